@@ -1,0 +1,10 @@
+// A counter hash. Twin of src/math/random.rs.
+
+alias Key = vec2u;
+
+fn random(key: Key, counter: u32) -> u32 {
+    var x = (counter ^ key.x) * 0x9e3779b1u;
+    x = ((x ^ (x >> 16u)) + key.y) * 0x7feb352du;
+    x = (x ^ (x >> 15u)) * 0x846ca68bu;
+    return x ^ (x >> 16u);
+}

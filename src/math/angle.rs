@@ -1,0 +1,56 @@
+//! Angles, in 65,536ths of a turn from +x toward +y. Only the low 16 bits count.
+
+use glam::IVec2;
+
+use super::fixed::{ONE, round_shift};
+
+const QUARTER: u32 = 1 << 14;
+
+/// In Q15, to 2 parts in 10,000.
+#[inline(always)]
+fn sine(angle: u32) -> i32 {
+    let half_turn = (angle & 0x7fff) as i32;
+    let x = 2 * half_turn.min(ONE - half_turn);
+    let square = (x * x) >> 15;
+    let odd_terms = 51456 - ((square * (21041 - ((square * 2355) >> 15))) >> 15);
+    let value = ((x * odd_terms + ONE / 2) >> 15).min(ONE);
+    if angle & 0x8000 == 0 { value } else { -value }
+}
+
+/// The Q15 unit vector at `angle`.
+#[inline(always)]
+pub(crate) fn direction(angle: u32) -> IVec2 {
+    IVec2::new(sine(angle.wrapping_add(QUARTER)), sine(angle))
+}
+
+/// `d` turned by the angle of `by` and scaled by its length; both Q15, and no longer than about 1.
+#[inline(always)]
+pub(crate) fn rotate(d: IVec2, by: IVec2) -> IVec2 {
+    IVec2::new(round_shift(d.x * by.x - d.y * by.y, 15), round_shift(d.x * by.y + d.y * by.x, 15))
+}
+
+/// The angle of a Q15 unit vector, to a sixth of a degree.
+#[inline(always)]
+pub(crate) fn angle_of(along: IVec2) -> u32 {
+    let (x, y) = (along.x.abs(), along.y.abs());
+    // From the diagonal, y - x is sqrt(2) times the sine of the angle; a cubic inverts that.
+    let off = y - x;
+    let first = 8192 + round_shift(off * (7306 + ((((off * off) >> 15) * 886) >> 15)), 15);
+    let upper = if along.x < 0 { 32768 - first } else { first };
+    (if along.y < 0 { -upper } else { upper }) as u32 & 0xffff
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use glam::DVec2;
+
+    #[test]
+    fn every_angle_matches_trigonometry_and_comes_back() {
+        for angle in 0..65536 {
+            let exact = DVec2::from_angle(f64::from(angle) / 65536.0 * std::f64::consts::TAU);
+            assert!((direction(angle).as_dvec2() / 32768.0 - exact).abs().max_element() < 2e-4, "{angle}");
+            assert!((angle_of(direction(angle)).wrapping_sub(angle) as i16).abs() <= 30, "{angle}");
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! Fixed-point scalars. Everything signed rounds half away from zero, so no direction is favoured.
+
+use bytemuck::{Pod, Zeroable};
+
+/// 1.0 in Q15.
+pub(crate) const ONE: i32 = 1 << 15;
+
+/// `value / 2^shift`, rounded. `shift` is under 31.
+#[inline(always)]
+pub(crate) fn round_shift(value: i32, shift: u32) -> i32 {
+    (value + (((1 << shift) >> 1) + (value >> 31)).max(0)) >> shift
+}
+
+/// `value * fraction / ONE`, rounded. `fraction` is within about `ONE` of zero.
+#[inline(always)]
+pub(crate) fn mul_q15(value: i32, fraction: i32) -> i32 {
+    let half = ONE / 2 + ((value ^ fraction) >> 31);
+    (value >> 15) * fraction + (((value & (ONE - 1)) * fraction + half) >> 15)
+}
+
+/// The high word of the 64-bit product.
+#[inline(always)]
+pub(crate) fn mul_hi(a: u32, b: u32) -> u32 {
+    ((u64::from(a) * u64::from(b)) >> 32) as u32
+}
+
+/// The nearest Q15 value.
+pub(crate) fn to_q15(value: f64) -> i32 {
+    (value * f64::from(ONE)).round() as i32
+}
+
+/// A real multiplier of any size, held as `multiplier * 2^(up - 32)`.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub(crate) struct Factor {
+    multiplier: u32,
+    up: u32,
+}
+
+impl Factor {
+    /// `ratio` is at least 0 and under 2^31.
+    pub(crate) fn new(ratio: f64) -> Self {
+        let up = u32::BITS - (ratio as u32 & (u32::MAX >> 1)).leading_zeros();
+        Self { multiplier: libm::ldexp(ratio, 32 - up as i32).round() as u32, up }
+    }
+
+    /// `value * ratio`, rounded down. The product must be under 2^31.
+    #[inline(always)]
+    pub(crate) fn scale(self, value: u32) -> u32 {
+        mul_hi(value << self.up, self.multiplier)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    proptest! {
+        #[test]
+        fn products_round_half_away_from_zero(value in -(1i32 << 30)..=1 << 30, fraction in -ONE..=ONE) {
+            let exact = f64::from(value) * f64::from(fraction) / f64::from(ONE);
+            prop_assert_eq!(f64::from(mul_q15(value, fraction)), exact.round());
+        }
+
+        #[test]
+        fn shifts_round_half_away_from_zero(value in -5000i32..5000, shift in 0u32..12) {
+            prop_assert_eq!(f64::from(round_shift(value, shift)), (f64::from(value) / f64::from(1 << shift)).round());
+        }
+
+        #[test]
+        fn a_factor_scales_to_within_one(exponent in -25.0f64..25.0, share in 0.0f64..1.0) {
+            let ratio = exponent.exp2();
+            let value = (share * f64::from(1 << 30) / ratio.max(1.0)).floor();
+            let scaled = f64::from(Factor::new(ratio).scale(value as u32));
+            prop_assert!((scaled - value * ratio).abs() <= 1.5);
+        }
+    }
+}

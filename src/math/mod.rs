@@ -1,0 +1,19 @@
+//! Integer maths and randomness: the twin of `shaders/shared/`.
+//!
+//! A name ending in `_q15`, or a value documented as Q15, counts in units of 1/32,768. The functions are branch-free
+//! and always inlined so that loops over them vectorise.
+
+mod angle;
+mod fixed;
+mod noise;
+mod random;
+mod vector;
+
+pub(crate) use angle::{angle_of, direction, rotate};
+pub(crate) use fixed::{Factor, ONE, mul_hi, mul_q15, round_shift, to_q15};
+pub(crate) use noise::{Noise, curl};
+pub(crate) use random::{Key, Purpose, mix64, random};
+pub(crate) use vector::{length, limit, round_shift2, scaled, unit};
+
+#[cfg(test)]
+pub(crate) use noise::potential;

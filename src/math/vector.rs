@@ -1,0 +1,108 @@
+//! Lengths and directions, without a division or a square root.
+
+use glam::IVec2;
+
+use super::fixed::{mul_q15, round_shift};
+
+/// The place of the highest set bit of a positive value, read from a float's exponent because vector units have no
+/// instruction for it. Clearing the bit below keeps the conversion from rounding up, so the result is exact.
+#[inline(always)]
+fn top_bit(value: i32) -> u32 {
+    (((value & !(value >> 1)) as f32).to_bits() >> 23) - 127
+}
+
+/// `2^30 - |u|^2`: how far a Q15 vector is from unit length.
+#[inline(always)]
+fn shortfall(x: i32, y: i32) -> i32 {
+    (1 << 30) - x * x - y * y
+}
+
+/// The direction of `d` in Q15, good to 1 part in 10,000; zero for zero. No component may be `i32::MIN`.
+#[inline(always)]
+pub(crate) fn unit(d: IVec2) -> IVec2 {
+    let (x, y) = (d.x.abs(), d.y.abs());
+    let up = 30 - top_bit(x | y | 1);
+    let (x, y) = ((x << up) >> 16, (y << up) >> 16);
+    // The square lies in one of three octaves from 2^28. A parabola gives 1/sqrt within an octave to 0.3%...
+    let square = x * x + y * y;
+    let (mantissa, octave_q15) = if square >= 1 << 30 {
+        (square >> 15, 16384)
+    } else if square >= 1 << 29 {
+        (square >> 14, 23170)
+    } else {
+        (square >> 13, 32768)
+    };
+    let parabola = 51761 - ((mantissa * (23937 - ((mantissa * 4840) >> 15))) >> 15);
+    let inverse = (parabola * octave_q15) >> 15;
+    let (x, y) = ((x * inverse + (1 << 13)) >> 14, (y * inverse + (1 << 13)) >> 14);
+    // ...and one Newton step does the rest.
+    let error = shortfall(x, y) >> 8;
+    let (x, y) = (x + ((x * error + (1 << 22)) >> 23), y + ((y * error + (1 << 22)) >> 23));
+    IVec2::new(if d.x < 0 { -x } else { x }, if d.y < 0 { -y } else { y })
+}
+
+/// The length of `d`, given `along = unit(d)`. Components are within 2^30.
+#[inline(always)]
+pub(crate) fn length(d: IVec2, along: IVec2) -> i32 {
+    let dot = mul_q15(d.x, along.x) + mul_q15(d.y, along.y);
+    dot + (((dot >> 12) * (shortfall(along.x, along.y) >> 6) + (1 << 12)) >> 13)
+}
+
+/// A vector of length `amount` along a Q15 direction.
+#[inline(always)]
+pub(crate) fn scaled(along: IVec2, amount: i32) -> IVec2 {
+    IVec2::new(mul_q15(amount, along.x), mul_q15(amount, along.y))
+}
+
+/// `d` with its length brought into `least..=most`; zero stays zero. A small change is added to `d`, so that a
+/// vector which sits at a limit can still turn by less than Q15 resolves.
+#[inline(always)]
+pub(crate) fn limit(d: IVec2, least: i32, most: i32) -> IVec2 {
+    let along = unit(d);
+    let now = length(d, along);
+    let wanted = now.min(most).max(least);
+    let (from, by) = if now > 2 * wanted { (IVec2::ZERO, wanted) } else { (d, wanted - now) };
+    from + scaled(along, by)
+}
+
+/// [`round_shift`] on both components.
+#[inline(always)]
+pub(crate) fn round_shift2(d: IVec2, shift: u32) -> IVec2 {
+    IVec2::new(round_shift(d.x, shift), round_shift(d.y, shift))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    fn vectors(bits: u32) -> impl Strategy<Value = IVec2> {
+        (any::<i32>(), any::<i32>(), 32 - bits..31, 0..4u32)
+            .prop_map(|(x, y, shift, skew)| IVec2::new(x >> shift, y >> shift >> (skew * skew)))
+            .prop_filter("not zero", |d| *d != IVec2::ZERO && d.min_element() > i32::MIN)
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig::with_cases(50_000))]
+
+        #[test]
+        fn unit_is_accurate_and_has_the_symmetries_of_a_square(d in vectors(32)) {
+            let u = unit(d);
+            prop_assert!((u.as_dvec2() / 32768.0 - d.as_dvec2().normalize()).length() < 1.1e-4);
+            prop_assert_eq!(unit(-d), -u);
+            prop_assert_eq!(unit(IVec2::new(d.y, -d.x)), IVec2::new(u.y, -u.x));
+        }
+
+        #[test]
+        fn length_is_accurate(d in vectors(31)) {
+            let exact = d.as_dvec2().length();
+            prop_assert!((f64::from(length(d, unit(d))) - exact).abs() <= 2.0 + exact * 1e-7);
+        }
+    }
+
+    #[test]
+    fn zero_has_no_direction() {
+        assert_eq!(unit(IVec2::ZERO), IVec2::ZERO);
+        assert_eq!(limit(IVec2::ZERO, 5, 10), IVec2::ZERO);
+    }
+}
