@@ -1,0 +1,226 @@
+//! Choosing a device, and the one place that waits for a GPU.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use super::kernel::{Kernel, uniform_layout};
+use crate::error::{Diagnostic, Error, Result};
+
+/// Where a world runs: the CPU, or a wgpu adapter. Every device gives the same bits. Clones share the device.
+#[derive(Clone)]
+pub struct Device {
+    gpu: Option<Arc<Gpu>>,
+    memory: Option<u64>,
+}
+
+/// An open wgpu device.
+pub(crate) struct Gpu {
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    pub limits: wgpu::Limits,
+    pub(super) uniform_layout: wgpu::BindGroupLayout,
+    info: wgpu::AdapterInfo,
+    kernels: Mutex<HashMap<String, Kernel>>,
+    lost: Arc<OnceLock<String>>,
+}
+
+fn describe(info: &wgpu::AdapterInfo) -> String {
+    format!("{} [{}]", info.name, info.backend)
+}
+
+fn is_software(info: &wgpu::AdapterInfo) -> bool {
+    info.device_type == wgpu::DeviceType::Cpu
+}
+
+impl Device {
+    /// The CPU, on rayon's current thread pool.
+    pub fn cpu() -> Self {
+        Self { gpu: None, memory: None }
+    }
+
+    /// The best hardware GPU, or the CPU if there is none. Software adapters are slower than the CPU device.
+    pub fn auto() -> Self {
+        let mut hardware = Self::adapters().into_iter().filter(|adapter| !is_software(&adapter.get_info()));
+        hardware.find_map(|adapter| Self::open(&adapter).ok()).unwrap_or_else(Self::cpu)
+    }
+
+    /// `auto`, `cpu`, `gpu` (the best adapter, software included), or part of an adapter's name in any letter case.
+    pub fn named(name: &str) -> Result<Self> {
+        let wanted = match name.to_lowercase().as_str() {
+            "auto" => return Ok(Self::auto()),
+            "cpu" => return Ok(Self::cpu()),
+            "gpu" => String::new(),
+            // The driver calls itself llvmpipe under both of its APIs.
+            "lavapipe" => "llvmpipe".into(),
+            part => part.into(),
+        };
+        let adapters = Self::adapters();
+        let names: Vec<_> = adapters.iter().map(|adapter| describe(&adapter.get_info())).collect();
+        match names.iter().position(|known| known.to_lowercase().contains(&wanted)) {
+            Some(index) => Self::open(&adapters[index]),
+            None if names.is_empty() => Err(Error::Device(format!(
+                "device `{name}` needs a GPU adapter, and none was found; install a Vulkan, Metal, DirectX 12 or OpenGL \
+                 driver, or use the device `cpu`, which gives the same result"
+            ))),
+            None => Err(Diagnostic::new(format!("no adapter's name contains `{name}`"))
+                .with_help(format!("the devices are: auto, cpu, gpu, {}", names.join(", ")))
+                .into()),
+        }
+    }
+
+    /// The adapters that can run compute passes, best first. `WGPU_BACKEND` and `WGPU_ADAPTER_NAME` narrow the list.
+    pub fn adapters() -> Vec<wgpu::Adapter> {
+        let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+        descriptor.flags = wgpu::InstanceFlags::empty();
+        let instance = wgpu::Instance::new(descriptor.with_env());
+        let wanted = std::env::var("WGPU_ADAPTER_NAME").unwrap_or_default().to_lowercase();
+        let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+        adapters.retain(|adapter| {
+            adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
+                && adapter.get_info().name.to_lowercase().contains(&wanted)
+        });
+        let saving = wgpu::PowerPreference::from_env() == Some(wgpu::PowerPreference::LowPower);
+        adapters.sort_by_key(|adapter| {
+            let info = adapter.get_info();
+            let preferred = if saving { wgpu::DeviceType::IntegratedGpu } else { wgpu::DeviceType::DiscreteGpu };
+            let swiftshader = info.name.contains("SwiftShader");
+            (is_software(&info), info.device_type != preferred, info.backend == wgpu::Backend::Gl, swiftshader)
+        });
+        adapters
+    }
+
+    /// Opens `adapter` with all of its limits.
+    pub fn open(adapter: &wgpu::Adapter) -> Result<Self> {
+        let descriptor = wgpu::DeviceDescriptor {
+            label: Some("throng"),
+            required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
+            required_limits: adapter.limits(),
+            ..Default::default()
+        };
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
+            .map_err(|error| Error::Device(format!("cannot open {}: {error}", describe(&adapter.get_info()))))?;
+        let gpu = Gpu::new(&device, &queue);
+        let lost = gpu.lost.clone();
+        device.set_device_lost_callback(move |_, message| _ = lost.set(format!("the device was lost: {message}")));
+        let lost = gpu.lost.clone();
+        device.on_uncaptured_error(Arc::new(move |error| _ = lost.set(error.to_string())));
+        Ok(Self { gpu: Some(Arc::new(gpu)), memory: None })
+    }
+
+    /// Borrows the caller's device. WebGPU's default limits are enough.
+    pub fn from_wgpu(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+        Self { gpu: Some(Arc::new(Gpu::new(device, queue))), memory: None }
+    }
+
+    /// Refuses worlds that need more than `bytes`. wgpu cannot tell how much memory a hardware GPU has; without this,
+    /// a world that is too large for one fails when it allocates.
+    #[must_use]
+    pub fn with_memory(self, bytes: u64) -> Self {
+        Self { memory: Some(bytes), ..self }
+    }
+
+    /// The wgpu device and queue; `None` for the CPU.
+    pub fn wgpu(&self) -> Option<(&wgpu::Device, &wgpu::Queue)> {
+        self.gpu.as_deref().map(|gpu| (&gpu.device, &gpu.queue))
+    }
+
+    /// `cpu`, or the adapter's name and API.
+    pub fn name(&self) -> String {
+        self.gpu.as_ref().map_or("cpu".into(), |gpu| describe(&gpu.info))
+    }
+
+    /// Whether this is a real GPU: neither the CPU device nor a software adapter.
+    pub fn is_hardware(&self) -> bool {
+        self.gpu.as_ref().is_some_and(|gpu| !is_software(&gpu.info))
+    }
+
+    /// The bytes that a world may take, where that is known.
+    pub fn memory(&self) -> Option<u64> {
+        self.memory.or_else(|| (!self.is_hardware()).then(host_memory).flatten())
+    }
+
+    pub(crate) fn gpu(&self) -> Option<&Arc<Gpu>> {
+        self.gpu.as_ref()
+    }
+}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.name())
+    }
+}
+
+fn host_memory() -> Option<u64> {
+    let mut system = sysinfo::System::new().ok()?;
+    system.refresh_memory();
+    let container = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
+    Some(system.available_memory().min(container)).filter(|&bytes| bytes > 0)
+}
+
+impl Gpu {
+    fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+        Self {
+            device: device.clone(),
+            queue: queue.clone(),
+            limits: device.limits(),
+            uniform_layout: uniform_layout(device),
+            info: device.adapter_info(),
+            kernels: Mutex::default(),
+            lost: Arc::default(),
+        }
+    }
+
+    pub(super) fn kernels(&self) -> MutexGuard<'_, HashMap<String, Kernel>> {
+        self.kernels.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The most bytes in one storage binding. Offsets inside one stay within an `i32`.
+    pub(crate) fn largest_binding(&self) -> u64 {
+        self.limits.max_storage_buffer_binding_size.min(self.limits.max_buffer_size).min(i32::MAX as u64) & !15
+    }
+
+    /// A storage buffer of zeros.
+    pub(crate) fn storage(&self, label: &str, bytes: u64) -> wgpu::Buffer {
+        let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC | wgpu::BufferUsages::COPY_DST;
+        self.buffer(label, bytes.next_multiple_of(16).max(16), usage)
+    }
+
+    pub(super) fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+        self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some(label),
+            size,
+            usage,
+            mapped_at_creation: false,
+        })
+    }
+
+    pub(super) fn failure(&self, cause: impl fmt::Display) -> Error {
+        Error::Device(format!("{}: {cause}; the device `cpu` gives the same result", describe(&self.info)))
+    }
+
+    /// Runs `work`, turning any error that wgpu raises meanwhile into a value.
+    pub(crate) fn guard<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let filters = [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::OutOfMemory];
+        let scopes = filters.map(|filter| self.device.push_error_scope(filter));
+        let result = work();
+        let raised: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+        match (raised.first(), self.lost.get()) {
+            (Some(wgpu::Error::OutOfMemory { .. }), _) => {
+                Err(self.failure("out of memory; lower the count or the size"))
+            }
+            (_, Some(cause)) => Err(self.failure(cause)),
+            (Some(error), None) => Err(self.failure(error)),
+            (None, None) => result,
+        }
+    }
+
+    /// Waits until `submission`, or all that has been submitted, is done. Every wait on the GPU is this one.
+    pub(super) async fn wait(&self, submission: Option<wgpu::SubmissionIndex>) -> Result<()> {
+        let outcome = self.device.poll(wgpu::PollType::Wait { submission_index: submission, timeout: None });
+        match self.lost.get() {
+            Some(cause) => Err(self.failure(cause)),
+            None => outcome.map(drop).map_err(|error| self.failure(error)),
+        }
+    }
+}

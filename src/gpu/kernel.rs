@@ -1,0 +1,121 @@
+//! A compiled pass, and the buffers that it is bound to.
+
+use super::batch::SLOT;
+use super::device::Gpu;
+use super::shader::Shader;
+use super::trusted;
+use crate::error::{Error, Result};
+
+/// A pipeline. Its storage bindings are read from the WGSL and bound by name.
+#[derive(Clone)]
+pub(crate) struct Kernel {
+    name: &'static str,
+    device: wgpu::Device,
+    pipeline: wgpu::ComputePipeline,
+    layout: wgpu::BindGroupLayout,
+    bindings: Vec<(String, u32)>,
+}
+
+/// A kernel with its buffers, ready to dispatch.
+#[derive(Clone)]
+pub(crate) struct Bound {
+    pub(super) name: &'static str,
+    pub(super) pipeline: wgpu::ComputePipeline,
+    pub(super) buffers: wgpu::BindGroup,
+}
+
+fn entry(binding: u32, ty: wgpu::BufferBindingType) -> wgpu::BindGroupLayoutEntry {
+    let has_dynamic_offset = ty == wgpu::BufferBindingType::Uniform;
+    let ty = wgpu::BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None };
+    wgpu::BindGroupLayoutEntry { binding, visibility: wgpu::ShaderStages::COMPUTE, ty, count: None }
+}
+
+/// Group 0 of every kernel: `launch` and `params`, each a slot of one buffer.
+pub(super) fn uniform_layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
+    let entries = [0, 1].map(|binding| entry(binding, wgpu::BufferBindingType::Uniform));
+    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some("uniforms"), entries: &entries })
+}
+
+impl Gpu {
+    /// The pipeline for `shader` with the flags in `on` set. Each is compiled once for a device.
+    pub(crate) fn kernel(&self, shader: &Shader, on: &[&str]) -> Result<Kernel> {
+        let source = shader.source(on);
+        if let Some(kernel) = self.kernels().get(&source) {
+            return Ok(kernel.clone());
+        }
+        let module =
+            naga::front::wgsl::parse_str(&source).map_err(|error| Error::Device(error.emit_to_string(&source)))?;
+        let (mut bindings, mut entries) = (Vec::new(), Vec::new());
+        for (_, variable) in module.global_variables.iter() {
+            if let (naga::AddressSpace::Storage { access }, Some(at)) = (variable.space, &variable.binding) {
+                let read_only = !access.contains(naga::StorageAccess::STORE);
+                entries.push(entry(at.binding, wgpu::BufferBindingType::Storage { read_only }));
+                bindings.push((variable.name.clone().unwrap_or_default(), at.binding));
+            }
+        }
+        let kernel = self.guard(|| {
+            let (device, label) = (&self.device, Some(shader.name));
+            let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
+            let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label,
+                layout: Some(&device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+                    label,
+                    bind_group_layouts: &[Some(&self.uniform_layout), Some(&layout)],
+                    immediate_size: 0,
+                })),
+                module: &trusted::compile(device, shader.name, &source),
+                entry_point: Some("main"),
+                // Shaders write workgroup memory before they read it.
+                compilation_options: wgpu::PipelineCompilationOptions {
+                    zero_initialize_workgroup_memory: false,
+                    ..Default::default()
+                },
+                cache: None,
+            });
+            Ok(Kernel { name: shader.name, device: device.clone(), pipeline, layout, bindings })
+        })?;
+        self.kernels().insert(source, kernel.clone());
+        Ok(kernel)
+    }
+
+    /// A bind group for other people's shaders, with `buffers` read-only at bindings 0, 1 and so on.
+    pub(crate) fn read_only_group(&self, buffers: &[&wgpu::Buffer]) -> (wgpu::BindGroupLayout, wgpu::BindGroup) {
+        let storage = wgpu::BufferBindingType::Storage { read_only: true };
+        let entries: Vec<_> = (0..buffers.len() as u32).map(|binding| entry(binding, storage)).collect();
+        let layout =
+            self.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
+        let entries: Vec<_> = (buffers.iter().zip(0..))
+            .map(|(buffer, binding)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() })
+            .collect();
+        let group = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout: &layout,
+            entries: &entries,
+        });
+        (layout, group)
+    }
+
+    /// Group 0 over a buffer of uniform slots.
+    pub(super) fn bind_uniforms(&self, buffer: &wgpu::Buffer) -> wgpu::BindGroup {
+        let slot = wgpu::BufferBinding { buffer, offset: 0, size: wgpu::BufferSize::new(SLOT as u64) };
+        let entries = [0, 1]
+            .map(|binding| wgpu::BindGroupEntry { binding, resource: wgpu::BindingResource::Buffer(slot.clone()) });
+        let layout = &self.uniform_layout;
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: Some("uniforms"), layout, entries: &entries })
+    }
+}
+
+impl Kernel {
+    /// Binds whole buffers to the WGSL variables of those names. Names that the kernel lacks are passed over, so one
+    /// list can serve several kernels; wgpu reports a variable left unbound.
+    pub(crate) fn bind(&self, buffers: &[(&str, &wgpu::Buffer)]) -> Bound {
+        let entries: Vec<_> = (self.bindings.iter())
+            .filter_map(|(variable, binding)| {
+                let (_, buffer) = buffers.iter().find(|(name, _)| name == variable)?;
+                Some(wgpu::BindGroupEntry { binding: *binding, resource: buffer.as_entire_binding() })
+            })
+            .collect();
+        let descriptor = wgpu::BindGroupDescriptor { label: Some(self.name), layout: &self.layout, entries: &entries };
+        Bound { name: self.name, pipeline: self.pipeline.clone(), buffers: self.device.create_bind_group(&descriptor) }
+    }
+}

@@ -1,0 +1,25 @@
+//! Devices, kernels, dispatch, scan and readback. Nothing here knows a system.
+
+mod batch;
+mod device;
+mod kernel;
+mod readback;
+mod scan;
+mod shader;
+mod stream;
+mod timer;
+mod trusted;
+mod uniform;
+
+pub(crate) use batch::{Baked, Batch, Work};
+pub use device::Device;
+pub(crate) use device::Gpu;
+pub(crate) use kernel::{Bound, Kernel};
+pub(crate) use readback::Readback;
+pub(crate) use scan::Scan;
+pub(crate) use shader::{Shader, shader};
+pub(crate) use stream::Stream;
+pub(crate) use uniform::{Field, Layout, Member, Uniform, uniform};
+
+#[cfg(test)]
+pub(crate) use {batch::SLOT, scan::SHADERS};

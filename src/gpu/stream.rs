@@ -1,0 +1,142 @@
+//! A world's way to its GPU: commands gather, and go in short submissions of which few are ever in flight.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use bytemuck::Pod;
+
+use super::batch::{self, BUDGET, Batch, Op, SLOT};
+use super::device::Gpu;
+use super::readback::Readback;
+use super::timer::Timer;
+use crate::error::Result;
+
+/// The most commands in one submission.
+const MOST_OPS: usize = 256;
+/// Enough to keep the GPU busy, and few enough that the host notices an interrupt soon.
+const MOST_IN_FLIGHT: usize = 3;
+/// Transfers go in pieces of this many bytes, so that staging memory stays small.
+const PIECE: usize = 1 << 24;
+
+pub(crate) struct Stream {
+    pub gpu: Arc<Gpu>,
+    pub batch: Batch,
+    slots: wgpu::Buffer,
+    uniforms: wgpu::BindGroup,
+    in_flight: VecDeque<wgpu::SubmissionIndex>,
+    timer: Option<Timer>,
+}
+
+impl Stream {
+    pub(crate) fn new(gpu: &Arc<Gpu>) -> Self {
+        let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
+        let slots = gpu.buffer("uniforms", (MOST_OPS * 2 * SLOT) as u64, usage);
+        let uniforms = gpu.bind_uniforms(&slots);
+        Self {
+            gpu: gpu.clone(),
+            batch: Batch::new(gpu),
+            slots,
+            uniforms,
+            in_flight: VecDeque::new(),
+            timer: Timer::new(gpu),
+        }
+    }
+
+    /// Submits what has gathered, if it is enough for a submission.
+    pub(crate) fn flush_if_full(&mut self) -> Result<()> {
+        let full = submission_length(&self.batch.ops) < self.batch.ops.len();
+        if full { self.flush() } else { Ok(()) }
+    }
+
+    /// Submits all that has gathered.
+    pub(crate) fn flush(&mut self) -> Result<()> {
+        let (gpu, ops) = (self.gpu.clone(), std::mem::take(&mut self.batch.ops));
+        let mut rest = ops.as_slice();
+        while let Some(ops) = rest.split_off(..submission_length(rest)).filter(|ops| !ops.is_empty()) {
+            if self.in_flight.len() >= MOST_IN_FLIGHT {
+                pollster::block_on(gpu.wait(self.in_flight.pop_front()))?;
+            }
+            let submission = gpu.guard(|| {
+                gpu.queue.write_buffer(&self.slots, 0, &batch::slots(ops));
+                let mut encoder = gpu.device.create_command_encoder(&Default::default());
+                batch::encode(ops, &self.uniforms, &mut encoder, self.timer.as_mut());
+                Ok(gpu.queue.submit([encoder.finish()]))
+            })?;
+            self.in_flight.push_back(submission);
+        }
+        Ok(())
+    }
+
+    /// Submits all that has gathered, and waits until the GPU has done it.
+    pub(crate) fn finish(&mut self) -> Result<()> {
+        self.flush()?;
+        self.in_flight.clear();
+        pollster::block_on(self.gpu.wait(None))
+    }
+
+    pub(super) fn last_submission(&self) -> Option<wgpu::SubmissionIndex> {
+        self.in_flight.back().cloned()
+    }
+
+    /// Writes `data` from element `first` of `buffer`, after the commands so far and before any later ones.
+    pub(crate) fn write<T: Pod>(&mut self, buffer: &wgpu::Buffer, first: usize, data: &[T]) -> Result<()> {
+        self.flush()?;
+        let gpu = self.gpu.clone();
+        for (index, piece) in bytemuck::cast_slice::<T, u8>(data).chunks(PIECE).enumerate() {
+            gpu.guard(|| {
+                gpu.queue.write_buffer(buffer, (first * size_of::<T>() + index * PIECE) as u64, piece);
+                Ok(gpu.queue.submit([]))
+            })?;
+            if piece.len() > PIECE / 16 {
+                self.finish()?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The elements of `buffer` in `range`, after the commands so far.
+    pub(crate) fn read<T: Pod>(&mut self, buffer: &wgpu::Buffer, range: std::ops::Range<usize>) -> Result<Vec<T>> {
+        let mut data = vec![T::zeroed(); range.len()];
+        let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut data);
+        let mut readback = Readback::new(&self.gpu, bytes.len().min(PIECE))?;
+        for (index, piece) in bytes.chunks_mut(PIECE).enumerate() {
+            readback.begin(self, buffer, range.start * size_of::<T>() + index * PIECE, piece.len())?;
+            readback.finish(&self.gpu, piece)?;
+        }
+        Ok(data)
+    }
+
+    /// Starts timing dispatches, in place of those timed before, or stops.
+    pub(crate) fn set_timed(&mut self, timed: bool) {
+        let Some(timer) = &mut self.timer else { return };
+        self.batch.timed = timed;
+        if timed {
+            timer.names.clear();
+            self.batch.ops.iter_mut().for_each(|op| op.timed = false);
+        }
+    }
+
+    /// Stops timing, and gives the name and milliseconds of each dispatch timed; none where timestamps do not work.
+    pub(crate) fn times(&mut self) -> Result<Vec<(&'static str, f64)>> {
+        self.set_timed(false);
+        self.flush()?;
+        let Some(timer) = self.timer.as_ref().filter(|timer| !timer.names.is_empty()) else { return Ok(Vec::new()) };
+        let (names, resolved) = (timer.names.clone(), self.gpu.guard(|| Ok(timer.resolve(&self.gpu)))?);
+        let stamps: Vec<[u64; 2]> = self.read(&resolved, 0..names.len())?;
+        let ms_per_tick = f64::from(self.gpu.queue.get_timestamp_period()) / 1e6;
+        let spans = stamps.iter().map(|[start, end]| end.saturating_sub(*start) as f64 * ms_per_tick);
+        let times: Vec<_> = names.into_iter().zip(spans).collect();
+        Ok(if times.iter().any(|(_, ms)| *ms > 0.0) { times } else { Vec::new() })
+    }
+}
+
+/// How many of `ops` go in the next submission.
+fn submission_length(ops: &[Op]) -> usize {
+    let mut cost = 0;
+    let fits = |op: &&Op| {
+        let first = cost == 0;
+        cost += op.cost;
+        first || cost <= BUDGET
+    };
+    ops.iter().take(MOST_OPS).take_while(fits).count()
+}

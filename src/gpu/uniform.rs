@@ -1,0 +1,106 @@
+//! Structs that Rust and WGSL share. Each is declared once, in Rust, and its WGSL is written from that.
+
+use bytemuck::Pod;
+use glam::{IVec2, UVec2, UVec4};
+
+use crate::math::{Factor, Key, Noise};
+
+/// A type that can be a member of a shared struct.
+pub(crate) trait Field {
+    const WGSL: &'static str;
+    const LAYOUT: Option<&'static Layout> = None;
+}
+
+/// A struct that a kernel takes as `params`.
+pub(crate) trait Uniform: Field + Pod {}
+
+/// The members of a shared struct. Padding is left out: WGSL's rules imply it.
+pub(crate) struct Layout {
+    pub name: &'static str,
+    pub members: &'static [Member],
+}
+
+pub(crate) struct Member {
+    pub name: &'static str,
+    pub wgsl: &'static str,
+    pub layout: Option<&'static Layout>,
+    /// Where Rust puts it, for the test that compares this with naga.
+    #[cfg_attr(not(test), expect(dead_code))]
+    pub offset: usize,
+}
+
+impl Layout {
+    /// This struct and those inside it, innermost first, each once.
+    pub(crate) fn all(&'static self) -> Vec<&'static Layout> {
+        let mut all: Vec<&Layout> = Vec::new();
+        for layout in self.members.iter().filter_map(|member| member.layout).flat_map(Layout::all).chain([self]) {
+            if all.iter().all(|known| known.name != layout.name) {
+                all.push(layout);
+            }
+        }
+        all
+    }
+
+    pub(crate) fn wgsl(&self) -> String {
+        let (mut members, mut after_struct) = (String::new(), false);
+        for member in self.members {
+            let align = if std::mem::replace(&mut after_struct, member.layout.is_some()) { "@align(16) " } else { "" };
+            members += &format!("{align}{}: {}, ", member.name, member.wgsl);
+        }
+        format!("struct {} {{ {members}}}\n", self.name)
+    }
+}
+
+/// Declares a shared struct. Put nested structs first, then vectors, then scalars, and end a struct that others
+/// contain with `..pad N` to a multiple of 16 bytes.
+macro_rules! uniform {
+    ($(#[$doc:meta])* struct $name:ident { $($(#[$member_doc:meta])* $member:ident: $kind:ty,)* $(..pad $pad:literal)? }) => {
+        $(#[$doc])*
+        #[repr(C)]
+        #[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
+        pub(crate) struct $name {
+            $($(#[$member_doc])* pub $member: $kind,)*
+            $(pub _pad: [u32; $pad],)?
+        }
+
+        $crate::gpu::uniform!(describe $name { $($member: $kind,)* });
+    };
+    (describe $name:ident { $($member:ident: $kind:ty,)* }) => {
+        impl $crate::gpu::Field for $name {
+            const WGSL: &'static str = stringify!($name);
+            const LAYOUT: Option<&'static $crate::gpu::Layout> = Some(&$crate::gpu::Layout {
+                name: stringify!($name),
+                members: &[$($crate::gpu::Member {
+                    name: stringify!($member),
+                    wgsl: <$kind as $crate::gpu::Field>::WGSL,
+                    layout: <$kind as $crate::gpu::Field>::LAYOUT,
+                    offset: std::mem::offset_of!($name, $member),
+                },)*],
+            });
+        }
+
+        impl $crate::gpu::Uniform for $name {}
+    };
+}
+pub(crate) use uniform;
+
+macro_rules! fields {
+    ($($rust:ty => $wgsl:literal,)*) => {
+        $(impl Field for $rust {
+            const WGSL: &'static str = $wgsl;
+        })*
+    };
+}
+
+fields! {
+    u32 => "u32",
+    i32 => "i32",
+    glam::Vec2 => "vec2f",
+    IVec2 => "vec2i",
+    UVec2 => "vec2u",
+    UVec4 => "vec4u",
+    Factor => "Factor",
+    Key => "Key",
+}
+
+uniform!(describe Noise { cells: IVec2, density_q15: IVec2, earlier: Key, later: Key, blend_q15: i32, });
