@@ -1,0 +1,34 @@
+//! Changes to a running world.
+
+use glam::DVec2;
+
+use super::value::{Value, Vector};
+
+/// One agent, in points and seconds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Agent {
+    /// Its place in the flock, from 0. It never changes.
+    pub id: u32,
+    /// Where it is.
+    pub position: DVec2,
+    /// How it moves, in points a second.
+    pub velocity: DVec2,
+}
+
+impl Agent {
+    /// An agent to hand to [`World::set_agents`](crate::World::set_agents).
+    pub fn new(id: u32, position: impl Into<Vector>, velocity: impl Into<Vector>) -> Self {
+        Self { id, position: position.into().0, velocity: velocity.into().0 }
+    }
+}
+
+/// A change to a running world. Applying the same commands on the same ticks repeats a run exactly.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Command {
+    /// Sets live parameters by dotted path: all of them, or none if one is wrong.
+    Set(Vec<(String, Value)>),
+    /// Gives the named flock's agents with these ids these positions and velocities.
+    SetAgents(String, Vec<Agent>),
+}

@@ -1,0 +1,146 @@
+//! The parameters of a flock.
+
+use glam::DVec2;
+
+use super::color::{Color, Colors, Palette};
+use super::parameter::Fallback::{Derived, Is};
+use super::parameter::{Values, parameters};
+use super::setting::{ANY, FAR, Range, Rect, choice};
+use super::spawn::Spawn;
+use super::value::Vector;
+
+/// The most agents in one flock.
+pub(super) const MOST_AGENTS: u32 = 400_000_000;
+
+const WEIGHT: Range = -1000.0..=1000.0;
+const LENGTH: Range = 0.0..=FAR;
+const SPEED: Range = 0.0..=1e12;
+
+/// A flock's parameters. What is not set has a default; values are checked when the world is built.
+///
+/// ```
+/// let flock = throng::Flock::new(50_000).separation(1.5).alignment(1.5).cohesion(0.8).palette("aurora");
+/// ```
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Flock {
+    pub(crate) values: Values,
+}
+
+impl Flock {
+    /// A flock of `count` agents that coast until it is given some weights.
+    pub fn new(count: u32) -> Self {
+        Self::default().count(count)
+    }
+}
+
+choice! {
+    /// How marks meet what is under them.
+    Blend {
+        /// As light: overlaps are brighter.
+        Add = "add",
+        /// As ink: a covered pixel takes the mark's colour.
+        Over = "over",
+    }
+}
+
+choice! {
+    /// What picks an agent's colour.
+    ColorBy {
+        /// Nothing: all have `color`.
+        Fixed = "fixed",
+        /// Its direction, clockwise from the right. The palette wraps round.
+        Heading = "heading",
+        /// Its speed, from `min_speed` to `max_speed`.
+        Speed = "speed",
+        /// Its id, from first to last.
+        Id = "id",
+    }
+}
+
+parameters! {
+    FlockSettings for Flock.values {
+        /// How many agents there are.
+        fixed count(u32): u32 = Derived("required, unless a spawn file gives it"), "agents", 0.0..=MOST_AGENTS as f64;
+        /// Where they start.
+        fixed spawn(Spawn): Spawn = Is("\"everywhere\""), "points", ANY;
+        /// How fast they start.
+        fixed spawn_speed(f64): f64 = Derived("max_speed"), "points/s", SPEED;
+        /// The part of the world that they wrap round or bounce in.
+        fixed bounds([f64; 4]): Rect = Derived("the whole world"), "points", 1e-3..=FAR;
+        /// How far an agent sees. Raising it gives larger, smoother flocks and costs time.
+        fixed perception_radius(f64): f64 = Derived("twenty neighbours' worth"), "points", 1e-6..=FAR;
+        /// The most that `max_speed` can be raised to while the world runs. Velocity is stored as a share of it.
+        fixed speed_ceiling(f64): f64 = Derived("4 x max_speed"), "points/s", 1e-9..=1e13;
+        /// The speed that every behaviour aims for, and the limit.
+        live max_speed(f64): f64 = Derived("13.75 perception radii a second"), "points/s", SPEED;
+        /// The least speed. Raising it keeps agents from hovering.
+        live min_speed(f64): f64 = Is("0"), "points/s", SPEED;
+        /// The limit on steering. Raising it allows tighter turns.
+        live max_force(f64): f64 = Derived("a turning circle of 3.8 perception radii"), "points/s²", 0.0..=1e15;
+        /// The width of the view, centred on the heading. Narrow views make files and lanes.
+        live view_angle(f64): f64 = Is("330"), "degrees", 1.0..=360.0;
+        /// Weight: steer away from close neighbours.
+        live separation(f64): f64 = Is("0"), "1/s", WEIGHT;
+        /// How close a neighbour must be to push. No more than `perception_radius` counts.
+        live separation_radius(f64): f64 = Derived("half of perception_radius"), "points", LENGTH;
+        /// Weight: steer the way that neighbours are going.
+        live alignment(f64): f64 = Is("0"), "1/s", WEIGHT;
+        /// Weight: steer toward the middle of the neighbours.
+        live cohesion(f64): f64 = Is("0"), "1/s", WEIGHT;
+        /// The point that `seek`, `flee` and `arrive` refer to.
+        live target(impl Into<Vector>): DVec2 = Derived("the middle of the bounds"), "points", -FAR..=FAR;
+        /// Weight: steer toward the target.
+        live seek(f64): f64 = Is("0"), "1/s", WEIGHT;
+        /// Weight: steer away from the target.
+        live flee(f64): f64 = Is("0"), "1/s", WEIGHT;
+        /// Weight: steer toward the target, and stop there.
+        live arrive(f64): f64 = Is("0"), "1/s", WEIGHT;
+        /// Where `arrive` starts to slow. Raising it lessens overshoot.
+        live slowing_radius(f64): f64 = Derived("two seconds at max_speed"), "points", LENGTH;
+        /// Weight: steer toward a point that drifts round a circle ahead.
+        live wander(f64): f64 = Is("0"), "1/s", WEIGHT;
+        /// The radius of that circle. Raising it gives sharper turns.
+        live wander_radius(f64): f64 = Derived("perception_radius"), "points", LENGTH;
+        /// How far ahead that circle is. Raising it gives straighter paths.
+        live wander_distance(f64): f64 = Derived("1.5 x perception_radius"), "points", LENGTH;
+        /// How far the point typically drifts in one second. Raising it gives shorter bends.
+        live wander_rate(f64): f64 = Is("120"), "degrees/√s", 0.0..=1e4;
+        /// Weight: steer along a field of curl noise.
+        live flow(f64): f64 = Is("0"), "1/s", WEIGHT;
+        /// The width of the noise's cells, rounded so that a whole number span the bounds.
+        live flow_scale(f64): f64 = Derived("a third of the bounds' mean side"), "points", 1e-6..=FAR;
+        /// How fast the field changes: at 1 it is wholly new each second.
+        live flow_speed(f64): f64 = Is("0.3"), "1/s", 0.0..=1000.0;
+        /// How far ahead an agent reads the field. Raising it makes agents cut corners.
+        live flow_look_ahead(f64): f64 = Is("0"), "points", LENGTH;
+        /// The diameter of an agent's mark and the width of its trail.
+        live size(f64): f64 = Derived("1 for a million at 1920 x 1080, more for fewer"), "points", LENGTH;
+        /// The colour of every mark, when `color_by` is "fixed".
+        live color(impl Into<String>): Color = Is("\"#ffd9a0\""), "", ANY;
+        /// The colours that `color_by` picks from.
+        live palette(impl Into<Palette>): Colors = Is("\"aurora\""), "", ANY;
+        /// What picks an agent's colour.
+        live color_by(ColorBy): ColorBy = Derived("\"heading\" if a palette is given, else \"fixed\""), "", ANY;
+        /// The strength of each mark.
+        live opacity(f64): f64 = Is("1"), "", 0.0..=1.0;
+        /// Whether marks are light or ink.
+        fixed blend(Blend): Blend = Is("\"add\""), "", ANY;
+    }
+}
+
+impl FlockSettings {
+    pub(crate) fn weights(&self) -> [f64; 8] {
+        [self.separation, self.alignment, self.cohesion, self.seek, self.flee, self.arrive, self.wander, self.flow]
+    }
+
+    /// Whether a rule that looks at neighbours is on.
+    pub(crate) fn is_social(&self) -> bool {
+        self.separation != 0.0 || self.alignment != 0.0 || self.cohesion != 0.0
+    }
+
+    /// The mean number of others within `perception_radius`, were the flock spread evenly.
+    pub(crate) fn mean_neighbours(&self) -> f64 {
+        let seen = std::f64::consts::PI * self.perception_radius * self.perception_radius;
+        f64::from(self.count) * (seen / self.bounds.area()).min(1.0)
+    }
+}

@@ -1,0 +1,205 @@
+//! The types that a parameter can have: how each is read from a value, and written back.
+
+use std::ops::RangeInclusive;
+
+use glam::DVec2;
+
+use super::value::Value;
+
+pub(crate) type Range = RangeInclusive<f64>;
+
+/// The range of a parameter that is not a number.
+pub(super) const ANY: Range = 0.0..=0.0;
+/// The most points in any length or coordinate.
+pub(super) const FAR: f64 = 1e9;
+
+/// A value that a parameter does not take, with a hint if there is one.
+#[derive(Default)]
+pub(crate) struct Refusal(pub Option<String>);
+
+pub(crate) trait Setting: Sized {
+    /// Completes "must be ...".
+    fn accepts(range: &Range) -> String;
+    fn read(value: &Value, range: &Range) -> Result<Self, Refusal>;
+    fn write(&self) -> Value;
+}
+
+/// The known name that `name` is most likely a slip for.
+pub(super) fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let name = name.to_lowercase();
+    let scored = known.into_iter().map(|known| (strsim::jaro_winkler(&name, &known.to_lowercase()), known));
+    scored.filter(|(score, _)| *score > 0.75).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, known)| known)
+}
+
+/// "did you mean ...", or else the whole list.
+pub(super) fn suggest(name: &str, known: &[&str]) -> String {
+    match nearest(name, known.iter().copied()) {
+        Some(known) => format!("did you mean `{known}`?"),
+        None if known.is_empty() => "there are none".into(),
+        None => format!("the choices are: {}", known.join(", ")),
+    }
+}
+
+fn span(range: &Range) -> String {
+    let limit =
+        |limit: f64| if limit.abs() >= 1e6 && limit.abs() < 1e15 { format!("{limit:e}") } else { limit.to_string() };
+    format!("from {} to {}", limit(*range.start()), limit(*range.end()))
+}
+
+impl Setting for f64 {
+    fn accepts(range: &Range) -> String {
+        format!("a number {}", span(range))
+    }
+
+    fn read(value: &Value, range: &Range) -> Result<Self, Refusal> {
+        value.as_f64().filter(|number| range.contains(number)).ok_or_else(Refusal::default)
+    }
+
+    fn write(&self) -> Value {
+        Value::Float(*self)
+    }
+}
+
+impl Setting for u32 {
+    fn accepts(range: &Range) -> String {
+        format!("a whole number {}", span(range))
+    }
+
+    fn read(value: &Value, range: &Range) -> Result<Self, Refusal> {
+        f64::read(value, range)
+            .ok()
+            .filter(|number| number.fract() == 0.0)
+            .map(|whole| whole as u32)
+            .ok_or_else(Refusal::default)
+    }
+
+    fn write(&self) -> Value {
+        Value::from(*self)
+    }
+}
+
+impl Setting for u64 {
+    fn accepts(_: &Range) -> String {
+        "a whole number from 0 to 2^64 - 1".into()
+    }
+
+    fn read(value: &Value, _: &Range) -> Result<Self, Refusal> {
+        match *value {
+            Value::Integer(whole) => whole.try_into().map_err(|_| Refusal::default()),
+            Value::Float(number) if number.fract() == 0.0 && (0.0..9e15).contains(&number) => Ok(number as u64),
+            _ => Err(Refusal::default()),
+        }
+    }
+
+    fn write(&self) -> Value {
+        Value::from(*self)
+    }
+}
+
+impl Setting for bool {
+    fn accepts(_: &Range) -> String {
+        "true or false".into()
+    }
+
+    fn read(value: &Value, _: &Range) -> Result<Self, Refusal> {
+        if let Value::Bool(yes) = value { Ok(*yes) } else { Err(Refusal::default()) }
+    }
+
+    fn write(&self) -> Value {
+        Value::Bool(*self)
+    }
+}
+
+impl Setting for DVec2 {
+    fn accepts(range: &Range) -> String {
+        format!("[x, y], each {}", span(range))
+    }
+
+    fn read(value: &Value, range: &Range) -> Result<Self, Refusal> {
+        let pair = value.numbers().filter(|pair| pair.iter().all(|number| range.contains(number)));
+        pair.map(Self::from_array).ok_or_else(Refusal::default)
+    }
+
+    fn write(&self) -> Value {
+        self.to_array().into()
+    }
+}
+
+/// A rectangle in points.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Rect {
+    pub origin: DVec2,
+    pub size: DVec2,
+}
+
+impl Rect {
+    pub(crate) fn area(&self) -> f64 {
+        self.size.element_product()
+    }
+
+    /// Edges count as inside.
+    pub(crate) fn contains(&self, point: DVec2) -> bool {
+        point.cmpge(self.origin).all() && point.cmple(self.origin + self.size).all()
+    }
+}
+
+impl Setting for Rect {
+    fn accepts(range: &Range) -> String {
+        format!("[x, y, width, height], with sides {}", span(range))
+    }
+
+    fn read(value: &Value, range: &Range) -> Result<Self, Refusal> {
+        let [x, y, width, height] = value.numbers().ok_or_else(Refusal::default)?;
+        Ok(Self {
+            origin: DVec2::read(&[x, y].into(), &(-FAR..=FAR))?,
+            size: DVec2::read(&[width, height].into(), range)?,
+        })
+    }
+
+    fn write(&self) -> Value {
+        [self.origin.x, self.origin.y, self.size.x, self.size.y].into()
+    }
+}
+
+/// Reads one of `words`, in any letter case, as its index.
+pub(super) fn word(value: &Value, words: &[&str]) -> Result<usize, Refusal> {
+    let text = value.as_str().ok_or_else(Refusal::default)?.trim();
+    let hint = || Refusal(nearest(text, words.iter().copied()).map(|word| format!("did you mean \"{word}\"?")));
+    words.iter().position(|word| word.eq_ignore_ascii_case(text)).ok_or_else(hint)
+}
+
+/// Declares a public enum that scenes write as one of a few words. The first is its `Default`.
+macro_rules! choice {
+    ($(#[$doc:meta])* $name:ident { $(#[$first_doc:meta])* $first:ident = $first_word:literal, $($(#[$variant_doc:meta])* $variant:ident = $word:literal,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub enum $name {
+            $(#[$first_doc])*
+            #[default]
+            $first,
+            $($(#[$variant_doc])* $variant,)*
+        }
+
+        impl From<$name> for $crate::scene::Value {
+            fn from(choice: $name) -> Self {
+                [$first_word, $($word),*][choice as usize].into()
+            }
+        }
+
+        impl super::setting::Setting for $name {
+            fn accepts(_: &super::setting::Range) -> String {
+                [$first_word, $($word),*].map(|word| format!("\"{word}\"")).join(" or ")
+            }
+
+            fn read(value: &$crate::scene::Value, _: &super::setting::Range) -> Result<Self, super::setting::Refusal> {
+                Ok([Self::$first, $(Self::$variant),*][super::setting::word(value, &[$first_word, $($word),*])?])
+            }
+
+            fn write(&self) -> $crate::scene::Value {
+                (*self).into()
+            }
+        }
+    };
+}
+pub(super) use choice;

@@ -1,0 +1,65 @@
+//! Where a flock starts.
+
+use std::path::PathBuf;
+
+use super::setting::{FAR, Range, Refusal, Setting, word};
+use super::value::Value;
+
+/// Where agents start, in points. They are spread evenly, with random headings, unless a file places them.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Spawn {
+    /// All over the flock's bounds.
+    #[default]
+    Everywhere,
+    /// `[x, y, radius]`.
+    Disc([f64; 3]),
+    /// `[x, y, inner radius, outer radius]`.
+    Ring([f64; 4]),
+    /// `[x, y, width, height]`.
+    Rect([f64; 4]),
+    /// A CSV file with the columns `x,y,vx,vy`, which also gives the count.
+    File(PathBuf),
+}
+
+impl From<Spawn> for Value {
+    fn from(spawn: Spawn) -> Self {
+        spawn.write()
+    }
+}
+
+/// A point and then lengths.
+fn shape<const N: usize>(value: &Value) -> Option<[f64; N]> {
+    let valid = |numbers: &[f64; N]| numbers.iter().all(|n| n.abs() <= FAR) && numbers[2..].iter().all(|&n| n >= 0.0);
+    value.numbers().filter(valid)
+}
+
+impl Setting for Spawn {
+    fn accepts(_: &Range) -> String {
+        "\"everywhere\", { disc = [x, y, radius] }, { ring = [x, y, inner, outer] }, { rect = [x, y, width, height] } \
+         or { file = \"start.csv\" }"
+            .into()
+    }
+
+    fn read(value: &Value, _: &Range) -> Result<Self, Refusal> {
+        let Value::Table(entries) = value else { return word(value, &["everywhere"]).map(|_| Self::Everywhere) };
+        let (kind, value) = entries.first_key_value().filter(|_| entries.len() == 1).ok_or_else(Refusal::default)?;
+        let spawn = match word(&kind.as_str().into(), &["disc", "ring", "rect", "file"])? {
+            0 => shape(value).map(Self::Disc),
+            1 => shape(value).filter(|[.., inner, outer]: &[f64; 4]| inner <= outer).map(Self::Ring),
+            2 => shape(value).map(Self::Rect),
+            _ => value.as_str().map(|path| Self::File(path.into())),
+        };
+        spawn.ok_or_else(Refusal::default)
+    }
+
+    fn write(&self) -> Value {
+        Value::table([match self {
+            Self::Everywhere => return "everywhere".into(),
+            Self::Disc(numbers) => ("disc", (*numbers).into()),
+            Self::Ring(numbers) => ("ring", (*numbers).into()),
+            Self::Rect(numbers) => ("rect", (*numbers).into()),
+            Self::File(path) => ("file", path.to_string_lossy().as_ref().into()),
+        }])
+    }
+}

@@ -1,0 +1,184 @@
+//! Starting places from a CSV file, as people and spreadsheets save them.
+
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use csv::StringRecord;
+
+use super::command::Agent;
+use super::flock::{FlockSettings, MOST_AGENTS};
+use super::text;
+use crate::error::{Diagnostic, Source};
+
+const MOST_BYTES: u64 = 2 << 30;
+/// How many lines may stand above the header.
+const MOST_TITLE_LINES: usize = 50;
+/// In order of preference: a file with semicolons may well have decimal commas too.
+const DELIMITERS: [u8; 4] = [b'\t', b';', b'|', b','];
+const NAMES: [&str; 5] = ["x", "y", "vx", "vy", "id"];
+
+pub(super) struct SpawnFile {
+    source: Arc<Source>,
+    /// In the file's order.
+    pub agents: Vec<Agent>,
+    /// Where each agent's row starts.
+    offsets: Vec<usize>,
+}
+
+/// How a file is laid out.
+struct Header {
+    delimiter: u8,
+    /// The column of each of `NAMES`.
+    columns: [Option<usize>; 5],
+    width: usize,
+    /// Where the rows start.
+    body: usize,
+}
+
+fn reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
+    csv::ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes())
+}
+
+fn bare(field: &str) -> &str {
+    field.trim().trim_matches(['"', '\'']).trim()
+}
+
+fn number(field: &str) -> Option<f64> {
+    let field = bare(field);
+    let parsed = field.parse().or_else(|_| field.replacen(',', ".", 1).replace('\u{2212}', "-").parse());
+    parsed.ok().filter(|number: &f64| number.is_finite())
+}
+
+/// Whether a number could be either a decimal or a count of thousands, like `1,234`.
+fn may_be_thousands(field: &str) -> bool {
+    let digits = bare(field).trim_start_matches(['-', '+', '\u{2212}']);
+    digits
+        .split_once(',')
+        .is_some_and(|(whole, rest)| (1..=3).contains(&whole.len()) && !whole.starts_with('0') && rest.len() == 3)
+}
+
+impl SpawnFile {
+    pub(super) fn read(path: &Path) -> Result<Self, Diagnostic> {
+        let mut file = Self { source: text::read(path, MOST_BYTES)?, agents: Vec::new(), offsets: Vec::new() };
+        let header = file.header()?;
+        file.rows(&header)?;
+        Ok(file)
+    }
+
+    /// The agents in id order, once each is known to fit the flock.
+    pub(super) fn checked(mut self, flock: &FlockSettings) -> Result<Vec<Agent>, Diagnostic> {
+        let mut seen = vec![false; self.agents.len()];
+        for (agent, &offset) in self.agents.iter().zip(&self.offsets) {
+            if let Some(reason) = flock.refuses(agent) {
+                return Err(self.mistake(offset, reason));
+            }
+            // Ids from 1 are as common as ids from 0; either way only their order counts.
+            if seen.get_mut(agent.id as usize).is_some_and(|seen| std::mem::replace(seen, true)) {
+                return Err(self.mistake(offset, format!("the id {} is used twice", agent.id)));
+            }
+        }
+        self.agents.sort_by_key(|agent| agent.id);
+        Ok(self.agents.into_iter().zip(0..).map(|(agent, id)| Agent { id, ..agent }).collect())
+    }
+
+    fn line_at(&self, offset: usize) -> Range<usize> {
+        let rest = self.source.text[offset..].trim_start_matches('\n');
+        let start = self.source.text.len() - rest.len();
+        start..start + rest.find('\n').unwrap_or(rest.len())
+    }
+
+    fn mistake(&self, offset: usize, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(message).at(&self.source, self.line_at(offset))
+    }
+
+    fn header(&self) -> Result<Header, Diagnostic> {
+        let mut offset = 0;
+        for line in self.source.text.split_inclusive('\n').take(MOST_TITLE_LINES) {
+            for delimiter in DELIMITERS {
+                let Some(Ok(fields)) = reader(line, delimiter).records().next() else { continue };
+                let is = |name: &'static str| {
+                    move |field: &str| bare(bare(field).trim_start_matches('#')).eq_ignore_ascii_case(name)
+                };
+                let (columns, width) = (NAMES.map(|name| fields.iter().position(is(name))), fields.len());
+                if let Some(name) =
+                    NAMES.into_iter().find(|&name| fields.iter().filter(|field| is(name)(field)).count() > 1)
+                {
+                    return Err(self.mistake(offset, format!("two columns are called `{name}`")));
+                }
+                match columns {
+                    [Some(_), Some(_), Some(_), Some(_), _] => {
+                        return Ok(Header { delimiter, columns, width, body: offset + line.len() });
+                    }
+                    [Some(_), Some(_), None, None, _]
+                        if !fields.iter().any(|field| bare(field).to_lowercase().starts_with('v')) =>
+                    {
+                        return Ok(Header { delimiter, columns, width, body: offset + line.len() });
+                    }
+                    [Some(_), Some(_), ..] => {
+                        return Err(self.mistake(offset, "velocities need the two columns `vx` and `vy`"));
+                    }
+                    _ if matches!(width, 2 | 4)
+                        && fields.iter().all(|field| number(field).is_some())
+                        && self.source.text[..offset].trim().is_empty() =>
+                    {
+                        let columns = std::array::from_fn(|column| (column < width).then_some(column));
+                        return Ok(Header { delimiter, columns, width, body: offset });
+                    }
+                    _ => {}
+                }
+            }
+            offset += line.len();
+        }
+        Err(self
+            .mistake(0, "no header names the columns `x` and `y`")
+            .with_help("start the file with the line `x,y,vx,vy`"))
+    }
+
+    fn rows(&mut self, header: &Header) -> Result<(), Diagnostic> {
+        let source = self.source.clone();
+        let (mut rows, mut row) = (reader(&source.text[header.body..], header.delimiter), StringRecord::new());
+        let (mut doubtful, mut decimal_commas) = (None, false);
+        loop {
+            let offset = header.body + rows.position().byte() as usize;
+            if !rows.read_record(&mut row).map_err(|error| self.mistake(offset, error.to_string()))? {
+                break;
+            }
+            if row.iter().all(|field| bare(field).is_empty()) || bare(&row[0]).starts_with('#') {
+                continue;
+            }
+            if row.iter().skip(header.width).any(|field| !bare(field).is_empty()) {
+                let ragged = self
+                    .mistake(offset, format!("this row has {} fields, and the header has {}", row.len(), header.width));
+                return Err(ragged.with_help("decimal commas need semicolons between the fields"));
+            }
+            let mut numbers = [0.0, 0.0, 0.0, 0.0, self.agents.len() as f64];
+            for ((value, column), name) in numbers.iter_mut().zip(header.columns).zip(NAMES) {
+                let Some(column) = column else { continue };
+                let field = row.get(column).unwrap_or_default();
+                *value = number(field)
+                    .ok_or_else(|| self.mistake(offset, format!("`{name}` is \"{field}\", but must be a number")))?;
+                if may_be_thousands(field) {
+                    doubtful = doubtful.or_else(|| Some((offset, field.to_string())));
+                } else {
+                    decimal_commas |= field.contains(',');
+                }
+            }
+            let [x, y, vx, vy, id] = numbers;
+            if id.fract() != 0.0 || !(0.0..f64::from(MOST_AGENTS)).contains(&id) {
+                return Err(self.mistake(
+                    offset,
+                    format!("the id is {id}, but must be a whole number from 0 to under {MOST_AGENTS}"),
+                ));
+            }
+            self.agents.push(Agent::new(id as u32, [x, y], [vx, vy]));
+            self.offsets.push(offset);
+        }
+        match doubtful.filter(|_| !decimal_commas) {
+            Some((offset, field)) => Err(self
+                .mistake(offset, format!("the comma in \"{field}\" could mark decimals or thousands"))
+                .with_help("write a decimal point, and no separator between thousands")),
+            None => Ok(()),
+        }
+    }
+}
