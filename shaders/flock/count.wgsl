@@ -1,0 +1,14 @@
+// Counts the agents into their cells, when the last step has not.
+
+@group(1) @binding(0) var<storage, read> bodies: array<vec4u>;
+@group(1) @binding(1) var<storage, read_write> motions: array<vec2u>;
+@group(1) @binding(2) var<storage, read_write> counts: array<atomic<u32>>;
+
+@compute @workgroup_size(GROUP_SIZE)
+fn main(thread: Thread) {
+    let index = item_of(thread);
+    if index < launch.end {
+        let rank = atomicAdd(&counts[bucket_at(params.grid, vec2i(bodies[index].xy))], 1u);
+        motions[index] = vec2u(motions[index].x, rank);
+    }
+}

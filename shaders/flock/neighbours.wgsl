@@ -1,0 +1,135 @@
+// What an agent sees. Twin of src/systems/flock/neighbours.rs.
+
+// A neighbour is (x and y in 16 wrapping bits each, coarse velocity). If WIDE, it is (x, y) and then (coarse
+// velocity, 0).
+@group(1) @binding(0) var<storage, read> near_low: array<vec2u>;
+@group(1) @binding(1) var<storage, read> near_high: array<vec2u>;
+@group(1) @binding(2) var<storage, read> starts: array<u32>;
+@group(1) @binding(3) var<storage, read_write> counts: array<atomic<u32>>;
+
+fn record(slot: u32, part: u32) -> vec2u {
+    let length = select(1u, 2u, WIDE);
+    if SPLIT && slot >= params.near_split {
+        return near_high[(slot - params.near_split) * length + part];
+    }
+    return near_low[slot * length + part];
+}
+
+fn coarse_at(slot: u32) -> u32 {
+    if WIDE {
+        return record(slot, 1u).x;
+    }
+    return record(slot, 0u).y;
+}
+
+// The inward normals of the two edges of the view: xy and zw.
+fn view_of(heading: vec2i) -> vec4i {
+    let edge = params.rules.view_edge;
+    return vec4i(rotate(heading, edge), rotate(heading, vec2i(edge.x, -edge.y)));
+}
+
+fn in_view(view: vec4i, offset: vec2i) -> bool {
+    let left = view.x * offset.x + view.y * offset.y;
+    let right = view.z * offset.x + view.w * offset.y;
+    return ((left & right) | ((left | right) & params.rules.narrow_view)) >= 0;
+}
+
+// Adds the candidates in a span of slots. This loop is most of a tick.
+fn see(view: vec4i, at: vec2i, first: u32, end: u32, before: Sums) -> Sums {
+    let falloff = params.rules.falloff;
+    let round_up = (1i << falloff.weight_shift) - 1;
+    let radius2 = params.rules.grid.radius * params.rules.grid.radius;
+    let least = params.rules.grid.least;
+    let most = params.rules.grid.most;
+    let high = vec2u(at) << vec2u(16u);
+    var sums = before;
+    for (var slot = first; slot < end; slot++) {
+        let other = record(slot, 0u);
+        // In the top half of a word, a 16-bit difference wraps by itself.
+        var offset = vec2i(vec2u(other.x << 16u, other.x) - high) >> vec2u(16u);
+        var coarse = other.y;
+        var seen = true;
+        if WIDE {
+            offset = vec2i(other) - at;
+            coarse = record(slot, 1u).x;
+            seen = all(offset >= least) & all(offset <= most);
+        }
+        let distance2 = offset.x * offset.x + offset.y * offset.y;
+        seen &= distance2 < radius2;
+        if CONE {
+            seen &= in_view(view, offset);
+        }
+        if seen {
+            sums.offset += offset;
+            sums.velocity += halves(coarse);
+            if SEPARATION {
+                let room = max(falloff.radius2 - distance2, 0) >> falloff.room_shift;
+                sums.push -= offset * ((room * room + round_up) >> falloff.weight_shift);
+                sums.coincident += i32(distance2 == 0);
+            }
+        }
+    }
+    return sums;
+}
+
+fn forget(sums: Sums, body: Body) -> Sums {
+    return Sums(sums.offset, sums.velocity - halves(body.coarse), sums.push, sums.coincident - i32(SEPARATION));
+}
+
+fn add_cell(sums: Sums, cell: Sums, down: u32) -> Sums {
+    return Sums(
+        sums.offset + round_shift2(cell.offset << vec2u(HEADROOM), down),
+        sums.velocity + round_shift2(cell.velocity << vec2u(HEADROOM), down),
+        sums.push + round_shift2(cell.push << vec2u(HEADROOM), down),
+        sums.coincident + round_shift(cell.coincident << HEADROOM, down),
+    );
+}
+
+const NOTHING = Sums(vec2i(0), vec2i(0), vec2i(0), 0);
+
+// The scatter has put each full cell's sample at its front.
+fn look_around_crowd(body: Body, view: vec4i, at: vec2i, cell: vec2i, total: u32) -> Sums {
+    let grid = params.rules.grid;
+    var sums = NOTHING;
+    for (var place = first_place(grid, cell); place.y <= cell.y + 1;) {
+        let strip = strip_at(grid, cell, place, 1);
+        place = strip.next;
+        let start = starts[strip.first];
+        var seen = starts[strip.end] - start;
+        let level = level_of(seen);
+        if level > 0u {
+            seen = atomicLoad(&counts[sample_counters(grid, start)]);
+        }
+        if seen > 0u && seen <= LARGEST_SAMPLE {
+            var part = see(view, at - strip.seam, start, start + seen, NOTHING);
+            let own = strip.first == bucket_of(grid, cell) && all(strip.seam == vec2i(0));
+            if own && in_sample(params.rules.sample_key, body.id, level) {
+                part = forget(part, body);
+            }
+            sums = add_cell(sums, part, level_of(total) - level);
+        }
+    }
+    return sums;
+}
+
+// Few agents are in a crowd, so the search starts as if this one were not, and counts as it goes.
+fn look_around(body: Body, heading: vec2i) -> Sums {
+    let grid = params.rules.grid;
+    let view = view_of(heading);
+    let at = near_of(grid, body.position);
+    let cell = cell_of(grid, at);
+    var sums = NOTHING;
+    var total = 0u;
+    for (var place = first_place(grid, cell); place.y <= cell.y + 1;) {
+        let strip = strip_at(grid, cell, place, WHOLE_STRIP);
+        place = strip.next;
+        let first = starts[strip.first];
+        let end = starts[strip.end];
+        total += end - first;
+        sums = see(view, at - strip.seam, first, select(first, end, total <= grid.exact_limit), sums);
+    }
+    if total > grid.exact_limit {
+        return look_around_crowd(body, view, at, cell, total);
+    }
+    return forget(sums, body);
+}

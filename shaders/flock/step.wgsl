@@ -1,0 +1,18 @@
+// Steps each agent of the sorted flock, and counts it into the cell that it ends in.
+
+@group(1) @binding(4) var<storage, read> sorted: array<vec4u>;
+@group(1) @binding(5) var<storage, read_write> bodies: array<vec4u>;
+@group(1) @binding(6) var<storage, read_write> motions: array<vec2u>;
+
+@compute @workgroup_size(GROUP_SIZE)
+fn main(thread: Thread) {
+    let index = item_of(thread);
+    if index >= launch.end {
+        return;
+    }
+    let body = body_of(sorted[index], coarse_at(params.page_first + index));
+    let heading = unit(facing_of(body));
+    let next = steer(body, heading, flocking(look_around(body, heading), body.id));
+    bodies[index] = words_of(next);
+    motions[index] = vec2u(next.coarse, atomicAdd(&counts[bucket_at(params.rules.grid, next.position)], 1u));
+}

@@ -1,0 +1,10 @@
+// The cell of a float position: shared by the public hash's sort and its lookups.
+
+fn hash_cell_in(position: vec2f, origin: vec2f, cells_per_unit: vec2f, cells: vec2u, wraps: bool) -> vec2u {
+    // The clamp keeps the conversion defined for any position.
+    let cell = vec2i(clamp(floor((position - origin) * cells_per_unit), vec2f(-1e9), vec2f(1e9)));
+    if wraps {
+        return select(vec2u(cell) % cells, cells - 1u - vec2u(-1 - cell) % cells, cell < vec2i(0));
+    }
+    return min(vec2u(max(cell, vec2i(0))), cells - 1u);
+}

@@ -1,0 +1,19 @@
+// Counts the particles in each cell of the public hash.
+
+@group(1) @binding(0) var<storage, read> positions: array<f32>;
+@group(1) @binding(1) var<storage, read_write> pairs: array<vec2u>;
+@group(1) @binding(2) var<storage, read_write> counts: array<atomic<u32>>;
+
+@compute @workgroup_size(GROUP_SIZE)
+fn main(thread: Thread) {
+    let index = item_of(thread);
+    if index >= launch.end {
+        return;
+    }
+    let word = index * params.stride + params.offset;
+    let position = vec2f(positions[word], positions[word + 1u]);
+    let cell = hash_cell_in(position, params.origin, params.cells_per_unit, params.cells, params.wraps != 0u);
+    let key = cell.y * params.cells.x + cell.x;
+    let rank = atomicAdd(&counts[key], 1u);
+    pairs[index] = vec2u(key, select(rank, index, ORDERED));
+}

@@ -1,0 +1,16 @@
+// First half of a round of the stable radix sort: how many of each digit are in each run of particles.
+
+@group(1) @binding(0) var<storage, read> pairs: array<vec2u>;
+@group(1) @binding(1) var<storage, read_write> counts: array<u32>;
+
+@compute @workgroup_size(GROUP_SIZE)
+fn main(thread: Thread) {
+    let run = item_of(thread);
+    if run >= launch.end {
+        return;
+    }
+    let runs = (params.count + RADIX_RUN - 1u) / RADIX_RUN;
+    for (var i = run * RADIX_RUN; i < min((run + 1u) * RADIX_RUN, params.count); i++) {
+        counts[extractBits(pairs[i].x, params.shift, DIGIT_BITS) * runs + run] += 1u;
+    }
+}

@@ -1,0 +1,19 @@
+// Copies the positions into cell order, so that a search reads them contiguously.
+
+@group(1) @binding(0) var<storage, read> positions: array<f32>;
+@group(1) @binding(1) var<storage, read> pairs: array<vec2u>;
+@group(1) @binding(2) var<storage, read_write> indices: array<u32>;
+@group(1) @binding(3) var<storage, read_write> sorted: array<vec2f>;
+
+@compute @workgroup_size(GROUP_SIZE)
+fn main(thread: Thread) {
+    let slot = item_of(thread);
+    if slot >= launch.end {
+        return;
+    }
+    if ORDERED {
+        indices[slot] = pairs[slot].y;
+    }
+    let word = indices[slot] * params.stride + params.offset;
+    sorted[slot] = vec2f(positions[word], positions[word + 1u]);
+}

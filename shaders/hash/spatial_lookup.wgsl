@@ -1,0 +1,35 @@
+// Finding neighbours in a sorted `SpatialHash`.
+
+@group(HASH_GROUP) @binding(0) var<storage, read> hash_starts: array<u32>;
+@group(HASH_GROUP) @binding(1) var<storage, read> hash_indices: array<u32>;
+@group(HASH_GROUP) @binding(2) var<storage, read> hash_positions: array<vec2f>;
+
+// Three rows; on a torus, each has a second strip for the part beyond the seam.
+const HASH_STRIPS = select(3u, 6u, HASH_WRAPS);
+
+// The slots from x up to y: one of the strips to search round `position`. No two overlap.
+fn hash_strip(position: vec2f, strip: u32) -> vec2u {
+    let cell = hash_cell_in(position, HASH_ORIGIN, HASH_CELLS_PER_UNIT, HASH_CELLS, HASH_WRAPS);
+    var first = max(cell, vec2u(1u)) - 1u;
+    var count = min(cell + 2u, HASH_CELLS) - first;
+    if HASH_WRAPS {
+        first = (cell + HASH_CELLS - 1u) % HASH_CELLS;
+        count = min(vec2u(3u), HASH_CELLS);
+    }
+    if strip % 3u >= count.y {
+        return vec2u(0u);
+    }
+    let row = (first.y + strip % 3u) % HASH_CELLS.y * HASH_CELLS.x;
+    let end = min(first.x + count.x, HASH_CELLS.x);
+    let columns = select(vec2u(first.x, end), vec2u(0u, first.x + count.x - end), strip >= 3u);
+    return vec2u(hash_starts[row + columns.x], hash_starts[row + columns.y]);
+}
+
+// The shortest offset from `position` to `other`.
+fn hash_offset(position: vec2f, other: vec2f) -> vec2f {
+    let offset = other - position;
+    if HASH_WRAPS {
+        return offset - HASH_SIZE * round(offset / HASH_SIZE);
+    }
+    return offset;
+}

@@ -1,0 +1,13 @@
+//! Finding what is near: the grid of cells, the host's buckets, the rule for crowds, and the public spatial hash.
+
+mod buckets;
+pub(crate) mod crowd;
+mod grid;
+mod spatial;
+
+pub(crate) use buckets::Buckets;
+pub(crate) use grid::Grid;
+pub use spatial::{HashConfig, HashInput, SpatialHash};
+
+#[cfg(test)]
+pub(crate) use spatial::SHADERS;

@@ -1,0 +1,324 @@
+//! A flock on a GPU.
+//!
+//! A tick is four dispatches: two of the scan, the scatter into cell order, and the step, which writes the agents
+//! back and counts them into next tick's cells. Arrays too long for one binding are cut into pages; only the eight
+//! bytes that neighbours read must all be bound at once, in at most two.
+
+use std::ops::Range;
+
+use super::body::Body;
+use super::marks::{Marking, PALETTE_SIZE, Paint};
+use super::neighbours::Census;
+use super::rules::Rules;
+use super::units::Units;
+use crate::error::Result;
+use crate::gpu::{Bound, Gpu, Scan, Shader, Stream, Work, shader, uniform};
+use crate::hash::Grid;
+use crate::hash::crowd::{EXACT_LIMIT, HEADROOM, LARGEST_SAMPLE, SAMPLE_BITS, sample_slot};
+use crate::math::Key;
+
+/// Counters that the census spreads its sums over. Each stays under 2^32.
+const CENSUS_SLOTS: u32 = 1024;
+/// Agents moved between host and device at a time.
+const TRANSFER: u32 = 1 << 20;
+
+uniform! {
+    struct SortParams {
+        grid: Grid,
+        sample_key: Key,
+        /// The slots of the sorted order that this dispatch writes or reads.
+        page_first: u32,
+        page_count: u32,
+        /// The first slot in the page of neighbour records that is bound.
+        near_first: u32,
+        ..pad 3
+    }
+}
+
+uniform! {
+    struct StepParams {
+        rules: Rules,
+        page_first: u32,
+        /// The first slot in the second page of neighbour records.
+        near_split: u32,
+        ..pad 2
+    }
+}
+
+#[cfg(test)]
+pub(crate) const SHADERS: [&Shader; 6] = [&COUNT, &SCATTER, &STEP, &COAST, &CENSUS, &DRAW];
+const COUNT: Shader = shader!("count", SortParams, ["hash/grid", "flock/count"]);
+const SCATTER: Shader = shader!("scatter", SortParams, ["hash/grid", "hash/crowd", "flock/scatter"],
+    flags: [WIDE, PAGED], constants: [SAMPLE_BITS]);
+const STEP: Shader = shader!("steer", StepParams,
+    ["shared/noise", "hash/grid", "hash/crowd", "flock/body", "flock/steer", "flock/neighbours", "flock/step"],
+    flags: [WIDE, SPLIT, CONE, SEPARATION, GOAL, WANDER, FLOW], constants: [SAMPLE_BITS, LARGEST_SAMPLE, HEADROOM]);
+const COAST: Shader = shader!("steer", StepParams, ["shared/noise", "flock/body", "flock/steer", "flock/coast"],
+    flags: [GOAL, WANDER, FLOW]);
+const CENSUS: Shader = shader!("census", SortParams, ["hash/grid", "hash/crowd", "flock/census"],
+    constants: [SAMPLE_BITS, LARGEST_SAMPLE, CENSUS_SLOTS]);
+const DRAW: Shader = shader!("draw", Marking, ["flock/body", "raster/mark", "flock/marks"],
+    flags: [BROAD, INK], constants: [PALETTE_SIZE]);
+
+/// The optional parts of the step, by their flags.
+const PARTS: [&str; 5] = ["CONE", "SEPARATION", "GOAL", "WANDER", "FLOW"];
+
+fn parts_used(rules: &Rules) -> [bool; 5] {
+    [rules.has_blind_angle(), rules.separation != 0, rules.has_goal(), rules.wander != 0, rules.flow != 0]
+}
+
+/// A stretch of the flock, as it stands and as last sorted.
+struct Page {
+    slots: Range<u32>,
+    /// Position, fine word and id.
+    bodies: wgpu::Buffer,
+    /// Coarse velocity, and the agent's rank in its bucket.
+    motions: wgpu::Buffer,
+    sorted: wgpu::Buffer,
+}
+
+/// A step pipeline, bound to each page.
+struct Stepper {
+    social: bool,
+    parts: [bool; 5],
+    pages: Vec<Bound>,
+}
+
+pub(crate) struct GpuFlock {
+    grid: Grid,
+    pages: Vec<Page>,
+    /// Agents in one page of neighbour records.
+    near_length: u32,
+    scan: Scan,
+    count: Vec<Bound>,
+    /// For each page written, for each page read.
+    scatter: Vec<Vec<Bound>>,
+    /// One with just the parts that the scene starts with, then two with all of them. A change of weights picks
+    /// another from these, and so never waits for the compiler.
+    steppers: Vec<Stepper>,
+    census: Vec<Bound>,
+    census_sums: wgpu::Buffer,
+    /// Whether the counts and ranks are those of the agents as they stand.
+    counted: bool,
+    searched: bool,
+}
+
+fn near_bytes(grid: &Grid) -> u32 {
+    if grid.wide == 0 { 8 } else { 16 }
+}
+
+/// The counters: one a bucket, one for the total, and two for each cell that could be sampled.
+fn counters(units: &Units) -> u32 {
+    units.grid.buckets + 1 + 2 * (sample_slot(units.capacity) + 1)
+}
+
+impl GpuFlock {
+    pub(crate) fn bytes(units: &Units) -> u64 {
+        u64::from(units.capacity) * u64::from(16 + 8 + 16 + near_bytes(&units.grid)) + 2 * Scan::bytes(counters(units))
+    }
+
+    /// Whether the arrays that must be bound whole are within the device's limits.
+    pub(crate) fn can_bind(gpu: &Gpu, units: &Units) -> bool {
+        let near = u64::from(units.capacity) * u64::from(near_bytes(&units.grid));
+        near <= 2 * gpu.largest_binding() && Scan::bytes(counters(units)) <= gpu.largest_binding()
+    }
+
+    pub(crate) fn new(gpu: &Gpu, units: &Units, rules: &Rules) -> Result<Self> {
+        let (grid, capacity) = (units.grid, units.capacity);
+        let page_length = (gpu.largest_binding() / 16) as u32;
+        let near_length = page_length * (16 / near_bytes(&grid));
+        let array = |label: &str, agents: usize, bytes: u32| gpu.storage(label, agents as u64 * u64::from(bytes));
+        let pages: Vec<_> = (spans(0..capacity, page_length))
+            .map(|slots| {
+                let agents = slots.len();
+                Page {
+                    slots,
+                    bodies: array("bodies", agents, 16),
+                    motions: array("motions", agents, 8),
+                    sorted: array("sorted", agents, 16),
+                }
+            })
+            .collect();
+        let near = [capacity.min(near_length), capacity.saturating_sub(near_length)]
+            .map(|agents| array("near", agents as usize, near_bytes(&grid)));
+        let scan = Scan::new(gpu, counters(units))?;
+        let census_sums = gpu.storage("census", 8 * u64::from(CENSUS_SLOTS));
+
+        let shape = [("WIDE", grid.wide != 0), ("PAGED", pages.len() > 1), ("SPLIT", capacity > near_length)];
+        let bind = |shader: &Shader, parts: [bool; 5], written: Option<&Page>| -> Result<Vec<Bound>> {
+            let flags: Vec<_> = shape
+                .into_iter()
+                .chain(PARTS.into_iter().zip(parts))
+                .filter(|(_, on)| *on)
+                .map(|(flag, _)| flag)
+                .collect();
+            let kernel = gpu.kernel(shader, &flags)?;
+            let page = |page: &Page| {
+                let written = written.unwrap_or(page);
+                kernel.bind(&[
+                    ("bodies", &page.bodies),
+                    ("motions", &page.motions),
+                    ("sorted", &written.sorted),
+                    ("near", &near[(written.slots.start / near_length) as usize]),
+                    ("near_low", &near[0]),
+                    ("near_high", &near[1]),
+                    ("counts", &scan.counts),
+                    ("starts", &scan.starts),
+                    ("census", &census_sums),
+                ])
+            };
+            Ok(pages.iter().map(page).collect())
+        };
+        let stepper = |(social, parts)| {
+            Ok(Stepper { social, parts, pages: bind(if social { &STEP } else { &COAST }, parts, None)? })
+        };
+        let variants = [(rules.is_social(), parts_used(rules)), (true, [true; 5]), (false, [true; 5])];
+        Ok(Self {
+            count: bind(&COUNT, [false; 5], None)?,
+            scatter: pages.iter().map(|written| bind(&SCATTER, [false; 5], Some(written))).collect::<Result<_>>()?,
+            steppers: variants.into_iter().map(stepper).collect::<Result<_>>()?,
+            census: bind(&CENSUS, [false; 5], None)?,
+            grid,
+            pages,
+            near_length,
+            scan,
+            census_sums,
+            counted: false,
+            searched: false,
+        })
+    }
+
+    /// Replaces the agents with those that `bodies` gives for each span of slots.
+    pub(crate) fn write(&mut self, stream: &mut Stream, bodies: impl Fn(Range<u32>) -> Vec<Body>) -> Result<()> {
+        self.counted = false;
+        for page in &self.pages {
+            for slots in spans(page.slots.clone(), TRANSFER) {
+                let first = (slots.start - page.slots.start) as usize;
+                let words = |body: Body| {
+                    ([body.position.x as u32, body.position.y as u32, body.fine, body.id], [body.coarse, 0])
+                };
+                let (bodies, motions): (Vec<_>, Vec<_>) = bodies(slots).into_iter().map(words).unzip();
+                stream.write(&page.bodies, first, &bodies)?;
+                stream.write(&page.motions, first, &motions)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Hands every agent to `take`, a span at a time.
+    pub(crate) fn read(&self, stream: &mut Stream, mut take: impl FnMut(&[Body])) -> Result<()> {
+        for page in &self.pages {
+            for span in spans(0..page.slots.len() as u32, TRANSFER) {
+                let span = span.start as usize..span.end as usize;
+                let bodies = stream.read::<[u32; 4]>(&page.bodies, span.clone())?.into_iter();
+                let body = |([x, y, fine, id], [coarse, _]): ([u32; 4], [u32; 2])| Body {
+                    position: [x as i32, y as i32].into(),
+                    coarse,
+                    fine,
+                    id,
+                };
+                take(&bodies.zip(stream.read(&page.motions, span)?).map(body).collect::<Vec<_>>());
+            }
+        }
+        Ok(())
+    }
+
+    fn sort_params(&self, page: &Page, sample_key: Key) -> SortParams {
+        let (page_first, page_count) = (page.slots.start, page.slots.len() as u32);
+        let near_first = page_first - page_first % self.near_length;
+        SortParams { grid: self.grid, sample_key, page_first, page_count, near_first, _pad: [0; 3] }
+    }
+
+    fn sort(&self, stream: &mut Stream, rules: &Rules) {
+        let batch = &mut stream.batch;
+        if !self.counted {
+            batch.clear(&self.scan.counts);
+            for (page, count) in self.pages.iter().zip(&self.count) {
+                batch.dispatch(count, &self.sort_params(page, rules.sample_key), Work::light(page.slots.len() as u32));
+            }
+        }
+        self.scan.record(batch);
+        for (written, scatters) in self.pages.iter().zip(&self.scatter) {
+            for (page, scatter) in self.pages.iter().zip(scatters) {
+                batch.dispatch(
+                    scatter,
+                    &self.sort_params(written, rules.sample_key),
+                    Work::light(page.slots.len() as u32),
+                );
+            }
+        }
+    }
+
+    pub(crate) fn tick(&mut self, stream: &mut Stream, rules: &Rules) {
+        let (social, used) = (rules.is_social(), parts_used(rules));
+        if social {
+            self.sort(stream, rules);
+        }
+        (self.counted, self.searched) = (social, social);
+        let serves = |stepper: &&Stepper| {
+            stepper.social == social && stepper.parts.iter().zip(used).all(|(&has, needs)| has || !needs)
+        };
+        let cost = if social { 20 * u64::from(EXACT_LIMIT) } else { 1000 };
+        for (page, step) in
+            self.pages.iter().zip(self.steppers.iter().find(serves).iter().flat_map(|stepper| &stepper.pages))
+        {
+            let params =
+                StepParams { rules: *rules, page_first: page.slots.start, near_split: self.near_length, _pad: [0; 2] };
+            stream.batch.dispatch(step, &params, Work::costing(page.slots.len() as u32, cost));
+        }
+    }
+
+    pub(crate) fn census(&self, stream: &mut Stream) -> Result<Census> {
+        stream.batch.clear(&self.census_sums);
+        for (page, census) in self.pages.iter().zip(&self.census).filter(|_| self.searched) {
+            stream.batch.dispatch(
+                census,
+                &self.sort_params(page, Key::default()),
+                Work::costing(page.slots.len() as u32, 1000),
+            );
+        }
+        let sums: Vec<[u32; 2]> = stream.read(&self.census_sums, 0..CENSUS_SLOTS as usize)?;
+        Ok(sums.iter().map(|&[checks, crowded]| Census { checks: checks.into(), crowded: crowded.into() }).sum())
+    }
+
+    /// What draws this flock onto each of `canvases`.
+    pub(crate) fn painter(&self, gpu: &Gpu, canvases: &[&wgpu::Buffer], ink: bool) -> Result<Painter> {
+        let palette = gpu.storage("palette", size_of::<Paint>() as u64);
+        let passes = |broad: bool| -> Result<Vec<Vec<(Bound, u32)>>> {
+            let flags = [if broad { "BROAD" } else { "" }, if ink { "INK" } else { "" }];
+            let kernel = gpu.kernel(&DRAW, &flags)?;
+            let bind = |page: &Page, canvas| {
+                let buffers =
+                    [("bodies", &page.bodies), ("motions", &page.motions), ("palette", &palette), ("canvas", canvas)];
+                (kernel.bind(&buffers), page.slots.len() as u32)
+            };
+            Ok(canvases.iter().map(|canvas| self.pages.iter().map(|page| bind(page, canvas)).collect()).collect())
+        };
+        Ok(Painter { passes: [passes(false)?, passes(true)?], palette, loaded: None })
+    }
+}
+
+fn spans(all: Range<u32>, length: u32) -> impl Iterator<Item = Range<u32>> {
+    all.clone().step_by(length as usize).map(move |first| first..all.end.min(first + length))
+}
+
+/// A flock's draw passes, bound to one view's canvases.
+pub(crate) struct Painter {
+    /// For fine and broad marks, for each canvas, for each page: the pass and its agents.
+    passes: [Vec<Vec<(Bound, u32)>>; 2],
+    palette: wgpu::Buffer,
+    loaded: Option<Box<Paint>>,
+}
+
+impl Painter {
+    pub(crate) fn draw(&mut self, stream: &mut Stream, marking: &Marking, paint: &Paint, canvas: usize) -> Result<()> {
+        if self.loaded.as_deref() != Some(paint) {
+            stream.write(&self.palette, 0, &paint.0)?;
+            self.loaded = Some(Box::new(*paint));
+        }
+        for (pass, agents) in &self.passes[marking.brush.broad as usize][canvas] {
+            stream.batch.dispatch(pass, marking, marking.brush.work(*agents));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,406 @@
+//! Steering on the CPU's vector units: the same bits as `steer` and `look_around`, which are its oracle.
+//!
+//! Lanes are agents. Eight that are next to each other in cell order share one list of candidates, so the inner loop
+//! has no tail and no sum across lanes. The rest is the plain rules, a stage at a time over columns, which the
+//! compiler vectorises.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, i32x8};
+use glam::IVec2;
+
+use super::body::Body;
+use super::neighbours::{Near, Sorted, Sums, view_of};
+use super::rules::Rules;
+use super::steer::{Mix, accelerate, drift, parting, steer, travel};
+use crate::hash::crowd::{HEADROOM, level_of};
+use crate::math::{limit, unit};
+
+const LANES: usize = 8;
+/// Agents stepped together. Their columns fit the first-level cache.
+const BLOCK: usize = 128;
+/// A column has room for a vector that starts at its last agent.
+type Column<T> = [T; BLOCK + LANES];
+/// The most radii between the cells of agents that share candidates. It keeps squared distances inside an `i32`.
+const WIDEST_GROUP: i32 = 6;
+
+struct Pairs {
+    x: Column<i32>,
+    y: Column<i32>,
+}
+
+impl Pairs {
+    const ZERO: Self = Self { x: [0; _], y: [0; _] };
+
+    #[inline(always)]
+    fn get(&self, i: usize) -> IVec2 {
+        IVec2::new(self.x[i], self.y[i])
+    }
+
+    #[inline(always)]
+    fn set(&mut self, i: usize, value: IVec2) {
+        (self.x[i], self.y[i]) = (value.x, value.y);
+    }
+
+    #[inline(always)]
+    fn load<S: Simd>(&self, simd: S, i: usize) -> [i32x8<S>; 2] {
+        [i32x8::from_slice(simd, &self.x[i..i + LANES]), i32x8::from_slice(simd, &self.y[i..i + LANES])]
+    }
+
+    #[inline(always)]
+    fn store<S: Simd>(&mut self, i: usize, [x, y]: [i32x8<S>; 2]) {
+        x.store_slice(&mut self.x[i..i + LANES]);
+        y.store_slice(&mut self.y[i..i + LANES]);
+    }
+}
+
+/// Up to [`BLOCK`] agents, a column to each member.
+struct Block {
+    position: Pairs,
+    coarse: Column<u32>,
+    fine: Column<u32>,
+    id: Column<u32>,
+    heading: Pairs,
+    near: Pairs,
+    cell: Pairs,
+    view: [Pairs; 2],
+    offset: Pairs,
+    velocity_sum: Pairs,
+    push: Pairs,
+    coincident: Column<i32>,
+    pull: Pairs,
+    drag: Column<i32>,
+    wander: Column<u32>,
+    velocity: Pairs,
+}
+
+/// [`Sums`] for eight agents: offset, velocity and push, x then y, and the coincident count.
+type LaneSums<S> = [i32x8<S>; 7];
+
+/// Eight agents, looking round.
+struct Observers<S: Simd> {
+    at: [i32x8<S>; 2],
+    view: [[i32x8<S>; 2]; 2],
+}
+
+/// Steps `stepped.len()` agents, and notes the bucket that each ends in. `source` gives the agent for each place, and
+/// `sorted`, for a flock that looks round, has them at `first` and on.
+pub(super) fn step(
+    level: Level,
+    rules: &Rules,
+    sorted: Option<&Sorted>,
+    source: &[Body],
+    first: usize,
+    stepped: &mut [Body],
+    keys: &mut [u32],
+) {
+    dispatch!(level, simd => step_blocks(simd, rules, sorted, source, first, stepped, keys));
+}
+
+#[inline(always)]
+fn step_blocks<S: Simd>(
+    simd: S,
+    rules: &Rules,
+    sorted: Option<&Sorted>,
+    source: &[Body],
+    first: usize,
+    stepped: &mut [Body],
+    keys: &mut [u32],
+) {
+    let (mut block, rules) = (Block::EMPTY, &{ *rules });
+    for (index, (stepped, keys)) in stepped.chunks_mut(BLOCK).zip(keys.chunks_mut(BLOCK)).enumerate() {
+        let (first, count) = (first + index * BLOCK, stepped.len().min(BLOCK));
+        match sorted {
+            Some(sorted) => block.fill(sorted.buckets.order()[first..][..count].iter().map(|&i| &source[i as usize])),
+            None => block.fill(source[first..][..count].iter()),
+        }
+        block.face(rules);
+        if let Some(sorted) = sorted {
+            match (rules.has_blind_angle(), rules.grid.wide != 0) {
+                (false, false) => block.look_around::<S, false, false>(simd, rules, sorted, count),
+                (true, false) => block.look_around::<S, true, false>(simd, rules, sorted, count),
+                (_, true) => block.look_around::<S, true, true>(simd, rules, sorted, count),
+            }
+        }
+        block.mix(rules, sorted.is_some());
+        block.advance(rules, stepped, keys);
+    }
+}
+
+impl Block {
+    const EMPTY: Self = Self {
+        position: Pairs::ZERO,
+        coarse: [0; _],
+        fine: [0; _],
+        id: [0; _],
+        heading: Pairs::ZERO,
+        near: Pairs::ZERO,
+        cell: Pairs::ZERO,
+        view: [Pairs::ZERO; 2],
+        offset: Pairs::ZERO,
+        velocity_sum: Pairs::ZERO,
+        push: Pairs::ZERO,
+        coincident: [0; _],
+        pull: Pairs::ZERO,
+        drag: [0; _],
+        wander: [0; _],
+        velocity: Pairs::ZERO,
+    };
+
+    #[inline(always)]
+    fn fill<'a>(&mut self, bodies: impl Iterator<Item = &'a Body>) {
+        for (i, body) in (0..BLOCK).zip(bodies) {
+            self.position.set(i, body.position);
+            (self.coarse[i], self.fine[i], self.id[i]) = (body.coarse, body.fine, body.id);
+        }
+    }
+
+    #[inline(always)]
+    fn body(&self, i: usize) -> Body {
+        Body { position: self.position.get(i), coarse: self.coarse[i], fine: self.fine[i], id: self.id[i] }
+    }
+
+    #[inline(always)]
+    fn sums(&self, i: usize) -> Sums {
+        Sums {
+            offset: self.offset.get(i),
+            velocity: self.velocity_sum.get(i),
+            push: self.push.get(i),
+            coincident: self.coincident[i],
+        }
+    }
+
+    /// Finds the headings and views, if any rule needs them.
+    #[inline(always)]
+    fn face(&mut self, rules: &Rules) {
+        if rules.has_blind_angle() || rules.wander | rules.flow != 0 {
+            for i in 0..BLOCK {
+                let heading = unit(self.body(i).facing());
+                let [left, right] = view_of(rules, heading);
+                self.heading.set(i, heading);
+                self.view[0].set(i, left);
+                self.view[1].set(i, right);
+            }
+        }
+    }
+
+    /// The agents from `i` that can share candidates, and their last column: those in one row, within `span` columns.
+    #[inline(always)]
+    fn group<S: Simd>(&self, simd: S, i: usize, count: usize, span: i32) -> (usize, i32) {
+        let ([columns, rows], first) = (self.cell.load(simd, i), self.cell.get(i));
+        let joins = rows.simd_eq(first.y) & columns.simd_ge(first.x) & columns.simd_lt(first.x + span + 1);
+        let members = (joins.to_bitmask().trailing_ones() as usize).min(count - i);
+        (members, self.cell.x[i..i + members].iter().fold(first.x, |last, &column| last.max(column)))
+    }
+
+    #[inline(always)]
+    fn look_around<S: Simd, const CONE: bool, const WIDE: bool>(
+        &mut self,
+        simd: S,
+        rules: &Rules,
+        sorted: &Sorted,
+        count: usize,
+    ) {
+        let grid = &rules.grid;
+        for i in 0..BLOCK {
+            let near = grid.near_of(self.position.get(i));
+            self.near.set(i, near);
+            self.cell.set(i, grid.cell_of(near));
+            self.velocity.set(i, self.body(i).coarse_velocity());
+        }
+        let (zero, mut i) = (i32x8::splat(simd, 0), 0);
+        while i < count {
+            let cell = self.cell.get(i);
+            let (mut members, mut last) = self.group(simd, i, count, WIDEST_GROUP * grid.reach);
+            let mut total = sorted.candidates(grid, cell.y, cell.x..=last);
+            if total > grid.exact_limit && last != cell.x {
+                (members, last) = self.group(simd, i, count, 0);
+                total = sorted.candidates(grid, cell.y, cell.x..=last);
+            }
+            let observers = Observers {
+                at: self.near.load(simd, i),
+                view: [self.view[0].load(simd, i), self.view[1].load(simd, i)],
+            };
+            let (mut sums, own_velocity) = ([zero; 7], self.velocity.load(simd, i));
+            if total <= grid.exact_limit {
+                grid.strips(
+                    cell.y,
+                    cell.x..=last,
+                    #[inline(always)]
+                    |run, seam| {
+                        observers.see::<CONE, WIDE>(
+                            simd,
+                            rules,
+                            seam,
+                            &sorted.near[sorted.buckets.span(run)],
+                            &mut sums,
+                        );
+                    },
+                );
+                forget(&mut sums, own_velocity, !zero);
+            } else {
+                sorted.cell_samples(
+                    grid,
+                    cell,
+                    #[inline(always)]
+                    |sample| {
+                        let mut part = [zero; 7];
+                        observers.see::<CONE, WIDE>(simd, rules, sample.seam, sample.seen, &mut part);
+                        if sample.bucket == grid.bucket_of(cell) {
+                            let held: [i32; LANES] = std::array::from_fn(|lane| {
+                                -i32::from(sample.holds(rules, sample.bucket, self.id[i + lane]))
+                            });
+                            forget(&mut part, own_velocity, i32x8::from_slice(simd, &held));
+                        }
+                        let down = level_of(total) - sample.level;
+                        for (sum, part) in sums.iter_mut().zip(part) {
+                            let part = part << HEADROOM;
+                            *sum += (part + ((part >> 31) + ((1 << down) >> 1)).max(zero)) >> down;
+                        }
+                    },
+                );
+            }
+            self.offset.store(i, [sums[0], sums[1]]);
+            self.velocity_sum.store(i, [sums[2], sums[3]]);
+            self.push.store(i, [sums[4], sums[5]]);
+            sums[6].store_slice(&mut self.coincident[i..i + LANES]);
+            i += members;
+        }
+        // Spare lanes saw the wrong candidates, and their sums could overflow what follows.
+        for i in count..BLOCK {
+            self.push.set(i, IVec2::ZERO);
+            self.coincident[i] = 0;
+        }
+    }
+
+    #[inline(always)]
+    fn each_mix(&mut self, add: impl Fn(&Self, usize, Mix) -> Mix) {
+        for i in 0..BLOCK {
+            let mix = add(self, i, Mix { pull: self.pull.get(i), drag: self.drag[i] });
+            self.pull.set(i, mix.pull);
+            self.drag[i] = mix.drag;
+        }
+    }
+
+    #[inline(always)]
+    fn mix(&mut self, rules: &Rules, social: bool) {
+        for i in 0..BLOCK {
+            self.wander[i] = self.body(i).wander();
+        }
+        if social && self.coincident[..BLOCK].iter().fold(0, |any, count| any | count) != 0 {
+            for i in 0..BLOCK {
+                self.push.set(i, self.push.get(i) + parting(rules, self.id[i], self.coincident[i]));
+                self.coincident[i] = 0;
+            }
+        }
+        if social {
+            self.each_mix(
+                #[inline(always)]
+                |block, i, _| Mix::default().flocking(rules, &block.sums(i)),
+            );
+        } else {
+            (self.pull, self.drag) = (Pairs::ZERO, [0; _]);
+        }
+        if rules.has_goal() {
+            self.each_mix(
+                #[inline(always)]
+                |block, i, mix| mix.targeting(rules, block.position.get(i)),
+            );
+        }
+        if rules.wander != 0 {
+            for i in 0..BLOCK {
+                self.wander[i] = drift(rules, self.id[i], self.wander[i]);
+            }
+            self.each_mix(
+                #[inline(always)]
+                |block, i, mix| mix.wandering(rules, block.heading.get(i), block.wander[i]),
+            );
+        }
+        if rules.flow != 0 {
+            self.each_mix(
+                #[inline(always)]
+                |block, i, mix| mix.flowing(rules, block.position.get(i), block.heading.get(i)),
+            );
+        }
+    }
+
+    #[inline(always)]
+    fn advance(&mut self, rules: &Rules, stepped: &mut [Body], keys: &mut [u32]) {
+        for i in 0..BLOCK {
+            let mix = Mix { pull: self.pull.get(i), drag: self.drag[i] };
+            self.velocity.set(i, accelerate(rules, self.body(i).velocity(), mix));
+        }
+        for i in 0..BLOCK {
+            self.velocity.set(i, limit(self.velocity.get(i), rules.min_speed, rules.max_speed));
+        }
+        let (mut position, mut words, mut bucket) = (Pairs::ZERO, [[0; BLOCK]; 2], [0; BLOCK]);
+        for i in 0..BLOCK {
+            let (at, velocity) = travel(rules, self.position.get(i), self.velocity.get(i));
+            let body = Body::pack(self.id[i], at, velocity, IVec2::ZERO, self.wander[i]);
+            position.set(i, at);
+            (words[0][i], words[1][i], bucket[i]) = (body.coarse, body.fine, rules.grid.bucket_at(at));
+        }
+        for (i, (body, key)) in (0..BLOCK).zip(stepped.iter_mut().zip(keys)) {
+            (*body, *key) =
+                (Body { position: position.get(i), coarse: words[0][i], fine: words[1][i], id: self.id[i] }, bucket[i]);
+            // Only an agent that comes to rest needs its heading here, and few do.
+            if self.velocity.x[i] | self.velocity.y[i] == 0 {
+                *body = steer(rules, &self.body(i), self.sums(i));
+                *key = rules.grid.bucket_at(body.position);
+            }
+        }
+    }
+}
+
+/// [`Sums::forget`] in the lanes where `held` is all ones.
+#[inline(always)]
+fn forget<S: Simd>(sums: &mut LaneSums<S>, velocity: [i32x8<S>; 2], held: i32x8<S>) {
+    sums[2] -= velocity[0] & held;
+    sums[3] -= velocity[1] & held;
+    sums[6] += held;
+}
+
+impl<S: Simd> Observers<S> {
+    /// Every test is left in a sign bit, so that one shift makes the mask.
+    #[inline(always)]
+    fn see<const CONE: bool, const WIDE: bool>(
+        &self,
+        simd: S,
+        rules: &Rules,
+        seam: IVec2,
+        others: &[Near],
+        sums: &mut LaneSums<S>,
+    ) {
+        let splat = |value: i32| i32x8::splat(simd, value);
+        let (grid, falloff, zero) = (&rules.grid, &rules.falloff, splat(0));
+        let (x, y) = (self.at[0] - seam.x, self.at[1] - seam.y);
+        let (radius2, separation2) = (splat(grid.radius * grid.radius), splat(falloff.radius2));
+        let (room_shift, weight_shift) = (splat(falloff.room_shift as i32), splat(falloff.weight_shift as i32));
+        let round_up = splat((1 << falloff.weight_shift) - 1);
+        for other in others {
+            let (dx, dy) = (splat(other.position.x) - x, splat(other.position.y) - y);
+            let distance2 = dx * dx + dy * dy;
+            let mut seen = distance2 - radius2;
+            if WIDE {
+                let clamped = |d: i32x8<S>, least: i32, most: i32| d.max(splat(least)).min(splat(most)).simd_eq(d);
+                seen = (clamped(dx, grid.least.x, grid.most.x) & clamped(dy, grid.least.y, grid.most.y))
+                    .select(seen, zero);
+            }
+            if CONE {
+                let (left, right) =
+                    (dx * self.view[0][0] + dy * self.view[0][1], dx * self.view[1][0] + dy * self.view[1][1]);
+                seen &= !((left & right) | ((left | right) & rules.narrow_view));
+            }
+            let seen = seen >> 31;
+            let (dx, dy) = (dx & seen, dy & seen);
+            let room = (separation2 - distance2).max(zero) >> room_shift;
+            let weight = (room * room + round_up) >> weight_shift;
+            sums[0] += dx;
+            sums[1] += dy;
+            sums[2] += seen & other.velocity.x;
+            sums[3] += seen & other.velocity.y;
+            sums[4] -= dx * weight;
+            sums[5] -= dy * weight;
+            sums[6] -= distance2.simd_eq(zero).select(if WIDE { seen } else { !zero }, zero);
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! What a flock draws: a mark for each agent. Twin of `shaders/flock/marks.wgsl`.
+
+use glam::{IVec2, UVec2, UVec4};
+
+use super::body::Body;
+use super::state::FlockState;
+use super::steer::{reflect, step_of};
+use crate::gpu::uniform;
+use crate::math::{Factor, ONE, angle_of, length, mul_q15, to_q15, unit};
+use crate::raster::{Brush, BrushSpec, Mark, Projection, gradient, linear};
+use crate::scene::{Blend, ColorBy, FlockSettings, LookSettings};
+
+pub(super) const PALETTE_SIZE: usize = 256;
+
+/// A flock's colours in linear light: red, green, blue and coverage.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Paint(pub(super) [UVec4; PALETTE_SIZE]);
+
+impl Paint {
+    pub(crate) fn new(flock: &FlockSettings) -> Self {
+        match flock.color_by {
+            ColorBy::Fixed => Self([linear(flock.color); _]),
+            by => Self(gradient(&flock.palette, by == ColorBy::Heading)),
+        }
+    }
+
+    /// The mean colour, not multiplied by coverage.
+    pub(crate) fn mean(&self) -> UVec4 {
+        let sum = self.0.iter().sum::<UVec4>().as_u64vec4();
+        (sum * 65536 / sum.w.max(1)).as_uvec4()
+    }
+}
+
+/// Which part of the last tick to draw.
+#[derive(Clone, Copy)]
+pub(crate) struct Stroke {
+    /// How far through the tick the agents are shown, from 0 to 1.
+    pub until: f64,
+    pub head: bool,
+    /// What is left of the trail's strength at the start of the tick by then; `None` for no trail.
+    pub ribbon: Option<f64>,
+}
+
+uniform! {
+    struct Marking {
+        brush: Brush,
+        /// From the flock's positions to subpixels.
+        to_canvas_x: Factor,
+        to_canvas_y: Factor,
+        origin: IVec2,
+        size: IVec2,
+        step_shift: UVec2,
+        /// From speed above `slowest`, or from id, to an index into the palette.
+        to_palette: Factor,
+        slowest: i32,
+        fastest: i32,
+        /// 0 fixed, 1 heading, 2 speed, 3 id.
+        color_by: u32,
+        /// Q15: how much of the last step lies ahead of the head, and behind the tail's end.
+        head_lag: i32,
+        tail_lag: i32,
+        ..pad 3
+    }
+}
+
+impl Marking {
+    pub(crate) fn new(
+        flock: &FlockSettings,
+        state: &FlockState,
+        look: &LookSettings,
+        projection: &Projection,
+        stroke: Stroke,
+    ) -> Self {
+        let units = &state.units;
+        let moved = state.moved_at > 0.0;
+        let per_unit = projection.subpixels_per_point() / units.per_point;
+        let [to_canvas_x, to_canvas_y] = per_unit.to_array().map(Factor::new);
+        let period = UVec2::new(to_canvas_x.scale(units.size.x as u32), to_canvas_y.scale(units.size.y as u32));
+        let spec = BrushSpec {
+            bounds: flock.bounds,
+            period: units.wraps().then_some(period.as_ivec2()),
+            diameter: flock.size,
+            longest: state.moved_at / units.tick_rate,
+            ink: flock.blend == Blend::Over,
+            strength: flock.opacity * if flock.blend == Blend::Add { look.exposure } else { 1.0 },
+            head: stroke.head,
+            ribbon: stroke.ribbon.filter(|_| moved),
+        };
+        // One speed for all shows the top of the palette.
+        let fastest = units.speed(flock.max_speed).max(1);
+        let slowest = if flock.min_speed < flock.max_speed { units.speed(flock.min_speed).min(fastest - 1) } else { 0 };
+        let range =
+            if flock.color_by == ColorBy::Speed { (fastest - slowest) as u32 } else { units.capacity.max(2) - 1 };
+        Self {
+            brush: Brush::new(&spec, projection),
+            to_canvas_x,
+            to_canvas_y,
+            origin: projection.subpixel(flock.bounds.origin),
+            size: units.size,
+            step_shift: units.step_shift,
+            to_palette: Factor::new((PALETTE_SIZE as f64 - 0.5) / f64::from(range)),
+            slowest,
+            fastest,
+            color_by: flock.color_by as u32,
+            head_lag: if moved { to_q15(1.0 - stroke.until) } else { 0 },
+            tail_lag: if moved { ONE } else { 0 },
+            _pad: [0; 3],
+        }
+    }
+
+    /// Where an agent was, `lag` of a step ago, in subpixels. On a torus that may be just outside the bounds.
+    #[inline(always)]
+    fn place(&self, position: IVec2, step: IVec2, lag: i32) -> IVec2 {
+        let mut at = position - IVec2::new(mul_q15(step.x, lag), mul_q15(step.y, lag));
+        if self.brush.period.x == 0 {
+            at = IVec2::new(reflect(at.x, self.size.x), reflect(at.y, self.size.y));
+        }
+        let scaled =
+            UVec2::new(self.to_canvas_x.scale(at.x.unsigned_abs()), self.to_canvas_y.scale(at.y.unsigned_abs()));
+        self.origin + scaled.as_ivec2() * at.signum()
+    }
+
+    /// The head and the tail of an agent's mark.
+    #[inline(always)]
+    pub(super) fn ends(&self, body: &Body) -> [IVec2; 2] {
+        let step = if self.tail_lag == 0 { IVec2::ZERO } else { step_of(body.velocity(), self.step_shift) };
+        let head = self.place(body.position, step, self.head_lag);
+        [head, if self.brush.ribbon == 0 { head } else { self.place(body.position, step, self.tail_lag) }]
+    }
+}
+
+#[inline(always)]
+pub(super) fn mark_of(marking: &Marking, paint: &Paint, body: &Body, [head, tail]: [IVec2; 2]) -> Mark {
+    let index = match marking.color_by {
+        1 => angle_of(unit(body.facing())) >> 8,
+        2 => {
+            let speed = length(body.velocity(), unit(body.velocity())).clamp(marking.slowest, marking.fastest);
+            marking.to_palette.scale((speed - marking.slowest) as u32)
+        }
+        3 => marking.to_palette.scale(body.id),
+        _ => 0,
+    };
+    Mark { head, tail, color: paint.0[(index as usize).min(PALETTE_SIZE - 1)] }
+}

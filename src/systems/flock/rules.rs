@@ -1,0 +1,185 @@
+//! A flock's live parameters as the integers that one tick runs on.
+
+use glam::{DVec2, IVec2, UVec2};
+
+use super::units::Units;
+use crate::gpu::uniform;
+use crate::hash::Grid;
+use crate::hash::crowd::EXACT_LIMIT;
+use crate::math::{Factor, Key, Noise, Purpose, to_q15};
+use crate::scene::FlockSettings;
+
+/// More change of velocity in one tick than this cannot be told from this.
+const LARGEST_CHANGE: f64 = (1 << 29) as f64;
+/// No mix of behaviours is longer than twice the top velocity.
+const LONGEST_MIX: f64 = (1 << 24) as f64;
+
+uniform! {
+    /// The weight of a neighbour's push, `(1 - d^2 / r^2)^2`, scaled so that sums fit.
+    struct Falloff {
+        /// The square of the separation radius, in near coordinates.
+        radius2: i32,
+        /// Brings `radius2` under 2^15.
+        room_shift: u32,
+        weight_shift: u32,
+        /// The strongest push of one neighbour. [`EXACT_LIMIT`] of them fit an `i32`.
+        peak: i32,
+    }
+}
+
+uniform! {
+    /// Weights are Q15 shares of their total, which is folded into `gain`.
+    struct Rules {
+        grid: Grid,
+        noise: Noise,
+        falloff: Falloff,
+        /// Of the bounds, in units of position.
+        size: IVec2,
+        step_shift: UVec2,
+        /// Turns the heading into the inward normal of the view's edge, in Q14. Zero for a view all round.
+        view_edge: IVec2,
+        /// The target, in units of position.
+        goal: IVec2,
+        /// From half units of position to the Q15 share of `max_speed` that `arrive` wants.
+        to_slowing: Factor,
+        /// The distance to the wander circle and its radius, as Q15 shares of their sum.
+        wander_circle: IVec2,
+        /// From position to Q15 lattice coordinates.
+        to_lattice_x: Factor,
+        to_lattice_y: Factor,
+        look_ahead: IVec2,
+        /// From a mix to a tick's change of velocity.
+        gain: Factor,
+        wander_key: Key,
+        parting_key: Key,
+        sample_key: Key,
+        /// All ones if the view is under 180 degrees, else zero.
+        narrow_view: i32,
+        separation: i32,
+        alignment: i32,
+        cohesion: i32,
+        seek: i32,
+        flee: i32,
+        arrive: i32,
+        wander: i32,
+        flow: i32,
+        /// `slowing_radius`, in half units of position.
+        slowing: i32,
+        /// The most that the wander angle moves in a tick.
+        wander_step: i32,
+        /// A mix longer than this is capped.
+        knee: i32,
+        max_change: i32,
+        min_speed: i32,
+        max_speed: i32,
+        ..pad 3
+    }
+}
+
+impl Falloff {
+    fn new(radius: f64) -> Self {
+        let radius2 = (radius * radius).round() as i32;
+        let room_shift = (i32::BITS - radius2.leading_zeros()).saturating_sub(15);
+        let room = f64::from(radius2 >> room_shift);
+        // d (1 - d^2)^2 peaks at 0.2863; rounding a weight up adds at most d.
+        let peak_at = |shift: u32| 0.2863 * radius * (room + 1.0) * (room + 1.0) / f64::from(1 << shift) + radius;
+        let weight_shift =
+            (0..30).find(|&shift| peak_at(shift) * f64::from(EXACT_LIMIT + 1) < f64::from(i32::MAX)).unwrap_or(30);
+        Self { radius2, room_shift, weight_shift, peak: peak_at(weight_shift) as i32 }
+    }
+}
+
+impl Rules {
+    pub(super) fn new(
+        flock: &FlockSettings,
+        units: &Units,
+        clock: u64,
+        flow_phase: u128,
+        key: impl Fn(u64, Purpose) -> Key,
+    ) -> Self {
+        let weights = flock.weights();
+        let total: f64 = weights.iter().map(|weight| weight.abs()).sum();
+        let [separation, alignment, cohesion, seek, flee, arrive, wander, flow] =
+            weights.map(|weight| to_q15(weight / total));
+        let (dt, size) = (1.0 / units.tick_rate, units.size.as_dvec2());
+        let max_change = (flock.max_force * dt * units.per_speed).round().min(LARGEST_CHANGE);
+
+        let sight = (flock.perception_radius * units.per_point).min(2.0 * size.length());
+        let separation_share = (flock.separation_radius * units.per_point / sight).min(1.0);
+        let (sine, cosine) = libm::sincos((flock.view_angle / 2.0 - 90.0).to_radians());
+        let slowing = (flock.slowing_radius * units.per_point / 2.0).round().max(1.0);
+        let circle = DVec2::new(flock.wander_distance, flock.wander_radius);
+
+        let cells =
+            (flock.bounds.size / flock.flow_scale).round().clamp(DVec2::ONE, DVec2::splat(Noise::MOST_CELLS.into()));
+        let per_unit = cells / size * 32768.0;
+        let look_ahead = (per_unit * flock.flow_look_ahead * units.per_point).min(cells * 32700.0);
+        let (moment, part) = ((flow_phase >> 32) as u64, libm::ldexp(f64::from(flow_phase as u32), -32));
+        let q15 = |v: DVec2| IVec2::new(to_q15(v.x), to_q15(v.y));
+        Self {
+            grid: units.grid,
+            noise: Noise {
+                cells: cells.as_ivec2(),
+                density_q15: q15(per_unit / per_unit.max_element()),
+                earlier: key(moment, Purpose::Flow),
+                later: key(moment.wrapping_add(1), Purpose::Flow),
+                blend_q15: to_q15(part * part * (3.0 - 2.0 * part)),
+                ..Noise::default()
+            },
+            falloff: Falloff::new(separation_share * f64::from(units.grid.radius)),
+            size: units.size,
+            step_shift: units.step_shift,
+            view_edge: if flock.view_angle < 360.0 { q15(DVec2::new(cosine, sine) / 2.0) } else { IVec2::ZERO },
+            goal: goal(flock.target, units),
+            to_slowing: Factor::new(32768.0 / slowing),
+            wander_circle: q15(circle / circle.element_sum()),
+            to_lattice_x: Factor::new(per_unit.x),
+            to_lattice_y: Factor::new(per_unit.y),
+            look_ahead: look_ahead.round().as_ivec2(),
+            gain: Factor::new(total * dt),
+            wander_key: key(clock, Purpose::Wander),
+            parting_key: key(clock, Purpose::Parting),
+            sample_key: key(clock, Purpose::Sample),
+            narrow_view: -i32::from(flock.view_angle < 180.0),
+            separation,
+            alignment,
+            cohesion,
+            seek,
+            flee,
+            arrive,
+            wander,
+            flow,
+            slowing: slowing as i32,
+            // Even steps within this bound have a variance of rate^2 dt, whatever the tick rate.
+            wander_step: (flock.wander_rate / 360.0 * 65536.0 * (3.0 * dt).sqrt()).round() as i32,
+            knee: (max_change / (total * dt) + 2.0).min(LONGEST_MIX) as i32,
+            max_change: max_change as i32,
+            min_speed: units.speed(flock.min_speed),
+            max_speed: units.speed(flock.max_speed),
+            _pad: [0; 3],
+        }
+    }
+
+    /// Whether any rule looks at neighbours, so that the flock must be sorted.
+    pub(super) fn is_social(&self) -> bool {
+        self.separation | self.alignment | self.cohesion != 0
+    }
+
+    pub(super) fn has_blind_angle(&self) -> bool {
+        self.view_edge != IVec2::ZERO
+    }
+
+    pub(super) fn has_goal(&self) -> bool {
+        self.seek | self.flee | self.arrive != 0
+    }
+}
+
+/// The target in units of position: wrapped onto a torus, or else drawn in along its ray until offsets to it fit.
+fn goal(target: DVec2, units: &Units) -> IVec2 {
+    if units.wraps() {
+        return units.position(target);
+    }
+    let middle = units.size.as_dvec2() / 2.0;
+    let out = target * units.per_point - units.origin.as_dvec2() - middle;
+    (middle + out / (out.abs().max_element() / (1.4 * f64::from(1 << 30))).max(1.0)).round().as_ivec2()
+}

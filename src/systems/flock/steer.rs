@@ -1,0 +1,162 @@
+//! The behaviours, and the step that they lead to. Twin of `shaders/flock/steer.wgsl`.
+
+use glam::{IVec2, UVec2};
+
+use super::body::Body;
+use super::neighbours::Sums;
+use super::rules::Rules;
+use crate::math::{
+    ONE, curl, direction, length, limit, mul_q15, random, rotate, round_shift, round_shift2, scaled, unit,
+};
+
+/// A weighted sum of `desired - velocity`, held as `max_speed * pull - drag * velocity`.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Mix {
+    /// Q30. The weights' magnitudes add up to 1, so it stays near 2^30 at most.
+    pub pull: IVec2,
+    /// Q15.
+    pub drag: i32,
+}
+
+impl Mix {
+    /// Adds `weight * (max_speed * unit(toward) - velocity)`, or nothing if `toward` is zero.
+    #[inline(always)]
+    fn aim(self, weight: i32, toward: IVec2) -> Self {
+        Self {
+            pull: self.pull + unit(toward) * weight,
+            drag: self.drag + if toward.x | toward.y == 0 { 0 } else { weight },
+        }
+    }
+
+    /// Separation, alignment and cohesion.
+    #[inline(always)]
+    pub(super) fn flocking(self, rules: &Rules, sums: &Sums) -> Self {
+        self.aim(rules.separation, sums.push).aim(rules.alignment, sums.velocity).aim(rules.cohesion, sums.offset)
+    }
+
+    /// Seek, flee and arrive.
+    #[inline(always)]
+    pub(super) fn targeting(self, rules: &Rules, position: IVec2) -> Self {
+        let mut offset = rules.goal - position;
+        if rules.grid.wraps != 0 {
+            offset = IVec2::new(shortest(offset.x, rules.size.x), shortest(offset.y, rules.size.y));
+        }
+        let offset = round_shift2(offset, 1);
+        let along = unit(offset);
+        let eagerness = rules.to_slowing.scale(length(offset, along).min(rules.slowing) as u32) as i32;
+        Self {
+            pull: self.pull + along * (rules.seek - rules.flee + round_shift(rules.arrive * eagerness, 15)),
+            drag: self.drag + rules.arrive + if offset.x | offset.y == 0 { 0 } else { rules.seek + rules.flee },
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn wandering(self, rules: &Rules, heading: IVec2, angle: u32) -> Self {
+        let on_circle = round_shift2(direction(angle) * rules.wander_circle.y, 15);
+        self.aim(rules.wander, rotate(heading, on_circle + IVec2::new(rules.wander_circle.x, 0)))
+    }
+
+    #[inline(always)]
+    pub(super) fn flowing(self, rules: &Rules, position: IVec2, heading: IVec2) -> Self {
+        let x = rules.to_lattice_x.scale(position.x as u32) as i32 + mul_q15(rules.look_ahead.x, heading.x);
+        let y = rules.to_lattice_y.scale(position.y as u32) as i32 + mul_q15(rules.look_ahead.y, heading.y);
+        let period = rules.noise.cells * ONE;
+        self.aim(rules.flow, curl(&rules.noise, IVec2::new(wrap(x, period.x), wrap(y, period.y))))
+    }
+}
+
+#[inline(always)]
+fn wrap(value: i32, period: i32) -> i32 {
+    value
+        + if value < 0 {
+            period
+        } else if value >= period {
+            -period
+        } else {
+            0
+        }
+}
+
+#[inline(always)]
+pub(super) fn reflect(value: i32, size: i32) -> i32 {
+    if value < 0 {
+        -1 - value
+    } else if value >= size {
+        size - 1 - (value - size)
+    } else {
+        value
+    }
+}
+
+#[inline(always)]
+fn shortest(offset: i32, period: i32) -> i32 {
+    offset
+        + if offset > period >> 1 {
+            -period
+        } else if offset < -(period >> 1) {
+            period
+        } else {
+            0
+        }
+}
+
+/// The push that parts agents on one point: the strongest there is for each, in a hashed direction.
+#[inline(always)]
+pub(super) fn parting(rules: &Rules, id: u32, coincident: i32) -> IVec2 {
+    scaled(direction(random(rules.parting_key, id)), rules.falloff.peak * coincident)
+}
+
+#[inline(always)]
+pub(super) fn drift(rules: &Rules, id: u32, angle: u32) -> u32 {
+    let share_q15 = (random(rules.wander_key, id) >> 17) as i32 * 2 - (ONE - 1);
+    angle.wrapping_add_signed(mul_q15(rules.wander_step, share_q15)) & 0xffff
+}
+
+/// The velocity after a tick of the capped force, before the limits on speed.
+#[inline(always)]
+pub(super) fn accelerate(rules: &Rules, velocity: IVec2, mix: Mix) -> IVec2 {
+    let drag = IVec2::new(mul_q15(velocity.x, mix.drag), mul_q15(velocity.y, mix.drag));
+    let mixed = scaled(round_shift2(mix.pull, 15), rules.max_speed) - drag;
+    let along = unit(mixed);
+    let change = rules.gain.scale(length(mixed, along).min(rules.knee) as u32) as i32;
+    velocity + scaled(along, change.min(rules.max_change))
+}
+
+/// How far a velocity goes in a tick, in units of position.
+#[inline(always)]
+pub(super) fn step_of(velocity: IVec2, shift: UVec2) -> IVec2 {
+    round_shift2(velocity << shift.x, shift.y)
+}
+
+/// The position and velocity after moving for a tick.
+#[inline(always)]
+pub(super) fn travel(rules: &Rules, position: IVec2, velocity: IVec2) -> (IVec2, IVec2) {
+    let axis = |to: i32, speed: i32, size: i32| {
+        let bounced = rules.grid.wraps == 0 && to as u32 >= size as u32;
+        let inside = if bounced { reflect(to, size) } else { wrap(to, size) };
+        (inside.min(size - 1).max(0), if bounced { -speed } else { speed })
+    };
+    let to = position + step_of(velocity, rules.step_shift);
+    let ((x, vx), (y, vy)) = (axis(to.x, velocity.x, rules.size.x), axis(to.y, velocity.y, rules.size.y));
+    (IVec2::new(x, y), IVec2::new(vx, vy))
+}
+
+/// One agent's tick, the plain way. `sums` is zero for a flock that does not look round.
+pub(super) fn steer(rules: &Rules, body: &Body, mut sums: Sums) -> Body {
+    let (heading, mut angle) = (unit(body.facing()), body.wander());
+    sums.push += parting(rules, body.id, sums.coincident);
+    let mut mix = Mix::default().flocking(rules, &sums).targeting(rules, body.position);
+    if rules.wander != 0 {
+        angle = drift(rules, body.id, angle);
+        mix = mix.wandering(rules, heading, angle);
+    }
+    if rules.flow != 0 {
+        mix = mix.flowing(rules, body.position, heading);
+    }
+    let velocity = match accelerate(rules, body.velocity(), mix) {
+        IVec2::ZERO => scaled(heading, rules.min_speed),
+        moving => limit(moving, rules.min_speed, rules.max_speed),
+    };
+    let (position, velocity) = travel(rules, body.position, velocity);
+    Body::pack(body.id, position, velocity, heading, angle)
+}

@@ -1,0 +1,3 @@
+//! One folder a system: its state, its step on each device, and what it draws. Systems never call each other.
+
+pub(crate) mod flock;
