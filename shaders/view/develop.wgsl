@@ -1,0 +1,51 @@
+// From canvases to sRGB bytes. Twin of src/view/develop.rs.
+
+@group(1) @binding(0) var<storage, read> light: array<vec4u>;
+@group(1) @binding(1) var<storage, read> ink: array<vec4u>;
+@group(1) @binding(2) var<storage, read> small: array<vec4u>;
+@group(1) @binding(3) var<storage, read> tables: array<u32>;
+@group(1) @binding(4) var<storage, read_write> picture: array<u32>;
+
+fn glow_at(pixel: vec2u) -> vec3u {
+    let size = params.bloom.size;
+    let at = min(max(((2u * pixel + 1u) * params.bloom.step) >> vec2u(9u), vec2u(128u)) - 128u, (size - 1u) * 256u);
+    let low = at >> vec2u(8u);
+    let high = min(low + 1u, size - 1u);
+    let part = at & vec2u(255u);
+    let left = (small[low.y * size.x + low.x] * (256u - part.y) + small[high.y * size.x + low.x] * part.y) >> vec4u(8u);
+    let right = (small[low.y * size.x + high.x] * (256u - part.y) + small[high.y * size.x + high.x] * part.y) >> vec4u(8u);
+    return (left.xyz * (256u - part.x) + right.xyz * part.x) >> vec3u(2u);
+}
+
+fn expose(ground: u32, amount: u32) -> u32 {
+    if params.tone == 0u {
+        return min(ground + ((amount + 8u) >> 4u), 0xffffu);
+    }
+    let low = tables[params.tone + (amount >> 12u)];
+    let toned = low + (((tables[params.tone + (amount >> 12u) + 1u] - low) * (amount & 4095u) + 2048u) >> 12u);
+    return ground + (((0xffffu - ground) * toned + 0x8000u) >> 16u);
+}
+
+@compute @workgroup_size(GROUP_SIZE)
+fn main(thread: Thread) {
+    let index = item_of(thread);
+    if index >= launch.end {
+        return;
+    }
+    let pixel = vec2u(index % params.bloom.frame.x, index / params.bloom.frame.x);
+    var color = params.background.xyz;
+    if INK {
+        let dry = ink[index];
+        color = min((dry.xyz + ((color * ((FULL_DRY - dry.w) >> 14u)) >> vec3u(2u)) + 8192u) >> vec3u(14u), vec3u(0xffffu));
+    }
+    if LIGHT {
+        var amount = min(settled(light[index]).xyz, vec3u(WHITE));
+        if params.bloom.strength != 0u {
+            amount = min(amount + glow_at(pixel), vec3u(WHITE));
+        }
+        color = vec3u(expose(color.x, amount.x), expose(color.y, amount.y), expose(color.z, amount.z));
+    }
+    let noise = select(128u, random(params.dither_key, pixel.x | (pixel.y << 16u)) >> 24u, params.dither != 0u);
+    let bytes = (vec3u(tables[color.x], tables[color.y], tables[color.z]) + noise) >> vec3u(8u);
+    picture[index] = bytes.x | (bytes.y << 8u) | (bytes.z << 16u) | 0xff000000u;
+}

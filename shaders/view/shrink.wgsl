@@ -1,0 +1,22 @@
+// Averages the frame's light into the small image that bloom is made from. Twin of `shrink` in src/view/bloom.rs.
+
+@group(1) @binding(0) var<storage, read> light: array<vec4u>;
+@group(1) @binding(1) var<storage, read_write> small: array<vec4u>;
+
+@compute @workgroup_size(GROUP_SIZE)
+fn main(thread: Thread) {
+    let index = item_of(thread);
+    if index >= launch.end {
+        return;
+    }
+    let texel = vec2u(index % params.size.x, index / params.size.x);
+    let low = texel * params.frame / params.size;
+    let high = max((texel + 1u) * params.frame / params.size, low + 1u);
+    var sum = vec4u(0u);
+    for (var y = low.y; y < high.y; y++) {
+        for (var x = low.x; x < high.x; x++) {
+            sum += min(settled(light[y * params.frame.x + x]), vec4u(BRIGHTEST)) >> vec4u(10u);
+        }
+    }
+    small[index] = (sum << vec4u(4u)) / ((high.x - low.x) * (high.y - low.y));
+}

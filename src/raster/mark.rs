@@ -1,0 +1,213 @@
+//! Drawing one mark. Twin of `shaders/raster/mark.wgsl`.
+//!
+//! A mark is a head, which is a disc, and a ribbon, which is the ground that the disc has swept since its tail. One
+//! tick's ribbon starts exactly where the last one's ended, so a trail has neither gaps nor beads.
+
+use std::ops::Range;
+
+use glam::{IVec2, UVec2, UVec4};
+
+use super::brush::Brush;
+use super::pixel::Pixel;
+use crate::math::{ONE, mul_q15, round_shift2, unit};
+
+/// The ends are in subpixels, and the colour is as `linear` gives it.
+#[derive(Clone, Copy)]
+pub(crate) struct Mark {
+    pub head: IVec2,
+    pub tail: IVec2,
+    pub color: UVec4,
+}
+
+/// Some rows of a canvas, and the part of them that may be drawn on.
+pub(super) struct Sheet<'a> {
+    pub pixels: &'a mut [Pixel],
+    pub first_row: i32,
+    pub width: usize,
+    pub min: IVec2,
+    pub max: IVec2,
+}
+
+/// A colour with its gain applied, and the gain's shift.
+#[derive(Clone, Copy)]
+struct Load {
+    color: UVec4,
+    down: u32,
+}
+
+impl Load {
+    #[inline(always)]
+    fn new(color: UVec4, gain: UVec2) -> Self {
+        Self { color: (color * gain.x + (1 << 14)) >> 15, down: gain.y }
+    }
+}
+
+/// Swaps the axes of a steep mark, so that x is always the one that it runs along.
+#[inline(always)]
+fn turned<const STEEP: bool>(point: IVec2) -> IVec2 {
+    if STEEP { IVec2::new(point.y, point.x) } else { point }
+}
+
+/// The pixels from `least` up to `most` that the subpixels from `low` up to `high` touch.
+#[inline(always)]
+fn pixels(low: i32, high: i32, least: i32, most: i32) -> Range<i32> {
+    (low >> 8).max(least)..((high + 255) >> 8).min(most)
+}
+
+/// The subpixels of `pixel` from `low` up to `high`.
+#[inline(always)]
+fn overlap(low: i32, high: i32, pixel: i32) -> i32 {
+    high.min((pixel + 1) << 8) - low.max(pixel << 8)
+}
+
+/// A line that runs at least as far in x as in y.
+struct Line {
+    head: IVec2,
+    low: i32,
+    high: i32,
+    /// Q15.
+    slope: i32,
+    /// The ribbon's loss of strength for each subpixel of x, in Q27.
+    fall: i32,
+}
+
+impl Line {
+    #[inline(always)]
+    fn new(brush: &Brush, head: IVec2, tail: IVec2) -> Self {
+        let travel = head - tail;
+        let span = travel.abs().max(IVec2::X);
+        let down = (span.x as u32).ilog2().saturating_sub(15);
+        let slope = (((span.y >> down) as u32) << 15) / (span.x >> down) as u32;
+        Self {
+            head,
+            low: head.x.min(tail.x),
+            high: head.x.max(tail.x),
+            slope: if (travel.x ^ travel.y) < 0 { -(slope as i32) } else { slope as i32 },
+            fall: (((brush.drop as u32) << 12) / span.x as u32) as i32,
+        }
+    }
+
+    #[inline(always)]
+    fn y_at(&self, x: i32) -> i32 {
+        self.head.y + mul_q15(x - self.head.x, self.slope)
+    }
+
+    /// Q15, at `behind` subpixels of x from the head.
+    #[inline(always)]
+    fn strength(&self, behind: i32) -> i32 {
+        ONE - ((behind * self.fall) >> 12)
+    }
+}
+
+impl Sheet<'_> {
+    #[inline(always)]
+    fn plot(&mut self, at: IVec2, load: Load, cover_q15: i32) {
+        let amount: UVec4 = ((load.color * cover_q15 as u32 + (1 << (load.down - 1))) >> load.down) << 1;
+        let pixel = &mut self.pixels[(at.y - self.first_row) as usize * self.width + at.x as usize];
+        *pixel = amount + (*pixel).min(!amount);
+    }
+
+    #[inline(always)]
+    fn fine_head(&mut self, brush: &Brush, mark: &Mark) {
+        let (low, high, load) =
+            (mark.head - brush.head_half, mark.head + brush.head_half, Load::new(mark.color, brush.head_gain));
+        for x in pixels(low.x, high.x, self.min.x, self.max.x) {
+            for y in pixels(low.y, high.y, self.min.y, self.max.y) {
+                self.plot(IVec2::new(x, y), load, (overlap(low.x, high.x, x) * overlap(low.y, high.y, y) + 1) >> 1);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn fine_ribbon<const STEEP: bool>(&mut self, brush: &Brush, mark: &Mark) {
+        let line = Line::new(brush, turned::<STEEP>(mark.head), turned::<STEEP>(mark.tail));
+        let (min, max, load) =
+            (turned::<STEEP>(self.min), turned::<STEEP>(self.max), Load::new(mark.color, brush.ribbon_gain));
+        // sqrt(1 + slope^2), to 0.2%: a slanting ribbon is taller than it is wide.
+        let square = (line.slope * line.slope) >> 15;
+        let half = (brush.ribbon_half * (ONE + ((square * (15916 - ((square * 2343) >> 15))) >> 15)) + ONE / 2) >> 15;
+        for x in pixels(line.low, line.high, min.x, max.x) {
+            let run = overlap(line.low, line.high, x);
+            let middle = line.low.max(x << 8) + (run >> 1);
+            let (centre, weight) = (line.y_at(middle), (run * line.strength((middle - line.head.x).abs()) + 128) >> 8);
+            for y in pixels(centre - half, centre + half, min.y, max.y) {
+                self.plot(
+                    turned::<STEEP>(IVec2::new(x, y)),
+                    load,
+                    (weight * overlap(centre - half, centre + half, y) + 128) >> 8,
+                );
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn broad<const STEEP: bool>(&mut self, brush: &Brush, mark: &Mark) {
+        let (head, tail) = (turned::<STEEP>(mark.head), turned::<STEEP>(mark.tail));
+        let (line, along) = (Line::new(brush, head, tail), unit(head - tail));
+        let (min, max, load) =
+            (turned::<STEEP>(self.min), turned::<STEEP>(self.max), Load::new(mark.color, brush.head_gain));
+        let reach = brush.ribbon_half + 256;
+        let cover = |offset: IVec2| {
+            let near = round_shift2(offset.abs().min(IVec2::splat(reach)), brush.coarsen);
+            ((((brush.edge2 - near.length_squared()).clamp(0, brush.band) >> brush.band_shift) * brush.band_inverse)
+                >> 15)
+                .min(ONE)
+        };
+        let dot = |a: IVec2, b: IVec2| mul_q15(a.x, b.x) + mul_q15(a.y, b.y);
+        for x in pixels(line.low - reach, line.high + reach, min.x, max.x) {
+            let centre = line.y_at(((x << 8) + 128).clamp(line.low, line.high));
+            for y in pixels(centre - brush.margin, centre + brush.margin, min.y, max.y) {
+                let at = (IVec2::new(x, y) << 8) + 128;
+                let (disc, behind) = (cover(at - head), dot(head - at, along));
+                let mut total = disc * brush.head as i32;
+                if behind > 0 {
+                    let side = IVec2::new(dot(at - head, along.perp()), 0);
+                    let swept = cover(if dot(tail - at, along) > 0 { at - tail } else { side });
+                    // The disc left this pixel when its centre was about three quarters of a radius further on.
+                    let since =
+                        mul_q15(behind - brush.ribbon_half * 3 / 4, along.x.abs()).clamp(0, line.high - line.low);
+                    total += ((swept - disc).max(0) * line.strength(since) + ONE / 2) >> 15;
+                }
+                if total > 0 {
+                    self.plot(turned::<STEEP>(IVec2::new(x, y)), load, total);
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn stamp(&mut self, brush: &Brush, mark: &Mark) {
+        let travel = (mark.head - mark.tail).abs();
+        match (brush.broad != 0, travel.y > travel.x) {
+            (true, true) => return self.broad::<true>(brush, mark),
+            (true, false) => return self.broad::<false>(brush, mark),
+            (false, _) if travel == IVec2::ZERO => {}
+            (false, true) => self.fine_ribbon::<true>(brush, mark),
+            (false, false) => self.fine_ribbon::<false>(brush, mark),
+        }
+        if brush.head != 0 {
+            self.fine_head(brush, mark);
+        }
+    }
+
+    /// Draws `mark`, and on a torus its images beyond any edge that it crosses.
+    #[inline(always)]
+    pub(super) fn draw(&mut self, brush: &Brush, mark: &Mark) {
+        let (low, high) = (mark.head.min(mark.tail) - brush.margin, mark.head.max(mark.tail) + brush.margin);
+        let wraps = brush.period.x != 0;
+        let first = IVec2::new(
+            -i32::from(wraps && high.x > brush.clip_max.x << 8),
+            -i32::from(wraps && high.y > brush.clip_max.y << 8),
+        );
+        let last = IVec2::new(
+            i32::from(wraps && low.x < brush.clip_min.x << 8),
+            i32::from(wraps && low.y < brush.clip_min.y << 8),
+        );
+        for y in first.y..last.y + 1 {
+            for x in first.x..last.x + 1 {
+                let shift = IVec2::new(x, y) * brush.period;
+                self.stamp(brush, &Mark { head: mark.head + shift, tail: mark.tail + shift, color: mark.color });
+            }
+        }
+    }
+}

@@ -1,0 +1,19 @@
+//! Marks into integer light and ink. Nothing here knows a system.
+//!
+//! A canvas is four words a pixel, in linear light: red, green, blue and, for ink, coverage. Marks are summed into
+//! it, so their order never matters.
+
+mod bands;
+mod brush;
+mod color;
+mod mark;
+mod pixel;
+mod projection;
+
+pub(crate) use bands::draw_all;
+pub(crate) use brush::{Brush, BrushSpec};
+pub(crate) use color::{decode, encode, gradient, linear};
+pub(crate) use mark::Mark;
+pub(crate) use pixel::{FULL_LIGHT_BITS, Pixel, dried, faded, settled};
+pub use projection::Fit;
+pub(crate) use projection::Projection;

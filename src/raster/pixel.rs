@@ -1,0 +1,44 @@
+//! What a canvas holds, and how it ages. Twin of `shaders/raster/pixel.wgsl`.
+//!
+//! Every amount laid down is even. A word's lowest bit is free to say that the word has overflowed, which WGSL, with
+//! no saturating atomic, needs; on the CPU a saturating add sets it.
+
+use glam::UVec4;
+
+use crate::math::mul_hi;
+
+pub(crate) type Pixel = UVec4;
+
+/// A full pixel of light is 2^this, which leaves room for 4,096.
+pub(crate) const FULL_LIGHT_BITS: u32 = 20;
+/// A full coat of wet ink is 2^this, which leaves room for 32,768.
+pub(super) const FULL_WET_BITS: u32 = 17;
+/// Dry ink never covers more than once, so it can use the whole word, and fades smoothly however slowly.
+const FULL_DRY: u32 = 1 << 30;
+
+#[inline(always)]
+pub(crate) fn settled(pixel: Pixel) -> Pixel {
+    pixel.map(|word| word | (word & 1).wrapping_neg())
+}
+
+/// `keep` is a share of 2^32, and `u32::MAX` keeps all. It rounds down, so a trail ends at exactly nothing.
+#[inline(always)]
+pub(crate) fn faded(pixel: Pixel, keep: u32) -> Pixel {
+    if keep == u32::MAX { pixel } else { settled(pixel).map(|word| mul_hi(word, keep) & !1) }
+}
+
+/// Puts wet ink over dry. The new ink takes the mean colour of its marks; where too many overlap to tell, it takes
+/// `fallback`. It fills what is bare before it hides anything, so that the pieces of a trail join without a seam.
+#[inline(always)]
+pub(crate) fn dried(wet: Pixel, under: Pixel, fallback: UVec4) -> Pixel {
+    let coats = settled(wet).w;
+    if coats == 0 {
+        return under;
+    }
+    let down = (u32::BITS - coats.leading_zeros()).saturating_sub(16);
+    let color = if coats == u32::MAX { fallback } else { ((wet >> down) << 16) / (coats >> down) };
+    let cover = (coats >> (FULL_WET_BITS - 16)).min(1 << 16);
+    let bare = FULL_DRY - (cover << 14);
+    let shown = if under.w <= bare { under } else { ((under >> 14) * ((bare << 2) / ((under.w >> 14) + 1))) >> 2 };
+    shown + ((color.truncate().min(glam::UVec3::splat(0xffff)) * cover) >> 2u32).extend(cover << 14)
+}

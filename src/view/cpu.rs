@@ -1,0 +1,53 @@
+//! A view's canvases on the CPU device.
+
+use fearless_simd::{Level, dispatch};
+use rayon::prelude::*;
+
+use super::develop::Develop;
+use super::layers::{Canvas, Op};
+use crate::raster::{Pixel, dried, faded};
+use crate::scene::Blend;
+use crate::systems::flock::CpuFlock;
+
+/// Pixels in one task.
+const TASK: usize = 1 << 14;
+
+/// By [`Canvas::index`]. Those of a blend that the scene lacks are empty.
+pub(super) struct CpuCanvases([Vec<Pixel>; 5]);
+
+impl CpuCanvases {
+    pub(super) fn new(pixels: usize, blends: &[Blend]) -> Self {
+        Self(Canvas::ALL.map(|canvas| vec![Pixel::ZERO; if blends.contains(&canvas.blend()) { pixels } else { 0 }]))
+    }
+
+    /// Calls `change` on each pixel of `onto`, with the same pixel of `from`.
+    fn pairs(&mut self, from: Canvas, onto: Canvas, change: impl Fn(&mut Pixel, &mut Pixel) + Sync) {
+        let Ok([from, onto]) = self.0.get_disjoint_mut([from.index(), onto.index()]) else { return };
+        from.par_chunks_mut(TASK).zip(onto.par_chunks_mut(TASK)).for_each(|(from, onto)| {
+            dispatch!(Level::new(), _ => from.iter_mut().zip(onto).for_each(|(from, onto)| change(from, onto)));
+        });
+    }
+
+    pub(super) fn run(&mut self, flocks: &[CpuFlock], op: Op) {
+        match op {
+            Op::Clear(canvas) => {
+                self.0[canvas.index()].par_chunks_mut(TASK).for_each(|pixels| pixels.fill(Pixel::ZERO))
+            }
+            Op::Fade { blend, keep } => self.0[Canvas::Trail(blend).index()].par_chunks_mut(TASK).for_each(|pixels| {
+                dispatch!(Level::new(), _ => pixels.iter_mut().for_each(|pixel| *pixel = faded(*pixel, keep)));
+            }),
+            Op::Start { blend, keep } => {
+                self.pairs(Canvas::Trail(blend), Canvas::Frame(blend), |trail, frame| *frame = faded(*trail, keep))
+            }
+            Op::Draw { flock, onto, marking, paint } => flocks[flock].draw(marking, paint, &mut self.0[onto.index()]),
+            Op::Dry { onto, fallback } => {
+                self.pairs(Canvas::Wet, onto, |wet, dry| *dry = dried(std::mem::take(wet), *dry, fallback))
+            }
+        }
+    }
+
+    pub(super) fn develop(&self, develop: &Develop, rgba: &mut [u8]) {
+        let [light, ink] = [Blend::Add, Blend::Over].map(|blend| &self.0[Canvas::Frame(blend).index()]);
+        develop.picture(light, ink, rgba);
+    }
+}

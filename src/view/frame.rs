@@ -1,0 +1,38 @@
+//! A finished picture.
+
+use std::fmt;
+
+/// Pixels in sRGB, four bytes each, row by row from the top left. Alpha is 255.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Frame {
+    size: [u32; 2],
+    pub(super) rgba: Vec<u8>,
+}
+
+impl Frame {
+    pub(super) fn blank(size: [u32; 2]) -> Self {
+        Self { size, rgba: vec![0; 4 * size[0] as usize * size[1] as usize] }
+    }
+
+    /// Width and height.
+    pub fn size(&self) -> [u32; 2] {
+        self.size
+    }
+
+    /// Red, green, blue and alpha of every pixel.
+    pub fn rgba(&self) -> &[u8] {
+        &self.rgba
+    }
+
+    /// One pixel; `None` outside the frame.
+    pub fn pixel(&self, x: u32, y: u32) -> Option<[u8; 4]> {
+        (x < self.size[0] && y < self.size[1])
+            .then(|| self.rgba.as_chunks().0[y as usize * self.size[0] as usize + x as usize])
+    }
+}
+
+impl fmt::Debug for Frame {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Frame({}x{})", self.size[0], self.size[1])
+    }
+}

@@ -1,0 +1,127 @@
+//! A view's canvases on a GPU.
+
+use glam::{UVec2, UVec4};
+
+use super::bloom::{BRIGHTEST, Bloom};
+use super::develop::{Develop, TABLES, WHITE};
+use super::layers::{Canvas, Op};
+use crate::error::Result;
+use crate::gpu::{Bound, Readback, Shader, Stream, Work, shader, uniform};
+use crate::scene::{Blend, ResolvedFlock};
+use crate::systems::flock::{GpuFlock, Painter};
+
+/// Frames that can be on their way back at once.
+pub(crate) const RING: usize = 3;
+
+uniform! {
+    struct LayerParams {
+        fallback: UVec4,
+        keep: u32,
+        ..pad 3
+    }
+}
+
+#[cfg(test)]
+pub(crate) const SHADERS: [&Shader; 6] = [&FADE, &START, &DRY, &SHRINK, &BLUR, &DEVELOP];
+const FADE: Shader = shader!("fade", LayerParams, ["raster/pixel", "view/fade"]);
+const START: Shader = shader!("fade", LayerParams, ["raster/pixel", "view/start"]);
+const DRY: Shader = shader!("dry", LayerParams, ["raster/pixel", "view/dry"]);
+const SHRINK: Shader = shader!("bloom", Bloom, ["raster/pixel", "view/shrink"], constants: [BRIGHTEST]);
+const BLUR: Shader = shader!("bloom", Bloom, ["view/blur"], flags: [DOWNWARD]);
+const DEVELOP: Shader =
+    shader!("develop", Develop, ["raster/pixel", "view/develop"], flags: [LIGHT, INK], constants: [WHITE]);
+
+pub(super) struct GpuCanvases {
+    pixels: u32,
+    /// By [`Canvas::index`]. Those of a blend that the scene lacks are stubs.
+    canvases: [wgpu::Buffer; 5],
+    /// By the canvas that each changes: a trail is faded, a frame is started, and ink is dried onto either.
+    renew: [Bound; 4],
+    dry: [Bound; 4],
+    painters: Vec<Painter>,
+    /// `None` if the scene has no light.
+    bloom: Option<[Bound; 3]>,
+    develop: Bound,
+    picture: wgpu::Buffer,
+    ring: Vec<Readback>,
+}
+
+impl GpuCanvases {
+    pub(super) fn new(
+        stream: &mut Stream,
+        frame: UVec2,
+        blends: &[Blend],
+        flocks: &[GpuFlock],
+        scene: &[ResolvedFlock],
+    ) -> Result<Self> {
+        let (gpu, pixels) = (stream.gpu.clone(), frame.element_product());
+        let bytes = |canvas: Canvas| if blends.contains(&canvas.blend()) { 16 * u64::from(pixels) } else { 0 };
+        let canvases = Canvas::ALL.map(|canvas| gpu.storage("canvas", bytes(canvas)));
+        let of = |canvas: Canvas| &canvases[canvas.index()];
+        let (fade, start, dry) = (gpu.kernel(&FADE, &[])?, gpu.kernel(&START, &[])?, gpu.kernel(&DRY, &[])?);
+        let renew = std::array::from_fn(|index| match Canvas::ALL[index] {
+            Canvas::Frame(blend) => start.bind(&[("trail", of(Canvas::Trail(blend))), ("canvas", &canvases[index])]),
+            _ => fade.bind(&[("canvas", &canvases[index])]),
+        });
+        let painter = |(flock, scene): (&GpuFlock, &ResolvedFlock)| {
+            flock.painter(&gpu, &canvases.each_ref(), scene.settings.blend == Blend::Over)
+        };
+
+        let texels = u64::from(Bloom::size_for(frame).element_product());
+        let (small, across) = (gpu.storage("bloom", 16 * texels), gpu.storage("bloom across", 32 * texels));
+        let (tables, picture) =
+            (gpu.storage("tables", 4 * TABLES.len() as u64), gpu.storage("picture", 4 * u64::from(pixels)));
+        stream.write(&tables, 0, &TABLES)?;
+        let (light, ink) = (of(Canvas::Frame(Blend::Add)), of(Canvas::Frame(Blend::Over)));
+        let buffers = [("light", light), ("ink", ink), ("small", &small), ("tables", &tables), ("picture", &picture)];
+        let bloom = [
+            gpu.kernel(&SHRINK, &[])?.bind(&buffers),
+            gpu.kernel(&BLUR, &[])?.bind(&[("source", &small), ("blurred", &across)]),
+            gpu.kernel(&BLUR, &["DOWNWARD"])?.bind(&[("source", &across), ("blurred", &small)]),
+        ];
+        let flags: Vec<_> = blends.iter().map(|&blend| if blend == Blend::Add { "LIGHT" } else { "INK" }).collect();
+        Ok(Self {
+            pixels,
+            renew,
+            dry: std::array::from_fn(|index| dry.bind(&[("wet", of(Canvas::Wet)), ("canvas", &canvases[index])])),
+            painters: flocks.iter().zip(scene).map(painter).collect::<Result<_>>()?,
+            bloom: blends.contains(&Blend::Add).then_some(bloom),
+            develop: gpu.kernel(&DEVELOP, &flags)?.bind(&buffers),
+            ring: (0..RING).map(|_| Readback::new(&gpu, 4 * pixels as usize)).collect::<Result<_>>()?,
+            canvases,
+            picture,
+        })
+    }
+
+    pub(super) fn run(&mut self, stream: &mut Stream, op: Op) -> Result<()> {
+        let mut over_all = |pass: &Bound, keep: u32, fallback: UVec4| {
+            stream.batch.dispatch(pass, &LayerParams { fallback, keep, _pad: [0; 3] }, Work::light(self.pixels));
+        };
+        match op {
+            Op::Clear(canvas) => stream.batch.clear(&self.canvases[canvas.index()]),
+            Op::Fade { blend, keep } => over_all(&self.renew[Canvas::Trail(blend).index()], keep, UVec4::ZERO),
+            Op::Start { blend, keep } => over_all(&self.renew[Canvas::Frame(blend).index()], keep, UVec4::ZERO),
+            Op::Draw { flock, onto, marking, paint } => {
+                self.painters[flock].draw(stream, marking, paint, onto.index())?
+            }
+            Op::Dry { onto, fallback } => over_all(&self.dry[onto.index()], 0, fallback),
+        }
+        Ok(())
+    }
+
+    pub(super) fn develop(&self, stream: &mut Stream, develop: &Develop) {
+        for pass in self.bloom.iter().flatten().filter(|_| develop.bloom.strength != 0) {
+            stream.batch.dispatch(pass, &develop.bloom, Work::costing(develop.bloom.size.element_product(), 50_000));
+        }
+        stream.batch.dispatch(&self.develop, develop, Work::light(self.pixels));
+    }
+
+    /// Starts bringing the picture back through one slot of the ring.
+    pub(super) fn send(&mut self, stream: &mut Stream, slot: usize) -> Result<()> {
+        self.ring[slot].begin(stream, &self.picture, 0, 4 * self.pixels as usize)
+    }
+
+    pub(super) fn receive(&mut self, stream: &Stream, slot: usize, rgba: &mut [u8]) -> Result<()> {
+        self.ring[slot].finish(&stream.gpu, rgba)
+    }
+}

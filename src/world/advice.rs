@@ -1,0 +1,106 @@
+//! What a scene's numbers come to, and what is likely to go wrong. Advice is never a refusal.
+
+use super::budget;
+use crate::error::Result;
+use crate::scene::{Blend, FlockSettings, Resolved, Scene};
+
+/// What [`Scene::check`] finds.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Report {
+    /// The world's width and height, in points.
+    pub size: glam::DVec2,
+    /// For each flock, in order of name.
+    pub flocks: Vec<FlockFigures>,
+    /// The bytes that the state takes on a GPU.
+    pub gpu_memory: u64,
+    /// The bytes that it takes on the CPU device.
+    pub cpu_memory: u64,
+    /// Sentences on what may go wrong. Good pieces break these rules.
+    pub advice: Vec<String>,
+}
+
+/// The ratios that decide how a flock moves, whatever its scale.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct FlockFigures {
+    /// The flock's name.
+    pub name: String,
+    /// Others within the perception radius, were the flock spread evenly. About 20 works well.
+    pub neighbours: f64,
+    /// The separation radius over the perception radius. About a half works well.
+    pub separation_share: f64,
+    /// `max_speed^2 / max_force`, in perception radii. A few work well.
+    pub turning_circle: f64,
+    /// Ticks to cross a perception radius at `max_speed`. Several work well.
+    pub ticks_to_cross: f64,
+}
+
+impl Scene {
+    /// Checks the scene as building a world would, without allocating one.
+    pub fn check(&self) -> Result<Report> {
+        let scene = self.resolve()?;
+        let (mut flocks, mut advice) = (Vec::new(), Vec::new());
+        for flock in &scene.flocks {
+            let figures = FlockFigures::new(&flock.name, &flock.settings, &scene);
+            advice.extend(
+                figures
+                    .advice(&flock.settings, &scene)
+                    .into_iter()
+                    .map(|text| format!("flock `{}`: {text}", flock.name)),
+            );
+            flocks.push(figures);
+        }
+        if flocks.is_empty() {
+            advice.push(
+                "there is no flock, so frames will show only the background; add [flock.NAME] with a `count`".into(),
+            );
+        }
+        Ok(Report {
+            size: scene.world.size,
+            flocks,
+            gpu_memory: budget::bytes(&scene, true),
+            cpu_memory: budget::bytes(&scene, false),
+            advice,
+        })
+    }
+}
+
+impl FlockFigures {
+    fn new(name: &str, flock: &FlockSettings, scene: &Resolved) -> Self {
+        let radius = flock.perception_radius;
+        Self {
+            name: name.into(),
+            neighbours: flock.mean_neighbours(),
+            separation_share: flock.separation_radius / radius,
+            turning_circle: if flock.max_speed == 0.0 {
+                0.0
+            } else {
+                flock.max_speed * flock.max_speed / flock.max_force / radius
+            },
+            ticks_to_cross: radius * f64::from(scene.world.tick_rate) / flock.max_speed,
+        }
+    }
+
+    fn advice(&self, flock: &FlockSettings, scene: &Resolved) -> Vec<String> {
+        let Self { neighbours, separation_share, turning_circle, ticks_to_cross, .. } = *self;
+        let total: f64 = flock.weights().iter().map(|weight| weight.abs()).sum();
+        let (social, tick_rate) = (flock.is_social(), f64::from(scene.world.tick_rate));
+        let pale = scene.look.background.0[..3].iter().all(|&byte| byte > 200);
+        let cases = [
+            (total == 0.0, "every weight is 0, so agents will coast in straight lines; try separation 1.5, alignment 1.5 and cohesion 0.8".into()),
+            (social && neighbours < 4.0, format!("with {neighbours:.1} neighbours each, agents will seldom flock unless something gathers them; raise `perception_radius`")),
+            (social && neighbours > 120.0, format!("with {neighbours:.0} neighbours each, ticks will be slow and the flock will move as one sheet; lower `perception_radius`")),
+            (flock.separation > 0.0 && separation_share < 0.2, "`separation_radius` is so small that flocks will clot; try half of `perception_radius`".into()),
+            (flock.separation > 0.0 && separation_share > 1.0, "`separation_radius` is beyond `perception_radius`, and no more than that counts".into()),
+            (flock.cohesion > 0.0 && flock.separation <= 0.0, "cohesion with no separation will pull flocks into points".into()),
+            (social && turning_circle > 25.0, format!("a turning circle of {turning_circle:.0} perception radii is too wide to follow neighbours, so flocks will pass through each other; raise `max_force`")),
+            (social && turning_circle < 0.5 && total > 10.0, format!("with a turning circle of {turning_circle:.2} perception radii, agents will jitter in clumps; lower `max_force`")),
+            (social && ticks_to_cross < 1.5, format!("agents cross their perception radius in {ticks_to_cross:.2} ticks, so they will miss those that they meet; lower `max_speed` or raise `world.tick_rate`")),
+            (social && ticks_to_cross > 60.0, format!("agents take {ticks_to_cross:.0} ticks to cross their perception radius, so flocks will form slowly; raise `max_speed`")),
+            (total > tick_rate, format!("the weights add up to {total}, more than the tick rate, so steering will overshoot and shiver; lower them or raise `world.tick_rate`")),
+            (flock.blend == Blend::Add && pale, "added light will hardly show on so pale a background; try `blend = \"over\"`".into()),
+        ];
+        cases.into_iter().filter(|(applies, _)| *applies).map(|(_, text)| text).collect()
+    }
+}

@@ -1,0 +1,44 @@
+//! Figures on a world's last tick.
+
+use super::budget;
+use super::running::World;
+use crate::error::Result;
+
+/// Figures on the last tick. They are no part of the digest.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Stats {
+    /// In all flocks.
+    pub agents: u64,
+    /// Candidates whose distance was taken, each agent itself among them. The same on every device.
+    pub neighbour_checks: u64,
+    /// Agents with so many candidates that they saw a weighted sample of them.
+    pub crowded_agents: u64,
+    /// The bytes that the state takes on the device.
+    pub memory: u64,
+    /// GPU milliseconds by pass, for the last tick and whatever a view has drawn since. Empty on the CPU, and where
+    /// timestamp queries do not work.
+    pub pass_ms: Vec<(&'static str, f64)>,
+}
+
+impl World {
+    /// They are gathered when asked for, and cost a tick nothing.
+    pub fn stats(&mut self) -> Result<Stats> {
+        self.step(0)?;
+        let mut pass_ms: Vec<(&str, f64)> = Vec::new();
+        for (name, ms) in self.backend.stream().map(|stream| stream.times()).transpose()?.unwrap_or_default() {
+            match pass_ms.iter_mut().find(|(known, _)| *known == name) {
+                Some((_, total)) => *total += ms,
+                None => pass_ms.push((name, ms)),
+            }
+        }
+        let census = self.backend.census()?;
+        Ok(Stats {
+            agents: self.scene.flocks.iter().map(|flock| u64::from(flock.settings.count)).sum(),
+            neighbour_checks: census.checks,
+            crowded_agents: census.crowded,
+            memory: budget::bytes(&self.scene, self.device().gpu().is_some()),
+            pass_ms,
+        })
+    }
+}
