@@ -1,0 +1,91 @@
+//! `throng run`
+
+use std::fs;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use clap::Args;
+use serde_json::{Map, json};
+use throng::World;
+
+use super::failure::{Failure, Outcome, say};
+use super::scene::SceneArgs;
+
+#[derive(Args)]
+pub struct Run {
+    #[command(flatten)]
+    scene: SceneArgs,
+    /// How many ticks to run, from time 0, after any preroll
+    #[arg(long, value_name = "N")]
+    ticks: u64,
+    /// Print one JSON object: tick, digest, device, ms_per_tick and stats
+    #[arg(long)]
+    json: bool,
+    /// Write the state into this folder as CSV
+    #[arg(long, value_name = "DIR")]
+    dump: Option<PathBuf>,
+}
+
+fn cannot_write(path: &Path) -> impl FnOnce(io::Error) -> Failure {
+    move |error| Failure::Failed(format!("cannot write {}: {error}", path.display()))
+}
+
+impl Run {
+    pub fn run(self) -> Outcome {
+        let mut world = World::on(&self.scene.scene()?, self.scene.device()?)?;
+        self.dump.iter().try_for_each(|folder| fs::create_dir_all(folder).map_err(cannot_write(folder)))?;
+        world.step(0)?;
+        world.wait()?;
+        let start = Instant::now();
+        world.step(self.ticks)?;
+        world.wait()?;
+        let ms_per_tick = if self.ticks == 0 { 0.0 } else { start.elapsed().as_secs_f64() * 1e3 / self.ticks as f64 };
+
+        let (tick, stats, digest, device) = (world.tick(), world.stats()?, world.digest()?, world.device().name());
+        self.dump.iter().try_for_each(|folder| dump(&mut world, folder))?;
+        if !self.json {
+            return say(format!(
+                "tick {tick} on {device}: {} agents, {ms_per_tick:.3} ms a tick, digest {digest}",
+                stats.agents
+            ));
+        }
+        let stats = json!({
+            "agents": stats.agents,
+            "neighbour_checks": stats.neighbour_checks,
+            "crowded_agents": stats.crowded_agents,
+            "memory_bytes": stats.memory,
+            "pass_ms": stats.pass_ms.iter().map(|&(pass, ms)| (pass.to_string(), ms.into())).collect::<Map<_, _>>(),
+        });
+        say(
+            json!({ "tick": tick, "digest": digest.to_string(), "device": device, "ms_per_tick": ms_per_tick, "stats": stats }),
+        )
+    }
+}
+
+fn dump(world: &mut World, folder: &Path) -> Outcome {
+    for name in world.flock_names() {
+        let agents = world.agents(&name)?;
+        write_whole(&folder.join(format!("flock.{name}.csv")), |file| {
+            writeln!(file, "id,x,y,vx,vy")?;
+            agents.iter().try_for_each(|a| {
+                writeln!(file, "{},{},{},{},{}", a.id, a.position.x, a.position.y, a.velocity.x, a.velocity.y)
+            })
+        })?;
+    }
+    Ok(())
+}
+
+/// The file appears under its name only when it is whole.
+fn write_whole(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Outcome {
+    let attempt = || {
+        let part = tempfile::Builder::new()
+            .prefix(".throng-")
+            .make_in(path.parent().unwrap_or(path), |path| fs::File::create_new(path))?;
+        let mut file = BufWriter::new(part);
+        write(&mut file)?;
+        file.into_inner()?.persist(path)?;
+        Ok(())
+    };
+    attempt().map_err(cannot_write(path))
+}

@@ -1,0 +1,43 @@
+//! GPU swarms of a million agents and more, with the same bits on every device.
+//!
+//! A [`Scene`] describes a world; a [`World`] runs it on a [`Device`]; a [`View`] draws it; and `Export` writes the
+//! frames to files. [`SpatialHash`] is the neighbour search alone, for your own particles and kernels.
+//!
+//! ```
+//! use throng::{Device, Flock, Scene, World};
+//!
+//! let scene = Scene::new([1920, 1080]).flock("starlings", Flock::new(5000).separation(1.5).alignment(1.5).cohesion(0.8));
+//! let (mut anywhere, mut on_cpu) = (World::new(&scene)?, World::on(&scene, Device::cpu())?);
+//! anywhere.step(60)?;
+//! on_cpu.step(60)?;
+//! assert_eq!(anywhere.digest()?, on_cpu.digest()?);
+//! # Ok::<(), throng::Error>(())
+//! ```
+
+mod error;
+#[cfg(feature = "export")]
+mod export;
+mod gpu;
+mod hash;
+mod math;
+mod raster;
+mod scene;
+mod systems;
+mod view;
+mod world;
+
+#[cfg(test)]
+mod shader_tests;
+
+pub use error::{Diagnostic, Error, Result};
+#[cfg(feature = "export")]
+pub use export::{Export, Exported, FrameRate, Progress};
+pub use gpu::Device;
+pub use hash::{HashConfig, HashInput, SpatialHash};
+pub use raster::Fit;
+pub use scene::{
+    Agent, Blend, ColorBy, Command, Edges, Flock, Look, Palette, Parameter, Scene, Spawn, Tone, Value, Vector,
+};
+pub use view::{Frame, View};
+pub use world::{Digest, FlockFigures, Report, Stats, World};
+pub use {glam, wgpu};

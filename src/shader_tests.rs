@@ -1,0 +1,69 @@
+//! Checks on every shader that need no device.
+
+use naga::back::{glsl, hlsl, msl, spv};
+use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+
+use crate::gpu::Shader;
+
+fn shaders() -> Vec<&'static Shader> {
+    let (scan, hash) = (&crate::gpu::SHADERS, &crate::hash::SHADERS);
+    scan.iter().chain(hash).chain(crate::systems::flock::SHADERS).chain(crate::view::SHADERS).collect()
+}
+
+fn validated(source: &str) -> (naga::Module, ModuleInfo) {
+    let module = naga::front::wgsl::parse_str(source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
+    let info = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module);
+    (module, info.unwrap_or_else(|error| panic!("{}", error.emit_to_string(source))))
+}
+
+#[test]
+fn every_shader_translates_to_spirv_msl_hlsl_and_glsl() {
+    for (shader, flags) in shaders().into_iter().flat_map(|shader| [(shader, &[][..]), (shader, shader.flags)]) {
+        let (module, info) = validated(&shader.source(flags));
+        spv::write_vec(&module, &info, &spv::Options::default(), None).expect(shader.name);
+        let options = msl::Options { lang_version: (2, 1), ..Default::default() };
+        msl::write_string(&module, &info, &options, &Default::default()).expect(shader.name);
+        let (mut text, options, pipeline) = (String::new(), hlsl::Options::default(), hlsl::PipelineOptions::default());
+        hlsl::Writer::new(&mut text, &options, &pipeline).write(&module, &info, None).expect(shader.name);
+        let options = glsl::Options { version: glsl::Version::new_gles(310), ..Default::default() };
+        let pipeline = glsl::PipelineOptions { shader_stage: naga::ShaderStage::Compute, entry_point: "main".into(), multiview: None };
+        let mut writer = glsl::Writer::new(&mut text, &module, &info, &options, &pipeline, Default::default()).expect(shader.name);
+        writer.write().expect(shader.name);
+    }
+}
+
+#[test]
+fn struct_layouts_match_rusts() {
+    for shader in shaders() {
+        let (module, _) = validated(&shader.source(&[]));
+        for layout in shader.params.unwrap().all() {
+            let (_, found) = module.types.iter().find(|(_, found)| found.name.as_deref() == Some(layout.name)).unwrap();
+            let naga::TypeInner::Struct { members, span } = &found.inner else { panic!("{} is no struct", layout.name) };
+            let in_wgsl: Vec<_> = members.iter().map(|member| (member.name.as_deref().unwrap(), member.offset as usize)).collect();
+            let in_rust: Vec<_> = layout.members.iter().map(|member| (member.name, member.offset)).collect();
+            assert_eq!(in_wgsl, in_rust, "{}", layout.name);
+            assert!(*span as usize <= crate::gpu::SLOT, "{} outgrew its slot", layout.name);
+        }
+    }
+}
+
+#[test]
+fn every_wgsl_file_is_in_a_listed_shader() {
+    let all = shaders().iter().map(|shader| shader.source(&[])).collect::<String>();
+    for folder in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders")).unwrap() {
+        for path in std::fs::read_dir(folder.unwrap().path()).unwrap().map(|file| file.unwrap().path()) {
+            // That one is for the caller's shader, and the spatial hash's own tests compile it.
+            let used = path.ends_with("spatial_lookup.wgsl") || all.contains(&std::fs::read_to_string(&path).unwrap());
+            assert!(used, "{}", path.display());
+        }
+    }
+}
+
+#[test]
+fn no_shader_needs_more_than_webgpus_eight_storage_buffers() {
+    for shader in shaders() {
+        let (module, _) = validated(&shader.source(shader.flags));
+        let storage = module.global_variables.iter().filter(|(_, variable)| matches!(variable.space, naga::AddressSpace::Storage { .. }));
+        assert!(storage.count() <= 8, "{}", shader.name);
+    }
+}
