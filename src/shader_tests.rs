@@ -11,7 +11,8 @@ fn shaders() -> Vec<&'static Shader> {
 }
 
 fn validated(source: &str) -> (naga::Module, ModuleInfo) {
-    let module = naga::front::wgsl::parse_str(source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
+    let module =
+        naga::front::wgsl::parse_str(source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
     let info = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module);
     (module, info.unwrap_or_else(|error| panic!("{}", error.emit_to_string(source))))
 }
@@ -26,8 +27,13 @@ fn every_shader_translates_to_spirv_msl_hlsl_and_glsl() {
         let (mut text, options, pipeline) = (String::new(), hlsl::Options::default(), hlsl::PipelineOptions::default());
         hlsl::Writer::new(&mut text, &options, &pipeline).write(&module, &info, None).expect(shader.name);
         let options = glsl::Options { version: glsl::Version::new_gles(310), ..Default::default() };
-        let pipeline = glsl::PipelineOptions { shader_stage: naga::ShaderStage::Compute, entry_point: "main".into(), multiview: None };
-        let mut writer = glsl::Writer::new(&mut text, &module, &info, &options, &pipeline, Default::default()).expect(shader.name);
+        let pipeline = glsl::PipelineOptions {
+            shader_stage: naga::ShaderStage::Compute,
+            entry_point: "main".into(),
+            multiview: None,
+        };
+        let mut writer =
+            glsl::Writer::new(&mut text, &module, &info, &options, &pipeline, Default::default()).expect(shader.name);
         writer.write().expect(shader.name);
     }
 }
@@ -38,8 +44,11 @@ fn struct_layouts_match_rusts() {
         let (module, _) = validated(&shader.source(&[]));
         for layout in shader.params.unwrap().all() {
             let (_, found) = module.types.iter().find(|(_, found)| found.name.as_deref() == Some(layout.name)).unwrap();
-            let naga::TypeInner::Struct { members, span } = &found.inner else { panic!("{} is no struct", layout.name) };
-            let in_wgsl: Vec<_> = members.iter().map(|member| (member.name.as_deref().unwrap(), member.offset as usize)).collect();
+            let naga::TypeInner::Struct { members, span } = &found.inner else {
+                panic!("{} is no struct", layout.name)
+            };
+            let in_wgsl: Vec<_> =
+                members.iter().map(|member| (member.name.as_deref().unwrap(), member.offset as usize)).collect();
             let in_rust: Vec<_> = layout.members.iter().map(|member| (member.name, member.offset)).collect();
             assert_eq!(in_wgsl, in_rust, "{}", layout.name);
             assert!(*span as usize <= crate::gpu::SLOT, "{} outgrew its slot", layout.name);
@@ -63,7 +72,10 @@ fn every_wgsl_file_is_in_a_listed_shader() {
 fn no_shader_needs_more_than_webgpus_eight_storage_buffers() {
     for shader in shaders() {
         let (module, _) = validated(&shader.source(shader.flags));
-        let storage = module.global_variables.iter().filter(|(_, variable)| matches!(variable.space, naga::AddressSpace::Storage { .. }));
+        let storage = module
+            .global_variables
+            .iter()
+            .filter(|(_, variable)| matches!(variable.space, naga::AddressSpace::Storage { .. }));
         assert!(storage.count() <= 8, "{}", shader.name);
     }
 }

@@ -94,13 +94,18 @@ fn fine_ribbon(mark: Mark, steep: bool, slice: i32) {
     let most = turned(brush.clip_max, steep);
     let load = load_of(mark.color, brush.ribbon_gain);
     let square = (path.slope * path.slope) >> 15u;
-    let reach = (brush.ribbon_half * (ONE + ((square * (15916 - ((square * 2343) >> 15u))) >> 15u)) + ONE / 2) >> 15u;
-    let columns = pixels(path.low, path.high, least.x, most.x);
+    let secant = ONE + ((square * (15916 - ((square * 2343) >> 15u))) >> 15u);
+    let cosine = ONE + ((square * (-14746 - ((square * -5148) >> 15u))) >> 15u);
+    let reach = mul_q15(brush.ribbon_half, secant);
+    let back = mul_q15(brush.setback, select(-cosine, cosine, path.head.x == path.high));
+    let low = path.low - back;
+    let high = path.high - back;
+    let columns = pixels(low, high, least.x, most.x);
     for (var x = columns.x + slice; x < columns.y; x += i32(launch.slices)) {
-        let run = overlap(path.low, path.high, x);
-        let middle = max(path.low, x << 8u) + (run >> 1u);
+        let run = overlap(low, high, x);
+        let middle = max(low, x << 8u) + (run >> 1u);
         let centre = y_at(path, middle);
-        let weight = (run * strength(path, abs(middle - path.head.x)) + 128) >> 8u;
+        let weight = (run * strength(path, abs(middle + back - path.head.x)) + 128) >> 8u;
         let rows = pixels(centre - reach, centre + reach, least.y, most.y);
         for (var y = rows.x; y < rows.y; y++) {
             plot(turned(vec2i(x, y), steep), load, (weight * overlap(centre - reach, centre + reach, y) + 128) >> 8u);
@@ -141,7 +146,7 @@ fn broad(mark: Mark, steep: bool, slice: i32) {
             if behind > 0 {
                 let side = vec2i(dot_q15(at - head, vec2i(-along.y, along.x)), 0);
                 let swept = cover(select(side, at - tail, dot_q15(tail - at, along) > 0));
-                let since = mul_q15(behind - ((brush.ribbon_half * 3) >> 2u), abs(along.x));
+                let since = mul_q15(behind - brush.setback, abs(along.x));
                 total += (max(swept - disc, 0) * strength(path, min(max(since, 0), path.high - path.low)) + ONE / 2) >> 15u;
             }
             if total > 0 {

@@ -55,6 +55,8 @@ uniform! {
         /// Half the side of a fine head, and half the width of any ribbon.
         head_half: i32,
         ribbon_half: i32,
+        /// A ribbon is ground that the disc has left, which on average lies this far behind its centre.
+        setback: i32,
         /// No mark reaches further than this from the line between its ends.
         margin: i32,
         /// Distances to a broad mark are shifted down by this, so that their squares fit.
@@ -66,6 +68,7 @@ uniform! {
         band_inverse: i32,
         /// The most pixels that one mark visits.
         visits: u32,
+        ..pad 3
     }
 }
 
@@ -109,6 +112,8 @@ impl Brush {
             drop: to_q15(1.0 - spec.ribbon.unwrap_or(1.0)),
             head_half: head_half as i32,
             ribbon_half: ribbon_half as i32,
+            setback: (radius * PI / 4.0) as i32,
+            _pad: [0; 3],
             margin: (1.5 * ribbon_half + pixel) as i32,
             coarsen,
             edge2: (coarse_radius * coarse_radius) as i32 + band / 2,

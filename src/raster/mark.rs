@@ -123,13 +123,18 @@ impl Sheet<'_> {
         let line = Line::new(brush, turned::<STEEP>(mark.head), turned::<STEEP>(mark.tail));
         let (min, max, load) =
             (turned::<STEEP>(self.min), turned::<STEEP>(self.max), Load::new(mark.color, brush.ribbon_gain));
-        // sqrt(1 + slope^2), to 0.2%: a slanting ribbon is taller than it is wide.
+        // sqrt(1 + slope^2) and its inverse, nearly: a slanting ribbon is taller than it is wide.
         let square = (line.slope * line.slope) >> 15;
-        let half = (brush.ribbon_half * (ONE + ((square * (15916 - ((square * 2343) >> 15))) >> 15)) + ONE / 2) >> 15;
-        for x in pixels(line.low, line.high, min.x, max.x) {
-            let run = overlap(line.low, line.high, x);
-            let middle = line.low.max(x << 8) + (run >> 1);
-            let (centre, weight) = (line.y_at(middle), (run * line.strength((middle - line.head.x).abs()) + 128) >> 8);
+        let [secant, cosine] =
+            [(15916, 2343), (-14746, -5148)].map(|(a, b)| ONE + ((square * (a - ((square * b) >> 15))) >> 15));
+        let half = mul_q15(brush.ribbon_half, secant);
+        let back = mul_q15(brush.setback, if line.head.x == line.high { cosine } else { -cosine });
+        let (low, high) = (line.low - back, line.high - back);
+        for x in pixels(low, high, min.x, max.x) {
+            let run = overlap(low, high, x);
+            let middle = low.max(x << 8) + (run >> 1);
+            let centre = line.y_at(middle);
+            let weight = (run * line.strength((middle + back - line.head.x).abs()) + 128) >> 8;
             for y in pixels(centre - half, centre + half, min.y, max.y) {
                 self.plot(
                     turned::<STEEP>(IVec2::new(x, y)),
@@ -163,9 +168,7 @@ impl Sheet<'_> {
                 if behind > 0 {
                     let side = IVec2::new(dot(at - head, along.perp()), 0);
                     let swept = cover(if dot(tail - at, along) > 0 { at - tail } else { side });
-                    // The disc left this pixel when its centre was about three quarters of a radius further on.
-                    let since =
-                        mul_q15(behind - brush.ribbon_half * 3 / 4, along.x.abs()).clamp(0, line.high - line.low);
+                    let since = mul_q15(behind - brush.setback, along.x.abs()).clamp(0, line.high - line.low);
                     total += ((swept - disc).max(0) * line.strength(since) + ONE / 2) >> 15;
                 }
                 if total > 0 {

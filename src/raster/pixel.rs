@@ -40,5 +40,5 @@ pub(crate) fn dried(wet: Pixel, under: Pixel, fallback: UVec4) -> Pixel {
     let cover = (coats >> (FULL_WET_BITS - 16)).min(1 << 16);
     let bare = FULL_DRY - (cover << 14);
     let shown = if under.w <= bare { under } else { ((under >> 14) * ((bare << 2) / ((under.w >> 14) + 1))) >> 2 };
-    shown + ((color.truncate().min(glam::UVec3::splat(0xffff)) * cover) >> 2u32).extend(cover << 14)
+    (shown + ((color.truncate().min(glam::UVec3::splat(0xffff)) * cover) >> 2u32).extend(cover << 14)) & !1
 }

@@ -16,7 +16,7 @@ const RADII_A_SECOND: f64 = 13.75;
 /// `max_speed^2 / max_force`, in perception radii.
 const TURNING_CIRCLE: f64 = 3.8;
 /// The mean light over the frame that exposure aims for, where 1 is a full pixel.
-const MEAN_LIGHT: f64 = 0.16;
+const MEAN_LIGHT: f64 = 0.25;
 /// The exposure of marks too sparse to overlap: enough for one alone to be bright after the tone curve.
 const LONE_EXPOSURE: f64 = 2.5;
 

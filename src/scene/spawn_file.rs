@@ -67,19 +67,18 @@ impl SpawnFile {
     }
 
     /// The agents in id order, once each is known to fit the flock.
-    pub(super) fn checked(mut self, flock: &FlockSettings) -> Result<Vec<Agent>, Diagnostic> {
-        let mut seen = vec![false; self.agents.len()];
-        for (agent, &offset) in self.agents.iter().zip(&self.offsets) {
-            if let Some(reason) = flock.refuses(agent) {
-                return Err(self.mistake(offset, reason));
-            }
-            // Ids from 1 are as common as ids from 0; either way only their order counts.
-            if seen.get_mut(agent.id as usize).is_some_and(|seen| std::mem::replace(seen, true)) {
-                return Err(self.mistake(offset, format!("the id {} is used twice", agent.id)));
-            }
+    pub(super) fn checked(self, flock: &FlockSettings) -> Result<Vec<Agent>, Diagnostic> {
+        // Ids from 1 are as common as ids from 0; only their order counts.
+        let mut rows: Vec<_> = self.agents.iter().zip(&self.offsets).collect();
+        rows.sort_by_key(|(agent, _)| agent.id);
+        if let Some([_, (again, offset)]) = rows.array_windows().find(|[a, b]| a.0.id == b.0.id) {
+            return Err(self.mistake(**offset, format!("the id {} is used twice", again.id)));
         }
-        self.agents.sort_by_key(|agent| agent.id);
-        Ok(self.agents.into_iter().zip(0..).map(|(agent, id)| Agent { id, ..agent }).collect())
+        let check = |((agent, &offset), id): ((&Agent, &usize), u32)| match flock.refuses(agent) {
+            Some(reason) => Err(self.mistake(offset, reason)),
+            None => Ok(Agent { id, ..*agent }),
+        };
+        rows.into_iter().zip(0..).map(check).collect()
     }
 
     fn line_at(&self, offset: usize) -> Range<usize> {

@@ -1,0 +1,113 @@
+//! Devices, scenes and programs that the tests share.
+
+use std::path::Path;
+use std::process::{Command, Output};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+
+use throng::glam::DVec2;
+use throng::{Agent, Device, Error, Fit, Flock, Frame, Scene, View, World};
+
+/// Every adapter, for one test at a time: an OpenGL context serves one thread.
+///
+/// There must be at least one, and one for each comma-separated name in `THRONG_TEST_ADAPTERS`.
+pub fn gpus() -> MutexGuard<'static, Vec<Device>> {
+    static GPUS: LazyLock<Mutex<Vec<Device>>> =
+        LazyLock::new(|| Mutex::new(Device::adapters().iter().map(|adapter| Device::open(adapter).unwrap()).collect()));
+    let gpus = GPUS.lock().unwrap_or_else(PoisonError::into_inner);
+    assert!(!gpus.is_empty(), "no GPU adapter was found; scripts/test installs software ones");
+    for name in std::env::var("THRONG_TEST_ADAPTERS").unwrap_or_default().split(',') {
+        assert!(gpus.iter().any(|gpu| gpu.name().contains(name)), "no adapter among {gpus:?} is {name}");
+    }
+    gpus
+}
+
+pub fn on_cpu(scene: &Scene) -> World {
+    World::on(scene, Device::cpu()).unwrap()
+}
+
+pub fn three_rules(count: u32) -> Flock {
+    Flock::new(count).separation(1.5).alignment(1.5).cohesion(0.8)
+}
+
+/// The agents of flock `a` after `ticks` on the CPU.
+pub fn agents_after(scene: &Scene, ticks: u64) -> Vec<Agent> {
+    let mut world = on_cpu(scene);
+    world.step(ticks).unwrap();
+    world.agents("a").unwrap()
+}
+
+pub fn frame_after(world: &mut World, size: [u32; 2], ticks: u64) -> Frame {
+    let mut view = View::new(world, size, Fit::Contain).unwrap();
+    view.step(world, ticks).unwrap();
+    view.frame(world).unwrap()
+}
+
+/// Runs `script` on the CPU and on each of `devices`; state, stats and the frame that it returns must be the same.
+pub fn assert_same(devices: &[Device], label: &str, scene: &Scene, script: impl Fn(&mut World) -> Frame) {
+    let mut reference = on_cpu(scene);
+    let (expected, stats) = (script(&mut reference), reference.stats().unwrap());
+    for device in devices {
+        let mut world = World::on(scene, device.clone()).unwrap();
+        let frame = script(&mut world);
+        assert_eq!(world.difference(&mut reference).unwrap(), None, "{label} on {device:?}");
+        let differing = frame.rgba().iter().zip(expected.rgba()).position(|(a, b)| a != b);
+        assert_eq!(differing.map(|byte| byte / 4), None, "{label} on {device:?}: that pixel differs");
+        let found = world.stats().unwrap();
+        assert_eq!(
+            (found.neighbour_checks, found.crowded_agents),
+            (stats.neighbour_checks, stats.crowded_agents),
+            "{label} on {device:?}"
+        );
+    }
+}
+
+pub fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
+    let (sum, count) = values.into_iter().fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+    sum / count
+}
+
+pub fn shortest(offset: DVec2, size: DVec2) -> DVec2 {
+    offset - size * (offset / size).round()
+}
+
+/// The text of an error that must be about the input.
+pub fn refusal<T>(result: Result<T, Error>) -> String {
+    match result {
+        Err(error @ Error::Input(_)) => error.to_string(),
+        Err(other) => panic!("not refused as bad input: {other}"),
+        Ok(_) => panic!("not refused"),
+    }
+}
+
+#[track_caller]
+pub fn assert_says(text: &str, parts: &[&str]) {
+    assert!(parts.iter().all(|part| text.contains(part)), "expected {parts:?} in: {text}");
+}
+
+/// The command, to run in `folder` with arguments split at spaces.
+pub fn command(folder: &Path, arguments: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_throng"));
+    command.current_dir(folder).args(arguments.split_whitespace());
+    command
+}
+
+/// Standard output and standard error of a program that must exit with `status`.
+#[track_caller]
+pub fn finished(output: std::io::Result<Output>, status: i32) -> (String, String) {
+    let output = output.expect("the program should start");
+    let [out, err] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes).into_owned());
+    assert_eq!(output.status.code(), Some(status), "{out}{err}");
+    (out, err)
+}
+
+#[track_caller]
+pub fn throng(folder: &Path, arguments: &str, status: i32) -> (String, String) {
+    finished(command(folder, arguments).output(), status)
+}
+
+pub fn files_in(folder: &Path) -> Vec<String> {
+    let mut names: Vec<_> =
+        std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+    names.sort();
+    names
+}
