@@ -9,43 +9,45 @@ use super::mark::{Mark, Sheet};
 use super::pixel::Pixel;
 
 /// Items whose rows are noted together. A sorted flock's chunks each reach few bands.
-const CHUNK: usize = 1024;
+pub(crate) const CHUNK: usize = 256;
 
-/// Draws a mark for each item. `ends` gives its head and tail, which is all that it takes to pass over it.
-pub(crate) fn draw_all<T: Sync>(
+/// Draws a mark for each item. `row` is a quick subpixel y within `brush.travel` of both its ends, and `mark` makes
+/// the marks of up to [`CHUNK`] items at a time, so that it can use vectors.
+pub(crate) fn draw_all<T: Copy + Default + Sync>(
     brush: &Brush,
     canvas: &mut [Pixel],
     items: &[T],
-    ends: impl Fn(&T) -> [IVec2; 2] + Sync,
-    mark: impl Fn(&T, [IVec2; 2]) -> Mark + Sync,
+    row: impl Fn(&T) -> i32 + Sync,
+    mark: impl Fn(&[T], &mut [Mark; CHUNK]) + Sync,
 ) {
     let (level, width) = (Level::new(), brush.canvas_width as usize);
-    let rows_of = |[head, tail]: [IVec2; 2]| (head.y.min(tail.y), head.y.max(tail.y));
-    let extent = |chunk: &[T]| {
-        let widen = |(top, bottom): (i32, i32), (low, high): (i32, i32)| (top.min(low), bottom.max(high));
-        dispatch!(level, _ => chunk.iter().map(|item| rows_of(ends(item))).fold((i32::MAX, i32::MIN), widen))
-    };
+    let extent =
+        |chunk: &[T]| chunk.iter().map(&row).fold((i32::MAX, i32::MIN), |(top, bottom), y| (top.min(y), bottom.max(y)));
     let extents: Vec<_> = items.par_chunks(CHUNK).map(extent).collect();
     let band_rows = (canvas.len() / width).div_ceil(3 * rayon::current_num_threads());
     canvas.par_chunks_mut(band_rows * width).enumerate().for_each(|(band, pixels)| {
         let (first_row, rows) = ((band * band_rows) as i32, (pixels.len() / width) as i32);
-        let (min, max) =
-            (brush.clip_min.max(IVec2::new(0, first_row)), brush.clip_max.min(IVec2::new(i32::MAX, first_row + rows)));
+        let min = brush.clip_min.max(IVec2::new(0, first_row));
+        let max = brush.clip_max.min(IVec2::new(i32::MAX, first_row + rows));
         let (brush, mut sheet) = (&{ *brush }, Sheet { pixels, first_row, width, min, max });
+        let (top, bottom) = ((min.y << 8) - brush.margin - brush.travel, (max.y << 8) + brush.margin + brush.travel);
         let reaches = |(low, high): (i32, i32)| {
-            [0, brush.period.y, -brush.period.y]
-                .iter()
-                .any(|shift| high + shift + brush.margin > min.y << 8 && low + shift - brush.margin < max.y << 8)
+            [0, brush.period.y, -brush.period.y].iter().any(|shift| high + shift > top && low + shift < bottom)
         };
-        dispatch!(level, _ => {
-            for (chunk, _) in items.chunks(CHUNK).zip(&extents).filter(|(_, extent)| reaches(**extent)) {
-                for item in chunk {
-                    let ends = ends(item);
-                    if reaches(rows_of(ends)) {
-                        sheet.draw(brush, &mark(item, ends));
-                    }
-                }
+        let (mut near, mut marks) = ([T::default(); CHUNK], [Mark::default(); CHUNK]);
+        for (chunk, _) in items.chunks(CHUNK).zip(&extents).filter(|(_, extent)| reaches(**extent)) {
+            let reaching = chunk.iter().filter(|item| reaches((row(item), row(item))));
+            let mut count = 0;
+            for item in reaching {
+                near[count] = *item;
+                count += 1;
             }
-        });
+            dispatch!(level, _ => mark(&near[..count], &mut marks));
+            if brush.broad == 0 {
+                dispatch!(level, _ => sheet.draw_each::<false>(brush, &marks[..count]));
+            } else {
+                dispatch!(level, _ => sheet.draw_each::<true>(brush, &marks[..count]));
+            }
+        }
     });
 }

@@ -66,9 +66,11 @@ uniform! {
         band: i32,
         band_shift: u32,
         band_inverse: i32,
+        /// No tail is further than this from its head.
+        travel: i32,
         /// The most pixels that one mark visits.
         visits: u32,
-        ..pad 3
+        ..pad 2
     }
 }
 
@@ -98,7 +100,7 @@ impl Brush {
         let corner = |point| {
             ((projection.subpixel(point) + SUBPIXELS / 2) >> 8u32).clamp(IVec2::ZERO, projection.frame.as_ivec2())
         };
-        let travel = spec.ribbon.map_or(0.0, |_| spec.longest * projection.subpixels_per_point().max_element() / pixel);
+        let travel = spec.longest * projection.subpixels_per_point().max_element() / pixel;
         Self {
             clip_min: corner(spec.bounds.origin),
             clip_max: corner(spec.bounds.origin + spec.bounds.size),
@@ -113,15 +115,16 @@ impl Brush {
             head_half: head_half as i32,
             ribbon_half: ribbon_half as i32,
             setback: (radius * PI / 4.0) as i32,
-            _pad: [0; 3],
+            travel: ((travel + 1.0) * pixel).min(f64::from(1 << 29)) as i32,
+            _pad: [0; 2],
             margin: (1.5 * ribbon_half + pixel) as i32,
             coarsen,
             edge2: (coarse_radius * coarse_radius) as i32 + band / 2,
             band,
             band_shift,
             band_inverse: (1 << 30) / (band >> band_shift) + 1,
-            visits: ((diameter + 3.0 + travel).min(projection.frame.max_element().into()) * (1.5 * diameter + 4.0))
-                as u32,
+            visits: ((diameter + 3.0 + spec.ribbon.map_or(0.0, |_| travel)).min(projection.frame.max_element().into())
+                * (1.5 * diameter + 4.0)) as u32,
         }
     }
 

@@ -12,7 +12,7 @@ use super::pixel::Pixel;
 use crate::math::{ONE, mul_q15, round_shift2, unit};
 
 /// The ends are in subpixels, and the colour is as `linear` gives it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Mark {
     pub head: IVec2,
     pub tail: IVec2,
@@ -179,9 +179,9 @@ impl Sheet<'_> {
     }
 
     #[inline(always)]
-    fn stamp(&mut self, brush: &Brush, mark: &Mark) {
+    fn stamp<const BROAD: bool>(&mut self, brush: &Brush, mark: &Mark) {
         let travel = (mark.head - mark.tail).abs();
-        match (brush.broad != 0, travel.y > travel.x) {
+        match (BROAD, travel.y > travel.x) {
             (true, true) => return self.broad::<true>(brush, mark),
             (true, false) => return self.broad::<false>(brush, mark),
             (false, _) if travel == IVec2::ZERO => {}
@@ -193,9 +193,16 @@ impl Sheet<'_> {
         }
     }
 
+    #[inline(always)]
+    pub(super) fn draw_each<const BROAD: bool>(&mut self, brush: &Brush, marks: &[Mark]) {
+        for mark in marks {
+            self.draw::<BROAD>(brush, mark);
+        }
+    }
+
     /// Draws `mark`, and on a torus its images beyond any edge that it crosses.
     #[inline(always)]
-    pub(super) fn draw(&mut self, brush: &Brush, mark: &Mark) {
+    fn draw<const BROAD: bool>(&mut self, brush: &Brush, mark: &Mark) {
         let (low, high) = (mark.head.min(mark.tail) - brush.margin, mark.head.max(mark.tail) + brush.margin);
         let wraps = brush.period.x != 0;
         let first = IVec2::new(
@@ -206,10 +213,16 @@ impl Sheet<'_> {
             i32::from(wraps && low.x < brush.clip_min.x << 8),
             i32::from(wraps && low.y < brush.clip_min.y << 8),
         );
+        if first == last {
+            return self.stamp::<BROAD>(brush, mark);
+        }
         for y in first.y..last.y + 1 {
             for x in first.x..last.x + 1 {
                 let shift = IVec2::new(x, y) * brush.period;
-                self.stamp(brush, &Mark { head: mark.head + shift, tail: mark.tail + shift, color: mark.color });
+                self.stamp::<BROAD>(
+                    brush,
+                    &Mark { head: mark.head + shift, tail: mark.tail + shift, color: mark.color },
+                );
             }
         }
     }

@@ -10,7 +10,7 @@ mod mark;
 mod pixel;
 mod projection;
 
-pub(crate) use bands::draw_all;
+pub(crate) use bands::{CHUNK, draw_all};
 pub(crate) use brush::{Brush, BrushSpec};
 pub(crate) use color::{decode, encode, gradient, linear};
 pub(crate) use mark::Mark;

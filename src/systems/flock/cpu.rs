@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::body::Body;
 use super::lanes;
-use super::marks::{Marking, Paint, mark_of};
+use super::marks::{Marking, Paint, marks_of};
 use super::neighbours::{Census, Near, Sorted};
 use super::rules::Rules;
 use super::units::Units;
@@ -57,17 +57,21 @@ impl CpuFlock {
         self.bodies = bodies;
     }
 
+    /// Moves the agents into cell order.
     pub(super) fn sort(&mut self, rules: &Rules) {
         let Sorted { buckets, near, .. } = &mut self.sorted;
         buckets.sort(&self.keys);
-        near.par_chunks_mut(TASK).zip(buckets.order().par_chunks(TASK)).for_each(|(near, order)| {
+        let tasks =
+            self.spare.par_chunks_mut(TASK).zip(near.par_chunks_mut(TASK)).zip(buckets.order().par_chunks(TASK));
+        tasks.for_each(|((sorted, near), order)| {
             let (grid, bodies) = (self.grid, self.bodies.as_slice());
-            for (near, &index) in near.iter_mut().zip(order) {
-                let body = &bodies[index as usize];
+            for ((body, near), &index) in sorted.iter_mut().zip(near).zip(order) {
+                *body = bodies[index as usize];
                 *near = Near { position: grid.near_of(body.position), velocity: body.coarse_velocity() };
             }
         });
-        self.sorted.draw_samples(rules, |index| self.bodies[index as usize].id);
+        std::mem::swap(&mut self.bodies, &mut self.spare);
+        self.sorted.draw_samples(rules, &self.bodies);
     }
 
     pub(crate) fn tick(&mut self, rules: &Rules) {
@@ -76,12 +80,8 @@ impl CpuFlock {
             self.sort(rules);
         }
         let sorted = self.searched.then_some(&self.sorted);
-        self.spare.par_chunks_mut(TASK).zip(self.keys.par_chunks_mut(TASK)).enumerate().for_each(
-            |(task, (stepped, keys))| {
-                lanes::step(self.level, rules, sorted, &self.bodies, task * TASK, stepped, keys);
-            },
-        );
-        std::mem::swap(&mut self.bodies, &mut self.spare);
+        let tasks = self.bodies.par_chunks_mut(TASK).zip(self.keys.par_chunks_mut(TASK));
+        tasks.for_each(|(bodies, keys)| lanes::step(self.level, rules, sorted, bodies, keys));
     }
 
     pub(crate) fn census(&self) -> Census {
@@ -94,8 +94,9 @@ impl CpuFlock {
             &marking.brush,
             canvas,
             &self.bodies,
-            |body| marking.ends(body),
-            |body, ends| mark_of(marking, paint, body, ends),
+            |body| marking.row(body),
+            #[inline(always)]
+            |bodies, marks| marks_of(marking, paint, bodies, marks),
         );
     }
 }

@@ -82,37 +82,18 @@ struct Observers<S: Simd> {
     view: [[i32x8<S>; 2]; 2],
 }
 
-/// Steps `stepped.len()` agents, and notes the bucket that each ends in. `source` gives the agent for each place, and
-/// `sorted`, for a flock that looks round, has them at `first` and on.
-pub(super) fn step(
-    level: Level,
-    rules: &Rules,
-    sorted: Option<&Sorted>,
-    source: &[Body],
-    first: usize,
-    stepped: &mut [Body],
-    keys: &mut [u32],
-) {
-    dispatch!(level, simd => step_blocks(simd, rules, sorted, source, first, stepped, keys));
+/// Steps `bodies`, and notes in `keys` the bucket that each ends in. For a flock that looks round, they are a stretch
+/// of the cell order of `sorted`.
+pub(super) fn step(level: Level, rules: &Rules, sorted: Option<&Sorted>, bodies: &mut [Body], keys: &mut [u32]) {
+    dispatch!(level, simd => step_blocks(simd, rules, sorted, bodies, keys));
 }
 
 #[inline(always)]
-fn step_blocks<S: Simd>(
-    simd: S,
-    rules: &Rules,
-    sorted: Option<&Sorted>,
-    source: &[Body],
-    first: usize,
-    stepped: &mut [Body],
-    keys: &mut [u32],
-) {
+fn step_blocks<S: Simd>(simd: S, rules: &Rules, sorted: Option<&Sorted>, bodies: &mut [Body], keys: &mut [u32]) {
     let (mut block, rules) = (Block::EMPTY, &{ *rules });
-    for (index, (stepped, keys)) in stepped.chunks_mut(BLOCK).zip(keys.chunks_mut(BLOCK)).enumerate() {
-        let (first, count) = (first + index * BLOCK, stepped.len().min(BLOCK));
-        match sorted {
-            Some(sorted) => block.fill(sorted.buckets.order()[first..][..count].iter().map(|&i| &source[i as usize])),
-            None => block.fill(source[first..][..count].iter()),
-        }
+    for (stepped, keys) in bodies.chunks_mut(BLOCK).zip(keys.chunks_mut(BLOCK)) {
+        let count = stepped.len().min(BLOCK);
+        block.fill(stepped);
         block.face(rules);
         if let Some(sorted) = sorted {
             match (rules.has_blind_angle(), rules.grid.wide != 0) {
@@ -147,7 +128,7 @@ impl Block {
     };
 
     #[inline(always)]
-    fn fill<'a>(&mut self, bodies: impl Iterator<Item = &'a Body>) {
+    fn fill(&mut self, bodies: &[Body]) {
         for (i, body) in (0..BLOCK).zip(bodies) {
             self.position.set(i, body.position);
             (self.coarse[i], self.fine[i], self.id[i]) = (body.coarse, body.fine, body.id);

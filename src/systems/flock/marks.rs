@@ -7,7 +7,7 @@ use super::state::FlockState;
 use super::steer::{reflect, step_of};
 use crate::gpu::uniform;
 use crate::math::{Factor, ONE, angle_of, length, mul_q15, to_q15, unit};
-use crate::raster::{Brush, BrushSpec, Mark, Projection, gradient, linear};
+use crate::raster::{Brush, BrushSpec, CHUNK, Mark, Projection, gradient, linear};
 use crate::scene::{Blend, ColorBy, FlockSettings, LookSettings};
 
 pub(super) const PALETTE_SIZE: usize = 256;
@@ -120,25 +120,49 @@ impl Marking {
         self.origin + scaled.as_ivec2() * at.signum()
     }
 
-    /// The head and the tail of an agent's mark.
+    /// The subpixel row that an agent is on now.
     #[inline(always)]
-    pub(super) fn ends(&self, body: &Body) -> [IVec2; 2] {
-        let step = if self.tail_lag == 0 { IVec2::ZERO } else { step_of(body.velocity(), self.step_shift) };
-        let head = self.place(body.position, step, self.head_lag);
-        [head, if self.brush.ribbon == 0 { head } else { self.place(body.position, step, self.tail_lag) }]
+    pub(super) fn row(&self, body: &Body) -> i32 {
+        self.origin.y + self.to_canvas_y.scale(body.position.y as u32) as i32
     }
 }
 
+/// Up to [`CHUNK`] marks, a stage at a time so that the compiler can use vectors.
 #[inline(always)]
-pub(super) fn mark_of(marking: &Marking, paint: &Paint, body: &Body, [head, tail]: [IVec2; 2]) -> Mark {
-    let index = match marking.color_by {
-        1 => angle_of(unit(body.facing())) >> 8,
-        2 => {
-            let speed = length(body.velocity(), unit(body.velocity())).clamp(marking.slowest, marking.fastest);
-            marking.to_palette.scale((speed - marking.slowest) as u32)
+pub(super) fn marks_of(marking: &Marking, paint: &Paint, bodies: &[Body], marks: &mut [Mark; CHUNK]) {
+    let (marking, count) = (&{ *marking }, bodies.len().min(CHUNK));
+    let ([mut x, mut y], [mut coarse, mut fine, mut index]) = ([[0; CHUNK]; 2], [[0; CHUNK]; 3]);
+    for (i, body) in bodies[..count].iter().enumerate() {
+        (x[i], y[i], coarse[i], fine[i], index[i]) =
+            (body.position.x, body.position.y, body.coarse, body.fine, body.id);
+    }
+    let body = |i: usize| Body { position: IVec2::new(x[i], y[i]), coarse: coarse[i], fine: fine[i], id: 0 };
+    match marking.color_by {
+        1 => {
+            for (i, index) in index[..count].iter_mut().enumerate() {
+                *index = angle_of(unit(body(i).facing())) >> 8;
+            }
         }
-        3 => marking.to_palette.scale(body.id),
-        _ => 0,
-    };
-    Mark { head, tail, color: paint.0[(index as usize).min(PALETTE_SIZE - 1)] }
+        2 => {
+            for (i, index) in index[..count].iter_mut().enumerate() {
+                let speed =
+                    length(body(i).velocity(), unit(body(i).facing())).min(marking.fastest).max(marking.slowest);
+                *index = marking.to_palette.scale((speed - marking.slowest) as u32);
+            }
+        }
+        3 => index.iter_mut().for_each(|index| *index = marking.to_palette.scale(*index)),
+        _ => index.fill(0),
+    }
+    let mut ends = [[0; CHUNK]; 4];
+    let tail_lag = if marking.brush.ribbon == 0 { marking.head_lag } else { marking.tail_lag };
+    for i in 0..count {
+        let step = if marking.tail_lag == 0 { IVec2::ZERO } else { step_of(body(i).velocity(), marking.step_shift) };
+        let (head, tail) =
+            (marking.place(body(i).position, step, marking.head_lag), marking.place(body(i).position, step, tail_lag));
+        (ends[0][i], ends[1][i], ends[2][i], ends[3][i]) = (head.x, head.y, tail.x, tail.y);
+    }
+    for (i, mark) in marks[..count].iter_mut().enumerate() {
+        let color = paint.0[(index[i] as usize).min(PALETTE_SIZE - 1)];
+        *mark = Mark { head: IVec2::new(ends[0][i], ends[1][i]), tail: IVec2::new(ends[2][i], ends[3][i]), color };
+    }
 }

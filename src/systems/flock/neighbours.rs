@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use glam::IVec2;
 
+use super::body::Body;
 use super::rules::Rules;
 use crate::hash::crowd::{HEADROOM, LARGEST_SAMPLE, in_sample, level_of, sample_slot};
 use crate::hash::{Buckets, Grid};
@@ -127,8 +128,8 @@ impl Sorted {
         }
     }
 
-    /// Draws the sample of each full cell. `id_of` takes an index from the buckets.
-    pub(super) fn draw_samples(&mut self, rules: &Rules, id_of: impl Fn(u32) -> u32) {
+    /// Draws the sample of each full cell. `bodies` are in cell order.
+    pub(super) fn draw_samples(&mut self, rules: &Rules, bodies: &[Body]) {
         self.samples.clear();
         let cells_searched = 3 * (2 * rules.grid.reach as u64 + 1);
         if u64::from(self.buckets.largest()) * cells_searched <= rules.grid.exact_limit.into() {
@@ -138,11 +139,9 @@ impl Sorted {
             let span = self.buckets.span(bucket..bucket + 1);
             let (level, first) = (level_of(span.len() as u32), self.samples.len() as u32);
             if level > 0 {
-                let members = self.buckets.order()[span.clone()].iter().zip(&self.near[span.clone()]);
+                let members = bodies[span.clone()].iter().zip(&self.near[span.clone()]);
                 self.samples.extend(
-                    members
-                        .filter(|&(&index, _)| in_sample(rules.sample_key, id_of(index), level))
-                        .map(|(_, near)| near),
+                    members.filter(|(body, _)| in_sample(rules.sample_key, body.id, level)).map(|(_, near)| near),
                 );
                 self.sample_spans[sample_slot(span.start as u32) as usize] = first..self.samples.len() as u32;
             }

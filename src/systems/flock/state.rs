@@ -36,7 +36,8 @@ impl FlockState {
     pub(crate) fn begin_tick(&mut self, flock: &ResolvedFlock, seed: u64, clock: u64) -> Rules {
         let rules = self.rules(flock, seed, clock);
         self.flow_phase += libm::ldexp(flock.settings.flow_speed / self.units.tick_rate, 32).round() as u128;
-        self.moved_at = flock.settings.max_speed;
+        // The margin covers the rounding of a capped speed.
+        self.moved_at = f64::from(rules.max_speed + rules.max_speed / 1000 + 3) / self.units.per_speed;
         rules
     }
 }

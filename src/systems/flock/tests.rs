@@ -157,7 +157,7 @@ fn every_instruction_set_gives_the_bits_of_the_plain_rules() {
                     let look = || bench.flock.sorted.look_around(&rules, &me, body.id, unit(body.facing()));
                     steer(&rules, body, if rules.is_social() { look() } else { Sums::default() })
                 };
-                let expected: Vec<_> = bench.flock.bodies().iter().map(plain).collect();
+                let expected: Vec<_> = bench.by_id().iter().map(plain).collect();
                 bench.flock.tick(&rules);
                 assert!(bench.by_id() == expected, "scene {index}, tick {tick}, {level:?}");
             }
@@ -180,7 +180,7 @@ fn sums_hold_with_the_most_neighbours_all_at_the_strongest_distance() {
         let rules = bench.rules();
         bench.flock.sort(&rules);
         let [alone, heaped] = [0, 1].map(|id| {
-            let body = bench.flock.bodies()[id];
+            let body = bench.by_id()[id];
             let me = Near { position: rules.grid.near_of(body.position), velocity: body.coarse_velocity() };
             let sums = bench.flock.sorted.look_around(&rules, &me, body.id, unit(body.facing()));
             steer(&rules, &body, sums);
