@@ -41,3 +41,8 @@ pub use scene::{
 pub use view::{Frame, View};
 pub use world::{Digest, FlockFigures, Report, Stats, World};
 pub use {glam, wgpu};
+
+/// The manual's Rust, run as doc tests.
+#[cfg(all(doctest, feature = "export"))]
+#[doc = concat!(include_str!("../README.md"), include_str!("../docs/library.md"))]
+struct Manual;

@@ -26,7 +26,7 @@ impl Setting for Color {
 const MOST_COLORS: usize = 256;
 
 const NAMED: [(&str, &[&str]); 5] = [
-    ("aurora", &["#19c8e6", "#ffe7bd", "#ff7a3c", "#f0308c", "#8a3cf5", "#2a5cff"]),
+    ("aurora", &["#2fd4ee", "#fff0cf", "#ff8a4d", "#f5479c", "#a45cff", "#3f7bff"]),
     ("ember", &["#7a1230", "#e8431f", "#ffa63d", "#fff1c9"]),
     ("ice", &["#1b2fa8", "#1f8fe8", "#6fe6f0", "#f2fdff"]),
     ("ink", &["#0d1b3d", "#17587a", "#101418", "#8c2a1e"]),

@@ -21,10 +21,10 @@ impl Look {
 choice! {
     /// How any amount of light is fitted into a pixel. Ink and the background never pass through it.
     Tone {
+        /// A short shoulder, with strong contrast.
+        Film = "film",
         /// A long shoulder: dense places keep their detail, and turn white only at 16 times full.
         Soft = "soft",
-        /// A short shoulder, with more contrast.
-        Film = "film",
         /// None: light adds, and clips at full.
         Linear = "linear",
     }
@@ -43,7 +43,7 @@ parameters! {
         /// How far the glow reaches, up to a fifth of the frame.
         live bloom_radius(f64): f64 = Derived("a fortieth of the world's longer side"), "points", 0.0..=FAR;
         /// The curve from light to pixels.
-        live tone(Tone): Tone = Is("\"soft\""), "", ANY;
+        live tone(Tone): Tone = Is("\"film\""), "", ANY;
         /// Whether fine noise hides the steps in smooth gradients.
         live dither(bool): bool = Is("true"), "", ANY;
     }
