@@ -1,7 +1,8 @@
 //! GPU swarms of a million agents and more, with the same bits on every device.
 //!
 //! A [`Scene`] describes a world; a [`World`] runs it on a [`Device`]; a [`View`] draws it; and `Export` writes the
-//! frames to files. [`SpatialHash`] is the neighbour search alone, for your own particles and kernels.
+//! frames to files. [`SpatialHash`] and [`RouteFields`] are the neighbour search and the route
+//! solver alone, for your own data and kernels.
 //!
 //! ```
 //! use throng::{Device, Flock, Scene, World};
@@ -19,6 +20,7 @@ mod error;
 mod export;
 mod gpu;
 mod hash;
+mod land;
 mod math;
 mod raster;
 mod scene;
@@ -36,10 +38,12 @@ pub use gpu::Device;
 pub use hash::{HashConfig, HashInput, SpatialHash};
 pub use raster::Fit;
 pub use scene::{
-    Agent, Blend, ColorBy, Command, Edges, Flock, Look, Palette, Parameter, Scene, Spawn, Tone, Value, Vector,
+    Agent, Blend, ColorBy, Command, Edges, Flock, Goal, Habitat, Look, Material, Palette, Parameter, Route, Scene,
+    Shape, Spawn, Sprite, Terrain, Tone, Value, Vector,
 };
+pub use systems::routes::{RouteConfig, RouteFields};
 pub use view::{Frame, View};
-pub use world::{Digest, FlockFigures, Report, Stats, World};
+pub use world::{Digest, FlockFigures, Grid, Report, Stats, World};
 pub use {glam, wgpu};
 
 /// The manual's Rust, run as doc tests.

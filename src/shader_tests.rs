@@ -7,7 +7,13 @@ use crate::gpu::Shader;
 
 fn shaders() -> Vec<&'static Shader> {
     let (scan, hash) = (&crate::gpu::SHADERS, &crate::hash::SHADERS);
-    scan.iter().chain(hash).chain(crate::systems::flock::SHADERS).chain(crate::view::SHADERS).collect()
+    scan.iter()
+        .chain(hash)
+        .chain(crate::systems::flock::SHADERS)
+        .chain(crate::systems::terrain::SHADERS)
+        .chain(crate::systems::routes::SHADERS)
+        .chain(crate::view::SHADERS)
+        .collect()
 }
 
 fn validated(source: &str) -> (naga::Module, ModuleInfo) {

@@ -23,15 +23,9 @@ fn palette_index(body: Body) -> u32 {
     return select(0u, scale(params.to_palette, body.id), params.color_by == 3u);
 }
 
-@compute @workgroup_size(GROUP_SIZE)
-fn main(thread: Thread) {
-    let index = item_of(thread);
-    if index >= launch.end {
-        return;
-    }
-    let body = body_of(bodies[index], motions[index].x);
+fn mark_of(body: Body) -> Mark {
     let stride = select(step_of(velocity_of(body), params.step_shift), vec2i(0), params.tail_lag == 0);
     let head = place(body.position, stride, params.head_lag);
     let tail = select(place(body.position, stride, params.tail_lag), head, params.brush.ribbon == 0u);
-    draw(Mark(head, tail, palette[min(palette_index(body), PALETTE_SIZE - 1u)]), i32(thread.group.z));
+    return Mark(head, tail, palette[min(palette_index(body), PALETTE_SIZE - 1u)]);
 }

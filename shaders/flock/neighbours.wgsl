@@ -24,8 +24,8 @@ fn coarse_at(slot: u32) -> u32 {
 
 // The inward normals of the two edges of the view: xy and zw.
 fn view_of(heading: vec2i) -> vec4i {
-    let edge = params.rules.view_edge;
-    return vec4i(rotate(heading, edge), rotate(heading, vec2i(edge.x, -edge.y)));
+    let turn = params.rules.view_edge;
+    return vec4i(rotate(heading, turn), rotate(heading, vec2i(turn.x, -turn.y)));
 }
 
 fn in_view(view: vec4i, offset: vec2i) -> bool {

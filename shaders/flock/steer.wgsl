@@ -25,6 +25,21 @@ fn shortest(offset: vec2i, period: vec2i) -> vec2i {
     return offset + select(select(vec2i(0), period, offset < -halfway), -period, offset > halfway);
 }
 
+fn offset_to(position: vec2i, point: vec2i) -> vec2i {
+    return select(point - position, shortest(point - position, params.rules.size), params.rules.grid.wraps != 0u);
+}
+
+struct Landing {
+    inside: vec2i,
+    bounced: vec2<bool>,
+}
+
+fn edge(to: vec2i) -> Landing {
+    let size = params.rules.size;
+    let bounced = select(vec2u(to) >= vec2u(size), vec2(false), params.rules.grid.wraps != 0u);
+    return Landing(max(min(select(wrap(to, size), reflect_into(to, size), bounced), size - 1), vec2i(0)), bounced);
+}
+
 fn parting(id: u32, coincident: i32) -> vec2i {
     return scaled(direction(random(params.rules.parting_key, id)), params.rules.falloff.peak * coincident);
 }
@@ -40,8 +55,7 @@ fn flocking(sums: Sums, id: u32) -> Mix {
 
 fn targeting(sum: Mix, position: vec2i) -> Mix {
     let rules = &params.rules;
-    let direct = rules.goal - position;
-    let offset = round_shift2(select(direct, shortest(direct, rules.size), rules.grid.wraps != 0u), 1u);
+    let offset = round_shift2(offset_to(position, rules.goal), 1u);
     let along = unit(offset);
     let eagerness = i32(scale(rules.to_slowing, u32(min(length_along(offset, along), rules.slowing))));
     return Mix(
@@ -79,11 +93,8 @@ fn accelerate(velocity: vec2i, sum: Mix) -> vec2i {
 
 // (position, velocity)
 fn travel(position: vec2i, velocity: vec2i) -> vec4i {
-    let size = params.rules.size;
-    let to = position + step_of(velocity, params.rules.step_shift);
-    let bounced = select(vec2u(to) >= vec2u(size), vec2(false), params.rules.grid.wraps != 0u);
-    let inside = select(wrap(to, size), reflect_into(to, size), bounced);
-    return vec4i(max(min(inside, size - 1), vec2i(0)), select(velocity, -velocity, bounced));
+    let landing = edge(position + step_of(velocity, params.rules.step_shift));
+    return vec4i(landing.inside, select(velocity, -velocity, landing.bounced));
 }
 
 // `social` is what `flocking` gave, or zero for a flock that does not look round.
@@ -101,14 +112,23 @@ fn steer(body: Body, heading: vec2i, social: Mix) -> Body {
     if FLOW && rules.flow != 0 {
         sum = flowing(sum, body.position, heading);
     }
+    if TERRAIN && rules.avoid != 0 {
+        sum = avoiding(sum, body.id, body.position, heading);
+    }
+    if TERRAIN && rules.follow != 0 {
+        sum = following(sum, body.id, body.position);
+    }
     let pushed = accelerate(velocity_of(body), sum);
     var velocity = limit(pushed, rules.min_speed, rules.max_speed);
     // Found afresh, so that a pipeline with no other use for the heading finds it only for agents at rest.
-    var last_heading = vec2i(0);
+    var last_heading = select(vec2i(0), heading, TERRAIN);
     if (velocity.x | velocity.y) == 0 {
         last_heading = unit(facing_of(body));
         velocity = select(velocity, scaled(last_heading, rules.min_speed), (pushed.x | pushed.y) == 0);
     }
-    let moved = travel(body.position, velocity);
+    var moved = travel(body.position, velocity);
+    if TERRAIN {
+        moved = travel_over(body.id, body.position, velocity);
+    }
     return pack_body(body.id, moved.xy, moved.zw, last_heading, angle);
 }

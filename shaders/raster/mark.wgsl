@@ -170,14 +170,18 @@ fn stamp(mark: Mark, slice: i32) {
     }
 }
 
-fn draw(mark: Mark, slice: i32) {
+// The first lap in xy, and the last in zw.
+fn images(a: vec2i, b: vec2i) -> vec4i {
     let brush = &params.brush;
-    let wraps = i32(brush.period.x != 0);
-    let first = -wraps * vec2i(max(mark.head, mark.tail) + brush.margin > brush.clip_max * 256);
-    let last = wraps * vec2i(min(mark.head, mark.tail) - brush.margin < brush.clip_min * 256);
-    for (var y = first.y; y <= last.y; y++) {
-        for (var x = first.x; x <= last.x; x++) {
-            let shift = vec2i(x, y) * brush.period;
+    let first = -vec2i(max(a, b) + brush.margin > brush.clip_max * 256);
+    return vec4i(first, vec2i(min(a, b) - brush.margin < brush.clip_min * 256)) * i32(brush.period.x != 0);
+}
+
+fn draw(mark: Mark, slice: i32) {
+    let laps = images(mark.head, mark.tail);
+    for (var y = laps.y; y <= laps.w; y++) {
+        for (var x = laps.x; x <= laps.z; x++) {
+            let shift = vec2i(x, y) * params.brush.period;
             stamp(Mark(mark.head + shift, mark.tail + shift, mark.color), slice);
         }
     }

@@ -34,6 +34,9 @@ fn main(thread: Thread) {
     }
     let pixel = vec2u(index % params.bloom.frame.x, index / params.bloom.frame.x);
     var color = params.background.xyz;
+    if TERRAIN {
+        color = ground(pixel, color);
+    }
     if INK {
         let dry = ink[index];
         color = min((dry.xyz + ((color * ((FULL_DRY - dry.w) >> 14u)) >> vec3u(2u)) + 8192u) >> vec3u(14u), vec3u(0xffffu));

@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use clap::Args;
 use serde_json::{Map, json};
-use throng::World;
+use throng::{Grid, World};
 
 use super::failure::{Failure, Outcome, say};
 use super::scene::SceneArgs;
@@ -54,6 +54,9 @@ impl Run {
             "agents": stats.agents,
             "neighbour_checks": stats.neighbour_checks,
             "crowded_agents": stats.crowded_agents,
+            "moving_grains": stats.moving_grains,
+            "live_routes": stats.live_routes,
+            "peak_routes": stats.peak_routes,
             "memory_bytes": stats.memory,
             "pass_ms": stats.pass_ms.iter().map(|&(pass, ms)| (pass.to_string(), ms.into())).collect::<Map<_, _>>(),
         });
@@ -73,7 +76,23 @@ fn dump(world: &mut World, folder: &Path) -> Outcome {
             })
         })?;
     }
+    if world.has_terrain() {
+        write_grid(&folder.join("terrain.csv"), &world.terrain()?, |material| (material as u8).into())?;
+    }
+    for name in world.route_names() {
+        write_grid(&folder.join(format!("route.{name}.csv")), &world.route(&name)?, |distance| {
+            distance.unwrap_or(-1.0)
+        })?;
+    }
     Ok(())
+}
+
+/// A row to a line, with no header.
+fn write_grid<T: Copy>(path: &Path, grid: &Grid<T>, number: impl Fn(T) -> f64) -> Outcome {
+    let line = |row: &[T]| row.iter().map(|&cell| number(cell).to_string()).collect::<Vec<_>>().join(",");
+    write_whole(path, |file| {
+        grid.cells().chunks(grid.size()[0] as usize).try_for_each(|row| writeln!(file, "{}", line(row)))
+    })
 }
 
 /// The file appears under its name only when it is whole.

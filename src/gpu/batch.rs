@@ -10,7 +10,7 @@ use super::uniform::{Uniform, uniform};
 /// Threads in a workgroup; `GROUP_SIZE` in WGSL.
 pub(crate) const GROUP_SIZE: u32 = 256;
 /// Bytes set aside for one uniform: a multiple of every device's offset alignment.
-pub(crate) const SLOT: usize = 512;
+pub(crate) const SLOT: usize = 768;
 /// Roughly the most instructions in one submission. An integrated GPU gets through them in a fraction of the two
 /// seconds after which Windows resets it.
 pub(super) const BUDGET: u64 = 1 << 35;
@@ -47,8 +47,14 @@ impl Work {
     }
 }
 
+enum Groups {
+    Known([u32; 3]),
+    /// At the start of this buffer.
+    Indirect(wgpu::Buffer),
+}
+
 enum Action {
-    Dispatch { kernel: Bound, params: Vec<u8>, launch: Launch, groups: [u32; 3] },
+    Dispatch { kernel: Bound, params: Vec<u8>, launch: Launch, groups: Groups },
     Clear(wgpu::Buffer),
     Copy { from: wgpu::Buffer, offset: u64, to: wgpu::Buffer, bytes: u64 },
 }
@@ -83,10 +89,29 @@ impl Batch {
             let (row_groups, slices) = (groups.div_ceil(rows), work.slices.min(self.most_groups));
             let launch = Launch { first, end: first + items, row_groups, slices };
             let params = bytemuck::bytes_of(params).to_vec();
-            let action =
-                Action::Dispatch { kernel: kernel.clone(), params, launch, groups: [row_groups, rows, slices] };
+            let action = Action::Dispatch {
+                kernel: kernel.clone(),
+                params,
+                launch,
+                groups: Groups::Known([row_groups, rows, slices]),
+            };
             self.ops.push(Op { action, cost: u64::from(items) * work.cost, timed: self.timed });
         }
+    }
+
+    /// Runs `kernel` over as many workgroups as `groups` then says. `launch.row_groups` is the most in a row.
+    pub(crate) fn dispatch_indirect(
+        &mut self,
+        kernel: &Bound,
+        params: &impl Uniform,
+        groups: &wgpu::Buffer,
+        cost: u64,
+    ) {
+        let (params, launch) =
+            (bytemuck::bytes_of(params).to_vec(), Launch { row_groups: self.most_groups, ..Launch::default() });
+        let action =
+            Action::Dispatch { kernel: kernel.clone(), params, launch, groups: Groups::Indirect(groups.clone()) };
+        self.ops.push(Op { action, cost, timed: self.timed });
     }
 
     pub(crate) fn clear(&mut self, buffer: &wgpu::Buffer) {
@@ -156,12 +181,15 @@ pub(super) fn encode(
                 let mut pass =
                     encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
                 for (index, op) in run.iter().enumerate() {
-                    let Action::Dispatch { kernel, groups: [x, y, z], .. } = &op.action else { continue };
+                    let Action::Dispatch { kernel, groups, .. } = &op.action else { continue };
                     let offset = (slot + index) * 2 * SLOT;
                     pass.set_pipeline(&kernel.pipeline);
                     pass.set_bind_group(0, uniforms, &[offset as u32, (offset + SLOT) as u32]);
                     pass.set_bind_group(1, &kernel.buffers, &[]);
-                    pass.dispatch_workgroups(*x, *y, *z);
+                    match groups {
+                        Groups::Known([x, y, z]) => pass.dispatch_workgroups(*x, *y, *z),
+                        Groups::Indirect(buffer) => pass.dispatch_workgroups_indirect(buffer, 0),
+                    }
                 }
             }
         }

@@ -3,6 +3,7 @@
 use super::batch::SLOT;
 use super::device::Gpu;
 use super::shader::Shader;
+use super::texture::FORMAT;
 use super::trusted;
 use crate::error::{Error, Result};
 
@@ -47,11 +48,27 @@ impl Gpu {
             naga::front::wgsl::parse_str(&source).map_err(|error| Error::Device(error.emit_to_string(&source)))?;
         let (mut bindings, mut entries) = (Vec::new(), Vec::new());
         for (_, variable) in module.global_variables.iter() {
-            if let (naga::AddressSpace::Storage { access }, Some(at)) = (variable.space, &variable.binding) {
-                let read_only = !access.contains(naga::StorageAccess::STORE);
-                entries.push(entry(at.binding, wgpu::BufferBindingType::Storage { read_only }));
-                bindings.push((variable.name.clone().unwrap_or_default(), at.binding));
-            }
+            let Some(at) = variable.binding.as_ref().filter(|at| at.group == 1) else { continue };
+            let writes = matches!(variable.space, naga::AddressSpace::Storage { access } if access.contains(naga::StorageAccess::STORE));
+            let storage = entry(at.binding, wgpu::BufferBindingType::Storage { read_only: !writes });
+            let view_dimension = wgpu::TextureViewDimension::D2;
+            let ty = match module.types[variable.ty].inner {
+                naga::TypeInner::Image { class: naga::ImageClass::Storage { .. }, .. } => {
+                    wgpu::BindingType::StorageTexture {
+                        access: wgpu::StorageTextureAccess::WriteOnly,
+                        format: FORMAT,
+                        view_dimension,
+                    }
+                }
+                naga::TypeInner::Image { .. } => wgpu::BindingType::Texture {
+                    sample_type: wgpu::TextureSampleType::Uint,
+                    view_dimension,
+                    multisampled: false,
+                },
+                _ => storage.ty,
+            };
+            entries.push(wgpu::BindGroupLayoutEntry { ty, ..storage });
+            bindings.push((variable.name.clone().unwrap_or_default(), at.binding));
         }
         let kernel = self.guard(|| {
             let (device, label) = (&self.device, Some(shader.name));
@@ -109,10 +126,23 @@ impl Kernel {
     /// Binds whole buffers to the WGSL variables of those names. Names that the kernel lacks are passed over, so one
     /// list can serve several kernels; wgpu reports a variable left unbound.
     pub(crate) fn bind(&self, buffers: &[(&str, &wgpu::Buffer)]) -> Bound {
+        self.bind_with(buffers, &[])
+    }
+
+    /// The same, with textures too.
+    pub(crate) fn bind_with(
+        &self,
+        buffers: &[(&str, &wgpu::Buffer)],
+        textures: &[(&str, &wgpu::TextureView)],
+    ) -> Bound {
+        let buffers = buffers.iter().map(|(name, buffer)| (name, buffer.as_entire_binding()));
+        let named: Vec<_> = buffers
+            .chain(textures.iter().map(|(name, view)| (name, wgpu::BindingResource::TextureView(view))))
+            .collect();
         let entries: Vec<_> = (self.bindings.iter())
             .filter_map(|(variable, binding)| {
-                let (_, buffer) = buffers.iter().find(|(name, _)| name == variable)?;
-                Some(wgpu::BindGroupEntry { binding: *binding, resource: buffer.as_entire_binding() })
+                let (_, resource) = named.iter().find(|(name, _)| *name == variable)?;
+                Some(wgpu::BindGroupEntry { binding: *binding, resource: resource.clone() })
             })
             .collect();
         let descriptor = wgpu::BindGroupDescriptor { label: Some(self.name), layout: &self.layout, entries: &entries };

@@ -7,11 +7,12 @@ mod readback;
 mod scan;
 mod shader;
 mod stream;
+mod texture;
 mod timer;
 mod trusted;
 mod uniform;
 
-pub(crate) use batch::{Baked, Batch, Work};
+pub(crate) use batch::{Baked, Batch, GROUP_SIZE, Work};
 pub use device::Device;
 pub(crate) use device::Gpu;
 pub(crate) use kernel::{Bound, Kernel};

@@ -99,6 +99,7 @@ fields! {
     IVec2 => "vec2i",
     UVec2 => "vec2u",
     UVec4 => "vec4u",
+    [glam::IVec4; 4] => "array<vec4i, 4>",
     Factor => "Factor",
     Key => "Key",
 }

@@ -8,7 +8,7 @@ const QUARTER: u32 = 1 << 14;
 
 /// In Q15, to 2 parts in 10,000.
 #[inline(always)]
-fn sine(angle: u32) -> i32 {
+pub(crate) fn sine(angle: u32) -> i32 {
     let half_turn = (angle & 0x7fff) as i32;
     let x = 2 * half_turn.min(ONE - half_turn);
     let square = (x * x) >> 15;

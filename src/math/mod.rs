@@ -9,7 +9,7 @@ mod noise;
 mod random;
 mod vector;
 
-pub(crate) use angle::{angle_of, direction, rotate};
+pub(crate) use angle::{angle_of, direction, rotate, sine};
 pub(crate) use fixed::{Factor, ONE, mul_hi, mul_q15, round_shift, to_q15};
 pub(crate) use noise::{Noise, curl};
 pub(crate) use random::{Key, Purpose, mix64, random};

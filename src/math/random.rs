@@ -13,6 +13,13 @@ pub(crate) enum Purpose {
     Sample = 6,
     Flow = 7,
     Dither = 8,
+    Grain = 9,
+    Pour = 10,
+    Friction = 11,
+    Blocks = 12,
+    Level = 13,
+    Escape = 14,
+    Sway = 15,
 }
 
 /// Selects one random function of a counter.

@@ -5,49 +5,83 @@ use glam::IVec2;
 use rayon::prelude::*;
 
 use super::brush::Brush;
+use super::fish::Fish;
 use super::mark::{Mark, Sheet};
 use super::pixel::Pixel;
 
 /// Items whose rows are noted together. A sorted flock's chunks each reach few bands.
 pub(crate) const CHUNK: usize = 256;
 
-/// Draws a mark for each item. `row` is a quick subpixel y within `brush.travel` of both its ends, and `mark` makes
-/// the marks of up to [`CHUNK`] items at a time, so that it can use vectors.
-pub(crate) fn draw_all<T: Copy + Default + Sync>(
-    brush: &Brush,
-    canvas: &mut [Pixel],
-    items: &[T],
-    row: impl Fn(&T) -> i32 + Sync,
-    mark: impl Fn(&[T], &mut [Mark; CHUNK]) + Sync,
-) {
-    let (level, width) = (Level::new(), brush.canvas_width as usize);
-    let extent =
-        |chunk: &[T]| chunk.iter().map(&row).fold((i32::MAX, i32::MIN), |(top, bottom), y| (top.min(y), bottom.max(y)));
-    let extents: Vec<_> = items.par_chunks(CHUNK).map(extent).collect();
-    let band_rows = (canvas.len() / width).div_ceil(3 * rayon::current_num_threads());
-    canvas.par_chunks_mut(band_rows * width).enumerate().for_each(|(band, pixels)| {
-        let (first_row, rows) = ((band * band_rows) as i32, (pixels.len() / width) as i32);
-        let min = brush.clip_min.max(IVec2::new(0, first_row));
-        let max = brush.clip_max.min(IVec2::new(i32::MAX, first_row + rows));
-        let (brush, mut sheet) = (&{ *brush }, Sheet { pixels, first_row, width, min, max });
-        let (top, bottom) = ((min.y << 8) - brush.margin - brush.travel, (max.y << 8) + brush.margin + brush.travel);
-        let reaches = |(low, high): (i32, i32)| {
-            [0, brush.period.y, -brush.period.y].iter().any(|shift| high + shift > top && low + shift < bottom)
+/// Things to draw. `row` is a quick subpixel y within `brush.travel` of all of an item's mark's middle line.
+pub(crate) struct Bands<'a, T, R> {
+    brush: &'a Brush,
+    items: &'a [T],
+    row: R,
+    /// The least and greatest row of each chunk.
+    extents: Vec<(i32, i32)>,
+}
+
+impl<'a, T: Copy + Default + Sync, R: Fn(&T) -> i32 + Sync> Bands<'a, T, R> {
+    pub(crate) fn new(brush: &'a Brush, items: &'a [T], row: R) -> Self {
+        let extent = |chunk: &[T]| {
+            chunk.iter().map(&row).fold((i32::MAX, i32::MIN), |(top, bottom), y| (top.min(y), bottom.max(y)))
         };
-        let (mut near, mut marks) = ([T::default(); CHUNK], [Mark::default(); CHUNK]);
-        for (chunk, _) in items.chunks(CHUNK).zip(&extents).filter(|(_, extent)| reaches(**extent)) {
-            let reaching = chunk.iter().filter(|item| reaches((row(item), row(item))));
+        Self { brush, items, extents: items.par_chunks(CHUNK).map(extent).collect(), row }
+    }
+
+    fn each_sheet(&self, canvas: &mut [Pixel], draw: impl Fn(&mut Sheet) + Sync) {
+        let (brush, width) = (self.brush, self.brush.canvas_width as usize);
+        let band_rows = (canvas.len() / width).div_ceil(3 * rayon::current_num_threads());
+        canvas.par_chunks_mut(band_rows * width).enumerate().for_each(|(band, pixels)| {
+            let (first_row, rows) = ((band * band_rows) as i32, (pixels.len() / width) as i32);
+            let min = brush.clip_min.max(IVec2::new(0, first_row));
+            let max = brush.clip_max.min(IVec2::new(i32::MAX, first_row + rows));
+            draw(&mut Sheet { pixels, first_row, width, min, max });
+        });
+    }
+
+    /// Calls `draw` with the items that may reach `sheet`, up to [`CHUNK`] at a time.
+    fn reaching(&self, sheet: &mut Sheet, mut draw: impl FnMut(&mut Sheet, &[T])) {
+        let Brush { margin, travel, period, .. } = *self.brush;
+        let (top, bottom) = ((sheet.min.y << 8) - margin - travel, (sheet.max.y << 8) + margin + travel);
+        let reaches = |(low, high): (i32, i32)| {
+            [0, period.y, -period.y].iter().any(|shift| high + shift > top && low + shift < bottom)
+        };
+        let mut near = [T::default(); CHUNK];
+        for (chunk, _) in self.items.chunks(CHUNK).zip(&self.extents).filter(|(_, extent)| reaches(**extent)) {
             let mut count = 0;
-            for item in reaching {
+            for item in chunk.iter().filter(|item| reaches(((self.row)(item), (self.row)(item)))) {
                 near[count] = *item;
                 count += 1;
             }
-            dispatch!(level, _ => mark(&near[..count], &mut marks));
-            if brush.broad == 0 {
-                dispatch!(level, _ => sheet.draw_each::<false>(brush, &marks[..count]));
-            } else {
-                dispatch!(level, _ => sheet.draw_each::<true>(brush, &marks[..count]));
-            }
+            draw(sheet, &near[..count]);
         }
-    });
+    }
+
+    /// `mark` makes the marks of many items at a time, so that it can use vectors.
+    pub(crate) fn draw_marks(&self, canvas: &mut [Pixel], mark: impl Fn(&[T], &mut [Mark; CHUNK]) + Sync) {
+        self.each_sheet(canvas, |sheet| {
+            let (level, brush, mut marks) = (Level::new(), &{ *self.brush }, [Mark::default(); CHUNK]);
+            self.reaching(sheet, |sheet, items| {
+                dispatch!(level, _ => mark(items, &mut marks));
+                if brush.broad == 0 {
+                    dispatch!(level, _ => sheet.draw_each::<false>(brush, &marks[..items.len()]));
+                } else {
+                    dispatch!(level, _ => sheet.draw_each::<true>(brush, &marks[..items.len()]));
+                }
+            });
+        });
+    }
+
+    pub(crate) fn draw_fish(&self, canvas: &mut [Pixel], fish: impl Fn(&[T]) -> Vec<Fish> + Sync) {
+        self.each_sheet(canvas, |sheet| {
+            let mut owners = vec![0; sheet.pixels.len()];
+            self.reaching(sheet, |sheet, items| {
+                fish(items).iter().for_each(|fish| sheet.draw_fish::<false>(self.brush, &mut owners, fish))
+            });
+            self.reaching(sheet, |sheet, items| {
+                fish(items).iter().for_each(|fish| sheet.draw_fish::<true>(self.brush, &mut owners, fish))
+            });
+        });
+    }
 }

@@ -30,14 +30,14 @@ pub(super) struct Sheet<'a> {
 
 /// A colour with its gain applied, and the gain's shift.
 #[derive(Clone, Copy)]
-struct Load {
+pub(super) struct Load {
     color: UVec4,
     down: u32,
 }
 
 impl Load {
     #[inline(always)]
-    fn new(color: UVec4, gain: UVec2) -> Self {
+    pub(super) fn new(color: UVec4, gain: UVec2) -> Self {
         Self { color: (color * gain.x + (1 << 14)) >> 15, down: gain.y }
     }
 }
@@ -50,7 +50,7 @@ fn turned<const STEEP: bool>(point: IVec2) -> IVec2 {
 
 /// The pixels from `least` up to `most` that the subpixels from `low` up to `high` touch.
 #[inline(always)]
-fn pixels(low: i32, high: i32, least: i32, most: i32) -> Range<i32> {
+pub(super) fn pixels(low: i32, high: i32, least: i32, most: i32) -> Range<i32> {
     (low >> 8).max(least)..((high + 255) >> 8).min(most)
 }
 
@@ -58,6 +58,17 @@ fn pixels(low: i32, high: i32, least: i32, most: i32) -> Range<i32> {
 #[inline(always)]
 fn overlap(low: i32, high: i32, pixel: i32) -> i32 {
     high.min((pixel + 1) << 8) - low.max(pixel << 8)
+}
+
+/// The first and last lap of a torus, on each axis, on which a mark from `a` to `b` could show.
+#[inline(always)]
+pub(super) fn images(brush: &Brush, a: IVec2, b: IVec2) -> [IVec2; 2] {
+    let beyond = [
+        (a.max(b) + brush.margin).cmpgt(brush.clip_max << 8u32),
+        (a.min(b) - brush.margin).cmplt(brush.clip_min << 8u32),
+    ];
+    let wraps = i32::from(brush.period.x != 0);
+    [IVec2::from(beyond[0]) * -wraps, IVec2::from(beyond[1]) * wraps]
 }
 
 /// A line that runs at least as far in x as in y.
@@ -101,7 +112,7 @@ impl Line {
 
 impl Sheet<'_> {
     #[inline(always)]
-    fn plot(&mut self, at: IVec2, load: Load, cover_q15: i32) {
+    pub(super) fn plot(&mut self, at: IVec2, load: Load, cover_q15: i32) {
         let amount: UVec4 = ((load.color * cover_q15 as u32 + (1 << (load.down - 1))) >> load.down) << 1;
         let pixel = &mut self.pixels[(at.y - self.first_row) as usize * self.width + at.x as usize];
         *pixel = amount + (*pixel).min(!amount);
@@ -203,16 +214,7 @@ impl Sheet<'_> {
     /// Draws `mark`, and on a torus its images beyond any edge that it crosses.
     #[inline(always)]
     fn draw<const BROAD: bool>(&mut self, brush: &Brush, mark: &Mark) {
-        let (low, high) = (mark.head.min(mark.tail) - brush.margin, mark.head.max(mark.tail) + brush.margin);
-        let wraps = brush.period.x != 0;
-        let first = IVec2::new(
-            -i32::from(wraps && high.x > brush.clip_max.x << 8),
-            -i32::from(wraps && high.y > brush.clip_max.y << 8),
-        );
-        let last = IVec2::new(
-            i32::from(wraps && low.x < brush.clip_min.x << 8),
-            i32::from(wraps && low.y < brush.clip_min.y << 8),
-        );
+        let [first, last] = images(brush, mark.head, mark.tail);
         if first == last {
             return self.stamp::<BROAD>(brush, mark);
         }

@@ -6,13 +6,15 @@
 mod bands;
 mod brush;
 mod color;
+mod fish;
 mod mark;
 mod pixel;
 mod projection;
 
-pub(crate) use bands::{CHUNK, draw_all};
+pub(crate) use bands::{Bands, CHUNK};
 pub(crate) use brush::{Brush, BrushSpec};
 pub(crate) use color::{decode, encode, gradient, linear};
+pub(crate) use fish::{Fish, SHORTEST_FISH};
 pub(crate) use mark::Mark;
 pub(crate) use pixel::{FULL_LIGHT_BITS, Pixel, dried, faded, settled};
 pub use projection::Fit;

@@ -13,7 +13,7 @@ macro_rules! built_in {
     };
 }
 
-built_in!("boids", "murmuration");
+built_in!("aquarium", "boids", "hourglass", "labyrinth", "murmuration");
 
 impl Scene {
     /// The names of the built-in scenes.

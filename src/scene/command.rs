@@ -2,6 +2,7 @@
 
 use glam::DVec2;
 
+use super::shape::{Material, Shape};
 use super::value::{Value, Vector};
 
 /// One agent, in points and seconds.
@@ -31,4 +32,8 @@ pub enum Command {
     Set(Vec<(String, Value)>),
     /// Gives the named flock's agents with these ids these positions and velocities.
     SetAgents(String, Vec<Agent>),
+    /// Fills a shape of the terrain with a material.
+    Paint(Material, Shape),
+    /// Empties a shape of the terrain of one material, or of all.
+    Erase(Option<Material>, Shape),
 }

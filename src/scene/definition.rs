@@ -7,12 +7,15 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
+use super::command::Command;
+use super::event::Event;
 use super::flock::{Flock, FlockSettings};
 use super::look::{Look, LookSettings};
 use super::parameter::Fallback::Is;
 use super::parameter::{Parameter, Settings, Values, parameters};
-use super::path::{Table, locate};
+use super::path::{Table, find, locate};
 use super::setting::{ANY, FAR, choice};
+use super::terrain::{Route, RouteSettings, Terrain, TerrainSettings};
 use super::value::{Value, Vector};
 use crate::error::{Diagnostic, Error, Result, Source};
 
@@ -32,6 +35,10 @@ pub struct Scene {
     pub(super) world: Values,
     pub(super) look: Look,
     pub(super) flocks: BTreeMap<String, Flock>,
+    pub(super) terrain: Option<Terrain>,
+    pub(super) routes: BTreeMap<String, Route>,
+    /// The `[[event]]` tables.
+    pub(super) events: Vec<Value>,
     /// What file names in the scene are relative to.
     pub(super) folder: PathBuf,
     /// Where each dotted path stands in the file that the scene was read from.
@@ -82,6 +89,28 @@ impl Scene {
         self
     }
 
+    /// Gives the world terrain, or replaces it.
+    #[must_use]
+    pub fn terrain(mut self, terrain: Terrain) -> Self {
+        self.forget_places("terrain.");
+        Self { terrain: Some(terrain), ..self }
+    }
+
+    /// Adds a route, or replaces the one of that name.
+    #[must_use]
+    pub fn route(mut self, name: &str, route: Route) -> Self {
+        self.forget_places(&format!("route.{name}."));
+        self.routes.insert(name.into(), route);
+        self
+    }
+
+    /// Sets, paints or erases at `seconds` from time 0. Events at one time run in the order that they were added.
+    #[must_use]
+    pub fn event(mut self, seconds: f64, command: Command) -> Self {
+        self.events.push(Event::write(seconds, &command));
+        self
+    }
+
     /// Replaces the look.
     #[must_use]
     pub fn look(mut self, look: Look) -> Self {
@@ -91,7 +120,12 @@ impl Scene {
 
     /// Sets the parameter at a dotted path, such as `flock.starlings.cohesion`, and checks it at once.
     pub fn set(&mut self, path: &str, value: impl Into<Value>) -> Result<()> {
-        let (table, parameter, value) = locate(path, self.flocks.keys().map(String::as_str), value.into())?;
+        let (table, parameter, value) = locate(path, value.into())?;
+        match table {
+            Table::Flock(name) => _ = find("flock", name, self.flocks.keys())?,
+            Table::Route(name) => _ = find("route", name, self.routes.keys())?,
+            _ => {}
+        }
         self.put(table, parameter, value)?;
         self.places.remove(&format!("{}{}", table.prefix(), parameter.name));
         Ok(())
@@ -99,9 +133,7 @@ impl Scene {
 
     /// The tables of a scene file, by heading, and the parameters of each.
     pub fn parameters() -> Vec<(&'static str, &'static [Parameter])> {
-        let tables =
-            [("", Table::Top), ("world", Table::World), ("flock.NAME", Table::Flock("")), ("look", Table::Look)];
-        tables.map(|(heading, table)| (heading, table.parameters())).into()
+        Table::ALL.map(|(heading, table)| (heading, table.parameters())).into()
     }
 
     pub(super) fn put(&mut self, table: Table, parameter: &'static Parameter, value: Value) -> Result<(), Diagnostic> {
@@ -110,6 +142,14 @@ impl Scene {
             Table::Top => (TopSettings::default().set(&prefix, parameter, &value), &mut self.top),
             Table::World => (WorldSettings::default().set(&prefix, parameter, &value), &mut self.world),
             Table::Look => (LookSettings::default().set(&prefix, parameter, &value), &mut self.look.values),
+            Table::Terrain => (
+                TerrainSettings::default().set(&prefix, parameter, &value),
+                &mut self.terrain.get_or_insert_default().values,
+            ),
+            Table::Route(name) => (
+                RouteSettings::default().set(&prefix, parameter, &value),
+                &mut self.routes.entry(name.into()).or_default().values,
+            ),
             Table::Flock(name) => (
                 FlockSettings::default().set(&prefix, parameter, &value),
                 &mut self.flocks.entry(name.into()).or_default().values,

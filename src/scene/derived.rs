@@ -4,7 +4,7 @@ use std::f64::consts::{LN_2, PI};
 
 use super::command::Agent;
 use super::definition::WorldSettings;
-use super::flock::{Blend, ColorBy, FlockSettings};
+use super::flock::{Blend, ColorBy, FlockSettings, Sprite};
 use super::look::LookSettings;
 use super::parameter::{Settings, Values};
 use super::resolve::ResolvedFlock;
@@ -46,6 +46,9 @@ pub(super) fn fill_flock(flock: &mut FlockSettings, given: &Values, world: &Worl
     if !given.contains_key("color_by") && given.contains_key("palette") {
         flock.color_by = ColorBy::Heading;
     }
+    if !given.contains_key("blend") && flock.sprite == Sprite::Fish {
+        flock.blend = Blend::Over;
+    }
     let side = flock.bounds.area().sqrt();
     let spacing = side / f64::from(flock.count.max(1)).sqrt();
     derive!(flock.perception_radius, given, (spacing * (NEIGHBOURS / PI).sqrt()).min(side / 4.0));
@@ -67,11 +70,13 @@ pub(super) fn fill_flock(flock: &mut FlockSettings, given: &Values, world: &Worl
     derive!(flock.max_force, given, speed * speed / (TURNING_CIRCLE * radius));
     derive!(flock.separation_radius, given, radius / 2.0);
     derive!(flock.slowing_radius, given, 2.0 * speed);
+    derive!(flock.avoid_distance, given, 0.4 * speed);
     derive!(flock.wander_radius, given, radius);
     derive!(flock.wander_distance, given, 1.5 * radius);
     derive!(flock.flow_scale, given, side / 3.0);
     // Midway, by ratio, between a constant share of the frame and a constant share of the gap between agents.
-    derive!(flock.size, given, (spacing * world.size.element_product().sqrt()).sqrt() / 45.5);
+    let dot = (spacing * world.size.element_product().sqrt()).sqrt() / 45.5;
+    derive!(flock.size, given, if flock.sprite == Sprite::Fish { 6.0 * dot } else { dot });
 }
 
 pub(super) fn fill_look(look: &mut LookSettings, given: &Values, world: &WorldSettings, flocks: &[ResolvedFlock]) {

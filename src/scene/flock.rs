@@ -57,6 +57,26 @@ choice! {
     }
 }
 
+choice! {
+    /// Where in the terrain a flock likes to be.
+    Habitat {
+        /// Anywhere that is not solid.
+        Open = "open",
+        /// In water: it spawns there, and `avoid` treats air as a wall.
+        Water = "water",
+    }
+}
+
+choice! {
+    /// What an agent is drawn as.
+    Sprite {
+        /// A disc.
+        Dot = "dot",
+        /// An opaque fish that faces its way and beats its tail. Higher ids are in front.
+        Fish = "fish",
+    }
+}
+
 parameters! {
     FlockSettings for Flock.values {
         /// How many agents there are.
@@ -113,7 +133,21 @@ parameters! {
         live flow_speed(f64): f64 = Is("0.3"), "1/s", 0.0..=1000.0;
         /// How far ahead an agent reads the field. Raising it makes agents cut corners.
         live flow_look_ahead(f64): f64 = Is("0"), "points", LENGTH;
-        /// The diameter of an agent's mark and the width of its trail.
+        /// Weight: steer to the clearer side of solid terrain, and brake before it.
+        live avoid(f64): f64 = Is("0"), "1/s", WEIGHT;
+        /// How far the three probes reach. Raising it gives earlier, wider turns, and costs time.
+        live avoid_distance(f64): f64 = Derived("0.4 seconds at max_speed"), "points", LENGTH;
+        /// Where in the terrain it spawns and stays.
+        fixed habitat(Habitat): Habitat = Is("\"open\""), "", ANY;
+        /// How much of the water's current carries an agent along.
+        live drag(f64): f64 = Is("1"), "", 0.0..=100.0;
+        /// Weight: steer along the route.
+        live follow(f64): f64 = Is("0"), "1/s", WEIGHT;
+        /// The name of the route to follow.
+        live route(impl Into<String>): String = Derived("the scene's route, if it has just one"), "", ANY;
+        /// What an agent is drawn as.
+        fixed sprite(Sprite): Sprite = Is("\"dot\""), "", ANY;
+        /// The diameter of a dot and the width of its trail, or the length of a fish.
         live size(f64): f64 = Derived("1 for a million at 1920 x 1080, more for fewer"), "points", LENGTH;
         /// The colour of every mark, when `color_by` is "fixed".
         live color(impl Into<String>): Color = Is("\"#ffd9a0\""), "", ANY;
@@ -124,13 +158,24 @@ parameters! {
         /// The strength of each mark.
         live opacity(f64): f64 = Is("1"), "", 0.0..=1.0;
         /// Whether marks are light or ink.
-        fixed blend(Blend): Blend = Is("\"add\""), "", ANY;
+        fixed blend(Blend): Blend = Derived("\"over\" for fish, else \"add\""), "", ANY;
     }
 }
 
 impl FlockSettings {
-    pub(crate) fn weights(&self) -> [f64; 8] {
-        [self.separation, self.alignment, self.cohesion, self.seek, self.flee, self.arrive, self.wander, self.flow]
+    pub(crate) fn weights(&self) -> [f64; 10] {
+        [
+            self.separation,
+            self.alignment,
+            self.cohesion,
+            self.seek,
+            self.flee,
+            self.arrive,
+            self.wander,
+            self.flow,
+            self.avoid,
+            self.follow,
+        ]
     }
 
     /// Whether a rule that looks at neighbours is on.

@@ -83,8 +83,9 @@ pub(crate) trait Settings: Default {
     fn set(&mut self, table: &str, parameter: &Parameter, value: &Value) -> Result<(), Diagnostic> {
         self.put(parameter, value).map_err(|Refusal(hint)| {
             let path = format!("{table}{}", parameter.name);
+            let shown = Some(value.to_string()).filter(|shown| shown.len() <= 100).unwrap_or("wrong".into());
             let diagnostic =
-                Diagnostic::new(format!("`{path}` is {value}, but must be {}", parameter.accepts())).about(path);
+                Diagnostic::new(format!("`{path}` is {shown}, but must be {}", parameter.accepts())).about(path);
             hint.into_iter().fold(diagnostic, Diagnostic::with_help)
         })
     }
@@ -192,4 +193,11 @@ arguments! {
     super::Blend: super::Blend,
     super::ColorBy: super::ColorBy,
     super::Tone: super::Tone,
+    super::Habitat: super::Habitat,
+    super::Sprite: super::Sprite,
+    super::Goal: super::Goal,
+    String: String,
+    glam::UVec2: [u32; 2],
+    super::shape::Legend: Value,
+    Vec<super::Fill>: Value,
 }

@@ -81,7 +81,15 @@ impl Reader<'_> {
                 "format" => {}
                 "world" => self.table(Table::World, entry)?,
                 "look" => self.table(Table::Look, entry)?,
-                "flock" => self.entries(entry, "[flock.NAME]")?.iter().try_for_each(|flock| self.flock(flock))?,
+                "terrain" => {
+                    self.scene.terrain = Some(Default::default());
+                    self.table(Table::Terrain, entry)?;
+                }
+                kind @ ("flock" | "route") => self
+                    .entries(entry, &format!("[{kind}.NAME]"))?
+                    .iter()
+                    .try_for_each(|named| self.named(kind, named))?,
+                "event" => self.events(entry.1),
                 _ => self.parameter(Table::Top, entry)?,
             }
         }
@@ -107,12 +115,25 @@ impl Reader<'_> {
         })
     }
 
-    fn flock(&mut self, entry: Entry) -> Result<(), Diagnostic> {
+    fn named(&mut self, kind: &str, entry: Entry) -> Result<(), Diagnostic> {
         let name = entry.0.get_ref().as_ref();
-        self.entries(entry, "[flock.NAME], with a name of your own")?;
-        self.scene.flocks.entry(name.into()).or_default();
-        self.scene.places.insert(format!("flock.{name}"), (self.source.clone(), entry.0.span()));
-        self.table(Table::Flock(name), entry)
+        self.entries(entry, &format!("[{kind}.NAME], with a name of your own"))?;
+        self.scene.places.insert(format!("{kind}.{name}"), (self.source.clone(), entry.0.span()));
+        if kind == "flock" {
+            self.scene.flocks.entry(name.into()).or_default();
+            self.table(Table::Flock(name), entry)
+        } else {
+            self.scene.routes.entry(name.into()).or_default();
+            self.table(Table::Route(name), entry)
+        }
+    }
+
+    /// They are checked when the scene is resolved, since that takes the rest of it.
+    fn events(&mut self, value: &Spanned<DeValue>) {
+        for entry in value.get_ref().as_array().map_or(std::slice::from_ref(value), |entries| entries) {
+            self.scene.places.insert(format!("event.{}", self.scene.events.len()), (self.source.clone(), entry.span()));
+            self.scene.events.push(convert(entry.get_ref()).unwrap_or(Value::table([])));
+        }
     }
 
     fn table(&mut self, table: Table, entry: Entry) -> Result<(), Diagnostic> {

@@ -5,6 +5,7 @@ use super::flock::FlockSettings;
 use super::look::LookSettings;
 use super::parameter::{Parameter, Settings};
 use super::setting::suggest;
+use super::terrain::{RouteSettings, TerrainSettings};
 use super::value::Value;
 use crate::error::Diagnostic;
 
@@ -14,7 +15,21 @@ pub(super) enum Table<'a> {
     Top,
     World,
     Look,
+    Terrain,
     Flock(&'a str),
+    Route(&'a str),
+}
+
+impl Table<'static> {
+    /// With their headings, in the order of the reference.
+    pub(super) const ALL: [(&'static str, Self); 6] = [
+        ("", Self::Top),
+        ("world", Self::World),
+        ("flock.NAME", Self::Flock("NAME")),
+        ("terrain", Self::Terrain),
+        ("route.NAME", Self::Route("NAME")),
+        ("look", Self::Look),
+    ];
 }
 
 impl Table<'_> {
@@ -23,6 +38,8 @@ impl Table<'_> {
             Self::Top => TopSettings::PARAMETERS,
             Self::World => WorldSettings::PARAMETERS,
             Self::Look => LookSettings::PARAMETERS,
+            Self::Terrain => TerrainSettings::PARAMETERS,
+            Self::Route(_) => RouteSettings::PARAMETERS,
             Self::Flock(_) => FlockSettings::PARAMETERS,
         }
     }
@@ -33,20 +50,20 @@ impl Table<'_> {
             Self::Top => String::new(),
             Self::World => "world.".into(),
             Self::Look => "look.".into(),
+            Self::Terrain => "terrain.".into(),
+            Self::Route(name) => format!("route.{name}."),
             Self::Flock(name) => format!("flock.{name}."),
         }
     }
 
     pub(super) fn parameter(self, key: &str) -> Result<&'static Parameter, Diagnostic> {
-        let named = |table: Self| table.parameters().iter().find(|parameter| parameter.name == key);
+        let named = |table: Table| table.parameters().iter().find(|parameter| parameter.name == key);
         named(self).ok_or_else(|| {
             let mut known: Vec<_> = self.parameters().iter().map(|parameter| parameter.name).collect();
             if matches!(self, Self::Top) {
-                known.extend(["format", "world", "flock", "look"]);
+                known.extend(["format", "world", "flock", "terrain", "route", "event", "look"]);
             }
-            let elsewhere = [Self::Top, Self::World, Self::Look, Self::Flock("NAME")]
-                .into_iter()
-                .find(|&other| named(other).is_some());
+            let elsewhere = Table::ALL.into_iter().map(|(_, table)| table).find(|&other| named(other).is_some());
             let help = elsewhere
                 .map_or_else(|| suggest(key, &known), |table| format!("did you mean `{}{key}`?", table.prefix()));
             Diagnostic::new(format!("unknown key `{}{key}`", self.prefix())).with_help(help)
@@ -54,25 +71,23 @@ impl Table<'_> {
     }
 }
 
-/// Finds the flock called `name`.
-pub(super) fn find_flock<'a>(name: &str, flocks: impl Iterator<Item = &'a str>) -> Result<usize, Diagnostic> {
-    let flocks: Vec<_> = flocks.collect();
-    let missing = || Diagnostic::new(format!("there is no flock `{name}`")).with_help(suggest(name, &flocks));
-    flocks.iter().position(|&flock| flock == name).ok_or_else(missing)
+/// Where `name` is among the names of the flocks or routes, which `kind` says.
+pub(super) fn find<'a>(kind: &str, name: &str, names: impl Iterator<Item = &'a String>) -> Result<usize, Diagnostic> {
+    let names: Vec<_> = names.map(String::as_str).collect();
+    let missing = || Diagnostic::new(format!("there is no {kind} `{name}`")).with_help(suggest(name, &names));
+    names.iter().position(|&known| known == name).ok_or_else(missing)
 }
 
 /// The parameter that `path` names, and its value: a path that goes on inside a parameter makes a table of `value`.
-pub(super) fn locate<'a, 'b>(
-    path: &'a str,
-    flocks: impl Iterator<Item = &'b str>,
-    value: Value,
-) -> Result<(Table<'a>, &'static Parameter, Value), Diagnostic> {
+pub(super) fn locate(path: &str, value: Value) -> Result<(Table<'_>, &'static Parameter, Value), Diagnostic> {
     let parts: Vec<_> = path.split('.').map(str::trim).collect();
     let (table, key, inside) = match parts.as_slice() {
         ["world", key, inside @ ..] => (Table::World, key, inside),
         ["look", key, inside @ ..] => (Table::Look, key, inside),
-        ["flock", name, key, inside @ ..] => find_flock(name, flocks).map(|_| (Table::Flock(name), key, inside))?,
-        ["world" | "look" | "flock", ..] | [] => {
+        ["terrain", key, inside @ ..] => (Table::Terrain, key, inside),
+        ["flock", name, key, inside @ ..] => (Table::Flock(name), key, inside),
+        ["route", name, key, inside @ ..] => (Table::Route(name), key, inside),
+        ["world" | "look" | "terrain" | "flock" | "route", ..] | [] => {
             return Err(Diagnostic::new(format!("`{path}` is not the path of a parameter"))
                 .with_help("paths look like `world.size`, `flock.NAME.cohesion` and `look.trail`"));
         }

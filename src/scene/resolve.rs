@@ -3,16 +3,19 @@
 use super::command::Agent;
 use super::definition::{Scene, TopSettings, WorldSettings};
 use super::derived::{fill_flock, fill_look};
-use super::flock::{Flock, FlockSettings};
+use super::event::Event;
+use super::flock::{Blend, Flock, FlockSettings, Sprite};
 use super::look::LookSettings;
 use super::parameter::Settings;
-use super::path::{Table, find_flock, locate};
+use super::path::{Table, find, locate};
+use super::resolve_land::{ResolvedRoute, ResolvedTerrain};
 use super::spawn::Spawn;
 use super::spawn_file::SpawnFile;
 use super::value::Value;
 use crate::error::{Diagnostic, Result};
 
-const MOST_FLOCKS: usize = 256;
+/// Of flocks, and of routes.
+const MOST_NAMED: usize = 256;
 /// The shortest side of a flock's bounds, as a share of the world's longer side: a thousand units of position.
 const LEAST_SIDE: f64 = 2e-6;
 
@@ -23,6 +26,10 @@ pub(crate) struct Resolved {
     pub look: LookSettings,
     /// In order of name, so that order in the file never matters.
     pub flocks: Vec<ResolvedFlock>,
+    pub terrain: Option<ResolvedTerrain>,
+    pub routes: Vec<ResolvedRoute>,
+    /// In order of time.
+    pub events: std::sync::Arc<[Event]>,
 }
 
 #[derive(Clone)]
@@ -39,10 +46,10 @@ impl Scene {
     }
 
     fn resolve_tables(&self) -> Result<Resolved, Diagnostic> {
-        if self.flocks.len() > MOST_FLOCKS {
+        let (flocks, routes) = (self.flocks.len(), self.routes.len());
+        if flocks.max(routes) > MOST_NAMED {
             return Err(Diagnostic::new(format!(
-                "the scene has {} flocks, and the limit is {MOST_FLOCKS}",
-                self.flocks.len()
+                "the scene has {flocks} flocks and {routes} routes, and the limit is {MOST_NAMED} of each"
             )));
         }
         let world = WorldSettings::read("world.", &self.world)?;
@@ -50,17 +57,24 @@ impl Scene {
         let flocks = flocks.collect::<Result<Vec<_>, _>>()?;
         let mut look = LookSettings::read("look.", &self.look.values)?;
         fill_look(&mut look, &self.look.values, &world, &flocks);
-        let resolved = Resolved { seed: TopSettings::read("", &self.top)?.seed, world, look, flocks };
+        let terrain = self.resolve_terrain(&world)?;
+        let routes =
+            self.routes.iter().map(|(name, route)| self.resolve_route(name, route)).collect::<Result<_, _>>()?;
+        let resolved = Resolved {
+            seed: TopSettings::read("", &self.top)?.seed,
+            world,
+            look,
+            flocks,
+            terrain,
+            routes,
+            events: [].into(),
+        };
         resolved.check()?;
-        Ok(resolved)
+        Ok(Resolved { events: self.resolve_events(&resolved)?.into(), ..resolved })
     }
 
     fn resolve_flock(&self, name: &str, flock: &Flock, world: &WorldSettings) -> Result<ResolvedFlock, Diagnostic> {
-        let table = format!("flock.{name}");
-        if !(1..=64).contains(&name.len()) || !name.chars().all(|c| c.is_alphanumeric() || "_-".contains(c)) {
-            let message = format!("the flock name \"{name}\" must be 1 to 64 letters, digits, `_` and `-`");
-            return Err(Diagnostic::new(message).about(table));
-        }
+        let table = check_name("flock", name)?;
         let mut settings = FlockSettings::read(&format!("{table}."), &flock.values)?;
         let file = match &settings.spawn {
             Spawn::File(path) => {
@@ -83,9 +97,26 @@ impl Scene {
             (rows, _) => settings.count = rows.unwrap_or(settings.count),
         }
         fill_flock(&mut settings, &flock.values, world, file.as_ref().map_or(&[], |file| &file.agents));
+        if let (Some(only), 1, false) =
+            (self.routes.keys().next(), self.routes.len(), flock.values.contains_key("route"))
+        {
+            settings.route.clone_from(only);
+        }
         let placed = file.map(|file| file.checked(&settings)).transpose()?.unwrap_or_default();
         Ok(ResolvedFlock { name: name.into(), settings, placed })
     }
+}
+
+/// The path of the table of that kind and name. Names become parts of file names.
+pub(super) fn check_name(kind: &str, name: &str) -> Result<String, Diagnostic> {
+    let table = format!("{kind}.{name}");
+    if !(1..=64).contains(&name.len()) || !name.chars().all(|c| c.is_alphanumeric() || "_-".contains(c)) {
+        return Err(Diagnostic::new(format!(
+            "the {kind} name \"{name}\" must be 1 to 64 letters, digits, `_` and `-`"
+        ))
+        .about(table));
+    }
+    Ok(table)
 }
 
 impl FlockSettings {
@@ -128,6 +159,10 @@ impl ResolvedFlock {
                 format!("have a side of {}, under the limit of {least_side}", bounds.size.min_element()),
                 "widen them or the world",
             )
+        } else if self.settings.sprite == Sprite::Fish && self.settings.blend == Blend::Add {
+            mistake("blend", "is \"add\", but fish are opaque".into(), "leave it out")
+        } else if self.settings.follow != 0.0 && self.settings.route.is_empty() {
+            mistake("follow", "is on, but the flock has no route".into(), "add a [route.NAME], and name it in `route`")
         } else if min_speed > max_speed {
             mistake("min_speed", format!("is {min_speed}, above the `max_speed` of {max_speed}"), "raise `max_speed`")
         } else if let Some((key, speed)) = [("max_speed", max_speed), ("spawn_speed", spawn_speed)]
@@ -158,42 +193,51 @@ impl Resolved {
                 Diagnostic::new("`look.background` must be opaque: frames have no alpha").about("look.background")
             );
         }
+        for flock in self.flocks.iter().filter(|flock| !flock.settings.route.is_empty()) {
+            self.route_index(&flock.settings.route)
+                .map_err(|error| error.about(format!("flock.{}.route", flock.name)))?;
+        }
+        self.check_land()?;
         self.flocks.iter().try_for_each(|flock| flock.check(&self.world))
     }
 
-    fn flock_names(&self) -> impl Iterator<Item = &str> {
-        self.flocks.iter().map(|flock| flock.name.as_str())
+    pub(crate) fn flock_index(&self, name: &str) -> Result<usize, Diagnostic> {
+        find("flock", name, self.flocks.iter().map(|flock| &flock.name))
     }
 
-    pub(crate) fn flock_index(&self, name: &str) -> Result<usize, Diagnostic> {
-        find_flock(name, self.flock_names())
+    pub(crate) fn route_index(&self, name: &str) -> Result<usize, Diagnostic> {
+        find("route", name, self.routes.iter().map(|route| &route.name))
     }
 
     pub(crate) fn get(&self, path: &str) -> Result<Value, Diagnostic> {
-        let (table, parameter, _) = locate(path, self.flock_names(), false.into())?;
+        let (table, parameter, _) = locate(path, false.into())?;
         Ok(match table {
             Table::Top => self.seed.into(),
             Table::World => self.world.get(parameter),
             Table::Look => self.look.get(parameter),
+            Table::Terrain => self.terrain()?.settings.get(parameter),
             Table::Flock(name) => self.flocks[self.flock_index(name)?].settings.get(parameter),
+            Table::Route(name) => self.routes[self.route_index(name)?].settings.get(parameter),
         })
     }
 
-    /// This scene with another count in one flock, and nothing derived afresh: good only for sizing.
-    pub(crate) fn with_count(&self, name: &str, count: u32) -> Self {
-        let resize = |flock: &ResolvedFlock| {
-            let count = if flock.name == name { count } else { flock.settings.count };
-            ResolvedFlock {
-                name: flock.name.clone(),
-                settings: FlockSettings { count, ..flock.settings.clone() },
-                placed: Vec::new(),
-            }
+    /// A copy without the rows of spawn files.
+    pub(crate) fn without_agents(&self) -> Self {
+        let bare = |flock: &ResolvedFlock| ResolvedFlock {
+            name: flock.name.clone(),
+            settings: flock.settings.clone(),
+            placed: Vec::new(),
         };
+        let Self { seed, world, look, flocks, terrain, routes, events } = self;
+        let (terrain, routes, events) = (terrain.clone(), routes.clone(), events.clone());
         Self {
-            seed: self.seed,
-            world: self.world.clone(),
-            look: self.look.clone(),
-            flocks: self.flocks.iter().map(resize).collect(),
+            seed: *seed,
+            world: world.clone(),
+            look: look.clone(),
+            flocks: flocks.iter().map(bare).collect(),
+            terrain,
+            routes,
+            events,
         }
     }
 
@@ -201,9 +245,17 @@ impl Resolved {
     pub(crate) fn with(&self, changes: &[(String, Value)]) -> Result<Self, Diagnostic> {
         let mut next = self.clone();
         for (path, value) in changes {
-            let (table, parameter, value) = locate(path, self.flock_names(), value.clone())?;
+            let (table, parameter, value) = locate(path, value.clone())?;
             match table {
                 Table::Look if parameter.live => next.look.set(&table.prefix(), parameter, &value)?,
+                Table::Terrain if parameter.live => {
+                    let mut terrain = next.terrain()?.clone();
+                    terrain.settings.set(&table.prefix(), parameter, &value)?;
+                    next.terrain = Some(terrain);
+                }
+                Table::Route(name) if parameter.live => {
+                    next.routes[self.route_index(name)?].settings.set(&table.prefix(), parameter, &value)?;
+                }
                 Table::Flock(name) if parameter.live => {
                     next.flocks[self.flock_index(name)?].settings.set(&table.prefix(), parameter, &value)?;
                 }

@@ -125,6 +125,37 @@ impl Setting for DVec2 {
     }
 }
 
+impl Setting for glam::UVec2 {
+    fn accepts(range: &Range) -> String {
+        format!("two whole numbers {}", span(range))
+    }
+
+    fn read(value: &Value, range: &Range) -> Result<Self, Refusal> {
+        Some(DVec2::read(value, range)?)
+            .filter(|pair| pair.fract() == DVec2::ZERO)
+            .map(|pair| pair.as_uvec2())
+            .ok_or_else(Refusal::default)
+    }
+
+    fn write(&self) -> Value {
+        self.to_array().into()
+    }
+}
+
+impl Setting for String {
+    fn accepts(_: &Range) -> String {
+        "a string".into()
+    }
+
+    fn read(value: &Value, _: &Range) -> Result<Self, Refusal> {
+        value.as_str().map(Self::from).ok_or_else(Refusal::default)
+    }
+
+    fn write(&self) -> Value {
+        self.as_str().into()
+    }
+}
+
 /// A rectangle in points.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Rect {

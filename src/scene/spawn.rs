@@ -28,10 +28,11 @@ impl From<Spawn> for Value {
     }
 }
 
-/// A point and then lengths.
-fn shape<const N: usize>(value: &Value) -> Option<[f64; N]> {
-    let valid = |numbers: &[f64; N]| numbers.iter().all(|n| n.abs() <= FAR) && numbers[2..].iter().all(|&n| n >= 0.0);
-    value.numbers().filter(valid)
+/// `N` numbers: so many coordinates, and then lengths.
+pub(super) fn numbers<const N: usize>(value: &Value, coordinates: usize) -> Option<[f64; N]> {
+    value
+        .numbers()
+        .filter(|all: &[f64; N]| all.iter().all(|n| n.abs() <= FAR) && all[coordinates..].iter().all(|&n| n >= 0.0))
 }
 
 impl Setting for Spawn {
@@ -45,9 +46,9 @@ impl Setting for Spawn {
         let Value::Table(entries) = value else { return word(value, &["everywhere"]).map(|_| Self::Everywhere) };
         let (kind, value) = entries.first_key_value().filter(|_| entries.len() == 1).ok_or_else(Refusal::default)?;
         let spawn = match word(&kind.as_str().into(), &["disc", "ring", "rect", "file"])? {
-            0 => shape(value).map(Self::Disc),
-            1 => shape(value).filter(|[.., inner, outer]: &[f64; 4]| inner <= outer).map(Self::Ring),
-            2 => shape(value).map(Self::Rect),
+            0 => numbers(value, 2).map(Self::Disc),
+            1 => numbers(value, 2).filter(|[.., inner, outer]: &[f64; 4]| inner <= outer).map(Self::Ring),
+            2 => numbers(value, 2).map(Self::Rect),
             _ => value.as_str().map(|path| Self::File(path.into())),
         };
         spawn.ok_or_else(Refusal::default)

@@ -1,3 +1,5 @@
 //! One folder a system: its state, its step on each device, and what it draws. Systems never call each other.
 
 pub(crate) mod flock;
+pub(crate) mod routes;
+pub(crate) mod terrain;

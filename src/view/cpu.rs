@@ -8,6 +8,8 @@ use super::layers::{Canvas, Op};
 use crate::raster::{Pixel, dried, faded};
 use crate::scene::Blend;
 use crate::systems::flock::CpuFlock;
+use crate::systems::terrain::relief;
+use crate::world::OnCpu;
 
 /// Pixels in one task.
 const TASK: usize = 1 << 14;
@@ -46,8 +48,9 @@ impl CpuCanvases {
         }
     }
 
-    pub(super) fn develop(&self, develop: &Develop, rgba: &mut [u8]) {
+    pub(super) fn develop(&self, on: &OnCpu, develop: &Develop, rgba: &mut [u8]) {
         let [light, ink] = [Blend::Add, Blend::Over].map(|blend| &self.0[Canvas::Frame(blend).index()]);
-        develop.picture(light, ink, rgba);
+        let relief = on.terrain.as_ref().map(|terrain| relief(terrain.cells(), develop.shading.size.x as usize));
+        develop.picture(&relief.unwrap_or_default(), light, ink, rgba);
     }
 }

@@ -1,9 +1,9 @@
-//! From canvases to sRGB bytes: ink over the background, then light over both. Twin of `shaders/view/develop.wgsl`.
+//! From canvases to sRGB bytes: ink over the ground, then light over both. Twin of `shaders/view/develop.wgsl`.
 
 use std::sync::LazyLock;
 
 use fearless_simd::{Level, dispatch};
-use glam::{UVec3, UVec4};
+use glam::{UVec2, UVec3, UVec4};
 use rayon::prelude::*;
 
 use super::bloom::Bloom;
@@ -11,6 +11,7 @@ use crate::gpu::uniform;
 use crate::math::{Key, Purpose, random};
 use crate::raster::{FULL_LIGHT_BITS, Pixel, Projection, decode, encode, linear, settled};
 use crate::scene::{LookSettings, Tone};
+use crate::systems::terrain::Shading;
 
 /// The light at which every tone curve reaches white: 16 times full.
 pub(super) const WHITE: u32 = (16 << FULL_LIGHT_BITS) - 1;
@@ -41,6 +42,8 @@ pub(super) static TABLES: LazyLock<Vec<u32>> = LazyLock::new(|| {
 uniform! {
     struct Develop {
         bloom: Bloom,
+        /// All zero in a world without terrain.
+        shading: Shading,
         background: UVec4,
         dither_key: Key,
         dither: u32,
@@ -50,9 +53,10 @@ uniform! {
 }
 
 impl Develop {
-    pub(super) fn new(look: &LookSettings, projection: &Projection) -> Self {
+    pub(super) fn new(look: &LookSettings, projection: &Projection, shading: Shading) -> Self {
         Self {
             bloom: Bloom::new(look, projection),
+            shading,
             background: linear(look.background),
             dither_key: Key::new(0, "", 0, Purpose::Dither),
             dither: look.dither.into(),
@@ -77,10 +81,13 @@ impl Develop {
 
     /// `glow` is the small image at this row's height. A canvas that the scene lacks is empty.
     #[inline(always)]
-    fn row(&self, y: u32, light: &[Pixel], ink: &[Pixel], glow: &[UVec4], row: &mut [[u8; 4]]) {
+    fn row(&self, y: u32, relief: &[u32], light: &[Pixel], ink: &[Pixel], glow: &[UVec4], row: &mut [[u8; 4]]) {
         let (tables, white) = (TABLES.as_slice(), UVec4::splat(WHITE));
         for (x, bytes) in row.iter_mut().enumerate() {
             let mut color = self.background.truncate();
+            if !relief.is_empty() {
+                color = self.shading.ground(relief, UVec2::new(x as u32, y), color);
+            }
             if let Some(dry) = ink.get(x) {
                 let bare: UVec3 = (color * (((1 << 30) - dry.w) >> 14)) >> 2;
                 color = ((dry.truncate() + bare + 8192) >> 14u32).min(UVec3::splat(0xffff));
@@ -103,7 +110,7 @@ impl Develop {
         }
     }
 
-    pub(super) fn picture(&self, light: &[Pixel], ink: &[Pixel], rgba: &mut [u8]) {
+    pub(super) fn picture(&self, relief: &[u32], light: &[Pixel], ink: &[Pixel], rgba: &mut [u8]) {
         let (level, width, small_width) = (Level::new(), self.bloom.frame.x as usize, self.bloom.size.x as usize);
         let small = if self.bloom.strength == 0 || light.is_empty() { Vec::new() } else { self.bloom.glow(light) };
         rgba.as_chunks_mut().0.par_chunks_mut(width).enumerate().for_each(|(y, row)| {
@@ -111,7 +118,7 @@ impl Develop {
             let (above, below) = (line(&small, above, small_width), line(&small, below, small_width));
             let glow: Vec<_> =
                 above.iter().zip(below).map(|(above, below)| (above * (256 - part) + below * part) >> 8).collect();
-            dispatch!(level, _ => self.row(y as u32, line(light, y, width), line(ink, y, width), &glow, row));
+            dispatch!(level, _ => self.row(y as u32, relief, line(light, y, width), line(ink, y, width), &glow, row));
         });
     }
 }

@@ -7,8 +7,10 @@ use super::develop::{Develop, TABLES, WHITE};
 use super::layers::{Canvas, Op};
 use crate::error::Result;
 use crate::gpu::{Bound, Readback, Shader, Stream, Work, shader, uniform};
-use crate::scene::{Blend, ResolvedFlock};
+use crate::scene::{Blend, Resolved, ResolvedFlock, Sprite};
 use crate::systems::flock::{GpuFlock, Painter};
+use crate::systems::terrain::GridPass;
+use crate::world::OnGpu;
 
 /// Frames that can be on their way back at once.
 pub(crate) const RING: usize = 3;
@@ -28,8 +30,8 @@ const START: Shader = shader!("fade", LayerParams, ["raster/pixel", "view/start"
 const DRY: Shader = shader!("dry", LayerParams, ["raster/pixel", "view/dry"]);
 const SHRINK: Shader = shader!("bloom", Bloom, ["raster/pixel", "view/shrink"], constants: [BRIGHTEST]);
 const BLUR: Shader = shader!("bloom", Bloom, ["view/blur"], flags: [DOWNWARD]);
-const DEVELOP: Shader =
-    shader!("develop", Develop, ["raster/pixel", "view/develop"], flags: [LIGHT, INK], constants: [WHITE]);
+const DEVELOP: Shader = shader!("develop", Develop, ["raster/pixel", "land/cells", "terrain/shading", "view/develop"],
+    flags: [LIGHT, INK, TERRAIN], constants: [WHITE]);
 
 pub(super) struct GpuCanvases {
     pixels: u32,
@@ -41,19 +43,15 @@ pub(super) struct GpuCanvases {
     painters: Vec<Painter>,
     /// `None` if the scene has no light.
     bloom: Option<[Bound; 3]>,
+    relief: Option<GridPass>,
     develop: Bound,
     picture: wgpu::Buffer,
     ring: Vec<Readback>,
 }
 
 impl GpuCanvases {
-    pub(super) fn new(
-        stream: &mut Stream,
-        frame: UVec2,
-        blends: &[Blend],
-        flocks: &[GpuFlock],
-        scene: &[ResolvedFlock],
-    ) -> Result<Self> {
+    pub(super) fn new(on: &mut OnGpu, frame: UVec2, blends: &[Blend], scene: &Resolved) -> Result<Self> {
+        let OnGpu { stream, flocks, terrain, .. } = on;
         let (gpu, pixels) = (stream.gpu.clone(), frame.element_product());
         let bytes = |canvas: Canvas| if blends.contains(&canvas.blend()) { 16 * u64::from(pixels) } else { 0 };
         let canvases = Canvas::ALL.map(|canvas| gpu.storage("canvas", bytes(canvas)));
@@ -63,9 +61,15 @@ impl GpuCanvases {
             Canvas::Frame(blend) => start.bind(&[("trail", of(Canvas::Trail(blend))), ("canvas", &canvases[index])]),
             _ => fade.bind(&[("canvas", &canvases[index])]),
         });
+        let has_fish = scene.flocks.iter().any(|flock| flock.settings.sprite == Sprite::Fish);
+        let owners = gpu.storage("owners", 4 * u64::from(pixels) * u64::from(has_fish));
         let painter = |(flock, scene): (&GpuFlock, &ResolvedFlock)| {
-            flock.painter(&gpu, &canvases.each_ref(), scene.settings.blend == Blend::Over)
+            Painter::new(&gpu, flock, &scene.settings, &canvases, &owners)
         };
+        let relief = gpu.storage(
+            "relief",
+            scene.terrain.as_ref().map_or(0, |terrain| 4 * u64::from(terrain.settings.cells.element_product())),
+        );
 
         let texels = u64::from(Bloom::size_for(frame).element_product());
         let (small, across) = (gpu.storage("bloom", 16 * texels), gpu.storage("bloom across", 32 * texels));
@@ -73,19 +77,31 @@ impl GpuCanvases {
             (gpu.storage("tables", 4 * TABLES.len() as u64), gpu.storage("picture", 4 * u64::from(pixels)));
         stream.write(&tables, 0, &TABLES)?;
         let (light, ink) = (of(Canvas::Frame(Blend::Add)), of(Canvas::Frame(Blend::Over)));
-        let buffers = [("light", light), ("ink", ink), ("small", &small), ("tables", &tables), ("picture", &picture)];
+        let buffers = [
+            ("light", light),
+            ("ink", ink),
+            ("small", &small),
+            ("tables", &tables),
+            ("picture", &picture),
+            ("relief", &relief),
+        ];
         let bloom = [
             gpu.kernel(&SHRINK, &[])?.bind(&buffers),
             gpu.kernel(&BLUR, &[])?.bind(&[("source", &small), ("blurred", &across)]),
             gpu.kernel(&BLUR, &["DOWNWARD"])?.bind(&[("source", &across), ("blurred", &small)]),
         ];
-        let flags: Vec<_> = blends.iter().map(|&blend| if blend == Blend::Add { "LIGHT" } else { "INK" }).collect();
+        let flags: Vec<_> = blends
+            .iter()
+            .map(|&blend| if blend == Blend::Add { "LIGHT" } else { "INK" })
+            .chain(terrain.as_ref().map(|_| "TERRAIN"))
+            .collect();
         Ok(Self {
             pixels,
             renew,
             dry: std::array::from_fn(|index| dry.bind(&[("wet", of(Canvas::Wet)), ("canvas", &canvases[index])])),
-            painters: flocks.iter().zip(scene).map(painter).collect::<Result<_>>()?,
+            painters: flocks.iter().zip(&scene.flocks).map(painter).collect::<Result<_>>()?,
             bloom: blends.contains(&Blend::Add).then_some(bloom),
+            relief: terrain.as_ref().map(|terrain| terrain.relief_pass(stream, &relief)).transpose()?,
             develop: gpu.kernel(&DEVELOP, &flags)?.bind(&buffers),
             ring: (0..RING).map(|_| Readback::new(&gpu, 4 * pixels as usize)).collect::<Result<_>>()?,
             canvases,
@@ -113,6 +129,7 @@ impl GpuCanvases {
         for pass in self.bloom.iter().flatten().filter(|_| develop.bloom.strength != 0) {
             stream.batch.dispatch(pass, &develop.bloom, Work::costing(develop.bloom.size.element_product(), 50_000));
         }
+        self.relief.iter().for_each(|relief| relief.record(stream));
         stream.batch.dispatch(&self.develop, develop, Work::light(self.pixels));
     }
 

@@ -11,8 +11,9 @@ use super::gpu::{GpuCanvases, RING};
 use super::layers::{Canvas, Op};
 use crate::error::{Diagnostic, Error, Result};
 use crate::raster::{Fit, Projection};
-use crate::scene::Blend;
+use crate::scene::{Blend, ResolvedTerrain};
 use crate::systems::flock::{Marking, Paint, Stroke};
+use crate::systems::terrain::Shading;
 use crate::world::{Backend, World};
 
 /// The most pixels on a side.
@@ -84,11 +85,9 @@ impl View {
             Backend::Cpu(_) => {
                 Canvases::Cpu(CpuCanvases::new(frame.element_product() as usize, &blends), VecDeque::new())
             }
-            Backend::Gpu(stream, flocks) => {
-                let build =
-                    stream.gpu.clone().guard(|| GpuCanvases::new(stream, frame, &blends, flocks, &world.scene.flocks));
-                Canvases::Gpu(Box::new(build?))
-            }
+            Backend::Gpu(on) => Canvases::Gpu(Box::new(
+                on.stream.gpu.clone().guard(|| GpuCanvases::new(on, frame, &blends, &world.scene))?,
+            )),
         };
         let laid = world.clock;
         Ok(Self {
@@ -181,7 +180,7 @@ impl View {
         for blend in self.blends.clone().into_iter().filter(|_| had_trails) {
             self.run(world, Op::Fade { blend, keep: share(Self::fading(world, ticks as f64)) })?;
         }
-        let stroke = Stroke { until: 1.0, head: false, ribbon: Some(Self::fading(world, 1.0)) };
+        let stroke = Stroke { until: 1.0, head: false, seconds: 0.0, ribbon: Some(Self::fading(world, 1.0)) };
         if self.has_trails { self.draw(world, Canvas::Trail, stroke) } else { Ok(()) }
     }
 
@@ -193,17 +192,21 @@ impl View {
             let start = Op::Start { blend, keep: share(unlaid.unwrap_or(1.0)) };
             self.run(world, if trails && self.has_trails { start } else { Op::Clear(Canvas::Frame(blend)) })?;
         }
-        self.draw(world, Canvas::Frame, Stroke { until, head: true, ribbon: unlaid })?;
-        let (develop, size) = (Develop::new(&world.scene.look, &self.projection), self.size());
+        let seconds = (world.clock as f64 - 1.0 + until) / f64::from(world.tick_rate());
+        self.draw(world, Canvas::Frame, Stroke { until, head: true, seconds, ribbon: unlaid })?;
+        let shading =
+            |terrain: &ResolvedTerrain| Shading::new(&terrain.settings, &world.scene.world, &self.projection, seconds);
+        let shading = world.scene.terrain.as_ref().map(shading).unwrap_or_default();
+        let (develop, size) = (Develop::new(&world.scene.look, &self.projection, shading), self.size());
         match (&mut self.canvases, &mut world.backend) {
-            (Canvases::Cpu(canvases, ready), _) => {
+            (Canvases::Cpu(canvases, ready), Backend::Cpu(on)) => {
                 let mut frame = Frame::blank(size);
-                canvases.develop(&develop, &mut frame.rgba);
+                canvases.develop(on, &develop, &mut frame.rgba);
                 ready.push_back(frame);
             }
-            (Canvases::Gpu(canvases), Backend::Gpu(stream, _)) => {
-                canvases.develop(stream, &develop);
-                canvases.send(stream, self.sent % RING)?;
+            (Canvases::Gpu(canvases), Backend::Gpu(on)) => {
+                canvases.develop(&mut on.stream, &develop);
+                canvases.send(&mut on.stream, self.sent % RING)?;
             }
             _ => unreachable!("a view is on its world's device"),
         }
@@ -221,9 +224,9 @@ impl View {
         let (slot, size) = (self.received % RING, self.size());
         self.received += 1;
         match (&mut self.canvases, &world.backend) {
-            (Canvases::Gpu(canvases), Backend::Gpu(stream, _)) => {
+            (Canvases::Gpu(canvases), Backend::Gpu(on)) => {
                 let mut frame = Frame::blank(size);
-                canvases.receive(stream, slot, &mut frame.rgba).map(|()| frame)
+                canvases.receive(&on.stream, slot, &mut frame.rgba).map(|()| frame)
             }
             (Canvases::Cpu(_, ready), _) => Ok(ready.pop_front().expect("a frame was begun")),
             _ => unreachable!("a view is on its world's device"),
@@ -252,11 +255,11 @@ impl View {
 
     fn run(&mut self, world: &mut World, op: Op) -> Result<()> {
         match (&mut self.canvases, &mut world.backend) {
-            (Canvases::Cpu(canvases, _), Backend::Cpu(flocks)) => {
-                canvases.run(flocks, op);
+            (Canvases::Cpu(canvases, _), Backend::Cpu(on)) => {
+                canvases.run(&on.flocks, op);
                 Ok(())
             }
-            (Canvases::Gpu(canvases), Backend::Gpu(stream, _)) => canvases.run(stream, op),
+            (Canvases::Gpu(canvases), Backend::Gpu(on)) => canvases.run(&mut on.stream, op),
             _ => unreachable!("a view is on its world's device"),
         }
     }

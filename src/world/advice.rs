@@ -51,7 +51,7 @@ impl Scene {
             );
             flocks.push(figures);
         }
-        if flocks.is_empty() {
+        if flocks.is_empty() && scene.terrain.is_none() {
             advice.push(
                 "there is no flock, so frames will show only the background; add [flock.NAME] with a `count`".into(),
             );
@@ -99,6 +99,7 @@ impl FlockFigures {
             (social && ticks_to_cross < 1.5, format!("agents cross their perception radius in {ticks_to_cross:.2} ticks, so they will miss those that they meet; lower `max_speed` or raise `world.tick_rate`")),
             (social && ticks_to_cross > 60.0, format!("agents take {ticks_to_cross:.0} ticks to cross their perception radius, so flocks will form slowly; raise `max_speed`")),
             (total > tick_rate, format!("the weights add up to {total}, more than the tick rate, so steering will overshoot and shiver; lower them or raise `world.tick_rate`")),
+            (flock.avoid != 0.0 && scene.terrain.is_none(), "`avoid` does nothing without [terrain]".into()),
             (flock.blend == Blend::Add && pale, "added light will hardly show on so pale a background; try `blend = \"over\"`".into()),
         ];
         cases.into_iter().filter(|(applies, _)| *applies).map(|(_, text)| text).collect()

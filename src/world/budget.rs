@@ -4,19 +4,58 @@ use crate::error::{Diagnostic, Result};
 use crate::gpu::Device;
 use crate::scene::{Flock, Resolved, Scene};
 use crate::systems::flock::{CpuFlock, GpuFlock, Units};
+use crate::systems::routes::{GpuRoutes, RoutesState};
+use crate::systems::terrain::{CpuTerrain, GpuTerrain};
 
 /// The bytes that the scene's state takes on the CPU device, or on a GPU.
 pub(super) fn bytes(scene: &Resolved, on_gpu: bool) -> u64 {
+    flock_bytes(scene, on_gpu) + land_bytes(scene, on_gpu)
+}
+
+fn flock_bytes(scene: &Resolved, on_gpu: bool) -> u64 {
     let of = if on_gpu { GpuFlock::bytes } else { CpuFlock::bytes };
     scene.flocks.iter().map(|flock| of(&Units::new(&flock.settings, &scene.world))).sum()
 }
 
+fn land_bytes(scene: &Resolved, on_gpu: bool) -> u64 {
+    let cells = scene.terrain.as_ref().map_or(0, |terrain| u64::from(terrain.settings.cells.element_product()));
+    let routes =
+        if scene.routes.is_empty() { 0 } else { 4 * cells + GpuRoutes::field_bytes(&RoutesState::layout(scene)) };
+    routes + cells * if on_gpu { GpuTerrain::BYTES_A_CELL } else { CpuTerrain::BYTES_A_CELL }
+}
+
+/// Refuses terrain and routes that do not fit, and else gives the memory that they leave.
+fn admit_land(scene: &Resolved, device: &Device) -> Result<Option<u64>, Diagnostic> {
+    let (memory, Some(terrain)) = (device.memory(), &scene.terrain) else { return Ok(device.memory()) };
+    let (cells, layout, needed) =
+        (terrain.settings.cells, RoutesState::layout(scene), land_bytes(scene, device.gpu().is_some()));
+    let refuse = |why: String| {
+        Err(Diagnostic::new(format!(
+            "terrain of {cells} cells with {} routes does not fit on {}",
+            layout.slots,
+            device.name()
+        ))
+        .with_help(why))
+    };
+    let room = device.gpu().map(|gpu| gpu.largest_binding()).into_iter().chain(memory).min().unwrap_or(u64::MAX);
+    let longest = device.gpu().map_or(u32::MAX, |gpu| gpu.limits.max_texture_dimension_2d);
+    if cells.max_element() > longest || 4 * u64::from(cells.element_product()) > room {
+        refuse(format!("it takes {} cells at most, and {longest} on a side", room / 4))
+    } else if GpuRoutes::field_bytes(&layout) > room {
+        refuse(format!("{} routes would fit, or more with a `horizon`", room / (4 * layout.area() as u64 + 16)))
+    } else if memory.is_some_and(|memory| needed > memory) {
+        refuse(format!("they need {} MB", needed.div_ceil(1_000_000)))
+    } else {
+        Ok(memory.map(|memory| memory - needed))
+    }
+}
+
 /// Why the scene does not fit, if it does not.
 fn obstacle(scene: &Resolved, device: &Device, memory: Option<u64>) -> Option<String> {
-    let needed = bytes(scene, device.gpu().is_some());
+    let needed = flock_bytes(scene, device.gpu().is_some());
     if let Some(memory) = memory.filter(|&memory| needed > memory) {
         return Some(format!(
-            "the scene needs {} MB, and there are {} MB",
+            "the flocks need {} MB, and there are {} MB",
             needed.div_ceil(1_000_000),
             memory / 1_000_000
         ));
@@ -38,7 +77,7 @@ fn largest(most: u32, fits: impl Fn(u32) -> bool) -> u32 {
 
 /// Refuses a scene that does not fit, with the count of its largest flock that would.
 pub(super) fn admit(scene: &Scene, resolved: &Resolved, device: &Device) -> Result<()> {
-    let memory = device.memory();
+    let memory = admit_land(resolved, device)?;
     let (Some(obstacle), Some(flock)) =
         (obstacle(resolved, device, memory), resolved.flocks.iter().max_by_key(|flock| flock.settings.count))
     else {
@@ -50,7 +89,15 @@ pub(super) fn admit(scene: &Scene, resolved: &Resolved, device: &Device) -> Resu
         let mut smaller = scene.clone();
         let derived =
             flock.placed.is_empty().then(|| smaller.set(&path, count).and_then(|()| smaller.resolve()).ok()).flatten();
-        derived.unwrap_or_else(|| resolved.with_count(&flock.name, count))
+        derived.unwrap_or_else(|| {
+            let mut resized = resolved.without_agents();
+            resized
+                .flocks
+                .iter_mut()
+                .filter(|other| other.name == flock.name)
+                .for_each(|flock| flock.settings.count = count);
+            resized
+        })
     };
     let fits = largest(count, |count| self::obstacle(&with_count(count), device, memory).is_none());
     let refusal = Diagnostic::new(format!("`{path}` is {count}, which does not fit on {}: {obstacle}", device.name()));

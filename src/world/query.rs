@@ -34,7 +34,7 @@ fn chain(words: impl IntoIterator<Item = u64>) -> u64 {
 }
 
 impl World {
-    /// Covers the clock and every agent by id, and nothing about how they were computed.
+    /// Covers the clock, every agent by id, the terrain and the routes, and nothing about how they were computed.
     pub fn digest(&mut self) -> Result<Digest> {
         self.step(0)?;
         let mut words = vec![self.clock];
@@ -44,6 +44,14 @@ impl World {
                 sum = sum.wrapping_add(bodies.par_iter().map(Body::hash).reduce(|| 0, u64::wrapping_add))
             })?;
             words.extend([chain(flock.name.bytes().map(u64::from)), state.flow_phase as u64, sum]);
+        }
+        if let Some(progress) = self.terrain.as_ref().map(|terrain| terrain.progress) {
+            let cells = self.backend.cells()?;
+            let eights = cells.chunks(8).map(|bytes| bytes.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)));
+            words.extend([progress as u64, chain(eights), chain(self.backend.currents()?.into_iter().map(u64::from))]);
+        }
+        for slot in (0..self.scene.routes.len()).filter_map(|route| self.routes.slot(route)) {
+            words.push(chain(self.backend.field(slot)?.into_iter().map(u64::from)));
         }
         Ok(Digest(chain(words)))
     }
@@ -102,6 +110,9 @@ impl World {
     pub fn difference(&mut self, other: &mut World) -> Result<Option<String>> {
         if self.digest()? == other.digest()? {
             return Ok(None);
+        }
+        if let Some(found) = self.grid_difference(other)? {
+            return Ok(Some(found));
         }
         for (index, name) in self
             .flock_names()

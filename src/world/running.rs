@@ -3,12 +3,15 @@
 use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::backend::Backend;
+use super::backend::{Backend, Start};
 use super::budget;
+use super::tick::surroundings;
 use crate::error::{Error, Result};
 use crate::gpu::{Device, Stream};
-use crate::scene::{Agent, Command, Flock, Look, Resolved, Scene, Value};
+use crate::scene::{Agent, Command, Flock, Look, Material, Resolved, Scene, Shape, Value};
 use crate::systems::flock::FlockState;
+use crate::systems::routes::RoutesState;
+use crate::systems::terrain::TerrainState;
 
 /// A scene, running on a device.
 ///
@@ -30,6 +33,9 @@ pub struct World {
     pub(crate) id: u64,
     pub(crate) scene: Resolved,
     pub(crate) flocks: Vec<FlockState>,
+    pub(super) terrain: Option<TerrainState>,
+    pub(super) routes: RoutesState,
+    pub(super) events_done: usize,
     pub(crate) backend: Backend,
     /// Ticks since the spawn, of which the first `preroll` are before time 0.
     pub(crate) clock: u64,
@@ -53,9 +59,23 @@ impl World {
         budget::admit(scene, &resolved, &device)?;
         let flocks: Vec<_> =
             resolved.flocks.iter().map(|flock| FlockState::new(&flock.settings, &resolved.world)).collect();
-        let backend = Backend::new(&device, &resolved, &flocks)?;
+        let (terrain, cells) = resolved.terrain.as_ref().map(|terrain| TerrainState::new(&resolved, terrain)).unzip();
+        let routes = RoutesState::new(&resolved);
+        let first_rules = resolved.flocks.iter().zip(&flocks).map(|(flock, state)| {
+            (state, state.rules(flock, resolved.seed, 0, surroundings(&resolved, &routes, flock).as_ref()))
+        });
+        let start = Start {
+            scene: &resolved,
+            terrain: terrain.as_ref().zip(cells.as_deref()),
+            routes: &routes,
+            flocks: first_rules.collect(),
+        };
+        let backend = start.build(&device)?;
         resolved.flocks.iter_mut().for_each(|flock| flock.placed = Vec::new());
-        Ok(Self {
+        let mut world = Self {
+            terrain,
+            routes,
+            events_done: 0,
             id: WORLDS.fetch_add(1, Ordering::Relaxed),
             preroll: (resolved.world.preroll * f64::from(resolved.world.tick_rate)).round() as u64,
             scene: resolved,
@@ -65,7 +85,9 @@ impl World {
             revision: 0,
             device,
             commands: Vec::new(),
-        })
+        };
+        world.step_routes()?;
+        Ok(world)
     }
 
     /// The device that it runs on.
@@ -119,22 +141,6 @@ impl World {
             .ok_or_else(|| Error::input(format!("{ticks} more ticks would overflow the clock")))
     }
 
-    /// One tick. This is the order in which systems run.
-    pub(crate) fn advance(&mut self, timed: bool) -> Result<()> {
-        if let Some(stream) = self.backend.stream() {
-            stream.set_timed(timed);
-        }
-        for (index, (flock, state)) in self.scene.flocks.iter().zip(&mut self.flocks).enumerate() {
-            let rules = state.begin_tick(flock, self.scene.seed, self.clock);
-            match &mut self.backend {
-                Backend::Cpu(flocks) => flocks[index].tick(&rules),
-                Backend::Gpu(stream, flocks) => flocks[index].tick(stream, &rules),
-            }
-        }
-        self.clock += 1;
-        self.backend.stream().map_or(Ok(()), Stream::flush_if_full)
-    }
-
     /// The present value of the parameter at a dotted path, derived defaults included.
     pub fn get(&self, path: &str) -> Result<Value> {
         Ok(self.scene.get(path)?)
@@ -167,15 +173,43 @@ impl World {
     /// Makes a change now, and records it. One that is refused changes nothing.
     pub fn apply(&mut self, command: Command) -> Result<()> {
         self.step(0)?;
-        match &command {
-            Command::Set(changes) => {
-                self.scene = self.scene.with(changes)?;
-                self.revision += 1;
-            }
-            Command::SetAgents(flock, agents) => self.place(flock, agents)?,
-        }
+        self.execute(&command)?;
         self.commands.push((self.tick(), command));
         Ok(())
+    }
+
+    /// Fills a shape of the terrain with a material. Routes are solved again, and buried agents come out, on the next
+    /// tick.
+    pub fn paint(&mut self, material: Material, shape: Shape) -> Result<()> {
+        self.apply(Command::Paint(material, shape))
+    }
+
+    /// Empties a shape of the terrain.
+    pub fn erase(&mut self, shape: Shape) -> Result<()> {
+        self.apply(Command::Erase(None, shape))
+    }
+
+    pub(super) fn execute(&mut self, command: &Command) -> Result<()> {
+        match *command {
+            Command::Set(ref changes) => {
+                let scene = self.scene.with(changes)?;
+                self.routes.retarget(&scene)?;
+                (self.scene, self.revision) = (scene, self.revision + 1);
+                Ok(())
+            }
+            Command::SetAgents(ref flock, ref agents) => self.place(flock, agents),
+            Command::Paint(material, shape) => self.replace(None, material, shape),
+            Command::Erase(only, shape) => self.replace(only, Material::Empty, shape),
+        }
+    }
+
+    fn replace(&mut self, only: Option<Material>, material: Material, shape: Shape) -> Result<()> {
+        self.scene.terrain()?;
+        let shape = shape.checked().map_err(Error::input)?;
+        self.routes.painted = true;
+        self.terrain
+            .iter_mut()
+            .try_for_each(|terrain| self.backend.change_terrain(&terrain.paint(material, only, shape, self.clock)))
     }
 
     /// Hands over the commands applied since this was last called, each with its tick. A program that never stops

@@ -14,6 +14,12 @@ pub struct Stats {
     pub neighbour_checks: u64,
     /// Agents with so many candidates that they saw a weighted sample of them.
     pub crowded_agents: u64,
+    /// Grains of sand and water that moved in the terrain's last pass of falling.
+    pub moving_grains: u64,
+    /// Route fields in the table now.
+    pub live_routes: u32,
+    /// The most that there have been.
+    pub peak_routes: u32,
     /// The bytes that the state takes on the device.
     pub memory: u64,
     /// GPU milliseconds by pass, for the last tick and whatever a view has drawn since. Empty on the CPU, and where
@@ -37,6 +43,9 @@ impl World {
             agents: self.scene.flocks.iter().map(|flock| u64::from(flock.settings.count)).sum(),
             neighbour_checks: census.checks,
             crowded_agents: census.crowded,
+            moving_grains: self.backend.moving_grains()?,
+            live_routes: self.routes.table.live(),
+            peak_routes: self.routes.table.peak,
             memory: budget::bytes(&self.scene, self.device().gpu().is_some()),
             pass_ms,
         })

@@ -5,12 +5,13 @@ use rayon::prelude::*;
 
 use super::body::Body;
 use super::lanes;
-use super::marks::{Marking, Paint, marks_of};
+use super::marks::{Marking, Paint, fish_of, marks_of};
 use super::neighbours::{Census, Near, Sorted};
 use super::rules::Rules;
 use super::units::Units;
 use crate::hash::Grid;
-use crate::raster::{self, Pixel};
+use crate::land::Land;
+use crate::raster::{Bands, Pixel};
 
 /// Agents in one task.
 const TASK: usize = 4096;
@@ -74,14 +75,14 @@ impl CpuFlock {
         self.sorted.draw_samples(rules, &self.bodies);
     }
 
-    pub(crate) fn tick(&mut self, rules: &Rules) {
+    pub(crate) fn tick(&mut self, rules: &Rules, land: Land) {
         self.searched = rules.is_social();
         if self.searched {
             self.sort(rules);
         }
         let sorted = self.searched.then_some(&self.sorted);
         let tasks = self.bodies.par_chunks_mut(TASK).zip(self.keys.par_chunks_mut(TASK));
-        tasks.for_each(|(bodies, keys)| lanes::step(self.level, rules, sorted, bodies, keys));
+        tasks.for_each(|(bodies, keys)| lanes::step(self.level, rules, land, sorted, bodies, keys));
     }
 
     pub(crate) fn census(&self) -> Census {
@@ -90,13 +91,15 @@ impl CpuFlock {
     }
 
     pub(crate) fn draw(&self, marking: &Marking, paint: &Paint, canvas: &mut [Pixel]) {
-        raster::draw_all(
-            &marking.brush,
-            canvas,
-            &self.bodies,
-            |body| marking.row(body),
-            #[inline(always)]
-            |bodies, marks| marks_of(marking, paint, bodies, marks),
-        );
+        let bands = Bands::new(&marking.brush, &self.bodies, |body| marking.row(body));
+        if marking.fish == 0 {
+            bands.draw_marks(
+                canvas,
+                #[inline(always)]
+                |bodies, marks| marks_of(marking, paint, bodies, marks),
+            );
+        } else {
+            bands.draw_fish(canvas, |bodies| fish_of(marking, paint, bodies));
+        }
     }
 }

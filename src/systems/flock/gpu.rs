@@ -7,7 +7,6 @@
 use std::ops::Range;
 
 use super::body::Body;
-use super::marks::{Marking, PALETTE_SIZE, Paint};
 use super::neighbours::Census;
 use super::rules::Rules;
 use super::units::Units;
@@ -15,6 +14,7 @@ use crate::error::Result;
 use crate::gpu::{Bound, Gpu, Scan, Shader, Stream, Work, shader, uniform};
 use crate::hash::Grid;
 use crate::hash::crowd::{EXACT_LIMIT, HEADROOM, LARGEST_SAMPLE, SAMPLE_BITS, sample_slot};
+use crate::land::LandBindings;
 use crate::math::Key;
 
 /// Counters that the census spreads its sums over. Each stays under 2^32.
@@ -46,19 +46,22 @@ uniform! {
 }
 
 #[cfg(test)]
-pub(crate) const SHADERS: [&Shader; 6] = [&COUNT, &SCATTER, &STEP, &COAST, &CENSUS, &DRAW];
+pub(crate) const SHADERS: [&Shader; 7] =
+    [&COUNT, &SCATTER, &STEP, &COAST, &CENSUS, &super::painter::DOTS, &super::painter::SHOAL];
 const COUNT: Shader = shader!("count", SortParams, ["hash/grid", "flock/count"]);
 const SCATTER: Shader = shader!("scatter", SortParams, ["hash/grid", "hash/crowd", "flock/scatter"],
     flags: [WIDE, PAGED], constants: [SAMPLE_BITS]);
 const STEP: Shader = shader!("steer", StepParams,
-    ["shared/noise", "hash/grid", "hash/crowd", "flock/body", "flock/steer", "flock/neighbours", "flock/step"],
-    flags: [WIDE, SPLIT, CONE, SEPARATION, GOAL, WANDER, FLOW], constants: [SAMPLE_BITS, LARGEST_SAMPLE, HEADROOM]);
-const COAST: Shader = shader!("steer", StepParams, ["shared/noise", "flock/body", "flock/steer", "flock/coast"],
-    flags: [GOAL, WANDER, FLOW]);
+    ["shared/noise", "land/cells", "land/fields", "land/distance", "hash/grid", "hash/crowd",
+     "flock/body", "flock/steer", "flock/footing", "flock/neighbours", "flock/step"],
+    flags: [WIDE, SPLIT, TERRAIN, CONE, SEPARATION, GOAL, WANDER, FLOW],
+    constants: [SAMPLE_BITS, LARGEST_SAMPLE, HEADROOM]);
+const COAST: Shader = shader!("steer", StepParams,
+    ["shared/noise", "land/cells", "land/fields", "land/distance",
+     "flock/body", "flock/steer", "flock/footing", "flock/coast"],
+    flags: [TERRAIN, GOAL, WANDER, FLOW]);
 const CENSUS: Shader = shader!("census", SortParams, ["hash/grid", "hash/crowd", "flock/census"],
     constants: [SAMPLE_BITS, LARGEST_SAMPLE, CENSUS_SLOTS]);
-const DRAW: Shader = shader!("draw", Marking, ["flock/body", "raster/mark", "flock/marks"],
-    flags: [BROAD, INK], constants: [PALETTE_SIZE]);
 
 /// The optional parts of the step, by their flags.
 const PARTS: [&str; 5] = ["CONE", "SEPARATION", "GOAL", "WANDER", "FLOW"];
@@ -123,7 +126,7 @@ impl GpuFlock {
         near <= 2 * gpu.largest_binding() && Scan::bytes(counters(units)) <= gpu.largest_binding()
     }
 
-    pub(crate) fn new(gpu: &Gpu, units: &Units, rules: &Rules) -> Result<Self> {
+    pub(crate) fn new(gpu: &Gpu, units: &Units, rules: &Rules, land: &LandBindings) -> Result<Self> {
         let (grid, capacity) = (units.grid, units.capacity);
         let page_length = (gpu.largest_binding() / 16) as u32;
         let near_length = page_length * (16 / near_bytes(&grid));
@@ -144,7 +147,12 @@ impl GpuFlock {
         let scan = Scan::new(gpu, counters(units))?;
         let census_sums = gpu.storage("census", 8 * u64::from(CENSUS_SLOTS));
 
-        let shape = [("WIDE", grid.wide != 0), ("PAGED", pages.len() > 1), ("SPLIT", capacity > near_length)];
+        let shape = [
+            ("WIDE", grid.wide != 0),
+            ("PAGED", pages.len() > 1),
+            ("SPLIT", capacity > near_length),
+            ("TERRAIN", rules.footing.has_terrain()),
+        ];
         let bind = |shader: &Shader, parts: [bool; 5], written: Option<&Page>| -> Result<Vec<Bound>> {
             let flags: Vec<_> = shape
                 .into_iter()
@@ -155,17 +163,21 @@ impl GpuFlock {
             let kernel = gpu.kernel(shader, &flags)?;
             let page = |page: &Page| {
                 let written = written.unwrap_or(page);
-                kernel.bind(&[
-                    ("bodies", &page.bodies),
-                    ("motions", &page.motions),
-                    ("sorted", &written.sorted),
-                    ("near", &near[(written.slots.start / near_length) as usize]),
-                    ("near_low", &near[0]),
-                    ("near_high", &near[1]),
-                    ("counts", &scan.counts),
-                    ("starts", &scan.starts),
-                    ("census", &census_sums),
-                ])
+                kernel.bind_with(
+                    &[
+                        ("bodies", &page.bodies),
+                        ("motions", &page.motions),
+                        ("sorted", &written.sorted),
+                        ("near", &near[(written.slots.start / near_length) as usize]),
+                        ("near_low", &near[0]),
+                        ("near_high", &near[1]),
+                        ("counts", &scan.counts),
+                        ("starts", &scan.starts),
+                        ("census", &census_sums),
+                        ("route_fields", &land.fields),
+                    ],
+                    &[("terrain", &land.cells), ("currents", &land.currents)],
+                )
             };
             Ok(pages.iter().map(page).collect())
         };
@@ -258,7 +270,9 @@ impl GpuFlock {
         let serves = |stepper: &&Stepper| {
             stepper.social == social && stepper.parts.iter().zip(used).all(|(&has, needs)| has || !needs)
         };
-        let cost = if social { 20 * u64::from(EXACT_LIMIT) } else { 1000 };
+        // Among solids an agent may probe, and look along a row and a column for a way out.
+        let on_land = 100 * (3 * rules.footing.probes + rules.footing.cells.element_sum()) as u64;
+        let cost = on_land + if social { 20 * u64::from(EXACT_LIMIT) } else { 1000 };
         for (page, step) in
             self.pages.iter().zip(self.steppers.iter().find(serves).iter().flat_map(|stepper| &stepper.pages))
         {
@@ -281,44 +295,12 @@ impl GpuFlock {
         Ok(sums.iter().map(|&[checks, crowded]| Census { checks: checks.into(), crowded: crowded.into() }).sum())
     }
 
-    /// What draws this flock onto each of `canvases`.
-    pub(crate) fn painter(&self, gpu: &Gpu, canvases: &[&wgpu::Buffer], ink: bool) -> Result<Painter> {
-        let palette = gpu.storage("palette", size_of::<Paint>() as u64);
-        let passes = |broad: bool| -> Result<Vec<Vec<(Bound, u32)>>> {
-            let flags = [if broad { "BROAD" } else { "" }, if ink { "INK" } else { "" }];
-            let kernel = gpu.kernel(&DRAW, &flags)?;
-            let bind = |page: &Page, canvas| {
-                let buffers =
-                    [("bodies", &page.bodies), ("motions", &page.motions), ("palette", &palette), ("canvas", canvas)];
-                (kernel.bind(&buffers), page.slots.len() as u32)
-            };
-            Ok(canvases.iter().map(|canvas| self.pages.iter().map(|page| bind(page, canvas)).collect()).collect())
-        };
-        Ok(Painter { passes: [passes(false)?, passes(true)?], palette, loaded: None })
+    /// Each page's buffers, by their names in WGSL, and how many agents it has.
+    pub(super) fn pages(&self) -> impl Iterator<Item = ([(&str, &wgpu::Buffer); 2], u32)> {
+        self.pages.iter().map(|page| ([("bodies", &page.bodies), ("motions", &page.motions)], page.slots.len() as u32))
     }
 }
 
 fn spans(all: Range<u32>, length: u32) -> impl Iterator<Item = Range<u32>> {
     all.clone().step_by(length as usize).map(move |first| first..all.end.min(first + length))
-}
-
-/// A flock's draw passes, bound to one view's canvases.
-pub(crate) struct Painter {
-    /// For fine and broad marks, for each canvas, for each page: the pass and its agents.
-    passes: [Vec<Vec<(Bound, u32)>>; 2],
-    palette: wgpu::Buffer,
-    loaded: Option<Box<Paint>>,
-}
-
-impl Painter {
-    pub(crate) fn draw(&mut self, stream: &mut Stream, marking: &Marking, paint: &Paint, canvas: usize) -> Result<()> {
-        if self.loaded.as_deref() != Some(paint) {
-            stream.write(&self.palette, 0, &paint.0)?;
-            self.loaded = Some(Box::new(*paint));
-        }
-        for (pass, agents) in &self.passes[marking.brush.broad as usize][canvas] {
-            stream.batch.dispatch(pass, marking, marking.brush.work(*agents));
-        }
-        Ok(())
-    }
 }

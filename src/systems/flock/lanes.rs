@@ -9,10 +9,12 @@ use fearless_simd::{Level, dispatch, i32x8};
 use glam::IVec2;
 
 use super::body::Body;
+use super::footing::travel_over;
 use super::neighbours::{Near, Sorted, Sums, view_of};
 use super::rules::Rules;
 use super::steer::{Mix, accelerate, drift, parting, steer, travel};
 use crate::hash::crowd::{HEADROOM, level_of};
+use crate::land::Land;
 use crate::math::{limit, unit};
 
 const LANES: usize = 8;
@@ -84,12 +86,26 @@ struct Observers<S: Simd> {
 
 /// Steps `bodies`, and notes in `keys` the bucket that each ends in. For a flock that looks round, they are a stretch
 /// of the cell order of `sorted`.
-pub(super) fn step(level: Level, rules: &Rules, sorted: Option<&Sorted>, bodies: &mut [Body], keys: &mut [u32]) {
-    dispatch!(level, simd => step_blocks(simd, rules, sorted, bodies, keys));
+pub(super) fn step(
+    level: Level,
+    rules: &Rules,
+    land: Land,
+    sorted: Option<&Sorted>,
+    bodies: &mut [Body],
+    keys: &mut [u32],
+) {
+    dispatch!(level, simd => step_blocks(simd, rules, land, sorted, bodies, keys));
 }
 
 #[inline(always)]
-fn step_blocks<S: Simd>(simd: S, rules: &Rules, sorted: Option<&Sorted>, bodies: &mut [Body], keys: &mut [u32]) {
+fn step_blocks<S: Simd>(
+    simd: S,
+    rules: &Rules,
+    land: Land,
+    sorted: Option<&Sorted>,
+    bodies: &mut [Body],
+    keys: &mut [u32],
+) {
     let (mut block, rules) = (Block::EMPTY, &{ *rules });
     for (stepped, keys) in bodies.chunks_mut(BLOCK).zip(keys.chunks_mut(BLOCK)) {
         let count = stepped.len().min(BLOCK);
@@ -102,8 +118,8 @@ fn step_blocks<S: Simd>(simd: S, rules: &Rules, sorted: Option<&Sorted>, bodies:
                 (_, true) => block.look_around::<S, true, true>(simd, rules, sorted, count),
             }
         }
-        block.mix(rules, sorted.is_some());
-        block.advance(rules, stepped, keys);
+        block.mix(rules, land, sorted.is_some());
+        block.advance(rules, land, stepped, keys);
     }
 }
 
@@ -153,7 +169,7 @@ impl Block {
     /// Finds the headings and views, if any rule needs them.
     #[inline(always)]
     fn face(&mut self, rules: &Rules) {
-        if rules.has_blind_angle() || rules.wander | rules.flow != 0 {
+        if rules.has_blind_angle() || rules.wander | rules.flow | rules.avoid != 0 {
             for i in 0..BLOCK {
                 let heading = unit(self.body(i).facing());
                 let [left, right] = view_of(rules, heading);
@@ -263,7 +279,7 @@ impl Block {
     }
 
     #[inline(always)]
-    fn mix(&mut self, rules: &Rules, social: bool) {
+    fn mix(&mut self, rules: &Rules, land: Land, social: bool) {
         for i in 0..BLOCK {
             self.wander[i] = self.body(i).wander();
         }
@@ -296,6 +312,18 @@ impl Block {
                 |block, i, mix| mix.wandering(rules, block.heading.get(i), block.wander[i]),
             );
         }
+        if rules.avoid != 0 {
+            self.each_mix(
+                #[inline(always)]
+                |block, i, mix| mix.avoiding(rules, land, block.id[i], block.position.get(i), block.heading.get(i)),
+            );
+        }
+        if rules.follow != 0 {
+            self.each_mix(
+                #[inline(always)]
+                |block, i, mix| mix.following(rules, land, block.id[i], block.position.get(i)),
+            );
+        }
         if rules.flow != 0 {
             self.each_mix(
                 #[inline(always)]
@@ -305,7 +333,7 @@ impl Block {
     }
 
     #[inline(always)]
-    fn advance(&mut self, rules: &Rules, stepped: &mut [Body], keys: &mut [u32]) {
+    fn advance(&mut self, rules: &Rules, land: Land, stepped: &mut [Body], keys: &mut [u32]) {
         for i in 0..BLOCK {
             let mix = Mix { pull: self.pull.get(i), drag: self.drag[i] };
             self.velocity.set(i, accelerate(rules, self.body(i).velocity(), mix));
@@ -314,10 +342,22 @@ impl Block {
             self.velocity.set(i, limit(self.velocity.get(i), rules.min_speed, rules.max_speed));
         }
         let (mut position, mut words, mut bucket) = (Pairs::ZERO, [[0; BLOCK]; 2], [0; BLOCK]);
+        if rules.footing.has_terrain() {
+            for i in 0..stepped.len() {
+                let (at, velocity) = travel_over(rules, land, self.id[i], self.position.get(i), self.velocity.get(i));
+                position.set(i, at);
+                self.velocity.set(i, velocity);
+            }
+        } else {
+            for i in 0..BLOCK {
+                let (at, velocity) = travel(rules, self.position.get(i), self.velocity.get(i));
+                position.set(i, at);
+                self.velocity.set(i, velocity);
+            }
+        }
         for i in 0..BLOCK {
-            let (at, velocity) = travel(rules, self.position.get(i), self.velocity.get(i));
-            let body = Body::pack(self.id[i], at, velocity, IVec2::ZERO, self.wander[i]);
-            position.set(i, at);
+            let at = position.get(i);
+            let body = Body::pack(self.id[i], at, self.velocity.get(i), IVec2::ZERO, self.wander[i]);
             (words[0][i], words[1][i], bucket[i]) = (body.coarse, body.fine, rules.grid.bucket_at(at));
         }
         for (i, (body, key)) in (0..BLOCK).zip(stepped.iter_mut().zip(keys)) {
@@ -325,7 +365,7 @@ impl Block {
                 (Body { position: position.get(i), coarse: words[0][i], fine: words[1][i], id: self.id[i] }, bucket[i]);
             // Only an agent that comes to rest needs its heading here, and few do.
             if self.velocity.x[i] | self.velocity.y[i] == 0 {
-                *body = steer(rules, &self.body(i), self.sums(i));
+                *body = steer(rules, land, &self.body(i), self.sums(i));
                 *key = rules.grid.bucket_at(body.position);
             }
         }

@@ -6,11 +6,16 @@ use super::body::Body;
 use super::state::FlockState;
 use super::steer::{reflect, step_of};
 use crate::gpu::uniform;
-use crate::math::{Factor, ONE, angle_of, length, mul_q15, to_q15, unit};
-use crate::raster::{Brush, BrushSpec, CHUNK, Mark, Projection, gradient, linear};
-use crate::scene::{Blend, ColorBy, FlockSettings, LookSettings};
+use crate::math::{Factor, Key, ONE, Purpose, angle_of, length, mul_q15, random, to_q15, unit};
+use crate::raster::{Brush, BrushSpec, CHUNK, Fish, Mark, Projection, SHORTEST_FISH, gradient, linear};
+use crate::scene::{Blend, ColorBy, FlockSettings, LookSettings, Sprite};
 
 pub(super) const PALETTE_SIZE: usize = 256;
+/// As shares of a fish's length: the dot with its area, and the width of its trail.
+const FISH_AS_DOT: f64 = 0.47;
+const WAKE: f64 = 0.1;
+/// Each fish beats its tail within a quarter of this rate.
+const BEATS_A_SECOND: f64 = 3.0;
 
 /// A flock's colours in linear light: red, green, blue and coverage.
 #[derive(Clone, Copy, PartialEq)]
@@ -37,6 +42,8 @@ pub(crate) struct Stroke {
     /// How far through the tick the agents are shown, from 0 to 1.
     pub until: f64,
     pub head: bool,
+    /// The time shown, in seconds since the spawn.
+    pub seconds: f64,
     /// What is left of the trail's strength at the start of the tick by then; `None` for no trail.
     pub ribbon: Option<f64>,
 }
@@ -52,6 +59,7 @@ uniform! {
         step_shift: UVec2,
         /// From speed above `slowest`, or from id, to an index into the palette.
         to_palette: Factor,
+        sway_key: Key,
         slowest: i32,
         fastest: i32,
         /// 0 fixed, 1 heading, 2 speed, 3 id.
@@ -59,6 +67,10 @@ uniform! {
         /// Q15: how much of the last step lies ahead of the head, and behind the tail's end.
         head_lag: i32,
         tail_lag: i32,
+        /// Whether heads are drawn as fish.
+        fish: u32,
+        /// Tail beats so far, in 65,536ths.
+        beats: u32,
         ..pad 3
     }
 }
@@ -76,10 +88,17 @@ impl Marking {
         let per_unit = projection.subpixels_per_point() / units.per_point;
         let [to_canvas_x, to_canvas_y] = per_unit.to_array().map(Factor::new);
         let period = UVec2::new(to_canvas_x.scale(units.size.x as u32), to_canvas_y.scale(units.size.y as u32));
+        let fish =
+            flock.sprite == Sprite::Fish && stroke.head && flock.size * projection.pixels_per_point() >= SHORTEST_FISH;
+        let share = match (flock.sprite, fish, stroke.head) {
+            (Sprite::Fish, false, true) => FISH_AS_DOT,
+            (Sprite::Fish, false, false) => WAKE,
+            _ => 1.0,
+        };
         let spec = BrushSpec {
             bounds: flock.bounds,
             period: units.wraps().then_some(period.as_ivec2()),
-            diameter: flock.size,
+            diameter: flock.size * share,
             longest: state.moved_at / units.tick_rate,
             ink: flock.blend == Blend::Over,
             strength: flock.opacity * if flock.blend == Blend::Add { look.exposure } else { 1.0 },
@@ -104,6 +123,9 @@ impl Marking {
             color_by: flock.color_by as u32,
             head_lag: if moved { to_q15(1.0 - stroke.until) } else { 0 },
             tail_lag: if moved { ONE } else { 0 },
+            sway_key: Key::new(0, "", 0, Purpose::Sway),
+            fish: fish.into(),
+            beats: (stroke.seconds * BEATS_A_SECOND * 65536.0) as u64 as u32,
             _pad: [0; 3],
         }
     }
@@ -165,4 +187,16 @@ pub(super) fn marks_of(marking: &Marking, paint: &Paint, bodies: &[Body], marks:
         let color = paint.0[(index[i] as usize).min(PALETTE_SIZE - 1)];
         *mark = Mark { head: IVec2::new(ends[0][i], ends[1][i]), tail: IVec2::new(ends[2][i], ends[3][i]), color };
     }
+}
+
+/// Up to [`CHUNK`] fish.
+pub(super) fn fish_of(marking: &Marking, paint: &Paint, bodies: &[Body]) -> Vec<Fish> {
+    let mut marks = [Mark::default(); CHUNK];
+    marks_of(marking, paint, bodies, &mut marks);
+    let fish = |(body, mark): (&Body, &Mark)| {
+        let own = random(marking.sway_key, body.id);
+        let beat = (marking.beats.wrapping_mul(12 + (own >> 29)) >> 4).wrapping_add(own);
+        Fish { centre: mark.head, heading: unit(body.facing()), beat, color: mark.color, id: body.id }
+    };
+    bodies.iter().zip(&marks).map(fish).collect()
 }

@@ -2,6 +2,7 @@
 
 use glam::{DVec2, IVec2, UVec2};
 
+use super::footing::{Footing, Surroundings};
 use super::units::Units;
 use crate::gpu::uniform;
 use crate::hash::Grid;
@@ -33,6 +34,7 @@ uniform! {
         grid: Grid,
         noise: Noise,
         falloff: Falloff,
+        footing: Footing,
         /// Of the bounds, in units of position.
         size: IVec2,
         step_shift: UVec2,
@@ -63,6 +65,8 @@ uniform! {
         arrive: i32,
         wander: i32,
         flow: i32,
+        avoid: i32,
+        follow: i32,
         /// `slowing_radius`, in half units of position.
         slowing: i32,
         /// The most that the wander angle moves in a tick.
@@ -72,7 +76,7 @@ uniform! {
         max_change: i32,
         min_speed: i32,
         max_speed: i32,
-        ..pad 3
+        ..pad 1
     }
 }
 
@@ -95,11 +99,12 @@ impl Rules {
         units: &Units,
         clock: u64,
         flow_phase: u128,
+        around: Option<&Surroundings>,
         key: impl Fn(u64, Purpose) -> Key,
     ) -> Self {
         let weights = flock.weights();
         let total: f64 = weights.iter().map(|weight| weight.abs()).sum();
-        let [separation, alignment, cohesion, seek, flee, arrive, wander, flow] =
+        let [separation, alignment, cohesion, seek, flee, arrive, wander, flow, avoid, follow] =
             weights.map(|weight| to_q15(weight / total));
         let (dt, size) = (1.0 / units.tick_rate, units.size.as_dvec2());
         let max_change = (flock.max_force * dt * units.per_speed).round().min(LARGEST_CHANGE);
@@ -149,6 +154,11 @@ impl Rules {
             arrive,
             wander,
             flow,
+            avoid: around.map_or(0, |_| avoid),
+            follow: around.and_then(|around| around.slot).map_or(0, |_| follow),
+            footing: around
+                .map(|around| Footing::new(flock, units, around, key(clock, Purpose::Escape)))
+                .unwrap_or_default(),
             slowing: slowing as i32,
             // Even steps within this bound have a variance of rate^2 dt, whatever the tick rate.
             wander_step: (flock.wander_rate / 360.0 * 65536.0 * (3.0 * dt).sqrt()).round() as i32,
@@ -156,7 +166,7 @@ impl Rules {
             max_change: max_change as i32,
             min_speed: units.speed(flock.min_speed),
             max_speed: units.speed(flock.max_speed),
-            _pad: [0; 3],
+            _pad: [0],
         }
     }
 
@@ -175,7 +185,7 @@ impl Rules {
 }
 
 /// The target in units of position: wrapped onto a torus, or else drawn in along its ray until offsets to it fit.
-fn goal(target: DVec2, units: &Units) -> IVec2 {
+pub(super) fn goal(target: DVec2, units: &Units) -> IVec2 {
     if units.wraps() {
         return units.position(target);
     }

@@ -7,12 +7,25 @@ use glam::{DVec2, IVec2};
 use rayon::prelude::*;
 
 use super::body::Body;
+use super::footing::{is_home, surface};
+use super::rules::Rules;
 use super::units::Units;
+use crate::land::Land;
 use crate::math::{Key, Purpose, direction, random};
 use crate::scene::{Agent, Rect, ResolvedFlock, Spawn};
 
+/// Places tried for an agent before it is pushed out of the last.
+const TRIES: usize = 200;
+
 /// The agents with these ids.
-pub(super) fn spawn(flock: &ResolvedFlock, units: &Units, seed: u64, ids: Range<u32>) -> Vec<Body> {
+pub(super) fn spawn(
+    flock: &ResolvedFlock,
+    units: &Units,
+    seed: u64,
+    rules: &Rules,
+    land: Land,
+    ids: Range<u32>,
+) -> Vec<Body> {
     let keys = [Purpose::SpawnX, Purpose::SpawnY, Purpose::SpawnHeading]
         .map(|purpose| Key::new(seed, &flock.name, 0, purpose));
     let settings = &flock.settings;
@@ -23,7 +36,17 @@ pub(super) fn spawn(flock: &ResolvedFlock, units: &Units, seed: u64, ids: Range<
             let position = place(&settings.spawn, settings.bounds, DVec2::new(share(x), share(y)));
             Agent::new(id, position, on_circle(share(angles)) * settings.spawn_speed)
         });
-        units.body(&agent, &unplaced)
+        let mut body = units.body(&agent, &unplaced);
+        if rules.footing.has_terrain() && !is_home(rules, land, body.position) {
+            let again = |&(x, y): &(u32, u32)| Some((random(keys[0], x ^ id), random(keys[1], y ^ id)));
+            let tries =
+                std::iter::successors(Some((x, y)), again).take(if flock.placed.is_empty() { TRIES } else { 0 });
+            let mut places = tries
+                .map(|(x, y)| units.position(place(&settings.spawn, settings.bounds, DVec2::new(share(x), share(y)))));
+            body.position =
+                places.find(|&at| is_home(rules, land, at)).unwrap_or_else(|| surface(rules, land, id, body.position));
+        }
+        body
     };
     ids.into_par_iter().map(body).collect()
 }

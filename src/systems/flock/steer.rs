@@ -3,8 +3,10 @@
 use glam::{IVec2, UVec2};
 
 use super::body::Body;
+use super::footing::travel_over;
 use super::neighbours::Sums;
 use super::rules::Rules;
+use crate::land::Land;
 use crate::math::{
     ONE, curl, direction, length, limit, mul_q15, random, rotate, round_shift, round_shift2, scaled, unit,
 };
@@ -21,7 +23,7 @@ pub(super) struct Mix {
 impl Mix {
     /// Adds `weight * (max_speed * unit(toward) - velocity)`, or nothing if `toward` is zero.
     #[inline(always)]
-    fn aim(self, weight: i32, toward: IVec2) -> Self {
+    pub(super) fn aim(self, weight: i32, toward: IVec2) -> Self {
         Self {
             pull: self.pull + unit(toward) * weight,
             drag: self.drag + if toward.x | toward.y == 0 { 0 } else { weight },
@@ -37,11 +39,7 @@ impl Mix {
     /// Seek, flee and arrive.
     #[inline(always)]
     pub(super) fn targeting(self, rules: &Rules, position: IVec2) -> Self {
-        let mut offset = rules.goal - position;
-        if rules.grid.wraps != 0 {
-            offset = IVec2::new(shortest(offset.x, rules.size.x), shortest(offset.y, rules.size.y));
-        }
-        let offset = round_shift2(offset, 1);
+        let offset = round_shift2(offset_to(rules, position, rules.goal), 1);
         let along = unit(offset);
         let eagerness = rules.to_slowing.scale(length(offset, along).min(rules.slowing) as u32) as i32;
         Self {
@@ -66,7 +64,7 @@ impl Mix {
 }
 
 #[inline(always)]
-fn wrap(value: i32, period: i32) -> i32 {
+pub(super) fn wrap(value: i32, period: i32) -> i32 {
     value
         + if value < 0 {
             period
@@ -98,6 +96,24 @@ fn shortest(offset: i32, period: i32) -> i32 {
         } else {
             0
         }
+}
+
+/// The shortest way from `position` to `point`.
+#[inline(always)]
+pub(super) fn offset_to(rules: &Rules, position: IVec2, point: IVec2) -> IVec2 {
+    let offset = point - position;
+    if rules.grid.wraps == 0 {
+        offset
+    } else {
+        IVec2::new(shortest(offset.x, rules.size.x), shortest(offset.y, rules.size.y))
+    }
+}
+
+/// A coordinate brought back inside the bounds, and whether it bounced.
+#[inline(always)]
+pub(super) fn edge(rules: &Rules, to: i32, size: i32) -> (i32, bool) {
+    let bounced = rules.grid.wraps == 0 && to as u32 >= size as u32;
+    ((if bounced { reflect(to, size) } else { wrap(to, size) }).min(size - 1).max(0), bounced)
 }
 
 /// The push that parts agents on one point: the strongest there is for each, in a hashed direction.
@@ -132,9 +148,8 @@ pub(super) fn step_of(velocity: IVec2, shift: UVec2) -> IVec2 {
 #[inline(always)]
 pub(super) fn travel(rules: &Rules, position: IVec2, velocity: IVec2) -> (IVec2, IVec2) {
     let axis = |to: i32, speed: i32, size: i32| {
-        let bounced = rules.grid.wraps == 0 && to as u32 >= size as u32;
-        let inside = if bounced { reflect(to, size) } else { wrap(to, size) };
-        (inside.min(size - 1).max(0), if bounced { -speed } else { speed })
+        let (inside, bounced) = edge(rules, to, size);
+        (inside, if bounced { -speed } else { speed })
     };
     let to = position + step_of(velocity, rules.step_shift);
     let ((x, vx), (y, vy)) = (axis(to.x, velocity.x, rules.size.x), axis(to.y, velocity.y, rules.size.y));
@@ -142,7 +157,7 @@ pub(super) fn travel(rules: &Rules, position: IVec2, velocity: IVec2) -> (IVec2,
 }
 
 /// One agent's tick, the plain way. `sums` is zero for a flock that does not look round.
-pub(super) fn steer(rules: &Rules, body: &Body, mut sums: Sums) -> Body {
+pub(super) fn steer(rules: &Rules, land: Land, body: &Body, mut sums: Sums) -> Body {
     let (heading, mut angle) = (unit(body.facing()), body.wander());
     sums.push += parting(rules, body.id, sums.coincident);
     let mut mix = Mix::default().flocking(rules, &sums).targeting(rules, body.position);
@@ -153,10 +168,20 @@ pub(super) fn steer(rules: &Rules, body: &Body, mut sums: Sums) -> Body {
     if rules.flow != 0 {
         mix = mix.flowing(rules, body.position, heading);
     }
+    if rules.avoid != 0 {
+        mix = mix.avoiding(rules, land, body.id, body.position, heading);
+    }
+    if rules.follow != 0 {
+        mix = mix.following(rules, land, body.id, body.position);
+    }
     let velocity = match accelerate(rules, body.velocity(), mix) {
         IVec2::ZERO => scaled(heading, rules.min_speed),
         moving => limit(moving, rules.min_speed, rules.max_speed),
     };
-    let (position, velocity) = travel(rules, body.position, velocity);
+    let (position, velocity) = if rules.footing.has_terrain() {
+        travel_over(rules, land, body.id, body.position, velocity)
+    } else {
+        travel(rules, body.position, velocity)
+    };
     Body::pack(body.id, position, velocity, heading, angle)
 }

@@ -9,6 +9,7 @@ use super::neighbours::{Near, Sums};
 use super::rules::Rules;
 use super::steer::steer;
 use super::{Body, CpuFlock, FlockState};
+use crate::land::Land;
 use crate::math::{potential, unit};
 use crate::scene::{Agent, Edges, Flock, FlockSettings, Scene, Spawn};
 
@@ -23,13 +24,16 @@ impl Bench {
     fn new(scene: &Scene) -> Self {
         let scene = scene.resolve().unwrap();
         let state = FlockState::new(&scene.flocks[0].settings, &scene.world);
-        let flock = CpuFlock::new(&state.units, state.spawn(&scene.flocks[0], scene.seed, 0..state.units.capacity));
+        let flock = CpuFlock::new(
+            &state.units,
+            state.spawn(&scene.flocks[0], scene.seed, &Rules::default(), Land::default(), 0..state.units.capacity),
+        );
         Self { scene, state, flock, clock: 0 }
     }
 
     fn rules(&mut self) -> Rules {
         self.clock += 1;
-        self.state.begin_tick(&self.scene.flocks[0], self.scene.seed, self.clock - 1)
+        self.state.begin_tick(&self.scene.flocks[0], self.scene.seed, self.clock - 1, None)
     }
 
     fn by_id(&self) -> Vec<Body> {
@@ -105,7 +109,7 @@ fn one_tick_of_every_behaviour_matches_the_table() {
         bench.state.flow_phase = 0x3_6000_0000;
         let before: Vec<_> = bench.by_id().iter().map(|body| units.agent(body)).collect();
         let rules = bench.rules();
-        bench.flock.tick(&rules);
+        bench.flock.tick(&rules, Land::default());
         let mut close = 0;
         for (me, body) in before.iter().zip(bench.by_id()) {
             let mut velocity = table(&flock, &rules, me, &before, f64::from(body.wander()) / 65536.0 * TAU);
@@ -155,10 +159,10 @@ fn every_instruction_set_gives_the_bits_of_the_plain_rules() {
                 let plain = |body: &Body| {
                     let me = Near { position: rules.grid.near_of(body.position), velocity: body.coarse_velocity() };
                     let look = || bench.flock.sorted.look_around(&rules, &me, body.id, unit(body.facing()));
-                    steer(&rules, body, if rules.is_social() { look() } else { Sums::default() })
+                    steer(&rules, Land::default(), body, if rules.is_social() { look() } else { Sums::default() })
                 };
                 let expected: Vec<_> = bench.by_id().iter().map(plain).collect();
-                bench.flock.tick(&rules);
+                bench.flock.tick(&rules, Land::default());
                 assert!(bench.by_id() == expected, "scene {index}, tick {tick}, {level:?}");
             }
         }
@@ -183,7 +187,7 @@ fn sums_hold_with_the_most_neighbours_all_at_the_strongest_distance() {
             let body = bench.by_id()[id];
             let me = Near { position: rules.grid.near_of(body.position), velocity: body.coarse_velocity() };
             let sums = bench.flock.sorted.look_around(&rules, &me, body.id, unit(body.facing()));
-            steer(&rules, &body, sums);
+            steer(&rules, Land::default(), &body, sums);
             sums
         });
         assert!(alone.push.x < -(1 << 29), "the test should come near the limit: {alone:?}");

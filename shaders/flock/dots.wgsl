@@ -1,0 +1,9 @@
+// A dot, a ribbon or both for each agent.
+
+@compute @workgroup_size(GROUP_SIZE)
+fn main(thread: Thread) {
+    let index = item_of(thread);
+    if index < launch.end {
+        draw(mark_of(body_of(bodies[index], motions[index].x)), i32(thread.group.z));
+    }
+}

@@ -1,0 +1,163 @@
+// How a flock meets the terrain. Twin of src/systems/flock/footing.rs.
+
+@group(1) @binding(10) var terrain: texture_2d<u32>;
+@group(1) @binding(11) var currents: texture_2d<u32>;
+@group(1) @binding(12) var<storage, read> route_fields: array<u32>;
+
+const SIDE_PROBE = vec2i(25102, 21063);
+const ESCAPE_TRIES = 16u;
+
+fn terrain_cell_of(position: vec2i) -> vec2i {
+    let footing = &params.rules.footing;
+    let at = position + footing.origin;
+    let guess = vec2i(vec2u(scale(footing.to_cell_x, u32(at.x)), scale(footing.to_cell_y, u32(at.y))) >> vec2u(16u));
+    let excess = vec2i(vec2u(at) * vec2u(footing.cells) - vec2u(guess) * vec2u(footing.world));
+    return min(guess + vec2i(excess >= footing.world) - vec2i(excess < vec2i(0)), footing.cells - 1);
+}
+
+fn material_at(position: vec2i) -> u32 {
+    if any(vec2u(position) >= vec2u(params.rules.size)) {
+        return WALL;
+    }
+    return material_of(textureLoad(terrain, terrain_cell_of(position), 0).x);
+}
+
+fn is_open(position: vec2i) -> bool {
+    return !is_solid(material_at(position));
+}
+
+fn is_home(position: vec2i) -> bool {
+    let material = material_at(position);
+    return select(material == WATER, !is_solid(material), params.rules.footing.watery == 0u);
+}
+
+fn probe(position: vec2i, along: vec2i) -> i32 {
+    let rules = &params.rules;
+    let stride = scaled(along, rules.footing.probe_step);
+    var at = position;
+    for (var taken = 0; taken < rules.footing.probes; taken++) {
+        at = select(at + stride, wrap(at + stride, rules.size), rules.grid.wraps != 0u);
+        if !is_home(at) {
+            return taken * rules.footing.probe_share;
+        }
+    }
+    return ONE;
+}
+
+fn handedness(id: u32) -> i32 {
+    return i32(random(Key(0u), id) & 2u) - 1;
+}
+
+fn avoiding(sum: Mix, id: u32, position: vec2i, heading: vec2i) -> Mix {
+    let ahead = probe(position, heading);
+    let right = probe(position, rotate(heading, SIDE_PROBE));
+    let left = probe(position, rotate(heading, SIDE_PROBE * vec2i(1, -1)));
+    let aside = max(abs(right - left), ONE - ahead) * select(sign(right - left), handedness(id), right == left);
+    let desired = round_shift2(heading * ahead, 15u) + round_shift2(vec2i(-heading.y, heading.x) * aside, 15u);
+    let weight = select(params.rules.avoid, 0, min(ahead, min(right, left)) == ONE);
+    return Mix(sum.pull + desired * weight, sum.drag + weight);
+}
+
+fn distance_at(cell: vec2i) -> u32 {
+    return route_distance_in(params.rules.footing.table, params.rules.footing.slot, cell);
+}
+
+fn slope(id: u32, here: u32, cell: vec2i, axis: vec2i) -> i32 {
+    let on = i32(here - min(distance_at(cell + axis), here));
+    let back = i32(here - min(distance_at(cell - axis), here));
+    return select(-back, on, 2 * (on - back) + handedness(id) > 0);
+}
+
+fn nearest_beacon(position: vec2i) -> vec2i {
+    var nearest = vec2i(0);
+    var least = 0x7fffffffi;
+    for (var index = 0u; index < params.rules.footing.beacon_count; index++) {
+        let pair = params.rules.footing.beacons[index / 2u];
+        let offset = offset_to(position, select(pair.xy, pair.zw, (index & 1u) == 1u));
+        let coarse = abs(offset) >> vec2u(16u);
+        if coarse.x * coarse.x + coarse.y * coarse.y < least {
+            least = coarse.x * coarse.x + coarse.y * coarse.y;
+            nearest = offset;
+        }
+    }
+    return nearest;
+}
+
+fn following(sum: Mix, id: u32, position: vec2i) -> Mix {
+    let cell = terrain_cell_of(position);
+    let here = distance_at(cell);
+    if here == 0u {
+        return Mix(sum.pull, sum.drag + params.rules.follow);
+    }
+    if here >= ROUTE_UNREACHED {
+        return aim(sum, params.rules.follow, nearest_beacon(position));
+    }
+    return aim(sum, params.rules.follow, vec2i(slope(id, here, cell, vec2i(1, 0)), slope(id, here, cell, vec2i(0, 1))));
+}
+
+fn surface(id: u32, position: vec2i) -> vec2i {
+    let footing = &params.rules.footing;
+    let size = params.rules.size;
+    var above = position;
+    while material_at(above) == SAND {
+        above.y -= footing.cell_size.y;
+    }
+    if is_open(above) {
+        return above;
+    }
+    let side = handedness(id);
+    for (var far = vec2i(0); any(far < size);) {
+        far = min(far + footing.cell_size, size);
+        let up = vec2i(0, -far.y);
+        let across = vec2i(far.x * side, 0);
+        let open = vec4(is_open(position + up), is_open(position + across), is_open(position - across), is_open(position - up));
+        if any(open) {
+            return position + select(select(select(-up, -across, open.z), across, open.y), up, open.x);
+        }
+    }
+    for (var attempt = 0u; attempt < ESCAPE_TRIES; attempt++) {
+        let x = random(footing.escape_key, random(footing.escape_key, id) + attempt);
+        let anywhere = vec2i(vec2u(x, random(footing.escape_key, x)) % vec2u(size));
+        if is_open(anywhere) {
+            return anywhere;
+        }
+    }
+    return position;
+}
+
+struct Motion {
+    position: vec2i,
+    velocity: vec2i,
+    stride: vec2i,
+}
+
+fn move_along(motion: Motion, axis: vec2<bool>) -> Motion {
+    let landing = edge(motion.position + motion.stride);
+    let to = select(motion.position, landing.inside, axis);
+    if !is_open(to) {
+        return Motion(motion.position, select(motion.velocity, -round_shift2(motion.velocity, 2u), axis), select(motion.stride, vec2i(0), axis));
+    }
+    let turn = select(vec2i(1), vec2i(-1), landing.bounced & axis);
+    return Motion(to, motion.velocity * turn, motion.stride * turn);
+}
+
+// (position, velocity)
+fn travel_over(id: u32, position: vec2i, velocity: vec2i) -> vec4i {
+    let footing = &params.rules.footing;
+    var motion = Motion(position, velocity, step_of(velocity, params.rules.step_shift));
+    let material = material_at(position);
+    if is_solid(material) {
+        motion.position = surface(id, position);
+    } else if material == WATER {
+        let current = unpack_current(textureLoad(currents, terrain_cell_of(position) >> vec2u(CURRENT_BITS), 0).x);
+        let strength = vec2u(min(abs(current), footing.strongest_current));
+        motion.stride += vec2i(vec2u(scale(footing.to_drift_x, strength.x), scale(footing.to_drift_y, strength.y))) * sign(current);
+    }
+    let cells = vec2u(abs(motion.stride)) >> footing.stride_bits;
+    let halvings = 32u - countLeadingZeros(max(cells.x, cells.y));
+    motion.stride = round_shift2(motion.stride, halvings);
+    for (var done = 0u; done < (1u << halvings); done++) {
+        motion = move_along(move_along(motion, vec2(true, false)), vec2(false, true));
+    }
+    return vec4i(motion.position, motion.velocity);
+}

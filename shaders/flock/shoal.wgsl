@@ -1,0 +1,14 @@
+// A fish for each agent. Twin of `fish_of` in src/systems/flock/marks.rs.
+
+@compute @workgroup_size(GROUP_SIZE)
+fn main(thread: Thread) {
+    let index = item_of(thread);
+    if index >= launch.end {
+        return;
+    }
+    let body = body_of(bodies[index], motions[index].x);
+    let mark = mark_of(body);
+    let own = random(params.sway_key, body.id);
+    let beat = ((params.beats * (12u + (own >> 29u))) >> 4u) + own;
+    draw_fish(Fish(mark.head, unit(facing_of(body)), beat, mark.color, body.id), i32(thread.group.z));
+}

@@ -1,0 +1,123 @@
+// One round: each workgroup settles one queued tile. Distances only ever fall, and end at the one true answer, so
+// the order in which threads and tiles run does not show.
+
+@group(1) @binding(4) var<storage, read> this_queue: vec4u;
+@group(1) @binding(5) var<storage, read_write> spare_queue: vec4u;
+
+// The tile with a border of one cell.
+const SIDE = i32(TILE) + 2;
+var<workgroup> costs: array<atomic<u32>, u32(SIDE * SIDE)>;
+var<workgroup> improved: atomic<u32>;
+var<workgroup> go_on: u32;
+
+const SWEEPS = 4u;
+
+// A cell in the window or next to it, wrapped along any axis that the window rings.
+fn in_window(at: vec2i) -> vec2i {
+    return select(at, route_wrapped(params.table, at), params.table.extent == params.table.grid);
+}
+
+fn cost_at(place: i32) -> u32 {
+    return atomicLoad(&costs[place]);
+}
+
+// Neighbours 0 to 3 are straight, and 4 to 7 diagonal.
+fn offset_of(neighbour: u32) -> vec2i {
+    let way = vec2i(i32(neighbour & 1u), i32((neighbour >> 1u) & 1u)) * 2 - 1;
+    return select(select(vec2i(0, way.x), vec2i(way.x, 0), neighbour < 2u), way, neighbour >= 4u);
+}
+
+// A bit for each neighbour that can be stepped to.
+fn ways_from(place: i32, diagonals: bool) -> u32 {
+    var ways = 0u;
+    for (var neighbour = 0u; neighbour < select(4u, 8u, diagonals); neighbour++) {
+        let offset = offset_of(neighbour);
+        let corners = max(cost_at(place + offset.x), cost_at(place + offset.y * SIDE));
+        ways |= u32(max(corners, cost_at(place + offset.y * SIDE + offset.x)) != ROUTE_BLOCKED) << neighbour;
+    }
+    return ways;
+}
+
+fn by_way(ways: u32, neighbour: u32, place: i32) -> u32 {
+    return select(ROUTE_UNREACHED, cost_at(place), ((ways >> neighbour) & 1u) != 0u);
+}
+
+fn best_of(place: i32, ways: u32, limit_cost: u32) -> u32 {
+    let straight = min(min(cost_at(place - 1), cost_at(place + 1)), min(cost_at(place - SIDE), cost_at(place + SIDE)));
+    let above = min(by_way(ways, 4u, place - SIDE - 1), by_way(ways, 5u, place - SIDE + 1));
+    let below = min(by_way(ways, 6u, place + SIDE - 1), by_way(ways, 7u, place + SIDE + 1));
+    let best = min(min(straight, limit_cost) + ROUTE_STEP, min(min(above, below), limit_cost) + ROUTE_DIAGONAL);
+    return select(ROUTE_UNREACHED, best, best <= limit_cost);
+}
+
+@compute @workgroup_size(GROUP_SIZE)
+fn main(thread: Thread) {
+    let entry = thread.group.y * params.row_groups + thread.group.x;
+    if entry == 0u && thread.local == 0u {
+        spare_queue = vec4u(1u, 1u, 1u, 0u);
+    }
+    if entry >= this_queue.w {
+        return;
+    }
+    let table = params.table;
+    let tiles = vec2u(params.tiles);
+    let tile = lists[2u * entry + (params.round & 1u)];
+    let slot = tile / (tiles.x * tiles.y);
+    let corner = vec2i(vec2u(tile % tiles.x, tile / tiles.x % tiles.y) * TILE);
+    let size = min(vec2i(i32(TILE)), table.extent - corner);
+    let limit_cost = atomicLoad(&route_fields[4u * slot + 2u]);
+
+    for (var index = thread.local; index < u32(SIDE * SIDE); index += GROUP_SIZE) {
+        let local = vec2i(vec2u(index % u32(SIDE), index / u32(SIDE))) - 1;
+        let at = in_window(corner + local);
+        var cost = ROUTE_BLOCKED;
+        if all(local <= size) && all(vec2u(at) < vec2u(table.extent)) {
+            cost = atomicLoad(&route_fields[route_index(table, slot, at)]);
+        }
+        atomicStore(&costs[index], cost);
+    }
+    atomicStore(&improved, 0u);
+    workgroupBarrier();
+
+    let local = vec2i(vec2u(thread.local % TILE, thread.local / TILE));
+    let place = (local.y + 1) * SIDE + local.x + 1;
+    let start = cost_at(place);
+    let mine = all(local < size) && start != ROUTE_BLOCKED;
+    let ways = ways_from(place, atomicLoad(&route_fields[4u * slot + 3u]) != 0u);
+    var cost = start;
+    // Every sweep but the last settles at least one more cell.
+    for (var turn = 0u; turn <= GROUP_SIZE / SWEEPS; turn++) {
+        for (var sweep = 1u; sweep <= SWEEPS; sweep++) {
+            let best = best_of(place, ways, limit_cost);
+            if mine && best < cost {
+                cost = best;
+                atomicStore(&costs[place], cost);
+                if sweep == SWEEPS {
+                    atomicStore(&improved, 1u);
+                }
+            }
+            workgroupBarrier();
+        }
+        if thread.local == 0u {
+            go_on = atomicExchange(&improved, 0u);
+        }
+        if workgroupUniformLoad(&go_on) == 0u {
+            break;
+        }
+    }
+
+    if mine && cost < start {
+        atomicStore(&route_fields[route_index(table, slot, corner + local)], cost);
+    }
+    if mine && cost <= limit_cost && (any(local == vec2i(0)) || any(local == size - 1)) {
+        for (var neighbour = 0u; neighbour < 8u; neighbour++) {
+            let offset = offset_of(neighbour);
+            let offered = cost + select(ROUTE_STEP, ROUTE_DIAGONAL, neighbour >= 4u);
+            let outside = any(vec2u(local + offset) >= vec2u(size));
+            let open = ((ways >> neighbour) & 1u) != 0u;
+            if outside && open && offered <= limit_cost && offered < cost_at(place + offset.y * SIDE + offset.x) {
+                enqueue(slot, in_window(corner + local + offset));
+            }
+        }
+    }
+}

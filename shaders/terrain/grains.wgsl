@@ -1,0 +1,73 @@
+// One pass over 2x2 blocks. Twin of `settle` in src/systems/terrain/grains.rs.
+
+@group(1) @binding(4) var<storage, read_write> moving: atomic<u32>;
+
+const NOWHERE = 0xffffffffu;
+
+fn sinks(upper: u32, lower: u32) -> bool {
+    return (material_of(upper) >= SAND && lower == EMPTY) || (material_of(upper) == SAND && material_of(lower) == WATER);
+}
+
+fn rolls(grain: u32, beside: u32, into: u32, at: vec2u) -> bool {
+    return sinks(grain, into) && !is_solid(beside)
+        && !(material_of(grain) == SAND && random(params.friction_key, at.y * params.size.x + at.x) < params.friction);
+}
+
+fn settle(block: vec4u, columns: vec2u, y: u32) -> vec4u {
+    let left = sinks(block.x, block.z);
+    let right = sinks(block.y, block.w);
+    if left || right {
+        return select(block, block.zwxy, vec4(left, right, left, right));
+    }
+    let rightward = rolls(block.x, block.y, block.w, vec2u(columns.x, y));
+    let leftward = rolls(block.y, block.x, block.z, vec2u(columns.y, y));
+    return select(block, block.wzyx, vec4(rightward, leftward, leftward, rightward));
+}
+
+// Writes one column of a block, and returns 1 if a grain has arrived in its lower cell.
+fn finish(at: vec2u, before: vec2u, after: vec2u) -> u32 {
+    let below = at + vec2u(0u, 1u);
+    put(at, after.x);
+    put(below, after.y);
+    if any(before != after) {
+        wake(at);
+        wake(below);
+    }
+    if before.y == EMPTY && material_of(after.y) == WATER {
+        add_flux(below, 1u, 1);
+    }
+    return u32(before.y != after.y);
+}
+
+@compute @workgroup_size(GROUP_SIZE)
+fn main(thread: Thread) {
+    let item = item_of(thread);
+    let width = params.size.x;
+    let strips = (width / 2u + STRIP) / STRIP;
+    // In the second pass the first pair's upper row is above the grid.
+    let y = item / strips * 2u - params.second;
+    if item >= launch.end || y + 1u > params.size.y {
+        return;
+    }
+    let shift = (random(params.blocks_key, 2u * y + params.second) ^ params.step) & 1u;
+    let seam = shift == 1u && params.wraps != 0u && width > 1u && ((width & 1u) == 0u || (params.step & 2u) != 0u);
+    let first = item % strips * 2u * STRIP - shift;
+    let rows = vec2u(select(y, 0u, y == NOWHERE), min(y + 1u, params.size.y - 1u));
+    if !is_awake(min(first, width - 1u), rows) && !is_awake(min(first + 2u * STRIP - 1u, width - 1u), rows) {
+        return;
+    }
+    var moved = 0u;
+    for (var block = 0u; block < STRIP; block++) {
+        let pair = first + 2u * block + vec2u(0u, 1u);
+        var columns = select(vec2u(NOWHERE), pair, pair < vec2u(width - u32(seam)));
+        columns.x = select(columns.x, width - 1u, seam && pair.x == NOWHERE);
+        let left = vec2u(columns.x, y);
+        let right = vec2u(columns.y, y);
+        let before = vec4u(cell_at(left), cell_at(right), cell_at(left + vec2u(0u, 1u)), cell_at(right + vec2u(0u, 1u)));
+        let after = settle(before, columns, y);
+        moved += finish(left, before.xz, after.xz) + finish(right, before.yw, after.yw);
+    }
+    if params.counts != 0u && moved > 0u {
+        atomicAdd(&moving, moved);
+    }
+}

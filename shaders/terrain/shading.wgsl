@@ -1,0 +1,70 @@
+// What terrain looks like, with `params.shading`. Twin of src/systems/terrain/shading.rs.
+
+@group(1) @binding(5) var<storage, read> relief: array<u32>;
+
+fn times(color: vec3u, factor: u32) -> vec3u {
+    return (color * factor) >> vec3u(8u);
+}
+
+fn falling(far: u32, halfway: u32) -> u32 {
+    return (halfway << 8u) / (halfway + far);
+}
+
+fn wave(at: vec2u, turns: vec3i, bend: i32) -> i32 {
+    let by = vec3u(turns);
+    return sine(at.x * by.x + at.y * by.y + params.shading.time * by.z + u32(bend));
+}
+
+fn shafts(at: vec2u) -> u32 {
+    let broad = wave(at, vec3i(37, 11, 1), 0) + wave(at, vec3i(83, 27, -1), 0);
+    let narrow = (wave(at, vec3i(191, 55, 2), 0) >> 1u) + (wave(at, vec3i(433, 133, -3), 0) >> 2u);
+    let level = u32(max(broad + narrow + 45000, 0) >> 9u);
+    return (level * level) >> 8u;
+}
+
+fn threads(at: vec2u) -> u32 {
+    let u = wave(at, vec3i(71, 310, 5), 0) >> 1u;
+    let v = wave(at, vec3i(-127, 230, -4), 0) >> 1u;
+    let sum = wave(at, vec3i(170, 90, 3), u) + wave(at, vec3i(-110, 420, 4), v) + wave(at, vec3i(-60, -380, 2), u - v);
+    let near = u32(max(ONE - abs(sum >> 1u), 0) >> 7u);
+    let square = (near * near) >> 8u;
+    return (square * square) >> 8u;
+}
+
+fn ground(pixel: vec2u, background: vec3u) -> vec3u {
+    let look = &params.shading;
+    let inside = vec2u(vec2i(pixel) * 256 + 128 - look.origin);
+    if any(inside >= look.span) {
+        return background;
+    }
+    let fine = min(vec2u(scale(look.to_cell_x, inside.x), scale(look.to_cell_y, inside.y)), look.size * 256u - 1u);
+    let word = relief[(fine.y >> 8u) * look.size.x + (fine.x >> 8u)];
+    let material = material_of(word);
+    let shade = (word >> 2u) & 63u;
+    let run = (word >> 8u) & 255u;
+    let depth = word >> 16u;
+    let buried = ((run * 16u + ((fine.y >> 4u) & 15u)) * (look.row_height >> 4u)) >> 8u;
+    let sunk = ((depth * 16u + ((fine.y >> 4u) & 15u)) * (look.row_height >> 4u)) >> 8u;
+    var solid = times(look.wall.xyz, select(190u + (falling(buried, 40u) >> 2u), 400u, run == 0u) + (shade >> 2u));
+    if material == SAND {
+        let light = select(70u + ((falling(buried, 150u) * 220u) >> 8u), 400u, run == 0u);
+        solid = times(times(look.sand.xyz, 185u + shade + shade / 2u), light);
+    }
+    if depth == 0u {
+        return select(min(solid, vec3u(0xffffu)), background, material == EMPTY);
+    }
+    let at = vec2u(scale(look.to_height, inside.x), scale(look.to_height, inside.y));
+    let once = (1500u << 12u) / (1500u + sunk);
+    let twice = (once * once) >> 12u;
+    let water = look.water.xyz;
+    let tinted = water * vec3u((twice * twice) >> 12u, (twice * once) >> 12u, twice);
+    let shaft = ((water + 9000u) * ((((((shafts(at) * look.rays) >> 4u) * twice) >> 12u) * once) >> 12u)) >> vec3u(12u);
+    let net = (threads(at) * look.caustics) >> 8u;
+    if is_solid(word) {
+        let lit = times(solid, 200u + ((net * falling(buried, 260u)) >> 6u));
+        let dimmed = times((lit * vec3u(twice + 500u, once + 300u, once + 600u)) >> vec3u(12u), 230u);
+        return min(dimmed + (tinted >> vec3u(14u)) + (shaft >> vec3u(1u)), vec3u(0xffffu));
+    }
+    let foam = select(select(0u, 2500u, material == EMPTY), 14000u, depth == 1u);
+    return min((tinted >> vec3u(12u)) + shaft + foam + times(water + 9000u, (net * falling(sunk, 60u)) >> 8u), vec3u(0xffffu));
+}

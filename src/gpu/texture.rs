@@ -1,0 +1,43 @@
+//! Grids of one word a texel, which kernels read as `texture_2d<u32>` and write as storage.
+
+use glam::UVec2;
+
+use super::device::Gpu;
+use super::stream::Stream;
+use crate::error::Result;
+
+pub(super) const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::R32Uint;
+
+impl Gpu {
+    /// A texture of zeros.
+    pub(crate) fn texture(&self, label: &str, size: UVec2) -> wgpu::TextureView {
+        let texture = self.device.create_texture(&wgpu::TextureDescriptor {
+            label: Some(label),
+            size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format: FORMAT,
+            usage: wgpu::TextureUsages::TEXTURE_BINDING
+                | wgpu::TextureUsages::STORAGE_BINDING
+                | wgpu::TextureUsages::COPY_DST,
+            view_formats: &[],
+        });
+        texture.create_view(&Default::default())
+    }
+}
+
+impl Stream {
+    /// Replaces every texel, after the commands so far.
+    pub(crate) fn write_texture(&mut self, view: &wgpu::TextureView, words: &[u32]) -> Result<()> {
+        self.flush()?;
+        let texture = view.texture();
+        let layout =
+            wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(4 * texture.width()), rows_per_image: None };
+        self.gpu.guard(|| {
+            self.gpu.queue.write_texture(texture.as_image_copy(), bytemuck::cast_slice(words), layout, texture.size());
+            self.gpu.queue.submit([]);
+            Ok(())
+        })
+    }
+}

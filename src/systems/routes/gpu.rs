@@ -1,0 +1,160 @@
+//! Route fields on a GPU, by tiles and wavefronts.
+//!
+//! In each round, one workgroup for each queued tile, of any field, settles that tile in workgroup memory and queues
+//! the neighbours that it can improve. A round is one indirect dispatch. The host waits only to learn, every so many
+//! rounds, whether the queue is empty.
+
+use glam::{IVec2, UVec4};
+
+use super::table::Job;
+use crate::error::Result;
+use crate::gpu::{Bound, GROUP_SIZE, Gpu, Readback, Shader, Stream, Work, shader, uniform};
+use crate::land::FieldLayout;
+
+/// A tile is one workgroup: this many cells on a side.
+const TILE: u32 = GROUP_SIZE.isqrt();
+/// Goal cells uploaded at a time.
+const SEEDS: usize = 1 << 16;
+/// The most rounds between looks at the queue.
+const LONGEST_BURST: u32 = 256;
+/// An empty queue, as the arguments of a dispatch and then a count. One idle workgroup still runs, to reset the next.
+const EMPTY_QUEUE: [u32; 4] = [1, 1, 1, 0];
+
+uniform! {
+    struct SolveParams {
+        table: FieldLayout,
+        header: UVec4,
+        /// In each window.
+        tiles: IVec2,
+        slot: u32,
+        /// From 1; seeding is round 0.
+        round: u32,
+        /// The most workgroups in a row of a dispatch.
+        row_groups: u32,
+        ..pad 3
+    }
+}
+
+#[cfg(test)]
+pub(crate) const SHADERS: [&Shader; 3] = [&BLANK, &SEED, &RELAX];
+const BLANK: Shader = shader!("routes", SolveParams, ["land/fields", "routes/blank"]);
+const SEED: Shader = shader!("routes", SolveParams, ["land/fields", "routes/queue", "routes/seed"], constants: [TILE]);
+const RELAX: Shader =
+    shader!("routes", SolveParams, ["land/fields", "routes/queue", "routes/relax"], constants: [TILE]);
+
+pub(crate) struct GpuRoutes {
+    params: SolveParams,
+    pub fields: wgpu::Buffer,
+    /// The last round that each tile was queued for.
+    queued: wgpu::Buffer,
+    seeds: wgpu::Buffer,
+    /// Round r runs from queue r mod 3, fills the next, and resets the third.
+    queues: [wgpu::Buffer; 3],
+    blank: Bound,
+    seed: Bound,
+    relax: [Bound; 3],
+    readback: Readback,
+}
+
+fn tiles_of(layout: &FieldLayout) -> IVec2 {
+    (layout.extent + TILE as i32 - 1) / TILE as i32
+}
+
+impl GpuRoutes {
+    /// The size of the largest buffer.
+    pub(crate) fn field_bytes(layout: &FieldLayout) -> u64 {
+        4 * layout.start_of(layout.slots) as u64
+    }
+
+    /// `solids` has a word for each cell of the grid, not zero where it is solid.
+    pub(crate) fn new(gpu: &Gpu, layout: FieldLayout, solids: &wgpu::Buffer) -> Result<Self> {
+        let tiles = tiles_of(&layout);
+        let all_tiles = u64::from(layout.slots) * tiles.element_product() as u64;
+        let (fields, seeds) =
+            (gpu.storage("route fields", Self::field_bytes(&layout)), gpu.storage("goal", 8 * SEEDS as u64));
+        let (queued, lists) = (gpu.storage("queued", 4 * all_tiles), gpu.storage("tile lists", 8 * all_tiles));
+        let usage = wgpu::BufferUsages::STORAGE
+            | wgpu::BufferUsages::INDIRECT
+            | wgpu::BufferUsages::COPY_SRC
+            | wgpu::BufferUsages::COPY_DST;
+        let queues = [(); 3].map(|()| gpu.buffer("tile queue", 16, usage));
+        let bind = |shader: &Shader, round: usize| -> Result<Bound> {
+            let [this, next, spare] = [0, 1, 2].map(|ahead| &queues[(round + ahead) % 3]);
+            let own = [
+                ("route_fields", &fields),
+                ("solids", solids),
+                ("seeds", &seeds),
+                ("queued", &queued),
+                ("lists", &lists),
+            ];
+            Ok(gpu
+                .kernel(shader, &[])?
+                .bind(&[&own[..], &[("this_queue", this), ("next_queue", next), ("spare_queue", spare)]].concat()))
+        };
+        let row_groups = gpu.limits.max_compute_workgroups_per_dimension;
+        Ok(Self {
+            params: SolveParams { table: layout, tiles, row_groups, ..Default::default() },
+            blank: bind(&BLANK, 0)?,
+            seed: bind(&SEED, 0)?,
+            relax: [bind(&RELAX, 0)?, bind(&RELAX, 1)?, bind(&RELAX, 2)?],
+            readback: Readback::new(gpu, 4)?,
+            fields,
+            queued,
+            seeds,
+            queues,
+        })
+    }
+
+    /// The word at `offset` bytes in `buffer`, once the commands so far are done.
+    pub(crate) fn flag(&mut self, stream: &mut Stream, buffer: &wgpu::Buffer, offset: usize) -> Result<bool> {
+        let mut word = [0; 4];
+        self.readback.begin(stream, buffer, offset, 4)?;
+        self.readback.finish(&stream.gpu, &mut word).map(|()| word != [0; 4])
+    }
+
+    pub(crate) fn read(&self, stream: &mut Stream, slot: u32) -> Result<Vec<u32>> {
+        let (layout, header) = (&self.params.table, 4 * slot as usize);
+        Ok([
+            stream.read(&self.fields, header..header + 4)?,
+            stream.read(&self.fields, layout.start_of(slot)..layout.start_of(slot + 1))?,
+        ]
+        .concat())
+    }
+
+    pub(crate) fn solve(&mut self, stream: &mut Stream, jobs: &[Job]) -> Result<()> {
+        if jobs.is_empty() {
+            return Ok(());
+        }
+        let SolveParams { table: layout, tiles, .. } = self.params;
+        self.queues.iter().try_for_each(|queue| stream.write(queue, 0, &EMPTY_QUEUE))?;
+        stream.batch.clear(&self.queued);
+        for job in jobs {
+            let params = SolveParams { header: job.header().into(), slot: job.slot, ..self.params };
+            stream.batch.dispatch(&self.blank, &params, Work::light(layout.area() as u32));
+        }
+        let seeds =
+            jobs.iter().flat_map(|job| job.seeds(&layout).map(|at| [job.slot, at.x as u32 | (at.y as u32) << 16]));
+        for seeds in seeds.collect::<Vec<_>>().chunks(SEEDS) {
+            stream.write(&self.seeds, 0, seeds)?;
+            stream.batch.dispatch(&self.seed, &self.params, Work::light(seeds.len() as u32));
+        }
+        // A front on open ground crosses a tile a round, and is a few times the window's side long.
+        let (mut round, mut burst) = (1, (tiles.element_sum() as u32).min(LONGEST_BURST));
+        let cost = jobs.len() as u64 * 4 * tiles.element_sum() as u64 * u64::from(GROUP_SIZE) * 2000;
+        loop {
+            for round in round..round + burst {
+                let turn = round as usize % 3;
+                stream.batch.dispatch_indirect(
+                    &self.relax[turn],
+                    &SolveParams { round, ..self.params },
+                    &self.queues[turn],
+                    cost,
+                );
+            }
+            (round, burst) = (round + burst, (2 * burst).min(LONGEST_BURST));
+            if !self.flag(stream, &self.queues[round as usize % 3].clone(), 12)? {
+                return Ok(());
+            }
+        }
+    }
+}

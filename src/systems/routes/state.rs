@@ -1,0 +1,164 @@
+//! Which of a scene's routes are in the table, and when each is solved. That depends on the simulation alone.
+
+use std::sync::Arc;
+
+use glam::{DVec2, IVec2, UVec2};
+
+use super::table::{FieldSpec, Job, Table};
+use crate::error::{Diagnostic, Result};
+use crate::land::{FieldLayout, Stencil};
+use crate::scene::{Command, Edges, Goal, Material, Resolved, ResolvedRoute};
+
+/// The most points that agents with no way choose among.
+const BEACONS: usize = 8;
+
+struct Tracked {
+    goal: Goal,
+    spec: Arc<FieldSpec>,
+    slot: Option<u32>,
+    /// The clock when it was last due.
+    checked: u64,
+}
+
+pub(crate) struct RoutesState {
+    pub table: Table,
+    routes: Vec<Tracked>,
+    /// Counts the changes to which cells are solid.
+    walls: u64,
+    /// Whether a command has painted since the last tick.
+    pub painted: bool,
+}
+
+fn grid_of(scene: &Resolved) -> UVec2 {
+    scene.terrain.as_ref().map_or(UVec2::ONE, |terrain| terrain.settings.cells)
+}
+
+fn spec_of(scene: &Resolved, ResolvedRoute { settings, mask, .. }: &ResolvedRoute) -> Arc<FieldSpec> {
+    let (grid, world, wraps) = (grid_of(scene), scene.world.size, scene.world.edges == Edges::Wrap);
+    let under = |point: DVec2, size: UVec2| (point * size.as_dvec2() / world).as_uvec2().min(size - 1);
+    let cells: Vec<UVec2> = match (&settings.goal, mask) {
+        (Goal::Points(points), _) => points.iter().map(|&point| under(point, grid)).collect(),
+        (Goal::Shape(shape), _) => Stencil::new(*shape, world, grid, wraps).cells(grid.x).collect(),
+        (Goal::Mask(_), None) => Vec::new(),
+        (Goal::Mask(_), Some((_, mask))) => {
+            let pixel = |cell: &UVec2| (2 * cell + 1) * mask.size / (2 * grid);
+            let dark =
+                |cell: &UVec2| mask.cells[(pixel(cell).y * mask.size.x + pixel(cell).x) as usize] == Material::Wall;
+            (0..grid.y).flat_map(|y| (0..grid.x).map(move |x| UVec2::new(x, y))).filter(dark).collect()
+        }
+    };
+    let horizon = (settings.horizon > 0.0).then_some(settings.horizon);
+    FieldSpec::new(cells.iter().map(UVec2::to_array).collect(), settings.diagonals, horizon, grid.as_ivec2(), wraps)
+}
+
+impl RoutesState {
+    /// Windows hold any of the scene's goals, those in its events too, wherever they are moved to.
+    pub(crate) fn layout(scene: &Resolved) -> FieldLayout {
+        let reach = |scene: &Resolved| {
+            scene.routes.iter().map(|route| spec_of(scene, route).reach).fold(IVec2::ONE, IVec2::max)
+        };
+        let (mut extent, mut later) = (reach(scene), scene.without_agents());
+        for event in scene.events.iter() {
+            if let Command::Set(changes) = &event.command
+                && changes.iter().any(|(path, _)| path.starts_with("route"))
+                && let Ok(next) = later.with(changes)
+            {
+                (extent, later) = (extent.max(reach(&next)), next);
+            }
+        }
+        let (grid, wraps) = (grid_of(scene).as_ivec2(), scene.world.edges == Edges::Wrap);
+        // A shape covers one more row or column in some places than in others.
+        FieldLayout {
+            grid,
+            extent: (extent + 1).min(grid),
+            slots: scene.routes.len() as u32,
+            wraps: wraps.into(),
+            _pad: [0; 2],
+        }
+    }
+
+    pub(crate) fn new(scene: &Resolved) -> Self {
+        let track = |route: &ResolvedRoute| Tracked {
+            goal: route.settings.goal.clone(),
+            spec: spec_of(scene, route),
+            slot: None,
+            checked: 0,
+        };
+        Self {
+            table: Table::new(Self::layout(scene)),
+            routes: scene.routes.iter().map(track).collect(),
+            walls: 0,
+            painted: false,
+        }
+    }
+
+    /// Takes up the goals of a changed scene: all of them, or none if one does not fit its window.
+    pub(crate) fn retarget(&mut self, scene: &Resolved) -> Result<()> {
+        let (extent, mut changes) = (self.table.layout.extent, Vec::new());
+        for (route, tracked) in
+            scene.routes.iter().zip(&mut self.routes).filter(|(route, tracked)| route.settings.goal != tracked.goal)
+        {
+            let spec = spec_of(scene, route);
+            if spec.reach.cmpgt(extent).any() {
+                let message = format!(
+                    "`route.{}.goal` and its horizon span {} cells, and there is room for {extent}",
+                    route.name, spec.reach
+                );
+                return Err(Diagnostic::new(message)
+                    .with_help("start the scene with as wide a goal, or with no horizon")
+                    .into());
+            }
+            changes.push((tracked, route.settings.goal.clone(), spec));
+        }
+        changes.into_iter().for_each(|(tracked, goal, spec)| (tracked.goal, tracked.spec) = (goal, spec));
+        Ok(())
+    }
+
+    /// Gives each wanted route a slot and frees the rest. Returns the slots that are due to be solved.
+    pub(crate) fn begin_tick(&mut self, scene: &Resolved, clock: u64, has_sand: bool) -> Vec<u32> {
+        let followed =
+            |name: &str| scene.flocks.iter().any(|flock| flock.settings.follow != 0.0 && flock.settings.route == name);
+        let wanted = |route: &ResolvedRoute| route.settings.resident || followed(&route.name);
+        // Fields that are there already are claimed first, so that no new one displaces them.
+        for (route, tracked) in scene.routes.iter().zip(&mut self.routes) {
+            tracked.slot = wanted(route).then(|| self.table.keep(&tracked.spec)).flatten();
+        }
+        let (painted, mut due) = (std::mem::take(&mut self.painted), Vec::new());
+        for (route, tracked) in scene.routes.iter().zip(&mut self.routes).filter(|(route, _)| wanted(route)) {
+            tracked.slot = self.table.want(&tracked.spec);
+            let stale = has_sand
+                && (clock - tracked.checked) as f64 >= route.settings.refresh * f64::from(scene.world.tick_rate) - 1e-9;
+            if let Some(slot) = tracked.slot.filter(|&slot| painted || stale || !self.table.is_solved(slot)) {
+                tracked.checked = clock;
+                due.push(slot);
+            }
+        }
+        self.table.sweep();
+        due
+    }
+
+    /// Those of the `due` slots that would come out differently now. `changed` is from a fresh survey of the terrain.
+    pub(crate) fn jobs(&mut self, due: &[u32], changed: bool) -> Vec<Job> {
+        self.walls += u64::from(changed);
+        due.iter().filter_map(|&slot| self.table.job(slot, self.walls)).collect()
+    }
+
+    pub(crate) fn slot(&self, route: usize) -> Option<u32> {
+        self.routes[route].slot
+    }
+
+    /// The goal's points, or some of its cells' centres.
+    pub(crate) fn beacons(&self, route: usize, world: DVec2) -> Vec<DVec2> {
+        match &self.routes[route] {
+            Tracked { goal: Goal::Points(points), .. } if points.len() <= BEACONS => points.clone(),
+            Tracked { spec, .. } => {
+                let centre =
+                    |&cell: &[u32; 2]| (UVec2::from(cell).as_dvec2() + 0.5) * world / self.table.layout.grid.as_dvec2();
+                (0..BEACONS)
+                    .filter_map(|index| spec.goal.get((2 * index + 1) * spec.goal.len() / (2 * BEACONS)))
+                    .map(centre)
+                    .collect()
+            }
+        }
+    }
+}

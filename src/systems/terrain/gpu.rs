@@ -1,0 +1,181 @@
+//! Terrain on a GPU: two textures that passes go back and forth between.
+
+use glam::UVec2;
+
+use super::grains::{Dab, Sweep, WINDOW};
+use super::sleep::{QUIET, TILE_HEIGHT, TILE_WIDTH, tiles_of};
+use super::state::{Action, TerrainState};
+use crate::error::Result;
+use crate::gpu::{Bound, Shader, Stream, Work, shader, uniform};
+use crate::land::currents_size;
+
+/// Blocks in a row that one thread settles, which shares the cost of asking whether they sleep.
+const STRIP: u32 = 8;
+
+uniform! {
+    struct GridParams {
+        size: UVec2,
+    }
+}
+
+#[cfg(test)]
+pub(crate) const SHADERS: [&Shader; 7] = [&DAB, &FALL, &LEVEL, &CURRENTS, &PACK, &SOLIDS, &RELIEF];
+const DAB: Shader = shader!("pour", Dab, ["land/cells", "terrain/sleep", "terrain/dab"], flags: [COPY], constants: [TILE_WIDTH, TILE_HEIGHT, QUIET]);
+const FALL: Shader = shader!("fall", Sweep, ["land/cells", "terrain/sleep", "terrain/flux", "terrain/grains"], constants: [TILE_WIDTH, TILE_HEIGHT, QUIET, STRIP]);
+const LEVEL: Shader = shader!("level", Sweep, ["land/cells", "terrain/sleep", "terrain/flux", "terrain/level"], constants: [TILE_WIDTH, TILE_HEIGHT, QUIET, WINDOW]);
+const CURRENTS: Shader = shader!("currents", GridParams, ["land/cells", "terrain/currents"]);
+const PACK: Shader = shader!("read terrain", GridParams, ["terrain/pack"]);
+const SOLIDS: Shader = shader!("solids", GridParams, ["land/cells", "terrain/solids"]);
+const RELIEF: Shader = shader!("relief", GridParams, ["land/cells", "terrain/relief"]);
+
+pub(crate) struct GpuTerrain {
+    size: UVec2,
+    /// The terrain between steps.
+    pub cells: wgpu::TextureView,
+    pub currents: wgpu::TextureView,
+    /// For each tile: its flux in x and y, its current, and a spare word.
+    flows: wgpu::Buffer,
+    moving: wgpu::Buffer,
+    packed: wgpu::Buffer,
+    /// The stencil of whatever is painted.
+    runs: wgpu::Buffer,
+    /// For each source and drain, then for painting: into the second texture, and back.
+    dabs: Vec<[Bound; 2]>,
+    fall: [Bound; 2],
+    level: [Bound; 2],
+    update_currents: Bound,
+    pack: Bound,
+}
+
+impl GpuTerrain {
+    pub(crate) const BYTES_A_CELL: u64 = 10;
+
+    pub(crate) fn new(stream: &mut Stream, state: &TerrainState, cells: &[u8]) -> Result<Self> {
+        let (gpu, size, words) =
+            (stream.gpu.clone(), state.size, cells.iter().map(|&cell| cell.into()).collect::<Vec<u32>>());
+        let grids = ["terrain", "terrain between passes"].map(|label| gpu.texture(label, size));
+        grids.iter().try_for_each(|grid| stream.write_texture(grid, &words))?;
+        let currents = gpu.texture("currents", currents_size(size));
+        let flows = gpu.storage("flows", 16 * u64::from(currents_size(size).element_product()));
+        let stamps = gpu.storage("stamps", 4 * u64::from(tiles_of(size).element_product()));
+        let (moving, packed) = (gpu.storage("moving", 4), gpu.storage("packed terrain", cells.len() as u64));
+        let runs = gpu.storage("stencil", 16 * u64::from(size.y));
+        let bind = |shader: &Shader, flags: &[&str], from: usize, runs: &wgpu::Buffer| -> Result<Bound> {
+            let buffers =
+                [("stamps", &stamps), ("flows", &flows), ("moving", &moving), ("packed", &packed), ("runs", runs)];
+            Ok(gpu
+                .kernel(shader, flags)?
+                .bind_with(&buffers, &[("cells", &grids[from]), ("next", &grids[1 - from]), ("currents", &currents)]))
+        };
+        let mut stencils = Vec::new();
+        for stencil in state.tap_stencils() {
+            stencils.push(gpu.storage("stencil", 16 * stencil.runs.len() as u64));
+            stream.write(&stencils[stencils.len() - 1], 0, &stencil.runs)?;
+        }
+        let both = |shader: &Shader, back: &[&str], runs: &wgpu::Buffer| {
+            Ok([bind(shader, &[], 0, runs)?, bind(shader, back, 1, runs)?])
+        };
+        Ok(Self {
+            size,
+            dabs: stencils.iter().chain([&runs]).map(|runs| both(&DAB, &["COPY"], runs)).collect::<Result<_>>()?,
+            fall: both(&FALL, &[], &runs)?,
+            level: both(&LEVEL, &[], &runs)?,
+            update_currents: bind(&CURRENTS, &[], 0, &runs)?,
+            pack: bind(&PACK, &[], 0, &runs)?,
+            cells: grids[0].clone(),
+            currents,
+            flows,
+            moving,
+            packed,
+            runs,
+        })
+    }
+
+    pub(crate) fn run(&self, stream: &mut Stream, action: &Action) -> Result<()> {
+        let size = self.size;
+        match action {
+            Action::Dab { dab, stencil, tap } => {
+                if tap.is_none() {
+                    stream.write(&self.runs, 0, &stencil.runs)?;
+                }
+                for pass in &self.dabs[tap.unwrap_or(self.dabs.len() - 1)] {
+                    stream.batch.dispatch(pass, dab, Work::light(stencil.runs.len() as u32 * dab.longest));
+                }
+            }
+            Action::Fall(sweep) => {
+                if sweep.counts != 0 {
+                    stream.batch.clear(&self.moving);
+                }
+                let strips = (size.x / 2 + 1).div_ceil(STRIP) * (size.y / 2 + 1);
+                stream.batch.dispatch(
+                    &self.fall[sweep.second as usize],
+                    sweep,
+                    Work::costing(strips, 200 * u64::from(STRIP)),
+                );
+            }
+            Action::Level(sweep) => {
+                let windows = (size.x.div_ceil(WINDOW) + 1) * size.y;
+                stream.batch.dispatch(
+                    &self.level[sweep.second as usize],
+                    sweep,
+                    Work::costing(windows, 100 * u64::from(WINDOW)),
+                );
+            }
+            Action::Currents => {
+                let size = currents_size(size);
+                stream.batch.dispatch(&self.update_currents, &GridParams { size }, Work::light(size.element_product()));
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn read_cells(&self, stream: &mut Stream) -> Result<Vec<u8>> {
+        let count = self.size.element_product();
+        stream.batch.dispatch(&self.pack, &GridParams { size: self.size }, Work::light(count.div_ceil(4)));
+        let mut cells = stream.read(&self.packed, 0..count.next_multiple_of(4) as usize)?;
+        cells.truncate(count as usize);
+        Ok(cells)
+    }
+
+    pub(crate) fn read_currents(&self, stream: &mut Stream) -> Result<Vec<u32>> {
+        let flows: Vec<[u32; 4]> = stream.read(&self.flows, 0..currents_size(self.size).element_product() as usize)?;
+        Ok(flows.iter().map(|flow| flow[2]).collect())
+    }
+
+    pub(crate) fn read_moving(&self, stream: &mut Stream) -> Result<u64> {
+        Ok(stream.read::<u32>(&self.moving, 0..1)?[0].into())
+    }
+
+    /// A pass that writes 1 for each solid cell into `solids`, and 1 into `changed` if that changes any.
+    pub(crate) fn solids_pass(
+        &self,
+        stream: &Stream,
+        solids: &wgpu::Buffer,
+        changed: &wgpu::Buffer,
+    ) -> Result<GridPass> {
+        let bound = stream
+            .gpu
+            .kernel(&SOLIDS, &[])?
+            .bind_with(&[("solids", solids), ("changed", changed)], &[("cells", &self.cells)]);
+        Ok(GridPass { bound, size: self.size, work: Work::light(self.size.element_product()) })
+    }
+
+    /// A pass that writes each cell's [`relief`](super::relief) word.
+    pub(crate) fn relief_pass(&self, stream: &Stream, relief: &wgpu::Buffer) -> Result<GridPass> {
+        let bound = stream.gpu.kernel(&RELIEF, &[])?.bind_with(&[("relief", relief)], &[("cells", &self.cells)]);
+        Ok(GridPass { bound, size: self.size, work: Work::costing(self.size.x, 100 * u64::from(self.size.y)) })
+    }
+}
+
+/// A pass over the terrain that fills someone else's buffer.
+pub(crate) struct GridPass {
+    bound: Bound,
+    size: UVec2,
+    work: Work,
+}
+
+impl GridPass {
+    pub(crate) fn record(&self, stream: &mut Stream) {
+        stream.batch.dispatch(&self.bound, &GridParams { size: self.size }, self.work);
+    }
+}

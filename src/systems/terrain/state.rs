@@ -1,0 +1,179 @@
+//! The part of the terrain that lives on the host, whichever device steps it.
+
+use std::sync::Arc;
+
+use glam::{DVec2, UVec2};
+
+use super::grains::{Dab, Sweep, grain};
+use crate::land::{EMPTY, SAND, Stencil, WATER, material_of};
+use crate::math::{Key, Purpose};
+use crate::scene::{Edges, Fill, Material, Resolved, ResolvedTerrain, Shape, TerrainSettings};
+
+const EVERYTHING: u32 = 0b1111;
+const GRAINS: u32 = 1 << SAND | 1 << WATER;
+
+/// One thing that a device does to the grid.
+pub(crate) enum Action {
+    /// `tap` is the stencil's place among the sources and drains, if it is one of them.
+    Dab {
+        dab: Dab,
+        stencil: Arc<Stencil>,
+        tap: Option<usize>,
+    },
+    Fall(Sweep),
+    Level(Sweep),
+    /// Turns the tick's flux into currents.
+    Currents,
+}
+
+/// A source or a drain.
+struct Tap {
+    stencil: Arc<Stencil>,
+    material: u8,
+    replaces: u32,
+    chance: u32,
+}
+
+pub(crate) struct TerrainState {
+    pub size: UVec2,
+    seed: u64,
+    world: DVec2,
+    wraps: bool,
+    tick_rate: f64,
+    taps: Vec<Tap>,
+    /// Steps so far, in 2^-32. It is a sum because `fall_speed` is live.
+    pub progress: u128,
+    /// A bit for each material that there has ever been. What there is none of costs nothing.
+    seen: u32,
+}
+
+impl TerrainState {
+    /// The state, and the first cells.
+    pub(crate) fn new(scene: &Resolved, ResolvedTerrain { settings, map }: &ResolvedTerrain) -> (Self, Vec<u8>) {
+        let (size, wraps, tick_rate) = (settings.cells, scene.world.edges == Edges::Wrap, scene.world.tick_rate.into());
+        let mut state = Self {
+            size,
+            seed: scene.seed,
+            world: scene.world.size,
+            wraps,
+            tick_rate,
+            taps: Vec::new(),
+            progress: 0,
+            seen: 0,
+        };
+        let (mut cells, key) = (vec![EMPTY; size.element_product() as usize], state.key(0, Purpose::Grain));
+        for ((cell, &material), index) in cells.iter_mut().zip(map.iter().flat_map(|map| &map.cells)).zip(0..) {
+            *cell = grain(material as u8, key, index);
+        }
+        for fill in &settings.shapes {
+            for index in state.stencil(fill.shape).cells(size.x).map(|at| at.y * size.x + at.x) {
+                cells[index as usize] = grain(fill.material.unwrap_or(Material::Wall) as u8, key, index);
+            }
+        }
+        let tap = |fill: &Fill, material: u8, replaces: u32, rate: f64| {
+            let stencil = Arc::new(state.stencil(fill.shape));
+            Tap {
+                chance: libm::ldexp(rate / tick_rate / f64::from(stencil.area()), 32) as u32,
+                stencil,
+                material,
+                replaces,
+            }
+        };
+        let sources = settings
+            .sources
+            .iter()
+            .map(|fill| tap(fill, fill.material.map_or(SAND, |material| material as u8), 1 << EMPTY, fill.rate()));
+        let drains = (settings.drains.iter()).map(|fill| {
+            tap(
+                fill,
+                EMPTY,
+                fill.material.map_or(GRAINS, |material| 1 << material as u8),
+                fill.rate.unwrap_or(f64::INFINITY),
+            )
+        });
+        state.taps = sources.chain(drains).filter(|tap| tap.chance > 0).collect();
+        let materials = cells.iter().map(|&cell| material_of(cell)).chain(state.taps.iter().map(|tap| tap.material));
+        state.seen = materials.fold(0, |seen, material| seen | 1 << material);
+        (state, cells)
+    }
+
+    fn key(&self, tick: u64, purpose: Purpose) -> Key {
+        Key::new(self.seed, "terrain", tick, purpose)
+    }
+
+    fn stencil(&self, shape: Shape) -> Stencil {
+        Stencil::new(shape, self.world, self.size, self.wraps)
+    }
+
+    pub(super) fn tap_stencils(&self) -> impl Iterator<Item = &Stencil> {
+        self.taps.iter().map(|tap| &*tap.stencil)
+    }
+
+    /// Whether solid cells can come and go by themselves.
+    pub(crate) fn has_sand(&self) -> bool {
+        self.seen & 1 << SAND != 0
+    }
+
+    fn dab(&self, tap: &Tap, index: Option<usize>, clock: u64) -> Action {
+        let dab = Dab {
+            size: self.size,
+            chance_key: Key::new(self.seed, &index.unwrap_or(0).to_string(), clock, Purpose::Pour),
+            shade_key: self.key(clock, Purpose::Grain),
+            material: tap.material.into(),
+            replaces: tap.replaces,
+            chance: tap.chance,
+            step: (self.progress >> 32) as u32,
+            longest: tap.stencil.longest(),
+            _pad: [0],
+        };
+        Action::Dab { dab, stencil: tap.stencil.clone(), tap: index }
+    }
+
+    /// Puts `material` in place of `only`, or of anything, all over `shape`.
+    pub(crate) fn paint(&mut self, material: Material, only: Option<Material>, shape: Shape, clock: u64) -> Action {
+        self.seen |= 1 << material as u8;
+        let replaces = only.map_or(EVERYTHING, |only| 1 << only as u8);
+        self.dab(
+            &Tap { stencil: Arc::new(self.stencil(shape)), material: material as u8, replaces, chance: u32::MAX },
+            None,
+            clock,
+        )
+    }
+
+    pub(super) fn sweep(&self, settings: &TerrainSettings, step: u64) -> Sweep {
+        Sweep {
+            size: self.size,
+            blocks_key: self.key(step >> 1, Purpose::Blocks),
+            friction_key: self.key(0, Purpose::Friction),
+            level_key: self.key(step, Purpose::Level),
+            friction: libm::ldexp(settings.friction, 32) as u32,
+            wraps: self.wraps.into(),
+            step: step as u32,
+            wet: self.seen >> WATER & 1,
+            ..Sweep::default()
+        }
+    }
+
+    /// What the device must do on the tick that starts at `clock`.
+    pub(crate) fn begin_tick(&mut self, settings: &TerrainSettings, clock: u64) -> Vec<Action> {
+        if self.seen & GRAINS == 0 {
+            return Vec::new();
+        }
+        let mut actions: Vec<_> =
+            self.taps.iter().enumerate().map(|(index, tap)| self.dab(tap, Some(index), clock)).collect();
+        let first = (self.progress >> 32) as u64;
+        let cells_a_tick = settings.fall_speed * f64::from(self.size.y) / self.world.y / self.tick_rate;
+        self.progress += libm::ldexp(cells_a_tick / 2.0, 32).round() as u128;
+        let (end, wet) = ((self.progress >> 32) as u64, self.seen & 1 << WATER != 0);
+        for step in first..end {
+            let sweep = self.sweep(settings, step);
+            actions.extend([
+                Action::Fall(sweep),
+                Action::Fall(Sweep { second: 1, counts: (step + 1 == end).into(), ..sweep }),
+            ]);
+            actions.extend([0, 1].map(|second| Action::Level(Sweep { second, ..sweep })).into_iter().filter(|_| wet));
+        }
+        actions.extend(wet.then_some(Action::Currents));
+        actions
+    }
+}
