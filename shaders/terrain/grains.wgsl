@@ -8,20 +8,25 @@ fn sinks(upper: u32, lower: u32) -> bool {
     return (material_of(upper) >= SAND && lower == EMPTY) || (material_of(upper) == SAND && material_of(lower) == WATER);
 }
 
-fn rolls(grain: u32, beside: u32, into: u32, at: vec2u) -> bool {
+fn slants(grain: u32, beside: u32, into: u32, falls: vec2<bool>, at: vec2u, salt: u32) -> bool {
+    if falls.x {
+        return beside == EMPTY && into == EMPTY && ((grain ^ salt) & 0xf8u) == 0u;
+    }
+    if falls.y {
+        return material_of(grain) == material_of(beside) && ((grain ^ salt) & 4u) == 0u;
+    }
     return sinks(grain, into) && !is_solid(beside)
         && !(material_of(grain) == SAND && random(params.friction_key, at.y * params.size.x + at.x) < params.friction);
 }
 
-fn settle(block: vec4u, columns: vec2u, y: u32) -> vec4u {
-    let left = sinks(block.x, block.z);
-    let right = sinks(block.y, block.w);
-    if left || right {
-        return select(block, block.zwxy, vec4(left, right, left, right));
+fn settle(block: vec4u, columns: vec2u, y: u32, salt: u32) -> vec4u {
+    let falls = vec2(sinks(block.x, block.z), sinks(block.y, block.w));
+    let rightward = slants(block.x, block.y, block.w, falls, vec2u(columns.x, y), salt);
+    let leftward = slants(block.y, block.x, block.z, falls.yx, vec2u(columns.y, y), salt);
+    if rightward || leftward {
+        return select(block, block.wzyx, vec4(rightward, leftward, leftward, rightward));
     }
-    let rightward = rolls(block.x, block.y, block.w, vec2u(columns.x, y));
-    let leftward = rolls(block.y, block.x, block.z, vec2u(columns.y, y));
-    return select(block, block.wzyx, vec4(rightward, leftward, leftward, rightward));
+    return select(block, block.zwxy, falls.xyxy);
 }
 
 // Writes one column of a block, and returns 1 if a grain has arrived in its lower cell.
@@ -56,6 +61,7 @@ fn main(thread: Thread) {
     if !is_awake(min(first, width - 1u), rows) && !is_awake(min(first + 2u * STRIP - 1u, width - 1u), rows) {
         return;
     }
+    let salt = random(params.level_key, 2u * y + params.second) >> 8u;
     var moved = 0u;
     for (var block = 0u; block < STRIP; block++) {
         let pair = first + 2u * block + vec2u(0u, 1u);
@@ -64,7 +70,7 @@ fn main(thread: Thread) {
         let left = vec2u(columns.x, y);
         let right = vec2u(columns.y, y);
         let before = vec4u(cell_at(left), cell_at(right), cell_at(left + vec2u(0u, 1u)), cell_at(right + vec2u(0u, 1u)));
-        let after = settle(before, columns, y);
+        let after = settle(before, columns, y, salt);
         moved += finish(left, before.xz, after.xz) + finish(right, before.yw, after.yw);
     }
     if params.counts != 0u && moved > 0u {

@@ -10,6 +10,10 @@ fn falling(far: u32, halfway: u32) -> u32 {
     return (halfway << 8u) / (halfway + far);
 }
 
+fn cubed(share: u32) -> u32 {
+    return (share * share * share) >> 16u;
+}
+
 fn wave(at: vec2u, turns: vec3i, bend: i32) -> i32 {
     let by = vec3u(turns);
     return sine(at.x * by.x + at.y * by.y + params.shading.time * by.z + u32(bend));
@@ -61,10 +65,10 @@ fn ground(pixel: vec2u, background: vec3u) -> vec3u {
     let shaft = ((water + 9000u) * ((((((shafts(at) * look.rays) >> 4u) * twice) >> 12u) * once) >> 12u)) >> vec3u(12u);
     let net = (threads(at) * look.caustics) >> 8u;
     if is_solid(word) {
-        let lit = times(solid, 200u + ((net * falling(buried, 260u)) >> 6u));
-        let dimmed = times((lit * vec3u(twice + 500u, once + 300u, once + 600u)) >> vec3u(12u), 230u);
+        let lit = min(times(solid, 200u + ((net * cubed(falling(buried, 220u))) >> 6u)), vec3u(0x3ffffu));
+        let dimmed = times((lit * vec3u(twice + 1900u, once + 900u, once + 1000u)) >> vec3u(12u), 230u);
         return min(dimmed + (tinted >> vec3u(14u)) + (shaft >> vec3u(1u)), vec3u(0xffffu));
     }
     let foam = select(select(0u, 2500u, material == EMPTY), 14000u, depth == 1u);
-    return min((tinted >> vec3u(12u)) + shaft + foam + times(water + 9000u, (net * falling(sunk, 60u)) >> 8u), vec3u(0xffffu));
+    return min((tinted >> vec3u(12u)) + shaft + foam + times(water + 9000u, (net * cubed(falling(sunk, 220u))) >> 8u), vec3u(0xffffu));
 }

@@ -27,7 +27,7 @@ pub(crate) struct CpuTerrain {
 /// What all the threads of a pass use.
 pub(super) struct Shared {
     width: usize,
-    sticky: Vec<bool>,
+    sticky: Vec<u8>,
     /// What stands for the rows beyond the top and the bottom.
     walls: Vec<u8>,
     pub stamps: Stamps,
@@ -43,7 +43,7 @@ impl CpuTerrain {
             (state.size.x as usize, currents_size(state.size).element_product() as usize, state.sweep(settings, 0));
         let shared = Shared {
             width,
-            sticky: (0..cells.len() as u32).into_par_iter().map(|index| sweep.is_sticky(index)).collect(),
+            sticky: (0..cells.len() as u32).into_par_iter().map(|index| sweep.is_sticky(index).into()).collect(),
             walls: vec![WALL; width],
             stamps: Stamps::new(state.size),
             flux: (0..tiles).map(|_| Default::default()).collect(),
@@ -123,7 +123,7 @@ impl Shared {
 
     #[inline(always)]
     fn fall_pair(&self, sweep: &Sweep, y: usize, from: &[u8], to: &mut [u8]) -> u64 {
-        let (width, Blocks { shift, seam }) = (self.width, sweep.blocks(y as u32));
+        let (width, Blocks { shift, seam, salt }) = (self.width, sweep.blocks(y as u32));
         let ((upper, lower), (new_upper, new_lower)) = (from.split_at(width), to.split_at_mut(width));
         let (sticky, limit) = (&self.sticky[y * width..][..width], width - usize::from(seam));
         let whole = shift..limit - (limit - shift) % 2;
@@ -145,7 +145,12 @@ impl Shared {
             let span = first..whole.end.min(first + SEGMENT);
             if self.stamps.is_awake([first, span.end - 1], [y, y + 1], sweep.step) {
                 let rows = [&upper[span.clone()], &lower[span.clone()]];
-                settle_all(rows, &sticky[span.clone()], [&mut new_upper[span.clone()], &mut new_lower[span.clone()]]);
+                settle_all(
+                    rows,
+                    &sticky[span.clone()],
+                    salt,
+                    [&mut new_upper[span.clone()], &mut new_lower[span.clone()]],
+                );
                 note(first, rows[1], &new_lower[span.clone()], [first, span.end - 1]);
             }
         }
@@ -154,7 +159,7 @@ impl Shared {
             [[seam.then_some(limit), (shift == 1).then_some(0)], [(whole.end < limit).then_some(whole.end), None]];
         for columns in ends {
             let [[a, b], [c, d]] = [upper, lower].map(|row| columns.map(|x| x.map_or(WALL, |x| row[x])));
-            let [a, b, c, d] = settle([a, b, c, d], columns.map(|x| x.is_some_and(|x| sticky[x])));
+            let [a, b, c, d] = settle([a, b, c, d], columns.map(|x| x.is_some_and(|x| sticky[x] != 0)), salt);
             for (x, cells) in columns.into_iter().zip([[a, c], [b, d]]) {
                 let Some(x) = x else { continue };
                 (new_upper[x], new_lower[x]) = cells.into();
@@ -208,14 +213,29 @@ impl Shared {
     }
 }
 
-/// Settles the blocks of two rows of even length.
+/// Settles the blocks of two rows of even length, up to a segment.
 #[inline(always)]
-fn settle_all([upper, lower]: [&[u8]; 2], sticky: &[bool], [new_upper, new_lower]: [&mut [u8]; 2]) {
-    let blocks = upper.as_chunks().0.iter().zip(lower.as_chunks().0).zip(sticky.as_chunks().0);
-    for (((&[a, b], &[c, d]), &sticky), (upper, lower)) in
-        blocks.zip(new_upper.as_chunks_mut().0.iter_mut().zip(new_lower.as_chunks_mut().0))
-    {
-        let [a, b, c, d] = settle([a, b, c, d], sticky);
-        (*upper, *lower) = ([a, b], [c, d]);
+fn settle_all([upper, lower]: [&[u8]; 2], sticky: &[u8], salt: u8, [new_upper, new_lower]: [&mut [u8]; 2]) {
+    // A block to a lane, and a column of fixed length for each corner, is the form that the compiler vectorises.
+    let split = |row: &[u8]| {
+        let whole: [u8; SEGMENT] =
+            row.try_into().unwrap_or_else(|_| std::array::from_fn(|x| row.get(x).copied().unwrap_or(WALL)));
+        let (pairs, mut sides) = (whole.as_chunks().0, [[0; SEGMENT / 2]; 2]);
+        for (i, &pair) in pairs.iter().enumerate() {
+            (sides[0][i], sides[1][i]) = (u16::from_le_bytes(pair) as u8, (u16::from_le_bytes(pair) >> 8) as u8);
+        }
+        sides
+    };
+    let ([a, b], [c, d], [left, right], mut settled) =
+        (split(upper), split(lower), split(sticky), [[0; SEGMENT / 2]; 2]);
+    for i in 0..SEGMENT / 2 {
+        let [a, b, c, d] = settle([a[i], b[i], c[i], d[i]], [left[i] != 0, right[i] != 0], salt).map(u16::from);
+        (settled[0][i], settled[1][i]) = ((a | b << 8).to_le(), (c | d << 8).to_le());
+    }
+    for (row, settled) in [new_upper, new_lower].into_iter().zip(&settled) {
+        match <&mut [u8; SEGMENT]>::try_from(&mut *row) {
+            Ok(whole) => *whole = bytemuck::cast(*settled),
+            Err(_) => row.copy_from_slice(&bytemuck::bytes_of(settled)[..row.len()]),
+        }
     }
 }

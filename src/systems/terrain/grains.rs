@@ -75,28 +75,26 @@ fn sinks(upper: u8, lower: u8) -> bool {
 /// One block: the upper row, then the lower. A grain falls if it can; if neither can, one may roll down the diagonal,
 /// unless something solid is beside it or it is sand in a sticky place. Both cannot want to, so neither side is
 /// favoured.
+///
+/// Where just one can fall, its shade and `salt` may send a grain down the diagonal instead: gaps then spread into a
+/// funnel as they rise, and streams fray. Chance picks only which move is made, never whether there is one.
 #[inline(always)]
-pub(super) fn settle([a, b, c, d]: [u8; 4], sticky: [bool; 2]) -> [u8; 4] {
+pub(super) fn settle([a, b, c, d]: [u8; 4], sticky: [bool; 2], salt: u8) -> [u8; 4] {
     let (left, right) = (sinks(a, c), sinks(b, d));
-    let rolls = |grain: u8, beside: u8, into: u8, sticky: bool| {
-        !(left | right) & sinks(grain, into) & !is_solid(beside) & !(sticky & (material_of(grain) == SAND))
+    let slants = |grain: u8, beside: u8, into: u8, [falls, beside_falls]: [bool; 2], sticky: bool| {
+        let rolls =
+            !(falls | beside_falls) & sinks(grain, into) & !is_solid(beside) & !(sticky & (material_of(grain) == SAND));
+        let crowds_in =
+            beside_falls & !falls & (material_of(grain) == material_of(beside)) & ((grain ^ salt) & 0b100 == 0);
+        let frays = falls & (beside == EMPTY) & (into == EMPTY) & ((grain ^ salt) & 0b1111_1000 == 0);
+        rolls | crowds_in | frays
     };
-    let (rightward, leftward) = (rolls(a, b, d, sticky[0]), rolls(b, a, c, sticky[1]));
-    let pick = |falls: bool, fallen: u8, rolls: bool, rolled: u8, stays: u8| {
-        if falls {
-            fallen
-        } else if rolls {
-            rolled
-        } else {
-            stays
-        }
-    };
-    [
-        pick(left, c, rightward, d, a),
-        pick(right, d, leftward, c, b),
-        pick(left, a, leftward, b, c),
-        pick(right, b, rightward, a, d),
-    ]
+    let (rightward, leftward) = (slants(a, b, d, [left, right], sticky[0]), slants(b, a, c, [right, left], sticky[1]));
+    let [left, right] = [left, right].map(|falls| falls & !(rightward | leftward));
+    // Swapping by masks leaves no branch in the way of vectors.
+    let swap = |one: u8, other: u8, wanted: bool| (one ^ other) & u8::from(wanted).wrapping_neg();
+    let (ac, bd, ad, bc) = (swap(a, c, left), swap(b, d, right), swap(a, d, rightward), swap(b, c, leftward));
+    [a ^ ac ^ ad, b ^ bd ^ bc, c ^ ac ^ bc, d ^ bd ^ ad]
 }
 
 /// How one row of blocks is cut.
@@ -106,6 +104,8 @@ pub(super) struct Blocks {
     pub shift: usize,
     /// Whether the first block takes the last column as its left half.
     pub seam: bool,
+    /// This row's luck on this pass.
+    pub salt: u8,
 }
 
 impl Sweep {
@@ -113,7 +113,7 @@ impl Sweep {
     pub(super) fn blocks(&self, row: u32) -> Blocks {
         let shift = (random(self.blocks_key, 2 * row + self.second) ^ self.step) & 1;
         let seam = shift == 1 && self.wraps != 0 && self.size.x > 1 && (self.size.x & 1 == 0 || self.step & 2 != 0);
-        Blocks { shift: shift as usize, seam }
+        Blocks { shift: shift as usize, seam, salt: (random(self.level_key, 2 * row + self.second) >> 8) as u8 }
     }
 
     pub(super) fn is_sticky(&self, index: u32) -> bool {

@@ -154,30 +154,16 @@ impl Shading {
         // Red dies first, and blue last.
         let [once, twice] = [daylight, (daylight * daylight) >> 12];
         let tint = UVec3::new((twice * twice) >> 12, (twice * once) >> 12, twice);
-        let shaft = ((water + 9000) * ((((rays >> 4) * twice) >> 12) * once >> 12)) >> 12u32;
+        let shaft = ((water + 9000) * (((((rays >> 4) * twice) >> 12) * once) >> 12)) >> 12u32;
+        let (tinted, net) =
+            (water * tint, if self.caustics == 0 { 0 } else { (self.threads(at) * self.caustics) >> 8 });
         let color = if material == WALL || material == SAND {
-            let lit = if self.caustics == 0 {
-                0
-            } else {
-                (((self.threads(at) * self.caustics) >> 8) * falling(buried, 260)) >> 6
-            };
-            times(times(solid, 200 + lit) * UVec3::new(twice + 500, once + 300, once + 600) >> 12u32, 230)
-                + (water * tint >> 14u32)
-                + (shaft >> 1u32)
+            let lit = times(solid, 200 + ((net * (falling(buried, 220).pow(3) >> 16)) >> 6)).min(UVec3::splat(0x3ffff));
+            let dimmed = times((lit * UVec3::new(twice + 1900, once + 900, once + 1000)) >> 12u32, 230);
+            dimmed + (tinted >> 14u32) + (shaft >> 1u32)
         } else {
-            let foam = if depth == 1 {
-                14_000
-            } else if material == EMPTY {
-                2500
-            } else {
-                0
-            };
-            let lit = if self.caustics == 0 {
-                0
-            } else {
-                (((self.threads(at) * self.caustics) >> 8) * falling(sunk, 60)) >> 8
-            };
-            (water * tint >> 12u32) + shaft + foam + times(water + 9000, lit)
+            let foam = if depth == 1 { 14_000 } else { 2500 * u32::from(material == EMPTY) };
+            (tinted >> 12u32) + shaft + foam + times(water + 9000, (net * (falling(sunk, 220).pow(3) >> 16)) >> 8)
         };
         color.min(UVec3::splat(0xffff))
     }

@@ -1,6 +1,6 @@
 //! Which parts of the grid could change. `shaders/terrain/sleep.wgsl` does the same job.
 //!
-//! Whether a grain moves depends only on its surroundings and on shifts that all come round within four steps. So
+//! Whether anything moves depends only on its surroundings and on shifts that all come round within four steps. So
 //! where nothing has changed for longer, nothing can, and both grids hold the same cells: passing over it is exact.
 
 use std::ops::Range;
