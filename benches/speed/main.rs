@@ -1,10 +1,11 @@
 //! The figures in `docs/performance.md`, each beside a plain float baseline from the same run.
 //!
-//! `cargo bench -- [--device NAME]... [--agents N,N] [--settle TICKS] [flock] [crowd] [draw]`
+//! `cargo bench -- [--device NAME]... [--agents N,N] [--settle TICKS] [flock] [crowd] [draw] [sand] [routes]`
 //!
 //! By default it runs every table at a million agents, on the CPU device and the best adapter.
 
 mod flock;
+mod land;
 mod plain_cpu;
 mod plain_gpu;
 mod timing;
@@ -22,7 +23,13 @@ struct Options {
 }
 
 type Table = fn(&Device, &Options) -> Outcome;
-const TABLES: [(&str, Table); 3] = [("flock", flock::ticks), ("crowd", flock::crowds), ("draw", flock::frames)];
+const TABLES: [(&str, Table); 5] = [
+    ("flock", flock::ticks),
+    ("crowd", flock::crowds),
+    ("draw", flock::frames),
+    ("sand", land::sand),
+    ("routes", land::routes),
+];
 
 fn main() -> Outcome {
     let (mut options, mut devices, mut tables) =

@@ -13,7 +13,7 @@ pub(crate) const GROUP_SIZE: u32 = 256;
 pub(crate) const SLOT: usize = 768;
 /// Roughly the most instructions in one submission. An integrated GPU gets through them in a fraction of the two
 /// seconds after which Windows resets it.
-pub(super) const BUDGET: u64 = 1 << 35;
+pub(super) const BUDGET: u64 = 1 << 37;
 
 uniform! {
     /// The items that one dispatch covers.

@@ -9,6 +9,7 @@ mod layers;
 mod picture;
 
 pub use frame::Frame;
+#[cfg(feature = "export")]
 pub(crate) use gpu::RING;
 pub use picture::View;
 

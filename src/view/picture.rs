@@ -215,6 +215,7 @@ impl View {
     }
 
     /// Frames begun and not yet taken. There can be [`RING`] at most.
+    #[cfg(feature = "export")]
     pub(crate) fn frames_waiting(&self) -> usize {
         self.sent - self.received
     }

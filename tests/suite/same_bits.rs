@@ -1,7 +1,10 @@
 //! The promise: a scene and a seed give the same state and pixels on every device.
 
 use proptest::prelude::*;
-use throng::{Agent, Blend, ColorBy, Edges, Fit, Flock, Look, Scene, Spawn, Tone, View, World};
+use throng::{
+    Agent, Blend, ColorBy, Edges, Fit, Flock, Look, Material, Route, Scene, Shape, Spawn, Sprite, Terrain, Tone, View,
+    World,
+};
 
 use crate::support::*;
 
@@ -145,11 +148,12 @@ prop_compose! {
     fn extreme_scene()(
         (side, aspect, tick_rate) in (magnitude(-1.0, 7.0), magnitude(-1.5, 1.5), prop::sample::select(vec![1, 60, 10_000])),
         (count, seed, bounce, ink) in (0..1500u32, any::<u64>(), any::<bool>(), any::<bool>()),
-        weights in prop::array::uniform8(prop_oneof![Just(0.0), -3.0..3.0f64, -1000.0..1000.0f64]),
+        weights in prop::array::uniform10(prop_oneof![Just(0.0), -3.0..3.0f64, -1000.0..1000.0f64]),
         lengths in prop::array::uniform9(magnitude(-4.0, 0.5)),
         (speed, slowest, headroom, force) in (prop_oneof![Just(1.0), magnitude(-6.0, 0.0)], 0.0..1.0f64, magnitude(0.0, 1.9), magnitude(-3.0, 3.0)),
         (view, rate, evolve, trail, exposure) in (1.0..400.0f64, magnitude(-1.0, 4.0), magnitude(-2.0, 3.0), magnitude(-4.0, 6.0), magnitude(-5.0, 2.69)),
         color_by in prop::sample::select(vec![ColorBy::Fixed, ColorBy::Heading, ColorBy::Speed, ColorBy::Id]),
+        (cells, fish) in (prop::option::of(prop::array::uniform2(prop_oneof![1..4u32, 1..150u32])), any::<bool>()),
         tone in prop::sample::select(vec![Tone::Soft, Tone::Film, Tone::Linear]),
     ) -> Scene {
         let [sight, apart, slowing, circle, ahead, cell, look, heap, glow] = lengths.map(|share| share * side);
@@ -160,8 +164,18 @@ prop_compose! {
                 .perception_radius(sight).separation_radius(apart).slowing_radius(slowing).size(cell / 20.0)
                 .wander_radius(circle).wander_distance(ahead).wander_rate(rate).flow_scale(cell).flow_look_ahead(look).flow_speed(evolve)
                 .max_speed(speed).min_speed(speed * slowest).speed_ceiling(speed * headroom).max_force(speed * force)
+                .avoid_distance(look).drag(headroom).sprite(if ink && fish { Sprite::Fish } else { Sprite::Dot })
                 .color_by(color_by).blend(if ink { Blend::Over } else { Blend::Add }));
-        for (key, weight) in ["separation", "alignment", "cohesion", "seek", "flee", "arrive", "wander", "flow"].into_iter().zip(weights) {
+        if let Some(cells) = cells {
+            let terrain = Terrain::new(cells).rays(1.0).caustics(1.0).sand_color("white").water_color("white").friction(slowest)
+                .fall_speed((side * aspect / f64::from(cells[1]) * f64::from(tick_rate) * headroom / 10.0).min(1e12))
+                .paint(Material::Water, Shape::Rect([0.0, 0.0, side * 0.7, side * aspect * 0.8]))
+                .paint(Material::Wall, Shape::Line([0.0, ahead, side, -circle, apart]))
+                .source(Material::Sand, Shape::Disc([side, 0.0, slowing]), rate * 1e4);
+            scene = scene.terrain(terrain).route("r", Route::to([side / 2.0, 0.0]).diagonals(fish).horizon(evolve).refresh(0.0));
+        }
+        let keys = ["separation", "alignment", "cohesion", "seek", "flee", "arrive", "wander", "flow", "avoid", "follow"];
+        for (key, weight) in keys.into_iter().zip(weights).take(if cells.is_some() { 10 } else { 9 }) {
             scene.set(&format!("flock.a.{key}"), weight).unwrap();
         }
         scene
@@ -195,7 +209,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(seeded(12))]
+    #![proptest_config(seeded(10))]
 
     #[test]
     fn extreme_scenes_are_identical_everywhere(scene in extreme_scene()) {

@@ -39,17 +39,6 @@ fn a_mistake_gets_its_line_its_limit_and_the_nearest_name() {
     );
 }
 
-fn encodings(text: &str) -> [Vec<u8>; 5] {
-    let utf16 = |bytes: fn(u16) -> [u8; 2]| format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect();
-    [
-        text.into(),
-        format!("\u{feff}{text}").into(),
-        text.replace('\n', " \r\n").into(),
-        utf16(u16::to_le_bytes),
-        utf16(u16::to_be_bytes),
-    ]
-}
-
 #[test]
 fn order_spelling_and_encoding_do_not_matter() {
     let expected =

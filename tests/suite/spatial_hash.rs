@@ -1,7 +1,6 @@
 //! The public hash, used as a caller would, against brute force.
 
 use throng::glam::{DVec2, Vec2};
-use throng::wgpu::util::DeviceExt;
 use throng::{Device, HashConfig, SpatialHash, wgpu};
 
 use crate::support::*;
@@ -23,11 +22,6 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     }
     found[hash_indices[id.x]] = sums;
 }";
-
-fn storage(device: &Device, contents: &[u8]) -> wgpu::Buffer {
-    let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC;
-    device.wgpu().unwrap().0.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
-}
 
 fn words(device: &Device, buffer: &wgpu::Buffer) -> Vec<u32> {
     let ((device, queue), (sender, receiver)) = (device.wgpu().unwrap(), std::sync::mpsc::channel());

@@ -5,7 +5,8 @@ use std::process::{Command, Output};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use throng::glam::DVec2;
-use throng::{Agent, Device, Error, Fit, Flock, Frame, Scene, View, World};
+use throng::{Agent, Device, Error, Fit, Flock, Frame, Scene, View, World, wgpu};
+use wgpu::util::DeviceExt;
 
 /// Every adapter, for one test at a time: an OpenGL context serves one thread.
 ///
@@ -54,8 +55,8 @@ pub fn assert_same(devices: &[Device], label: &str, scene: &Scene, script: impl 
         assert_eq!(differing.map(|byte| byte / 4), None, "{label} on {device:?}: that pixel differs");
         let found = world.stats().unwrap();
         assert_eq!(
-            (found.neighbour_checks, found.crowded_agents),
-            (stats.neighbour_checks, stats.crowded_agents),
+            (found.neighbour_checks, found.crowded_agents, found.moving_grains),
+            (stats.neighbour_checks, stats.crowded_agents, stats.moving_grains),
             "{label} on {device:?}"
         );
     }
@@ -110,4 +111,33 @@ pub fn files_in(folder: &Path) -> Vec<String> {
         std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
     names.sort();
     names
+}
+
+/// As people's editors save text.
+pub fn encodings(text: &str) -> [Vec<u8>; 5] {
+    let utf16 = |bytes: fn(u16) -> [u8; 2]| format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect();
+    [
+        text.into(),
+        format!("\u{feff}{text}").into(),
+        text.replace('\n', " \r\n").into(),
+        utf16(u16::to_le_bytes),
+        utf16(u16::to_be_bytes),
+    ]
+}
+
+pub fn storage(device: &Device, contents: &[u8]) -> wgpu::Buffer {
+    let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC | wgpu::BufferUsages::COPY_DST;
+    device.wgpu().unwrap().0.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
+}
+
+/// The files with an ending in one folder of the outside data.
+pub fn test_data(folder: &str, ending: &str) -> Vec<std::path::PathBuf> {
+    let entries = std::fs::read_dir(
+        Path::new(&std::env::var_os("THRONG_TEST_DATA").expect("THRONG_TEST_DATA should be set")).join(folder),
+    );
+    entries
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.extension().is_some_and(|found| found == ending))
+        .collect()
 }

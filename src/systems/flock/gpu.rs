@@ -271,7 +271,7 @@ impl GpuFlock {
             stepper.social == social && stepper.parts.iter().zip(used).all(|(&has, needs)| has || !needs)
         };
         // Among solids an agent may probe, and look along a row and a column for a way out.
-        let on_land = 100 * (3 * rules.footing.probes + rules.footing.cells.element_sum()) as u64;
+        let on_land = 40 * (3 * rules.footing.probes + rules.footing.cells.element_sum()) as u64;
         let cost = on_land + if social { 20 * u64::from(EXACT_LIMIT) } else { 1000 };
         for (page, step) in
             self.pages.iter().zip(self.steppers.iter().find(serves).iter().flat_map(|stepper| &stepper.pages))

@@ -175,17 +175,17 @@ pub(super) fn marks_of(marking: &Marking, paint: &Paint, bodies: &[Body], marks:
         3 => index.iter_mut().for_each(|index| *index = marking.to_palette.scale(*index)),
         _ => index.fill(0),
     }
-    let mut ends = [[0; CHUNK]; 4];
+    let [mut head_x, mut head_y, mut tail_x, mut tail_y] = [[0; CHUNK]; 4];
     let tail_lag = if marking.brush.ribbon == 0 { marking.head_lag } else { marking.tail_lag };
     for i in 0..count {
         let step = if marking.tail_lag == 0 { IVec2::ZERO } else { step_of(body(i).velocity(), marking.step_shift) };
         let (head, tail) =
             (marking.place(body(i).position, step, marking.head_lag), marking.place(body(i).position, step, tail_lag));
-        (ends[0][i], ends[1][i], ends[2][i], ends[3][i]) = (head.x, head.y, tail.x, tail.y);
+        (head_x[i], head_y[i], tail_x[i], tail_y[i]) = (head.x, head.y, tail.x, tail.y);
     }
     for (i, mark) in marks[..count].iter_mut().enumerate() {
         let color = paint.0[(index[i] as usize).min(PALETTE_SIZE - 1)];
-        *mark = Mark { head: IVec2::new(ends[0][i], ends[1][i]), tail: IVec2::new(ends[2][i], ends[3][i]), color };
+        *mark = Mark { head: IVec2::new(head_x[i], head_y[i]), tail: IVec2::new(tail_x[i], tail_y[i]), color };
     }
 }
 

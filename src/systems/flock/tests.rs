@@ -162,6 +162,7 @@ fn every_instruction_set_gives_the_bits_of_the_plain_rules() {
                     steer(&rules, Land::default(), body, if rules.is_social() { look() } else { Sums::default() })
                 };
                 let expected: Vec<_> = bench.by_id().iter().map(plain).collect();
+                bench.flock.set_bodies(bench.by_id());
                 bench.flock.tick(&rules, Land::default());
                 assert!(bench.by_id() == expected, "scene {index}, tick {tick}, {level:?}");
             }
