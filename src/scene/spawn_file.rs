@@ -63,7 +63,11 @@ impl SpawnFile {
         let mut file = Self { source: text::read(path, MOST_BYTES)?, agents: Vec::new(), offsets: Vec::new() };
         let header = file.header()?;
         file.rows(&header)?;
-        Ok(file)
+        if file.agents.is_empty() {
+            Err(file.mistake(0, "this spawn file has a header and no agents"))
+        } else {
+            Ok(file)
+        }
     }
 
     /// The agents in id order, once each is known to fit the flock.

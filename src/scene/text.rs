@@ -21,7 +21,8 @@ pub(super) fn read(path: &Path, most_bytes: u64) -> Result<Arc<Source>, Diagnost
         return Err(too_large());
     }
     let text = decode(bytes).filter(|text| !text.contains('\0')).ok_or_else(|| cannot(&"it is not a text file"))?;
-    Ok(Arc::new(Source { name, text: tidy(text) }))
+    let text = Some(tidy(text)).filter(|text| !text.trim().is_empty()).ok_or_else(|| cannot(&"it is empty"))?;
+    Ok(Arc::new(Source { name, text }))
 }
 
 fn decode(bytes: Vec<u8>) -> Option<String> {

@@ -56,7 +56,7 @@ fn a_broken_ragged_or_oversized_map_gets_its_cause() {
         ("a.map", map("...\n.?.\n"), &[":6:", "`?`"]),
         ("a.map", b"height 99999\nwidth 4000000000\nmap\n".into(), &["4000000000x99999", "8192"]),
         ("a.map", b"height two\n".into(), &[":1:", "`two`"]),
-        ("a.map", Vec::new(), &["no line `map`"]),
+        ("a.map", b"type octile".into(), &["no line `map`"]),
         ("a.png", png(2, 2, &[7; 16])[..45].into(), &["a.png", "not a whole PNG"]),
         ("a.png", b"GIF89a and so on".into(), &["not a whole PNG"]),
         ("a.png", png(9000, 1, &[0; 36_000]), &["9000x1", "8192"]),

@@ -84,7 +84,7 @@ fn spawn_files_are_read_as_people_save_them() {
 
 #[test]
 fn a_doubtful_spawn_file_is_refused_at_its_line() {
-    let cases: [(&str, &[&str]); 9] = [
+    let cases: [(&str, &[&str]); 11] = [
         ("x,y,vx,vy\n1,2,3,4\n\n1,two,3,4", &["start.csv:4:", "`y` is \"two\""]),
         ("x,y,vx,vy\n1,2,3", &[":2:", "`vy`"]),
         ("x,y,vx,vy\n1,5,2,5,3,4", &[":2:", "6 fields"]),
@@ -93,6 +93,8 @@ fn a_doubtful_spawn_file_is_refused_at_its_line() {
         ("x,y,vx,vy\n1,2000,3,4", &[":2:", "outside"]),
         ("id,x,y\n1000,1,2\n1000,3,4", &[":3:", "twice"]),
         ("x,y,vel_x,vel_y\n1,2,3,4", &[":1:", "`vx` and `vy`"]),
+        (" \n", &["it is empty"]),
+        ("x,y,vx,vy\n", &["no agents"]),
         ("a,b,c\n1,2,3", &["no header"]),
     ];
     for (text, parts) in cases {
