@@ -54,9 +54,10 @@ pub(super) fn fill_flock(flock: &mut FlockSettings, given: &Values, world: &Worl
     derive!(flock.perception_radius, given, (spacing * (NEIGHBOURS / PI).sqrt()).min(side / 4.0));
     let radius = flock.perception_radius;
 
-    // A small flock sees far, and would otherwise cross the frame faster than the eye follows.
+    // A small flock sees far, and would otherwise cross the frame faster than the eye follows. Held any
+    // slower, it settles into one even sheet.
     let half_across = flock.bounds.size.min_element() * f64::from(world.tick_rate) / 2.0;
-    let natural_speed = (RADII_A_SECOND * radius).min(side / 3.0).min(half_across);
+    let natural_speed = (RADII_A_SECOND * radius).min(0.75 * side).min(half_across);
     derive!(flock.max_speed, given, natural_speed);
     if !given.contains_key("max_speed") {
         flock.max_speed = flock.max_speed.max(flock.min_speed);
