@@ -58,7 +58,8 @@ pub(super) struct Mp4 {
 impl Mp4 {
     pub(super) fn new(mut output: Output, size: [u32; 2], rate: FrameRate) -> Result<Self> {
         let config = EncoderConfig::new()
-            .rate_control_mode(encoder::RateControlMode::Quality)
+            // The one mode that keeps to a range of quantisers, drops no frame, and prints no warning about it.
+            .rate_control_mode(encoder::RateControlMode::Bufferbased)
             .qp(encoder::QpRange::new(QUANTISER, QUANTISER))
             .bitrate(encoder::BitRate::from_bps(if size[0] * size[1] > 1920 * 1088 { 200_000_000 } else { 50_000_000 }))
             .max_frame_rate(encoder::FrameRate::from_hz(rate.as_f64() as f32))

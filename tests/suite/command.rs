@@ -38,7 +38,7 @@ fn a_new_user_can_start_check_and_render_with_no_driver_or_ffmpeg() {
         .unwrap()
         .to_string();
     assert_says(out.lines().last().unwrap(), &["film.mp4", "on cpu", &digest]);
-    assert_says(&progress, &["%"]);
+    assert!(!progress.is_empty() && progress.lines().all(|line| line.starts_with("rendering: ")), "{progress}");
     assert_eq!(crate::export::decoded(&folder.path().join("film.mp4")).len(), 3 * 320 * 180 * 3);
     assert_says(&bare("run mine.toml --ticks 1 --device gpu", 1).1, &["none was found", "cpu"]);
     assert_says(&bare("verify mine.toml --ticks 1", 1).1, &["no GPU adapter"]);
