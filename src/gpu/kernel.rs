@@ -49,7 +49,7 @@ impl Gpu {
         let (mut bindings, mut entries) = (Vec::new(), Vec::new());
         for (_, variable) in module.global_variables.iter() {
             let Some(at) = variable.binding.as_ref().filter(|at| at.group == 1) else { continue };
-            let writes = matches!(variable.space, naga::AddressSpace::Storage { access } if access.contains(naga::StorageAccess::STORE));
+            let writes = variable.space.access().contains(naga::StorageAccess::STORE);
             let storage = entry(at.binding, wgpu::BufferBindingType::Storage { read_only: !writes });
             let view_dimension = wgpu::TextureViewDimension::D2;
             let ty = match module.types[variable.ty].inner {

@@ -170,8 +170,8 @@ mod tests {
             for &me in &near {
                 let (cell, mut found) = (grid.cell_of(me), Vec::new());
                 grid.strips(cell.y, cell.x..=cell.x, |run, seam| {
-                    let candidates = buckets.order()[buckets.span(run)].iter().map(|&other| (other as usize, near[other as usize] + seam - me));
-                    for (other, offset) in candidates {
+                    for other in buckets.order()[buckets.span(run)].iter().map(|&other| other as usize) {
+                        let offset = near[other] + seam - me;
                         assert!(grid.wide != 0 || offset.abs().max_element() < 1 << 15, "16 bits would alias");
                         found.extend(grid.in_range(offset).then_some(other));
                     }

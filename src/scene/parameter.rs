@@ -138,7 +138,11 @@ macro_rules! parameters {
                 }
             }
 
-            fn put(&mut self, parameter: &super::parameter::Parameter, value: &super::value::Value) -> std::result::Result<(), super::setting::Refusal> {
+            fn put(
+                &mut self,
+                parameter: &super::parameter::Parameter,
+                value: &super::value::Value,
+            ) -> std::result::Result<(), super::setting::Refusal> {
                 match parameter.name {
                     $(stringify!($name) => self.$name = super::setting::Setting::read(value, &parameter.range)?,)*
                     other => unreachable!("`{other}` belongs to another table"),

@@ -87,21 +87,75 @@ impl FlockFigures {
         let total: f64 = flock.weights().iter().map(|weight| weight.abs()).sum();
         let (social, tick_rate) = (flock.is_social(), f64::from(scene.world.tick_rate));
         let pale = scene.look.background.0[..3].iter().all(|&byte| byte > 200);
-        let cases = [
-            (total == 0.0, "every weight is 0, so agents will coast in straight lines; try separation 1.5, alignment 1.5 and cohesion 0.8".into()),
-            (social && neighbours < 4.0, format!("with {neighbours:.1} neighbours each, agents will seldom flock unless something gathers them; raise `perception_radius`")),
-            (social && neighbours > 120.0, format!("with {neighbours:.0} neighbours each, ticks will be slow and the flock will move as one sheet; lower `perception_radius`")),
-            (flock.separation > 0.0 && separation_share < 0.2, "`separation_radius` is so small that flocks will clot; try half of `perception_radius`".into()),
-            (flock.separation > 0.0 && separation_share > 1.0, "`separation_radius` is beyond `perception_radius`, and no more than that counts".into()),
-            (flock.cohesion > 0.0 && flock.separation <= 0.0, "cohesion with no separation will pull flocks into points".into()),
-            (social && turning_circle > 25.0, format!("a turning circle of {turning_circle:.0} perception radii is too wide to follow neighbours, so flocks will pass through each other; raise `max_force`")),
-            (social && turning_circle < 0.5 && total > 10.0, format!("with a turning circle of {turning_circle:.2} perception radii, agents will jitter in clumps; lower `max_force`")),
-            (social && ticks_to_cross < 1.5, format!("agents cross their perception radius in {ticks_to_cross:.2} ticks, so they will miss those that they meet; lower `max_speed` or raise `world.tick_rate`")),
-            (social && ticks_to_cross > 60.0, format!("agents take {ticks_to_cross:.0} ticks to cross their perception radius, so flocks will form slowly; raise `max_speed`")),
-            (total > tick_rate, format!("the weights add up to {total}, more than the tick rate, so steering will overshoot and shiver; lower them or raise `world.tick_rate`")),
-            (flock.avoid != 0.0 && scene.terrain.is_none(), "`avoid` does nothing without [terrain]".into()),
-            (flock.blend == Blend::Add && pale, "added light will hardly show on so pale a background; try `blend = \"over\"`".into()),
-        ];
-        cases.into_iter().filter(|(applies, _)| *applies).map(|(_, text)| text).collect()
+        let mut advice = Vec::new();
+        let mut warn = |applies: bool, problem: &str, remedy: &str| {
+            advice.extend(applies.then(|| format!("{problem}; {remedy}")));
+        };
+        warn(
+            total == 0.0,
+            "every weight is 0, so agents will coast in straight lines",
+            "try separation 1.5, alignment 1.5 and cohesion 0.8",
+        );
+        warn(
+            social && neighbours < 4.0,
+            &format!("with {neighbours:.1} neighbours each, agents will seldom flock unless something gathers them"),
+            "raise `perception_radius`",
+        );
+        warn(
+            social && neighbours > 120.0,
+            &format!("with {neighbours:.0} neighbours each, ticks will be slow and the flock will move as one sheet"),
+            "lower `perception_radius`",
+        );
+        warn(
+            flock.separation > 0.0 && separation_share < 0.2,
+            "`separation_radius` is so small that flocks will clot",
+            "try half of `perception_radius`",
+        );
+        warn(
+            flock.separation > 0.0 && separation_share > 1.0,
+            "`separation_radius` is beyond `perception_radius`",
+            "no more than that counts",
+        );
+        warn(
+            flock.cohesion > 0.0 && flock.separation <= 0.0,
+            "cohesion alone will pull flocks into points",
+            "add some `separation`",
+        );
+        warn(
+            social && turning_circle > 25.0,
+            &format!(
+                "with a turning circle of {turning_circle:.0} perception radii, flocks will pass through each other"
+            ),
+            "raise `max_force`",
+        );
+        warn(
+            social && turning_circle < 0.5 && total > 10.0,
+            &format!("with a turning circle of {turning_circle:.2} perception radii, agents will jitter in clumps"),
+            "lower `max_force`",
+        );
+        warn(
+            social && ticks_to_cross < 1.5,
+            &format!("agents cross their perception radius in {ticks_to_cross:.2} ticks, so they will miss each other"),
+            "lower `max_speed` or raise `world.tick_rate`",
+        );
+        warn(
+            social && ticks_to_cross > 60.0,
+            &format!(
+                "agents take {ticks_to_cross:.0} ticks to cross their perception radius, so flocks will form slowly"
+            ),
+            "raise `max_speed`",
+        );
+        warn(
+            total > tick_rate,
+            &format!("the weights add up to {total}, more than the tick rate, so steering will overshoot"),
+            "lower them or raise `world.tick_rate`",
+        );
+        warn(flock.avoid != 0.0 && scene.terrain.is_none(), "`avoid` has nothing to avoid", "add [terrain]");
+        warn(
+            flock.blend == Blend::Add && pale,
+            "added light will hardly show on so pale a background",
+            "try `blend = \"over\"`",
+        );
+        advice
     }
 }

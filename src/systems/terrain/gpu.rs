@@ -20,9 +20,12 @@ uniform! {
 
 #[cfg(test)]
 pub(crate) const SHADERS: [&Shader; 7] = [&DAB, &FALL, &LEVEL, &CURRENTS, &PACK, &SOLIDS, &RELIEF];
-const DAB: Shader = shader!("pour", Dab, ["land/cells", "terrain/sleep", "terrain/dab"], flags: [COPY], constants: [TILE_WIDTH, TILE_HEIGHT, QUIET]);
-const FALL: Shader = shader!("fall", Sweep, ["land/cells", "terrain/sleep", "terrain/flux", "terrain/grains"], constants: [TILE_WIDTH, TILE_HEIGHT, QUIET, STRIP]);
-const LEVEL: Shader = shader!("level", Sweep, ["land/cells", "terrain/sleep", "terrain/flux", "terrain/level"], constants: [TILE_WIDTH, TILE_HEIGHT, QUIET, WINDOW]);
+const DAB: Shader = shader!("pour", Dab, ["land/cells", "terrain/sleep", "terrain/dab"],
+    flags: [COPY], constants: [TILE_WIDTH, TILE_HEIGHT, QUIET]);
+const FALL: Shader = shader!("fall", Sweep, ["land/cells", "terrain/sleep", "terrain/flux", "terrain/grains"],
+    constants: [TILE_WIDTH, TILE_HEIGHT, QUIET, STRIP]);
+const LEVEL: Shader = shader!("level", Sweep, ["land/cells", "terrain/sleep", "terrain/flux", "terrain/level"],
+    constants: [TILE_WIDTH, TILE_HEIGHT, QUIET, WINDOW]);
 const CURRENTS: Shader = shader!("currents", GridParams, ["land/cells", "terrain/currents"]);
 const PACK: Shader = shader!("read terrain", GridParams, ["terrain/pack"]);
 const SOLIDS: Shader = shader!("solids", GridParams, ["land/cells", "terrain/solids"]);
