@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use clap::Args;
 use serde_json::{Map, json};
-use throng::{Grid, World};
+use throng::{Error, Grid, World};
 
 use super::failure::{Failure, Outcome, say};
 use super::scene::SceneArgs;
@@ -28,7 +28,7 @@ pub struct Run {
 }
 
 fn cannot_write(path: &Path) -> impl FnOnce(io::Error) -> Failure {
-    move |error| Failure::Failed(format!("cannot write {}: {error}", path.display()))
+    move |source| Error::Write { path: path.into(), source }.into()
 }
 
 impl Run {

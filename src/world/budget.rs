@@ -26,7 +26,8 @@ fn land_bytes(scene: &Resolved, on_gpu: bool) -> u64 {
 
 /// Refuses terrain and routes that do not fit, and else gives the memory that they leave.
 fn admit_land(scene: &Resolved, device: &Device) -> Result<Option<u64>, Diagnostic> {
-    let (memory, Some(terrain)) = (device.memory(), &scene.terrain) else { return Ok(device.memory()) };
+    let memory = device.memory();
+    let Some(terrain) = &scene.terrain else { return Ok(memory) };
     let (cells, layout, needed) =
         (terrain.settings.cells, RoutesState::layout(scene), land_bytes(scene, device.gpu().is_some()));
     let refuse = |why: String| {
