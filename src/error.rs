@@ -18,6 +18,9 @@ pub enum Error {
     /// There is no such adapter, or it failed.
     #[error("{0}")]
     Device(String),
+    /// ffmpeg is missing, or failed.
+    #[error("{0}")]
+    Encoder(String),
     /// A file could not be written.
     #[error("cannot write {}: {source}", path.display())]
     Write {

@@ -23,6 +23,7 @@ mod hash;
 mod land;
 mod math;
 mod raster;
+mod record;
 mod scene;
 mod systems;
 mod view;
@@ -33,17 +34,17 @@ mod shader_tests;
 
 pub use error::{Diagnostic, Error, Result};
 #[cfg(feature = "export")]
-pub use export::{Export, Exported, FrameRate, Progress};
+pub use export::{Codec, Export, Exported, FrameRate, Progress, Recipe, Sheet, write_whole};
 pub use gpu::Device;
 pub use hash::{HashConfig, HashInput, SpatialHash};
-pub use raster::Fit;
 pub use scene::{
-    Agent, Blend, ColorBy, Command, Edges, Flock, Goal, Habitat, Look, Material, Palette, Parameter, Route, Scene,
-    Shape, Spawn, Sprite, Terrain, Tone, Value, Vector,
+    Agent, Audio, Blend, Camera, Channel, ColorBy, Command, Curve, Ease, Edges, Emitter, Fit, Flock, Force, Goal,
+    Habitat, Look, Mask, Material, Palette, Parameter, Relation, Route, Scene, Scent, Shape, Spawn, Sprite, Take,
+    Terrain, Tone, Value, Vector, Wave,
 };
 pub use systems::routes::{RouteConfig, RouteFields};
-pub use view::{Frame, View};
-pub use world::{Digest, FlockFigures, Grid, Report, Stats, World};
+pub use view::{Alpha, Frame, View};
+pub use world::{Audit, Checkpoint, Digest, FlockFigures, Grid, Report, Stats, World};
 pub use {glam, wgpu};
 
 /// The manual's Rust, run as doc tests.

@@ -10,6 +10,8 @@ fn shaders() -> Vec<&'static Shader> {
     scan.iter()
         .chain(hash)
         .chain(crate::systems::flock::SHADERS)
+        .chain(crate::systems::flock::DIRECTING_SHADERS)
+        .chain(crate::systems::scent::SHADERS)
         .chain(crate::systems::terrain::SHADERS)
         .chain(crate::systems::routes::SHADERS)
         .chain(crate::view::SHADERS)

@@ -1,5 +1,8 @@
 // One agent's state. Twin of src/systems/flock/body.rs.
 
+// Set in the id of a free place in a pool.
+const DEAD = 0x80000000u;
+
 struct Body {
     position: vec2i,
     coarse: u32,

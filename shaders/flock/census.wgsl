@@ -8,7 +8,7 @@
 @compute @workgroup_size(GROUP_SIZE)
 fn main(thread: Thread) {
     let index = item_of(thread);
-    if index >= launch.end {
+    if index >= launch.end || sorted[index].w >= DEAD {
         return;
     }
     let grid = params.grid;

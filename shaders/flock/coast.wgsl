@@ -6,7 +6,7 @@
 @compute @workgroup_size(GROUP_SIZE)
 fn main(thread: Thread) {
     let index = item_of(thread);
-    if index >= launch.end {
+    if index >= launch.end || bodies[index].w >= DEAD {
         return;
     }
     let body = body_of(bodies[index], motions[index].x);

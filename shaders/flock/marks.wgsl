@@ -3,6 +3,9 @@
 @group(1) @binding(1) var<storage, read> bodies: array<vec4u>;
 @group(1) @binding(2) var<storage, read> motions: array<vec2u>;
 @group(1) @binding(3) var<storage, read> palette: array<vec4u>;
+@group(1) @binding(5) var<storage, read> traits: array<Traits>;
+@group(1) @binding(6) var<storage, read> homes: array<Home>;
+@group(1) @binding(7) var<storage, read> tints: array<u32>;
 
 fn place(position: vec2i, stride: vec2i, lag: i32) -> vec2i {
     let back = position - vec2i(mul_q15(stride.x, lag), mul_q15(stride.y, lag));
@@ -23,9 +26,41 @@ fn palette_index(body: Body) -> u32 {
     return select(0u, scale(params.to_palette, body.id), params.color_by == 3u);
 }
 
+// The palette is a ramp of greys, which takes each byte to linear light.
+fn linear_of(color: u32) -> vec4u {
+    let light = vec3u(palette[color & 255u].x, palette[(color >> 8u) & 255u].x, palette[(color >> 16u) & 255u].x);
+    let alpha = (color >> 24u) + (color >> 31u);
+    return vec4u((light * alpha) >> vec3u(8u), alpha << 8u);
+}
+
+fn directed_color(body: Body, own: Traits, plain: vec4u) -> vec4u {
+    var color = plain;
+    if params.color_by == 4u {
+        let life = max(own.age + own.left, 1u);
+        let down = max(firstLeadingBit(life), 23u) - 23u;
+        color = palette[select((own.age >> down) * 255u / (life >> down), 0u, own.left == 0u)];
+    } else if params.color_by == 5u {
+        color = palette[min(u32(own.panic) >> 7u, 255u)];
+    } else if params.color_by == 6u {
+        color = linear_of(homes[body.id].color);
+    } else if params.color_by == 7u {
+        color = linear_of(tints[index_in(params.tints, body.position)]);
+    } else if params.color_by == 8u {
+        color = linear_of(own.color);
+    }
+    let nearest_end = min(min(own.age, params.fade), select(own.left, params.fade, own.left == 0u));
+    return (color * select(scale(params.to_fade, nearest_end), u32(ONE), nearest_end == params.fade)) >> vec4u(15u);
+}
+
 fn mark_of(body: Body) -> Mark {
-    let stride = select(step_of(velocity_of(body), params.step_shift), vec2i(0), params.tail_lag == 0);
+    var stride = step_of(velocity_of(body), params.step_shift);
+    var color = palette[min(palette_index(body), PALETTE_SIZE - 1u)];
+    if DIRECTED {
+        let own = traits[body.id];
+        stride = vec2i(own.stride[0], own.stride[1]);
+        color = directed_color(body, own, color);
+    }
+    stride = select(stride, vec2i(0), params.tail_lag == 0);
     let head = place(body.position, stride, params.head_lag);
-    let tail = select(place(body.position, stride, params.tail_lag), head, params.brush.ribbon == 0u);
-    return Mark(head, tail, palette[min(palette_index(body), PALETTE_SIZE - 1u)]);
+    return Mark(head, select(place(body.position, stride, params.tail_lag), head, params.brush.ribbon == 0u), color);
 }

@@ -3,14 +3,13 @@
 // A neighbour is (x and y in 16 wrapping bits each, coarse velocity). If WIDE, it is (x, y) and then (coarse
 // velocity, 0).
 @group(1) @binding(0) var<storage, read> near_low: array<vec2u>;
-@group(1) @binding(1) var<storage, read> near_high: array<vec2u>;
 @group(1) @binding(2) var<storage, read> starts: array<u32>;
 @group(1) @binding(3) var<storage, read_write> counts: array<atomic<u32>>;
 
 fn record(slot: u32, part: u32) -> vec2u {
     let length = select(1u, 2u, WIDE);
     if SPLIT && slot >= params.near_split {
-        return near_high[(slot - params.near_split) * length + part];
+        return high_record((slot - params.near_split) * length + part);
     }
     return near_low[slot * length + part];
 }

@@ -8,6 +8,9 @@
 @group(1) @binding(5) var<storage, read_write> near: array<vec2u>;
 
 fn slot_of(at: vec2i, id: u32, rank: u32) -> u32 {
+    if id >= DEAD {
+        return starts[params.grid.buckets] + rank;
+    }
     let bucket = bucket_of(params.grid, cell_of(params.grid, at));
     let start = starts[bucket];
     let end = starts[bucket + 1u];

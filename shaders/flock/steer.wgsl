@@ -7,24 +7,6 @@ struct Sums {
     coincident: i32,
 }
 
-struct Mix {
-    pull: vec2i,
-    drag: i32,
-}
-
-fn aim(sum: Mix, weight: i32, toward: vec2i) -> Mix {
-    return Mix(sum.pull + unit(toward) * weight, sum.drag + select(weight, 0, (toward.x | toward.y) == 0));
-}
-
-fn wrap(value: vec2i, period: vec2i) -> vec2i {
-    return value + select(select(vec2i(0), -period, value >= period), period, value < vec2i(0));
-}
-
-fn shortest(offset: vec2i, period: vec2i) -> vec2i {
-    let halfway = period >> vec2u(1u);
-    return offset + select(select(vec2i(0), period, offset < -halfway), -period, offset > halfway);
-}
-
 fn offset_to(position: vec2i, point: vec2i) -> vec2i {
     return select(point - position, shortest(point - position, params.rules.size), params.rules.grid.wraps != 0u);
 }
@@ -82,10 +64,10 @@ fn flowing(sum: Mix, position: vec2i, heading: vec2i) -> Mix {
     return aim(sum, rules.flow, curl(rules.noise, wrap(vec2i(x, y), rules.noise.cells * ONE)));
 }
 
-fn accelerate(velocity: vec2i, sum: Mix) -> vec2i {
+fn accelerate(velocity: vec2i, sum: Mix, top_speed: i32) -> vec2i {
     let rules = &params.rules;
     let drag = vec2i(mul_q15(velocity.x, sum.drag), mul_q15(velocity.y, sum.drag));
-    let mixed = scaled(round_shift2(sum.pull, 15u), rules.max_speed) - drag;
+    let mixed = scaled(round_shift2(sum.pull, 15u), top_speed) - drag;
     let along = unit(mixed);
     let change = i32(scale(rules.gain, u32(min(length_along(mixed, along), rules.knee))));
     return velocity + scaled(along, min(change, rules.max_change));
@@ -100,7 +82,9 @@ fn travel(position: vec2i, velocity: vec2i) -> vec4i {
 // `social` is what `flocking` gave, or zero for a flock that does not look round.
 fn steer(body: Body, heading: vec2i, social: Mix) -> Body {
     let rules = &params.rules;
-    var sum = social;
+    let nudge = nudge_of(body.id);
+    let top_speed = rules.max_speed + nudge.haste;
+    var sum = Mix(social.pull + nudge.pull, social.drag + nudge.drag);
     var angle = body.fine >> 16u;
     if GOAL && (rules.seek | rules.flee | rules.arrive) != 0 {
         sum = targeting(sum, body.position);
@@ -118,8 +102,8 @@ fn steer(body: Body, heading: vec2i, social: Mix) -> Body {
     if TERRAIN && rules.follow != 0 {
         sum = following(sum, body.id, body.position);
     }
-    let pushed = accelerate(velocity_of(body), sum);
-    var velocity = limit(pushed, rules.min_speed, rules.max_speed);
+    let pushed = accelerate(velocity_of(body), sum, top_speed);
+    var velocity = limit(pushed, rules.min_speed, top_speed);
     // Found afresh, so that a pipeline with no other use for the heading finds it only for agents at rest.
     var last_heading = select(vec2i(0), heading, TERRAIN);
     if (velocity.x | velocity.y) == 0 {

@@ -35,7 +35,11 @@ fn threads(at: vec2u) -> u32 {
     return (square * square) >> 8u;
 }
 
-fn ground(pixel: vec2u, background: vec3u) -> vec3u {
+fn opaque(color: vec3u) -> vec4u {
+    return vec4u(min(color, vec3u(0xffffu)), 0xffffu);
+}
+
+fn ground(pixel: vec2u, background: vec4u) -> vec4u {
     let look = &params.shading;
     let inside = vec2u(vec2i(pixel) * 256 + 128 - look.origin);
     if any(inside >= look.span) {
@@ -55,7 +59,7 @@ fn ground(pixel: vec2u, background: vec3u) -> vec3u {
         solid = times(times(look.sand.xyz, 185u + shade + shade / 2u), light);
     }
     if depth == 0u {
-        return select(min(solid, vec3u(0xffffu)), background, material == EMPTY);
+        return select(opaque(solid), background, material == EMPTY);
     }
     let at = vec2u(scale(look.to_height, inside.x), scale(look.to_height, inside.y));
     let once = (1500u << 12u) / (1500u + sunk);
@@ -67,8 +71,8 @@ fn ground(pixel: vec2u, background: vec3u) -> vec3u {
     if is_solid(word) {
         let lit = min(times(solid, 200u + ((net * cubed(falling(buried, 220u))) >> 6u)), vec3u(0x3ffffu));
         let dimmed = times((lit * vec3u(twice + 1900u, once + 900u, once + 1000u)) >> vec3u(12u), 230u);
-        return min(dimmed + (tinted >> vec3u(14u)) + (shaft >> vec3u(1u)), vec3u(0xffffu));
+        return opaque(dimmed + (tinted >> vec3u(14u)) + (shaft >> vec3u(1u)));
     }
     let foam = select(select(0u, 2500u, material == EMPTY), 14000u, depth == 1u);
-    return min((tinted >> vec3u(12u)) + shaft + foam + times(water + 9000u, (net * cubed(falling(sunk, 220u))) >> 8u), vec3u(0xffffu));
+    return opaque((tinted >> vec3u(12u)) + shaft + foam + times(water + 9000u, (net * cubed(falling(sunk, 220u))) >> 8u));
 }

@@ -32,21 +32,28 @@ fn main(thread: Thread) {
     if index >= launch.end {
         return;
     }
-    let pixel = vec2u(index % params.bloom.frame.x, index / params.bloom.frame.x);
-    var color = params.background.xyz;
+    let on_canvas = vec2u(index % params.bloom.frame.x, index / params.bloom.frame.x);
+    let pixel = on_canvas + vec2u(0u, params.bloom.first_row);
+    var color = params.background;
     if TERRAIN {
-        color = ground(pixel, color);
+        color = ground(on_canvas, color);
     }
     if INK {
         let dry = ink[index];
-        color = min((dry.xyz + ((color * ((FULL_DRY - dry.w) >> 14u)) >> vec3u(2u)) + 8192u) >> vec3u(14u), vec3u(0xffffu));
+        let bare = (color * ((FULL_DRY - dry.w) >> 14u)) >> vec4u(2u);
+        color = min((dry + bare + 8192u) >> vec4u(14u), vec4u(0xffffu));
     }
     if LIGHT {
         var amount = min(settled(light[index]).xyz, vec3u(WHITE));
         if params.bloom.strength != 0u {
             amount = min(amount + glow_at(pixel), vec3u(WHITE));
         }
-        color = vec3u(expose(color.x, amount.x), expose(color.y, amount.y), expose(color.z, amount.z));
+        color = vec4u(expose(color.x, amount.x), expose(color.y, amount.y), expose(color.z, amount.z), color.w);
+    }
+    if params.deep != 0u {
+        picture[2u * index] = color.x | (color.y << 16u);
+        picture[2u * index + 1u] = color.z | (color.w << 16u);
+        return;
     }
     let noise = select(128u, random(params.dither_key, pixel.x | (pixel.y << 16u)) >> 24u, params.dither != 0u);
     let bytes = (vec3u(tables[color.x], tables[color.y], tables[color.z]) + noise) >> vec3u(8u);

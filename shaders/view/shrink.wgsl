@@ -13,7 +13,7 @@ fn main(thread: Thread) {
     let low = texel * params.frame / params.size;
     let high = max((texel + 1u) * params.frame / params.size, low + 1u);
     var sum = vec4u(0u);
-    for (var y = low.y; y < high.y; y++) {
+    for (var y = low.y - params.first_row; y < min(high.y - params.first_row, params.rows); y++) {
         for (var x = low.x; x < high.x; x++) {
             sum += min(settled(light[y * params.frame.x + x]), vec4u(BRIGHTEST)) >> vec4u(10u);
         }

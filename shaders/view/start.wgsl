@@ -1,12 +1,39 @@
-// Starts a frame from the trail as it is by then.
+// Starts a frame from the trail as it is by then, and where the camera has gone. Twin of src/view/warp.rs.
 
 @group(1) @binding(0) var<storage, read> trail: array<vec4u>;
 @group(1) @binding(1) var<storage, read_write> canvas: array<vec4u>;
 
+fn texel(at: vec2i) -> vec4u {
+    if any(vec2u(at) >= params.warp.size) {
+        return vec4u(0u);
+    }
+    return settled(trail[u32(at.y) * params.warp.size.x + u32(at.x)]);
+}
+
+fn lerp(a: vec4u, b: vec4u, part: u32) -> vec4u {
+    let low = ((a & vec4u(255u)) * (256u - part) + (b & vec4u(255u)) * part) >> vec4u(8u);
+    return (a >> vec4u(8u)) * (256u - part) + (b >> vec4u(8u)) * part + low;
+}
+
+fn sample(pixel: vec2u) -> vec4u {
+    let middle = pixel * 256u + 128u;
+    let at = vec2i(vec2u(scale(params.warp.step, middle.x), scale(params.warp.step, middle.y))) + params.warp.offset;
+    let low = at >> vec2u(8u);
+    let part = vec2u(at) & vec2u(255u);
+    let upper = lerp(texel(low), texel(low + vec2i(1, 0)), part.x);
+    return lerp(upper, lerp(texel(low + vec2i(0, 1)), texel(low + 1), part.x), part.y) & vec4u(0xfffffffeu);
+}
+
 @compute @workgroup_size(GROUP_SIZE)
 fn main(thread: Thread) {
     let index = item_of(thread);
-    if index < launch.end {
+    if index >= launch.end {
+        return;
+    }
+    let width = params.warp.size.x;
+    if width == 0u {
         canvas[index] = faded(trail[index], params.keep);
+    } else {
+        canvas[index] = faded(sample(vec2u(index % width, index / width)), params.keep);
     }
 }

@@ -17,10 +17,10 @@ pub struct Check {
 
 impl Check {
     pub fn run(self) -> Outcome {
-        let scene = self.scene.scene()?;
+        let scene = self.scene.open()?.scene;
         let (report, frozen) = (scene.check()?, scene.freeze()?.to_toml());
         if self.scene.device.is_some() {
-            self.scene.device()?.admit(&scene)?;
+            self.scene.device(&scene)?.admit(&scene)?;
         }
         if self.freeze { say(frozen.trim_end()) } else { say(format!("{frozen}\n{}", comments(&report))) }
     }

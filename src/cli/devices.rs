@@ -14,11 +14,10 @@ pub fn run() -> Outcome {
     say(describe(&Device::cpu(), format!("{} threads", rayon::current_num_threads())))?;
     for adapter in Device::adapters() {
         let info = adapter.get_info();
-        let driver = format!("{} {}", info.driver, info.driver_info);
         say(match Device::open(&adapter) {
             Ok(device) => describe(
                 &device,
-                format!("{}, {}", if device.is_hardware() { "hardware" } else { "software" }, driver.trim()),
+                format!("{}, {}", if device.is_hardware() { "hardware" } else { "software" }, device.driver()),
             ),
             Err(error) => format!("{}\n    {error}", info.name),
         })?;

@@ -54,3 +54,12 @@ pub fn say(text: impl std::fmt::Display) -> Outcome {
         _ => Ok(()),
     }
 }
+
+/// A line on standard error.
+pub fn note(text: impl std::fmt::Display) {
+    _ = writeln!(io::stderr(), "{text}");
+}
+
+pub fn warn(text: impl std::fmt::Display) {
+    note(format_args!("note: {text}"));
+}

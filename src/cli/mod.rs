@@ -3,10 +3,12 @@
 mod check;
 mod devices;
 mod failure;
+mod meter;
 mod new;
 mod render;
 mod run;
 mod scene;
+mod sheet;
 mod verify;
 
 use std::process::ExitCode;
@@ -20,6 +22,8 @@ Examples:
   throng render murmuration -o flock.mp4
   throng new mine && throng check mine.toml
   throng render mine.toml -o still.png --size 3840x2160 --set flock.birds.cohesion=1.2
+  throng sheet mine.toml -o sheet.png --vary flock.birds.cohesion=0..2
+  throng render still.png -o print.png --size 7680x4320
   throng verify boids --ticks 100
 
 Exit status: 0 done, 1 failed, 2 bad input.";
@@ -35,7 +39,9 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Export a film, a still or a sequence of frames
-    Render(render::Render),
+    Render(Box<render::Render>),
+    /// Make a labelled contact sheet over seeds, or over one parameter
+    Sheet(sheet::Sheet),
     /// Simulate without drawing, and print the digest
     Run(run::Run),
     /// Run on the CPU and on every adapter, and name the first difference
@@ -51,6 +57,7 @@ enum Command {
 pub fn main() -> ExitCode {
     let outcome: Outcome = match Cli::parse().command {
         Command::Render(command) => command.run(),
+        Command::Sheet(command) => command.run(),
         Command::Run(command) => command.run(),
         Command::Verify(command) => command.run(),
         Command::Check(command) => command.run(),

@@ -1,11 +1,10 @@
 //! `throng new`
 
-use std::fs::{self, File};
-use std::io::{ErrorKind, Write};
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
-use throng::Scene;
+use throng::{Scene, write_whole};
 
 use super::failure::{Failure, Outcome, say};
 
@@ -24,16 +23,17 @@ impl New {
         let is_toml = self.name.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"));
         let path = if is_toml { self.name } else { self.name.with_added_extension("toml") };
         let name = path.display();
-        let write = || {
-            path.parent().map_or(Ok(()), fs::create_dir_all)?;
-            File::create_new(&path)?.write_all(text.as_bytes())
-        };
-        write().map_err(|error| match error.kind() {
-            ErrorKind::AlreadyExists => {
-                Failure::BadInput(format!("{name} exists already, and was left as it is; choose another name"))
-            }
-            _ => Failure::Failed(format!("cannot write {name}: {error}")),
-        })?;
+        let (scene, folder) = (Scene::built_in(&self.from)?, path.parent().unwrap_or(Path::new("")));
+        let mut files: Vec<_> = scene.attachments().map(|(name, contents)| (folder.join(name), contents)).collect();
+        files.retain(|(path, contents)| !fs::read(path).is_ok_and(|there| there == *contents));
+        files.insert(0, (path.clone(), text.as_bytes()));
+        if let Some((path, _)) = files.iter().find(|(path, _)| path.exists()) {
+            return Err(Failure::BadInput(format!(
+                "{} exists already, and was left as it is; choose another name or folder",
+                path.display()
+            )));
+        }
+        files.iter().try_for_each(|(path, contents)| write_whole(path, |file| file.write_all(contents)))?;
         say(format!("wrote {name}; try `throng render {name} -o film.mp4`"))
     }
 }

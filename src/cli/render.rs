@@ -1,112 +1,267 @@
 //! `throng render`
 
-use std::io::{self, IsTerminal, Write};
-use std::ops::ControlFlow;
-use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use clap::Args;
-use indicatif::{ProgressBar, ProgressStyle};
-use throng::{Export, Fit, FrameRate, Progress, World};
+use clap::{ArgAction, Args};
+use throng::{Alpha, Checkpoint, Codec, Export, Exported, Fit, FrameRate, World};
 
-use super::failure::{Failure, Outcome, say};
-use super::scene::{SceneArgs, size};
+use super::failure::{Failure, Outcome, note, say, warn};
+use super::meter::Meter;
+use super::scene::{SceneArgs, pair, range, size};
 
-/// How often progress is printed where there is no terminal to draw a bar on.
-const LOG_INTERVAL: Duration = Duration::from_secs(5);
-
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+const PAPERS: [(&str, [f64; 2]); 7] = [
+    ("a0", [1189.0, 841.0]),
+    ("a1", [841.0, 594.0]),
+    ("a2", [594.0, 420.0]),
+    ("a3", [420.0, 297.0]),
+    ("a4", [297.0, 210.0]),
+    ("a5", [210.0, 148.0]),
+    ("letter", [279.4, 215.9]),
+];
 
 #[derive(Args)]
 pub struct Render {
     #[command(flatten)]
     scene: SceneArgs,
-    /// film.mp4, still.png (the last frame), or frames/%05d.png (a sequence from 0)
+
+    /// film.mp4, .mov, .webm, .mkv, .gif or .y4m; - (Y4M on standard output); still.png; frames/%05d.png; plot.svg
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
+
+    /// Play these recorded commands
+    #[arg(long, value_name = "FILE")]
+    take: Option<PathBuf>,
+
+    #[command(flatten)]
+    frames: Frames,
+
+    #[command(flatten)]
+    encoding: Encoding,
+
+    #[command(flatten)]
+    long: Long,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Frames")]
+struct Frames {
     /// The length [default: 5]
     #[arg(long, value_name = "S", conflicts_with = "frames", allow_negative_numbers = true)]
     seconds: Option<f64>,
+
     /// The length in frames
     #[arg(long, value_name = "N")]
     frames: Option<u64>,
-    /// Frames a second, such as 24 or 30000/1001
-    #[arg(long, value_name = "F", default_value = "60")]
-    fps: FrameRate,
+
+    /// Frames a second, such as 24 or 30000/1001 [default: 60; 25 for a GIF]
+    #[arg(long, value_name = "F")]
+    fps: Option<FrameRate>,
+
     /// In pixels [default: the world's size]
     #[arg(long, value_name = "WxH", value_parser = size)]
     size: Option<[u32; 2]>,
-    /// For another aspect ratio than the world's: contain (bars), cover (crop) or stretch
-    #[arg(long, default_value = "contain")]
-    fit: Fit,
+
+    /// For another aspect ratio than the world's: contain (bars, the default), cover (crop) or stretch
+    #[arg(long)]
+    fit: Option<Fit>,
+
+    /// Motion blur: 180 is a film camera's, and 360 the most
+    #[arg(long, value_name = "DEGREES", allow_negative_numbers = true)]
+    shutter: Option<f64>,
+
+    /// Moments averaged in a blurred frame [default: 4 to 32, by speed]
+    #[arg(long, value_name = "N")]
+    samples: Option<u32>,
+
+    /// Make a loop, by a cross-fade of so many seconds [default: 1]
+    #[arg(long = "loop", value_name = "S", num_args = 0..=1, default_missing_value = "1")]
+    cross_fade: Option<f64>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Encoding")]
+struct Encoding {
+    /// h264 (built in); or through ffmpeg x264, hevc, vp9, prores422, prores4444
+    #[arg(long)]
+    codec: Option<Codec>,
+
+    /// From 0, the smallest film, to 100, the best [default: 75]
+    #[arg(long, value_name = "Q")]
+    quality: Option<u32>,
+
+    /// Bits a channel in a PNG: 8 or 16
+    #[arg(long, value_name = "BITS")]
+    depth: Option<u32>,
+
+    /// Make the background transparent
+    #[arg(long)]
+    transparent: bool,
+
+    /// How alpha is stored: straight (the default) or premultiplied
+    #[arg(long, value_name = "KIND", value_parser = alpha)]
+    alpha: Option<Alpha>,
+
+    /// Leave the scene's sound out
+    #[arg(long)]
+    mute: bool,
+
+    /// An SVG's page: a0 to a5, letter, or millimetres like 420x297 [default: a4]
+    #[arg(long, value_name = "SIZE", value_parser = paper)]
+    paper: Option<Paper>,
+
+    /// Agents of each flock that an SVG traces [default: 1000]
+    #[arg(long, value_name = "N")]
+    paths: Option<u32>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Long renders")]
+struct Long {
+    /// Go on from where the same render was stopped or killed
+    #[arg(long)]
+    resume: bool,
+
+    /// Seconds of rendering between the checkpoints that --resume uses [default: 30]
+    #[arg(long, value_name = "S", value_parser = duration)]
+    checkpoint_every: Option<Duration>,
+
+    /// Only the frames from A up to B, under their own numbers
+    #[arg(long, value_name = "A..B", value_parser = range)]
+    range: Option<Range<u64>>,
+
+    /// End by saving a checkpoint for the next range
+    #[arg(long, value_name = "FILE")]
+    save_checkpoint: Option<PathBuf>,
+
+    /// Simulate from this checkpoint instead of from the start
+    #[arg(long, value_name = "FILE")]
+    from: Option<PathBuf>,
+
+    /// Draw a still in tiles of so many rows, to take less memory
+    #[arg(long, value_name = "N")]
+    tile_rows: Option<u32>,
+
+    /// Do not check a sample of an adapter's steering on the CPU
+    #[arg(long = "no-audit", action = ArgAction::SetFalse)]
+    audit: bool,
+}
+
+/// A named size turns to suit the world.
+#[derive(Clone, Copy)]
+struct Paper {
+    size: [f64; 2],
+    turns: bool,
+}
+
+fn paper(text: &str) -> Result<Paper, String> {
+    let named =
+        PAPERS.iter().find(|(name, _)| name.eq_ignore_ascii_case(text)).map(|&(_, size)| Paper { size, turns: true });
+    named
+        .or(pair(text.trim_end_matches("mm")).map(|size| Paper { size, turns: false }))
+        .ok_or("write it like a3 or 420x297".into())
+}
+
+fn alpha(text: &str) -> Result<Alpha, String> {
+    match text.to_lowercase().as_str() {
+        "straight" => Ok(Alpha::Straight),
+        "premultiplied" => Ok(Alpha::Premultiplied),
+        _ => Err("it must be straight or premultiplied".into()),
+    }
+}
+
+fn duration(text: &str) -> Result<Duration, String> {
+    text.parse()
+        .ok()
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+        .ok_or("it must be 0 or more seconds".into())
 }
 
 impl Render {
-    pub fn run(self) -> Outcome {
-        let scene = self.scene.scene()?;
-        let mut export = Export::to(&self.output).fps(self.fps).fit(self.fit);
-        export = self.seconds.into_iter().fold(export, Export::seconds);
-        export = self.frames.into_iter().fold(export, Export::frames);
-        export = self.size.into_iter().fold(export, Export::size);
-        export.check(scene.check()?.size)?;
-        let mut world = World::on(&scene, self.scene.device()?)?;
-
-        // Without the handler an interrupt only loses the film, so failing to set it is no reason to stop.
-        _ = ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed));
-        let mut meter = Meter::new();
-        let exported = export.run_with(&mut world, |progress| {
-            meter.show(progress);
-            if INTERRUPTED.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        });
-        meter.bar.finish_and_clear();
-
-        let (exported, name) = (exported?, self.output.display());
-        if exported.frames == 0 {
-            return Err(Failure::Failed(format!("interrupted before the first frame; {name} was not written")));
+    /// `export` with what the flags say.
+    fn configure(&self, mut export: Export, world: &World) -> Outcome<Export> {
+        let Self { frames, encoding, long, .. } = self;
+        macro_rules! pass_on {
+            ($($group:ident.$flag:ident),*) => {
+                $(export = $group.$flag.clone().into_iter().fold(export, Export::$flag);)*
+            };
         }
-        let ([width, height], frames, device) = (exported.size, exported.frames, world.device().name());
-        let plural = if frames == 1 { "" } else { "s" };
-        say(format!(
-            "wrote {name}: {frames} frame{plural} of {width}x{height} on {device}, tick {}, digest {}",
-            world.tick(),
-            world.digest()?
-        ))?;
+        pass_on!(
+            frames.seconds,
+            frames.frames,
+            frames.fps,
+            frames.size,
+            frames.fit,
+            frames.shutter,
+            frames.samples,
+            frames.cross_fade
+        );
+        pass_on!(encoding.codec, encoding.quality, encoding.depth, encoding.alpha, encoding.paths);
+        pass_on!(long.checkpoint_every, long.range, long.save_checkpoint, long.tile_rows);
+        if let Some(Paper { size: [long, short], turns }) = encoding.paper {
+            export = export.paper(if turns && world.size().x < world.size().y { [short, long] } else { [long, short] });
+        }
+        export =
+            long.from.as_ref().map(Checkpoint::load).transpose()?.into_iter().fold(export, Export::from_checkpoint);
+        Ok(export.mute(encoding.mute).resume(long.resume).audit(long.audit))
+    }
+
+    pub fn run(self) -> Outcome {
+        let mut opened = self.scene.open()?;
+        if self.encoding.transparent {
+            opened.scene.set("look.background", "transparent")?;
+        }
+        let mut world = opened.world(self.scene.device(&opened.scene)?, self.take.as_deref())?;
+        let export = opened.recipe.map_or_else(|| Export::to(&self.output), |recipe| recipe.export(&self.output));
+        let (export, mut meter, mut warned) = (self.configure(export, &world)?, Meter::new(), 0);
+        let exported = export.run_with(&mut world, |progress| {
+            progress.warnings[std::mem::replace(&mut warned, progress.warnings.len())..].iter().for_each(warn);
+            let message = match progress.frames {
+                0 => format!("tick {}", progress.ticks),
+                frames => format!("frame {frames}/{}", progress.total_frames),
+            };
+            meter.show(
+                (progress.ticks + progress.frames) as f64
+                    / (progress.total_ticks + progress.total_frames).max(1) as f64,
+                message,
+            )
+        });
+        drop(meter);
+        self.report(&exported?, &mut world)
+    }
+
+    fn report(&self, exported: &Exported, world: &mut World) -> Outcome {
+        let (piped, frames, [width, height]) = (self.output == Path::new("-"), exported.frames, exported.size);
+        let name = if piped { "standard output".into() } else { self.output.display().to_string() };
+        let resume = if exported.resumable { "; the same command with `--resume` goes on" } else { "" };
+        if exported.stopped && frames == 0 {
+            return Err(Failure::Failed(format!("interrupted before the first frame; {name} was not written{resume}")));
+        }
+        if let Some(audit) = exported.audit.filter(|audit| audit.agents > 0) {
+            let (agents, ticks, seconds) = (audit.agents, audit.ticks, audit.spent.as_secs_f64());
+            note(format!(
+                "audit: the CPU repeated {agents} steps on {ticks} ticks, in {seconds:.2} s, and agrees; it covers built-in steering only"
+            ));
+        }
+        let what = match &self.long.save_checkpoint {
+            Some(path) if frames == 0 => format!("{}: a checkpoint", path.display()),
+            _ if self.output.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("svg")) => {
+                format!("{name}: paths")
+            }
+            _ => format!("{name}: {frames} frame{} of {width}x{height}", if frames == 1 { "" } else { "s" }),
+        };
+        let result =
+            format!("wrote {what} on {}, tick {}, digest {}", world.device().name(), world.tick(), world.digest()?);
+        if piped {
+            note(result)
+        } else {
+            say(result)?
+        }
         if exported.stopped {
-            Err(Failure::Failed(format!("interrupted; {name} holds the frames so far")))
+            Err(Failure::Failed(format!("interrupted; {name} holds the frames so far{resume}")))
         } else {
             Ok(())
-        }
-    }
-}
-
-struct Meter {
-    bar: ProgressBar,
-    logged: Option<Instant>,
-}
-
-impl Meter {
-    fn new() -> Self {
-        let style = ProgressStyle::with_template("{msg:>16} {wide_bar} {percent:>3}%  {eta} left");
-        Self {
-            bar: ProgressBar::new(0).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar())),
-            logged: None,
-        }
-    }
-
-    fn show(&mut self, progress: Progress) {
-        let (done, total) = (progress.ticks + progress.frames, progress.total_ticks + progress.total_frames);
-        let message = match progress.frames {
-            0 => format!("tick {}", progress.ticks),
-            frames => format!("frame {frames}/{}", progress.total_frames),
-        };
-        if io::stderr().is_terminal() {
-            self.bar.set_length(total);
-            self.bar.set_position(done);
-            self.bar.set_message(message);
-        } else if self.logged.is_none_or(|logged| logged.elapsed() >= LOG_INTERVAL) {
-            self.logged = Some(Instant::now());
-            _ = writeln!(io::stderr(), "rendering: {:.0}%, {message}", 100.0 * done as f64 / total as f64);
         }
     }
 }

@@ -1,13 +1,13 @@
 //! `throng run`
 
 use std::fs;
-use std::io::{self, BufWriter, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use clap::Args;
 use serde_json::{Map, json};
-use throng::{Error, Grid, World};
+use throng::{Error, Grid, World, write_whole};
 
 use super::failure::{Failure, Outcome, say};
 use super::scene::SceneArgs;
@@ -19,6 +19,10 @@ pub struct Run {
     /// How many ticks to run, from time 0, after any preroll
     #[arg(long, value_name = "N")]
     ticks: u64,
+    /// Play these recorded commands
+    #[arg(long, value_name = "FILE")]
+    take: Option<PathBuf>,
+
     /// Print one JSON object: tick, digest, device, ms_per_tick and stats
     #[arg(long)]
     json: bool,
@@ -33,7 +37,8 @@ fn cannot_write(path: &Path) -> impl FnOnce(io::Error) -> Failure {
 
 impl Run {
     pub fn run(self) -> Outcome {
-        let mut world = World::on(&self.scene.scene()?, self.scene.device()?)?;
+        let opened = self.scene.open()?;
+        let mut world = opened.world(self.scene.device(&opened.scene)?, self.take.as_deref())?;
         self.dump.iter().try_for_each(|folder| fs::create_dir_all(folder).map_err(cannot_write(folder)))?;
         world.step(0)?;
         world.wait()?;
@@ -69,7 +74,7 @@ impl Run {
 fn dump(world: &mut World, folder: &Path) -> Outcome {
     for name in world.flock_names() {
         let agents = world.agents(&name)?;
-        write_whole(&folder.join(format!("flock.{name}.csv")), |file| {
+        write_whole(folder.join(format!("flock.{name}.csv")), |file| {
             writeln!(file, "id,x,y,vx,vy")?;
             agents.iter().try_for_each(|a| {
                 writeln!(file, "{},{},{},{},{}", a.id, a.position.x, a.position.y, a.velocity.x, a.velocity.y)
@@ -78,6 +83,9 @@ fn dump(world: &mut World, folder: &Path) -> Outcome {
     }
     if world.has_terrain() {
         write_grid(&folder.join("terrain.csv"), &world.terrain()?, |material| (material as u8).into())?;
+    }
+    for name in world.scent_names() {
+        write_grid(&folder.join(format!("scent.{name}.csv")), &world.scent(&name)?, |amount| amount)?;
     }
     for name in world.route_names() {
         write_grid(&folder.join(format!("route.{name}.csv")), &world.route(&name)?, |distance| {
@@ -90,21 +98,7 @@ fn dump(world: &mut World, folder: &Path) -> Outcome {
 /// A row to a line, with no header.
 fn write_grid<T: Copy>(path: &Path, grid: &Grid<T>, number: impl Fn(T) -> f64) -> Outcome {
     let line = |row: &[T]| row.iter().map(|&cell| number(cell).to_string()).collect::<Vec<_>>().join(",");
-    write_whole(path, |file| {
+    Ok(write_whole(path, |file| {
         grid.cells().chunks(grid.size()[0] as usize).try_for_each(|row| writeln!(file, "{}", line(row)))
-    })
-}
-
-/// The file appears under its name only when it is whole.
-fn write_whole(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Outcome {
-    let attempt = || {
-        let part = tempfile::Builder::new()
-            .prefix(".throng-")
-            .make_in(path.parent().unwrap_or(path), |path| fs::File::create_new(path))?;
-        let mut file = BufWriter::new(part);
-        write(&mut file)?;
-        file.into_inner()?.persist(path)?;
-        Ok(())
-    };
-    attempt().map_err(cannot_write(path))
+    })?)
 }

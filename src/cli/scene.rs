@@ -3,38 +3,75 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use throng::{Device, Error, Scene, Value};
+use throng::{Device, Error, Recipe, Scene, Take, Value, World};
 
-use super::failure::{Failure, Outcome};
+use super::failure::{Failure, Outcome, warn};
 
 #[derive(Args)]
 pub struct SceneArgs {
-    #[arg(help = format!("A scene file, or a built-in scene: {}", Scene::built_in_names().join(", ")))]
-    scene: PathBuf,
+    #[arg(help = format!("A scene file, an export with its recipe, or a built-in scene: {}", Scene::built_in_names().join(", ")))]
+    pub scene: PathBuf,
+
     /// Use this seed instead of the scene's
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
+
     /// Set a parameter, such as flock.birds.cohesion=1.2; may be repeated
     #[arg(long, value_name = "PATH=VALUE")]
     set: Vec<String>,
+
     /// auto (a hardware GPU, else the CPU), gpu (software included), cpu, or part of an adapter's name
     #[arg(long, value_name = "NAME")]
     pub device: Option<String>,
+
+    /// Where a recipe's files are [default: beside the export]
+    #[arg(long, value_name = "DIR")]
+    assets: Option<PathBuf>,
+}
+
+/// A scene, and the recipe that it came from, if it did.
+pub struct Opened {
+    pub scene: Scene,
+    pub recipe: Option<Recipe>,
 }
 
 impl SceneArgs {
-    pub fn scene(&self) -> Outcome<Scene> {
-        let mut scene = open(&self.scene)?;
+    pub fn open(&self) -> Outcome<Opened> {
+        let recipe = Recipe::may_be_in(&self.scene).then(|| Recipe::load(&self.scene)).transpose()?;
+        let recipe = match (recipe, &self.assets) {
+            (None, Some(_)) => {
+                return Err(Failure::BadInput("`--assets` is for a recipe; a scene's files are relative to it".into()));
+            }
+            (recipe, assets) => recipe.map(|recipe| assets.iter().fold(recipe, Recipe::assets)),
+        };
+        let mut scene = recipe.as_ref().map_or_else(|| open(&self.scene), |recipe| Ok(recipe.scene()?))?;
         for setting in &self.set {
             let no_value = || Failure::BadInput(format!("`--set {setting}` has no value; write `--set PATH=VALUE`"));
             let (path, value) = setting.split_once('=').ok_or_else(no_value)?;
             scene.set(path, Value::parse(value))?;
         }
-        Ok(self.seed.into_iter().fold(scene, Scene::seed))
+        Ok(Opened { scene: self.seed.into_iter().fold(scene, Scene::seed), recipe })
     }
 
-    pub fn device(&self) -> Outcome<Device> {
-        Ok(Device::named(self.device.as_deref().unwrap_or("auto"))?)
+    pub fn device(&self, scene: &Scene) -> Outcome<Device> {
+        match self.device.as_deref().filter(|name| !name.eq_ignore_ascii_case("auto")) {
+            Some(name) => Ok(Device::named(name)?),
+            None => Ok(Device::auto_for(scene)),
+        }
+    }
+}
+
+impl Opened {
+    /// With the recipe's commands, or else the take's, ready to play.
+    pub fn world(&self, device: Device, take: Option<&Path>) -> Outcome<World> {
+        let take = take.map(Take::load).transpose()?;
+        let mut world = World::on(&self.scene, device)?;
+        if let Some(recipe) = &self.recipe {
+            recipe.warnings(&world).iter().for_each(warn);
+            recipe.prepare(&mut world)?;
+        }
+        take.into_iter().try_for_each(|take| world.play(take))?;
+        Ok(world)
     }
 }
 
@@ -52,10 +89,20 @@ fn open(path: &Path) -> Outcome<Scene> {
     })
 }
 
+/// Two numbers with an `x` between them.
+pub fn pair<T: std::str::FromStr>(text: &str) -> Option<[T; 2]> {
+    let (width, height) = text.split_once(['x', 'X', '×'])?;
+    Some([width.trim().parse().ok()?, height.trim().parse().ok()?])
+}
+
 /// Parses `1920x1080`.
 pub fn size(text: &str) -> Result<[u32; 2], String> {
-    let sides = text
-        .split_once(['x', 'X', '×'])
-        .and_then(|(width, height)| Some([width.trim().parse().ok()?, height.trim().parse().ok()?]));
-    sides.ok_or_else(|| "write it like 1920x1080".into())
+    pair(text).ok_or_else(|| "write it like 1920x1080".into())
+}
+
+/// Parses `100..200`.
+pub fn range(text: &str) -> Result<std::ops::Range<u64>, String> {
+    let ends =
+        text.split_once("..").and_then(|(start, end)| Some(start.trim().parse().ok()?..end.trim().parse().ok()?));
+    ends.ok_or_else(|| "write it like 100..200, which stops before 200".into())
 }

@@ -1,10 +1,10 @@
 //! `throng verify`
 
 use clap::Args;
-use throng::{Device, Fit, Frame, Scene, View, World};
+use throng::{Device, Fit, Frame, View, World};
 
 use super::failure::{Failure, Outcome, say};
-use super::scene::{SceneArgs, size};
+use super::scene::{Opened, SceneArgs, size};
 
 /// Frames compared in a run, besides the first. Trails carry a difference from the ticks between into the next.
 const FRAMES: u64 = 4;
@@ -27,8 +27,8 @@ struct Runner {
 }
 
 impl Runner {
-    fn new(scene: &Scene, device: Device, size: [u32; 2]) -> Outcome<Self> {
-        let mut world = World::on(scene, device)?;
+    fn new(scene: &Opened, device: Device, size: [u32; 2]) -> Outcome<Self> {
+        let mut world = scene.world(device, None)?;
         Ok(Self { view: View::new(&mut world, size, Fit::Contain)?, world })
     }
 
@@ -40,10 +40,13 @@ impl Runner {
 
 impl Verify {
     pub fn run(self) -> Outcome {
-        let scene = self.scene.scene()?;
+        let scene = self.scene.open()?;
+        if scene.scene.needs_adapter() {
+            return Err(Failure::BadInput("this scene has a rule in WGSL, which the CPU cannot run; it repeats exactly on one adapter and driver, but not from one to another".into()));
+        }
         let mut reference = Runner::new(&scene, Device::cpu(), self.size)?;
         let devices = match self.scene.device {
-            Some(_) => vec![self.scene.device()?],
+            Some(_) => vec![self.scene.device(&scene.scene)?],
             None => Device::adapters().iter().map(Device::open).collect::<Result<_, _>>()?,
         };
         if devices.is_empty() {

@@ -1,30 +1,28 @@
-//! Running an export: the device simulates and draws while earlier frames come back and a thread encodes.
+//! What an export is asked to do.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 use std::path::PathBuf;
-use std::sync::mpsc::{self, SyncSender};
-use std::thread;
+use std::time::Duration;
 
+use super::format::{Codec, Format};
+use super::plan::Plan;
 use super::rate::FrameRate;
-use super::sink::{Format, Sink};
-use crate::error::{Error, Result};
-use crate::raster::Fit;
-use crate::view::{Frame, RING, View};
-use crate::world::World;
-
-const DEFAULT_SECONDS: f64 = 5.0;
-/// A year at 60 a second is a little under this.
-const MOST_FRAMES: u64 = 2_000_000_000;
-/// A world outside these sizes is scaled to 1920 on its longer side, unless a size is given.
-const NATURAL_SIDES: std::ops::RangeInclusive<f64> = 16.0..=3840.0;
+use super::shutter::Pace;
+use super::{film, plot, tiles};
+use crate::error::Result;
+use crate::scene::Fit;
+use crate::view::Alpha;
+use crate::world::{Audit, Checkpoint, World};
 
 #[derive(Clone, Copy, Debug)]
-enum Length {
+pub(super) enum Length {
     Seconds(f64),
     Frames(u64),
 }
 
-/// Writes a world's frames to `film.mp4`, `still.png` or a sequence such as `frames/%05d.png`.
+/// Writes a world's frames to a film, a still or a sequence, or its paths to an SVG. The name's ending picks the
+/// format: `.mp4`, `.gif`, `.y4m` (or `-`, for standard output), `.png`, `%05d.png`, `.svg`; and through ffmpeg `.mov`,
+/// `.webm` and `.mkv`.
 ///
 /// Frame `k` shows the time `k / fps` after where the world stands. A still is the last frame that a film of the same
 /// length would have. A file appears under its name only when it is whole, and missing folders are made.
@@ -36,19 +34,38 @@ enum Length {
 /// Export::to("flock.mp4").seconds(10.0).run(&mut world)?;
 /// # Ok::<(), throng::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Export {
-    path: PathBuf,
-    length: Length,
-    rate: FrameRate,
-    size: Option<[u32; 2]>,
-    fit: Fit,
+    pub(super) path: PathBuf,
+    pub(super) length: Option<Length>,
+    /// Which frame a still is, if a recipe says so.
+    pub(super) still: Option<u64>,
+    pub(super) rate: Option<FrameRate>,
+    pub(super) size: Option<[u32; 2]>,
+    pub(super) fit: Fit,
+    pub(super) codec: Option<Codec>,
+    pub(super) quality: Option<u32>,
+    pub(super) depth: Option<u32>,
+    pub(super) alpha: Alpha,
+    pub(super) mute: bool,
+    pub(super) shutter: f64,
+    pub(super) samples: Option<u32>,
+    pub(super) cross_fade: f64,
+    pub(super) tile_rows: Option<u32>,
+    pub(super) paper: Option<[f64; 2]>,
+    pub(super) paths: Option<u32>,
+    pub(super) range: Option<Range<u64>>,
+    pub(super) from: Option<Checkpoint>,
+    pub(super) save_checkpoint: Option<PathBuf>,
+    pub(super) interval: Option<Duration>,
+    pub(super) resume: bool,
+    pub(super) unaudited: bool,
 }
 
 /// How far an export has got.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
-pub struct Progress {
+pub struct Progress<'a> {
     /// Ticks run so far, preroll included.
     pub ticks: u64,
     /// Ticks in all.
@@ -57,10 +74,12 @@ pub struct Progress {
     pub frames: u64,
     /// Frames in all.
     pub total_frames: u64,
+    /// What the user should know. They are all here from the first call.
+    pub warnings: &'a [String],
 }
 
 /// What an export wrote.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Exported {
     /// With none, there is no file.
@@ -69,82 +88,80 @@ pub struct Exported {
     pub size: [u32; 2],
     /// Whether it was stopped early.
     pub stopped: bool,
+    /// Whether a checkpoint is left for [`Export::resume`].
+    pub resumable: bool,
+    /// What the audit covered, on an adapter: built-in steering, on a sample of ticks and of agents.
+    pub audit: Option<Audit>,
+    /// What the user should know.
+    pub warnings: Vec<String>,
 }
 
-/// An export's numbers, once they are known to be good.
-struct Plan {
-    format: Format,
-    size: [u32; 2],
-    frames: std::ops::Range<u64>,
+/// Setters: `method(argument: Type) => field: value, ...;`
+macro_rules! setters {
+    ($($(#[$doc:meta])* $method:ident($argument:ident: $type:ty) => $($field:ident: $value:expr),+;)*) => {
+        impl Export {
+            $(
+                $(#[$doc])*
+                #[must_use]
+                pub fn $method(self, $argument: $type) -> Self {
+                    Self { $($field: $value,)+ ..self }
+                }
+            )*
+        }
+    };
+}
+
+setters! {
+    /// The length, rounded to whole frames. It is 5 seconds unless set.
+    seconds(seconds: f64) => length: Some(Length::Seconds(seconds)), still: None;
+    /// The length in frames.
+    frames(frames: u64) => length: Some(Length::Frames(frames)), still: None;
+    /// Frames a second: 60, or 25 for a GIF. It changes nothing about the run, or about how trails look.
+    fps(rate: impl Into<FrameRate>) => rate: Some(rate.into()), still: None;
+    /// Width and height, in pixels. Unless set, a pixel is a point.
+    size(size: [u32; 2]) => size: Some(size);
+    /// What to do if that size has another aspect ratio than the world.
+    fit(fit: Fit) => fit: fit;
+    /// The encoder of a film, in place of the one that its name implies.
+    codec(codec: Codec) => codec: Some(codec);
+    /// From 0, the smallest file, to 100, the best picture; 75 unless set. ProRes and lossless formats have none.
+    quality(quality: u32) => quality: Some(quality);
+    /// Bits a channel in a PNG: 8 or 16.
+    depth(bits: u32) => depth: Some(bits);
+    /// How alpha is stored, if the background is transparent.
+    alpha(alpha: Alpha) => alpha: alpha;
+    /// Whether to leave the scene's sound out.
+    mute(mute: bool) => mute: mute;
+    /// Motion blur: how long the shutter is open after each frame's time, where 360 degrees is until the next.
+    shutter(degrees: f64) => shutter: degrees;
+    /// Moments averaged in a blurred frame. Unless set, about one for each pixel that the fastest agents move.
+    samples(samples: u32) => samples: Some(samples);
+    /// Makes a loop: the film starts so many seconds into the run, and its end fades into those seconds.
+    cross_fade(seconds: f64) => cross_fade: seconds;
+    /// Draws a still in tiles of about so many rows, to take less memory. The picture is the same.
+    tile_rows(rows: u32) => tile_rows: Some(rows);
+    /// The page of an SVG, in millimetres. It is A4 unless set.
+    paper(millimetres: [f64; 2]) => paper: Some(millimetres);
+    /// How many agents of each flock an SVG traces: 1,000 unless set.
+    paths(agents: u32) => paths: Some(agents);
+    /// Only these frames, under their own numbers. They are as they would be in the whole.
+    range(frames: Range<u64>) => range: Some(frames), still: None;
+    /// Simulates from this checkpoint, which must not be later than the first frame.
+    from_checkpoint(checkpoint: Checkpoint) => from: Some(checkpoint);
+    /// Ends by saving a checkpoint, from which the frame after the last can be rendered.
+    save_checkpoint(path: impl Into<PathBuf>) => save_checkpoint: Some(path.into());
+    /// The least time between the checkpoints that [`resume`](Self::resume) goes on from: 30 seconds unless set.
+    checkpoint_every(interval: Duration) => interval: Some(interval);
+    /// Whether to go on from where the same export to the same name was stopped or killed.
+    resume(resume: bool) => resume: resume;
+    /// Whether the host checks a sample of an adapter's steering. It does unless set.
+    audit(audit: bool) => unaudited: !audit;
 }
 
 impl Export {
-    /// Five seconds at 60 frames a second, a pixel to a point.
+    /// An export to this file, with every default.
     pub fn to(path: impl Into<PathBuf>) -> Self {
-        Self {
-            path: path.into(),
-            length: Length::Seconds(DEFAULT_SECONDS),
-            rate: 60.into(),
-            size: None,
-            fit: Fit::default(),
-        }
-    }
-
-    /// The length, rounded to whole frames.
-    #[must_use]
-    pub fn seconds(self, seconds: f64) -> Self {
-        Self { length: Length::Seconds(seconds), ..self }
-    }
-
-    /// The length in frames.
-    #[must_use]
-    pub fn frames(self, frames: u64) -> Self {
-        Self { length: Length::Frames(frames), ..self }
-    }
-
-    /// Frames a second. It changes nothing about the run, or about how trails look.
-    #[must_use]
-    pub fn fps(self, rate: impl Into<FrameRate>) -> Self {
-        Self { rate: rate.into(), ..self }
-    }
-
-    /// Width and height, in pixels.
-    #[must_use]
-    pub fn size(self, size: [u32; 2]) -> Self {
-        Self { size: Some(size), ..self }
-    }
-
-    /// What to do if that size has another aspect ratio than the world.
-    #[must_use]
-    pub fn fit(self, fit: Fit) -> Self {
-        Self { fit, ..self }
-    }
-
-    /// Refuses what [`run`](Self::run) would refuse for a world of this size, before any world is built.
-    pub fn check(&self, world_size: impl Into<crate::Vector>) -> Result<()> {
-        self.plan(world_size.into().0).map(drop)
-    }
-
-    fn plan(&self, world: glam::DVec2) -> Result<Plan> {
-        let (format, rate) = (Format::of(&self.path)?, self.rate.checked()?);
-        let frames = match self.length {
-            Length::Seconds(seconds) if seconds >= 0.0 => ((seconds * rate.as_f64()).round() as u64).max(1),
-            Length::Seconds(seconds) => {
-                return Err(Error::input(format!("the length is {seconds} seconds, but must be 0 or more")));
-            }
-            Length::Frames(frames) => frames,
-        };
-        if !(1..=MOST_FRAMES).contains(&frames) {
-            return Err(Error::input(format!("the length is {frames} frames, but must be from 1 to {MOST_FRAMES}")));
-        }
-        let natural = if NATURAL_SIDES.contains(&world.max_element()) {
-            world
-        } else {
-            (world * 960.0 / world.max_element()).ceil() * 2.0
-        };
-        let size = self.size.unwrap_or(natural.round().max(glam::DVec2::ONE).as_uvec2().into());
-        format.check_size(size)?;
-        Ok(Plan { size, frames: if matches!(format, Format::Still) { frames - 1..frames } else { 0..frames }, format })
+        Self { path: path.into(), ..Self::default() }
     }
 
     /// Runs the export. The world is left at the last frame's tick.
@@ -154,60 +171,15 @@ impl Export {
 
     /// Calls `watch` before every tick and frame. If it breaks, the frames so far are finished as a shorter film.
     pub fn run_with(&self, world: &mut World, mut watch: impl FnMut(Progress) -> ControlFlow<()>) -> Result<Exported> {
-        let Plan { format, size, frames } = self.plan(world.size())?;
-        let mut view = View::new(world, size, self.fit)?;
-        let mut sink = Sink::open(&self.path, format, size, self.rate)?;
-        let (sender, receiver) = mpsc::sync_channel::<Frame>(RING);
-        let (drawn, sink) = thread::scope(|scope| {
-            let encoder = scope.spawn(move || receiver.iter().try_for_each(|frame| sink.push(&frame)).map(|()| sink));
-            let drawn = self.draw(world, &mut view, frames.clone(), sender, &mut watch);
-            (drawn, encoder.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-        });
-        let (sink, drawn) = (sink?, drawn?);
-        sink.finish()?;
-        Ok(Exported { frames: drawn, size, stopped: drawn < frames.end - frames.start })
-    }
-
-    /// Returns how many frames it sent. It stops early if `watch` says so, or if the encoder has failed.
-    fn draw(
-        &self,
-        world: &mut World,
-        view: &mut View,
-        frames: std::ops::Range<u64>,
-        sender: SyncSender<Frame>,
-        watch: &mut impl FnMut(Progress) -> ControlFlow<()>,
-    ) -> Result<u64> {
-        let (first_clock, zero, first_tick, tick_rate) =
-            (world.clock, world.clock_after(0)?, world.tick(), world.tick_rate());
-        let clock_of = |frame: u64| {
-            let (tick, fraction) = self.rate.moment(frame, tick_rate);
-            zero + tick + u64::from(fraction > 0.0)
+        let plan = Plan::new(self, world)?;
+        let mut pace = Pace::new(&mut watch, plan.warnings(world));
+        world.audit = world.device().gpu().filter(|_| !self.unaudited).map(|_| Audit::begin());
+        let outcome = match (&plan.format, tiles::strips(&plan, world)) {
+            (Format::Plot, _) => plot::run(&plan, world, &mut pace).map(|frames| (frames, false)),
+            (_, Some(strips)) => tiles::run(&plan, world, &strips, &mut pace).map(|frames| (frames, false)),
+            _ => film::run(&plan, world, &mut pace),
         };
-        let mut progress = Progress {
-            ticks: 0,
-            total_ticks: clock_of(frames.end - 1) - first_clock,
-            frames: 0,
-            total_frames: frames.end - frames.start,
-        };
-        'frames: for frame in frames {
-            loop {
-                progress.ticks = world.clock - first_clock;
-                if watch(progress).is_break() {
-                    break 'frames;
-                }
-                if world.clock == clock_of(frame) {
-                    break;
-                }
-                view.advance(world, false)?;
-            }
-            if view.frames_waiting() == RING && sender.send(view.take_frame(world)?).is_err() {
-                break;
-            }
-            let (tick, fraction) = self.rate.moment(frame, tick_rate);
-            view.begin_frame_at(world, first_tick + tick, fraction)?;
-            progress.frames += 1;
-        }
-        while view.frames_waiting() > 0 && sender.send(view.take_frame(world)?).is_ok() {}
-        Ok(progress.frames)
+        let (audit, (frames, resumable)) = (world.audit.take(), outcome?);
+        Ok(Exported { frames, size: plan.size, stopped: pace.stopped, resumable, audit, warnings: pace.warnings })
     }
 }

@@ -1,44 +1,45 @@
 //! A file that appears under its name only when it is whole.
 
-use std::fs;
-use std::io::{self, BufWriter};
-use std::path::{Path, PathBuf};
-
-use tempfile::NamedTempFile;
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
 
 use crate::error::{Error, Result};
 
-/// Writes go to a hidden file in the same folder, which is removed if this is dropped unfinished.
-pub(super) struct Output {
-    pub path: PathBuf,
-    pub file: BufWriter<NamedTempFile>,
+/// The folder that holds `path`, made if need be.
+pub(super) fn folder_of(path: &Path) -> io::Result<&Path> {
+    if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
+        return Err(io::Error::other("it exists, and is not an ordinary file"));
+    }
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    fs::create_dir_all(folder).map(|()| folder)
 }
 
-impl Output {
-    /// Makes the folder, if need be.
-    pub(super) fn create(path: &Path) -> Result<Self> {
-        let open = || {
-            if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
-                return Err(io::Error::other("it exists, and is not an ordinary file"));
-            }
-            let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-            fs::create_dir_all(folder)?;
-            // Opened here so that it gets the permissions of any new file, not those of a private one.
-            tempfile::Builder::new()
-                .prefix(".throng-")
-                .suffix(".part")
-                .make_in(folder, |path| fs::File::create_new(path))
-        };
-        Ok(Self { path: path.into(), file: BufWriter::new(open().map_err(Error::write(path))?) })
-    }
+/// Writes a file that appears under its name only when it is whole and on the disk. If `write` fails, an earlier file
+/// of that name is left as it was. Missing folders are made.
+pub fn write_whole(path: impl AsRef<Path>, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let path = path.as_ref();
+    write_through(folder_of(path).map_err(Error::write(path))?, path, write)
+}
 
-    pub(super) fn finish(self) -> Result<()> {
-        let persist = || {
-            let file = self.file.into_inner()?;
-            file.as_file().sync_all()?;
-            file.persist(&self.path)?;
-            Ok(())
-        };
-        persist().map_err(Error::write(&self.path))
-    }
+/// The same, by way of a hidden file in `scratch`, which is on the same file system.
+pub(super) fn write_through(
+    scratch: &Path,
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<()> {
+    let attempt = || {
+        folder_of(path)?;
+        // Opened here so that it gets the permissions of any new file, not those of a private one.
+        let part = tempfile::Builder::new()
+            .prefix(".throng-")
+            .suffix(".part")
+            .make_in(scratch, |path| File::create_new(path))?;
+        let mut file = BufWriter::new(part.as_file());
+        write(&mut file)?;
+        file.into_inner()?.sync_all()?;
+        part.persist(path)?;
+        Ok(())
+    };
+    attempt().map_err(Error::write(path))
 }

@@ -1,113 +1,225 @@
-//! Where frames go: the output's name picks the format.
+//! Where frames go. A film grows in the workshop, and can be cut back to where it last paused.
 
-use std::io;
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
+use super::ffmpeg::Ffmpeg;
+use super::format::Format;
 use super::mp4::{self, Mp4};
-use super::output::Output;
-use super::rate::FrameRate;
-use crate::error::{Diagnostic, Error, Result};
-use crate::view::Frame;
+use super::output::write_through;
+use super::plan::Plan;
+use super::png::write_png;
+use super::workshop::Workshop;
+use super::yuv::{self, Matrix};
+use crate::error::{Error, Result};
+use crate::record::{Reader, Writer, sound};
+use crate::world::World;
 
-pub(super) enum Format {
-    Still,
-    /// A name with a hole for the frame's number, padded to `digits`.
-    Sequence {
-        before: String,
-        digits: usize,
-        after: String,
-    },
-    Mp4,
-}
+/// An encoder starts afresh after so many seconds of film, in every export, so a resumed one comes out the same.
+const MP4_STRETCH: f64 = 2.0;
+const FFMPEG_STRETCH: f64 = 5.0;
 
-impl Format {
-    pub(super) fn of(path: &Path) -> Result<Self> {
-        let refuse = |why: &str| {
-            let help = "name it like `film.mp4`, `still.png` or `frames/%05d.png`";
-            Error::from(Diagnostic::new(format!("the output {} {why}", path.display())).with_help(help))
-        };
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let holes: Vec<_> = (name.match_indices('%'))
-            .filter_map(|(at, _)| {
-                let (digits, after) = name[at + 1..]
-                    .split_once('d')
-                    .filter(|(digits, _)| digits.bytes().all(|byte| byte.is_ascii_digit()))?;
-                Some(Self::Sequence {
-                    before: name[..at].into(),
-                    digits: digits.parse().unwrap_or(0).min(20),
-                    after: after.into(),
-                })
-            })
-            .collect();
-        match (path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str(), holes.len()) {
-            ("png", ..2) => Ok(holes.into_iter().next().unwrap_or(Self::Still)),
-            ("png", _) => Err(refuse("has more than one place for the frame's number")),
-            ("mp4", _) => Ok(Self::Mp4),
-            _ => Err(refuse("has an ending that names no known format")),
-        }
-    }
-
-    pub(super) fn check_size(&self, size: [u32; 2]) -> Result<()> {
-        if matches!(self, Self::Mp4) { mp4::check_size(size) } else { Ok(()) }
-    }
-}
-
-pub(super) enum Sink {
-    /// The next PNG is opened ahead, so that a path that cannot be written shows before any work.
-    Png {
-        path: PathBuf,
-        format: Format,
-        written: u64,
-        next: Option<Output>,
-    },
+/// A format that only ever adds to the end of its file.
+enum Stream {
+    Gif(gif::Encoder<Vec<u8>>),
+    Y4m,
     Mp4(Box<Mp4>),
 }
 
-fn numbered(path: &Path, format: &Format, number: u64) -> PathBuf {
-    match format {
-        Format::Sequence { before, digits, after } => path.with_file_name(format!("{before}{number:0digits$}{after}")),
-        _ => path.into(),
-    }
+enum Kind {
+    Png,
+    /// With its file, unless that is standard output.
+    Stream(Stream, Option<BufWriter<File>>),
+    Ffmpeg(Ffmpeg),
 }
 
-impl Sink {
-    pub(super) fn open(path: &Path, format: Format, size: [u32; 2], rate: FrameRate) -> Result<Self> {
-        let output = Output::create(&numbered(path, &format, 0))?;
-        Ok(match format {
-            Format::Mp4 => Self::Mp4(Box::new(Mp4::new(output, size, rate)?)),
-            _ => Self::Png { path: path.into(), format, written: 0, next: Some(output) },
+pub(super) struct Sink<'a> {
+    plan: &'a Plan<'a>,
+    folder: PathBuf,
+    kind: Kind,
+    /// The number of the next frame.
+    pub next: u64,
+    /// What the last frame became.
+    bytes: Vec<u8>,
+}
+
+fn part_in(folder: &Path) -> PathBuf {
+    folder.join("film.part")
+}
+
+impl Stream {
+    /// Returns the file's first bytes too.
+    fn new(plan: &Plan) -> io::Result<(Self, Vec<u8>)> {
+        let ([width, height], rate) = (plan.size, plan.rate);
+        Ok(match plan.format {
+            Format::Mp4 => (Self::Mp4(Box::new(Mp4::new(plan.size, rate, plan.quality))), mp4::head()?),
+            Format::Gif => {
+                let mut encoder =
+                    gif::Encoder::new(Vec::new(), width as u16, height as u16, &[]).map_err(io::Error::other)?;
+                encoder.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;
+                let head = std::mem::take(encoder.get_mut());
+                (Self::Gif(encoder), head)
+            }
+            _ => (
+                Self::Y4m,
+                format!(
+                    "YUV4MPEG2 W{width} H{height} F{}:{} Ip A1:1 C420mpeg2 XCOLORRANGE=LIMITED\n",
+                    rate.frames, rate.seconds
+                )
+                .into(),
+            ),
         })
     }
 
-    pub(super) fn push(&mut self, frame: &Frame) -> Result<()> {
+    /// Adds the film's `index`th frame to `bytes`.
+    fn encode(&mut self, plan: &Plan, index: u64, rgba: &[u8], bytes: &mut Vec<u8>) -> io::Result<()> {
+        let [width, height] = plan.size;
         match self {
-            Self::Mp4(film) => film.push(frame),
-            Self::Png { path, format, written, next } => {
-                let mut output = next.take().map_or_else(|| Output::create(&numbered(path, format, *written)), Ok)?;
-                *written += 1;
-                write_png(frame, &mut output.file).map_err(Error::write(&output.path))?;
-                output.finish()
+            Self::Mp4(film) => film.encode(rgba, index.is_multiple_of(Sink::stretch(plan)), bytes)?,
+            Self::Y4m => {
+                bytes.extend_from_slice(b"FRAME\n");
+                yuv::planes(rgba, width as usize, Matrix::assumed_for(plan.size), bytes);
+            }
+            Self::Gif(encoder) => {
+                // Times are in hundredths of a second. Each frame's end is rounded, so the errors do not add up.
+                let end = |frames: u64| (frames as f64 * 100.0 / plan.rate.as_f64()).round();
+                let rgb: Vec<u8> = rgba.as_chunks::<4>().0.iter().flat_map(|pixel| &pixel[..3]).copied().collect();
+                let mut frame =
+                    gif::Frame::from_rgb_speed(width as u16, height as u16, &rgb, 30 - 29 * plan.quality as i32 / 100);
+                frame.delay = (end(index + 1) - end(index)) as u16;
+                encoder.write_frame(&frame).map_err(io::Error::other)?;
+                bytes.append(encoder.get_mut());
             }
         }
-    }
-
-    pub(super) fn finish(self) -> Result<()> {
-        match self {
-            Self::Mp4(film) => film.finish(),
-            Self::Png { .. } => Ok(()),
-        }
+        Ok(())
     }
 }
 
-fn write_png(frame: &Frame, file: impl io::Write) -> io::Result<()> {
-    let [width, height] = frame.size();
-    let mut encoder = png::Encoder::new(file, width, height);
-    encoder.set_color(png::ColorType::Rgb);
-    encoder.set_compression(png::Compression::Fast);
-    encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
-    let rgb: Vec<[u8; 3]> =
-        frame.rgba().as_chunks().0.iter().map(|&[red, green, blue, _]| [red, green, blue]).collect();
-    let mut writer = encoder.write_header()?;
-    writer.write_image_data(rgb.as_flattened())?;
-    Ok(writer.finish()?)
+impl<'a> Sink<'a> {
+    /// It can pause after any multiple of this many frames.
+    pub(super) fn stretch(plan: &Plan) -> u64 {
+        let seconds = match plan.format {
+            Format::Mp4 => MP4_STRETCH,
+            Format::Ffmpeg { .. } => FFMPEG_STRETCH,
+            _ => 0.0,
+        };
+        ((seconds * plan.rate.as_f64()).ceil() as u64).max(1)
+    }
+
+    /// `paused` is what [`pause`](Self::pause) gave, to go on from there.
+    pub(super) fn open(
+        plan: &'a Plan<'a>,
+        shop: Option<&Workshop>,
+        world: &World,
+        next: u64,
+        paused: Option<&[u8]>,
+    ) -> Result<Self> {
+        let (folder, mut paused) = (shop.map(|shop| shop.folder.clone()).unwrap_or_default(), paused.map(Reader));
+        let failed = || Error::write(&plan.export.path);
+        let kind = match &plan.format {
+            Format::Ffmpeg { .. } => Kind::Ffmpeg(Ffmpeg::new(plan, &folder, world, paused.as_mut())?),
+            format if format.is_png() => Kind::Png,
+            _ => {
+                let (mut stream, head) = Stream::new(plan).map_err(failed())?;
+                let open = || OpenOptions::new().create(true).truncate(false).write(true).open(part_in(&folder));
+                let mut file = shop.map(|_| open()).transpose().map_err(failed())?;
+                match (paused.as_mut(), &mut file) {
+                    (Some(paused), Some(file)) => {
+                        let length = paused.get()?;
+                        sound(file.metadata().is_ok_and(|metadata| metadata.len() >= length))?;
+                        file.set_len(length).and_then(|()| file.seek(SeekFrom::End(0))).map_err(failed())?;
+                        if let Stream::Mp4(film) = &mut stream {
+                            film.restore(paused)?;
+                        }
+                    }
+                    (None, Some(file)) => file.write_all(&head).map_err(failed())?,
+                    (_, None) => io::stdout().write_all(&head).map_err(failed())?,
+                }
+                Kind::Stream(stream, file.map(BufWriter::new))
+            }
+        };
+        Ok(Self { plan, folder, kind, next, bytes: Vec::new() })
+    }
+
+    /// `pixels` are red, green, blue and alpha, at the plan's depth.
+    pub(super) fn push(&mut self, pixels: &[u8]) -> Result<()> {
+        let (plan, index) = (self.plan, self.next - self.plan.frames.start);
+        match &mut self.kind {
+            Kind::Png => {
+                let path = plan.format.numbered(&plan.export.path, self.next);
+                write_through(&self.folder, &path, |file| {
+                    write_png(file, plan.png(self.next), [Ok(pixels)].into_iter())
+                })?;
+            }
+            Kind::Ffmpeg(ffmpeg) => ffmpeg.push(plan, pixels, (index + 1).is_multiple_of(Self::stretch(plan)))?,
+            Kind::Stream(stream, file) => {
+                self.bytes.clear();
+                let written = stream.encode(plan, index, pixels, &mut self.bytes).and_then(|()| match file {
+                    Some(file) => file.write_all(&self.bytes),
+                    None => io::stdout().write_all(&self.bytes).and_then(|()| io::stdout().flush()),
+                });
+                written.map_err(Error::write(&plan.export.path))?;
+            }
+        }
+        self.next += 1;
+        Ok(())
+    }
+
+    /// Makes sure that the frames so far are on the disk, and returns what is needed to go on from them.
+    pub(super) fn pause(&mut self) -> Result<Vec<u8>> {
+        let mut state = Writer::default();
+        match &mut self.kind {
+            Kind::Ffmpeg(ffmpeg) => ffmpeg.save(&mut state),
+            Kind::Stream(stream, Some(file)) => {
+                let length = file.stream_position().and_then(|length| file.get_ref().sync_data().map(|()| length));
+                state.put(&length.map_err(Error::write(&self.plan.export.path))?);
+                if let Stream::Mp4(film) = stream {
+                    film.save(&mut state);
+                }
+            }
+            _ => {}
+        }
+        Ok(state.0)
+    }
+
+    /// With no frames, no file appears. If `keeps`, what is in the workshop stays fit to go on from.
+    pub(super) fn finish(self, keeps: bool) -> Result<()> {
+        let (plan, path, frames) = (self.plan, &self.plan.export.path, self.next - self.plan.frames.start);
+        let whole = match self.kind {
+            _ if frames == 0 => return Ok(()),
+            Kind::Ffmpeg(ffmpeg) => ffmpeg.finish(plan, frames)?,
+            Kind::Stream(stream, Some(file)) => close(stream, file, &self.folder, keeps).map_err(Error::write(path))?,
+            _ => return Ok(()),
+        };
+        let publish = || {
+            let mut file = OpenOptions::new().append(true).open(&whole)?;
+            let has_boxes = matches!(&plan.format, Format::Ffmpeg { ending, .. } if ending == "mp4" || ending == "mov")
+                || plan.format == Format::Mp4;
+            plan.recipe_text(None)
+                .filter(|_| has_boxes)
+                .iter()
+                .try_for_each(|recipe| file.write_all(&mp4::recipe_box(recipe)))?;
+            file.sync_all()?;
+            fs::rename(&whole, path)
+        };
+        publish().map_err(Error::write(path))
+    }
+}
+
+/// Ends the film, or a copy of it, and returns where that is.
+fn close(stream: Stream, file: BufWriter<File>, folder: &Path, keeps: bool) -> io::Result<PathBuf> {
+    drop(file.into_inner()?);
+    let path = if keeps { folder.join("short.part") } else { part_in(folder) };
+    if keeps {
+        fs::copy(part_in(folder), &path)?;
+    }
+    let mut file = OpenOptions::new().write(true).open(&path)?;
+    file.seek(SeekFrom::End(0))?;
+    match stream {
+        Stream::Mp4(film) => film.finish(&mut file)?,
+        Stream::Gif(encoder) => file.write_all(&encoder.into_inner().map_err(io::Error::other)?)?,
+        Stream::Y4m => {}
+    }
+    Ok(path)
 }

@@ -7,6 +7,9 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use super::kernel::{Kernel, uniform_layout};
 use crate::error::{Diagnostic, Error, Result};
 
+/// A binding must hold one element of its array, and none is larger than this.
+const SMALLEST_BUFFER: u64 = 64;
+
 /// Where a world runs: the CPU, or a wgpu adapter. Every device gives the same bits. Clones share the device.
 #[derive(Clone)]
 pub struct Device {
@@ -23,6 +26,9 @@ pub(crate) struct Gpu {
     info: wgpu::AdapterInfo,
     kernels: Mutex<HashMap<String, Kernel>>,
     lost: Arc<OnceLock<String>>,
+    /// Some WGSL, and what to compile in its place: a driver's bug, for the checks to find.
+    #[cfg(test)]
+    pub fault: OnceLock<(&'static str, &'static str)>,
 }
 
 fn describe(info: &wgpu::AdapterInfo) -> String {
@@ -130,6 +136,13 @@ impl Device {
         self.gpu.as_ref().map_or("cpu".into(), |gpu| describe(&gpu.info))
     }
 
+    /// The adapter's driver and its version; empty for the CPU.
+    pub fn driver(&self) -> String {
+        self.gpu
+            .as_ref()
+            .map_or(String::new(), |gpu| format!("{} {}", gpu.info.driver, gpu.info.driver_info).trim().into())
+    }
+
     /// Whether this is a real GPU: neither the CPU device nor a software adapter.
     pub fn is_hardware(&self) -> bool {
         self.gpu.as_ref().is_some_and(|gpu| !is_software(&gpu.info))
@@ -168,6 +181,8 @@ impl Gpu {
             info: device.adapter_info(),
             kernels: Mutex::default(),
             lost: Arc::default(),
+            #[cfg(test)]
+            fault: OnceLock::new(),
         }
     }
 
@@ -183,7 +198,7 @@ impl Gpu {
     /// A storage buffer of zeros.
     pub(crate) fn storage(&self, label: &str, bytes: u64) -> wgpu::Buffer {
         let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC | wgpu::BufferUsages::COPY_DST;
-        self.buffer(label, bytes.next_multiple_of(16).max(16), usage)
+        self.buffer(label, bytes.next_multiple_of(16).max(SMALLEST_BUFFER), usage)
     }
 
     pub(crate) fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {

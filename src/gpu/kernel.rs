@@ -7,6 +7,9 @@ use super::texture::FORMAT;
 use super::trusted;
 use crate::error::{Error, Result};
 
+/// What our own names start with in a module that holds a user's WGSL. Binding by name passes over it.
+pub(crate) const HIDDEN: &str = "throng_";
+
 /// A pipeline. Its storage bindings are read from the WGSL and bound by name.
 #[derive(Clone)]
 pub(crate) struct Kernel {
@@ -41,6 +44,27 @@ impl Gpu {
     /// The pipeline for `shader` with the flags in `on` set. Each is compiled once for a device.
     pub(crate) fn kernel(&self, shader: &Shader, on: &[&str]) -> Result<Kernel> {
         let source = shader.source(on);
+        #[cfg(test)]
+        let source = self.fault.get().map_or(source.clone(), |(right, wrong)| source.replace(right, wrong));
+        self.compile(shader.name, source, trusted::compile)
+    }
+
+    /// The pipeline for a module that holds a user's WGSL. It keeps all of wgpu's checks.
+    pub(crate) fn foreign_kernel(&self, name: &'static str, source: String) -> Result<Kernel> {
+        self.compile(name, source, |device, label, source| {
+            device.create_shader_module(wgpu::ShaderModuleDescriptor {
+                label: Some(label),
+                source: wgpu::ShaderSource::Wgsl(source.into()),
+            })
+        })
+    }
+
+    fn compile(
+        &self,
+        name: &'static str,
+        source: String,
+        module_of: fn(&wgpu::Device, &str, &str) -> wgpu::ShaderModule,
+    ) -> Result<Kernel> {
         if let Some(kernel) = self.kernels().get(&source) {
             return Ok(kernel.clone());
         }
@@ -68,10 +92,10 @@ impl Gpu {
                 _ => storage.ty,
             };
             entries.push(wgpu::BindGroupLayoutEntry { ty, ..storage });
-            bindings.push((variable.name.clone().unwrap_or_default(), at.binding));
+            bindings.push((variable.name.as_deref().unwrap_or_default().trim_start_matches(HIDDEN).into(), at.binding));
         }
         let kernel = self.guard(|| {
-            let (device, label) = (&self.device, Some(shader.name));
+            let (device, label) = (&self.device, Some(name));
             let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
             let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label,
@@ -80,7 +104,7 @@ impl Gpu {
                     bind_group_layouts: &[Some(&self.uniform_layout), Some(&layout)],
                     immediate_size: 0,
                 })),
-                module: &trusted::compile(device, shader.name, &source),
+                module: &module_of(device, name, &source),
                 entry_point: Some("main"),
                 // Shaders write workgroup memory before they read it.
                 compilation_options: wgpu::PipelineCompilationOptions {
@@ -89,7 +113,7 @@ impl Gpu {
                 },
                 cache: None,
             });
-            Ok(Kernel { name: shader.name, device: device.clone(), pipeline, layout, bindings })
+            Ok(Kernel { name, device: device.clone(), pipeline, layout, bindings })
         })?;
         self.kernels().insert(source, kernel.clone());
         Ok(kernel)

@@ -15,7 +15,7 @@ mod uniform;
 pub(crate) use batch::{Baked, Batch, GROUP_SIZE, Work};
 pub use device::Device;
 pub(crate) use device::Gpu;
-pub(crate) use kernel::{Bound, Kernel};
+pub(crate) use kernel::{Bound, HIDDEN, Kernel};
 pub(crate) use readback::Readback;
 pub(crate) use scan::Scan;
 pub(crate) use shader::{Shader, shader};

@@ -33,3 +33,8 @@ pub(crate) fn in_sample(key: Key, id: u32, level: u32) -> bool {
 pub(crate) fn sample_slot(start: u32) -> u32 {
     start >> SAMPLE_BITS
 }
+
+/// The counters of a sort on a GPU: one a bucket, one for the total, and two for each cell that could be sampled.
+pub(crate) fn counters(grid: &super::Grid, capacity: u32) -> u32 {
+    grid.buckets + 1 + 2 * (sample_slot(capacity) + 1)
+}

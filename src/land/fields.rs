@@ -35,6 +35,12 @@ impl FieldLayout {
         4 * self.slots as usize + slot as usize * self.area()
     }
 
+    /// Copies a slot's header and window into the whole array.
+    pub(crate) fn put(&self, fields: &mut [u32], slot: u32, field: &[u32]) {
+        fields[4 * slot as usize..][..4].copy_from_slice(&field[..4]);
+        fields[self.start_of(slot)..][..self.area()].copy_from_slice(&field[4..]);
+    }
+
     /// `cell` brought into the grid if that wraps. It is at most one grid away.
     #[inline(always)]
     pub(crate) fn wrapped(&self, cell: IVec2) -> IVec2 {

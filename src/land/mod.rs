@@ -1,7 +1,8 @@
-//! The arrays that systems share: terrain cells, currents and route fields. One system writes each, and any may read.
+//! The arrays that systems share: terrain cells, currents, route fields and scent. One system writes each, and any may read.
 
 mod cells;
 mod fields;
+mod scent;
 mod stencil;
 
 pub(crate) use cells::{
@@ -9,4 +10,5 @@ pub(crate) use cells::{
     unpack_current,
 };
 pub(crate) use fields::{BLOCKED, DIAGONAL, FieldLayout, STEP, UNREACHED};
+pub(crate) use scent::{FULL_SCENT, Overlay, Scent, ScentBindings};
 pub(crate) use stencil::Stencil;

@@ -2,9 +2,9 @@
 
 use glam::{DVec2, IVec2, UVec2};
 
-use crate::scene::Shape;
+use crate::scene::{Edges, Resolved, Shape};
 
-/// A shape is convex, so it has one run of cells in each row.
+/// Runs of cells: one in each row, unless it is of a mask.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Stencil {
     /// (row, first column, length, 0). On a torus a run may go on past the last column, into the first.
@@ -12,12 +12,32 @@ pub(crate) struct Stencil {
 }
 
 impl Stencil {
-    pub(crate) fn new(shape: Shape, world: DVec2, cells: UVec2, wraps: bool) -> Self {
+    fn of_cover(cover: &[bool], columns: u32) -> Self {
+        let mut runs = Vec::new();
+        for (row, y) in cover.chunks(columns as usize).zip(0..) {
+            let mut x = 0;
+            for run in row.chunk_by(|a, b| a == b) {
+                runs.extend(run[0].then_some([y, x, run.len() as u32, 0]));
+                x += run.len() as u32;
+            }
+        }
+        Self { runs }
+    }
+
+    /// On a grid of `cells` over the scene's world.
+    pub(crate) fn new(shape: &Shape, scene: &Resolved, cells: UVec2) -> Self {
+        let (world, wraps) = (scene.world.size, scene.world.edges == Edges::Wrap);
         let (cell, grid) = (world / cells.as_dvec2(), cells.as_ivec2());
         let centre = |at: DVec2| (at + 0.5) * cell;
         let own_cell = |point: DVec2| centre((point / cell).floor());
         // Every shape is the points within `radius` of a segment or a box.
-        let (from, to, radius, boxed) = match shape {
+        let (from, to, radius, boxed) = match *shape {
+            Shape::Mask(ref name) => {
+                return scene
+                    .mask(name)
+                    .map(|mask| Self::of_cover(&mask.cover(world, cells), cells.x))
+                    .unwrap_or_default();
+            }
             Shape::Disc([x, y, radius]) if own_cell(DVec2::new(x, y)).distance(DVec2::new(x, y)) >= radius => {
                 (own_cell(DVec2::new(x, y)), own_cell(DVec2::new(x, y)), 0.0, false)
             }

@@ -44,6 +44,10 @@ impl Factor {
         Self { multiplier: libm::ldexp(ratio, 32 - up as i32).round() as u32, up }
     }
 
+    pub(crate) fn ratio(self) -> f64 {
+        libm::ldexp(self.multiplier.into(), self.up as i32 - 32)
+    }
+
     /// `value * ratio`, rounded down. The product must be under 2^31.
     #[inline(always)]
     pub(crate) fn scale(self, value: u32) -> u32 {

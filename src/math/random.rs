@@ -20,6 +20,10 @@ pub(crate) enum Purpose {
     Level = 13,
     Escape = 14,
     Sway = 15,
+    Life = 16,
+    Sniff = 17,
+    Rule = 18,
+    Lookout = 19,
 }
 
 /// Selects one random function of a counter.

@@ -98,7 +98,7 @@ impl Brush {
         let band = (2.0 * coarse_radius * coarse_pixel) as i32;
         let band_shift = band.ilog2().saturating_sub(13);
         let corner = |point| {
-            ((projection.subpixel(point) + SUBPIXELS / 2) >> 8u32).clamp(IVec2::ZERO, projection.frame.as_ivec2())
+            ((projection.subpixel(point) + SUBPIXELS / 2) >> 8u32).clamp(IVec2::ZERO, projection.canvas().as_ivec2())
         };
         let travel = spec.longest * projection.subpixels_per_point().max_element() / pixel;
         Self {

@@ -1,18 +1,8 @@
-//! From sRGB to linear light and back, and gradients. Host only, and with `libm` alone.
+//! Colours in linear light, and gradients. Host only, and with `libm` alone.
 
 use glam::{DMat3, DVec3, DVec4, UVec4};
 
-use crate::scene::Color;
-
-/// From sRGB to linear, both from 0 to 1.
-pub(crate) fn decode(value: f64) -> f64 {
-    if value <= 0.04045 { value / 12.92 } else { libm::pow((value + 0.055) / 1.055, 2.4) }
-}
-
-/// From linear to sRGB, both from 0 to 1.
-pub(crate) fn encode(value: f64) -> f64 {
-    if value <= 0.003_130_8 { value * 12.92 } else { 1.055 * libm::pow(value, 1.0 / 2.4) - 0.055 }
-}
+use crate::scene::{Color, decode};
 
 fn decoded(Color([red, green, blue, alpha]): Color) -> DVec4 {
     (DVec3::new(red.into(), green.into(), blue.into()) / 255.0).map(decode).extend(f64::from(alpha) / 255.0)

@@ -13,9 +13,8 @@ mod projection;
 
 pub(crate) use bands::{Bands, CHUNK};
 pub(crate) use brush::{Brush, BrushSpec};
-pub(crate) use color::{decode, encode, gradient, linear};
+pub(crate) use color::{gradient, linear};
 pub(crate) use fish::{Fish, SHORTEST_FISH};
 pub(crate) use mark::Mark;
 pub(crate) use pixel::{FULL_LIGHT_BITS, Pixel, dried, faded, settled};
-pub use projection::Fit;
-pub(crate) use projection::Projection;
+pub(crate) use projection::{Lens, Projection};

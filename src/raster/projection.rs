@@ -1,66 +1,72 @@
 //! Where the world lies in the frame.
 
-use std::str::FromStr;
+use std::ops::Range;
 
 use glam::{DVec2, IVec2, UVec2};
 
 use crate::error::{Error, Result};
+use crate::scene::Fit;
 
 /// Subpixels in a pixel.
 pub(super) const SUBPIXELS: i32 = 256;
 /// The most pixels that the world may span, seen or not. It keeps subpixel coordinates well inside an `i32`.
 const LONGEST_WORLD: f64 = (1 << 20) as f64;
+const LEAST_ZOOM: f64 = 0.01;
 
-/// What happens when the frame's aspect ratio is not the world's.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Fit {
-    /// All of the world shows, with bars of background beside it.
-    #[default]
-    Contain,
-    /// The world fills the frame, and what sticks out is cropped.
-    Cover,
-    /// The world is stretched to the frame. Marks stay round.
-    Stretch,
+/// Where a camera looks.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Lens {
+    pub position: DVec2,
+    pub zoom: f64,
 }
 
-impl FromStr for Fit {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        match name.to_lowercase().as_str() {
-            "contain" => Ok(Self::Contain),
-            "cover" => Ok(Self::Cover),
-            "stretch" => Ok(Self::Stretch),
-            _ => Err(Error::input(format!("the fit is `{name}`, but must be contain, cover or stretch"))),
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Projection {
     pub frame: UVec2,
+    pub fit: Fit,
+    pub lens: Lens,
+    world: DVec2,
+    /// The first row of the frame that the canvas holds, and the one after the last.
+    rows: [u32; 2],
     /// Pixels in a point, on each axis.
     scale: DVec2,
-    /// The pixel at the world's origin.
+    /// The frame's pixel at the world's origin.
     origin: DVec2,
 }
 
 impl Projection {
-    pub(crate) fn new(world: DVec2, frame: UVec2, fit: Fit) -> Result<Self> {
-        let stretch = frame.as_dvec2() / world;
-        let scale = match fit {
-            Fit::Contain => DVec2::splat(stretch.min_element()),
-            Fit::Cover => DVec2::splat(stretch.max_element()),
-            Fit::Stretch => stretch,
-        };
+    /// With the whole world in view.
+    pub(crate) fn new(world: DVec2, frame: UVec2, fit: Fit, rows: Range<u32>) -> Result<Self> {
+        let (scale, lens) = (fit.scale(world, frame.as_dvec2()), Lens { position: world / 2.0, zoom: 1.0 });
         let span = (world * scale).max_element();
         if span > LONGEST_WORLD {
             return Err(Error::input(format!(
                 "to cover the frame, the world would span {span:.0} pixels, and the limit is {LONGEST_WORLD}"
             )));
         }
-        Ok(Self { frame, scale, origin: (frame.as_dvec2() - world * scale) / 2.0 })
+        Ok(Self { frame, fit, lens, world, rows: [rows.start, rows.end], scale, origin: DVec2::ZERO }.through(lens))
+    }
+
+    /// The camera stays within half a world of the world, and zooms no further than coordinates allow.
+    pub(crate) fn through(&self, Lens { position, zoom }: Lens) -> Self {
+        let fitted = self.fit.scale(self.world, self.frame.as_dvec2());
+        let zoom = zoom.max(LEAST_ZOOM).min(LONGEST_WORLD / (self.world * fitted).max_element());
+        let lens = Lens { position: position.max(-0.5 * self.world).min(1.5 * self.world), zoom };
+        Self {
+            lens,
+            scale: fitted * zoom,
+            origin: self.frame.as_dvec2() / 2.0 - lens.position * (fitted * zoom),
+            ..*self
+        }
+    }
+
+    pub(crate) fn rows(&self) -> Range<u32> {
+        self.rows[0]..self.rows[1]
+    }
+
+    /// The size of the canvas.
+    pub(crate) fn canvas(&self) -> UVec2 {
+        UVec2::new(self.frame.x, self.rows[1] - self.rows[0])
     }
 
     /// For sizes, which have no axis.
@@ -72,7 +78,17 @@ impl Projection {
         self.scale * f64::from(SUBPIXELS)
     }
 
+    /// In the frame.
+    pub(crate) fn pixel(&self, point: DVec2) -> DVec2 {
+        self.origin + point * self.scale
+    }
+
+    pub(crate) fn point(&self, pixel: DVec2) -> DVec2 {
+        (pixel - self.origin) / self.scale
+    }
+
+    /// On the canvas. It is rounded in the frame, so that strips join.
     pub(crate) fn subpixel(&self, point: DVec2) -> IVec2 {
-        ((self.origin + point * self.scale) * f64::from(SUBPIXELS)).round().as_ivec2()
+        (self.pixel(point) * f64::from(SUBPIXELS)).round().as_ivec2() - IVec2::new(0, self.rows[0] as i32 * SUBPIXELS)
     }
 }

@@ -13,7 +13,32 @@ macro_rules! built_in {
     };
 }
 
-built_in!("aquarium", "boids", "hourglass", "labyrinth", "murmuration");
+built_in!(
+    "aquarium",
+    "boids",
+    "hourglass",
+    "ink",
+    "labyrinth",
+    "lettering",
+    "murmuration",
+    "particle-life",
+    "predators",
+    "pulse",
+    "slime"
+);
+
+type Contents = fn() -> Vec<u8>;
+
+/// The files that built-in scenes name.
+const FILES: [(&str, Contents); 2] = [
+    ("particle-life.wgsl", || include_bytes!("../../examples/scenes/particle-life.wgsl").into()),
+    ("pulse.wav", super::tune::wav),
+];
+
+#[cfg(feature = "export")]
+pub(super) fn file(name: &str) -> Option<Vec<u8>> {
+    FILES.iter().find(|(known, _)| *known == name).map(|(_, contents)| contents())
+}
 
 impl Scene {
     /// The names of the built-in scenes.
@@ -30,6 +55,9 @@ impl Scene {
 
     /// A built-in scene, such as `murmuration`.
     pub fn built_in(name: &str) -> Result<Self> {
-        Self::from_source(&Arc::new(Source { name: name.into(), text: Self::built_in_toml(name)?.into() }))
+        let text = Self::built_in_toml(name)?;
+        let scene = Self::from_source(&Arc::new(Source { name: name.into(), text: text.into() }))?;
+        let named = FILES.iter().filter(|(file, _)| text.contains(&format!("\"{file}\"")));
+        Ok(named.fold(scene, |scene, (file, contents)| scene.attach(file, contents())))
     }
 }

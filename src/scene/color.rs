@@ -7,6 +7,27 @@ use super::value::Value;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Color(pub [u8; 4]);
 
+/// From sRGB to linear, both from 0 to 1.
+pub(crate) fn decode(value: f64) -> f64 {
+    if value <= 0.04045 { value / 12.92 } else { libm::pow((value + 0.055) / 1.055, 2.4) }
+}
+
+/// From linear to sRGB, both from 0 to 1.
+pub(crate) fn encode(value: f64) -> f64 {
+    if value <= 0.003_130_8 { value * 12.92 } else { 1.055 * libm::pow(value, 1.0 / 2.4) - 0.055 }
+}
+
+impl Color {
+    /// Mixed as light is.
+    pub(super) fn mix(self, other: Self, share: f64) -> Self {
+        Self(std::array::from_fn(|channel| {
+            let [from, to] = [self, other].map(|color| f64::from(color.0[channel]) / 255.0);
+            let light = encode(decode(from) + (decode(to) - decode(from)) * share);
+            (255.0 * if channel == 3 { from + (to - from) * share } else { light }).round() as u8
+        }))
+    }
+}
+
 impl Setting for Color {
     fn accepts(_: &Range) -> String {
         "a CSS colour, such as \"#ffd9a0\" or \"teal\"".into()

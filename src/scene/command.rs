@@ -3,13 +3,14 @@
 use glam::DVec2;
 
 use super::shape::{Material, Shape};
+use super::spawn::Spawn;
 use super::value::{Value, Vector};
 
 /// One agent, in points and seconds.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Agent {
-    /// Its place in the flock, from 0. It never changes.
+    /// Its place in the flock, from 0. It keeps it for life; afterwards another agent may take it.
     pub id: u32,
     /// Where it is.
     pub position: DVec2,
@@ -28,10 +29,16 @@ impl Agent {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Command {
-    /// Sets live parameters by dotted path: all of them, or none if one is wrong.
+    /// Sets live parameters by dotted path, to values or curves: all of them, or none if one is wrong.
     Set(Vec<(String, Value)>),
-    /// Gives the named flock's agents with these ids these positions and velocities.
+    /// Gives the named flock's agents with these ids these positions and velocities. A free id comes to life.
     SetAgents(String, Vec<Agent>),
+    /// Adds up to so many agents to the named flock, in an area, as far as its capacity allows.
+    Spawn(String, Spawn, u32),
+    /// Removes the named flock's agent that is nearest to a point.
+    RemoveNearest(String, [f64; 2]),
+    /// Removes the named flock's agents in `[x, y, width, height]`.
+    RemoveIn(String, [f64; 4]),
     /// Fills a shape of the terrain with a material.
     Paint(Material, Shape),
     /// Empties a shape of the terrain of one material, or of all.

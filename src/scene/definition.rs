@@ -2,20 +2,24 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use glam::DVec2;
 
+use super::cast::{Emitter, Force, Relation, Scent};
 use super::command::Command;
 use super::event::Event;
-use super::flock::{Flock, FlockSettings};
-use super::look::{Look, LookSettings};
-use super::parameter::Fallback::Is;
-use super::parameter::{Parameter, Settings, Values, parameters};
-use super::path::{Table, find, locate};
+use super::files::Files;
+use super::flock::Flock;
+use super::look::{Camera, Look};
+use super::mask::Mask;
+use super::parameter::Fallback::{Derived, Is};
+use super::parameter::{Parameter, Values, parameters};
 use super::setting::{ANY, FAR, choice};
-use super::terrain::{Route, RouteSettings, Terrain, TerrainSettings};
+use super::sound::Audio;
+use super::table::{Address, Kind, Table};
+use super::terrain::{Route, Terrain};
+use super::track::parts_of;
 use super::value::{Value, Vector};
 use crate::error::{Diagnostic, Error, Result, Source};
 
@@ -31,16 +35,10 @@ use crate::error::{Diagnostic, Error, Result, Source};
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Scene {
-    pub(super) top: Values,
-    pub(super) world: Values,
-    pub(super) look: Look,
-    pub(super) flocks: BTreeMap<String, Flock>,
-    pub(super) terrain: Option<Terrain>,
-    pub(super) routes: BTreeMap<String, Route>,
+    pub(super) tables: BTreeMap<Table, Values>,
     /// The `[[event]]` tables.
     pub(super) events: Vec<Value>,
-    /// What file names in the scene are relative to.
-    pub(super) folder: PathBuf,
+    pub(super) files: Files,
     /// Where each dotted path stands in the file that the scene was read from.
     pub(super) places: BTreeMap<String, (Arc<Source>, Range<usize>)>,
 }
@@ -56,14 +54,14 @@ choice! {
 }
 
 parameters! {
-    TopSettings for Scene.top {
+    TopSettings for Scene, |scene| scene.values_mut(Kind::Top.named("")) => {
         /// Chooses the starting places and every other random thing.
         fixed seed(u64): u64 = Is("0"), "", ANY;
     }
 }
 
 parameters! {
-    WorldSettings for Scene.world {
+    WorldSettings for Scene, |scene| scene.values_mut(Kind::World.named("")) => {
         /// The width and height of the world. The origin is top left, and y is down.
         fixed size(impl Into<Vector>): DVec2 = Is("[1920, 1080]"), "points", 1e-3..=FAR;
         /// What happens at the edges.
@@ -72,7 +70,49 @@ parameters! {
         fixed tick_rate(u32): u32 = Is("60"), "1/s", 1.0..=10_000.0;
         /// How long the world runs before time 0, so that a film opens on formed flocks.
         fixed preroll(f64): f64 = Is("0"), "seconds", 0.0..=3600.0;
+        /// Where the points that are set to "pointer" lie.
+        live pointer(impl Into<Vector>): DVec2 = Derived("the middle of the world"), "points", -FAR..=FAR;
     }
+}
+
+/// Setters for whole tables: `method(Type) = Kind;`, with `name` in the brackets if there can be several.
+macro_rules! tables {
+    ($($(#[$doc:meta])* $method:ident($($name:ident,)? : $type:ty) = $kind:ident;)*) => {
+        impl Scene {
+            $(
+                $(#[$doc])*
+                #[must_use]
+                pub fn $method(self, $($name: &str,)? $method: $type) -> Self {
+                    self.replace(Kind::$kind.named([$($name,)? ""][0]), $method.values)
+                }
+            )*
+        }
+    };
+}
+
+tables! {
+    /// Adds a flock, or replaces the one of that name. Names are letters, digits, `_` and `-`.
+    flock(name, : Flock) = Flock;
+    /// Adds a relation between two flocks, or replaces the one of that name.
+    relation(name, : Relation) = Relation;
+    /// Adds an attractor, repeller or vortex, or replaces the one of that name.
+    force(name, : Force) = Force;
+    /// Adds an emitter, or replaces the one of that name.
+    emitter(name, : Emitter) = Emitter;
+    /// Adds a mask, or replaces the one of that name.
+    mask(name, : Mask) = Mask;
+    /// Adds a layer of scent, or replaces the one of that name.
+    scent(name, : Scent) = Scent;
+    /// Gives the world terrain, or replaces it.
+    terrain(: Terrain) = Terrain;
+    /// Adds a route, or replaces the one of that name.
+    route(name, : Route) = Route;
+    /// Gives the scene sound and a tempo, or replaces them.
+    audio(: Audio) = Audio;
+    /// Replaces the camera.
+    camera(: Camera) = Camera;
+    /// Replaces the look.
+    look(: Look) = Look;
 }
 
 impl Scene {
@@ -81,85 +121,69 @@ impl Scene {
         Self::default().size(size)
     }
 
-    /// Adds a flock, or replaces the one of that name. Names are letters, digits, `_` and `-`.
-    #[must_use]
-    pub fn flock(mut self, name: &str, flock: Flock) -> Self {
-        self.forget_places(&format!("flock.{name}."));
-        self.flocks.insert(name.into(), flock);
-        self
-    }
-
-    /// Gives the world terrain, or replaces it.
-    #[must_use]
-    pub fn terrain(mut self, terrain: Terrain) -> Self {
-        self.forget_places("terrain.");
-        Self { terrain: Some(terrain), ..self }
-    }
-
-    /// Adds a route, or replaces the one of that name.
-    #[must_use]
-    pub fn route(mut self, name: &str, route: Route) -> Self {
-        self.forget_places(&format!("route.{name}."));
-        self.routes.insert(name.into(), route);
-        self
-    }
-
-    /// Sets, paints or erases at `seconds` from time 0. Events at one time run in the order that they were added.
+    /// Runs a command at `seconds` from time 0. Events at one time run in the order that they were added.
     #[must_use]
     pub fn event(mut self, seconds: f64, command: Command) -> Self {
-        self.events.push(Event::write(seconds, &command));
+        self.events.push(Value::table([("at", seconds.into()), Event::entry(&command)]));
         self
     }
 
-    /// Replaces the look.
+    /// Supplies the contents of a file that the scene names, so that it is not read from disk.
     #[must_use]
-    pub fn look(mut self, look: Look) -> Self {
-        self.forget_places("look.");
-        Self { look, ..self }
+    pub fn attach(mut self, name: &str, contents: impl Into<Vec<u8>>) -> Self {
+        self.files.attached.insert(name.into(), contents.into().into());
+        self
     }
 
-    /// Sets the parameter at a dotted path, such as `flock.starlings.cohesion`, and checks it at once.
+    /// The files that come with the scene, by name: those attached, and a built-in scene's.
+    pub fn attachments(&self) -> impl Iterator<Item = (&str, &[u8])> {
+        self.files.attached.iter().map(|(name, contents)| (name.as_str(), &**contents))
+    }
+
+    /// Sets the parameter at a dotted path, such as `flock.starlings.cohesion`. A plain value is checked at once, and
+    /// a [`Curve`](crate::Curve) when the world is built.
     pub fn set(&mut self, path: &str, value: impl Into<Value>) -> Result<()> {
-        let (table, parameter, value) = locate(path, value.into())?;
-        match table {
-            Table::Flock(name) => _ = find("flock", name, self.flocks.keys())?,
-            Table::Route(name) => _ = find("route", name, self.routes.keys())?,
-            _ => {}
+        let address = Address::of(path)?;
+        let Table { kind, name } = &address.table;
+        if kind.is_named() {
+            kind.find(name, self.tables.keys().filter(|table| table.kind == *kind).map(|table| &table.name))?;
         }
-        self.put(table, parameter, value)?;
-        self.places.remove(&format!("{}{}", table.prefix(), parameter.name));
+        self.put(&address.table, address.parameter, address.wrap(value.into()))?;
+        self.places.remove(&address.table.path(address.parameter.name));
         Ok(())
     }
 
+    /// Whether a flock has a `rule`, which only an adapter can run.
+    pub fn needs_adapter(&self) -> bool {
+        self.of_kind(Kind::Flock).any(|(_, values)| values.get("rule").is_some_and(|rule| rule.as_str() != Some("")))
+    }
+
     /// The tables of a scene file, by heading, and the parameters of each.
-    pub fn parameters() -> Vec<(&'static str, &'static [Parameter])> {
-        Table::ALL.map(|(heading, table)| (heading, table.parameters())).into()
+    pub fn parameters() -> Vec<(String, &'static [Parameter])> {
+        Kind::ALL.iter().map(|kind| (kind.named("NAME").heading(), kind.parameters())).collect()
     }
 
-    pub(super) fn put(&mut self, table: Table, parameter: &'static Parameter, value: Value) -> Result<(), Diagnostic> {
-        let prefix = table.prefix();
-        let (checked, values) = match table {
-            Table::Top => (TopSettings::default().set(&prefix, parameter, &value), &mut self.top),
-            Table::World => (WorldSettings::default().set(&prefix, parameter, &value), &mut self.world),
-            Table::Look => (LookSettings::default().set(&prefix, parameter, &value), &mut self.look.values),
-            Table::Terrain => (
-                TerrainSettings::default().set(&prefix, parameter, &value),
-                &mut self.terrain.get_or_insert_default().values,
-            ),
-            Table::Route(name) => (
-                RouteSettings::default().set(&prefix, parameter, &value),
-                &mut self.routes.entry(name.into()).or_default().values,
-            ),
-            Table::Flock(name) => (
-                FlockSettings::default().set(&prefix, parameter, &value),
-                &mut self.flocks.entry(name.into()).or_default().values,
-            ),
-        };
-        checked.map(|()| _ = values.insert(parameter.name, value))
+    pub(super) fn values_mut(&mut self, table: Table) -> &mut Values {
+        self.tables.entry(table).or_default()
     }
 
-    fn forget_places(&mut self, prefix: &str) {
-        self.places.retain(|path, _| !path.starts_with(prefix));
+    pub(super) fn of_kind(&self, kind: Kind) -> impl Iterator<Item = (&Table, &Values)> {
+        self.tables.iter().filter(move |(table, _)| table.kind == kind)
+    }
+
+    fn replace(mut self, table: Table, values: Values) -> Self {
+        let prefix = table.path("");
+        self.places.retain(|path, _| !path.starts_with(&prefix));
+        self.tables.insert(table, values);
+        self
+    }
+
+    pub(super) fn put(&mut self, table: &Table, parameter: &'static Parameter, value: Value) -> Result<(), Diagnostic> {
+        for part in parts_of(table, parameter, &value)?.iter().filter(|part| !part.is_curve) {
+            table.kind.blank().set(table, parameter, &part.address.wrap(part.value.clone()))?;
+        }
+        parameter.store(self.values_mut(table.clone()), value);
+        Ok(())
     }
 
     /// Adds the file and line to an error about a parameter that was read from a file.

@@ -1,74 +1,134 @@
-//! `[[event]]` entries: commands at given times.
+//! Commands as text: a scene's `[[event]]` entries, and the lines of a take.
 
-use super::command::Command;
-use super::setting::{Refusal, Setting, suggest};
+use super::command::{Agent, Command};
+use super::flock::MOST_AGENTS;
+use super::setting::{ANY, Setting, suggest};
 use super::shape::{Fill, Material};
+use super::sound::Timing;
+use super::spawn::{Spawn, numbers};
+use super::track::is_curve;
 use super::value::Value;
 use crate::error::Diagnostic;
 
-/// The latest time of an event, in seconds: about thirty years.
-const LATEST: f64 = 1e9;
-const KEYS: [&str; 4] = ["at", "set", "erase", "paint"];
+/// In the order that the commands of one entry run.
+const KEYS: [&str; 6] = ["set", "erase", "paint", "remove", "spawn", "place"];
 
 #[derive(Clone, Debug)]
 pub(crate) struct Event {
-    pub at: f64,
+    /// From time 0.
+    pub tick: u64,
     pub command: Command,
 }
 
-/// Spells nested tables out as dotted paths, down to the parameters.
+/// Spells nested tables out as dotted paths, down to the values and curves.
 fn flatten(path: &str, value: &Value, changes: &mut Vec<(String, Value)>) {
     match value {
-        Value::Table(entries) => {
+        Value::Table(entries) if path.is_empty() || !is_curve(value) => {
             entries.iter().for_each(|(key, value)| flatten(&format!("{path}.{key}"), value, changes))
         }
         _ => changes.push((path.trim_start_matches('.').into(), value.clone())),
     }
 }
 
+/// A command on one flock: the flock's name, and the table without it.
+fn on_flock(value: &Value) -> Option<(String, std::collections::BTreeMap<String, Value>)> {
+    let Value::Table(mut entries) = value.clone() else { return None };
+    Some((entries.remove("flock")?.as_str()?.into(), entries))
+}
+
+fn removal(value: &Value) -> Option<Command> {
+    let (flock, entries) = on_flock(value).filter(|(_, entries)| entries.len() == 1)?;
+    match entries.get("nearest") {
+        Some(point) => Some(Command::RemoveNearest(flock, numbers(point, 2)?)),
+        None => Some(Command::RemoveIn(flock, numbers(entries.get("rect")?, 2)?)),
+    }
+}
+
+fn spawning(value: &Value) -> Option<Command> {
+    let (flock, mut entries) = on_flock(value)?;
+    let count = u32::read(&entries.remove("count")?, &(0.0..=MOST_AGENTS.into())).ok()?;
+    let area = if entries.is_empty() { Spawn::Everywhere } else { Spawn::read(&Value::Table(entries), &ANY).ok()? };
+    Some(Command::Spawn(flock, area, count))
+}
+
+fn placing(value: &Value) -> Option<Command> {
+    let (flock, entries) = on_flock(value).filter(|(_, entries)| entries.len() == 1)?;
+    let Value::List(rows) = entries.get("agents")? else { return None };
+    let agent = |row: &Value| {
+        let [id, x, y, vx, vy] = row.numbers()?;
+        Some(Agent::new(u32::read(&id.into(), &(0.0..=MOST_AGENTS.into())).ok()?, [x, y], [vx, vy]))
+    };
+    Some(Command::SetAgents(flock, rows.iter().map(agent).collect::<Option<_>>()?))
+}
+
+fn command(key: &str, value: &Value) -> Result<Command, String> {
+    let fill = || match Fill::read(value).map_err(|refusal| refusal.0.unwrap_or_default())? {
+        Fill { rate: Some(_), .. } => Err("it has a `rate`, which is for sources and drains".to_string()),
+        fill => Ok(fill),
+    };
+    match key {
+        "set" => {
+            let mut changes = Vec::new();
+            flatten("", value, &mut changes);
+            Ok(Command::Set(changes))
+        }
+        "erase" => fill().map(|fill| Command::Erase(fill.material, fill.shape)),
+        "paint" => fill().map(|fill| Command::Paint(fill.material.unwrap_or(Material::Wall), fill.shape)),
+        "remove" => {
+            removal(value).ok_or("it needs `flock`, and `nearest = [x, y]` or `rect = [x, y, width, height]`".into())
+        }
+        "spawn" => spawning(value)
+            .ok_or("it needs `flock` and `count`, and may have a `disc`, `ring`, `rect` or `mask`".into()),
+        _ => placing(value).ok_or("it needs `flock`, and `agents`, a list of [id, x, y, vx, vy]".into()),
+    }
+}
+
 impl Event {
-    /// The commands of one entry, in the order set, erase, paint.
-    pub(super) fn read(entry: &Value) -> Result<Vec<Self>, Diagnostic> {
+    /// The commands of one entry, whose time is under the key `when`.
+    pub(super) fn commands(entry: &Value, when: &'static str) -> Result<Vec<Command>, Diagnostic> {
         let Value::Table(entries) = entry else {
             return Err(Diagnostic::new("each event must be under the heading [[event]]"));
         };
-        if let Some(key) = entries.keys().find(|key| !KEYS.contains(&key.as_str())) {
-            return Err(Diagnostic::new(format!("unknown key `event.{key}`")).with_help(suggest(key, &KEYS)));
+        let known = [&KEYS[..], &[when]].concat();
+        if let Some(key) = entries.keys().find(|key| !known.contains(&key.as_str())) {
+            return Err(Diagnostic::new(format!("unknown key `event.{key}`")).with_help(suggest(key, &known)));
         }
-        let at = entries.get("at").and_then(|at| f64::read(at, &(0.0..=LATEST)).ok());
-        let at =
-            at.ok_or_else(|| Diagnostic::new(format!("an event needs `at`, a time from 0 to {LATEST:e} seconds")))?;
-        let fill = |key: &str| match entries.get(key).map(Fill::read) {
-            Some(Err(Refusal(hint))) => {
-                Err(Diagnostic::new(format!("`event.{key}` is wrong: {}", hint.unwrap_or_default())))
-            }
-            Some(Ok(Fill { rate: Some(_), .. })) => {
-                Err(Diagnostic::new(format!("`event.{key}` has a `rate`, which is for sources and drains")))
-            }
-            fill => Ok(fill.and_then(Result::ok)),
+        let read = |key: &&str| {
+            let wrong = |why: String| Diagnostic::new(format!("`event.{key}` is wrong: {why}"));
+            entries.get(*key).map(|value| command(key, value).map_err(wrong))
         };
-        let set = entries.get("set").map(|value| {
-            let mut changes = Vec::new();
-            flatten("", value, &mut changes);
-            Command::Set(changes)
-        });
-        let erase = fill("erase")?.map(|fill| Command::Erase(fill.material, fill.shape));
-        let paint = fill("paint")?.map(|fill| Command::Paint(fill.material.unwrap_or(Material::Wall), fill.shape));
-        let events: Vec<_> = [set, erase, paint].into_iter().flatten().map(|command| Self { at, command }).collect();
-        if events.is_empty() { Err(Diagnostic::new("an event needs `set`, `erase` or `paint`")) } else { Ok(events) }
+        let commands = KEYS.iter().filter_map(read).collect::<Result<Vec<_>, _>>()?;
+        if commands.is_empty() {
+            Err(Diagnostic::new(format!("an event needs one of: {}", KEYS.join(", "))))
+        } else {
+            Ok(commands)
+        }
     }
 
-    /// The entry for one command. One that a file cannot hold gives an entry that is refused when it is read.
-    pub(super) fn write(at: f64, command: &Command) -> Value {
-        let fill = |material, shape| Fill { material, shape, rate: None }.write();
-        let what = match command {
+    pub(super) fn read(entry: &Value, timing: &Timing) -> Result<Vec<Self>, Diagnostic> {
+        let commands = Self::commands(entry, "at")?;
+        let at = entry.get("at").ok_or("it has none".to_string()).and_then(|at| timing.seconds(at));
+        let at = at.map_err(|why| Diagnostic::new(format!("an event needs `at`, its time: {why}")))?;
+        Ok(commands.into_iter().map(|command| Self { tick: (at * timing.tick_rate).round() as u64, command }).collect())
+    }
+
+    /// The key and value that stand for a command.
+    pub(super) fn entry(command: &Command) -> (&'static str, Value) {
+        let fill = |material, shape: &super::Shape| Fill { material, shape: shape.clone(), rate: None }.write();
+        let on = |flock: &str, key: &'static str, value: Value| Value::table([("flock", flock.into()), (key, value)]);
+        match command {
             Command::Set(changes) => {
-                Some(("set", Value::table(changes.iter().map(|(path, value)| (path.as_str(), value.clone())))))
+                ("set", Value::table(changes.iter().map(|(path, value)| (path.as_str(), value.clone()))))
             }
-            Command::Erase(material, shape) => Some(("erase", fill(*material, *shape))),
-            Command::Paint(material, shape) => Some(("paint", fill(Some(*material), *shape))),
-            Command::SetAgents(..) => None,
-        };
-        Value::table(what.into_iter().chain([("at", at.into())]))
+            Command::Erase(material, shape) => ("erase", fill(*material, shape)),
+            Command::Paint(material, shape) => ("paint", fill(Some(*material), shape)),
+            Command::RemoveNearest(flock, point) => ("remove", on(flock, "nearest", (*point).into())),
+            Command::RemoveIn(flock, rect) => ("remove", on(flock, "rect", (*rect).into())),
+            Command::Spawn(flock, area, count) => ("spawn", on(flock, "count", (*count).into()).merged(area.write())),
+            Command::SetAgents(flock, agents) => {
+                let row = |a: &Agent| [a.id.into(), a.position.x, a.position.y, a.velocity.x, a.velocity.y].into();
+                ("place", on(flock, "agents", Value::List(agents.iter().map(row).collect())))
+            }
+        }
     }
 }

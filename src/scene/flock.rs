@@ -1,20 +1,24 @@
 //! The parameters of a flock.
 
+use std::collections::BTreeMap;
+
 use glam::DVec2;
 
 use super::color::{Color, Colors, Palette};
 use super::parameter::Fallback::{Derived, Is};
 use super::parameter::{Values, parameters};
-use super::setting::{ANY, FAR, Range, Rect, choice};
+use super::setting::{ANY, FAR, Range, Rect, Refusal, Setting, choice};
 use super::spawn::Spawn;
-use super::value::Vector;
+use super::value::{Value, Vector};
 
 /// The most agents in one flock.
 pub(super) const MOST_AGENTS: u32 = 400_000_000;
 
-const WEIGHT: Range = -1000.0..=1000.0;
-const LENGTH: Range = 0.0..=FAR;
-const SPEED: Range = 0.0..=1e12;
+/// The most named numbers that one rule takes.
+pub(crate) const MOST_PARAMS: usize = 32;
+pub(super) const WEIGHT: Range = -1000.0..=1000.0;
+pub(super) const LENGTH: Range = 0.0..=FAR;
+pub(super) const SPEED: Range = 0.0..=1e12;
 
 /// A flock's parameters. What is not set has a default; values are checked when the world is built.
 ///
@@ -54,6 +58,16 @@ choice! {
         Speed = "speed",
         /// Its id, from first to last.
         Id = "id",
+        /// Its age, from birth to the end of its life.
+        Age = "age",
+        /// Its panic, from none to full.
+        Panic = "panic",
+        /// The picture of its `form`, at its home.
+        Home = "home",
+        /// The picture of `color_mask`, where the agent is now. Outside that, it is not drawn.
+        Mask = "mask",
+        /// The function `color` in its `rule`.
+        Rule = "rule",
     }
 }
 
@@ -78,9 +92,11 @@ choice! {
 }
 
 parameters! {
-    FlockSettings for Flock.values {
-        /// How many agents there are.
-        fixed count(u32): u32 = Derived("required, unless a spawn file gives it"), "agents", 0.0..=MOST_AGENTS as f64;
+    FlockSettings for Flock, |flock| &mut flock.values => {
+        /// How many agents there are at the start.
+        fixed count(u32): u32 = Derived("required, unless there is a spawn file or a capacity"), "agents", 0.0..=MOST_AGENTS as f64;
+        /// The most that there can be; 0 is the count.
+        fixed capacity(u32): u32 = Is("0"), "agents", 0.0..=MOST_AGENTS as f64;
         /// Where they start.
         fixed spawn(Spawn): Spawn = Is("\"everywhere\""), "points", ANY;
         /// How fast they start.
@@ -145,6 +161,38 @@ parameters! {
         live follow(f64): f64 = Is("0"), "1/s", WEIGHT;
         /// The name of the route to follow.
         live route(impl Into<String>): String = Derived("the scene's route, if it has just one"), "", ANY;
+        /// How long an agent lives, set when it appears; 0 is for ever.
+        live lifetime(f64): f64 = Is("0"), "seconds", 0.0..=1e5;
+        /// The most by which a life is shorter than that, as a share of it.
+        live lifetime_spread(f64): f64 = Is("0"), "", 0.0..=1.0;
+        /// The share of a neighbour's panic that an agent catches each tick. Raising it carries waves further.
+        live contagion(f64): f64 = Is("0.9"), "", 0.0..=1.0;
+        /// The half-life of panic.
+        live calm(f64): f64 = Is("0.4"), "seconds", 0.0..=1000.0;
+        /// Weight: when panicked, steer away from neighbours who are more so.
+        live panic(f64): f64 = Is("3"), "1/s", WEIGHT;
+        /// What full panic multiplies `max_speed` by, up to `speed_ceiling`.
+        live panic_speed(f64): f64 = Is("1.5"), "", 1.0..=4.0;
+        /// The name of a mask in which each agent has a home.
+        live form(impl Into<String>): String = Is("\"\""), "", ANY;
+        /// How closely agents keep to their homes. At 1 they are exactly there, and at rest.
+        live gather(f64): f64 = Is("0"), "", 0.0..=1.0;
+        /// The name of the scent that it lays.
+        fixed lays(impl Into<String>): String = Derived("the scene's scent, if it has just one"), "", ANY;
+        /// How much scent each agent adds to its cell.
+        live deposit(f64): f64 = Is("0"), "1/s", 0.0..=1000.0;
+        /// The name of the scent that it steers by.
+        fixed smells(impl Into<String>): String = Derived("the scene's scent, if it has just one"), "", ANY;
+        /// Weight: steer toward the strongest of three smells ahead; if negative, toward the faintest.
+        live sniff(f64): f64 = Is("0"), "1/s", WEIGHT;
+        /// How far ahead it smells. Raising it gives a coarser network.
+        live sniff_distance(f64): f64 = Derived("0.15 seconds at max_speed"), "points", LENGTH;
+        /// How far to each side it smells.
+        live sniff_angle(f64): f64 = Is("30"), "degrees", 0.0..=180.0;
+        /// Your own behaviour: a WGSL file, or the WGSL itself. It needs an adapter.
+        fixed rule(impl Into<String>): String = Is("\"\""), "", ANY;
+        /// Named numbers that the rule reads as `params.NAME`.
+        live params(Value): Params = Is("{}"), "", -1e30..=1e30;
         /// What an agent is drawn as.
         fixed sprite(Sprite): Sprite = Is("\"dot\""), "", ANY;
         /// The diameter of a dot and the width of its trail, or the length of a fish.
@@ -154,7 +202,11 @@ parameters! {
         /// The colours that `color_by` picks from.
         live palette(impl Into<Palette>): Colors = Is("\"aurora\""), "", ANY;
         /// What picks an agent's colour.
-        live color_by(ColorBy): ColorBy = Derived("\"heading\" if a palette is given, else \"fixed\""), "", ANY;
+        live color_by(ColorBy): ColorBy = Derived("\"rule\" if that has `color`, \"mask\" with a `color_mask`, \"heading\" with a palette, else \"fixed\""), "", ANY;
+        /// The name of the mask for `color_by = "mask"`.
+        fixed color_mask(impl Into<String>): String = Is("\"\""), "", ANY;
+        /// How long an agent takes to fade in after it appears, and out before its life ends.
+        live fade(f64): f64 = Is("0"), "seconds", 0.0..=1e5;
         /// The strength of each mark.
         live opacity(f64): f64 = Is("1"), "", 0.0..=1.0;
         /// Whether marks are light or ink.
@@ -162,7 +214,48 @@ parameters! {
     }
 }
 
+/// A rule's numbers, by name.
+pub(crate) type Params = BTreeMap<String, f64>;
+
+impl Setting for Params {
+    fn accepts(_: &Range) -> String {
+        format!("a table of up to {MOST_PARAMS} numbers, like {{ strength = 2.5 }}, with names that WGSL allows")
+    }
+
+    fn read(value: &Value, range: &Range) -> Result<Self, Refusal> {
+        let is_name = |name: &String| {
+            name.starts_with(|first: char| first.is_ascii_alphabetic())
+                && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+                && !naga::keywords::wgsl::RESERVED.contains(&name.as_str())
+        };
+        match value {
+            Value::Table(entries) if entries.len() <= MOST_PARAMS && entries.keys().all(is_name) => {
+                entries.iter().map(|(name, number)| Ok((name.clone(), f64::read(number, range)?))).collect()
+            }
+            _ => Err(Refusal::default()),
+        }
+    }
+
+    fn write(&self) -> Value {
+        Value::table(self.iter().map(|(name, number)| (name.as_str(), number.write())))
+    }
+}
+
+impl Flock {
+    /// Sets one of the rule's `params`, to a number or a [`Curve`](crate::Curve).
+    #[must_use]
+    pub fn param(mut self, name: &str, value: impl Into<Value>) -> Self {
+        let before = self.values.remove("params").unwrap_or(Value::table([]));
+        self.params(before.merged(Value::table([(name, value.into())])))
+    }
+}
+
 impl FlockSettings {
+    /// The most agents that there can be.
+    pub(crate) fn room(&self) -> u32 {
+        self.capacity.max(self.count)
+    }
+
     pub(crate) fn weights(&self) -> [f64; 10] {
         [
             self.separation,
@@ -178,6 +271,11 @@ impl FlockSettings {
         ]
     }
 
+    /// The sum of the weights' sizes.
+    pub(crate) fn total_weight(&self) -> f64 {
+        self.weights().iter().map(|weight| weight.abs()).sum()
+    }
+
     /// Whether a rule that looks at neighbours is on.
     pub(crate) fn is_social(&self) -> bool {
         self.separation != 0.0 || self.alignment != 0.0 || self.cohesion != 0.0
@@ -186,6 +284,6 @@ impl FlockSettings {
     /// The mean number of others within `perception_radius`, were the flock spread evenly.
     pub(crate) fn mean_neighbours(&self) -> f64 {
         let seen = std::f64::consts::PI * self.perception_radius * self.perception_radius;
-        f64::from(self.count) * (seen / self.bounds.area()).min(1.0)
+        f64::from(self.room()) * (seen / self.bounds.area()).min(1.0)
     }
 }

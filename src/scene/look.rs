@@ -1,9 +1,15 @@
 //! The parameters of the picture.
 
+use std::str::FromStr;
+
+use glam::DVec2;
+
 use super::color::Color;
 use super::parameter::Fallback::{Derived, Is};
-use super::parameter::{Values, parameters};
-use super::setting::{ANY, FAR, choice};
+use super::parameter::{Values, parameters, table};
+use super::setting::{ANY, FAR, Setting, choice};
+use super::value::Vector;
+use crate::error::{Error, Result};
 
 /// How a world is drawn. Nothing here moves an agent.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -31,8 +37,8 @@ choice! {
 }
 
 parameters! {
-    LookSettings for Look.values {
-        /// The colour behind everything. It must be opaque.
+    LookSettings for Look, |look| &mut look.values => {
+        /// The colour behind everything. It may be "transparent".
         live background(impl Into<String>): Color = Is("\"#05060a\""), "", ANY;
         /// The half-life of trails; 0 is none.
         live trail(f64): f64 = Is("0"), "seconds", 0.0..=1e6;
@@ -46,5 +52,57 @@ parameters! {
         live tone(Tone): Tone = Is("\"film\""), "", ANY;
         /// Whether fine noise hides the steps in smooth gradients.
         live dither(bool): bool = Is("true"), "", ANY;
+    }
+}
+
+choice! {
+    /// How something is fitted to a box of other proportions: a world to a frame, or a picture to a mask's box.
+    Fit {
+        /// All of it shows, with bars beside it.
+        Contain = "contain",
+        /// It fills the box, and what sticks out is cropped.
+        Cover = "cover",
+        /// It is stretched to the box. Marks stay round.
+        Stretch = "stretch",
+    }
+}
+
+impl Fit {
+    pub(crate) fn scale(self, size: DVec2, room: DVec2) -> DVec2 {
+        match self {
+            Self::Contain => DVec2::splat((room / size).min_element()),
+            Self::Cover => DVec2::splat((room / size).max_element()),
+            Self::Stretch => room / size,
+        }
+    }
+}
+
+impl FromStr for Fit {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        (Self::read(&name.into(), &ANY))
+            .map_err(|_| Error::input(format!("the fit is `{name}`, but must be contain, cover or stretch")))
+    }
+}
+
+table! {
+    /// Which part of the world the picture shows. Nothing here moves an agent.
+    Camera
+}
+
+impl Camera {
+    /// One that shows the whole world.
+    pub fn new() -> Self {
+        Self::default()
+    }
+}
+
+parameters! {
+    CameraSettings for Camera, |camera| &mut camera.values => {
+        /// The point in the middle of the frame.
+        live position(impl Into<Vector>): DVec2 = Derived("the middle of the world"), "points", -FAR..=FAR;
+        /// At 1 the world fits the frame. It stops where the world would span a million pixels.
+        live zoom(f64): f64 = Is("1"), "", 0.01..=1000.0;
     }
 }

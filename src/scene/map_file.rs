@@ -1,20 +1,20 @@
 //! Grids of materials from PNG and Moving AI files.
 
-use std::fs::File;
-use std::io::{BufRead, BufReader};
-use std::path::Path;
+use std::io::Cursor;
+use std::sync::Arc;
 
 use glam::UVec2;
 
 use super::color::Color;
+use super::files::{Loader, cannot_read};
 use super::setting::{ANY, Setting};
 use super::shape::{Legend, Material};
 use super::terrain::{MOST_CELLS, MOST_SIDE};
 use super::text;
-use crate::error::Diagnostic;
+use crate::error::{Diagnostic, Source};
 
 /// The largest map, in UTF-16 and with room to spare.
-const MOST_TEXT_BYTES: u64 = 128 << 20;
+const MOST_BYTES: u64 = 256 << 20;
 /// How far a pixel's channels may be from a legend's colour, for editors that shift colours a little.
 const COLOR_TOLERANCE: u8 = 8;
 
@@ -37,18 +37,16 @@ pub(super) fn check_size(size: UVec2) -> Result<(), String> {
 
 impl Map {
     /// The contents tell which kind of file it is.
-    pub(super) fn read(path: &Path, legend: &Legend) -> Result<Self, Diagnostic> {
-        let cannot = |cause: String| Diagnostic::new(format!("cannot read {}: {cause}", path.display()));
-        let mut file = BufReader::new(File::open(path).map_err(|error| cannot(error.to_string()))?);
-        let is_png = file.fill_buf().is_ok_and(|start| start.starts_with(b"\x89PNG"));
-        if is_png || path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("png")) {
-            Self::from_png(file, legend).map_err(cannot)
+    pub(super) fn read(loader: &mut Loader, name: &str, legend: &Legend) -> Result<Self, Diagnostic> {
+        let (bytes, path) = (loader.bytes(name, MOST_BYTES)?, loader.path(name));
+        if bytes.starts_with(b"\x89PNG") || path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("png")) {
+            Self::from_png(Cursor::new(&bytes), legend).map_err(|cause| cannot_read(&path, cause))
         } else {
-            Self::from_text(path, legend)
+            Self::from_text(text::source(&path, &bytes)?, legend)
         }
     }
 
-    fn from_png(file: BufReader<File>, legend: &Legend) -> Result<Self, String> {
+    fn from_png(file: Cursor<&[u8]>, legend: &Legend) -> Result<Self, String> {
         let entry = |(key, &material): (&String, &Material)| {
             let color = Color::read(&key.as_str().into(), &ANY)
                 .map_err(|_| format!("\"{key}\" in the legend is not a colour"))?;
@@ -87,8 +85,7 @@ impl Map {
         })
     }
 
-    fn from_text(path: &Path, legend: &Legend) -> Result<Self, Diagnostic> {
-        let source = text::read(path, MOST_TEXT_BYTES)?;
+    fn from_text(source: Arc<Source>, legend: &Legend) -> Result<Self, Diagnostic> {
         let mistake = |line: &str, message: String| {
             let start = line.as_ptr().addr() - source.text.as_ptr().addr();
             Diagnostic::new(message).at(&source, start..start + line.len())

@@ -1,44 +1,92 @@
-//! What the user wrote: parameters, defaults, limits, diagnostics and commands.
+//! What the user wrote: parameters, defaults, limits, diagnostics, curves and commands.
 
 mod built_in;
+mod cast;
 mod color;
 mod command;
+mod curve;
 mod definition;
 mod derived;
 mod event;
+mod files;
 mod flock;
+mod limits;
 mod look;
 mod map_file;
+mod mask;
+#[cfg(feature = "masks")]
+mod mask_file;
+mod mask_image;
 mod parameter;
 mod parse;
-mod path;
+mod portable;
 mod resolve;
-mod resolve_land;
+mod resolved;
 mod setting;
 mod shape;
+mod sound;
+#[cfg(feature = "audio")]
+mod sound_file;
 mod spawn;
 mod spawn_file;
+mod table;
+mod take;
 mod terrain;
 mod text;
+mod track;
+mod tune;
 mod value;
+mod wgsl;
 mod write;
 
-pub(crate) use color::Color;
+pub use cast::{Emitter, Force, Relation, Scent};
+pub(crate) use cast::{ForceSettings, RelationSettings, ScentSettings};
 pub use color::Palette;
+pub(crate) use color::{Color, decode, encode};
 pub use command::{Agent, Command};
+pub use curve::{Curve, Ease, Wave};
 pub(crate) use definition::WorldSettings;
 pub use definition::{Edges, Scene};
-pub(crate) use flock::FlockSettings;
 pub use flock::{Blend, ColorBy, Flock, Habitat, Sprite};
-pub(crate) use look::LookSettings;
-pub use look::{Look, Tone};
+pub(crate) use flock::{FlockSettings, MOST_PARAMS};
+pub use look::{Camera, Fit, Look, Tone};
+pub(crate) use look::{CameraSettings, LookSettings};
+pub use mask::{Channel, Mask};
+#[cfg(feature = "masks")]
+use mask_file::picture_of;
+#[cfg(feature = "export")]
+pub(crate) use mask_file::{Drawing, built_in_font, escaped};
+pub(crate) use mask_image::MaskImage;
 pub use parameter::Parameter;
-pub(crate) use resolve::{Resolved, ResolvedFlock};
-pub(crate) use resolve_land::{ResolvedRoute, ResolvedTerrain};
+pub(crate) use portable::Portable;
+pub(crate) use resolved::{Named, Resolved, ResolvedFlock, ResolvedTerrain};
 pub(crate) use setting::Rect;
 pub(crate) use shape::Fill;
 pub use shape::{Material, Shape};
+pub use sound::Audio;
+#[cfg(feature = "audio")]
+use sound_file::decode as decode_sound;
 pub use spawn::Spawn;
-pub(crate) use terrain::TerrainSettings;
+pub(crate) use table::Kind;
+pub use take::Take;
 pub use terrain::{Goal, Route, Terrain};
+pub(crate) use terrain::{RouteSettings, TerrainSettings};
 pub use value::{Value, Vector};
+pub(crate) use wgsl::{defines, tokens};
+#[cfg(feature = "export")]
+pub(crate) use {files::sha256, parse::check_format};
+
+#[cfg(not(feature = "audio"))]
+fn decode_sound(_: std::sync::Arc<[u8]>) -> Result<sound::Sound, String> {
+    Err("this build of throng lacks the feature `audio`".into())
+}
+
+#[cfg(not(feature = "masks"))]
+fn picture_of(
+    table: &table::Table,
+    _: &mask::MaskSettings,
+    _: &mut files::Loader,
+    _: u64,
+) -> Result<(mask_image::Picture, glam::DVec2), crate::Diagnostic> {
+    Err(table.mistake("file", "and `text` need the feature `masks`, which this build of throng lacks"))
+}

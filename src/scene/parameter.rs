@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::setting::{ANY, Range, Refusal};
+use super::table::Table;
 use super::value::Value;
 use crate::error::Diagnostic;
 
@@ -70,30 +71,47 @@ impl Parameter {
     pub fn accepts(&self) -> String {
         (self.accepts)(&self.range)
     }
+
+    /// Whether it is a place that can follow the pointer.
+    pub(super) fn is_point(&self) -> bool {
+        matches!(self.name, "target" | "position" | "goal")
+    }
+
+    /// Whether it is a table whose entries are set one by one.
+    pub(super) fn has_entries(&self) -> bool {
+        self.name == "params"
+    }
+
+    pub(super) fn store(&self, values: &mut Values, value: Value) {
+        let before = values.remove(self.name).filter(|_| self.has_entries());
+        values.insert(self.name, before.into_iter().fold(value, |value, before| before.merged(value)));
+    }
 }
 
 /// The checked values of one table of a scene.
-pub(crate) trait Settings: Default {
-    const PARAMETERS: &'static [Parameter];
+pub(crate) trait Settings {
+    fn parameters(&self) -> &'static [Parameter];
 
     fn get(&self, parameter: &Parameter) -> Value;
+
     fn put(&mut self, parameter: &Parameter, value: &Value) -> Result<(), Refusal>;
 
-    /// `table` is the start of the parameter's path, with its dot.
-    fn set(&mut self, table: &str, parameter: &Parameter, value: &Value) -> Result<(), Diagnostic> {
+    fn set(&mut self, table: &Table, parameter: &Parameter, value: &Value) -> Result<(), Diagnostic> {
         self.put(parameter, value).map_err(|Refusal(hint)| {
-            let path = format!("{table}{}", parameter.name);
             let shown = Some(value.to_string()).filter(|shown| shown.len() <= 100).unwrap_or("wrong".into());
-            let diagnostic =
-                Diagnostic::new(format!("`{path}` is {shown}, but must be {}", parameter.accepts())).about(path);
-            hint.into_iter().fold(diagnostic, Diagnostic::with_help)
+            let mistake =
+                table.mistake(parameter.name, format_args!("is {shown}, but must be {}", parameter.accepts()));
+            hint.into_iter().fold(mistake, Diagnostic::with_help)
         })
     }
 
     /// What was given, over the plain defaults. Derived defaults are still to be filled in.
-    fn read(table: &str, given: &Values) -> Result<Self, Diagnostic> {
+    fn read(table: &Table, given: &Values) -> Result<Self, Diagnostic>
+    where
+        Self: Default,
+    {
         let mut settings = Self::default();
-        for parameter in Self::PARAMETERS {
+        for parameter in settings.parameters() {
             match (given.get(parameter.name), parameter.fallback) {
                 (Some(value), _) => settings.set(table, parameter, value)?,
                 (None, Fallback::Is(text)) => settings.set(table, parameter, &Value::parse(text))?,
@@ -104,15 +122,27 @@ pub(crate) trait Settings: Default {
     }
 
     fn values(&self) -> Values {
-        Self::PARAMETERS.iter().map(|parameter| (parameter.name, self.get(parameter))).collect()
+        self.parameters().iter().map(|parameter| (parameter.name, self.get(parameter))).collect()
     }
 }
+
+/// Declares the public type that holds what was given for one table.
+macro_rules! table {
+    ($(#[$doc:meta])* $name:ident) => {
+        $(#[$doc])*
+        #[derive(Clone, Debug, Default, PartialEq)]
+        pub struct $name {
+            pub(crate) values: super::parameter::Values,
+        }
+    };
+}
+pub(super) use table;
 
 /// Declares the parameters of one table: a struct of checked values, and a setter for each on the public type.
 ///
 /// A row is `live|fixed name(setter's type): checked type = default, "unit", range;`.
 macro_rules! parameters {
-    ($settings:ident for $public:ident.$field:ident {
+    ($settings:ident for $public:ident, |$owner:ident| $values:expr => {
         $(#[doc = $help:literal] $when:ident $name:ident($argument:ty): $kind:ty = $fallback:expr, $unit:literal, $range:expr;)*
     }) => {
         #[derive(Clone, Debug, Default)]
@@ -120,8 +150,8 @@ macro_rules! parameters {
             $(pub $name: $kind,)*
         }
 
-        impl super::parameter::Settings for $settings {
-            const PARAMETERS: &'static [super::parameter::Parameter] = &[$(super::parameter::Parameter {
+        impl $settings {
+            pub(super) const PARAMETERS: &'static [super::parameter::Parameter] = &[$(super::parameter::Parameter {
                 name: stringify!($name),
                 help: $help,
                 unit: $unit,
@@ -130,6 +160,16 @@ macro_rules! parameters {
                 range: $range,
                 accepts: <$kind as super::setting::Setting>::accepts,
             },)*];
+
+            fn given($owner: &mut $public) -> &mut super::parameter::Values {
+                $values
+            }
+        }
+
+        impl super::parameter::Settings for $settings {
+            fn parameters(&self) -> &'static [super::parameter::Parameter] {
+                Self::PARAMETERS
+            }
 
             fn get(&self, parameter: &super::parameter::Parameter) -> super::value::Value {
                 match parameter.name {
@@ -157,7 +197,8 @@ macro_rules! parameters {
                 #[doc = concat!("\n\nThe key `", stringify!($name), "`: ", stringify!($when), ". ", $unit)]
                 #[must_use]
                 pub fn $name(mut self, value: $argument) -> Self {
-                    self.$field.insert(stringify!($name), super::parameter::Argument::<$kind>::into_value(value));
+                    let value = super::parameter::Argument::<$kind>::into_value(value);
+                    $settings::given(&mut self).insert(stringify!($name), value);
                     self
                 }
             )*
@@ -200,6 +241,11 @@ arguments! {
     super::Habitat: super::Habitat,
     super::Sprite: super::Sprite,
     super::Goal: super::Goal,
+    super::Fit: super::Fit,
+    super::Channel: super::Channel,
+    Option<super::Shape>: super::Shape,
+    Vec<String>: Value,
+    super::flock::Params: Value,
     String: String,
     glam::UVec2: [u32; 2],
     super::shape::Legend: Value,

@@ -7,7 +7,7 @@ use toml::Spanned;
 use toml::de::{DeString, DeTable, DeValue};
 
 use super::definition::Scene;
-use super::path::Table;
+use super::table::{Kind, Table};
 use super::text;
 use super::value::Value;
 use crate::error::{Diagnostic, Result, Source};
@@ -16,7 +16,25 @@ use crate::error::{Diagnostic, Result, Source};
 pub(super) const FORMAT: u32 = 1;
 const MOST_BYTES: u64 = 16 << 20;
 
+/// Refuses a `kind` of file whose `format` this version cannot read.
+pub(crate) fn check_format(kind: &str, format: &Value, newest: u32) -> Result<(), Diagnostic> {
+    match format.as_f64() {
+        Some(format) if format > f64::from(newest) => {
+            let newer = format!("this {kind} has format {format}, and this version of throng reads up to {newest}");
+            Err(Diagnostic::new(newer).with_help("update throng"))
+        }
+        Some(format) if format >= 1.0 && format.fract() == 0.0 => Ok(()),
+        _ => Err(Diagnostic::new(format!("the {kind}'s `format` must be {newest}"))),
+    }
+}
+
 impl Value {
+    /// A whole TOML file, as a table.
+    #[cfg(feature = "export")]
+    pub(crate) fn parse_document(text: &str) -> Option<Self> {
+        convert(&DeValue::Table(DeTable::parse(text).ok()?.into_inner()))
+    }
+
     /// Reads a TOML value. Anything that is not one is a string, so strings need no quotes.
     pub fn parse(text: &str) -> Self {
         let text = text.trim();
@@ -45,8 +63,9 @@ impl Scene {
     /// Reads a scene file. File names inside it are relative to its folder.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let scene = Self::from_source(&text::read(path, MOST_BYTES)?)?;
-        Ok(Self { folder: path.parent().unwrap_or(Path::new("")).into(), ..scene })
+        let mut scene = Self::from_source(&text::read(path, MOST_BYTES)?)?;
+        scene.files.folder = path.parent().unwrap_or(Path::new("")).into();
+        Ok(scene)
     }
 
     /// Reads a scene from TOML. File names inside it are relative to the working directory.
@@ -77,35 +96,24 @@ impl Reader<'_> {
         // First, since a newer file may be full of keys that mean nothing here.
         root.iter().filter(|(key, _)| key.get_ref() == "format").try_for_each(|(_, value)| self.format(value))?;
         for entry in root {
-            match entry.0.get_ref().as_ref() {
-                "format" => {}
-                "world" => self.table(Table::World, entry)?,
-                "look" => self.table(Table::Look, entry)?,
-                "terrain" => {
-                    self.scene.terrain = Some(Default::default());
-                    self.table(Table::Terrain, entry)?;
-                }
-                kind @ ("flock" | "route") => self
-                    .entries(entry, &format!("[{kind}.NAME]"))?
+            let word = entry.0.get_ref().as_ref();
+            match (word, Kind::of(word)) {
+                ("format", _) => {}
+                ("event", _) => self.events(entry.1),
+                (_, Some(kind)) if kind.is_named() => self
+                    .entries(entry, &format!("[{word}.NAME]"))?
                     .iter()
-                    .try_for_each(|named| self.named(kind, named))?,
-                "event" => self.events(entry.1),
-                _ => self.parameter(Table::Top, entry)?,
+                    .try_for_each(|named| self.table(kind, named))?,
+                (_, Some(kind)) => self.table(kind, entry)?,
+                (_, None) => self.parameter(&Kind::Top.named(""), entry)?,
             }
         }
         Ok(())
     }
 
     fn format(&self, value: &Spanned<DeValue>) -> Result<(), Diagnostic> {
-        let diagnostic = match convert(value.get_ref()).and_then(|value| value.as_f64()) {
-            Some(format) if format == f64::from(FORMAT) => return Ok(()),
-            Some(format) if format > f64::from(FORMAT) => Diagnostic::new(format!(
-                "this scene has format {format}, and this version of throng reads up to {FORMAT}"
-            ))
-            .with_help("update throng"),
-            _ => Diagnostic::new(format!("`format` must be {FORMAT}")),
-        };
-        Err(diagnostic.at(self.source, value.span()))
+        let format = convert(value.get_ref()).unwrap_or(false.into());
+        check_format("scene", &format, FORMAT).map_err(|mistake| mistake.at(self.source, value.span()))
     }
 
     fn entries<'e>(&self, (key, value): Entry<'e>, heading: &str) -> Result<&'e DeTable<'e>, Diagnostic> {
@@ -113,19 +121,6 @@ impl Reader<'_> {
             let diagnostic = Diagnostic::new(format!("`{}` must be a table here", key.get_ref()));
             diagnostic.with_help(format!("put its keys under the heading {heading}")).at(self.source, key.span())
         })
-    }
-
-    fn named(&mut self, kind: &str, entry: Entry) -> Result<(), Diagnostic> {
-        let name = entry.0.get_ref().as_ref();
-        self.entries(entry, &format!("[{kind}.NAME], with a name of your own"))?;
-        self.scene.places.insert(format!("{kind}.{name}"), (self.source.clone(), entry.0.span()));
-        if kind == "flock" {
-            self.scene.flocks.entry(name.into()).or_default();
-            self.table(Table::Flock(name), entry)
-        } else {
-            self.scene.routes.entry(name.into()).or_default();
-            self.table(Table::Route(name), entry)
-        }
     }
 
     /// They are checked when the scene is resolved, since that takes the rest of it.
@@ -136,18 +131,22 @@ impl Reader<'_> {
         }
     }
 
-    fn table(&mut self, table: Table, entry: Entry) -> Result<(), Diagnostic> {
-        let heading = format!("[{}]", table.prefix().trim_end_matches('.'));
-        self.entries(entry, &heading)?.iter().try_for_each(|entry| self.parameter(table, entry))
+    fn table(&mut self, kind: Kind, entry: Entry) -> Result<(), Diagnostic> {
+        let (table, own) =
+            (kind.named(entry.0.get_ref()), if kind.is_named() { ", with a name of your own" } else { "" });
+        let entries = self.entries(entry, &format!("[{}]{own}", kind.named("NAME").heading()))?;
+        self.scene.places.insert(table.heading(), (self.source.clone(), entry.0.span()));
+        self.scene.values_mut(table.clone());
+        entries.iter().try_for_each(|entry| self.parameter(&table, entry))
     }
 
-    fn parameter(&mut self, table: Table, (key, value): Entry) -> Result<(), Diagnostic> {
+    fn parameter(&mut self, table: &Table, (key, value): Entry) -> Result<(), Diagnostic> {
         let parameter = table.parameter(key.get_ref()).map_err(|mistake| mistake.at(self.source, key.span()))?;
         let put = match convert(value.get_ref()) {
             Some(value) => self.scene.put(table, parameter, value),
             None => Err(Diagnostic::new(format!("`{}` holds a number that is too long to read", key.get_ref()))),
         };
-        self.scene.places.insert(table.prefix() + parameter.name, (self.source.clone(), value.span()));
+        self.scene.places.insert(table.path(parameter.name), (self.source.clone(), value.span()));
         put.map_err(|mistake| mistake.at(self.source, value.span()))
     }
 }

@@ -1,270 +1,314 @@
-//! A scene with every value checked and every default filled in.
+//! From what the user wrote to a [`Resolved`] scene.
 
-use super::command::Agent;
-use super::definition::{Scene, TopSettings, WorldSettings};
-use super::derived::{fill_flock, fill_look};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::command::Command;
+use super::definition::{Scene, WorldSettings};
+use super::derived;
 use super::event::Event;
-use super::flock::{Blend, Flock, FlockSettings, Sprite};
-use super::look::LookSettings;
-use super::parameter::Settings;
-use super::path::{Table, find, locate};
-use super::resolve_land::{ResolvedRoute, ResolvedTerrain};
+use super::files::{Loader, cannot_read};
+use super::flock::FlockSettings;
+use super::map_file::Map;
+use super::mask::MaskSettings;
+use super::mask_image::MaskImage;
+use super::parameter::{Settings, Values};
+use super::resolved::{Named, Resolved, ResolvedFlock, ResolvedMask, ResolvedTerrain};
+use super::sound::{AudioSettings, Timing};
 use super::spawn::Spawn;
 use super::spawn_file::SpawnFile;
+use super::table::{Kind, Table};
+use super::terrain::TerrainSettings;
+use super::track::{Track, parts_of};
 use super::value::Value;
-use crate::error::{Diagnostic, Result};
+use crate::error::{Diagnostic, Result, Source};
 
-/// Of flocks, and of routes.
+/// The most tables of one kind; forces, which are cheap, may be more.
 const MOST_NAMED: usize = 256;
-/// The shortest side of a flock's bounds, as a share of the world's longer side: a thousand units of position.
-const LEAST_SIDE: f64 = 2e-6;
+const MOST_FORCES: usize = 10_000;
+const MOST_MEDIA_BYTES: u64 = 2 << 30;
+const MOST_RULE_BYTES: u64 = 1 << 20;
 
-#[derive(Clone)]
-pub(crate) struct Resolved {
-    pub seed: u64,
-    pub world: WorldSettings,
-    pub look: LookSettings,
-    /// In order of name, so that order in the file never matters.
-    pub flocks: Vec<ResolvedFlock>,
-    pub terrain: Option<ResolvedTerrain>,
-    pub routes: Vec<ResolvedRoute>,
-    /// In order of time.
-    pub events: std::sync::Arc<[Event]>,
-}
-
-#[derive(Clone)]
-pub(crate) struct ResolvedFlock {
-    pub name: String,
-    pub settings: FlockSettings,
-    /// The rows of its spawn file, until the world is built.
-    pub placed: Vec<Agent>,
+struct Resolver<'a> {
+    scene: &'a Scene,
+    loader: Loader<'a>,
+    /// The tables, with each curve's largest value in its place: defaults must allow for that one.
+    plain: BTreeMap<Table, Values>,
 }
 
 impl Scene {
     pub(crate) fn resolve(&self) -> Result<Resolved> {
-        self.resolve_tables().map_err(|mistake| self.place(mistake.into()))
+        let mut resolver = Resolver { scene: self, loader: Loader::new(&self.files), plain: self.tables.clone() };
+        resolver.resolve().map_err(|mistake| self.place(mistake.into()))
+    }
+}
+
+fn check_name(table: &Table) -> Result<(), Diagnostic> {
+    let Table { kind, name } = table;
+    if kind.is_named()
+        && (!(1..=64).contains(&name.len()) || !name.chars().all(|c| c.is_alphanumeric() || "_-".contains(c)))
+    {
+        let message = format!("the {} name \"{name}\" must be 1 to 64 letters, digits, `_` and `-`", kind.word());
+        return Err(Diagnostic::new(message).about(table.heading()));
+    }
+    Ok(())
+}
+
+fn require(table: &Table, given: &Values, key: &str) -> Result<(), Diagnostic> {
+    let missing = || Diagnostic::new(format!("`{}` has no `{key}`", table.heading())).about(table.heading());
+    given.get(key).map(drop).ok_or_else(missing)
+}
+
+impl Resolver<'_> {
+    fn given(&self, kind: Kind) -> Values {
+        self.plain.get(&kind.named("")).cloned().unwrap_or_default()
     }
 
-    fn resolve_tables(&self) -> Result<Resolved, Diagnostic> {
-        let (flocks, routes) = (self.flocks.len(), self.routes.len());
-        if flocks.max(routes) > MOST_NAMED {
+    fn single<S: Settings + Default>(&self, kind: Kind) -> Result<S, Diagnostic> {
+        S::read(&kind.named(""), &self.given(kind))
+    }
+
+    /// Reads each table of a kind, and has `finish` complete it.
+    fn each<S: Settings + Default, T>(
+        &mut self,
+        kind: Kind,
+        mut finish: impl FnMut(&mut Self, &Table, &Values, S) -> Result<T, Diagnostic>,
+    ) -> Result<Vec<T>, Diagnostic> {
+        let tables: Vec<_> = self.scene.of_kind(kind).map(|(table, _)| (table, self.plain[table].clone())).collect();
+        let most = if kind == Kind::Force { MOST_FORCES } else { MOST_NAMED };
+        if tables.len() > most {
             return Err(Diagnostic::new(format!(
-                "the scene has {flocks} flocks and {routes} routes, and the limit is {MOST_NAMED} of each"
+                "the scene has {} {}s, and the limit is {most}",
+                tables.len(),
+                kind.word()
             )));
         }
-        let world = WorldSettings::read("world.", &self.world)?;
-        let flocks = self.flocks.iter().map(|(name, flock)| self.resolve_flock(name, flock, &world));
-        let flocks = flocks.collect::<Result<Vec<_>, _>>()?;
-        let mut look = LookSettings::read("look.", &self.look.values)?;
-        fill_look(&mut look, &self.look.values, &world, &flocks);
-        let terrain = self.resolve_terrain(&world)?;
-        let routes =
-            self.routes.iter().map(|(name, route)| self.resolve_route(name, route)).collect::<Result<_, _>>()?;
-        let resolved = Resolved {
-            seed: TopSettings::read("", &self.top)?.seed,
-            world,
-            look,
-            flocks,
-            terrain,
-            routes,
-            events: [].into(),
-        };
-        resolved.check()?;
-        Ok(Resolved { events: self.resolve_events(&resolved)?.into(), ..resolved })
+        tables.iter().map(|(table, given)| finish(self, table, given, S::read(table, given)?)).collect()
     }
 
-    fn resolve_flock(&self, name: &str, flock: &Flock, world: &WorldSettings) -> Result<ResolvedFlock, Diagnostic> {
-        let table = check_name("flock", name)?;
-        let mut settings = FlockSettings::read(&format!("{table}."), &flock.values)?;
-        let file = match &settings.spawn {
-            Spawn::File(path) => {
-                Some(SpawnFile::read(&self.folder.join(path)).map_err(|e| e.about(format!("{table}.spawn")))?)
+    fn named<S: Settings + Default>(
+        &mut self,
+        kind: Kind,
+        fill: impl Fn(&mut S, &Table, &Values) -> Result<(), Diagnostic>,
+    ) -> Result<Vec<Named<S>>, Diagnostic> {
+        self.each(kind, |_, table, given, mut settings: S| {
+            fill(&mut settings, table, given).map(|()| Named { name: table.name.clone(), settings })
+        })
+    }
+
+    /// The name of the scene's table of this kind, if it has just one.
+    fn only(&self, kind: Kind) -> String {
+        let names: Vec<_> = self.scene.of_kind(kind).map(|(table, _)| &table.name).collect();
+        if let [only] = names[..] { only.clone() } else { String::new() }
+    }
+
+    fn resolve(&mut self) -> Result<Resolved, Diagnostic> {
+        self.scene.tables.keys().try_for_each(check_name)?;
+        let mut world: WorldSettings = self.single(Kind::World)?;
+        derived::fill_world(&mut world, &self.given(Kind::World));
+        let timing = self.timing(&world)?;
+        let tracks = self.tracks(&timing, &world)?;
+        let flocks =
+            self.each(Kind::Flock, |this, table, given, settings| this.flock(table, given, settings, &world))?;
+        let flock = |table: &Table, key: &str, name: &str| {
+            let index = Kind::Flock.find(name, flocks.iter().map(|flock| &flock.name));
+            index.map(|index| &flocks[index].settings).map_err(|error| error.about(table.path(key)))
+        };
+        let only_flock = self.only(Kind::Flock);
+        let mut resolved = Resolved {
+            top: self.single(Kind::Top)?,
+            relations: self.named(Kind::Relation, |relation: &mut super::cast::RelationSettings, table, given| {
+                require(table, given, "flock").and(require(table, given, "other"))?;
+                let pair = [flock(table, "flock", &relation.flock)?, flock(table, "other", &relation.other)?];
+                derived::fill_relation(relation, given, pair);
+                Ok(())
+            })?,
+            forces: self.named(Kind::Force, |force, _, given| {
+                derived::fill_force(force, given, &world);
+                Ok(())
+            })?,
+            emitters: self.named(Kind::Emitter, |emitter: &mut super::cast::EmitterSettings, table, given| {
+                if let Err(missing) = require(table, given, "flock") {
+                    emitter.flock = Some(only_flock.clone()).filter(|name| !name.is_empty()).ok_or(missing)?;
+                }
+                let flock = flock(table, "flock", &emitter.flock)?;
+                derived::fill_emitter(emitter, given, flock);
+                Ok(())
+            })?,
+            masks: self.each(Kind::Mask, |this, table, given, settings| this.mask(table, given, settings, &world))?,
+            scents: self.named(Kind::Scent, |scent, _, given| {
+                derived::fill_scent(scent, given, &world);
+                Ok(())
+            })?,
+            terrain: self.terrain(&world)?,
+            routes: self.named(Kind::Route, |_, table, given| require(table, given, "goal"))?,
+            camera: self.single(Kind::Camera)?,
+            look: self.single(Kind::Look)?,
+            events: [].into(),
+            digests: Arc::new(std::mem::take(&mut self.loader.digests)),
+            world,
+            flocks,
+            timing,
+            tracks,
+        };
+        derived::fill_picture(&mut resolved, &self.given(Kind::Look), &self.given(Kind::Camera));
+        self.rehearse(resolved)
+    }
+
+    fn timing(&mut self, world: &WorldSettings) -> Result<Timing, Diagnostic> {
+        let settings: AudioSettings = self.single(Kind::Audio)?;
+        let mut read = || {
+            let bytes = self.loader.bytes(&settings.file, MOST_MEDIA_BYTES)?;
+            super::decode_sound(bytes).map_err(|why| cannot_read(&self.loader.path(&settings.file), why))
+        };
+        let sound =
+            (!settings.file.is_empty()).then(&mut read).transpose().map_err(|error| error.about("audio.file"))?;
+        Ok(Timing { tick_rate: world.tick_rate.into(), settings, sound: sound.map(Arc::new) })
+    }
+
+    fn tracks(&mut self, timing: &Timing, world: &WorldSettings) -> Result<BTreeMap<String, Arc<Track>>, Diagnostic> {
+        let mut tracks = BTreeMap::new();
+        for (table, values) in &self.scene.tables {
+            for (key, value) in values {
+                let parameter = table.parameter(key)?;
+                for part in parts_of(table, parameter, value)?.into_iter().filter(|part| part.is_curve) {
+                    let (track, size) =
+                        (Track::read(&part, timing)?, |value: &Value| value.as_f64().unwrap_or(0.0).abs());
+                    let extremes = track.extremes(world.pointer).into_iter();
+                    for largest in extremes.max_by(|a, b| size(a).total_cmp(&size(b))).into_iter() {
+                        parameter.store(self.plain.entry(table.clone()).or_default(), part.address.wrap(largest));
+                    }
+                    tracks.insert(part.path, Arc::new(track));
+                }
             }
+        }
+        Ok(tracks)
+    }
+
+    fn flock(
+        &mut self,
+        table: &Table,
+        given: &Values,
+        mut settings: FlockSettings,
+        world: &WorldSettings,
+    ) -> Result<ResolvedFlock, Diagnostic> {
+        let file = match &settings.spawn {
+            Spawn::File(path) => Some(
+                SpawnFile::read(&mut self.loader, &path.to_string_lossy()).map_err(|e| e.about(table.path("spawn")))?,
+            ),
             _ => None,
         };
-        match (file.as_ref().map(|file| file.agents.len() as u32), flock.values.contains_key("count")) {
-            (None, false) => {
-                let missing = Diagnostic::new(format!("`{table}` has no `count`"));
-                return Err(missing.with_help("add a line such as `count = 100_000`").about(table));
+        match (file.as_ref().map(|file| file.agents.len() as u32), require(table, given, "count")) {
+            (None, Err(missing)) if settings.capacity == 0 => {
+                return Err(missing.with_help("add a line such as `count = 100_000`"));
             }
-            (Some(rows), true) if rows != settings.count => {
-                let differs = Diagnostic::new(format!(
-                    "`{table}.count` is {}, but its spawn file has {rows} agents",
-                    settings.count
-                ));
-                return Err(differs.with_help("leave `count` out").about(format!("{table}.count")));
+            (Some(rows), Ok(())) if rows != settings.count => {
+                let differs =
+                    table.mistake("count", format_args!("is {}, but its spawn file has {rows} agents", settings.count));
+                return Err(differs.with_help("leave `count` out"));
             }
             (rows, _) => settings.count = rows.unwrap_or(settings.count),
         }
-        fill_flock(&mut settings, &flock.values, world, file.as_ref().map_or(&[], |file| &file.agents));
-        if let (Some(only), 1, false) =
-            (self.routes.keys().next(), self.routes.len(), flock.values.contains_key("route"))
-        {
-            settings.route.clone_from(only);
+        derived::fill_flock(&mut settings, given, world, file.as_ref().map_or(&[], |file| &file.agents));
+        for (key, name, kind) in [
+            ("route", &mut settings.route, Kind::Route),
+            ("lays", &mut settings.lays, Kind::Scent),
+            ("smells", &mut settings.smells, Kind::Scent),
+        ] {
+            if !given.contains_key(key) {
+                *name = self.only(kind);
+            }
         }
-        let placed = file.map(|file| file.checked(&settings)).transpose()?.unwrap_or_default();
-        Ok(ResolvedFlock { name: name.into(), settings, placed })
-    }
-}
-
-/// The path of the table of that kind and name. Names become parts of file names.
-pub(super) fn check_name(kind: &str, name: &str) -> Result<String, Diagnostic> {
-    let table = format!("{kind}.{name}");
-    if !(1..=64).contains(&name.len()) || !name.chars().all(|c| c.is_alphanumeric() || "_-".contains(c)) {
-        return Err(Diagnostic::new(format!(
-            "the {kind} name \"{name}\" must be 1 to 64 letters, digits, `_` and `-`"
-        ))
-        .about(table));
-    }
-    Ok(table)
-}
-
-impl FlockSettings {
-    /// Why `agent` cannot be in this flock, if it cannot.
-    pub(crate) fn refuses(&self, agent: &Agent) -> Option<String> {
-        let (Agent { position, velocity, .. }, bounds) = (agent, self.bounds);
-        if !bounds.contains(*position) {
-            Some(format!(
-                "the position {position} is outside the flock's bounds, {} to {}",
-                bounds.origin,
-                bounds.origin + bounds.size
-            ))
-        } else if !velocity.is_finite() || velocity.length() > self.speed_ceiling {
-            Some(format!("the velocity {velocity} is above the flock's `speed_ceiling` of {}", self.speed_ceiling))
-        } else {
-            None
-        }
-    }
-}
-
-impl ResolvedFlock {
-    /// The limits that parameters put on each other.
-    fn check(&self, world: &WorldSettings) -> Result<(), Diagnostic> {
-        let FlockSettings { bounds, max_speed, min_speed, spawn_speed, speed_ceiling, .. } = self.settings;
-        let mistake = |key: &str, what: String, help: &str| {
-            let path = format!("flock.{}.{key}", self.name);
-            Err(Diagnostic::new(format!("`{path}` {what}")).with_help(help).about(path))
+        let rule = match settings.rule.as_str() {
+            "" => None,
+            text if text.contains("fn ") && text.contains('{') => {
+                Some(Arc::new(Source { name: table.path("rule"), text: text.into() }))
+            }
+            name => Some(self.loader.text(name, MOST_RULE_BYTES).map_err(|error| error.about(table.path("rule")))?),
         };
-        let across = bounds.size.min_element() * f64::from(world.tick_rate);
-        let least_side = world.size.max_element() * LEAST_SIDE;
-        if bounds.origin.min_element() < 0.0 || (bounds.origin + bounds.size).cmpgt(world.size * (1.0 + 1e-12)).any() {
-            mistake(
-                "bounds",
-                format!("reach outside the world, whose size is {}", world.size),
-                "they are [x, y, width, height]",
-            )
-        } else if bounds.size.min_element() < least_side {
-            mistake(
-                "bounds",
-                format!("have a side of {}, under the limit of {least_side}", bounds.size.min_element()),
-                "widen them or the world",
-            )
-        } else if self.settings.sprite == Sprite::Fish && self.settings.blend == Blend::Add {
-            mistake("blend", "is \"add\", but fish are opaque".into(), "leave it out")
-        } else if self.settings.follow != 0.0 && self.settings.route.is_empty() {
-            mistake("follow", "is on, but the flock has no route".into(), "add a [route.NAME], and name it in `route`")
-        } else if min_speed > max_speed {
-            mistake("min_speed", format!("is {min_speed}, above the `max_speed` of {max_speed}"), "raise `max_speed`")
-        } else if let Some((key, speed)) = [("max_speed", max_speed), ("spawn_speed", spawn_speed)]
-            .into_iter()
-            .find(|(_, speed)| *speed > speed_ceiling)
-        {
-            mistake(
-                key,
-                format!("is {speed}, above the `speed_ceiling` of {speed_ceiling}"),
-                "raise `speed_ceiling` in the scene",
-            )
-        } else if max_speed > across {
-            mistake(
-                "max_speed",
-                format!("is {max_speed}, and above {across} an agent crosses its bounds in one tick"),
-                "lower it, or raise `world.tick_rate`",
-            )
-        } else {
-            Ok(())
+        if !given.contains_key("color_by") && rule.as_ref().is_some_and(|rule| super::defines(&rule.text, "color")) {
+            settings.color_by = super::ColorBy::Rule;
         }
+        let placed = file.map(|file| file.checked(&settings)).transpose()?.unwrap_or_default().into();
+        Ok(ResolvedFlock { name: table.name.clone(), settings, placed, rule, directed: true })
+    }
+
+    fn mask(
+        &mut self,
+        table: &Table,
+        given: &Values,
+        mut settings: MaskSettings,
+        world: &WorldSettings,
+    ) -> Result<ResolvedMask, Diagnostic> {
+        derived::fill_mask(&mut settings, given, world);
+        let whole = |what: &str| Diagnostic::new(format!("`{}` {what}", table.heading())).about(table.heading());
+        let image = match (&settings.shape, settings.file.is_empty(), settings.text.is_empty()) {
+            (Some(shape), true, true) => MaskImage::of_shape(shape, &settings, world.size),
+            (None, false, true) | (None, true, false) => {
+                let (picture, aspect) = super::picture_of(table, &settings, &mut self.loader, MOST_MEDIA_BYTES)?;
+                MaskImage::of_picture(picture, aspect, &settings, world.size)
+            }
+            _ => return Err(whole("needs exactly one of `file`, `text` and `shape`")),
+        };
+        let empty = || whole("covers nothing in the world").with_help("check its `position` and its `channel`");
+        Ok(ResolvedMask { name: table.name.clone(), image: Arc::new(image.ok_or_else(empty)?), settings })
+    }
+
+    /// A scene with routes has terrain, if only an empty one.
+    fn terrain(&mut self, world: &WorldSettings) -> Result<Option<ResolvedTerrain>, Diagnostic> {
+        if self.scene.of_kind(Kind::Terrain).chain(self.scene.of_kind(Kind::Route)).next().is_none() {
+            return Ok(None);
+        }
+        let (mut settings, given): (TerrainSettings, _) = (self.single(Kind::Terrain)?, self.given(Kind::Terrain));
+        let read = || {
+            Map::read(&mut self.loader, &settings.file, &settings.legend).map_err(|error| error.about("terrain.file"))
+        };
+        let map = (!settings.file.is_empty()).then(read).transpose()?.map(Arc::new);
+        if let Some(map) = map.as_ref().filter(|map| given.contains_key("cells") && map.size != settings.cells) {
+            let differs = format_args!("is {}, but the file has {}; leave it out", settings.cells, map.size);
+            return Err(Kind::Terrain.named("").mistake("cells", differs));
+        }
+        derived::fill_terrain(&mut settings, &given, world, map.as_ref().map(|map| map.size));
+        Ok(Some(ResolvedTerrain { settings, map }))
+    }
+
+    /// Checks the scene as it starts, at the extremes of each curve, and after each event. That also shows which
+    /// flocks will ever be directed.
+    fn rehearse(&self, mut start: Resolved) -> Result<Resolved, Diagnostic> {
+        let mut events = Vec::new();
+        for (index, entry) in self.scene.events.iter().enumerate() {
+            let path = format!("event.{index}");
+            let read = Event::read(entry, &start.timing).map_err(|error| error.about(&path))?;
+            events.extend(read.into_iter().map(|event| (event, path.clone())));
+        }
+        events.sort_by_key(|(event, _)| event.tick);
+        let mut directed = vec![false; start.flocks.len()];
+        let mut check = |scene: &Resolved| {
+            directed
+                .iter_mut()
+                .zip(&scene.flocks)
+                .for_each(|(directed, flock)| *directed |= scene.directs(flock).is_some());
+            scene.check()
+        };
+        check(&start)?;
+        start.tracks.values().try_for_each(|track| start.try_extremes(track, &mut check))?;
+        let mut scene = start.clone();
+        for (Event { tick, command }, path) in &events {
+            match command {
+                Command::Set(changes) => scene.changed(changes, *tick as f64, &mut check).map(|next| scene = next),
+                _ => scene.check_command(command),
+            }
+            .map_err(|error| error.about(path))?;
+        }
+        start.flocks.iter_mut().zip(directed).for_each(|(flock, directed)| flock.directed = directed);
+        start.follow_tracks(-(start.preroll() as f64));
+        Ok(Resolved { events: events.into_iter().map(|(event, _)| event).collect(), ..start })
     }
 }
 
 impl Resolved {
-    fn check(&self) -> Result<(), Diagnostic> {
-        if self.look.background.0[3] != 255 {
-            return Err(
-                Diagnostic::new("`look.background` must be opaque: frames have no alpha").about("look.background")
-            );
-        }
-        for flock in self.flocks.iter().filter(|flock| !flock.settings.route.is_empty()) {
-            self.route_index(&flock.settings.route)
-                .map_err(|error| error.about(format!("flock.{}.route", flock.name)))?;
-        }
-        self.check_land()?;
-        self.flocks.iter().try_for_each(|flock| flock.check(&self.world))
-    }
-
-    pub(crate) fn flock_index(&self, name: &str) -> Result<usize, Diagnostic> {
-        find("flock", name, self.flocks.iter().map(|flock| &flock.name))
-    }
-
-    pub(crate) fn route_index(&self, name: &str) -> Result<usize, Diagnostic> {
-        find("route", name, self.routes.iter().map(|route| &route.name))
-    }
-
-    pub(crate) fn get(&self, path: &str) -> Result<Value, Diagnostic> {
-        let (table, parameter, _) = locate(path, false.into())?;
-        Ok(match table {
-            Table::Top => self.seed.into(),
-            Table::World => self.world.get(parameter),
-            Table::Look => self.look.get(parameter),
-            Table::Terrain => self.terrain()?.settings.get(parameter),
-            Table::Flock(name) => self.flocks[self.flock_index(name)?].settings.get(parameter),
-            Table::Route(name) => self.routes[self.route_index(name)?].settings.get(parameter),
-        })
-    }
-
-    /// A copy without the rows of spawn files.
-    pub(crate) fn without_agents(&self) -> Self {
-        let bare = |flock: &ResolvedFlock| ResolvedFlock {
-            name: flock.name.clone(),
-            settings: flock.settings.clone(),
-            placed: Vec::new(),
-        };
-        let Self { seed, world, look, flocks, terrain, routes, events } = self;
-        let (terrain, routes, events) = (terrain.clone(), routes.clone(), events.clone());
-        Self {
-            seed: *seed,
-            world: world.clone(),
-            look: look.clone(),
-            flocks: flocks.iter().map(bare).collect(),
-            terrain,
-            routes,
-            events,
-        }
-    }
-
-    /// This scene with some live parameters changed.
-    pub(crate) fn with(&self, changes: &[(String, Value)]) -> Result<Self, Diagnostic> {
-        let mut next = self.clone();
-        for (path, value) in changes {
-            let (table, parameter, value) = locate(path, value.clone())?;
-            match table {
-                Table::Look if parameter.live => next.look.set(&table.prefix(), parameter, &value)?,
-                Table::Terrain if parameter.live => {
-                    let mut terrain = next.terrain()?.clone();
-                    terrain.settings.set(&table.prefix(), parameter, &value)?;
-                    next.terrain = Some(terrain);
-                }
-                Table::Route(name) if parameter.live => {
-                    next.routes[self.route_index(name)?].settings.set(&table.prefix(), parameter, &value)?;
-                }
-                Table::Flock(name) if parameter.live => {
-                    next.flocks[self.flock_index(name)?].settings.set(&table.prefix(), parameter, &value)?;
-                }
-                _ => {
-                    let fixed = Diagnostic::new(format!("`{path}` is fixed when the world is built"));
-                    return Err(fixed.with_help("set it in the scene and build a new world"));
-                }
-            }
-        }
-        next.check().map(|()| next)
+    /// In ticks.
+    pub(crate) fn preroll(&self) -> u64 {
+        (self.world.preroll * self.timing.tick_rate).round() as u64
     }
 }

@@ -156,6 +156,21 @@ impl Setting for String {
     }
 }
 
+impl Setting for Vec<String> {
+    fn accepts(_: &Range) -> String {
+        "a name, or a list of names".into()
+    }
+
+    fn read(value: &Value, range: &Range) -> Result<Self, Refusal> {
+        let names = if let Value::List(names) = value { names.as_slice() } else { std::slice::from_ref(value) };
+        names.iter().map(|name| String::read(name, range)).collect()
+    }
+
+    fn write(&self) -> Value {
+        Value::List(self.iter().map(String::write).collect())
+    }
+}
+
 /// A rectangle in points.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Rect {
@@ -163,7 +178,19 @@ pub(crate) struct Rect {
     pub size: DVec2,
 }
 
+impl From<DVec2> for Rect {
+    /// One of this size at the origin.
+    fn from(size: DVec2) -> Self {
+        Self { origin: DVec2::ZERO, size }
+    }
+}
+
 impl Rect {
+    /// The middle of one cell of a grid that spans it.
+    pub(super) fn centre_of(&self, cell: glam::UVec2, grid: glam::UVec2) -> DVec2 {
+        self.origin + (cell.as_dvec2() + 0.5) / grid.as_dvec2() * self.size
+    }
+
     pub(crate) fn area(&self) -> f64 {
         self.size.element_product()
     }

@@ -26,7 +26,7 @@ choice! {
 }
 
 /// A region in points. It covers the cells whose centres are inside it, and always at least one.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Shape {
     /// `[x, y, radius]`.
@@ -35,13 +35,44 @@ pub enum Shape {
     Line([f64; 5]),
     /// `[x, y, width, height]`.
     Rect([f64; 4]),
+    /// The mask of this name. It covers every cell that holds a solid part of it, so thin strokes have no gaps.
+    Mask(String),
+}
+
+impl From<Shape> for Value {
+    fn from(shape: Shape) -> Self {
+        Self::table([shape.entry()])
+    }
+}
+
+impl Setting for Option<Shape> {
+    fn accepts(_: &Range) -> String {
+        "a table like { disc = [x, y, radius] }".into()
+    }
+
+    fn read(value: &Value, _: &Range) -> Result<Self, Refusal> {
+        match value {
+            Value::Table(entries) if entries.len() <= 1 && !entries.contains_key("mask") => entries
+                .iter()
+                .next()
+                .map(|(key, value)| Shape::read(key, value).ok_or_else(Refusal::default)?)
+                .transpose(),
+            _ => Err(Refusal::default()),
+        }
+    }
+
+    fn write(&self) -> Value {
+        Value::table(self.iter().map(Shape::entry))
+    }
 }
 
 impl Shape {
-    pub(super) const FORMS: &str = "disc = [x, y, radius], line = [x, y, x, y, width] or rect = [x, y, width, height]";
+    pub(super) const FORMS: &str =
+        "disc = [x, y, radius], line = [x, y, x, y, width], rect = [x, y, width, height] or mask = \"NAME\"";
 
-    pub(super) fn entry(self) -> (&'static str, Value) {
-        match self {
+    pub(super) fn entry(&self) -> (&'static str, Value) {
+        match *self {
+            Self::Mask(ref name) => ("mask", name.as_str().into()),
             Self::Disc(numbers) => ("disc", numbers.into()),
             Self::Line(numbers) => ("line", numbers.into()),
             Self::Rect(numbers) => ("rect", numbers.into()),
@@ -54,19 +85,20 @@ impl Shape {
             "disc" => numbers(value, 2).map(Self::Disc),
             "line" => numbers(value, 4).or(numbers(value, 4).map(|[a, b, c, d]| [a, b, c, d, 0.0])).map(Self::Line),
             "rect" => numbers(value, 2).map(Self::Rect),
+            "mask" => value.as_str().map(|name| Self::Mask(name.into())),
             _ => return None,
         };
         Some(shape.ok_or_else(|| Refusal(Some(format!("{key} = {value} is not {}", Self::FORMS)))))
     }
 
-    pub(crate) fn checked(self) -> Result<Self, String> {
+    pub(super) fn check(&self) -> Result<(), String> {
         let (key, value) = self.entry();
-        Self::read(key, &value).unwrap_or(Ok(self)).map_err(|refusal| refusal.0.unwrap_or_default())
+        Self::read(key, &value).transpose().map(drop).map_err(|refusal| refusal.0.unwrap_or_default())
     }
 }
 
 /// A shape with a material: one of a terrain's shapes, sources or drains, or what an event paints.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Fill {
     pub material: Option<Material>,
     pub shape: Shape,
@@ -98,14 +130,16 @@ impl Fill {
                     let unknown = || {
                         hint(format!(
                             "`{key}` is unknown; {}",
-                            suggest(key, &["material", "disc", "line", "rect", "rate"])
+                            suggest(key, &["material", "disc", "line", "rect", "mask", "rate"])
                         ))
                     };
                     shapes.push(Shape::read(key, value).ok_or_else(unknown)??);
                 }
             }
         }
-        let [shape] = shapes[..] else { return Err(hint(format!("{value} needs one of {}", Shape::FORMS))) };
+        let Ok([shape]) = <[Shape; 1]>::try_from(shapes) else {
+            return Err(hint(format!("{value} needs one of {}", Shape::FORMS)));
+        };
         Ok(Self { material, shape, rate })
     }
 

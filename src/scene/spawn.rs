@@ -18,6 +18,8 @@ pub enum Spawn {
     Ring([f64; 4]),
     /// `[x, y, width, height]`.
     Rect([f64; 4]),
+    /// The mask of this name, the denser the more it is there.
+    Mask(String),
     /// A CSV file with the columns `x,y,vx,vy`, which also gives the count.
     File(PathBuf),
 }
@@ -37,18 +39,19 @@ pub(super) fn numbers<const N: usize>(value: &Value, coordinates: usize) -> Opti
 
 impl Setting for Spawn {
     fn accepts(_: &Range) -> String {
-        "\"everywhere\", { disc = [x, y, radius] }, { ring = [x, y, inner, outer] }, { rect = [x, y, width, height] } \
-         or { file = \"start.csv\" }"
+        "\"everywhere\", { disc = [x, y, radius] }, { ring = [x, y, inner, outer] }, { rect = [x, y, width, height] }, \
+         { mask = \"NAME\" } or { file = \"start.csv\" }"
             .into()
     }
 
     fn read(value: &Value, _: &Range) -> Result<Self, Refusal> {
         let Value::Table(entries) = value else { return word(value, &["everywhere"]).map(|_| Self::Everywhere) };
         let (kind, value) = entries.first_key_value().filter(|_| entries.len() == 1).ok_or_else(Refusal::default)?;
-        let spawn = match word(&kind.as_str().into(), &["disc", "ring", "rect", "file"])? {
+        let spawn = match word(&kind.as_str().into(), &["disc", "ring", "rect", "mask", "file"])? {
             0 => numbers(value, 2).map(Self::Disc),
             1 => numbers(value, 2).filter(|[.., inner, outer]: &[f64; 4]| inner <= outer).map(Self::Ring),
             2 => numbers(value, 2).map(Self::Rect),
+            3 => value.as_str().map(|name| Self::Mask(name.into())),
             _ => value.as_str().map(|path| Self::File(path.into())),
         };
         spawn.ok_or_else(Refusal::default)
@@ -60,6 +63,7 @@ impl Setting for Spawn {
             Self::Disc(numbers) => ("disc", (*numbers).into()),
             Self::Ring(numbers) => ("ring", (*numbers).into()),
             Self::Rect(numbers) => ("rect", (*numbers).into()),
+            Self::Mask(name) => ("mask", name.as_str().into()),
             Self::File(path) => ("file", path.to_string_lossy().as_ref().into()),
         }])
     }

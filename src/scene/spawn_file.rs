@@ -1,14 +1,13 @@
 //! Starting places from a CSV file, as people and spreadsheets save them.
 
 use std::ops::Range;
-use std::path::Path;
 use std::sync::Arc;
 
 use csv::StringRecord;
 
 use super::command::Agent;
+use super::files::Loader;
 use super::flock::{FlockSettings, MOST_AGENTS};
-use super::text;
 use crate::error::{Diagnostic, Source};
 
 const MOST_BYTES: u64 = 2 << 30;
@@ -59,8 +58,8 @@ fn may_be_thousands(field: &str) -> bool {
 }
 
 impl SpawnFile {
-    pub(super) fn read(path: &Path) -> Result<Self, Diagnostic> {
-        let mut file = Self { source: text::read(path, MOST_BYTES)?, agents: Vec::new(), offsets: Vec::new() };
+    pub(super) fn read(loader: &mut Loader, name: &str) -> Result<Self, Diagnostic> {
+        let mut file = Self { source: loader.text(name, MOST_BYTES)?, agents: Vec::new(), offsets: Vec::new() };
         let header = file.header()?;
         file.rows(&header)?;
         if file.agents.is_empty() {
@@ -78,9 +77,8 @@ impl SpawnFile {
         if let Some([_, (again, offset)]) = rows.array_windows().find(|[a, b]| a.0.id == b.0.id) {
             return Err(self.mistake(**offset, format!("the id {} is used twice", again.id)));
         }
-        let check = |((agent, &offset), id): ((&Agent, &usize), u32)| match flock.refuses(agent) {
-            Some(reason) => Err(self.mistake(offset, reason)),
-            None => Ok(Agent { id, ..*agent }),
+        let check = |((agent, &offset), id): ((&Agent, &usize), u32)| {
+            flock.admit(agent).map(|()| Agent { id, ..*agent }).map_err(|reason| self.mistake(offset, reason))
         };
         rows.into_iter().zip(0..).map(check).collect()
     }

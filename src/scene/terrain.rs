@@ -1,7 +1,5 @@
 //! The parameters of the terrain and of routes.
 
-use std::path::PathBuf;
-
 use glam::{DVec2, UVec2};
 
 use super::color::Color;
@@ -64,7 +62,7 @@ impl Terrain {
 }
 
 parameters! {
-    TerrainSettings for Terrain.values {
+    TerrainSettings for Terrain, |terrain| &mut terrain.values => {
         /// A PNG or a Moving AI `.map`: a pixel or a character to a cell.
         fixed file(impl Into<String>): String = Is("\"\""), "", ANY;
         /// What the file's colours or characters stand for, besides the usual.
@@ -100,10 +98,8 @@ parameters! {
 pub enum Goal {
     /// The cells under these points.
     Points(Vec<DVec2>),
-    /// Every cell of a shape.
+    /// Every cell of a shape or a mask.
     Shape(Shape),
-    /// The dark, opaque pixels of a PNG that is stretched over the world. It cannot be set while the world runs.
-    Mask(PathBuf),
 }
 
 impl Default for Goal {
@@ -133,7 +129,7 @@ impl From<Goal> for Value {
 impl Setting for Goal {
     fn accepts(_: &Range) -> String {
         format!(
-            "[x, y], a list of up to {MOST_POINTS} of those, a shape like {{ disc = [x, y, radius] }}, or {{ file = \"mask.png\" }}"
+            "[x, y], a list of up to {MOST_POINTS} of those, a shape like {{ disc = [x, y, radius] }}, or {{ mask = \"NAME\" }}"
         )
     }
 
@@ -144,7 +140,6 @@ impl Setting for Goal {
                 point(value).map(|point| vec![point]).or_else(|_| items.iter().map(point).collect()).map(Self::Points)
             }
             Value::Table(entries) => match entries.first_key_value().filter(|_| entries.len() == 1) {
-                Some((key, Value::Text(path))) if key == "file" => Ok(Self::Mask(path.into())),
                 Some((key, value)) => Shape::read(key, value).ok_or_else(Refusal::default)?.map(Self::Shape),
                 None => Err(Refusal::default()),
             },
@@ -157,7 +152,6 @@ impl Setting for Goal {
             Self::Points(points) if points.len() == 1 => points[0].write(),
             Self::Points(points) => Value::List(points.iter().map(DVec2::write).collect()),
             Self::Shape(shape) => Value::table([shape.entry()]),
-            Self::Mask(path) => Value::table([("file", path.to_string_lossy().as_ref().into())]),
         }
     }
 }
@@ -176,7 +170,7 @@ impl Route {
 }
 
 parameters! {
-    RouteSettings for Route.values {
+    RouteSettings for Route, |route| &mut route.values => {
         /// Where it leads.
         live goal(impl Into<Goal>): Goal = Derived("required"), "points", ANY;
         /// Whether ways may go diagonally. They never cut a corner.

@@ -38,6 +38,19 @@ impl Value {
         if let Self::Text(text) = self { Some(text) } else { None }
     }
 
+    /// A table's entry.
+    pub fn get(&self, key: &str) -> Option<&Self> {
+        if let Self::Table(entries) = self { entries.get(key) } else { None }
+    }
+
+    /// This table with `other`'s entries put in, if that is one.
+    pub(super) fn merged(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Table(entries), Self::Table(more)) => Self::Table(entries.into_iter().chain(more).collect()),
+            (unchanged, _) => unchanged,
+        }
+    }
+
     /// A list of exactly `N` numbers.
     pub(crate) fn numbers<const N: usize>(&self) -> Option<[f64; N]> {
         let Self::List(items) = self else { return None };
@@ -63,7 +76,17 @@ impl fmt::Display for Value {
             Self::Float(number) if number.is_nan() => f.write_str("nan"),
             Self::Float(number) if number.fract() == 0.0 && number.abs() < 1e15 => write!(f, "{number}"),
             Self::Float(number) => write!(f, "{number:?}"),
-            Self::Text(text) => write!(f, "{}", toml::Value::from(text.as_str())),
+            // Always on one line, which a take relies on.
+            Self::Text(text) => {
+                let escape = |character: char| match character {
+                    '"' | '\\' => format!("\\{character}"),
+                    '\n' => "\\n".into(),
+                    _ if character.is_control() => format!("\\u{:04x}", u32::from(character)),
+                    _ => character.into(),
+                };
+                write!(f, "\"{}\"", text.chars().map(escape).collect::<String>())
+            }
+            Self::Table(entries) if entries.is_empty() => f.write_str("{}"),
             Self::List(items) => write!(f, "[{}]", items.iter().map(Self::to_string).collect::<Vec<_>>().join(", ")),
             Self::Table(entries) => {
                 let entries: Vec<_> = entries.iter().map(|(name, value)| format!("{} = {value}", key(name))).collect();

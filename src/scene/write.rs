@@ -1,38 +1,28 @@
 //! Writing a scene as TOML.
 
-use super::definition::{Scene, TopSettings};
-use super::flock::Flock;
-use super::look::Look;
-use super::parameter::{Parameter, Settings, Values};
+use std::collections::BTreeMap;
+
+use super::definition::Scene;
+use super::parameter::Values;
 use super::parse::FORMAT;
-use super::path::Table;
-use super::resolve::Resolved;
-use super::terrain::{Route, Terrain};
+use super::resolved::Resolved;
+use super::table::{Kind, Table};
 use super::value::{Value, key};
 use crate::error::Result;
 
 impl Scene {
     /// The scene as a file: what was set, in the order of the reference.
     pub fn to_toml(&self) -> String {
-        let lines = |table: Table, values: &Values| -> String {
-            let line = |parameter: &Parameter| Some(format!("{} = {}\n", parameter.name, values.get(parameter.name)?));
-            table.parameters().iter().filter_map(line).collect()
-        };
-        let mut text = format!(
-            "format = {FORMAT}\n{}\n[world]\n{}",
-            lines(Table::Top, &self.top),
-            lines(Table::World, &self.world)
-        );
-        for (name, flock) in &self.flocks {
-            text += &format!("\n[flock.{}]\n{}", key(name), lines(Table::Flock(name), &flock.values));
+        let mut text = format!("format = {FORMAT}\n");
+        for (Table { kind, name }, values) in &self.tables {
+            match kind {
+                Kind::Top => {}
+                _ if kind.is_named() => text += &format!("\n[{}.{}]\n", kind.word(), key(name)),
+                _ => text += &format!("\n[{}]\n", kind.word()),
+            }
+            let line = |name: &str| Some(format!("{name} = {}\n", values.get(name)?));
+            text.extend(kind.parameters().iter().filter_map(|parameter| line(parameter.name)));
         }
-        text.extend(
-            self.terrain.iter().map(|terrain| format!("\n[terrain]\n{}", lines(Table::Terrain, &terrain.values))),
-        );
-        for (name, route) in &self.routes {
-            text += &format!("\n[route.{}]\n{}", key(name), lines(Table::Route(name), &route.values));
-        }
-        text += &format!("\n[look]\n{}", lines(Table::Look, &self.look.values));
         for event in &self.events {
             let Value::Table(entries) = event else { continue };
             text += "\n[[event]]\n";
@@ -43,16 +33,25 @@ impl Scene {
 
     /// The same scene with every default written out. Its count can then change, and agents will move as they did.
     pub fn freeze(&self) -> Result<Self> {
-        let Resolved { seed, world, look, flocks, terrain, routes, .. } = self.resolve()?;
-        let flocks = flocks.into_iter().map(|flock| (flock.name, Flock { values: flock.settings.values() }));
-        Ok(Self {
-            top: TopSettings { seed }.values(),
-            world: world.values(),
-            look: Look { values: look.values() },
-            flocks: flocks.collect(),
-            terrain: terrain.map(|terrain| Terrain { values: terrain.settings.values() }),
-            routes: routes.into_iter().map(|route| (route.name, Route { values: route.settings.values() })).collect(),
-            ..self.clone()
-        })
+        Ok(self.frozen(&self.resolve()?))
+    }
+
+    pub(crate) fn frozen(&self, resolved: &Resolved) -> Self {
+        Self { tables: resolved.frozen_tables(), ..self.clone() }
+    }
+}
+
+impl Resolved {
+    /// Every value, with the curves as they were written.
+    pub(super) fn frozen_tables(&self) -> BTreeMap<Table, Values> {
+        let values = |table: Table| Some((table.clone(), self.settings(&table).ok()?.values()));
+        let mut tables: BTreeMap<_, _> = self.tables().into_iter().filter_map(values).collect();
+        for track in self.tracks.values() {
+            let address = &track.address;
+            address
+                .parameter
+                .store(tables.entry(address.table.clone()).or_default(), address.wrap(track.written.clone()));
+        }
+        tables
     }
 }

@@ -2,4 +2,5 @@
 
 pub(crate) mod flock;
 pub(crate) mod routes;
+pub(crate) mod scent;
 pub(crate) mod terrain;

@@ -9,7 +9,7 @@ use crate::gpu::uniform;
 use crate::raster::{FULL_LIGHT_BITS, Pixel, Projection, settled};
 use crate::scene::LookSettings;
 
-/// Texels along the frame's longer side. At the largest frame a texel sums 69^2 pixels, which just fits.
+/// Texels along the frame's longer side. At the largest frame a texel sums 84^2 pixels, which just fits.
 const SIDE: u32 = 240;
 /// Light above 32 times full glows no more.
 pub(super) const BRIGHTEST: u32 = (32 << FULL_LIGHT_BITS) - 1;
@@ -27,7 +27,10 @@ uniform! {
         total: UVec2,
         /// Q8, up to 4.
         strength: u32,
-        ..pad 1
+        /// The rows of the frame that the canvas holds.
+        first_row: u32,
+        rows: u32,
+        ..pad 3
     }
 }
 
@@ -59,7 +62,9 @@ impl Bloom {
             reach,
             total: reach.map(|reach| taps(reach).map(|tap| bell(tap, reach)).sum()),
             strength: (look.bloom * 256.0).round() as u32,
-            _pad: [0],
+            first_row: projection.rows().start,
+            rows: projection.canvas().y,
+            _pad: [0; 3],
         }
     }
 
@@ -68,12 +73,13 @@ impl Bloom {
         all.map(|index| texel(UVec2::new(index % self.size.x, index / self.size.x))).collect()
     }
 
-    fn shrink(&self, light: &[Pixel]) -> Vec<UVec4> {
+    /// Texels outside the canvas are zero.
+    pub(super) fn shrink(&self, light: &[Pixel]) -> Vec<UVec4> {
         self.image(|texel| {
             let low = texel * self.frame / self.size;
             let high = ((texel + 1) * self.frame / self.size).max(low + 1);
             let mut sum = UVec4::ZERO;
-            for y in low.y..high.y {
+            for y in (low.y..high.y).map(|y| y.wrapping_sub(self.first_row)).filter(|&y| y < self.rows) {
                 for &pixel in &light[(y * self.frame.x) as usize..][low.x as usize..high.x as usize] {
                     sum += settled(pixel).min(UVec4::splat(BRIGHTEST)) >> 10;
                 }
@@ -95,10 +101,9 @@ impl Bloom {
         })
     }
 
-    /// The glow of a frame, as a small image.
-    pub(super) fn glow(&self, light: &[Pixel]) -> Vec<UVec4> {
-        let small = self.shrink(light);
-        let [narrow, wide] = [0, 1].map(|which| self.blur(&self.blur(&small, IVec2::X, which), IVec2::Y, which));
+    /// The glow of a frame, from its small image.
+    pub(super) fn glow(&self, small: &[UVec4]) -> Vec<UVec4> {
+        let [narrow, wide] = [0, 1].map(|which| self.blur(&self.blur(small, IVec2::X, which), IVec2::Y, which));
         narrow.iter().zip(wide).map(|(narrow, wide)| ((narrow + wide) * self.strength) >> 9).collect()
     }
 

@@ -1,13 +1,13 @@
 //! A view's canvases on the CPU device.
 
 use fearless_simd::{Level, dispatch};
+use glam::{UVec2, UVec4};
 use rayon::prelude::*;
 
 use super::develop::Develop;
 use super::layers::{Canvas, Op};
 use crate::raster::{Pixel, dried, faded};
 use crate::scene::Blend;
-use crate::systems::flock::CpuFlock;
 use crate::systems::terrain::relief;
 use crate::world::OnCpu;
 
@@ -30,7 +30,11 @@ impl CpuCanvases {
         });
     }
 
-    pub(super) fn run(&mut self, flocks: &[CpuFlock], op: Op) {
+    pub(super) fn of(&mut self, canvas: Canvas) -> &mut Vec<Pixel> {
+        &mut self.0[canvas.index()]
+    }
+
+    pub(super) fn run(&mut self, on: &OnCpu, op: Op) {
         match op {
             Op::Clear(canvas) => {
                 self.0[canvas.index()].par_chunks_mut(TASK).for_each(|pixels| pixels.fill(Pixel::ZERO))
@@ -38,19 +42,42 @@ impl CpuCanvases {
             Op::Fade { blend, keep } => self.0[Canvas::Trail(blend).index()].par_chunks_mut(TASK).for_each(|pixels| {
                 dispatch!(Level::new(), _ => pixels.iter_mut().for_each(|pixel| *pixel = faded(*pixel, keep)));
             }),
-            Op::Start { blend, keep } => {
+            Op::Keep(blend) => self.0.swap(Canvas::Trail(blend).index(), Canvas::Frame(blend).index()),
+            Op::Glow { scent, glow } => glow.draw(&on.scents[scent].amounts, self.of(Canvas::Frame(Blend::Add))),
+            Op::Start { blend, keep, warp } if warp.moves() => {
+                let Ok([trail, frame]) =
+                    self.0.get_disjoint_mut([Canvas::Trail(blend).index(), Canvas::Frame(blend).index()])
+                else {
+                    return;
+                };
+                frame.par_chunks_mut(warp.size.x as usize).enumerate().for_each(|(y, row)| {
+                    row.iter_mut()
+                        .zip(0..)
+                        .for_each(|(pixel, x)| *pixel = faded(warp.sample(trail, UVec2::new(x, y as u32)), keep));
+                });
+            }
+            Op::Start { blend, keep, .. } => {
                 self.pairs(Canvas::Trail(blend), Canvas::Frame(blend), |trail, frame| *frame = faded(*trail, keep))
             }
-            Op::Draw { flock, onto, marking, paint } => flocks[flock].draw(marking, paint, &mut self.0[onto.index()]),
+            Op::Draw { flock, onto, marking, paint } => {
+                on.flocks[flock].draw(marking, paint, &mut self.0[onto.index()])
+            }
             Op::Dry { onto, fallback } => {
                 self.pairs(Canvas::Wet, onto, |wet, dry| *dry = dried(std::mem::take(wet), *dry, fallback))
             }
         }
     }
 
-    pub(super) fn develop(&self, on: &OnCpu, develop: &Develop, rgba: &mut [u8]) {
-        let [light, ink] = [Blend::Add, Blend::Over].map(|blend| &self.0[Canvas::Frame(blend).index()]);
+    pub(super) fn develop<T: Send>(
+        &self,
+        on: &OnCpu,
+        develop: &Develop,
+        small: Option<&[UVec4]>,
+        pixels: &mut [T],
+        encode: impl Fn(&Develop, UVec4, UVec2) -> T + Sync,
+    ) {
+        let frames = [Blend::Add, Blend::Over].map(|blend| &self.0[Canvas::Frame(blend).index()][..]);
         let relief = on.terrain.as_ref().map(|terrain| relief(terrain.cells(), develop.shading.size.x as usize));
-        develop.picture(&relief.unwrap_or_default(), light, ink, rgba);
+        develop.picture(&relief.unwrap_or_default(), frames, small, pixels, encode);
     }
 }

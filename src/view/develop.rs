@@ -3,14 +3,14 @@
 use std::sync::LazyLock;
 
 use fearless_simd::{Level, dispatch};
-use glam::{UVec2, UVec3, UVec4};
+use glam::{UVec2, UVec4};
 use rayon::prelude::*;
 
 use super::bloom::Bloom;
 use crate::gpu::uniform;
 use crate::math::{Key, Purpose, random};
-use crate::raster::{FULL_LIGHT_BITS, Pixel, Projection, decode, encode, linear, settled};
-use crate::scene::{LookSettings, Tone};
+use crate::raster::{FULL_LIGHT_BITS, Pixel, Projection, linear, settled};
+use crate::scene::{LookSettings, Tone, decode, encode};
 use crate::systems::terrain::Shading;
 
 /// The light at which every tone curve reaches white: 16 times full.
@@ -49,7 +49,23 @@ uniform! {
         dither: u32,
         /// Where the tone curve starts in the tables; 0 for none.
         tone: u32,
+        /// Whether the result is linear light and coverage, 16 bits each, in place of bytes.
+        deep: u32,
+        ..pad 3
     }
+}
+
+static DITHER_KEY: LazyLock<Key> = LazyLock::new(|| Key::new(0, "", 0, Purpose::Dither));
+
+#[inline(always)]
+fn noise(key: Key, dither: bool, x: u32, y: u32) -> u32 {
+    if dither { random(key, x | y << 16) >> 24 } else { 128 }
+}
+
+/// What is added to a pixel of the frame, in 256ths of a byte's step, before it is cut to a byte.
+#[inline(always)]
+pub(super) fn dither_at(dither: bool, x: u32, y: u32) -> u32 {
+    noise(*DITHER_KEY, dither, x, y)
 }
 
 impl Develop {
@@ -57,8 +73,10 @@ impl Develop {
         Self {
             bloom: Bloom::new(look, projection),
             shading,
-            background: linear(look.background),
-            dither_key: Key::new(0, "", 0, Purpose::Dither),
+            background: linear(look.background).min(UVec4::splat(0xffff)),
+            deep: 0,
+            _pad: [0; 3],
+            dither_key: *DITHER_KEY,
             dither: look.dither.into(),
             tone: match look.tone {
                 Tone::Soft => SOFT,
@@ -79,46 +97,66 @@ impl Develop {
         ground + (((0xffff - ground) * toned + 0x8000) >> 16)
     }
 
-    /// `glow` is the small image at this row's height. A canvas that the scene lacks is empty.
-    #[inline(always)]
-    fn row(&self, y: u32, relief: &[u32], light: &[Pixel], ink: &[Pixel], glow: &[UVec4], row: &mut [[u8; 4]]) {
-        let (tables, white) = (TABLES.as_slice(), UVec4::splat(WHITE));
-        for (x, bytes) in row.iter_mut().enumerate() {
-            let mut color = self.background.truncate();
-            if !relief.is_empty() {
-                color = self.shading.ground(relief, UVec2::new(x as u32, y), color);
-            }
-            if let Some(dry) = ink.get(x) {
-                let bare: UVec3 = (color * (((1 << 30) - dry.w) >> 14)) >> 2;
-                color = ((dry.truncate() + bare + 8192) >> 14u32).min(UVec3::splat(0xffff));
-            }
-            if let Some(&light) = light.get(x) {
-                let mut amount = settled(light).min(white);
-                if !glow.is_empty() {
-                    let (left, right, part) = self.bloom.between(x as u32, 0);
-                    amount = (amount + ((glow[left] * (256 - part) + glow[right] * part) >> 2u32)).min(white);
-                }
-                color = UVec3::new(
-                    self.expose(tables, color.x, amount.x),
-                    self.expose(tables, color.y, amount.y),
-                    self.expose(tables, color.z, amount.z),
-                );
-            }
-            let noise = if self.dither == 0 { 128 } else { random(self.dither_key, x as u32 | y << 16) >> 24 };
-            let byte = |value: u32| ((tables[value as usize] + noise) >> 8) as u8;
-            *bytes = [byte(color.x), byte(color.y), byte(color.z), 255];
-        }
+    pub(crate) fn is_opaque(&self) -> bool {
+        self.background.w == 0xffff
     }
 
-    pub(super) fn picture(&self, relief: &[u32], light: &[Pixel], ink: &[Pixel], rgba: &mut [u8]) {
+    /// An opaque pixel as bytes. `at` is in the frame.
+    #[inline(always)]
+    pub(super) fn byte_pixel(&self, color: UVec4, at: UVec2) -> [u8; 4] {
+        let (tables, noise) = (TABLES.as_slice(), noise(self.dither_key, self.dither != 0, at.x, at.y));
+        let byte = |value: u32| ((tables[value as usize] + noise) >> 8) as u8;
+        [byte(color.x), byte(color.y), byte(color.z), 255]
+    }
+
+    /// A pixel of the canvas in linear light, and its coverage. `glow` is the small image at its row's height.
+    #[inline(always)]
+    fn pixel(&self, tables: &[u32], at: UVec2, relief: &[u32], [light, ink, glow]: [&[Pixel]; 3]) -> UVec4 {
+        let (mut color, white) = (self.background, UVec4::splat(WHITE));
+        if !relief.is_empty() {
+            color = self.shading.ground(relief, at).map_or(color, |ground| ground.extend(0xffff));
+        }
+        if let Some(dry) = ink.get(at.x as usize) {
+            let bare: UVec4 = (color * (((1 << 30) - dry.w) >> 14)) >> 2;
+            color = ((dry + bare + 8192) >> 14u32).min(UVec4::splat(0xffff));
+        }
+        if let Some(&light) = light.get(at.x as usize) {
+            let mut amount = settled(light).min(white);
+            if !glow.is_empty() {
+                let (left, right, part) = self.bloom.between(at.x, 0);
+                amount = (amount + ((glow[left] * (256 - part) + glow[right] * part) >> 2u32)).min(white);
+            }
+            let exposed = |channel: usize| self.expose(tables, color[channel], amount[channel]);
+            color = UVec4::new(exposed(0), exposed(1), exposed(2), color.w);
+        }
+        color
+    }
+
+    /// A canvas that the scene lacks is empty. `small` is the whole frame's, if the canvases hold only some rows.
+    pub(super) fn picture<T: Send>(
+        &self,
+        relief: &[u32],
+        [light, ink]: [&[Pixel]; 2],
+        small: Option<&[UVec4]>,
+        pixels: &mut [T],
+        encode: impl Fn(&Self, UVec4, UVec2) -> T + Sync,
+    ) {
         let (level, width, small_width) = (Level::new(), self.bloom.frame.x as usize, self.bloom.size.x as usize);
-        let small = if self.bloom.strength == 0 || light.is_empty() { Vec::new() } else { self.bloom.glow(light) };
-        rgba.as_chunks_mut().0.par_chunks_mut(width).enumerate().for_each(|(y, row)| {
-            let (above, below, part) = self.bloom.between(y as u32, 1);
+        let small = match small {
+            _ if self.bloom.strength == 0 || light.is_empty() => Vec::new(),
+            Some(small) => self.bloom.glow(small),
+            None => self.bloom.glow(&self.bloom.shrink(light)),
+        };
+        pixels.par_chunks_mut(width).enumerate().for_each(|(y, row)| {
+            let (above, below, part) = self.bloom.between(self.bloom.first_row + y as u32, 1);
             let (above, below) = (line(&small, above, small_width), line(&small, below, small_width));
             let glow: Vec<_> =
                 above.iter().zip(below).map(|(above, below)| (above * (256 - part) + below * part) >> 8).collect();
-            dispatch!(level, _ => self.row(y as u32, relief, line(light, y, width), line(ink, y, width), &glow, row));
+            let (tables, rows) = (TABLES.as_slice(), [line(light, y, width), line(ink, y, width), &glow]);
+            dispatch!(level, _ => for (pixel, x) in row.iter_mut().zip(0..) {
+                let at = UVec2::new(x, y as u32);
+                *pixel = encode(self, self.pixel(tables, at, relief, rows), at + UVec2::new(0, self.bloom.first_row));
+            });
         });
     }
 }

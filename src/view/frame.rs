@@ -2,14 +2,19 @@
 
 use std::fmt;
 
-/// Pixels in sRGB, four bytes each, row by row from the top left. Alpha is 255.
+/// Pixels in sRGB, four bytes each, row by row from the top left. Alpha is straight, and 255 unless the
+/// background is transparent.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Frame {
     size: [u32; 2],
-    pub(super) rgba: Vec<u8>,
+    pub(crate) rgba: Vec<u8>,
 }
 
 impl Frame {
+    pub(super) fn new(size: [u32; 2], rgba: Vec<u8>) -> Self {
+        Self { size, rgba }
+    }
+
     pub(super) fn blank(size: [u32; 2]) -> Self {
         Self { size, rgba: vec![0; 4 * size[0] as usize * size[1] as usize] }
     }

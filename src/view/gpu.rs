@@ -1,14 +1,17 @@
 //! A view's canvases on a GPU.
 
-use glam::{UVec2, UVec4};
+use glam::UVec4;
 
 use super::bloom::{BRIGHTEST, Bloom};
 use super::develop::{Develop, TABLES, WHITE};
 use super::layers::{Canvas, Op};
+use super::warp::Warp;
 use crate::error::Result;
 use crate::gpu::{Bound, Readback, Shader, Stream, Work, shader, uniform};
+use crate::raster::Projection;
 use crate::scene::{Blend, Resolved, ResolvedFlock, Sprite};
 use crate::systems::flock::{GpuFlock, Painter};
+use crate::systems::scent::GpuScent;
 use crate::systems::terrain::GridPass;
 use crate::world::OnGpu;
 
@@ -17,6 +20,7 @@ pub(crate) const RING: usize = 3;
 
 uniform! {
     struct LayerParams {
+        warp: Warp,
         fallback: UVec4,
         keep: u32,
         ..pad 3
@@ -34,7 +38,7 @@ const DEVELOP: Shader = shader!("develop", Develop, ["raster/pixel", "land/cells
     flags: [LIGHT, INK, TERRAIN], constants: [WHITE]);
 
 pub(super) struct GpuCanvases {
-    pixels: u32,
+    pub pixels: u32,
     /// By [`Canvas::index`]. Those of a blend that the scene lacks are stubs.
     canvases: [wgpu::Buffer; 5],
     /// By the canvas that each changes: a trail is faded, a frame is started, and ink is dried onto either.
@@ -45,14 +49,18 @@ pub(super) struct GpuCanvases {
     bloom: Option<[Bound; 3]>,
     relief: Option<GridPass>,
     develop: Bound,
-    picture: wgpu::Buffer,
+    glows: Vec<Bound>,
+    small: wgpu::Buffer,
+    /// Bytes, or else two words a pixel.
+    pub picture: wgpu::Buffer,
+    /// Filled as it is first used.
     ring: Vec<Readback>,
 }
 
 impl GpuCanvases {
-    pub(super) fn new(on: &mut OnGpu, frame: UVec2, blends: &[Blend], scene: &Resolved) -> Result<Self> {
-        let OnGpu { stream, flocks, terrain, .. } = on;
-        let (gpu, pixels) = (stream.gpu.clone(), frame.element_product());
+    pub(super) fn new(on: &mut OnGpu, projection: &Projection, blends: &[Blend], scene: &Resolved) -> Result<Self> {
+        let OnGpu { stream, flocks, terrain, scents, .. } = on;
+        let (gpu, pixels) = (stream.gpu.clone(), projection.canvas().element_product());
         let bytes = |canvas: Canvas| if blends.contains(&canvas.blend()) { 16 * u64::from(pixels) } else { 0 };
         let canvases = Canvas::ALL.map(|canvas| gpu.storage("canvas", bytes(canvas)));
         let of = |canvas: Canvas| &canvases[canvas.index()];
@@ -71,10 +79,10 @@ impl GpuCanvases {
             scene.terrain.as_ref().map_or(0, |terrain| 4 * u64::from(terrain.settings.cells.element_product())),
         );
 
-        let texels = u64::from(Bloom::size_for(frame).element_product());
+        let texels = u64::from(Bloom::size_for(projection.frame).element_product());
         let (small, across) = (gpu.storage("bloom", 16 * texels), gpu.storage("bloom across", 32 * texels));
         let (tables, picture) =
-            (gpu.storage("tables", 4 * TABLES.len() as u64), gpu.storage("picture", 4 * u64::from(pixels)));
+            (gpu.storage("tables", 4 * TABLES.len() as u64), gpu.storage("picture", 8 * u64::from(pixels)));
         stream.write(&tables, 0, &TABLES)?;
         let (light, ink) = (of(Canvas::Frame(Blend::Add)), of(Canvas::Frame(Blend::Over)));
         let buffers = [
@@ -103,38 +111,70 @@ impl GpuCanvases {
             bloom: blends.contains(&Blend::Add).then_some(bloom),
             relief: terrain.as_ref().map(|terrain| terrain.relief_pass(stream, &relief)).transpose()?,
             develop: gpu.kernel(&DEVELOP, &flags)?.bind(&buffers),
-            ring: (0..RING).map(|_| Readback::new(&gpu, 4 * pixels as usize)).collect::<Result<_>>()?,
+            ring: Vec::new(),
+            glows: scents.iter().map(|scent| GpuScent::glow_pass(&gpu, scent, light)).collect::<Result<_>>()?,
+            small,
             canvases,
             picture,
         })
     }
 
+    pub(super) fn of(&self, canvas: Canvas) -> &wgpu::Buffer {
+        &self.canvases[canvas.index()]
+    }
+
     pub(super) fn run(&mut self, stream: &mut Stream, op: Op) -> Result<()> {
-        let mut over_all = |pass: &Bound, keep: u32, fallback: UVec4| {
-            stream.batch.dispatch(pass, &LayerParams { fallback, keep, _pad: [0; 3] }, Work::light(self.pixels));
-        };
+        let (batch, work, blank) = (&mut stream.batch, Work::light(self.pixels), LayerParams::default());
         match op {
-            Op::Clear(canvas) => stream.batch.clear(&self.canvases[canvas.index()]),
-            Op::Fade { blend, keep } => over_all(&self.renew[Canvas::Trail(blend).index()], keep, UVec4::ZERO),
-            Op::Start { blend, keep } => over_all(&self.renew[Canvas::Frame(blend).index()], keep, UVec4::ZERO),
+            Op::Clear(canvas) => batch.clear(self.of(canvas)),
+            Op::Fade { blend, keep } => {
+                batch.dispatch(&self.renew[Canvas::Trail(blend).index()], &LayerParams { keep, ..blank }, work)
+            }
+            Op::Start { blend, keep, warp } => {
+                batch.dispatch(&self.renew[Canvas::Frame(blend).index()], &LayerParams { keep, warp, ..blank }, work)
+            }
+            Op::Keep(blend) => {
+                batch.copy(self.of(Canvas::Frame(blend)), 0, self.of(Canvas::Trail(blend)), 16 * u64::from(self.pixels))
+            }
+            Op::Glow { scent, glow } => batch.dispatch(&self.glows[scent], glow, work),
             Op::Draw { flock, onto, marking, paint } => {
                 self.painters[flock].draw(stream, marking, paint, onto.index())?
             }
-            Op::Dry { onto, fallback } => over_all(&self.dry[onto.index()], 0, fallback),
+            Op::Dry { onto, fallback } => {
+                batch.dispatch(&self.dry[onto.index()], &LayerParams { fallback, ..blank }, work)
+            }
         }
         Ok(())
     }
 
-    pub(super) fn develop(&self, stream: &mut Stream, develop: &Develop) {
-        for pass in self.bloom.iter().flatten().filter(|_| develop.bloom.strength != 0) {
-            stream.batch.dispatch(pass, &develop.bloom, Work::costing(develop.bloom.size.element_product(), 50_000));
+    fn run_bloom(&self, stream: &mut Stream, bloom: &Bloom, passes: std::ops::Range<usize>) {
+        for pass in self.bloom.iter().flat_map(|all| &all[passes.clone()]) {
+            stream.batch.dispatch(pass, bloom, Work::costing(bloom.size.element_product(), 50_000));
+        }
+    }
+
+    #[cfg(feature = "export")]
+    pub(super) fn small(&self, stream: &mut Stream, bloom: &Bloom) -> Result<Vec<UVec4>> {
+        self.run_bloom(stream, bloom, 0..1);
+        stream.read(&self.small, 0..bloom.size.element_product() as usize)
+    }
+
+    /// `small` is the whole frame's, if the canvases hold only some rows.
+    pub(super) fn develop(&self, stream: &mut Stream, develop: &Develop, small: Option<&[UVec4]>) -> Result<()> {
+        small.iter().try_for_each(|small| stream.write(&self.small, 0, small))?;
+        if develop.bloom.strength != 0 {
+            self.run_bloom(stream, &develop.bloom, usize::from(small.is_some())..3);
         }
         self.relief.iter().for_each(|relief| relief.record(stream));
         stream.batch.dispatch(&self.develop, develop, Work::light(self.pixels));
+        Ok(())
     }
 
     /// Starts bringing the picture back through one slot of the ring.
     pub(super) fn send(&mut self, stream: &mut Stream, slot: usize) -> Result<()> {
+        if slot == self.ring.len() {
+            self.ring.push(Readback::new(&stream.gpu, 4 * self.pixels as usize)?);
+        }
         self.ring[slot].begin(stream, &self.picture, 0, 4 * self.pixels as usize)
     }
 

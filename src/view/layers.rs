@@ -2,8 +2,10 @@
 
 use glam::UVec4;
 
+use super::warp::Warp;
 use crate::scene::Blend;
 use crate::systems::flock::{Marking, Paint};
+use crate::systems::scent::Glow;
 
 /// Each of the two blends keeps its own history.
 #[derive(Clone, Copy, PartialEq)]
@@ -51,6 +53,14 @@ pub(super) enum Op<'a> {
     Start {
         blend: Blend,
         keep: u32,
+        warp: Warp,
+    },
+    /// Makes the frame the trail.
+    Keep(Blend),
+    /// Adds a layer of scent to the frame's light.
+    Glow {
+        scent: usize,
+        glow: &'a Glow,
     },
     Draw {
         flock: usize,

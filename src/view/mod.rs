@@ -1,17 +1,24 @@
-//! A world's picture: size, trails, bloom and tone.
+//! A world's picture: size, camera, trails, bloom and tone.
 
 mod bloom;
+mod canvases;
 mod cpu;
 mod develop;
 mod frame;
 mod gpu;
 mod layers;
+mod linear;
 mod picture;
+#[cfg(feature = "export")]
+mod strips;
+mod trails;
+mod warp;
 
 pub use frame::Frame;
-#[cfg(feature = "export")]
-pub(crate) use gpu::RING;
+pub use linear::Alpha;
 pub use picture::View;
+#[cfg(feature = "export")]
+pub(crate) use {develop::Develop, gpu::RING, linear::Linear, picture::check_size, trails::PICTURE_VERSION};
 
 #[cfg(test)]
 pub(crate) use gpu::SHADERS;

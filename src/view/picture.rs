@@ -1,30 +1,28 @@
 //! The view: it steps a world, keeps its trails, and makes frames.
 
-use std::collections::VecDeque;
+use std::ops::Range;
 
-use glam::UVec2;
+use glam::{DVec2, UVec2};
 
-use super::cpu::CpuCanvases;
+use super::canvases::Canvases;
 use super::develop::Develop;
 use super::frame::Frame;
-use super::gpu::{GpuCanvases, RING};
+use super::gpu::RING;
 use super::layers::{Canvas, Op};
+use super::linear::{Alpha, Linear};
+use super::warp::Warp;
 use crate::error::{Diagnostic, Error, Result};
-use crate::raster::{Fit, Projection};
-use crate::scene::{Blend, ResolvedTerrain};
+use crate::raster::{Lens, Projection};
+use crate::scene::{Blend, Fit, ResolvedTerrain, Vector};
 use crate::systems::flock::{Marking, Paint, Stroke};
+use crate::systems::scent::Glow;
 use crate::systems::terrain::Shading;
-use crate::world::{Backend, World};
+use crate::world::World;
 
 /// The most pixels on a side.
-const LONGEST_SIDE: u32 = 16_384;
+const LONGEST_SIDE: u32 = 20_000;
 /// Trails are laid during this many half-lives at the end of the preroll. Older ones would not show.
 const PREROLL_HALF_LIVES: f64 = 20.0;
-
-enum Canvases {
-    Cpu(CpuCanvases, VecDeque<Frame>),
-    Gpu(Box<GpuCanvases>),
-}
 
 /// A picture of one world, at one size.
 ///
@@ -43,61 +41,69 @@ enum Canvases {
 /// ```
 pub struct View {
     world: u64,
-    projection: Projection,
-    blends: Vec<Blend>,
-    canvases: Canvases,
-    /// Each flock's colours, and how many commands the world had taken when they were mixed.
+    /// Through the lens that the trails were last laid with.
+    pub(super) projection: Projection,
+    /// In place of the scene's camera.
+    lens: Option<Lens>,
+    pub(super) blends: Vec<Blend>,
+    pub(super) canvases: Canvases,
+    /// Each flock's colours, and the revision of the world's parameters that they were mixed for.
     paints: Vec<Paint>,
     painted_at: Option<u64>,
-    /// The world's clock when trails were last laid.
-    laid: u64,
+    /// The world's clock when trails were last laid, and how often it had been restored by then.
+    pub(super) laid: u64,
+    pub(super) restorations: u64,
     /// Whether the trail canvases may hold anything.
-    has_trails: bool,
+    pub(super) has_trails: bool,
     /// Frames begun and frames taken.
     sent: usize,
     received: usize,
 }
 
+pub(super) fn blends_of(world: &World) -> Vec<Blend> {
+    let glows = |blend: &Blend| *blend == Blend::Add && !world.scene.scents.is_empty();
+    let used = |blend: &Blend| glows(blend) || world.scene.flocks.iter().any(|flock| flock.settings.blend == *blend);
+    [Blend::Add, Blend::Over].into_iter().filter(used).collect()
+}
+
+pub(crate) fn check_size(size @ [width, height]: [u32; 2]) -> Result<()> {
+    if size.iter().all(|side| (1..=LONGEST_SIDE).contains(side)) {
+        return Ok(());
+    }
+    Err(Error::input(format!("the frame is {width}x{height}, but each side must be from 1 to {LONGEST_SIDE} pixels")))
+}
+
 impl View {
     /// A view of `world` with no trails yet, `size` pixels wide and high.
     pub fn new(world: &mut World, size: [u32; 2], fit: Fit) -> Result<Self> {
-        let ([width, height], frame) = (size, UVec2::from(size));
-        if frame.min_element() == 0 || frame.max_element() > LONGEST_SIDE {
-            return Err(Error::input(format!(
-                "the frame is {width}x{height}, but each side must be from 1 to {LONGEST_SIDE} pixels"
-            )));
+        Self::of_rows(world, size, fit, 0..size[1])
+    }
+
+    /// A view that holds only some rows of the frame. They come out as they would in the whole.
+    pub(crate) fn of_rows(world: &mut World, size: [u32; 2], fit: Fit, rows: Range<u32>) -> Result<Self> {
+        check_size(size)?;
+        let (projection, blends) = (Projection::new(world.scene.world.size, size.into(), fit, rows)?, blends_of(world));
+        let (most, pixels) = (Canvases::most_pixels(world, &blends), projection.canvas().element_product());
+        if most < pixels.into() {
+            let fits = (UVec2::from(size).as_dvec2() * (most as f64 / f64::from(pixels)).sqrt()).as_uvec2();
+            let refusal = Diagnostic::new(format!(
+                "a frame of {}x{} does not fit on {}",
+                size[0],
+                size[1],
+                world.device().name()
+            ));
+            return Err(refusal.with_help(format!("{}x{} would; a still PNG can be any size", fits.x, fits.y)).into());
         }
-        let projection = Projection::new(world.scene.world.size, frame, fit)?;
-        let used = |blend: &Blend| world.scene.flocks.iter().any(|flock| flock.settings.blend == *blend);
-        let blends: Vec<_> = [Blend::Add, Blend::Over].into_iter().filter(used).collect();
-        let canvases = Canvas::ALL.iter().filter(|canvas| blends.contains(&canvas.blend())).count() as u64;
-        let by_memory = world.device().memory().map(|bytes| bytes / (16 * canvases + 8 * RING as u64));
-        let by_binding = world.device().gpu().map(|gpu| gpu.largest_binding() / 16);
-        if let Some(most) =
-            by_memory.into_iter().chain(by_binding).min().filter(|&most| most < frame.element_product().into())
-        {
-            let fits = (frame.as_dvec2() * (most as f64 / f64::from(frame.element_product())).sqrt()).as_uvec2();
-            let refusal =
-                Diagnostic::new(format!("a frame of {width}x{height} does not fit on {}", world.device().name()));
-            return Err(refusal.with_help(format!("{}x{} would", fits.x, fits.y)).into());
-        }
-        let canvases = match &mut world.backend {
-            Backend::Cpu(_) => {
-                Canvases::Cpu(CpuCanvases::new(frame.element_product() as usize, &blends), VecDeque::new())
-            }
-            Backend::Gpu(on) => Canvases::Gpu(Box::new(
-                on.stream.gpu.clone().guard(|| GpuCanvases::new(on, frame, &blends, &world.scene))?,
-            )),
-        };
-        let laid = world.clock;
         Ok(Self {
             world: world.id,
+            canvases: Canvases::new(world, &projection, &blends)?,
             projection,
+            lens: None,
             blends,
-            canvases,
             paints: Vec::new(),
             painted_at: None,
-            laid,
+            laid: world.clock,
+            restorations: world.restorations,
             has_trails: false,
             sent: 0,
             received: 0,
@@ -109,6 +115,31 @@ impl View {
         self.projection.frame.into()
     }
 
+    /// Looks at `position` with `zoom`, whatever the scene's camera does.
+    pub fn look_at(&mut self, position: impl Into<Vector>, zoom: f64) -> Result<()> {
+        let position = position.into().0;
+        if !(position.is_finite() && zoom > 0.0) {
+            return Err(Error::input(format!("the position {position} must be finite, and the zoom {zoom} above 0")));
+        }
+        self.lens = Some(Lens { position, zoom });
+        Ok(())
+    }
+
+    /// Goes back to the scene's camera.
+    pub fn follow_camera(&mut self) {
+        self.lens = None;
+    }
+
+    /// The point of the world under a place in the frame, which is in pixels from the top left corner.
+    pub fn point_at(&self, world: &World, pixel: impl Into<Vector>) -> DVec2 {
+        self.projected(world, 1.0).point(pixel.into().0)
+    }
+
+    /// The place in the frame of a point of the world.
+    pub fn pixel_of(&self, world: &World, point: impl Into<Vector>) -> DVec2 {
+        self.projected(world, 1.0).pixel(point.into().0)
+    }
+
     /// Steps `world`, laying trails on every tick. Any preroll runs first, and leaves its trails too.
     pub fn step(&mut self, world: &mut World, ticks: u64) -> Result<()> {
         self.advance_to(world, world.clock_after(ticks)?)?;
@@ -118,35 +149,18 @@ impl View {
 
     /// The world as it stands.
     pub fn frame(&mut self, world: &mut World) -> Result<Frame> {
-        self.step(world, 0)?;
-        self.begin_frame(world, 1.0)?;
-        self.take_frame(world)
+        self.frame_at(world, world.tick(), 0.0)
     }
 
     /// The world at `tick` and `fraction` of the next, which must not be before where the world stands. It is stepped
     /// to the first whole tick from then, and agents are drawn part of the way through their last step.
     pub fn frame_at(&mut self, world: &mut World, tick: u64, fraction: f64) -> Result<Frame> {
-        self.begin_frame_at(world, tick, fraction)?;
-        self.take_frame(world)
-    }
-
-    pub(crate) fn begin_frame_at(&mut self, world: &mut World, tick: u64, fraction: f64) -> Result<()> {
-        if !(0.0..1.0).contains(&fraction) {
-            return Err(Error::input(format!(
-                "the fraction of a tick is {fraction}, but must be at least 0 and under 1"
-            )));
+        let develop = self.draw_at(world, tick, fraction)?;
+        if develop.is_opaque() {
+            self.begin_frame(world, &develop)?;
+            return self.take_frame(world);
         }
-        let past =
-            || Error::input(format!("tick {tick} and {fraction} has passed: the world is at tick {}", world.tick()));
-        let ticks = tick.saturating_add((fraction > 0.0).into()).checked_sub(world.tick()).ok_or_else(past)?;
-        if fraction > 0.0 && ticks == 0 && self.laid == world.clock {
-            return Err(past());
-        }
-        self.advance_to(world, world.clock_after(ticks)?)?;
-        if fraction == 0.0 {
-            self.lay_trails(world)?;
-        }
-        self.begin_frame(world, if fraction == 0.0 { 1.0 } else { fraction })
+        Ok(Frame::new(self.size(), self.linear(world, &develop, None)?.bytes(Alpha::Straight)))
     }
 
     /// One tick. Its trails are left to be laid, since a frame may yet show only part of it.
@@ -155,14 +169,34 @@ impl View {
         world.advance(timed)
     }
 
-    fn advance_to(&mut self, world: &mut World, clock: u64) -> Result<()> {
+    /// Refuses another world. One that was restored without this view has left its trails behind.
+    pub(super) fn attend(&mut self, world: &mut World) -> Result<()> {
         if world.id != self.world {
             return Err(Error::input("this view was made for another world"));
         }
+        if std::mem::replace(&mut self.restorations, world.restorations) != world.restorations {
+            (self.laid, self.has_trails) = (world.clock, false);
+        }
+        Ok(())
+    }
+
+    fn advance_to(&mut self, world: &mut World, clock: u64) -> Result<()> {
+        self.attend(world)?;
         while world.clock < clock {
             self.advance(world, world.clock + 1 == clock)?;
         }
         Ok(())
+    }
+
+    /// As the camera is, `until` of the way through the last tick.
+    fn projected(&self, world: &World, until: f64) -> Projection {
+        let (before, now) = (&world.camera_before, &world.scene.camera);
+        let behind = 1.0 - until;
+        let lens = Lens {
+            position: now.position + (before.position - now.position) * behind,
+            zoom: now.zoom + (before.zoom - now.zoom) * behind,
+        };
+        self.projection.through(self.lens.unwrap_or(lens))
     }
 
     /// What is left of a trail after `ticks`.
@@ -177,39 +211,69 @@ impl View {
             return Ok(());
         }
         let had_trails = std::mem::replace(&mut self.has_trails, world.scene.look.trail > 0.0);
-        for blend in self.blends.clone().into_iter().filter(|_| had_trails) {
-            self.run(world, Op::Fade { blend, keep: share(Self::fading(world, ticks as f64)) })?;
+        let (projection, keep) = (self.projected(world, 1.0), share(Self::fading(world, ticks as f64)));
+        let warp = Warp::new(&std::mem::replace(&mut self.projection, projection), &projection);
+        for blend in self.blends.iter().copied().filter(|_| self.has_trails) {
+            match (had_trails, warp.moves()) {
+                (false, _) => self.canvases.on(world).run(Op::Clear(Canvas::Trail(blend)))?,
+                (true, false) => self.canvases.on(world).run(Op::Fade { blend, keep })?,
+                (true, true) => {
+                    self.canvases.on(world).run(Op::Start { blend, keep, warp })?;
+                    self.canvases.on(world).run(Op::Keep(blend))?;
+                }
+            }
         }
         let stroke = Stroke { until: 1.0, head: false, seconds: 0.0, ribbon: Some(Self::fading(world, 1.0)) };
-        if self.has_trails { self.draw(world, Canvas::Trail, stroke) } else { Ok(()) }
+        if self.has_trails { self.draw_flocks(world, &projection, Canvas::Trail, stroke) } else { Ok(()) }
     }
 
-    /// Draws the moment `until` of the way through the last tick, and starts it on its way to the host.
-    fn begin_frame(&mut self, world: &mut World, until: f64) -> Result<()> {
-        let trails = world.scene.look.trail > 0.0;
-        let unlaid = (trails && self.laid < world.clock).then(|| Self::fading(world, until));
-        for blend in self.blends.clone() {
-            let start = Op::Start { blend, keep: share(unlaid.unwrap_or(1.0)) };
-            self.run(world, if trails && self.has_trails { start } else { Op::Clear(Canvas::Frame(blend)) })?;
+    /// Draws a moment, as [`frame_at`](Self::frame_at) describes it, onto the frame's canvases, ready to develop.
+    pub(crate) fn draw_at(&mut self, world: &mut World, tick: u64, fraction: f64) -> Result<Develop> {
+        if !(0.0..1.0).contains(&fraction) {
+            return Err(Error::input(format!(
+                "the fraction of a tick is {fraction}, but must be at least 0 and under 1"
+            )));
+        }
+        self.attend(world)?;
+        let past =
+            || Error::input(format!("tick {tick} and {fraction} has passed: the world is at tick {}", world.tick()));
+        let ticks = tick.saturating_add((fraction > 0.0).into()).checked_sub(world.tick()).ok_or_else(past)?;
+        if fraction > 0.0 && ticks == 0 && self.laid == world.clock {
+            return Err(past());
+        }
+        self.advance_to(world, world.clock_after(ticks)?)?;
+        if fraction == 0.0 {
+            self.lay_trails(world)?;
+        }
+        let (until, trails) = (if fraction == 0.0 { 1.0 } else { fraction }, world.scene.look.trail > 0.0);
+        let (projection, unlaid) =
+            (self.projected(world, until), (trails && self.laid < world.clock).then(|| Self::fading(world, until)));
+        for &blend in &self.blends {
+            let start =
+                Op::Start { blend, keep: share(unlaid.unwrap_or(1.0)), warp: Warp::new(&self.projection, &projection) };
+            self.canvases.on(world).run(if trails && self.has_trails {
+                start
+            } else {
+                Op::Clear(Canvas::Frame(blend))
+            })?;
+        }
+        for scent in 0..world.scene.scents.len() {
+            let settings = &world.scene.scents[scent].settings;
+            if settings.brightness > 0.0 {
+                let glow = &Glow::new(settings, world.scene.world.size, &projection);
+                self.canvases.on(world).run(Op::Glow { scent, glow })?;
+            }
         }
         let seconds = (world.clock as f64 - 1.0 + until) / f64::from(world.tick_rate());
-        self.draw(world, Canvas::Frame, Stroke { until, head: true, seconds, ribbon: unlaid })?;
+        self.draw_flocks(world, &projection, Canvas::Frame, Stroke { until, head: true, seconds, ribbon: unlaid })?;
         let shading =
-            |terrain: &ResolvedTerrain| Shading::new(&terrain.settings, &world.scene.world, &self.projection, seconds);
-        let shading = world.scene.terrain.as_ref().map(shading).unwrap_or_default();
-        let (develop, size) = (Develop::new(&world.scene.look, &self.projection, shading), self.size());
-        match (&mut self.canvases, &mut world.backend) {
-            (Canvases::Cpu(canvases, ready), Backend::Cpu(on)) => {
-                let mut frame = Frame::blank(size);
-                canvases.develop(on, &develop, &mut frame.rgba);
-                ready.push_back(frame);
-            }
-            (Canvases::Gpu(canvases), Backend::Gpu(on)) => {
-                canvases.develop(&mut on.stream, &develop);
-                canvases.send(&mut on.stream, self.sent % RING)?;
-            }
-            _ => unreachable!("a view is on its world's device"),
-        }
+            |terrain: &ResolvedTerrain| Shading::new(&terrain.settings, &world.scene.world, &projection, seconds);
+        Ok(Develop::new(&world.scene.look, &projection, world.scene.terrain.as_ref().map(shading).unwrap_or_default()))
+    }
+
+    /// Develops what was drawn as an opaque frame, and starts it on its way to the host.
+    pub(crate) fn begin_frame(&mut self, world: &mut World, develop: &Develop) -> Result<()> {
+        self.canvases.on(world).send(develop, self.sent % RING)?;
         self.sent += 1;
         Ok(())
     }
@@ -221,48 +285,47 @@ impl View {
     }
 
     /// The oldest frame that has been begun.
-    pub(crate) fn take_frame(&mut self, world: &World) -> Result<Frame> {
-        let (slot, size) = (self.received % RING, self.size());
+    pub(crate) fn take_frame(&mut self, world: &mut World) -> Result<Frame> {
         self.received += 1;
-        match (&mut self.canvases, &world.backend) {
-            (Canvases::Gpu(canvases), Backend::Gpu(on)) => {
-                let mut frame = Frame::blank(size);
-                canvases.receive(&on.stream, slot, &mut frame.rgba).map(|()| frame)
-            }
-            (Canvases::Cpu(_, ready), _) => Ok(ready.pop_front().expect("a frame was begun")),
-            _ => unreachable!("a view is on its world's device"),
-        }
+        self.canvases.on(world).receive(self.projection.frame.into(), (self.received - 1) % RING)
+    }
+
+    /// Develops what was drawn, short of encoding it. `small` is the whole frame's, for a view of some rows.
+    pub(crate) fn linear(
+        &mut self,
+        world: &mut World,
+        develop: &Develop,
+        small: Option<&[glam::UVec4]>,
+    ) -> Result<Linear> {
+        self.canvases.on(world).linear(develop, small)
     }
 
     /// Draws every flock, in order of name, onto its blend's canvas.
-    fn draw(&mut self, world: &mut World, canvas: fn(Blend) -> Canvas, stroke: Stroke) -> Result<()> {
+    fn draw_flocks(
+        &mut self,
+        world: &mut World,
+        projection: &Projection,
+        canvas: fn(Blend) -> Canvas,
+        stroke: Stroke,
+    ) -> Result<()> {
         if self.painted_at.replace(world.revision) != Some(world.revision) {
             self.paints = world.scene.flocks.iter().map(|flock| Paint::new(&flock.settings)).collect();
         }
-        for flock in 0..self.paints.len() {
-            let (settings, paint) = (&world.scene.flocks[flock].settings, self.paints[flock]);
-            let marking = Marking::new(settings, &world.flocks[flock], &world.scene.look, &self.projection, stroke);
+        for (flock, paint) in self.paints.iter().enumerate() {
+            let settings = &world.scene.flocks[flock].settings;
+            let marking = &Marking::new(settings, &world.flocks[flock], &world.scene, projection, stroke);
             let (onto, ink) = (canvas(settings.blend), settings.blend == Blend::Over);
-            self.run(
-                world,
-                Op::Draw { flock, onto: if ink { Canvas::Wet } else { onto }, marking: &marking, paint: &paint },
-            )?;
+            self.canvases.on(world).run(Op::Draw {
+                flock,
+                onto: if ink { Canvas::Wet } else { onto },
+                marking,
+                paint,
+            })?;
             if ink {
-                self.run(world, Op::Dry { onto, fallback: paint.mean() })?;
+                self.canvases.on(world).run(Op::Dry { onto, fallback: paint.mean() })?;
             }
         }
         Ok(())
-    }
-
-    fn run(&mut self, world: &mut World, op: Op) -> Result<()> {
-        match (&mut self.canvases, &mut world.backend) {
-            (Canvases::Cpu(canvases, _), Backend::Cpu(on)) => {
-                canvases.run(&on.flocks, op);
-                Ok(())
-            }
-            (Canvases::Gpu(canvases), Backend::Gpu(on)) => canvases.run(&mut on.stream, op),
-            _ => unreachable!("a view is on its world's device"),
-        }
     }
 }
 

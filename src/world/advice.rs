@@ -39,7 +39,7 @@ pub struct FlockFigures {
 impl Scene {
     /// Checks the scene as building a world would, without allocating one.
     pub fn check(&self) -> Result<Report> {
-        let scene = self.resolve()?;
+        let scene = budget::checked(self)?;
         let (mut flocks, mut advice) = (Vec::new(), Vec::new());
         for flock in &scene.flocks {
             let figures = FlockFigures::new(&flock.name, &flock.settings, &scene);
@@ -84,15 +84,17 @@ impl FlockFigures {
 
     fn advice(&self, flock: &FlockSettings, scene: &Resolved) -> Vec<String> {
         let Self { neighbours, separation_share, turning_circle, ticks_to_cross, .. } = *self;
-        let total: f64 = flock.weights().iter().map(|weight| weight.abs()).sum();
+        let total = flock.total_weight();
         let (social, tick_rate) = (flock.is_social(), f64::from(scene.world.tick_rate));
-        let pale = scene.look.background.0[..3].iter().all(|&byte| byte > 200);
+        let pale = scene.look.background.0[..4].iter().all(|&byte| byte > 200);
         let mut advice = Vec::new();
         let mut warn = |applies: bool, problem: &str, remedy: &str| {
             advice.extend(applies.then(|| format!("{problem}; {remedy}")));
         };
         warn(
-            total == 0.0,
+            total == 0.0
+                && !scene.flocks.iter().any(|other| other.name == self.name && other.directed)
+                && scene.tracks.is_empty(),
             "every weight is 0, so agents will coast in straight lines",
             "try separation 1.5, alignment 1.5 and cohesion 0.8",
         );

@@ -2,11 +2,17 @@
 
 use crate::error::Result;
 use crate::gpu::{Device, Stream};
-use crate::land::{Land, LandBindings};
+use crate::land::{Land, LandBindings, Scent, ScentBindings};
 use crate::scene::Resolved;
-use crate::systems::flock::{Body, Census, CpuFlock, FlockState, GpuFlock, Rules};
+use crate::systems::flock::{
+    CpuFlock, CpuLookout, FlockState, GpuDirector, GpuFlock, GpuLookout, Member, Rules, Watch, tints,
+};
 use crate::systems::routes::{CpuRoutes, GpuRoutes, Job, RoutesState};
+use crate::systems::scent::{CpuScent, GpuScent, Spread};
 use crate::systems::terrain::{Action, CpuTerrain, GpuTerrain, GridPass, TerrainState};
+
+/// Agents made at a time.
+const FOUNDERS: u32 = 1 << 20;
 
 pub(crate) enum Backend {
     Cpu(Box<OnCpu>),
@@ -15,8 +21,11 @@ pub(crate) enum Backend {
 
 pub(crate) struct OnCpu {
     pub terrain: Option<CpuTerrain>,
-    routes: Option<CpuRoutes>,
+    pub(super) routes: Option<CpuRoutes>,
     pub flocks: Vec<CpuFlock>,
+    pub(super) lookouts: Vec<CpuLookout>,
+    pub scents: Vec<Scent>,
+    spreaders: Vec<CpuScent>,
 }
 
 pub(crate) struct OnGpu {
@@ -24,6 +33,11 @@ pub(crate) struct OnGpu {
     pub terrain: Option<GpuTerrain>,
     routes: Option<RoutesOnGpu>,
     pub flocks: Vec<GpuFlock>,
+    /// For each flock, if it is directed.
+    pub(super) directors: Vec<Option<GpuDirector>>,
+    pub(super) lookouts: Vec<GpuLookout>,
+    pub scents: Vec<ScentBindings>,
+    spreaders: Vec<GpuScent>,
 }
 
 struct RoutesOnGpu {
@@ -38,25 +52,41 @@ pub(super) struct Start<'a> {
     pub scene: &'a Resolved,
     pub terrain: Option<(&'a TerrainState, &'a [u8])>,
     pub routes: &'a RoutesState,
+    pub watches: &'a [Watch],
     /// With the rules for the first tick.
     pub flocks: Vec<(&'a FlockState, Rules)>,
 }
 
 impl Start<'_> {
-    fn spawn(&self, flock: usize, ids: std::ops::Range<u32>) -> Vec<Body> {
+    fn spawn(&self, flock: usize, ids: std::ops::Range<u32>) -> Vec<Member> {
         let ((state, rules), cells) = (&self.flocks[flock], self.terrain.map_or(&[][..], |(_, cells)| cells));
-        state.spawn(&self.scene.flocks[flock], self.scene.seed, rules, Land { cells, ..Land::default() }, ids)
+        state.founders(self.scene, rules, Land { cells, ..Land::default() }, ids)
+    }
+
+    fn scent_cells(&self) -> impl Iterator<Item = u32> {
+        self.scene.scents.iter().map(|scent| scent.settings.cells.element_product())
     }
 
     fn on_cpu(&self) -> OnCpu {
         let terrain = self.terrain.zip(self.scene.terrain.as_ref());
         let flock = |(index, (state, _)): (usize, &(&FlockState, Rules))| {
-            CpuFlock::new(&state.units, self.spawn(index, 0..state.units.capacity))
+            let mut flock = CpuFlock::new(&state.units, self.scene.flocks[index].directed);
+            (0..state.count)
+                .step_by(FOUNDERS as usize)
+                .for_each(|first| flock.add(&self.spawn(index, first..first + FOUNDERS)));
+            flock.set_tints(&tints(self.scene, &self.scene.flocks[index]));
+            flock
         };
         OnCpu {
             terrain: terrain.map(|((state, cells), terrain)| CpuTerrain::new(state, &terrain.settings, cells.to_vec())),
             routes: (!self.scene.routes.is_empty()).then(|| CpuRoutes::new(self.routes.table.layout)),
             flocks: self.flocks.iter().enumerate().map(flock).collect(),
+            lookouts: self.watches.iter().copied().map(CpuLookout::new).collect(),
+            scents: self
+                .scent_cells()
+                .map(|cells| Scent { amounts: vec![0; cells as usize], fresh: vec![0; cells as usize] })
+                .collect(),
+            spreaders: self.scent_cells().map(|cells| CpuScent::new(cells as usize)).collect(),
         }
     }
 
@@ -75,12 +105,22 @@ impl Start<'_> {
                 routes = Some(RoutesOnGpu { solver, survey, changed });
             }
         }
-        let flocks = self
-            .flocks
-            .iter()
-            .map(|(state, rules)| GpuFlock::new(&gpu, &state.units, rules, &land))
-            .collect::<Result<_>>()?;
-        Ok(OnGpu { stream, terrain, routes, flocks })
+        let mut flocks = Vec::new();
+        for ((state, rules), flock) in self.flocks.iter().zip(&self.scene.flocks) {
+            let tints = tints(self.scene, flock);
+            flocks.push(GpuFlock::new(&gpu, &state.units, rules, &land, flock.directed, tints.len())?);
+            flocks[flocks.len() - 1].set_tints(&mut stream, &tints)?;
+        }
+        let lookouts: Vec<_> =
+            self.watches.iter().map(|watch| GpuLookout::new(&gpu, *watch, &flocks)).collect::<Result<_>>()?;
+        let scents: Vec<_> = self.scent_cells().map(|cells| ScentBindings::new(&gpu, cells)).collect();
+        let director = |(index, flock): (usize, &GpuFlock)| {
+            let build = || GpuDirector::new(&gpu, (self.scene, index), flock, &lookouts, &land, &scents);
+            self.scene.flocks[index].directed.then(build).transpose()
+        };
+        let directors = flocks.iter().enumerate().map(director).collect::<Result<_>>()?;
+        let spreaders = scents.iter().map(|scent| GpuScent::new(&gpu, scent)).collect::<Result<_>>()?;
+        Ok(OnGpu { stream, terrain, routes, flocks, directors, lookouts, scents, spreaders })
     }
 
     pub(super) fn build(&self, device: &Device) -> Result<Backend> {
@@ -128,34 +168,34 @@ impl Backend {
         }
     }
 
-    pub(super) fn step_flock(&mut self, flock: usize, rules: &Rules) {
+    pub(super) fn step_scent(&mut self, scent: usize, spread: &Spread) {
         match self {
-            Self::Cpu(on) => {
-                let (cells, currents) =
-                    on.terrain.as_ref().map(|terrain| (terrain.cells(), &terrain.currents[..])).unwrap_or_default();
-                on.flocks[flock].tick(
-                    rules,
-                    Land { cells, currents, fields: on.routes.as_ref().map_or(&[], |routes| &routes.fields) },
-                );
-            }
-            Self::Gpu(on) => on.flocks[flock].tick(&mut on.stream, rules),
+            Self::Cpu(on) => on.spreaders[scent].step(spread, &mut on.scents[scent]),
+            Self::Gpu(on) => on.spreaders[scent].step(&mut on.stream.batch, spread),
         }
     }
 
-    /// Hands every agent of a flock to `take`, some at a time and in no particular order.
-    pub(super) fn read(&mut self, flock: usize, mut take: impl FnMut(&[Body])) -> Result<()> {
+    pub(super) fn scent(&mut self, scent: usize, cells: glam::UVec2) -> Result<Vec<u32>> {
         match self {
-            Self::Cpu(on) => take(on.flocks[flock].bodies()),
-            Self::Gpu(on) => on.flocks[flock].read(&mut on.stream, take)?,
+            Self::Cpu(on) => Ok(on.scents[scent].amounts.clone()),
+            Self::Gpu(on) => on.stream.read(&on.scents[scent].amounts, 0..cells.element_product() as usize),
+        }
+    }
+
+    pub(super) fn set_scent(&mut self, scent: usize, amounts: &[u32]) -> Result<()> {
+        match self {
+            Self::Cpu(on) => on.scents[scent].amounts.copy_from_slice(amounts),
+            Self::Gpu(on) => on.stream.write(&on.scents[scent].amounts, 0, amounts)?,
         }
         Ok(())
     }
 
-    pub(super) fn write(&mut self, flock: usize, bodies: Vec<Body>) -> Result<()> {
+    pub(super) fn restore_terrain(&mut self, state: &TerrainState, cells: &[u8], currents: &[u32]) -> Result<()> {
         match self {
-            Self::Cpu(on) => on.flocks[flock].set_bodies(bodies),
-            Self::Gpu(on) => on.flocks[flock]
-                .write(&mut on.stream, |slots| bodies[slots.start as usize..slots.end as usize].to_vec())?,
+            Self::Cpu(on) => on.terrain.iter_mut().for_each(|terrain| terrain.restore(state, cells, currents)),
+            Self::Gpu(on) => {
+                on.terrain.iter().try_for_each(|terrain| terrain.restore(&mut on.stream, state, cells, currents))?
+            }
         }
         Ok(())
     }
@@ -194,10 +234,13 @@ impl Backend {
         Ok(found.unwrap_or_default())
     }
 
-    pub(super) fn census(&mut self) -> Result<Census> {
+    pub(super) fn set_field(&mut self, slot: u32, field: &[u32]) -> Result<()> {
         match self {
-            Self::Cpu(on) => Ok(on.flocks.iter().map(CpuFlock::census).sum()),
-            Self::Gpu(on) => on.flocks.iter().map(|flock| flock.census(&mut on.stream)).sum(),
+            Self::Cpu(on) => on.routes.iter_mut().for_each(|routes| routes.write(slot, field)),
+            Self::Gpu(on) => {
+                on.routes.iter().try_for_each(|routes| routes.solver.write(&mut on.stream, slot, field))?
+            }
         }
+        Ok(())
     }
 }

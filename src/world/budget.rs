@@ -3,7 +3,7 @@
 use crate::error::{Diagnostic, Result};
 use crate::gpu::Device;
 use crate::scene::{Flock, Resolved, Scene};
-use crate::systems::flock::{CpuFlock, GpuFlock, Units};
+use crate::systems::flock::{CpuFlock, GpuDirector, GpuFlock, Units, Watch, check_rule};
 use crate::systems::routes::{GpuRoutes, RoutesState};
 use crate::systems::terrain::{CpuTerrain, GpuTerrain};
 
@@ -13,8 +13,21 @@ pub(super) fn bytes(scene: &Resolved, on_gpu: bool) -> u64 {
 }
 
 fn flock_bytes(scene: &Resolved, on_gpu: bool) -> u64 {
-    let of = if on_gpu { GpuFlock::bytes } else { CpuFlock::bytes };
-    scene.flocks.iter().map(|flock| of(&Units::new(&flock.settings, &scene.world))).sum()
+    let of = |flock: &crate::scene::ResolvedFlock| match (on_gpu, Units::new(&flock.settings, &scene.world)) {
+        (true, units) => {
+            GpuFlock::bytes(&units, flock.directed) + u64::from(flock.directed) * GpuDirector::bytes(flock)
+        }
+        (false, units) => CpuFlock::bytes(&units, flock.directed),
+    };
+    let scents = scene.scents.iter().map(|scent| 12 * u64::from(scent.settings.cells.element_product()));
+    scene.flocks.iter().map(of).chain(Watch::all(scene).iter().map(Watch::bytes)).chain(scents).sum()
+}
+
+/// The scene resolved, with its rules checked too.
+pub(super) fn checked(scene: &Scene) -> Result<Resolved> {
+    let resolved = scene.resolve()?;
+    resolved.flocks.iter().try_for_each(check_rule)?;
+    Ok(resolved)
 }
 
 fn land_bytes(scene: &Resolved, on_gpu: bool) -> u64 {
@@ -62,7 +75,11 @@ fn obstacle(scene: &Resolved, device: &Device, memory: Option<u64>) -> Option<St
         ));
     }
     let gpu = device.gpu()?;
-    let binds = scene.flocks.iter().all(|flock| GpuFlock::can_bind(gpu, &Units::new(&flock.settings, &scene.world)));
+    let watches = Watch::all(scene);
+    let binds = scene.flocks.iter().enumerate().all(|(index, flock)| {
+        let shared = flock.directed || watches.iter().any(|watch| watch.watched == index);
+        GpuFlock::can_bind(gpu, &Units::new(&flock.settings, &scene.world), shared)
+    });
     (!binds).then(|| format!("its bindings hold {} MiB at most", gpu.largest_binding() >> 20))
 }
 
@@ -78,25 +95,37 @@ fn largest(most: u32, fits: impl Fn(u32) -> bool) -> u32 {
 
 /// Refuses a scene that does not fit, with the count of its largest flock that would.
 pub(super) fn admit(scene: &Scene, resolved: &Resolved, device: &Device) -> Result<()> {
+    if let Some(flock) = resolved.flocks.iter().find(|flock| flock.rule.is_some() && device.gpu().is_none()) {
+        let path = format!("flock.{}.rule", flock.name);
+        let help = match Device::adapters().is_empty() {
+            true => "there is none here; install a GPU driver, or a software one such as Mesa's lavapipe",
+            false => "use the device `gpu`; a software adapter will do",
+        };
+        return Err(scene.place(
+            Diagnostic::new(format!("`{path}` is WGSL, which needs a GPU adapter")).with_help(help).about(path).into(),
+        ));
+    }
     let memory = admit_land(resolved, device)?;
     let (Some(obstacle), Some(flock)) =
-        (obstacle(resolved, device, memory), resolved.flocks.iter().max_by_key(|flock| flock.settings.count))
+        (obstacle(resolved, device, memory), resolved.flocks.iter().max_by_key(|flock| flock.settings.room()))
     else {
         return Ok(());
     };
-    let (path, count) = (format!("flock.{}.count", flock.name), flock.settings.count);
-    // Other defaults follow from the count, unless a file gives it.
+    let key = if flock.settings.capacity == 0 { "count" } else { "capacity" };
+    let (path, count) = (format!("flock.{}.{key}", flock.name), flock.settings.room());
+    // Other defaults follow from the count, and are found again unless that would mean reading files.
     let with_count = |count: u32| {
         let mut smaller = scene.clone();
-        let derived =
-            flock.placed.is_empty().then(|| smaller.set(&path, count).and_then(|()| smaller.resolve()).ok()).flatten();
+        let derived = (flock.placed.is_empty() && resolved.digests.is_empty() && resolved.masks.is_empty())
+            .then(|| smaller.set(&path, count).and_then(|()| smaller.resolve()).ok())
+            .flatten();
         derived.unwrap_or_else(|| {
-            let mut resized = resolved.without_agents();
+            let mut resized = resolved.clone();
             resized
                 .flocks
                 .iter_mut()
                 .filter(|other| other.name == flock.name)
-                .for_each(|flock| flock.settings.count = count);
+                .for_each(|flock| (flock.settings.count, flock.settings.capacity) = (count, 0));
             resized
         })
     };
@@ -106,9 +135,14 @@ pub(super) fn admit(scene: &Scene, resolved: &Resolved, device: &Device) -> Resu
 }
 
 impl Device {
+    /// As [`auto`](Self::auto), but a scene that needs an adapter gets a software one if there is no other.
+    pub fn auto_for(scene: &Scene) -> Self {
+        scene.needs_adapter().then(|| Self::named("gpu").ok()).flatten().unwrap_or_else(Self::auto)
+    }
+
     /// Refuses a scene that does not fit here, as building it would, with the count that would fit.
     pub fn admit(&self, scene: &Scene) -> Result<()> {
-        admit(scene, &scene.resolve()?, self)
+        admit(scene, &checked(scene)?, self)
     }
 
     /// About the most agents that one flock with default settings can have here. For a hardware GPU this counts only

@@ -1,11 +1,11 @@
-//! Reading the terrain and the routes.
+//! Reading the terrain, the routes and scent.
 
 use super::running::World;
 use crate::error::{Diagnostic, Result};
-use crate::land::material_of;
-use crate::scene::Material;
+use crate::land::{FULL_SCENT, material_of};
+use crate::scene::{Kind, Material};
 
-/// A value for each cell of the terrain.
+/// A value for each cell of a grid over the world.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Grid<T> {
     size: [u32; 2],
@@ -53,7 +53,7 @@ impl World {
 
     /// Each cell's distance to the route's goal as last solved, in cells; `None` where there is no way.
     pub fn route(&mut self, name: &str) -> Result<Grid<Option<f64>>> {
-        let (route, layout) = (self.scene.route_index(name)?, self.routes.table.layout);
+        let (route, layout) = (self.scene.index(Kind::Route, name)?, self.routes.table.layout);
         self.step(0)?;
         let unwanted = || {
             Diagnostic::new(format!("the route `{name}` has no field"))
@@ -63,12 +63,34 @@ impl World {
         Ok(Grid { size: layout.grid.as_uvec2().into(), cells: layout.unpack(&field) })
     }
 
-    /// The first cell of the terrain or of a route that differs from `other`'s, in words.
+    /// The names of the layers of scent, in order.
+    pub fn scent_names(&self) -> Vec<String> {
+        self.scene.scents.iter().map(|scent| scent.name.clone()).collect()
+    }
+
+    /// The amount in each cell of a layer of scent.
+    pub fn scent(&mut self, name: &str) -> Result<Grid<f64>> {
+        let index = self.scene.index(Kind::Scent, name)?;
+        self.step(0)?;
+        let size = self.scene.scents[index].settings.cells;
+        let amounts =
+            self.backend.scent(index, size)?.into_iter().map(|amount| f64::from(amount) / f64::from(FULL_SCENT));
+        Ok(Grid { size: size.into(), cells: amounts.collect() })
+    }
+
+    /// The first cell of a scent, the terrain or a route that differs from `other`'s, in words.
     pub(super) fn grid_difference(&mut self, other: &mut World) -> Result<Option<String>> {
         fn first<T: PartialEq + std::fmt::Debug>(what: &str, width: u32, ours: &[T], theirs: &[T]) -> Option<String> {
             let (index, (ours, theirs)) =
                 (0u32..).zip(ours.iter().zip(theirs)).find(|(_, (ours, theirs))| ours != theirs)?;
             Some(format!("{what}, cell ({}, {}): {ours:?}, against {theirs:?}", index % width, index / width))
+        }
+        for name in self.scent_names().into_iter().filter(|name| other.scent_names().contains(name)).collect::<Vec<_>>()
+        {
+            let (ours, theirs) = (self.scent(&name)?, other.scent(&name)?);
+            if let found @ Some(_) = first(&format!("scent `{name}`"), ours.size[0], ours.cells(), theirs.cells()) {
+                return Ok(found);
+            }
         }
         let Some(size) = self.terrain.as_ref().map(|terrain| terrain.size) else { return Ok(None) };
         let mut found = first("the terrain", size.x, &self.backend.cells()?, &other.backend.cells()?);

@@ -1,17 +1,29 @@
-//! A running world: tick order, commands, queries, stats and the digest.
+//! A running world: tick order, commands, queries, stats, the digest and checkpoints.
 
 mod advice;
+mod audit;
 mod backend;
 mod budget;
+mod checkpoint;
+mod edit;
 mod grid;
+mod pools;
 mod query;
 mod running;
 mod stats;
 mod tick;
+#[cfg(feature = "export")]
+mod trace;
 
 pub use advice::{FlockFigures, Report};
+pub use audit::Audit;
 pub(crate) use backend::{Backend, OnCpu, OnGpu};
+pub use checkpoint::Checkpoint;
+#[cfg(feature = "export")]
+pub(crate) use checkpoint::SIMULATION_VERSION;
 pub use grid::Grid;
 pub use query::Digest;
 pub use running::World;
 pub use stats::Stats;
+#[cfg(feature = "export")]
+pub(crate) use trace::Traced;

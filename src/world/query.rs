@@ -8,8 +8,8 @@ use rayon::prelude::*;
 use super::running::World;
 use crate::error::{Error, Result};
 use crate::math::mix64;
-use crate::scene::{Agent, Vector};
-use crate::systems::flock::Body;
+use crate::scene::{Agent, Kind, Vector};
+use crate::systems::flock::{Body, Member, Units};
 
 /// A hash of all simulation state, the same on every device. It displays as sixteen hex digits.
 ///
@@ -33,8 +33,21 @@ fn chain(words: impl IntoIterator<Item = u64>) -> u64 {
     words.into_iter().fold(0, |hash, word| mix64(hash ^ word))
 }
 
+/// Of equals, the first.
+pub(super) fn nearest(units: &Units, agents: impl Iterator<Item = Agent>, point: DVec2) -> Option<Agent> {
+    let distance2 = |agent: &Agent| {
+        let (offset, size) = (agent.position - point, units.extent());
+        (offset - if units.wraps() { size * (offset / size).round() } else { DVec2::ZERO }).length_squared()
+    };
+    agents.min_by(|a, b| distance2(a).total_cmp(&distance2(b)))
+}
+
+pub(super) fn is_within(agent: &Agent, corner: DVec2, size: DVec2) -> bool {
+    agent.position.cmpge(corner).all() && agent.position.cmplt(corner + size).all()
+}
+
 impl World {
-    /// Covers the clock, every agent by id, the terrain and the routes, and nothing about how they were computed.
+    /// Covers the clock, every agent by id, the terrain, the routes and scent, and nothing about how they were computed.
     pub fn digest(&mut self) -> Result<Digest> {
         self.step(0)?;
         let mut words = vec![self.clock];
@@ -44,6 +57,12 @@ impl World {
                 sum = sum.wrapping_add(bodies.par_iter().map(Body::hash).reduce(|| 0, u64::wrapping_add))
             })?;
             words.extend([chain(flock.name.bytes().map(u64::from)), state.flow_phase as u64, sum]);
+            if flock.directed {
+                let members = self.backend.members(index, state.units.capacity)?;
+                let traits =
+                    members.par_iter().map(|member| member.traits.hash(member.body.id)).reduce(|| 0, u64::wrapping_add);
+                words.extend(state.memory().into_iter().map(u64::from).chain([traits]));
+            }
         }
         if let Some(progress) = self.terrain.as_ref().map(|terrain| terrain.progress) {
             let cells = self.backend.cells()?;
@@ -53,56 +72,44 @@ impl World {
         for slot in (0..self.scene.routes.len()).filter_map(|route| self.routes.slot(route)) {
             words.push(chain(self.backend.field(slot)?.into_iter().map(u64::from)));
         }
+        for (index, scent) in self.scene.scents.iter().enumerate() {
+            words.push(chain(self.backend.scent(index, scent.settings.cells)?.into_iter().map(u64::from)));
+        }
         Ok(Digest(chain(words)))
     }
 
+    /// The living, in order of id.
     pub(super) fn bodies(&mut self, flock: usize) -> Result<Vec<Body>> {
         self.step(0)?;
-        let mut by_id = vec![Body::default(); self.scene.flocks[flock].settings.count as usize];
-        let mut stray = None;
-        self.backend.read(flock, |bodies| {
-            for body in bodies {
-                match by_id.get_mut(body.id as usize) {
-                    Some(place) => *place = *body,
-                    None => stray = Some(body.id),
-                }
-            }
-        })?;
-        stray.map_or(Ok(by_id), |id| {
-            Err(Error::Device(format!("{} returned an agent with the impossible id {id}", self.device().name())))
-        })
+        self.backend.bodies(flock, self.flocks[flock].units.capacity)
     }
 
     /// Every agent of a flock, in id order, with every digit that the state holds.
     pub fn agents(&mut self, flock: &str) -> Result<Vec<Agent>> {
-        let flock = self.scene.flock_index(flock)?;
+        let flock = self.scene.index(Kind::Flock, flock)?;
         let units = self.flocks[flock].units;
         Ok(self.bodies(flock)?.iter().map(|body| units.agent(body)).collect())
     }
 
     /// The agent with this id, if the flock has one.
     pub fn agent(&mut self, flock: &str, id: u32) -> Result<Option<Agent>> {
-        Ok(self.agents(flock)?.get(id as usize).copied())
+        Ok(self.agents(flock)?.into_iter().find(|agent| agent.id == id))
     }
 
     /// The agent nearest to `point`, by the shortest way round a torus; of equals, the lowest id.
     pub fn nearest(&mut self, flock: &str, point: impl Into<Vector>) -> Result<Option<Agent>> {
-        let (index, point) = (self.scene.flock_index(flock)?, point.into().0);
+        let (index, point) = (self.scene.index(Kind::Flock, flock)?, point.into().0);
         if !point.is_finite() {
             return Err(Error::input(format!("the point {point} must be finite")));
         }
-        let (wraps, size) = (self.flocks[index].units.wraps(), self.scene.flocks[index].settings.bounds.size);
-        let distance2 = |agent: &Agent| {
-            let offset = agent.position - point;
-            (offset - if wraps { size * (offset / size).round() } else { DVec2::ZERO }).length_squared()
-        };
-        Ok(self.agents(flock)?.into_iter().min_by(|a, b| distance2(a).total_cmp(&distance2(b))))
+        let agents = self.agents(flock)?;
+        Ok(nearest(&self.flocks[index].units, agents.into_iter(), point))
     }
 
     /// The agents from `corner` up to `corner + size`, in id order.
     pub fn agents_in(&mut self, flock: &str, corner: impl Into<Vector>, size: impl Into<Vector>) -> Result<Vec<Agent>> {
         let (corner, size, mut agents) = (corner.into().0, size.into().0, self.agents(flock)?);
-        agents.retain(|agent| agent.position.cmpge(corner).all() && agent.position.cmplt(corner + size).all());
+        agents.retain(|agent| is_within(agent, corner, size));
         Ok(agents)
     }
 
@@ -121,13 +128,20 @@ impl World {
             .filter(|(index, name)| other.flock_names().get(*index) == Some(name))
             .collect::<Vec<_>>()
         {
-            let (units, ours, theirs) = (self.flocks[index].units, self.bodies(index)?, other.bodies(index)?);
-            if let Some((id, (ours, theirs))) =
-                ours.iter().zip(&theirs).enumerate().find(|(_, (ours, theirs))| ours != theirs)
-            {
-                let show =
-                    |body: &Body| format!("at {} moving {}", units.agent(body).position, units.agent(body).velocity);
-                return Ok(Some(format!("flock `{name}`, agent {id}: {}, against {}", show(ours), show(theirs))));
+            let units = self.flocks[index].units;
+            let (ours, theirs) = (
+                self.backend.members(index, units.capacity)?,
+                other.backend.members(index, other.flocks[index].units.capacity)?,
+            );
+            let show = |Member { body, traits }: &Member| {
+                let (agent, own) = (
+                    units.agent(body),
+                    if *traits == Default::default() { String::new() } else { format!(" with {traits:?}") },
+                );
+                format!("agent {} at {} moving {}{own}", agent.id, agent.position, agent.velocity)
+            };
+            if let Some((ours, theirs)) = ours.iter().zip(&theirs).find(|(ours, theirs)| ours != theirs) {
+                return Ok(Some(format!("flock `{name}`, {}, against {}", show(ours), show(theirs))));
             }
         }
         Ok(Some("the clock, the flow's phase, or which flocks and agents there are".into()))

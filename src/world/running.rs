@@ -1,17 +1,25 @@
-//! The world, its clock, and the commands that change it.
+//! The world and its clock.
 
 use std::fmt;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use super::audit::Audit;
 use super::backend::{Backend, Start};
 use super::budget;
 use super::tick::surroundings;
 use crate::error::{Error, Result};
 use crate::gpu::{Device, Stream};
-use crate::scene::{Agent, Command, Flock, Look, Material, Resolved, Scene, Shape, Value};
-use crate::systems::flock::FlockState;
+use crate::scene::{CameraSettings, Command, Portable, Resolved, Scene, Take, Value};
+use crate::systems::flock::{FlockState, Watch};
 use crate::systems::routes::RoutesState;
 use crate::systems::terrain::TerrainState;
+
+/// A world's scene as it started.
+pub(crate) struct Origin {
+    pub scene: Resolved,
+    pub portable: Portable,
+}
 
 /// A scene, running on a device.
 ///
@@ -35,59 +43,82 @@ pub struct World {
     pub(crate) flocks: Vec<FlockState>,
     pub(super) terrain: Option<TerrainState>,
     pub(super) routes: RoutesState,
-    pub(super) events_done: usize,
     pub(crate) backend: Backend,
     /// Ticks since the spawn, of which the first `preroll` are before time 0.
     pub(crate) clock: u64,
     pub(crate) preroll: u64,
-    /// How many times parameters have changed.
+    /// As the last tick began.
+    pub(crate) camera_before: CameraSettings,
+    /// How many times parameters have changed, and how many times it has gone to a checkpoint.
     pub(crate) revision: u64,
+    pub(crate) restorations: u64,
+    pub(crate) origin: Arc<Origin>,
+    /// What has been applied, and whether that is all since the start.
+    pub(crate) commands: Vec<(u64, Command)>,
+    pub(crate) has_whole_record: bool,
+    /// What is being played.
+    pub(crate) take: Arc<Take>,
+    pub(crate) audit: Option<Audit>,
     device: Device,
-    commands: Vec<(u64, Command)>,
 }
 
 impl World {
-    /// Builds the world on a hardware GPU if there is one, and else on the CPU.
+    /// Builds the world on a hardware GPU if there is one, and else on the CPU. A scene with a rule of its own takes a
+    /// software adapter in place of the CPU.
     pub fn new(scene: &Scene) -> Result<Self> {
-        Self::on(scene, Device::auto())
+        Self::on(scene, Device::auto_for(scene))
     }
 
     /// Builds the world on `device`. Everything is allocated now; a scene that cannot fit is refused first.
     pub fn on(scene: &Scene, device: Device) -> Result<Self> {
-        static WORLDS: AtomicU64 = AtomicU64::new(0);
-        let mut resolved = scene.resolve()?;
+        let resolved = budget::checked(scene)?;
         budget::admit(scene, &resolved, &device)?;
-        let flocks: Vec<_> =
-            resolved.flocks.iter().map(|flock| FlockState::new(&flock.settings, &resolved.world)).collect();
-        let (terrain, cells) = resolved.terrain.as_ref().map(|terrain| TerrainState::new(&resolved, terrain)).unzip();
-        let routes = RoutesState::new(&resolved);
-        let first_rules = resolved.flocks.iter().zip(&flocks).map(|(flock, state)| {
-            (state, state.rules(flock, resolved.seed, 0, surroundings(&resolved, &routes, flock).as_ref()))
+        let mut origin = Origin { portable: Portable::new(scene, &resolved), scene: resolved.clone() };
+        origin.scene.flocks.iter_mut().for_each(|flock| flock.placed = [].into());
+        Self::build(&resolved, Arc::new(origin), device)
+    }
+
+    /// Another world in this one's state.
+    #[cfg(feature = "export")]
+    pub(crate) fn twin(&mut self) -> Result<Self> {
+        let mut twin = Self::build(&self.origin.scene, self.origin.clone(), self.device.clone())?;
+        twin.take = self.take.clone();
+        twin.restore(&self.capture()?).map(|()| twin)
+    }
+
+    fn build(scene: &Resolved, origin: Arc<Origin>, device: Device) -> Result<Self> {
+        static WORLDS: AtomicU64 = AtomicU64::new(0);
+        let (watches, routes) = (Watch::all(scene), RoutesState::new(scene));
+        let flocks: Vec<_> = (0..scene.flocks.len()).map(|flock| FlockState::new(scene, flock, &watches)).collect();
+        let (terrain, cells) = scene.terrain.as_ref().map(|terrain| TerrainState::new(scene, terrain)).unzip();
+        let first_rules = scene.flocks.iter().zip(&flocks).map(|(flock, state)| {
+            (state, state.rules(scene, 0, flock.settings.total_weight(), surroundings(scene, &routes, flock).as_ref()))
         });
-        let start = Start {
-            scene: &resolved,
-            terrain: terrain.as_ref().zip(cells.as_deref()),
-            routes: &routes,
-            flocks: first_rules.collect(),
-        };
-        let backend = start.build(&device)?;
-        resolved.flocks.iter_mut().for_each(|flock| flock.placed = Vec::new());
+        let terrain_cells = terrain.as_ref().zip(cells.as_deref());
+        let start =
+            Start { scene, terrain: terrain_cells, routes: &routes, watches: &watches, flocks: first_rules.collect() };
         let mut world = Self {
+            id: WORLDS.fetch_add(1, Ordering::Relaxed),
+            backend: start.build(&device)?,
+            scene: origin.scene.clone(),
+            flocks,
             terrain,
             routes,
-            events_done: 0,
-            id: WORLDS.fetch_add(1, Ordering::Relaxed),
-            preroll: (resolved.world.preroll * f64::from(resolved.world.tick_rate)).round() as u64,
-            scene: resolved,
-            flocks,
-            backend,
             clock: 0,
+            preroll: scene.preroll(),
+            camera_before: scene.camera.clone(),
             revision: 0,
-            device,
+            restorations: 0,
+            origin,
             commands: Vec::new(),
+            has_whole_record: true,
+            take: Arc::default(),
+            audit: None,
+            device,
         };
-        world.step_routes()?;
-        Ok(world)
+        world.refresh()?;
+        (0..world.flocks.len()).for_each(|flock| world.recolor(flock));
+        world.step_routes().map(|()| world)
     }
 
     /// The device that it runs on.
@@ -98,6 +129,11 @@ impl World {
     /// Ticks since time 0.
     pub fn tick(&self) -> u64 {
         self.clock.saturating_sub(self.preroll)
+    }
+
+    /// The same, but negative during the preroll.
+    pub(super) fn signed_tick(&self) -> f64 {
+        self.clock as f64 - self.preroll as f64
     }
 
     /// Ticks in a second.
@@ -146,92 +182,23 @@ impl World {
         Ok(self.scene.get(path)?)
     }
 
-    /// Changes one live parameter, by its dotted path.
-    pub fn set(&mut self, path: &str, value: impl Into<Value>) -> Result<()> {
-        self.apply(Command::Set(vec![(path.into(), value.into())]))
+    /// The dotted paths of the parameters that are set to `"pointer"`, and so follow `world.pointer`.
+    pub fn pointer_paths(&self) -> Vec<String> {
+        self.scene.pointer_paths()
     }
 
-    /// Changes the live parameters that `edit` sets.
-    pub fn edit_flock(&mut self, name: &str, edit: impl FnOnce(Flock) -> Flock) -> Result<()> {
-        self.scene.flock_index(name)?;
-        let changes = edit(Flock::default()).values.into_iter();
-        self.apply(Command::Set(changes.map(|(key, value)| (format!("flock.{name}.{key}"), value)).collect()))
-    }
-
-    /// Changes the parameters of the look that `edit` sets.
-    pub fn edit_look(&mut self, edit: impl FnOnce(Look) -> Look) -> Result<()> {
-        self.apply(Command::Set(
-            edit(Look::new()).values.into_iter().map(|(key, value)| (format!("look.{key}"), value)).collect(),
-        ))
-    }
-
-    /// Gives the agents with these ids these positions and velocities. The others stay as they are.
-    pub fn set_agents(&mut self, flock: &str, agents: &[Agent]) -> Result<()> {
-        self.apply(Command::SetAgents(flock.into(), agents.to_vec()))
-    }
-
-    /// Makes a change now, and records it. One that is refused changes nothing.
-    pub fn apply(&mut self, command: Command) -> Result<()> {
-        self.step(0)?;
-        self.execute(&command)?;
-        self.commands.push((self.tick(), command));
-        Ok(())
-    }
-
-    /// Fills a shape of the terrain with a material. Routes are solved again, and buried agents come out, on the next
-    /// tick.
-    pub fn paint(&mut self, material: Material, shape: Shape) -> Result<()> {
-        self.apply(Command::Paint(material, shape))
-    }
-
-    /// Empties a shape of the terrain.
-    pub fn erase(&mut self, shape: Shape) -> Result<()> {
-        self.apply(Command::Erase(None, shape))
-    }
-
-    pub(super) fn execute(&mut self, command: &Command) -> Result<()> {
-        match *command {
-            Command::Set(ref changes) => {
-                let scene = self.scene.with(changes)?;
-                self.routes.retarget(&scene)?;
-                (self.scene, self.revision) = (scene, self.revision + 1);
-                Ok(())
-            }
-            Command::SetAgents(ref flock, ref agents) => self.place(flock, agents),
-            Command::Paint(material, shape) => self.replace(None, material, shape),
-            Command::Erase(only, shape) => self.replace(only, Material::Empty, shape),
-        }
-    }
-
-    fn replace(&mut self, only: Option<Material>, material: Material, shape: Shape) -> Result<()> {
-        self.scene.terrain()?;
-        let shape = shape.checked().map_err(Error::input)?;
-        self.routes.painted = true;
-        self.terrain
-            .iter_mut()
-            .try_for_each(|terrain| self.backend.change_terrain(&terrain.paint(material, only, shape, self.clock)))
-    }
-
-    /// Hands over the commands applied since this was last called, each with its tick. A program that never stops
-    /// making changes should call it now and then, since the record grows until it does.
-    pub fn take_commands(&mut self) -> Vec<(u64, Command)> {
-        std::mem::take(&mut self.commands)
-    }
-
-    fn place(&mut self, name: &str, agents: &[Agent]) -> Result<()> {
-        let flock = self.scene.flock_index(name)?;
-        let mut bodies = self.bodies(flock)?;
-        let (settings, count) = (&self.scene.flocks[flock].settings, bodies.len());
-        for agent in agents {
-            let refuse = |reason: String| Error::input(format!("agent {} of flock `{name}`: {reason}", agent.id));
-            settings.refuses(agent).map_or(Ok(()), |reason| Err(refuse(reason)))?;
-            let body = bodies
-                .get_mut(agent.id as usize)
-                .ok_or_else(|| refuse(format!("ids must be under the count, {count}")))?;
-            *body = self.flocks[flock].units.body(agent, body);
-        }
-        self.flocks[flock].moved_at = 0.0;
-        self.backend.write(flock, bodies)
+    /// Whether a curve, an event or the take could change a parameter whose path starts with `prefix`.
+    #[cfg(feature = "export")]
+    pub(crate) fn may_change(&self, prefix: &str) -> bool {
+        let commands = self
+            .scene
+            .events
+            .iter()
+            .map(|event| &event.command)
+            .chain(self.take.commands().iter().map(|(_, command)| command));
+        let changes =
+            commands.filter_map(|command| if let Command::Set(changes) = command { Some(changes) } else { None });
+        changes.flatten().map(|(path, _)| path).chain(self.scene.tracks.keys()).any(|path| path.starts_with(prefix))
     }
 }
 

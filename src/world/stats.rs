@@ -8,7 +8,7 @@ use crate::error::Result;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Stats {
-    /// In all flocks.
+    /// Alive, in all flocks.
     pub agents: u64,
     /// Candidates whose distance was taken, each agent itself among them. The same on every device.
     pub neighbour_checks: u64,
@@ -28,6 +28,16 @@ pub struct Stats {
 }
 
 impl World {
+    /// How many of a flock's agents are alive.
+    pub fn count(&mut self, flock: &str) -> Result<u32> {
+        let (index, mut count) = (self.scene.index(crate::scene::Kind::Flock, flock)?, 0);
+        self.step(0)?;
+        if !self.scene.flocks[index].directed {
+            return Ok(self.flocks[index].count);
+        }
+        self.backend.read(index, |bodies| count += bodies.len() as u32).map(|()| count)
+    }
+
     /// They are gathered when asked for, and cost a tick nothing.
     pub fn stats(&mut self) -> Result<Stats> {
         self.step(0)?;
@@ -39,8 +49,9 @@ impl World {
             }
         }
         let census = self.backend.census()?;
+        let agents = self.flock_names().iter().map(|flock| self.count(flock).map(u64::from)).sum::<Result<_>>()?;
         Ok(Stats {
-            agents: self.scene.flocks.iter().map(|flock| u64::from(flock.settings.count)).sum(),
+            agents,
             neighbour_checks: census.checks,
             crowded_agents: census.crowded,
             moving_grains: self.backend.moving_grains()?,

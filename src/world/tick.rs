@@ -3,9 +3,11 @@
 use super::running::World;
 use crate::error::Result;
 use crate::gpu::Stream;
+use crate::math::{Key, Purpose};
 use crate::scene::{Resolved, ResolvedFlock};
-use crate::systems::flock::Surroundings;
+use crate::systems::flock::{Orders, Surroundings};
 use crate::systems::routes::RoutesState;
+use crate::systems::scent::Spread;
 
 /// What `flock` is told of the terrain and its route; `None` in a world without terrain.
 pub(super) fn surroundings(scene: &Resolved, routes: &RoutesState, flock: &ResolvedFlock) -> Option<Surroundings> {
@@ -27,25 +29,35 @@ impl World {
         if let Some(stream) = self.backend.stream() {
             stream.set_timed(timed);
         }
-        self.run_events()?;
+        self.run_commands()?;
+        self.follow_curves()?;
         self.step_terrain()?;
         self.step_routes()?;
-        self.step_flocks();
+        self.step_flocks()?;
+        self.step_scents();
         self.clock += 1;
         self.backend.stream().map_or(Ok(()), Stream::flush_if_full)
     }
 
-    fn run_events(&mut self) -> Result<()> {
-        let (events, Some(tick)) = (self.scene.events.clone(), self.clock.checked_sub(self.preroll)) else {
+    /// A take's commands come first, as they did when a person gave them between ticks.
+    fn run_commands(&mut self) -> Result<()> {
+        let Some(tick) = self.clock.checked_sub(self.preroll) else { return Ok(()) };
+        let (take, events) = (self.take.clone(), self.scene.events.clone());
+        let played = &take.commands()[take.commands().partition_point(|(at, _)| *at < tick)..];
+        played.iter().take_while(|(at, _)| *at == tick).try_for_each(|(_, command)| self.record(command.clone()))?;
+        let due = &events[events.partition_point(|event| event.tick < tick)..];
+        due.iter().take_while(|event| event.tick == tick).try_for_each(|event| self.execute(&event.command))
+    }
+
+    /// Curves take their values for the end of the tick, so that a keyframe shows in full on its own tick.
+    fn follow_curves(&mut self) -> Result<()> {
+        self.camera_before = self.scene.camera.clone();
+        if self.scene.tracks.is_empty() {
             return Ok(());
-        };
-        let tick_rate = f64::from(self.tick_rate());
-        for event in events[self.events_done..].iter().take_while(|event| (event.at * tick_rate).round() as u64 <= tick)
-        {
-            self.events_done += 1;
-            self.execute(&event.command)?;
         }
-        Ok(())
+        self.scene.follow_tracks(self.signed_tick() + 1.0);
+        self.routes.retarget(&self.scene)?;
+        self.refresh()
     }
 
     fn step_terrain(&mut self) -> Result<()> {
@@ -57,18 +69,31 @@ impl World {
     }
 
     pub(super) fn step_routes(&mut self) -> Result<()> {
-        let due = self.routes.begin_tick(
-            &self.scene,
-            self.clock,
-            self.terrain.as_ref().is_some_and(|terrain| terrain.has_sand()),
-        );
+        let has_sand = self.terrain.as_ref().is_some_and(|terrain| terrain.has_sand());
+        let due = self.routes.begin_tick(&self.scene, self.clock, has_sand);
         if due.is_empty() { Ok(()) } else { self.backend.solve_routes(|changed| self.routes.jobs(&due, changed)) }
     }
 
-    fn step_flocks(&mut self) {
-        for (index, (flock, state)) in self.scene.flocks.iter().zip(&mut self.flocks).enumerate() {
-            let around = surroundings(&self.scene, &self.routes, flock);
-            self.backend.step_flock(index, &state.begin_tick(flock, self.scene.seed, self.clock, around.as_ref()));
+    /// Every lookout is surveyed before any flock moves.
+    fn step_flocks(&mut self) -> Result<()> {
+        let orders: Vec<Orders> = (self.scene.flocks.iter().zip(&mut self.flocks))
+            .map(|(flock, state)| {
+                state.begin_tick(&self.scene, self.clock, surroundings(&self.scene, &self.routes, flock).as_ref())
+            })
+            .collect();
+        let sample_key = Key::new(self.scene.top.seed, "", self.clock, Purpose::Lookout);
+        for lookout in orders.iter().flat_map(|orders| &orders.direction).flat_map(|direction| direction.lookouts()) {
+            self.backend.survey(lookout, sample_key);
+        }
+        let audits = self.audit.as_mut().is_some_and(|audit| audit.is_due());
+        orders.iter().enumerate().try_for_each(|(flock, orders)| {
+            if audits { self.step_audited(flock, orders) } else { self.backend.step_flock(flock, orders) }
+        })
+    }
+
+    fn step_scents(&mut self) {
+        for (index, scent) in self.scene.scents.iter().enumerate() {
+            self.backend.step_scent(index, &Spread::new(&scent.settings, &self.scene.world));
         }
     }
 }

@@ -26,6 +26,13 @@ pub(crate) struct Body {
 }
 
 impl Body {
+    /// Set in the id of a free place in a pool. A GPU keeps those among the living; the CPU drops them.
+    pub(crate) const DEAD: u32 = 1 << 31;
+
+    pub(crate) fn is_dead(&self) -> bool {
+        self.id >= Self::DEAD
+    }
+
     /// `heading` is Q15, and is kept only if `velocity` is zero.
     #[inline(always)]
     pub(crate) fn pack(id: u32, position: IVec2, velocity: IVec2, heading: IVec2, wander: u32) -> Self {

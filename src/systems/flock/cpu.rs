@@ -4,64 +4,118 @@ use fearless_simd::Level;
 use rayon::prelude::*;
 
 use super::body::Body;
-use super::lanes;
-use super::marks::{Marking, Paint, fish_of, marks_of};
-use super::neighbours::{Census, Near, Sorted};
+use super::direct::{CpuDirector, CpuLookout};
+use super::lanes::{self, Stretch};
+use super::marks::{Marking, Paint, Sources, marks_of};
+use super::neighbours::{Census, Near, Sorted, Sums};
 use super::rules::Rules;
+use super::state::Orders;
+use super::steer::steer;
+use super::traits::{Home, Member, Nudge, Traits};
 use super::units::Units;
 use crate::hash::Grid;
-use crate::land::Land;
-use crate::raster::{Bands, Pixel};
+use crate::land::{Land, Scent};
+use crate::math::unit;
+use crate::raster::{Bands, CHUNK, Mark, Pixel};
 
 /// Agents in one task.
 const TASK: usize = 4096;
 
 pub(crate) struct CpuFlock {
-    /// In the order of the last sort, which keeps the next one's memory traffic local.
+    /// The living, in the order of the last sort, which keeps the next one's memory traffic local.
     bodies: Vec<Body>,
     spare: Vec<Body>,
-    /// The bucket of each body.
+    /// The bucket of each body; empty if they must be found again.
     keys: Vec<u32>,
     pub(super) sorted: Sorted,
     grid: Grid,
     /// Whether the last tick sorted.
     searched: bool,
     pub(super) level: Level,
+    director: Option<CpuDirector>,
 }
 
 impl CpuFlock {
-    pub(crate) fn bytes(units: &Units) -> u64 {
+    pub(crate) fn bytes(units: &Units, directed: bool) -> u64 {
         let per_agent = 2 * size_of::<Body>() + size_of::<Near>() + 2 * size_of::<u32>() + 1;
-        u64::from(units.capacity) * per_agent as u64 + 4 * u64::from(units.grid.buckets)
+        u64::from(units.capacity) * (per_agent + usize::from(directed) * CpuDirector::BYTES_AN_AGENT) as u64
+            + 4 * u64::from(units.grid.buckets)
     }
 
-    pub(crate) fn new(units: &Units, bodies: Vec<Body>) -> Self {
-        let mut flock = Self {
-            spare: vec![Body::default(); bodies.len()],
-            keys: Vec::new(),
-            sorted: Sorted::new(bodies.len(), &units.grid),
-            bodies: Vec::new(),
+    /// An empty pool.
+    pub(crate) fn new(units: &Units, directed: bool) -> Self {
+        let capacity = units.capacity as usize;
+        Self {
+            bodies: Vec::with_capacity(capacity),
+            spare: Vec::with_capacity(capacity),
+            keys: Vec::with_capacity(capacity),
+            sorted: Sorted::new(capacity, &units.grid),
             grid: units.grid,
             searched: false,
             level: Level::new(),
-        };
-        flock.set_bodies(bodies);
+            director: directed.then(|| CpuDirector::new(capacity)),
+        }
+    }
+
+    /// `bodies` as they would be searched under `rules`. Each bucket keeps their order.
+    pub(super) fn sorted_for(units: &Units, rules: &Rules, bodies: Vec<Body>) -> Self {
+        let mut flock = Self { bodies, ..Self::new(units, false) };
+        if rules.is_social() {
+            flock.sort(rules);
+        }
         flock
+    }
+
+    /// One agent's tick by the plain rules, after a sort.
+    pub(super) fn steer_plainly(&self, rules: &Rules, land: Land, body: &Body, nudge: Nudge) -> Body {
+        let me = Near { position: rules.grid.near_of(body.position), velocity: body.coarse_velocity() };
+        let sums = if rules.is_social() {
+            self.sorted.look_around(rules, &me, body.id, unit(body.facing()))
+        } else {
+            Sums::default()
+        };
+        steer(rules, land, body, sums, nudge)
     }
 
     pub(crate) fn bodies(&self) -> &[Body] {
         &self.bodies
     }
 
-    pub(crate) fn set_bodies(&mut self, bodies: Vec<Body>) {
-        bodies.par_iter().map(|body| self.grid.bucket_at(body.position)).collect_into_vec(&mut self.keys);
-        self.bodies = bodies;
+    /// In the order of the bodies; empty unless the flock is directed.
+    pub(crate) fn traits(&self) -> &[Traits] {
+        self.director.as_ref().map_or(&[], |director| &director.traits)
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.bodies.clear();
+        self.director.iter_mut().for_each(CpuDirector::clear);
+    }
+
+    /// Their ids must be free.
+    pub(crate) fn add(&mut self, members: &[Member]) {
+        self.keys.clear();
+        self.bodies.extend(members.iter().map(|member| member.body));
+        self.director.iter_mut().for_each(|director| members.iter().for_each(|member| director.add(member)));
+    }
+
+    pub(crate) fn set_homes(&mut self, homes: &[Home]) {
+        self.director.iter_mut().for_each(|director| director.homes.copy_from_slice(homes));
+    }
+
+    pub(crate) fn set_tints(&mut self, tints: &[u32]) {
+        self.director.iter_mut().for_each(|director| director.tints = tints.into());
     }
 
     /// Moves the agents into cell order.
     pub(super) fn sort(&mut self, rules: &Rules) {
+        if self.keys.len() != self.bodies.len() {
+            self.bodies.par_iter().map(|body| self.grid.bucket_at(body.position)).collect_into_vec(&mut self.keys);
+        }
         let Sorted { buckets, near, .. } = &mut self.sorted;
         buckets.sort(&self.keys);
+        self.spare.resize(self.keys.len(), Body::default());
+        near.resize(self.keys.len(), Near::default());
+        self.director.iter_mut().for_each(|director| director.reorder(buckets.order()));
         let tasks =
             self.spare.par_chunks_mut(TASK).zip(near.par_chunks_mut(TASK)).zip(buckets.order().par_chunks(TASK));
         tasks.for_each(|((sorted, near), order)| {
@@ -75,14 +129,45 @@ impl CpuFlock {
         self.sorted.draw_samples(rules, &self.bodies);
     }
 
-    pub(crate) fn tick(&mut self, rules: &Rules, land: Land) {
+    pub(crate) fn tick(
+        &mut self,
+        Orders { rules, direction }: &Orders,
+        land: Land,
+        lookouts: &[CpuLookout],
+        scents: &mut [Scent],
+    ) {
         self.searched = rules.is_social();
         if self.searched {
             self.sort(rules);
         }
-        let sorted = self.searched.then_some(&self.sorted);
-        let tasks = self.bodies.par_chunks_mut(TASK).zip(self.keys.par_chunks_mut(TASK));
-        tasks.for_each(|(bodies, keys)| lanes::step(self.level, rules, land, sorted, bodies, keys));
+        let mut directed = self.director.as_mut().zip(direction.as_ref());
+        if let Some((director, direction)) = &mut directed {
+            director.nudge(
+                direction,
+                &self.bodies,
+                lookouts,
+                direction.smells.map_or(&[], |scent| &scents[scent].amounts),
+            );
+        }
+        let (sorted, nudges) = (
+            self.searched.then_some(&self.sorted),
+            directed.as_ref().map_or(&[][..], |(director, _)| &director.nudges),
+        );
+        self.keys.resize(self.bodies.len(), 0);
+        self.bodies.par_chunks_mut(TASK).zip(self.keys.par_chunks_mut(TASK)).enumerate().for_each(
+            |(task, (bodies, keys))| {
+                let nudges = nudges.get(task * TASK..task * TASK + bodies.len()).unwrap_or_default();
+                lanes::step(self.level, rules, land, sorted, Stretch { bodies, keys, nudges });
+            },
+        );
+        if let Some((director, direction)) = directed {
+            director.finish(
+                direction,
+                &mut self.bodies,
+                direction.lays.map_or(&mut [], |scent| &mut scents[scent].fresh),
+            );
+            self.keys.clear();
+        }
     }
 
     pub(crate) fn census(&self) -> Census {
@@ -91,15 +176,50 @@ impl CpuFlock {
     }
 
     pub(crate) fn draw(&self, marking: &Marking, paint: &Paint, canvas: &mut [Pixel]) {
-        let bands = Bands::new(&marking.brush, &self.bodies, |body| marking.row(body));
-        if marking.fish == 0 {
-            bands.draw_marks(
+        let Some(director) = &self.director else {
+            return draw(
+                marking,
+                &self.bodies,
                 canvas,
+                |body| body,
                 #[inline(always)]
                 |bodies, marks| marks_of(marking, paint, bodies, marks),
             );
-        } else {
-            bands.draw_fish(canvas, |bodies| fish_of(marking, paint, bodies));
-        }
+        };
+        let (slots, sources) =
+            (Vec::from_iter(0..self.bodies.len() as u32), Sources { homes: &director.homes, tints: &director.tints });
+        draw(
+            marking,
+            &slots,
+            canvas,
+            |slot| self.bodies[slot as usize],
+            #[inline(always)]
+            |slots, marks| {
+                let mut bodies = [Body::default(); CHUNK];
+                bodies.iter_mut().zip(slots).for_each(|(body, &slot)| *body = self.bodies[slot as usize]);
+                marks_of(marking, paint, &bodies[..slots.len()], marks);
+                for ((mark, body), &slot) in marks.iter_mut().zip(&bodies).zip(slots) {
+                    *mark = marking.directed(paint, sources, body, &director.traits[slot as usize], *mark);
+                }
+            },
+        );
     }
+}
+
+fn draw<T: Copy + Default + Sync>(
+    marking: &Marking,
+    items: &[T],
+    canvas: &mut [Pixel],
+    body_of: impl Fn(T) -> Body + Sync,
+    mark: impl Fn(&[T], &mut [Mark; CHUNK]) + Sync,
+) {
+    let bands = Bands::new(&marking.brush, items, |&item| marking.row(&body_of(item)));
+    if marking.fish == 0 {
+        return bands.draw_marks(canvas, mark);
+    }
+    bands.draw_fish(canvas, |items| {
+        let mut marks = [Mark::default(); CHUNK];
+        mark(items, &mut marks);
+        items.iter().zip(&marks).map(|(&item, mark)| marking.fish_of(&body_of(item), mark)).collect()
+    });
 }

@@ -9,11 +9,12 @@ use std::ops::Range;
 use super::body::Body;
 use super::neighbours::Census;
 use super::rules::Rules;
+use super::traits::{Home, Member, Nudge, Traits};
 use super::units::Units;
 use crate::error::Result;
 use crate::gpu::{Bound, Gpu, Scan, Shader, Stream, Work, shader, uniform};
 use crate::hash::Grid;
-use crate::hash::crowd::{EXACT_LIMIT, HEADROOM, LARGEST_SAMPLE, SAMPLE_BITS, sample_slot};
+use crate::hash::crowd::{EXACT_LIMIT, HEADROOM, LARGEST_SAMPLE, SAMPLE_BITS, counters};
 use crate::land::LandBindings;
 use crate::math::Key;
 
@@ -46,21 +47,41 @@ uniform! {
 }
 
 #[cfg(test)]
-pub(crate) const SHADERS: [&Shader; 7] =
-    [&COUNT, &SCATTER, &STEP, &COAST, &CENSUS, &super::painter::DOTS, &super::painter::SHOAL];
-const COUNT: Shader = shader!("count", SortParams, ["hash/grid", "flock/count"]);
-const SCATTER: Shader = shader!("scatter", SortParams, ["hash/grid", "hash/crowd", "flock/scatter"],
+pub(crate) const SHADERS: [&Shader; 9] = [
+    &COUNT,
+    &SCATTER,
+    &PLAIN[0],
+    &PLAIN[1],
+    &NUDGED[0],
+    &NUDGED[1],
+    &CENSUS,
+    &super::painter::DOTS,
+    &super::painter::SHOAL,
+];
+
+/// The step of a flock that does not look round, and of one that does.
+macro_rules! steps {
+    ($kind:literal) => {
+        [
+            shader!("steer", StepParams,
+                ["shared/noise", "land/cells", "land/fields", "land/distance", "flock/body", "flock/traits", $kind,
+                 "flock/mix", "flock/steer", "flock/footing", "flock/coast"],
+                flags: [TERRAIN, GOAL, WANDER, FLOW]),
+            shader!("steer", StepParams,
+                ["shared/noise", "land/cells", "land/fields", "land/distance", "hash/grid", "hash/crowd", "flock/body",
+                 "flock/traits", $kind, "flock/mix", "flock/steer", "flock/footing", "flock/neighbours", "flock/step"],
+                flags: [WIDE, SPLIT, TERRAIN, CONE, SEPARATION, GOAL, WANDER, FLOW],
+                constants: [SAMPLE_BITS, LARGEST_SAMPLE, HEADROOM]),
+        ]
+    };
+}
+
+const COUNT: Shader = shader!("count", SortParams, ["hash/grid", "flock/body", "flock/count"]);
+const SCATTER: Shader = shader!("scatter", SortParams, ["hash/grid", "hash/crowd", "flock/body", "flock/scatter"],
     flags: [WIDE, PAGED], constants: [SAMPLE_BITS]);
-const STEP: Shader = shader!("steer", StepParams,
-    ["shared/noise", "land/cells", "land/fields", "land/distance", "hash/grid", "hash/crowd",
-     "flock/body", "flock/steer", "flock/footing", "flock/neighbours", "flock/step"],
-    flags: [WIDE, SPLIT, TERRAIN, CONE, SEPARATION, GOAL, WANDER, FLOW],
-    constants: [SAMPLE_BITS, LARGEST_SAMPLE, HEADROOM]);
-const COAST: Shader = shader!("steer", StepParams,
-    ["shared/noise", "land/cells", "land/fields", "land/distance",
-     "flock/body", "flock/steer", "flock/footing", "flock/coast"],
-    flags: [TERRAIN, GOAL, WANDER, FLOW]);
-const CENSUS: Shader = shader!("census", SortParams, ["hash/grid", "hash/crowd", "flock/census"],
+const PLAIN: [Shader; 2] = steps!("flock/plain");
+const NUDGED: [Shader; 2] = steps!("flock/nudged");
+const CENSUS: Shader = shader!("census", SortParams, ["hash/grid", "hash/crowd", "flock/body", "flock/census"],
     constants: [SAMPLE_BITS, LARGEST_SAMPLE, CENSUS_SLOTS]);
 
 /// The optional parts of the step, by their flags.
@@ -104,34 +125,47 @@ pub(crate) struct GpuFlock {
     /// Whether the counts and ranks are those of the agents as they stand.
     counted: bool,
     searched: bool,
+    pub(super) directed: bool,
+    /// By id, and the last by cell. They are stubs unless the flock is directed.
+    pub(super) traits: wgpu::Buffer,
+    pub(super) nudges: wgpu::Buffer,
+    homes: wgpu::Buffer,
+    tints: wgpu::Buffer,
 }
 
 fn near_bytes(grid: &Grid) -> u32 {
     if grid.wide == 0 { 8 } else { 16 }
 }
 
-/// The counters: one a bucket, one for the total, and two for each cell that could be sampled.
-fn counters(units: &Units) -> u32 {
-    units.grid.buckets + 1 + 2 * (sample_slot(units.capacity) + 1)
-}
-
 impl GpuFlock {
-    pub(crate) fn bytes(units: &Units) -> u64 {
-        u64::from(units.capacity) * u64::from(16 + 8 + 16 + near_bytes(&units.grid)) + 2 * Scan::bytes(counters(units))
+    pub(crate) fn bytes(units: &Units, directed: bool) -> u64 {
+        let more = u32::from(directed) * (size_of::<Traits>() + size_of::<Nudge>() + size_of::<Home>()) as u32;
+        u64::from(units.capacity) * u64::from(16 + 8 + 16 + near_bytes(&units.grid) + more)
+            + 2 * Scan::bytes(counters(&units.grid, units.capacity))
     }
 
-    /// Whether the arrays that must be bound whole are within the device's limits.
-    pub(crate) fn can_bind(gpu: &Gpu, units: &Units) -> bool {
-        let near = u64::from(units.capacity) * u64::from(near_bytes(&units.grid));
-        near <= 2 * gpu.largest_binding() && Scan::bytes(counters(units)) <= gpu.largest_binding()
+    /// Whether the arrays that must be bound whole are within the device's limits. If it is `shared`, which is to say
+    /// directed or looked at by another flock, they all must.
+    pub(crate) fn can_bind(gpu: &Gpu, units: &Units, shared: bool) -> bool {
+        let half_near = u64::from(units.capacity) * u64::from(near_bytes(&units.grid)) / 2;
+        let traits = u64::from(units.capacity) * size_of::<Traits>() as u64 * u64::from(shared);
+        half_near.max(traits).max(Scan::bytes(counters(&units.grid, units.capacity))) <= gpu.largest_binding()
     }
 
-    pub(crate) fn new(gpu: &Gpu, units: &Units, rules: &Rules, land: &LandBindings) -> Result<Self> {
+    /// `tints` is the length of the grid of colours under it.
+    pub(crate) fn new(
+        gpu: &Gpu,
+        units: &Units,
+        rules: &Rules,
+        land: &LandBindings,
+        directed: bool,
+        tints: usize,
+    ) -> Result<Self> {
         let (grid, capacity) = (units.grid, units.capacity);
         let page_length = (gpu.largest_binding() / 16) as u32;
         let near_length = page_length * (16 / near_bytes(&grid));
         let array = |label: &str, agents: usize, bytes: u32| gpu.storage(label, agents as u64 * u64::from(bytes));
-        let pages: Vec<_> = (spans(0..capacity, page_length))
+        let pages: Vec<_> = (spans(0..capacity, page_length).chain((capacity == 0).then_some(0..0)))
             .map(|slots| {
                 let agents = slots.len();
                 Page {
@@ -144,7 +178,10 @@ impl GpuFlock {
             .collect();
         let near = [capacity.min(near_length), capacity.saturating_sub(near_length)]
             .map(|agents| array("near", agents as usize, near_bytes(&grid)));
-        let scan = Scan::new(gpu, counters(units))?;
+        let scan = Scan::new(gpu, counters(&grid, capacity))?;
+        let [traits, nudges, homes] =
+            [("traits", size_of::<Traits>()), ("nudges", size_of::<Nudge>()), ("homes", size_of::<Home>())]
+                .map(|(label, bytes)| array(label, usize::from(directed) * capacity as usize, bytes as u32));
         let census_sums = gpu.storage("census", 8 * u64::from(CENSUS_SLOTS));
 
         let shape = [
@@ -171,6 +208,7 @@ impl GpuFlock {
                         ("near", &near[(written.slots.start / near_length) as usize]),
                         ("near_low", &near[0]),
                         ("near_high", &near[1]),
+                        ("nudges", &nudges),
                         ("counts", &scan.counts),
                         ("starts", &scan.starts),
                         ("census", &census_sums),
@@ -182,7 +220,11 @@ impl GpuFlock {
             Ok(pages.iter().map(page).collect())
         };
         let stepper = |(social, parts)| {
-            Ok(Stepper { social, parts, pages: bind(if social { &STEP } else { &COAST }, parts, None)? })
+            Ok(Stepper {
+                social,
+                parts,
+                pages: bind(&if directed { NUDGED } else { PLAIN }[usize::from(social)], parts, None)?,
+            })
         };
         let variants = [(rules.is_social(), parts_used(rules)), (true, [true; 5]), (false, [true; 5])];
         Ok(Self {
@@ -197,27 +239,60 @@ impl GpuFlock {
             census_sums,
             counted: false,
             searched: false,
+            directed,
+            traits,
+            nudges,
+            homes,
+            tints: array("tints", tints, 4),
         })
     }
 
-    /// Replaces the agents with those that `bodies` gives for each span of slots.
-    pub(crate) fn write(&mut self, stream: &mut Stream, bodies: impl Fn(Range<u32>) -> Vec<Body>) -> Result<()> {
+    /// Replaces the agents with the living that `members` gives for each span of ids.
+    pub(crate) fn write(&mut self, stream: &mut Stream, members: impl Fn(Range<u32>) -> Vec<Member>) -> Result<()> {
         self.counted = false;
         for page in &self.pages {
-            for slots in spans(page.slots.clone(), TRANSFER) {
-                let first = (slots.start - page.slots.start) as usize;
-                let words = |body: Body| {
-                    ([body.position.x as u32, body.position.y as u32, body.fine, body.id], [body.coarse, 0])
-                };
-                let (bodies, motions): (Vec<_>, Vec<_>) = bodies(slots).into_iter().map(words).unzip();
+            for ids in spans(page.slots.clone(), TRANSFER) {
+                let mut bodies: Vec<_> = ids.clone().map(|id| [0, 0, 0, id | Body::DEAD]).collect();
+                let (mut motions, mut traits) =
+                    (vec![[0; 2]; ids.len()], vec![Traits::default(); ids.len() * usize::from(self.directed)]);
+                for Member { body, traits: own } in members(ids.clone()) {
+                    let at = (body.id - ids.start) as usize;
+                    (bodies[at], motions[at]) =
+                        ([body.position.x as u32, body.position.y as u32, body.fine, body.id], [body.coarse, 0]);
+                    traits.get_mut(at).into_iter().for_each(|traits| *traits = own);
+                }
+                let first = (ids.start - page.slots.start) as usize;
                 stream.write(&page.bodies, first, &bodies)?;
                 stream.write(&page.motions, first, &motions)?;
+                stream.write(&self.traits, first, &traits)?;
             }
         }
         Ok(())
     }
 
-    /// Hands every agent to `take`, a span at a time.
+    pub(crate) fn set_homes(&self, stream: &mut Stream, homes: &[Home]) -> Result<()> {
+        stream.write(&self.homes, 0, homes)
+    }
+
+    pub(crate) fn set_tints(&self, stream: &mut Stream, tints: &[u32]) -> Result<()> {
+        stream.write(&self.tints, 0, tints)
+    }
+
+    fn ids(&self) -> Range<usize> {
+        0..self.pages.last().filter(|_| self.directed).map_or(0, |page| page.slots.end as usize)
+    }
+
+    /// By id; none unless it is directed.
+    pub(crate) fn read_traits(&self, stream: &mut Stream) -> Result<Vec<Traits>> {
+        stream.read(&self.traits, self.ids())
+    }
+
+    /// Those of the last tick, by id; none unless it is directed.
+    pub(crate) fn read_nudges(&self, stream: &mut Stream) -> Result<Vec<Nudge>> {
+        stream.read(&self.nudges, self.ids())
+    }
+
+    /// Hands every living agent to `take`, a span at a time.
     pub(crate) fn read(&self, stream: &mut Stream, mut take: impl FnMut(&[Body])) -> Result<()> {
         for page in &self.pages {
             for span in spans(0..page.slots.len() as u32, TRANSFER) {
@@ -229,7 +304,13 @@ impl GpuFlock {
                     fine,
                     id,
                 };
-                take(&bodies.zip(stream.read(&page.motions, span)?).map(body).collect::<Vec<_>>());
+                take(
+                    &bodies
+                        .zip(stream.read(&page.motions, span)?)
+                        .map(body)
+                        .filter(|body| !body.is_dead())
+                        .collect::<Vec<_>>(),
+                );
             }
         }
         Ok(())
@@ -266,7 +347,8 @@ impl GpuFlock {
         if social {
             self.sort(stream, rules);
         }
-        (self.counted, self.searched) = (social, social);
+        // A directed flock moves, dies and is born after its step has counted it.
+        (self.counted, self.searched) = (social && !self.directed, social);
         let serves = |stepper: &&Stepper| {
             stepper.social == social && stepper.parts.iter().zip(used).all(|(&has, needs)| has || !needs)
         };
@@ -296,8 +378,25 @@ impl GpuFlock {
     }
 
     /// Each page's buffers, by their names in WGSL, and how many agents it has.
-    pub(super) fn pages(&self) -> impl Iterator<Item = ([(&str, &wgpu::Buffer); 2], u32)> {
-        self.pages.iter().map(|page| ([("bodies", &page.bodies), ("motions", &page.motions)], page.slots.len() as u32))
+    pub(super) fn pages(&self) -> impl Iterator<Item = ([(&str, &wgpu::Buffer); 6], u32)> {
+        self.pages.iter().map(|page| (self.buffers(&page.bodies, &page.motions), page.slots.len() as u32))
+    }
+
+    /// The buffers of a flock that has one page.
+    pub(super) fn whole(&self) -> [(&str, &wgpu::Buffer); 6] {
+        self.buffers(&self.pages[0].bodies, &self.pages[0].motions)
+    }
+
+    fn buffers<'a>(&'a self, bodies: &'a wgpu::Buffer, motions: &'a wgpu::Buffer) -> [(&'a str, &'a wgpu::Buffer); 6] {
+        let Self { traits, nudges, homes, tints, .. } = self;
+        [
+            ("bodies", bodies),
+            ("motions", motions),
+            ("traits", traits),
+            ("nudges", nudges),
+            ("homes", homes),
+            ("tints", tints),
+        ]
     }
 }
 

@@ -13,6 +13,7 @@ use super::footing::travel_over;
 use super::neighbours::{Near, Sorted, Sums, view_of};
 use super::rules::Rules;
 use super::steer::{Mix, accelerate, drift, parting, steer, travel};
+use super::traits::Nudge;
 use crate::hash::crowd::{HEADROOM, level_of};
 use crate::land::Land;
 use crate::math::{limit, unit};
@@ -71,6 +72,7 @@ struct Block {
     coincident: Column<i32>,
     pull: Pairs,
     drag: Column<i32>,
+    haste: Column<i32>,
     wander: Column<u32>,
     velocity: Pairs,
 }
@@ -84,30 +86,23 @@ struct Observers<S: Simd> {
     view: [[i32x8<S>; 2]; 2],
 }
 
-/// Steps `bodies`, and notes in `keys` the bucket that each ends in. For a flock that looks round, they are a stretch
-/// of the cell order of `sorted`.
-pub(super) fn step(
-    level: Level,
-    rules: &Rules,
-    land: Land,
-    sorted: Option<&Sorted>,
-    bodies: &mut [Body],
-    keys: &mut [u32],
-) {
-    dispatch!(level, simd => step_blocks(simd, rules, land, sorted, bodies, keys));
+/// A stretch of a flock. For one that looks round, it is a stretch of the cell order.
+pub(super) struct Stretch<'a> {
+    pub bodies: &'a mut [Body],
+    /// Where to note the bucket that each ends in.
+    pub keys: &'a mut [u32],
+    /// Empty, unless the flock is directed.
+    pub nudges: &'a [Nudge],
+}
+
+pub(super) fn step(level: Level, rules: &Rules, land: Land, sorted: Option<&Sorted>, stretch: Stretch) {
+    dispatch!(level, simd => step_blocks(simd, rules, land, sorted, stretch));
 }
 
 #[inline(always)]
-fn step_blocks<S: Simd>(
-    simd: S,
-    rules: &Rules,
-    land: Land,
-    sorted: Option<&Sorted>,
-    bodies: &mut [Body],
-    keys: &mut [u32],
-) {
-    let (mut block, rules) = (Block::EMPTY, &{ *rules });
-    for (stepped, keys) in bodies.chunks_mut(BLOCK).zip(keys.chunks_mut(BLOCK)) {
+fn step_blocks<S: Simd>(simd: S, rules: &Rules, land: Land, sorted: Option<&Sorted>, stretch: Stretch) {
+    let (mut block, rules, mut nudges) = (Block::EMPTY, &{ *rules }, stretch.nudges.chunks(BLOCK));
+    for (stepped, keys) in stretch.bodies.chunks_mut(BLOCK).zip(stretch.keys.chunks_mut(BLOCK)) {
         let count = stepped.len().min(BLOCK);
         block.fill(stepped);
         block.face(rules);
@@ -119,7 +114,12 @@ fn step_blocks<S: Simd>(
             }
         }
         block.mix(rules, land, sorted.is_some());
-        block.advance(rules, land, stepped, keys);
+        let nudges = nudges.next().unwrap_or_default();
+        for (i, nudge) in (0..BLOCK).zip(nudges) {
+            block.pull.set(i, block.pull.get(i) + nudge.mix.pull);
+            (block.drag[i], block.haste[i]) = (block.drag[i] + nudge.mix.drag, nudge.haste);
+        }
+        block.advance(rules, land, Stretch { bodies: stepped, keys, nudges });
     }
 }
 
@@ -139,6 +139,7 @@ impl Block {
         coincident: [0; _],
         pull: Pairs::ZERO,
         drag: [0; _],
+        haste: [0; _],
         wander: [0; _],
         velocity: Pairs::ZERO,
     };
@@ -333,13 +334,13 @@ impl Block {
     }
 
     #[inline(always)]
-    fn advance(&mut self, rules: &Rules, land: Land, stepped: &mut [Body], keys: &mut [u32]) {
+    fn advance(&mut self, rules: &Rules, land: Land, Stretch { bodies: stepped, keys, nudges }: Stretch) {
         for i in 0..BLOCK {
             let mix = Mix { pull: self.pull.get(i), drag: self.drag[i] };
-            self.velocity.set(i, accelerate(rules, self.body(i).velocity(), mix));
+            self.velocity.set(i, accelerate(rules, self.body(i).velocity(), mix, rules.max_speed + self.haste[i]));
         }
         for i in 0..BLOCK {
-            self.velocity.set(i, limit(self.velocity.get(i), rules.min_speed, rules.max_speed));
+            self.velocity.set(i, limit(self.velocity.get(i), rules.min_speed, rules.max_speed + self.haste[i]));
         }
         let (mut position, mut words, mut bucket) = (Pairs::ZERO, [[0; BLOCK]; 2], [0; BLOCK]);
         if rules.footing.has_terrain() {
@@ -365,7 +366,7 @@ impl Block {
                 (Body { position: position.get(i), coarse: words[0][i], fine: words[1][i], id: self.id[i] }, bucket[i]);
             // Only an agent that comes to rest needs its heading here, and few do.
             if self.velocity.x[i] | self.velocity.y[i] == 0 {
-                *body = steer(rules, land, &self.body(i), self.sums(i));
+                *body = steer(rules, land, &self.body(i), self.sums(i), nudges.get(i).copied().unwrap_or_default());
                 *key = rules.grid.bucket_at(body.position);
             }
         }

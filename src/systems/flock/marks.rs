@@ -3,12 +3,15 @@
 use glam::{IVec2, UVec2, UVec4};
 
 use super::body::Body;
+use super::spawn::tint_cells;
 use super::state::FlockState;
 use super::steer::{reflect, step_of};
+use super::traits::{Home, Traits};
 use crate::gpu::uniform;
+use crate::land::Overlay;
 use crate::math::{Factor, Key, ONE, Purpose, angle_of, length, mul_q15, random, to_q15, unit};
 use crate::raster::{Brush, BrushSpec, CHUNK, Fish, Mark, Projection, SHORTEST_FISH, gradient, linear};
-use crate::scene::{Blend, ColorBy, FlockSettings, LookSettings, Sprite};
+use crate::scene::{Blend, Color, ColorBy, FlockSettings, Resolved, Sprite};
 
 pub(super) const PALETTE_SIZE: usize = 256;
 /// As shares of a fish's length: the dot with its area, and the width of its trail.
@@ -25,8 +28,19 @@ impl Paint {
     pub(crate) fn new(flock: &FlockSettings) -> Self {
         match flock.color_by {
             ColorBy::Fixed => Self([linear(flock.color); _]),
+            ColorBy::Home | ColorBy::Mask | ColorBy::Rule => {
+                Self(std::array::from_fn(|byte| linear(Color([byte as u8, byte as u8, byte as u8, 255]))))
+            }
             by => Self(gradient(&flock.palette, by == ColorBy::Heading)),
         }
+    }
+
+    /// sRGB and alpha, a byte each, in linear light. The paint must be a ramp of greys.
+    #[inline(always)]
+    fn linear_of(&self, color: u32) -> UVec4 {
+        let ([red, green, blue, _], alpha) =
+            (color.to_le_bytes().map(|byte| self.0[usize::from(byte)].x), (color >> 24) + (color >> 31));
+        ((glam::UVec3::new(red, green, blue) * alpha) >> 8u32).extend(alpha << 8)
     }
 
     /// The mean colour, not multiplied by coverage.
@@ -51,6 +65,7 @@ pub(crate) struct Stroke {
 uniform! {
     struct Marking {
         brush: Brush,
+        tints: Overlay,
         /// From the flock's positions to subpixels.
         to_canvas_x: Factor,
         to_canvas_y: Factor,
@@ -60,9 +75,12 @@ uniform! {
         /// From speed above `slowest`, or from id, to an index into the palette.
         to_palette: Factor,
         sway_key: Key,
+        /// From ticks to a Q15 share of `fade`.
+        to_fade: Factor,
+        fade: u32,
         slowest: i32,
         fastest: i32,
-        /// 0 fixed, 1 heading, 2 speed, 3 id.
+        /// In the order of `ColorBy`.
         color_by: u32,
         /// Q15: how much of the last step lies ahead of the head, and behind the tail's end.
         head_lag: i32,
@@ -71,7 +89,6 @@ uniform! {
         fish: u32,
         /// Tail beats so far, in 65,536ths.
         beats: u32,
-        ..pad 3
     }
 }
 
@@ -79,12 +96,12 @@ impl Marking {
     pub(crate) fn new(
         flock: &FlockSettings,
         state: &FlockState,
-        look: &LookSettings,
+        scene: &Resolved,
         projection: &Projection,
         stroke: Stroke,
     ) -> Self {
         let units = &state.units;
-        let moved = state.moved_at > 0.0;
+        let (moved, fade) = (state.moved_at > 0.0, (flock.fade * units.tick_rate).round());
         let per_unit = projection.subpixels_per_point() / units.per_point;
         let [to_canvas_x, to_canvas_y] = per_unit.to_array().map(Factor::new);
         let period = UVec2::new(to_canvas_x.scale(units.size.x as u32), to_canvas_y.scale(units.size.y as u32));
@@ -101,7 +118,7 @@ impl Marking {
             diameter: flock.size * share,
             longest: state.moved_at / units.tick_rate,
             ink: flock.blend == Blend::Over,
-            strength: flock.opacity * if flock.blend == Blend::Add { look.exposure } else { 1.0 },
+            strength: flock.opacity * if flock.blend == Blend::Add { scene.look.exposure } else { 1.0 },
             head: stroke.head,
             ribbon: stroke.ribbon.filter(|_| moved),
         };
@@ -126,7 +143,9 @@ impl Marking {
             sway_key: Key::new(0, "", 0, Purpose::Sway),
             fish: fish.into(),
             beats: (stroke.seconds * BEATS_A_SECOND * 65536.0) as u64 as u32,
-            _pad: [0; 3],
+            tints: units.overlay(scene.world.size, tint_cells(scene.world.size)),
+            to_fade: Factor::new(f64::from(ONE) / fade.max(1.0)),
+            fade: fade as u32,
         }
     }
 
@@ -189,14 +208,46 @@ pub(super) fn marks_of(marking: &Marking, paint: &Paint, bodies: &[Body], marks:
     }
 }
 
-/// Up to [`CHUNK`] fish.
-pub(super) fn fish_of(marking: &Marking, paint: &Paint, bodies: &[Body]) -> Vec<Fish> {
-    let mut marks = [Mark::default(); CHUNK];
-    marks_of(marking, paint, bodies, &mut marks);
-    let fish = |(body, mark): (&Body, &Mark)| {
-        let own = random(marking.sway_key, body.id);
-        let beat = (marking.beats.wrapping_mul(12 + (own >> 29)) >> 4).wrapping_add(own);
+/// What a directed flock's colours can come from, by id and by cell.
+#[derive(Clone, Copy)]
+pub(super) struct Sources<'a> {
+    pub homes: &'a [Home],
+    pub tints: &'a [u32],
+}
+
+impl Marking {
+    /// `plain`, the mark that [`marks_of`] gave, as the agent's traits change it.
+    #[inline(always)]
+    pub(super) fn directed(&self, paint: &Paint, sources: Sources, body: &Body, traits: &Traits, plain: Mark) -> Mark {
+        let color = match self.color_by {
+            4 if traits.left == 0 => paint.0[0],
+            4 => {
+                let life = traits.age.wrapping_add(traits.left).max(1);
+                let down = life.ilog2().saturating_sub(23);
+                paint.0[(((traits.age >> down).wrapping_mul(255) / (life >> down)) as usize).min(255)]
+            }
+            5 => paint.0[(traits.panic as usize >> 7).min(255)],
+            6 => paint.linear_of(sources.homes[body.id as usize].color),
+            7 => paint.linear_of(sources.tints[self.tints.index(body.position)]),
+            8 => paint.linear_of(traits.color),
+            _ => plain.color,
+        };
+        let nearest_end = traits.age.min(self.fade).min(if traits.left == 0 { self.fade } else { traits.left });
+        let color = (color * if nearest_end == self.fade { ONE as u32 } else { self.to_fade.scale(nearest_end) }) >> 15;
+        if self.tail_lag == 0 || traits.stride == step_of(body.velocity(), self.step_shift) {
+            return Mark { color, ..plain };
+        }
+        let head = self.place(body.position, traits.stride, self.head_lag);
+        Mark {
+            head,
+            tail: if self.brush.ribbon == 0 { head } else { self.place(body.position, traits.stride, self.tail_lag) },
+            color,
+        }
+    }
+
+    pub(super) fn fish_of(&self, body: &Body, mark: &Mark) -> Fish {
+        let own = random(self.sway_key, body.id);
+        let beat = (self.beats.wrapping_mul(12 + (own >> 29)) >> 4).wrapping_add(own);
         Fish { centre: mark.head, heading: unit(body.facing()), beat, color: mark.color, id: body.id }
-    };
-    bodies.iter().zip(&marks).map(fish).collect()
+    }
 }

@@ -186,8 +186,7 @@ impl Sorted {
         );
     }
 
-    /// The sums for one agent, the plain way: the oracle for `lanes`.
-    #[cfg_attr(not(test), expect(dead_code))]
+    /// The sums for one agent, the plain way: the oracle for `lanes`, and for the audit.
     pub(super) fn look_around(&self, rules: &Rules, me: &Near, id: u32, heading: IVec2) -> Sums {
         let (grid, view, mut sums) = (&rules.grid, view_of(rules, heading), Sums::default());
         let cell = grid.cell_of(me.position);

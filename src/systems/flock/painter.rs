@@ -6,11 +6,12 @@ use crate::error::Result;
 use crate::gpu::{Bound, Gpu, Shader, Stream, shader};
 use crate::scene::{Blend, FlockSettings, Sprite};
 
-pub(super) const DOTS: Shader = shader!("draw", Marking, ["flock/body", "raster/mark", "flock/marks", "flock/dots"],
-    flags: [BROAD, INK], constants: [PALETTE_SIZE]);
+pub(super) const DOTS: Shader = shader!("draw", Marking, 
+    ["land/overlay", "flock/body", "flock/traits", "raster/mark", "flock/marks", "flock/dots"],
+    flags: [BROAD, INK, DIRECTED], constants: [PALETTE_SIZE]);
 pub(super) const SHOAL: Shader = shader!("draw", Marking,
-    ["flock/body", "raster/mark", "raster/fish", "flock/marks", "flock/shoal"],
-    flags: [BROAD, INK, PAINTS], constants: [PALETTE_SIZE]);
+    ["land/overlay", "flock/body", "flock/traits", "raster/mark", "raster/fish", "flock/marks", "flock/shoal"],
+    flags: [BROAD, INK, DIRECTED, PAINTS], constants: [PALETTE_SIZE]);
 
 /// One kernel, for each canvas and each page, with the page's agents.
 type Passes = Vec<Vec<(Bound, u32)>>;
@@ -35,7 +36,7 @@ impl Painter {
         let (palette, ink) =
             (gpu.storage("palette", size_of::<Paint>() as u64), if settings.blend == Blend::Over { "INK" } else { "" });
         let passes = |(shader, flag): (&Shader, &str)| -> Result<Passes> {
-            let kernel = gpu.kernel(shader, &[flag, ink])?;
+            let kernel = gpu.kernel(shader, &[flag, ink, if flock.directed { "DIRECTED" } else { "" }])?;
             let onto = |canvas| {
                 let own = [("palette", &palette), ("canvas", canvas), ("owners", owners)];
                 flock.pages().map(|(page, agents)| (kernel.bind(&[&page[..], &own].concat()), agents)).collect()

@@ -97,15 +97,13 @@ impl Rules {
     pub(super) fn new(
         flock: &FlockSettings,
         units: &Units,
-        clock: u64,
-        flow_phase: u128,
+        (clock, flow_phase): (u64, u128),
+        total: f64,
         around: Option<&Surroundings>,
         key: impl Fn(u64, Purpose) -> Key,
     ) -> Self {
-        let weights = flock.weights();
-        let total: f64 = weights.iter().map(|weight| weight.abs()).sum();
         let [separation, alignment, cohesion, seek, flee, arrive, wander, flow, avoid, follow] =
-            weights.map(|weight| to_q15(weight / total));
+            flock.weights().map(|weight| to_q15(weight / total));
         let (dt, size) = (1.0 / units.tick_rate, units.size.as_dvec2());
         let max_change = (flock.max_force * dt * units.per_speed).round().min(LARGEST_CHANGE);
 
@@ -164,7 +162,7 @@ impl Rules {
             wander_step: (flock.wander_rate / 360.0 * 65536.0 * (3.0 * dt).sqrt()).round() as i32,
             knee: (max_change / (total * dt) + 2.0).min(LONGEST_MIX) as i32,
             max_change: max_change as i32,
-            min_speed: units.speed(flock.min_speed),
+            min_speed: units.speed(flock.min_speed.min(flock.max_speed)),
             max_speed: units.speed(flock.max_speed),
             _pad: [0],
         }

@@ -1,18 +1,22 @@
 //! The behaviours, and the step that they lead to. Twin of `shaders/flock/steer.wgsl`.
 
+use bytemuck::{Pod, Zeroable};
 use glam::{IVec2, UVec2};
 
 use super::body::Body;
 use super::footing::travel_over;
 use super::neighbours::Sums;
 use super::rules::Rules;
+use super::traits::Nudge;
+use crate::gpu::uniform;
 use crate::land::Land;
 use crate::math::{
     ONE, curl, direction, length, limit, mul_q15, random, rotate, round_shift, round_shift2, scaled, unit,
 };
 
 /// A weighted sum of `desired - velocity`, held as `max_speed * pull - drag * velocity`.
-#[derive(Clone, Copy, Default)]
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 pub(super) struct Mix {
     /// Q30. The weights' magnitudes add up to 1, so it stays near 2^30 at most.
     pub pull: IVec2,
@@ -98,15 +102,38 @@ fn shortest(offset: i32, period: i32) -> i32 {
         }
 }
 
-/// The shortest way from `position` to `point`.
+uniform! {
+    /// A flock's bounds, in units of position.
+    struct Space {
+        size: IVec2,
+        wraps: u32,
+        ..pad 1
+    }
+}
+
+impl Space {
+    /// The shortest way from `position` to `point`.
+    #[inline(always)]
+    pub(super) fn offset(&self, position: IVec2, point: IVec2) -> IVec2 {
+        let offset = point - position;
+        if self.wraps == 0 {
+            offset
+        } else {
+            IVec2::new(shortest(offset.x, self.size.x), shortest(offset.y, self.size.y))
+        }
+    }
+
+    /// A point at most one lap away, wrapped or clamped into the bounds.
+    #[inline(always)]
+    pub(super) fn inside(&self, point: IVec2) -> IVec2 {
+        let wrapped = IVec2::new(wrap(point.x, self.size.x), wrap(point.y, self.size.y));
+        (if self.wraps == 0 { point } else { wrapped }).min(self.size - 1).max(IVec2::ZERO)
+    }
+}
+
 #[inline(always)]
 pub(super) fn offset_to(rules: &Rules, position: IVec2, point: IVec2) -> IVec2 {
-    let offset = point - position;
-    if rules.grid.wraps == 0 {
-        offset
-    } else {
-        IVec2::new(shortest(offset.x, rules.size.x), shortest(offset.y, rules.size.y))
-    }
+    Space { size: rules.size, wraps: rules.grid.wraps, _pad: [0] }.offset(position, point)
 }
 
 /// A coordinate brought back inside the bounds, and whether it bounced.
@@ -130,9 +157,9 @@ pub(super) fn drift(rules: &Rules, id: u32, angle: u32) -> u32 {
 
 /// The velocity after a tick of the capped force, before the limits on speed.
 #[inline(always)]
-pub(super) fn accelerate(rules: &Rules, velocity: IVec2, mix: Mix) -> IVec2 {
+pub(super) fn accelerate(rules: &Rules, velocity: IVec2, mix: Mix, top_speed: i32) -> IVec2 {
     let drag = IVec2::new(mul_q15(velocity.x, mix.drag), mul_q15(velocity.y, mix.drag));
-    let mixed = scaled(round_shift2(mix.pull, 15), rules.max_speed) - drag;
+    let mixed = scaled(round_shift2(mix.pull, 15), top_speed) - drag;
     let along = unit(mixed);
     let change = rules.gain.scale(length(mixed, along).min(rules.knee) as u32) as i32;
     velocity + scaled(along, change.min(rules.max_change))
@@ -157,10 +184,10 @@ pub(super) fn travel(rules: &Rules, position: IVec2, velocity: IVec2) -> (IVec2,
 }
 
 /// One agent's tick, the plain way. `sums` is zero for a flock that does not look round.
-pub(super) fn steer(rules: &Rules, land: Land, body: &Body, mut sums: Sums) -> Body {
+pub(super) fn steer(rules: &Rules, land: Land, body: &Body, mut sums: Sums, nudge: Nudge) -> Body {
     let (heading, mut angle) = (unit(body.facing()), body.wander());
     sums.push += parting(rules, body.id, sums.coincident);
-    let mut mix = Mix::default().flocking(rules, &sums).targeting(rules, body.position);
+    let mut mix = nudge.mix.flocking(rules, &sums).targeting(rules, body.position);
     if rules.wander != 0 {
         angle = drift(rules, body.id, angle);
         mix = mix.wandering(rules, heading, angle);
@@ -174,9 +201,10 @@ pub(super) fn steer(rules: &Rules, land: Land, body: &Body, mut sums: Sums) -> B
     if rules.follow != 0 {
         mix = mix.following(rules, land, body.id, body.position);
     }
-    let velocity = match accelerate(rules, body.velocity(), mix) {
+    let top_speed = rules.max_speed + nudge.haste;
+    let velocity = match accelerate(rules, body.velocity(), mix, top_speed) {
         IVec2::ZERO => scaled(heading, rules.min_speed),
-        moving => limit(moving, rules.min_speed, rules.max_speed),
+        moving => limit(moving, rules.min_speed, top_speed),
     };
     let (position, velocity) = if rules.footing.has_terrain() {
         travel_over(rules, land, body.id, body.position, velocity)

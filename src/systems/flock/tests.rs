@@ -5,10 +5,10 @@ use std::f64::consts::TAU;
 use fearless_simd::Level;
 use glam::DVec2;
 
-use super::neighbours::{Near, Sums};
+use super::neighbours::Near;
 use super::rules::Rules;
 use super::steer::steer;
-use super::{Body, CpuFlock, FlockState};
+use super::{Body, CpuFlock, FlockState, Member, Orders};
 use crate::land::Land;
 use crate::math::{potential, unit};
 use crate::scene::{Agent, Edges, Flock, FlockSettings, Scene, Spawn};
@@ -23,17 +23,24 @@ struct Bench {
 impl Bench {
     fn new(scene: &Scene) -> Self {
         let scene = scene.resolve().unwrap();
-        let state = FlockState::new(&scene.flocks[0].settings, &scene.world);
-        let flock = CpuFlock::new(
-            &state.units,
-            state.spawn(&scene.flocks[0], scene.seed, &Rules::default(), Land::default(), 0..state.units.capacity),
-        );
+        let (state, rules) = (FlockState::new(&scene, 0, &[]), Rules::default());
+        let mut flock = CpuFlock::new(&state.units, false);
+        flock.add(&state.founders(&scene, &rules, Land::default(), 0..state.units.capacity));
         Self { scene, state, flock, clock: 0 }
     }
 
     fn rules(&mut self) -> Rules {
         self.clock += 1;
-        self.state.begin_tick(&self.scene.flocks[0], self.scene.seed, self.clock - 1, None)
+        self.state.begin_tick(&self.scene, self.clock - 1, None).rules
+    }
+
+    fn tick(&mut self, rules: &Rules) {
+        self.flock.tick(&Orders { rules: *rules, direction: None }, Land::default(), &[], &mut []);
+    }
+
+    fn set_bodies(&mut self, bodies: Vec<Body>) {
+        self.flock.clear();
+        self.flock.add(&bodies.into_iter().map(|body| Member { body, ..Member::default() }).collect::<Vec<_>>());
     }
 
     fn by_id(&self) -> Vec<Body> {
@@ -109,7 +116,7 @@ fn one_tick_of_every_behaviour_matches_the_table() {
         bench.state.flow_phase = 0x3_6000_0000;
         let before: Vec<_> = bench.by_id().iter().map(|body| units.agent(body)).collect();
         let rules = bench.rules();
-        bench.flock.tick(&rules, Land::default());
+        bench.tick(&rules);
         let mut close = 0;
         for (me, body) in before.iter().zip(bench.by_id()) {
             let mut velocity = table(&flock, &rules, me, &before, f64::from(body.wander()) / 65536.0 * TAU);
@@ -154,16 +161,12 @@ fn every_instruction_set_gives_the_bits_of_the_plain_rules() {
             for tick in 0..6 {
                 let rules = bench.rules();
                 // From id order, the buckets hold ascending ids.
-                bench.flock.set_bodies(bench.by_id());
+                bench.set_bodies(bench.by_id());
                 bench.flock.sort(&rules);
-                let plain = |body: &Body| {
-                    let me = Near { position: rules.grid.near_of(body.position), velocity: body.coarse_velocity() };
-                    let look = || bench.flock.sorted.look_around(&rules, &me, body.id, unit(body.facing()));
-                    steer(&rules, Land::default(), body, if rules.is_social() { look() } else { Sums::default() })
-                };
+                let plain = |body: &Body| bench.flock.steer_plainly(&rules, Land::default(), body, Default::default());
                 let expected: Vec<_> = bench.by_id().iter().map(plain).collect();
-                bench.flock.set_bodies(bench.by_id());
-                bench.flock.tick(&rules, Land::default());
+                bench.set_bodies(bench.by_id());
+                bench.tick(&rules);
                 assert!(bench.by_id() == expected, "scene {index}, tick {tick}, {level:?}");
             }
         }
@@ -181,14 +184,14 @@ fn sums_hold_with_the_most_neighbours_all_at_the_strongest_distance() {
         let place = |id: u32| {
             Agent::new(id, [200.0 + if id == 0 { 0.0 } else { 50.0 * share / 5f64.sqrt() }, 200.0], [1000.0, 0.0])
         };
-        bench.flock.set_bodies((0..1024).map(|id| units.body(&place(id), &Body::default())).collect());
+        bench.set_bodies((0..1024).map(|id| units.body(&place(id), &Body::default())).collect());
         let rules = bench.rules();
         bench.flock.sort(&rules);
         let [alone, heaped] = [0, 1].map(|id| {
             let body = bench.by_id()[id];
             let me = Near { position: rules.grid.near_of(body.position), velocity: body.coarse_velocity() };
             let sums = bench.flock.sorted.look_around(&rules, &me, body.id, unit(body.facing()));
-            steer(&rules, Land::default(), &body, sums);
+            steer(&rules, Land::default(), &body, sums, Default::default());
             sums
         });
         assert!(alone.push.x < -(1 << 29), "the test should come near the limit: {alone:?}");

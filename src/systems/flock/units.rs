@@ -3,8 +3,11 @@
 use glam::{DVec2, IVec2, UVec2};
 
 use super::body::{Body, TOP_VELOCITY};
+use super::steer::Space;
+use super::traits::Member;
 use crate::hash::Grid;
-use crate::math::unit;
+use crate::land::Overlay;
+use crate::math::{Factor, unit};
 use crate::scene::{Agent, Edges, FlockSettings, WorldSettings};
 
 /// The world's longer side is at most this many units, which leaves an `i32` room for one step beyond it.
@@ -42,14 +45,25 @@ impl Units {
             step_shift: UVec2::new((-finer).clamp(0, 30) as u32, finer.max(0) as u32),
             origin: (flock.bounds.origin * per_point).round().as_ivec2(),
             size,
-            capacity: flock.count,
+            capacity: flock.room(),
             tick_rate,
-            grid: Grid::new(size, flock.perception_radius * per_point, flock.count, world.edges == Edges::Wrap),
+            grid: Grid::new(size, flock.perception_radius * per_point, flock.room(), world.edges == Edges::Wrap),
         }
     }
 
     pub(crate) fn wraps(&self) -> bool {
         self.grid.wraps != 0
+    }
+
+    pub(super) fn space(&self) -> Space {
+        Space { size: self.size, wraps: self.grid.wraps, _pad: [0] }
+    }
+
+    /// A grid of `cells` over the whole `world`.
+    pub(super) fn overlay(&self, world: DVec2, cells: UVec2) -> Overlay {
+        let [to_cell_x, to_cell_y] =
+            (cells.as_dvec2() / (world * self.per_point).max(DVec2::ONE)).to_array().map(Factor::new);
+        Overlay { to_cell_x, to_cell_y, origin: self.origin, cells }
     }
 
     /// A speed in units of velocity, kept to less than the shorter side in a tick.
@@ -69,6 +83,18 @@ impl Units {
     pub(crate) fn body(&self, agent: &Agent, previous: &Body) -> Body {
         let velocity = (agent.velocity * self.per_speed).round().as_ivec2();
         Body::pack(agent.id, self.position(agent.position), velocity, unit(previous.facing()), previous.wander())
+    }
+
+    /// The size of the bounds, in points.
+    pub(crate) fn extent(&self) -> DVec2 {
+        self.size.as_dvec2() / self.per_point
+    }
+
+    /// Whether `member` is one that the flock could have.
+    pub(crate) fn holds(&self, Member { body, traits }: &Member) -> bool {
+        let bounded =
+            traits.stride.as_i64vec2().abs().max_element() <= 1 << 30 && (0..=crate::math::ONE).contains(&traits.panic);
+        body.id < self.capacity && body.position.as_uvec2().cmplt(self.size.as_uvec2()).all() && bounded
     }
 
     pub(crate) fn agent(&self, body: &Body) -> Agent {

@@ -37,6 +37,11 @@ impl CpuRoutes {
             .concat()
     }
 
+    /// The reverse of `read`.
+    pub(crate) fn write(&mut self, slot: u32, field: &[u32]) {
+        self.layout.put(&mut self.fields, slot, field);
+    }
+
     pub(crate) fn solve(&mut self, jobs: &[Job]) {
         let (layout, blank) = (&self.layout, &self.blank);
         let (headers, windows) = self.fields.split_at_mut(layout.start_of(0));

@@ -121,6 +121,12 @@ impl GpuRoutes {
         .concat())
     }
 
+    /// The reverse of `read`.
+    pub(crate) fn write(&self, stream: &mut Stream, slot: u32, field: &[u32]) -> Result<()> {
+        stream.write(&self.fields, 4 * slot as usize, &field[..4])?;
+        stream.write(&self.fields, self.params.table.start_of(slot), &field[4..])
+    }
+
     pub(crate) fn solve(&mut self, stream: &mut Stream, jobs: &[Job]) -> Result<()> {
         if jobs.is_empty() {
             return Ok(());

@@ -7,7 +7,10 @@ use glam::{DVec2, IVec2, UVec2};
 use super::table::{FieldSpec, Job, Table};
 use crate::error::{Diagnostic, Result};
 use crate::land::{FieldLayout, Stencil};
-use crate::scene::{Command, Edges, Goal, Material, Resolved, ResolvedRoute};
+use crate::record::{Reader, Writer, sound};
+use crate::scene::{Edges, Goal, Named, Resolved, RouteSettings};
+
+type ResolvedRoute = Named<RouteSettings>;
 
 /// The most points that agents with no way choose among.
 const BEACONS: usize = 8;
@@ -33,39 +36,25 @@ fn grid_of(scene: &Resolved) -> UVec2 {
     scene.terrain.as_ref().map_or(UVec2::ONE, |terrain| terrain.settings.cells)
 }
 
-fn spec_of(scene: &Resolved, ResolvedRoute { settings, mask, .. }: &ResolvedRoute) -> Arc<FieldSpec> {
+fn spec_of(scene: &Resolved, Named { settings, .. }: &ResolvedRoute) -> Arc<FieldSpec> {
     let (grid, world, wraps) = (grid_of(scene), scene.world.size, scene.world.edges == Edges::Wrap);
     let under = |point: DVec2, size: UVec2| (point * size.as_dvec2() / world).as_uvec2().min(size - 1);
-    let cells: Vec<UVec2> = match (&settings.goal, mask) {
-        (Goal::Points(points), _) => points.iter().map(|&point| under(point, grid)).collect(),
-        (Goal::Shape(shape), _) => Stencil::new(*shape, world, grid, wraps).cells(grid.x).collect(),
-        (Goal::Mask(_), None) => Vec::new(),
-        (Goal::Mask(_), Some((_, mask))) => {
-            let pixel = |cell: &UVec2| (2 * cell + 1) * mask.size / (2 * grid);
-            let dark =
-                |cell: &UVec2| mask.cells[(pixel(cell).y * mask.size.x + pixel(cell).x) as usize] == Material::Wall;
-            (0..grid.y).flat_map(|y| (0..grid.x).map(move |x| UVec2::new(x, y))).filter(dark).collect()
-        }
+    let cells: Vec<UVec2> = match &settings.goal {
+        Goal::Points(points) => points.iter().map(|&point| under(point, grid)).collect(),
+        Goal::Shape(shape) => Stencil::new(shape, scene, grid).cells(grid.x).collect(),
     };
     let horizon = (settings.horizon > 0.0).then_some(settings.horizon);
     FieldSpec::new(cells.iter().map(UVec2::to_array).collect(), settings.diagonals, horizon, grid.as_ivec2(), wraps)
 }
 
 impl RoutesState {
-    /// Windows hold any of the scene's goals, those in its events too, wherever they are moved to.
+    /// Windows hold any of the scene's goals, those of its events and curves too, wherever they are moved to.
     pub(crate) fn layout(scene: &Resolved) -> FieldLayout {
         let reach = |scene: &Resolved| {
             scene.routes.iter().map(|route| spec_of(scene, route).reach).fold(IVec2::ONE, IVec2::max)
         };
-        let (mut extent, mut later) = (reach(scene), scene.without_agents());
-        for event in scene.events.iter() {
-            if let Command::Set(changes) = &event.command
-                && changes.iter().any(|(path, _)| path.starts_with("route"))
-                && let Ok(next) = later.with(changes)
-            {
-                (extent, later) = (extent.max(reach(&next)), next);
-            }
-        }
+        let mut extent = IVec2::ONE;
+        scene.each_state("route.", |scene| extent = extent.max(reach(scene)));
         let (grid, wraps) = (grid_of(scene).as_ivec2(), scene.world.edges == Edges::Wrap);
         // A shape covers one more row or column in some places than in others.
         FieldLayout {
@@ -141,6 +130,23 @@ impl RoutesState {
     pub(crate) fn jobs(&mut self, due: &[u32], changed: bool) -> Vec<Job> {
         self.walls += u64::from(changed);
         due.iter().filter_map(|&slot| self.table.job(slot, self.walls)).collect()
+    }
+
+    pub(crate) fn save(&self, to: &mut Writer) {
+        self.table.save(to);
+        to.put(&u32::from(self.painted));
+        self.routes.iter().for_each(|route| _ = to.put(&route.checked).put(&route.slot.unwrap_or(u32::MAX)));
+    }
+
+    /// The device's last survey is of other walls, so each field is solved again when it is next due.
+    pub(crate) fn restore(&mut self, from: &mut Reader, clock: u64) -> Result<()> {
+        self.table.restore(from, self.walls)?;
+        (self.painted, self.walls) = (from.get::<u32>()? != 0, self.walls + 1);
+        for route in &mut self.routes {
+            (route.checked, route.slot) = (from.get()?, Some(from.get()?).filter(|&slot| slot != u32::MAX));
+            sound(route.checked <= clock && route.slot.is_none_or(|slot| self.table.is_solved(slot)))?;
+        }
+        Ok(())
     }
 
     pub(crate) fn slot(&self, route: usize) -> Option<u32> {

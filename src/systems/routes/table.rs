@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use glam::{IVec2, UVec2};
 
+use crate::error::Result;
 use crate::land::{DIAGONAL, FieldLayout, STEP, UNREACHED};
+use crate::record::{Reader, Writer};
 
 /// What decides a field, besides the walls. Routes with equal ones share a slot.
 #[derive(Debug, PartialEq)]
@@ -128,7 +130,36 @@ impl Table {
         self.peak = self.peak.max(self.live());
     }
 
-    pub(super) fn is_solved(&self, slot: u32) -> bool {
+    /// Between ticks, every field in a world's table is solved, and none is wanted or pinned.
+    pub(super) fn save(&self, to: &mut Writer) {
+        to.put(&self.peak);
+        for spec in self.slots.iter().map(|slot| slot.as_ref().map(|slot| &*slot.spec)) {
+            to.put(&u32::from(spec.is_some()));
+            if let Some(FieldSpec { goal, diagonals, limit, low, reach }) = spec {
+                to.list(goal).put(&u32::from(*diagonals)).put(limit).put(low).put(reach);
+            }
+        }
+    }
+
+    pub(super) fn restore(&mut self, from: &mut Reader, walls: u64) -> Result<()> {
+        self.peak = from.get()?;
+        for slot in &mut self.slots {
+            *slot = None;
+            if from.get::<u32>()? != 0 {
+                let spec = FieldSpec {
+                    goal: from.list()?,
+                    diagonals: from.get::<u32>()? != 0,
+                    limit: from.get()?,
+                    low: from.get()?,
+                    reach: from.get()?,
+                };
+                *slot = Some(Slot { spec: Arc::new(spec), wanted: false, pinned: false, solved: Some(walls) });
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn is_solved(&self, slot: u32) -> bool {
         self.slots.get(slot as usize).and_then(Option::as_ref).is_some_and(|slot| slot.solved.is_some())
     }
 

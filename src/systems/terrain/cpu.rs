@@ -55,6 +55,13 @@ impl CpuTerrain {
         &self.grids[0]
     }
 
+    /// Everything wakes.
+    pub(crate) fn restore(&mut self, state: &TerrainState, cells: &[u8], currents: &[u32]) {
+        self.grids.iter_mut().for_each(|grid| grid.copy_from_slice(cells));
+        self.currents.copy_from_slice(currents);
+        self.shared.stamps.wake_all(state.step());
+    }
+
     pub(crate) fn run(&mut self, action: &Action) {
         let (shared, [first, second]) = (&self.shared, &mut self.grids);
         match action {

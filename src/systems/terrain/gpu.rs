@@ -39,6 +39,9 @@ pub(crate) struct GpuTerrain {
     /// For each tile: its flux in x and y, its current, and a spare word.
     flows: wgpu::Buffer,
     moving: wgpu::Buffer,
+    /// What a restored terrain must also be written to.
+    between: wgpu::TextureView,
+    stamps: wgpu::Buffer,
     packed: wgpu::Buffer,
     /// The stencil of whatever is painted.
     runs: wgpu::Buffer,
@@ -86,6 +89,8 @@ impl GpuTerrain {
             update_currents: bind(&CURRENTS, &[], 0, &runs)?,
             pack: bind(&PACK, &[], 0, &runs)?,
             cells: grids[0].clone(),
+            between: grids[1].clone(),
+            stamps,
             currents,
             flows,
             moving,
@@ -98,11 +103,14 @@ impl GpuTerrain {
         let size = self.size;
         match action {
             Action::Dab { dab, stencil, tap } => {
-                if tap.is_none() {
-                    stream.write(&self.runs, 0, &stencil.runs)?;
-                }
-                for pass in &self.dabs[tap.unwrap_or(self.dabs.len() - 1)] {
-                    stream.batch.dispatch(pass, dab, Work::light(stencil.runs.len() as u32 * dab.longest));
+                // The buffer for painting holds a run for each row, and a mask can have more.
+                for runs in stencil.runs.chunks(if tap.is_some() { usize::MAX } else { size.y as usize }) {
+                    if tap.is_none() {
+                        stream.write(&self.runs, 0, runs)?;
+                    }
+                    for pass in &self.dabs[tap.unwrap_or(self.dabs.len() - 1)] {
+                        stream.batch.dispatch(pass, dab, Work::light(runs.len() as u32 * dab.longest));
+                    }
                 }
             }
             Action::Fall(sweep) => {
@@ -130,6 +138,21 @@ impl GpuTerrain {
             }
         }
         Ok(())
+    }
+
+    /// Everything wakes.
+    pub(crate) fn restore(
+        &self,
+        stream: &mut Stream,
+        state: &TerrainState,
+        cells: &[u8],
+        currents: &[u32],
+    ) -> Result<()> {
+        let words: Vec<u32> = cells.iter().map(|&cell| cell.into()).collect();
+        [&self.cells, &self.between].into_iter().try_for_each(|grid| stream.write_texture(grid, &words))?;
+        stream.write_texture(&self.currents, currents)?;
+        stream.write(&self.flows, 0, &currents.iter().map(|&current| [0, 0, current, 0]).collect::<Vec<_>>())?;
+        stream.write(&self.stamps, 0, &vec![state.step(); tiles_of(self.size).element_product() as usize])
     }
 
     pub(crate) fn read_cells(&self, stream: &mut Stream) -> Result<Vec<u8>> {

@@ -120,12 +120,12 @@ impl Shading {
         thread((a + b + c) >> 1)
     }
 
-    /// The colour of the ground at `pixel`, in linear light up to 65,535.
+    /// The colour of the ground at `pixel`, in linear light up to 65,535; `None` where the background shows.
     #[inline(always)]
-    pub(crate) fn ground(&self, relief: &[u32], pixel: UVec2, background: UVec3) -> UVec3 {
+    pub(crate) fn ground(&self, relief: &[u32], pixel: UVec2) -> Option<UVec3> {
         let inside = ((pixel.as_ivec2() << 8u32) + 128 - self.origin).as_uvec2();
         if inside.cmpge(self.span).any() {
-            return background;
+            return None;
         }
         let fine =
             UVec2::new(self.to_cell_x.scale(inside.x), self.to_cell_y.scale(inside.y)).min((self.size << 8u32) - 1);
@@ -146,7 +146,7 @@ impl Shading {
             _ => UVec3::ZERO,
         };
         if depth == 0 {
-            return if material == EMPTY { background } else { solid.min(UVec3::splat(0xffff)) };
+            return (material != EMPTY).then(|| solid.min(UVec3::splat(0xffff)));
         }
         let (at, daylight) =
             (UVec2::new(self.to_height.scale(inside.x), self.to_height.scale(inside.y)), (1500 << 12) / (1500 + sunk));
@@ -165,6 +165,6 @@ impl Shading {
             let foam = if depth == 1 { 14_000 } else { 2500 * u32::from(material == EMPTY) };
             (tinted >> 12u32) + shaft + foam + times(water + 9000, (net * (falling(sunk, 220).pow(3) >> 16)) >> 8)
         };
-        color.min(UVec3::splat(0xffff))
+        Some(color.min(UVec3::splat(0xffff)))
     }
 }

@@ -54,6 +54,10 @@ impl Stamps {
         self.under(columns, rows).into_iter().any(|stamp| is_recent(stamp, step))
     }
 
+    pub(super) fn wake_all(&self, step: u32) {
+        self.tiles.iter().chain(&self.rows).for_each(|stamp| stamp.store(step, Relaxed));
+    }
+
     pub(super) fn rows_are_awake(&self, rows: Range<usize>, step: u32) -> bool {
         self.rows[rows.start / TILE_HEIGHT as usize..=(rows.end - 1) / TILE_HEIGHT as usize]
             .iter()

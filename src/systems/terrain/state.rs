@@ -5,9 +5,11 @@ use std::sync::Arc;
 use glam::{DVec2, UVec2};
 
 use super::grains::{Dab, Sweep, grain};
+use crate::error::Result;
 use crate::land::{EMPTY, SAND, Stencil, WATER, material_of};
 use crate::math::{Key, Purpose};
-use crate::scene::{Edges, Fill, Material, Resolved, ResolvedTerrain, Shape, TerrainSettings};
+use crate::record::{Reader, Writer};
+use crate::scene::{Edges, Fill, Material, Resolved, ResolvedTerrain, TerrainSettings};
 
 const EVERYTHING: u32 = 0b1111;
 const GRAINS: u32 = 1 << SAND | 1 << WATER;
@@ -53,7 +55,7 @@ impl TerrainState {
         let (size, wraps, tick_rate) = (settings.cells, scene.world.edges == Edges::Wrap, scene.world.tick_rate.into());
         let mut state = Self {
             size,
-            seed: scene.seed,
+            seed: scene.top.seed,
             world: scene.world.size,
             wraps,
             tick_rate,
@@ -66,12 +68,12 @@ impl TerrainState {
             *cell = grain(material as u8, key, index);
         }
         for fill in &settings.shapes {
-            for index in state.stencil(fill.shape).cells(size.x).map(|at| at.y * size.x + at.x) {
+            for index in Stencil::new(&fill.shape, scene, size).cells(size.x).map(|at| at.y * size.x + at.x) {
                 cells[index as usize] = grain(fill.material.unwrap_or(Material::Wall) as u8, key, index);
             }
         }
         let tap = |fill: &Fill, material: u8, replaces: u32, rate: f64| {
-            let stencil = Arc::new(state.stencil(fill.shape));
+            let stencil = Arc::new(Stencil::new(&fill.shape, scene, size));
             Tap {
                 chance: libm::ldexp(rate / tick_rate / f64::from(stencil.area()), 32) as u32,
                 stencil,
@@ -101,12 +103,22 @@ impl TerrainState {
         Key::new(self.seed, "terrain", tick, purpose)
     }
 
-    fn stencil(&self, shape: Shape) -> Stencil {
-        Stencil::new(shape, self.world, self.size, self.wraps)
-    }
-
     pub(super) fn tap_stencils(&self) -> impl Iterator<Item = &Stencil> {
         self.taps.iter().map(|tap| &*tap.stencil)
+    }
+
+    pub(crate) fn save(&self, to: &mut Writer) {
+        to.put(&self.progress).put(&self.seen);
+    }
+
+    pub(crate) fn restore(&mut self, from: &mut Reader) -> Result<()> {
+        (self.progress, self.seen) = (from.get()?, from.get()?);
+        Ok(())
+    }
+
+    /// The next step's number, as the stamps of sleeping tiles count.
+    pub(super) fn step(&self) -> u32 {
+        (self.progress >> 32) as u32
     }
 
     /// Whether solid cells can come and go by themselves.
@@ -122,22 +134,18 @@ impl TerrainState {
             material: tap.material.into(),
             replaces: tap.replaces,
             chance: tap.chance,
-            step: (self.progress >> 32) as u32,
+            step: self.step(),
             longest: tap.stencil.longest(),
             _pad: [0],
         };
         Action::Dab { dab, stencil: tap.stencil.clone(), tap: index }
     }
 
-    /// Puts `material` in place of `only`, or of anything, all over `shape`.
-    pub(crate) fn paint(&mut self, material: Material, only: Option<Material>, shape: Shape, clock: u64) -> Action {
+    /// Puts `material` in place of `only`, or of anything, all over `stencil`.
+    pub(crate) fn paint(&mut self, material: Material, only: Option<Material>, stencil: Stencil, clock: u64) -> Action {
         self.seen |= 1 << material as u8;
         let replaces = only.map_or(EVERYTHING, |only| 1 << only as u8);
-        self.dab(
-            &Tap { stencil: Arc::new(self.stencil(shape)), material: material as u8, replaces, chance: u32::MAX },
-            None,
-            clock,
-        )
+        self.dab(&Tap { stencil: Arc::new(stencil), material: material as u8, replaces, chance: u32::MAX }, None, clock)
     }
 
     pub(super) fn sweep(&self, settings: &TerrainSettings, step: u64) -> Sweep {

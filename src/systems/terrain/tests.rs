@@ -45,7 +45,11 @@ fn sleep_never_alters_the_result() {
                 actions.push(state.paint(
                     Material::Empty,
                     None,
-                    Shape::Rect([clock as f64 / 12.0, 30.0, 20.0, 39.0]),
+                    crate::land::Stencil::new(
+                        &Shape::Rect([clock as f64 / 12.0, 30.0, 20.0, 39.0]),
+                        &scene,
+                        size.into(),
+                    ),
                     clock,
                 ));
             }

@@ -1,0 +1,41 @@
+// What happens to an agent after its step. Twin of src/systems/flock/direct/aftermath.rs.
+
+@group(1) @binding(4) var<storage, read> homes: array<Home>;
+@group(1) @binding(5) var<storage, read_write> fresh: array<atomic<u32>>;
+
+fn bounded(offset: vec2i) -> vec2i {
+    return max(min(offset, vec2i(1 << 28u)), vec2i(-(1 << 28u)));
+}
+
+@compute @workgroup_size(GROUP_SIZE)
+fn main(thread: Thread) {
+    let index = item_of(thread);
+    var body = body_at(index);
+    if body.id >= DEAD {
+        return;
+    }
+    let own = &traits[body.id];
+    var stride = step_of(velocity_of(body), params.step_shift);
+    if params.homing != 0 {
+        let far = offset_in(params.space, body.position, homes[body.id].position);
+        let pull = vec2i(mul_q15(far.x, params.homing), mul_q15(far.y, params.homing));
+        stride = limit(bounded(stride) + bounded(pull), 0, params.longest);
+        body.position = inside(params.space, body.position + pull);
+        if params.homing == ONE {
+            body = pack_body(body.id, body.position, vec2i(0), unit(facing_of(body)), body.fine >> 16u);
+        }
+    }
+    if own.left == 1u {
+        body.id |= DEAD;
+    } else if params.deposit != 0u {
+        let cell = index_in(params.scent, body.position);
+        if atomicAdd(&fresh[cell], params.deposit) > ~params.deposit {
+            atomicOr(&fresh[cell], 1u);
+        }
+    }
+    own.stride = array(stride.x, stride.y);
+    own.age = min(own.age, 0xfffffffeu) + 1u;
+    own.left = max(own.left, 1u) - 1u;
+    bodies[index] = words_of(body);
+    motions[index] = vec2u(body.coarse, 0u);
+}

@@ -1,0 +1,25 @@
+// Gives the newborn, in order, to the lowest free ids.
+
+struct Member {
+    body: array<u32, 5>,
+    traits: Traits,
+}
+
+@group(1) @binding(4) var<storage, read> starts: array<u32>;
+@group(1) @binding(5) var<storage, read> newborn: array<Member>;
+
+@compute @workgroup_size(GROUP_SIZE)
+fn main(thread: Thread) {
+    let index = item_of(thread);
+    if index >= launch.end || bodies[index].w < DEAD {
+        return;
+    }
+    let id = bodies[index].w - DEAD;
+    let rank = starts[id] - params.first;
+    if rank < params.count {
+        let member = &newborn[rank];
+        bodies[index] = vec4u(member.body[0], member.body[1], member.body[3], id);
+        motions[index] = vec2u(member.body[2], 0u);
+        traits[id] = member.traits;
+    }
+}

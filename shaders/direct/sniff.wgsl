@@ -1,0 +1,28 @@
+// Steering by scent. Twin of `Sniff` in src/systems/flock/direct/nudges.rs.
+
+@group(1) @binding(4) var<storage, read> amounts: array<u32>;
+
+fn smell(position: vec2i, way: vec2i) -> u32 {
+    return amounts[index_in(params.scent, inside(params.space, position + scaled(way, params.distance)))] ^ params.flip;
+}
+
+@compute @workgroup_size(GROUP_SIZE)
+fn main(thread: Thread) {
+    let body = body_at(item_of(thread));
+    if body.id >= DEAD {
+        return;
+    }
+    let heading = unit(facing_of(body));
+    let to_right = rotate(heading, params.turn);
+    let to_left = rotate(heading, params.turn * vec2i(1, -1));
+    let ahead = smell(body.position, heading);
+    let right = smell(body.position, to_right);
+    let left = smell(body.position, to_left);
+    if ahead != right || ahead != left {
+        let rightward = select(right > left, (random(params.tie_key, body.id) & 1u) == 0u, right == left);
+        let way = select(select(to_left, to_right, rightward), heading, ahead >= max(right, left));
+        let nudge = nudges[body.id];
+        let sum = aim(Mix(nudge.pull, nudge.drag), params.weight, way);
+        nudges[body.id] = Nudge(sum.pull, sum.drag, nudge.haste);
+    }
+}

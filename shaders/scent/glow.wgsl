@@ -1,0 +1,30 @@
+// What scent looks like. Twin of src/systems/scent/glow.rs.
+
+@group(1) @binding(0) var<storage, read> amounts: array<u32>;
+@group(1) @binding(1) var<storage, read_write> canvas: array<vec4u>;
+
+fn amount_at(x: u32, y: u32) -> u32 {
+    return scale(params.to_level, min(amounts[y * params.cells.x + x], params.ceiling));
+}
+
+@compute @workgroup_size(GROUP_SIZE)
+fn main(thread: Thread) {
+    let index = item_of(thread);
+    let pixel = vec2u(index % params.canvas_width, index / params.canvas_width);
+    let inside = vec2u(vec2i(pixel) * 256 + 128 - params.origin);
+    if index >= launch.end || any(inside >= params.span) {
+        return;
+    }
+    let scaled_up = vec2u(scale(params.to_cell_x, inside.x), scale(params.to_cell_y, inside.y));
+    let fine = min(max(scaled_up, vec2u(128u)) - 128u, (params.cells - 1u) * 256u);
+    let low = fine >> vec2u(8u);
+    let high = min(low + 1u, params.cells - 1u);
+    let part = fine & vec2u(255u);
+    let upper = (amount_at(low.x, low.y) * (256u - part.x) + amount_at(high.x, low.y) * part.x) >> 8u;
+    let lower = (amount_at(low.x, high.y) * (256u - part.x) + amount_at(high.x, high.y) * part.x) >> 8u;
+    let amount = (upper * (256u - part.y) + lower * part.y) >> 8u;
+    let shade = amount * (256u * 31u) / (amount + 1024u);
+    let mixed = params.shades[shade >> 8u] * (256u - (shade & 255u)) + params.shades[(shade >> 8u) + 1u] * (shade & 255u);
+    let light = (mixed >> vec4u(8u)) & vec4u(0xfffffffeu);
+    canvas[index] = light + min(canvas[index], ~light);
+}

@@ -1,0 +1,15 @@
+// Adds what was laid this tick. Twin of `merge` in src/systems/scent/spread.rs.
+
+@group(1) @binding(0) var<storage, read> amounts: array<u32>;
+@group(1) @binding(1) var<storage, read_write> fresh: array<u32>;
+@group(1) @binding(2) var<storage, read_write> merged: array<u32>;
+
+@compute @workgroup_size(GROUP_SIZE)
+fn main(thread: Thread) {
+    let index = item_of(thread);
+    if index < launch.end {
+        let laid = fresh[index];
+        merged[index] = min(amounts[index] + min(laid | (0u - (laid & 1u)), STRONGEST), STRONGEST);
+        fresh[index] = 0u;
+    }
+}

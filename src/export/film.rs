@@ -1,0 +1,229 @@
+//! Running an export: the device simulates and draws while earlier frames come back and a thread encodes.
+
+use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use super::format::Format;
+use super::plan::Plan;
+use super::shutter::{Exposure, Pace};
+use super::sink::Sink;
+use super::workshop::Workshop;
+use crate::error::{Diagnostic, Error, Result};
+use crate::record::{Reader, Writer, sound};
+use crate::scene::sha256;
+use crate::view::{RING, View};
+use crate::world::{Checkpoint, World};
+
+const INTERVAL: Duration = Duration::from_secs(30);
+/// The sum of a cross-fade's two weights.
+const WHOLE: u64 = 1 << 15;
+
+enum Message {
+    Frame(Vec<u8>),
+    /// The frames so far are to be made safe, and then this saved.
+    Checkpoint(Checkpoint),
+}
+
+struct Shoot<'a, 'b> {
+    plan: &'a Plan<'a>,
+    world: &'a mut World,
+    view: View,
+    /// For a loop: a second run, which supplies the start that the end fades into.
+    twin: Option<(World, View)>,
+    pace: &'a mut Pace<'b>,
+    sender: SyncSender<Message>,
+    /// The next frame of the film.
+    next: u64,
+    /// `None` if checkpoints would be of no use.
+    saved: Option<Instant>,
+}
+
+/// What must be the same for one export to go on from another's checkpoint.
+fn signature(plan: &Plan) -> String {
+    let Plan { format, frames, quality, deep, export, .. } = plan;
+    sha256(
+        format!("{} {format:?} {frames:?} {quality} {deep} {:?} {}", plan.recipe.identity(), export.alpha, export.mute)
+            .as_bytes(),
+    )
+}
+
+/// Takes the world to `checkpoint`, from which the run's `frame` must still be ahead.
+pub(super) fn start_from(
+    plan: &Plan,
+    stage: (&mut World, &mut View),
+    checkpoint: &Checkpoint,
+    frame: u64,
+    pace: &mut Pace,
+) -> Result<()> {
+    let (world, view) = stage;
+    view.restore(world, checkpoint)?;
+    if world.clock > plan.clock(frame, 0) {
+        let first = plan.moment(frame, 0).0;
+        return Err(Error::input(format!(
+            "the checkpoint is at tick {}, after the first frame, at tick {first}",
+            checkpoint.tick()
+        )));
+    }
+    if let Some(adapter) = checkpoint.adapter().filter(|&adapter| Some(adapter) != world.adapter().as_deref()) {
+        pace.warnings.push(format!("the checkpoint was made on {adapter}; a rule's floats may go another way here"));
+    }
+    if checkpoint.trails.is_empty() && world.scene.look.trail > 0.0 {
+        pace.warnings.push("the checkpoint has no trails, so they start from nothing".into());
+    }
+    Ok(())
+}
+
+/// Returns how many frames the output holds, and whether a checkpoint is left.
+pub(super) fn run(plan: &Plan, world: &mut World, pace: &mut Pace) -> Result<(u64, bool)> {
+    let (export, frames) = (plan.export, plan.frames.clone());
+    let mut view = View::new(world, plan.size, export.fit)?;
+    let twin =
+        || world.twin().and_then(|mut twin| View::new(&mut twin, plan.size, export.fit).map(|view| (twin, view)));
+    let twin = (frames.end > plan.length - plan.fade).then(twin).transpose()?;
+    let shop =
+        (plan.format != Format::Pipe).then(|| Workshop::open(&export.path, export.range.as_ref())).transpose()?;
+    let left = shop.as_ref().map(Workshop::checkpoint).filter(|path| path.exists());
+    let (mut next, mut sink_state) = (frames.start, None);
+    if let Some((checkpoint, job)) = left.as_deref().filter(|_| export.resume).map(Checkpoint::load_with).transpose()? {
+        let from = &mut Reader(&job);
+        if from.text()? != signature(plan) {
+            let refusal = Diagnostic::new(format!(
+                "the unfinished {} is of another scene, or has other settings",
+                export.path.display()
+            ));
+            return Err(refusal.with_help("give the same ones, or leave out `--resume` to start again").into());
+        }
+        (next, sink_state) = (from.get()?, Some(from.list::<u8>()?));
+        sound(frames.contains(&next))?;
+        start_from(plan, (world, &mut view), &checkpoint, next + plan.fade, pace)?;
+        pace.warnings.push(format!("resuming at frame {next}, from tick {}", checkpoint.tick()));
+    } else {
+        export
+            .from
+            .iter()
+            .try_for_each(|checkpoint| start_from(plan, (world, &mut view), checkpoint, next + plan.fade, pace))?;
+        pace.warnings.extend(match (export.resume, left) {
+            (true, _) => Some("there is no checkpoint to resume from, so this starts again".into()),
+            (false, left) => {
+                left.map(|_| "this replaces an unfinished render, which `--resume` would have gone on with".into())
+            }
+        });
+        shop.iter().for_each(Workshop::clear);
+    }
+    let sink = Sink::open(plan, shop.as_ref(), world, next, sink_state.as_deref())?;
+    let twin_ticks =
+        twin.iter().map(|(twin, _)| plan.clock(plan.fade - (plan.length - frames.end), 0).saturating_sub(twin.clock));
+    pace.ticks[1] =
+        plan.clock(frames.end.max(1) - 1 + plan.fade, 0).saturating_sub(world.clock) + twin_ticks.sum::<u64>();
+    pace.frames = [next - frames.start, frames.end - frames.start];
+
+    let (sender, receiver) = mpsc::sync_channel(RING);
+    let mut shoot = Shoot { plan, world, view, twin, pace, sender, next, saved: shop.as_ref().map(|_| Instant::now()) };
+    let (shot, sink) = thread::scope(|scope| {
+        let encoder = scope.spawn(|| encode(plan, sink, shop.as_ref(), receiver));
+        let shot = shoot.run();
+        drop(shoot);
+        (shot, encoder.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    });
+    let (sink, ()) = (sink?, shot?);
+    let (written, resumable) =
+        (sink.next - frames.start, pace.stopped && shop.as_ref().is_some_and(|shop| shop.checkpoint().exists()));
+    sink.finish(resumable)?;
+    shop.iter().filter(|_| !resumable).for_each(Workshop::clear);
+    Ok((written, resumable))
+}
+
+fn encode<'a>(
+    plan: &Plan,
+    mut sink: Sink<'a>,
+    shop: Option<&Workshop>,
+    messages: Receiver<Message>,
+) -> Result<Sink<'a>> {
+    for message in messages {
+        match (message, shop) {
+            (Message::Frame(pixels), _) => sink.push(&pixels)?,
+            (Message::Checkpoint(checkpoint), Some(shop)) => {
+                let mut job = Writer::default();
+                job.text(&signature(plan)).put(&sink.next).list(&sink.pause()?);
+                checkpoint.save_with(&shop.checkpoint(), &job.0)?;
+            }
+            (Message::Checkpoint(_), None) => {}
+        }
+    }
+    Ok(sink)
+}
+
+impl Shoot<'_, '_> {
+    /// If the encoder has failed, this stops, and the encoder's own error is the one reported.
+    fn send(&mut self, message: Message) {
+        self.pace.stopped |= self.sender.send(message).is_err();
+    }
+
+    fn send_waiting(&mut self, leave: usize) -> Result<()> {
+        while self.view.frames_waiting() > leave {
+            let frame = self.view.take_frame(self.world)?;
+            self.send(Message::Frame(frame.rgba));
+        }
+        Ok(())
+    }
+
+    fn checkpoint_if_due(&mut self) -> Result<()> {
+        let due = self.saved.is_some_and(|saved| saved.elapsed() >= self.plan.export.interval.unwrap_or(INTERVAL));
+        if due && (self.next - self.plan.frames.start).is_multiple_of(Sink::stretch(self.plan)) {
+            self.send_waiting(0)?;
+            let checkpoint = self.view.capture(self.world)?;
+            self.send(Message::Checkpoint(checkpoint));
+            self.saved = Some(Instant::now());
+        }
+        Ok(())
+    }
+
+    fn run(&mut self) -> Result<()> {
+        while self.next < self.plan.frames.end && !self.pace.stopped {
+            self.checkpoint_if_due()?;
+            let clock = self.plan.clock(self.next + self.plan.fade, 0);
+            if self.world.clock + 1 < clock {
+                self.pace.run_to(self.world, &mut self.view, self.world.clock + 1)?;
+            } else if self.pace.run_to(self.world, &mut self.view, clock)? && self.pace.allows() {
+                self.frame()?;
+            }
+        }
+        self.send_waiting(0)?;
+        match &self.plan.export.save_checkpoint {
+            Some(path)
+                if self.pace.run_to(self.world, &mut self.view, self.plan.clock(self.next + self.plan.fade, 0))? =>
+            {
+                self.view.capture(self.world)?.save(path)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn frame(&mut self) -> Result<()> {
+        let (plan, frame, before) = (self.plan, self.next + self.plan.fade, self.world.clock);
+        let fading = self.twin.as_mut().zip(frame.checked_sub(plan.length));
+        if fading.is_none() && plan.samples == 1 && !plan.deep && !plan.transparent {
+            self.send_waiting(RING - 1)?;
+            plan.each_sample((self.world, &mut self.view), frame, |world, view, drawn, _| {
+                view.begin_frame(world, drawn)
+            })?;
+        } else {
+            let mut exposure = Exposure::default();
+            let mut weight = 0;
+            if let Some(((twin, view), early)) = fading {
+                if !self.pace.run_to(twin, view, plan.clock(early, 0))? {
+                    return Ok(());
+                }
+                weight = (early + 1) * WHOLE / (plan.fade + 1);
+                exposure.add(plan.expose((twin, view), early, &[])?, weight as u32);
+            }
+            exposure.add(plan.expose((self.world, &mut self.view), frame, &[])?, (WHOLE - weight) as u32);
+            self.send_waiting(0)?;
+            exposure.mean().iter().for_each(|picture| self.send(Message::Frame(plan.encode(picture))));
+        }
+        self.pace.ticks[0] += self.world.clock - before;
+        (self.next, self.pace.frames[0]) = (self.next + 1, self.pace.frames[0] + 1);
+        Ok(())
+    }
+}

@@ -1,0 +1,175 @@
+//! What an output's name and a codec ask for, and what each format can hold.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use crate::error::{Diagnostic, Error, Result};
+
+/// An encoder of films. All but the first are ffmpeg's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Codec {
+    /// The built-in H.264, for MP4 without sound.
+    H264,
+    /// H.264 by x264, which makes smaller files.
+    X264,
+    /// H.265.
+    Hevc,
+    /// VP9. In WebM and Matroska it can have alpha.
+    Vp9,
+    /// Apple ProRes 422 HQ, 10 bits.
+    ProRes422,
+    /// Apple ProRes 4444, which can have alpha.
+    ProRes4444,
+}
+
+/// Each codec's name, and the endings of the files that hold it.
+const CODECS: [(Codec, &str, &[&str]); 6] = [
+    (Codec::H264, "h264", &["mp4"]),
+    (Codec::X264, "x264", &["mp4", "mov", "mkv"]),
+    (Codec::Hevc, "hevc", &["mp4", "mov", "mkv"]),
+    (Codec::Vp9, "vp9", &["webm", "mkv", "mp4"]),
+    (Codec::ProRes422, "prores422", &["mov", "mkv"]),
+    (Codec::ProRes4444, "prores4444", &["mov", "mkv"]),
+];
+
+impl FromStr for Codec {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let known = CODECS.iter().find(|(_, known, _)| known.eq_ignore_ascii_case(name)).map(|(codec, ..)| *codec);
+        known.ok_or_else(|| {
+            Error::input(format!(
+                "the codec is `{name}`, but must be one of {}",
+                CODECS.map(|(_, name, _)| name).join(", ")
+            ))
+        })
+    }
+}
+
+impl fmt::Display for Codec {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(CODECS[*self as usize].1)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Format {
+    Still,
+    /// A name with a hole for the frame's number, padded to `digits`.
+    Sequence {
+        before: String,
+        digits: usize,
+        after: String,
+    },
+    Gif,
+    Y4m,
+    /// Y4M on standard output.
+    Pipe,
+    Mp4,
+    Ffmpeg {
+        codec: Codec,
+        ending: String,
+    },
+    Plot,
+}
+
+fn sequence(name: &str) -> Vec<Format> {
+    let hole = |(at, _): (usize, &str)| {
+        let (digits, after) =
+            name[at + 1..].split_once('d').filter(|(digits, _)| digits.bytes().all(|byte| byte.is_ascii_digit()))?;
+        Some(Format::Sequence {
+            before: name[..at].into(),
+            digits: digits.parse().unwrap_or(0).min(20),
+            after: after.into(),
+        })
+    };
+    name.match_indices('%').filter_map(hole).collect()
+}
+
+impl Format {
+    /// Without a `codec`, a film gets one that can hold the scene's sound and its alpha, if its file can.
+    pub(super) fn of(path: &Path, codec: Option<Codec>, sound: bool, alpha: bool) -> Result<Self> {
+        let refuse = |why: &str, help: &str| {
+            Err(Diagnostic::new(format!("the output {} {why}", path.display())).with_help(help).into())
+        };
+        let names = "name it like `film.mp4`, `still.png` or `frames/%05d.png`, or end it in .gif, .y4m, .svg, .mov, .webm or .mkv";
+        let ending = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let holes = sequence(&path.file_name().unwrap_or_default().to_string_lossy());
+        let codec = match (codec, ending.as_str()) {
+            (Some(codec), ending) if CODECS[codec as usize].2.contains(&ending) => codec,
+            (Some(codec), _) => {
+                return refuse(
+                    &format!("cannot hold {codec}"),
+                    &format!("end its name in .{}", CODECS[codec as usize].2.join(" or .")),
+                );
+            }
+            (None, "png") if holes.len() > 1 => return refuse("has more than one place for the frame's number", names),
+            (None, "png") => return Ok(holes.into_iter().next().unwrap_or(Self::Still)),
+            (None, "gif") => return Ok(Self::Gif),
+            (None, "y4m") => return Ok(Self::Y4m),
+            (None, "svg") => return Ok(Self::Plot),
+            (None, "mp4") if !sound => Codec::H264,
+            (None, "mov") if alpha => Codec::ProRes4444,
+            (None, "mov") => Codec::ProRes422,
+            (None, "mkv") if alpha => Codec::Vp9,
+            (None, "mp4" | "mkv") => Codec::X264,
+            (None, "webm") => Codec::Vp9,
+            _ if path == Path::new("-") => return Ok(Self::Pipe),
+            _ => return refuse("has an ending that names no known format", names),
+        };
+        match codec {
+            Codec::H264 if sound => {
+                refuse("would be mute: the built-in h264 has no sound", "use the codec x264, or ask for `--mute`")
+            }
+            Codec::H264 => Ok(Self::Mp4),
+            _ => Ok(Self::Ffmpeg { codec, ending }),
+        }
+    }
+
+    pub(super) fn is_png(&self) -> bool {
+        matches!(self, Self::Still | Self::Sequence { .. })
+    }
+
+    pub(super) fn has_alpha(&self) -> bool {
+        match self {
+            Self::Ffmpeg { codec, ending } => *codec == Codec::ProRes4444 || *codec == Codec::Vp9 && ending != "mp4",
+            _ => self.is_png() || *self == Self::Plot,
+        }
+    }
+
+    pub(super) fn is_prores(&self) -> bool {
+        matches!(self, Self::Ffmpeg { codec: Codec::ProRes422 | Codec::ProRes4444, .. })
+    }
+
+    pub(super) fn check_size(&self, size @ [width, height]: [u32; 2]) -> Result<()> {
+        crate::view::check_size(size)?;
+        let refuse = |why: &str, help: String| {
+            Err(Diagnostic::new(format!("the frame is {width}x{height}, but {why}")).with_help(help).into())
+        };
+        let halves_colour =
+            !self.is_png() && !matches!(self, Self::Gif | Self::Plot | Self::Ffmpeg { codec: Codec::ProRes4444, .. });
+        if *self == Self::Mp4 && (!(16..=2160).contains(&width.min(height)) || width.max(height) > 3840) {
+            refuse(
+                "the built-in MP4 must be from 16x16 to 3840x2160, either way up",
+                "the codec x264 and PNG sequences take other sizes".into(),
+            )
+        } else if halves_colour && width % 2 + height % 2 > 0 {
+            refuse(
+                "this format needs an even width and height",
+                format!("try {}x{}", width.next_multiple_of(2), height.next_multiple_of(2)),
+            )
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The file for a PNG's frame.
+    pub(super) fn numbered(&self, path: &Path, frame: u64) -> PathBuf {
+        match self {
+            Self::Sequence { before, digits, after } => path.with_file_name(format!("{before}{frame:0digits$}{after}")),
+            _ => path.into(),
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! The files that a scene names: where they are found, and a digest of each one read.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use sha2::{Digest, Sha256};
+
+use super::text;
+use crate::error::{Diagnostic, Source};
+
+/// SHA-256 in hex, by the file's name in the scene.
+pub(crate) type Digests = BTreeMap<String, String>;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Files {
+    /// What names are relative to.
+    pub folder: PathBuf,
+    pub attached: BTreeMap<String, Arc<[u8]>>,
+    /// For a recipe: the only files that may be read.
+    pub expected: Option<Digests>,
+}
+
+pub(crate) fn sha256(bytes: &[u8]) -> String {
+    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// Whether a name leads only downward from its folder.
+pub(super) fn stays_inside(name: &str) -> bool {
+    Path::new(name).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+}
+
+pub(super) fn cannot_read(path: &Path, cause: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::new(format!("cannot read {}: {cause}", path.display()))
+}
+
+pub(super) fn read(path: &Path, most_bytes: u64) -> Result<Vec<u8>, Diagnostic> {
+    let too_large = || cannot_read(path, format_args!("it is larger than the limit of {} MiB", most_bytes >> 20));
+    let file = File::open(path).map_err(|error| cannot_read(path, error))?;
+    if file.metadata().is_ok_and(|metadata| metadata.len() > most_bytes) {
+        return Err(too_large());
+    }
+    let mut bytes = Vec::new();
+    match file.take(most_bytes + 1).read_to_end(&mut bytes).map_err(|error| cannot_read(path, error))? as u64 {
+        0 => Err(cannot_read(path, "it is empty")),
+        length if length > most_bytes => Err(too_large()),
+        _ => Ok(bytes),
+    }
+}
+
+/// Reads a scene's files, and remembers which.
+pub(super) struct Loader<'a> {
+    files: &'a Files,
+    pub digests: Digests,
+}
+
+impl<'a> Loader<'a> {
+    pub(super) fn new(files: &'a Files) -> Self {
+        Self { files, digests: Digests::new() }
+    }
+
+    pub(super) fn path(&self, name: &str) -> PathBuf {
+        self.files.folder.join(name)
+    }
+
+    pub(super) fn bytes(&mut self, name: &str, most_bytes: u64) -> Result<Arc<[u8]>, Diagnostic> {
+        let (path, expected) = (self.path(name), self.files.expected.as_ref());
+        let advise = |mistake: Diagnostic| match expected {
+            Some(_) => mistake
+                .with_help("put the file that it was made with beside the export, or name its folder with `--assets`"),
+            None => mistake,
+        };
+        if expected.is_some_and(|expected| !stays_inside(name) || !expected.contains_key(name)) {
+            return Err(cannot_read(
+                Path::new(name),
+                "a recipe may read only the files that it lists, inside its folder",
+            ));
+        }
+        let bytes = match self.files.attached.get(name) {
+            Some(bytes) => bytes.clone(),
+            None => read(&path, most_bytes).map_err(advise)?.into(),
+        };
+        let digest = sha256(&bytes);
+        if expected.is_some_and(|expected| expected.get(name) != Some(&digest)) {
+            return Err(advise(cannot_read(&path, "it is not the file that the recipe was made with")));
+        }
+        self.digests.insert(name.into(), digest);
+        Ok(bytes)
+    }
+
+    pub(super) fn text(&mut self, name: &str, most_bytes: u64) -> Result<Arc<Source>, Diagnostic> {
+        text::source(&self.path(name), &self.bytes(name, most_bytes)?)
+    }
+}

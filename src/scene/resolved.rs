@@ -1,0 +1,272 @@
+//! A scene with every value checked and every default filled in, and changes to its live values.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::cast::{EmitterSettings, ForceSettings, RelationSettings, ScentSettings};
+use super::command::{Agent, Command};
+use super::definition::{TopSettings, WorldSettings};
+use super::event::Event;
+use super::files::Digests;
+use super::flock::FlockSettings;
+use super::look::{CameraSettings, LookSettings};
+use super::map_file::Map;
+use super::mask::MaskSettings;
+use super::mask_image::MaskImage;
+use super::parameter::Settings;
+use super::sound::Timing;
+use super::table::{Address, Kind, Table};
+use super::terrain::{RouteSettings, TerrainSettings};
+use super::track::{Track, parts_of};
+use super::value::Value;
+use crate::error::{Diagnostic, Source};
+
+/// Lists are in order of name, so that order in the file never matters. It is cheap to clone.
+#[derive(Clone)]
+pub(crate) struct Resolved {
+    pub top: TopSettings,
+    pub world: WorldSettings,
+    pub flocks: Vec<ResolvedFlock>,
+    pub relations: Vec<Named<RelationSettings>>,
+    pub forces: Vec<Named<ForceSettings>>,
+    pub emitters: Vec<Named<EmitterSettings>>,
+    pub masks: Vec<ResolvedMask>,
+    pub scents: Vec<Named<ScentSettings>>,
+    pub terrain: Option<ResolvedTerrain>,
+    pub routes: Vec<Named<RouteSettings>>,
+    pub timing: Timing,
+    pub camera: CameraSettings,
+    pub look: LookSettings,
+    /// By dotted path.
+    pub tracks: BTreeMap<String, Arc<Track>>,
+    /// In order of time.
+    pub events: Arc<[Event]>,
+    pub digests: Arc<Digests>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Named<S> {
+    pub name: String,
+    pub settings: S,
+}
+
+#[derive(Clone)]
+pub(crate) struct ResolvedFlock {
+    pub name: String,
+    pub settings: FlockSettings,
+    /// The rows of its spawn file, until the world is built.
+    pub placed: Arc<[Agent]>,
+    pub rule: Option<Arc<Source>>,
+    /// Whether its agents have traits, and passes round their step. Other flocks pay nothing for those.
+    pub directed: bool,
+}
+
+#[derive(Clone)]
+pub(crate) struct ResolvedMask {
+    pub name: String,
+    pub settings: MaskSettings,
+    pub image: Arc<MaskImage>,
+}
+
+#[derive(Clone)]
+pub(crate) struct ResolvedTerrain {
+    pub settings: TerrainSettings,
+    pub map: Option<Arc<Map>>,
+}
+
+/// The settings of `$table`, borrowed with `&` or `&mut`.
+macro_rules! settings_of {
+    ($scene:ident, $table:ident, $($borrow:tt)+) => {{
+        let index = $scene.index($table.kind, &$table.name)?;
+        match $table.kind {
+            Kind::Top => $($borrow)+ $scene.top,
+            Kind::World => $($borrow)+ $scene.world,
+            Kind::Flock => $($borrow)+ $scene.flocks[index].settings,
+            Kind::Relation => $($borrow)+ $scene.relations[index].settings,
+            Kind::Force => $($borrow)+ $scene.forces[index].settings,
+            Kind::Emitter => $($borrow)+ $scene.emitters[index].settings,
+            Kind::Mask => $($borrow)+ $scene.masks[index].settings,
+            Kind::Scent => $($borrow)+ $scene.scents[index].settings,
+            Kind::Terrain => match $($borrow)+ $scene.terrain {
+                Some(ResolvedTerrain { settings, .. }) => settings,
+                None => return Err(no_terrain()),
+            },
+            Kind::Route => $($borrow)+ $scene.routes[index].settings,
+            Kind::Audio => $($borrow)+ $scene.timing.settings,
+            Kind::Camera => $($borrow)+ $scene.camera,
+            Kind::Look => $($borrow)+ $scene.look,
+        }
+    }};
+}
+
+fn no_terrain() -> Diagnostic {
+    Diagnostic::new("the scene has no terrain").with_help("add the heading [terrain]")
+}
+
+impl Resolved {
+    fn names(&self, kind: Kind) -> Vec<&String> {
+        fn of<S>(list: &[Named<S>]) -> Vec<&String> {
+            list.iter().map(|named| &named.name).collect()
+        }
+        match kind {
+            Kind::Flock => self.flocks.iter().map(|flock| &flock.name).collect(),
+            Kind::Mask => self.masks.iter().map(|mask| &mask.name).collect(),
+            Kind::Relation => of(&self.relations),
+            Kind::Force => of(&self.forces),
+            Kind::Emitter => of(&self.emitters),
+            Kind::Scent => of(&self.scents),
+            Kind::Route => of(&self.routes),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Where the table of that name is in its list.
+    pub(crate) fn index(&self, kind: Kind, name: &str) -> Result<usize, Diagnostic> {
+        if kind.is_named() { kind.find(name, self.names(kind).into_iter()) } else { Ok(0) }
+    }
+
+    pub(crate) fn terrain(&self) -> Result<&ResolvedTerrain, Diagnostic> {
+        self.terrain.as_ref().ok_or_else(no_terrain)
+    }
+
+    pub(crate) fn mask(&self, name: &str) -> Option<&Arc<MaskImage>> {
+        self.masks.iter().find(|mask| mask.name == name).map(|mask| &mask.image)
+    }
+
+    pub(super) fn settings(&self, table: &Table) -> Result<&dyn Settings, Diagnostic> {
+        Ok(settings_of!(self, table, &))
+    }
+
+    fn settings_mut(&mut self, table: &Table) -> Result<&mut dyn Settings, Diagnostic> {
+        Ok(settings_of!(self, table, &mut))
+    }
+
+    /// Every table that the scene has.
+    pub(super) fn tables(&self) -> Vec<Table> {
+        let of_kind = |&kind: &Kind| match kind {
+            Kind::Terrain if self.terrain.is_none() => Vec::new(),
+            _ if kind.is_named() => self.names(kind).into_iter().map(|name| kind.named(name)).collect(),
+            _ => vec![kind.named("")],
+        };
+        Kind::ALL.iter().flat_map(of_kind).collect()
+    }
+
+    pub(crate) fn get(&self, path: &str) -> Result<Value, Diagnostic> {
+        let address = Address::of(path)?;
+        (address.pick(self.settings(&address.table)?.get(address.parameter)))
+            .ok_or_else(|| Diagnostic::new(format!("there is nothing at `{path}`")))
+    }
+
+    /// Sets one value, checking it alone.
+    pub(super) fn put(&mut self, address: &Address, value: Value) -> Result<(), Diagnostic> {
+        let (settings, Address { table, parameter, .. }) = (self.settings_mut(&address.table)?, address);
+        if !parameter.has_entries() {
+            return settings.set(table, parameter, &address.wrap(value));
+        }
+        let entries = settings.get(parameter);
+        if address.pick(entries.clone()).is_none() {
+            return Err(
+                table.mistake(parameter.name, format_args!("is {entries}, and can gain no names while the world runs"))
+            );
+        }
+        settings.set(table, parameter, &entries.merged(address.wrap(value)))
+    }
+
+    /// Gives every curve its value at `tick`, which is negative during the preroll.
+    pub(crate) fn follow_tracks(&mut self, tick: f64) {
+        for track in self.tracks.clone().values() {
+            // A mix of two good values that is not one itself, such as of two names that are also colours, is passed over.
+            _ = self.put(&track.address, track.at(tick, self.world.pointer));
+        }
+    }
+
+    /// The paths that are set to "pointer".
+    pub(crate) fn pointer_paths(&self) -> Vec<String> {
+        self.tracks.iter().filter(|(_, track)| track.follows_pointer()).map(|(path, _)| path.clone()).collect()
+    }
+
+    /// Calls `check` on this scene with each of a curve's extreme values in turn.
+    pub(super) fn try_extremes(
+        &self,
+        track: &Track,
+        mut check: impl FnMut(&Self) -> Result<(), Diagnostic>,
+    ) -> Result<(), Diagnostic> {
+        let mut trial = self.clone();
+        track.extremes(self.world.pointer).into_iter().try_for_each(|value| {
+            trial.put(&track.address, value)?;
+            check(&trial)
+        })
+    }
+
+    /// This scene with some live parameters changed at `tick`. `check` sees each state that they can lead to.
+    pub(super) fn changed(
+        &self,
+        changes: &[(String, Value)],
+        tick: f64,
+        mut check: impl FnMut(&Self) -> Result<(), Diagnostic>,
+    ) -> Result<Self, Diagnostic> {
+        let (mut next, mut added) = (self.clone(), Vec::new());
+        for (path, value) in changes {
+            let address = Address::of(path)?;
+            if !address.parameter.live {
+                let fixed = Diagnostic::new(format!("`{path}` is fixed when the world is built"));
+                return Err(fixed.with_help("set it in the scene and build a new world"));
+            }
+            for part in parts_of(&address.table, address.parameter, &address.wrap(value.clone()))? {
+                next.tracks.remove(&part.path);
+                if part.is_curve {
+                    let track = Arc::new(Track::read(&part, &self.timing)?);
+                    added.push(track.clone());
+                    next.tracks.insert(part.path, track);
+                } else {
+                    next.put(&part.address, part.value)?;
+                }
+            }
+        }
+        added.iter().try_for_each(|track| next.try_extremes(track, &mut check))?;
+        added.iter().try_for_each(|track| next.put(&track.address, track.at(tick, next.world.pointer)))?;
+        check(&next).map(|()| next)
+    }
+
+    /// This scene with some live parameters changed at `tick`, or the reason why they cannot be.
+    pub(crate) fn with(&self, changes: &[(String, Value)], tick: f64) -> Result<Self, Diagnostic> {
+        self.changed(changes, tick, Self::check)
+    }
+
+    /// This scene with the [`live_values`](Self::live_values) of a later state of it, at `tick`.
+    pub(crate) fn restored(&self, values: &[(String, Value)], tick: f64) -> Result<Self, Diagnostic> {
+        // Curves can lead where a command may not, such as with a goal that follows the pointer out of the world.
+        let scene = self.changed(values, tick, |_| Ok(()))?;
+        scene.flocks.iter().try_for_each(|flock| scene.check_flock(flock)).map(|()| scene.clone())
+    }
+
+    /// Visits this scene, and each that its curves and events make of it by changing paths with `prefix`.
+    pub(crate) fn each_state(&self, prefix: &str, mut visit: impl FnMut(&Self)) {
+        let mut visit = |scene: &Self| {
+            visit(scene);
+            Ok(())
+        };
+        _ = visit(self);
+        self.tracks
+            .iter()
+            .filter(|(path, _)| path.starts_with(prefix))
+            .for_each(|(_, track)| _ = self.try_extremes(track, &mut visit));
+        for Event { tick, command } in self.events.iter() {
+            let Command::Set(changes) = command else { continue };
+            let changes: Vec<_> = changes.iter().filter(|(path, _)| path.starts_with(prefix)).cloned().collect();
+            if !changes.is_empty() {
+                _ = self.changed(&changes, *tick as f64, &mut visit);
+            }
+        }
+    }
+
+    /// Every live parameter's curve or value. Setting them all on the scene as it started gives this one.
+    pub(crate) fn live_values(&self) -> Vec<(String, Value)> {
+        let frozen = self.frozen_tables();
+        let of_table = |(table, values): (&Table, &super::parameter::Values)| {
+            let live = table.kind.parameters().iter().filter(|parameter| parameter.live);
+            live.map(|parameter| (table.path(parameter.name), values[parameter.name].clone())).collect::<Vec<_>>()
+        };
+        frozen.iter().flat_map(of_table).collect()
+    }
+}

@@ -1,0 +1,163 @@
+//! The tables of a scene, and dotted paths into them, such as `flock.starlings.cohesion`.
+
+use super::cast::{EmitterSettings, ForceSettings, RelationSettings, ScentSettings};
+use super::definition::{TopSettings, WorldSettings};
+use super::flock::FlockSettings;
+use super::look::{CameraSettings, LookSettings};
+use super::mask::MaskSettings;
+use super::parameter::{Parameter, Settings};
+use super::setting::suggest;
+use super::sound::AudioSettings;
+use super::terrain::{RouteSettings, TerrainSettings};
+use super::value::Value;
+use crate::error::Diagnostic;
+
+/// A row is `Variant = "heading", Settings, whether each table has a name;`, in the order of the reference.
+macro_rules! kinds {
+    ($($kind:ident = $word:literal, $settings:ty, $named:literal;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        pub(crate) enum Kind {
+            $($kind,)*
+        }
+
+        impl Kind {
+            pub(super) const ALL: &[Self] = &[$(Self::$kind),*];
+
+            pub(crate) fn word(self) -> &'static str {
+                [$($word),*][self as usize]
+            }
+
+            pub(super) fn is_named(self) -> bool {
+                [$($named),*][self as usize]
+            }
+
+            pub(super) fn parameters(self) -> &'static [Parameter] {
+                [$(<$settings>::PARAMETERS),*][self as usize]
+            }
+
+            /// Settings to try a value on.
+            pub(super) fn blank(self) -> Box<dyn Settings> {
+                match self {
+                    $(Self::$kind => Box::<$settings>::default(),)*
+                }
+            }
+        }
+    };
+}
+
+kinds! {
+    Top = "", TopSettings, false;
+    World = "world", WorldSettings, false;
+    Flock = "flock", FlockSettings, true;
+    Relation = "relation", RelationSettings, true;
+    Force = "force", ForceSettings, true;
+    Emitter = "emitter", EmitterSettings, true;
+    Mask = "mask", MaskSettings, true;
+    Scent = "scent", ScentSettings, true;
+    Terrain = "terrain", TerrainSettings, false;
+    Route = "route", RouteSettings, true;
+    Audio = "audio", AudioSettings, false;
+    Camera = "camera", CameraSettings, false;
+    Look = "look", LookSettings, false;
+}
+
+/// A table that holds parameters. Its name is empty if its kind has only one.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Table {
+    pub kind: Kind,
+    pub name: String,
+}
+
+impl Kind {
+    pub(super) fn of(word: &str) -> Option<Self> {
+        Self::ALL[1..].iter().copied().find(|kind| kind.word() == word)
+    }
+
+    pub(super) fn named(self, name: &str) -> Table {
+        Table { kind: self, name: if self.is_named() { name.into() } else { String::new() } }
+    }
+
+    /// Where `name` is among the names of this kind's tables.
+    pub(super) fn find<'a>(
+        self,
+        name: &str,
+        names: impl Iterator<Item = &'a String> + Clone,
+    ) -> Result<usize, Diagnostic> {
+        names.clone().position(|known| known == name).ok_or_else(|| {
+            let help = suggest(name, &names.map(String::as_str).collect::<Vec<_>>());
+            Diagnostic::new(format!("there is no {} `{name}`", self.word())).with_help(help)
+        })
+    }
+}
+
+impl Table {
+    /// Its own dotted path.
+    pub(super) fn heading(&self) -> String {
+        if self.kind.is_named() { format!("{}.{}", self.kind.word(), self.name) } else { self.kind.word().into() }
+    }
+
+    pub(super) fn path(&self, key: &str) -> String {
+        if self.kind == Kind::Top { key.into() } else { format!("{}.{key}", self.heading()) }
+    }
+
+    /// A mistake in one of its keys; `what` follows the key's path.
+    pub(super) fn mistake(&self, key: &str, what: impl std::fmt::Display) -> Diagnostic {
+        Diagnostic::new(format!("`{}` {what}", self.path(key))).about(self.path(key))
+    }
+
+    pub(super) fn parameter(&self, key: &str) -> Result<&'static Parameter, Diagnostic> {
+        let within = |kind: Kind| kind.parameters().iter().find(|parameter| parameter.name == key);
+        within(self.kind).ok_or_else(|| {
+            let mut known: Vec<_> = self.kind.parameters().iter().map(|parameter| parameter.name).collect();
+            if self.kind == Kind::Top {
+                known.extend(Kind::ALL[1..].iter().map(|kind| kind.word()).chain(["format", "event"]));
+            }
+            let help = match Kind::ALL.iter().find(|&&kind| within(kind).is_some()) {
+                Some(kind) => format!("did you mean `{}`?", kind.named("NAME").path(key)),
+                None => suggest(key, &known),
+            };
+            Diagnostic::new(format!("unknown key `{}`", self.path(key))).with_help(help)
+        })
+    }
+}
+
+/// Where a dotted path leads.
+#[derive(Clone)]
+pub(super) struct Address {
+    pub table: Table,
+    pub parameter: &'static Parameter,
+    /// The keys that go on inside the parameter's value.
+    inside: Vec<String>,
+}
+
+impl Address {
+    pub(super) fn of(path: &str) -> Result<Self, Diagnostic> {
+        let parts: Vec<_> = path.split('.').map(str::trim).collect();
+        let (table, key, inside) = match (Kind::of(parts[0]), parts.as_slice()) {
+            (None, [key, inside @ ..]) => (Kind::Top.named(""), key, inside),
+            (Some(kind), [_, name, key, inside @ ..]) if kind.is_named() => (kind.named(name), key, inside),
+            (Some(kind), [_, key, inside @ ..]) if !kind.is_named() => (kind.named(""), key, inside),
+            _ => {
+                return Err(Diagnostic::new(format!("`{path}` is not the path of a parameter"))
+                    .with_help("paths look like `world.size`, `flock.NAME.cohesion` and `look.trail`"));
+            }
+        };
+        Ok(Self { parameter: table.parameter(key)?, table, inside: inside.iter().map(|&key| key.into()).collect() })
+    }
+
+    /// `path` starts at one of the table's keys.
+    pub(super) fn within(table: &Table, path: &str) -> Result<Self, Diagnostic> {
+        let (key, inside) = path.split_once('.').map_or((path, None), |(key, inside)| (key, Some(inside.into())));
+        Ok(Self { parameter: table.parameter(key)?, table: table.clone(), inside: inside.into_iter().collect() })
+    }
+
+    /// The parameter's value that has `value` at this address.
+    pub(super) fn wrap(&self, value: Value) -> Value {
+        self.inside.iter().rev().fold(value, |value, key| Value::table([(key.as_str(), value)]))
+    }
+
+    /// What is at this address in the parameter's `value`.
+    pub(super) fn pick(&self, value: Value) -> Option<Value> {
+        self.inside.iter().try_fold(value, |value, key| value.get(key).cloned())
+    }
+}

@@ -1,0 +1,252 @@
+//! A directed flock's live parameters as the integers that one tick runs on.
+
+use glam::{DVec2, IVec2, IVec4};
+
+use super::super::rules::goal;
+use super::super::spawn::Nursery;
+use super::super::traits::Member;
+use super::super::units::Units;
+use super::aftermath::Aftermath;
+use super::lookout::{Reason, Watch};
+use super::nudges::{FORCES, Forces, Reaction, Sniff};
+use super::rule::RuleParams;
+use crate::land::{FULL_SCENT, Overlay};
+use crate::math::{Factor, Key, ONE, Purpose, to_q15};
+use crate::scene::{FlockSettings, ForceSettings, Kind, RelationSettings, Resolved, ResolvedFlock};
+
+/// At a `gather` of one half, the way home shrinks by e to the minus this in a second.
+const HOMING_RATE: f64 = 2.0;
+/// A gathering agent's trail is drawn for at most this share of the bounds in a tick.
+const LONGEST_STRIDE: f64 = 1.0 / 32.0;
+
+/// What a device must do round one flock's step.
+pub(crate) struct Direction {
+    /// Each with the index of its lookout.
+    pub(super) reactions: Vec<(usize, Reaction)>,
+    pub(super) forces: Vec<Forces>,
+    pub(super) sniff: Option<Sniff>,
+    pub(super) rule: Option<(usize, RuleParams)>,
+    pub(super) aftermath: Aftermath,
+    pub(super) newborn: Vec<Member>,
+    /// The indices of the scents that it smells and lays.
+    pub smells: Option<usize>,
+    pub lays: Option<usize>,
+    /// The most speed that this tick's strides can have, in points a second.
+    pub(in super::super) fastest: f64,
+}
+
+impl Direction {
+    /// The lookouts that must be surveyed before any flock steps.
+    pub(crate) fn lookouts(&self) -> impl Iterator<Item = usize> {
+        let of_rule = self.rule.iter().filter(|(_, rule)| rule.looks != 0).map(|(lookout, _)| *lookout);
+        self.reactions.iter().map(|(lookout, _)| *lookout).chain(of_rule)
+    }
+}
+
+/// The part of a directed flock that lives on the host.
+pub(in super::super) struct Director {
+    /// Each with its index among all of the scene's.
+    watches: Vec<(usize, Watch)>,
+    /// Whether it has ever had cause to panic. Until then, panic costs nothing.
+    pub frightened: bool,
+    /// For each of the scene's emitters, the part of an agent that is owed, in 2^-32.
+    pub owed: Vec<u32>,
+    /// Whether its rule has a term for each neighbour.
+    looks: bool,
+}
+
+/// One tick's surroundings, for working out a [`Direction`].
+pub(in super::super) struct Moment<'a> {
+    pub scene: &'a Resolved,
+    pub flock: &'a ResolvedFlock,
+    pub units: Units,
+    pub clock: u64,
+}
+
+impl Moment<'_> {
+    pub(super) fn key(&self, tick: u64, purpose: Purpose) -> Key {
+        Key::new(self.scene.top.seed, &self.flock.name, tick, purpose)
+    }
+
+    fn relations(&self) -> impl Iterator<Item = &RelationSettings> {
+        self.scene
+            .relations
+            .iter()
+            .map(|relation| &relation.settings)
+            .filter(|relation| relation.flock == self.flock.name)
+    }
+
+    fn forces(&self) -> impl Iterator<Item = &ForceSettings> {
+        let acts = |force: &&ForceSettings| {
+            force.acts_on(&self.flock.name) && (force.attract != force.repel || force.swirl != 0.0)
+        };
+        self.scene.forces.iter().map(|force| &force.settings).filter(acts)
+    }
+
+    /// The weight that stands for the strongest force that a rule can usefully give.
+    pub(super) fn rule_weight(&self) -> f64 {
+        let FlockSettings { max_force, max_speed, .. } = self.flock.settings;
+        if self.flock.rule.is_some() && max_speed > 0.0 {
+            (max_force / max_speed).min(2.0 * self.units.tick_rate)
+        } else {
+            0.0
+        }
+    }
+
+    fn scent(&self, name: &str) -> Option<(usize, Overlay)> {
+        let index = self.scene.scents.iter().position(|scent| scent.name == name)?;
+        Some((index, self.units.overlay(self.scene.world.size, self.scene.scents[index].settings.cells)))
+    }
+
+    fn force_batches(&self, share: impl Fn(f64) -> i32) -> Vec<Forces> {
+        let row = |force: &ForceSettings| {
+            let range = (force.range * self.units.per_point / 2.0).round().clamp(1.0, f64::from(1 << 30));
+            let to_share: IVec2 = bytemuck::cast(Factor::new(32768.0 / range));
+            let strength = IVec4::new(range as i32, share(force.attract - force.repel), share(force.swirl), 0);
+            [(goal(force.position, &self.units), to_share).into(), strength]
+        };
+        let batch = |rows: &[[IVec4; 2]]| {
+            let mut forces = Forces { space: self.units.space(), count: rows.len() as u32, ..Forces::default() };
+            forces.table[..2 * rows.len()].copy_from_slice(rows.as_flattened());
+            forces
+        };
+        self.forces().map(row).collect::<Vec<_>>().chunks(FORCES).map(batch).collect()
+    }
+}
+
+impl Director {
+    pub(in super::super) fn new(scene: &Resolved, flock: usize, watches: &[Watch]) -> Self {
+        Self {
+            watches: watches.iter().copied().enumerate().filter(|(_, watch)| watch.watcher == flock).collect(),
+            frightened: false,
+            owed: vec![0; scene.emitters.len()],
+            looks: scene.flocks[flock].rule.as_ref().is_some_and(|rule| crate::scene::defines(&rule.text, "neighbour")),
+        }
+    }
+
+    /// The sum of the sizes of the weights that it adds to the flock's own.
+    pub(in super::super) fn weight(&mut self, now: &Moment) -> f64 {
+        self.frightened |= now.relations().any(|relation| relation.fear > 0.0);
+        let relations =
+            now.relations().flat_map(|relation| [relation.chase, relation.avoid, relation.fear, relation.align]);
+        let forces = now.forces().flat_map(|force| [force.attract - force.repel, force.swirl]);
+        let own =
+            [now.flock.settings.sniff, now.rule_weight(), if self.frightened { now.flock.settings.panic } else { 0.0 }];
+        relations.chain(forces).chain(own).map(f64::abs).sum()
+    }
+
+    /// What the flock's rule runs with, and its lookout. `total` is the sum of the sizes of all weights.
+    pub(in super::super) fn rule(&self, now: &Moment, total: f64) -> Option<(usize, RuleParams)> {
+        let (lookout, watch) = self.watches.iter().find(|(_, watch)| watch.reason == Reason::Rule)?;
+        Some((*lookout, RuleParams::new(now, watch.grid, total, self.looks)))
+    }
+
+    pub(in super::super) fn direct(&mut self, now: &Moment, total: f64) -> Direction {
+        let (Moment { scene, units, .. }, flock, dt) = (now, &now.flock.settings, 1.0 / now.units.tick_rate);
+        let share = |weight: f64| to_q15(weight / total);
+        let top = if self.frightened {
+            (flock.max_speed * flock.panic_speed).min(flock.speed_ceiling)
+        } else {
+            flock.max_speed
+        };
+        let haste = units.speed(top) - units.speed(flock.max_speed);
+        let reaction = |&(lookout, Watch { reason, grid, .. }): &(usize, Watch)| {
+            let blank = Reaction { grid, haste, ..Reaction::default() };
+            let reaction = match reason {
+                Reason::Eaten => Some(Reaction { kills: 1, ..blank }),
+                Reason::Panic => self.frightened.then(|| Reaction {
+                    spreads: 1,
+                    contagion: to_q15(flock.contagion),
+                    lingers: to_q15(libm::exp2(-dt / flock.calm)).min(ONE - 1),
+                    panic: share(flock.panic),
+                    ..blank
+                }),
+                Reason::Relation(index) => {
+                    let RelationSettings { chase, avoid, fear, align, .. } = scene.relations[index].settings;
+                    let (frightens, weights) = (u32::from(fear > 0.0), [chase, avoid, fear, align]);
+                    let [chase, avoid, fear, align] = weights.map(share);
+                    (weights != [0.0; 4]).then_some(Reaction { chase, avoid, fear, align, frightens, ..blank })
+                }
+                Reason::Rule => None,
+            };
+            Some((lookout, reaction?))
+        };
+        let (smelt, laid) = (
+            now.scent(&flock.smells).filter(|_| flock.sniff != 0.0),
+            now.scent(&flock.lays).filter(|_| flock.deposit != 0.0),
+        );
+        let (sine, cosine) = libm::sincos(flock.sniff_angle.to_radians());
+        let sniff = smelt.map(|(_, scent)| Sniff {
+            space: units.space(),
+            scent,
+            turn: IVec2::new(to_q15(cosine), to_q15(sine)),
+            tie_key: now.key(now.clock, Purpose::Sniff),
+            distance: (flock.sniff_distance * units.per_point).min(f64::from(units.size.min_element()) / 2.0) as i32,
+            weight: share(flock.sniff.abs()),
+            flip: if flock.sniff < 0.0 { u32::MAX } else { 0 },
+            _pad: [0],
+        });
+        // The pull grows without bound toward 1, so an agent's distance from home shrinks smoothly to nothing.
+        let homing = if now.flock.settings.form.is_empty() {
+            0.0
+        } else {
+            -libm::expm1(-dt * HOMING_RATE * flock.gather / (1.0 - flock.gather))
+        };
+        let longest = top * dt + flock.bounds.size.max_element() * homing.min(LONGEST_STRIDE);
+        Direction {
+            reactions: self.watches.iter().filter_map(reaction).collect(),
+            forces: now.force_batches(share),
+            sniff,
+            rule: self.rule(now, total),
+            aftermath: Aftermath {
+                space: units.space(),
+                scent: laid.map(|(_, scent)| scent).unwrap_or_default(),
+                step_shift: units.step_shift,
+                homing: to_q15(homing),
+                longest: (longest * units.per_point).min(f64::from(1 << 29)) as i32,
+                deposit: laid.map_or(0, |_| 2 * (flock.deposit * dt * f64::from(FULL_SCENT) / 2.0).round() as u32),
+                _pad: [0; 3],
+            },
+            newborn: self.emit(now),
+            smells: smelt.map(|(index, _)| index),
+            lays: laid.map(|(index, _)| index),
+            fastest: 1.001 * longest / dt,
+        }
+    }
+
+    /// This tick's newborn, with the emitters taking turns, so that each gets its share of a pool that is nearly full.
+    fn emit(&mut self, now: &Moment) -> Vec<Member> {
+        let mut born = Vec::new();
+        for (emitter, owed) in now
+            .scene
+            .emitters
+            .iter()
+            .zip(&mut self.owed)
+            .filter(|(emitter, _)| emitter.settings.flock == now.flock.name)
+        {
+            let settings = &emitter.settings;
+            let due = u64::from(*owed)
+                + libm::ldexp((settings.rate / now.units.tick_rate).min(now.units.capacity.into()), 32).ceil() as u64;
+            *owed = due as u32;
+            let nursery = Nursery {
+                area: &settings.area,
+                offset: settings.position,
+                speed: settings.speed,
+                fan: DVec2::new(settings.direction - settings.spread / 2.0, settings.spread) / 360.0,
+                head_start: 1.0 / now.units.tick_rate,
+                ..Nursery::new(
+                    now.scene,
+                    now.flock,
+                    &now.units,
+                    &format!("{}.{}", Kind::Emitter.word(), emitter.name),
+                    now.clock,
+                )
+            };
+            let count = (due >> 32) as u32;
+            let turn = |index: u32| ((u64::from(index) << 32) + (1 << 31)) / u64::from(count);
+            born.extend((0..count).map(|index| (turn(index), nursery.member(index))));
+        }
+        born.sort_by_key(|(turn, _)| *turn);
+        born.into_iter().take(now.units.capacity as usize).map(|(_, member)| member).collect()
+    }
+}

@@ -1,0 +1,62 @@
+//! A picture in linear light, and its encoding as sRGB with or without alpha.
+
+use rayon::prelude::*;
+
+use super::develop::{TABLES, dither_at};
+
+/// How alpha is stored beside colour.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Alpha {
+    /// Colour is whole, to be multiplied by alpha when the picture is laid over another. PNG expects this.
+    #[default]
+    Straight,
+    /// Colour has been multiplied already: it is the picture over black.
+    Premultiplied,
+}
+
+/// Some rows of a frame. Colour is the picture over black, and the fourth value is how much it hides.
+pub(crate) struct Linear {
+    pub width: u32,
+    pub first_row: u32,
+    pub dither: bool,
+    pub pixels: Vec<[u16; 4]>,
+}
+
+/// Added light hides nothing, so alpha is raised to the least that can carry the colour.
+#[inline(always)]
+fn with_alpha([red, green, blue]: [u32; 3], cover: u32, full: u32, alpha: Alpha) -> [u32; 4] {
+    let most = red.max(green).max(blue).max(cover);
+    if alpha == Alpha::Premultiplied || most == full || most == 0 {
+        return [red, green, blue, most];
+    }
+    let whole = |value: u32| (value * full + most / 2) / most;
+    [whole(red), whole(green), whole(blue), most]
+}
+
+impl Linear {
+    /// The bytes that a device would have given, if the picture is opaque.
+    pub(crate) fn bytes(&self, alpha: Alpha) -> Vec<u8> {
+        let (tables, mut bytes) = (TABLES.as_slice(), vec![[0; 4]; self.pixels.len()]);
+        let rows = bytes.par_chunks_mut(self.width as usize).zip(self.pixels.par_chunks(self.width as usize));
+        rows.enumerate().for_each(|(row, (bytes, pixels))| {
+            for ((bytes, &[red, green, blue, cover]), x) in bytes.iter_mut().zip(pixels).zip(0..) {
+                let noise = dither_at(self.dither, x, self.first_row + row as u32);
+                let color = [red, green, blue].map(|value| (tables[usize::from(value)] + noise) >> 8);
+                *bytes = with_alpha(color, (u32::from(cover) + 128) / 257, 255, alpha).map(|value| value as u8);
+            }
+        });
+        bytes.into_flattened()
+    }
+
+    /// Sixteen bits a channel, high byte first.
+    #[cfg(feature = "export")]
+    pub(crate) fn words(&self, alpha: Alpha) -> Vec<u8> {
+        let tables = TABLES.as_slice();
+        let encode = |&[red, green, blue, cover]: &[u16; 4]| {
+            let color = [red, green, blue].map(|value| (tables[usize::from(value)] * 257 + 128) >> 8);
+            with_alpha(color, cover.into(), 0xffff, alpha).map(|value| (value as u16).to_be_bytes())
+        };
+        self.pixels.par_iter().map(encode).collect::<Vec<_>>().into_flattened().into_flattened()
+    }
+}

@@ -1,0 +1,65 @@
+//! A view's trails in a checkpoint.
+
+use super::layers::Canvas;
+use super::picture::View;
+use crate::error::{Diagnostic, Result};
+use crate::raster::Lens;
+use crate::record::{Reader, Writer, sound};
+use crate::world::{Checkpoint, World};
+
+/// Goes up when any scene's frames change. A better look never has to move an agent.
+pub(crate) const PICTURE_VERSION: u32 = 1;
+
+impl View {
+    /// The world as it stands, with this view's trails.
+    pub fn checkpoint(&mut self, world: &mut World) -> Result<Checkpoint> {
+        self.step(world, 0)?;
+        self.capture(world)
+    }
+
+    /// What tells one view's canvases from another's.
+    fn shape(&self) -> [u32; 5] {
+        let (frame, rows) = (self.projection.frame, self.projection.rows());
+        [frame.x, frame.y, self.projection.fit as u32, rows.start, rows.end]
+    }
+
+    /// The same, even in the middle of the preroll or of a tick.
+    pub(crate) fn capture(&mut self, world: &mut World) -> Result<Checkpoint> {
+        let (mut to, Lens { position, zoom }) = (Writer::default(), self.projection.lens);
+        to.put(&self.laid)
+            .put(&u32::from(self.has_trails))
+            .put(&PICTURE_VERSION)
+            .put(&self.shape())
+            .put(&position)
+            .put(&zoom);
+        for &blend in self.blends.iter().filter(|_| self.has_trails) {
+            to.list(&self.canvases.on(world).read(Canvas::Trail(blend))?);
+        }
+        Ok(Checkpoint { trails: to.0, ..world.capture()? })
+    }
+
+    /// Restores `world`, and the trails with it. If the checkpoint has trails, they must be of a view like this one.
+    pub fn restore(&mut self, world: &mut World, checkpoint: &Checkpoint) -> Result<()> {
+        self.attend(world)?;
+        if checkpoint.trails.is_empty() {
+            return world.restore(checkpoint);
+        }
+        let from = &mut Reader(&checkpoint.trails);
+        let (laid, has_trails, version, shape) =
+            (from.get()?, from.get::<u32>()? != 0, from.get::<u32>()?, from.get::<[u32; 5]>()?);
+        if has_trails && (shape != self.shape() || version != PICTURE_VERSION) {
+            let other =
+                format!("the checkpoint's trails are of a {}x{} frame, picture version {version}", shape[0], shape[1]);
+            return Err(Diagnostic::new(other).with_help("use the size and fit that it was made with").into());
+        }
+        world.restore(checkpoint)?;
+        self.projection = self.projection.through(Lens { position: from.get()?, zoom: from.get()? });
+        let pixels = self.projection.canvas().element_product() as usize;
+        for &blend in self.blends.iter().filter(|_| has_trails) {
+            self.canvases.on(world).write(Canvas::Trail(blend), &from.list_of(pixels)?)?;
+        }
+        sound(laid <= world.clock)?;
+        (self.laid, self.has_trails, self.restorations) = (laid, has_trails, world.restorations);
+        Ok(())
+    }
+}

@@ -1,0 +1,147 @@
+//! A world's whole state, as bytes that any device can take up.
+
+use std::fmt;
+
+use super::running::World;
+use crate::error::{Diagnostic, Result};
+use crate::land::currents_size;
+use crate::record::{Reader, Writer, sound};
+use crate::scene::{Command, Take};
+use crate::systems::flock::{Body, Member};
+
+/// Goes up when any scene's motion changes, which only the correction of a wrong result may do.
+#[cfg(feature = "export")]
+pub(crate) const SIMULATION_VERSION: u32 = 1;
+
+/// A moment of a run. A world of the same scene, on any device, goes on from it exactly as the run did.
+///
+/// ```
+/// use throng::{Device, Flock, Scene, World};
+///
+/// let scene = Scene::new([800, 600]).flock("birds", Flock::new(1000).alignment(1.5));
+/// let (mut first, mut second) = (World::new(&scene)?, World::on(&scene, Device::cpu())?);
+/// first.step(30)?;
+/// second.restore(&first.checkpoint()?)?;
+/// assert_eq!(first.digest()?, second.digest()?);
+/// # Ok::<(), throng::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Checkpoint {
+    pub(crate) fingerprint: String,
+    pub(crate) adapter: String,
+    pub(crate) tick: u64,
+    pub(crate) state: Vec<u8>,
+    /// A view's; empty if there was none.
+    pub(crate) trails: Vec<u8>,
+}
+
+impl Checkpoint {
+    /// Ticks since time 0.
+    pub fn tick(&self) -> u64 {
+        self.tick
+    }
+
+    /// The memory that it takes.
+    pub fn bytes(&self) -> usize {
+        self.state.len() + self.trails.len()
+    }
+
+    /// The adapter and driver that it was made on, if the scene has a rule; only there does it repeat exactly.
+    pub fn adapter(&self) -> Option<&str> {
+        Some(self.adapter.as_str()).filter(|adapter| !adapter.is_empty())
+    }
+}
+
+impl fmt::Debug for Checkpoint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Checkpoint(tick {}, {} bytes)", self.tick, self.bytes())
+    }
+}
+
+impl World {
+    /// The adapter and driver, if the scene has a rule, whose floats may come out differently on others.
+    pub fn adapter(&self) -> Option<String> {
+        let has_rule = self.scene.flocks.iter().any(|flock| flock.rule.is_some());
+        has_rule.then(|| format!("{}, {}", self.device().name(), self.device().driver()))
+    }
+
+    /// The world as it stands. [`View::checkpoint`](crate::View::checkpoint) keeps the trails too.
+    pub fn checkpoint(&mut self) -> Result<Checkpoint> {
+        self.step(0)?;
+        self.capture()
+    }
+
+    /// The same, even in the middle of the preroll.
+    pub(crate) fn capture(&mut self) -> Result<Checkpoint> {
+        let mut to = Writer::default();
+        let values = Take::from_iter([(0, Command::Set(self.scene.live_values()))]);
+        to.put(&self.clock).text(&values.to_text()).put(&self.camera_before.position).put(&self.camera_before.zoom);
+        to.put(&u32::from(self.has_whole_record)).text(&Take::from_iter(self.commands.clone()).to_text());
+        for (index, (state, flock)) in self.flocks.iter().zip(&self.scene.flocks).enumerate() {
+            state.save(&mut to);
+            if flock.directed {
+                to.list(&self.backend.members(index, state.units.capacity)?);
+            } else {
+                to.list(&self.backend.bodies(index, state.units.capacity)?);
+            }
+        }
+        if let Some(terrain) = &self.terrain {
+            terrain.save(&mut to);
+            to.list(&self.backend.cells()?).list(&self.backend.currents()?);
+        }
+        self.routes.save(&mut to);
+        for slot in (0..self.routes.table.layout.slots).filter(|&slot| self.routes.table.is_solved(slot)) {
+            to.list(&self.backend.field(slot)?);
+        }
+        for (index, scent) in self.scene.scents.iter().enumerate() {
+            to.list(&self.backend.scent(index, scent.settings.cells)?);
+        }
+        let (fingerprint, adapter) = (self.origin.portable.fingerprint(), self.adapter().unwrap_or_default());
+        Ok(Checkpoint { fingerprint, adapter, tick: self.tick(), state: to.0, trails: Vec::new() })
+    }
+
+    /// Goes to a checkpoint of the same scene, earlier or later. One of another scene is refused.
+    pub fn restore(&mut self, checkpoint: &Checkpoint) -> Result<()> {
+        if checkpoint.fingerprint != self.origin.portable.fingerprint() {
+            let help = "its seed, its values and the files that it names must all be as they were";
+            return Err(Diagnostic::new("the checkpoint is of another scene").with_help(help).into());
+        }
+        let from = &mut Reader(&checkpoint.state);
+        let (clock, values) = (from.get::<u64>()?, Take::parse(&from.text()?)?);
+        let [(_, Command::Set(values))] = values.commands() else { return sound(false) };
+        let scene = self.origin.scene.restored(values, clock as f64 - self.preroll as f64)?;
+        self.routes.retarget(&scene)?;
+        (self.clock, self.scene, self.camera_before.position, self.camera_before.zoom) =
+            (clock, scene, from.get()?, from.get()?);
+        (self.has_whole_record, self.commands) =
+            (from.get::<u32>()? != 0, Take::parse(&from.text()?)?.commands().into());
+        for (index, (state, flock)) in self.flocks.iter_mut().zip(&self.scene.flocks).enumerate() {
+            state.restore(from)?;
+            let plain =
+                |bodies: Vec<Body>| bodies.into_iter().map(|body| Member { body, ..Member::default() }).collect();
+            let members: Vec<Member> = if flock.directed { from.list()? } else { from.list().map(plain)? };
+            sound(
+                members.is_sorted_by(|a, b| a.body.id < b.body.id)
+                    && members.iter().all(|member| state.units.holds(member)),
+            )?;
+            state.count = members.len() as u32;
+            self.backend.write(index, &members)?;
+        }
+        if let Some(terrain) = &mut self.terrain {
+            terrain.restore(from)?;
+            let (cells, tiles) =
+                (terrain.size.element_product() as usize, currents_size(terrain.size).element_product() as usize);
+            self.backend.restore_terrain(terrain, &from.list_of(cells)?, &from.list_of(tiles)?)?;
+        }
+        self.routes.restore(from, clock)?;
+        let layout = self.routes.table.layout;
+        for slot in (0..layout.slots).filter(|&slot| self.routes.table.is_solved(slot)) {
+            self.backend.set_field(slot, &from.list_of(4 + layout.area())?)?;
+        }
+        for (index, scent) in self.scene.scents.iter().enumerate() {
+            self.backend.set_scent(index, &from.list_of(scent.settings.cells.element_product() as usize)?)?;
+        }
+        self.restorations += 1;
+        self.refresh()
+    }
+}

@@ -1,0 +1,133 @@
+//! Stepping, reading and writing the flocks, on whichever device holds them.
+
+use super::backend::{Backend, OnCpu, OnGpu};
+use crate::error::{Error, Result};
+use crate::land::Land;
+use crate::math::Key;
+use crate::systems::flock::{Body, Census, CpuFlock, Home, Member, Orders, RuleParams};
+
+impl OnCpu {
+    fn step_flock(&mut self, flock: usize, orders: &Orders) {
+        let (cells, currents) =
+            self.terrain.as_ref().map(|terrain| (terrain.cells(), &terrain.currents[..])).unwrap_or_default();
+        let land = Land { cells, currents, fields: self.routes.as_ref().map_or(&[], |routes| &routes.fields) };
+        self.flocks[flock].tick(orders, land, &self.lookouts, &mut self.scents);
+    }
+}
+
+impl OnGpu {
+    /// A flock's tick up to the end of its step.
+    pub(super) fn steer(&mut self, flock: usize, Orders { rules, direction }: &Orders) {
+        self.directors[flock]
+            .iter()
+            .zip(direction)
+            .for_each(|(director, direction)| director.nudge(&mut self.stream.batch, direction));
+        self.flocks[flock].tick(&mut self.stream, rules);
+    }
+
+    /// The rest of it.
+    pub(super) fn settle(&mut self, flock: usize, orders: &Orders) -> Result<()> {
+        self.directors[flock]
+            .iter()
+            .zip(&orders.direction)
+            .try_for_each(|(director, direction)| director.finish(&mut self.stream, direction))
+    }
+}
+
+impl Backend {
+    pub(super) fn survey(&mut self, lookout: usize, sample_key: Key) {
+        match self {
+            Self::Cpu(on) => on.lookouts[lookout].survey(&on.flocks, sample_key),
+            Self::Gpu(on) => on.lookouts[lookout].survey(&mut on.stream.batch, sample_key),
+        }
+    }
+
+    pub(super) fn step_flock(&mut self, flock: usize, orders: &Orders) -> Result<()> {
+        match self {
+            Self::Cpu(on) => on.step_flock(flock, orders),
+            Self::Gpu(on) => {
+                on.steer(flock, orders);
+                on.settle(flock, orders)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Hands every living agent of a flock to `take`, some at a time and in no particular order.
+    pub(super) fn read(&mut self, flock: usize, mut take: impl FnMut(&[Body])) -> Result<()> {
+        match self {
+            Self::Cpu(on) => take(on.flocks[flock].bodies()),
+            Self::Gpu(on) => on.flocks[flock].read(&mut on.stream, take)?,
+        }
+        Ok(())
+    }
+
+    /// The living, in order of id.
+    pub(super) fn bodies(&mut self, flock: usize, capacity: u32) -> Result<Vec<Body>> {
+        let (mut by_id, mut stray) = (vec![Body { id: Body::DEAD, ..Body::default() }; capacity as usize], None);
+        self.read(flock, |bodies| {
+            for body in bodies {
+                match by_id.get_mut(body.id as usize) {
+                    Some(place) => *place = *body,
+                    None => stray = Some(body.id),
+                }
+            }
+        })?;
+        by_id.retain(|body| !body.is_dead());
+        stray.map_or(Ok(by_id), |id| {
+            Err(Error::Device(format!("the device returned an agent with the impossible id {id}")))
+        })
+    }
+
+    /// The same, with their traits.
+    pub(super) fn members(&mut self, flock: usize, capacity: u32) -> Result<Vec<Member>> {
+        let by_id = match self {
+            Self::Cpu(on) => {
+                let (bodies, traits) = (on.flocks[flock].bodies(), on.flocks[flock].traits());
+                let mut by_id = vec![Default::default(); if traits.is_empty() { 0 } else { capacity as usize }];
+                bodies.iter().zip(traits).for_each(|(body, traits)| by_id[body.id as usize] = *traits);
+                by_id
+            }
+            Self::Gpu(on) => on.flocks[flock].read_traits(&mut on.stream)?,
+        };
+        let member = |body: Body| Member { body, traits: by_id.get(body.id as usize).copied().unwrap_or_default() };
+        Ok(self.bodies(flock, capacity)?.into_iter().map(member).collect())
+    }
+
+    /// Replaces the agents with `members`, which are in order of id.
+    pub(super) fn write(&mut self, flock: usize, members: &[Member]) -> Result<()> {
+        match self {
+            Self::Cpu(on) => {
+                on.flocks[flock].clear();
+                on.flocks[flock].add(members);
+                Ok(())
+            }
+            Self::Gpu(on) => on.flocks[flock].write(&mut on.stream, |ids| {
+                let [first, end] = [ids.start, ids.end].map(|id| members.partition_point(|member| member.body.id < id));
+                members[first..end].to_vec()
+            }),
+        }
+    }
+
+    pub(super) fn set_homes(&mut self, flock: usize, homes: &[Home]) -> Result<()> {
+        match self {
+            Self::Cpu(on) => on.flocks[flock].set_homes(homes),
+            Self::Gpu(on) => on.flocks[flock].set_homes(&mut on.stream, homes)?,
+        }
+        Ok(())
+    }
+
+    /// Has a flock's rule colour its agents.
+    pub(super) fn paint(&mut self, flock: usize, params: &RuleParams) {
+        if let Self::Gpu(on) = self {
+            on.directors[flock].iter().for_each(|director| director.paint(&mut on.stream.batch, params));
+        }
+    }
+
+    pub(super) fn census(&mut self) -> Result<Census> {
+        match self {
+            Self::Cpu(on) => Ok(on.flocks.iter().map(CpuFlock::census).sum()),
+            Self::Gpu(on) => on.flocks.iter().map(|flock| flock.census(&mut on.stream)).sum(),
+        }
+    }
+}
