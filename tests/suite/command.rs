@@ -39,7 +39,7 @@ fn a_new_user_can_start_check_and_render_with_no_driver_or_ffmpeg() {
         .to_string();
     assert_says(out.lines().last().unwrap(), &["film.mp4", "on cpu", &digest]);
     assert!(!progress.is_empty() && progress.lines().all(|line| line.starts_with("rendering: ")), "{progress}");
-    assert_eq!(crate::export::decoded(&folder.path().join("film.mp4")).len(), 3 * 320 * 180 * 3);
+    assert_eq!(decoded(&folder.path().join("film.mp4"), "rgb24").len(), 3 * 320 * 180 * 3);
     assert_says(&bare("run mine.toml --ticks 1 --device gpu", 1).1, &["none was found", "cpu"]);
     assert_says(&bare("verify mine.toml --ticks 1", 1).1, &["no GPU adapter"]);
 }
@@ -116,9 +116,10 @@ fn an_interrupt_leaves_a_playable_shorter_film() {
     use std::process::{Command, Stdio};
 
     let folder = tempfile::tempdir().unwrap();
-    let arguments = format!("render {SMALL} -o film.mp4 --seconds 600 --size 320x180 --device cpu");
+    let arguments =
+        format!("render {SMALL} -o film.mp4 --seconds 600 --checkpoint-every 1e6 --size 320x180 --device cpu");
     let child = command(folder.path(), &arguments).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    let begun = || fs::read_dir(folder.path()).unwrap().any(|entry| entry.unwrap().metadata().unwrap().len() > 20_000);
+    let begun = || fs::metadata(folder.path().join(".film.mp4.throng/film.part")).is_ok_and(|part| part.len() > 20_000);
     assert!((0..6000).any(|_| begun() || {
         std::thread::sleep(std::time::Duration::from_millis(10));
         false
@@ -126,7 +127,7 @@ fn an_interrupt_leaves_a_playable_shorter_film() {
     assert!(!folder.path().join("film.mp4").exists());
     finished(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).output(), 0);
     let (out, err) = finished(child.wait_with_output(), 1);
-    let frames = crate::export::decoded(&folder.path().join("film.mp4")).len() / (320 * 180 * 3);
+    let frames = decoded(&folder.path().join("film.mp4"), "rgb24").len() / (320 * 180 * 3);
     assert_says(&(out + &err), &[&format!(": {frames} frame"), "interrupted"]);
     assert_eq!(files_in(folder.path()), ["film.mp4"]);
 }

@@ -2,17 +2,24 @@
 
 mod among_walls;
 mod behaviours;
+mod checkpoints;
 mod command;
 mod crowds;
+mod curves;
+mod directing;
 mod docs;
 mod export;
+mod formats;
 mod maps;
+mod masks;
 mod picture;
 mod routes;
+mod rules;
 mod same_bits;
 mod scale;
 mod scenes;
 mod spatial_hash;
+mod stills;
 mod support;
 mod terrain;
 mod world;

@@ -225,10 +225,12 @@ fn a_horizon_bounds_memory_and_a_goal_may_be_a_shape_or_a_mask() {
     let mut world = on_cpu(&corridor().route("home", Route::to([5, 5]).horizon(3.0)));
     assert_says(&refusal(world.set("route.home.goal", [[1, 1], [25, 50]])), &["horizon", "room for"]);
 
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("mask.map"), "width 3\nheight 2\nmap\n@..\n...").unwrap();
-    let [masked, shaped] = [Goal::Mask(folder.path().join("mask.map")), Shape::Rect([0.0, 0.0, 10.0, 30.0]).into()]
-        .map(|goal| on_cpu(&corridor().route("home", Route::to(goal))).route("home").unwrap());
+    let (rect, scene) = (Shape::Rect([0.0, 0.0, 10.0, 30.0]), corridor());
+    let [masked, shaped] = [Shape::Mask("m".into()), rect.clone()].map(|goal| {
+        on_cpu(&scene.clone().mask("m", throng::Mask::new().shape(rect.clone())).route("home", Route::to(goal)))
+            .route("home")
+            .unwrap()
+    });
     assert!(masked == shaped && shaped.get(29, 59) == Some(Some(50.0)));
 }
 

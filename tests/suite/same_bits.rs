@@ -130,17 +130,14 @@ fn adding_a_flock_leaves_the_others_as_they_were() {
 /// These pin sameness across machines and versions; the other tests show rightness.
 #[test]
 fn built_in_scenes_keep_their_digests() {
-    let found = Scene::built_in_names().iter().map(|name| {
-        let mut world = on_cpu(&Scene::built_in(name).unwrap().preroll(0.0));
-        let frame = frame_after(&mut world, [160, 90], 3);
-        let light: u64 = frame.rgba().iter().map(|&byte| u64::from(byte)).sum();
-        format!("{name} {} {light}\n", world.digest().unwrap())
-    });
+    let found =
+        Scene::built_in_names().iter().filter(|name| !Scene::built_in(name).unwrap().needs_adapter()).map(|name| {
+            let mut world = on_cpu(&Scene::built_in(name).unwrap().preroll(0.0));
+            let frame = frame_after(&mut world, [160, 90], 3);
+            let light: u64 = frame.rgba().iter().map(|&byte| u64::from(byte)).sum();
+            format!("{name} {} {light}\n", world.digest().unwrap())
+        });
     assert_eq!(found.collect::<String>(), include_str!("../fixtures/digests.txt"));
-}
-
-fn magnitude(from: f64, to: f64) -> impl Strategy<Value = f64> {
-    (from..to).prop_map(|power| 10f64.powf(power))
 }
 
 prop_compose! {

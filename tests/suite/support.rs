@@ -4,8 +4,9 @@ use std::path::Path;
 use std::process::{Command, Output};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
+use proptest::strategy::Strategy;
 use throng::glam::DVec2;
-use throng::{Agent, Device, Error, Fit, Flock, Frame, Scene, View, World, wgpu};
+use throng::{Agent, Device, Error, Fit, Flock, Frame, Look, Scene, View, World, wgpu};
 use wgpu::util::DeviceExt;
 
 /// Every adapter, for one test at a time: an OpenGL context serves one thread.
@@ -28,6 +29,36 @@ pub fn on_cpu(scene: &Scene) -> World {
 
 pub fn three_rules(count: u32) -> Flock {
     Flock::new(count).separation(1.5).alignment(1.5).cohesion(0.8)
+}
+
+/// 160 x 90, with trails and a preroll.
+pub fn small_scene() -> Scene {
+    Scene::new([160, 90]).preroll(0.2).flock("a", three_rules(300).palette("aurora")).look(Look::new().trail(0.1))
+}
+
+/// 150 x 100, with every system and every kind of direction.
+pub fn directed_scene() -> Scene {
+    Scene::parse(include_str!("../fixtures/directed.toml")).unwrap()
+}
+
+pub fn magnitude(from: f64, to: f64) -> impl Strategy<Value = f64> {
+    (from..to).prop_map(|power| 10f64.powf(power))
+}
+
+/// Every frame in one of ffmpeg's pixel formats, by the colour tags in the file.
+pub fn decoded(path: &Path, pixels: &str) -> Vec<u8> {
+    // ffmpeg's own VP9 decoder leaves alpha out.
+    let decoder = if path.extension().is_some_and(|ending| ending == "webm") { "-c:v libvpx-vp9" } else { "" };
+    let after = format!("-sws_flags accurate_rnd+full_chroma_int -f rawvideo -pix_fmt {pixels} -vsync passthrough -");
+    let mut ffmpeg = Command::new("ffmpeg");
+    ffmpeg.args(["-v", "error", "-xerror"]).args(decoder.split_whitespace()).arg("-i").arg(path).args(after.split(' '));
+    let output = ffmpeg.output().expect("ffmpeg is needed");
+    assert!(
+        output.status.success() && output.stderr.is_empty(),
+        "{path:?}: {}",
+        String::from_utf8_lossy(&output.stderr)
+    );
+    output.stdout
 }
 
 /// The agents of flock `a` after `ticks` on the CPU.
