@@ -119,6 +119,19 @@ fn step_blocks<S: Simd>(simd: S, rules: &Rules, land: Land, sorted: Option<&Sort
             block.pull.set(i, block.pull.get(i) + nudge.mix.pull);
             (block.drag[i], block.haste[i]) = (block.drag[i] + nudge.mix.drag, nudge.haste);
         }
+        if nudges.is_empty() {
+            block.accelerate(
+                rules,
+                #[inline(always)]
+                |_, _| rules.max_speed,
+            );
+        } else {
+            block.accelerate(
+                rules,
+                #[inline(always)]
+                |block, i| rules.max_speed + block.haste[i],
+            );
+        }
         block.advance(rules, land, Stretch { bodies: stepped, keys, nudges });
     }
 }
@@ -334,14 +347,18 @@ impl Block {
     }
 
     #[inline(always)]
-    fn advance(&mut self, rules: &Rules, land: Land, Stretch { bodies: stepped, keys, nudges }: Stretch) {
+    fn accelerate(&mut self, rules: &Rules, top_speed: impl Fn(&Self, usize) -> i32) {
         for i in 0..BLOCK {
             let mix = Mix { pull: self.pull.get(i), drag: self.drag[i] };
-            self.velocity.set(i, accelerate(rules, self.body(i).velocity(), mix, rules.max_speed + self.haste[i]));
+            self.velocity.set(i, accelerate(rules, self.body(i).velocity(), mix, top_speed(self, i)));
         }
         for i in 0..BLOCK {
-            self.velocity.set(i, limit(self.velocity.get(i), rules.min_speed, rules.max_speed + self.haste[i]));
+            self.velocity.set(i, limit(self.velocity.get(i), rules.min_speed, top_speed(self, i)));
         }
+    }
+
+    #[inline(always)]
+    fn advance(&mut self, rules: &Rules, land: Land, Stretch { bodies: stepped, keys, nudges }: Stretch) {
         let (mut position, mut words, mut bucket) = (Pairs::ZERO, [[0; BLOCK]; 2], [0; BLOCK]);
         if rules.footing.has_terrain() {
             for i in 0..stepped.len() {
