@@ -21,6 +21,9 @@ pub enum Error {
     /// ffmpeg is missing, or failed.
     #[error("{0}")]
     Encoder(String),
+    /// A window could not be opened, or a sketch was misused.
+    #[error("{0}")]
+    Window(String),
     /// A file could not be written.
     #[error("cannot write {}: {source}", path.display())]
     Write {

@@ -15,6 +15,8 @@
 //! # Ok::<(), throng::Error>(())
 //! ```
 
+#[cfg(feature = "window")]
+mod app;
 mod error;
 #[cfg(feature = "export")]
 mod export;
@@ -32,6 +34,8 @@ mod world;
 #[cfg(test)]
 mod shader_tests;
 
+#[cfg(feature = "window")]
+pub use app::{Played, Player, sketch};
 pub use error::{Diagnostic, Error, Result};
 #[cfg(feature = "export")]
 pub use export::{Codec, Export, Exported, FrameRate, Progress, Recipe, Sheet, write_whole};

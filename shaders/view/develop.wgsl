@@ -57,5 +57,6 @@ fn main(thread: Thread) {
     }
     let noise = select(128u, random(params.dither_key, pixel.x | (pixel.y << 16u)) >> 24u, params.dither != 0u);
     let bytes = (vec3u(tables[color.x], tables[color.y], tables[color.z]) + noise) >> vec3u(8u);
-    picture[index] = bytes.x | (bytes.y << 8u) | (bytes.z << 16u) | 0xff000000u;
+    let ordered = select(bytes, bytes.zyx, params.blue_first != 0u);
+    picture[on_canvas.y * params.row_words + on_canvas.x] = ordered.x | (ordered.y << 8u) | (ordered.z << 16u) | 0xff000000u;
 }

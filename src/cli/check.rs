@@ -17,7 +17,7 @@ pub struct Check {
 
 impl Check {
     pub fn run(self) -> Outcome {
-        let scene = self.scene.open()?.scene;
+        let scene = self.scene.open(None)?.scene;
         let (report, frozen) = (scene.check()?, scene.freeze()?.to_toml());
         if self.scene.device.is_some() {
             self.scene.device(&scene)?.admit(&scene)?;

@@ -5,6 +5,8 @@ mod devices;
 mod failure;
 mod meter;
 mod new;
+#[cfg(feature = "window")]
+mod play;
 mod render;
 mod run;
 mod scene;
@@ -22,6 +24,7 @@ Examples:
   throng render murmuration -o flock.mp4
   throng new mine && throng check mine.toml
   throng render mine.toml -o still.png --size 3840x2160 --set flock.birds.cohesion=1.2
+  throng play mine.toml && throng render mine.toml --take mine.take -o mine.mp4
   throng sheet mine.toml -o sheet.png --vary flock.birds.cohesion=0..2
   throng render still.png -o print.png --size 7680x4320
   throng verify boids --ticks 100
@@ -40,6 +43,9 @@ struct Cli {
 enum Command {
     /// Export a film, a still or a sequence of frames
     Render(Box<render::Render>),
+    /// Open a live window, and record what is done in it as a take
+    #[cfg(feature = "window")]
+    Play(play::Play),
     /// Make a labelled contact sheet over seeds, or over one parameter
     Sheet(sheet::Sheet),
     /// Simulate without drawing, and print the digest
@@ -57,6 +63,8 @@ enum Command {
 pub fn main() -> ExitCode {
     let outcome: Outcome = match Cli::parse().command {
         Command::Render(command) => command.run(),
+        #[cfg(feature = "window")]
+        Command::Play(command) => command.run(),
         Command::Sheet(command) => command.run(),
         Command::Run(command) => command.run(),
         Command::Verify(command) => command.run(),

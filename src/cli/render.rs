@@ -47,7 +47,7 @@ pub struct Render {
 #[derive(Args)]
 #[command(next_help_heading = "Frames")]
 struct Frames {
-    /// The length [default: 5]
+    /// The length [default: 5, or the take's]
     #[arg(long, value_name = "S", conflicts_with = "frames", allow_negative_numbers = true)]
     seconds: Option<f64>,
 
@@ -208,12 +208,14 @@ impl Render {
     }
 
     pub fn run(self) -> Outcome {
-        let mut opened = self.scene.open()?;
+        let mut opened = self.scene.open(self.take.as_deref())?;
         if self.encoding.transparent {
             opened.scene.set("look.background", "transparent")?;
         }
-        let mut world = opened.world(self.scene.device(&opened.scene)?, self.take.as_deref())?;
+        let mut world = opened.world(self.scene.device(&opened.scene)?)?;
         let export = opened.recipe.map_or_else(|| Export::to(&self.output), |recipe| recipe.export(&self.output));
+        let length = opened.take.map(|take| take.ticks().saturating_add(1) as f64 / f64::from(world.tick_rate()));
+        let export = length.into_iter().fold(export, Export::seconds);
         let (export, mut meter, mut warned) = (self.configure(export, &world)?, Meter::new(), 0);
         let exported = export.run_with(&mut world, |progress| {
             progress.warnings[std::mem::replace(&mut warned, progress.warnings.len())..].iter().for_each(warn);

@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use clap::Args;
 use serde_json::{Map, json};
-use throng::{Error, Grid, World, write_whole};
+use throng::{Error, Grid, Take, World, write_whole};
 
 use super::failure::{Failure, Outcome, say};
 use super::scene::SceneArgs;
@@ -16,9 +16,9 @@ use super::scene::SceneArgs;
 pub struct Run {
     #[command(flatten)]
     scene: SceneArgs,
-    /// How many ticks to run, from time 0, after any preroll
-    #[arg(long, value_name = "N")]
-    ticks: u64,
+    /// How many ticks to run, from time 0, after any preroll [default: the take's]
+    #[arg(long, value_name = "N", required_unless_present = "take")]
+    ticks: Option<u64>,
     /// Play these recorded commands
     #[arg(long, value_name = "FILE")]
     take: Option<PathBuf>,
@@ -37,15 +37,20 @@ fn cannot_write(path: &Path) -> impl FnOnce(io::Error) -> Failure {
 
 impl Run {
     pub fn run(self) -> Outcome {
-        let opened = self.scene.open()?;
-        let mut world = opened.world(self.scene.device(&opened.scene)?, self.take.as_deref())?;
+        let opened = self.scene.open(self.take.as_deref())?;
+        let mut world = opened.world(self.scene.device(&opened.scene)?)?;
         self.dump.iter().try_for_each(|folder| fs::create_dir_all(folder).map_err(cannot_write(folder)))?;
         world.step(0)?;
         world.wait()?;
-        let start = Instant::now();
-        world.step(self.ticks)?;
+        let end = self.ticks.or(opened.take.as_ref().map(Take::ticks)).unwrap_or(0);
+        let (start, ticks) = (Instant::now(), end.saturating_sub(world.tick()));
+        world.step(ticks)?;
         world.wait()?;
-        let ms_per_tick = if self.ticks == 0 { 0.0 } else { start.elapsed().as_secs_f64() * 1e3 / self.ticks as f64 };
+        let ms_per_tick = if ticks == 0 { 0.0 } else { start.elapsed().as_secs_f64() * 1e3 / ticks as f64 };
+        // What was done while the window stood at the last tick.
+        for (_, command) in opened.take.iter().flat_map(Take::commands).filter(|(tick, _)| *tick == end) {
+            world.apply(command.clone())?;
+        }
 
         let (tick, stats, digest, device) = (world.tick(), world.stats()?, world.digest()?, world.device().name());
         self.dump.iter().try_for_each(|folder| dump(&mut world, folder))?;

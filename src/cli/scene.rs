@@ -29,14 +29,24 @@ pub struct SceneArgs {
     assets: Option<PathBuf>,
 }
 
-/// A scene, and the recipe that it came from, if it did.
+/// A scene, with the recipe that it came from and the take to play on it, if there are any.
 pub struct Opened {
     pub scene: Scene,
     pub recipe: Option<Recipe>,
+    pub take: Option<Take>,
 }
 
 impl SceneArgs {
-    pub fn open(&self) -> Outcome<Opened> {
+    /// What `--set` and `--seed` say.
+    pub fn changes(&self) -> Outcome<Vec<(&str, Value)>> {
+        let sets = self.set.iter().map(|setting| {
+            let no_value = || Failure::BadInput(format!("`--set {setting}` has no value; write `--set PATH=VALUE`"));
+            setting.split_once('=').map(|(path, value)| (path, Value::parse(value))).ok_or_else(no_value)
+        });
+        sets.chain(self.seed.map(|seed| Ok(("seed", seed.into())))).collect()
+    }
+
+    pub fn open(&self, take: Option<&Path>) -> Outcome<Opened> {
         let recipe = Recipe::may_be_in(&self.scene).then(|| Recipe::load(&self.scene)).transpose()?;
         let recipe = match (recipe, &self.assets) {
             (None, Some(_)) => {
@@ -45,12 +55,18 @@ impl SceneArgs {
             (recipe, assets) => recipe.map(|recipe| assets.iter().fold(recipe, Recipe::assets)),
         };
         let mut scene = recipe.as_ref().map_or_else(|| open(&self.scene), |recipe| Ok(recipe.scene()?))?;
-        for setting in &self.set {
-            let no_value = || Failure::BadInput(format!("`--set {setting}` has no value; write `--set PATH=VALUE`"));
-            let (path, value) = setting.split_once('=').ok_or_else(no_value)?;
-            scene.set(path, Value::parse(value))?;
+        let take = take.map(Take::load).transpose()?;
+        if let Some(own) = take.as_ref().map(|take| take.scene(&scene)).transpose()? {
+            if own.to_toml() != scene.to_toml() {
+                warn(format_args!(
+                    "the take started from other values than {} has now, and plays from its own",
+                    self.scene.display()
+                ));
+            }
+            scene = own;
         }
-        Ok(Opened { scene: self.seed.into_iter().fold(scene, Scene::seed), recipe })
+        self.changes()?.into_iter().try_for_each(|(path, value)| scene.set(path, value))?;
+        Ok(Opened { scene, recipe, take })
     }
 
     pub fn device(&self, scene: &Scene) -> Outcome<Device> {
@@ -63,14 +79,16 @@ impl SceneArgs {
 
 impl Opened {
     /// With the recipe's commands, or else the take's, ready to play.
-    pub fn world(&self, device: Device, take: Option<&Path>) -> Outcome<World> {
-        let take = take.map(Take::load).transpose()?;
+    pub fn world(&self, device: Device) -> Outcome<World> {
         let mut world = World::on(&self.scene, device)?;
         if let Some(recipe) = &self.recipe {
             recipe.warnings(&world).iter().for_each(warn);
             recipe.prepare(&mut world)?;
         }
-        take.into_iter().try_for_each(|take| world.play(take))?;
+        if let Some(take) = &self.take {
+            world.doubts(take).iter().for_each(warn);
+            world.play(take.clone())?;
+        }
         Ok(world)
     }
 }

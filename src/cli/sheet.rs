@@ -80,7 +80,7 @@ impl Sheet {
     }
 
     pub fn run(self) -> Outcome {
-        let (scene, (path, values)) = (self.scene.open()?.scene, self.values()?);
+        let (scene, (path, values)) = (self.scene.open(None)?.scene, self.values()?);
         let cell = |value: Value| {
             let (label, mut scene) = (format!("{path} = {value}"), scene.clone());
             scene.set(path, value).map(|()| (label, scene))

@@ -28,7 +28,7 @@ struct Runner {
 
 impl Runner {
     fn new(scene: &Opened, device: Device, size: [u32; 2]) -> Outcome<Self> {
-        let mut world = scene.world(device, None)?;
+        let mut world = scene.world(device)?;
         Ok(Self { view: View::new(&mut world, size, Fit::Contain)?, world })
     }
 
@@ -40,7 +40,7 @@ impl Runner {
 
 impl Verify {
     pub fn run(self) -> Outcome {
-        let scene = self.scene.open()?;
+        let scene = self.scene.open(None)?;
         if scene.scene.needs_adapter() {
             return Err(Failure::BadInput("this scene has a rule in WGSL, which the CPU cannot run; it repeats exactly on one adapter and driver, but not from one to another".into()));
         }

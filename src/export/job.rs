@@ -164,6 +164,11 @@ impl Export {
         Self { path: path.into(), ..Self::default() }
     }
 
+    /// Refuses the settings that [`run`](Self::run) would refuse for this world, without doing any work.
+    pub fn check(&self, world: &World) -> Result<()> {
+        Plan::new(self, world).map(drop)
+    }
+
     /// Runs the export. The world is left at the last frame's tick.
     pub fn run(&self, world: &mut World) -> Result<Exported> {
         self.run_with(world, |_| ControlFlow::Continue(()))

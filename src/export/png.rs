@@ -6,6 +6,7 @@ use std::io::{self, BufReader, Write};
 use png::text_metadata::ITXtChunk;
 
 use super::plan::Plan;
+use crate::view::Frame;
 
 const KEYWORD: &str = "throng recipe";
 /// A longer recipe is compressed. A shorter one is left for any tool to read.
@@ -73,4 +74,16 @@ pub(super) fn recipe_in(file: File) -> io::Result<Option<String>> {
     };
     chunk.decompress_text_with_limit(MOST_RECIPE_BYTES)?;
     Ok(Some(chunk.get_text()?))
+}
+
+impl Frame {
+    /// Writes it as a PNG, with alpha if it has any.
+    pub fn save(&self, path: impl AsRef<std::path::Path>) -> crate::Result<()> {
+        let header = Header {
+            size: self.size(),
+            transparent: self.rgba().chunks(4).any(|pixel| pixel[3] < 255),
+            ..Header::default()
+        };
+        super::write_whole(path, |file| write_png(file, header, [Ok(self.rgba())].into_iter()))
+    }
 }

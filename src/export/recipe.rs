@@ -173,6 +173,11 @@ impl Recipe {
         self.scene.open(&self.name, &self.folder)
     }
 
+    /// Every command that it holds, from time 0.
+    pub fn take(&self) -> Take {
+        self.before.commands().iter().chain(self.during.commands()).cloned().collect()
+    }
+
     /// Brings a new world of the scene to where the export began, and has it play the rest of the commands.
     pub fn prepare(&self, world: &mut World) -> Result<()> {
         for (tick, command) in self.before.commands() {

@@ -159,7 +159,11 @@ impl<'a> Sink<'a> {
                     Some(file) => file.write_all(&self.bytes),
                     None => io::stdout().write_all(&self.bytes).and_then(|()| io::stdout().flush()),
                 });
-                written.map_err(Error::write(&plan.export.path))?;
+                written.map_err(Error::write(if plan.format == Format::Pipe {
+                    Path::new("standard output")
+                } else {
+                    &plan.export.path
+                }))?;
             }
         }
         self.next += 1;

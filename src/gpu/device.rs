@@ -47,21 +47,30 @@ impl Device {
 
     /// The best hardware GPU, or the CPU if there is none. Software adapters are slower than the CPU device.
     pub fn auto() -> Self {
-        let mut hardware = Self::adapters().into_iter().filter(|adapter| !is_software(&adapter.get_info()));
-        hardware.find_map(|adapter| Self::open(&adapter).ok()).unwrap_or_else(Self::cpu)
+        Self::best_of(&Self::adapters())
+    }
+
+    fn best_of(adapters: &[wgpu::Adapter]) -> Self {
+        let mut hardware = adapters.iter().filter(|adapter| !is_software(&adapter.get_info()));
+        hardware.find_map(|adapter| Self::open(adapter).ok()).unwrap_or_else(Self::cpu)
     }
 
     /// `auto`, `cpu`, `gpu` (the best adapter, software included), or part of an adapter's name in any letter case.
     pub fn named(name: &str) -> Result<Self> {
+        // The CPU needs no driver, so none is loaded for it.
+        Self::among(name, &if name.eq_ignore_ascii_case("cpu") { Vec::new() } else { Self::adapters() })
+    }
+
+    /// The same, choosing among these adapters, of which the first is the best.
+    pub fn among(name: &str, adapters: &[wgpu::Adapter]) -> Result<Self> {
         let wanted = match name.to_lowercase().as_str() {
-            "auto" => return Ok(Self::auto()),
+            "auto" => return Ok(Self::best_of(adapters)),
             "cpu" => return Ok(Self::cpu()),
             "gpu" => String::new(),
             // The driver calls itself llvmpipe under both of its APIs.
             "lavapipe" => "llvmpipe".into(),
             part => part.into(),
         };
-        let adapters = Self::adapters();
         let names: Vec<_> = adapters.iter().map(|adapter| describe(&adapter.get_info())).collect();
         match names.iter().position(|known| known.to_lowercase().contains(&wanted)) {
             Some(index) => Self::open(&adapters[index]),
@@ -79,7 +88,11 @@ impl Device {
     pub fn adapters() -> Vec<wgpu::Adapter> {
         let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
         descriptor.flags = wgpu::InstanceFlags::empty();
-        let instance = wgpu::Instance::new(descriptor.with_env());
+        Self::adapters_of(&wgpu::Instance::new(descriptor.with_env()))
+    }
+
+    /// The same, of your own instance, such as one that has a window's surface.
+    pub fn adapters_of(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
         let wanted = std::env::var("WGPU_ADAPTER_NAME").unwrap_or_default().to_lowercase();
         let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
         adapters.retain(|adapter| {

@@ -28,6 +28,27 @@ impl Gpu {
 }
 
 impl Stream {
+    /// Fills a texture from rows of `row_bytes` in `buffer`, after the commands so far.
+    pub(crate) fn copy_to_texture(
+        &mut self,
+        buffer: &wgpu::Buffer,
+        row_bytes: u32,
+        texture: &wgpu::Texture,
+    ) -> Result<()> {
+        self.flush()?;
+        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row_bytes), rows_per_image: None };
+        self.gpu.guard(|| {
+            let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+            encoder.copy_buffer_to_texture(
+                wgpu::TexelCopyBufferInfo { buffer, layout },
+                texture.as_image_copy(),
+                texture.size(),
+            );
+            self.gpu.queue.submit([encoder.finish()]);
+            Ok(())
+        })
+    }
+
     /// Replaces every texel, after the commands so far.
     pub(crate) fn write_texture(&mut self, view: &wgpu::TextureView, words: &[u32]) -> Result<()> {
         self.flush()?;

@@ -4,6 +4,7 @@ mod built_in;
 mod cast;
 mod color;
 mod command;
+mod compare;
 mod curve;
 mod definition;
 mod derived;

@@ -28,6 +28,7 @@ pub struct Parameter {
     pub(super) fallback: Fallback,
     pub(super) range: Range,
     pub(super) accepts: fn(&Range) -> String,
+    pub(super) choices: &'static [&'static str],
 }
 
 impl Parameter {
@@ -70,6 +71,11 @@ impl Parameter {
     /// The values that it takes, in words.
     pub fn accepts(&self) -> String {
         (self.accepts)(&self.range)
+    }
+
+    /// The words that it takes, if it is one of a few words.
+    pub fn choices(&self) -> &'static [&'static str] {
+        self.choices
     }
 
     /// Whether it is a place that can follow the pointer.
@@ -159,6 +165,7 @@ macro_rules! parameters {
                 fallback: $fallback,
                 range: $range,
                 accepts: <$kind as super::setting::Setting>::accepts,
+                choices: <$kind as super::setting::Setting>::CHOICES,
             },)*];
 
             fn given($owner: &mut $public) -> &mut super::parameter::Values {

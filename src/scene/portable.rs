@@ -39,9 +39,7 @@ impl Portable {
         }
         let mut frozen = scene.frozen(resolved);
         let values = frozen.tables.values_mut().flatten();
-        values
-            .filter(|(key, _)| ["file", "font", "rule", "spawn"].contains(key))
-            .for_each(|(_, value)| rename(value, &names));
+        values.filter(|(key, _)| super::compare::FILE_KEYS.contains(key)).for_each(|(_, value)| rename(value, &names));
         Self { text: frozen.to_toml(), digests }
     }
 

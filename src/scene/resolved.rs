@@ -122,7 +122,12 @@ impl Resolved {
 
     /// Where the table of that name is in its list.
     pub(crate) fn index(&self, kind: Kind, name: &str) -> Result<usize, Diagnostic> {
-        if kind.is_named() { kind.find(name, self.names(kind).into_iter()) } else { Ok(0) }
+        match (kind, self.forces.binary_search_by(|force| force.name.as_str().cmp(name))) {
+            // There can be thousands of these, each with curves to set on every tick.
+            (Kind::Force, Ok(index)) => Ok(index),
+            _ if kind.is_named() => kind.find(name, self.names(kind).into_iter()),
+            _ => Ok(0),
+        }
     }
 
     pub(crate) fn terrain(&self) -> Result<&ResolvedTerrain, Diagnostic> {
@@ -155,6 +160,27 @@ impl Resolved {
         let address = Address::of(path)?;
         (address.pick(self.settings(&address.table)?.get(address.parameter)))
             .ok_or_else(|| Diagnostic::new(format!("there is nothing at `{path}`")))
+    }
+
+    /// Every parameter's path, with each of a rule's numbers apart.
+    pub(crate) fn paths(&self) -> Vec<(String, &'static super::Parameter)> {
+        let mut paths = Vec::new();
+        for table in self.tables() {
+            for parameter in table.kind.parameters() {
+                let path = table.path(parameter.name);
+                match parameter.has_entries().then(|| self.get(&path)) {
+                    Some(Ok(Value::Table(entries))) => {
+                        paths.extend(entries.keys().map(|key| (format!("{path}.{key}"), parameter)))
+                    }
+                    _ => paths.push((path, parameter)),
+                }
+            }
+        }
+        paths
+    }
+
+    pub(crate) fn curve(&self, path: &str) -> Option<Value> {
+        self.tracks.get(path).map(|track| track.written.clone())
     }
 
     /// Sets one value, checking it alone.
@@ -213,9 +239,11 @@ impl Resolved {
                 return Err(fixed.with_help("set it in the scene and build a new world"));
             }
             for part in parts_of(&address.table, address.parameter, &address.wrap(value.clone()))? {
-                next.tracks.remove(&part.path);
+                // Analysing sound again would be slow.
+                let same =
+                    next.tracks.remove(&part.path).filter(|old| old.written.to_string() == part.value.to_string());
                 if part.is_curve {
-                    let track = Arc::new(Track::read(&part, &self.timing)?);
+                    let track = same.map_or_else(|| Track::read(&part, &self.timing).map(Arc::new), Ok)?;
                     added.push(track.clone());
                     next.tracks.insert(part.path, track);
                 } else {

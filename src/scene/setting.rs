@@ -18,6 +18,8 @@ pub(super) const FAR: f64 = 1e9;
 pub(crate) struct Refusal(pub Option<String>);
 
 pub(crate) trait Setting: Sized {
+    const CHOICES: &[&str] = &[];
+
     /// Completes "must be ...".
     fn accepts(range: &Range) -> String;
     fn read(value: &Value, range: &Range) -> Result<Self, Refusal>;
@@ -249,6 +251,8 @@ macro_rules! choice {
         }
 
         impl super::setting::Setting for $name {
+            const CHOICES: &[&str] = &[$first_word, $($word),*];
+
             fn accepts(_: &super::setting::Range) -> String {
                 [$first_word, $($word),*].map(|word| format!("\"{word}\"")).join(" or ")
             }

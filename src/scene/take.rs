@@ -4,7 +4,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::command::Command;
+use super::definition::Scene;
 use super::event::Event;
+use super::files::Digests;
 use super::parse::check_format;
 use super::setting::{ANY, Setting};
 use super::text;
@@ -17,25 +19,50 @@ const FORMAT: u32 = 1;
 
 /// Commands with their ticks. [`World::play`](crate::World::play) repeats them exactly, on any device.
 ///
-/// As text it is a line `take = 1`, and then a line for each command, such as
-/// `{ set = { "flock.birds.seek" = 2 }, tick = 90 }`. A file that was cut short keeps all of its whole lines.
+/// As text it is a line `take = 1`; then a line with the scene as it started, if the take knows that; and then a line
+/// for each command, such as `{ set = { "flock.birds.seek" = 2 }, tick = 90 }`. A line with only a tick says that the
+/// run got so far. A file that was cut short keeps all of its whole lines.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Take {
     commands: Vec<(u64, Command)>,
+    ticks: u64,
+    /// The scene's text, the digests of its files, and the adapter if it has a rule.
+    pub(crate) scene: Option<String>,
+    pub(crate) files: Digests,
+    pub(crate) adapter: Option<String>,
 }
 
 impl FromIterator<(u64, Command)> for Take {
     fn from_iter<I: IntoIterator<Item = (u64, Command)>>(commands: I) -> Self {
-        let mut commands: Vec<_> = commands.into_iter().collect();
-        commands.sort_by_key(|(tick, _)| *tick);
-        Self { commands }
+        Self::default().with_commands(commands, 0)
     }
 }
 
 impl Take {
+    /// This take with these commands in place of its own, and at least `ticks` long.
+    #[must_use]
+    pub fn with_commands(self, commands: impl IntoIterator<Item = (u64, Command)>, ticks: u64) -> Self {
+        let mut commands: Vec<_> = commands.into_iter().collect();
+        commands.sort_by_key(|(tick, _)| *tick);
+        Self { ticks: commands.last().map_or(ticks, |(last, _)| ticks.max(*last)), commands, ..self }
+    }
+
     /// In order of tick.
     pub fn commands(&self) -> &[(u64, Command)] {
         &self.commands
+    }
+
+    /// The tick that the run reached.
+    pub fn ticks(&self) -> u64 {
+        self.ticks
+    }
+
+    /// The scene that the take started from, with its files where `scene` has them. So a take still plays after its
+    /// scene has been changed and saved. It is `scene` itself if the take knows none.
+    pub fn scene(&self, scene: &Scene) -> Result<Scene> {
+        let Some(text) = &self.scene else { return Ok(scene.clone()) };
+        let own = Scene::from_source(&Arc::new(Source { name: "the take's scene".into(), text: text.clone() }))?;
+        Ok(Scene { files: scene.files.clone(), ..own })
     }
 
     /// Reads a take's file.
@@ -50,14 +77,36 @@ impl Take {
 
     /// The text of its file.
     pub fn to_text(&self) -> String {
-        self.commands
-            .iter()
-            .fold(format!("take = {FORMAT}\n"), |text, (tick, command)| text + &Self::line(*tick, command))
+        let files = Value::table(self.files.iter().map(|(name, digest)| (name.as_str(), digest.as_str().into())));
+        let adapter = self.adapter.as_deref().map(|adapter| ("adapter", adapter.into()));
+        let start = self
+            .scene
+            .as_deref()
+            .map(|scene| Value::table([("scene", scene.into()), ("files", files)].into_iter().chain(adapter)));
+        let end = Some(self.ticks).filter(|&end| end > self.commands.last().map_or(0, |(tick, _)| *tick));
+        let commands = self.commands.iter().map(|(tick, command)| Self::line(*tick, Some(command)));
+        let lines = start
+            .map(|start| format!("{start}\n"))
+            .into_iter()
+            .chain(commands)
+            .chain(end.map(|end| Self::line(end, None)));
+        lines.fold(format!("take = {FORMAT}\n"), |text, line| text + &line)
     }
 
-    /// One command's line, to add to the end of a take's file.
-    pub fn line(tick: u64, command: &Command) -> String {
-        format!("{}\n", Value::table([("tick", tick.into()), Event::entry(command)]))
+    /// A line to add to the end of a take's file: for a command, or else to say that the run has reached `tick`.
+    pub fn line(tick: u64, command: Option<&Command>) -> String {
+        format!("{}\n", Value::table(command.map(Event::entry).into_iter().chain([("tick", tick.into())])))
+    }
+
+    /// `None` unless `entry` is the line with the scene.
+    fn starting(entry: &Value) -> Option<Self> {
+        let (text, Value::Table(files)) = (|key: &str| entry.get(key)?.as_str().map(String::from), entry.get("files")?)
+        else {
+            return None;
+        };
+        let files =
+            files.iter().map(|(name, digest)| Some((name.clone(), digest.as_str()?.into()))).collect::<Option<_>>()?;
+        Some(Self { scene: Some(text("scene")?), files, adapter: text("adapter"), ..Self::default() })
     }
 
     fn from_source(source: &Arc<Source>) -> Result<Self, Diagnostic> {
@@ -73,9 +122,13 @@ impl Take {
         let format = format
             .ok_or_else(|| place(first, Diagnostic::new(format!("a take starts with the line `take = {FORMAT}`"))))?;
         check_format("take", &format, FORMAT).map_err(|mistake| place(first, mistake))?;
-        let mut commands = Vec::new();
+        let (mut take, mut commands, mut ticks) = (Self::default(), Vec::new(), 0);
         for line in lines {
             let entry = Value::parse(line);
+            if let Some(start) = Self::starting(&entry) {
+                take = start;
+                continue;
+            }
             let tick = match entry.get("tick").map(|tick| u64::read(tick, &ANY)) {
                 Some(Ok(tick)) => tick,
                 // The program that was writing it stopped in the middle of this line.
@@ -87,9 +140,13 @@ impl Take {
                     ));
                 }
             };
+            ticks = tick.max(ticks);
+            if matches!(&entry, Value::Table(entries) if entries.len() == 1) {
+                continue;
+            }
             let read = Event::commands(&entry, "tick").map_err(|mistake| place(line, mistake))?;
             commands.extend(read.into_iter().map(|command| (tick, command)));
         }
-        Ok(commands.into_iter().collect())
+        Ok(take.with_commands(commands, ticks))
     }
 }

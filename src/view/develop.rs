@@ -51,7 +51,10 @@ uniform! {
         tone: u32,
         /// Whether the result is linear light and coverage, 16 bits each, in place of bytes.
         deep: u32,
-        ..pad 3
+        /// How bytes are laid out on a GPU: words from one row to the next, and whether blue and red change places.
+        row_words: u32,
+        blue_first: u32,
+        ..pad 1
     }
 }
 
@@ -75,7 +78,9 @@ impl Develop {
             shading,
             background: linear(look.background).min(UVec4::splat(0xffff)),
             deep: 0,
-            _pad: [0; 3],
+            row_words: projection.frame.x,
+            blue_first: 0,
+            _pad: [0],
             dither_key: *DITHER_KEY,
             dither: look.dither.into(),
             tone: match look.tone {

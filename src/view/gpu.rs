@@ -51,7 +51,7 @@ pub(super) struct GpuCanvases {
     develop: Bound,
     glows: Vec<Bound>,
     small: wgpu::Buffer,
-    /// Bytes, or else two words a pixel.
+    /// Bytes, in rows that may be padded to 256; or else two words a pixel.
     pub picture: wgpu::Buffer,
     /// Filled as it is first used.
     ring: Vec<Readback>,
@@ -81,8 +81,10 @@ impl GpuCanvases {
 
         let texels = u64::from(Bloom::size_for(projection.frame).element_product());
         let (small, across) = (gpu.storage("bloom", 16 * texels), gpu.storage("bloom across", 32 * texels));
-        let (tables, picture) =
-            (gpu.storage("tables", 4 * TABLES.len() as u64), gpu.storage("picture", 8 * u64::from(pixels)));
+        let (tables, picture) = (
+            gpu.storage("tables", 4 * TABLES.len() as u64),
+            gpu.storage("picture", (8 * u64::from(pixels)).max(256 * u64::from(projection.canvas().y))),
+        );
         stream.write(&tables, 0, &TABLES)?;
         let (light, ink) = (of(Canvas::Frame(Blend::Add)), of(Canvas::Frame(Blend::Over)));
         let buffers = [

@@ -4,6 +4,7 @@ mod bloom;
 mod canvases;
 mod cpu;
 mod develop;
+mod embed;
 mod frame;
 mod gpu;
 mod layers;

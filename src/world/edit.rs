@@ -84,6 +84,28 @@ impl World {
         std::mem::take(&mut self.commands)
     }
 
+    /// A take with no commands yet, which knows the scene that this world started from.
+    pub fn begin_take(&self) -> Take {
+        let mut take = Take::default();
+        (take.scene, take.files, take.adapter) =
+            (Some(self.origin.text.clone()), (*self.scene.digests).clone(), self.adapter());
+        take
+    }
+
+    /// Why playing `take` here may not give the run that it was recorded from.
+    pub fn doubts(&self, take: &Take) -> Vec<String> {
+        let changed =
+            take.files.iter().filter(|(name, digest)| self.scene.digests.get(*name).is_some_and(|now| now != *digest));
+        let adapter = take.adapter.iter().filter(|&adapter| Some(adapter) != self.adapter().as_ref());
+        (changed.map(|(name, _)| format!("{name} has changed since the take was recorded, so the run may differ")))
+            .chain(
+                adapter.map(|adapter| {
+                    format!("the take was recorded on {adapter}; a rule's floats may go another way here")
+                }),
+            )
+            .collect()
+    }
+
     /// From now on, applies each of the take's commands as the world leaves its tick. They are all checked first.
     pub fn play(&mut self, take: Take) -> Result<()> {
         let mut scene = self.scene.clone();

@@ -1,10 +1,11 @@
-//! Reading a world's state. On a GPU, each of these brings the flock back to the host.
+//! Reading a world's state. On a GPU, most of these bring the flock back to the host.
 
 use std::fmt;
 
 use glam::DVec2;
 use rayon::prelude::*;
 
+use super::backend::Backend;
 use super::running::World;
 use crate::error::{Error, Result};
 use crate::math::mix64;
@@ -91,9 +92,44 @@ impl World {
         Ok(self.bodies(flock)?.iter().map(|body| units.agent(body)).collect())
     }
 
-    /// The agent with this id, if the flock has one.
+    /// The agent with this id, if the flock has one. Of a GPU, this reads only that agent.
     pub fn agent(&mut self, flock: &str, id: u32) -> Result<Option<Agent>> {
-        Ok(self.agents(flock)?.into_iter().find(|agent| agent.id == id))
+        let flock = self.scene.index(Kind::Flock, flock)?;
+        self.step(0)?;
+        let units = self.flocks[flock].units;
+        let body = match &mut self.backend {
+            _ if id >= units.capacity => None,
+            Backend::Cpu(on) => on.flocks[flock].bodies().iter().find(|body| body.id == id).copied(),
+            Backend::Gpu(on) => on.flocks[flock].find(&mut on.stream, id)?,
+        };
+        Ok(body.map(|body| units.agent(&body)))
+    }
+
+    /// Writes a flock into a `STORAGE` buffer of the world's own wgpu device, with no readback: four `f32` for each id
+    /// up to the capacity, which are x, y, vx and vy. A free id has x and y of -1. The work is submitted, so anything
+    /// that is submitted after it sees them.
+    pub fn write_agents(&mut self, flock: &str, buffer: &wgpu::Buffer) -> Result<()> {
+        let flock = self.scene.index(Kind::Flock, flock)?;
+        self.step(0)?;
+        let (units, Backend::Gpu(on)) = (self.flocks[flock].units, &mut self.backend) else {
+            return Err(Error::input("a world on the CPU device has no buffers; upload its `agents` instead"));
+        };
+        let sizes = 16 * u64::from(units.capacity).max(1)..=on.stream.gpu.largest_binding();
+        if !sizes.contains(&buffer.size()) || !buffer.usage().contains(wgpu::BufferUsages::STORAGE) {
+            return Err(Error::input(format!(
+                "the buffer has {} bytes and {:?}, but must have {sizes:?} and STORAGE",
+                buffer.size(),
+                buffer.usage()
+            )));
+        }
+        on.flocks[flock].share(&mut on.stream, &units, buffer)
+    }
+
+    /// The width and height, in points, of the cells that a flock is sorted into. They start at the corner of its
+    /// bounds, and the last row and column take what is left over.
+    pub fn hash_cell(&self, flock: &str) -> Result<DVec2> {
+        let Units { grid, per_point, .. } = self.flocks[self.scene.index(Kind::Flock, flock)?].units;
+        Ok((glam::UVec2::ONE << grid.cell_shift).as_dvec2() / grid.to_near.ratio() / per_point)
     }
 
     /// The agent nearest to `point`, by the shortest way round a torus; of equals, the lowest id.

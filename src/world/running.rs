@@ -19,6 +19,8 @@ use crate::systems::terrain::TerrainState;
 pub(crate) struct Origin {
     pub scene: Resolved,
     pub portable: Portable,
+    /// As the user gave it.
+    pub text: String,
 }
 
 /// A scene, running on a device.
@@ -73,7 +75,8 @@ impl World {
     pub fn on(scene: &Scene, device: Device) -> Result<Self> {
         let resolved = budget::checked(scene)?;
         budget::admit(scene, &resolved, &device)?;
-        let mut origin = Origin { portable: Portable::new(scene, &resolved), scene: resolved.clone() };
+        let mut origin =
+            Origin { portable: Portable::new(scene, &resolved), scene: resolved.clone(), text: scene.to_toml() };
         origin.scene.flocks.iter_mut().for_each(|flock| flock.placed = [].into());
         Self::build(&resolved, Arc::new(origin), device)
     }
@@ -180,6 +183,23 @@ impl World {
     /// The present value of the parameter at a dotted path, derived defaults included.
     pub fn get(&self, path: &str) -> Result<Value> {
         Ok(self.scene.get(path)?)
+    }
+
+    /// The curve that the parameter at a dotted path follows, as it was written, if it follows one.
+    pub fn curve(&self, path: &str) -> Option<Value> {
+        self.scene.curve(path)
+    }
+
+    /// Every parameter's dotted path and declaration, table by table.
+    pub fn paths(&self) -> Vec<(String, &'static crate::Parameter)> {
+        self.scene.paths()
+    }
+
+    /// The scene's audio from time 0, as one channel, and its samples in a second.
+    pub fn sound(&self) -> Option<(&[i16], u32)> {
+        let sound = self.scene.timing.sound.as_ref()?;
+        let first = (self.scene.timing.settings.start * f64::from(sound.rate)) as usize;
+        Some((sound.samples.get(first..).unwrap_or_default(), sound.rate))
     }
 
     /// The dotted paths of the parameters that are set to `"pointer"`, and so follow `world.pointer`.

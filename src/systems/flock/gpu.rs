@@ -47,7 +47,7 @@ uniform! {
 }
 
 #[cfg(test)]
-pub(crate) const SHADERS: [&Shader; 9] = [
+pub(crate) const SHADERS: [&Shader; 10] = [
     &COUNT,
     &SCATTER,
     &PLAIN[0],
@@ -55,6 +55,7 @@ pub(crate) const SHADERS: [&Shader; 9] = [
     &NUDGED[0],
     &NUDGED[1],
     &CENSUS,
+    &super::share::SHARE,
     &super::painter::DOTS,
     &super::painter::SHOAL,
 ];

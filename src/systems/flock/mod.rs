@@ -14,6 +14,7 @@ mod marks;
 mod neighbours;
 mod painter;
 mod rules;
+mod share;
 mod spawn;
 mod state;
 mod steer;

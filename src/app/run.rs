@@ -1,0 +1,165 @@
+//! One run of a scene: its world, its picture, and what has been done to it.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::messages::{Facts, Setting};
+use super::player::EachTick;
+use super::recorder::Recorder;
+use super::timeline::Timeline;
+use crate::{Command, Device, Fit, Result, Scene, Take, Value, View, World};
+
+const CHECKPOINT_SECONDS: u64 = 2;
+const CHECKPOINT_BYTES: usize = 768 << 20;
+
+pub(super) struct Run {
+    /// As it started.
+    pub scene: Scene,
+    pub world: World,
+    pub view: View,
+    pub timeline: Timeline,
+    pub recorder: Recorder,
+    first_values: BTreeMap<String, Value>,
+    /// A take that could not be written stops nothing, but must be told of.
+    pub trouble: Option<crate::Error>,
+}
+
+impl Run {
+    /// It is ready to show: any preroll has run.
+    pub(super) fn new(
+        scene: Scene,
+        device: Device,
+        size: [u32; 2],
+        record: PathBuf,
+        take: Option<Take>,
+    ) -> Result<Self> {
+        let mut world = World::on(&scene, device)?;
+        let mut timeline = Timeline::new(CHECKPOINT_SECONDS * u64::from(world.tick_rate()), CHECKPOINT_BYTES);
+        if let Some(take) = take {
+            (timeline.commands, timeline.furthest) = (take.commands().into(), take.ticks());
+            // This checks it. The timeline does the playing.
+            world.play(take).and_then(|()| world.play(Take::default()))?;
+        }
+        let mut view = View::new(&mut world, size, Fit::Contain)?;
+        timeline.add_stop(view.checkpoint(&mut world)?);
+        let first_values =
+            world.paths().into_iter().filter_map(|(path, _)| Some((path.clone(), world.get(&path).ok()?))).collect();
+        Ok(Self {
+            recorder: Recorder::new(record, world.begin_take()),
+            scene,
+            world,
+            view,
+            timeline,
+            first_values,
+            trouble: None,
+        })
+    }
+
+    pub(super) fn facts(&self) -> Facts {
+        let world = &self.world;
+        let peak = |samples: &[i16]| {
+            samples.iter().map(|sample| f32::from(sample.unsigned_abs()) / 32768.0).fold(0.0, f32::max)
+        };
+        let waveform = world.sound().map(|(samples, rate)| {
+            let start = |hundredth: usize| (hundredth * rate as usize / 100).min(samples.len());
+            (0..samples.len() * 100 / rate as usize)
+                .map(|hundredth| peak(&samples[start(hundredth)..start(hundredth + 1)]))
+                .collect()
+        });
+        let named = |path: &String| Some(path.strip_prefix("route.")?.strip_suffix(".goal")?.to_string());
+        Facts {
+            size: world.size(),
+            tick_rate: world.tick_rate(),
+            device: world.device().name(),
+            flocks: world.flock_names(),
+            routes: self.first_values.keys().filter_map(named).collect(),
+            has_terrain: world.has_terrain(),
+            waveform: waveform.unwrap_or_default(),
+        }
+    }
+
+    pub(super) fn settings(&self) -> Arc<[Setting]> {
+        let setting = |(path, parameter): (String, _)| {
+            let (value, first) = (self.world.get(&path).ok()?, self.first_values.get(&path)?.clone());
+            Some(Setting { curve: self.world.curve(&path), path, parameter, value, first })
+        };
+        self.world.paths().into_iter().filter_map(setting).collect()
+    }
+
+    pub(super) fn is_in_the_past(&self) -> bool {
+        self.world.tick() < self.timeline.furthest
+    }
+
+    /// Applies a new command. In the past, that makes a new future, and a new take.
+    pub(super) fn apply(&mut self, command: Command) -> Result<()> {
+        if !self.is_in_the_past() {
+            self.replay()?;
+        }
+        self.world.apply(command)?;
+        self.collect();
+        Ok(())
+    }
+
+    /// Moves what the world has been told onto the timeline, and into the take.
+    fn collect(&mut self) {
+        let commands = self.world.take_commands();
+        let any = !commands.is_empty();
+        if any && self.is_in_the_past() {
+            self.trouble = self.recorder.beat(&self.timeline, true).err().or(self.trouble.take());
+        }
+        for (tick, command) in commands {
+            if self.timeline.push(tick, command) {
+                self.recorder.branch();
+            }
+        }
+        if any {
+            self.trouble = self.recorder.record(&self.timeline).err().or(self.trouble.take());
+        }
+    }
+
+    /// Applies the timeline's commands for this tick.
+    fn replay(&mut self) -> Result<()> {
+        while let Some(command) = self.timeline.next_due(self.world.tick()) {
+            self.world.apply(command)?;
+        }
+        self.world.take_commands();
+        Ok(())
+    }
+
+    pub(super) fn tick(&mut self, each_tick: Option<&mut EachTick>) -> Result<()> {
+        self.replay()?;
+        if let Some(each_tick) = each_tick.filter(|_| !self.is_in_the_past()) {
+            let outcome = super::sketch::call(each_tick, &mut self.world);
+            self.collect();
+            outcome?;
+        }
+        self.view.step(&mut self.world, 1)?;
+        self.world.wait()?;
+        self.timeline.furthest = self.timeline.furthest.max(self.world.tick());
+        if self.timeline.wants_stop(self.world.tick()) {
+            self.timeline.add_stop(self.view.checkpoint(&mut self.world)?);
+        }
+        Ok(())
+    }
+
+    /// At the end of the take, the world has had all of its commands, as it had when they were given.
+    pub(super) fn settle(&mut self) -> Result<()> {
+        if self.is_in_the_past() { Ok(()) } else { self.replay() }
+    }
+
+    /// Goes to the checkpoint that is the best start for reaching `tick`, unless the world is nearer and not `afresh`.
+    pub(super) fn wind_toward(&mut self, tick: u64, afresh: bool) -> Result<()> {
+        let now = self.world.tick();
+        let Some((checkpoint, applied)) =
+            self.timeline.stop_before(tick).filter(|(stop, _)| afresh || tick < now || now < stop.tick())
+        else {
+            return Ok(());
+        };
+        // Trails from before the window was resized are of no use.
+        self.view.restore(&mut self.world, checkpoint).or_else(|_| self.world.restore(checkpoint))?;
+        self.world.take_commands();
+        self.timeline.applied = applied;
+        Ok(())
+    }
+}

@@ -1,0 +1,75 @@
+//! The telemetry, and the choice of overlay.
+
+use egui::{CollapsingHeader, Grid, RichText, Ui};
+
+use super::super::messages::{Facts, Layer, Status};
+use super::controls::Controls;
+use super::theme::FAINT;
+use super::toolbar::choose;
+
+impl Layer {
+    /// Those that the scene has something to show in, with their names.
+    pub(super) fn offered(facts: &Facts) -> Vec<(Self, &'static str)> {
+        let (flocks, routes) = (!facts.flocks.is_empty(), !facts.routes.is_empty());
+        let all = [
+            (Self::None, "None", true),
+            (Self::Cells, "Hash cells", flocks),
+            (Self::Sight, "Sight", flocks),
+            (Self::Route, "Route", routes),
+        ];
+        all.into_iter().filter_map(|(layer, name, offered)| offered.then_some((layer, name))).collect()
+    }
+}
+
+/// With a comma between thousands.
+fn count(number: impl ToString) -> String {
+    let digits = number.to_string();
+    digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect::<Vec<_>>().join(",")
+}
+
+impl Controls {
+    pub(super) fn inspector(&mut self, ui: &mut Ui, status: &Status) {
+        let facts = &status.facts;
+        ui.horizontal(|ui| {
+            ui.label(RichText::new("Overlay").color(FAINT)).on_hover_text("O");
+            Layer::offered(facts)
+                .into_iter()
+                .for_each(|(layer, name)| _ = ui.selectable_value(&mut self.wants.layer, layer, name));
+        });
+        match self.wants.layer {
+            Layer::Cells | Layer::Sight => choose(ui, "overlay's flock", &mut self.wants.flock, &facts.flocks),
+            Layer::Route => choose(ui, "overlay's route", &mut self.wants.route, &facts.routes),
+            Layer::None => {}
+        }
+        let section = CollapsingHeader::new("Telemetry").show(ui, |ui| {
+            let time = |name: &str, ms: f64| (name.to_string(), format!("{ms:.2} ms"));
+            let mut rows = vec![
+                time("a tick", status.tick_ms),
+                time("a picture", status.draw_ms),
+                time("the window's frame", self.frame_ms),
+            ];
+            if let Some(stats) = &status.stats {
+                rows.extend(stats.pass_ms.iter().map(|(pass, ms)| time(&format!("pass: {pass}"), *ms)));
+                let figures = [
+                    ("agents", count(stats.agents)),
+                    ("neighbour checks", count(stats.neighbour_checks)),
+                    ("agents in a crowd", count(stats.crowded_agents)),
+                    ("moving grains", count(stats.moving_grains)),
+                    ("routes, live and peak", format!("{} and {}", stats.live_routes, stats.peak_routes)),
+                    ("memory", format!("{:.1} MB", stats.memory as f64 / 1e6)),
+                ];
+                rows.extend(figures.map(|(name, figure)| (name.to_string(), figure)));
+            }
+            ui.spacing_mut().interact_size.y = 14.0;
+            ui.label(RichText::new(&facts.device).color(FAINT));
+            Grid::new("telemetry").min_col_width(150.0).show(ui, |ui| {
+                for (name, figure) in rows {
+                    ui.label(RichText::new(name).color(FAINT));
+                    ui.monospace(figure);
+                    ui.end_row();
+                }
+            });
+        });
+        self.wants.stats = section.body_returned.is_some();
+    }
+}

@@ -1,0 +1,39 @@
+//! Drawing into the caller's texture.
+
+use wgpu::TextureFormat::{Bgra8Unorm, Rgba8Unorm};
+
+use super::canvases::Easel;
+use super::develop::Develop;
+use super::picture::View;
+use crate::error::{Error, Result};
+use crate::world::World;
+
+impl View {
+    /// Draws the world as it stands into a texture of the world's own wgpu device, with no readback. The work is
+    /// submitted, so anything that is submitted after it sees the frame.
+    ///
+    /// The texture has the view's size, the usage `COPY_DST`, and the format `Rgba8Unorm` or `Bgra8Unorm`, or one of
+    /// their sRGB forms. It gets the bytes of [`frame`](Self::frame); a transparent picture is laid over black.
+    pub fn draw_into(&mut self, world: &mut World, texture: &wgpu::Texture) -> Result<()> {
+        let (size, format) = ([texture.width(), texture.height()], texture.format().remove_srgb_suffix());
+        let copies = texture.usage().contains(wgpu::TextureUsages::COPY_DST) && texture.sample_count() == 1;
+        if size != self.size() || !copies || ![Rgba8Unorm, Bgra8Unorm].contains(&format) {
+            return Err(Error::input(format!(
+                "the texture is {size:?} of {format:?} with {:?}, but must be {:?} of Rgba8Unorm or Bgra8Unorm with COPY_DST",
+                texture.usage(),
+                self.size()
+            )));
+        }
+        let drawn = self.draw_at(world, world.tick(), 0.0)?;
+        let Easel::Gpu(canvases, on) = self.canvases.on(world) else {
+            return Err(Error::input("a world on the CPU device has no textures; upload its `frame` instead"));
+        };
+        let row_words = size[0].next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT / 4);
+        canvases.develop(
+            &mut on.stream,
+            &Develop { row_words, blue_first: (format == Bgra8Unorm).into(), ..drawn },
+            None,
+        )?;
+        on.stream.copy_to_texture(&canvases.picture, 4 * row_words, texture)
+    }
+}
