@@ -6,8 +6,11 @@ mod checkpoints;
 mod command;
 mod crowds;
 mod curves;
+#[cfg(target_os = "linux")]
+mod desktop;
 mod directing;
 mod docs;
+mod embedding;
 mod export;
 mod formats;
 mod maps;
@@ -22,4 +25,6 @@ mod spatial_hash;
 mod stills;
 mod support;
 mod terrain;
+#[cfg(target_os = "linux")]
+mod window;
 mod world;

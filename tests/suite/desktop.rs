@@ -1,0 +1,145 @@
+//! A real window on a display of its own, driven by real pointer and key events.
+
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use crate::support::*;
+
+/// Where the picture lies in a window of the usual size.
+pub const PICTURE: [u32; 4] = [0, 36, 640, 360];
+pub const WINDOW: &str = "--size 1000x468";
+
+/// It ends with the test, however that ends.
+struct Running(Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        _ = self.0.kill();
+        _ = self.0.wait();
+    }
+}
+
+pub struct Desktop {
+    program: Option<Running>,
+    server: Running,
+    display: String,
+    window: String,
+}
+
+/// Waits for `find` to give something. The limit is only there to end a hang.
+#[track_caller]
+pub fn until<T>(what: &str, mut find: impl FnMut() -> Option<T>) -> T {
+    let began = Instant::now();
+    loop {
+        if let Some(found) = find() {
+            return found;
+        }
+        assert!(began.elapsed() < Duration::from_secs(120), "never saw {what}");
+        std::thread::sleep(Duration::from_millis(30));
+    }
+}
+
+impl Desktop {
+    /// Starts `program`, and waits until its window shows a paused world.
+    pub fn open(program: Command) -> Self {
+        let desktop = Self::start(program);
+        desktop.title_with("paused at tick 0,");
+        desktop
+    }
+
+    pub fn start(mut program: Command) -> Self {
+        let mut server = Command::new("Xvfb");
+        server
+            .args("-displayfd 1 -screen 0 2048x1024x24 -nolisten tcp -noreset".split(' '))
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null());
+        let (mut server, mut number) = (Running(server.spawn().expect("Xvfb is needed")), String::new());
+        BufReader::new(server.0.stdout.take().unwrap()).read_line(&mut number).unwrap();
+        let display = format!(":{}", number.trim());
+        if program.get_envs().all(|(name, _)| name != "WINIT_X11_SCALE_FACTOR") {
+            program.env("WINIT_X11_SCALE_FACTOR", "1");
+        }
+        program.env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY").stdout(Stdio::piped());
+        let mut desktop =
+            Self { program: Some(Running(program.spawn().unwrap())), server, display, window: String::new() };
+        desktop.window = until("a window", || {
+            assert!(desktop.program.as_mut().unwrap().0.try_wait().unwrap().is_none(), "the program ended");
+            Some(desktop.xdotool("search --onlyvisible --name throng")).filter(|id| !id.is_empty())
+        });
+        desktop.act("windowfocus --sync WINDOW");
+        desktop
+    }
+
+    fn xdotool(&self, words: &str) -> String {
+        let output = Command::new("xdotool")
+            .env("DISPLAY", &self.display)
+            .args(words.replace("WINDOW", &self.window).split(' '))
+            .output();
+        String::from_utf8_lossy(&output.expect("xdotool is needed").stdout).trim().into()
+    }
+
+    /// Commands of xdotool, with semicolons between them.
+    pub fn act(&self, commands: &str) {
+        commands.split("; ").for_each(|command| _ = self.xdotool(command));
+    }
+
+    /// The controls learn of a press and of a release on different frames, as they do from a hand.
+    pub fn drag(&self, button: u32, from: [u32; 2], to: [u32; 2]) {
+        let ([x, y], [x2, y2]) = (from, to);
+        self.act(&format!("mousemove {x} {y} sleep 0.4 mousedown {button} sleep 0.4 mousemove {x2} {y2} sleep 0.4 mouseup {button} sleep 0.2"));
+    }
+
+    pub fn title(&self) -> String {
+        self.xdotool("getwindowname WINDOW")
+    }
+
+    #[track_caller]
+    pub fn title_with(&self, part: &str) -> String {
+        until(part, || Some(self.title()).filter(|title| title.contains(part)))
+    }
+
+    /// The digest that the window shows, once it is paused at `tick`.
+    #[track_caller]
+    pub fn digest_at(&self, tick: u64) -> String {
+        self.title_with(&format!("paused at tick {tick},")).split_once("digest ").unwrap().1[..16].into()
+    }
+
+    /// What the screen shows in `[x, y, width, height]`.
+    pub fn grab(&self, [x, y, width, height]: [u32; 4]) -> Vec<u8> {
+        let arguments = format!(
+            "-v error -f x11grab -draw_mouse 0 -video_size {width}x{height} -i {}+{x},{y} -frames:v 1 -f rawvideo -pix_fmt rgb24 -",
+            self.display
+        );
+        Command::new("ffmpeg").args(arguments.split(' ')).output().unwrap().stdout
+    }
+
+    /// Waits until that part of the screen is the picture in a file.
+    #[track_caller]
+    pub fn shows(&self, area: [u32; 4], picture: &Path) {
+        let expected = decoded(picture, "rgb24");
+        until(&format!("{picture:?} on the screen"), || (self.grab(area) == expected).then_some(()));
+    }
+
+    pub fn kill(&mut self) {
+        self.program = None;
+    }
+
+    /// Returns what the program printed.
+    pub fn quit(mut self) -> String {
+        self.act("key ctrl+q");
+        let mut program = self.program.take().unwrap();
+        assert!(until("the program end", || program.0.try_wait().unwrap()).success());
+        std::io::read_to_string(program.0.stdout.take().unwrap()).unwrap()
+    }
+}
+
+impl Drop for Desktop {
+    fn drop(&mut self) {
+        self.program = None;
+        // Asked to stop, the server removes its socket.
+        _ = Command::new("sh").args(["-c", &format!("kill {}", self.server.0.id())]).status();
+        _ = self.server.0.wait();
+    }
+}
