@@ -76,13 +76,13 @@ pub fn sketch(scene: Scene, mut each_tick: impl FnMut(&mut World) -> Result<()> 
     let program = std::path::PathBuf::from(words.next().unwrap_or_default());
     let Arguments { output, seconds, fps, size, device } =
         Arguments::read(words).ok_or_else(|| Error::Window(USAGE.into()))?;
+    let device = device.as_deref().unwrap_or("auto");
     let Some(output) = output else {
         let name = program.file_stem().map_or("sketch".into(), |name| name.to_string_lossy());
-        let player = Player::new(&name, scene).device(device.as_deref().unwrap_or("auto")).each_tick(each_tick);
+        let player = Player::new(&name, scene).device(device).each_tick(each_tick);
         return size.into_iter().fold(player, Player::size).run().map(drop);
     };
-    let (device, seconds) =
-        (device.map_or_else(|| Ok(Device::auto_for(&scene)), |name| Device::named(&name))?, seconds.unwrap_or(SECONDS));
+    let (device, seconds) = (Device::named_for(device, &scene)?, seconds.unwrap_or(SECONDS));
     let export =
         fps.into_iter().fold(size.into_iter().fold(Export::to(&output).seconds(seconds), Export::size), Export::fps);
     let mut rehearsal = World::on(&scene, device.clone())?;

@@ -70,10 +70,7 @@ impl SceneArgs {
     }
 
     pub fn device(&self, scene: &Scene) -> Outcome<Device> {
-        match self.device.as_deref().filter(|name| !name.eq_ignore_ascii_case("auto")) {
-            Some(name) => Ok(Device::named(name)?),
-            None => Ok(Device::auto_for(scene)),
-        }
+        Ok(Device::named_for(self.device.as_deref().unwrap_or("auto"), scene)?)
     }
 }
 

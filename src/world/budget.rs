@@ -140,6 +140,11 @@ impl Device {
         scene.needs_adapter().then(|| Self::named("gpu").ok()).flatten().unwrap_or_else(Self::auto)
     }
 
+    /// As [`named`](Self::named), except that `auto` is [`auto_for`](Self::auto_for) this scene.
+    pub fn named_for(name: &str, scene: &Scene) -> Result<Self> {
+        if name.eq_ignore_ascii_case("auto") { Ok(Self::auto_for(scene)) } else { Self::named(name) }
+    }
+
     /// Refuses a scene that does not fit here, as building it would, with the count that would fit.
     pub fn admit(&self, scene: &Scene) -> Result<()> {
         admit(scene, &checked(scene)?, self)
