@@ -29,8 +29,7 @@ impl Shipping {
             .max(glam::DVec2::splat(8.0))
             * 2.0)
             .as_uvec2();
-        let export =
-            Export::to(&path).size(size.into()).seconds((take.ticks() + 1) as f64 / f64::from(run.world.tick_rate()));
+        let export = Export::to(&path).size(size.into()).seconds(take.seconds(run.world.tick_rate()));
         let stop = Arc::new(AtomicBool::new(false));
         let stopped = stop.clone();
         board.post(|status| status.exporting = Some(0.0));
@@ -39,9 +38,7 @@ impl Shipping {
                 let outcome = World::on(&scene, device).and_then(|mut world| {
                     world.play(take)?;
                     export.run_with(&mut world, |progress| {
-                        let done = (progress.ticks + progress.frames) as f32
-                            / (progress.total_ticks + progress.total_frames) as f32;
-                        board.post(|status| status.exporting = Some(done));
+                        board.post(|status| status.exporting = Some(progress.fraction() as f32));
                         if stopped.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
                     })
                 });

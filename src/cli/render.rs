@@ -214,7 +214,7 @@ impl Render {
         }
         let mut world = opened.world(self.scene.device(&opened.scene)?)?;
         let export = opened.recipe.map_or_else(|| Export::to(&self.output), |recipe| recipe.export(&self.output));
-        let length = opened.take.map(|take| take.ticks().saturating_add(1) as f64 / f64::from(world.tick_rate()));
+        let length = opened.take.map(|take| take.seconds(world.tick_rate()));
         let export = length.into_iter().fold(export, Export::seconds);
         let (export, mut meter, mut warned) = (self.configure(export, &world)?, Meter::new(), 0);
         let exported = export.run_with(&mut world, |progress| {
@@ -223,11 +223,7 @@ impl Render {
                 0 => format!("tick {}", progress.ticks),
                 frames => format!("frame {frames}/{}", progress.total_frames),
             };
-            meter.show(
-                (progress.ticks + progress.frames) as f64
-                    / (progress.total_ticks + progress.total_frames).max(1) as f64,
-                message,
-            )
+            meter.show(progress.fraction(), message)
         });
         drop(meter);
         self.report(&exported?, &mut world)

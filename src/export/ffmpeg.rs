@@ -121,7 +121,8 @@ impl Ffmpeg {
         };
         let (tick, fraction) = plan.moment(plan.frames.start + plan.fade, 0);
         let start = timing.settings.start + (tick as f64 + fraction) / timing.tick_rate;
-        let audio = timing.sound.as_ref().filter(|_| plan.has_sound(world)).map(|sound| (sound.file.clone(), start));
+        let audio =
+            timing.sound.as_ref().filter(|_| plan.export.has_sound(world)).map(|sound| (sound.file.clone(), start));
         let segments = paused.map(Reader::list).transpose()?.unwrap_or_default();
         let this = Self { folder: folder.into(), codec, ending, segments, running: None, sound: audio };
         sound(this.names().all(|name| folder.join(name).is_file()))?;

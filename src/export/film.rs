@@ -65,9 +65,7 @@ pub(super) fn start_from(
             checkpoint.tick()
         )));
     }
-    if let Some(adapter) = checkpoint.adapter().filter(|&adapter| Some(adapter) != world.adapter().as_deref()) {
-        pace.warnings.push(format!("the checkpoint was made on {adapter}; a rule's floats may go another way here"));
-    }
+    pace.warnings.extend(world.doubt_adapter("the checkpoint was made", checkpoint.adapter()));
     if checkpoint.trails.is_empty() && world.scene.look.trail > 0.0 {
         pace.warnings.push("the checkpoint has no trails, so they start from nothing".into());
     }

@@ -78,6 +78,13 @@ pub struct Progress<'a> {
     pub warnings: &'a [String],
 }
 
+impl Progress<'_> {
+    /// The share that is done, from 0 to 1, where a tick counts as much as a frame.
+    pub fn fraction(&self) -> f64 {
+        (self.ticks + self.frames) as f64 / (self.total_ticks + self.total_frames).max(1) as f64
+    }
+}
+
 /// What an export wrote.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -162,6 +169,10 @@ impl Export {
     /// An export to this file, with every default.
     pub fn to(path: impl Into<PathBuf>) -> Self {
         Self { path: path.into(), ..Self::default() }
+    }
+
+    pub(super) fn has_sound(&self, world: &World) -> bool {
+        world.scene.timing.sound.is_some() && !self.mute
     }
 
     /// Refuses the settings that [`run`](Self::run) would refuse for this world, without doing any work.

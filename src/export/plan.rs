@@ -62,8 +62,7 @@ impl<'a> Plan<'a> {
     pub(super) fn new(export: &'a Export, world: &World) -> Result<Self> {
         let mut transparent = false;
         world.scene.each_state("look.background", |scene| transparent |= scene.look.background.0[3] < 255);
-        let format =
-            Format::of(&export.path, export.codec, world.scene.timing.sound.is_some() && !export.mute, transparent)?;
+        let format = Format::of(&export.path, export.codec, export.has_sound(world), transparent)?;
         if transparent && !format.has_alpha() {
             let refusal =
                 Diagnostic::new(format!("the background is transparent, and {} has no alpha", export.path.display()));
@@ -136,7 +135,7 @@ impl<'a> Plan<'a> {
             plan.samples = export.samples.unwrap_or((pixels.ceil() as u32).clamp(4, 32));
         }
         if let Format::Ffmpeg { codec, .. } = plan.format {
-            ffmpeg::check(codec, export.codec.is_none() && plan.has_sound(world))?;
+            ffmpeg::check(codec, export.codec.is_none() && export.has_sound(world))?;
         }
         Ok(plan)
     }
@@ -190,13 +189,9 @@ impl<'a> Plan<'a> {
         )
     }
 
-    pub(super) fn has_sound(&self, world: &World) -> bool {
-        world.scene.timing.sound.is_some() && !self.export.mute
-    }
-
     pub(super) fn warnings(&self, world: &World) -> Vec<String> {
-        let drops_sound =
-            self.has_sound(world) && !matches!(self.format, Format::Ffmpeg { .. } | Format::Still | Format::Plot);
+        let drops_sound = self.export.has_sound(world)
+            && !matches!(self.format, Format::Ffmpeg { .. } | Format::Still | Format::Plot);
         let (pointing, name) = (world.pointer_paths(), self.export.path.display());
         let unguided = !pointing.is_empty() && !world.may_change("world.pointer") && world.commands.is_empty();
         let warnings = [

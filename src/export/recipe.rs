@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::job::{Export, Length};
 use super::{mp4, png};
 use crate::error::{Error, Result};
-use crate::scene::{Portable, Scene, Take, Value, check_format};
+use crate::scene::{Portable, Scene, Take, Value, check_format, read_digests, write_digests};
 use crate::view::PICTURE_VERSION;
 use crate::world::{SIMULATION_VERSION, World};
 
@@ -69,14 +69,13 @@ impl Recipe {
             None => 0.0,
         };
         let take = |take: &Take| (!take.commands().is_empty()).then(|| take.to_text().into());
-        let files = self.scene.digests.iter().map(|(name, digest)| (name.as_str(), digest.as_str().into()));
         let entries: [(&str, Option<Value>); 18] = [
             ("format", Some(FORMAT.into())),
             ("throng", Some(self.versions.0.as_str().into())),
             ("simulation", Some(self.versions.1.into())),
             ("picture", Some(self.versions.2.into())),
             ("adapter", self.adapter.as_deref().map(Value::from)),
-            ("files", Some(Value::table(files))),
+            ("files", Some(write_digests(&self.scene.digests))),
             ("seconds", Some(seconds.into())),
             ("fps", Some(rate.to_string().into())),
             ("frame", frame.map(Value::from)),
@@ -133,9 +132,7 @@ impl Recipe {
     fn read(table: &Value) -> Option<Self> {
         let (number, text) = (|key: &str| table.get(key)?.as_f64(), |key: &str| table.get(key)?.as_str());
         let take = |key: &str| text(key).map_or(Some(Take::default()), |take| Take::parse(take).ok());
-        let Value::Table(files) = table.get("files")? else { return None };
-        let digests =
-            files.iter().map(|(name, digest)| Some((name.clone(), digest.as_str()?.into()))).collect::<Option<_>>()?;
+        let digests = read_digests(table.get("files")?)?;
         let export = Export {
             length: Some(Length::Seconds(number("seconds")?)),
             rate: Some(text("fps")?.parse().ok()?),
@@ -199,9 +196,7 @@ impl Recipe {
         let other = |what: &str, differs: bool| {
             differs.then(|| format!("{} was made by throng {version}, whose {what} differed", self.name))
         };
-        let adapter = self.adapter.as_ref().filter(|&adapter| Some(adapter) != world.adapter().as_ref());
-        let adapter = adapter
-            .map(|adapter| format!("{} was made on {adapter}; a rule's floats may go another way here", self.name));
+        let adapter = world.doubt_adapter(&format!("{} was made", self.name), self.adapter.as_deref());
         [other("simulation", *simulation != SIMULATION_VERSION), other("picture", *picture != PICTURE_VERSION), adapter]
             .into_iter()
             .flatten()

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use sha2::{Digest, Sha256};
 
 use super::text;
+use super::value::Value;
 use crate::error::{Diagnostic, Source};
 
 /// SHA-256 in hex, by the file's name in the scene.
@@ -93,4 +94,15 @@ impl<'a> Loader<'a> {
     pub(super) fn text(&mut self, name: &str, most_bytes: u64) -> Result<Arc<Source>, Diagnostic> {
         text::source(&self.path(name), &self.bytes(name, most_bytes)?)
     }
+}
+
+/// The table that takes and recipes keep digests in.
+pub(crate) fn write_digests(digests: &Digests) -> Value {
+    Value::table(digests.iter().map(|(name, digest)| (name.as_str(), digest.as_str().into())))
+}
+
+/// `None` unless it is such a table.
+pub(crate) fn read_digests(table: &Value) -> Option<Digests> {
+    let Value::Table(files) = table else { return None };
+    files.iter().map(|(name, digest)| Some((name.clone(), digest.as_str()?.into()))).collect()
 }

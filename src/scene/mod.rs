@@ -75,7 +75,10 @@ pub(crate) use terrain::{RouteSettings, TerrainSettings};
 pub use value::{Value, Vector};
 pub(crate) use wgsl::{defines, tokens};
 #[cfg(feature = "export")]
-pub(crate) use {files::sha256, parse::check_format};
+pub(crate) use {
+    files::{read_digests, sha256, write_digests},
+    parse::check_format,
+};
 
 #[cfg(not(feature = "audio"))]
 fn decode_sound(_: std::sync::Arc<[u8]>) -> Result<sound::Sound, String> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::command::Command;
 use super::definition::Scene;
 use super::event::Event;
-use super::files::Digests;
+use super::files::{Digests, read_digests, write_digests};
 use super::parse::check_format;
 use super::setting::{ANY, Setting};
 use super::text;
@@ -57,6 +57,11 @@ impl Take {
         self.ticks
     }
 
+    /// The length of a film that shows all of it, the last tick included.
+    pub fn seconds(&self, tick_rate: u32) -> f64 {
+        self.ticks.saturating_add(1) as f64 / f64::from(tick_rate)
+    }
+
     /// The scene that the take started from, with its files where `scene` has them. So a take still plays after its
     /// scene has been changed and saved. It is `scene` itself if the take knows none.
     pub fn scene(&self, scene: &Scene) -> Result<Scene> {
@@ -77,7 +82,7 @@ impl Take {
 
     /// The text of its file.
     pub fn to_text(&self) -> String {
-        let files = Value::table(self.files.iter().map(|(name, digest)| (name.as_str(), digest.as_str().into())));
+        let files = write_digests(&self.files);
         let adapter = self.adapter.as_deref().map(|adapter| ("adapter", adapter.into()));
         let start = self
             .scene
@@ -100,12 +105,8 @@ impl Take {
 
     /// `None` unless `entry` is the line with the scene.
     fn starting(entry: &Value) -> Option<Self> {
-        let (text, Value::Table(files)) = (|key: &str| entry.get(key)?.as_str().map(String::from), entry.get("files")?)
-        else {
-            return None;
-        };
-        let files =
-            files.iter().map(|(name, digest)| Some((name.clone(), digest.as_str()?.into()))).collect::<Option<_>>()?;
+        let (text, files) =
+            (|key: &str| entry.get(key)?.as_str().map(String::from), read_digests(entry.get("files")?)?);
         Some(Self { scene: Some(text("scene")?), files, adapter: text("adapter"), ..Self::default() })
     }
 

@@ -96,14 +96,15 @@ impl World {
     pub fn doubts(&self, take: &Take) -> Vec<String> {
         let changed =
             take.files.iter().filter(|(name, digest)| self.scene.digests.get(*name).is_some_and(|now| now != *digest));
-        let adapter = take.adapter.iter().filter(|&adapter| Some(adapter) != self.adapter().as_ref());
         (changed.map(|(name, _)| format!("{name} has changed since the take was recorded, so the run may differ")))
-            .chain(
-                adapter.map(|adapter| {
-                    format!("the take was recorded on {adapter}; a rule's floats may go another way here")
-                }),
-            )
+            .chain(self.doubt_adapter("the take was recorded", take.adapter.as_deref()))
             .collect()
+    }
+
+    /// A warning that starts with `what`, if a rule ran on another adapter than this world's.
+    pub(crate) fn doubt_adapter(&self, what: &str, adapter: Option<&str>) -> Option<String> {
+        let other = adapter.filter(|&adapter| Some(adapter) != self.adapter().as_deref())?;
+        Some(format!("{what} on {other}; a rule's floats may go another way here"))
     }
 
     /// From now on, applies each of the take's commands as the world leaves its tick. They are all checked first.
