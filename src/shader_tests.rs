@@ -50,7 +50,7 @@ fn every_shader_translates_to_spirv_msl_hlsl_and_glsl() {
 fn struct_layouts_match_rusts() {
     for shader in shaders() {
         let (module, _) = validated(&shader.source(&[]));
-        for layout in shader.params.unwrap().all() {
+        for layout in shader.params.unwrap().all().into_iter().chain(shader.structs.iter().flatten().copied()) {
             let (_, found) = module.types.iter().find(|(_, found)| found.name.as_deref() == Some(layout.name)).unwrap();
             let naga::TypeInner::Struct { members, span } = &found.inner else {
                 panic!("{} is no struct", layout.name)
@@ -80,10 +80,8 @@ fn every_wgsl_file_is_in_a_listed_shader() {
 fn no_shader_needs_more_than_webgpus_eight_storage_buffers() {
     for shader in shaders() {
         let (module, _) = validated(&shader.source(shader.flags));
-        let storage = module
-            .global_variables
-            .iter()
-            .filter(|(_, variable)| matches!(variable.space, naga::AddressSpace::Storage { .. }));
+        let storage = (crate::gpu::used_variables(&module).unwrap().into_iter())
+            .filter(|variable| matches!(variable.space, naga::AddressSpace::Storage { .. }));
         assert!(storage.count() <= 8, "{}", shader.name);
     }
 }

@@ -40,6 +40,17 @@ pub(super) fn uniform_layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
     device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some("uniforms"), entries: &entries })
 }
 
+/// The globals that `main` can reach. Only those are bound, so the passes of a system can share one list of buffers.
+pub(crate) fn used_variables(
+    module: &naga::Module,
+) -> Result<Vec<&naga::GlobalVariable>, Box<naga::WithSpan<naga::valid::ValidationError>>> {
+    let mut validator = naga::valid::Validator::new(naga::valid::ValidationFlags::empty(), Default::default());
+    let info = validator.validate(module)?;
+    let main = module.entry_points.iter().position(|entry| entry.name == "main").map(|at| info.get_entry_point(at));
+    let used = module.global_variables.iter().filter(|(handle, _)| main.is_some_and(|main| !main[*handle].is_empty()));
+    Ok(used.map(|(_, variable)| variable).collect())
+}
+
 impl Gpu {
     /// The pipeline for `shader` with the flags in `on` set. Each is compiled once for a device.
     pub(crate) fn kernel(&self, shader: &Shader, on: &[&str]) -> Result<Kernel> {
@@ -71,7 +82,7 @@ impl Gpu {
         let module =
             naga::front::wgsl::parse_str(&source).map_err(|error| Error::Device(error.emit_to_string(&source)))?;
         let (mut bindings, mut entries) = (Vec::new(), Vec::new());
-        for (_, variable) in module.global_variables.iter() {
+        for variable in used_variables(&module).map_err(|error| Error::Device(error.emit_to_string(&source)))? {
             let Some(at) = variable.binding.as_ref().filter(|at| at.group == 1) else { continue };
             let writes = variable.space.access().contains(naga::StorageAccess::STORE);
             let storage = entry(at.binding, wgpu::BufferBindingType::Storage { read_only: !writes });

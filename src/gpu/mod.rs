@@ -23,4 +23,4 @@ pub(crate) use stream::Stream;
 pub(crate) use uniform::{Field, Layout, Member, Uniform, uniform};
 
 #[cfg(test)]
-pub(crate) use {batch::SLOT, scan::SHADERS};
+pub(crate) use {batch::SLOT, kernel::used_variables, scan::SHADERS};

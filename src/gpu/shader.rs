@@ -18,6 +18,8 @@ const PRELUDE: [&str; 5] = [
 pub(crate) struct Shader {
     pub name: &'static str,
     pub params: Option<&'static Layout>,
+    /// The structs in its buffers that Rust declares.
+    pub structs: &'static [Option<&'static Layout>],
     pub files: &'static [&'static str],
     /// Boolean constants that a pipeline is specialised on.
     pub flags: &'static [&'static str],
@@ -34,18 +36,22 @@ impl Shader {
             source.extend(layout.all().into_iter().map(Layout::wgsl));
             _ = writeln!(source, "@group(0) @binding({binding}) var<uniform> {variable}: {};", layout.name);
         }
+        source.extend(self.structs.iter().flatten().map(|layout| layout.wgsl()));
         source.extend(self.flags.iter().map(|flag| format!("const {flag} = {};\n", on.contains(flag))));
         source.extend(self.constants.iter().map(|(name, value)| format!("const {name} = {value}u;\n")));
         source + &self.files.concat()
     }
 }
 
-/// `shader!("name", Params, ["folder/file", ...], flags: [A, B], constants: [C, D])`; the last two are optional.
+/// `shader!("name", Params, ["folder/file", ...], flags: [A, B], constants: [C, D], structs: [E])`; the last three
+/// are optional.
 macro_rules! shader {
-    ($name:literal, $params:ty, [$($file:literal),*] $(, flags: [$($flag:ident),*])? $(, constants: [$($constant:ident),*])?) => {
+    ($name:literal, $params:ty, [$($file:literal),*] $(, flags: [$($flag:ident),*])?
+        $(, constants: [$($constant:ident),*])? $(, structs: [$($struct:ty),*])?) => {
         $crate::gpu::Shader {
             name: $name,
             params: <$params as $crate::gpu::Field>::LAYOUT,
+            structs: &[$($(<$struct as $crate::gpu::Field>::LAYOUT),*)?],
             files: &[$(include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/", $file, ".wgsl"))),*],
             flags: &[$($(stringify!($flag)),*)?],
             constants: &[$($((stringify!($constant), $constant as u32)),*)?],
