@@ -7,8 +7,8 @@ const BUBBLE = 3u;
 
 @compute @workgroup_size(GROUP_SIZE)
 fn main(thread: Thread) {
-    let x = item_of(thread);
-    if x >= launch.end {
+    let x = params.first_column + item_of(thread);
+    if item_of(thread) >= launch.end {
         return;
     }
     var last = EMPTY;

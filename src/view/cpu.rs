@@ -77,7 +77,8 @@ impl CpuCanvases {
         encode: impl Fn(&Develop, UVec4, UVec2) -> T + Sync,
     ) {
         let frames = [Blend::Add, Blend::Over].map(|blend| &self.0[Canvas::Frame(blend).index()][..]);
-        let relief = on.terrain.as_ref().map(|terrain| relief(terrain.cells(), develop.shading.size.x as usize));
+        let (width, columns) = (develop.shading.size.x as usize, develop.shading.columns(develop.bloom.frame.x));
+        let relief = on.terrain.as_ref().map(|terrain| relief(terrain.cells(), width, columns));
         develop.picture(&relief.unwrap_or_default(), frames, small, pixels, encode);
     }
 }

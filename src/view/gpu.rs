@@ -167,7 +167,9 @@ impl GpuCanvases {
         if develop.bloom.strength != 0 {
             self.run_bloom(stream, &develop.bloom, usize::from(small.is_some())..3);
         }
-        self.relief.iter().for_each(|relief| relief.record(stream));
+        if let Some(relief) = &self.relief {
+            relief.record_columns(stream, develop.shading.columns(develop.bloom.frame.x));
+        }
         stream.batch.dispatch(&self.develop, develop, Work::light(self.pixels));
         Ok(())
     }

@@ -15,6 +15,7 @@ const STRIP: u32 = 8;
 uniform! {
     struct GridParams {
         size: UVec2,
+        first_column: u32,
     }
 }
 
@@ -134,7 +135,11 @@ impl GpuTerrain {
             }
             Action::Currents => {
                 let size = currents_size(size);
-                stream.batch.dispatch(&self.update_currents, &GridParams { size }, Work::light(size.element_product()));
+                stream.batch.dispatch(
+                    &self.update_currents,
+                    &GridParams { size, first_column: 0 },
+                    Work::light(size.element_product()),
+                );
             }
         }
         Ok(())
@@ -157,7 +162,11 @@ impl GpuTerrain {
 
     pub(crate) fn read_cells(&self, stream: &mut Stream) -> Result<Vec<u8>> {
         let count = self.size.element_product();
-        stream.batch.dispatch(&self.pack, &GridParams { size: self.size }, Work::light(count.div_ceil(4)));
+        stream.batch.dispatch(
+            &self.pack,
+            &GridParams { size: self.size, first_column: 0 },
+            Work::light(count.div_ceil(4)),
+        );
         let mut cells = stream.read(&self.packed, 0..count.next_multiple_of(4) as usize)?;
         cells.truncate(count as usize);
         Ok(cells)
@@ -202,6 +211,12 @@ pub(crate) struct GridPass {
 
 impl GridPass {
     pub(crate) fn record(&self, stream: &mut Stream) {
-        stream.batch.dispatch(&self.bound, &GridParams { size: self.size }, self.work);
+        stream.batch.dispatch(&self.bound, &GridParams { size: self.size, first_column: 0 }, self.work);
+    }
+
+    /// For a pass that has a thread for each column.
+    pub(crate) fn record_columns(&self, stream: &mut Stream, columns: std::ops::Range<u32>) {
+        let params = GridParams { size: self.size, first_column: columns.start };
+        stream.batch.dispatch(&self.bound, &params, Work { items: columns.len() as u32, ..self.work });
     }
 }

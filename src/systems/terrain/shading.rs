@@ -1,5 +1,7 @@
 //! What terrain looks like. Twin of `shaders/terrain/relief.wgsl` and `shading.wgsl`.
 
+use std::ops::Range;
+
 use glam::{IVec2, UVec2, UVec3, UVec4};
 
 use crate::gpu::uniform;
@@ -13,17 +15,20 @@ const BUBBLE: u32 = 3;
 
 /// For each cell: its byte; then how many cells of its material are directly above it, up to 255; then how many cells
 /// it is under the surface of water, from 1, or 0 if it is dry.
-pub(crate) fn relief(cells: &[u8], width: usize) -> Vec<u32> {
-    let (mut above, mut words) = (vec![(EMPTY, 0, 0, 0); width], Vec::with_capacity(cells.len()));
-    for row in cells.chunks(width) {
-        words.extend(row.iter().zip(&mut above).map(|(&cell, (last, run, depth, gap))| {
+///
+/// Only `columns` are filled in.
+pub(crate) fn relief(cells: &[u8], width: usize, columns: Range<u32>) -> Vec<u32> {
+    let (mut above, mut words) = (vec![(EMPTY, 0, 0, 0); columns.len()], vec![0; cells.len()]);
+    for (row, words) in cells.chunks(width).zip(words.chunks_mut(width)) {
+        let first = columns.start as usize;
+        for ((&cell, word), (last, run, depth, gap)) in row[first..].iter().zip(&mut words[first..]).zip(&mut above) {
             let material = material_of(cell);
             *run = if material == *last { (*run + 1).min(255) } else { 0 };
             *gap = if material == EMPTY { *gap + 1 } else { 0 };
             *depth = if material == WATER || *depth > 0 && *gap <= BUBBLE { *depth + 1 } else { 0 };
             *last = material;
-            u32::from(cell) | *run << 8 | *depth << 16
-        }));
+            *word = u32::from(cell) | *run << 8 | *depth << 16;
+        }
     }
     words
 }
@@ -87,6 +92,15 @@ impl Shading {
             rays: (terrain.rays * 256.0).round() as u32,
             caustics: (terrain.caustics * 256.0).round() as u32,
         }
+    }
+
+    /// The columns of cells that a canvas so many pixels wide shows.
+    pub(crate) fn columns(&self, width: u32) -> Range<u32> {
+        let column = |pixel: u32| {
+            let inside = ((pixel << 8) as i32 - self.origin.x).clamp(0, self.span.x as i32);
+            (self.to_cell_x.scale(inside as u32) >> 8).min(self.size.x.saturating_sub(1))
+        };
+        column(0)..column(width) + 1
     }
 
     /// A sine over the picture: `across` and `down` are turns in sixteen world heights, `rate` in sixteen seconds.
