@@ -18,6 +18,18 @@ const WIDEST: f64 = 2048.0;
 /// The most pixels that one thread should visit: lavapipe ends an invocation's loops after 65,535 turns.
 const THREAD_PIXELS: f64 = 4096.0;
 
+/// Which part of the last tick to draw.
+#[derive(Clone, Copy)]
+pub(crate) struct Stroke {
+    /// How far through the tick the agents are shown, from 0 to 1.
+    pub until: f64,
+    pub head: bool,
+    /// The time shown, in seconds since the spawn.
+    pub seconds: f64,
+    /// What is left of the trail's strength at the start of the tick by then; `None` for no trail.
+    pub ribbon: Option<f64>,
+}
+
 /// A brush in the user's terms.
 pub(crate) struct BrushSpec {
     /// Nothing is drawn outside this.

@@ -7,14 +7,16 @@ mod bands;
 mod brush;
 mod color;
 mod fish;
+mod glow;
 mod mark;
 mod pixel;
 mod projection;
 
 pub(crate) use bands::{Bands, CHUNK};
-pub(crate) use brush::{Brush, BrushSpec};
+pub(crate) use brush::{Brush, BrushSpec, Stroke};
 pub(crate) use color::{gradient, linear};
 pub(crate) use fish::{Fish, SHORTEST_FISH};
+pub(crate) use glow::{GLOW, Glow, Tint};
 pub(crate) use mark::Mark;
 pub(crate) use pixel::{FULL_LIGHT_BITS, Pixel, dried, faded, settled};
 pub(crate) use projection::{Lens, Projection};

@@ -3,9 +3,9 @@
 use glam::UVec4;
 
 use super::warp::Warp;
+use crate::raster::Glow;
 use crate::scene::Blend;
 use crate::systems::flock::{Marking, Paint};
-use crate::systems::scent::Glow;
 
 /// Each of the two blends keeps its own history.
 #[derive(Clone, Copy, PartialEq)]

@@ -12,10 +12,9 @@ use super::layers::{Canvas, Op};
 use super::linear::{Alpha, Linear};
 use super::warp::Warp;
 use crate::error::{Diagnostic, Error, Result};
-use crate::raster::{Lens, Projection};
-use crate::scene::{Blend, Fit, ResolvedTerrain, Vector};
-use crate::systems::flock::{Marking, Paint, Stroke};
-use crate::systems::scent::Glow;
+use crate::raster::{Glow, Lens, Projection, Stroke, Tint};
+use crate::scene::{Blend, Fit, ResolvedTerrain, ScentSettings, Vector};
+use crate::systems::flock::{Marking, Paint};
 use crate::systems::terrain::Shading;
 use crate::world::World;
 
@@ -258,9 +257,10 @@ impl View {
             })?;
         }
         for scent in 0..world.scene.scents.len() {
-            let settings = &world.scene.scents[scent].settings;
-            if settings.brightness > 0.0 {
-                let glow = &Glow::new(settings, world.scene.world.size, &projection);
+            let ScentSettings { ref palette, brightness, level, cells, .. } = world.scene.scents[scent].settings;
+            if brightness > 0.0 {
+                let tint = Tint { palette, brightness, level, crisp: false };
+                let glow = &Glow::new(&tint, world.scene.world.size.into(), cells, &projection);
                 self.canvases.on(world).run(Op::Glow { scent, glow })?;
             }
         }

@@ -10,7 +10,7 @@ use super::traits::{Home, Traits};
 use crate::gpu::uniform;
 use crate::land::Overlay;
 use crate::math::{Factor, Key, ONE, Purpose, angle_of, length, mul_q15, random, to_q15, unit};
-use crate::raster::{Brush, BrushSpec, CHUNK, Fish, Mark, Projection, SHORTEST_FISH, gradient, linear};
+use crate::raster::{Brush, BrushSpec, CHUNK, Fish, Mark, Projection, SHORTEST_FISH, Stroke, gradient, linear};
 use crate::scene::{Blend, Color, ColorBy, FlockSettings, Resolved, Sprite};
 
 pub(super) const PALETTE_SIZE: usize = 256;
@@ -48,18 +48,6 @@ impl Paint {
         let sum = self.0.iter().sum::<UVec4>().as_u64vec4();
         (sum * 65536 / sum.w.max(1)).as_uvec4()
     }
-}
-
-/// Which part of the last tick to draw.
-#[derive(Clone, Copy)]
-pub(crate) struct Stroke {
-    /// How far through the tick the agents are shown, from 0 to 1.
-    pub until: f64,
-    pub head: bool,
-    /// The time shown, in seconds since the spawn.
-    pub seconds: f64,
-    /// What is left of the trail's strength at the start of the tick by then; `None` for no trail.
-    pub ribbon: Option<f64>,
 }
 
 uniform! {

@@ -30,7 +30,7 @@ pub(crate) use cpu::CpuFlock;
 pub(crate) use direct::{CpuLookout, GpuDirector, GpuLookout, RuleParams, Watch, check_rule};
 pub(crate) use footing::Surroundings;
 pub(crate) use gpu::GpuFlock;
-pub(crate) use marks::{Marking, Paint, Stroke};
+pub(crate) use marks::{Marking, Paint};
 pub(crate) use neighbours::Census;
 pub(crate) use painter::Painter;
 pub(crate) use rules::Rules;

@@ -1,17 +1,16 @@
 //! Scent on a GPU.
 
-use super::glow::Glow;
 use super::spread::{STRONGEST, Spread};
 use crate::error::Result;
 use crate::gpu::{Batch, Bound, Gpu, Shader, Work, shader};
 use crate::land::ScentBindings;
+use crate::raster::GLOW;
 
 #[cfg(test)]
 pub(crate) const SHADERS: [&Shader; 3] = [&MERGE, &SPREAD, &GLOW];
 
 const MERGE: Shader = shader!("scent", Spread, ["scent/merge"], constants: [STRONGEST]);
 const SPREAD: Shader = shader!("scent", Spread, ["scent/spread"]);
-const GLOW: Shader = shader!("draw", Glow, ["scent/glow"]);
 
 pub(crate) struct GpuScent([Bound; 2]);
 
@@ -26,7 +25,7 @@ impl GpuScent {
         self.0.iter().for_each(|pass| batch.dispatch(pass, spread, Work::light(spread.cells.element_product())));
     }
 
-    /// The pass that adds a layer's [`Glow`] to a canvas of light, a thread to a pixel.
+    /// The pass that adds a layer's glow to a canvas of light, a thread to a pixel.
     pub(crate) fn glow_pass(gpu: &Gpu, scent: &ScentBindings, canvas: &wgpu::Buffer) -> Result<Bound> {
         Ok(gpu.kernel(&GLOW, &[])?.bind(&[("amounts", &scent.amounts), ("canvas", canvas)]))
     }

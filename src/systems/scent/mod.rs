@@ -1,12 +1,10 @@
 //! Scent: grids that agents lay on, and that spread and fade.
 
 mod cpu;
-mod glow;
 mod gpu;
 mod spread;
 
 pub(crate) use cpu::CpuScent;
-pub(crate) use glow::Glow;
 pub(crate) use gpu::GpuScent;
 pub(crate) use spread::Spread;
 

@@ -1,21 +1,36 @@
-//! What scent looks like. Twin of `shaders/scent/glow.wgsl`.
+//! A grid of amounts, as light. Twin of `shaders/raster/glow.wgsl`.
 
 use glam::{DVec2, IVec2, UVec2, UVec4};
 use rayon::prelude::*;
 
-use crate::gpu::uniform;
+use super::color::gradient;
+use super::pixel::Pixel;
+use super::projection::Projection;
+use crate::gpu::{Shader, shader, uniform};
 use crate::land::FULL_SCENT;
 use crate::math::Factor;
-use crate::raster::{Pixel, Projection, gradient};
-use crate::scene::ScentSettings;
+use crate::scene::{Color, Rect};
+
+/// Adds `amounts` to `canvas`, a thread to a pixel.
+pub(crate) const GLOW: Shader = shader!("draw", Glow, ["raster/glow"]);
+
+/// How a grid is shown.
+pub(crate) struct Tint<'a> {
+    pub palette: &'a [Color],
+    pub brightness: f64,
+    /// The amount that shows the middle of the palette, where `FULL_SCENT` is 1.
+    pub level: f64,
+    /// Whether cells are squares, instead of blending into each other.
+    pub crisp: bool,
+}
 
 const SHADES: usize = 32;
 
 uniform! {
     struct Glow {
-        /// The light of ever more scent, from none: each word under 2^24.
+        /// The light of ever larger amounts, from none: each word under 2^24.
         shades: [UVec4; SHADES],
-        /// The world's corner and size, in subpixels.
+        /// The grid's corner and size, in subpixels.
         origin: IVec2,
         span: UVec2,
         /// From subpixels to 256ths of a cell.
@@ -24,34 +39,36 @@ uniform! {
         /// From an amount to 1,024ths of the level.
         to_level: Factor,
         cells: UVec2,
-        /// No more scent than this shows.
+        /// No larger amount than this shows.
         ceiling: u32,
         canvas_width: u32,
-        ..pad 2
+        crisp: u32,
+        ..pad 1
     }
 }
 
 impl Glow {
-    pub(crate) fn new(scent: &ScentSettings, world: DVec2, projection: &Projection) -> Self {
+    pub(crate) fn new(tint: &Tint, area: Rect, cells: UVec2, projection: &Projection) -> Self {
         let (span, level) =
-            ((world * projection.subpixels_per_point()).max(DVec2::ONE), scent.level * f64::from(FULL_SCENT));
-        let [to_cell_x, to_cell_y] = (scent.cells.as_dvec2() * 256.0 / span).to_array().map(Factor::new);
-        let colors: [UVec4; SHADES] = gradient(&scent.palette, false);
+            ((area.size * projection.subpixels_per_point()).max(DVec2::ONE), tint.level * f64::from(FULL_SCENT));
+        let [to_cell_x, to_cell_y] = (cells.as_dvec2() * 256.0 / span).to_array().map(Factor::new);
+        let colors: [UVec4; SHADES] = gradient(tint.palette, false);
         let shade = |index: usize| {
             let share = index as f64 / (SHADES - 1) as f64;
-            (colors[index].as_dvec4() * 16.0 * scent.brightness * share * share).as_uvec4().with_w(0)
+            (colors[index].as_dvec4() * 16.0 * tint.brightness * share * share).as_uvec4().with_w(0)
         };
         Self {
             shades: std::array::from_fn(shade),
-            origin: projection.subpixel(DVec2::ZERO),
+            origin: projection.subpixel(area.origin),
             span: span.as_uvec2(),
             to_cell_x,
             to_cell_y,
             to_level: Factor::new(1024.0 / level),
-            cells: scent.cells,
+            cells,
             ceiling: (255.0 * level) as u32,
             canvas_width: projection.canvas().x,
-            _pad: [0; 2],
+            crisp: tint.crisp.into(),
+            _pad: [0],
         }
     }
 
@@ -61,7 +78,8 @@ impl Glow {
             return UVec4::ZERO;
         }
         let fine = UVec2::new(self.to_cell_x.scale(inside.x), self.to_cell_y.scale(inside.y));
-        let fine = fine.saturating_sub(UVec2::splat(128)).min((self.cells - 1) << 8u32);
+        let fine = if self.crisp == 0 { fine.saturating_sub(UVec2::splat(128)) } else { fine & !255 };
+        let fine = fine.min((self.cells - 1) << 8u32);
         let (low, part) = (fine >> 8u32, fine & 255);
         let high = (low + 1).min(self.cells - 1);
         let at = |x: u32, y: u32| self.to_level.scale(amounts[(y * self.cells.x + x) as usize].min(self.ceiling));

@@ -1,4 +1,4 @@
-// What scent looks like. Twin of src/systems/scent/glow.rs.
+// A grid of amounts, as light. Twin of src/raster/glow.rs.
 
 @group(1) @binding(0) var<storage, read> amounts: array<u32>;
 @group(1) @binding(1) var<storage, read_write> canvas: array<vec4u>;
@@ -16,7 +16,8 @@ fn main(thread: Thread) {
         return;
     }
     let scaled_up = vec2u(scale(params.to_cell_x, inside.x), scale(params.to_cell_y, inside.y));
-    let fine = min(max(scaled_up, vec2u(128u)) - 128u, (params.cells - 1u) * 256u);
+    let centred = select(scaled_up & vec2u(0xffffff00u), max(scaled_up, vec2u(128u)) - 128u, params.crisp == 0u);
+    let fine = min(centred, (params.cells - 1u) * 256u);
     let low = fine >> vec2u(8u);
     let high = min(low + 1u, params.cells - 1u);
     let part = fine & vec2u(255u);
