@@ -15,8 +15,13 @@
 //! # Ok::<(), throng::Error>(())
 //! ```
 
+// A scene's tables are declared in every build, so that one with colonies is refused by name where they cannot run.
+#![cfg_attr(not(feature = "colonies"), allow(dead_code, unused_imports))]
+
 #[cfg(feature = "window")]
 mod app;
+#[cfg(feature = "colonies")]
+mod colony;
 mod error;
 #[cfg(feature = "export")]
 mod export;
@@ -31,7 +36,7 @@ mod systems;
 mod view;
 mod world;
 
-#[cfg(test)]
+#[cfg(all(test, feature = "colonies"))]
 mod shader_tests;
 
 #[cfg(feature = "window")]
@@ -42,13 +47,15 @@ pub use export::{Codec, Export, Exported, FrameRate, Progress, Recipe, Sheet, wr
 pub use gpu::Device;
 pub use hash::{HashConfig, HashInput, SpatialHash};
 pub use scene::{
-    Agent, Audio, Blend, Camera, Channel, ColorBy, Command, Curve, Ease, Edges, Emitter, Fit, Flock, Force, Goal,
-    Habitat, Look, Mask, Material, Palette, Parameter, Relation, Route, Scene, Scent, Shape, Spawn, Sprite, Take,
-    Terrain, Tone, Value, Vector, Wave,
+    Agent, Audio, Blend, Camera, Channel, ColorBy, Command, Curve, Drive, Ease, Edges, Emitter, Fit, Flock, Force,
+    Goal, Habitat, Look, Mask, Material, MiteOverlay, Mites, Palette, Parameter, Points, Relation, Route, Scene, Scent,
+    Shape, Sites, Spawn, Sprite, Take, Tank, Terrain, Tone, Value, Vector, Wave,
 };
 pub use systems::routes::{RouteConfig, RouteFields};
 pub use view::{Alpha, Frame, View};
-pub use world::{Audit, Checkpoint, Digest, FlockFigures, Grid, Report, Stats, World};
+pub use world::{Audit, Checkpoint, ColonyStats, Digest, FlockFigures, Grid, Report, Stats, World};
+#[cfg(feature = "colonies")]
+pub use world::{MiteMode, MiteState, TankState};
 pub use {glam, wgpu};
 
 /// The manual's Rust, run as doc tests.

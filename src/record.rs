@@ -52,6 +52,13 @@ impl<'a> Reader<'a> {
         self.list().and_then(|items| sound(items.len() == length).map(|()| items))
     }
 
+    /// Items that were written as a list of their words.
+    #[cfg(feature = "colonies")]
+    pub(crate) fn words<T: Pod>(&mut self) -> Result<Vec<T>> {
+        let words: Vec<u32> = self.list()?;
+        sound(size_of_val(&words[..]).is_multiple_of(size_of::<T>())).map(|()| bytemuck::pod_collect_to_vec(&words))
+    }
+
     pub(crate) fn text(&mut self) -> Result<String> {
         Ok(String::from_utf8_lossy(&self.list::<u8>()?).into())
     }

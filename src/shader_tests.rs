@@ -15,6 +15,8 @@ fn shaders() -> Vec<&'static Shader> {
         .chain(crate::systems::terrain::SHADERS)
         .chain(crate::systems::routes::SHADERS)
         .chain(crate::view::SHADERS)
+        .chain(crate::colony::SHADERS)
+        .chain(crate::systems::mites::SHADERS)
         .collect()
 }
 

@@ -2,6 +2,7 @@
 
 mod check;
 mod devices;
+mod dump;
 mod failure;
 mod meter;
 mod new;

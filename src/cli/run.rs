@@ -7,8 +7,9 @@ use std::time::Instant;
 
 use clap::Args;
 use serde_json::{Map, json};
-use throng::{Error, Grid, Take, World, write_whole};
+use throng::{Error, Take};
 
+use super::dump::dump;
 use super::failure::{Failure, Outcome, say};
 use super::scene::SceneArgs;
 
@@ -60,6 +61,7 @@ impl Run {
                 stats.agents
             ));
         }
+        let colonies = &stats.colonies;
         let stats = json!({
             "agents": stats.agents,
             "neighbour_checks": stats.neighbour_checks,
@@ -67,6 +69,12 @@ impl Run {
             "moving_grains": stats.moving_grains,
             "live_routes": stats.live_routes,
             "peak_routes": stats.peak_routes,
+            "alive": colonies.alive,
+            "dead": colonies.dead,
+            "hunting": colonies.hunting,
+            "kills": colonies.kills,
+            "live_fields": colonies.live_fields,
+            "peak_fields": colonies.peak_fields,
             "memory_bytes": stats.memory,
             "pass_ms": stats.pass_ms.iter().map(|&(pass, ms)| (pass.to_string(), ms.into())).collect::<Map<_, _>>(),
         });
@@ -74,36 +82,4 @@ impl Run {
             json!({ "tick": tick, "digest": digest.to_string(), "device": device, "ms_per_tick": ms_per_tick, "stats": stats }),
         )
     }
-}
-
-fn dump(world: &mut World, folder: &Path) -> Outcome {
-    for name in world.flock_names() {
-        let agents = world.agents(&name)?;
-        write_whole(folder.join(format!("flock.{name}.csv")), |file| {
-            writeln!(file, "id,x,y,vx,vy")?;
-            agents.iter().try_for_each(|a| {
-                writeln!(file, "{},{},{},{},{}", a.id, a.position.x, a.position.y, a.velocity.x, a.velocity.y)
-            })
-        })?;
-    }
-    if world.has_terrain() {
-        write_grid(&folder.join("terrain.csv"), &world.terrain()?, |material| (material as u8).into())?;
-    }
-    for name in world.scent_names() {
-        write_grid(&folder.join(format!("scent.{name}.csv")), &world.scent(&name)?, |amount| amount)?;
-    }
-    for name in world.route_names() {
-        write_grid(&folder.join(format!("route.{name}.csv")), &world.route(&name)?, |distance| {
-            distance.unwrap_or(-1.0)
-        })?;
-    }
-    Ok(())
-}
-
-/// A row to a line, with no header.
-fn write_grid<T: Copy>(path: &Path, grid: &Grid<T>, number: impl Fn(T) -> f64) -> Outcome {
-    let line = |row: &[T]| row.iter().map(|&cell| number(cell).to_string()).collect::<Vec<_>>().join(",");
-    Ok(write_whole(path, |file| {
-        grid.cells().chunks(grid.size()[0] as usize).try_for_each(|row| writeln!(file, "{}", line(row)))
-    })?)
 }

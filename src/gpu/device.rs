@@ -166,6 +166,14 @@ impl Device {
         self.memory.or_else(|| (!self.is_hardware()).then(host_memory).flatten())
     }
 
+    /// Runs `work`. On a GPU, any error that wgpu raises meanwhile is turned into a value.
+    pub(crate) fn guard<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        match &self.gpu {
+            Some(gpu) => gpu.guard(work),
+            None => work(),
+        }
+    }
+
     pub(crate) fn gpu(&self) -> Option<&Arc<Gpu>> {
         self.gpu.as_ref()
     }

@@ -24,6 +24,10 @@ pub(crate) enum Purpose {
     Sniff = 17,
     Rule = 18,
     Lookout = 19,
+    Doorways = 20,
+    Sites = 21,
+    Hunt = 22,
+    Choice = 23,
 }
 
 /// Selects one random function of a counter.

@@ -11,6 +11,8 @@ mod glow;
 mod mark;
 mod pixel;
 mod projection;
+#[cfg(feature = "colonies")]
+mod slab;
 
 pub(crate) use bands::{Bands, CHUNK};
 pub(crate) use brush::{Brush, BrushSpec, Stroke};
@@ -20,3 +22,5 @@ pub(crate) use glow::{GLOW, Glow, Tint};
 pub(crate) use mark::Mark;
 pub(crate) use pixel::{FULL_LIGHT_BITS, Pixel, dried, faded, settled};
 pub(crate) use projection::{Lens, Projection};
+#[cfg(feature = "colonies")]
+pub(crate) use slab::{Slab, draw_slabs};

@@ -20,10 +20,12 @@ built_in!(
     "ink",
     "labyrinth",
     "lettering",
+    "mites",
     "murmuration",
     "particle-life",
     "predators",
     "pulse",
+    "siege",
     "slime"
 );
 

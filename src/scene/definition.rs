@@ -13,6 +13,7 @@ use super::files::Files;
 use super::flock::Flock;
 use super::look::{Camera, Look};
 use super::mask::Mask;
+use super::mites::{Mites, Tank};
 use super::parameter::Fallback::{Derived, Is};
 use super::parameter::{Parameter, Values, parameters};
 use super::setting::{ANY, FAR, choice};
@@ -107,6 +108,10 @@ tables! {
     terrain(: Terrain) = Terrain;
     /// Adds a route, or replaces the one of that name.
     route(name, : Route) = Route;
+    /// Adds a swarm of mites, or replaces the one of that name.
+    mites(name, : Mites) = Mites;
+    /// Adds a tank, or replaces the one of that name.
+    tank(name, : Tank) = Tank;
     /// Gives the scene sound and a tempo, or replaces them.
     audio(: Audio) = Audio;
     /// Replaces the camera.

@@ -59,11 +59,12 @@ impl Resolved {
     pub(super) fn check(&self) -> Checked {
         self.flocks.iter().try_for_each(|flock| self.check_flock(flock))?;
         self.check_cast()?;
-        self.check_land()
+        self.check_land()?;
+        self.check_colonies()
     }
 
     /// That `key` of `table`, unless it is empty, names a table of `kind`.
-    fn check_reference(&self, table: &Table, key: &str, kind: Kind, name: &str) -> Checked {
+    pub(super) fn check_reference(&self, table: &Table, key: &str, kind: Kind, name: &str) -> Checked {
         if name.is_empty() {
             Ok(())
         } else {
@@ -240,6 +241,12 @@ impl Resolved {
         let Some(ResolvedTerrain { settings, .. }) = &self.terrain else { return Ok(()) };
         let table = Kind::Terrain.named("");
         self.check_cells(&table, settings.cells)?;
+        if settings.room().is_none() && settings.rooms != glam::UVec2::ZERO {
+            return Err(table.mistake(
+                "rooms",
+                format_args!("is {}, but a room must be at least 2 cells on a side", settings.rooms),
+            ));
+        }
         for (key, fills) in [("shapes", &settings.shapes), ("sources", &settings.sources), ("drains", &settings.drains)]
         {
             for fill in fills {
@@ -261,15 +268,10 @@ impl Resolved {
             return Err(table.mistake("fall_speed", what));
         }
         self.routes.iter().try_for_each(|Named { name, settings }| {
-            let (table, world) = (Kind::Route.named(name), self.world.size);
+            let table = Kind::Route.named(name);
             match &settings.goal {
                 Goal::Shape(shape) => self.check_shape(shape).map_err(|error| error.about(table.path("goal"))),
-                Goal::Points(points) => match points.iter().find(|&&point| !Rect::from(world).contains(point)) {
-                    Some(point) => {
-                        Err(table.mistake("goal", format_args!("has the point {point}, outside the world of {world}")))
-                    }
-                    None => Ok(()),
-                },
+                Goal::Points(points) => self.check_points(&table, "goal", points),
             }
         })
     }

@@ -104,5 +104,9 @@ parameters! {
         live position(impl Into<Vector>): DVec2 = Derived("the middle of the world"), "points", -FAR..=FAR;
         /// At 1 the world fits the frame. It stops where the world would span a million pixels.
         live zoom(f64): f64 = Is("1"), "", 0.01..=1000.0;
+        /// The name of a tank that the position goes after.
+        live follow(impl Into<String>): String = Is("\"\""), "", ANY;
+        /// How far behind that tank it is.
+        live lag(f64): f64 = Is("0.6"), "seconds", 0.0..=1000.0;
     }
 }

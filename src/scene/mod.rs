@@ -2,6 +2,7 @@
 
 mod built_in;
 mod cast;
+mod colonies;
 mod color;
 mod command;
 mod compare;
@@ -18,6 +19,7 @@ mod mask;
 #[cfg(feature = "masks")]
 mod mask_file;
 mod mask_image;
+mod mites;
 mod parameter;
 mod parse;
 mod portable;
@@ -25,6 +27,7 @@ mod resolve;
 mod resolved;
 mod setting;
 mod shape;
+mod sites;
 mod sound;
 #[cfg(feature = "audio")]
 mod sound_file;
@@ -58,12 +61,15 @@ use mask_file::picture_of;
 #[cfg(feature = "export")]
 pub(crate) use mask_file::{Drawing, built_in_font, escaped};
 pub(crate) use mask_image::MaskImage;
+pub use mites::{Drive, MiteOverlay, Mites, Tank};
+pub(crate) use mites::TankSettings;
 pub use parameter::Parameter;
 pub(crate) use portable::Portable;
 pub(crate) use resolved::{Named, Resolved, ResolvedFlock, ResolvedTerrain};
 pub(crate) use setting::Rect;
 pub(crate) use shape::Fill;
 pub use shape::{Material, Shape};
+pub use sites::{Points, Sites};
 pub use sound::Audio;
 #[cfg(feature = "audio")]
 use sound_file::decode as decode_sound;

@@ -257,4 +257,9 @@ arguments! {
     glam::UVec2: [u32; 2],
     super::shape::Legend: Value,
     Vec<super::Fill>: Value,
+    Option<glam::DVec2>: super::Vector,
+    super::Sites: super::Sites,
+    super::Points: super::Points,
+    super::MiteOverlay: super::MiteOverlay,
+    super::Drive: super::Drive,
 }

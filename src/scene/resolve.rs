@@ -29,7 +29,7 @@ const MOST_FORCES: usize = 10_000;
 const MOST_MEDIA_BYTES: u64 = 2 << 30;
 const MOST_RULE_BYTES: u64 = 1 << 20;
 
-struct Resolver<'a> {
+pub(super) struct Resolver<'a> {
     scene: &'a Scene,
     loader: Loader<'a>,
     /// The tables, with each curve's largest value in its place: defaults must allow for that one.
@@ -54,7 +54,7 @@ fn check_name(table: &Table) -> Result<(), Diagnostic> {
     Ok(())
 }
 
-fn require(table: &Table, given: &Values, key: &str) -> Result<(), Diagnostic> {
+pub(super) fn require(table: &Table, given: &Values, key: &str) -> Result<(), Diagnostic> {
     let missing = || Diagnostic::new(format!("`{}` has no `{key}`", table.heading())).about(table.heading());
     given.get(key).map(drop).ok_or_else(missing)
 }
@@ -86,7 +86,7 @@ impl Resolver<'_> {
         tables.iter().map(|(table, given)| finish(self, table, given, S::read(table, given)?)).collect()
     }
 
-    fn named<S: Settings + Default>(
+    pub(super) fn named<S: Settings + Default>(
         &mut self,
         kind: Kind,
         fill: impl Fn(&mut S, &Table, &Values) -> Result<(), Diagnostic>,
@@ -97,7 +97,7 @@ impl Resolver<'_> {
     }
 
     /// The name of the scene's table of this kind, if it has just one.
-    fn only(&self, kind: Kind) -> String {
+    pub(super) fn only(&self, kind: Kind) -> String {
         let names: Vec<_> = self.scene.of_kind(kind).map(|(table, _)| &table.name).collect();
         if let [only] = names[..] { only.clone() } else { String::new() }
     }
@@ -142,6 +142,7 @@ impl Resolver<'_> {
             })?,
             terrain: self.terrain(&world)?,
             routes: self.named(Kind::Route, |_, table, given| require(table, given, "goal"))?,
+            colonies: Default::default(),
             camera: self.single(Kind::Camera)?,
             look: self.single(Kind::Look)?,
             events: [].into(),
@@ -151,6 +152,7 @@ impl Resolver<'_> {
             timing,
             tracks,
         };
+        resolved.colonies = self.colonies(&resolved)?;
         derived::fill_picture(&mut resolved, &self.given(Kind::Look), &self.given(Kind::Camera));
         self.rehearse(resolved)
     }
@@ -254,9 +256,9 @@ impl Resolver<'_> {
         Ok(ResolvedMask { name: table.name.clone(), image: Arc::new(image.ok_or_else(empty)?), settings })
     }
 
-    /// A scene with routes has terrain, if only an empty one.
+    /// A scene with routes or mites has terrain, if only an empty one.
     fn terrain(&mut self, world: &WorldSettings) -> Result<Option<ResolvedTerrain>, Diagnostic> {
-        if self.scene.of_kind(Kind::Terrain).chain(self.scene.of_kind(Kind::Route)).next().is_none() {
+        if [Kind::Terrain, Kind::Route, Kind::Mites].iter().all(|&kind| self.scene.of_kind(kind).next().is_none()) {
             return Ok(None);
         }
         let (mut settings, given): (TerrainSettings, _) = (self.single(Kind::Terrain)?, self.given(Kind::Terrain));

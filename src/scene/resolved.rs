@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::cast::{EmitterSettings, ForceSettings, RelationSettings, ScentSettings};
+use super::colonies::ColonyTables;
 use super::command::{Agent, Command};
 use super::definition::{TopSettings, WorldSettings};
 use super::event::Event;
@@ -34,6 +35,7 @@ pub(crate) struct Resolved {
     pub scents: Vec<Named<ScentSettings>>,
     pub terrain: Option<ResolvedTerrain>,
     pub routes: Vec<Named<RouteSettings>>,
+    pub colonies: ColonyTables,
     pub timing: Timing,
     pub camera: CameraSettings,
     pub look: LookSettings,
@@ -92,6 +94,8 @@ macro_rules! settings_of {
                 None => return Err(no_terrain()),
             },
             Kind::Route => $($borrow)+ $scene.routes[index].settings,
+            Kind::Mites => $($borrow)+ $scene.colonies.mites[index].settings,
+            Kind::Tank => $($borrow)+ $scene.colonies.tanks[index].settings,
             Kind::Audio => $($borrow)+ $scene.timing.settings,
             Kind::Camera => $($borrow)+ $scene.camera,
             Kind::Look => $($borrow)+ $scene.look,
@@ -104,7 +108,7 @@ fn no_terrain() -> Diagnostic {
 }
 
 impl Resolved {
-    fn names(&self, kind: Kind) -> Vec<&String> {
+    pub(crate) fn names(&self, kind: Kind) -> Vec<&String> {
         fn of<S>(list: &[Named<S>]) -> Vec<&String> {
             list.iter().map(|named| &named.name).collect()
         }
@@ -116,6 +120,8 @@ impl Resolved {
             Kind::Emitter => of(&self.emitters),
             Kind::Scent => of(&self.scents),
             Kind::Route => of(&self.routes),
+            Kind::Mites => of(&self.colonies.mites),
+            Kind::Tank => of(&self.colonies.tanks),
             _ => Vec::new(),
         }
     }

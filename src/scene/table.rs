@@ -5,6 +5,7 @@ use super::definition::{TopSettings, WorldSettings};
 use super::flock::FlockSettings;
 use super::look::{CameraSettings, LookSettings};
 use super::mask::MaskSettings;
+use super::mites::{MiteSettings, TankSettings};
 use super::parameter::{Parameter, Settings};
 use super::setting::suggest;
 use super::sound::AudioSettings;
@@ -56,6 +57,8 @@ kinds! {
     Scent = "scent", ScentSettings, true;
     Terrain = "terrain", TerrainSettings, false;
     Route = "route", RouteSettings, true;
+    Mites = "mites", MiteSettings, true;
+    Tank = "tank", TankSettings, true;
     Audio = "audio", AudioSettings, false;
     Camera = "camera", CameraSettings, false;
     Look = "look", LookSettings, false;

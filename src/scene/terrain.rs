@@ -69,7 +69,11 @@ parameters! {
         fixed legend(Value): Legend = Is("{}"), "", ANY;
         /// Columns and rows; 33 million cells at most.
         fixed cells([u32; 2]): UVec2 = Derived("the file's, or 480 along the world's longer side"), "", 1.0..=MOST_SIDE as f64;
-        /// Painted in order at the start, over the file. The material is "wall" unless given.
+        /// The columns and rows of each room, wall included, if the grid is to be cut into rooms.
+        fixed rooms([u32; 2]): UVec2 = Is("[0, 0]"), "cells", 0.0..=MOST_SIDE as f64;
+        /// The width of the doorway that the seed puts in each wall of a room.
+        fixed doorway(u32): u32 = Is("3"), "cells", 0.0..=MOST_SIDE as f64;
+        /// Painted in order at the start, over the file and the rooms. The material is "wall" unless given.
         fixed shapes(Value): Vec<Fill> = Is("[]"), "points", ANY;
         /// Each pours into its empty cells: "sand" unless given, at a `rate` of 600 grains a second unless given.
         fixed sources(Value): Vec<Fill> = Is("[]"), "points", ANY;
@@ -89,6 +93,13 @@ parameters! {
         live rays(f64): f64 = Is("0"), "", 0.0..=1.0;
         /// The strength of rippling light on what lies under water.
         live caustics(f64): f64 = Is("0"), "", 0.0..=1.0;
+    }
+}
+
+impl TerrainSettings {
+    /// The size of a room, if there are rooms.
+    pub(crate) fn room(&self) -> Option<UVec2> {
+        Some(self.rooms).filter(|room| room.min_element() >= 2)
     }
 }
 

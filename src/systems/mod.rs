@@ -1,6 +1,8 @@
 //! One folder a system: its state, its step on each device, and what it draws. Systems never call each other.
 
 pub(crate) mod flock;
+#[cfg(feature = "colonies")]
+pub(crate) mod mites;
 pub(crate) mod routes;
 pub(crate) mod scent;
 pub(crate) mod terrain;

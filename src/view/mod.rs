@@ -2,6 +2,8 @@
 
 mod bloom;
 mod canvases;
+#[cfg(feature = "colonies")]
+mod colonies;
 mod cpu;
 mod develop;
 mod embed;

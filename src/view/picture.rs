@@ -49,6 +49,8 @@ pub struct View {
     /// Each flock's colours, and the revision of the world's parameters that they were mixed for.
     paints: Vec<Paint>,
     painted_at: Option<u64>,
+    #[cfg(feature = "colonies")]
+    pub(super) painters: Vec<crate::colony::Painter>,
     /// The world's clock when trails were last laid, and how often it had been restored by then.
     pub(super) laid: u64,
     pub(super) restorations: u64,
@@ -60,7 +62,8 @@ pub struct View {
 }
 
 pub(super) fn blends_of(world: &World) -> Vec<Blend> {
-    let glows = |blend: &Blend| *blend == Blend::Add && !world.scene.scents.is_empty();
+    let glows =
+        |blend: &Blend| *blend == Blend::Add && !(world.scene.scents.is_empty() && world.scene.colonies.is_empty());
     let used = |blend: &Blend| glows(blend) || world.scene.flocks.iter().any(|flock| flock.settings.blend == *blend);
     [Blend::Add, Blend::Over].into_iter().filter(used).collect()
 }
@@ -93,7 +96,8 @@ impl View {
             ));
             return Err(refusal.with_help(format!("{}x{} would; a still PNG can be any size", fits.x, fits.y)).into());
         }
-        Ok(Self {
+        #[cfg_attr(not(feature = "colonies"), expect(unused_mut))]
+        let mut view = Self {
             world: world.id,
             canvases: Canvases::new(world, &projection, &blends)?,
             projection,
@@ -101,12 +105,17 @@ impl View {
             blends,
             paints: Vec::new(),
             painted_at: None,
+            #[cfg(feature = "colonies")]
+            painters: Vec::new(),
             laid: world.clock,
             restorations: world.restorations,
             has_trails: false,
             sent: 0,
             received: 0,
-        })
+        };
+        #[cfg(feature = "colonies")]
+        view.hire_painters(world)?;
+        Ok(view)
     }
 
     /// Width and height, in pixels.
@@ -223,7 +232,7 @@ impl View {
             }
         }
         let stroke = Stroke { until: 1.0, head: false, seconds: 0.0, ribbon: Some(Self::fading(world, 1.0)) };
-        if self.has_trails { self.draw_flocks(world, &projection, Canvas::Trail, stroke) } else { Ok(()) }
+        if self.has_trails { self.draw_agents(world, &projection, Canvas::Trail, stroke) } else { Ok(()) }
     }
 
     /// Draws a moment, as [`frame_at`](Self::frame_at) describes it, onto the frame's canvases, ready to develop.
@@ -265,7 +274,7 @@ impl View {
             }
         }
         let seconds = (world.clock as f64 - 1.0 + until) / f64::from(world.tick_rate());
-        self.draw_flocks(world, &projection, Canvas::Frame, Stroke { until, head: true, seconds, ribbon: unlaid })?;
+        self.draw_agents(world, &projection, Canvas::Frame, Stroke { until, head: true, seconds, ribbon: unlaid })?;
         let shading =
             |terrain: &ResolvedTerrain| Shading::new(&terrain.settings, &world.scene.world, &projection, seconds);
         Ok(Develop::new(&world.scene.look, &projection, world.scene.terrain.as_ref().map(shading).unwrap_or_default()))
@@ -300,8 +309,8 @@ impl View {
         self.canvases.on(world).linear(develop, small)
     }
 
-    /// Draws every flock, in order of name, onto its blend's canvas.
-    fn draw_flocks(
+    /// Draws every flock, in order of name, onto its blend's canvas; and the colonies onto the light.
+    fn draw_agents(
         &mut self,
         world: &mut World,
         projection: &Projection,
@@ -325,6 +334,8 @@ impl View {
                 self.canvases.on(world).run(Op::Dry { onto, fallback: paint.mean() })?;
             }
         }
+        #[cfg(feature = "colonies")]
+        self.draw_colonies(world, projection, canvas(Blend::Add), stroke)?;
         Ok(())
     }
 }

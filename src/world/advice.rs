@@ -51,7 +51,7 @@ impl Scene {
             );
             flocks.push(figures);
         }
-        if flocks.is_empty() && scene.terrain.is_none() {
+        if flocks.is_empty() && scene.terrain.is_none() && scene.colonies.is_empty() {
             advice.push(
                 "there is no flock, so frames will show only the background; add [flock.NAME] with a `count`".into(),
             );

@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::gpu::{Device, Stream};
-use crate::land::{Land, LandBindings, Scent, ScentBindings};
+use crate::land::{FieldLayout, Land, LandBindings, Scent, ScentBindings};
 use crate::scene::Resolved;
 use crate::systems::flock::{
     CpuFlock, CpuLookout, FlockState, GpuDirector, GpuFlock, GpuLookout, Member, Rules, Watch, tints,
@@ -40,11 +40,28 @@ pub(crate) struct OnGpu {
     spreaders: Vec<GpuScent>,
 }
 
-struct RoutesOnGpu {
-    solver: GpuRoutes,
-    /// Copies which cells are solid for the solver, and sets `changed`.
+pub(super) struct RoutesOnGpu {
+    pub solver: GpuRoutes,
+    /// Copies which cells are solid into `solids`, for the solver, and sets `changed`.
     survey: GridPass,
+    pub solids: wgpu::Buffer,
     changed: wgpu::Buffer,
+}
+
+impl RoutesOnGpu {
+    pub(super) fn new(stream: &Stream, terrain: &GpuTerrain, layout: FieldLayout) -> Result<Self> {
+        let solids = stream.gpu.storage("solids", 4 * layout.grid.element_product() as u64);
+        let changed = stream.gpu.storage("changed", 4);
+        let survey = terrain.solids_pass(stream, &solids, &changed)?;
+        Ok(Self { solver: GpuRoutes::new(&stream.gpu, layout, &solids)?, survey, solids, changed })
+    }
+
+    /// Takes note of which cells are solid, and says whether that has changed.
+    pub(super) fn survey(&mut self, stream: &mut Stream) -> Result<bool> {
+        stream.batch.clear(&self.changed);
+        self.survey.record(stream);
+        self.solver.flag(stream, &self.changed, 0)
+    }
 }
 
 /// The host's part of each system, as a world starts.
@@ -97,12 +114,7 @@ impl Start<'_> {
         if let Some(terrain) = &terrain {
             (land.cells, land.currents) = (terrain.cells.clone(), terrain.currents.clone());
             if !self.scene.routes.is_empty() {
-                let (solids, changed) =
-                    (gpu.storage("solids", 4 * layout.grid.element_product() as u64), gpu.storage("changed", 4));
-                let (solver, survey) =
-                    (GpuRoutes::new(&gpu, layout, &solids)?, terrain.solids_pass(&stream, &solids, &changed)?);
-                land.fields = solver.fields.clone();
-                routes = Some(RoutesOnGpu { solver, survey, changed });
+                land.fields = routes.insert(RoutesOnGpu::new(&stream, terrain, layout)?).solver.fields.clone();
             }
         }
         let mut flocks = Vec::new();
@@ -134,10 +146,18 @@ impl Start<'_> {
 }
 
 impl Backend {
-    pub(super) fn stream(&mut self) -> Option<&mut Stream> {
+    pub(crate) fn stream(&mut self) -> Option<&mut Stream> {
         match self {
             Self::Cpu(_) => None,
             Self::Gpu(on) => Some(&mut on.stream),
+        }
+    }
+
+    /// The way to the GPU, or else the terrain's cells.
+    pub(crate) fn site(&mut self) -> (Option<&mut Stream>, &[u8]) {
+        match self {
+            Self::Cpu(on) => (None, on.terrain.as_ref().map_or(&[], CpuTerrain::cells)),
+            Self::Gpu(on) => (Some(&mut on.stream), &[]),
         }
     }
 
@@ -159,11 +179,9 @@ impl Backend {
                 Ok(())
             }
             Self::Gpu(on) => {
-                let Some(RoutesOnGpu { solver, survey, changed }) = &mut on.routes else { return Ok(()) };
-                on.stream.batch.clear(changed);
-                survey.record(&mut on.stream);
-                let changed = solver.flag(&mut on.stream, changed, 0)?;
-                solver.solve(&mut on.stream, &jobs(changed))
+                let Some(routes) = &mut on.routes else { return Ok(()) };
+                let changed = routes.survey(&mut on.stream)?;
+                routes.solver.solve(&mut on.stream, &jobs(changed))
             }
         }
     }

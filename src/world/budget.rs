@@ -1,5 +1,6 @@
 //! What fits on a device, worked out before anything is allocated.
 
+use super::colonies::Colonies;
 use crate::error::{Diagnostic, Result};
 use crate::gpu::Device;
 use crate::scene::{Flock, Resolved, Scene};
@@ -9,7 +10,8 @@ use crate::systems::terrain::{CpuTerrain, GpuTerrain};
 
 /// The bytes that the scene's state takes on the CPU device, or on a GPU.
 pub(super) fn bytes(scene: &Resolved, on_gpu: bool) -> u64 {
-    flock_bytes(scene, on_gpu) + land_bytes(scene, on_gpu)
+    let colonies: u64 = Colonies::bytes(scene, on_gpu).iter().flat_map(|(_, sizes)| sizes).sum();
+    flock_bytes(scene, on_gpu) + land_bytes(scene, on_gpu) + colonies
 }
 
 fn flock_bytes(scene: &Resolved, on_gpu: bool) -> u64 {
@@ -64,6 +66,31 @@ fn admit_land(scene: &Resolved, device: &Device) -> Result<Option<u64>, Diagnost
     }
 }
 
+/// The same for colonies, in the `memory` that the land leaves.
+fn admit_colonies(scene: &Resolved, device: &Device, mut memory: Option<u64>) -> Result<Option<u64>, Diagnostic> {
+    let binding = device.gpu().map_or(u64::MAX, |gpu| gpu.largest_binding());
+    for (path, sizes) in Colonies::bytes(scene, device.gpu().is_some()) {
+        let (needed, largest) = (sizes.iter().sum::<u64>(), sizes.into_iter().max().unwrap_or(0));
+        let why = match memory {
+            _ if largest > binding => format!(
+                "one of its arrays takes {} MiB, and a binding holds {}",
+                largest.div_ceil(1 << 20),
+                binding >> 20
+            ),
+            Some(left) if needed > left => {
+                format!("it needs {} MB, and there are {} MB", needed.div_ceil(1_000_000), left / 1_000_000)
+            }
+            _ => {
+                memory = memory.map(|left| left - needed);
+                continue;
+            }
+        };
+        let refusal = Diagnostic::new(format!("`{path}` does not fit on {}: {why}", device.name()));
+        return Err(refusal.with_help("lower its count, its `horizon` or the number of cells").about(path));
+    }
+    Ok(memory)
+}
+
 /// Why the scene does not fit, if it does not.
 fn obstacle(scene: &Resolved, device: &Device, memory: Option<u64>) -> Option<String> {
     let needed = flock_bytes(scene, device.gpu().is_some());
@@ -105,7 +132,8 @@ pub(super) fn admit(scene: &Scene, resolved: &Resolved, device: &Device) -> Resu
             Diagnostic::new(format!("`{path}` is WGSL, which needs a GPU adapter")).with_help(help).about(path).into(),
         ));
     }
-    let memory = admit_land(resolved, device)?;
+    let memory =
+        admit_colonies(resolved, device, admit_land(resolved, device)?).map_err(|error| scene.place(error.into()))?;
     let (Some(obstacle), Some(flock)) =
         (obstacle(resolved, device, memory), resolved.flocks.iter().max_by_key(|flock| flock.settings.room()))
     else {

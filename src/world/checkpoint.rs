@@ -96,6 +96,7 @@ impl World {
         for (index, scent) in self.scene.scents.iter().enumerate() {
             to.list(&self.backend.scent(index, scent.settings.cells)?);
         }
+        self.colonies.save(&mut self.backend, &mut to)?;
         let (fingerprint, adapter) = (self.origin.portable.fingerprint(), self.adapter().unwrap_or_default());
         Ok(Checkpoint { fingerprint, adapter, tick: self.tick(), state: to.0, trails: Vec::new() })
     }
@@ -141,6 +142,7 @@ impl World {
         for (index, scent) in self.scene.scents.iter().enumerate() {
             self.backend.set_scent(index, &from.list_of(scent.settings.cells.element_product() as usize)?)?;
         }
+        self.colonies.restore(&mut self.backend, from)?;
         self.restorations += 1;
         self.refresh()
     }

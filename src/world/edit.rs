@@ -177,7 +177,7 @@ impl World {
 
     fn replace(&mut self, only: Option<Material>, material: Material, shape: &Shape) -> Result<()> {
         let terrain = self.terrain.as_mut().ok_or_else(|| Error::input("the scene has no terrain"))?;
-        self.routes.painted = true;
+        (self.routes.painted, self.colonies.painted) = (true, true);
         self.backend.change_terrain(&terrain.paint(
             material,
             only,

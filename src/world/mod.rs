@@ -5,6 +5,8 @@ mod audit;
 mod backend;
 mod budget;
 mod checkpoint;
+#[cfg_attr(not(feature = "colonies"), path = "colonies/absent.rs")]
+mod colonies;
 mod edit;
 mod grid;
 mod pools;
@@ -21,9 +23,11 @@ pub(crate) use backend::{Backend, OnCpu, OnGpu};
 pub use checkpoint::Checkpoint;
 #[cfg(feature = "export")]
 pub(crate) use checkpoint::SIMULATION_VERSION;
+#[cfg(feature = "colonies")]
+pub use colonies::{MiteMode, MiteState, TankState};
 pub use grid::Grid;
 pub use query::Digest;
 pub use running::World;
-pub use stats::Stats;
+pub use stats::{ColonyStats, Stats};
 #[cfg(feature = "export")]
 pub(crate) use trace::Traced;

@@ -48,7 +48,8 @@ pub(super) fn is_within(agent: &Agent, corner: DVec2, size: DVec2) -> bool {
 }
 
 impl World {
-    /// Covers the clock, every agent by id, the terrain, the routes and scent, and nothing about how they were computed.
+    /// Covers the clock, every agent by id, the terrain, routes, scent and colonies, and nothing about
+    /// how they were computed.
     pub fn digest(&mut self) -> Result<Digest> {
         self.step(0)?;
         let mut words = vec![self.clock];
@@ -75,6 +76,11 @@ impl World {
         }
         for (index, scent) in self.scene.scents.iter().enumerate() {
             words.push(chain(self.backend.scent(index, scent.settings.cells)?.into_iter().map(u64::from)));
+        }
+        for part in self.colonies.state(&mut self.backend)? {
+            let blocks: Vec<_> =
+                part.par_chunks(1 << 16).map(|block| chain(block.iter().map(|&word| word.into()))).collect();
+            words.push(chain(blocks));
         }
         Ok(Digest(chain(words)))
     }
@@ -154,7 +160,7 @@ impl World {
         if self.digest()? == other.digest()? {
             return Ok(None);
         }
-        if let Some(found) = self.grid_difference(other)? {
+        if let Some(found) = self.grid_difference(other)?.or(self.colony_difference(other)?) {
             return Ok(Some(found));
         }
         for (index, name) in self

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use super::audit::Audit;
 use super::backend::{Backend, Start};
 use super::budget;
+use super::colonies::Colonies;
 use super::tick::surroundings;
 use crate::error::{Error, Result};
 use crate::gpu::{Device, Stream};
@@ -45,6 +46,7 @@ pub struct World {
     pub(crate) flocks: Vec<FlockState>,
     pub(super) terrain: Option<TerrainState>,
     pub(super) routes: RoutesState,
+    pub(crate) colonies: Colonies,
     pub(crate) backend: Backend,
     /// Ticks since the spawn, of which the first `preroll` are before time 0.
     pub(crate) clock: u64,
@@ -100,9 +102,11 @@ impl World {
         let terrain_cells = terrain.as_ref().zip(cells.as_deref());
         let start =
             Start { scene, terrain: terrain_cells, routes: &routes, watches: &watches, flocks: first_rules.collect() };
+        let mut backend = start.build(&device)?;
         let mut world = Self {
             id: WORLDS.fetch_add(1, Ordering::Relaxed),
-            backend: start.build(&device)?,
+            colonies: device.guard(|| Colonies::new(scene, &mut backend, cells.as_deref().unwrap_or_default()))?,
+            backend,
             scene: origin.scene.clone(),
             flocks,
             terrain,
@@ -119,6 +123,8 @@ impl World {
             audit: None,
             device,
         };
+        world.follow_tank(f64::INFINITY);
+        world.camera_before = world.scene.camera.clone();
         world.refresh()?;
         (0..world.flocks.len()).for_each(|flock| world.recolor(flock));
         world.step_routes().map(|()| world)
@@ -218,7 +224,13 @@ impl World {
             .chain(self.take.commands().iter().map(|(_, command)| command));
         let changes =
             commands.filter_map(|command| if let Command::Set(changes) = command { Some(changes) } else { None });
-        changes.flatten().map(|(path, _)| path).chain(self.scene.tracks.keys()).any(|path| path.starts_with(prefix))
+        let follows = !self.scene.camera.follow.is_empty() && "camera.position".starts_with(prefix);
+        follows
+            || changes
+                .flatten()
+                .map(|(path, _)| path)
+                .chain(self.scene.tracks.keys())
+                .any(|path| path.starts_with(prefix))
     }
 }
 

@@ -8,7 +8,7 @@ use crate::error::Result;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Stats {
-    /// Alive, in all flocks.
+    /// Alive, in all flocks and colonies.
     pub agents: u64,
     /// Candidates whose distance was taken, each agent itself among them. The same on every device.
     pub neighbour_checks: u64,
@@ -20,11 +20,31 @@ pub struct Stats {
     pub live_routes: u32,
     /// The most that there have been.
     pub peak_routes: u32,
+    /// Of mites, ants and depots.
+    pub colonies: ColonyStats,
     /// The bytes that the state takes on the device.
     pub memory: u64,
     /// GPU milliseconds by pass, for the last tick and whatever a view has drawn since. Empty on the CPU, and where
     /// timestamp queries do not work.
     pub pass_ms: Vec<(&'static str, f64)>,
+}
+
+/// Figures on all of a world's colonies together.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct ColonyStats {
+    /// Living mites.
+    pub alive: u64,
+    /// Mites that wait to revive.
+    pub dead: u64,
+    /// Mites that make for a tank.
+    pub hunting: u64,
+    /// Mites that tanks have killed so far.
+    pub kills: u64,
+    /// Route fields in the colonies' tables now.
+    pub live_fields: u32,
+    /// The most that each table has held, added up.
+    pub peak_fields: u32,
 }
 
 impl World {
@@ -49,9 +69,11 @@ impl World {
             }
         }
         let census = self.backend.census()?;
-        let agents = self.flock_names().iter().map(|flock| self.count(flock).map(u64::from)).sum::<Result<_>>()?;
+        let agents = self.flock_names().iter().map(|flock| self.count(flock).map(u64::from)).sum::<Result<u64>>()?;
+        let colonies = self.colony_stats()?;
         Ok(Stats {
-            agents,
+            agents: agents + colonies.alive,
+            colonies,
             neighbour_checks: census.checks,
             crowded_agents: census.crowded,
             moving_grains: self.backend.moving_grains()?,

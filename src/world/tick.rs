@@ -35,6 +35,8 @@ impl World {
         self.step_routes()?;
         self.step_flocks()?;
         self.step_scents();
+        self.step_colonies()?;
+        self.follow_tank(1.0);
         self.clock += 1;
         self.backend.stream().map_or(Ok(()), Stream::flush_if_full)
     }

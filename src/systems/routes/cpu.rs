@@ -32,6 +32,12 @@ impl CpuRoutes {
         changed
     }
 
+    /// For each cell, 1 if it was solid at the last survey.
+    #[cfg(feature = "colonies")]
+    pub(crate) fn solids(&self) -> Vec<u32> {
+        self.blank.iter().map(|&blank| (blank == BLOCKED).into()).collect()
+    }
+
     pub(crate) fn read(&self, slot: u32) -> Vec<u32> {
         [&self.fields[4 * slot as usize..][..4], &self.fields[self.layout.start_of(slot)..][..self.layout.area()]]
             .concat()

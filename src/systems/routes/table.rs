@@ -107,6 +107,11 @@ impl Table {
         self.get(index).map(|slot| slot.wanted = true).map(|()| index)
     }
 
+    #[cfg(feature = "colonies")]
+    pub(super) fn keep_slot(&mut self, slot: u32) {
+        self.get(slot).into_iter().for_each(|slot| slot.wanted = true);
+    }
+
     /// The field's slot: its own, a free one, or one that nobody has asked for since the last sweep.
     pub(super) fn want(&mut self, spec: &Arc<FieldSpec>) -> Option<u32> {
         self.keep(spec).or_else(|| {

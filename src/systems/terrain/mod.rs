@@ -6,6 +6,7 @@
 mod cpu;
 mod gpu;
 mod grains;
+mod rooms;
 mod shading;
 mod sleep;
 mod state;

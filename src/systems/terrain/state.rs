@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::{DVec2, UVec2};
 
 use super::grains::{Dab, Sweep, grain};
+use super::rooms;
 use crate::error::Result;
 use crate::land::{EMPTY, SAND, Stencil, WATER, material_of};
 use crate::math::{Key, Purpose};
@@ -66,6 +67,10 @@ impl TerrainState {
         let (mut cells, key) = (vec![EMPTY; size.element_product() as usize], state.key(0, Purpose::Grain));
         for ((cell, &material), index) in cells.iter_mut().zip(map.iter().flat_map(|map| &map.cells)).zip(0..) {
             *cell = grain(material as u8, key, index);
+        }
+        let walls = |room| rooms::walls(size, room, settings.doorway, wraps, state.key(0, Purpose::Doorways));
+        for index in settings.room().into_iter().flat_map(walls).map(|at| at.y * size.x + at.x) {
+            cells[index as usize] = grain(Material::Wall as u8, key, index);
         }
         for fill in &settings.shapes {
             for index in Stencil::new(&fill.shape, scene, size).cells(size.x).map(|at| at.y * size.x + at.x) {

@@ -1,0 +1,12 @@
+// A dot, a ribbon or both for each of a crowd.
+
+@compute @workgroup_size(GROUP_SIZE)
+fn main(thread: Thread) {
+    if item_of(thread) >= launch.end {
+        return;
+    }
+    let pose = pose_of(item_of(thread));
+    if pose.shade != NOWHERE {
+        draw(mark_of(pose), i32(thread.group.z));
+    }
+}

@@ -1,0 +1,93 @@
+//! What the systems that walk the terrain's cells share: their arrays, the ground, claims, and being drawn.
+
+mod array;
+mod chart;
+mod claims;
+mod figures;
+mod ground;
+mod painter;
+mod sites;
+
+use bytemuck::Pod;
+use glam::IVec2;
+
+pub(crate) use array::{Array, Link};
+pub(crate) use chart::{Chart, Crowd, Exhibit, Layer, Limb, Pose};
+pub(crate) use claims::{Bid, Claims, Sharing, settle};
+pub(crate) use figures::Figures;
+pub(crate) use ground::{Board, Entry, Ground, GroundBindings, NOWHERE, pack, unpack};
+pub(crate) use painter::{Easel, Painter};
+pub(crate) use sites::{Flood, cell_under, cells_of};
+
+use crate::error::Result;
+use crate::gpu::{Bound, Gpu, Shader};
+use crate::record::Reader;
+use crate::scene::Resolved;
+
+#[cfg(test)]
+pub(crate) const SHADERS: [&Shader; 4] = [&claims::ENROL, &claims::AWARD, &claims::NARROW, &painter::FIGURES];
+
+/// One list of a colony's state, in an order that no device has a say in.
+pub(crate) struct Part {
+    /// What one item is called.
+    pub noun: &'static str,
+    /// Words in an item.
+    pub width: usize,
+    pub words: Vec<u32>,
+}
+
+impl Part {
+    pub(crate) fn new<T: Pod>(noun: &'static str, items: &[T]) -> Self {
+        Self { noun, width: size_of::<T>() / 4, words: bytemuck::cast_slice(items).into() }
+    }
+}
+
+/// What a world and a view need of any colony.
+pub(crate) trait Colony: Sync {
+    /// All of its state.
+    fn save(&self, link: &mut Link) -> Result<Vec<Part>>;
+    /// Takes up the lists of words that `save` gave.
+    fn restore(&mut self, link: &mut Link, from: &mut Reader) -> Result<()>;
+    /// Its buffers, by their names in WGSL.
+    fn bindings(&self) -> Vec<(&'static str, &wgpu::Buffer)>;
+    /// The passes that draw its crowd as marks and as limbs, and that sample its layers.
+    fn drawing(&self) -> [&'static Shader; 3];
+    /// What it shows now.
+    fn exhibit(&self, scene: &Resolved) -> Exhibit;
+    /// Adds what there are few enough of to be shaped on the host.
+    fn figures(&self, link: &mut Link, scene: &Resolved, figures: &mut Figures) -> Result<()>;
+    /// One of the crowd, if it shows.
+    fn pose_of(&self, chart: &Chart, item: u32) -> Option<Pose>;
+    /// A cell of the chart's layer, where 65,536 is 1. It is under 2^24.
+    fn amount_in(&self, chart: &Chart, ground: &Ground, at: IVec2) -> u32;
+}
+
+/// One of a colony's passes, bound to its buffers, its ground and any `others`.
+pub(crate) fn bind(
+    gpu: &Gpu,
+    (shader, flags): (&Shader, &[&str]),
+    colony: &dyn Colony,
+    ground: &GroundBindings,
+    others: &[(&str, &wgpu::Buffer)],
+) -> Result<Bound> {
+    let ways = [("route_fields", &ground.fields), ("directory", &ground.directory)];
+    Ok(gpu
+        .kernel(shader, flags)?
+        .bind_with(&[&colony.bindings(), &ways[..], others].concat(), &[("cells", &ground.cells)]))
+}
+
+/// A colony's [`Colony::drawing`], from the files that give `pose_of` and `amount_in`, and the structs that they read.
+macro_rules! drawing_passes {
+    ($files:tt, $structs:tt) => {[
+        &drawing_passes!("colony/marks", $files, $structs),
+        &drawing_passes!("colony/limbs", $files, $structs),
+        &drawing_passes!("colony/layer", $files, $structs),
+    ]};
+    ($main:literal, [$($file:literal),*], [$($struct:ty),*]) => {
+        $crate::gpu::shader!("draw", $crate::colony::Chart,
+            ["land/cells", "land/fields", "land/distance", "colony/ground", "raster/mark", "raster/slab", "colony/chart", $($file,)* $main],
+            flags: [BROAD, INK],
+            structs: [$crate::colony::Entry, $crate::colony::Pose, $crate::colony::Limb, $crate::raster::Slab $(, $struct)*])
+    };
+}
+pub(crate) use drawing_passes;

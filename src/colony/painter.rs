@@ -1,0 +1,266 @@
+//! Drawing one colony into one view, on either device.
+
+use glam::{DVec2, IVec2, UVec2};
+use rayon::prelude::*;
+
+use super::array::{Array, Link};
+use super::chart::{Chart, Crowd, Layer, Limb};
+use super::figures::Figures;
+use super::ground::{Board, Ground, GroundBindings};
+use super::{Colony, bind};
+use crate::error::Result;
+use crate::gpu::{Bound, Shader, Work, shader};
+use crate::math::{Factor, to_q15};
+use crate::raster::{Bands, Brush, BrushSpec, GLOW, Glow, Mark, Pixel, Projection, Slab, Stroke, Tint, draw_slabs};
+use crate::scene::{Rect, Resolved};
+
+/// Bodies of at least this many pixels have limbs, and none is drawn longer than the second.
+const LIMBED: f64 = 7.0;
+const LONGEST: f64 = 4000.0;
+/// As shares of a body's length: the dot with its area, and the width of its trail.
+const AS_DOT: f64 = 0.7;
+const WAKE: f64 = 0.22;
+const MOST_TEXELS: u32 = 1 << 23;
+/// Figures go to a GPU so many slabs at a time.
+const SLABS: usize = 1 << 14;
+/// The most pixels that one thread should visit.
+const THREAD_PIXELS: i64 = 4096;
+
+pub(super) const FIGURES: Shader = shader!("draw", Chart, ["raster/mark", "raster/slab", "colony/figures"],
+    flags: [BROAD, INK], structs: [Slab]);
+
+/// What is drawn, where and when.
+pub(crate) struct Easel<'a> {
+    pub colony: &'a dyn Colony,
+    pub ground: Ground<'a>,
+    pub scene: &'a Resolved,
+    pub projection: &'a Projection,
+    /// One with no heads goes on the trail, and one with them on the frame.
+    pub stroke: Stroke,
+    pub clock: u64,
+    /// Empty on a GPU.
+    pub canvas: &'a mut [Pixel],
+}
+
+struct Passes {
+    /// Onto the trail and the frame; fine and broad.
+    marks: [[Bound; 2]; 2],
+    limbs: Bound,
+    layer: Bound,
+    glow: Bound,
+    figures: Bound,
+}
+
+pub(crate) struct Painter {
+    amounts: Array<u32>,
+    slabs: Array<Slab>,
+    passes: Option<Passes>,
+}
+
+/// A dispatch for `items` that each fit in a box of `pixels`.
+fn sliced(items: u32, pixels: IVec2, canvas: UVec2) -> Work {
+    let visits = (pixels + 2).min(canvas.as_ivec2()).as_i64vec2().element_product();
+    Work { items, cost: 500 + 200 * visits as u64, slices: (visits / THREAD_PIXELS) as u32 + 1 }
+}
+
+impl Easel<'_> {
+    /// In points.
+    fn cell(&self) -> DVec2 {
+        self.scene.world.size / self.ground.board.table.grid.as_dvec2()
+    }
+
+    /// The first cell that the whole frame shows and the one after the last, with a margin and whatever the edges.
+    fn window(&self, margin: f64) -> [IVec2; 2] {
+        let grid = self.ground.board.table.grid.as_dvec2();
+        [(DVec2::ZERO, -margin), (self.projection.frame.as_dvec2(), margin + 1.0)].map(|(pixel, margin)| {
+            ((self.projection.point(pixel) / self.cell()).clamp(DVec2::ZERO, grid) + margin).floor().as_ivec2()
+        })
+    }
+
+    /// `width` is that of marks, in cells.
+    fn chart(&self, crowd: &Crowd, width: f64, head: bool) -> Chart {
+        let (board, per_cell) = (self.ground.board, self.cell() * self.projection.subpixels_per_point());
+        let [to_canvas_x, to_canvas_y] = (per_cell / 256.0).to_array().map(Factor::new);
+        let fine = board.table.grid.as_uvec2() << 8u32;
+        let spec = BrushSpec {
+            bounds: self.scene.world.size.into(),
+            period: (board.table.wraps != 0)
+                .then(|| UVec2::new(to_canvas_x.scale(fine.x), to_canvas_y.scale(fine.y)).as_ivec2()),
+            diameter: width * self.cell().min_element(),
+            longest: crowd.speed * self.cell().max_element(),
+            ink: false,
+            strength: crowd.brightness,
+            head,
+            ribbon: self.stroke.ribbon,
+        };
+        Chart {
+            brush: Brush::new(&spec, self.projection),
+            board,
+            palette: crowd.palette,
+            knobs: crowd.knobs,
+            origin: self.projection.subpixel(DVec2::ZERO),
+            to_canvas_x,
+            to_canvas_y,
+            lag: to_q15(1.0 - self.stroke.until),
+            now: self.clock as u32,
+            size: (crowd.size * per_cell.min_element()).min(256.0 * LONGEST) as i32,
+            gain: (256.0 * crowd.brightness) as u32,
+            limbs: crowd.limbs.len() as u32,
+            ..Chart::default()
+        }
+    }
+
+    /// The chart for a crowd, and its items: the berths in view, if those are fewer than the bodies.
+    fn culled(&self, crowd: &Crowd, chart: Chart) -> (Chart, u32) {
+        let pixel = 256.0 / (self.cell() * self.projection.subpixels_per_point()).min_element();
+        let margin = crowd.size + crowd.speed + 2.0 + 3.0 * pixel;
+        let [corner, end] = self.window(margin.min(100.0));
+        let texels = (end - corner).min(chart.board.table.grid).as_uvec2();
+        let berths = texels.element_product().saturating_mul(crowd.berths);
+        let fits = (end - corner).cmple(chart.board.table.grid).all() && margin <= 100.0;
+        match fits && (1..crowd.count).contains(&berths) {
+            true => (Chart { corner, texels, grain: 1, ..chart }, berths),
+            false => (chart, crowd.count),
+        }
+    }
+}
+
+impl Painter {
+    /// On a GPU, `targets` are the colony's ground, the trail and the frame.
+    pub(crate) fn new(
+        link: &mut Link,
+        (colony, board): (&dyn Colony, &Board),
+        (scene, frame): (&Resolved, UVec2),
+        targets: Option<(&GroundBindings, [&wgpu::Buffer; 2])>,
+    ) -> Result<Self> {
+        let texels = board.area().min((frame + 8).element_product().saturating_mul(4)).min(MOST_TEXELS);
+        let amounts = Array::new(link, "amounts", texels as usize);
+        let slabs = Array::new(link, "slabs", if link.is_some() { SLABS } else { 0 });
+        let limbs: Array<Limb> = Array::holding(link, "limbs", colony.exhibit(scene).crowd.limbs)?;
+        let Some((stream, (ground, [trail, frame]))) = link.as_ref().zip(targets) else {
+            return Ok(Self { amounts, slabs, passes: None });
+        };
+        let pass = |shader: &Shader, flag: &str, canvas: &wgpu::Buffer| {
+            let own = [amounts.binding(), slabs.binding(), limbs.binding(), Some(("canvas", canvas))];
+            bind(&stream.gpu, (shader, &[flag]), colony, ground, &own.into_iter().flatten().collect::<Vec<_>>())
+        };
+        let [marks, limbs, layer] = colony.drawing();
+        let both = |canvas| Ok::<_, crate::Error>([pass(marks, "", canvas)?, pass(marks, "BROAD", canvas)?]);
+        let passes = Passes {
+            marks: [both(trail)?, both(frame)?],
+            limbs: pass(limbs, "", frame)?,
+            layer: pass(layer, "", frame)?,
+            glow: pass(&GLOW, "", frame)?,
+            figures: pass(&FIGURES, "", frame)?,
+        };
+        Ok(Self { amounts, slabs, passes: Some(passes) })
+    }
+
+    pub(crate) fn draw(&mut self, link: &mut Link, mut easel: Easel) -> Result<()> {
+        let (exhibit, Stroke { head, ribbon, .. }) = (easel.colony.exhibit(easel.scene), easel.stroke);
+        let (crowd, plain) = (&exhibit.crowd, easel.chart(&exhibit.crowd, 0.0, false));
+        let limbed = f64::from(plain.size) >= 256.0 * LIMBED;
+        if crowd.brightness > 0.0 && (ribbon.is_some() || !limbed) {
+            let chart = easel.chart(crowd, crowd.size * if limbed { WAKE } else { AS_DOT }, head && !limbed);
+            let (chart, items) = easel.culled(crowd, chart);
+            self.draw_marks(link, &mut easel, &chart, items);
+        }
+        if !head {
+            return Ok(());
+        }
+        if crowd.brightness > 0.0 && limbed {
+            let (chart, items) = easel.culled(crowd, plain);
+            self.draw_limbs(link, &mut easel, &chart, items, crowd.limbs);
+        }
+        for layer in exhibit.layers.iter().filter(|layer| layer.brightness > 0.0) {
+            self.draw_layer(link, &mut easel, &plain, layer);
+        }
+        self.draw_figures(link, &mut easel, &plain)
+    }
+
+    fn draw_marks(&self, link: &mut Link, easel: &mut Easel, chart: &Chart, items: u32) {
+        if let Some((passes, stream)) = self.passes.as_ref().zip(link.as_mut()) {
+            let pass = &passes.marks[usize::from(easel.stroke.head)][chart.brush.broad as usize];
+            return stream.batch.dispatch(pass, chart, chart.brush.work(items));
+        }
+        let poses = (0..items).into_par_iter().filter_map(|item| easel.colony.pose_of(chart, item));
+        let marks: Vec<_> = poses.map(|pose| chart.mark_of(&pose)).collect();
+        Bands::new(&chart.brush, &marks, |mark: &Mark| mark.head.y)
+            .draw_marks(easel.canvas, |marks, into| into[..marks.len()].copy_from_slice(marks));
+    }
+
+    fn draw_limbs(&self, link: &mut Link, easel: &mut Easel, chart: &Chart, items: u32, limbs: &[Limb]) {
+        if let Some((passes, stream)) = self.passes.as_ref().zip(link.as_mut()) {
+            let work = sliced(items * chart.limbs, IVec2::splat(chart.size >> 8), easel.projection.canvas());
+            return stream.batch.dispatch(&passes.limbs, chart, work);
+        }
+        let (low, high) =
+            ((chart.brush.clip_min << 8u32) - 2 * chart.size, (chart.brush.clip_max << 8u32) + 2 * chart.size);
+        let shows = |at: IVec2| at.cmpgt(low).all() && at.cmplt(high).all();
+        let poses = (0..items).into_par_iter().filter_map(|item| easel.colony.pose_of(chart, item));
+        let poses: Vec<_> = poses.filter(|pose| shows(chart.mark_of(pose).head)).collect();
+        for poses in poses.chunks(SLABS) {
+            let slabs = poses.iter().flat_map(|pose| limbs.iter().map(|limb| chart.slab_of(pose, limb)));
+            draw_slabs(&chart.brush, &slabs.collect::<Vec<_>>(), easel.canvas);
+        }
+    }
+
+    /// A texel is as many cells as fit in a pixel, so that the cost follows the frame and not the grid.
+    fn draw_layer(&mut self, link: &mut Link, easel: &mut Easel, chart: &Chart, layer: &Layer) {
+        let (grid, cell) = (chart.board.table.grid, easel.cell());
+        let window = |grain: i32| {
+            let [first, end] = easel.window(grain.into()).map(|at| at.clamp(IVec2::ZERO, grid));
+            let corner = first.min(grid - 1) / grain * grain;
+            Chart {
+                corner,
+                texels: ((end - corner + grain - 1) / grain).max(IVec2::ONE).as_uvec2(),
+                grain,
+                layer: layer.kind,
+                ..*chart
+            }
+        };
+        let finest = ((256.001 / (cell * easel.projection.subpixels_per_point()).max_element()) as i32)
+            .clamp(1, grid.max_element());
+        let fits = |chart: &Chart| chart.texels.element_product() as usize <= self.amounts.length();
+        let Some(chart) = (finest..=grid.max_element()).map(window).find(fits) else { return };
+        let area = Rect {
+            origin: chart.corner.as_dvec2() * cell,
+            size: (chart.texels.as_dvec2() * f64::from(chart.grain)).min((grid - chart.corner).as_dvec2()) * cell,
+        };
+        let tint =
+            Tint { palette: &layer.palette, brightness: layer.brightness, level: layer.level, crisp: layer.crisp };
+        let (glow, texels) = (Glow::new(&tint, area, chart.texels, easel.projection), chart.texels.element_product());
+        if let Some((passes, stream)) = self.passes.as_ref().zip(link.as_mut()) {
+            stream.batch.dispatch(
+                &passes.layer,
+                &chart,
+                Work::costing(texels, 5000 + 500 * u64::from(chart.board.table.slots)),
+            );
+            return stream.batch.dispatch(
+                &passes.glow,
+                &glow,
+                Work::light(easel.projection.canvas().element_product()),
+            );
+        }
+        self.amounts[..texels as usize].par_iter_mut().enumerate().with_min_len(1024).for_each(|(texel, amount)| {
+            *amount = chart.texel(texel as u32, |at| easel.colony.amount_in(&chart, &easel.ground, at));
+        });
+        glow.draw(&self.amounts, easel.canvas);
+    }
+
+    fn draw_figures(&mut self, link: &mut Link, easel: &mut Easel, chart: &Chart) -> Result<()> {
+        let mut figures = Figures::new(easel.projection, easel.cell(), chart.now, 1.0 - easel.stroke.until);
+        easel.colony.figures(link, easel.scene, &mut figures)?;
+        let Some(passes) = &self.passes else {
+            draw_slabs(&chart.brush, &figures.slabs, easel.canvas);
+            return Ok(());
+        };
+        for slabs in figures.slabs.chunks(SLABS) {
+            self.slabs.write(link, 0, slabs)?;
+            let largest = slabs.iter().map(Slab::reach).fold(IVec2::ZERO, IVec2::max) >> 7u32;
+            let work = sliced(slabs.len() as u32, largest, easel.projection.canvas());
+            link.iter_mut().for_each(|stream| stream.batch.dispatch(&passes.figures, chart, work));
+        }
+        Ok(())
+    }
+}

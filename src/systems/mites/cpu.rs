@@ -1,0 +1,104 @@
+//! A swarm's tick on the CPU device.
+
+use rayon::prelude::*;
+
+use super::body::{DEAD, STILL, Thought};
+use super::orders::MiteRules;
+use super::swarm::{Swarm, TankReport};
+use crate::colony::{Bid, Ground, NOWHERE, settle};
+
+/// The fewest mites, and the fewest at rest, that are worth a thread.
+const THINKERS: usize = 1 << 14;
+const CHOOSERS: usize = 1 << 12;
+/// A large swarm is put in order of cell every so many ticks, which keeps its reads close together.
+const SORTED_EVERY: u32 = 256;
+
+#[derive(Default)]
+pub(super) struct Scratch {
+    pub victims: Vec<usize>,
+    /// The bodies that may bid in the next round.
+    resting: Vec<u32>,
+    bids: Vec<Bid>,
+    demand: Vec<u32>,
+    is_sorted: bool,
+}
+
+impl Swarm {
+    fn sort(&mut self, rules: &MiteRules) {
+        self.mites[..rules.count as usize].par_sort_unstable_by_key(|mite| mite.cell);
+        super::swarm::seat(&rules.board, &self.mites, &mut self.holders);
+        self.scratch.is_sorted = true;
+    }
+
+    pub(super) fn begin_on_cpu(&mut self, rules: &MiteRules, ground: &Ground) -> Vec<u32> {
+        let count = rules.count as usize;
+        if count > THINKERS && (!self.scratch.is_sorted || rules.now.is_multiple_of(SORTED_EVERY)) {
+            self.sort(rules);
+        }
+        for tank in 0..rules.tanks {
+            let aim = self.aim(rules, ground, tank);
+            self.gun(rules, ground, tank, aim);
+        }
+        let mut victims = std::mem::take(&mut self.scratch.victims);
+        victims.sort_unstable();
+        victims.dedup();
+        victims.into_iter().for_each(|victim| self.cry(rules, ground, victim));
+
+        let mut thoughts = std::mem::take(&mut self.thoughts);
+        let think = |(task, thoughts): (usize, &mut [Thought])| {
+            let heard = self.mites[task * THINKERS..].iter().zip(&self.inbox[task * THINKERS..]);
+            for (thought, (mite, &heard)) in thoughts.iter_mut().zip(heard).filter(|(_, (mite, _))| mite.mode != DEAD) {
+                *thought = self.think(rules, mite, heard);
+            }
+        };
+        if count > THINKERS {
+            thoughts.par_chunks_mut(THINKERS).enumerate().for_each(think)
+        } else {
+            think((0, &mut thoughts))
+        }
+        self.thoughts = thoughts;
+
+        let mut wanted = Vec::new();
+        self.scratch.resting.clear();
+        for index in 0..count {
+            let goal = self.walk(rules, ground, index);
+            if goal != NOWHERE
+                && std::mem::replace(&mut self.asked[rules.board.index_of(goal) as usize], rules.now) != rules.now
+            {
+                wanted.push(goal);
+            }
+            if self.mites[index].way == STILL && self.mites[index].progress == 0 {
+                self.scratch.resting.push(index as u32);
+            }
+        }
+        (0..rules.tanks as usize).for_each(|tank| self.drive(rules, ground, tank));
+        self.scratch.resting.extend(rules.count..rules.count + rules.tanks);
+        self.tanks = self.mites[count..].iter().map(TankReport::of).collect();
+        wanted
+    }
+
+    /// Slots only fill during the rounds, so those who lost the last are the only ones with anything to bid for.
+    pub(super) fn finish_on_cpu(&mut self, rules: &MiteRules, ground: &Ground) {
+        let mut scratch = std::mem::take(&mut self.scratch);
+        let Scratch { resting, bids, demand, .. } = &mut scratch;
+        for _ in 0..rules.rounds {
+            let propose = |&index: &u32| self.propose(rules, ground, index as usize);
+            bids.clear();
+            if resting.len() > CHOOSERS {
+                bids.par_extend(resting.par_iter().filter_map(propose));
+            } else {
+                bids.extend(resting.iter().filter_map(propose));
+            }
+            settle(bids, demand);
+            resting.clear();
+            for bid in bids.iter() {
+                if bid.want == 0 {
+                    resting.push(bid.bidder)
+                } else {
+                    self.take(rules, bid.bidder as usize, bid.thing as usize)
+                }
+            }
+        }
+        self.scratch = scratch;
+    }
+}

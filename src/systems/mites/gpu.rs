@@ -1,0 +1,92 @@
+//! A swarm's tick on a GPU.
+
+use glam::IVec2;
+
+use super::body::{Mite, Thought};
+use super::combat::{BOLTS, BURSTS, Bolt, Burst, DEATH, Gun, SPARK};
+use super::orders::{MiteRules, TankOrders};
+use super::swarm::{Swarm, TankReport};
+use crate::colony::{Claims, Entry, GroundBindings, Sharing, bind, drawing_passes};
+use crate::error::Result;
+use crate::gpu::{Bound, Readback, Shader, Stream, Work, shader};
+
+/// Cells that come back with the report's head. More take a second copy.
+const USUALLY_WANTED: usize = 1024;
+
+macro_rules! pass {
+    ($name:literal, $file:literal) => {
+        shader!($name, MiteRules, ["land/cells", "land/fields", "land/distance", "colony/ground", "claims/bid", "mites/body", "mites/tick", $file],
+            constants: [BOLTS, BURSTS, DEATH, SPARK], structs: [Entry, Mite, Thought, TankOrders, Gun, Bolt, Burst])
+    };
+}
+
+const AIM: Shader = pass!("tanks", "mites/aim");
+const GUN: Shader = pass!("tanks", "mites/gun");
+const CRY: Shader = pass!("gossip", "mites/cry");
+const THINK: Shader = pass!("gossip", "mites/think");
+const WALK: Shader = pass!("walk", "mites/walk");
+const DRIVE: Shader = pass!("tanks", "mites/drive");
+const PROPOSE: Shader = pass!("choose", "mites/propose");
+const TAKE: Shader = pass!("choose", "mites/take");
+pub(super) const DRAWING: [&Shader; 3] = drawing_passes!(["mites/body", "mites/drawing"], [Mite]);
+
+#[cfg(test)]
+pub(crate) const SHADERS: [&Shader; 11] =
+    [&AIM, &GUN, &CRY, &THINK, &WALK, &DRIVE, &PROPOSE, &TAKE, DRAWING[0], DRAWING[1], DRAWING[2]];
+
+pub(super) struct Passes {
+    begin: [Bound; 6],
+    propose: Bound,
+    take: Bound,
+    claims: Claims,
+    report: wgpu::Buffer,
+    readback: Readback,
+}
+
+impl Passes {
+    pub(super) fn new(stream: &Stream, swarm: &Swarm, rules: &MiteRules, ground: &GroundBindings) -> Result<Self> {
+        let (gpu, words) = (&stream.gpu, 1 + 3 * rules.tanks as usize + (rules.count as usize).max(USUALLY_WANTED));
+        let (claims, report) =
+            (Claims::new(gpu, rules.count + rules.tanks, Sharing::Whole)?, gpu.storage("report", 4 * words as u64));
+        let pass = |shader| bind(gpu, (shader, &[]), swarm, ground, &[claims.binding(), ("report", &report)]);
+        Ok(Self {
+            begin: [pass(&AIM)?, pass(&GUN)?, pass(&CRY)?, pass(&THINK)?, pass(&WALK)?, pass(&DRIVE)?],
+            propose: pass(&PROPOSE)?,
+            take: pass(&TAKE)?,
+            readback: Readback::new(gpu, 4 * words)?,
+            claims,
+            report,
+        })
+    }
+
+    fn read(&mut self, stream: &mut Stream, words: usize) -> Result<Vec<u32>> {
+        let mut report = vec![0; words];
+        self.readback.begin(stream, &self.report, 0, 4 * words)?;
+        self.readback.finish(&stream.gpu, bytemuck::cast_slice_mut(&mut report)).map(|()| report)
+    }
+
+    /// It waits for the report: the tanks, and the cells that want a field.
+    pub(super) fn begin(&mut self, stream: &mut Stream, rules: &MiteRules) -> Result<(Vec<TankReport>, Vec<u32>)> {
+        let (mites, tanks) = (Work::costing(rules.count, 2000), Work::costing(rules.tanks, 2_000_000));
+        let round_tanks = Work::costing(rules.tanks * (2 * rules.reach + 1).pow(2), 20_000);
+        for (pass, work) in self.begin.iter().zip([round_tanks, tanks, mites, mites, mites, tanks]) {
+            stream.batch.dispatch(pass, rules, work);
+        }
+        let head = 1 + 3 * rules.tanks as usize;
+        let mut report = self.read(stream, head + USUALLY_WANTED)?;
+        let wanted = report[0].min(rules.count) as usize;
+        if wanted > USUALLY_WANTED {
+            report = self.read(stream, head + wanted)?;
+        }
+        let tank = |&[goal, x, y]: &[u32; 3]| TankReport { goal, at: IVec2::new(x as i32, y as i32) };
+        Ok((report[1..head].as_chunks().0.iter().map(tank).collect(), report[head..][..wanted].into()))
+    }
+
+    pub(super) fn finish(&self, stream: &mut Stream, rules: &MiteRules) {
+        for _ in 0..rules.rounds {
+            stream.batch.dispatch(&self.propose, rules, Work::costing(rules.count + rules.tanks, 5000));
+            self.claims.settle(&mut stream.batch);
+            stream.batch.dispatch(&self.take, rules, Work::light(rules.count + rules.tanks));
+        }
+    }
+}

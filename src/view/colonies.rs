@@ -1,0 +1,51 @@
+//! Drawing a world's colonies onto a view's light.
+
+use super::canvases::Canvases;
+use super::layers::Canvas;
+use super::picture::View;
+use crate::colony::{Easel, Painter};
+use crate::error::Result;
+use crate::raster::{Projection, Stroke};
+use crate::scene::Blend;
+use crate::world::World;
+
+impl View {
+    /// Makes a painter for each colony.
+    pub(super) fn hire_painters(&mut self, world: &mut World) -> Result<()> {
+        let lights = match &self.canvases {
+            Canvases::Cpu(..) => None,
+            Canvases::Gpu(on) => Some([on.of(Canvas::Trail(Blend::Add)), on.of(Canvas::Frame(Blend::Add))]),
+        };
+        self.painters = world.device().clone().guard(|| {
+            let painters = world.colonies.all().map(|settlement| {
+                let (subject, targets) =
+                    ((&settlement.colony, &settlement.ways.board), settlement.ways.bindings.as_ref().zip(lights));
+                Painter::new(&mut world.backend.stream(), subject, (&world.scene, self.projection.frame), targets)
+            });
+            painters.collect()
+        })?;
+        Ok(())
+    }
+
+    pub(super) fn draw_colonies(
+        &mut self,
+        world: &mut World,
+        projection: &Projection,
+        onto: Canvas,
+        stroke: Stroke,
+    ) -> Result<()> {
+        for (painter, settlement) in self.painters.iter_mut().zip(world.colonies.all()) {
+            let canvas = match &mut self.canvases {
+                Canvases::Cpu(canvases, _) => &mut canvases.of(onto)[..],
+                Canvases::Gpu(_) => &mut [],
+            };
+            let (mut link, cells) = world.backend.site();
+            let (colony, ground) = (&settlement.colony, settlement.ways.ground(cells));
+            painter.draw(
+                &mut link,
+                Easel { colony, ground, scene: &world.scene, projection, stroke, clock: world.clock, canvas },
+            )?;
+        }
+        Ok(())
+    }
+}
