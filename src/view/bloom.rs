@@ -2,6 +2,7 @@
 //!
 //! The small image counts in 2^-14 of a full pixel, and stays under 2^19 until `strength` is applied.
 
+use fearless_simd::{Level, dispatch};
 use glam::{IVec2, UVec2, UVec4};
 use rayon::prelude::*;
 
@@ -92,13 +93,21 @@ impl Bloom {
     fn blur(&self, source: &[UVec4], axis: IVec2, which: usize) -> Vec<UVec4> {
         let (reach, total) = (self.reach[which], self.total[which]);
         let weights: Vec<_> = taps(reach).map(|tap| (tap, ((bell(tap, reach) << 12) + total / 2) / total)).collect();
-        self.image(|texel| {
-            let weighted = |&(tap, weight): &(i32, u32)| {
-                let at = (texel.as_ivec2() + axis * tap).clamp(IVec2::ZERO, self.size.as_ivec2() - 1).as_uvec2();
-                source[(at.y * self.size.x + at.x) as usize] * weight
-            };
-            weights.iter().map(weighted).sum::<UVec4>() >> 12
-        })
+        let (width, last) = (self.size.x as usize, self.size.as_ivec2() - 1);
+        let mut blurred = vec![UVec4::ZERO; source.len()];
+        // A tap at a time over a whole row, so that the compiler can use vectors.
+        blurred.par_chunks_mut(width).enumerate().for_each(|(y, sums)| {
+            let row = |y: i32| &source[y.clamp(0, last.y) as usize * width..][..width];
+            let reach = reach as i32 * axis.x;
+            let padded: Vec<_> = (-reach..=last.x + reach).map(|x| row(y as i32)[x.clamp(0, last.x) as usize]).collect();
+            dispatch!(Level::new(), _ => for &(tap, weight) in &weights {
+                let texels = if axis.x == 0 { row(y as i32 + tap) } else { &padded[(reach + tap) as usize..] };
+                let words = bytemuck::cast_slice_mut::<_, u32>(sums).iter_mut().zip(bytemuck::cast_slice::<_, u32>(texels));
+                words.for_each(|(sum, word)| *sum += word * weight);
+            });
+            sums.iter_mut().for_each(|sum| *sum = *sum >> 12);
+        });
+        blurred
     }
 
     /// The glow of a frame, from its small image.
