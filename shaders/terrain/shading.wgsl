@@ -54,6 +54,9 @@ fn ground(pixel: vec2u, background: vec4u) -> vec4u {
     let buried = ((run * 16u + ((fine.y >> 4u) & 15u)) * (look.row_height >> 4u)) >> 8u;
     let sunk = ((depth * 16u + ((fine.y >> 4u) & 15u)) * (look.row_height >> 4u)) >> 8u;
     var solid = times(look.wall.xyz, select(190u + (falling(buried, 40u) >> 2u), 400u, run == 0u) + (shade >> 2u));
+    if look.overhead != 0u {
+        solid = times(look.wall.xyz, 232u + shade * 3u / 4u);
+    }
     if material == SAND {
         let light = select(70u + ((falling(buried, 150u) * 220u) >> 8u), 400u, run == 0u);
         solid = times(times(look.sand.xyz, 185u + shade + shade / 2u), light);

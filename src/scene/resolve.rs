@@ -153,6 +153,10 @@ impl Resolver<'_> {
             tracks,
         };
         resolved.colonies = self.colonies(&resolved)?;
+        if let Some(terrain) = resolved.terrain.as_mut().filter(|_| !self.given(Kind::Terrain).contains_key("overhead"))
+        {
+            terrain.settings.overhead = !resolved.colonies.is_empty();
+        }
         derived::fill_picture(&mut resolved, &self.given(Kind::Look), &self.given(Kind::Camera));
         self.rehearse(resolved)
     }

@@ -85,6 +85,8 @@ parameters! {
         live fall_speed(f64): f64 = Derived("120 cells a second"), "points/s", 0.0..=1e12;
         /// The colour of walls.
         live wall_color(impl Into<String>): Color = Is("\"#39404f\""), "", ANY;
+        /// Whether walls are seen from above, and so are not lit along their tops.
+        live overhead(bool): bool = Derived("true if the scene has mites, ants or depots"), "", ANY;
         /// The colour of sand.
         live sand_color(impl Into<String>): Color = Is("\"#d9b273\""), "", ANY;
         /// The colour of shallow water. It darkens with depth.

@@ -54,6 +54,8 @@ uniform! {
         /// Q8.
         rays: u32,
         caustics: u32,
+        overhead: u32,
+        ..pad 3
     }
 }
 
@@ -91,6 +93,8 @@ impl Shading {
             time: (seconds * 4096.0) as u64 as u32,
             rays: (terrain.rays * 256.0).round() as u32,
             caustics: (terrain.caustics * 256.0).round() as u32,
+            overhead: terrain.overhead.into(),
+            _pad: [0; 3],
         }
     }
 
@@ -149,6 +153,7 @@ impl Shading {
         let [buried, sunk] =
             [run, depth].map(|cells| ((cells * 16 + (fine.y >> 4 & 15)) * (self.row_height >> 4)) >> 8);
         let solid = match material {
+            WALL if self.overhead != 0 => times(self.wall.truncate(), 232 + shade * 3 / 4),
             WALL => times(
                 self.wall.truncate(),
                 if run == 0 { 400 } else { 190 + (falling(buried, 40) >> 2) } + (shade >> 2),
