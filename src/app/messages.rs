@@ -72,6 +72,7 @@ pub(super) struct Wants {
     pub layer: Layer,
     pub flock: String,
     pub route: String,
+    pub tank: String,
     pub stats: bool,
 }
 
@@ -111,6 +112,8 @@ pub(super) struct Facts {
     pub device: String,
     pub flocks: Vec<String>,
     pub routes: Vec<String>,
+    pub swarms: Vec<String>,
+    pub tanks: Vec<String>,
     pub has_terrain: bool,
     /// The sound's peak in each hundredth of a second, from 0 to 1.
     pub waveform: Vec<f32>,

@@ -67,13 +67,18 @@ impl Run {
                 .map(|hundredth| peak(&samples[start(hundredth)..start(hundredth + 1)]))
                 .collect()
         });
-        let named = |path: &String| Some(path.strip_prefix("route.")?.strip_suffix(".goal")?.to_string());
+        let named = |kind: &str, key: &str| {
+            let name = |path: &String| Some(path.strip_prefix(kind)?.strip_suffix(key)?.to_string());
+            self.first_values.keys().filter_map(name).collect()
+        };
         Facts {
             size: world.size(),
             tick_rate: world.tick_rate(),
             device: world.device().name(),
             flocks: world.flock_names(),
-            routes: self.first_values.keys().filter_map(named).collect(),
+            routes: named("route.", ".goal"),
+            swarms: named("mites.", ".count"),
+            tanks: named("tank.", ".goal"),
             has_terrain: world.has_terrain(),
             waveform: waveform.unwrap_or_default(),
         }

@@ -61,25 +61,19 @@ impl Run {
                 stats.agents
             ));
         }
-        let colonies = &stats.colonies;
-        let stats = json!({
+        let mut figures = json!({
             "agents": stats.agents,
             "neighbour_checks": stats.neighbour_checks,
             "crowded_agents": stats.crowded_agents,
             "moving_grains": stats.moving_grains,
             "live_routes": stats.live_routes,
             "peak_routes": stats.peak_routes,
-            "alive": colonies.alive,
-            "dead": colonies.dead,
-            "hunting": colonies.hunting,
-            "kills": colonies.kills,
-            "live_fields": colonies.live_fields,
-            "peak_fields": colonies.peak_fields,
             "memory_bytes": stats.memory,
             "pass_ms": stats.pass_ms.iter().map(|&(pass, ms)| (pass.to_string(), ms.into())).collect::<Map<_, _>>(),
         });
+        stats.colonies.figures().into_iter().for_each(|(name, figure)| figures[name] = figure.into());
         say(
-            json!({ "tick": tick, "digest": digest.to_string(), "device": device, "ms_per_tick": ms_per_tick, "stats": stats }),
+            json!({ "tick": tick, "digest": digest.to_string(), "device": device, "ms_per_tick": ms_per_tick, "stats": figures }),
         )
     }
 }

@@ -47,6 +47,20 @@ pub struct ColonyStats {
     pub peak_fields: u32,
 }
 
+impl ColonyStats {
+    /// Each figure with its name, for showing them all.
+    pub fn figures(&self) -> Vec<(&'static str, u64)> {
+        vec![
+            ("alive", self.alive),
+            ("dead", self.dead),
+            ("hunting", self.hunting),
+            ("kills", self.kills),
+            ("live_fields", self.live_fields.into()),
+            ("peak_fields", self.peak_fields.into()),
+        ]
+    }
+}
+
 impl World {
     /// How many of a flock's agents are alive.
     pub fn count(&mut self, flock: &str) -> Result<u32> {

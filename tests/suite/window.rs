@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use throng::{Command, Material, Take};
+use throng::{Command, Material, Scene, Take};
 
 use crate::desktop::{Desktop, PICTURE, WINDOW, until};
 use crate::support::*;
@@ -298,4 +298,30 @@ fn a_sketch_is_the_same_run_in_its_window_and_as_an_export() {
     );
     assert_eq!(replayed(folder.path(), "a.png --ticks 5"), digest);
     assert_says(&finished(sketch("--what").output(), 1).1, &["-o OUT"]);
+}
+
+#[test]
+fn a_click_sends_a_tank_and_the_arrows_drive_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let (home, take) = (folder.path(), folder.path().join("hunt.take"));
+    let scene =
+        "world.size = [320, 180]\nterrain.cells = [32, 18]\n[mites.swarm]\ncount = 60\n[tank.one]\nposition = [55, 55]";
+    fs::write(home.join("hunt.toml"), scene).unwrap();
+    let window = play(home, "hunt.toml --device cpu");
+    window.act("key t");
+    window.drag(1, [230, 110 + 36], [230, 110 + 36]);
+    recorded(&take, sets("tank.one.goal"));
+    window.act("key shift+period shift+period");
+    window.digest_at(120);
+    window.act("keydown Down sleep 0.3 key shift+period");
+    window.digest_at(180);
+    window.act("keyup Down sleep 0.3 key shift+period");
+    let digest = window.digest_at(240);
+    window.quit();
+
+    let mut world = on_cpu(&Scene::parse(scene).unwrap());
+    world.play(Take::load(&take).unwrap()).and_then(|()| world.step(120)).unwrap();
+    assert_eq!(world.tank("one").unwrap().cell, [11, 5]);
+    world.step(120).unwrap();
+    assert_eq!((world.tank("one").unwrap().cell, world.digest().unwrap().to_string()), ([11, 8], digest));
 }

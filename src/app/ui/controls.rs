@@ -9,7 +9,7 @@ use super::super::messages::{Layer, Look, Order, Shipment, Status, Wants};
 use super::overlays::Cache;
 use super::theme;
 use super::tools::Tool;
-use crate::Value;
+use crate::{Drive, Value};
 
 const TOOLBAR: f32 = 36.0;
 const TRANSPORT: f32 = 72.0;
@@ -35,6 +35,8 @@ pub(in super::super) struct Controls {
     pub(super) brush: f32,
     /// Where the tool went down, and where it was last, in the world.
     pub(super) stroke: Option<[glam::DVec2; 2]>,
+    /// The arrow key that is down.
+    pub(super) driving: Option<Drive>,
     pub(super) wants: Wants,
     pub(super) shipment: Shipment,
     pub(super) filter: String,
@@ -65,6 +67,7 @@ impl Controls {
             tool,
             brush: 14.0,
             stroke,
+            driving: None,
             wants,
             shipment,
             filter,
@@ -97,10 +100,16 @@ impl Controls {
     pub(in super::super) fn show(&mut self, ui: &mut Ui, status: &Status, pictures: &Pictures) {
         self.paused = if self.is_heard(status) { status.paused } else { self.paused };
         self.drafts.retain(|_, (_, sent)| sent.is_none_or(|sent| sent > status.heard));
+        if self.wants.tank.is_empty() {
+            let followed = status.settings.iter().find(|setting| setting.path == "camera.follow");
+            self.wants.tank = followed.and_then(|setting| setting.value.as_str()).unwrap_or_default().into();
+        }
         let (before, ready) = (self.wants.clone(), status.picture.is_some());
-        for (name, names) in
-            [(&mut self.wants.flock, &status.facts.flocks), (&mut self.wants.route, &status.facts.routes)]
-        {
+        for (name, names) in [
+            (&mut self.wants.flock, &status.facts.flocks),
+            (&mut self.wants.route, &status.facts.routes),
+            (&mut self.wants.tank, &status.facts.tanks),
+        ] {
             if !names.contains(name) {
                 *name = names.first().cloned().unwrap_or_default();
             }
@@ -128,7 +137,11 @@ impl Controls {
         CentralPanel::no_frame().show(ui, |ui| self.stage(ui, status, pictures));
         let typing = ui.ctx().text_edit_focused();
         for event in ui.input(|input| input.events.clone()) {
-            if let Event::Key { key, pressed: true, modifiers, .. } = event {
+            let Event::Key { key, pressed, modifiers, .. } = event else { continue };
+            if !(typing && pressed) {
+                self.steer(key, pressed);
+            }
+            if pressed {
                 self.press(key, modifiers, typing, status);
             }
         }

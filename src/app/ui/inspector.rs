@@ -2,7 +2,7 @@
 
 use egui::{CollapsingHeader, Grid, RichText, Ui};
 
-use super::super::messages::{Facts, Layer, Status};
+use super::super::messages::{Facts, Layer, Order, Status};
 use super::controls::Controls;
 use super::theme::FAINT;
 use super::toolbar::choose;
@@ -41,6 +41,19 @@ impl Controls {
             Layer::Route => choose(ui, "overlay's route", &mut self.wants.route, &facts.routes),
             Layer::None => {}
         }
+        for swarm in &facts.swarms {
+            let path = format!("mites.{swarm}.overlay");
+            let Some(setting) = status.settings.iter().find(|setting| setting.path == path) else { continue };
+            ui.horizontal(|ui| {
+                ui.label(RichText::new(swarm).color(FAINT))
+                    .on_hover_text("This is part of the picture, so exports show it too.");
+                for &choice in setting.parameter.choices() {
+                    if ui.selectable_label(setting.value.as_str() == Some(choice), choice).clicked() {
+                        self.send(Order::Edit(path.clone(), choice.into()));
+                    }
+                }
+            });
+        }
         let section = CollapsingHeader::new("Telemetry").show(ui, |ui| {
             let time = |name: &str, ms: f64| (name.to_string(), format!("{ms:.2} ms"));
             let mut rows = vec![
@@ -59,6 +72,8 @@ impl Controls {
                     ("memory", format!("{:.1} MB", stats.memory as f64 / 1e6)),
                 ];
                 rows.extend(figures.map(|(name, figure)| (name.to_string(), figure)));
+                let of_colonies = stats.colonies.figures().into_iter().filter(|(_, figure)| *figure > 0);
+                rows.extend(of_colonies.map(|(name, figure)| (name.replace('_', " "), count(figure))));
             }
             ui.spacing_mut().interact_size.y = 14.0;
             ui.label(RichText::new(&facts.device).color(FAINT));

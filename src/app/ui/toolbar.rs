@@ -31,7 +31,9 @@ impl Controls {
 
     fn tools(&mut self, ui: &mut Ui, status: &Status) {
         self.tool = Some(self.tool).filter(|tool| tool.lacks(&status.facts).is_none()).unwrap_or_default();
-        for group in TOOLS {
+        // There is no room for every tool, so a group that the scene has no use for is left out.
+        let is_of_use = |tool: Tool| tool.lacks(&status.facts).is_none();
+        for group in TOOLS.into_iter().filter(|group| group.iter().any(|&(tool, ..)| is_of_use(tool))) {
             for &(tool, name, key, help) in group {
                 let lacks = tool.lacks(&status.facts);
                 let button = ui.add_enabled(lacks.is_none(), Button::selectable(self.tool == tool, name));
@@ -50,6 +52,7 @@ impl Controls {
                 choose(ui, "tool's flock", &mut self.wants.flock, &status.facts.flocks)
             }
             Tool::Goal => choose(ui, "tool's route", &mut self.wants.route, &status.facts.routes),
+            Tool::Send => choose(ui, "tool's tank", &mut self.wants.tank, &status.facts.tanks),
             _ => {}
         }
         if self.tool.has_radius() {

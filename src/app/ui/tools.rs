@@ -5,7 +5,7 @@ use glam::DVec2;
 
 use super::super::messages::{Facts, Look, Order};
 use super::controls::Controls;
-use crate::{Command, Material, Shape, Spawn};
+use crate::{Command, Drive, Material, Shape, Spawn, Value};
 
 /// Agents that the spawn tool adds at a press, and at each move.
 const LITTER: u32 = 50;
@@ -22,10 +22,11 @@ pub(super) enum Tool {
     Box,
     Brush(Material),
     Goal,
+    Send,
 }
 
 /// In groups: each tool's name, key and help.
-pub(super) const TOOLS: [&[(Tool, &str, Key, &str)]; 3] = [
+pub(super) const TOOLS: [&[(Tool, &str, Key, &str)]; 4] = [
     &[
         (Tool::Pan, "Pan", Key::V, "Drag the view. With any tool, the right button pans and the wheel zooms."),
         (Tool::Follow, "Follow", Key::F, "Follow the nearest agent."),
@@ -44,6 +45,7 @@ pub(super) const TOOLS: [&[(Tool, &str, Key, &str)]; 3] = [
         (Tool::Brush(Material::Empty), "Erase", Key::Num9, "Erase terrain."),
         (Tool::Goal, "Goal", Key::Num0, "Move the route's goal."),
     ],
+    &[(Tool::Send, "Tank", Key::T, "Send a tank somewhere. With any tool, the arrow keys drive it.")],
 ];
 
 impl Tool {
@@ -53,6 +55,7 @@ impl Tool {
             Self::Pan => None,
             Self::Brush(_) => (!facts.has_terrain).then_some("The scene has no [terrain]."),
             Self::Goal => facts.routes.is_empty().then_some("The scene has no route."),
+            Self::Send => facts.tanks.is_empty().then_some("The scene has no tank."),
             _ => facts.flocks.is_empty().then_some("The scene has no flock."),
         }
     }
@@ -90,9 +93,29 @@ impl Controls {
                 format!("route.{}.goal", self.wants.route),
                 at.clamp(DVec2::ZERO, facts.size).to_array().into(),
             ),
+            Tool::Send if pressed => self.tank_order([("goal", at.to_array().into()), ("drive", Drive::Auto.into())]),
             _ => return,
         };
         self.send(order);
+    }
+
+    fn tank_order<const N: usize>(&self, changes: [(&str, Value); N]) -> Order {
+        Order::Do(Command::Set(changes.map(|(key, value)| (format!("tank.{}.{key}", self.wants.tank), value)).into()))
+    }
+
+    /// An arrow key has gone down or up. The tank drives until the last one that went down comes up.
+    pub(super) fn steer(&mut self, key: Key, pressed: bool) {
+        let drive = match key {
+            Key::ArrowRight => Drive::Right,
+            Key::ArrowDown => Drive::Down,
+            Key::ArrowLeft => Drive::Left,
+            Key::ArrowUp => Drive::Up,
+            _ => return,
+        };
+        if !self.wants.tank.is_empty() && pressed != (self.driving == Some(drive)) {
+            self.driving = pressed.then_some(drive);
+            self.send(self.tank_order([("drive", self.driving.unwrap_or(Drive::Stop).into())]));
+        }
     }
 
     pub(super) fn end_stroke(&mut self) {
