@@ -1,9 +1,11 @@
 //! The figures in `docs/performance.md`, each beside a plain float baseline from the same run.
 //!
-//! `cargo bench -- [--device NAME]... [--agents N,N] [--settle TICKS] [flock] [crowd] [draw] [sand] [routes]`
+//! `cargo bench -- [--device NAME]... [--agents N,N] [--settle TICKS] [TABLE]...`
 //!
 //! By default it runs every table at a million agents, on the CPU device and the best adapter.
 
+#[cfg(feature = "colonies")]
+mod colonies;
 mod flock;
 mod land;
 mod plain_cpu;
@@ -23,12 +25,14 @@ struct Options {
 }
 
 type Table = fn(&Device, &Options) -> Outcome;
-const TABLES: [(&str, Table); 5] = [
+const TABLES: &[(&str, Table)] = &[
     ("flock", flock::ticks),
     ("crowd", flock::crowds),
     ("draw", flock::frames),
     ("sand", land::sand),
     ("routes", land::routes),
+    #[cfg(feature = "colonies")]
+    ("mites", colonies::mites),
 ];
 
 fn main() -> Outcome {
@@ -58,7 +62,7 @@ fn main() -> Outcome {
             (_, false) => "a software driver: these are no GPU's times".into(),
         };
         println!("\n{} ({kind})", device.name());
-        let chosen = if tables.is_empty() { &TABLES[..] } else { &tables };
+        let chosen = if tables.is_empty() { TABLES } else { &tables };
         chosen.iter().try_for_each(|(_, table)| table(device, &options))?;
     }
     Ok(())

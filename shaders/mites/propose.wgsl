@@ -6,7 +6,9 @@ fn way_along(offset: vec2i) -> u32 {
 }
 
 fn first_of(ways: u32, first: u32) -> u32 {
-    return select((first + firstTrailingBit((ways | (ways << 4u)) >> first)) & 3u, STILL, ways == 0u);
+    let turns = (ways | (ways << 4u)) >> first;
+    let turn = select(select(select(2u, 3u, (turns & 8u) != 0u), 1u, (turns & 2u) != 0u), 0u, (turns & 1u) != 0u);
+    return select((first + turn) & 3u, STILL, ways == 0u);
 }
 
 fn way_to(mite: Mite, goal: u32, free: u32) -> u32 {
@@ -66,7 +68,7 @@ fn choose(mite: Mite, free: u32) -> u32 {
     if drive != 0u {
         return first_of(free & (1u << (drive - 1u)), 0u);
     }
-    let round_it = select(wanted, first_of(free, (facing_of(mite) + 1u) & 3u), wanted == STILL);
+    let round_it = select(wanted, first_of(free, facing_of(mite)), wanted == STILL);
     return select(round_it, STILL, goal == NOWHERE || goal == mite.cell);
 }
 

@@ -9,7 +9,7 @@ fn coverage(slab: Slab, pixel: vec2i) -> u32 {
     let at = pixel * 256 + 128 - slab.centre;
     let beyond = abs(vec2i(dot_q15(at, slab.along), dot_q15(at, vec2i(-slab.along.y, slab.along.x)))) - slab.extent;
     var outside = max(beyond.x, beyond.y);
-    if all(beyond > vec2i(0)) {
+    if all(beyond > vec2i(0)) && outside < slab.radius + 128 {
         outside = length_along(beyond, unit(beyond));
     }
     let inside = 128 + slab.radius - outside;

@@ -2,6 +2,7 @@
 //!
 //! With no extent it is a disc or a ring, and with one it is a stroke.
 
+use fearless_simd::{Level, dispatch};
 use glam::{IVec2, UVec4};
 use rayon::prelude::*;
 
@@ -47,7 +48,9 @@ impl Slab {
             mul_q15(at.y, along.x) - mul_q15(at.x, along.y),
         );
         let beyond = local.abs() - self.extent;
-        let outside = if beyond.min_element() > 0 { length(beyond, unit(beyond)) } else { beyond.max_element() };
+        // Well outside, the distance along one axis says enough.
+        let rounded = beyond.min_element() > 0 && beyond.max_element() < self.radius + 128;
+        let outside = if rounded { length(beyond, unit(beyond)) } else { beyond.max_element() };
         let inside = 128 + self.radius - outside;
         (inside.clamp(0, 256) - if self.stroke == 0 { 0 } else { (inside - self.stroke).clamp(0, 256) }) as u32
     }
@@ -60,14 +63,17 @@ pub(crate) fn draw_slabs(brush: &Brush, slabs: &[Slab], canvas: &mut [Pixel]) {
     canvas.par_chunks_mut(BAND * width).enumerate().for_each(|(band, canvas)| {
         let top = (band * BAND) as i32;
         let (first, end) = (brush.clip_min.y.max(top), brush.clip_max.y.min(top + BAND as i32));
-        for (slab, [low, high]) in slabs.iter().zip(&boxes) {
+        dispatch!(Level::new(), _ => for (slab, [low, high]) in slabs.iter().zip(&boxes) {
             for y in pixels(low.y, high.y, first, end) {
                 for x in pixels(low.x, high.x, brush.clip_min.x, brush.clip_max.x) {
-                    let amount: UVec4 = ((slab.color * slab.coverage(IVec2::new(x, y))) >> 4u32) & !1;
-                    let pixel = &mut canvas[(y - top) as usize * width + x as usize];
-                    *pixel = pixel.saturating_add(amount);
+                    let coverage = slab.coverage(IVec2::new(x, y));
+                    if coverage > 0 {
+                        let amount: UVec4 = ((slab.color * coverage) >> 4u32) & !1;
+                        let pixel = &mut canvas[(y - top) as usize * width + x as usize];
+                        *pixel = amount + (*pixel).min(!amount);
+                    }
                 }
             }
-        }
+        });
     });
 }

@@ -93,7 +93,7 @@ parameters! {
         /// The colour of a courier.
         live courier_color(impl Into<String>): Color = Is("\"#b48cff\""), "", ANY;
         /// The colours of hunters, from old news to new, and of the overlay.
-        live palette(impl Into<Palette>): Colors = Is("\"ember\""), "", ANY;
+        live palette(impl Into<Palette>): Colors = Is(r##"["#8a1238", "#e8321f", "#ff8a1e", "#ffd04d"]"##), "", ANY;
         /// The age of news that shows the middle of the palette.
         live freshness(f64): f64 = Is("1"), "seconds", 0.0..=1000.0;
         /// What is drawn on the cells under them.

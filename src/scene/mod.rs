@@ -61,8 +61,8 @@ use mask_file::picture_of;
 #[cfg(feature = "export")]
 pub(crate) use mask_file::{Drawing, built_in_font, escaped};
 pub(crate) use mask_image::MaskImage;
-pub use mites::{Drive, MiteOverlay, Mites, Tank};
 pub(crate) use mites::TankSettings;
+pub use mites::{Drive, MiteOverlay, Mites, Tank};
 pub use parameter::Parameter;
 pub(crate) use portable::Portable;
 pub(crate) use resolved::{Named, Resolved, ResolvedFlock, ResolvedTerrain};

@@ -15,6 +15,7 @@ mod export;
 mod formats;
 mod maps;
 mod masks;
+mod mites;
 mod picture;
 mod routes;
 mod rules;
@@ -24,6 +25,7 @@ mod scenes;
 mod spatial_hash;
 mod stills;
 mod support;
+mod tanks;
 mod terrain;
 #[cfg(target_os = "linux")]
 mod window;

@@ -179,16 +179,6 @@ prop_compose! {
     }
 }
 
-fn seeded(cases: u32) -> ProptestConfig {
-    ProptestConfig {
-        cases,
-        rng_seed: prop::test_runner::RngSeed::Fixed(1),
-        failure_persistence: None,
-        max_shrink_iters: 0,
-        ..Default::default()
-    }
-}
-
 proptest! {
     #![proptest_config(seeded(400))]
 

@@ -90,6 +90,7 @@ pub fn assert_same(devices: &[Device], label: &str, scene: &Scene, script: impl 
             (stats.neighbour_checks, stats.crowded_agents, stats.moving_grains),
             "{label} on {device:?}"
         );
+        assert_eq!(found.colonies, stats.colonies, "{label} on {device:?}");
     }
 }
 
@@ -171,4 +172,37 @@ pub fn test_data(folder: &str, ending: &str) -> Vec<std::path::PathBuf> {
         .map(|entry| entry.unwrap().path())
         .filter(|path| path.extension().is_some_and(|found| found == ending))
         .collect()
+}
+
+/// A world with a point to a cell and edges that bounce, and then `rest`.
+pub fn on_cells([width, height]: [u32; 2], rest: &str) -> Scene {
+    let size = format!("[{width}, {height}]");
+    Scene::parse(&format!("world.size = {size}\nworld.edges = 'bounce'\nterrain.cells = {size}\n{rest}")).unwrap()
+}
+
+/// Runs `scene` on the CPU to a checkpoint, and on from there on each of `devices`, which must end as the CPU does.
+pub fn assert_resumes(devices: &[Device], scene: &Scene, [before, after]: [u64; 2]) {
+    let mut unbroken = on_cpu(scene);
+    unbroken.step(before).unwrap();
+    let checkpoint = unbroken.checkpoint().unwrap();
+    let expected = frame_after(&mut unbroken, [120, 90], after);
+    for device in devices.iter().chain([&Device::cpu()]) {
+        let mut world = World::on(scene, device.clone()).unwrap();
+        world.step(7).and_then(|()| world.restore(&checkpoint)).unwrap();
+        let again = world.checkpoint().unwrap();
+        world.restore(&again).unwrap();
+        assert!(frame_after(&mut world, [120, 90], after) == expected, "the frame differs on {device:?}");
+        assert_eq!(world.difference(&mut unbroken).unwrap(), None, "on {device:?}");
+        assert_eq!(world.stats().unwrap().colonies, unbroken.stats().unwrap().colonies, "on {device:?}");
+    }
+}
+
+pub fn seeded(cases: u32) -> proptest::test_runner::Config {
+    proptest::test_runner::Config {
+        cases,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        max_shrink_iters: 0,
+        ..Default::default()
+    }
 }

@@ -85,10 +85,17 @@ impl Swarm {
         for y in middle.y - reach as i32..middle.y + reach as i32 + 1 {
             for x in middle.x - reach as i32..middle.x + reach as i32 + 1 {
                 let cell = ground.board.cell_at(IVec2::new(x, y));
-                let holders =
-                    (cell != NOWHERE).then(|| self.holders.as_chunks::<4>().0[ground.board.index_of(cell) as usize]);
-                for index in holders.filter(|&holders| holders != [0; 4]).into_iter().flatten().filter_map(resident) {
-                    visit(self, IVec2::new(x, y), index);
+                if cell == NOWHERE {
+                    continue;
+                }
+                let holders = self.holders.as_chunks::<4>().0[ground.board.index_of(cell) as usize];
+                let mut slots = holders
+                    .iter()
+                    .rev()
+                    .fold(0u32, |slots, &holder| slots << 1 | u32::from(resident(holder).is_some()));
+                while slots != 0 {
+                    visit(self, IVec2::new(x, y), holders[slots.trailing_zeros() as usize] as usize - 1);
+                    slots &= slots - 1;
                 }
             }
         }

@@ -1,5 +1,6 @@
 //! A swarm's tick on the CPU device.
 
+use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
 use super::body::{DEAD, STILL, Thought};
@@ -31,7 +32,8 @@ impl Swarm {
     }
 
     pub(super) fn begin_on_cpu(&mut self, rules: &MiteRules, ground: &Ground) -> Vec<u32> {
-        let count = rules.count as usize;
+        // Copies, which no write to an array can change, so they stay in registers.
+        let (rules, ground, count) = (&{ *rules }, &{ *ground }, rules.count as usize);
         if count > THINKERS && (!self.scratch.is_sorted || rules.now.is_multiple_of(SORTED_EVERY)) {
             self.sort(rules);
         }
@@ -47,9 +49,11 @@ impl Swarm {
         let mut thoughts = std::mem::take(&mut self.thoughts);
         let think = |(task, thoughts): (usize, &mut [Thought])| {
             let heard = self.mites[task * THINKERS..].iter().zip(&self.inbox[task * THINKERS..]);
-            for (thought, (mite, &heard)) in thoughts.iter_mut().zip(heard).filter(|(_, (mite, _))| mite.mode != DEAD) {
-                *thought = self.think(rules, mite, heard);
-            }
+            dispatch!(Level::new(), _ => for (thought, (mite, &heard)) in thoughts.iter_mut().zip(heard) {
+                if mite.mode != DEAD {
+                    *thought = self.think(rules, mite, heard);
+                }
+            });
         };
         if count > THINKERS {
             thoughts.par_chunks_mut(THINKERS).enumerate().for_each(think)
@@ -77,7 +81,7 @@ impl Swarm {
         wanted
     }
 
-    /// Slots only fill during the rounds, so those who lost the last are the only ones with anything to bid for.
+    /// Slots only fill during the rounds, so only those who lost the last, or revived in it, have anything to bid for.
     pub(super) fn finish_on_cpu(&mut self, rules: &MiteRules, ground: &Ground) {
         let mut scratch = std::mem::take(&mut self.scratch);
         let Scratch { resting, bids, demand, .. } = &mut scratch;
@@ -92,11 +96,10 @@ impl Swarm {
             settle(bids, demand);
             resting.clear();
             for bid in bids.iter() {
-                if bid.want == 0 {
-                    resting.push(bid.bidder)
-                } else {
-                    self.take(rules, bid.bidder as usize, bid.thing as usize)
+                if bid.want > 0 {
+                    self.take(rules, bid.bidder as usize, bid.thing as usize);
                 }
+                resting.extend((self.mites[bid.bidder as usize].way == STILL).then_some(bid.bidder));
             }
         }
         self.scratch = scratch;

@@ -103,7 +103,7 @@ impl Swarm {
         }
         let bodies = self.mites.read_range(link, self.shape.count as usize..self.mites.length())?;
         let (guns, bolts, bursts) = (self.guns.read(link)?, self.bolts.read(link)?, self.bursts.read(link)?);
-        let hot = settings.palette.last().copied().map(linear).unwrap_or_default();
+        let hot = linear(settings.palette[settings.palette.len() / 2]);
         let mut artist = Artist {
             figures,
             rate,
@@ -186,14 +186,14 @@ impl Artist<'_, '_> {
         for ray in 0..7 {
             let chance = mix64(u64::from(pack(burst.at & 0xffff)) << 8 | ray);
             let far = spread * (0.5 + (chance >> 56) as f64 / 350.0);
-            self.figures.pen(at, chance as u32, size, color).ray(far * (0.5 + age / 2.0), far, 0.04, 6.0 * glow);
+            self.figures.pen(at, chance as u32, size, color).ray(far * (0.5 + age / 2.0), far, 0.035, 4.0 * glow);
         }
         if burst.kind == DEATH {
             return self.figures.pen(at, 0, size, color).ring(
                 [0.0; 2],
                 0.15 + 0.55 * spread,
-                0.02 + 0.15 * glow,
-                4.0 * glow,
+                0.015 + 0.06 * glow,
+                2.5 * glow,
             );
         }
         // The wall shudders along the line of the blow.

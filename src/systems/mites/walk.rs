@@ -25,10 +25,10 @@ fn ways_where(holds: impl Fn(IVec2) -> bool) -> u32 {
     WAYS.into_iter().rev().fold(0, |ways, way| ways << 1 | u32::from(holds(way)))
 }
 
-/// The first of some `ways`, clockwise from `first`.
+/// The first of some `ways`: `first`, then to its right, to its left, and back.
 #[inline(always)]
 fn first_of(ways: u32, first: u32) -> u32 {
-    if ways == 0 { STILL } else { (first + ((ways | ways << 4) >> first).trailing_zeros()) & 3 }
+    [0, 1, 3, 2].map(|turn| (first + turn) & 3).into_iter().find(|way| ways >> way & 1 != 0).unwrap_or(STILL)
 }
 
 /// A free way that leads nearer to `goal`: down its field, or as the crow flies where there is none.
@@ -159,7 +159,7 @@ impl Swarm {
         match self.orders[index - rules.count as usize].drive {
             0 if goal == NOWHERE || goal == mite.cell => STILL,
             // Two tanks that meet both turn to their right.
-            0 if wanted == STILL => first_of(free, (mite.facing() + 1) & 3),
+            0 if wanted == STILL => first_of(free, mite.facing()),
             0 => wanted,
             drive => first_of(free & 1 << (drive - 1), 0),
         }
