@@ -47,15 +47,16 @@ pub use export::{Codec, Export, Exported, FrameRate, Progress, Recipe, Sheet, wr
 pub use gpu::Device;
 pub use hash::{HashConfig, HashInput, SpatialHash};
 pub use scene::{
-    Agent, Audio, Blend, Camera, Channel, ColorBy, Command, Curve, Drive, Ease, Edges, Emitter, Fit, Flock, Force,
-    Goal, Habitat, Look, Mask, Material, MiteOverlay, Mites, Palette, Parameter, Points, Relation, Route, Scene, Scent,
-    Shape, Sites, Spawn, Sprite, Take, Tank, Terrain, Tone, Value, Vector, Wave,
+    Agent, Ants, Audio, Blend, Camera, Carriers, Channel, ColorBy, Command, Curve, Depot, Drive, Ease, Edges, Emitter,
+    Facing, Fit, Flock, Force, Goal, Goods, Habitat, Look, Mask, Material, MiteOverlay, Mites, Palette, Parameter,
+    Points, Relation, Role, Route, Scene, Scent, Shape, Sites, Spawn, Sprite, Stop, Take, Tank, Terrain, Tone, Value,
+    Vector, Wait, Wave,
 };
 pub use systems::routes::{RouteConfig, RouteFields};
 pub use view::{Alpha, Frame, View};
-pub use world::{Audit, Checkpoint, ColonyStats, Digest, FlockFigures, Grid, Report, Stats, World};
 #[cfg(feature = "colonies")]
-pub use world::{MiteMode, MiteState, TankState};
+pub use world::{AntState, CarrierState, DepotState, MiteMode, MiteState, NestState, TankState};
+pub use world::{Audit, Checkpoint, ColonyStats, Digest, FlockFigures, Grid, ItemStats, Report, Stats, World};
 pub use {glam, wgpu};
 
 /// The manual's Rust, run as doc tests.

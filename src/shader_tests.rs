@@ -17,6 +17,8 @@ fn shaders() -> Vec<&'static Shader> {
         .chain(crate::view::SHADERS)
         .chain(crate::colony::SHADERS)
         .chain(crate::systems::mites::SHADERS)
+        .chain(crate::systems::ants::SHADERS)
+        .chain(crate::systems::depots::SHADERS)
         .collect()
 }
 

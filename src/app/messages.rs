@@ -73,6 +73,8 @@ pub(super) struct Wants {
     pub flock: String,
     pub route: String,
     pub tank: String,
+    pub ants: String,
+    pub depot: String,
     pub stats: bool,
 }
 
@@ -114,6 +116,8 @@ pub(super) struct Facts {
     pub routes: Vec<String>,
     pub swarms: Vec<String>,
     pub tanks: Vec<String>,
+    pub ants: Vec<String>,
+    pub depots: Vec<String>,
     pub has_terrain: bool,
     /// The sound's peak in each hundredth of a second, from 0 to 1.
     pub waveform: Vec<f32>,

@@ -79,6 +79,8 @@ impl Run {
             routes: named("route.", ".goal"),
             swarms: named("mites.", ".count"),
             tanks: named("tank.", ".goal"),
+            ants: named("ants.", ".count"),
+            depots: named("depot.", ".role"),
             has_terrain: world.has_terrain(),
             waveform: waveform.unwrap_or_default(),
         }

@@ -47,6 +47,24 @@ fn dump_colonies(world: &mut World, folder: &Path) -> Outcome {
             )
         })?;
     }
+    for name in world.ant_names() {
+        let ants = world.ants(&name)?;
+        write_whole(folder.join(format!("ants.{name}.csv")), |file| {
+            writeln!(file, "id,cell_x,cell_y,nest,load")?;
+            ants.iter().try_for_each(|a| writeln!(file, "{},{},{},{},{}", a.id, a.cell[0], a.cell[1], a.nest, a.load))
+        })?;
+        write_grid(&folder.join(format!("food.{name}.csv")), &world.food(&name)?, f64::from)?;
+        write_grid(&folder.join(format!("pheromone.{name}.csv")), &world.pheromone(&name)?, f64::from)?;
+    }
+    for name in world.depot_names() {
+        let depots = world.depots(&name)?;
+        write_whole(folder.join(format!("depot.{name}.csv")), |file| {
+            writeln!(file, "cell_x,cell_y,slot,count")?;
+            depots.iter().try_for_each(|throng::DepotState { corner: [x, y], counts, .. }| {
+                counts.iter().enumerate().try_for_each(|(slot, count)| writeln!(file, "{x},{y},{slot},{count}"))
+            })
+        })?;
+    }
     Ok(())
 }
 

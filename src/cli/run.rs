@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use clap::Args;
 use serde_json::{Map, json};
-use throng::{Error, Take};
+use throng::{Error, ItemStats, Take};
 
 use super::dump::dump;
 use super::failure::{Failure, Outcome, say};
@@ -72,6 +72,9 @@ impl Run {
             "pass_ms": stats.pass_ms.iter().map(|&(pass, ms)| (pass.to_string(), ms.into())).collect::<Map<_, _>>(),
         });
         stats.colonies.figures().into_iter().for_each(|(name, figure)| figures[name] = figure.into());
+        let item = |&ItemStats { stored, moving, made, used, scrapped, .. }| json!({ "stored": stored, "moving": moving, "made": made, "used": used, "scrapped": scrapped });
+        figures["items"] =
+            stats.colonies.items.iter().map(|(name, stats)| (name.clone(), item(stats))).collect::<Map<_, _>>().into();
         say(
             json!({ "tick": tick, "digest": digest.to_string(), "device": device, "ms_per_tick": ms_per_tick, "stats": figures }),
         )

@@ -90,6 +90,10 @@ impl Limb {
         Self::new([-20, -225], [-92, -22], 260, 26, 190),
         Self::new([-200, -225], [-132, 22], 320, 26, 190),
     ];
+
+    /// A body, and a lamp at its nose.
+    pub(crate) const CART: &[Self] =
+        &[Self::new([-280, 0], [0, 0], 480, 200, 230), Self::new([380, 0], [0, 0], 0, 110, 500)];
 }
 
 uniform! {

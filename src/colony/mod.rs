@@ -3,6 +3,7 @@
 mod array;
 mod chart;
 mod claims;
+mod compass;
 mod figures;
 mod ground;
 mod painter;
@@ -14,6 +15,7 @@ use glam::IVec2;
 pub(crate) use array::{Array, Link};
 pub(crate) use chart::{Chart, Crowd, Exhibit, Layer, Limb, Pose};
 pub(crate) use claims::{Bid, Claims, Sharing, settle};
+pub(crate) use compass::{BEARINGS, STAY};
 pub(crate) use figures::Figures;
 pub(crate) use ground::{Board, Entry, Ground, GroundBindings, NOWHERE, pack, unpack};
 pub(crate) use painter::{Easel, Painter};

@@ -101,6 +101,8 @@ fields! {
     UVec4 => "vec4u",
     [glam::IVec4; 4] => "array<vec4i, 4>",
     [glam::IVec4; 32] => "array<vec4i, 32>",
+    [UVec4; 2] => "array<vec4u, 2>",
+    [UVec4; 8] => "array<vec4u, 8>",
     [UVec4; 32] => "array<vec4u, 32>",
     [glam::Vec4; 8] => "array<vec4f, 8>",
     f32 => "f32",

@@ -28,6 +28,9 @@ pub(crate) enum Purpose {
     Sites = 21,
     Hunt = 22,
     Choice = 23,
+    Roulette = 24,
+    Piles = 25,
+    Pace = 26,
 }
 
 /// Selects one random function of a counter.

@@ -16,6 +16,9 @@ macro_rules! built_in {
 built_in!(
     "aquarium",
     "boids",
+    "bridge",
+    "forage",
+    "foundry",
     "hourglass",
     "ink",
     "labyrinth",

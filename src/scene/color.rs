@@ -82,6 +82,10 @@ impl From<Palette> for Value {
     }
 }
 
+pub(crate) fn aurora() -> Colors {
+    Colors::read(&"aurora".into(), &super::setting::ANY).unwrap_or_default()
+}
+
 /// A checked palette: at least one colour.
 pub(crate) type Colors = Vec<Color>;
 

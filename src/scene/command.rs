@@ -2,6 +2,7 @@
 
 use glam::DVec2;
 
+use super::depots::Facing;
 use super::shape::{Material, Shape};
 use super::spawn::Spawn;
 use super::value::{Value, Vector};
@@ -43,4 +44,18 @@ pub enum Command {
     Paint(Material, Shape),
     /// Empties a shape of the terrain of one material, or of all.
     Erase(Option<Material>, Shape),
+    /// Makes the named ants' food in each cell of a shape this amount.
+    Feed(String, Shape, u32),
+    /// Founds a nest of the named ants at a point, if their pool has a slot to spare.
+    FoundNest(String, [f64; 2]),
+    /// Abandons the named ants' nest that is nearest to a point.
+    AbandonNest(String, [f64; 2]),
+    /// Places a depot of the named kind with its middle at a point, if there is room there and in its pool.
+    Build(String, [f64; 2], Facing),
+    /// Removes the depot at a point, if there is one. What it held counts as scrapped.
+    Demolish([f64; 2]),
+    /// Turns the depot at a point a quarter clockwise, if there is room.
+    Turn([f64; 2]),
+    /// Blocks these slots of the depot at a point, and opens its others.
+    Block([f64; 2], Vec<u32>),
 }

@@ -6,8 +6,10 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
+use super::ants::Ants;
 use super::cast::{Emitter, Force, Relation, Scent};
 use super::command::Command;
+use super::depots::{Carriers, Depot, Goods};
 use super::event::Event;
 use super::files::Files;
 use super::flock::Flock;
@@ -112,6 +114,14 @@ tables! {
     mites(name, : Mites) = Mites;
     /// Adds a tank, or replaces the one of that name.
     tank(name, : Tank) = Tank;
+    /// Adds a colony of ants, or replaces the one of that name.
+    ants(name, : Ants) = Ants;
+    /// Adds a kind of depot, or replaces the one of that name.
+    depot(name, : Depot) = Depot;
+    /// Adds a round of carriers, or replaces the one of that name.
+    carriers(name, : Carriers) = Carriers;
+    /// Replaces what depots and carriers share.
+    goods(: Goods) = Goods;
     /// Gives the scene sound and a tempo, or replaces them.
     audio(: Audio) = Audio;
     /// Replaces the camera.

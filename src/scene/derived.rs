@@ -37,6 +37,8 @@ macro_rules! default {
     };
 }
 
+pub(super) use default;
+
 /// Sets `settings.field` to a derived number unless the user gave it.
 macro_rules! derive {
     ($settings:ident.$field:ident, $given:ident, $value:expr) => {
@@ -117,7 +119,7 @@ pub(super) fn fill_mask(mask: &mut MaskSettings, given: &Values, world: &WorldSe
 }
 
 /// A grid of nearly square cells, with `longest` on the world's longer side.
-fn grid(world: &WorldSettings, longest: f64) -> UVec2 {
+pub(super) fn grid(world: &WorldSettings, longest: f64) -> UVec2 {
     (world.size * longest / world.size.max_element()).round().max(DVec2::ONE).as_uvec2()
 }
 

@@ -1,6 +1,8 @@
 //! Commands as text: a scene's `[[event]]` entries, and the lines of a take.
 
+use super::ants::Helping;
 use super::command::{Agent, Command};
+use super::depots::{Facing, Slots};
 use super::flock::MOST_AGENTS;
 use super::setting::{ANY, Setting, suggest};
 use super::shape::{Fill, Material};
@@ -11,7 +13,10 @@ use super::value::Value;
 use crate::error::Diagnostic;
 
 /// In the order that the commands of one entry run.
-const KEYS: [&str; 6] = ["set", "erase", "paint", "remove", "spawn", "place"];
+const KEYS: [&str; 13] = [
+    "set", "erase", "paint", "remove", "spawn", "place", "feed", "abandon", "found", "demolish", "build", "turn",
+    "block",
+];
 
 #[derive(Clone, Debug)]
 pub(crate) struct Event {
@@ -30,14 +35,32 @@ fn flatten(path: &str, value: &Value, changes: &mut Vec<(String, Value)>) {
     }
 }
 
-/// A command on one flock: the flock's name, and the table without it.
-fn on_flock(value: &Value) -> Option<(String, std::collections::BTreeMap<String, Value>)> {
+/// A command on one table: the name under `key`, and the other entries.
+fn named(value: &Value, key: &str) -> Option<(String, std::collections::BTreeMap<String, Value>)> {
     let Value::Table(mut entries) = value.clone() else { return None };
-    Some((entries.remove("flock")?.as_str()?.into(), entries))
+    Some((entries.remove(key)?.as_str()?.into(), entries))
+}
+
+fn nesting(value: &Value, command: fn(String, [f64; 2]) -> Command) -> Option<Command> {
+    let (ants, entries) = named(value, "ants").filter(|(_, entries)| entries.len() == 1)?;
+    Some(command(ants, numbers(entries.get("at")?, 2)?))
+}
+
+fn building(value: &Value) -> Option<Command> {
+    let (depot, mut entries) = named(value, "depot")?;
+    let facing = entries.remove("facing").map_or(Ok(Facing::Right), |facing| Facing::read(&facing, &ANY)).ok()?;
+    Some(Command::Build(depot, numbers(entries.get("at").filter(|_| entries.len() == 1)?, 2)?, facing))
+}
+
+fn blocking(value: &Value) -> Option<Command> {
+    let slots =
+        Slots::read(value.get("slots").filter(|_| matches!(value, Value::Table(entries) if entries.len() == 2))?, &ANY)
+            .ok()?;
+    Some(Command::Block(numbers(value.get("at")?, 2)?, slots.list()))
 }
 
 fn removal(value: &Value) -> Option<Command> {
-    let (flock, entries) = on_flock(value).filter(|(_, entries)| entries.len() == 1)?;
+    let (flock, entries) = named(value, "flock").filter(|(_, entries)| entries.len() == 1)?;
     match entries.get("nearest") {
         Some(point) => Some(Command::RemoveNearest(flock, numbers(point, 2)?)),
         None => Some(Command::RemoveIn(flock, numbers(entries.get("rect")?, 2)?)),
@@ -45,14 +68,14 @@ fn removal(value: &Value) -> Option<Command> {
 }
 
 fn spawning(value: &Value) -> Option<Command> {
-    let (flock, mut entries) = on_flock(value)?;
+    let (flock, mut entries) = named(value, "flock")?;
     let count = u32::read(&entries.remove("count")?, &(0.0..=MOST_AGENTS.into())).ok()?;
     let area = if entries.is_empty() { Spawn::Everywhere } else { Spawn::read(&Value::Table(entries), &ANY).ok()? };
     Some(Command::Spawn(flock, area, count))
 }
 
 fn placing(value: &Value) -> Option<Command> {
-    let (flock, entries) = on_flock(value).filter(|(_, entries)| entries.len() == 1)?;
+    let (flock, entries) = named(value, "flock").filter(|(_, entries)| entries.len() == 1)?;
     let Value::List(rows) = entries.get("agents")? else { return None };
     let agent = |row: &Value| {
         let [id, x, y, vx, vy] = row.numbers()?;
@@ -79,6 +102,18 @@ fn command(key: &str, value: &Value) -> Result<Command, String> {
         }
         "spawn" => spawning(value)
             .ok_or("it needs `flock` and `count`, and may have a `disc`, `ring`, `rect` or `mask`".into()),
+        "feed" => {
+            let (ants, entries) = named(value, "ants").ok_or("it needs `ants`, the name of a colony")?;
+            let food = Helping::read(&Value::Table(entries)).map_err(|refusal| refusal.0.unwrap_or_default())?;
+            Ok(Command::Feed(ants, food.shape, food.amount))
+        }
+        "abandon" | "found" => nesting(value, if key == "found" { Command::FoundNest } else { Command::AbandonNest })
+            .ok_or("it needs `ants` and `at = [x, y]`".into()),
+        "demolish" | "turn" => numbers(value, 2)
+            .map(if key == "turn" { Command::Turn } else { Command::Demolish })
+            .ok_or("it must be [x, y]".into()),
+        "build" => building(value).ok_or("it needs `depot` and `at = [x, y]`, and may have `facing`".into()),
+        "block" => blocking(value).ok_or("it needs `at = [x, y]` and `slots`, a list of numbers from 0 to 7".into()),
         _ => placing(value).ok_or("it needs `flock`, and `agents`, a list of [id, x, y, vx, vy]".into()),
     }
 }
@@ -116,6 +151,8 @@ impl Event {
     pub(super) fn entry(command: &Command) -> (&'static str, Value) {
         let fill = |material, shape: &super::Shape| Fill { material, shape: shape.clone(), rate: None }.write();
         let on = |flock: &str, key: &'static str, value: Value| Value::table([("flock", flock.into()), (key, value)]);
+        let at =
+            |point: &[f64; 2], key: &'static str, value: Value| Value::table([("at", (*point).into()), (key, value)]);
         match command {
             Command::Set(changes) => {
                 ("set", Value::table(changes.iter().map(|(path, value)| (path.as_str(), value.clone()))))
@@ -125,6 +162,22 @@ impl Event {
             Command::RemoveNearest(flock, point) => ("remove", on(flock, "nearest", (*point).into())),
             Command::RemoveIn(flock, rect) => ("remove", on(flock, "rect", (*rect).into())),
             Command::Spawn(flock, area, count) => ("spawn", on(flock, "count", (*count).into()).merged(area.write())),
+            Command::Feed(ants, shape, amount) => (
+                "feed",
+                Helping { shape: shape.clone(), amount: *amount }
+                    .write()
+                    .merged(Value::table([("ants", ants.write())])),
+            ),
+            Command::FoundNest(ants, point) => ("found", at(point, "ants", ants.write())),
+            Command::AbandonNest(ants, point) => ("abandon", at(point, "ants", ants.write())),
+            Command::Build(depot, point, facing) => {
+                ("build", at(point, "depot", depot.write()).merged(Value::table([("facing", facing.write())])))
+            }
+            Command::Demolish(point) => ("demolish", (*point).into()),
+            Command::Turn(point) => ("turn", (*point).into()),
+            Command::Block(point, slots) => {
+                ("block", at(point, "slots", Value::List(slots.iter().map(u32::write).collect())))
+            }
             Command::SetAgents(flock, agents) => {
                 let row = |a: &Agent| [a.id.into(), a.position.x, a.position.y, a.velocity.x, a.velocity.y].into();
                 ("place", on(flock, "agents", Value::List(agents.iter().map(row).collect())))

@@ -18,7 +18,14 @@ const FASTEST_FALL: f64 = 128.0;
 /// The shortest side of a cell, as a share of the world's longer side: about fifty units of position.
 const LEAST_CELL: f64 = 1e-7;
 
-type Checked = Result<(), Diagnostic>;
+pub(super) type Checked = Result<(), Diagnostic>;
+
+pub(super) fn check_finite(numbers: &[f64]) -> Checked {
+    match numbers.iter().all(|number| number.abs() <= FAR) {
+        true => Ok(()),
+        false => Err(Diagnostic::new(format!("the numbers {numbers:?} must be within {FAR:e} of zero"))),
+    }
+}
 
 impl FlockSettings {
     /// Says why `agent` cannot be in this flock, if it cannot.
@@ -72,7 +79,15 @@ impl Resolved {
         }
     }
 
-    fn check_shape(&self, shape: &Shape) -> Checked {
+    pub(super) fn check_points(&self, table: &Table, key: &str, points: &[glam::DVec2]) -> Checked {
+        let world = self.world.size;
+        let outside = points.iter().find(|&&point| !Rect::from(world).contains(point));
+        outside.map_or(Ok(()), |point| {
+            Err(table.mistake(key, format_args!("has the point {point}, outside the world of {world}")))
+        })
+    }
+
+    pub(super) fn check_shape(&self, shape: &Shape) -> Checked {
         match shape {
             Shape::Mask(name) => self.index(Kind::Mask, name).map(drop),
             _ => shape.check().map_err(Diagnostic::new),
@@ -92,16 +107,12 @@ impl Resolved {
     /// Everything that can be wrong with a command other than `Set`.
     pub(crate) fn check_command(&self, command: &Command) -> Checked {
         let flock = |name: &str| self.index(Kind::Flock, name).map(|index| &self.flocks[index].settings);
-        let finite = |numbers: &[f64]| match numbers.iter().all(|number| number.abs() <= FAR) {
-            true => Ok(()),
-            false => Err(Diagnostic::new(format!("the numbers {numbers:?} must be within {FAR:e} of zero"))),
-        };
         match command {
             Command::Set(_) => Ok(()),
             Command::Paint(_, shape) | Command::Erase(_, shape) => self.terrain().and_then(|_| self.check_shape(shape)),
             Command::Spawn(name, area, _) => flock(name).and_then(|_| self.check_area(area)),
-            Command::RemoveNearest(name, point) => flock(name).and_then(|_| finite(point)),
-            Command::RemoveIn(name, rect) => flock(name).and_then(|_| finite(rect)),
+            Command::RemoveNearest(name, point) => flock(name).and_then(|_| check_finite(point)),
+            Command::RemoveIn(name, rect) => flock(name).and_then(|_| check_finite(rect)),
             Command::SetAgents(name, agents) => {
                 let (settings, room) = flock(name).map(|settings| (settings, settings.room()))?;
                 agents.iter().try_for_each(|agent| {
@@ -111,6 +122,7 @@ impl Resolved {
                         .map_err(|why| Diagnostic::new(format!("agent {} of flock `{name}`: {why}", agent.id)))
                 })
             }
+            _ => self.check_colony_command(command),
         }
     }
 
@@ -227,6 +239,10 @@ impl Resolved {
 
     fn check_cells(&self, table: &Table, cells: glam::UVec2) -> Checked {
         check_size(cells).map_err(|limit| table.mistake("cells", format_args!("asks for {limit}")))?;
+        self.check_cell_size(table, cells)
+    }
+
+    pub(super) fn check_cell_size(&self, table: &Table, cells: glam::UVec2) -> Checked {
         let cell = self.world.size / cells.as_dvec2();
         if cell.min_element() < LEAST_CELL * self.world.size.max_element() {
             return Err(table.mistake(

@@ -81,7 +81,7 @@ parameters! {
         /// The size of its table of route fields. Nests keep up to half.
         fixed fields(u32): u32 = Is("128"), "", 0.0..=1024.0;
         /// The longest way that a field holds; 0 is no bound.
-        fixed horizon(u32): u32 = Derived("none on up to 65,536 cells, else 64"), "cells", HORIZON;
+        fixed horizon(u32): u32 = Derived("none if the fields then take under 32 MB, else 64"), "cells", HORIZON;
         /// A mite's length in the picture.
         live size(f64): f64 = Is("0.42"), "cells", 0.0..=16.0;
         /// How brightly they are drawn.

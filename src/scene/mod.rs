@@ -1,13 +1,16 @@
 //! What the user wrote: parameters, defaults, limits, diagnostics, curves and commands.
 
+mod ants;
 mod built_in;
 mod cast;
 mod colonies;
+mod colony_limits;
 mod color;
 mod command;
 mod compare;
 mod curve;
 mod definition;
+mod depots;
 mod derived;
 mod event;
 mod files;
@@ -43,14 +46,17 @@ mod value;
 mod wgsl;
 mod write;
 
+pub use ants::Ants;
 pub use cast::{Emitter, Force, Relation, Scent};
 pub(crate) use cast::{ForceSettings, RelationSettings, ScentSettings};
 pub use color::Palette;
-pub(crate) use color::{Color, decode, encode};
+pub(crate) use color::{Color, aurora, decode, encode};
 pub use command::{Agent, Command};
 pub use curve::{Curve, Ease, Wave};
 pub(crate) use definition::WorldSettings;
 pub use definition::{Edges, Scene};
+pub(crate) use depots::{CarrierSettings, DepotSettings, MOST_ITEMS, MOST_SLOTS, Slots};
+pub use depots::{Carriers, Depot, Facing, Goods, Role, Stop, Wait};
 pub use flock::{Blend, ColorBy, Flock, Habitat, Sprite};
 pub(crate) use flock::{FlockSettings, MOST_PARAMS};
 pub use look::{Camera, Fit, Look, Tone};

@@ -262,4 +262,11 @@ arguments! {
     super::Points: super::Points,
     super::MiteOverlay: super::MiteOverlay,
     super::Drive: super::Drive,
+    super::Role: super::Role,
+    super::Facing: super::Facing,
+    Vec<super::ants::Helping>: Value,
+    Vec<super::Stop>: Value,
+    super::depots::Amounts: Value,
+    super::depots::ItemColors: Value,
+    super::Slots: Value,
 }

@@ -64,7 +64,7 @@ impl Resolver<'_> {
         self.plain.get(&kind.named("")).cloned().unwrap_or_default()
     }
 
-    fn single<S: Settings + Default>(&self, kind: Kind) -> Result<S, Diagnostic> {
+    pub(super) fn single<S: Settings + Default>(&self, kind: Kind) -> Result<S, Diagnostic> {
         S::read(&kind.named(""), &self.given(kind))
     }
 
@@ -260,9 +260,12 @@ impl Resolver<'_> {
         Ok(ResolvedMask { name: table.name.clone(), image: Arc::new(image.ok_or_else(empty)?), settings })
     }
 
-    /// A scene with routes or mites has terrain, if only an empty one.
+    /// A scene with routes, mites, depots or carriers has terrain, if only an empty one.
     fn terrain(&mut self, world: &WorldSettings) -> Result<Option<ResolvedTerrain>, Diagnostic> {
-        if [Kind::Terrain, Kind::Route, Kind::Mites].iter().all(|&kind| self.scene.of_kind(kind).next().is_none()) {
+        if [Kind::Terrain, Kind::Route, Kind::Mites, Kind::Depot, Kind::Carriers]
+            .iter()
+            .all(|&kind| self.scene.of_kind(kind).next().is_none())
+        {
             return Ok(None);
         }
         let (mut settings, given): (TerrainSettings, _) = (self.single(Kind::Terrain)?, self.given(Kind::Terrain));

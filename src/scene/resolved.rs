@@ -96,6 +96,10 @@ macro_rules! settings_of {
             Kind::Route => $($borrow)+ $scene.routes[index].settings,
             Kind::Mites => $($borrow)+ $scene.colonies.mites[index].settings,
             Kind::Tank => $($borrow)+ $scene.colonies.tanks[index].settings,
+            Kind::Ants => $($borrow)+ $scene.colonies.ants[index].settings,
+            Kind::Depot => $($borrow)+ $scene.colonies.depots[index].settings,
+            Kind::Carriers => $($borrow)+ $scene.colonies.carriers[index].settings,
+            Kind::Goods => $($borrow)+ $scene.colonies.goods,
             Kind::Audio => $($borrow)+ $scene.timing.settings,
             Kind::Camera => $($borrow)+ $scene.camera,
             Kind::Look => $($borrow)+ $scene.look,
@@ -122,6 +126,9 @@ impl Resolved {
             Kind::Route => of(&self.routes),
             Kind::Mites => of(&self.colonies.mites),
             Kind::Tank => of(&self.colonies.tanks),
+            Kind::Ants => of(&self.colonies.ants),
+            Kind::Depot => of(&self.colonies.depots),
+            Kind::Carriers => of(&self.colonies.carriers),
             _ => Vec::new(),
         }
     }
@@ -156,6 +163,7 @@ impl Resolved {
     pub(super) fn tables(&self) -> Vec<Table> {
         let of_kind = |&kind: &Kind| match kind {
             Kind::Terrain if self.terrain.is_none() => Vec::new(),
+            Kind::Goods if !self.colonies.has_goods() => Vec::new(),
             _ if kind.is_named() => self.names(kind).into_iter().map(|name| kind.named(name)).collect(),
             _ => vec![kind.named("")],
         };

@@ -1,7 +1,9 @@
 //! The tables of a scene, and dotted paths into them, such as `flock.starlings.cohesion`.
 
+use super::ants::AntSettings;
 use super::cast::{EmitterSettings, ForceSettings, RelationSettings, ScentSettings};
 use super::definition::{TopSettings, WorldSettings};
+use super::depots::{CarrierSettings, DepotSettings, GoodsSettings};
 use super::flock::FlockSettings;
 use super::look::{CameraSettings, LookSettings};
 use super::mask::MaskSettings;
@@ -59,6 +61,10 @@ kinds! {
     Route = "route", RouteSettings, true;
     Mites = "mites", MiteSettings, true;
     Tank = "tank", TankSettings, true;
+    Ants = "ants", AntSettings, true;
+    Depot = "depot", DepotSettings, true;
+    Carriers = "carriers", CarrierSettings, true;
+    Goods = "goods", GoodsSettings, false;
     Audio = "audio", AudioSettings, false;
     Camera = "camera", CameraSettings, false;
     Look = "look", LookSettings, false;

@@ -1,5 +1,9 @@
 //! One folder a system: its state, its step on each device, and what it draws. Systems never call each other.
 
+#[cfg(feature = "colonies")]
+pub(crate) mod ants;
+#[cfg(feature = "colonies")]
+pub(crate) mod depots;
 pub(crate) mod flock;
 #[cfg(feature = "colonies")]
 pub(crate) mod mites;

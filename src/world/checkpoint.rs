@@ -142,7 +142,7 @@ impl World {
         for (index, scent) in self.scene.scents.iter().enumerate() {
             self.backend.set_scent(index, &from.list_of(scent.settings.cells.element_product() as usize)?)?;
         }
-        self.colonies.restore(&mut self.backend, from)?;
+        self.colonies.restore(&mut self.backend, from, clock)?;
         self.restorations += 1;
         self.refresh()
     }

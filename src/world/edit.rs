@@ -155,6 +155,7 @@ impl World {
             }),
             Command::Paint(material, ref shape) => self.replace(None, material, shape),
             Command::Erase(only, ref shape) => self.replace(only, Material::Empty, shape),
+            _ => self.command_colonies(command),
         }
     }
 

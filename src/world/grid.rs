@@ -13,6 +13,10 @@ pub struct Grid<T> {
 }
 
 impl<T: Copy> Grid<T> {
+    pub(super) fn new(size: glam::UVec2, cells: Vec<T>) -> Self {
+        Self { size: size.into(), cells }
+    }
+
     /// Columns and rows.
     pub fn size(&self) -> [u32; 2] {
         self.size
@@ -75,7 +79,7 @@ impl World {
         let size = self.scene.scents[index].settings.cells;
         let amounts =
             self.backend.scent(index, size)?.into_iter().map(|amount| f64::from(amount) / f64::from(FULL_SCENT));
-        Ok(Grid { size: size.into(), cells: amounts.collect() })
+        Ok(Grid::new(size, amounts.collect()))
     }
 
     /// The first cell of a scent, the terrain or a route that differs from `other`'s, in words.

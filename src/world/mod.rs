@@ -24,10 +24,10 @@ pub use checkpoint::Checkpoint;
 #[cfg(feature = "export")]
 pub(crate) use checkpoint::SIMULATION_VERSION;
 #[cfg(feature = "colonies")]
-pub use colonies::{MiteMode, MiteState, TankState};
+pub use colonies::{AntState, CarrierState, DepotState, MiteMode, MiteState, NestState, TankState};
 pub use grid::Grid;
 pub use query::Digest;
 pub use running::World;
-pub use stats::{ColonyStats, Stats};
+pub use stats::{ColonyStats, ItemStats, Stats};
 #[cfg(feature = "export")]
 pub(crate) use trace::Traced;

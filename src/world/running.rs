@@ -80,7 +80,7 @@ impl World {
         let mut origin =
             Origin { portable: Portable::new(scene, &resolved), scene: resolved.clone(), text: scene.to_toml() };
         origin.scene.flocks.iter_mut().for_each(|flock| flock.placed = [].into());
-        Self::build(&resolved, Arc::new(origin), device)
+        Self::build(&resolved, Arc::new(origin), device).map_err(|error| scene.place(error))
     }
 
     /// Another world in this one's state.

@@ -1,5 +1,7 @@
 //! Figures on a world's last tick.
 
+use std::collections::BTreeMap;
+
 use super::budget;
 use super::running::World;
 use crate::error::Result;
@@ -41,20 +43,59 @@ pub struct ColonyStats {
     pub hunting: u64,
     /// Mites that tanks have killed so far.
     pub kills: u64,
+    /// Ants that are out of their nests, or may come out.
+    pub ants: u64,
+    /// Food in cells.
+    pub food_on_ground: u64,
+    /// Food that ants hold.
+    pub food_carried: u64,
+    /// Food that has been brought to nests.
+    pub food_delivered: u64,
+    /// Chunks of 32x32 cells that have pheromone. The others cost a tick nothing.
+    pub active_chunks: u32,
+    /// Depots that stand.
+    pub depots: u32,
+    /// Carriers, laden or not.
+    pub carriers: u32,
+    /// By the item's name.
+    pub items: BTreeMap<String, ItemStats>,
     /// Route fields in the colonies' tables now.
     pub live_fields: u32,
     /// The most that each table has held, added up.
     pub peak_fields: u32,
 }
 
+/// Where all of one kind of item is. What there was at the start, plus `made`, is always the sum of the rest.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct ItemStats {
+    /// In depots' slots.
+    pub stored: u64,
+    /// Held by snatchers and carriers.
+    pub moving: u64,
+    /// By sources and forges, so far.
+    pub made: u64,
+    /// By sinks and forges, so far.
+    pub used: u64,
+    /// In depots when they were demolished.
+    pub scrapped: u64,
+}
+
 impl ColonyStats {
-    /// Each figure with its name, for showing them all.
+    /// Each figure but the items, with its name, for showing them all.
     pub fn figures(&self) -> Vec<(&'static str, u64)> {
         vec![
             ("alive", self.alive),
             ("dead", self.dead),
             ("hunting", self.hunting),
             ("kills", self.kills),
+            ("ants", self.ants),
+            ("food_on_ground", self.food_on_ground),
+            ("food_carried", self.food_carried),
+            ("food_delivered", self.food_delivered),
+            ("active_chunks", self.active_chunks.into()),
+            ("depots", self.depots.into()),
+            ("carriers", self.carriers.into()),
             ("live_fields", self.live_fields.into()),
             ("peak_fields", self.peak_fields.into()),
         ]
@@ -86,7 +127,7 @@ impl World {
         let agents = self.flock_names().iter().map(|flock| self.count(flock).map(u64::from)).sum::<Result<u64>>()?;
         let colonies = self.colony_stats()?;
         Ok(Stats {
-            agents: agents + colonies.alive,
+            agents: agents + colonies.alive + colonies.ants + u64::from(colonies.carriers),
             colonies,
             neighbour_checks: census.checks,
             crowded_agents: census.crowded,

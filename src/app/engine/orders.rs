@@ -37,6 +37,18 @@ impl Engine {
                     self.board.notify(format!("The flock {flock} is full; raise its capacity, or remove some"));
                 }
             }
+            #[cfg(feature = "colonies")]
+            Order::Do(ref command @ (Command::FoundNest(ref table, _) | Command::Build(ref table, ..))) => {
+                let standing = |world: &mut crate::World| match command {
+                    Command::Build(..) => world.depots(table).map(|depots| depots.len()),
+                    _ => world.nests(table).map(|nests| nests.iter().filter(|nest| !nest.abandoned).count()),
+                };
+                let before = standing(&mut run.world)?;
+                run.apply(command.clone())?;
+                if standing(&mut run.world)? == before {
+                    self.board.notify(format!("There is no room there, or the capacity of {table} is used up"));
+                }
+            }
             Order::Do(command) => run.apply(command)?,
             Order::Edit(path, value) => self.edit(path, value)?,
             Order::Pointer(point) => self.pointer = Some(point.clamp(DVec2::ZERO, run.world.size())),

@@ -109,6 +109,8 @@ impl Controls {
             (&mut self.wants.flock, &status.facts.flocks),
             (&mut self.wants.route, &status.facts.routes),
             (&mut self.wants.tank, &status.facts.tanks),
+            (&mut self.wants.ants, &status.facts.ants),
+            (&mut self.wants.depot, &status.facts.depots),
         ] {
             if !names.contains(name) {
                 *name = names.first().cloned().unwrap_or_default();

@@ -74,6 +74,9 @@ impl Controls {
                 rows.extend(figures.map(|(name, figure)| (name.to_string(), figure)));
                 let of_colonies = stats.colonies.figures().into_iter().filter(|(_, figure)| *figure > 0);
                 rows.extend(of_colonies.map(|(name, figure)| (name.replace('_', " "), count(figure))));
+                rows.extend(
+                    stats.colonies.items.iter().map(|(name, item)| (name.clone(), count(item.stored + item.moving))),
+                );
             }
             ui.spacing_mut().interact_size.y = 14.0;
             ui.label(RichText::new(&facts.device).color(FAINT));

@@ -53,6 +53,10 @@ impl Controls {
             }
             Tool::Goal => choose(ui, "tool's route", &mut self.wants.route, &status.facts.routes),
             Tool::Send => choose(ui, "tool's tank", &mut self.wants.tank, &status.facts.tanks),
+            Tool::Food | Tool::Found | Tool::Abandon => {
+                choose(ui, "tool's ants", &mut self.wants.ants, &status.facts.ants)
+            }
+            Tool::Build => choose(ui, "tool's depot", &mut self.wants.depot, &status.facts.depots),
             _ => {}
         }
         if self.tool.has_radius() {

@@ -5,10 +5,12 @@ use glam::DVec2;
 
 use super::super::messages::{Facts, Look, Order};
 use super::controls::Controls;
-use crate::{Command, Drive, Material, Shape, Spawn, Value};
+use crate::{Command, Drive, Facing, Material, Shape, Spawn, Value};
 
 /// Agents that the spawn tool adds at a press, and at each move.
 const LITTER: u32 = 50;
+/// The food that the brush leaves in each cell.
+const HELPING: u32 = 254;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum Tool {
@@ -23,10 +25,16 @@ pub(super) enum Tool {
     Brush(Material),
     Goal,
     Send,
+    Food,
+    Found,
+    Abandon,
+    Build,
+    Turn,
+    Demolish,
 }
 
 /// In groups: each tool's name, key and help.
-pub(super) const TOOLS: [&[(Tool, &str, Key, &str)]; 4] = [
+pub(super) const TOOLS: [&[(Tool, &str, Key, &str)]; 6] = [
     &[
         (Tool::Pan, "Pan", Key::V, "Drag the view. With any tool, the right button pans and the wheel zooms."),
         (Tool::Follow, "Follow", Key::F, "Follow the nearest agent."),
@@ -46,6 +54,16 @@ pub(super) const TOOLS: [&[(Tool, &str, Key, &str)]; 4] = [
         (Tool::Goal, "Goal", Key::Num0, "Move the route's goal."),
     ],
     &[(Tool::Send, "Tank", Key::T, "Send a tank somewhere. With any tool, the arrow keys drive it.")],
+    &[
+        (Tool::Food, "Food", Key::G, "Paint food."),
+        (Tool::Found, "Nest", Key::A, "Found a nest, as far as the colony's capacity allows."),
+        (Tool::Abandon, "Abandon", Key::Z, "Abandon the nearest nest."),
+    ],
+    &[
+        (Tool::Build, "Depot", Key::D, "Place a depot where there is room."),
+        (Tool::Turn, "Turn", Key::U, "Turn a depot."),
+        (Tool::Demolish, "Demolish", Key::X, "Remove a depot."),
+    ],
 ];
 
 impl Tool {
@@ -56,6 +74,8 @@ impl Tool {
             Self::Brush(_) => (!facts.has_terrain).then_some("The scene has no [terrain]."),
             Self::Goal => facts.routes.is_empty().then_some("The scene has no route."),
             Self::Send => facts.tanks.is_empty().then_some("The scene has no tank."),
+            Self::Food | Self::Found | Self::Abandon => facts.ants.is_empty().then_some("The scene has no ants."),
+            Self::Build | Self::Turn | Self::Demolish => facts.depots.is_empty().then_some("The scene has no depot."),
             _ => facts.flocks.is_empty().then_some("The scene has no flock."),
         }
     }
@@ -69,7 +89,7 @@ impl Tool {
     }
 
     pub(super) fn has_radius(self) -> bool {
-        matches!(self, Self::Brush(_) | Self::Spawn)
+        matches!(self, Self::Brush(_) | Self::Spawn | Self::Food)
     }
 }
 
@@ -94,6 +114,16 @@ impl Controls {
                 at.clamp(DVec2::ZERO, facts.size).to_array().into(),
             ),
             Tool::Send if pressed => self.tank_order([("goal", at.to_array().into()), ("drive", Drive::Auto.into())]),
+            Tool::Food => Order::Do(Command::Feed(
+                self.wants.ants.clone(),
+                Shape::Line([last.x, last.y, at.x, at.y, 2.0 * radius]),
+                HELPING,
+            )),
+            Tool::Found if pressed => Order::Do(Command::FoundNest(self.wants.ants.clone(), at.into())),
+            Tool::Abandon if pressed => Order::Do(Command::AbandonNest(self.wants.ants.clone(), at.into())),
+            Tool::Build if pressed => Order::Do(Command::Build(self.wants.depot.clone(), at.into(), Facing::Right)),
+            Tool::Turn if pressed => Order::Do(Command::Turn(at.into())),
+            Tool::Demolish if pressed => Order::Do(Command::Demolish(at.into())),
             _ => return,
         };
         self.send(order);

@@ -29,13 +29,17 @@ impl Colonies {
         Ok(())
     }
 
-    pub(super) fn restore(&mut self, _: &mut Backend, _: &mut Reader) -> Result<()> {
+    pub(super) fn restore(&mut self, _: &mut Backend, _: &mut Reader, _: u64) -> Result<()> {
         Ok(())
     }
 }
 
 impl World {
     pub(super) fn step_colonies(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    pub(super) fn command_colonies(&mut self, _: &crate::Command) -> Result<()> {
         Ok(())
     }
 

@@ -1,8 +1,12 @@
 //! A world's colonies: building and stepping them, and their state as a whole.
 
+mod ants;
+mod depots;
 mod mites;
 mod wayfinder;
 
+pub use ants::{AntState, NestState};
+pub use depots::{CarrierState, DepotState};
 pub use mites::{MiteMode, MiteState, TankState};
 
 use super::backend::Backend;
@@ -11,7 +15,9 @@ use super::stats::ColonyStats;
 use crate::colony::{Board, Colony, Ground, Part};
 use crate::error::Result;
 use crate::record::{Reader, Writer};
-use crate::scene::Resolved;
+use crate::scene::{Command, Kind, Resolved, Slots};
+use crate::systems::ants::{AntRules, Formicary};
+use crate::systems::depots::{Change, DepotRules, Works};
 use crate::systems::mites::{MiteRules, Swarm};
 use crate::systems::routes::GpuRoutes;
 use wayfinder::Wayfinder;
@@ -30,6 +36,10 @@ pub(crate) struct Settlement<C: ?Sized> {
 #[derive(Default)]
 pub(crate) struct Colonies {
     mites: Vec<Settlement<Swarm>>,
+    ants: Vec<Settlement<Formicary>>,
+    works: Option<Settlement<Works>>,
+    /// The revision of the world's parameters that the depots have.
+    planned_at: Option<u64>,
     /// Whether a command has painted since the last tick.
     pub(super) painted: bool,
 }
@@ -57,7 +67,13 @@ impl Colonies {
             let rules = MiteRules::new(scene, index, 0);
             (format!("mites.{}", swarm.name), with_fields(&rules.board, Swarm::bytes(&rules, on_gpu)))
         });
-        mites.collect()
+        let ants = scene.colonies.ants.iter().enumerate().map(|(index, ants)| {
+            let rules = AntRules::new(scene, index, 0);
+            (format!("ants.{}", ants.name), with_fields(&rules.board, Formicary::bytes(&rules, on_gpu)))
+        });
+        let rules = scene.colonies.has_goods().then(|| DepotRules::new(scene, 0));
+        let works = rules.map(|rules| ("goods".into(), with_fields(&rules.board, Works::bytes(&rules, on_gpu))));
+        mites.chain(ants).chain(works).collect()
     }
 
     pub(super) fn new(scene: &Resolved, backend: &mut Backend, cells: &[u8]) -> Result<Self> {
@@ -70,15 +86,35 @@ impl Colonies {
             swarm.ways.serve(backend, &swarm.colony.residents(), &mut [], true)?;
             colonies.mites.push(swarm);
         }
+        for (index, ants) in scene.colonies.ants.iter().enumerate() {
+            let plan = (format!("ants `{}`", ants.name), AntRules::new(scene, index, 0).board, true);
+            let mut ants = settle(backend, plan, cells, |link, ground, ways| {
+                Formicary::new(link, scene, index, ground, ways.bindings.as_ref())
+            })?;
+            ants.colony.wake(&mut backend.stream(), 0)?;
+            ants.ways.serve(backend, &ants.colony.residents(), &mut [], true)?;
+            colonies.ants.push(ants);
+        }
+        if scene.colonies.has_goods() {
+            let plan = ("the depots".into(), DepotRules::new(scene, 0).board, true);
+            let mut works =
+                settle(backend, plan, cells, |link, _, ways| Works::new(link, scene, ways.bindings.as_ref()))?;
+            works.ways.serve(backend, &works.colony.residents(), &mut [], true)?;
+            colonies.works = Some(works);
+        }
         Ok(colonies)
     }
 
     pub(crate) fn all(&self) -> impl Iterator<Item = &Settlement<dyn Colony>> {
-        self.mites.iter().map(|swarm| swarm as _)
+        (self.mites.iter().map(|mites| mites as _))
+            .chain(self.ants.iter().map(|ants| ants as _))
+            .chain(self.works.iter().map(|works| works as _))
     }
 
     fn all_mut(&mut self) -> impl Iterator<Item = &mut Settlement<dyn Colony>> {
-        self.mites.iter_mut().map(|swarm| swarm as _)
+        (self.mites.iter_mut().map(|mites| mites as _))
+            .chain(self.ants.iter_mut().map(|ants| ants as _))
+            .chain(self.works.iter_mut().map(|works| works as _))
     }
 
     /// Each part of the state, with its colony's title.
@@ -103,7 +139,7 @@ impl Colonies {
         Ok(())
     }
 
-    pub(super) fn restore(&mut self, backend: &mut Backend, from: &mut Reader) -> Result<()> {
+    pub(super) fn restore(&mut self, backend: &mut Backend, from: &mut Reader, clock: u64) -> Result<()> {
         for Settlement { ways, colony, .. } in self.all_mut() {
             colony.restore(&mut backend.stream(), from)?;
             ways.restore(backend, from)?;
@@ -113,7 +149,7 @@ impl Colonies {
             (settlement.ways.destinations.table.peak, painted) = (from.get()?, from.get()?);
         }
         self.painted = painted != 0;
-        Ok(())
+        self.ants.iter_mut().try_for_each(|ants| ants.colony.wake(&mut backend.stream(), clock))
     }
 }
 
@@ -122,7 +158,27 @@ impl World {
         let has_sand = self.terrain.as_ref().is_some_and(|terrain| terrain.has_sand());
         let interval = (REFRESH * f64::from(self.tick_rate())).ceil() as u64;
         let survey = std::mem::take(&mut self.colonies.painted) || has_sand && self.clock.is_multiple_of(interval);
-        self.step_mites(survey)
+        self.step_mites(survey)?;
+        self.step_ants(survey)?;
+        self.step_depots(survey)
+    }
+
+    /// Carries out a command for ants or depots, which has been checked.
+    pub(super) fn command_colonies(&mut self, command: &Command) -> Result<()> {
+        match *command {
+            Command::Feed(ref ants, ref shape, amount) => self.put_food(ants, shape, amount),
+            Command::FoundNest(ref ants, point) => self.change_nest(ants, point, true),
+            Command::AbandonNest(ref ants, point) => self.change_nest(ants, point, false),
+            Command::Build(ref depot, point, facing) => {
+                self.change_depot(point, Change::Build(self.scene.index(Kind::Depot, depot)?, facing as u32))
+            }
+            Command::Demolish(point) => self.change_depot(point, Change::Demolish),
+            Command::Turn(point) => self.change_depot(point, Change::Turn),
+            Command::Block(point, ref slots) => {
+                self.change_depot(point, Change::Block(Slots::of(slots).unwrap_or_default().0))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// The first item of a colony that differs from `other`'s, in words.
@@ -143,6 +199,8 @@ impl World {
         for table in self.colonies.all().map(|settlement| &settlement.ways.destinations.table) {
             (stats.live_fields, stats.peak_fields) = (stats.live_fields + table.live(), stats.peak_fields + table.peak);
         }
-        self.count_mites(&mut stats).map(|()| stats)
+        self.count_mites(&mut stats)?;
+        self.count_ants(&mut stats)?;
+        self.count_goods(&mut stats).map(|()| stats)
     }
 }

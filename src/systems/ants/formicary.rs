@@ -1,0 +1,178 @@
+//! A colony of ants' arrays, how it starts, and its state as a whole.
+
+use glam::IVec2;
+
+use super::ant::{Ant, AntRules};
+use super::chunks::{CHUNK, SIDE, chunks_of};
+use super::cpu::Scratch;
+use super::food::{put, sparse};
+use super::gpu::{DRAWING, Passes};
+use super::nests::{ABANDONED, Nest, THRIVING};
+use crate::colony::{
+    Array, Chart, Claims, Colony, Exhibit, Figures, Ground, GroundBindings, Link, Part, Pose, cells_of, unpack,
+};
+use crate::error::Result;
+use crate::gpu::Shader;
+use crate::math::{Key, Purpose};
+use crate::record::{Reader, sound};
+use crate::scene::{Named, Resolved};
+
+pub(crate) struct Formicary {
+    /// Its place among the scene's colonies of ants, and its rules as it was built.
+    pub(super) index: usize,
+    pub(super) shape: AntRules,
+    pub ants: Array<Ant>,
+    /// The nests, as the host keeps them and as the device reads them.
+    pub sites: Vec<Nest>,
+    pub(super) nests: Array<Nest>,
+    /// For each slot of the pool of nests, whoever has had it.
+    pub delivered: Array<u64>,
+    /// In chunks.
+    pub(super) pheromone: Array<u8>,
+    pub(super) food: Array<u16>,
+    /// A word for each row of a chunk, with a bit for each cell that has been laid on during this tick.
+    pub(super) laid: Array<u32>,
+    /// For each chunk, whether it is active. On a GPU it is the stamp of the tick that the chunk is listed for.
+    pub(super) listed: Array<u32>,
+    /// After a start or a restoration, the chunks that are yet to be listed.
+    waking: Option<Vec<u32>>,
+    pub(super) scratch: Scratch,
+    passes: Option<Passes>,
+}
+
+impl Formicary {
+    /// The sizes of its larger arrays.
+    pub(crate) fn bytes(rules: &AntRules, on_gpu: bool) -> Vec<u64> {
+        let cells = chunks_of(&rules.board).element_product() as u64 * CHUNK as u64;
+        let own = [8 * u64::from(rules.pool), cells, 2 * cells, cells / 8];
+        own.into_iter().chain(Claims::bytes(rules.pool).into_iter().filter(|_| on_gpu)).collect()
+    }
+
+    /// `ground` has the first cells, whatever the device.
+    pub(crate) fn new(
+        link: &mut Link,
+        scene: &Resolved,
+        index: usize,
+        ground: &Ground,
+        bindings: Option<&GroundBindings>,
+    ) -> Result<Self> {
+        let (Named { name, settings }, shape) = (&scene.colonies.ants[index], AntRules::new(scene, index, 0));
+        let first =
+            cells_of(&settings.nests, ground, scene.world.size, Key::new(scene.top.seed, name, 0, Purpose::Sites));
+        let mut sites: Vec<_> = first.into_iter().map(|cell| Nest { cell, status: THRIVING }).collect();
+        sites.resize(settings.capacity as usize, Nest::default());
+        let chunks = chunks_of(&shape.board).element_product() as usize;
+        let mut formicary = Self {
+            index,
+            shape,
+            ants: Array::new(link, "ants", shape.pool as usize),
+            nests: Array::holding(link, "nests", &sites)?,
+            delivered: Array::new(link, "delivered", sites.len()),
+            sites,
+            pheromone: Array::new(link, "pheromone", chunks * CHUNK),
+            food: Array::new(link, "food", chunks * CHUNK),
+            laid: Array::new(link, "laid", chunks * SIDE as usize),
+            listed: Array::new(link, "listed", chunks),
+            waking: Some(Vec::new()),
+            scratch: Scratch::default(),
+            passes: None,
+        };
+        formicary.passes =
+            link.as_ref().zip(bindings).map(|(stream, ground)| Passes::new(stream, &formicary, ground)).transpose()?;
+        let ants: Vec<_> = (0..formicary.sites.len()).flat_map(|nest| formicary.hatch(nest, settings.count)).collect();
+        formicary.ants.write(link, 0, &ants)?;
+        formicary.lay_table(link, scene, ground).map(|()| formicary)
+    }
+
+    /// After a start or a restoration, lists the chunks with pheromone for the tick that starts at `clock`.
+    pub(crate) fn wake(&mut self, link: &mut Link, clock: u64) -> Result<()> {
+        let (Some(chunks), now) = (self.waking.take(), (clock as u32).wrapping_add(1)) else { return Ok(()) };
+        let mut listed = vec![if link.is_some() { clock as u32 } else { 0 }; self.listed.length()];
+        chunks.iter().for_each(|&chunk| listed[chunk as usize] = if link.is_some() { now } else { 1 });
+        match self.passes.as_ref().zip(link.as_mut()) {
+            Some((passes, stream)) => passes.enlist(stream, &chunks, now)?,
+            None => self.scratch.active = chunks,
+        }
+        self.listed.write(link, 0, &listed)
+    }
+
+    pub(crate) fn step(&mut self, link: &mut Link, rules: &AntRules, ground: &Ground) {
+        match self.passes.as_ref().zip(link.as_mut()) {
+            Some((passes, stream)) => passes.step(stream, rules),
+            None => self.step_on_cpu(rules, ground),
+        }
+    }
+}
+
+impl Colony for Formicary {
+    fn save(&self, link: &mut Link) -> Result<Vec<Part>> {
+        Ok(vec![
+            Part::new("ant", &self.ants.read(link)?),
+            Part::new("nest", &self.sites),
+            Part::new("store of nest", &self.delivered.read(link)?),
+            Part::new("cell with food", &sparse(&self.food.read(link)?)),
+            Part::new("cell with pheromone", &sparse(&self.pheromone.read(link)?)),
+        ])
+    }
+
+    fn restore(&mut self, link: &mut Link, from: &mut Reader) -> Result<()> {
+        let (ants, sites, delivered) =
+            (self.ants.listed(from)?, self.nests.listed(from)?, self.delivered.listed(from)?);
+        let [food, pheromone]: [Vec<[u32; 2]>; 2] = [from.words()?, from.words()?];
+        let (board, cells) = (self.shape.board, self.food.length());
+        let lies = |list: &[[u32; 2]]| {
+            list.is_sorted_by(|a, b| a[0] < b[0]) && list.iter().all(|&[offset, _]| (offset as usize) < cells)
+        };
+        let lives = |ant: &Ant| {
+            board.holds(unpack(ant.cell)) && (ant.nest() as usize) < sites.len() && (ant.is_awake() || ant.load() == 0)
+        };
+        sound(
+            ants.iter().all(lives) && lies(&food) && lies(&pheromone) && delivered.iter().all(|&store| store < 1 << 47),
+        )?;
+        sound(sites.iter().all(|nest| board.holds(unpack(nest.cell)) && nest.status <= ABANDONED))?;
+        self.food.clear(link);
+        self.pheromone.clear(link);
+        put(&mut self.food, link, &food.iter().map(|&[offset, amount]| (offset, amount as u16)).collect::<Vec<_>>())?;
+        put(
+            &mut self.pheromone,
+            link,
+            &pheromone.iter().map(|&[offset, amount]| (offset, amount as u8)).collect::<Vec<_>>(),
+        )?;
+        let mut chunks: Vec<_> = pheromone.iter().map(|[offset, _]| offset / CHUNK as u32).collect();
+        chunks.dedup();
+        self.ants.write(link, 0, &ants)?;
+        self.nests.write(link, 0, &sites)?;
+        (self.sites, self.waking) = (sites, Some(chunks));
+        self.delivered.write(link, 0, &delivered)
+    }
+
+    fn bindings(&self) -> Vec<(&'static str, &wgpu::Buffer)> {
+        let chunks = [self.pheromone.binding(), self.food.binding(), self.laid.binding(), self.listed.binding()];
+        chunks
+            .into_iter()
+            .chain([self.ants.binding(), self.nests.binding(), self.delivered.binding()])
+            .flatten()
+            .collect()
+    }
+
+    fn drawing(&self) -> [&'static Shader; 3] {
+        DRAWING
+    }
+
+    fn exhibit(&self, scene: &Resolved) -> Exhibit {
+        self.show(scene)
+    }
+
+    fn figures(&self, _: &mut Link, scene: &Resolved, figures: &mut Figures) -> Result<()> {
+        self.shape_nests(scene, figures);
+        Ok(())
+    }
+
+    fn pose_of(&self, chart: &Chart, item: u32) -> Option<Pose> {
+        self.pose(chart, item)
+    }
+
+    fn amount_in(&self, chart: &Chart, _: &Ground, at: IVec2) -> u32 {
+        self.amount(chart, at)
+    }
+}

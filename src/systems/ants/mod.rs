@@ -1,0 +1,20 @@
+//! Ants: they search by roulette, carry food home, and lay pheromone on the way.
+//!
+//! A tick is three things: every ant steps, over the pheromone as the tick began; those on food claim it; and the
+//! chunks that have pheromone, or have just been laid on, are renewed.
+
+mod ant;
+mod chunks;
+mod cpu;
+mod drawing;
+mod food;
+mod formicary;
+mod gpu;
+mod nests;
+
+pub(crate) use ant::{Ant, AntRules};
+pub(crate) use formicary::Formicary;
+pub(crate) use nests::{ABANDONED, VACANT};
+
+#[cfg(test)]
+pub(crate) use gpu::SHADERS;

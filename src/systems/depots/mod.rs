@@ -1,0 +1,21 @@
+//! Depots, their snatchers, and the carriers between them.
+//!
+//! A tick is: each depot works; each carrier drives; snatchers and carriers bid for items and for room; and those who
+//! win move them. An item is always in exactly one slot or one hand.
+
+mod carrier;
+mod cpu;
+mod depot;
+mod drawing;
+mod gpu;
+mod layout;
+mod plan;
+mod snatcher;
+mod works;
+
+pub(crate) use layout::Change;
+pub(crate) use plan::DepotRules;
+pub(crate) use works::Works;
+
+#[cfg(test)]
+pub(crate) use gpu::SHADERS;
