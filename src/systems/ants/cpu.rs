@@ -3,22 +3,15 @@
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
-use super::ant::{Ant, AntRules, Errand};
+use super::ant::AntRules;
 use super::chunks::{CHUNK, SIDE, renew};
+use super::forage::{Errands, FILE};
 use super::formicary::Formicary;
+use super::nests::ABANDONED;
 use crate::colony::{Bid, Ground, settle};
 
 /// Ants in one task.
 const TASK: usize = 1 << 14;
-
-/// What one task's ants leave to be done.
-#[derive(Default)]
-struct Errands {
-    bids: Vec<Bid>,
-    laid: Vec<u32>,
-    /// A nest, and a load.
-    delivered: Vec<[u32; 2]>,
-}
 
 #[derive(Default)]
 pub(super) struct Scratch {
@@ -30,32 +23,18 @@ pub(super) struct Scratch {
 }
 
 impl Formicary {
-    #[inline(always)]
-    fn run_task(&self, rules: &AntRules, ground: &Ground, first: u32, ants: &mut [Ant], errands: &mut Errands) {
-        for (ant, id) in ants.iter_mut().zip(first..) {
-            match self.forage(rules, ground, id, ant) {
-                Errand::None => {}
-                Errand::Claim(thing) => errands.bids.push(Bid {
-                    bidder: id,
-                    thing,
-                    key: id,
-                    want: rules.carry,
-                    stock: self.food[thing as usize].into(),
-                }),
-                Errand::Lay(offset, delivered) => {
-                    errands.laid.push(offset);
-                    errands.delivered.extend((delivered > 0).then_some([ant.nest(), delivered]));
-                }
-            }
-        }
-    }
-
     pub(super) fn step_on_cpu(&mut self, rules: &AntRules, ground: &Ground) {
         let (mut ants, mut scratch) = (std::mem::take(&mut self.ants), std::mem::take(&mut self.scratch));
         let Scratch { tasks, bids, demand, active } = &mut scratch;
+        let any_abandoned = self.nests[..].iter().any(|nest| nest.status == ABANDONED);
         tasks.resize_with(ants.len().div_ceil(TASK), Errands::default);
         ants.par_chunks_mut(TASK).zip(&mut *tasks).enumerate().for_each(|(task, (ants, errands))| {
-            dispatch!(Level::new(), _ => self.run_task(&{ *rules }, &{ *ground }, (task * TASK) as u32, ants, errands));
+            let setting = (*rules, *ground, any_abandoned);
+            dispatch!(Level::new(), _ => {
+                for (file, first) in ants.chunks_mut(FILE).zip((task * TASK..).step_by(FILE)) {
+                    self.forage(&setting, first as u32, file, errands);
+                }
+            });
         });
         bids.clear();
         for errands in tasks {

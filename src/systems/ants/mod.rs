@@ -8,6 +8,7 @@ mod chunks;
 mod cpu;
 mod drawing;
 mod food;
+mod forage;
 mod formicary;
 mod gpu;
 mod nests;
