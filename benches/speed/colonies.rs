@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use throng::{Device, Fit, Mites, Scene, Tank, Terrain, View, World};
+use throng::{Ants, Depot, Device, Fit, Mites, Role, Scene, Tank, Terrain, View, World};
 
 use crate::timing::{medians, passes, stepping};
 use crate::{Options, Outcome};
@@ -64,5 +64,48 @@ pub fn mites(device: &Device, _: &Options) -> Outcome {
             "a frame of `siege` at {size:?}: all {all:.1} ms, one room {room:.1}, an empty frame {nothing:.1}; a room is {share:.2} of all, or {net:.2} besides the frame"
         );
     }
+    Ok(())
+}
+
+pub fn ants(device: &Device, _: &Options) -> Outcome {
+    let ticks = if device.wgpu().is_some() && !device.is_hardware() { 10 } else { 100 };
+    for side in [8192, 2048] {
+        let ants = Ants::new(1_000_000).nests(1000).cells([side; 2]).piles(8.0).pile(254).momentum(false);
+        let mut world = World::on(&Scene::new([side; 2]).ants("a", ants), device.clone())?;
+        let (ms, stats) = (mean_tick(&mut world, ticks)?, world.stats()?);
+        let (memory, chunks, times) = (stats.memory / 1_000_000, stats.colonies.active_chunks, passes(&mut world)?);
+        println!(
+            "a million ants on {side}x{side}, first {ticks} ticks: {ms:.3} ms a tick, {memory} MB, {chunks} active chunks{times}"
+        );
+    }
+    Ok(())
+}
+
+/// Rows of a mine, a forge, a store and a sink, over and over, a cell apart, so that each links eight.
+pub fn depots(device: &Device, _: &Options) -> Outcome {
+    let kinds = [
+        ("mine", Depot::new(Role::Source).items("ore").time(0.25)),
+        ("forge", Depot::new(Role::Forge).input("ore", 2).output("bar", 1).time(0.5)),
+        ("store", Depot::new(Role::Store).items("bar").givers(1)),
+        ("sink", Depot::new(Role::Sink).items("bar")),
+    ];
+    let mut scene = Scene::new([1200, 750]).terrain(Terrain::new([1200, 750]));
+    for ((name, depot), column) in kinds.into_iter().zip(0..) {
+        scene = scene.depot(
+            name,
+            depot.at((0..25_000)
+                .map(|index| [index % 100 * 12 + 3 * column + 1, index / 100 * 3 + 1])
+                .collect::<Vec<_>>()),
+        );
+    }
+    let (mut world, ticks) =
+        (World::on(&scene, device.clone())?, if device.wgpu().is_some() && !device.is_hardware() { 60 } else { 600 });
+    let (ms, stats) = (mean_tick(&mut world, ticks)?, world.stats()?.colonies);
+    println!(
+        "{} depots, {ticks} ticks: {ms:.3} ms a tick; {} bars made{}",
+        stats.depots,
+        stats.items["bar"].made,
+        passes(&mut world)?
+    );
     Ok(())
 }

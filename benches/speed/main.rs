@@ -33,6 +33,10 @@ const TABLES: &[(&str, Table)] = &[
     ("routes", land::routes),
     #[cfg(feature = "colonies")]
     ("mites", colonies::mites),
+    #[cfg(feature = "colonies")]
+    ("ants", colonies::ants),
+    #[cfg(feature = "colonies")]
+    ("depots", colonies::depots),
 ];
 
 fn main() -> Outcome {

@@ -1,11 +1,13 @@
 //! The integration tests, in one binary: each extra one would link wgpu again.
 
 mod among_walls;
+mod ants;
 mod behaviours;
 mod checkpoints;
 mod command;
 mod crowds;
 mod curves;
+mod depots;
 #[cfg(target_os = "linux")]
 mod desktop;
 mod directing;

@@ -325,3 +325,28 @@ fn a_click_sends_a_tank_and_the_arrows_drive_it() {
     world.step(120).unwrap();
     assert_eq!((world.tank("one").unwrap().cell, world.digest().unwrap().to_string()), ([11, 8], digest));
 }
+
+#[test]
+fn the_tools_feed_ants_move_their_nests_and_place_depots() {
+    let folder = tempfile::tempdir().unwrap();
+    let (home, take) = (folder.path(), folder.path().join("yard.take"));
+    let scene = "world.size = [320, 180]\nterrain.cells = [32, 18]\nants.a = { count = 50, piles = 0 }\ndepot.bin.items = 'ore'";
+    fs::write(home.join("yard.toml"), scene).unwrap();
+    let window = play(home, "yard.toml --device cpu");
+    for (done, (key, x)) in
+        [("g", 100), ("a", 210), ("z", 320), ("d", 400), ("d", 500), ("u", 400), ("x", 500)].into_iter().enumerate()
+    {
+        window.act(&format!("key {key}"));
+        window.drag(1, [x, 140], [x, 140]);
+        until("the command in the take", || Take::load(&take).ok().filter(|take| take.commands().len() > done));
+    }
+    window.act("key period");
+    let digest = window.digest_at(1);
+    window.quit();
+
+    let mut world = on_cpu(&Scene::parse(scene).unwrap());
+    world.play(Take::load(&take).unwrap()).and_then(|()| world.step(1)).unwrap();
+    let (nests, bins) = (world.nests("a").unwrap(), world.depots("bin").unwrap());
+    assert_eq!((world.food("a").unwrap().get(5, 5), nests[0].abandoned, nests[1].cell), (Some(254), true, [10, 5]));
+    assert_eq!((bins.len(), bins[0].facing, world.digest().unwrap().to_string()), (1, throng::Facing::Down, digest));
+}
