@@ -8,13 +8,14 @@ use lz4_flex::frame::{FrameDecoder, FrameEncoder, FrameInfo};
 
 use super::output::write_whole;
 use crate::error::{Error, Result};
+use crate::gpu::host_memory;
 use crate::record::{Reader, Writer};
-use crate::scene::{Value, check_format};
+use crate::scene::{Portable, Value, check_format, read_digests, write_digests};
 use crate::world::{Checkpoint, SIMULATION_VERSION};
 
 const MAGIC: &str = "throng checkpoint ";
 const FORMAT: u32 = 1;
-/// More than the state of any world that fits in memory.
+/// More than the state of the largest flock.
 const MOST_BYTES: u64 = 1 << 37;
 
 impl Checkpoint {
@@ -31,7 +32,8 @@ impl Checkpoint {
     /// `job` says how far an export had got.
     pub(super) fn save_with(&self, path: &Path, job: &[u8]) -> Result<()> {
         let mut head = Writer::default();
-        head.put(&SIMULATION_VERSION).text(&self.fingerprint).text(&self.adapter).put(&self.tick).list(job);
+        let files = format!("files = {}", write_digests(&self.scene.digests));
+        head.put(&SIMULATION_VERSION).text(&self.scene.text).text(&files).text(&self.adapter).put(&self.tick).list(job);
         write_whole(path, |file| {
             writeln!(file, "{MAGIC}{FORMAT}")?;
             let mut frame = FrameEncoder::with_frame_info(FrameInfo::new().content_checksum(true), file);
@@ -54,7 +56,10 @@ impl Checkpoint {
             .and_then(|line| line.strip_prefix(MAGIC))
             .ok_or_else(|| cannot(&"it is not one"))?;
         check_format("checkpoint", &Value::parse(format), FORMAT)?;
-        let [head, state, trails] = parts(file).map_err(|error| cannot(&format_args!("it is damaged ({error})")))?;
+        let [head, state, trails] = parts(file).map_err(|error| match error.kind() {
+            io::ErrorKind::OutOfMemory => cannot(&error),
+            _ => cannot(&format_args!("it is damaged ({error})")),
+        })?;
         let from = &mut Reader(&head);
         let simulation = from.get::<u32>()?;
         if simulation != SIMULATION_VERSION {
@@ -62,17 +67,25 @@ impl Checkpoint {
                 "it is of simulation version {simulation}, and this is {SIMULATION_VERSION}"
             )));
         }
-        Ok((Self { fingerprint: from.text()?, adapter: from.text()?, tick: from.get()?, state, trails }, from.list()?))
+        let (text, files) = (from.text()?, Value::parse_document(&from.text()?));
+        let digests = files.and_then(|files| read_digests(files.get("files")?));
+        let scene = Portable { text, digests: digests.ok_or_else(|| cannot(&"it is damaged"))? }.into();
+        Ok((Self { scene, adapter: from.text()?, tick: from.get()?, state, trails }, from.list()?))
     }
 }
 
 fn parts(file: impl Read) -> io::Result<[Vec<u8>; 3]> {
     let (mut frame, mut parts) = (FrameDecoder::new(file), <[Vec<u8>; 3]>::default());
+    let mut room = host_memory().unwrap_or(MOST_BYTES).min(MOST_BYTES);
     for part in &mut parts {
         let mut length = [0; 8];
         frame.read_exact(&mut length)?;
         let length = u64::from_le_bytes(length);
-        if frame.by_ref().take(length.min(MOST_BYTES)).read_to_end(part)? as u64 != length {
+        room = room.checked_sub(length).ok_or_else(|| {
+            let cause = format!("it says that it holds {} MiB, and the limit here is {}", length >> 20, room >> 20);
+            io::Error::new(io::ErrorKind::OutOfMemory, cause)
+        })?;
+        if frame.by_ref().take(length).read_to_end(part)? as u64 != length {
             return Err(io::ErrorKind::UnexpectedEof.into());
         }
     }

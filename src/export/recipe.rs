@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{Read, Seek};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::job::{Export, Length};
 use super::{mp4, png};
@@ -28,7 +29,7 @@ const FORMAT: u32 = 1;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Recipe {
-    scene: Portable,
+    scene: Arc<Portable>,
     /// The tick that the world had been stepped to, if it had been, and the commands up to then.
     start: Option<u64>,
     before: Take,
@@ -94,9 +95,10 @@ impl Recipe {
         format!("{lines}scene = {}\n", toml::Value::from(self.scene.text.as_str()))
     }
 
-    /// The same for two exports if their frames are the same, whichever version and device makes them.
+    /// The same for two exports of one scene if their frames are the same, whichever version and device makes them.
     pub(super) fn identity(&self) -> String {
-        Self { versions: (String::new(), self.versions.1, self.versions.2), adapter: None, ..self.clone() }.text(None)
+        let versions = (String::new(), self.versions.1, self.versions.2);
+        Self { versions, adapter: None, scene: Arc::default(), ..self.clone() }.text(None)
     }
 
     /// Whether a file is of a kind that can carry a recipe, by its contents.
@@ -146,7 +148,7 @@ impl Recipe {
             ..Export::default()
         };
         Some(Self {
-            scene: Portable { text: text("scene")?.into(), digests },
+            scene: Portable { text: text("scene")?.into(), digests }.into(),
             start: number("start").map(|tick| tick as u64),
             before: take("before")?,
             during: take("take")?,

@@ -15,6 +15,8 @@ mod uniform;
 pub(crate) use batch::{Baked, Batch, GROUP_SIZE, Work};
 pub use device::Device;
 pub(crate) use device::Gpu;
+#[cfg(feature = "export")]
+pub(crate) use device::host_memory;
 pub(crate) use kernel::{Bound, HIDDEN, Kernel};
 pub(crate) use readback::Readback;
 pub(crate) use scan::Scan;

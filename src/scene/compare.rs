@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::definition::Scene;
-use super::table::Address;
+use super::table::{Address, Table};
 use super::value::Value;
 
 /// The keys whose values can name a file.
@@ -34,7 +34,7 @@ impl Scene {
         let mut changes = (kept && self.events == earlier.events).then(Vec::new)?;
         for (table, values) in &self.tables {
             let before = earlier.tables.get(table);
-            if before.is_none() && (table.kind.is_named() || table.kind == super::Kind::Terrain) {
+            if before.is_none() && table.kind.is_optional() {
                 return None;
             }
             // As text, in which 2 and 2.0 are one.
@@ -47,5 +47,34 @@ impl Scene {
             }
         }
         Some(changes)
+    }
+
+    /// The first thing in which this frozen scene is not `saved`. A release may have added keys since then; those
+    /// agree if they have their defaults.
+    pub(super) fn difference(&self, saved: &Self) -> Option<String> {
+        let mut tables = self.tables.keys().chain(saved.tables.keys());
+        let is_odd = |table: &&Table| {
+            table.kind.is_optional() && self.tables.contains_key(table) != saved.tables.contains_key(table)
+        };
+        if let Some(table) = tables.find(is_odd) {
+            return Some(format!("only one has [{}]", table.heading()));
+        }
+        let brief = |text: String| Some(text).filter(|text| text.len() <= 60).unwrap_or("something else".into());
+        for (table, values) in &self.tables {
+            for (key, value) in values {
+                let default = || table.kind.plain_default(table.parameter(key).ok()?);
+                let then = saved.tables.get(table).and_then(|values| values.get(key)).cloned().or_else(default);
+                // As text, in which 2 and 2.0 are one.
+                if let Some(then) = then.map(|then| then.to_string()).filter(|then| *then != value.to_string()) {
+                    return Some(format!(
+                        "`{}` was {}, and is {}",
+                        table.path(key),
+                        brief(then),
+                        brief(value.to_string())
+                    ));
+                }
+            }
+        }
+        (self.events != saved.events).then(|| "the events differ".into())
     }
 }

@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 
 use super::definition::Scene;
-use super::files::{Digests, sha256, stays_inside};
+use super::files::{Digests, stays_inside};
 use super::resolved::Resolved;
 use super::value::Value;
+use crate::error::{Result, Source};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Portable {
     pub text: String,
     pub digests: Digests,
@@ -43,21 +45,28 @@ impl Portable {
         Self { text: frozen.to_toml(), digests }
     }
 
-    /// The same for the same scene, seed and files.
-    pub(crate) fn fingerprint(&self) -> String {
-        sha256(format!("{}{:?}", self.text, self.digests).as_bytes())
+    fn parse(&self, name: &str) -> Result<Scene> {
+        Scene::from_source(&Arc::new(Source { name: name.into(), text: self.text.clone() }))
+    }
+
+    /// The first thing in which this is not the scene `saved`, perhaps by an earlier release.
+    pub(crate) fn difference(&self, saved: &Self) -> Result<Option<String>> {
+        if self == saved {
+            return Ok(None);
+        }
+        let (now, then) = (self.parse("the scene")?, saved.parse("the checkpoint's scene")?);
+        let mut files = self.digests.keys().chain(saved.digests.keys());
+        let file = files.find(|&name| self.digests.get(name) != saved.digests.get(name));
+        Ok(now.difference(&then).or(file.map(|name| format!("the file {name} differs"))))
     }
 
     /// The scene, allowed to read only its own files, from `folder` or from the built-in scenes.
     #[cfg(feature = "export")]
-    pub(crate) fn open(&self, name: &str, folder: &Path) -> crate::Result<Scene> {
-        let mut scene = Scene::from_source(&std::sync::Arc::new(crate::error::Source {
-            name: name.into(),
-            text: self.text.clone(),
-        }))?;
+    pub(crate) fn open(&self, name: &str, folder: &Path) -> Result<Scene> {
+        let mut scene = self.parse(name)?;
         let built_in = |(name, digest): (&String, &String)| {
             super::built_in::file(name)
-                .filter(|bytes| sha256(bytes) == *digest)
+                .filter(|bytes| super::sha256(bytes) == *digest)
                 .map(|bytes| (name.clone(), bytes.into()))
         };
         let attached = self.digests.iter().filter_map(built_in).collect();

@@ -82,6 +82,17 @@ impl Kind {
         Self::ALL[1..].iter().copied().find(|kind| kind.word() == word)
     }
 
+    /// Whether a world has such a table only if its scene does.
+    pub(super) fn is_optional(self) -> bool {
+        self.is_named() || self == Self::Terrain
+    }
+
+    /// One of its parameters' defaults, as a frozen scene writes it; `None` if it is derived.
+    pub(super) fn plain_default(self, parameter: &Parameter) -> Option<Value> {
+        let mut settings = (!parameter.is_derived()).then(|| self.blank())?;
+        settings.put(parameter, &Value::parse(parameter.default_text())).ok().map(|()| settings.get(parameter))
+    }
+
     pub(super) fn named(self, name: &str) -> Table {
         Table { kind: self, name: if self.is_named() { name.into() } else { String::new() } }
     }

@@ -1,12 +1,13 @@
 //! A world's whole state, as bytes that any device can take up.
 
 use std::fmt;
+use std::sync::Arc;
 
 use super::running::World;
 use crate::error::{Diagnostic, Result};
 use crate::land::currents_size;
 use crate::record::{Reader, Writer, sound};
-use crate::scene::{Command, Take};
+use crate::scene::{Command, Portable, Take};
 use crate::systems::flock::{Body, Member};
 
 /// Goes up when any scene's motion changes, which only the correction of a wrong result may do.
@@ -27,7 +28,7 @@ pub(crate) const SIMULATION_VERSION: u32 = 1;
 /// ```
 #[derive(Clone)]
 pub struct Checkpoint {
-    pub(crate) fingerprint: String,
+    pub(crate) scene: Arc<Portable>,
     pub(crate) adapter: String,
     pub(crate) tick: u64,
     pub(crate) state: Vec<u8>,
@@ -97,15 +98,17 @@ impl World {
             to.list(&self.backend.scent(index, scent.settings.cells)?);
         }
         self.colonies.save(&mut self.backend, &mut to)?;
-        let (fingerprint, adapter) = (self.origin.portable.fingerprint(), self.adapter().unwrap_or_default());
-        Ok(Checkpoint { fingerprint, adapter, tick: self.tick(), state: to.0, trails: Vec::new() })
+        let (scene, adapter) = (self.origin.portable.clone(), self.adapter().unwrap_or_default());
+        Ok(Checkpoint { scene, adapter, tick: self.tick(), state: to.0, trails: Vec::new() })
     }
 
     /// Goes to a checkpoint of the same scene, earlier or later. One of another scene is refused.
     pub fn restore(&mut self, checkpoint: &Checkpoint) -> Result<()> {
-        if checkpoint.fingerprint != self.origin.portable.fingerprint() {
+        if let Some(difference) = self.origin.portable.difference(&checkpoint.scene)? {
             let help = "its seed, its values and the files that it names must all be as they were";
-            return Err(Diagnostic::new("the checkpoint is of another scene").with_help(help).into());
+            return Err(Diagnostic::new(format!("the checkpoint is of another scene: {difference}"))
+                .with_help(help)
+                .into());
         }
         let from = &mut Reader(&checkpoint.state);
         let (clock, values) = (from.get::<u64>()?, Take::parse(&from.text()?)?);

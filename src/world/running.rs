@@ -19,7 +19,7 @@ use crate::systems::terrain::TerrainState;
 /// A world's scene as it started.
 pub(crate) struct Origin {
     pub scene: Resolved,
-    pub portable: Portable,
+    pub portable: Arc<Portable>,
     /// As the user gave it.
     pub text: String,
 }
@@ -78,7 +78,7 @@ impl World {
         let resolved = budget::checked(scene)?;
         budget::admit(scene, &resolved, &device)?;
         let mut origin =
-            Origin { portable: Portable::new(scene, &resolved), scene: resolved.clone(), text: scene.to_toml() };
+            Origin { portable: Portable::new(scene, &resolved).into(), scene: resolved.clone(), text: scene.to_toml() };
         origin.scene.flocks.iter_mut().for_each(|flock| flock.placed = [].into());
         Self::build(&resolved, Arc::new(origin), device).map_err(|error| scene.place(error))
     }
