@@ -86,10 +86,7 @@ pub(super) fn run(plan: &Plan, world: &mut World, pace: &mut Pace) -> Result<(u6
     if let Some((checkpoint, job)) = left.as_deref().filter(|_| export.resume).map(Checkpoint::load_with).transpose()? {
         let from = &mut Reader(&job);
         if from.text()? != signature(plan) {
-            let refusal = Diagnostic::new(format!(
-                "the unfinished {} is of another scene, or has other settings",
-                export.path.display()
-            ));
+            let refusal = Diagnostic::new(format!("the unfinished {} has other settings", export.path.display()));
             return Err(refusal.with_help("give the same ones, or leave out `--resume` to start again").into());
         }
         (next, sink_state) = (from.get()?, Some(from.list::<u8>()?));
@@ -124,12 +121,22 @@ pub(super) fn run(plan: &Plan, world: &mut World, pace: &mut Pace) -> Result<(u6
         drop(shoot);
         (shot, encoder.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     });
-    let (sink, ()) = (sink?, shot?);
+    let (sink, ()) = (sink?, shot.map_err(|error| with_way_back(error, shop.as_ref()))?);
     let (written, resumable) =
         (sink.next - frames.start, pace.stopped && shop.as_ref().is_some_and(|shop| shop.checkpoint().exists()));
     sink.finish(resumable)?;
     shop.iter().filter(|_| !resumable).for_each(Workshop::clear);
     Ok((written, resumable))
+}
+
+/// A device's failure, with how to go on from it.
+fn with_way_back(error: Error, shop: Option<&Workshop>) -> Error {
+    match error {
+        Error::Device(cause) if shop.is_some_and(|shop| shop.checkpoint().exists()) => Error::Device(format!(
+            "{cause}; the same command with `--resume` goes on from its last checkpoint, on any device"
+        )),
+        other => other,
+    }
 }
 
 fn encode<'a>(
