@@ -12,6 +12,8 @@ use super::text;
 use super::value::Value;
 use crate::error::{Diagnostic, Source};
 
+const CONFINED: &str = "a recipe may read only the plain files that it lists, inside its folder";
+
 /// SHA-256 in hex, by the file's name in the scene.
 pub(crate) type Digests = BTreeMap<String, String>;
 
@@ -66,6 +68,12 @@ impl<'a> Loader<'a> {
         self.files.folder.join(name)
     }
 
+    /// Whether `path` is a link out of the folder, or something like a pipe, which reading might wait on for ever.
+    fn leads_astray(&self, path: &Path) -> bool {
+        let inside = |real: &Path| self.path(".").canonicalize().is_ok_and(|folder| real.starts_with(folder));
+        path.canonicalize().is_ok_and(|real| !real.is_file() || !inside(&real))
+    }
+
     pub(super) fn bytes(&mut self, name: &str, most_bytes: u64) -> Result<Arc<[u8]>, Diagnostic> {
         let (path, expected) = (self.path(name), self.files.expected.as_ref());
         let advise = |mistake: Diagnostic| match expected {
@@ -74,13 +82,11 @@ impl<'a> Loader<'a> {
             None => mistake,
         };
         if expected.is_some_and(|expected| !stays_inside(name) || !expected.contains_key(name)) {
-            return Err(cannot_read(
-                Path::new(name),
-                "a recipe may read only the files that it lists, inside its folder",
-            ));
+            return Err(cannot_read(Path::new(name), CONFINED));
         }
         let bytes = match self.files.attached.get(name) {
             Some(bytes) => bytes.clone(),
+            None if expected.is_some() && self.leads_astray(&path) => return Err(cannot_read(&path, CONFINED)),
             None => read(&path, most_bytes).map_err(advise)?.into(),
         };
         let digest = sha256(&bytes);
