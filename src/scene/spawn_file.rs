@@ -145,7 +145,12 @@ impl SpawnFile {
             if !rows.read_record(&mut row).map_err(|error| self.mistake(offset, error.to_string()))? {
                 break;
             }
-            if row.iter().all(|field| bare(field).is_empty()) || bare(&row[0]).starts_with('#') {
+            let remark = row.get(0).and_then(|field| bare(field).strip_prefix('#'));
+            if remark.is_some_and(|rest| !rest.starts_with(' ')) && row.iter().any(|field| number(field).is_some()) {
+                let unclear = format!("\"{}\" could start a comment, or be a cell of an agent's row", &row[0]);
+                return Err(self.mistake(offset, unclear).with_help("mend the cell, or put a space after the `#`"));
+            }
+            if remark.is_some() || row.iter().all(|field| bare(field).is_empty()) {
                 continue;
             }
             if row.iter().skip(header.width).any(|field| !bare(field).is_empty()) {

@@ -74,6 +74,8 @@ impl fmt::Display for Value {
             Self::Bool(yes) => write!(f, "{yes}"),
             Self::Integer(whole) => write!(f, "{whole}"),
             Self::Float(number) if number.is_nan() => f.write_str("nan"),
+            // `-0` would be read as an integer, without its sign.
+            Self::Float(number) if number.to_bits() == (-0f64).to_bits() => f.write_str("-0.0"),
             Self::Float(number) if number.fract() == 0.0 && number.abs() < 1e15 => write!(f, "{number}"),
             Self::Float(number) => write!(f, "{number:?}"),
             // Always on one line, which a take relies on.

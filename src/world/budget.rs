@@ -3,15 +3,23 @@
 use super::colonies::Colonies;
 use crate::error::{Diagnostic, Result};
 use crate::gpu::Device;
-use crate::scene::{Flock, Resolved, Scene};
+use crate::scene::{Flock, Named, Resolved, Scene};
 use crate::systems::flock::{CpuFlock, GpuDirector, GpuFlock, Units, Watch, check_rule};
 use crate::systems::routes::{GpuRoutes, RoutesState};
 use crate::systems::terrain::{CpuTerrain, GpuTerrain};
 
 /// The bytes that the scene's state takes on the CPU device, or on a GPU.
 pub(super) fn bytes(scene: &Resolved, on_gpu: bool) -> u64 {
-    let colonies: u64 = Colonies::bytes(scene, on_gpu).iter().flat_map(|(_, sizes)| sizes).sum();
-    flock_bytes(scene, on_gpu) + land_bytes(scene, on_gpu) + colonies
+    let arrays: u64 = arrays(scene, on_gpu).iter().flat_map(|(_, sizes)| sizes).sum();
+    flock_bytes(scene, on_gpu) + land_bytes(scene, on_gpu) + arrays
+}
+
+/// For each scent and colony: its path, and the sizes of its larger arrays.
+fn arrays(scene: &Resolved, on_gpu: bool) -> Vec<(String, Vec<u64>)> {
+    let scents = scene.scents.iter().map(|Named { name, settings }| {
+        (format!("scent.{name}"), vec![4 * u64::from(settings.cells.element_product()); 3])
+    });
+    scents.chain(Colonies::bytes(scene, on_gpu)).collect()
 }
 
 fn flock_bytes(scene: &Resolved, on_gpu: bool) -> u64 {
@@ -21,14 +29,14 @@ fn flock_bytes(scene: &Resolved, on_gpu: bool) -> u64 {
         }
         (false, units) => CpuFlock::bytes(&units, flock.directed),
     };
-    let scents = scene.scents.iter().map(|scent| 12 * u64::from(scent.settings.cells.element_product()));
-    scene.flocks.iter().map(of).chain(Watch::all(scene).iter().map(Watch::bytes)).chain(scents).sum()
+    scene.flocks.iter().map(of).chain(Watch::all(scene).iter().map(Watch::bytes)).sum()
 }
 
-/// The scene resolved, with its rules checked too.
+/// The scene resolved, with its rules and its depots' sites checked too.
 pub(super) fn checked(scene: &Scene) -> Result<Resolved> {
     let resolved = scene.resolve()?;
     resolved.flocks.iter().try_for_each(check_rule)?;
+    Colonies::check(&resolved).map_err(|error| scene.place(error))?;
     Ok(resolved)
 }
 
@@ -66,10 +74,10 @@ fn admit_land(scene: &Resolved, device: &Device) -> Result<Option<u64>, Diagnost
     }
 }
 
-/// The same for colonies, in the `memory` that the land leaves.
-fn admit_colonies(scene: &Resolved, device: &Device, mut memory: Option<u64>) -> Result<Option<u64>, Diagnostic> {
+/// The same for scents and colonies, in the `memory` that the land leaves.
+fn admit_arrays(scene: &Resolved, device: &Device, mut memory: Option<u64>) -> Result<Option<u64>, Diagnostic> {
     let binding = device.gpu().map_or(u64::MAX, |gpu| gpu.largest_binding());
-    for (path, sizes) in Colonies::bytes(scene, device.gpu().is_some()) {
+    for (path, sizes) in arrays(scene, device.gpu().is_some()) {
         let (needed, largest) = (sizes.iter().sum::<u64>(), sizes.into_iter().max().unwrap_or(0));
         let why = match memory {
             _ if largest > binding => format!(
@@ -86,7 +94,9 @@ fn admit_colonies(scene: &Resolved, device: &Device, mut memory: Option<u64>) ->
             }
         };
         let refusal = Diagnostic::new(format!("`{path}` does not fit on {}: {why}", device.name()));
-        return Err(refusal.with_help("lower its count, its `horizon` or the number of cells").about(path));
+        return Err(refusal
+            .with_help("lower the number of cells, or its count or `horizon` if it has them")
+            .about(path));
     }
     Ok(memory)
 }
@@ -133,7 +143,7 @@ pub(super) fn admit(scene: &Scene, resolved: &Resolved, device: &Device) -> Resu
         ));
     }
     let memory =
-        admit_colonies(resolved, device, admit_land(resolved, device)?).map_err(|error| scene.place(error.into()))?;
+        admit_arrays(resolved, device, admit_land(resolved, device)?).map_err(|error| scene.place(error.into()))?;
     let (Some(obstacle), Some(flock)) =
         (obstacle(resolved, device, memory), resolved.flocks.iter().max_by_key(|flock| flock.settings.room()))
     else {

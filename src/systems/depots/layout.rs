@@ -4,12 +4,12 @@ use glam::{DVec2, IVec2};
 use rayon::prelude::*;
 
 use super::depot::{Building, MOST_LINKS, Slot, owned_by};
-use super::plan::Blueprint;
+use super::plan::{Blueprint, DepotRules};
 use super::snatcher::Snatcher;
 use super::works::Works;
 use crate::colony::{BEARINGS, Board, Link, NOWHERE, cell_under, pack, unpack};
-use crate::error::Result;
-use crate::scene::{DepotSettings, Resolved};
+use crate::error::{Diagnostic, Result};
+use crate::scene::{DepotSettings, Named, Resolved};
 
 /// What a command does at a point.
 #[derive(Clone, Copy)]
@@ -37,9 +37,10 @@ impl Building {
     /// This depot with its middle at a place in cells, moved in from any edge that it would cross.
     pub(super) fn placed(self, board: &Board, settings: &DepotSettings, middle: DVec2, facing: u32) -> Self {
         let size =
-            if facing % 2 == 0 { settings.size } else { glam::UVec2::new(settings.size.y, settings.size.x) }.as_ivec2();
+            if facing.is_multiple_of(2) { settings.size } else { glam::UVec2::new(settings.size.y, settings.size.x) }
+                .as_ivec2();
         // Halves round one way for wide depots and the other for tall ones, so that four turns come back to the start.
-        let nudge = if facing % 2 == 0 { 0.5 } else { 0.499 };
+        let nudge = if facing.is_multiple_of(2) { 0.5 } else { 0.499 };
         let corner =
             (middle - size.as_dvec2() / 2.0 + nudge).floor().as_ivec2().min(board.table.grid - size).max(IVec2::ZERO);
         Self { corner: pack(corner), size: pack(size), facing, ..self }
@@ -77,32 +78,48 @@ impl Building {
     }
 }
 
-/// Each cell's owner, with every depot linked; or else the index of the first depot that has no room.
-pub(super) fn survey(board: &Board, blueprints: &[Blueprint], depots: &mut [Building]) -> Result<Vec<u32>, usize> {
+/// Each cell's owner, with every depot linked; `None` if some depot has no room.
+pub(super) fn survey(board: &Board, blueprints: &[Blueprint], depots: &mut [Building]) -> Option<Vec<u32>> {
     let mut owners = vec![0; board.area() as usize];
     for (index, depot) in depots.iter().enumerate() {
         for at in depot.cells() {
             let owner =
                 board.holds(at).then(|| &mut owners[board.index_of(pack(at)) as usize]).filter(|owner| **owner == 0);
-            *owner.ok_or(index)? = depot.blueprint << 24 | (index as u32 + 1);
+            *owner? = depot.blueprint << 24 | (index as u32 + 1);
         }
     }
     let placed = depots.par_iter_mut().filter(|depot| depot.corner != NOWHERE);
     placed.for_each(|depot| depot.link(board, blueprints[depot.blueprint as usize].reach as i32, &owners));
-    Ok(owners)
+    Some(owners)
 }
 
 impl Works {
-    /// Takes up a new layout, unless some depot in it has no room.
-    pub(super) fn lay_out(&mut self, link: &mut Link, mut depots: Vec<Building>) -> Result<Result<(), usize>> {
-        let owners = match survey(&self.shape.board, &self.plans, &mut depots) {
-            Ok(owners) => owners,
-            Err(crowded) => return Ok(Err(crowded)),
-        };
+    /// Refuses a scene whose depots cannot all stand where it puts them.
+    pub(crate) fn check_sites(scene: &Resolved) -> Result<()> {
+        let board = DepotRules::new(scene, 0).board;
+        let (per_point, mut taken) =
+            (board.table.grid.as_dvec2() / scene.world.size, vec![false; board.area() as usize]);
+        for Named { name, settings } in &scene.colonies.depots {
+            let mut take =
+                |at| board.holds(at) && !std::mem::replace(&mut taken[board.index_of(pack(at)) as usize], true);
+            let placed =
+                |at: &DVec2| Building::default().placed(&board, settings, at * per_point, settings.facing as u32);
+            if let Some(at) = settings.at.0.iter().find(|at| !placed(at).cells().all(&mut take)) {
+                let path = format!("depot.{name}.at");
+                let crowded = Diagnostic::new(format!("`{path}` puts a depot at {at}, where it has no room"));
+                return Err(crowded.with_help("it overlaps another, or is larger than the grid").about(path).into());
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes up a new layout, unless some depot in it has no room. Returns whether it did.
+    pub(super) fn lay_out(&mut self, link: &mut Link, mut depots: Vec<Building>) -> Result<bool> {
+        let Some(owners) = survey(&self.shape.board, &self.plans, &mut depots) else { return Ok(false) };
         self.owners.write(link, 0, &owners)?;
         self.depots.write(link, 0, &depots)?;
         self.buildings = depots;
-        Ok(Ok(()))
+        Ok(true)
     }
 
     /// The depot that stands on a cell.

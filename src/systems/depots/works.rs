@@ -11,7 +11,7 @@ use super::snatcher::Snatcher;
 use crate::colony::{
     Array, Chart, Claims, Colony, Exhibit, Figures, Ground, GroundBindings, Link, NOWHERE, Part, Pose, STAY, unpack,
 };
-use crate::error::{Diagnostic, Result};
+use crate::error::Result;
 use crate::gpu::Shader;
 use crate::record::{Reader, sound};
 use crate::scene::Resolved;
@@ -50,6 +50,7 @@ impl Works {
         own.chain(Claims::bytes(rules.bidders()).into_iter().filter(|_| on_gpu)).collect()
     }
 
+    /// The scene must have passed [`check_sites`](Self::check_sites).
     pub(crate) fn new(link: &mut Link, scene: &Resolved, bindings: Option<&GroundBindings>) -> Result<Self> {
         let (shape, plans) = (DepotRules::new(scene, 0), blueprints(scene));
         let (stops, per_point) = (halts(scene, &shape.board), shape.board.table.grid.as_dvec2() / scene.world.size);
@@ -112,15 +113,7 @@ impl Works {
         };
         works.passes =
             link.as_ref().zip(bindings).map(|(stream, ground)| Passes::new(stream, &works, ground)).transpose()?;
-        works.lay_out(link, depots.clone())?.map(|()| works).map_err(|index| {
-            let (path, middle) = (
-                format!("depot.{}.at", scene.colonies.depots[depots[index].blueprint as usize].name),
-                depots[index].middle(),
-            );
-            let crowded =
-                Diagnostic::new(format!("`{path}` puts a depot at {}, where it has no room", middle / per_point));
-            crowded.with_help("it overlaps another, or is larger than the grid").about(path).into()
-        })
+        works.lay_out(link, depots).map(|_| works)
     }
 
     /// Takes up the scene's live values.
@@ -219,7 +212,7 @@ impl Colony for Works {
         sound(
             scrapped.len() == self.scrapped.len()
                 && scrapped.iter().all(|&count| count < 1 << 62)
-                && self.lay_out(link, depots)?.is_ok(),
+                && self.lay_out(link, depots)?,
         )?;
         self.scrapped = scrapped;
         self.slots.write(link, 0, &slots)?;

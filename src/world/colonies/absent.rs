@@ -13,6 +13,10 @@ pub(crate) struct Colonies {
 }
 
 impl Colonies {
+    pub(super) fn check(_: &Resolved) -> Result<()> {
+        Ok(())
+    }
+
     pub(super) fn bytes(_: &Resolved, _: bool) -> Vec<(String, Vec<u64>)> {
         Vec::new()
     }

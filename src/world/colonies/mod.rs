@@ -57,6 +57,11 @@ fn settle<C>(
 }
 
 impl Colonies {
+    /// Refuses what is found wrong only when things are put on the grid.
+    pub(super) fn check(scene: &Resolved) -> Result<()> {
+        if scene.colonies.has_goods() { Works::check_sites(scene) } else { Ok(()) }
+    }
+
     /// For each colony: what it is called, and the sizes of its larger arrays.
     pub(super) fn bytes(scene: &Resolved, on_gpu: bool) -> Vec<(String, Vec<u64>)> {
         let with_fields = |board: &Board, own: Vec<u64>| {
