@@ -16,21 +16,20 @@ mod verify;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
 
 use failure::Outcome;
 
-const EXAMPLES: &str = "\
-Examples:
-  throng render murmuration -o flock.mp4
-  throng new mine && throng check mine.toml
-  throng render mine.toml -o still.png --size 3840x2160 --set flock.birds.cohesion=1.2
-  throng play mine.toml && throng render mine.toml --take mine.take -o mine.mp4
-  throng sheet mine.toml -o sheet.png --vary flock.birds.cohesion=0..2
-  throng render still.png -o print.png --size 7680x4320
-  throng verify boids --ticks 100
+/// The end of a help page.
+macro_rules! examples {
+    ($($line:literal),*) => { concat!("Examples:", $("\n  throng ", $line),*) };
+}
 
-Exit status: 0 done, 1 failed, 2 bad input.";
+const EXAMPLES: &str = concat!(
+    examples!("render murmuration -o flock.mp4", "new mine", "play mine.toml", "help render"),
+    "\n\nExit status: 0 done, 1 failed, 2 bad input."
+);
 
 /// Swarms of a million agents and more, with the same bits on every device.
 #[derive(Parser)]
@@ -43,22 +42,51 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Export a film, a still or a sequence of frames
+    #[command(after_help = examples!(
+        "render murmuration -o flock.mp4",
+        "render mine.toml -o still.png --size 3840x2160 --set flock.birds.cohesion=1.2",
+        "render mine.toml -o loop.gif --size 480x270 --seconds 3 --loop",
+        "render mine.toml --take mine.take -o mine.mp4 --resume",
+        "render still.png -o print.png --size 7680x4320"
+    ))]
     Render(Box<render::Render>),
     /// Open a live window, and record what is done in it as a take
     #[cfg(feature = "window")]
+    #[command(after_help = examples!("play aquarium", "play mine.toml --seed 2"))]
     Play(play::Play),
     /// Make a labelled contact sheet over seeds, or over one parameter
+    #[command(after_help = examples!("sheet mine.toml -o sheet.png --vary flock.birds.cohesion=0..2"))]
     Sheet(sheet::Sheet),
     /// Simulate without drawing, and print the digest
+    #[command(after_help = examples!("run boids --ticks 600 --json", "run mine.toml --ticks 60 --dump state"))]
     Run(run::Run),
     /// Run on the CPU and on every adapter, and name the first difference
+    #[command(after_help = examples!("verify boids --ticks 100"))]
     Verify(verify::Verify),
     /// Validate a scene; print it resolved, with its memory and advice on its numbers
+    #[command(after_help = examples!("check mine.toml", "check mine.toml --freeze > final.toml"))]
     Check(check::Check),
     /// Write a commented scene to start from
+    #[command(after_help = examples!("new mine", "new tank --from aquarium"))]
     New(new::New),
     /// List the devices, and what fits on them
     Devices,
+    /// Print a script that completes throng's commands and flags in a shell
+    #[command(after_help = examples!(
+        "completions bash > ~/.local/share/bash-completion/completions/throng",
+        "completions fish > ~/.config/fish/completions/throng.fish"
+    ))]
+    Completions {
+        /// The shell
+        #[arg(ignore_case = true)]
+        shell: Shell,
+    },
+}
+
+fn completions(shell: Shell) -> Outcome {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "throng", &mut script);
+    failure::say(String::from_utf8_lossy(&script).trim_end())
 }
 
 pub fn main() -> ExitCode {
@@ -72,6 +100,7 @@ pub fn main() -> ExitCode {
         Command::Check(command) => command.run(),
         Command::New(command) => command.run(),
         Command::Devices => devices::run(),
+        Command::Completions { shell } => completions(shell),
     };
     outcome.map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)
 }
