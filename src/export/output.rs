@@ -17,6 +17,9 @@ pub(super) fn folder_of(path: &Path) -> io::Result<&Path> {
 
 /// Writes a file that appears under its name only when it is whole and on the disk. If `write` fails, an earlier file
 /// of that name is left as it was. Missing folders are made.
+///
+/// It is public for the command's sake, and is no part of the API.
+#[doc(hidden)]
 pub fn write_whole(path: impl AsRef<Path>, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let path = path.as_ref();
     write_through(folder_of(path).map_err(Error::write(path))?, path, write)

@@ -6,7 +6,7 @@ use glam::DVec2;
 
 use super::color::{Color, Colors, Palette};
 use super::parameter::Fallback::{Derived, Is};
-use super::parameter::{Values, parameters};
+use super::parameter::{parameters, table};
 use super::setting::{ANY, FAR, Range, Rect, Refusal, Setting, choice};
 use super::spawn::Spawn;
 use super::value::{Value, Vector};
@@ -20,14 +20,13 @@ pub(super) const WEIGHT: Range = -1000.0..=1000.0;
 pub(super) const LENGTH: Range = 0.0..=FAR;
 pub(super) const SPEED: Range = 0.0..=1e12;
 
-/// A flock's parameters. What is not set has a default; values are checked when the world is built.
-///
-/// ```
-/// let flock = throng::Flock::new(50_000).separation(1.5).alignment(1.5).cohesion(0.8).palette("aurora");
-/// ```
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Flock {
-    pub(crate) values: Values,
+table! {
+    /// A flock's parameters. What is not set has a default; values are checked when the world is built.
+    ///
+    /// ```
+    /// let flock = throng::Flock::new(50_000).separation(1.5).alignment(1.5).cohesion(0.8).palette("aurora");
+    /// ```
+    Flock
 }
 
 impl Flock {

@@ -6,15 +6,14 @@ use glam::DVec2;
 
 use super::color::Color;
 use super::parameter::Fallback::{Derived, Is};
-use super::parameter::{Values, parameters, table};
+use super::parameter::{parameters, table};
 use super::setting::{ANY, FAR, Setting, choice};
 use super::value::Vector;
 use crate::error::{Error, Result};
 
-/// How a world is drawn. Nothing here moves an agent.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Look {
-    pub(crate) values: Values,
+table! {
+    /// How a world is drawn. Nothing here moves an agent.
+    Look
 }
 
 impl Look {

@@ -4,7 +4,7 @@ use glam::{DVec2, UVec2};
 
 use super::color::Color;
 use super::parameter::Fallback::{Derived, Is};
-use super::parameter::{Values, parameters};
+use super::parameter::{parameters, table};
 use super::setting::{ANY, FAR, Range, Refusal, Setting};
 use super::shape::{Fill, Legend, Material, Shape};
 use super::value::{Value, Vector};
@@ -15,18 +15,17 @@ pub(crate) const MOST_SIDE: u32 = 8192;
 pub(crate) const MOST_CELLS: u64 = 1 << 25;
 const MOST_POINTS: usize = 100_000;
 
-/// A grid of cells under the world. It spans the world, and wraps when the world does.
-///
-/// ```
-/// use throng::{Material, Shape, Terrain};
-///
-/// let terrain = Terrain::new([480, 270])
-///     .paint(Material::Wall, Shape::Line([600.0, 500.0, 1100.0, 700.0, 12.0]))
-///     .source(Material::Sand, Shape::Disc([800.0, 50.0, 20.0]), 900.0);
-/// ```
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Terrain {
-    pub(crate) values: Values,
+table! {
+    /// A grid of cells under the world. It spans the world, and wraps when the world does.
+    ///
+    /// ```
+    /// use throng::{Material, Shape, Terrain};
+    ///
+    /// let terrain = Terrain::new([480, 270])
+    ///     .paint(Material::Wall, Shape::Line([600.0, 500.0, 1100.0, 700.0, 12.0]))
+    ///     .source(Material::Sand, Shape::Disc([800.0, 50.0, 20.0]), 900.0);
+    /// ```
+    Terrain
 }
 
 impl Terrain {
@@ -169,10 +168,9 @@ impl Setting for Goal {
     }
 }
 
-/// A field of every cell's distance to a goal, which any number of agents can follow.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Route {
-    pub(crate) values: Values,
+table! {
+    /// A field of every cell's distance to a goal, which any number of agents can follow.
+    Route
 }
 
 impl Route {

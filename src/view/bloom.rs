@@ -105,7 +105,7 @@ impl Bloom {
                 let words = bytemuck::cast_slice_mut::<_, u32>(sums).iter_mut().zip(bytemuck::cast_slice::<_, u32>(texels));
                 words.for_each(|(sum, word)| *sum += word * weight);
             });
-            sums.iter_mut().for_each(|sum| *sum = *sum >> 12);
+            sums.iter_mut().for_each(|sum| *sum >>= 12);
         });
         blurred
     }
