@@ -131,3 +131,19 @@ fn an_interrupt_leaves_a_playable_shorter_film() {
     assert_says(&(out + &err), &[&format!(": {frames} frame"), "interrupted"]);
     assert_eq!(files_in(folder.path()), ["film.mp4"]);
 }
+
+#[test]
+fn help_has_examples_and_shells_get_completions() {
+    let folder = tempfile::tempdir().unwrap();
+    let (script, _) = throng(folder.path(), "completions bash", 0);
+    std::fs::write(folder.path().join("script"), script).unwrap();
+    let complete = "source ./script; COMP_WORDS=(throng render --resu); COMP_CWORD=2; _throng throng --resu render; echo $COMPREPLY";
+    let bash = std::process::Command::new("bash").current_dir(folder.path()).args(["-c", complete]).output();
+    assert_eq!(finished(bash, 0).0, "--resume\n");
+    for name in ["render", "play", "sheet", "run", "verify", "check", "new", "completions"] {
+        let (help, _) = throng(folder.path(), &format!("{name} --help"), 0);
+        let (flags, examples) = help.split_once("Examples:").unwrap();
+        assert_says(examples, &[&format!("throng {name} ")]);
+        assert!(examples.split_whitespace().filter(|word| word.starts_with("--")).all(|flag| flags.contains(flag)));
+    }
+}

@@ -148,3 +148,44 @@ fn advice_names_what_will_go_wrong_and_refuses_nothing() {
         on_cpu(&scene).step(1).unwrap();
     }
 }
+
+#[test]
+fn files_give_the_same_run_however_they_were_saved_and_whatever_they_are_called() {
+    let folder = tempfile::tempdir().unwrap();
+    let home = folder.path().join("mes scènes");
+    std::fs::create_dir(&home).unwrap();
+    let names = [
+        ("scene.toml", "été 1.toml"),
+        ("run.take", "prise é.take"),
+        ("level.map", "île 2.map"),
+        ("start.csv", "départ 3.csv"),
+    ];
+    let digests = [0, 1, 2, 3, 4].map(|encoding| {
+        for (name, new) in names {
+            let text = std::fs::read_to_string(format_1(name)).unwrap() + "\n\n";
+            let text = names.iter().fold(text, |text, (name, new)| text.replace(name, new));
+            std::fs::write(home.join(new), &encodings(&text)[encoding]).unwrap();
+        }
+        let mut world = on_cpu(&Scene::load(home.join(names[0].1)).unwrap());
+        world.play(throng::Take::load(home.join(names[1].1)).unwrap()).and_then(|()| world.step(40)).unwrap();
+        world.digest().unwrap()
+    });
+    let mut world = on_cpu(&everything());
+    world.play(throng::Take::load(format_1("run.take")).unwrap()).and_then(|()| world.step(40)).unwrap();
+    assert_eq!(digests, [world.digest().unwrap(); 5]);
+}
+
+#[test]
+fn every_number_outside_its_range_is_refused_with_its_key_and_that_range() {
+    let scene = everything();
+    for (path, parameter) in on_cpu(&scene).paths() {
+        let Some(range) = parameter.range().filter(|_| !path.contains("params")) else { continue };
+        for number in
+            [f64::NAN, f64::INFINITY, f64::NEG_INFINITY, -2.0 * range.start().abs() - 1.0, 2.0 * range.end() + 1.0]
+        {
+            let mut scene = scene.clone();
+            let refused = refusal(scene.set(&path, number).and_then(|()| scene.check()));
+            assert_says(&refused, &[&path, &parameter.accepts()]);
+        }
+    }
+}

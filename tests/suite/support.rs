@@ -1,5 +1,6 @@
 //! Devices, scenes and programs that the tests share.
 
+use std::io::{Read, Write};
 use std::path::Path;
 use std::process::{Command, Output};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
@@ -8,6 +9,8 @@ use proptest::strategy::Strategy;
 use throng::glam::DVec2;
 use throng::{Agent, Device, Error, Fit, Flock, Frame, Look, Scene, View, World, wgpu};
 use wgpu::util::DeviceExt;
+
+const CHECKPOINT: &[u8] = b"throng checkpoint 1\n";
 
 /// Every adapter, for one test at a time: an OpenGL context serves one thread.
 ///
@@ -205,4 +208,36 @@ pub fn seeded(cases: u32) -> proptest::test_runner::Config {
         max_shrink_iters: 0,
         ..Default::default()
     }
+}
+
+/// One of the samples of format 1.
+pub fn format_1(name: &str) -> std::path::PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-1").join(name)
+}
+
+/// 96 x 64, with every system, colonies too.
+pub fn everything() -> Scene {
+    Scene::load(format_1("scene.toml")).unwrap()
+}
+
+/// A checkpoint file's head, state and trails.
+pub fn checkpoint_parts(path: &Path) -> [Vec<u8>; 3] {
+    let file = std::fs::read(path).unwrap();
+    let mut frame = lz4_flex::frame::FrameDecoder::new(file.strip_prefix(CHECKPOINT).unwrap());
+    let mut read = |length: u64| {
+        let mut bytes = vec![0; length as usize];
+        frame.read_exact(&mut bytes).map(|()| bytes).unwrap()
+    };
+    [(); 3].map(|()| {
+        let length = u64::from_le_bytes(read(8).try_into().unwrap());
+        read(length)
+    })
+}
+
+pub fn write_checkpoint(path: &Path, parts: &[Vec<u8>; 3]) {
+    let mut frame = lz4_flex::frame::FrameEncoder::new(CHECKPOINT.to_vec());
+    for part in parts {
+        frame.write_all(&[&(part.len() as u64).to_le_bytes()[..], part].concat()).unwrap();
+    }
+    std::fs::write(path, [frame.finish().unwrap(), b"end\n".into()].concat()).unwrap();
 }
