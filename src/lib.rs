@@ -61,5 +61,5 @@ pub use {glam, wgpu};
 
 /// The manual's Rust, run as doc tests.
 #[cfg(all(doctest, feature = "export"))]
-#[doc = concat!(include_str!("../README.md"), include_str!("../docs/library.md"))]
+#[doc = concat!(include_str!("../README.md"), include_str!("../docs/embedding.md"))]
 struct Manual;
