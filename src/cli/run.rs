@@ -72,7 +72,11 @@ impl Run {
             "pass_ms": stats.pass_ms.iter().map(|&(pass, ms)| (pass.to_string(), ms.into())).collect::<Map<_, _>>(),
         });
         stats.colonies.figures().into_iter().for_each(|(name, figure)| figures[name] = figure.into());
-        let item = |&ItemStats { stored, moving, made, used, scrapped, .. }| json!({ "stored": stored, "moving": moving, "made": made, "used": used, "scrapped": scrapped });
+        let item = |&ItemStats { stored, moving, made, used, scrapped, .. }| {
+            json!({
+                "stored": stored, "moving": moving, "made": made, "used": used, "scrapped": scrapped,
+            })
+        };
         figures["items"] =
             stats.colonies.items.iter().map(|(name, stats)| (name.clone(), item(stats))).collect::<Map<_, _>>().into();
         say(

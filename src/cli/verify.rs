@@ -42,7 +42,9 @@ impl Verify {
     pub fn run(self) -> Outcome {
         let scene = self.scene.open(None)?;
         if scene.scene.needs_adapter() {
-            return Err(Failure::BadInput("this scene has a rule in WGSL, which the CPU cannot run; it repeats exactly on one adapter and driver, but not from one to another".into()));
+            let why = "this scene has a rule in WGSL, which the CPU cannot run; it repeats exactly on one adapter and \
+                       driver, but not from one to another";
+            return Err(Failure::BadInput(why.into()));
         }
         let mut reference = Runner::new(&scene, Device::cpu(), self.size)?;
         let devices = match self.scene.device {

@@ -44,14 +44,18 @@ impl Part {
     }
 }
 
-/// What a world and a view need of any colony.
-pub(crate) trait Colony: Sync {
+/// What a world needs of any colony.
+pub(crate) trait Colony: Shown {
     /// All of its state.
     fn save(&self, link: &mut Link) -> Result<Vec<Part>>;
     /// Takes up the lists of words that `save` gave.
     fn restore(&mut self, link: &mut Link, from: &mut Reader) -> Result<()>;
     /// Its buffers, by their names in WGSL.
     fn bindings(&self) -> Vec<(&'static str, &wgpu::Buffer)>;
+}
+
+/// What a view needs of it.
+pub(crate) trait Shown: Sync {
     /// The passes that draw its crowd as marks and as limbs, and that sample its layers.
     fn drawing(&self) -> [&'static Shader; 3];
     /// What it shows now.
@@ -61,7 +65,9 @@ pub(crate) trait Colony: Sync {
     /// One of the crowd, if it shows.
     fn pose_of(&self, chart: &Chart, item: u32) -> Option<Pose>;
     /// A cell of the chart's layer, where 65,536 is 1. It is under 2^24.
-    fn amount_in(&self, chart: &Chart, ground: &Ground, at: IVec2) -> u32;
+    fn amount_in(&self, _chart: &Chart, _ground: &Ground, _at: IVec2) -> u32 {
+        0
+    }
 }
 
 /// One of a colony's passes, bound to its buffers, its ground and any `others`.
@@ -78,7 +84,7 @@ pub(crate) fn bind(
         .bind_with(&[&colony.bindings(), &ways[..], others].concat(), &[("cells", &ground.cells)]))
 }
 
-/// A colony's [`Colony::drawing`], from the files that give `pose_of` and `amount_in`, and the structs that they read.
+/// A colony's [`Shown::drawing`], from the files that give `pose_of` and `amount_in`, and the structs that they read.
 macro_rules! drawing_passes {
     ($files:tt, $structs:tt) => {[
         &drawing_passes!("colony/marks", $files, $structs),

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use glam::{DVec2, UVec2, Vec2};
+use glam::{UVec2, Vec2};
 
+use super::spatial_config::HashConfig;
 use crate::error::{Error, Result};
 use crate::gpu::{Baked, Batch, Bound, Device, Gpu, Kernel, Scan, Shader, Work, shader, uniform};
-use crate::scene::Vector;
 
 /// Bits of the cell number that one pass of the ordered sort settles.
 const DIGIT_BITS: u32 = 4;
@@ -35,108 +35,6 @@ pub(crate) const SHADERS: [Shader; 5] = [
     shader!("hash reorder", HashParams, ["hash/spatial_reorder"], constants: [DIGIT_BITS, RADIX_RUN]),
     shader!("hash gather", HashParams, ["hash/spatial_gather"], flags: [ORDERED]),
 ];
-
-/// The shape of a [`SpatialHash`].
-#[derive(Clone, Debug)]
-pub struct HashConfig {
-    capacity: u32,
-    origin: DVec2,
-    size: DVec2,
-    radius: f64,
-    wraps: bool,
-    ordered: bool,
-    stride: u32,
-    offset: u32,
-}
-
-impl HashConfig {
-    /// For up to `capacity` particles in a rectangle of `size`, searched within `radius`. Particles outside the
-    /// rectangle are still found, more slowly.
-    pub fn new(capacity: u32, size: impl Into<Vector>, radius: f64) -> Self {
-        Self {
-            capacity,
-            origin: DVec2::ZERO,
-            size: size.into().0,
-            radius,
-            wraps: false,
-            ordered: false,
-            stride: 8,
-            offset: 0,
-        }
-    }
-
-    /// The rectangle's least corner; by default, zero.
-    #[must_use]
-    pub fn origin(self, origin: impl Into<Vector>) -> Self {
-        Self { origin: origin.into().0, ..self }
-    }
-
-    /// Makes the rectangle a torus, so that searches reach across its edges.
-    #[must_use]
-    pub fn wrap(self, wraps: bool) -> Self {
-        Self { wraps, ..self }
-    }
-
-    /// Puts each bucket in ascending index order, so that float sums over neighbours repeat. It takes a radix sort,
-    /// whose cost does not depend on how full a cell is.
-    #[must_use]
-    pub fn ordered(self, ordered: bool) -> Self {
-        Self { ordered, ..self }
-    }
-
-    /// Where positions lie in the caller's buffer: two `f32` at `offset` bytes into each record of `stride` bytes.
-    /// By default the buffer is an `array<vec2f>`.
-    #[must_use]
-    pub fn layout(self, stride: u32, offset: u32) -> Self {
-        Self { stride, offset, ..self }
-    }
-
-    /// The least limits that a device needs for this hash.
-    pub fn limits(&self) -> wgpu::Limits {
-        let bytes = (u64::from(self.capacity) * u64::from(self.stride.max(8)))
-            .max(Scan::bytes(self.cells().element_product() + 1));
-        let base = wgpu::Limits::downlevel_defaults();
-        wgpu::Limits {
-            max_storage_buffer_binding_size: base.max_storage_buffer_binding_size.max(bytes),
-            max_buffer_size: base.max_buffer_size.max(bytes),
-            ..base
-        }
-    }
-
-    /// Cells are at least a radius wide, with a margin for the rounding of `f32`, and at most about four a particle.
-    fn cells(&self) -> UVec2 {
-        let margin = (self.origin.abs() + self.size) * 1e-6;
-        let most = f64::from(self.capacity.clamp(1 << 14, 1 << 28)) * 4.0;
-        let finest = (self.size / (self.radius + margin)).clamp(DVec2::ONE, DVec2::splat(most.min(1e6)));
-        (finest / (finest.element_product() / most).sqrt().max(1.0)).as_uvec2().max(UVec2::ONE)
-    }
-
-    fn check(&self, gpu: &Gpu) -> Result<()> {
-        let Self { origin, size, radius, stride, offset, capacity, .. } = *self;
-        let sane = |length: f64| (1e-12..=1e12).contains(&length);
-        if !(sane(size.x) && sane(size.y) && sane(radius) && origin.abs().cmple(DVec2::splat(1e12)).all()) {
-            let message = format!(
-                "a hash's size {size} and radius {radius} must be from 1e-12 to 1e12, and its origin {origin} within 1e12"
-            );
-            return Err(Error::input(message));
-        }
-        if !stride.is_multiple_of(4) || !offset.is_multiple_of(4) || u64::from(offset) + 8 > u64::from(stride) {
-            return Err(Error::input(format!(
-                "a stride of {stride} and an offset of {offset} must be multiples of 4, with room for 8 bytes"
-            )));
-        }
-        let fit = gpu.largest_binding() / u64::from(stride.max(17));
-        let largest = (u64::from(capacity) * u64::from(stride)).max(Scan::bytes(self.cells().element_product() + 1));
-        if largest > gpu.largest_binding() {
-            return Err(Error::input(format!(
-                "a hash of {capacity} particles needs a binding of {largest} bytes, and the device's limit is {}; \
-                 {fit} would fit, or ask for `HashConfig::limits`",
-                gpu.largest_binding()
-            )));
-        }
-        Ok(())
-    }
-}
 
 /// Sorts a buffer of 2D float positions into cells, on the caller's device and in the caller's encoder.
 ///

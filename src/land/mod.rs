@@ -1,4 +1,5 @@
-//! The arrays that systems share: terrain cells, currents, route fields and scent. One system writes each, and any may read.
+//! The arrays that systems share: terrain cells, currents, route fields and scent. One system writes each,
+//! and any may read.
 
 mod cells;
 mod fields;

@@ -3,7 +3,8 @@
 use glam::{DVec2, UVec2};
 
 use super::ants::AntSettings;
-use super::depots::{CarrierSettings, DepotSettings, GoodsSettings, Role};
+use super::carriers::{CarrierSettings, GoodsSettings};
+use super::depots::{DepotSettings, Role};
 use super::derived::{default, grid};
 use super::mites::{MOST_BODIES, MiteSettings, TankSettings};
 use super::parameter::Values;

@@ -7,9 +7,10 @@ use std::sync::Arc;
 use glam::DVec2;
 
 use super::ants::Ants;
+use super::carriers::{Carriers, Goods};
 use super::cast::{Emitter, Force, Relation, Scent};
 use super::command::Command;
-use super::depots::{Carriers, Depot, Goods};
+use super::depots::Depot;
 use super::event::Event;
 use super::files::Files;
 use super::flock::Flock;

@@ -2,6 +2,7 @@
 
 mod ants;
 mod built_in;
+mod carriers;
 mod cast;
 mod colonies;
 mod colony_limits;
@@ -47,6 +48,8 @@ mod wgsl;
 mod write;
 
 pub use ants::Ants;
+pub(crate) use carriers::CarrierSettings;
+pub use carriers::{Carriers, Goods, Stop, Wait};
 pub use cast::{Emitter, Force, Relation, Scent};
 pub(crate) use cast::{ForceSettings, RelationSettings, ScentSettings};
 pub use color::Palette;
@@ -55,8 +58,8 @@ pub use command::{Agent, Command};
 pub use curve::{Curve, Ease, Wave};
 pub(crate) use definition::WorldSettings;
 pub use definition::{Edges, Scene};
-pub(crate) use depots::{CarrierSettings, DepotSettings, MOST_ITEMS, MOST_SLOTS, Slots};
-pub use depots::{Carriers, Depot, Facing, Goods, Role, Stop, Wait};
+pub use depots::{Depot, Facing, Role};
+pub(crate) use depots::{DepotSettings, MOST_ITEMS, MOST_SLOTS, Slots};
 pub use flock::{Blend, ColorBy, Flock, Habitat, Sprite};
 pub(crate) use flock::{FlockSettings, MOST_PARAMS};
 pub use look::{Camera, Fit, Look, Tone};

@@ -1,9 +1,10 @@
 //! The tables of a scene, and dotted paths into them, such as `flock.starlings.cohesion`.
 
 use super::ants::AntSettings;
+use super::carriers::{CarrierSettings, GoodsSettings};
 use super::cast::{EmitterSettings, ForceSettings, RelationSettings, ScentSettings};
 use super::definition::{TopSettings, WorldSettings};
-use super::depots::{CarrierSettings, DepotSettings, GoodsSettings};
+use super::depots::DepotSettings;
 use super::flock::FlockSettings;
 use super::look::{CameraSettings, LookSettings};
 use super::mask::MaskSettings;

@@ -4,8 +4,11 @@ use glam::{IVec2, UVec4};
 
 use super::chunks::offset_of;
 use super::formicary::Formicary;
+use super::gpu::DRAWING;
 use super::nests::THRIVING;
-use crate::colony::{Chart, Crowd, Exhibit, Figures, Layer, Limb, Pose, pack, unpack};
+use crate::colony::{Chart, Crowd, Exhibit, Figures, Ground, Layer, Limb, Link, Pose, Shown, pack, unpack};
+use crate::error::Result;
+use crate::gpu::Shader;
 use crate::math::{Key, random};
 use crate::raster::gradient;
 use crate::scene::Resolved;
@@ -23,8 +26,12 @@ fn hue_of(nest: u32) -> u32 {
     nest * 7 % HUES
 }
 
-impl Formicary {
-    pub(super) fn show(&self, scene: &Resolved) -> Exhibit {
+impl Shown for Formicary {
+    fn drawing(&self) -> [&'static Shader; 3] {
+        DRAWING
+    }
+
+    fn exhibit(&self, scene: &Resolved) -> Exhibit {
         let settings = &scene.colonies.ants[self.index].settings;
         let hues: [UVec4; HUES as usize] = gradient(&settings.palette, false);
         let share = |shade: usize| if shade < hues.len() { 1.0 } else { settings.searchers };
@@ -57,7 +64,7 @@ impl Formicary {
 
     /// Each ant keeps a place of its own within a cell, so that those in one cell do not hide each other.
     #[inline(always)]
-    pub(super) fn pose(&self, chart: &Chart, id: u32) -> Option<Pose> {
+    fn pose_of(&self, chart: &Chart, id: u32) -> Option<Pose> {
         let (ant, own) = (Some(self.ants[id as usize]).filter(|ant| ant.is_awake())?, random(Key::default(), id));
         Some(Pose {
             at: unpack(ant.cell) * 256 + unpack(own & 0x00ff_00ff),
@@ -69,7 +76,7 @@ impl Formicary {
     }
 
     #[inline(always)]
-    pub(super) fn amount(&self, chart: &Chart, at: IVec2) -> u32 {
+    fn amount_in(&self, chart: &Chart, _: &Ground, at: IVec2) -> u32 {
         let offset = offset_of(&chart.board, pack(at)) as usize;
         256 * if chart.layer == PHEROMONE {
             self.pheromone[offset].into()
@@ -78,7 +85,7 @@ impl Formicary {
         }
     }
 
-    pub(super) fn shape_nests(&self, scene: &Resolved, figures: &mut Figures) {
+    fn figures(&self, _: &mut Link, scene: &Resolved, figures: &mut Figures) -> Result<()> {
         let settings = &scene.colonies.ants[self.index].settings;
         let (hues, size): ([UVec4; HUES as usize], _) =
             (gradient(&settings.palette, false), figures.cells_in(LEAST_NEST).max(2.0));
@@ -87,5 +94,6 @@ impl Formicary {
             pen.ring([0.0; 2], 0.7, 0.08, 2.0);
             pen.ring([0.0; 2], 0.45, 0.0, 0.5);
         }
+        Ok(())
     }
 }

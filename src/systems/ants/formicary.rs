@@ -1,18 +1,13 @@
 //! A colony of ants' arrays, how it starts, and its state as a whole.
 
-use glam::IVec2;
-
 use super::ant::{Ant, AntRules};
 use super::chunks::{CHUNK, SIDE, chunks_of};
 use super::cpu::Scratch;
 use super::food::{put, sparse};
-use super::gpu::{DRAWING, Passes};
+use super::gpu::Passes;
 use super::nests::{ABANDONED, Nest, THRIVING};
-use crate::colony::{
-    Array, Chart, Claims, Colony, Exhibit, Figures, Ground, GroundBindings, Link, Part, Pose, cells_of, unpack,
-};
+use crate::colony::{Array, Claims, Colony, Ground, GroundBindings, Link, Part, cells_of, unpack};
 use crate::error::Result;
-use crate::gpu::Shader;
 use crate::math::{Key, Purpose};
 use crate::record::{Reader, sound};
 use crate::scene::{Named, Resolved};
@@ -153,26 +148,5 @@ impl Colony for Formicary {
             .chain([self.ants.binding(), self.nests.binding(), self.delivered.binding()])
             .flatten()
             .collect()
-    }
-
-    fn drawing(&self) -> [&'static Shader; 3] {
-        DRAWING
-    }
-
-    fn exhibit(&self, scene: &Resolved) -> Exhibit {
-        self.show(scene)
-    }
-
-    fn figures(&self, _: &mut Link, scene: &Resolved, figures: &mut Figures) -> Result<()> {
-        self.shape_nests(scene, figures);
-        Ok(())
-    }
-
-    fn pose_of(&self, chart: &Chart, item: u32) -> Option<Pose> {
-        self.pose(chart, item)
-    }
-
-    fn amount_in(&self, chart: &Chart, _: &Ground, at: IVec2) -> u32 {
-        self.amount(chart, at)
     }
 }

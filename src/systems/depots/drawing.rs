@@ -3,11 +3,13 @@
 use glam::{DVec2, UVec4};
 
 use super::depot::{Building, FORGE, Slot};
+use super::gpu::DRAWING;
 use super::plan::Blueprint;
 use super::snatcher::Snatcher;
 use super::works::Works;
-use crate::colony::{Chart, Crowd, Exhibit, Figures, Limb, Link, NOWHERE, Pose, pack, unpack};
+use crate::colony::{Chart, Crowd, Exhibit, Figures, Limb, Link, NOWHERE, Pose, Shown, pack, unpack};
 use crate::error::Result;
+use crate::gpu::Shader;
 use crate::math::{Key, angle_of, direction, random, scaled, unit};
 use crate::raster::{gradient, linear};
 use crate::scene::{MOST_ITEMS, Resolved, aurora};
@@ -27,8 +29,12 @@ fn palette(scene: &Resolved) -> [UVec4; MOST_ITEMS + 1] {
     std::array::from_fn(|index| of_item(index).unwrap_or(linear(goods.empty_color)))
 }
 
-impl Works {
-    pub(super) fn show(&self, scene: &Resolved) -> Exhibit {
+impl Shown for Works {
+    fn drawing(&self) -> [&'static Shader; 3] {
+        DRAWING
+    }
+
+    fn exhibit(&self, scene: &Resolved) -> Exhibit {
         let goods = &scene.colonies.goods;
         let crowd = Crowd {
             count: self.shape.carriers,
@@ -45,19 +51,19 @@ impl Works {
 
     /// Each carrier keeps a place of its own beside the way, most of them near it.
     #[inline(always)]
-    pub(super) fn pose(&self, chart: &Chart, id: u32) -> Pose {
+    fn pose_of(&self, chart: &Chart, id: u32) -> Option<Pose> {
         let (carrier, own) = (&self.carriers[id as usize], random(Key::default(), id));
         let lane = scaled(direction(own), (((own >> 16) * chart.knobs.x) >> 16) as i32);
-        Pose {
+        Some(Pose {
             at: unpack(carrier.cell) * 256 + 128 + carrier.within() + lane,
             stride: carrier.stride,
             heading: (carrier.bearing & 7) << 13,
             shade: if carrier.held == 0 { MOST_ITEMS as u32 } else { carrier.item },
             gait: 0,
-        }
+        })
     }
 
-    pub(super) fn shape_depots(&self, link: &mut Link, scene: &Resolved, figures: &mut Figures) -> Result<()> {
+    fn figures(&self, link: &mut Link, scene: &Resolved, figures: &mut Figures) -> Result<()> {
         let (slots, items) = (self.slots.read(link)?, palette(scene));
         let color = |depot: &Building| linear(scene.colonies.depots[depot.blueprint as usize].settings.color);
         for depot in self.buildings.iter().filter(|depot| depot.corner != NOWHERE) {
@@ -78,7 +84,9 @@ impl Works {
         }
         Ok(())
     }
+}
 
+impl Works {
     /// From the depot's edge toward the cell that it last reached for.
     fn shape_arm(&self, figures: &mut Figures, depot: &Building, snatcher: &Snatcher, [color, item]: [UVec4; 2]) {
         let (corner, swing) = (unpack(depot.corner), f64::from(self.plans[depot.blueprint as usize].swing + 1));

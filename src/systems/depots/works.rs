@@ -1,18 +1,13 @@
 //! All of a scene's depots and carriers: their arrays, how they start, and their state as a whole.
 
-use glam::IVec2;
-
 use super::carrier::{Carrier, LENGTHS};
 use super::cpu::Scratch;
 use super::depot::{Building, Slot};
-use super::gpu::{DRAWING, Passes};
+use super::gpu::Passes;
 use super::plan::{Blueprint, DepotRules, GIVES, Halt, blueprints, halts};
 use super::snatcher::Snatcher;
-use crate::colony::{
-    Array, Chart, Claims, Colony, Exhibit, Figures, Ground, GroundBindings, Link, NOWHERE, Part, Pose, STAY, unpack,
-};
+use crate::colony::{Array, Claims, Colony, Ground, GroundBindings, Link, NOWHERE, Part, STAY, unpack};
 use crate::error::Result;
-use crate::gpu::Shader;
 use crate::record::{Reader, sound};
 use crate::scene::Resolved;
 
@@ -227,25 +222,5 @@ impl Colony for Works {
             .chain([self.slots.binding(), self.snatchers.binding(), self.carriers.binding()])
             .flatten()
             .collect()
-    }
-
-    fn drawing(&self) -> [&'static Shader; 3] {
-        DRAWING
-    }
-
-    fn exhibit(&self, scene: &Resolved) -> Exhibit {
-        self.show(scene)
-    }
-
-    fn figures(&self, link: &mut Link, scene: &Resolved, figures: &mut Figures) -> Result<()> {
-        self.shape_depots(link, scene, figures)
-    }
-
-    fn pose_of(&self, chart: &Chart, item: u32) -> Option<Pose> {
-        Some(self.pose(chart, item))
-    }
-
-    fn amount_in(&self, _: &Chart, _: &Ground, _: IVec2) -> u32 {
-        0
     }
 }

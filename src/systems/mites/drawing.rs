@@ -4,9 +4,11 @@ use glam::{DVec2, IVec2, UVec4};
 
 use super::body::{CARRY, DEAD, HUNT, Mite, resident};
 use super::combat::{BOLTS, BURSTS, Bolt, Burst, DEATH, Gun};
+use super::gpu::DRAWING;
 use super::swarm::Swarm;
-use crate::colony::{Chart, Crowd, Exhibit, Figures, Ground, Layer, Limb, Link, NOWHERE, Pose, pack, unpack};
+use crate::colony::{Chart, Crowd, Exhibit, Figures, Ground, Layer, Limb, Link, NOWHERE, Pose, Shown, pack, unpack};
 use crate::error::Result;
+use crate::gpu::Shader;
 use crate::land::{STEP, UNREACHED};
 use crate::math::{angle_of, mix64};
 use crate::raster::{gradient, linear};
@@ -27,8 +29,12 @@ fn freshness(chart: &Chart, stamp: u32) -> u32 {
     if stamp == 0 { 0 } else { (chart.knobs.x << 8) / (chart.knobs.x + chart.now.wrapping_sub(stamp).min(1 << 30)) }
 }
 
-impl Swarm {
-    pub(super) fn show(&self, scene: &Resolved) -> Exhibit {
+impl Shown for Swarm {
+    fn drawing(&self) -> [&'static Shader; 3] {
+        DRAWING
+    }
+
+    fn exhibit(&self, scene: &Resolved) -> Exhibit {
         let (settings, rate) = (&scene.colonies.mites[self.index].settings, f64::from(scene.world.tick_rate));
         let hunters: [_; HUNTERS as usize] = gradient(&settings.palette, false);
         let wanderers: [_; WANDERERS as usize] = gradient(&[settings.color, settings.gone_color], false);
@@ -54,7 +60,7 @@ impl Swarm {
     }
 
     #[inline(always)]
-    pub(super) fn pose(&self, chart: &Chart, item: u32) -> Option<Pose> {
+    fn pose_of(&self, chart: &Chart, item: u32) -> Option<Pose> {
         let index = if chart.grain == 0 {
             item as usize
         } else {
@@ -78,7 +84,7 @@ impl Swarm {
         })
     }
 
-    pub(super) fn amount(&self, chart: &Chart, ground: &Ground, at: IVec2) -> u32 {
+    fn amount_in(&self, chart: &Chart, ground: &Ground, at: IVec2) -> u32 {
         let first = 4 * chart.board.index_of(pack(at)) as usize;
         match chart.layer {
             1 => 49_152 * self.holders[first..][..4].iter().filter(|&&holder| holder != 0).count() as u32,
@@ -92,7 +98,7 @@ impl Swarm {
         }
     }
 
-    pub(super) fn shape_figures(&self, link: &mut Link, scene: &Resolved, figures: &mut Figures) -> Result<()> {
+    fn figures(&self, link: &mut Link, scene: &Resolved, figures: &mut Figures) -> Result<()> {
         let (settings, rate) = (&scene.colonies.mites[self.index].settings, f64::from(scene.world.tick_rate));
         if figures.cell_pixels() >= 4.0 {
             for &nest in &self.nests {

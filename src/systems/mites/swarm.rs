@@ -5,14 +5,12 @@ use glam::IVec2;
 use super::body::{DEAD, Mite, RESERVED, STILL, TANK, Thought, WANDER, WHOLE_STEP};
 use super::combat::{BOLTS, BURSTS, Bolt, Burst, Gun};
 use super::cpu::Scratch;
-use super::gpu::{DRAWING, Passes};
+use super::gpu::Passes;
 use super::orders::{MiteRules, TankOrders};
 use crate::colony::{
-    Array, Board, Chart, Claims, Colony, Exhibit, Figures, Flood, Ground, GroundBindings, Link, NOWHERE, Part, Pose,
-    cell_under, cells_of, unpack,
+    Array, Board, Claims, Colony, Flood, Ground, GroundBindings, Link, NOWHERE, Part, cell_under, cells_of, unpack,
 };
 use crate::error::{Error, Result};
-use crate::gpu::Shader;
 use crate::math::{Key, Purpose, random};
 use crate::record::{Reader, sound};
 use crate::scene::{Named, Resolved};
@@ -291,25 +289,5 @@ impl Colony for Swarm {
             self.tallies.binding(),
         ];
         words.into_iter().chain(tanks).chain([self.mites.binding(), self.thoughts.binding()]).flatten().collect()
-    }
-
-    fn drawing(&self) -> [&'static Shader; 3] {
-        DRAWING
-    }
-
-    fn exhibit(&self, scene: &Resolved) -> Exhibit {
-        self.show(scene)
-    }
-
-    fn figures(&self, link: &mut Link, scene: &Resolved, figures: &mut Figures) -> Result<()> {
-        self.shape_figures(link, scene, figures)
-    }
-
-    fn pose_of(&self, chart: &Chart, item: u32) -> Option<Pose> {
-        self.pose(chart, item)
-    }
-
-    fn amount_in(&self, chart: &Chart, ground: &Ground, at: IVec2) -> u32 {
-        self.amount(chart, ground, at)
     }
 }
