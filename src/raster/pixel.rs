@@ -21,6 +21,11 @@ pub(crate) fn settled(pixel: Pixel) -> Pixel {
     pixel.map(|word| word | (word & 1).wrapping_neg())
 }
 
+/// Whether dry ink could be so: it is even, covers at most once, and but for rounding has no more colour than cover.
+pub(crate) fn can_be_dry(pixel: &Pixel) -> bool {
+    *pixel == *pixel & !1 && pixel.w <= FULL_DRY && pixel.max_element() - pixel.w < 1 << 13
+}
+
 /// `keep` is a share of 2^32, and `u32::MAX` keeps all. It rounds down, so a trail ends at exactly nothing.
 #[inline(always)]
 pub(crate) fn faded(pixel: Pixel, keep: u32) -> Pixel {

@@ -126,6 +126,21 @@ impl Resolved {
         }
     }
 
+    /// The speed at which an agent crosses its bounds in one tick.
+    fn crossing_speed(&self, flock: &FlockSettings) -> f64 {
+        flock.bounds.size.min_element() * f64::from(self.world.tick_rate)
+    }
+
+    /// That `key` of `table` gives agents of `flock` a `speed` that a tick can follow.
+    fn check_pace(&self, flock: &FlockSettings, (table, key): (&Table, &str), speed: f64) -> Checked {
+        let across = self.crossing_speed(flock);
+        if speed <= across {
+            return Ok(());
+        }
+        let what = format_args!("is {speed}, and above {across} an agent crosses its bounds in one tick");
+        Err(table.mistake(key, what).with_help("lower it, or raise `world.tick_rate`"))
+    }
+
     pub(super) fn check_flock(&self, flock: &ResolvedFlock) -> Checked {
         let (table, world, settings) = (Kind::Flock.named(&flock.name), &self.world, &flock.settings);
         let FlockSettings { bounds, max_speed, min_speed, spawn_speed, speed_ceiling, count, capacity, .. } = *settings;
@@ -169,9 +184,8 @@ impl Resolved {
             let what = format_args!("is {speed}, above the `speed_ceiling` of {speed_ceiling}");
             refuse(speed > speed_ceiling, key, what, "raise `speed_ceiling` in the scene")?;
         }
-        let across = side * f64::from(world.tick_rate);
-        let what = format_args!("is {max_speed}, and above {across} an agent crosses its bounds in one tick");
-        refuse(max_speed > across, "max_speed", what, "lower it, or raise `world.tick_rate`")?;
+        self.check_pace(settings, (&table, "max_speed"), max_speed)?;
+        self.check_pace(settings, (&table, "spawn_speed"), spawn_speed)?;
 
         for (user, on, key, name, kind) in [
             ("follow", settings.follow != 0.0, "route", &settings.route, Kind::Route),
@@ -226,6 +240,7 @@ impl Resolved {
         }
         for Named { name, settings } in &self.emitters {
             let (table, ceiling) = (Kind::Emitter.named(name), flock(&settings.flock)?.speed_ceiling);
+            self.check_pace(flock(&settings.flock)?, (&table, "speed"), settings.speed)?;
             self.check_area(&settings.area).map_err(|error| error.about(table.path("area")))?;
             if settings.speed > ceiling {
                 return Err(table.mistake(

@@ -3,8 +3,9 @@
 use super::layers::Canvas;
 use super::picture::View;
 use crate::error::{Diagnostic, Result};
-use crate::raster::Lens;
+use crate::raster::{Lens, can_be_dry};
 use crate::record::{Reader, Writer, sound};
+use crate::scene::Blend;
 use crate::world::{Checkpoint, World};
 
 /// Goes up when any scene's frames change. A better look never has to move an agent.
@@ -56,7 +57,9 @@ impl View {
         self.projection = self.projection.through(Lens { position: from.get()?, zoom: from.get()? });
         let pixels = self.projection.canvas().element_product() as usize;
         for &blend in self.blends.iter().filter(|_| has_trails) {
-            self.canvases.on(world).write(Canvas::Trail(blend), &from.list_of(pixels)?)?;
+            let trail = from.list_of(pixels)?;
+            sound(blend == Blend::Add || trail.iter().all(can_be_dry))?;
+            self.canvases.on(world).write(Canvas::Trail(blend), &trail)?;
         }
         sound(laid <= world.clock)?;
         (self.laid, self.has_trails, self.restorations) = (laid, has_trails, world.restorations);

@@ -9,6 +9,7 @@ use crate::land::currents_size;
 use crate::record::{Reader, Writer, sound};
 use crate::scene::{Command, Portable, Take};
 use crate::systems::flock::{Body, Member};
+use crate::systems::scent::STRONGEST;
 
 /// Goes up when any scene's motion changes, which only the correction of a wrong result may do.
 #[cfg(feature = "export")]
@@ -143,7 +144,9 @@ impl World {
             self.backend.set_field(slot, &from.list_of(4 + layout.area())?)?;
         }
         for (index, scent) in self.scene.scents.iter().enumerate() {
-            self.backend.set_scent(index, &from.list_of(scent.settings.cells.element_product() as usize)?)?;
+            let amounts: Vec<u32> = from.list_of(scent.settings.cells.element_product() as usize)?;
+            sound(amounts.iter().all(|&amount| amount <= STRONGEST))?;
+            self.backend.set_scent(index, &amounts)?;
         }
         self.colonies.restore(&mut self.backend, from, clock)?;
         self.restorations += 1;

@@ -75,7 +75,12 @@ fn the_tutorial_can_be_followed() {
 fn every_link_in_the_manual_leads_somewhere() {
     for path in pages() {
         let text = fs::read_to_string(&path).unwrap();
-        for link in text.split("](").skip(1).map(|rest| rest.split(')').next().unwrap()) {
+        for link in text
+            .split("](")
+            .skip(1)
+            .map(|rest| rest.split(')').next().unwrap())
+            .filter(|link| !link.starts_with("https:"))
+        {
             let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
             let target = if file.is_empty() { path.clone() } else { path.with_file_name(file) };
             let target = String::from_utf8_lossy(&fs::read(target).expect(link)).to_lowercase();

@@ -140,7 +140,7 @@ fn checkpoints() {
     let (folder, scene) = (tempfile::tempdir().unwrap(), everything());
     let (path, parts) = (folder.path().join("moment"), checkpoint_parts(&format_1("moment.checkpoint")));
     // State and head together, and then the trails, which are much longer.
-    for (cases, sample) in [(4000, [&parts[1][..], &parts[0]].concat()), (100, parts[2].clone())] {
+    for (cases, sample) in [(4000, [&parts[1][..], &parts[0]].concat()), (400, parts[2].clone())] {
         let edit = |rng: &mut TestRng, bytes: &mut Vec<u8>| match rng.random_range(0..20) {
             0 => bytes.truncate(bytes.len() - 1),
             _ => edit_bytes(rng, bytes),
@@ -166,8 +166,8 @@ fn a_take_keeps_the_sign_of_zero() {
 #[test]
 fn a_check_finds_depots_that_overlap() {
     let mut scene = everything();
-    scene.set("depot.mine.size", [8, 8]).unwrap();
-    assert_says(&refusal(scene.check()), &["depot.forge.at", "[24, 36]", "no room"]);
+    scene.set("depot.mine.at", [[20, 36]]).unwrap();
+    assert_says(&refusal(scene.check()), &["depot.mine.at", "[20, 36]", "no room"]);
 }
 
 #[test]
@@ -178,4 +178,34 @@ fn a_spreadsheets_error_is_not_taken_for_a_comment() {
     };
     assert_eq!(read("x,y\n1,2\n#note\n# 3,4\n5,6\n").unwrap(), 2);
     assert_says(&refusal(read("x,y\n1,2\n#DIV/0!,4\n")), &["a.csv:3", "#DIV/0!", "comment"]);
+}
+
+#[test]
+fn no_agent_is_born_fast_enough_to_cross_its_bounds_in_a_tick() {
+    for (key, rest) in [("flock.a.spawn_speed", ""), ("emitter.e.speed", "flock.a.speed_ceiling = 1e12")] {
+        let scene = Scene::parse(&format!("flock.a.count = 9\n{key} = 1e11\n{rest}")).unwrap();
+        assert_says(&refusal(scene.check()), &[key, "crosses its bounds in one tick"]);
+    }
+}
+
+#[test]
+fn an_agent_that_is_placed_at_any_speed_can_be_drawn() {
+    let scene = Scene::parse("flock.a = { count = 9, speed_ceiling = 1e12 }\nlook.trail = 0.1").unwrap();
+    assert_same(&gpus()[..1], "a fast agent", &scene, |world| {
+        let fast = throng::Command::SetAgents("a".into(), vec![throng::Agent::new(0, [9.0, 9.0], [6e11, -6e11])]);
+        world.play((0..4).map(|tick| (tick, fast.clone())).collect()).unwrap();
+        let mut view = View::new(world, [64, 36], Fit::Contain).unwrap();
+        view.frame_at(world, 1, 0.5).and_then(|_| view.frame_at(world, 3, 0.0)).unwrap()
+    });
+}
+
+#[test]
+fn a_checkpoint_with_too_strong_a_scent_is_refused() {
+    let (folder, scene) = (tempfile::tempdir().unwrap(), Scene::parse("scent.a.cells = [4, 4]").unwrap());
+    let path = folder.path().join("moment");
+    on_cpu(&scene).checkpoint().and_then(|checkpoint| checkpoint.save(&path)).unwrap();
+    let mut parts = checkpoint_parts(&path);
+    *parts[1].last_mut().unwrap() = 255;
+    write_checkpoint(&path, &parts);
+    assert_says(&refusal(on_cpu(&scene).restore(&Checkpoint::load(&path).unwrap())), &["damaged"]);
 }

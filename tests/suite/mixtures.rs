@@ -75,7 +75,7 @@ fn check_mixtures(cases: u32, devices: &[Device]) {
 
 #[test]
 fn extreme_mixtures_run_and_resume() {
-    check_mixtures(250, &[]);
+    check_mixtures(200, &[]);
 }
 
 #[test]

@@ -6,7 +6,7 @@ mod spread;
 
 pub(crate) use cpu::CpuScent;
 pub(crate) use gpu::GpuScent;
-pub(crate) use spread::Spread;
+pub(crate) use spread::{STRONGEST, Spread};
 
 #[cfg(test)]
 pub(crate) use gpu::SHADERS;

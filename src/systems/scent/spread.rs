@@ -7,7 +7,7 @@ use crate::math::{mul_hi, mul_q15, round_shift, to_q15};
 use crate::scene::{Edges, ScentSettings, WorldSettings};
 
 /// The most in one cell. Sixteen times it, the sum of a blur, fits an `i32`.
-pub(super) const STRONGEST: u32 = (1 << 27) - 1;
+pub(crate) const STRONGEST: u32 = (1 << 27) - 1;
 
 uniform! {
     struct Spread {
