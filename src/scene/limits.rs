@@ -240,7 +240,6 @@ impl Resolved {
         }
         for Named { name, settings } in &self.emitters {
             let (table, ceiling) = (Kind::Emitter.named(name), flock(&settings.flock)?.speed_ceiling);
-            self.check_pace(flock(&settings.flock)?, (&table, "speed"), settings.speed)?;
             self.check_area(&settings.area).map_err(|error| error.about(table.path("area")))?;
             if settings.speed > ceiling {
                 return Err(table.mistake(
@@ -248,6 +247,7 @@ impl Resolved {
                     format_args!("is {}, above the flock's `speed_ceiling` of {ceiling}", settings.speed),
                 ));
             }
+            self.check_pace(flock(&settings.flock)?, (&table, "speed"), settings.speed)?;
         }
         self.scents.iter().try_for_each(|scent| self.check_cells(&Kind::Scent.named(&scent.name), scent.settings.cells))
     }

@@ -174,11 +174,11 @@ pub(super) fn admit(scene: &Scene, resolved: &Resolved, device: &Device) -> Resu
 
 impl Device {
     /// As [`auto`](Self::auto), but a scene that needs an adapter gets a software one if there is no other.
-    pub fn auto_for(scene: &Scene) -> Self {
+    pub(super) fn auto_for(scene: &Scene) -> Self {
         scene.needs_adapter().then(|| Self::named("gpu").ok()).flatten().unwrap_or_else(Self::auto)
     }
 
-    /// As [`named`](Self::named), except that `auto` is [`auto_for`](Self::auto_for) this scene.
+    /// As [`named`](Self::named), but if the scene needs an adapter, `auto` takes a software one where it must.
     pub fn named_for(name: &str, scene: &Scene) -> Result<Self> {
         if name.eq_ignore_ascii_case("auto") { Ok(Self::auto_for(scene)) } else { Self::named(name) }
     }
