@@ -25,6 +25,8 @@ pub(super) enum Order {
     /// Pauses, and goes so many ticks either way.
     Step(i64),
     Seek(u64),
+    /// To the end of the take, which steps that are under way may be moving.
+    SeekEnd,
     Speed(f64),
     Reseed,
     Restart,

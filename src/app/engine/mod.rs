@@ -2,6 +2,7 @@
 
 mod changes;
 mod clock;
+mod inbox;
 mod orders;
 mod showing;
 
@@ -11,6 +12,7 @@ use std::time::{Duration, Instant};
 
 use glam::DVec2;
 
+use self::inbox::Inbox;
 use super::document::Document;
 use super::gaze::Gaze;
 use super::messages::{Board, Order, Wants};
@@ -25,6 +27,7 @@ const CHORES: Duration = Duration::from_millis(250);
 
 pub(super) struct Engine {
     board: Board,
+    inbox: Inbox,
     document: Document,
     device: Device,
     record: PathBuf,
@@ -83,6 +86,7 @@ impl Engine {
         let (reckoned, chores) = (Instant::now(), (Instant::now(), 0));
         let mut engine = Self {
             board,
+            inbox: Inbox::default(),
             document,
             device,
             record,
@@ -115,7 +119,7 @@ impl Engine {
     /// Returns whether to go on.
     fn turn(&mut self, orders: &Receiver<Order>) -> bool {
         let rate = f64::from(self.run.world.tick_rate()) * self.speed;
-        let idle = match (self.stale || self.goal.is_some(), self.paused) {
+        let idle = match (self.stale || self.goal.is_some() || !self.inbox.is_empty(), self.paused) {
             (true, _) => Duration::ZERO,
             (false, true) => CHORES,
             (false, false) => Duration::from_secs_f64((1.0 - self.owed).max(0.0) / rate)
@@ -126,13 +130,13 @@ impl Engine {
             Err(RecvTimeoutError::Disconnected) => return false,
             first => first.ok(),
         };
-        let mut orders = first.into_iter().chain(orders.try_iter()).peekable();
-        while let Some(order) = orders.next() {
+        self.inbox.add(first.into_iter().chain(orders.try_iter()));
+        while let Some(order) = self.inbox.next(self.goal.map(|goal| goal.saturating_sub(self.run.world.tick()))) {
             self.heard += 1;
-            match (order, orders.peek()) {
+            match (order, self.inbox.peek()) {
                 (Order::Quit, _) => return false,
-                // A drag says these faster than a slow world can hear them, and only the last counts.
-                (Order::Resize(_), Some(Order::Resize(_))) | (Order::Seek(_), Some(Order::Seek(_))) => {}
+                // A drag says this faster than a slow world can hear them, and only the last counts.
+                (Order::Resize(_), Some(Order::Resize(_))) => {}
                 (order, _) => self.obey(order).unwrap_or_else(|error| self.board.complain(error)),
             }
         }
@@ -164,7 +168,10 @@ impl Engine {
             status.stats = stats.or(status.stats.take());
         }
         self.run.trouble = self.run.recorder.beat(&self.run.timeline, false).err().or(self.run.trouble.take());
-        self.reload().unwrap_or_else(|mistake| self.board.complain(mistake));
+        // A changed value is a command, which belongs at the tick that is being wound to.
+        if self.goal.is_none() {
+            self.reload().unwrap_or_else(|mistake| self.board.complain(mistake));
+        }
         Ok(())
     }
 }

@@ -68,6 +68,7 @@ impl Engine {
                 (self.paused, self.goal) = (true, Some(tick));
             }
             Order::Seek(tick) => self.goal = Some(tick),
+            Order::SeekEnd => self.goal = self.goal.max(Some(run.timeline.furthest)),
             Order::Speed(speed) => self.speed = speed,
             Order::Reseed => {
                 let Value::Integer(seed) = run.world.get("seed")? else { return Ok(()) };

@@ -44,8 +44,9 @@ pub(in super::super) struct Controls {
     /// Values that are being changed, or that the engine has not yet taken up, with the order that sent each.
     pub(super) drafts: HashMap<String, (Value, Option<u64>)>,
     pub(super) size: [u32; 2],
-    /// The last that was asked for, which holds until the engine has heard it.
+    /// The last that were asked for, which hold until the engine has heard them.
     paused: bool,
+    speed: f64,
     /// The timeline's length in ticks, while it is being dragged.
     pub(super) span: Option<u64>,
     pub(super) overlay: Cache,
@@ -75,6 +76,7 @@ impl Controls {
             drafts,
             size,
             paused: false,
+            speed: 1.0,
             span: None,
             overlay,
         }
@@ -82,10 +84,12 @@ impl Controls {
 
     /// Returns the order's number.
     pub(in super::super) fn send(&mut self, order: Order) -> u64 {
-        if let Order::Pause(paused) = order {
-            self.paused = paused;
+        match order {
+            Order::Pause(paused) => self.paused = paused,
+            Order::Step(_) => self.paused = true,
+            Order::Speed(speed) => self.speed = speed,
+            _ => {}
         }
-        self.paused |= matches!(order, Order::Step(_));
         // If the engine has ended, the window is about to close.
         _ = self.orders.send(order);
         self.sent += 1;
@@ -98,7 +102,9 @@ impl Controls {
     }
 
     pub(in super::super) fn show(&mut self, ui: &mut Ui, status: &Status, pictures: &Pictures) {
-        self.paused = if self.is_heard(status) { status.paused } else { self.paused };
+        if self.is_heard(status) {
+            (self.paused, self.speed) = (status.paused, status.speed);
+        }
         self.drafts.retain(|_, (_, sent)| sent.is_none_or(|sent| sent > status.heard));
         if self.wants.tank.is_empty() {
             let followed = status.settings.iter().find(|setting| setting.path == "camera.follow");
@@ -158,7 +164,7 @@ impl Controls {
     fn press(&mut self, key: Key, modifiers: egui::Modifiers, typing: bool, status: &Status) {
         let (stride, speed) = (
             if modifiers.shift { status.facts.tick_rate.into() } else { 1 },
-            SPEEDS.iter().position(|&speed| speed == status.speed).unwrap_or(3),
+            SPEEDS.iter().position(|&speed| speed == self.speed).unwrap_or(3),
         );
         let order = match key {
             Key::Q if modifiers.command => return self.quits = true,
@@ -171,7 +177,7 @@ impl Controls {
             Key::Period => Order::Step(stride),
             Key::Comma => Order::Step(-stride),
             Key::Home => Order::Seek(0),
-            Key::End => Order::Seek(status.furthest),
+            Key::End => Order::SeekEnd,
             Key::OpenBracket => Order::Speed(SPEEDS[speed.saturating_sub(1)]),
             Key::CloseBracket => Order::Speed(SPEEDS[(speed + 1).min(SPEEDS.len() - 1)]),
             Key::R => Order::Restart,
