@@ -16,6 +16,7 @@ mod shipping;
 mod sketch;
 mod speaker;
 mod timeline;
+mod trickle;
 mod ui;
 mod window;
 

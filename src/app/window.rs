@@ -14,6 +14,7 @@ use super::gaze::Gaze;
 use super::messages::{Board, Order, Status};
 use super::player::{Played, Player};
 use super::screen::{Screen, Shown};
+use super::trickle::Trickle;
 use super::ui::{Controls, Pictures};
 use crate::{Error, Result};
 
@@ -28,6 +29,7 @@ const RETRY: Duration = Duration::from_millis(100);
 struct Open {
     screen: Screen,
     input: egui_winit::State,
+    trickle: Trickle,
     controls: Controls,
     shown: [Shown; 2],
     title: String,
@@ -131,6 +133,7 @@ impl App {
         Ok(Open {
             screen,
             input,
+            trickle: Trickle::default(),
             controls,
             shown: Default::default(),
             title: String::new(),
@@ -140,8 +143,9 @@ impl App {
     }
 
     fn draw(&mut self, events: &ActiveEventLoop) {
-        let Some(Ok(Open { screen, input, controls, shown: [picture, minimap], title: titled, drawn, .. })) =
-            &mut self.open
+        let Some(Ok(Open {
+            screen, input, trickle, controls, shown: [picture, minimap], title: titled, drawn, ..
+        })) = &mut self.open
         else {
             return;
         };
@@ -150,7 +154,12 @@ impl App {
             picture: screen.id_of(picture, status.picture.as_ref()),
             minimap: screen.id_of(minimap, status.minimap.as_ref()),
         };
-        let output = self.context.run_ui(input.take_egui_input(&window), |ui| controls.show(ui, &status, &pictures));
+        let mut raw = input.take_egui_input(&window);
+        raw.events = trickle.share(raw.events);
+        let output = self.context.run_ui(raw, |ui| controls.show(ui, &status, &pictures));
+        if !trickle.is_empty() {
+            self.context.request_repaint();
+        }
         input.handle_platform_output(&window, output.platform_output);
         let shapes = self.context.tessellate(output.shapes, output.pixels_per_point);
         if !screen.present(&shapes, output.textures_delta, output.pixels_per_point) {
@@ -158,7 +167,7 @@ impl App {
         }
         controls.frame_ms += (began.elapsed().as_secs_f64() * 1e3 - controls.frame_ms) * 0.2;
         *drawn = began;
-        if controls.is_heard(&status) && *titled != title(&status) {
+        if trickle.is_empty() && controls.is_heard(&status) && *titled != title(&status) {
             *titled = title(&status);
             window.set_title(titled);
         }

@@ -14,6 +14,12 @@ pub const WINDOW: &str = "--size 1000x468";
 /// It ends with the test, however that ends.
 struct Running(Child);
 
+impl Running {
+    fn signal(&self, name: &str) {
+        Command::new("sh").args(["-c", &format!("kill -{name} {}", self.0.id())]).status().unwrap();
+    }
+}
+
 impl Drop for Running {
     fn drop(&mut self) {
         _ = self.0.kill();
@@ -85,10 +91,16 @@ impl Desktop {
         commands.split("; ").for_each(|command| _ = self.xdotool(command));
     }
 
-    /// The controls learn of a press and of a release on different frames, as they do from a hand.
-    pub fn drag(&self, button: u32, from: [u32; 2], to: [u32; 2]) {
-        let ([x, y], [x2, y2]) = (from, to);
-        self.act(&format!("mousemove {x} {y} sleep 0.4 mousedown {button} sleep 0.4 mousemove {x2} {y2} sleep 0.4 mouseup {button} sleep 0.2"));
+    /// As [`act`](Self::act), while the program is stopped: it finds all of the events at once, as after a slow frame.
+    pub fn act_at_once(&self, commands: &str) {
+        let program = self.program.as_ref().unwrap();
+        program.signal("STOP");
+        self.act(commands);
+        program.signal("CONT");
+    }
+
+    pub fn drag(&self, button: u32, [x, y]: [u32; 2], [x2, y2]: [u32; 2]) {
+        self.act(&format!("mousemove {x} {y} mousedown {button} mousemove {x2} {y2} mouseup {button}"));
     }
 
     pub fn title(&self) -> String {
@@ -126,9 +138,13 @@ impl Desktop {
         self.program = None;
     }
 
-    /// Returns what the program printed.
-    pub fn quit(mut self) -> String {
+    pub fn quit(self) -> String {
         self.act("key ctrl+q");
+        self.ended()
+    }
+
+    /// Waits for the program to end, and returns what it printed.
+    pub fn ended(mut self) -> String {
         let mut program = self.program.take().unwrap();
         assert!(until("the program end", || program.0.try_wait().unwrap()).success());
         std::io::read_to_string(program.0.stdout.take().unwrap()).unwrap()
@@ -139,7 +155,7 @@ impl Drop for Desktop {
     fn drop(&mut self) {
         self.program = None;
         // Asked to stop, the server removes its socket.
-        _ = Command::new("sh").args(["-c", &format!("kill {}", self.server.0.id())]).status();
+        self.server.signal("TERM");
         _ = self.server.0.wait();
     }
 }

@@ -72,15 +72,13 @@ fn a_wall_and_a_slider_replay_on_another_device_to_the_digest_that_the_window_sh
         window.drag(1, [320, 20 + 36], [320, 300 + 36]);
         recorded(&take, |command| matches!(command, Command::Paint(Material::Wall, _)));
 
-        window.act("key space ctrl+f sleep 0.5; type fish.cohesion");
-        until("the slider move", || {
-            window.drag(1, [800, 111], [850, 111]);
-            window.title().contains("tank*").then_some(())
-        });
+        window.act("key space ctrl+f; type fish.cohesion");
+        window.drag(1, [800, 111], [850, 111]);
+        window.title_with("tank*");
         window.act("key ctrl+s");
         let saved = until("the save", || fs::read_to_string(home.join("tank.toml")).ok().filter(|text| text != TANK));
         until("a second of the run", || Take::load(&take).ok().filter(|take| take.ticks() > 60));
-        window.act("mousemove 900 300 key Escape sleep 0.3 key space");
+        window.act("mousemove 900 300 key Escape space");
         let title = window.title_with("tank: paused at");
         let tick: u64 = title.split(['k', ',']).nth(2).unwrap().trim().parse().unwrap();
         let digest = window.digest_at(tick);
@@ -128,8 +126,7 @@ fn every_tool_is_recorded_and_a_crash_loses_none_of_it() {
         (0, &sets("route.home.goal")),
     ];
     for (key, is_it) in tools {
-        window
-            .act(&format!("key {key} sleep 0.3 mousemove 100 100 mousedown 1 key period mousemove 150 200 mouseup 1"));
+        window.act(&format!("key {key} mousemove 100 100 mousedown 1 key period mousemove 150 200 mouseup 1"));
         recorded(&take, is_it);
     }
     window.act("key shift+period");
@@ -149,7 +146,7 @@ fn looking_and_scrubbing_change_nothing_and_a_new_past_starts_a_new_take() {
     let folder = tank();
     let (home, window) = (folder.path(), play(folder.path(), "tank.toml --device gpu"));
     let start = window.digest_at(0);
-    window.act("key 4 sleep 0.3 key shift+period mousemove 100 100 click 1 key shift+period shift+period");
+    window.act("key 4 shift+period mousemove 100 100 click 1 key shift+period shift+period");
     let end = window.digest_at(180);
     window.act("key v o sleep 0.3 click 4 click 4 sleep 0.3 key o sleep 0.3 key o f sleep 0.3 click 1 key comma");
     let before_end = window.digest_at(179);
@@ -180,6 +177,42 @@ fn looking_and_scrubbing_change_nothing_and_a_new_past_starts_a_new_take() {
     assert_eq!(replayed(home, "tank.mp4 --ticks 61 --device cpu"), branched);
     assert_eq!(decoded(&home.join("tank.mp4"), "gray").len(), 62 * 1920 * 1080);
     assert_eq!(decoded(&home.join("tank-61.png"), "gray").len(), 640 * 360);
+}
+
+#[test]
+fn what_is_done_faster_than_the_window_keeps_up_happens_in_order_and_at_its_tick() {
+    let folder = tank();
+    let (home, window) = (folder.path(), play(folder.path(), "tank.toml --device gpu"));
+    window.act_at_once(
+        "key shift+period shift+period 8 mousemove 100 100 click 1 key 4 shift+period mousemove 200 200 click 1 \
+         key period p Home p End ctrl+f n r Escape period p ctrl+q",
+    );
+    let printed = window.ended();
+    let take = Take::load(home.join("tank.take")).unwrap();
+    assert!(
+        matches!(take.commands(), [(120, Command::Paint(..)), (180, Command::RemoveNearest(..))]),
+        "{:?}",
+        take.commands()
+    );
+    assert_says(&printed, &["tick 182 ", &replayed(home, "tank.toml --take tank.take --device cpu")]);
+    for tick in [0, 181, 182] {
+        let render = "render tank.toml --take tank.take --device cpu -o expected.png --size 640x360";
+        throng(home, &format!("{render} --frames {}", tick + 1), 0);
+        let [shot, expected] = [format!("tank-{tick}.png"), "expected.png".into()].map(|name| home.join(name));
+        assert!(decoded(&shot, "rgb24") == decoded(&expected, "rgb24"), "tick {tick}");
+    }
+}
+
+#[test]
+fn quitting_does_not_wait_out_a_long_winding_and_still_does_what_was_asked() {
+    let folder = tank();
+    let (home, scene) = (folder.path(), Scene::parse(TANK).unwrap());
+    fs::write(home.join("long.take"), on_cpu(&scene).begin_take().with_commands([], 1 << 30).to_text()).unwrap();
+    let window = play(home, "tank.toml --take long.take --device cpu");
+    window.act("key End p");
+    assert_says(&window.quit(), &["tick "]);
+    let is_png = |entry: &fs::DirEntry| entry.path().extension().is_some_and(|ending| ending == "png");
+    assert_eq!(fs::read_dir(home).unwrap().flatten().filter(is_png).count(), 1);
 }
 
 #[test]
@@ -254,7 +287,7 @@ fn the_sound_plays_along_and_the_pointer_leads() {
     let mut program = command(home, &format!("play s.toml --device cpu --paused {WINDOW}"));
     program.env("PATH", home);
     let window = Desktop::open(program);
-    window.act("mousemove 90 90 sleep 0.3 mousemove 100 136 key space");
+    window.act("mousemove 100 136 key space");
     let heard =
         until("half a second of sound", || fs::read(home.join("heard")).ok().filter(|heard| heard.len() >= 48_000));
     recorded(&home.join("s.take"), |command| *command == Command::Set(vec![("world.pointer".into(), [50, 50].into())]));
@@ -313,9 +346,9 @@ fn a_click_sends_a_tank_and_the_arrows_drive_it() {
     recorded(&take, sets("tank.one.goal"));
     window.act("key shift+period shift+period");
     window.digest_at(120);
-    window.act("keydown Down sleep 0.3 key shift+period");
+    window.act("keydown Down key shift+period");
     window.digest_at(180);
-    window.act("keyup Down sleep 0.3 key shift+period");
+    window.act("keyup Down key shift+period");
     let digest = window.digest_at(240);
     window.quit();
 

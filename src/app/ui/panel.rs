@@ -1,6 +1,6 @@
 //! Every parameter of the scene, by table.
 
-use egui::{Align, CollapsingHeader, Label, Layout, RichText, ScrollArea, TextEdit, Ui, vec2};
+use egui::{Align, CollapsingHeader, Id, Label, Layout, RichText, ScrollArea, TextEdit, Ui, vec2};
 
 use super::super::messages::{Order, Setting, Status};
 use super::control::control;
@@ -20,16 +20,19 @@ impl Setting {
 impl Controls {
     pub(super) fn panel(&mut self, ui: &mut Ui, status: &Status) {
         ui.add_space(6.0);
-        let search = ui.add(
+        let search = Id::unique("search");
+        // Before the box is shown, so that it gets this frame's text.
+        if std::mem::take(&mut self.finds) {
+            self.filter.clear();
+            ui.memory_mut(|memory| memory.request_focus(search));
+        }
+        ui.add(
             TextEdit::singleline(&mut self.filter)
+                .id(search)
                 .hint_text("Find a parameter  (Ctrl+F)")
                 .margin(vec2(6.0, 4.0))
                 .desired_width(f32::INFINITY),
         );
-        if std::mem::take(&mut self.finds) {
-            self.filter.clear();
-            search.request_focus();
-        }
         let filter = self.filter.trim().to_lowercase().replace(' ', "_");
         let found: Vec<_> =
             status.settings.iter().filter(|setting| setting.path.to_lowercase().contains(&filter)).collect();

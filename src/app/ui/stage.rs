@@ -50,6 +50,13 @@ impl Place {
     }
 }
 
+/// Whether the pointer has moved or been pressed in this frame. Its delta would miss its first move in the window.
+pub(super) fn is_stirred(ui: &Ui) -> bool {
+    ui.input(|input| {
+        input.pointer.any_pressed() || input.events.iter().any(|event| matches!(event, Event::PointerMoved(_)))
+    })
+}
+
 impl Controls {
     pub(super) fn stage(&mut self, ui: &mut Ui, status: &Status, pictures: &Pictures) {
         let (response, painter) = ui.allocate_painter(ui.available_size(), Sense::DRAG);
@@ -104,7 +111,7 @@ impl Controls {
             }
         }
         let Some(at) = response.interact_pointer_pos().or(response.hover_pos()) else { return };
-        if ui.input(|input| input.pointer.delta() != Vec2::ZERO || input.pointer.any_pressed()) {
+        if is_stirred(ui) {
             self.send(Order::Pointer(place.in_world(at)));
         }
         let pans = response.dragged() && (self.tool == Tool::Pan || !response.dragged_by(PointerButton::Primary));
@@ -167,10 +174,7 @@ impl Controls {
                     Stroke::new(1.5, ACCENT),
                     StrokeKind::Inside,
                 );
-                if let Some(at) = response
-                    .interact_pointer_pos()
-                    .filter(|_| ui.input(|input| input.pointer.any_pressed() || input.pointer.delta() != Vec2::ZERO))
-                {
+                if let Some(at) = response.interact_pointer_pos().filter(|_| is_stirred(ui)) {
                     self.send(Order::Look(Look::Centre(
                         DVec2::new((at.x - map.left()).into(), (at.y - map.top()).into()) / scale,
                     )));

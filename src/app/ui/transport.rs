@@ -4,6 +4,7 @@ use egui::{Align, Align2, Button, ComboBox, FontId, Layout, Rangef, Rect, RichTe
 
 use super::super::messages::{Order, Status};
 use super::controls::{Controls, SPEEDS};
+use super::stage::is_stirred;
 use super::theme::{ACCENT, FAINT, TEXT, WELL};
 
 const SHORTEST_SECONDS: u64 = 10;
@@ -107,7 +108,7 @@ impl Controls {
             let tick =
                 (f64::from(((pointer.x - rect.left()) / rect.width()).clamp(0.0, 1.0)) * span as f64).round() as u64;
             painter.vline(x(tick), rect.y_range(), Stroke::new(1.0, TEXT));
-            if ui.input(|input| input.pointer.any_pressed() || input.pointer.delta() != egui::Vec2::ZERO) {
+            if is_stirred(ui) {
                 self.send(Order::Pause(true));
                 self.send(Order::Seek(tick));
             }
