@@ -65,7 +65,8 @@ impl Shown for Works {
 
     fn figures(&self, link: &mut Link, scene: &Resolved, figures: &mut Figures) -> Result<()> {
         let (slots, items) = (self.slots.read(link)?, palette(scene));
-        let color = |depot: &Building| linear(scene.colonies.depots[depot.blueprint as usize].settings.color);
+        let colors: Vec<_> = scene.colonies.depots.iter().map(|kind| linear(kind.settings.color)).collect();
+        let color = |depot: &Building| colors[depot.blueprint as usize];
         for depot in self.buildings.iter().filter(|depot| depot.corner != NOWHERE) {
             let blueprint = &self.plans[depot.blueprint as usize];
             depot.shape(

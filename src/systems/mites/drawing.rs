@@ -101,8 +101,9 @@ impl Shown for Swarm {
     fn figures(&self, link: &mut Link, scene: &Resolved, figures: &mut Figures) -> Result<()> {
         let (settings, rate) = (&scene.colonies.mites[self.index].settings, f64::from(scene.world.tick_rate));
         if figures.cell_pixels() >= 4.0 {
+            let color = linear(settings.color);
             for &nest in &self.nests {
-                let mut pen = figures.pen(unpack(nest).as_dvec2() + 0.5, 0x2000, 1.0, linear(settings.color));
+                let mut pen = figures.pen(unpack(nest).as_dvec2() + 0.5, 0x2000, 1.0, color);
                 pen.slab([0.0; 2], [1.1; 2], 0.2, 0.05, settings.brightness);
                 pen.slab([0.0; 2], [1.1; 2], 0.2, 0.0, 0.08 * settings.brightness);
             }
