@@ -1,4 +1,4 @@
-// What is above each cell: a thread for each column. Twin of `relief` in src/systems/terrain/shading.rs.
+// What is above each cell: a thread for each column. Twin of `words_of` in src/systems/terrain/relief.rs.
 
 @group(1) @binding(0) var cells: texture_2d<u32>;
 @group(1) @binding(1) var<storage, read_write> relief: array<u32>;

@@ -3,19 +3,17 @@
 @group(1) @binding(0) var<storage, read> source: array<vec4u>;
 @group(1) @binding(1) var<storage, read_write> blurred: array<vec4u>;
 
-fn bell(tap: i32, reach: u32) -> u32 {
-    let room = 32768u - (u32(tap * tap) << 15u) / (reach * reach);
-    let square = (room * room) >> 15u;
-    return (square * square) >> 15u;
-}
-
-fn blur(first: u32, texel: vec2i, axis: vec2i, reach: u32, total: u32) -> vec4u {
-    var sum = vec4u(0u);
-    for (var tap = 1 - i32(reach); tap < i32(reach); tap++) {
-        let at = vec2u(max(min(texel + axis * tap, vec2i(params.size) - 1), vec2i(0)));
-        sum += source[first + at.y * params.size.x + at.x] * (((bell(tap, reach) << 12u) + total / 2u) / total);
+// `which` is 0 for the narrow blur and 1 for the wide.
+fn blur(first: u32, texel: vec2u, axis: vec2u, which: u32) -> vec3u {
+    let size = params.bloom.size;
+    var sum = source[first + texel.y * size.x + texel.x].xyz * extractBits(params.weights[0].x, 16u * which, 16u);
+    for (var tap = 1u; tap < params.bloom.reach[which]; tap++) {
+        let before = max(texel, axis * tap) - axis * tap;
+        let after = min(texel + axis * tap, size - 1u);
+        let pair = source[first + before.y * size.x + before.x].xyz + source[first + after.y * size.x + after.x].xyz;
+        sum += pair * extractBits(params.weights[tap / 4u][tap % 4u], 16u * which, 16u);
     }
-    return sum >> vec4u(12u);
+    return sum >> vec3u(12u);
 }
 
 @compute @workgroup_size(GROUP_SIZE)
@@ -24,14 +22,14 @@ fn main(thread: Thread) {
     if index >= launch.end {
         return;
     }
-    let texel = vec2i(vec2u(index % params.size.x, index / params.size.x));
-    let second = params.size.x * params.size.y;
+    let size = params.bloom.size;
+    let texel = vec2u(index % size.x, index / size.x);
+    let second = size.x * size.y;
     if DOWNWARD {
-        let narrow = blur(0u, texel, vec2i(0, 1), params.reach.x, params.total.x);
-        let wide = blur(second, texel, vec2i(0, 1), params.reach.y, params.total.y);
-        blurred[index] = ((narrow + wide) * params.strength) >> vec4u(9u);
+        let both = blur(0u, texel, vec2u(0u, 1u), 0u) + blur(second, texel, vec2u(0u, 1u), 1u);
+        blurred[index] = vec4u((both * params.bloom.strength) >> vec3u(9u), 0u);
     } else {
-        blurred[index] = blur(0u, texel, vec2i(1, 0), params.reach.x, params.total.x);
-        blurred[second + index] = blur(0u, texel, vec2i(1, 0), params.reach.y, params.total.y);
+        blurred[index] = vec4u(blur(0u, texel, vec2u(1u, 0u), 0u), 0u);
+        blurred[second + index] = vec4u(blur(0u, texel, vec2u(1u, 0u), 1u), 0u);
     }
 }

@@ -16,9 +16,25 @@ pub(super) const FULL_WET_BITS: u32 = 17;
 /// Dry ink never covers more than once, so it can use the whole word, and fades smoothly however slowly.
 const FULL_DRY: u32 = 1 << 30;
 
+/// Pixels as one run of channels, which the compiler can vectorise.
+#[inline(always)]
+pub(crate) fn words(pixels: &[Pixel]) -> &[u32] {
+    bytemuck::cast_slice(pixels)
+}
+
+#[inline(always)]
+pub(crate) fn words_mut(pixels: &mut [Pixel]) -> &mut [u32] {
+    bytemuck::cast_slice_mut(pixels)
+}
+
+#[inline(always)]
+pub(crate) fn settled_word(word: u32) -> u32 {
+    word | (word & 1).wrapping_neg()
+}
+
 #[inline(always)]
 pub(crate) fn settled(pixel: Pixel) -> Pixel {
-    pixel.map(|word| word | (word & 1).wrapping_neg())
+    pixel.map(settled_word)
 }
 
 /// Whether dry ink could be so: it is even, covers at most once, and but for rounding has no more colour than cover.

@@ -2,12 +2,14 @@
 //!
 //! The small image counts in 2^-14 of a full pixel, and stays under 2^19 until `strength` is applied.
 
+use std::ops::Range;
+
 use fearless_simd::{Level, dispatch};
-use glam::{IVec2, UVec2, UVec4};
+use glam::{UVec2, UVec4};
 use rayon::prelude::*;
 
 use crate::gpu::uniform;
-use crate::raster::{FULL_LIGHT_BITS, Pixel, Projection, settled};
+use crate::raster::{FULL_LIGHT_BITS, Pixel, Projection, settled_word, words, words_mut};
 use crate::scene::LookSettings;
 
 /// Texels along the frame's longer side. At the largest frame a texel sums 84^2 pixels, which just fits.
@@ -22,28 +24,85 @@ uniform! {
         size: UVec2,
         /// Texels in a pixel, in Q16.
         step: UVec2,
-        /// Where the narrow and the wide blur fall to nothing, in texels.
+        /// Where the narrow and the wide blur fall to nothing, in texels: 96 at most.
         reach: UVec2,
-        /// The sum of each one's bell.
-        total: UVec2,
         /// Q8, up to 4.
         strength: u32,
         /// The rows of the frame that the canvas holds.
         first_row: u32,
         rows: u32,
-        ..pad 3
+        ..pad 1
+    }
+}
+
+uniform! {
+    struct Blur {
+        bloom: Bloom,
+        /// A word for each distance from the middle: the narrow blur's weight in its low half, and the wide one's above.
+        weights: [UVec4; 32],
     }
 }
 
 /// `(1 - (tap / reach)^2)^4` in Q15: close to a Gaussian, with an end.
-fn bell(tap: i32, reach: u32) -> u32 {
-    let room = 32768 - (((tap * tap) as u32) << 15) / (reach * reach);
+fn bell(tap: u32, reach: u32) -> u32 {
+    let room = 32768 - ((tap * tap) << 15) / (reach * reach);
     let square = (room * room) >> 15;
     (square * square) >> 15
 }
 
-fn taps(reach: u32) -> std::ops::Range<i32> {
-    1 - reach as i32..reach as i32
+/// A blur's weight at each distance from the middle, in Q12.
+fn weights(reach: u32) -> impl Iterator<Item = u32> {
+    let total = bell(0, reach) + 2 * (1..reach).map(|tap| bell(tap, reach)).sum::<u32>();
+    (0..reach).map(move |tap| ((bell(tap, reach) << 12) + total / 2) / total)
+}
+
+/// Blurs into a row of zeros, a tap at a time so that the compiler can use vectors. `sides` gives the rows of texels that
+/// are so far to either side.
+fn convolve<'a>(sums: &mut [UVec4], weights: &[u32], sides: impl Fn(usize) -> [&'a [UVec4]; 2]) {
+    dispatch!(Level::new(), _ => for (tap, &weight) in weights.iter().enumerate() {
+        let ([before, after], twice) = (sides(tap).map(words), if tap == 0 { 0 } else { u32::MAX });
+        for ((sum, before), after) in words_mut(sums).iter_mut().zip(before).zip(after) {
+            *sum += (before + (after & twice)) * weight;
+        }
+    });
+    sums.iter_mut().for_each(|sum| *sum >>= 12);
+}
+
+impl Blur {
+    pub(super) fn new(bloom: &Bloom) -> Self {
+        let mut blur = Self { bloom: *bloom, ..Self::default() };
+        for (reach, shift) in [(bloom.reach.x, 0), (bloom.reach.y, 16)] {
+            words_mut(&mut blur.weights)
+                .iter_mut()
+                .zip(weights(reach))
+                .for_each(|(word, weight)| *word |= weight << shift);
+        }
+        blur
+    }
+}
+
+/// A frame's glow at the size of the small image.
+pub(super) struct Halo<'a> {
+    bloom: &'a Bloom,
+    texels: Vec<UVec4>,
+    /// [`Bloom::between`] for each column of pixels.
+    columns: Vec<(usize, usize, u32)>,
+}
+
+impl Halo<'_> {
+    /// The glow on row `y` of the frame.
+    #[inline(always)]
+    pub(super) fn row(&self, y: u32, pixels: &mut [UVec4]) {
+        let ((above, below, part), width) = (self.bloom.between(y, 1), self.bloom.size.x as usize);
+        let [above, below] = [above, below].map(|row| words(&self.texels[row * width..][..width]));
+        let mut texels = [UVec4::ZERO; SIDE as usize];
+        for ((word, above), below) in words_mut(&mut texels).iter_mut().zip(above).zip(below) {
+            *word = (above * (256 - part) + below * part) >> 8;
+        }
+        for (pixel, &(left, right, part)) in pixels.iter_mut().zip(&self.columns) {
+            *pixel = (texels[left] * (256 - part) + texels[right] * part) >> 2u32;
+        }
+    }
 }
 
 impl Bloom {
@@ -61,64 +120,71 @@ impl Bloom {
             size,
             step: ((size << 16) + frame / 2) / frame,
             reach,
-            total: reach.map(|reach| taps(reach).map(|tap| bell(tap, reach)).sum()),
             strength: (look.bloom * 256.0).round() as u32,
             first_row: projection.rows().start,
             rows: projection.canvas().y,
-            _pad: [0; 3],
+            _pad: [0],
         }
     }
 
-    fn image(&self, texel: impl Fn(UVec2) -> UVec4 + Sync) -> Vec<UVec4> {
-        let all = (0..self.size.element_product()).into_par_iter().with_min_len(SIDE as usize);
-        all.map(|index| texel(UVec2::new(index % self.size.x, index / self.size.x))).collect()
+    /// An image of the small size, a row at a time.
+    fn image(&self, fill: impl Fn(usize, &mut [UVec4]) + Sync) -> Vec<UVec4> {
+        let mut image = vec![UVec4::ZERO; self.size.element_product() as usize];
+        image.par_chunks_mut(self.size.x as usize).enumerate().for_each(|(y, row)| fill(y, row));
+        image
+    }
+
+    /// The pixels that a texel covers on `axis`.
+    fn covered(&self, texel: usize, axis: usize) -> Range<usize> {
+        let edge = |texel: usize| texel * self.frame[axis] as usize / self.size[axis] as usize;
+        edge(texel)..edge(texel + 1).max(edge(texel) + 1)
     }
 
     /// Texels outside the canvas are zero.
     pub(super) fn shrink(&self, light: &[Pixel]) -> Vec<UVec4> {
-        self.image(|texel| {
-            let low = texel * self.frame / self.size;
-            let high = ((texel + 1) * self.frame / self.size).max(low + 1);
-            let mut sum = UVec4::ZERO;
-            for y in (low.y..high.y).map(|y| y.wrapping_sub(self.first_row)).filter(|&y| y < self.rows) {
-                for &pixel in &light[(y * self.frame.x) as usize..][low.x as usize..high.x as usize] {
-                    sum += settled(pixel).min(UVec4::splat(BRIGHTEST)) >> 10;
-                }
+        let width = self.frame.x as usize;
+        self.image(|y, texels| {
+            let (rows, mut sums) = (self.covered(y, 1), vec![UVec4::ZERO; width]);
+            for row in rows.clone().filter_map(|y| light.chunks(width).nth(y.checked_sub(self.first_row as usize)?)) {
+                dispatch!(Level::new(), _ => for (sum, &word) in words_mut(&mut sums).iter_mut().zip(words(row)) {
+                    *sum += settled_word(word).min(BRIGHTEST) >> 10;
+                });
             }
-            (sum << 4) / (high - low).element_product()
+            for (x, texel) in texels.iter_mut().enumerate() {
+                let sums = &sums[self.covered(x, 0)];
+                *texel = (sums.iter().sum::<UVec4>() << 4) / (sums.len() * rows.len()) as u32;
+            }
         })
     }
 
-    /// `which` is 0 for the narrow blur and 1 for the wide.
-    fn blur(&self, source: &[UVec4], axis: IVec2, which: usize) -> Vec<UVec4> {
-        let (reach, total) = (self.reach[which], self.total[which]);
-        let weights: Vec<_> = taps(reach).map(|tap| (tap, ((bell(tap, reach) << 12) + total / 2) / total)).collect();
-        let (width, last) = (self.size.x as usize, self.size.as_ivec2() - 1);
-        let mut blurred = vec![UVec4::ZERO; source.len()];
-        // A tap at a time over a whole row, so that the compiler can use vectors.
-        blurred.par_chunks_mut(width).enumerate().for_each(|(y, sums)| {
-            let row = |y: i32| &source[y.clamp(0, last.y) as usize * width..][..width];
-            let reach = reach as i32 * axis.x;
-            let padded: Vec<_> = (-reach..=last.x + reach).map(|x| row(y as i32)[x.clamp(0, last.x) as usize]).collect();
-            dispatch!(Level::new(), _ => for &(tap, weight) in &weights {
-                let texels = if axis.x == 0 { row(y as i32 + tap) } else { &padded[(reach + tap) as usize..] };
-                let words = bytemuck::cast_slice_mut::<_, u32>(sums).iter_mut().zip(bytemuck::cast_slice::<_, u32>(texels));
-                words.for_each(|(sum, word)| *sum += word * weight);
-            });
-            sums.iter_mut().for_each(|sum| *sum >>= 12);
+    /// Across, and then down.
+    fn blur(&self, source: &[UVec4], reach: u32) -> Vec<UVec4> {
+        let (weights, reach): (Vec<_>, _) = (weights(reach).collect(), reach as usize);
+        let [width, height] = self.size.to_array().map(|side| side as usize);
+        let across = self.image(|y, sums| {
+            let row = &source[y * width..][..width];
+            let padded: Vec<_> = (0..width + 2 * reach).map(|x| row[x.saturating_sub(reach).min(width - 1)]).collect();
+            convolve(sums, &weights, |tap| [&padded[reach - tap..], &padded[reach + tap..]]);
         });
-        blurred
+        self.image(|y, sums| {
+            convolve(sums, &weights, |tap| {
+                [y.saturating_sub(tap), (y + tap).min(height - 1)].map(|y| &across[y * width..])
+            })
+        })
     }
 
-    /// The glow of a frame, from its small image.
-    pub(super) fn glow(&self, small: &[UVec4]) -> Vec<UVec4> {
-        let [narrow, wide] = [0, 1].map(|which| self.blur(&self.blur(small, IVec2::X, which), IVec2::Y, which));
-        narrow.iter().zip(wide).map(|(narrow, wide)| ((narrow + wide) * self.strength) >> 9).collect()
+    pub(super) fn halo(&self, small: &[UVec4]) -> Halo<'_> {
+        let [narrow, wide] = self.reach.to_array().map(|reach| self.blur(small, reach));
+        Halo {
+            bloom: self,
+            texels: narrow.iter().zip(wide).map(|(narrow, wide)| ((narrow + wide) * self.strength) >> 9).collect(),
+            columns: (0..self.frame.x).map(|x| self.between(x, 0)).collect(),
+        }
     }
 
     /// The two texels that a pixel lies between on `axis`, and how far it is from the first, in 256ths.
     #[inline(always)]
-    pub(super) fn between(&self, pixel: u32, axis: usize) -> (usize, usize, u32) {
+    fn between(&self, pixel: u32, axis: usize) -> (usize, usize, u32) {
         let last = self.size[axis] - 1;
         let at = (((2 * pixel + 1) * self.step[axis]) >> 9).saturating_sub(128).min(last << 8);
         ((at >> 8) as usize, ((at >> 8) + 1).min(last) as usize, at & 255)

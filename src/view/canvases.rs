@@ -88,7 +88,8 @@ impl Easel<'_> {
         match self {
             Self::Cpu(canvases, ready, on) => {
                 let mut frame = Frame::blank(develop.bloom.frame.into());
-                canvases.develop(on, develop, None, frame.rgba.as_chunks_mut().0, Develop::byte_pixel);
+                let pixels = frame.rgba.as_chunks_mut().0;
+                canvases.develop(on, develop, None, pixels, |colors, y, row| develop.encode(colors, y, row));
                 ready.push_back(frame);
                 Ok(())
             }
@@ -115,8 +116,11 @@ impl Easel<'_> {
         let pixels = match self {
             Self::Cpu(canvases, _, on) => {
                 let mut pixels = vec![[0; 4]; count];
-                canvases
-                    .develop(on, develop, small, &mut pixels, |_, color, _| color.to_array().map(|value| value as u16));
+                canvases.develop(on, develop, small, &mut pixels, |colors, _, row| {
+                    row.iter_mut()
+                        .zip(colors)
+                        .for_each(|(pixel, color)| *pixel = color.to_array().map(|value| value as u16))
+                });
                 pixels
             }
             Self::Gpu(canvases, on) => {

@@ -8,7 +8,7 @@ use super::develop::Develop;
 use super::layers::{Canvas, Op};
 use crate::raster::{Pixel, dried, faded};
 use crate::scene::Blend;
-use crate::systems::terrain::relief;
+use crate::systems::terrain::Relief;
 use crate::world::OnCpu;
 
 /// Pixels in one task.
@@ -74,11 +74,11 @@ impl CpuCanvases {
         develop: &Develop,
         small: Option<&[UVec4]>,
         pixels: &mut [T],
-        encode: impl Fn(&Develop, UVec4, UVec2) -> T + Sync,
+        encode: impl Fn(&[UVec4], u32, &mut [T]) + Sync,
     ) {
         let frames = [Blend::Add, Blend::Over].map(|blend| &self.0[Canvas::Frame(blend).index()][..]);
-        let (width, columns) = (develop.shading.size.x as usize, develop.shading.columns(develop.bloom.frame.x));
-        let relief = on.terrain.as_ref().map(|terrain| relief(terrain.cells(), width, columns));
-        develop.picture(&relief.unwrap_or_default(), frames, small, pixels, encode);
+        let relief =
+            on.terrain.as_ref().map(|terrain| Relief::new(&develop.shading, terrain.cells(), develop.bloom.frame.x));
+        develop.picture(relief.as_ref(), frames, small, pixels, encode);
     }
 }

@@ -3,15 +3,15 @@
 use std::sync::LazyLock;
 
 use fearless_simd::{Level, dispatch};
-use glam::{UVec2, UVec4};
+use glam::UVec4;
 use rayon::prelude::*;
 
 use super::bloom::Bloom;
 use crate::gpu::uniform;
 use crate::math::{Key, Purpose, random};
-use crate::raster::{FULL_LIGHT_BITS, Pixel, Projection, linear, settled};
+use crate::raster::{FULL_LIGHT_BITS, Pixel, Projection, linear, settled_word, words, words_mut};
 use crate::scene::{LookSettings, Tone, decode, encode};
-use crate::systems::terrain::Shading;
+use crate::systems::terrain::{Relief, Shading};
 
 /// The light at which every tone curve reaches white: 16 times full.
 pub(super) const WHITE: u32 = (16 << FULL_LIGHT_BITS) - 1;
@@ -91,81 +91,83 @@ impl Develop {
         }
     }
 
-    /// A tone curve fills a share of what is left between the ground and white.
-    #[inline(always)]
-    fn expose(&self, tables: &[u32], ground: u32, amount: u32) -> u32 {
-        if self.tone == 0 {
-            return (ground + ((amount + 8) >> 4)).min(0xffff);
-        }
-        let step = (self.tone + (amount >> 12)) as usize;
-        let toned = tables[step] + (((tables[step + 1] - tables[step]) * (amount & 4095) + 2048) >> 12);
-        ground + (((0xffff - ground) * toned + 0x8000) >> 16)
-    }
-
     pub(crate) fn is_opaque(&self) -> bool {
         self.background.w == 0xffff
     }
 
-    /// An opaque pixel as bytes. `at` is in the frame.
-    #[inline(always)]
-    pub(super) fn byte_pixel(&self, color: UVec4, at: UVec2) -> [u8; 4] {
-        let (tables, noise) = (TABLES.as_slice(), noise(self.dither_key, self.dither != 0, at.x, at.y));
-        let byte = |value: u32| ((tables[value as usize] + noise) >> 8) as u8;
-        [byte(color.x), byte(color.y), byte(color.z), 255]
+    /// Row `y` of an opaque frame, as bytes.
+    pub(super) fn encode(&self, colors: &[UVec4], y: u32, row: &mut [[u8; 4]]) {
+        let (key, dither, table) = (self.dither_key, self.dither != 0, &TABLES[..=0xffff]);
+        // The noise first, which vectors can make; they cannot look things up.
+        dispatch!(Level::new(), _ => for (pixel, x) in row.iter_mut().zip(0..) {
+            *pixel = noise(key, dither, x, y).to_le_bytes();
+        });
+        for (pixel, color) in row.iter_mut().zip(colors) {
+            let byte = |value: u32| (table[usize::from(value as u16)] + u32::from_le_bytes(*pixel)) >> 8;
+            *pixel = (byte(color.x) | byte(color.y) << 8 | byte(color.z) << 16 | 255 << 24).to_le_bytes();
+        }
     }
 
-    /// A pixel of the canvas in linear light, and its coverage. `glow` is the small image at its row's height.
+    /// Adds light to a row of `colors`. A tone curve fills a share of what is left between the ground and white.
     #[inline(always)]
-    fn pixel(&self, tables: &[u32], at: UVec2, relief: &[u32], [light, ink, glow]: [&[Pixel]; 3]) -> UVec4 {
-        let (mut color, white) = (self.background, UVec4::splat(WHITE));
-        if !relief.is_empty() {
-            color = self.shading.ground(relief, at).map_or(color, |ground| ground.extend(0xffff));
+    fn expose(&self, colors: &mut [UVec4], amounts: &mut [UVec4]) {
+        let curve = &TABLES[self.tone as usize..][..=TONE_STEPS as usize];
+        let toned = |amount: u32| {
+            let step = (amount >> 12) as usize % TONE_STEPS as usize;
+            curve[step] + (((curve[step + 1] - curve[step]) * (amount & 4095) + 2048) >> 12)
+        };
+        // Light leaves coverage as it is.
+        for amount in &mut *amounts {
+            *amount = if self.tone == 0 { amount.truncate() } else { amount.truncate().map(toned) }.extend(0);
         }
-        if let Some(dry) = ink.get(at.x as usize) {
-            let bare: UVec4 = (color * (((1 << 30) - dry.w) >> 14)) >> 2;
-            color = ((dry + bare + 8192) >> 14u32).min(UVec4::splat(0xffff));
+        let channels = words_mut(colors).iter_mut().zip(words(amounts));
+        match self.tone {
+            0 => channels.for_each(|(ground, amount)| *ground = (*ground + ((amount + 8) >> 4)).min(0xffff)),
+            _ => channels.for_each(|(ground, toned)| *ground += ((0xffff - *ground) * toned + 0x8000) >> 16),
         }
-        if let Some(&light) = light.get(at.x as usize) {
-            let mut amount = settled(light).min(white);
-            if !glow.is_empty() {
-                let (left, right, part) = self.bloom.between(at.x, 0);
-                amount = (amount + ((glow[left] * (256 - part) + glow[right] * part) >> 2u32)).min(white);
-            }
-            let exposed = |channel: usize| self.expose(tables, color[channel], amount[channel]);
-            color = UVec4::new(exposed(0), exposed(1), exposed(2), color.w);
-        }
-        color
     }
 
+    /// Develops a row at a time, and hands `encode` its linear light and coverage, and its place in the frame.
+    ///
     /// A canvas that the scene lacks is empty. `small` is the whole frame's, if the canvases hold only some rows.
     pub(super) fn picture<T: Send>(
         &self,
-        relief: &[u32],
+        relief: Option<&Relief>,
         [light, ink]: [&[Pixel]; 2],
         small: Option<&[UVec4]>,
         pixels: &mut [T],
-        encode: impl Fn(&Self, UVec4, UVec2) -> T + Sync,
+        encode: impl Fn(&[UVec4], u32, &mut [T]) + Sync,
     ) {
-        let (level, width, small_width) = (Level::new(), self.bloom.frame.x as usize, self.bloom.size.x as usize);
-        let small = match small {
-            _ if self.bloom.strength == 0 || light.is_empty() => Vec::new(),
-            Some(small) => self.bloom.glow(small),
-            None => self.bloom.glow(&self.bloom.shrink(light)),
+        let (level, width) = (Level::new(), self.bloom.frame.x as usize);
+        let halo = match small {
+            _ if self.bloom.strength == 0 || light.is_empty() => None,
+            Some(small) => Some(self.bloom.halo(small)),
+            None => Some(self.bloom.halo(&self.bloom.shrink(light))),
         };
-        pixels.par_chunks_mut(width).enumerate().for_each(|(y, row)| {
-            let (above, below, part) = self.bloom.between(self.bloom.first_row + y as u32, 1);
-            let (above, below) = (line(&small, above, small_width), line(&small, below, small_width));
-            let glow: Vec<_> =
-                above.iter().zip(below).map(|(above, below)| (above * (256 - part) + below * part) >> 8).collect();
-            let (tables, rows) = (TABLES.as_slice(), [line(light, y, width), line(ink, y, width), &glow]);
-            dispatch!(level, _ => for (pixel, x) in row.iter_mut().zip(0..) {
-                let at = UVec2::new(x, y as u32);
-                *pixel = encode(self, self.pixel(tables, at, relief, rows), at + UVec2::new(0, self.bloom.first_row));
+        let scratch = || [(); 2].map(|()| vec![UVec4::ZERO; width]);
+        pixels.par_chunks_mut(width).enumerate().for_each_init(scratch, |[colors, amounts], (y, row)| {
+            let [light, ink] = [light, ink].map(|canvas| canvas.get(y * width..(y + 1) * width));
+            dispatch!(level, _ => {
+                colors.fill(self.background);
+                if let Some(relief) = relief {
+                    relief.paint(y as u32, colors);
+                }
+                for (color, dry) in colors.iter_mut().zip(ink.unwrap_or_default()) {
+                    let bare: UVec4 = (*color * (((1 << 30) - dry.w) >> 14)) >> 2;
+                    *color = ((dry + bare + 8192) >> 14u32).min(UVec4::splat(0xffff));
+                }
+                if let Some(light) = light {
+                    match &halo {
+                        Some(halo) => halo.row(self.bloom.first_row + y as u32, amounts),
+                        None => amounts.fill(UVec4::ZERO),
+                    }
+                    for (amount, &word) in words_mut(amounts).iter_mut().zip(words(light)) {
+                        *amount = (*amount + settled_word(word).min(WHITE)).min(WHITE);
+                    }
+                    self.expose(colors, amounts);
+                }
             });
+            encode(colors, self.bloom.first_row + y as u32, row);
         });
     }
-}
-
-fn line(image: &[UVec4], y: usize, width: usize) -> &[UVec4] {
-    image.get(y * width..(y + 1) * width).unwrap_or_default()
 }

@@ -2,7 +2,7 @@
 
 use glam::UVec4;
 
-use super::bloom::{BRIGHTEST, Bloom};
+use super::bloom::{BRIGHTEST, Bloom, Blur};
 use super::develop::{Develop, TABLES, WHITE};
 use super::layers::{Canvas, Op};
 use super::warp::Warp;
@@ -33,9 +33,13 @@ const FADE: Shader = shader!("fade", LayerParams, ["raster/pixel", "view/fade"])
 const START: Shader = shader!("fade", LayerParams, ["raster/pixel", "view/start"]);
 const DRY: Shader = shader!("dry", LayerParams, ["raster/pixel", "view/dry"]);
 const SHRINK: Shader = shader!("bloom", Bloom, ["raster/pixel", "view/shrink"], constants: [BRIGHTEST]);
-const BLUR: Shader = shader!("bloom", Bloom, ["view/blur"], flags: [DOWNWARD]);
+const BLUR: Shader = shader!("bloom", Blur, ["view/blur"], flags: [DOWNWARD]);
 const DEVELOP: Shader = shader!("develop", Develop, ["raster/pixel", "land/cells", "terrain/shading", "view/develop"],
     flags: [LIGHT, INK, TERRAIN], constants: [WHITE]);
+
+fn bloom_work(bloom: &Bloom) -> Work {
+    Work::costing(bloom.size.element_product(), 50_000)
+}
 
 pub(super) struct GpuCanvases {
     pub pixels: u32,
@@ -149,23 +153,25 @@ impl GpuCanvases {
         Ok(())
     }
 
-    fn run_bloom(&self, stream: &mut Stream, bloom: &Bloom, passes: std::ops::Range<usize>) {
-        for pass in self.bloom.iter().flat_map(|all| &all[passes.clone()]) {
-            stream.batch.dispatch(pass, bloom, Work::costing(bloom.size.element_product(), 50_000));
-        }
+    fn shrink(&self, stream: &mut Stream, bloom: &Bloom) {
+        self.bloom.iter().for_each(|[shrink, ..]| stream.batch.dispatch(shrink, bloom, bloom_work(bloom)));
     }
 
     #[cfg(feature = "export")]
     pub(super) fn small(&self, stream: &mut Stream, bloom: &Bloom) -> Result<Vec<UVec4>> {
-        self.run_bloom(stream, bloom, 0..1);
+        self.shrink(stream, bloom);
         stream.read(&self.small, 0..bloom.size.element_product() as usize)
     }
 
     /// `small` is the whole frame's, if the canvases hold only some rows.
     pub(super) fn develop(&self, stream: &mut Stream, develop: &Develop, small: Option<&[UVec4]>) -> Result<()> {
-        small.iter().try_for_each(|small| stream.write(&self.small, 0, small))?;
-        if develop.bloom.strength != 0 {
-            self.run_bloom(stream, &develop.bloom, usize::from(small.is_some())..3);
+        let bloom = &develop.bloom;
+        if let Some([_, blurs @ ..]) = self.bloom.as_ref().filter(|_| bloom.strength != 0) {
+            match small {
+                Some(small) => stream.write(&self.small, 0, small)?,
+                None => self.shrink(stream, bloom),
+            }
+            blurs.iter().for_each(|blur| stream.batch.dispatch(blur, &Blur::new(bloom), bloom_work(bloom)));
         }
         if let Some(relief) = &self.relief {
             relief.record_columns(stream, develop.shading.columns(develop.bloom.frame.x));

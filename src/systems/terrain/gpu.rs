@@ -195,7 +195,7 @@ impl GpuTerrain {
         Ok(GridPass { bound, size: self.size, work: Work::light(self.size.element_product()) })
     }
 
-    /// A pass that writes each cell's [`relief`](super::relief) word.
+    /// A pass that writes each cell's word of [`Relief`](super::Relief).
     pub(crate) fn relief_pass(&self, stream: &Stream, relief: &wgpu::Buffer) -> Result<GridPass> {
         let bound = stream.gpu.kernel(&RELIEF, &[])?.bind_with(&[("relief", relief)], &[("cells", &self.cells)]);
         Ok(GridPass { bound, size: self.size, work: Work::costing(self.size.x, 100 * u64::from(self.size.y)) })

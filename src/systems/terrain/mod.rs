@@ -6,6 +6,7 @@
 mod cpu;
 mod gpu;
 mod grains;
+mod relief;
 mod rooms;
 mod shading;
 mod sleep;
@@ -16,7 +17,8 @@ mod tests;
 
 pub(crate) use cpu::CpuTerrain;
 pub(crate) use gpu::{GpuTerrain, GridPass};
-pub(crate) use shading::{Shading, relief};
+pub(crate) use relief::Relief;
+pub(crate) use shading::Shading;
 pub(crate) use state::{Action, TerrainState};
 
 #[cfg(test)]

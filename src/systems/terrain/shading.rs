@@ -1,37 +1,14 @@
-//! What terrain looks like. Twin of `shaders/terrain/relief.wgsl` and `shading.wgsl`.
+//! What terrain looks like. Twin of `shaders/terrain/shading.wgsl`.
 
 use std::ops::Range;
 
 use glam::{IVec2, UVec2, UVec3, UVec4};
 
 use crate::gpu::uniform;
-use crate::land::{EMPTY, SAND, WALL, WATER, material_of};
+use crate::land::{EMPTY, SAND, WALL, material_of};
 use crate::math::{Factor, ONE, sine};
 use crate::raster::{Projection, linear};
 use crate::scene::{TerrainSettings, WorldSettings};
-
-/// A gap of up to this many cells under water is a bubble, and does not start a new surface.
-const BUBBLE: u32 = 3;
-
-/// For each cell: its byte; then how many cells of its material are directly above it, up to 255; then how many cells
-/// it is under the surface of water, from 1, or 0 if it is dry.
-///
-/// Only `columns` are filled in.
-pub(crate) fn relief(cells: &[u8], width: usize, columns: Range<u32>) -> Vec<u32> {
-    let (mut above, mut words) = (vec![(EMPTY, 0, 0, 0); columns.len()], vec![0; cells.len()]);
-    for (row, words) in cells.chunks(width).zip(words.chunks_mut(width)) {
-        let first = columns.start as usize;
-        for ((&cell, word), (last, run, depth, gap)) in row[first..].iter().zip(&mut words[first..]).zip(&mut above) {
-            let material = material_of(cell);
-            *run = if material == *last { (*run + 1).min(255) } else { 0 };
-            *gap = if material == EMPTY { *gap + 1 } else { 0 };
-            *depth = if material == WATER || *depth > 0 && *gap <= BUBBLE { *depth + 1 } else { 0 };
-            *last = material;
-            *word = u32::from(cell) | *run << 8 | *depth << 16;
-        }
-    }
-    words
-}
 
 uniform! {
     struct Shading {
@@ -138,20 +115,22 @@ impl Shading {
         thread((a + b + c) >> 1)
     }
 
-    /// The colour of the ground at `pixel`, in linear light up to 65,535; `None` where the background shows.
+    /// Where a pixel is on `axis`: in subpixels from the world's edge, and in 256ths of a cell. `None` outside the world.
     #[inline(always)]
-    pub(crate) fn ground(&self, relief: &[u32], pixel: UVec2) -> Option<UVec3> {
-        let inside = ((pixel.as_ivec2() << 8u32) + 128 - self.origin).as_uvec2();
-        if inside.cmpge(self.span).any() {
-            return None;
-        }
-        let fine =
-            UVec2::new(self.to_cell_x.scale(inside.x), self.to_cell_y.scale(inside.y)).min((self.size << 8u32) - 1);
-        let word = relief[((fine.y >> 8) * self.size.x + (fine.x >> 8)) as usize];
+    pub(super) fn place(&self, pixel: u32, axis: usize) -> Option<(u32, u32)> {
+        let (inside, to_cell) =
+            (((pixel << 8) as i32 + 128 - self.origin[axis]) as u32, [self.to_cell_x, self.to_cell_y]);
+        (inside < self.span[axis]).then(|| (inside, to_cell[axis].scale(inside).min((self.size[axis] << 8) - 1)))
+    }
+
+    /// The colour of a cell with this word of relief, at a [`place`](Self::place), in linear light up to 65,535; `None`
+    /// where the background shows.
+    #[inline(always)]
+    pub(super) fn ground(&self, word: u32, inside: UVec2, fine_y: u32) -> Option<UVec3> {
         let (material, shade, run, depth) = (material_of(word as u8), word >> 2 & 63, word >> 8 & 255, word >> 16);
         // Both in 4,096ths of the world's height.
         let [buried, sunk] =
-            [run, depth].map(|cells| ((cells * 16 + (fine.y >> 4 & 15)) * (self.row_height >> 4)) >> 8);
+            [run, depth].map(|cells| ((cells * 16 + (fine_y >> 4 & 15)) * (self.row_height >> 4)) >> 8);
         let solid = match material {
             WALL if self.overhead != 0 => times(self.wall.truncate(), 232 + shade * 3 / 4),
             WALL => times(
