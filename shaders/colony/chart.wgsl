@@ -35,7 +35,8 @@ fn slab_of(pose: Pose, limb: Limb) -> Slab {
     let radius = sized(limb.radius);
     let gain = (params.gain * limb.gain * u32(min(radius, 128))) >> 15u;
     let color = (params.palette[pose.shade] * gain) >> vec4u(8u);
-    return Slab(color, place(pose, params.lag) + joint + scaled(along, reach), along, vec2i(reach, 0), max(radius, 128), 0);
+    return Slab(color, place(pose, params.lag) + joint + scaled(along, reach), along, vec2i(reach, 0),
+        max(radius, 128), 0);
 }
 
 fn texel(index: u32) -> u32 {

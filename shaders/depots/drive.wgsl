@@ -43,7 +43,8 @@ fn main(thread: Thread) {
     if carrier.bearing >= STAY {
         var bearing = STAY;
         if carrier.calling == NOWHERE && !has_reached(carrier.cell, carrier.stop) {
-            bearing = bearing_to(carrier.cell, halts[carrier.stop].cell, open_bearings(carrier.cell), random(params.choice_key, id));
+            bearing = bearing_to(carrier.cell, halts[carrier.stop].cell, open_bearings(carrier.cell),
+                random(params.choice_key, id));
         }
         carrier.progress = select(carrier.progress, 0u, bearing == STAY);
         carrier.bearing = select(bearing, carrier.bearing, bearing == STAY);

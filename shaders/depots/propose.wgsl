@@ -4,7 +4,8 @@ fn reach_out(index: u32) -> vec2u {
     let snatcher = snatchers[index];
     let blueprint = &blueprints[depots[snatcher.depot].blueprint];
     let links = select(depots[snatcher.depot].behind, depots[snatcher.depot].ahead, snatcher.gives != 0u);
-    for (var left = (links >> snatcher.link) | (links << ((32u - snatcher.link) & 31u)); left != 0u; left &= left - 1u) {
+    for (var left = (links >> snatcher.link) | (links << ((32u - snatcher.link) & 31u)); left != 0u;
+        left &= left - 1u) {
         let link = (snatcher.link + firstTrailingBit(left)) % 32u;
         let cell = linked_cell(snatcher.depot, blueprint.reach, link);
         let offer = offer_at(cell, blueprint.bins[snatcher.slot].x, snatcher.gives != 0u);
@@ -43,7 +44,8 @@ fn call(carrier: Carrier) -> vec3u {
         return vec3u(0u);
     }
     let halt = halts[carrier.calling];
-    return vec3u(offer_at(halt.cell, halt.item, halt.loads == 0u), select(carrier.held, halt.room - carrier.held, halt.loads != 0u));
+    return vec3u(offer_at(halt.cell, halt.item, halt.loads == 0u),
+        select(carrier.held, halt.room - carrier.held, halt.loads != 0u));
 }
 
 @compute @workgroup_size(GROUP_SIZE)

@@ -1,4 +1,5 @@
-// Winners move what they were granted. Twin of `hand_over` in src/systems/depots/snatcher.rs, and of `settle` in cpu.rs.
+// Winners move what they were granted. Twin of `hand_over` in src/systems/depots/snatcher.rs, and of `settle` in
+// cpu.rs.
 
 @compute @workgroup_size(GROUP_SIZE)
 fn main(thread: Thread) {

@@ -48,7 +48,8 @@ fn main(thread: Thread) {
             traits[body.id].left = 1u;
         }
         let away = params.fear + mul_q15(params.avoid, sighting.closest) + mul_q15(params.panic, panic);
-        sum = aim(aim(aim(sum, params.chase, sighting.toward), away, -sighting.toward), params.align, sighting.velocity);
+        sum = aim(aim(aim(sum, params.chase, sighting.toward), away, -sighting.toward), params.align,
+            sighting.velocity);
     }
     traits[body.id].panic = panic;
     nudges[body.id] = Nudge(sum.pull, sum.drag, mul_q15(params.haste, panic));

@@ -92,7 +92,8 @@ fn main(thread: Thread) {
     user_dt = params.dt;
     user_world_size = params.world;
     user_neighbours = 0.0;
-    looker = agent_of(body.id, params.origin + vec2f(body.position) * params.per_unit, velocity_of(body), traits[body.id]);
+    looker = agent_of(body.id, params.origin + vec2f(body.position) * params.per_unit, velocity_of(body),
+        traits[body.id]);
     wholes = vec4i(0);
     parts = vec4i(0);
     met = 0u;

@@ -22,8 +22,10 @@ fn words_of(body: Body) -> vec4u {
 fn pack_body(id: u32, position: vec2i, velocity: vec2i, heading: vec2i, wander: u32) -> Body {
     let coarse = round_shift2(velocity, 7u);
     let stopped = (velocity.x | velocity.y) == 0;
-    let fine = vec2u(select(velocity - (coarse << vec2u(7u)), round_shift2(heading * 127, 15u), stopped)) & vec2u(0xffu);
-    return Body(position, (u32(coarse.x) & 0xffffu) | (u32(coarse.y) << 16u), fine.x | (fine.y << 8u) | (wander << 16u), id);
+    let fine = vec2u(select(velocity - (coarse << vec2u(7u)), round_shift2(heading * 127, 15u), stopped))
+        & vec2u(0xffu);
+    return Body(position, (u32(coarse.x) & 0xffffu) | (u32(coarse.y) << 16u),
+        fine.x | (fine.y << 8u) | (wander << 16u), id);
 }
 
 fn halves(word: u32) -> vec2i {

@@ -9,7 +9,8 @@ fn main(thread: Thread) {
     let index = item_of(thread);
     if index < launch.end {
         // The dead go after the last cell.
-        let bucket = select(bucket_at(params.grid, vec2i(bodies[index].xy)), params.grid.buckets, bodies[index].w >= DEAD);
+        let bucket = select(bucket_at(params.grid, vec2i(bodies[index].xy)), params.grid.buckets,
+            bodies[index].w >= DEAD);
         let rank = atomicAdd(&counts[bucket], 1u);
         motions[index] = vec2u(motions[index].x, rank);
     }

@@ -110,7 +110,8 @@ fn surface(id: u32, position: vec2i) -> vec2i {
         far = min(far + footing.cell_size, size);
         let up = vec2i(0, -far.y);
         let across = vec2i(far.x * side, 0);
-        let open = vec4(is_open(position + up), is_open(position + across), is_open(position - across), is_open(position - up));
+        let open = vec4(is_open(position + up), is_open(position + across), is_open(position - across),
+            is_open(position - up));
         if any(open) {
             return position + select(select(select(-up, -across, open.z), across, open.y), up, open.x);
         }
@@ -135,7 +136,8 @@ fn move_along(motion: Motion, axis: vec2<bool>) -> Motion {
     let landing = edge(motion.position + motion.stride);
     let to = select(motion.position, landing.inside, axis);
     if !is_open(to) {
-        return Motion(motion.position, select(motion.velocity, -round_shift2(motion.velocity, 2u), axis), select(motion.stride, vec2i(0), axis));
+        return Motion(motion.position, select(motion.velocity, -round_shift2(motion.velocity, 2u), axis),
+            select(motion.stride, vec2i(0), axis));
     }
     let turn = select(vec2i(1), vec2i(-1), landing.bounced & axis);
     return Motion(to, motion.velocity * turn, motion.stride * turn);
@@ -151,7 +153,8 @@ fn travel_over(id: u32, position: vec2i, velocity: vec2i) -> vec4i {
     } else if material == WATER {
         let current = unpack_current(textureLoad(currents, terrain_cell_of(position) >> vec2u(CURRENT_BITS), 0).x);
         let strength = vec2u(min(abs(current), footing.strongest_current));
-        motion.stride += vec2i(vec2u(scale(footing.to_drift_x, strength.x), scale(footing.to_drift_y, strength.y))) * sign(current);
+        motion.stride += vec2i(vec2u(scale(footing.to_drift_x, strength.x), scale(footing.to_drift_y, strength.y)))
+            * sign(current);
     }
     let cells = vec2u(abs(motion.stride)) >> footing.stride_bits;
     let halvings = 32u - countLeadingZeros(max(cells.x, cells.y));

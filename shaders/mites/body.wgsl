@@ -64,5 +64,6 @@ fn nearby(index: u32, reach: u32) -> vec2i {
 
 fn turned_toward(angle: u32, goal: u32, most: u32) -> u32 {
     let clockwise = (goal - angle) & 0xffffu;
-    return (angle + select(0x10000u - min(0x10000u - clockwise, most), min(clockwise, most), clockwise <= 0x8000u)) & 0xffffu;
+    return (angle + select(0x10000u - min(0x10000u - clockwise, most), min(clockwise, most), clockwise <= 0x8000u))
+        & 0xffffu;
 }

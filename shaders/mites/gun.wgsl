@@ -28,7 +28,8 @@ fn hop(tank: u32, bolt: Bolt, span: i32) -> Bolt {
         }
         let at = cell * 256 + within(mites[index]);
         let ahead = along_of(at - start, bolt.along);
-        let hit = index == bolt.quarry || abs(along_of(at - start, vec2i(-bolt.along.y, bolt.along.x))) <= orders[tank].bolt_reach;
+        let hit = index == bolt.quarry
+            || abs(along_of(at - start, vec2i(-bolt.along.y, bolt.along.x))) <= orders[tank].bolt_reach;
         if ahead >= -min(bolt.flown, 64) && ahead < span && hit && obstacle(start, at, tank).z == 0 {
             kill(tank, index, at);
         }

@@ -22,7 +22,8 @@ fn way_to(mite: Mite, goal: u32, free: u32) -> u32 {
         downhill |= u32(distance_in(field, at + way_of(way)) < here) << way;
         nearer |= u32(way_of(way).x * offset.x + way_of(way).y * offset.y > 0) << way;
     }
-    return select(first_of(nearer & free, way_along(offset)), first_of(downhill & free, facing_of(mite)), downhill != 0u);
+    return select(first_of(nearer & free, way_along(offset)), first_of(downhill & free, facing_of(mite)),
+        downhill != 0u);
 }
 
 fn ballot(way: u32) -> vec4u {
@@ -38,7 +39,8 @@ fn vote(mite: Mite, free: u32) -> u32 {
             let other = mites[index];
             let offset = near * 256 + within(other) - within(mite);
             let close = offset.x * offset.x + offset.y * offset.y <= params.close * params.close;
-            votes += ballot(way_along(offset)) * params.toward + ballot(way_along(offset) ^ 2u) * params.away * u32(close);
+            votes += ballot(way_along(offset)) * params.toward
+                + ballot(way_along(offset) ^ 2u) * params.away * u32(close);
             votes += ballot(facing_of(other)) * params.along;
         }
     }
@@ -46,7 +48,8 @@ fn vote(mite: Mite, free: u32) -> u32 {
     let open = select(vec4u(0u), votes, (vec4u(free) & bits) != vec4u(0u));
     let tied = select(vec4u(0u), bits, votes == vec4u(max(max(open.x, open.y), max(open.z, open.w))));
     var best = (tied.x | tied.y | tied.z | tied.w) & free;
-    for (var skipped = ((random(params.choice_key, mite.id) >> 16u) * countOneBits(best)) >> 16u; skipped > 0u; skipped--) {
+    for (var skipped = ((random(params.choice_key, mite.id) >> 16u) * countOneBits(best)) >> 16u; skipped > 0u;
+        skipped--) {
         best &= best - 1u;
     }
     return firstTrailingBit(best);

@@ -25,7 +25,8 @@ fn spot_of(fish: Fish, offset: vec2i) -> Spot {
     let x = (dot_q15(offset, fish.heading) * inverse) >> 15u;
     let across = (dot_q15(offset, vec2i(-fish.heading.y, fish.heading.x)) * inverse) >> 15u;
     let aft = clamp(4096 - x, 0, 8192);
-    let y = select(across, -across, fish.heading.x < 0) - mul_q15((((aft * aft) >> 14u) * 760) >> 12u, sine(fish.beat + u32(x * 4)));
+    let y = select(across, -across, fish.heading.x < 0)
+        - mul_q15((((aft * aft) >> 14u) * 760) >> 12u, sine(fish.beat + u32(x * 4)));
     let along = clamp(((x + 2700) * 2469) >> 12u, 0, 4096);
     let girth = ((4096 - along) >> 5u) + ((((along * (4096 - along)) >> 12u) * (2000 + along)) >> 12u);
     let tail = min(140 + (((-2300 - x) * 150) >> 8u) - abs(y), x + 3500 + (abs(y) >> 1u));
@@ -40,7 +41,8 @@ fn shade(fish: Fish, spot: Spot) -> vec4u {
     let gleam = u32(max(40 - abs(i32(down) - 96), 0));
     let belly = max(down, 130u) - 130u;
     let pale = vec3u((max(base.x, max(base.y, base.z)) * 2u + base.x + base.y + base.z) / 5u);
-    var body = (base * (40u + min(down, 140u) * 3u / 2u) + pale * (gleam * 2u + belly) - base * (belly / 2u)) >> vec3u(8u);
+    var body = (base * (40u + min(down, 140u) * 3u / 2u) + pale * (gleam * 2u + belly) - base * (belly / 2u))
+        >> vec3u(8u);
     var fin = base >> vec3u(1u);
     if params.brush.ribbon_half >= DETAILED {
         let to_eye = spot.at - vec2i(3050, -130);
@@ -67,7 +69,8 @@ fn stamp_fish(fish: Fish, centre: vec2i, slice: i32) {
                 continue;
             }
             let spot = spot_of(fish, vec2i(x, y) * 256 + 128 - centre);
-            let covered = min(128 + ((clamp(max(spot.in_body, spot.in_fin), -2048, 2048) * brush.ribbon_half) >> 12u), 256);
+            let covered = min(128 + ((clamp(max(spot.in_body, spot.in_fin), -2048, 2048) * brush.ribbon_half) >> 12u),
+                256);
             if PAINTS && covered > 0 {
                 plot(vec2i(x, y), load_of(shade(fish, spot), brush.head_gain), covered << 7u);
             } else if !PAINTS && covered == 256 {

@@ -25,7 +25,8 @@ fn main(thread: Thread) {
     let lower = (amount_at(low.x, high.y) * (256u - part.x) + amount_at(high.x, high.y) * part.x) >> 8u;
     let amount = (upper * (256u - part.y) + lower * part.y) >> 8u;
     let shade = amount * (256u * 31u) / (amount + 1024u);
-    let mixed = params.shades[shade >> 8u] * (256u - (shade & 255u)) + params.shades[(shade >> 8u) + 1u] * (shade & 255u);
+    let mixed = params.shades[shade >> 8u] * (256u - (shade & 255u))
+        + params.shades[(shade >> 8u) + 1u] * (shade & 255u);
     let light = (mixed >> vec4u(8u)) & vec4u(0xfffffffeu);
     canvas[index] = light + min(canvas[index], ~light);
 }

@@ -147,7 +147,8 @@ fn broad(mark: Mark, steep: bool, slice: i32) {
                 let side = vec2i(dot_q15(at - head, vec2i(-along.y, along.x)), 0);
                 let swept = cover(select(side, at - tail, dot_q15(tail - at, along) > 0));
                 let since = mul_q15(behind - brush.setback, abs(along.x));
-                total += (max(swept - disc, 0) * strength(path, min(max(since, 0), path.high - path.low)) + ONE / 2) >> 15u;
+                total += (max(swept - disc, 0) * strength(path, min(max(since, 0), path.high - path.low)) + ONE / 2)
+                    >> 15u;
             }
             if total > 0 {
                 plot(turned(vec2i(x, y), steep), load, total);

@@ -21,7 +21,8 @@ fn dried(wet: vec4u, under: vec4u, fallback: vec4u) -> vec4u {
     let color = select(((wet >> vec4u(down)) << vec4u(16u)) / (coats >> down), fallback, coats == 0xffffffffu);
     let cover = min(coats >> 1u, 1u << 16u);
     let bare = FULL_DRY - (cover << 14u);
-    let shown = select(((under >> vec4u(14u)) * ((bare << 2u) / ((under.w >> 14u) + 1u))) >> vec4u(2u), under, under.w <= bare);
+    let shown = select(((under >> vec4u(14u)) * ((bare << 2u) / ((under.w >> 14u) + 1u))) >> vec4u(2u), under,
+        under.w <= bare);
     let coat = vec4u((min(color.xyz, vec3u(0xffffu)) * cover) >> vec3u(2u), cover << 14u);
     return (shown + coat) & vec4u(0xfffffffeu);
 }

@@ -1,4 +1,5 @@
-// A rounded box at any angle, added as light. Twin of src/raster/slab.rs. A thread draws every `launch.slices`th column.
+// A rounded box at any angle, added as light. Twin of src/raster/slab.rs. A thread draws every `launch.slices`th
+// column.
 
 fn reach_of(slab: Slab) -> vec2i {
     let along = abs(slab.along);

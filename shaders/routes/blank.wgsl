@@ -17,5 +17,6 @@ fn main(thread: Thread) {
     }
     let at = vec2i(vec2u(item % u32(table.extent.x), item / u32(table.extent.x)));
     let cell = route_wrapped(table, at + vec2i(params.header.xy));
-    route_fields[route_index(table, params.slot, at)] = ROUTE_UNREACHED + u32(solids[cell.y * table.grid.x + cell.x] != 0u);
+    route_fields[route_index(table, params.slot, at)] = ROUTE_UNREACHED
+        + u32(solids[cell.y * table.grid.x + cell.x] != 0u);
 }

@@ -5,7 +5,8 @@
 const NOWHERE = 0xffffffffu;
 
 fn sinks(upper: u32, lower: u32) -> bool {
-    return (material_of(upper) >= SAND && lower == EMPTY) || (material_of(upper) == SAND && material_of(lower) == WATER);
+    return (material_of(upper) >= SAND && lower == EMPTY)
+        || (material_of(upper) == SAND && material_of(lower) == WATER);
 }
 
 fn slants(grain: u32, beside: u32, into: u32, falls: vec2<bool>, at: vec2u, salt: u32) -> bool {
@@ -69,7 +70,8 @@ fn main(thread: Thread) {
         columns.x = select(columns.x, width - 1u, seam && pair.x == NOWHERE);
         let left = vec2u(columns.x, y);
         let right = vec2u(columns.y, y);
-        let before = vec4u(cell_at(left), cell_at(right), cell_at(left + vec2u(0u, 1u)), cell_at(right + vec2u(0u, 1u)));
+        let before = vec4u(cell_at(left), cell_at(right), cell_at(left + vec2u(0u, 1u)),
+            cell_at(right + vec2u(0u, 1u)));
         let after = settle(before, columns, y, salt);
         moved += finish(left, before.xz, after.xz) + finish(right, before.yw, after.yw);
     }

@@ -77,5 +77,6 @@ fn ground(pixel: vec2u, background: vec4u) -> vec4u {
         return opaque(dimmed + (tinted >> vec3u(14u)) + (shaft >> vec3u(1u)));
     }
     let foam = select(select(0u, 2500u, material == EMPTY), 14000u, depth == 1u);
-    return opaque((tinted >> vec3u(12u)) + shaft + foam + times(water + 9000u, (net * cubed(falling(sunk, 220u))) >> 8u));
+    return opaque((tinted >> vec3u(12u)) + shaft + foam
+        + times(water + 9000u, (net * cubed(falling(sunk, 220u))) >> 8u));
 }

@@ -13,7 +13,8 @@ fn glow_at(pixel: vec2u) -> vec3u {
     let high = min(low + 1u, size - 1u);
     let part = at & vec2u(255u);
     let left = (small[low.y * size.x + low.x] * (256u - part.y) + small[high.y * size.x + low.x] * part.y) >> vec4u(8u);
-    let right = (small[low.y * size.x + high.x] * (256u - part.y) + small[high.y * size.x + high.x] * part.y) >> vec4u(8u);
+    let right = (small[low.y * size.x + high.x] * (256u - part.y) + small[high.y * size.x + high.x] * part.y)
+        >> vec4u(8u);
     return (left.xyz * (256u - part.x) + right.xyz * part.x) >> vec3u(2u);
 }
 
@@ -58,5 +59,6 @@ fn main(thread: Thread) {
     let noise = select(128u, random(params.dither_key, pixel.x | (pixel.y << 16u)) >> 24u, params.dither != 0u);
     let bytes = (vec3u(tables[color.x], tables[color.y], tables[color.z]) + noise) >> vec3u(8u);
     let ordered = select(bytes, bytes.zyx, params.blue_first != 0u);
-    picture[on_canvas.y * params.row_words + on_canvas.x] = ordered.x | (ordered.y << 8u) | (ordered.z << 16u) | 0xff000000u;
+    picture[on_canvas.y * params.row_words + on_canvas.x] = ordered.x | (ordered.y << 8u) | (ordered.z << 16u)
+        | 0xff000000u;
 }
