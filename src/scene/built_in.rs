@@ -1,10 +1,8 @@
 //! The scenes that come with the crate.
 
-use std::sync::Arc;
-
 use super::definition::Scene;
 use super::setting::suggest;
-use crate::error::{Diagnostic, Result, Source};
+use crate::error::{Diagnostic, Result};
 
 macro_rules! built_in {
     ($($name:literal),*) => {
@@ -61,7 +59,7 @@ impl Scene {
     /// A built-in scene, such as `murmuration`.
     pub fn built_in(name: &str) -> Result<Self> {
         let text = Self::built_in_toml(name)?;
-        let scene = Self::from_source(&Arc::new(Source { name: name.into(), text: text.into() }))?;
+        let scene = Self::from_text(name, text)?;
         let named = FILES.iter().filter(|(file, _)| text.contains(&format!("\"{file}\"")));
         Ok(named.fold(scene, |scene, (file, contents)| scene.attach(file, contents())))
     }

@@ -9,6 +9,11 @@ use super::value::Value;
 /// The keys whose values can name a file.
 pub(super) const FILE_KEYS: [&str; 4] = ["file", "font", "rule", "spawn"];
 
+/// As text, in which 2 and 2.0 are one.
+fn differ(a: &Value, b: &Value) -> bool {
+    a.to_string() != b.to_string()
+}
+
 impl Scene {
     /// What was set at a dotted path; `None` if it has its default. [`World::get`](crate::World::get) knows those.
     pub fn get(&self, path: &str) -> Option<Value> {
@@ -37,9 +42,8 @@ impl Scene {
             if before.is_none() && table.kind.is_optional() {
                 return None;
             }
-            // As text, in which 2 and 2.0 are one.
             let differs = |(key, value): &(&&str, &Value)| {
-                before.and_then(|before| before.get(*key)).is_none_or(|old| old.to_string() != value.to_string())
+                before.and_then(|before| before.get(*key)).is_none_or(|old| differ(old, value))
             };
             for (key, value) in values.iter().filter(differs) {
                 table.parameter(key).ok().filter(|parameter| parameter.live)?;
@@ -59,19 +63,14 @@ impl Scene {
         if let Some(table) = tables.find(is_odd) {
             return Some(format!("only one has [{}]", table.heading()));
         }
-        let brief = |text: String| Some(text).filter(|text| text.len() <= 60).unwrap_or("something else".into());
+        let brief =
+            |value: &Value| Some(value.to_string()).filter(|text| text.len() <= 60).unwrap_or("something else".into());
         for (table, values) in &self.tables {
             for (key, value) in values {
                 let default = || table.kind.plain_default(table.parameter(key).ok()?);
                 let then = saved.tables.get(table).and_then(|values| values.get(key)).cloned().or_else(default);
-                // As text, in which 2 and 2.0 are one.
-                if let Some(then) = then.map(|then| then.to_string()).filter(|then| *then != value.to_string()) {
-                    return Some(format!(
-                        "`{}` was {}, and is {}",
-                        table.path(key),
-                        brief(then),
-                        brief(value.to_string())
-                    ));
+                if let Some(then) = then.filter(|then| differ(then, value)) {
+                    return Some(format!("`{}` was {}, and is {}", table.path(key), brief(&then), brief(value)));
                 }
             }
         }

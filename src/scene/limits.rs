@@ -126,14 +126,9 @@ impl Resolved {
         }
     }
 
-    /// The speed at which an agent crosses its bounds in one tick.
-    fn crossing_speed(&self, flock: &FlockSettings) -> f64 {
-        flock.bounds.size.min_element() * f64::from(self.world.tick_rate)
-    }
-
     /// That `key` of `table` gives agents of `flock` a `speed` that a tick can follow.
     fn check_pace(&self, flock: &FlockSettings, (table, key): (&Table, &str), speed: f64) -> Checked {
-        let across = self.crossing_speed(flock);
+        let across = flock.bounds.size.min_element() * f64::from(self.world.tick_rate);
         if speed <= across {
             return Ok(());
         }

@@ -70,10 +70,15 @@ impl Scene {
 
     /// Reads a scene from TOML. File names inside it are relative to the working directory.
     pub fn parse(toml: &str) -> Result<Self> {
-        Self::from_source(&Arc::new(Source { name: "scene".into(), text: text::tidy(toml.into()) }))
+        Self::from_text("scene", &text::tidy(toml.into()))
     }
 
-    pub(super) fn from_source(source: &Arc<Source>) -> Result<Self> {
+    /// `name` stands for a file's in mistakes.
+    pub(super) fn from_text(name: &str, text: &str) -> Result<Self> {
+        Self::from_source(&Arc::new(Source { name: name.into(), text: text.into() }))
+    }
+
+    fn from_source(source: &Arc<Source>) -> Result<Self> {
         let root = DeTable::parse(&source.text).map_err(|error| {
             Diagnostic::new(format!("this is not valid TOML: {}", error.message()))
                 .at(source, error.span().unwrap_or(0..0))

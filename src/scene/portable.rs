@@ -2,13 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::Arc;
 
 use super::definition::Scene;
 use super::files::{Digests, stays_inside};
 use super::resolved::Resolved;
 use super::value::Value;
-use crate::error::{Result, Source};
+use crate::error::Result;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Portable {
@@ -45,16 +44,13 @@ impl Portable {
         Self { text: frozen.to_toml(), digests }
     }
 
-    fn parse(&self, name: &str) -> Result<Scene> {
-        Scene::from_source(&Arc::new(Source { name: name.into(), text: self.text.clone() }))
-    }
-
     /// The first thing in which this is not the scene `saved`, perhaps by an earlier release.
     pub(crate) fn difference(&self, saved: &Self) -> Result<Option<String>> {
         if self == saved {
             return Ok(None);
         }
-        let (now, then) = (self.parse("the scene")?, saved.parse("the checkpoint's scene")?);
+        let (now, then) =
+            (Scene::from_text("the scene", &self.text)?, Scene::from_text("the checkpoint's scene", &saved.text)?);
         let mut files = self.digests.keys().chain(saved.digests.keys());
         let file = files.find(|&name| self.digests.get(name) != saved.digests.get(name));
         Ok(now.difference(&then).or(file.map(|name| format!("the file {name} differs"))))
@@ -63,7 +59,7 @@ impl Portable {
     /// The scene, allowed to read only its own files, from `folder` or from the built-in scenes.
     #[cfg(feature = "export")]
     pub(crate) fn open(&self, name: &str, folder: &Path) -> Result<Scene> {
-        let mut scene = self.parse(name)?;
+        let mut scene = Scene::from_text(name, &self.text)?;
         let built_in = |(name, digest): (&String, &String)| {
             super::built_in::file(name)
                 .filter(|bytes| super::sha256(bytes) == *digest)

@@ -66,7 +66,7 @@ impl Take {
     /// scene has been changed and saved. It is `scene` itself if the take knows none.
     pub fn scene(&self, scene: &Scene) -> Result<Scene> {
         let Some(text) = &self.scene else { return Ok(scene.clone()) };
-        let own = Scene::from_source(&Arc::new(Source { name: "the take's scene".into(), text: text.clone() }))?;
+        let own = Scene::from_text("the take's scene", text)?;
         Ok(Scene { files: scene.files.clone(), ..own })
     }
 

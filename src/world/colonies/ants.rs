@@ -2,8 +2,8 @@
 
 use glam::DVec2;
 
-use super::Settlement;
-use crate::colony::{cell_under, unpack};
+use super::{Settlement, pair_of};
+use crate::colony::cell_under;
 use crate::error::Result;
 use crate::land::Stencil;
 use crate::scene::{Command, Kind, Shape, Vector};
@@ -107,12 +107,8 @@ impl World {
     pub fn ants(&mut self, name: &str) -> Result<Vec<AntState>> {
         let index = self.formicary(name)?;
         let ants = self.colonies.ants[index].colony.ants.read(&mut self.backend.stream())?;
-        let state = |(ant, id): (&Ant, u32)| AntState {
-            id,
-            cell: unpack(ant.cell).as_uvec2().into(),
-            nest: ant.nest(),
-            load: ant.load(),
-        };
+        let state =
+            |(ant, id): (&Ant, u32)| AntState { id, cell: pair_of(ant.cell), nest: ant.nest(), load: ant.load() };
         Ok(ants.iter().zip(0..).filter(|(ant, _)| ant.is_awake()).map(state).collect())
     }
 
@@ -125,7 +121,7 @@ impl World {
         Ok(nests
             .map(|((nest, &delivered), slot)| NestState {
                 slot,
-                cell: unpack(nest.cell).as_uvec2().into(),
+                cell: pair_of(nest.cell),
                 abandoned: nest.status == ABANDONED,
                 delivered,
             })

@@ -2,8 +2,8 @@
 
 use glam::DVec2;
 
-use super::Settlement;
-use crate::colony::{NOWHERE, unpack};
+use super::{Settlement, pair_of};
+use crate::colony::NOWHERE;
 use crate::error::Result;
 use crate::scene::{Facing, Kind, Slots};
 use crate::systems::depots::Change;
@@ -73,8 +73,8 @@ impl World {
         let standing =
             works.buildings.iter().filter(|depot| depot.blueprint as usize == blueprint && depot.corner != NOWHERE);
         let states = standing.map(|depot| DepotState {
-            corner: unpack(depot.corner).as_uvec2().into(),
-            size: unpack(depot.size).as_uvec2().into(),
+            corner: pair_of(depot.corner),
+            size: pair_of(depot.size),
             facing: [Facing::Right, Facing::Down, Facing::Left, Facing::Up][depot.facing as usize],
             counts: slots[depot.first_slot as usize..][..count].iter().map(|slot| slot.count).collect(),
             blocked: Slots(depot.blocked).list(),
@@ -96,7 +96,7 @@ impl World {
             .carriers
             .read_range(&mut self.backend.stream(), first..first + lines[line].settings.count as usize)?;
         let states = carriers.iter().map(|carrier| CarrierState {
-            cell: unpack(carrier.cell).as_uvec2().into(),
+            cell: pair_of(carrier.cell),
             stop: carrier.stop.saturating_sub(stops as u32),
             cargo: items
                 .get(carrier.item as usize)

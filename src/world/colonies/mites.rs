@@ -2,8 +2,8 @@
 
 use glam::{DVec2, IVec2};
 
-use super::Settlement;
-use crate::colony::{NOWHERE, unpack};
+use super::{Settlement, pair_of};
+use crate::colony::NOWHERE;
 use crate::error::{Error, Result};
 use crate::scene::Kind;
 use crate::systems::mites::{CARRY, DEAD, HUNT, Mite, MiteRules};
@@ -67,10 +67,6 @@ pub struct TankState {
     pub kills: u32,
 }
 
-fn cell_of(cell: u32) -> [u32; 2] {
-    unpack(cell).as_uvec2().into()
-}
-
 fn degrees(angle: u32) -> f64 {
     f64::from(angle) * 360.0 / 65536.0
 }
@@ -125,8 +121,8 @@ impl World {
         let bodies = colony.bodies(&mut self.backend.stream())?;
         let state = |mite: &Mite| MiteState {
             id: mite.id,
-            cell: cell_of(mite.cell),
-            next: mite.ahead(&ways.board).map(cell_of),
+            cell: pair_of(mite.cell),
+            next: mite.ahead(&ways.board).map(pair_of),
             slot: mite.slot(),
             position: self.point_of(swarm, mite.fine()),
             heading: degrees(mite.heading()),
@@ -136,7 +132,7 @@ impl World {
                 DEAD => MiteMode::Dead,
                 _ => MiteMode::Wandering,
             },
-            record: (mite.record != NOWHERE).then(|| cell_of(mite.record)),
+            record: (mite.record != NOWHERE).then(|| pair_of(mite.record)),
             record_tick: (mite.stamp != 0).then(|| i64::from(mite.stamp) - self.preroll as i64),
         };
         Ok(bodies[..bodies.len() - colony.tanks.len()].iter().map(state).collect())
@@ -148,7 +144,7 @@ impl World {
         self.step(0)?;
         let (body, turret, kills) = self.colonies.mites[swarm].colony.tank(&mut self.backend.stream(), tank)?;
         let (position, heading) = (self.point_of(swarm, body.fine()), degrees(body.heading()));
-        Ok(TankState { cell: cell_of(body.cell), position, heading, turret: degrees(turret), kills })
+        Ok(TankState { cell: pair_of(body.cell), position, heading, turret: degrees(turret), kills })
     }
 
     pub(super) fn count_mites(&mut self, stats: &mut ColonyStats) -> Result<()> {

@@ -12,7 +12,7 @@ pub use mites::{MiteMode, MiteState, TankState};
 use super::backend::Backend;
 use super::running::World;
 use super::stats::ColonyStats;
-use crate::colony::{Board, Colony, Ground, Part};
+use crate::colony::{Board, Colony, Ground, Part, unpack};
 use crate::error::Result;
 use crate::record::{Reader, Writer};
 use crate::scene::{Command, Kind, Resolved, Slots};
@@ -24,6 +24,11 @@ use wayfinder::Wayfinder;
 
 /// While there is sand, fields are renewed every so many seconds.
 const REFRESH: f64 = 0.5;
+
+/// A packed cell as users see it: its column and row.
+fn pair_of(cell: u32) -> [u32; 2] {
+    unpack(cell).as_uvec2().into()
+}
 
 /// A colony with its fields.
 pub(crate) struct Settlement<C: ?Sized> {
