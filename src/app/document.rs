@@ -122,7 +122,10 @@ impl Document {
     pub(super) fn save(&mut self) -> Result<PathBuf> {
         let path = self.home.as_ref().map_or_else(|_| unused(Path::new(&format!("{}.toml", self.name))), Clone::clone);
         let failed = |source| Error::Write { path: path.clone(), source };
-        let text = self.home.as_ref().map_or_else(|text| Ok(text.clone()), fs::read_to_string).map_err(failed)?;
+        let bytes = self.home.as_ref().map_or_else(|text| Ok(text.clone().into()), fs::read).map_err(failed)?;
+        let foreign = "it is not UTF-8; save it as that in an editor, and then here again";
+        let text = String::from_utf8(bytes).map_err(|_| failed(std::io::Error::other(foreign)))?;
+        let is_current = self.stamps[0] == self.survey()[0];
         let changed = rewritten(&text, &self.edits).map_err(|why| failed(std::io::Error::other(why)))?;
         for (name, contents) in self.saved.attachments().filter(|_| self.home.is_err()) {
             match fs::read(name) {
@@ -139,7 +142,10 @@ impl Document {
         write_whole(fs::canonicalize(&path).unwrap_or(path.clone()), |file| file.write_all(changed.as_bytes()))?;
         (self.saved, self.home) = (self.scene()?, Ok(path.clone()));
         self.edits.clear();
-        self.stamps[0] = self.survey()[0];
+        // An editor's changes that were not yet noticed have been kept, and must still be read.
+        if is_current {
+            self.stamps[0] = self.survey()[0];
+        }
         Ok(path)
     }
 }
@@ -194,5 +200,32 @@ mod tests {
         assert_eq!(rewritten(text, &edits).unwrap(), expected);
         assert_eq!(rewritten(&text.replace('\n', "\r\n"), &edits).unwrap(), expected.replace('\n', "\r\n"));
         assert!(rewritten("[flock", &edits).unwrap_err().contains("mend"));
+    }
+
+    /// A scene's file, and its document with a change from the panel.
+    fn edited(folder: &Path, contents: &[u8]) -> (PathBuf, Document) {
+        let path = folder.join("s.toml");
+        fs::write(&path, contents).unwrap();
+        let mut document = Document::open(path.clone()).unwrap();
+        document.edit("look.trail", 2.into()).unwrap();
+        (path, document)
+    }
+
+    #[test]
+    fn saving_does_not_hide_what_an_editor_has_just_saved() {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, mut document) = edited(folder.path(), b"flock.a.count = 5\n");
+        fs::write(path, "flock.a.count = 77\n").unwrap();
+        document.save().unwrap();
+        let scene = document.reload().unwrap().unwrap().document.scene().unwrap();
+        assert_eq!(["flock.a.count", "look.trail"].map(|path| scene.get(path)?.as_f64()), [Some(77.0), Some(2.0)]);
+    }
+
+    #[test]
+    fn a_file_in_another_encoding_is_left_alone_with_the_way_out() {
+        let (folder, latin) = (tempfile::tempdir().unwrap(), b"flock.a.count = 5 # caf\xe9\n");
+        let (path, mut document) = edited(folder.path(), latin);
+        assert!(document.save().unwrap_err().to_string().contains("save it as that in an editor"));
+        assert!(fs::read(path).unwrap() == latin && document.is_unsaved());
     }
 }
