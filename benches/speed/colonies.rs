@@ -1,9 +1,10 @@
-//! Mites, ants and depots. Their peers are outside programs, whose times are in `docs/performance.md`.
+//! Mites, ants and depots.
 
 use std::time::Instant;
 
 use throng::{Ants, Depot, Device, Fit, Mites, Role, Scene, Tank, Terrain, View, World};
 
+use crate::plain_ants::PlainAnts;
 use crate::timing::{medians, passes, stepping};
 use crate::{Options, Outcome};
 
@@ -72,10 +73,24 @@ pub fn ants(device: &Device, _: &Options) -> Outcome {
     for side in [8192, 2048] {
         let ants = Ants::new(1_000_000).nests(1000).cells([side; 2]).piles(8.0).pile(254).momentum(false);
         let mut world = World::on(&Scene::new([side; 2]).ants("a", ants), device.clone())?;
-        let (ms, stats) = (mean_tick(&mut world, ticks)?, world.stats()?);
+        let (mut plain, mut ms, mut plain_ms) = (PlainAnts::of(&mut world, "a")?, 0.0, 0.0);
+        // In turns of ten ticks, so that a busy moment falls on both.
+        for _ in 0..ticks / 10 {
+            ms += mean_tick(&mut world, 10)? * 10.0 / ticks as f64;
+            let start = Instant::now();
+            (0..10).for_each(|_| plain.step());
+            plain_ms += start.elapsed().as_secs_f64() * 1e3 / ticks as f64;
+        }
+        let stats = world.stats()?;
         let (memory, chunks, times) = (stats.memory / 1_000_000, stats.colonies.active_chunks, passes(&mut world)?);
         println!(
             "a million ants on {side}x{side}, first {ticks} ticks: {ms:.3} ms a tick, {memory} MB, {chunks} active chunks{times}"
+        );
+        println!(
+            "  {:.1} times as fast as the baseline's {plain_ms:.1} ms; {} food delivered, against its {}",
+            plain_ms / ms,
+            stats.colonies.food_delivered,
+            plain.delivered
         );
     }
     Ok(())

@@ -8,6 +8,8 @@
 mod colonies;
 mod flock;
 mod land;
+#[cfg(feature = "colonies")]
+mod plain_ants;
 mod plain_cpu;
 mod plain_gpu;
 mod timing;
