@@ -135,7 +135,7 @@ impl Engine {
             self.heard += 1;
             match (order, self.inbox.peek()) {
                 (Order::Quit, _) => return false,
-                // A drag says this faster than a slow world can hear them, and only the last counts.
+                // A drag says this faster than a slow world can hear it, and only the last counts.
                 (Order::Resize(_), Some(Order::Resize(_))) => {}
                 (order, _) => self.obey(order).unwrap_or_else(|error| self.board.complain(error)),
             }
