@@ -6,7 +6,7 @@ use super::color::{Color, Colors, Palette};
 use super::mites::{BRIGHTNESS, HORIZON, MOST_BODIES};
 use super::parameter::Fallback::{Derived, Is};
 use super::parameter::{parameters, table};
-use super::setting::{ANY, Range, Refusal, Setting};
+use super::setting::{ANY, Range, Refusal, Setting, list_of};
 use super::shape::Shape;
 use super::sites::Sites;
 use super::value::Value;
@@ -134,10 +134,7 @@ impl Setting for Vec<Helping> {
     }
 
     fn read(value: &Value, _: &Range) -> Result<Self, Refusal> {
-        match value {
-            Value::List(items) if items.len() <= MOST_HELPINGS => items.iter().map(Helping::read).collect(),
-            _ => Err(Refusal::default()),
-        }
+        list_of(value, 0..=MOST_HELPINGS, Helping::read)
     }
 
     fn write(&self) -> Value {

@@ -7,7 +7,7 @@ use super::depots::ItemColors;
 use super::mites::{BRIGHTNESS, HORIZON, MOST_BODIES};
 use super::parameter::Fallback::{Derived, Is};
 use super::parameter::{parameters, table};
-use super::setting::{ANY, FAR, Range, Refusal, Setting, choice, suggest};
+use super::setting::{ANY, FAR, Range, Refusal, Setting, choice, list_of, suggest};
 use super::value::{Value, Vector};
 
 const MOST_STOPS: usize = 256;
@@ -92,10 +92,7 @@ impl Setting for Vec<Stop> {
     }
 
     fn read(value: &Value, _: &Range) -> Result<Self, Refusal> {
-        match value {
-            Value::List(stops) if (1..=MOST_STOPS).contains(&stops.len()) => stops.iter().map(Stop::read).collect(),
-            _ => Err(Refusal::default()),
-        }
+        list_of(value, 1..=MOST_STOPS, Stop::read)
     }
 
     fn write(&self) -> Value {

@@ -26,6 +26,18 @@ pub(crate) trait Setting: Sized {
     fn write(&self) -> Value;
 }
 
+/// A list of one of these `lengths`.
+pub(super) fn list_of<T>(
+    value: &Value,
+    lengths: std::ops::RangeInclusive<usize>,
+    read: impl Fn(&Value) -> Result<T, Refusal>,
+) -> Result<Vec<T>, Refusal> {
+    match value {
+        Value::List(items) if lengths.contains(&items.len()) => items.iter().map(read).collect(),
+        _ => Err(Refusal::default()),
+    }
+}
+
 /// The known name that `name` is most likely a slip for.
 pub(super) fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let name = name.to_lowercase();

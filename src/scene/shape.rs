@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::setting::{ANY, Range, Refusal, Setting, choice, suggest};
+use super::setting::{ANY, Range, Refusal, Setting, choice, list_of, suggest};
 use super::spawn::numbers;
 use super::value::Value;
 
@@ -156,10 +156,7 @@ impl Setting for Vec<Fill> {
     }
 
     fn read(value: &Value, _: &Range) -> Result<Self, Refusal> {
-        match value {
-            Value::List(items) if items.len() <= MOST_FILLS => items.iter().map(Fill::read).collect(),
-            _ => Err(Refusal::default()),
-        }
+        list_of(value, 0..=MOST_FILLS, Fill::read)
     }
 
     fn write(&self) -> Value {
