@@ -4,7 +4,7 @@ use glam::IVec2;
 
 use super::ground::{Ground, unpack};
 use crate::land::{DIAGONAL, STEP, UNREACHED};
-use crate::math::mul_hi;
+use crate::math::{GOLDEN, mul_hi};
 
 /// Clockwise from the right, an eighth of a turn apart.
 pub(crate) const BEARINGS: [IVec2; 8] = [
@@ -19,8 +19,6 @@ pub(crate) const BEARINGS: [IVec2; 8] = [
 ];
 /// In place of a bearing.
 pub(crate) const STAY: u32 = 8;
-/// The golden ratio's fraction, of 2^32.
-const GOLDEN: u32 = 0x9e37_79b9;
 
 /// A step along the straight line to `offset`, which is not zero. It depends on the offset alone, so ways that meet go
 /// on together.

@@ -24,6 +24,12 @@ pub(crate) fn mul_hi(a: u32, b: u32) -> u32 {
     ((u64::from(a) * u64::from(b)) >> 32) as u32
 }
 
+/// A sum of even amounts, whose lowest bit says that it has overflowed, as a saturated one.
+#[inline(always)]
+pub(crate) fn settled_word(word: u32) -> u32 {
+    word | (word & 1).wrapping_neg()
+}
+
 /// The nearest Q15 value.
 pub(crate) fn to_q15(value: f64) -> i32 {
     (value * f64::from(ONE)).round() as i32

@@ -10,9 +10,9 @@ mod random;
 mod vector;
 
 pub(crate) use angle::{angle_of, direction, rotate, sine};
-pub(crate) use fixed::{Factor, ONE, mul_hi, mul_q15, round_shift, to_q15};
+pub(crate) use fixed::{Factor, ONE, mul_hi, mul_q15, round_shift, settled_word, to_q15};
 pub(crate) use noise::{Noise, curl};
-pub(crate) use random::{Key, Purpose, mix64, random};
+pub(crate) use random::{GOLDEN, Key, Purpose, mix64, random};
 pub(crate) use vector::{length, limit, round_shift2, scaled, unit};
 
 #[cfg(test)]

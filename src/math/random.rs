@@ -33,6 +33,9 @@ pub(crate) enum Purpose {
     Pace = 26,
 }
 
+/// The golden section of 2^32. Any run of its multiples is spread evenly.
+pub(crate) const GOLDEN: u32 = 0x9e37_79b9;
+
 /// Selects one random function of a counter.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]

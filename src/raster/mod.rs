@@ -20,7 +20,7 @@ pub(crate) use color::{gradient, linear};
 pub(crate) use fish::{Fish, SHORTEST_FISH};
 pub(crate) use glow::{GLOW, Glow, Tint};
 pub(crate) use mark::Mark;
-pub(crate) use pixel::{FULL_LIGHT_BITS, Pixel, can_be_dry, dried, faded, settled, settled_word, words, words_mut};
+pub(crate) use pixel::{FULL_LIGHT_BITS, Pixel, can_be_dry, dried, faded, settled, words, words_mut};
 pub(crate) use projection::{Lens, Projection};
 #[cfg(feature = "colonies")]
 pub(crate) use slab::{Slab, draw_slabs};

@@ -5,7 +5,7 @@
 
 use glam::UVec4;
 
-use crate::math::mul_hi;
+use crate::math::{mul_hi, settled_word};
 
 pub(crate) type Pixel = UVec4;
 
@@ -25,11 +25,6 @@ pub(crate) fn words(pixels: &[Pixel]) -> &[u32] {
 #[inline(always)]
 pub(crate) fn words_mut(pixels: &mut [Pixel]) -> &mut [u32] {
     bytemuck::cast_slice_mut(pixels)
-}
-
-#[inline(always)]
-pub(crate) fn settled_word(word: u32) -> u32 {
-    word | (word & 1).wrapping_neg()
 }
 
 #[inline(always)]

@@ -9,7 +9,8 @@ use glam::{UVec2, UVec4};
 use rayon::prelude::*;
 
 use crate::gpu::uniform;
-use crate::raster::{FULL_LIGHT_BITS, Pixel, Projection, settled_word, words, words_mut};
+use crate::math::settled_word;
+use crate::raster::{FULL_LIGHT_BITS, Pixel, Projection, words, words_mut};
 use crate::scene::LookSettings;
 
 /// Texels along the frame's longer side. At the largest frame a texel sums 84^2 pixels, which just fits.

@@ -8,8 +8,8 @@ use rayon::prelude::*;
 
 use super::bloom::Bloom;
 use crate::gpu::uniform;
-use crate::math::{Key, Purpose, random};
-use crate::raster::{FULL_LIGHT_BITS, Pixel, Projection, linear, settled_word, words, words_mut};
+use crate::math::{Key, Purpose, random, settled_word};
+use crate::raster::{FULL_LIGHT_BITS, Pixel, Projection, linear, words, words_mut};
 use crate::scene::{LookSettings, Tone, decode, encode};
 use crate::systems::terrain::{Relief, Shading};
 

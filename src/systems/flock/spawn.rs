@@ -12,13 +12,11 @@ use super::rules::Rules;
 use super::traits::{Home, Member, Traits};
 use super::units::Units;
 use crate::land::Land;
-use crate::math::{Key, Purpose, direction, random};
+use crate::math::{GOLDEN, Key, Purpose, direction, random};
 use crate::scene::{Agent, MaskImage, Resolved, ResolvedFlock, Spawn};
 
 /// Places tried for an agent before it is pushed out of the last.
 const TRIES: usize = 200;
-/// The golden section of 2^32. Any run of its multiples is spread evenly.
-const GOLDEN: u32 = 0x9e37_79b9;
 /// Cells along the longer side of the grid of colours under a flock.
 const TINT_SIDE: f64 = 2048.0;
 
