@@ -171,7 +171,8 @@ impl GpuCanvases {
                 Some(small) => stream.write(&self.small, 0, small)?,
                 None => self.shrink(stream, bloom),
             }
-            blurs.iter().for_each(|blur| stream.batch.dispatch(blur, &Blur::new(bloom), bloom_work(bloom)));
+            let blur = Blur::new(bloom);
+            blurs.iter().for_each(|pass| stream.batch.dispatch(pass, &blur, bloom_work(bloom)));
         }
         if let Some(relief) = &self.relief {
             relief.record_columns(stream, develop.shading.columns(develop.bloom.frame.x));

@@ -99,6 +99,7 @@ impl Controls {
         let (pressed, [start, last], flock) =
             (self.stroke.is_none(), self.stroke.unwrap_or([at; 2]), self.wants.flock.clone());
         self.stroke = Some([start, at]);
+        let swept = Shape::Line([last.x, last.y, at.x, at.y, 2.0 * radius]);
         let order = match self.tool {
             _ if !pressed && at == last => return,
             Tool::Follow if pressed => Order::Look(Look::Follow(flock, at)),
@@ -106,19 +107,13 @@ impl Controls {
             Tool::Repel => Order::Hold("flee", at),
             Tool::Spawn => Order::Do(Command::Spawn(flock, Spawn::Disc([at.x, at.y, radius]), LITTER)),
             Tool::Remove if pressed => Order::Do(Command::RemoveNearest(flock, at.into())),
-            Tool::Brush(material) => {
-                Order::Do(Command::Paint(material, Shape::Line([last.x, last.y, at.x, at.y, 2.0 * radius])))
-            }
+            Tool::Brush(material) => Order::Do(Command::Paint(material, swept)),
             Tool::Goal => Order::Edit(
                 format!("route.{}.goal", self.wants.route),
                 at.clamp(DVec2::ZERO, facts.size).to_array().into(),
             ),
             Tool::Send if pressed => self.tank_order([("goal", at.to_array().into()), ("drive", Drive::Auto.into())]),
-            Tool::Food => Order::Do(Command::Feed(
-                self.wants.ants.clone(),
-                Shape::Line([last.x, last.y, at.x, at.y, 2.0 * radius]),
-                HELPING,
-            )),
+            Tool::Food => Order::Do(Command::Feed(self.wants.ants.clone(), swept, HELPING)),
             Tool::Found if pressed => Order::Do(Command::FoundNest(self.wants.ants.clone(), at.into())),
             Tool::Abandon if pressed => Order::Do(Command::AbandonNest(self.wants.ants.clone(), at.into())),
             Tool::Build if pressed => Order::Do(Command::Build(self.wants.depot.clone(), at.into(), Facing::Right)),
