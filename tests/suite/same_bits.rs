@@ -1,12 +1,15 @@
 //! The promise: a scene and a seed give the same state and pixels on every device.
 
 use proptest::prelude::*;
+use sha2::{Digest, Sha256};
 use throng::{
-    Agent, Blend, ColorBy, Edges, Fit, Flock, Look, Material, Route, Scene, Shape, Spawn, Sprite, Terrain, Tone, View,
-    World,
+    Agent, Blend, ColorBy, Device, Edges, Fit, Flock, Look, Material, Route, Scene, Shape, Spawn, Sprite, Terrain,
+    Tone, View, World,
 };
 
 use crate::support::*;
+
+const LATE_PINS: &str = include_str!("../fixtures/late-digests.txt");
 
 fn chaotic() -> Scene {
     let birds =
@@ -138,6 +141,30 @@ fn built_in_scenes_keep_their_digests() {
             format!("{name} {} {light}\n", world.digest().unwrap())
         });
     assert_eq!(found.collect::<String>(), include_str!("../fixtures/digests.txt"));
+}
+
+/// Three seconds after its whole preroll, which is past every event of a built-in scene.
+fn late_pin(name: &str, device: Device) -> String {
+    let mut world = World::on(&Scene::built_in(name).unwrap(), device).unwrap();
+    let ticks = 3 * u64::from(world.tick_rate());
+    let frame = frame_after(&mut world, [640, 360], ticks);
+    let pixels: String = Sha256::digest(frame.rgba()).iter().map(|byte| format!("{byte:02x}")).collect();
+    format!("{name} {} {pixels}\n", world.digest().unwrap())
+}
+
+/// The fixture is the released command's output, and is never written again.
+#[test]
+#[ignore = "full tier"]
+fn built_in_scenes_keep_their_state_and_pixels_to_a_late_tick() {
+    let exact = Scene::built_in_names().iter().filter(|name| !Scene::built_in(name).unwrap().needs_adapter());
+    assert_eq!(exact.map(|name| late_pin(name, Device::cpu())).collect::<String>(), LATE_PINS);
+}
+
+#[test]
+fn the_smaller_built_in_scenes_keep_their_state_and_pixels_to_a_late_tick() {
+    for name in ["aquarium", "boids", "bridge", "foundry", "ink", "mites", "pulse"] {
+        assert_says(LATE_PINS, &[&late_pin(name, Device::cpu())]);
+    }
 }
 
 prop_compose! {
