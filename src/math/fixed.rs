@@ -24,6 +24,18 @@ pub(crate) fn mul_hi(a: u32, b: u32) -> u32 {
     ((u64::from(a) * u64::from(b)) >> 32) as u32
 }
 
+/// `dividend / divisor`, rounded down, in a form that vector units can run. The dividend is at least 0, and the
+/// divisor above 0.
+///
+/// The half added to the dividend keeps the ratio further from a whole number than an `f64` can err, so it is exact.
+#[inline(always)]
+pub(crate) fn quotient(dividend: i32, divisor: i32) -> i32 {
+    /// Adding this rounds an `f64` to the nearest whole number, and leaves that in its low bits.
+    const ROUNDER: f64 = (3u64 << 51) as f64;
+    let ratio = (f64::from(dividend) + 0.5) / f64::from(divisor);
+    (ratio - 0.5 + ROUNDER).to_bits() as i32
+}
+
 /// A sum of even amounts, whose lowest bit says that it has overflowed, as a saturated one.
 #[inline(always)]
 pub(crate) fn settled_word(word: u32) -> u32 {
@@ -71,6 +83,13 @@ mod tests {
         fn products_round_half_away_from_zero(value in -(1i32 << 30)..=1 << 30, fraction in -ONE..=ONE) {
             let exact = f64::from(value) * f64::from(fraction) / f64::from(ONE);
             prop_assert_eq!(f64::from(mul_q15(value, fraction)), exact.round());
+        }
+
+        #[test]
+        fn a_quotient_is_that_of_integers(near in 0..i32::MAX - 1, divisor in 1..i32::MAX, shift in 0..31u32, off in -1..=1i32) {
+            let divisor = (divisor >> shift).max(1);
+            let dividend = (near / divisor * divisor + off).max(0);
+            prop_assert_eq!(quotient(dividend, divisor), dividend / divisor);
         }
 
         #[test]

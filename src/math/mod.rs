@@ -10,10 +10,21 @@ mod random;
 mod vector;
 
 pub(crate) use angle::{angle_of, direction, rotate, sine};
-pub(crate) use fixed::{Factor, ONE, mul_hi, mul_q15, round_shift, settled_word, to_q15};
+pub(crate) use fixed::{Factor, ONE, mul_hi, mul_q15, quotient, round_shift, settled_word, to_q15};
 pub(crate) use noise::{Noise, curl};
 pub(crate) use random::{GOLDEN, Key, Purpose, mix64, random};
-pub(crate) use vector::{length, limit, round_shift2, scaled, unit};
+pub(crate) use vector::{length, limit, round_shift2, scaled, top_bit, unit};
 
 #[cfg(test)]
 pub(crate) use noise::potential;
+
+/// Every instruction set that this CPU can run vector code in.
+#[cfg(test)]
+pub(crate) fn every_simd_level() -> Vec<fearless_simd::Level> {
+    use fearless_simd::Level;
+    #[cfg_attr(not(target_arch = "x86_64"), expect(unused_mut))]
+    let mut levels = vec![Level::new(), Level::baseline(), Level::fallback()];
+    #[cfg(target_arch = "x86_64")]
+    levels.extend(Level::new().as_avx2().map(Level::Avx2));
+    levels
+}

@@ -7,7 +7,7 @@ use super::fixed::{mul_q15, round_shift};
 /// The place of the highest set bit of a positive value, read from a float's exponent because vector units have no
 /// instruction for it. Clearing the bit below keeps the conversion from rounding up, so the result is exact.
 #[inline(always)]
-fn top_bit(value: i32) -> u32 {
+pub(crate) fn top_bit(value: i32) -> u32 {
     (((value & !(value >> 1)) as f32).to_bits() >> 23) - 127
 }
 
