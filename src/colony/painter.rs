@@ -186,7 +186,7 @@ impl Painter {
         let poses = (0..items).into_par_iter().filter_map(|item| easel.colony.pose_of(chart, item));
         let marks: Vec<_> = poses.map(|pose| chart.mark_of(&pose)).collect();
         Bands::new(&chart.brush, &marks, |mark: &Mark| mark.head.y)
-            .draw_marks(easel.canvas, |marks, into| into[..marks.len()].copy_from_slice(marks));
+            .draw_marks(easel.canvas, |marks, into| marks.iter().enumerate().for_each(|(i, mark)| into.set(i, *mark)));
     }
 
     fn draw_limbs(&self, link: &mut Link, easel: &mut Easel, chart: &Chart, items: u32, limbs: &[Limb]) {

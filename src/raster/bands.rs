@@ -6,25 +6,24 @@ use rayon::prelude::*;
 
 use super::brush::Brush;
 use super::fish::Fish;
-use super::mark::{Mark, Sheet};
+use super::mark::Sheet;
 use super::pixel::Pixel;
-
-/// Items whose rows are noted together. A sorted flock's chunks each reach few bands.
-pub(crate) const CHUNK: usize = 256;
+use super::plots::{CHUNK, Marks, Plotter};
 
 /// Things to draw. `row` is a quick subpixel y within `brush.travel` of all of an item's mark's middle line.
 pub(crate) struct Bands<'a, T, R> {
     brush: &'a Brush,
     items: &'a [T],
     row: R,
-    /// The least and greatest row of each chunk.
+    /// The least and greatest row of each [`CHUNK`] of items. A sorted flock's chunks each reach few bands.
     extents: Vec<(i32, i32)>,
 }
 
 impl<'a, T: Copy + Default + Sync, R: Fn(&T) -> i32 + Sync> Bands<'a, T, R> {
     pub(crate) fn new(brush: &'a Brush, items: &'a [T], row: R) -> Self {
         let extent = |chunk: &[T]| {
-            chunk.iter().map(&row).fold((i32::MAX, i32::MIN), |(top, bottom), y| (top.min(y), bottom.max(y)))
+            let rows = chunk.iter().map(&row);
+            dispatch!(Level::new(), _ => rows.fold((i32::MAX, i32::MIN), |(top, bottom), y| (top.min(y), bottom.max(y))))
         };
         Self { brush, items, extents: items.par_chunks(CHUNK).map(extent).collect(), row }
     }
@@ -44,30 +43,45 @@ impl<'a, T: Copy + Default + Sync, R: Fn(&T) -> i32 + Sync> Bands<'a, T, R> {
     fn reaching(&self, sheet: &mut Sheet, mut draw: impl FnMut(&mut Sheet, &[T])) {
         let Brush { margin, travel, period, .. } = *self.brush;
         let (top, bottom) = ((sheet.min.y << 8) - margin - travel, (sheet.max.y << 8) + margin + travel);
-        let reaches = |(low, high): (i32, i32)| {
-            [0, period.y, -period.y].iter().any(|shift| high + shift > top && low + shift < bottom)
+        let reaches = |low: i32, high: i32| {
+            let on_lap = |shift: i32| (high + shift > top) & (low + shift < bottom);
+            on_lap(0) | on_lap(period.y) | on_lap(-period.y)
         };
         let mut near = [T::default(); CHUNK];
-        for (chunk, _) in self.items.chunks(CHUNK).zip(&self.extents).filter(|(_, extent)| reaches(**extent)) {
-            let mut count = 0;
-            for item in chunk.iter().filter(|item| reaches(((self.row)(item), (self.row)(item)))) {
-                near[count] = *item;
-                count += 1;
+        let mut count = 0;
+        for (chunk, &(low, high)) in self.items.chunks(CHUNK).zip(&self.extents) {
+            if low > top && high < bottom {
+                draw(sheet, chunk);
+            } else if reaches(low, high) {
+                for item in chunk {
+                    let row = (self.row)(item);
+                    near[count] = *item;
+                    count += usize::from(reaches(row, row));
+                    if count == CHUNK {
+                        draw(sheet, &near);
+                        count = 0;
+                    }
+                }
             }
-            draw(sheet, &near[..count]);
         }
+        draw(sheet, &near[..count]);
     }
 
     /// `mark` makes the marks of many items at a time, so that it can use vectors.
-    pub(crate) fn draw_marks(&self, canvas: &mut [Pixel], mark: impl Fn(&[T], &mut [Mark; CHUNK]) + Sync) {
+    pub(crate) fn draw_marks(&self, canvas: &mut [Pixel], mark: impl Fn(&[T], &mut Marks) + Sync) {
         self.each_sheet(canvas, |sheet| {
-            let (level, brush, mut marks) = (Level::new(), &{ *self.brush }, [Mark::default(); CHUNK]);
+            let level = Level::new();
+            let brush = *self.brush;
+            let mut marks = Marks::BLANK;
+            let mut plotter = Plotter::new();
             self.reaching(sheet, |sheet, items| {
                 dispatch!(level, _ => mark(items, &mut marks));
                 if brush.broad == 0 {
-                    dispatch!(level, _ => sheet.draw_each::<false>(brush, &marks[..items.len()]));
+                    dispatch!(level, simd => plotter.draw(simd, sheet, &brush, &marks, items.len()));
                 } else {
-                    dispatch!(level, _ => sheet.draw_each::<true>(brush, &marks[..items.len()]));
+                    dispatch!(level, _ => for i in 0..items.len() {
+                        sheet.draw::<true>(&brush, &marks.get(i));
+                    });
                 }
             });
         });

@@ -9,10 +9,10 @@ use glam::{IVec2, UVec2, UVec4};
 
 use super::brush::Brush;
 use super::pixel::Pixel;
-use crate::math::{ONE, mul_q15, round_shift2, unit};
+use crate::math::{ONE, mul_q15, quotient, round_shift2, top_bit, unit};
 
 /// The ends are in subpixels, and the colour is as `linear` gives it.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Mark {
     pub head: IVec2,
     pub tail: IVec2,
@@ -31,7 +31,7 @@ pub(super) struct Sheet<'a> {
 /// A colour with its gain applied, and the gain's shift.
 #[derive(Clone, Copy)]
 pub(super) struct Load {
-    color: UVec4,
+    pub color: UVec4,
     down: u32,
 }
 
@@ -72,14 +72,14 @@ pub(super) fn images(brush: &Brush, a: IVec2, b: IVec2) -> [IVec2; 2] {
 }
 
 /// A line that runs at least as far in x as in y.
-struct Line {
-    head: IVec2,
+pub(super) struct Line {
+    pub head: IVec2,
     low: i32,
     high: i32,
     /// Q15.
-    slope: i32,
+    pub slope: i32,
     /// The ribbon's loss of strength for each subpixel of x, in Q27.
-    fall: i32,
+    pub fall: i32,
 }
 
 impl Line {
@@ -87,14 +87,14 @@ impl Line {
     fn new(brush: &Brush, head: IVec2, tail: IVec2) -> Self {
         let travel = head - tail;
         let span = travel.abs().max(IVec2::X);
-        let down = (span.x as u32).ilog2().saturating_sub(15);
-        let slope = (((span.y >> down) as u32) << 15) / (span.x >> down) as u32;
+        let down = top_bit(span.x).saturating_sub(15);
+        let slope = quotient((span.y >> down) << 15, span.x >> down);
         Self {
             head,
             low: head.x.min(tail.x),
             high: head.x.max(tail.x),
-            slope: if (travel.x ^ travel.y) < 0 { -(slope as i32) } else { slope as i32 },
-            fall: (((brush.drop as u32) << 12) / span.x as u32) as i32,
+            slope: if (travel.x ^ travel.y) < 0 { -slope } else { slope },
+            fall: quotient(brush.drop << 12, span.x),
         }
     }
 
@@ -107,6 +107,32 @@ impl Line {
     #[inline(always)]
     fn strength(&self, behind: i32) -> i32 {
         ONE - ((behind * self.fall) >> 12)
+    }
+}
+
+/// A fine ribbon along a [`Line`]. Lengths are in subpixels.
+pub(super) struct Ribbon {
+    pub line: Line,
+    /// Half of its height.
+    pub half: i32,
+    /// How far behind the line's ends it lies, in x.
+    pub back: i32,
+    /// Its ends, in x.
+    pub low: i32,
+    pub high: i32,
+}
+
+impl Ribbon {
+    #[inline(always)]
+    pub(super) fn new(brush: &Brush, head: IVec2, tail: IVec2) -> Self {
+        let line = Line::new(brush, head, tail);
+        // sqrt(1 + slope^2) and its inverse, nearly: a slanting ribbon is taller than it is wide.
+        let square = (line.slope * line.slope) >> 15;
+        let secant = ONE + ((square * (15916 - ((square * 2343) >> 15))) >> 15);
+        let cosine = ONE + ((square * (-14746 - ((square * -5148) >> 15))) >> 15);
+        let half = mul_q15(brush.ribbon_half, secant);
+        let back = mul_q15(brush.setback, if line.head.x == line.high { cosine } else { -cosine });
+        Self { half, back, low: line.low - back, high: line.high - back, line }
     }
 }
 
@@ -131,16 +157,10 @@ impl Sheet<'_> {
 
     #[inline(always)]
     fn fine_ribbon<const STEEP: bool>(&mut self, brush: &Brush, mark: &Mark) {
-        let line = Line::new(brush, turned::<STEEP>(mark.head), turned::<STEEP>(mark.tail));
+        let Ribbon { line, half, back, low, high } =
+            Ribbon::new(brush, turned::<STEEP>(mark.head), turned::<STEEP>(mark.tail));
         let (min, max, load) =
             (turned::<STEEP>(self.min), turned::<STEEP>(self.max), Load::new(mark.color, brush.ribbon_gain));
-        // sqrt(1 + slope^2) and its inverse, nearly: a slanting ribbon is taller than it is wide.
-        let square = (line.slope * line.slope) >> 15;
-        let [secant, cosine] =
-            [(15916, 2343), (-14746, -5148)].map(|(a, b)| ONE + ((square * (a - ((square * b) >> 15))) >> 15));
-        let half = mul_q15(brush.ribbon_half, secant);
-        let back = mul_q15(brush.setback, if line.head.x == line.high { cosine } else { -cosine });
-        let (low, high) = (line.low - back, line.high - back);
         for x in pixels(low, high, min.x, max.x) {
             let run = overlap(low, high, x);
             let middle = low.max(x << 8) + (run >> 1);
@@ -204,16 +224,9 @@ impl Sheet<'_> {
         }
     }
 
-    #[inline(always)]
-    pub(super) fn draw_each<const BROAD: bool>(&mut self, brush: &Brush, marks: &[Mark]) {
-        for mark in marks {
-            self.draw::<BROAD>(brush, mark);
-        }
-    }
-
     /// Draws `mark`, and on a torus its images beyond any edge that it crosses.
     #[inline(always)]
-    fn draw<const BROAD: bool>(&mut self, brush: &Brush, mark: &Mark) {
+    pub(super) fn draw<const BROAD: bool>(&mut self, brush: &Brush, mark: &Mark) {
         let [first, last] = images(brush, mark.head, mark.tail);
         if first == last {
             return self.stamp::<BROAD>(brush, mark);

@@ -10,17 +10,19 @@ mod fish;
 mod glow;
 mod mark;
 mod pixel;
+mod plots;
 mod projection;
 #[cfg(feature = "colonies")]
 mod slab;
 
-pub(crate) use bands::{Bands, CHUNK};
+pub(crate) use bands::Bands;
 pub(crate) use brush::{Brush, BrushSpec, Stroke};
 pub(crate) use color::{gradient, linear};
 pub(crate) use fish::{Fish, SHORTEST_FISH};
 pub(crate) use glow::{GLOW, Glow, Tint};
 pub(crate) use mark::Mark;
-pub(crate) use pixel::{FULL_LIGHT_BITS, Pixel, can_be_dry, dried, faded, settled, words, words_mut};
+pub(crate) use pixel::{FULL_LIGHT_BITS, Pixel, can_be_dry, dried, faded, faded_word, settled, words, words_mut};
+pub(crate) use plots::{CHUNK, Marks};
 pub(crate) use projection::{Lens, Projection};
 #[cfg(feature = "colonies")]
 pub(crate) use slab::{Slab, draw_slabs};

@@ -40,7 +40,13 @@ pub(crate) fn can_be_dry(pixel: &Pixel) -> bool {
 /// `keep` is a share of 2^32, and `u32::MAX` keeps all. It rounds down, so a trail ends at exactly nothing.
 #[inline(always)]
 pub(crate) fn faded(pixel: Pixel, keep: u32) -> Pixel {
-    if keep == u32::MAX { pixel } else { settled(pixel).map(|word| mul_hi(word, keep) & !1) }
+    if keep == u32::MAX { pixel } else { pixel.map(|word| faded_word(word, keep)) }
+}
+
+/// One channel of [`faded`], for a `keep` under `u32::MAX`.
+#[inline(always)]
+pub(crate) fn faded_word(word: u32, keep: u32) -> u32 {
+    mul_hi(settled_word(word), keep) & !1
 }
 
 /// Puts wet ink over dry. The new ink takes the mean colour of its marks; where too many overlap to tell, it takes

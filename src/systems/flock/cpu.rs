@@ -16,7 +16,7 @@ use super::units::Units;
 use crate::hash::Grid;
 use crate::land::{Land, Scent};
 use crate::math::unit;
-use crate::raster::{Bands, CHUNK, Mark, Pixel};
+use crate::raster::{Bands, CHUNK, Marks, Pixel};
 
 /// Agents in one task.
 const TASK: usize = 4096;
@@ -68,7 +68,7 @@ impl CpuFlock {
 
     /// One agent's tick by the plain rules, after a sort.
     pub(super) fn steer_plainly(&self, rules: &Rules, land: Land, body: &Body, nudge: Nudge) -> Body {
-        let me = Near { position: rules.grid.near_of(body.position), velocity: body.coarse_velocity() };
+        let me = Near::of(&rules.grid, body);
         let sums = if rules.is_social() {
             self.sorted.look_around(rules, &me, body.id, unit(body.facing()))
         } else {
@@ -122,7 +122,7 @@ impl CpuFlock {
             let (grid, bodies) = (self.grid, self.bodies.as_slice());
             for ((body, near), &index) in sorted.iter_mut().zip(near).zip(order) {
                 *body = bodies[index as usize];
-                *near = Near { position: grid.near_of(body.position), velocity: body.coarse_velocity() };
+                *near = Near::of(&grid, body);
             }
         });
         std::mem::swap(&mut self.bodies, &mut self.spare);
@@ -198,8 +198,8 @@ impl CpuFlock {
                 let mut bodies = [Body::default(); CHUNK];
                 bodies.iter_mut().zip(slots).for_each(|(body, &slot)| *body = self.bodies[slot as usize]);
                 marks_of(marking, paint, &bodies[..slots.len()], marks);
-                for ((mark, body), &slot) in marks.iter_mut().zip(&bodies).zip(slots) {
-                    *mark = marking.directed(paint, sources, body, &director.traits[slot as usize], *mark);
+                for (i, (body, &slot)) in bodies.iter().zip(slots).enumerate() {
+                    marks.set(i, marking.directed(paint, sources, body, &director.traits[slot as usize], marks.get(i)));
                 }
             },
         );
@@ -211,15 +211,15 @@ fn draw<T: Copy + Default + Sync>(
     items: &[T],
     canvas: &mut [Pixel],
     body_of: impl Fn(T) -> Body + Sync,
-    mark: impl Fn(&[T], &mut [Mark; CHUNK]) + Sync,
+    mark: impl Fn(&[T], &mut Marks) + Sync,
 ) {
     let bands = Bands::new(&marking.brush, items, |&item| marking.row(&body_of(item)));
     if marking.fish == 0 {
         return bands.draw_marks(canvas, mark);
     }
     bands.draw_fish(canvas, |items| {
-        let mut marks = [Mark::default(); CHUNK];
+        let mut marks = Marks::BLANK;
         mark(items, &mut marks);
-        items.iter().zip(&marks).map(|(&item, mark)| marking.fish_of(&body_of(item), mark)).collect()
+        items.iter().enumerate().map(|(i, &item)| marking.fish_of(&body_of(item), &marks.get(i))).collect()
     });
 }

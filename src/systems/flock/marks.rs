@@ -10,7 +10,7 @@ use super::traits::{Home, Traits};
 use crate::gpu::uniform;
 use crate::land::Overlay;
 use crate::math::{Factor, Key, ONE, Purpose, angle_of, length, mul_q15, random, to_q15, unit};
-use crate::raster::{Brush, BrushSpec, CHUNK, Fish, Mark, Projection, SHORTEST_FISH, Stroke, gradient, linear};
+use crate::raster::{Brush, BrushSpec, CHUNK, Fish, Mark, Marks, Projection, SHORTEST_FISH, Stroke, gradient, linear};
 use crate::scene::{Blend, Color, ColorBy, FlockSettings, Resolved, Sprite};
 
 pub(super) const PALETTE_SIZE: usize = 256;
@@ -158,7 +158,7 @@ impl Marking {
 
 /// Up to [`CHUNK`] marks, a stage at a time so that the compiler can use vectors.
 #[inline(always)]
-pub(super) fn marks_of(marking: &Marking, paint: &Paint, bodies: &[Body], marks: &mut [Mark; CHUNK]) {
+pub(super) fn marks_of(marking: &Marking, paint: &Paint, bodies: &[Body], marks: &mut Marks) {
     let (marking, count) = (&{ *marking }, bodies.len().min(CHUNK));
     let ([mut x, mut y], [mut coarse, mut fine, mut index]) = ([[0; CHUNK]; 2], [[0; CHUNK]; 3]);
     for (i, body) in bodies[..count].iter().enumerate() {
@@ -182,17 +182,15 @@ pub(super) fn marks_of(marking: &Marking, paint: &Paint, bodies: &[Body], marks:
         3 => index.iter_mut().for_each(|index| *index = marking.to_palette.scale(*index)),
         _ => index.fill(0),
     }
-    let [mut head_x, mut head_y, mut tail_x, mut tail_y] = [[0; CHUNK]; 4];
     let tail_lag = if marking.brush.ribbon == 0 { marking.head_lag } else { marking.tail_lag };
     for i in 0..count {
         let step = if marking.tail_lag == 0 { IVec2::ZERO } else { step_of(body(i).velocity(), marking.step_shift) };
         let (head, tail) =
             (marking.place(body(i).position, step, marking.head_lag), marking.place(body(i).position, step, tail_lag));
-        (head_x[i], head_y[i], tail_x[i], tail_y[i]) = (head.x, head.y, tail.x, tail.y);
+        marks.set_ends(i, head, tail);
     }
-    for (i, mark) in marks[..count].iter_mut().enumerate() {
-        let color = paint.0[(index[i] as usize).min(PALETTE_SIZE - 1)];
-        *mark = Mark { head: IVec2::new(head_x[i], head_y[i]), tail: IVec2::new(tail_x[i], tail_y[i]), color };
+    for (color, &index) in marks.colors.iter_mut().zip(&index[..count]) {
+        *color = paint.0[(index as usize).min(PALETTE_SIZE - 1)];
     }
 }
 
