@@ -12,6 +12,18 @@ pub(super) const TOP_VELOCITY: i32 = (i16::MAX as i32) << FINE_BITS;
 /// The fine part of a velocity is within this of zero.
 const FINE_LIMIT: i32 = 1 << (FINE_BITS - 1);
 
+/// The two `i16` in a word, the low one first.
+#[inline(always)]
+pub(super) fn halves(word: u32) -> IVec2 {
+    IVec2::new((word << 16) as i32 >> 16, word as i32 >> 16)
+}
+
+/// The low 16 bits of each component, in one word.
+#[inline(always)]
+pub(super) fn pack_halves(pair: IVec2) -> u32 {
+    pair.x as u32 & 0xffff | (pair.y as u32) << 16
+}
+
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 pub(crate) struct Body {
@@ -41,7 +53,7 @@ impl Body {
         let fine = if stopped { round_shift2(heading * 127, 15) } else { velocity - (coarse << FINE_BITS) };
         Self {
             position,
-            coarse: coarse.x as u32 & 0xffff | (coarse.y as u32) << 16,
+            coarse: pack_halves(coarse),
             fine: fine.x as u32 & 0xff | (fine.y as u32 & 0xff) << 8 | wander << 16,
             id,
         }
@@ -49,7 +61,7 @@ impl Body {
 
     #[inline(always)]
     pub(crate) fn coarse_velocity(&self) -> IVec2 {
-        IVec2::new((self.coarse << 16) as i32 >> 16, self.coarse as i32 >> 16)
+        halves(self.coarse)
     }
 
     #[inline(always)]

@@ -1,28 +1,30 @@
 //! Steering on the CPU's vector units: the same bits as `steer` and `look_around`, which are its oracle.
 //!
-//! Lanes are agents. Eight that are next to each other in cell order share one list of candidates, so the inner loop
-//! has no tail and no sum across lanes. The rest is the plain rules, a stage at a time over columns, which the
-//! compiler vectorises.
+//! Lanes are agents. A vector of them that are next to each other in cell order share one list of candidates, so the
+//! loop in `observers.rs` has no tail and no sum across lanes. The rest is the plain rules, a stage at a time over
+//! columns, which the compiler vectorises.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, i32x8};
+use fearless_simd::{Level, dispatch};
 use glam::IVec2;
 
 use super::body::Body;
 use super::footing::travel_over;
-use super::neighbours::{Near, Sorted, Sums, view_of};
+use super::neighbours::{Sorted, Sums, view_of};
+use super::observers::{LaneSums, Observers};
 use super::rules::Rules;
 use super::steer::{Mix, accelerate, drift, parting, steer, travel};
 use super::traits::Nudge;
-use crate::hash::crowd::{HEADROOM, level_of};
+use crate::hash::crowd::level_of;
 use crate::land::Land;
 use crate::math::{limit, unit};
 
-const LANES: usize = 8;
+/// Lanes in the widest vector.
+const MAX_LANES: usize = 16;
 /// Agents stepped together. Their columns fit the first-level cache.
 const BLOCK: usize = 128;
 /// A column has room for a vector that starts at its last agent.
-type Column<T> = [T; BLOCK + LANES];
+type Column<T> = [T; BLOCK + MAX_LANES];
 /// The most radii between the cells of agents that share candidates. It keeps squared distances inside an `i32`.
 const WIDEST_GROUP: i32 = 6;
 
@@ -45,14 +47,15 @@ impl Pairs {
     }
 
     #[inline(always)]
-    fn load<S: Simd>(&self, simd: S, i: usize) -> [i32x8<S>; 2] {
-        [i32x8::from_slice(simd, &self.x[i..i + LANES]), i32x8::from_slice(simd, &self.y[i..i + LANES])]
+    fn load<S: Simd>(&self, simd: S, i: usize) -> [S::i32s; 2] {
+        let lanes = i..i + S::i32s::LEN;
+        [S::i32s::from_slice(simd, &self.x[lanes.clone()]), S::i32s::from_slice(simd, &self.y[lanes])]
     }
 
     #[inline(always)]
-    fn store<S: Simd>(&mut self, i: usize, [x, y]: [i32x8<S>; 2]) {
-        x.store_slice(&mut self.x[i..i + LANES]);
-        y.store_slice(&mut self.y[i..i + LANES]);
+    fn store<S: Simd>(&mut self, i: usize, [x, y]: [S::i32s; 2]) {
+        x.store_slice(&mut self.x[i..i + S::i32s::LEN]);
+        y.store_slice(&mut self.y[i..i + S::i32s::LEN]);
     }
 }
 
@@ -77,15 +80,6 @@ struct Block {
     velocity: Pairs,
 }
 
-/// [`Sums`] for eight agents: offset, velocity and push, x then y, and the coincident count.
-type LaneSums<S> = [i32x8<S>; 7];
-
-/// Eight agents, looking round.
-struct Observers<S: Simd> {
-    at: [i32x8<S>; 2],
-    view: [[i32x8<S>; 2]; 2],
-}
-
 /// A stretch of a flock. For one that looks round, it is a stretch of the cell order.
 pub(super) struct Stretch<'a> {
     pub bodies: &'a mut [Body],
@@ -107,7 +101,7 @@ fn step_blocks<S: Simd>(simd: S, rules: &Rules, land: Land, sorted: Option<&Sort
         block.fill(stepped);
         block.face(rules);
         if let Some(sorted) = sorted {
-            match (rules.has_blind_angle(), rules.grid.wide != 0) {
+            match (rules.has_blind_angle(), rules.grid.wide != 0 || rules.falloff.has_wide_weights()) {
                 (false, false) => block.look_around::<S, false, false>(simd, rules, sorted, count),
                 (true, false) => block.look_around::<S, true, false>(simd, rules, sorted, count),
                 (_, true) => block.look_around::<S, true, true>(simd, rules, sorted, count),
@@ -200,7 +194,8 @@ impl Block {
         let ([columns, rows], first) = (self.cell.load(simd, i), self.cell.get(i));
         let joins = rows.simd_eq(first.y) & columns.simd_ge(first.x) & columns.simd_lt(first.x + span + 1);
         let members = (joins.to_bitmask().trailing_ones() as usize).min(count - i);
-        (members, self.cell.x[i..i + members].iter().fold(first.x, |last, &column| last.max(column)))
+        let is_member = S::i32s::from_fn(simd, |lane| lane as i32).simd_lt(members as i32);
+        (members, is_member.select(columns, S::i32s::splat(simd, first.x)).reduce_max())
     }
 
     #[inline(always)]
@@ -218,7 +213,7 @@ impl Block {
             self.cell.set(i, grid.cell_of(near));
             self.velocity.set(i, self.body(i).coarse_velocity());
         }
-        let (zero, mut i) = (i32x8::splat(simd, 0), 0);
+        let mut i = 0;
         while i < count {
             let cell = self.cell.get(i);
             let (mut members, mut last) = self.group(simd, i, count, WIDEST_GROUP * grid.reach);
@@ -227,11 +222,10 @@ impl Block {
                 (members, last) = self.group(simd, i, count, 0);
                 total = sorted.candidates(grid, cell.y, cell.x..=last);
             }
-            let observers = Observers {
-                at: self.near.load(simd, i),
-                view: [self.view[0].load(simd, i), self.view[1].load(simd, i)],
-            };
-            let (mut sums, own_velocity) = ([zero; 7], self.velocity.load(simd, i));
+            let observers =
+                Observers::new(self.near.load(simd, i), self.view[0].load(simd, i), self.view[1].load(simd, i));
+            let own_velocity = self.velocity.load(simd, i);
+            let mut sums = LaneSums::zero(simd);
             if total <= grid.exact_limit {
                 grid.strips(
                     cell.y,
@@ -247,33 +241,29 @@ impl Block {
                         );
                     },
                 );
-                forget(&mut sums, own_velocity, !zero);
+                sums.forget(own_velocity, S::i32s::splat(simd, -1));
             } else {
                 sorted.cell_samples(
                     grid,
                     cell,
                     #[inline(always)]
                     |sample| {
-                        let mut part = [zero; 7];
+                        let mut part = LaneSums::zero(simd);
                         observers.see::<CONE, WIDE>(simd, rules, sample.seam, sample.seen, &mut part);
                         if sample.bucket == grid.bucket_of(cell) {
-                            let held: [i32; LANES] = std::array::from_fn(|lane| {
+                            let held = S::i32s::from_fn(simd, |lane| {
                                 -i32::from(sample.holds(rules, sample.bucket, self.id[i + lane]))
                             });
-                            forget(&mut part, own_velocity, i32x8::from_slice(simd, &held));
+                            part.forget(own_velocity, held);
                         }
-                        let down = level_of(total) - sample.level;
-                        for (sum, part) in sums.iter_mut().zip(part) {
-                            let part = part << HEADROOM;
-                            *sum += (part + ((part >> 31) + ((1 << down) >> 1)).max(zero)) >> down;
-                        }
+                        sums.add_cell(&part, level_of(total) - sample.level);
                     },
                 );
             }
-            self.offset.store(i, [sums[0], sums[1]]);
-            self.velocity_sum.store(i, [sums[2], sums[3]]);
-            self.push.store(i, [sums[4], sums[5]]);
-            sums[6].store_slice(&mut self.coincident[i..i + LANES]);
+            self.offset.store::<S>(i, sums.offset);
+            self.velocity_sum.store::<S>(i, sums.velocity);
+            self.push.store::<S>(i, sums.push);
+            sums.coincident.store_slice(&mut self.coincident[i..i + S::i32s::LEN]);
             i += members;
         }
         // Spare lanes saw the wrong candidates, and their sums could overflow what follows.
@@ -386,60 +376,6 @@ impl Block {
                 *body = steer(rules, land, &self.body(i), self.sums(i), nudges.get(i).copied().unwrap_or_default());
                 *key = rules.grid.bucket_at(body.position);
             }
-        }
-    }
-}
-
-/// [`Sums::forget`] in the lanes where `held` is all ones.
-#[inline(always)]
-fn forget<S: Simd>(sums: &mut LaneSums<S>, velocity: [i32x8<S>; 2], held: i32x8<S>) {
-    sums[2] -= velocity[0] & held;
-    sums[3] -= velocity[1] & held;
-    sums[6] += held;
-}
-
-impl<S: Simd> Observers<S> {
-    /// Every test is left in a sign bit, so that one shift makes the mask.
-    #[inline(always)]
-    fn see<const CONE: bool, const WIDE: bool>(
-        &self,
-        simd: S,
-        rules: &Rules,
-        seam: IVec2,
-        others: &[Near],
-        sums: &mut LaneSums<S>,
-    ) {
-        let splat = |value: i32| i32x8::splat(simd, value);
-        let (grid, falloff, zero) = (&rules.grid, &rules.falloff, splat(0));
-        let (x, y) = (self.at[0] - seam.x, self.at[1] - seam.y);
-        let (radius2, separation2) = (splat(grid.radius * grid.radius), splat(falloff.radius2));
-        let (room_shift, weight_shift) = (splat(falloff.room_shift as i32), splat(falloff.weight_shift as i32));
-        let round_up = splat((1 << falloff.weight_shift) - 1);
-        for other in others {
-            let (dx, dy) = (splat(other.position.x) - x, splat(other.position.y) - y);
-            let distance2 = dx * dx + dy * dy;
-            let mut seen = distance2 - radius2;
-            if WIDE {
-                let clamped = |d: i32x8<S>, least: i32, most: i32| d.max(splat(least)).min(splat(most)).simd_eq(d);
-                seen = (clamped(dx, grid.least.x, grid.most.x) & clamped(dy, grid.least.y, grid.most.y))
-                    .select(seen, zero);
-            }
-            if CONE {
-                let (left, right) =
-                    (dx * self.view[0][0] + dy * self.view[0][1], dx * self.view[1][0] + dy * self.view[1][1]);
-                seen &= !((left & right) | ((left | right) & rules.narrow_view));
-            }
-            let seen = seen >> 31;
-            let (dx, dy) = (dx & seen, dy & seen);
-            let room = (separation2 - distance2).max(zero) >> room_shift;
-            let weight = (room * room + round_up) >> weight_shift;
-            sums[0] += dx;
-            sums[1] += dy;
-            sums[2] += seen & other.velocity.x;
-            sums[3] += seen & other.velocity.y;
-            sums[4] -= dx * weight;
-            sums[5] -= dy * weight;
-            sums[6] -= distance2.simd_eq(zero).select(if WIDE { seen } else { !zero }, zero);
         }
     }
 }

@@ -12,6 +12,7 @@ mod gpu;
 mod lanes;
 mod marks;
 mod neighbours;
+mod observers;
 mod painter;
 mod rules;
 mod share;

@@ -4,17 +4,29 @@ use std::ops::Range;
 
 use glam::IVec2;
 
-use super::body::Body;
+use super::body::{Body, halves, pack_halves};
 use super::rules::Rules;
 use crate::hash::crowd::{HEADROOM, LARGEST_SAMPLE, in_sample, level_of, sample_slot};
 use crate::hash::{Buckets, Grid};
 use crate::math::{rotate, round_shift, round_shift2};
 
-/// An agent as others see it: near coordinates and coarse velocity.
+/// An agent as others see it.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Near {
+    /// In near coordinates.
     pub position: IVec2,
-    pub velocity: IVec2,
+    /// The low 16 bits of each of those, x first.
+    pub wrapped: u32,
+    /// The coarse velocity: two `i16`.
+    pub coarse: u32,
+}
+
+impl Near {
+    #[inline(always)]
+    pub(super) fn of(grid: &Grid, body: &Body) -> Self {
+        let position = grid.near_of(body.position);
+        Self { position, wrapped: pack_halves(position), coarse: body.coarse }
+    }
 }
 
 /// Sums over visible neighbours, of which there are at most 1,024.
@@ -34,7 +46,7 @@ impl Sums {
     /// Takes the agent itself back out, which is cheaper than passing over it.
     #[inline(always)]
     pub(super) fn forget(&mut self, me: &Near) {
-        self.velocity -= me.velocity;
+        self.velocity -= halves(me.coarse);
         self.coincident -= 1;
     }
 
@@ -71,7 +83,7 @@ fn see(rules: &Rules, view: [IVec2; 2], from: IVec2, others: &[Near], sums: &mut
         let offset = other.position - from;
         if rules.grid.in_range(offset) && in_view(rules, view, offset) {
             sums.offset += offset;
-            sums.velocity += other.velocity;
+            sums.velocity += halves(other.coarse);
             sums.push -= offset * push_weight(rules, offset.length_squared());
             sums.coincident += i32::from(offset == IVec2::ZERO);
         }

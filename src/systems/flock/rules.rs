@@ -91,6 +91,12 @@ impl Falloff {
             (0..30).find(|&shift| peak_at(shift) * f64::from(EXACT_LIMIT + 1) < f64::from(i32::MAX)).unwrap_or(30);
         Self { radius2, room_shift, weight_shift, peak: peak_at(weight_shift) as i32 }
     }
+
+    /// Whether a weight can outgrow an `i16`, as it does when the separation radius is a small part of the sight.
+    pub(super) fn has_wide_weights(&self) -> bool {
+        let room = self.radius2 >> self.room_shift;
+        (room * room) >> self.weight_shift >= i16::MAX.into()
+    }
 }
 
 impl Rules {

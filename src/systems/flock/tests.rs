@@ -2,7 +2,6 @@
 
 use std::f64::consts::TAU;
 
-use fearless_simd::Level;
 use glam::DVec2;
 
 use super::neighbours::Near;
@@ -10,7 +9,7 @@ use super::rules::Rules;
 use super::steer::steer;
 use super::{Body, CpuFlock, FlockState, Member, Orders};
 use crate::land::Land;
-use crate::math::{potential, unit};
+use crate::math::{every_simd_level, potential, unit};
 use crate::scene::{Agent, Edges, Flock, FlockSettings, Scene, Spawn};
 
 struct Bench {
@@ -155,7 +154,7 @@ fn every_instruction_set_gives_the_bits_of_the_plain_rules() {
         Scene::new([300, 200]).flock("a", three(3000).spawn(Spawn::Disc([50.0, 50.0, 0.0]))),
     ];
     for (index, scene) in scenes.iter().enumerate() {
-        for level in [Level::new(), Level::baseline(), Level::fallback()] {
+        for level in every_simd_level() {
             let mut bench = Bench::new(scene);
             bench.flock.level = level;
             for tick in 0..6 {
@@ -189,7 +188,7 @@ fn sums_hold_with_the_most_neighbours_all_at_the_strongest_distance() {
         bench.flock.sort(&rules);
         let [alone, heaped] = [0, 1].map(|id| {
             let body = bench.by_id()[id];
-            let me = Near { position: rules.grid.near_of(body.position), velocity: body.coarse_velocity() };
+            let me = Near::of(&rules.grid, &body);
             let sums = bench.flock.sorted.look_around(&rules, &me, body.id, unit(body.facing()));
             steer(&rules, Land::default(), &body, sums, Default::default());
             sums
