@@ -4,7 +4,8 @@
 
 use std::ops::Range;
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u32x4};
 use glam::{UVec2, UVec4};
 use rayon::prelude::*;
 
@@ -86,22 +87,25 @@ impl Blur {
 pub(super) struct Halo<'a> {
     bloom: &'a Bloom,
     texels: Vec<UVec4>,
-    /// [`Bloom::between`] for each column of pixels.
-    columns: Vec<(usize, usize, u32)>,
+    /// For each column of pixels: the texel to its left, and how far it is from that, in 256ths.
+    columns: Vec<(u8, u32)>,
 }
 
 impl Halo<'_> {
     /// The glow on row `y` of the frame.
     #[inline(always)]
-    pub(super) fn row(&self, y: u32, pixels: &mut [UVec4]) {
+    pub(super) fn row<S: Simd>(&self, simd: S, y: u32, pixels: &mut [UVec4]) {
         let ((above, below, part), width) = (self.bloom.between(y, 1), self.bloom.size.x as usize);
         let [above, below] = [above, below].map(|row| words(&self.texels[row * width..][..width]));
-        let mut texels = [UVec4::ZERO; SIDE as usize];
+        // Long enough for any byte as an index, and the texel after it. One past the image's edge has no weight.
+        let mut texels = [UVec4::ZERO; 257];
         for ((word, above), below) in words_mut(&mut texels).iter_mut().zip(above).zip(below) {
             *word = (above * (256 - part) + below * part) >> 8;
         }
-        for (pixel, &(left, right, part)) in pixels.iter_mut().zip(&self.columns) {
-            *pixel = (texels[left] * (256 - part) + texels[right] * part) >> 2u32;
+        for (pixel, &(texel, part)) in pixels.iter_mut().zip(&self.columns) {
+            let left = u32x4::from_slice(simd, texels[usize::from(texel)].as_ref());
+            let right = u32x4::from_slice(simd, texels[usize::from(texel) + 1].as_ref());
+            (((left << 8) + (right - left) * part) >> 2).store_slice(pixel.as_mut());
         }
     }
 }
@@ -179,7 +183,7 @@ impl Bloom {
         Halo {
             bloom: self,
             texels: narrow.iter().zip(wide).map(|(narrow, wide)| ((narrow + wide) * self.strength) >> 9).collect(),
-            columns: (0..self.frame.x).map(|x| self.between(x, 0)).collect(),
+            columns: (0..self.frame.x).map(|x| self.between(x, 0)).map(|(left, _, part)| (left as u8, part)).collect(),
         }
     }
 

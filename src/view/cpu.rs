@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::develop::Develop;
 use super::layers::{Canvas, Op};
-use crate::raster::{Pixel, dried, faded};
+use crate::raster::{Pixel, dried, faded, faded_word, words, words_mut};
 use crate::scene::Blend;
 use crate::systems::terrain::Relief;
 use crate::world::OnCpu;
@@ -22,12 +22,10 @@ impl CpuCanvases {
         Self(Canvas::ALL.map(|canvas| vec![Pixel::ZERO; if blends.contains(&canvas.blend()) { pixels } else { 0 }]))
     }
 
-    /// Calls `change` on each pixel of `onto`, with the same pixel of `from`.
-    fn pairs(&mut self, from: Canvas, onto: Canvas, change: impl Fn(&mut Pixel, &mut Pixel) + Sync) {
+    /// Calls `change` on each stretch of `from`, with the same stretch of `onto`.
+    fn pairs(&mut self, from: Canvas, onto: Canvas, change: impl Fn(&mut [Pixel], &mut [Pixel]) + Sync) {
         let Ok([from, onto]) = self.0.get_disjoint_mut([from.index(), onto.index()]) else { return };
-        from.par_chunks_mut(TASK).zip(onto.par_chunks_mut(TASK)).for_each(|(from, onto)| {
-            dispatch!(Level::new(), _ => from.iter_mut().zip(onto).for_each(|(from, onto)| change(from, onto)));
-        });
+        from.par_chunks_mut(TASK).zip(onto.par_chunks_mut(TASK)).for_each(|(from, onto)| change(from, onto));
     }
 
     pub(super) fn of(&mut self, canvas: Canvas) -> &mut Vec<Pixel> {
@@ -39,8 +37,11 @@ impl CpuCanvases {
             Op::Clear(canvas) => {
                 self.0[canvas.index()].par_chunks_mut(TASK).for_each(|pixels| pixels.fill(Pixel::ZERO))
             }
+            Op::Fade { keep: u32::MAX, .. } => {}
             Op::Fade { blend, keep } => self.0[Canvas::Trail(blend).index()].par_chunks_mut(TASK).for_each(|pixels| {
-                dispatch!(Level::new(), _ => pixels.iter_mut().for_each(|pixel| *pixel = faded(*pixel, keep)));
+                dispatch!(Level::new(), _ => for word in words_mut(pixels) {
+                    *word = faded_word(*word, keep);
+                });
             }),
             Op::Keep(blend) => self.0.swap(Canvas::Trail(blend).index(), Canvas::Frame(blend).index()),
             Op::Glow { scent, glow } => glow.draw(&on.scents[scent].amounts, self.of(Canvas::Frame(Blend::Add))),
@@ -56,15 +57,24 @@ impl CpuCanvases {
                         .for_each(|(pixel, x)| *pixel = faded(warp.sample(trail, UVec2::new(x, y as u32)), keep));
                 });
             }
-            Op::Start { blend, keep, .. } => {
-                self.pairs(Canvas::Trail(blend), Canvas::Frame(blend), |trail, frame| *frame = faded(*trail, keep))
+            Op::Start { blend, keep: u32::MAX, .. } => {
+                self.pairs(Canvas::Trail(blend), Canvas::Frame(blend), |trail, frame| frame.copy_from_slice(trail))
             }
+            Op::Start { blend, keep, .. } => self.pairs(Canvas::Trail(blend), Canvas::Frame(blend), |trail, frame| {
+                dispatch!(Level::new(), _ => for (word, &old) in words_mut(frame).iter_mut().zip(words(trail)) {
+                    *word = faded_word(old, keep);
+                });
+            }),
             Op::Draw { flock, onto, marking, paint } => {
                 on.flocks[flock].draw(marking, paint, &mut self.0[onto.index()])
             }
-            Op::Dry { onto, fallback } => {
-                self.pairs(Canvas::Wet, onto, |wet, dry| *dry = dried(std::mem::take(wet), *dry, fallback))
-            }
+            Op::Dry { onto, fallback } => self.pairs(Canvas::Wet, onto, |wet, dry| {
+                dispatch!(Level::new(), _ => for (wet, dry) in wet.iter_mut().zip(dry) {
+                    if *wet != Pixel::ZERO {
+                        *dry = dried(std::mem::take(wet), *dry, fallback);
+                    }
+                });
+            }),
         }
     }
 

@@ -39,6 +39,38 @@ pub(super) static TABLES: LazyLock<Vec<u32>> = LazyLock::new(|| {
     tables
 });
 
+/// Bits for the rise from one step of a tone curve to the next, which is 256 at most.
+const RISE_BITS: u32 = 9;
+
+/// A tone curve for the CPU, where one look-up costs more than the arithmetic round it. Each step's value is above
+/// its rise to the next.
+type PackedCurve = [u32; TONE_STEPS as usize];
+
+fn packed_curve(start: u32) -> PackedCurve {
+    let curve = &TABLES[start as usize..];
+    std::array::from_fn(|step| curve[step] << RISE_BITS | (curve[step + 1] - curve[step]))
+}
+
+/// Gives each colour channel its step of the curve. Light leaves coverage as it is, so that channel stays zero.
+///
+/// The look-ups are kept out of vector code, in which the compiler would use slower gathers.
+#[inline(never)]
+fn look_up_steps(curve: &PackedCurve, amounts: &[UVec4], steps: &mut [UVec4]) {
+    let step_of = |amount: u32| curve[(amount >> 12) as usize % TONE_STEPS as usize];
+    for (step, amount) in steps.iter_mut().zip(amounts) {
+        step.x = step_of(amount.x);
+        step.y = step_of(amount.y);
+        step.z = step_of(amount.z);
+    }
+}
+
+/// Rows of scratch space for one thread.
+struct Rows {
+    colors: Vec<UVec4>,
+    amounts: Vec<UVec4>,
+    steps: Vec<UVec4>,
+}
+
 uniform! {
     struct Develop {
         bloom: Bloom,
@@ -97,34 +129,39 @@ impl Develop {
 
     /// Row `y` of an opaque frame, as bytes.
     pub(super) fn encode(&self, colors: &[UVec4], y: u32, row: &mut [[u8; 4]]) {
+        const RUN: usize = 256;
         let (key, dither, table) = (self.dither_key, self.dither != 0, &TABLES[..=0xffff]);
-        // The noise first, which vectors can make; they cannot look things up.
-        dispatch!(Level::new(), _ => for (pixel, x) in row.iter_mut().zip(0..) {
-            *pixel = noise(key, dither, x, y).to_le_bytes();
-        });
-        for (pixel, color) in row.iter_mut().zip(colors) {
-            let byte = |value: u32| (table[usize::from(value as u16)] + u32::from_le_bytes(*pixel)) >> 8;
-            *pixel = (byte(color.x) | byte(color.y) << 8 | byte(color.z) << 16 | 255 << 24).to_le_bytes();
+        let (mut red_blue, mut green) = ([0; RUN], [0; RUN]);
+        for (run, (pixels, colors)) in row.chunks_mut(RUN).zip(colors.chunks(RUN)).enumerate() {
+            let code = |value: u32| table[usize::from(value as u16)];
+            for ((red_blue, green), color) in red_blue.iter_mut().zip(&mut green).zip(colors) {
+                *red_blue = code(color.x) | code(color.z) << 16;
+                *green = code(color.y);
+            }
+            // A code with its noise fits 16 bits, of which the upper eight are the byte.
+            dispatch!(Level::new(), _ => for (i, pixel) in (0..RUN).zip(pixels) {
+                let noise = noise(key, dither, (run * RUN + i) as u32, y);
+                let red_blue = (red_blue[i].wrapping_add(noise | noise << 16) >> 8) & 0x00ff_00ff;
+                *pixel = (red_blue | (green[i].wrapping_add(noise) & 0xff00) | 0xff00_0000).to_le_bytes();
+            });
         }
     }
 
-    /// Adds light to a row of `colors`. A tone curve fills a share of what is left between the ground and white.
-    #[inline(always)]
-    fn expose(&self, colors: &mut [UVec4], amounts: &mut [UVec4]) {
-        let curve = &TABLES[self.tone as usize..][..=TONE_STEPS as usize];
-        let toned = |amount: u32| {
-            let step = (amount >> 12) as usize % TONE_STEPS as usize;
-            curve[step] + (((curve[step + 1] - curve[step]) * (amount & 4095) + 2048) >> 12)
-        };
-        // Light leaves coverage as it is.
-        for amount in &mut *amounts {
-            *amount = if self.tone == 0 { amount.truncate() } else { amount.truncate().map(toned) }.extend(0);
+    /// Adds a row's amounts of light to its colours. A tone curve fills a share of what is left between the ground
+    /// and white.
+    fn expose(&self, curve: &PackedCurve, Rows { colors, amounts, steps }: &mut Rows) {
+        if self.tone == 0 {
+            return dispatch!(Level::new(), _ => for (color, amount) in colors.iter_mut().zip(&*amounts) {
+                *color = (*color + ((amount.with_w(0) + 8) >> 4u32)).min(UVec4::splat(0xffff));
+            });
         }
-        let channels = words_mut(colors).iter_mut().zip(words(amounts));
-        match self.tone {
-            0 => channels.for_each(|(ground, amount)| *ground = (*ground + ((amount + 8) >> 4)).min(0xffff)),
-            _ => channels.for_each(|(ground, toned)| *ground += ((0xffff - *ground) * toned + 0x8000) >> 16),
-        }
+        look_up_steps(curve, amounts, steps);
+        let channels = words_mut(colors).iter_mut().zip(words(amounts)).zip(words(steps));
+        dispatch!(Level::new(), _ => for ((ground, amount), step) in channels {
+            let rise = step & ((1 << RISE_BITS) - 1);
+            let toned = (step >> RISE_BITS) + ((rise * (amount & 4095) + 2048) >> 12);
+            *ground += ((0xffff - *ground) * toned + 0x8000) >> 16;
+        });
     }
 
     /// Develops a row at a time, and hands `encode` its linear light and coverage, and its place in the frame.
@@ -144,10 +181,13 @@ impl Develop {
             Some(small) => Some(self.bloom.halo(small)),
             None => Some(self.bloom.halo(&self.bloom.shrink(light))),
         };
-        let scratch = || [(); 2].map(|()| vec![UVec4::ZERO; width]);
-        pixels.par_chunks_mut(width).enumerate().for_each_init(scratch, |[colors, amounts], (y, row)| {
+        let curve = if self.tone == 0 { [0; _] } else { packed_curve(self.tone) };
+        let blank = || vec![UVec4::ZERO; width];
+        let scratch = || Rows { colors: blank(), amounts: blank(), steps: blank() };
+        pixels.par_chunks_mut(width).enumerate().with_min_len(16).for_each_init(scratch, |rows, (y, row)| {
+            let Rows { colors, amounts, .. } = rows;
             let [light, ink] = [light, ink].map(|canvas| canvas.get(y * width..(y + 1) * width));
-            dispatch!(level, _ => {
+            dispatch!(level, simd => {
                 colors.fill(self.background);
                 if let Some(relief) = relief {
                     relief.paint(y as u32, colors);
@@ -158,16 +198,18 @@ impl Develop {
                 }
                 if let Some(light) = light {
                     match &halo {
-                        Some(halo) => halo.row(self.bloom.first_row + y as u32, amounts),
+                        Some(halo) => halo.row(simd, self.bloom.first_row + y as u32, amounts),
                         None => amounts.fill(UVec4::ZERO),
                     }
                     for (amount, &word) in words_mut(amounts).iter_mut().zip(words(light)) {
                         *amount = (*amount + settled_word(word).min(WHITE)).min(WHITE);
                     }
-                    self.expose(colors, amounts);
                 }
             });
-            encode(colors, self.bloom.first_row + y as u32, row);
+            if light.is_some() {
+                self.expose(&curve, rows);
+            }
+            encode(&rows.colors, self.bloom.first_row + y as u32, row);
         });
     }
 }
