@@ -1,5 +1,7 @@
 //! From RGB to video, limited range, with colour at half the resolution.
 
+use fearless_simd::{Level, dispatch};
+
 /// The weights of luma and of the two colour differences, scaled from bytes to video range in Q16.
 #[derive(Clone, Copy)]
 pub(super) struct Matrix([[i32; 3]; 3]);
@@ -15,24 +17,96 @@ impl Matrix {
     }
 }
 
-fn weigh(weights: [i32; 3], [red, green, blue]: [i32; 3]) -> i32 {
-    weights[0] * red + weights[1] * green + weights[2] * blue
+type Rgba = [u8; 4];
+
+#[inline(always)]
+fn weigh(weights: [i32; 3], red: u32, green: u32, blue: u32) -> i32 {
+    weights[0] * red as i32 + weights[1] * green as i32 + weights[2] * blue as i32
+}
+
+#[inline(always)]
+fn luma_row(weights: [i32; 3], pixels: &[Rgba], luma: &mut [u8]) {
+    for (luma, pixel) in luma.iter_mut().zip(pixels) {
+        let pixel = u32::from_le_bytes(*pixel);
+        *luma = ((weigh(weights, pixel & 255, (pixel >> 8) & 255, (pixel >> 16) & 255) + (33 << 15)) >> 16) as u8;
+    }
+}
+
+/// Two rows added up. Each column has red and blue in the halves of one word, and green in another.
+struct ColumnSums {
+    /// Both start with a copy of the first column, which stands in for the one to its left.
+    red_blue: Vec<u32>,
+    green: Vec<u32>,
+}
+
+impl ColumnSums {
+    #[inline(always)]
+    fn fill(&mut self, upper: &[Rgba], lower: &[Rgba]) {
+        let columns = self.red_blue[1..].iter_mut().zip(&mut self.green[1..]);
+        for ((red_blue, green), (upper, lower)) in columns.zip(upper.iter().zip(lower)) {
+            let (upper, lower) = (u32::from_le_bytes(*upper), u32::from_le_bytes(*lower));
+            *red_blue = (upper & 0x00ff_00ff) + (lower & 0x00ff_00ff);
+            *green = ((upper >> 8) & 255) + ((lower >> 8) & 255);
+        }
+        self.red_blue[0] = self.red_blue[1];
+        self.green[0] = self.green[1];
+    }
+
+    /// H.264 sites colour on the even columns and between the rows, so three columns are weighed 1, 2, 1.
+    #[inline(always)]
+    fn chroma_rows(&self, Matrix([_, to_blue, to_red]): Matrix, blues: &mut [u8], reds: &mut [u8]) {
+        let count = blues.len();
+        let reds = &mut reds[..count];
+        let (red_blue, green) = (&self.red_blue[..2 * count + 1], &self.green[..2 * count + 1]);
+        for i in 0..count {
+            let red_blue = red_blue[2 * i] + 2 * red_blue[2 * i + 1] + red_blue[2 * i + 2];
+            let green = green[2 * i] + 2 * green[2 * i + 1] + green[2 * i + 2];
+            blues[i] = ((weigh(to_blue, red_blue & 0xffff, green, red_blue >> 16) + (257 << 18)) >> 19) as u8;
+            reds[i] = ((weigh(to_red, red_blue & 0xffff, green, red_blue >> 16) + (257 << 18)) >> 19) as u8;
+        }
+    }
 }
 
 /// Adds the three planes to `planes`, one after another. The frame's sides are even.
-pub(super) fn planes(rgba: &[u8], width: usize, Matrix([luma, blue, red]): Matrix, planes: &mut Vec<u8>) {
-    let pixels = rgba.as_chunks::<4>().0;
-    let rgb = |pixel: &[u8; 4]| [pixel[0], pixel[1], pixel[2]].map(i32::from);
-    planes.extend(pixels.iter().map(|pixel| ((weigh(luma, rgb(pixel)) + (33 << 15)) >> 16) as u8));
-    for weights in [blue, red] {
-        for rows in pixels.chunks_exact(2 * width) {
-            let column = |x: usize| weigh(weights, rgb(&rows[x])) + weigh(weights, rgb(&rows[width + x]));
-            // H.264 sites colour on the even columns and between the rows.
-            planes.extend(
-                (0..width)
-                    .step_by(2)
-                    .map(|x| ((column(x.max(1) - 1) + 2 * column(x) + column(x + 1) + (257 << 18)) >> 19) as u8),
-            );
+pub(super) fn planes(rgba: &[u8], width: usize, matrix: Matrix, planes: &mut Vec<u8>) {
+    let pixels: &[Rgba] = rgba.as_chunks().0;
+    let start = planes.len();
+    planes.resize(start + pixels.len() * 3 / 2, 0);
+    let (luma, chroma) = planes[start..].split_at_mut(pixels.len());
+    let (blues, reds) = chroma.split_at_mut(pixels.len() / 4);
+    let mut sums = ColumnSums { red_blue: vec![0; width + 1], green: vec![0; width + 1] };
+    let row_pairs = pixels.chunks_exact(2 * width).zip(luma.chunks_exact_mut(2 * width));
+    let chroma_rows = blues.chunks_exact_mut(width / 2).zip(reds.chunks_exact_mut(width / 2));
+    dispatch!(Level::new(), _ => for ((pixels, luma), (blues, reds)) in row_pairs.zip(chroma_rows) {
+        luma_row(matrix.0[0], pixels, luma);
+        sums.fill(&pixels[..width], &pixels[width..]);
+        sums.chroma_rows(matrix, blues, reds);
+    });
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::math::mix64;
+
+    #[test]
+    fn planes_are_within_rounding_of_bt709_in_floats() {
+        let (width, height) = (70, 6);
+        let rgba: Vec<u8> = (0..4 * width * height).map(|i| mix64(i as u64) as u8).collect();
+        let mut found = Vec::new();
+        planes(&rgba, width, Matrix::BT709, &mut found);
+
+        let channel = |x: usize, y: usize, channel: usize| f64::from(rgba[4 * (y * width + x) + channel]) / 255.0;
+        let luma = |x, y| 0.2126 * channel(x, y, 0) + 0.7152 * channel(x, y, 1) + 0.0722 * channel(x, y, 2);
+        let mut expected: Vec<f64> = (0..width * height).map(|i| 16.0 + 219.0 * luma(i % width, i / width)).collect();
+        for (which, range) in [(2, 1.8556), (0, 1.5748)] {
+            for (x, y) in (0..height / 2).flat_map(|y| (0..width / 2).map(move |x| (2 * x, 2 * y))) {
+                let taps = [x.max(1) - 1, x, x, x + 1].into_iter().flat_map(|x| [(x, y), (x, y + 1)]);
+                let mean = taps.map(|(x, y)| channel(x, y, which) - luma(x, y)).sum::<f64>() / 8.0;
+                expected.push(128.0 + 224.0 * mean / range);
+            }
         }
+        assert_eq!(found.len(), expected.len());
+        assert!(found.iter().zip(expected).all(|(&byte, exact)| (f64::from(byte) - exact).abs() < 0.51));
     }
 }
