@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
+use super::fatal;
 use super::kernel::{Kernel, uniform_layout};
 use crate::error::{Diagnostic, Error, Result};
 
@@ -161,6 +162,12 @@ impl Device {
         self.gpu.as_ref().is_some_and(|gpu| !is_software(&gpu.info))
     }
 
+    /// Whether the driver has reset or lost this device. Nothing runs on it after that, but a
+    /// [`Checkpoint`](crate::Checkpoint) from before goes on on any other. It is always false for the CPU.
+    pub fn is_lost(&self) -> bool {
+        self.gpu.as_ref().is_some_and(|gpu| gpu.lost.get().is_some())
+    }
+
     /// The bytes that a world may take, where that is known.
     pub fn memory(&self) -> Option<u64> {
         self.memory.or_else(|| (!self.is_hardware()).then(host_memory).flatten())
@@ -253,7 +260,9 @@ impl Gpu {
 
     /// Waits until `submission`, or all that has been submitted, is done. Every wait on the GPU is this one.
     pub(super) async fn wait(&self, submission: Option<wgpu::SubmissionIndex>) -> Result<()> {
-        let outcome = self.device.poll(wgpu::PollType::Wait { submission_index: submission, timeout: None });
+        let wait = wgpu::PollType::Wait { submission_index: submission, timeout: None };
+        let outcome = fatal::catch(|| self.device.poll(wait))
+            .map_err(|cause| self.failure(self.lost.get_or_init(|| format!("the device was lost: {cause}"))))?;
         match self.lost.get() {
             Some(cause) => Err(self.failure(cause)),
             None => outcome.map(drop).map_err(|error| self.failure(error)),

@@ -2,6 +2,7 @@
 
 mod batch;
 mod device;
+mod fatal;
 mod kernel;
 mod readback;
 mod scan;
