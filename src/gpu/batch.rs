@@ -11,9 +11,6 @@ use super::uniform::{Uniform, uniform};
 pub(crate) const GROUP_SIZE: u32 = 256;
 /// Bytes set aside for one uniform: a multiple of every device's offset alignment.
 pub(crate) const SLOT: usize = 768;
-/// Roughly the most instructions in one submission. An integrated GPU gets through them in a fraction of the two
-/// seconds after which Windows resets it.
-pub(super) const BUDGET: u64 = 1 << 37;
 
 uniform! {
     /// The items that one dispatch covers.
@@ -71,17 +68,25 @@ pub(crate) struct Batch {
     /// Whether dispatches added now are timed.
     pub(super) timed: bool,
     most_groups: u32,
+    /// See [`Gpu::budget`].
+    budget: u64,
 }
 
 impl Batch {
     pub(crate) fn new(gpu: &Gpu) -> Self {
-        Self { ops: Vec::new(), timed: false, most_groups: gpu.limits.max_compute_workgroups_per_dimension }
+        Self {
+            ops: Vec::new(),
+            timed: false,
+            most_groups: gpu.limits.max_compute_workgroups_per_dimension,
+            budget: gpu.budget(),
+        }
     }
 
     /// Runs `kernel` over the items, in as many dispatches as keep each within the budget.
     pub(crate) fn dispatch(&mut self, kernel: &Bound, params: &impl Uniform, work: Work) {
         let most_items = u64::from(self.most_groups).pow(2) * u64::from(GROUP_SIZE);
-        let span = ((BUDGET / work.cost.max(1)).min(most_items).clamp(1, 1 << 30) as u32).next_multiple_of(GROUP_SIZE);
+        let span =
+            ((self.budget / work.cost.max(1)).min(most_items).clamp(1, 1 << 30) as u32).next_multiple_of(GROUP_SIZE);
         for first in (0..work.items).step_by(span as usize) {
             let items = span.min(work.items - first);
             let groups = items.div_ceil(GROUP_SIZE);

@@ -133,7 +133,7 @@ impl Device {
         Self { gpu: Some(Arc::new(Gpu::new(device, queue))), memory: None }
     }
 
-    /// Refuses worlds that need more than `bytes`. wgpu cannot tell how much memory a hardware GPU has; without this,
+    /// Refuses worlds that need more than `bytes`. wgpu cannot tell how much memory a discrete GPU has; without this,
     /// a world that is too large for one fails when it allocates.
     #[must_use]
     pub fn with_memory(self, bytes: u64) -> Self {
@@ -168,9 +168,14 @@ impl Device {
         self.gpu.as_ref().is_some_and(|gpu| gpu.lost.get().is_some())
     }
 
-    /// The bytes that a world may take, where that is known.
+    /// The bytes that a world may take, where that is known: on the CPU, on a software adapter, and on an integrated
+    /// GPU, whose memory is the host's.
     pub fn memory(&self) -> Option<u64> {
-        self.memory.or_else(|| (!self.is_hardware()).then(host_memory).flatten())
+        self.memory.or_else(|| match self.gpu.as_ref().map(|gpu| gpu.info.device_type) {
+            None | Some(wgpu::DeviceType::Cpu) => host_memory(),
+            Some(wgpu::DeviceType::IntegratedGpu) => shared_memory(),
+            Some(_) => None,
+        })
     }
 
     /// Runs `work`. On a GPU, any error that wgpu raises meanwhile is turned into a value.
@@ -199,6 +204,13 @@ pub(crate) fn host_memory() -> Option<u64> {
     Some(system.available_memory().min(container)).filter(|&bytes| bytes > 0)
 }
 
+/// What an integrated GPU may take of the host's memory. Metal reports no error beyond that, and drops the work.
+fn shared_memory() -> Option<u64> {
+    let mut system = sysinfo::System::new().ok()?;
+    system.refresh_memory();
+    Some(system.total_memory() / 4 * 3).filter(|&bytes| bytes > 0)
+}
+
 impl Gpu {
     fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
         Self {
@@ -216,6 +228,15 @@ impl Gpu {
 
     pub(super) fn kernels(&self) -> MutexGuard<'_, HashMap<String, Kernel>> {
         self.kernels.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Roughly the most instructions in one submission: a fraction of the two seconds after which Windows resets a
+    /// GPU, on the slowest of this kind.
+    pub(super) fn budget(&self) -> u64 {
+        match self.info.device_type {
+            wgpu::DeviceType::DiscreteGpu | wgpu::DeviceType::Cpu => 1 << 37,
+            _ => 1 << 34,
+        }
     }
 
     /// The most bytes in one storage binding. Offsets inside one stay within an `i32`.

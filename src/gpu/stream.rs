@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use bytemuck::Pod;
 
-use super::batch::{self, BUDGET, Batch, Op, SLOT};
+use super::batch::{self, Batch, Op, SLOT};
 use super::device::Gpu;
 use super::readback::Readback;
 use super::timer::Timer;
@@ -44,7 +44,7 @@ impl Stream {
 
     /// Submits what has gathered, if it is enough for a submission.
     pub(crate) fn flush_if_full(&mut self) -> Result<()> {
-        let full = submission_length(&self.batch.ops) < self.batch.ops.len();
+        let full = submission_length(&self.batch.ops, self.gpu.budget()) < self.batch.ops.len();
         if full { self.flush() } else { Ok(()) }
     }
 
@@ -52,7 +52,7 @@ impl Stream {
     pub(crate) fn flush(&mut self) -> Result<()> {
         let (gpu, ops) = (self.gpu.clone(), std::mem::take(&mut self.batch.ops));
         let mut rest = ops.as_slice();
-        while let Some(ops) = rest.split_off(..submission_length(rest)).filter(|ops| !ops.is_empty()) {
+        while let Some(ops) = rest.split_off(..submission_length(rest, gpu.budget())).filter(|ops| !ops.is_empty()) {
             if self.in_flight.len() >= MOST_IN_FLIGHT {
                 pollster::block_on(gpu.wait(self.in_flight.pop_front()))?;
             }
@@ -131,12 +131,12 @@ impl Stream {
 }
 
 /// How many of `ops` go in the next submission.
-fn submission_length(ops: &[Op]) -> usize {
+fn submission_length(ops: &[Op], budget: u64) -> usize {
     let mut cost = 0;
     let fits = |op: &&Op| {
         let first = cost == 0;
         cost += op.cost;
-        first || cost <= BUDGET
+        first || cost <= budget
     };
     ops.iter().take(MOST_OPS).take_while(fits).count()
 }

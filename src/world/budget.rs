@@ -188,7 +188,7 @@ impl Device {
         admit(scene, &checked(scene)?, self)
     }
 
-    /// About the most agents that one flock with default settings can have here. For a hardware GPU this counts only
+    /// About the most agents that one flock with default settings can have here. For a discrete GPU this counts only
     /// its limits, unless [`with_memory`](Self::with_memory) has said how much memory it has.
     pub fn most_agents(&self) -> u32 {
         let memory = self.memory();
