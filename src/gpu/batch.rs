@@ -175,6 +175,7 @@ pub(super) fn encode(
     mut timer: Option<&mut Timer>,
 ) {
     let joins = |op: &Op| !op.timed && matches!(op.action, Action::Dispatch { .. });
+    let first_span = timer.as_ref().map_or(0, |timer| timer.names.len());
     let mut slot = 0;
     for run in ops.chunk_by(|a, b| joins(a) && joins(b)) {
         match &run[0].action {
@@ -199,5 +200,8 @@ pub(super) fn encode(
             }
         }
         slot += run.len();
+    }
+    if let Some(timer) = timer {
+        timer.resolve(encoder, first_span);
     }
 }

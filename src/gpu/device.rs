@@ -24,6 +24,8 @@ pub(crate) struct Gpu {
     pub queue: wgpu::Queue,
     pub limits: wgpu::Limits,
     pub(super) uniform_layout: wgpu::BindGroupLayout,
+    /// For timestamps; made by the first stream.
+    pub(super) queries: OnceLock<wgpu::QuerySet>,
     info: wgpu::AdapterInfo,
     kernels: Mutex<HashMap<String, Kernel>>,
     lost: Arc<OnceLock<String>>,
@@ -218,6 +220,7 @@ impl Gpu {
             queue: queue.clone(),
             limits: device.limits(),
             uniform_layout: uniform_layout(device),
+            queries: OnceLock::new(),
             info: device.adapter_info(),
             kernels: Mutex::default(),
             lost: Arc::default(),

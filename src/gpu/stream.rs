@@ -121,8 +121,8 @@ impl Stream {
         self.set_timed(false);
         self.flush()?;
         let Some(timer) = self.timer.as_ref().filter(|timer| !timer.names.is_empty()) else { return Ok(Vec::new()) };
-        let (names, resolved) = (timer.names.clone(), self.gpu.guard(|| Ok(timer.resolve(&self.gpu)))?);
-        let stamps: Vec<[u64; 2]> = self.read(&resolved, 0..names.len())?;
+        let (names, timestamps) = (timer.names.clone(), timer.timestamps.clone());
+        let stamps: Vec<[u64; 2]> = self.read(&timestamps, 0..names.len())?;
         let ms_per_tick = f64::from(self.gpu.queue.get_timestamp_period()) / 1e6;
         let spans = stamps.iter().map(|[start, end]| end.saturating_sub(*start) as f64 * ms_per_tick);
         let times: Vec<_> = names.into_iter().zip(spans).collect();
