@@ -8,6 +8,7 @@ use crate::gpu::Shader;
 fn shaders() -> Vec<&'static Shader> {
     let (scan, hash) = (&crate::gpu::SHADERS, &crate::hash::SHADERS);
     scan.iter()
+        .chain([&crate::gpu::COUNT_PASS])
         .chain(hash)
         .chain(crate::systems::flock::SHADERS)
         .chain(crate::systems::flock::DIRECTING_SHADERS)
@@ -54,7 +55,9 @@ fn every_shader_translates_to_spirv_msl_hlsl_and_glsl() {
 fn struct_layouts_match_rusts() {
     for shader in shaders() {
         let (module, _) = validated(&shader.source(&[]));
-        for layout in shader.params.unwrap().all().into_iter().chain(shader.structs.iter().flatten().copied()) {
+        for layout in
+            shader.params.into_iter().flat_map(|params| params.all()).chain(shader.structs.iter().flatten().copied())
+        {
             let (_, found) = module.types.iter().find(|(_, found)| found.name.as_deref() == Some(layout.name)).unwrap();
             let naga::TypeInner::Struct { members, span } = &found.inner else {
                 panic!("{} is no struct", layout.name)

@@ -139,7 +139,7 @@ mod tests {
                 settle(&mut settled, &mut Vec::new());
                 assert_eq!(settled.iter().map(|bid| bid.want).collect::<Vec<_>>(), expected);
 
-                let (claims, mut stream) = (Claims::new(gpu, count, sharing).unwrap(), Stream::new(gpu));
+                let (claims, mut stream) = (Claims::new(gpu, count, sharing).unwrap(), Stream::new(gpu).unwrap());
                 let words = |bid: &Bid| [[bid.thing, bid.key, bid.want, bid.stock], [0; 4], [0; 4]];
                 // The second time shows that the first left nothing behind.
                 for _ in 0..2 {

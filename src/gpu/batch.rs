@@ -4,6 +4,7 @@ use wgpu::util::DeviceExt;
 
 use super::device::Gpu;
 use super::kernel::Bound;
+use super::pass_counter::PassCounter;
 use super::timer::Timer;
 use super::uniform::{Uniform, uniform};
 
@@ -11,6 +12,8 @@ use super::uniform::{Uniform, uniform};
 pub(crate) const GROUP_SIZE: u32 = 256;
 /// Bytes set aside for one uniform: a multiple of every device's offset alignment.
 pub(crate) const SLOT: usize = 768;
+/// Each command has two slots: for a dispatch, its `launch` and its `params`.
+pub(super) const OP_BYTES: usize = 2 * SLOT;
 
 uniform! {
     /// The items that one dispatch covers.
@@ -51,9 +54,28 @@ enum Groups {
 }
 
 enum Action {
-    Dispatch { kernel: Bound, params: Vec<u8>, launch: Launch, groups: Groups },
+    Dispatch {
+        kernel: Bound,
+        params: Vec<u8>,
+        launch: Launch,
+        groups: Groups,
+    },
     Clear(wgpu::Buffer),
-    Copy { from: wgpu::Buffer, offset: u64, to: wgpu::Buffer, bytes: u64 },
+    Copy {
+        from: wgpu::Buffer,
+        offset: u64,
+        to: wgpu::Buffer,
+        to_offset: u64,
+        bytes: u64,
+    },
+    /// A write that is small enough to travel in the command's own slots.
+    Upload {
+        to: wgpu::Buffer,
+        offset: u64,
+        data: Vec<u8>,
+    },
+    /// Makes sure that there is a compute pass here.
+    EmptyPass,
 }
 
 pub(super) struct Op {
@@ -125,8 +147,26 @@ impl Batch {
 
     /// Copies `bytes` from `offset` in `from` to the start of `to`.
     pub(crate) fn copy(&mut self, from: &wgpu::Buffer, offset: u64, to: &wgpu::Buffer, bytes: u64) {
-        let action = Action::Copy { from: from.clone(), offset, to: to.clone(), bytes };
+        self.copy_to(from, offset, to, 0, bytes);
+    }
+
+    /// Copies `bytes` from `offset` in `from` to `to_offset` in `to`.
+    pub(crate) fn copy_to(&mut self, from: &wgpu::Buffer, offset: u64, to: &wgpu::Buffer, to_offset: u64, bytes: u64) {
+        let action = Action::Copy { from: from.clone(), offset, to: to.clone(), to_offset, bytes };
         self.ops.push(Op { action, cost: bytes, timed: false });
+    }
+
+    /// Writes at most [`OP_BYTES`] at `offset` in `to`.
+    pub(super) fn upload(&mut self, to: &wgpu::Buffer, offset: u64, data: &[u8]) {
+        self.ops.push(Op {
+            action: Action::Upload { to: to.clone(), offset, data: data.into() },
+            cost: 0,
+            timed: false,
+        });
+    }
+
+    pub(super) fn empty_pass(&mut self) {
+        self.ops.push(Op { action: Action::EmptyPass, cost: 0, timed: false });
     }
 
     /// Fixes the commands and their uniforms, to be recorded any number of times into a caller's encoder.
@@ -134,72 +174,94 @@ impl Batch {
         let mut contents = slots(&self.ops);
         contents.resize(contents.len().max(SLOT), 0);
         let usage = wgpu::BufferUsages::UNIFORM;
-        let buffer = gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-            label: None,
-            contents: &contents,
-            usage,
-        });
-        Baked { ops: self.ops, uniforms: gpu.bind_uniforms(&buffer) }
+        let descriptor = wgpu::util::BufferInitDescriptor { label: None, contents: &contents, usage };
+        Baked { ops: self.ops, slots: Slots::new(gpu, gpu.device.create_buffer_init(&descriptor)) }
     }
 }
 
 /// A batch with a uniform buffer of its own.
 pub(crate) struct Baked {
     ops: Vec<Op>,
-    uniforms: wgpu::BindGroup,
+    slots: Slots,
 }
 
 impl Baked {
     pub(crate) fn record(&self, encoder: &mut wgpu::CommandEncoder) {
-        encode(&self.ops, &self.uniforms, encoder, None);
+        encode(&self.ops, &self.slots, encoder, None, None);
     }
 }
 
-/// The uniforms of `ops`: two slots each.
+/// A buffer of uniform slots, and group 0 over it.
+pub(super) struct Slots {
+    pub buffer: wgpu::Buffer,
+    group: wgpu::BindGroup,
+}
+
+impl Slots {
+    pub(super) fn new(gpu: &Gpu, buffer: wgpu::Buffer) -> Self {
+        Self { group: gpu.bind_uniforms(&buffer), buffer }
+    }
+}
+
+/// What the slots of `ops` hold.
 pub(super) fn slots(ops: &[Op]) -> Vec<u8> {
-    let mut bytes = vec![0; ops.len() * 2 * SLOT];
-    for (op, pair) in ops.iter().zip(bytes.chunks_mut(2 * SLOT)) {
-        if let Action::Dispatch { params, launch, .. } = &op.action {
-            pair[..size_of::<Launch>()].copy_from_slice(bytemuck::bytes_of(launch));
-            pair[SLOT..][..params.len()].copy_from_slice(params);
+    let mut bytes = vec![0; ops.len() * OP_BYTES];
+    for (op, pair) in ops.iter().zip(bytes.chunks_mut(OP_BYTES)) {
+        match &op.action {
+            Action::Dispatch { params, launch, .. } => {
+                pair[..size_of::<Launch>()].copy_from_slice(bytemuck::bytes_of(launch));
+                pair[SLOT..][..params.len()].copy_from_slice(params);
+            }
+            Action::Upload { data, .. } => pair[..data.len()].copy_from_slice(data),
+            Action::Clear(_) | Action::Copy { .. } | Action::EmptyPass => {}
         }
     }
     bytes
 }
 
-/// Records `ops`, whose [`slots`] are in `uniforms`. Dispatches share a compute pass unless they are timed.
+/// Records `ops`, whose uniforms are in `slots`. Dispatches share a compute pass unless they are timed.
 pub(super) fn encode(
     ops: &[Op],
-    uniforms: &wgpu::BindGroup,
+    slots: &Slots,
     encoder: &mut wgpu::CommandEncoder,
     mut timer: Option<&mut Timer>,
+    mut counter: Option<&mut PassCounter>,
 ) {
-    let joins = |op: &Op| !op.timed && matches!(op.action, Action::Dispatch { .. });
+    let joins = |op: &Op| !op.timed && matches!(op.action, Action::Dispatch { .. } | Action::EmptyPass);
     let first_span = timer.as_ref().map_or(0, |timer| timer.names.len());
-    let mut slot = 0;
+    let mut first_slot = 0;
     for run in ops.chunk_by(|a, b| joins(a) && joins(b)) {
         match &run[0].action {
             Action::Clear(buffer) => encoder.clear_buffer(buffer, 0, None),
-            Action::Copy { from, offset, to, bytes } => encoder.copy_buffer_to_buffer(from, *offset, to, 0, *bytes),
-            Action::Dispatch { kernel, .. } => {
-                let timestamp_writes =
-                    timer.as_deref_mut().filter(|_| run[0].timed).and_then(|timer| timer.span(kernel.name));
+            Action::Copy { from, offset, to, to_offset, bytes } => {
+                encoder.copy_buffer_to_buffer(from, *offset, to, *to_offset, *bytes)
+            }
+            Action::Upload { to, offset, data } => {
+                encoder.copy_buffer_to_buffer(&slots.buffer, first_slot as u64, to, *offset, data.len() as u64)
+            }
+            Action::Dispatch { .. } | Action::EmptyPass => {
+                let timestamp_writes = match (&run[0].action, &mut timer) {
+                    (Action::Dispatch { kernel, .. }, Some(timer)) if run[0].timed => timer.span(kernel.name),
+                    _ => None,
+                };
                 let mut pass =
                     encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
-                for (index, op) in run.iter().enumerate() {
+                for (op, slot) in run.iter().zip((first_slot..).step_by(OP_BYTES)) {
+                    pass.set_bind_group(0, &slots.group, &[slot as u32, (slot + SLOT) as u32]);
                     let Action::Dispatch { kernel, groups, .. } = &op.action else { continue };
-                    let offset = (slot + index) * 2 * SLOT;
                     pass.set_pipeline(&kernel.pipeline);
-                    pass.set_bind_group(0, uniforms, &[offset as u32, (offset + SLOT) as u32]);
                     pass.set_bind_group(1, &kernel.buffers, &[]);
                     match groups {
                         Groups::Known([x, y, z]) => pass.dispatch_workgroups(*x, *y, *z),
                         Groups::Indirect(buffer) => pass.dispatch_workgroups_indirect(buffer, 0),
                     }
                 }
+                if let Some(counter) = &mut counter {
+                    counter.count(&mut pass);
+                }
             }
         }
-        slot += run.len();
+        first_slot += run.len() * OP_BYTES;
     }
     if let Some(timer) = timer {
         timer.resolve(encoder, first_span);

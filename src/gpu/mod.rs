@@ -4,6 +4,7 @@ mod batch;
 mod device;
 mod fatal;
 mod kernel;
+mod pass_counter;
 mod readback;
 mod scan;
 mod shader;
@@ -19,11 +20,11 @@ pub(crate) use device::Gpu;
 #[cfg(feature = "export")]
 pub(crate) use device::host_memory;
 pub(crate) use kernel::{Bound, HIDDEN, Kernel};
-pub(crate) use readback::Readback;
+pub(crate) use readback::{Later, Readback};
 pub(crate) use scan::Scan;
 pub(crate) use shader::{Shader, shader};
 pub(crate) use stream::Stream;
 pub(crate) use uniform::{Field, Layout, Member, Uniform, uniform};
 
 #[cfg(test)]
-pub(crate) use {batch::SLOT, kernel::used_variables, scan::SHADERS};
+pub(crate) use {batch::SLOT, kernel::used_variables, pass_counter::COUNT_PASS, scan::SHADERS};

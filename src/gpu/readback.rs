@@ -1,19 +1,32 @@
 //! Bringing a buffer back to the host while later work runs.
 
+use std::ops::Range;
+
+use bytemuck::Pod;
+
 use super::device::Gpu;
 use super::stream::Stream;
 use crate::error::Result;
+
+/// Bytes at the start of a staging buffer, for the device's count of passes.
+const HEADER: usize = 16;
+
+/// Something that is on its way from a device. Calling it waits for that, on any thread.
+pub(crate) type Later<T> = Box<dyn FnOnce() -> Result<T> + Send>;
 
 /// A staging buffer that can be used again and again.
 pub(crate) struct Readback {
     staging: wgpu::Buffer,
     submission: Option<wgpu::SubmissionIndex>,
+    /// How many passes the device should have run by the copy.
+    passes: u32,
 }
 
 impl Readback {
     pub(crate) fn new(gpu: &Gpu, bytes: usize) -> Result<Self> {
         let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
-        gpu.guard(|| Ok(Self { staging: gpu.buffer("readback", bytes.max(4) as u64, usage), submission: None }))
+        let staging = gpu.guard(|| Ok(gpu.buffer("readback", (HEADER + bytes) as u64, usage)))?;
+        Ok(Self { staging, submission: None, passes: 0 })
     }
 
     /// Starts copying `bytes` from `offset` in `buffer`, after the commands so far.
@@ -24,9 +37,14 @@ impl Readback {
         offset: usize,
         bytes: usize,
     ) -> Result<()> {
-        stream.batch.copy(buffer, offset as u64, &self.staging, bytes as u64);
+        // A pass of its own makes the count differ from any that the staging buffer still holds.
+        stream.batch.empty_pass();
+        stream.batch.copy_to(buffer, offset as u64, &self.staging, HEADER as u64, bytes as u64);
+        stream.batch.copy(&stream.counter.buffer, 0, &self.staging, 4);
         stream.flush()?;
+        stream.transferred += bytes as u64;
         self.submission = stream.last_submission();
+        self.passes = stream.counter.recorded;
         stream.gpu.guard(|| {
             // A failure shows when the range is asked for.
             self.staging.map_async(wgpu::MapMode::Read, .., drop);
@@ -34,15 +52,60 @@ impl Readback {
         })
     }
 
-    /// Waits for that copy alone, and fills `into` from it.
+    /// Waits for that copy alone, and fills `into` from it. It fails if the device has left out any pass before it.
     pub(crate) fn finish(&mut self, gpu: &Gpu, into: &mut [u8]) -> Result<()> {
         pollster::block_on(gpu.wait(self.submission.take()))?;
-        gpu.guard(|| {
+        let passes: u32 = gpu.guard(|| {
             let mapped = self.staging.get_mapped_range(..).map_err(|error| gpu.failure(error))?;
-            into.copy_from_slice(&mapped[..into.len()]);
+            let passes = bytemuck::pod_read_unaligned(&mapped[..4]);
+            into.copy_from_slice(&mapped[HEADER..][..into.len()]);
             drop(mapped);
             self.staging.unmap();
-            Ok(())
-        })
+            Ok(passes)
+        })?;
+        if passes == self.passes {
+            return Ok(());
+        }
+        Err(gpu.failure(format_args!(
+            "the driver dropped work without reporting it, as it may when it runs out of memory or time: it ran \
+             {passes} of {} passes",
+            self.passes
+        )))
+    }
+}
+
+impl Stream {
+    /// The elements of `buffer` in `range`, after the commands so far.
+    pub(crate) fn read<T: Pod>(&mut self, buffer: &wgpu::Buffer, range: Range<usize>) -> Result<Vec<T>> {
+        let mut data = bytemuck::zeroed_vec(range.len());
+        let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut data);
+        let piece_bytes = self.piece_bytes();
+        let mut readback = Readback::new(&self.gpu, bytes.len().min(piece_bytes))?;
+        for (index, piece) in bytes.chunks_mut(piece_bytes).enumerate() {
+            readback.begin(self, buffer, range.start * size_of::<T>() + index * piece_bytes, piece.len())?;
+            readback.finish(&self.gpu, piece)?;
+        }
+        Ok(data)
+    }
+
+    /// Copies the first `length` elements of `buffer` aside, after the commands so far, and does not wait for them.
+    pub(crate) fn read_later<T: Pod + Send>(&mut self, buffer: &wgpu::Buffer, length: usize) -> Result<Later<Vec<T>>> {
+        let (total, piece_bytes) = (length * size_of::<T>(), self.piece_bytes());
+        let mut readbacks = Vec::new();
+        for offset in (0..total).step_by(piece_bytes) {
+            let bytes = piece_bytes.min(total - offset);
+            let mut readback = Readback::new(&self.gpu, bytes)?;
+            readback.begin(self, buffer, offset, bytes)?;
+            readbacks.push(readback);
+        }
+        let gpu = self.gpu.clone();
+        Ok(Box::new(move || {
+            let mut data = bytemuck::zeroed_vec(length);
+            let pieces = bytemuck::cast_slice_mut::<T, u8>(&mut data).chunks_mut(piece_bytes);
+            for (mut readback, piece) in readbacks.into_iter().zip(pieces) {
+                readback.finish(&gpu, piece)?;
+            }
+            Ok(data)
+        }))
     }
 }

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use bytemuck::Pod;
 
-use super::batch::{self, Batch, Op, SLOT};
+use super::batch::{self, Batch, OP_BYTES, Op, Slots};
 use super::device::Gpu;
-use super::readback::Readback;
+use super::pass_counter::PassCounter;
 use super::timer::Timer;
 use crate::error::Result;
 
@@ -15,31 +15,31 @@ use crate::error::Result;
 const MOST_OPS: usize = 256;
 /// Enough to keep the GPU busy, and few enough that the host notices an interrupt soon.
 const MOST_IN_FLIGHT: usize = 3;
-/// Transfers go in pieces of this many bytes, so that staging memory stays small.
+/// The most bytes in one piece of a transfer.
 const PIECE: usize = 1 << 24;
 
 pub(crate) struct Stream {
     pub gpu: Arc<Gpu>,
     pub batch: Batch,
-    slots: wgpu::Buffer,
-    uniforms: wgpu::BindGroup,
+    slots: Slots,
     in_flight: VecDeque<wgpu::SubmissionIndex>,
     timer: Option<Timer>,
+    pub(super) counter: PassCounter,
+    pub(super) transferred: u64,
 }
 
 impl Stream {
-    pub(crate) fn new(gpu: &Arc<Gpu>) -> Self {
-        let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
-        let slots = gpu.buffer("uniforms", (MOST_OPS * 2 * SLOT) as u64, usage);
-        let uniforms = gpu.bind_uniforms(&slots);
-        Self {
+    pub(crate) fn new(gpu: &Arc<Gpu>) -> Result<Self> {
+        let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_SRC | wgpu::BufferUsages::COPY_DST;
+        Ok(Self {
             gpu: gpu.clone(),
             batch: Batch::new(gpu),
-            slots,
-            uniforms,
+            slots: Slots::new(gpu, gpu.buffer("uniforms", (MOST_OPS * OP_BYTES) as u64, usage)),
             in_flight: VecDeque::new(),
             timer: Timer::new(gpu),
-        }
+            counter: PassCounter::new(gpu)?,
+            transferred: 0,
+        })
     }
 
     /// Submits what has gathered, if it is enough for a submission.
@@ -57,12 +57,13 @@ impl Stream {
                 pollster::block_on(gpu.wait(self.in_flight.pop_front()))?;
             }
             let submission = gpu.guard(|| {
-                gpu.queue.write_buffer(&self.slots, 0, &batch::slots(ops));
+                gpu.queue.write_buffer(&self.slots.buffer, 0, &batch::slots(ops));
                 let mut encoder = gpu.device.create_command_encoder(&Default::default());
-                batch::encode(ops, &self.uniforms, &mut encoder, self.timer.as_mut());
+                batch::encode(ops, &self.slots, &mut encoder, self.timer.as_mut(), Some(&mut self.counter));
                 Ok(gpu.queue.submit([encoder.finish()]))
             })?;
             self.in_flight.push_back(submission);
+            self.transferred += (ops.len() * OP_BYTES) as u64;
         }
         Ok(())
     }
@@ -80,9 +81,17 @@ impl Stream {
 
     /// Writes `data` from element `first` of `buffer`, after the commands so far and before any later ones.
     pub(crate) fn write<T: Pod>(&mut self, buffer: &wgpu::Buffer, first: usize, data: &[T]) -> Result<()> {
+        let bytes: &[u8] = bytemuck::cast_slice(data);
+        if bytes.len() <= OP_BYTES {
+            if !bytes.is_empty() {
+                self.batch.upload(buffer, (first * size_of::<T>()) as u64, bytes);
+            }
+            return Ok(());
+        }
         self.flush()?;
+        self.transferred += bytes.len() as u64;
         let gpu = self.gpu.clone();
-        for (index, piece) in bytemuck::cast_slice::<T, u8>(data).chunks(PIECE).enumerate() {
+        for (index, piece) in bytes.chunks(PIECE).enumerate() {
             gpu.guard(|| {
                 gpu.queue.write_buffer(buffer, (first * size_of::<T>() + index * PIECE) as u64, piece);
                 Ok(gpu.queue.submit([]))
@@ -94,16 +103,14 @@ impl Stream {
         Ok(())
     }
 
-    /// The elements of `buffer` in `range`, after the commands so far.
-    pub(crate) fn read<T: Pod>(&mut self, buffer: &wgpu::Buffer, range: std::ops::Range<usize>) -> Result<Vec<T>> {
-        let mut data = vec![T::zeroed(); range.len()];
-        let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut data);
-        let mut readback = Readback::new(&self.gpu, bytes.len().min(PIECE))?;
-        for (index, piece) in bytes.chunks_mut(PIECE).enumerate() {
-            readback.begin(self, buffer, range.start * size_of::<T>() + index * PIECE, piece.len())?;
-            readback.finish(&self.gpu, piece)?;
-        }
-        Ok(data)
+    /// Transfers go in pieces of this size, so that staging memory stays small.
+    pub(super) fn piece_bytes(&self) -> usize {
+        (PIECE as u64).min(self.gpu.limits.max_buffer_size / 2) as usize & !15
+    }
+
+    /// The bytes of arrays and of uniforms that have gone to the device or come back.
+    pub(crate) fn transferred(&self) -> u64 {
+        self.transferred
     }
 
     /// Starts timing dispatches, in place of those timed before, or stops.

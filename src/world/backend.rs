@@ -137,7 +137,7 @@ impl Start<'_> {
 
     pub(super) fn build(&self, device: &Device) -> Result<Backend> {
         let Some(gpu) = device.gpu() else { return Ok(Backend::Cpu(Box::new(self.on_cpu()))) };
-        let mut on = gpu.guard(|| self.on_gpu(Stream::new(gpu)))?;
+        let mut on = gpu.guard(|| self.on_gpu(Stream::new(gpu)?))?;
         for (index, flock) in on.flocks.iter_mut().enumerate() {
             flock.write(&mut on.stream, |ids| self.spawn(index, ids))?;
         }

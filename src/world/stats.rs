@@ -113,6 +113,12 @@ impl World {
         self.backend.read(index, |bodies| count += bodies.len() as u32).map(|()| count)
     }
 
+    /// The bytes that have gone between the host and the GPU for this world and its views so far: arrays, frames and
+    /// the uniforms of each pass. It is 0 on the CPU.
+    pub fn bytes_transferred(&mut self) -> u64 {
+        self.backend.stream().map_or(0, |stream| stream.transferred())
+    }
+
     /// They are gathered when asked for, and cost a tick nothing.
     pub fn stats(&mut self) -> Result<Stats> {
         self.step(0)?;

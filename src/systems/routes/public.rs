@@ -109,7 +109,7 @@ impl RouteFields {
         gpu.guard(|| {
             let (solver, table) = (GpuRoutes::new(gpu, layout, walls)?, Table::new(layout));
             let (layout, group) = gpu.read_only_group(&[&solver.fields]);
-            Ok(Self { config: config.clone(), stream: Stream::new(gpu), table, solver, walls: 0, layout, group })
+            Ok(Self { config: config.clone(), stream: Stream::new(gpu)?, table, solver, walls: 0, layout, group })
         })
     }
 
