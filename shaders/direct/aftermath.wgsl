@@ -34,7 +34,7 @@ fn main(thread: Thread) {
         }
     }
     own.stride = array(stride.x, stride.y);
-    own.age = min(own.age, 0xfffffffeu) + 1u;
+    own.age = min(own.age, ~params.ticks) + params.ticks;
     own.left = max(own.left, 1u) - 1u;
     bodies[index] = words_of(body);
     motions[index] = vec2u(body.coarse, 0u);

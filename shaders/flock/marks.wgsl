@@ -55,7 +55,7 @@ fn directed_color(body: Body, own: Traits, plain: vec4u) -> vec4u {
 fn mark_of(body: Body) -> Mark {
     var stride = step_of(velocity_of(body), params.step_shift);
     var color = palette[min(palette_index(body), PALETTE_SIZE - 1u)];
-    if DIRECTED {
+    if DIRECTED && params.reads_traits != 0u {
         let own = traits[body.id];
         stride = vec2i(own.stride[0], own.stride[1]);
         color = directed_color(body, own, color);

@@ -6,6 +6,6 @@ fn high_record(index: u32) -> vec2u {
     return near_high[index];
 }
 
-fn nudge_of(id: u32) -> Nudge {
+fn nudge_of(body: Body) -> Nudge {
     return Nudge(vec2i(0), 0, 0);
 }

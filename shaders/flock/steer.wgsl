@@ -82,7 +82,7 @@ fn travel(position: vec2i, velocity: vec2i) -> vec4i {
 // `social` is what `flocking` gave, or zero for a flock that does not look round.
 fn steer(body: Body, heading: vec2i, social: Mix) -> Body {
     let rules = &params.rules;
-    let nudge = nudge_of(body.id);
+    let nudge = nudge_of(body);
     let top_speed = rules.max_speed + nudge.haste;
     var sum = Mix(social.pull + nudge.pull, social.drag + nudge.drag);
     var angle = body.fine >> 16u;

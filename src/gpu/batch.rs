@@ -60,7 +60,10 @@ enum Action {
         launch: Launch,
         groups: Groups,
     },
-    Clear(wgpu::Buffer),
+    Clear {
+        buffer: wgpu::Buffer,
+        bytes: u64,
+    },
     Copy {
         from: wgpu::Buffer,
         offset: u64,
@@ -142,7 +145,12 @@ impl Batch {
     }
 
     pub(crate) fn clear(&mut self, buffer: &wgpu::Buffer) {
-        self.ops.push(Op { action: Action::Clear(buffer.clone()), cost: buffer.size(), timed: false });
+        self.clear_start(buffer, buffer.size());
+    }
+
+    /// Zeroes the first `bytes` of `buffer`.
+    pub(crate) fn clear_start(&mut self, buffer: &wgpu::Buffer, bytes: u64) {
+        self.ops.push(Op { action: Action::Clear { buffer: buffer.clone(), bytes }, cost: bytes, timed: false });
     }
 
     /// Copies `bytes` from `offset` in `from` to the start of `to`.
@@ -213,7 +221,7 @@ pub(super) fn slots(ops: &[Op]) -> Vec<u8> {
                 pair[SLOT..][..params.len()].copy_from_slice(params);
             }
             Action::Upload { data, .. } => pair[..data.len()].copy_from_slice(data),
-            Action::Clear(_) | Action::Copy { .. } | Action::EmptyPass => {}
+            Action::Clear { .. } | Action::Copy { .. } | Action::EmptyPass => {}
         }
     }
     bytes
@@ -232,7 +240,7 @@ pub(super) fn encode(
     let mut first_slot = 0;
     for run in ops.chunk_by(|a, b| joins(a) && joins(b)) {
         match &run[0].action {
-            Action::Clear(buffer) => encoder.clear_buffer(buffer, 0, None),
+            Action::Clear { buffer, bytes } => encoder.clear_buffer(buffer, 0, Some(*bytes)),
             Action::Copy { from, offset, to, to_offset, bytes } => {
                 encoder.copy_buffer_to_buffer(from, *offset, to, *to_offset, *bytes)
             }

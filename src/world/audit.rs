@@ -38,7 +38,7 @@ impl Audit {
 }
 
 impl World {
-    /// Steps one flock, and checks it. The nudges of a directed flock are taken from the device as they are.
+    /// Steps one flock, and checks it. Forces are checked too; other nudges are taken from the device as they are.
     pub(super) fn step_audited(&mut self, flock: usize, orders: &Orders) -> Result<()> {
         let (units, layout) = (self.flocks[flock].units, self.routes.table.layout);
         // The GPU's own work would be waited for sooner or later, so it is no cost of the audit.
@@ -53,15 +53,14 @@ impl World {
         let (reading, Backend::Gpu(on)) = (began.elapsed(), &mut self.backend) else {
             return self.backend.step_flock(flock, orders);
         };
-        on.steer(flock, orders);
+        on.steer(flock, orders)?;
         on.stream.finish()?;
         let (began, mut after) = (Instant::now(), Vec::with_capacity(before.len()));
         on.flocks[flock].read(&mut on.stream, |bodies| after.extend_from_slice(bodies))?;
-        let (nudges, land) = (
-            on.flocks[flock].read_nudges(&mut on.stream)?,
-            Land { cells: &cells, currents: &currents, fields: &fields },
-        );
-        let outcome = audit(&units, &orders.rules, land, [before, after], &nudges);
+        let has_nudges = orders.around_step().is_some_and(|direction| direction.has_nudges());
+        let nudges = if has_nudges { on.flocks[flock].read_nudges(&mut on.stream)? } else { Vec::new() };
+        let land = Land { cells: &cells, currents: &currents, fields: &fields };
+        let outcome = audit(&units, orders, land, [before, after], &nudges);
         on.settle(flock, orders)?;
         let agents = outcome.map_err(|(expected, found)| {
             let show = |body: Body| format!("at {} moving {}", units.agent(&body).position, units.agent(&body).velocity);

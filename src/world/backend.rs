@@ -120,7 +120,15 @@ impl Start<'_> {
         let mut flocks = Vec::new();
         for ((state, rules), flock) in self.flocks.iter().zip(&self.scene.flocks) {
             let tints = tints(self.scene, flock);
-            flocks.push(GpuFlock::new(&gpu, &state.units, rules, &land, flock.directed, tints.len())?);
+            flocks.push(GpuFlock::new(
+                &gpu,
+                &state.units,
+                rules,
+                &land,
+                flock.directed,
+                self.scene.forces.len(),
+                tints.len(),
+            )?);
             flocks[flocks.len() - 1].set_tints(&mut stream, &tints)?;
         }
         let lookouts: Vec<_> =

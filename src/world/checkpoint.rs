@@ -79,12 +79,12 @@ impl World {
         let values = Take::from_iter([(0, Command::Set(self.scene.live_values()))]);
         to.put(&self.clock).text(&values.to_text()).put(&self.camera_before.position).put(&self.camera_before.zoom);
         to.put(&u32::from(self.has_whole_record)).text(&Take::from_iter(self.commands.clone()).to_text());
-        for (index, (state, flock)) in self.flocks.iter().zip(&self.scene.flocks).enumerate() {
-            state.save(&mut to);
-            if flock.directed {
-                to.list(&self.backend.members(index, state.units.capacity)?);
+        for index in 0..self.flocks.len() {
+            self.flocks[index].save(&mut to);
+            if self.scene.flocks[index].directed {
+                to.list(&self.members(index)?);
             } else {
-                to.list(&self.backend.bodies(index, state.units.capacity)?);
+                to.list(&self.backend.bodies(index, self.flocks[index].units.capacity)?);
             }
         }
         if let Some(terrain) = &self.terrain {
@@ -129,7 +129,7 @@ impl World {
                 members.is_sorted_by(|a, b| a.body.id < b.body.id)
                     && members.iter().all(|member| state.units.holds(member)),
             )?;
-            state.count = members.len() as u32;
+            state.note_replacement(&members);
             self.backend.write(index, &members)?;
         }
         if let Some(terrain) = &mut self.terrain {

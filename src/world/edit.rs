@@ -162,8 +162,13 @@ impl World {
     /// Brings the device up to date with the parameters.
     pub(super) fn refresh(&mut self) -> Result<()> {
         self.revision += 1;
-        for (index, state) in self.flocks.iter_mut().enumerate() {
-            state.new_homes(&self.scene).iter().try_for_each(|homes| self.backend.set_homes(index, homes))?;
+        for flock in 0..self.flocks.len() {
+            if let Some(homes) = self.flocks[flock].new_homes(&self.scene) {
+                self.backend.set_homes(flock, &homes)?;
+            }
+            if self.flocks[flock].shows_traits(&self.scene) {
+                self.catch_up(flock);
+            }
         }
         Ok(())
     }
@@ -190,10 +195,10 @@ impl World {
     /// Commands are rare, so these bring the flock to the host and take it back.
     fn edit_members(&mut self, name: &str, edit: impl FnOnce(&mut Self, usize, &mut Vec<Member>)) -> Result<()> {
         let flock = self.scene.index(Kind::Flock, name)?;
-        let mut members = self.backend.members(flock, self.flocks[flock].units.capacity)?;
+        let mut members = self.members(flock)?;
         edit(self, flock, &mut members);
         members.sort_by_key(|member| member.body.id);
-        self.flocks[flock].count = members.len() as u32;
+        self.flocks[flock].note_replacement(&members);
         self.backend.write(flock, &members)?;
         self.recolor(flock);
         Ok(())

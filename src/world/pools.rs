@@ -1,6 +1,7 @@
 //! Stepping, reading and writing the flocks, on whichever device holds them.
 
 use super::backend::{Backend, OnCpu, OnGpu};
+use super::running::World;
 use crate::error::{Error, Result};
 use crate::land::Land;
 use crate::math::Key;
@@ -17,20 +18,43 @@ impl OnCpu {
 
 impl OnGpu {
     /// A flock's tick up to the end of its step.
-    pub(super) fn steer(&mut self, flock: usize, Orders { rules, direction }: &Orders) {
-        self.directors[flock]
-            .iter()
-            .zip(direction)
-            .for_each(|(director, direction)| director.nudge(&mut self.stream.batch, direction));
-        self.flocks[flock].tick(&mut self.stream, rules);
+    pub(super) fn steer(&mut self, flock: usize, orders: &Orders) -> Result<()> {
+        if let (Some(director), Some(direction)) = (&self.directors[flock], orders.around_step())
+            && direction.has_nudges()
+        {
+            director.nudge(&mut self.stream.batch, direction);
+        }
+        self.flocks[flock].tick(&mut self.stream, orders)
     }
 
     /// The rest of it.
     pub(super) fn settle(&mut self, flock: usize, orders: &Orders) -> Result<()> {
-        self.directors[flock]
-            .iter()
-            .zip(&orders.direction)
-            .try_for_each(|(director, direction)| director.finish(&mut self.stream, direction))
+        match (&self.directors[flock], orders.around_step()) {
+            (Some(director), Some(direction)) => director.finish(&mut self.stream, direction),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl World {
+    /// Brings a flock's traits up to date. It must come before anything that reads or changes them.
+    pub(super) fn catch_up(&mut self, flock: usize) {
+        let Some(aftermath) = self.flocks[flock].catch_up() else { return };
+        match &mut self.backend {
+            Backend::Cpu(on) => on.flocks[flock].catch_up(&aftermath),
+            Backend::Gpu(on) => {
+                if let Some(director) = &on.directors[flock] {
+                    director.catch_up(&mut on.stream.batch, &aftermath);
+                }
+                on.flocks[flock].forget_counts();
+            }
+        }
+    }
+
+    /// A flock's living agents with their traits, in order of id.
+    pub(super) fn members(&mut self, flock: usize) -> Result<Vec<Member>> {
+        self.catch_up(flock);
+        self.backend.members(flock, self.flocks[flock].units.capacity)
     }
 }
 
@@ -46,7 +70,7 @@ impl Backend {
         match self {
             Self::Cpu(on) => on.step_flock(flock, orders),
             Self::Gpu(on) => {
-                on.steer(flock, orders);
+                on.steer(flock, orders)?;
                 on.settle(flock, orders)?;
             }
         }
@@ -79,8 +103,8 @@ impl Backend {
         })
     }
 
-    /// The same, with their traits.
-    pub(super) fn members(&mut self, flock: usize, capacity: u32) -> Result<Vec<Member>> {
+    /// The living with their traits as they stand, in order of id.
+    fn members(&mut self, flock: usize, capacity: u32) -> Result<Vec<Member>> {
         let by_id = match self {
             Self::Cpu(on) => {
                 let (bodies, traits) = (on.flocks[flock].bodies(), on.flocks[flock].traits());

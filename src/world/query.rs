@@ -53,17 +53,19 @@ impl World {
     pub fn digest(&mut self) -> Result<Digest> {
         self.step(0)?;
         let mut words = vec![self.clock];
-        for (index, (flock, state)) in self.scene.flocks.iter().zip(&self.flocks).enumerate() {
+        for index in 0..self.flocks.len() {
             let mut sum = 0u64;
             self.backend.read(index, |bodies| {
                 sum = sum.wrapping_add(bodies.par_iter().map(Body::hash).reduce(|| 0, u64::wrapping_add))
             })?;
+            let (flock, state) = (&self.scene.flocks[index], &self.flocks[index]);
             words.extend([chain(flock.name.bytes().map(u64::from)), state.flow_phase as u64, sum]);
             if flock.directed {
-                let members = self.backend.members(index, state.units.capacity)?;
+                words.extend(state.memory().into_iter().map(u64::from));
+                let members = self.members(index)?;
                 let traits =
                     members.par_iter().map(|member| member.traits.hash(member.body.id)).reduce(|| 0, u64::wrapping_add);
-                words.extend(state.memory().into_iter().map(u64::from).chain([traits]));
+                words.push(traits);
             }
         }
         if let Some(progress) = self.terrain.as_ref().map(|terrain| terrain.progress) {
@@ -171,10 +173,7 @@ impl World {
             .collect::<Vec<_>>()
         {
             let units = self.flocks[index].units;
-            let (ours, theirs) = (
-                self.backend.members(index, units.capacity)?,
-                other.backend.members(index, other.flocks[index].units.capacity)?,
-            );
+            let (ours, theirs) = (self.members(index)?, other.members(index)?);
             let show = |Member { body, traits }: &Member| {
                 let (agent, own) = (
                     units.agent(body),

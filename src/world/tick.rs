@@ -83,6 +83,11 @@ impl World {
                 state.begin_tick(&self.scene, self.clock, surroundings(&self.scene, &self.routes, flock).as_ref())
             })
             .collect();
+        for (flock, orders) in orders.iter().enumerate() {
+            if orders.around_step().is_some() {
+                self.catch_up(flock);
+            }
+        }
         let sample_key = Key::new(self.scene.top.seed, "", self.clock, Purpose::Lookout);
         for lookout in orders.iter().flat_map(|orders| &orders.direction).flat_map(|direction| direction.lookouts()) {
             self.backend.survey(lookout, sample_key);

@@ -20,7 +20,7 @@ impl World {
     pub(crate) fn trace(&mut self, flock: usize, ids: u32) -> Result<Vec<Traced>> {
         let (units, directed, mut members) = (self.flocks[flock].units, self.scene.flocks[flock].directed, Vec::new());
         if directed {
-            members = self.backend.members(flock, units.capacity)?;
+            members = self.members(flock)?;
         } else {
             let first = |body: &&crate::systems::flock::Body| body.id < ids;
             self.backend.read(flock, |bodies| {

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::body::Body;
 use super::cpu::CpuFlock;
-use super::rules::Rules;
+use super::state::Orders;
 use super::traits::Nudge;
 use super::units::Units;
 use crate::land::Land;
@@ -14,14 +14,15 @@ use crate::math::random;
 const SAMPLE: u32 = 1024;
 
 /// Returns how many agents it steered; or the first that differs, as it should be and as it is. `before` is in order of
-/// id, `after` in any, and `nudges` by id, or empty for a flock that is not directed.
+/// id, `after` in any, and `nudges` by id, or empty if the tick had none.
 pub(crate) fn audit(
     units: &Units,
-    rules: &Rules,
+    orders: &Orders,
     land: Land,
     [before, after]: [Vec<Body>; 2],
     nudges: &[Nudge],
 ) -> Result<u64, (Body, Option<Body>)> {
+    let rules = &orders.rules;
     let step = (before.len() as u32).div_ceil(SAMPLE).max(1);
     let sample: Vec<Body> =
         before.iter().skip((random(rules.sample_key, 0) % step) as usize).step_by(step as usize).copied().collect();
@@ -32,8 +33,10 @@ pub(crate) fn audit(
         found[sample.partition_point(|other| other.id < body.id)] = Some(*body);
     }
     let flock = CpuFlock::sorted_for(units, rules, before);
-    let expected = sample
-        .par_iter()
-        .map(|body| flock.steer_plainly(rules, land, body, nudges.get(body.id as usize).copied().unwrap_or_default()));
+    let expected = sample.par_iter().map(|body| {
+        let mut nudge = nudges.get(body.id as usize).copied().unwrap_or_default();
+        nudge.mix = orders.forces().forcing(nudge.mix, body.position);
+        flock.steer_plainly(rules, land, body, nudge)
+    });
     expected.zip(found).find_first(|(expected, found)| Some(*expected) != *found).map_or(Ok(sample.len() as u64), Err)
 }

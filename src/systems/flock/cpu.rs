@@ -4,7 +4,7 @@ use fearless_simd::Level;
 use rayon::prelude::*;
 
 use super::body::Body;
-use super::direct::{CpuDirector, CpuLookout};
+use super::direct::{Aftermath, CpuDirector, CpuLookout};
 use super::lanes::{self, Stretch};
 use super::marks::{Marking, Paint, Sources, marks_of};
 use super::neighbours::{Census, Near, Sorted, Sums};
@@ -129,44 +129,42 @@ impl CpuFlock {
         self.sorted.draw_samples(rules, &self.bodies);
     }
 
-    pub(crate) fn tick(
-        &mut self,
-        Orders { rules, direction }: &Orders,
-        land: Land,
-        lookouts: &[CpuLookout],
-        scents: &mut [Scent],
-    ) {
+    pub(crate) fn tick(&mut self, orders: &Orders, land: Land, lookouts: &[CpuLookout], scents: &mut [Scent]) {
+        let (rules, forces, direction) = (&orders.rules, orders.forces(), orders.around_step());
+        if let (Some(director), None) = (&mut self.director, direction) {
+            director.park(&self.bodies);
+        }
         self.searched = rules.is_social();
         if self.searched {
             self.sort(rules);
         }
-        let mut directed = self.director.as_mut().zip(direction.as_ref());
-        if let Some((director, direction)) = &mut directed {
-            director.nudge(
-                direction,
-                &self.bodies,
-                lookouts,
-                direction.smells.map_or(&[], |scent| &scents[scent].amounts),
-            );
+        let mut nudges: &[Nudge] = &[];
+        if let (Some(director), Some(direction)) = (&mut self.director, direction)
+            && direction.has_nudges()
+        {
+            let smelt = direction.smells.map_or(&[][..], |scent| &scents[scent].amounts);
+            director.nudge(direction, &self.bodies, lookouts, smelt);
+            nudges = &director.nudges;
         }
-        let (sorted, nudges) = (
-            self.searched.then_some(&self.sorted),
-            directed.as_ref().map_or(&[][..], |(director, _)| &director.nudges),
-        );
+        let sorted = self.searched.then_some(&self.sorted);
         self.keys.resize(self.bodies.len(), 0);
         self.bodies.par_chunks_mut(TASK).zip(self.keys.par_chunks_mut(TASK)).enumerate().for_each(
             |(task, (bodies, keys))| {
                 let nudges = nudges.get(task * TASK..task * TASK + bodies.len()).unwrap_or_default();
-                lanes::step(self.level, rules, land, sorted, Stretch { bodies, keys, nudges });
+                lanes::step(self.level, rules, land, sorted, Stretch { bodies, keys, nudges, forces });
             },
         );
-        if let Some((director, direction)) = directed {
-            director.finish(
-                direction,
-                &mut self.bodies,
-                direction.lays.map_or(&mut [], |scent| &mut scents[scent].fresh),
-            );
+        if let (Some(director), Some(direction)) = (&mut self.director, direction) {
+            let fresh = direction.lays.map_or(&mut [][..], |scent| &mut scents[scent].fresh);
+            director.finish(direction, &mut self.bodies, fresh);
             self.keys.clear();
+        }
+    }
+
+    /// Brings the traits up to date after ticks that skipped them.
+    pub(crate) fn catch_up(&mut self, aftermath: &Aftermath) {
+        if let Some(director) = &mut self.director {
+            director.catch_up(aftermath, &self.bodies);
         }
     }
 
@@ -176,7 +174,7 @@ impl CpuFlock {
     }
 
     pub(crate) fn draw(&self, marking: &Marking, paint: &Paint, canvas: &mut [Pixel]) {
-        let Some(director) = &self.director else {
+        let Some(director) = self.director.as_ref().filter(|_| marking.reads_traits != 0) else {
             return draw(
                 marking,
                 &self.bodies,

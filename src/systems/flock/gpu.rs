@@ -5,10 +5,13 @@
 //! bytes that neighbours read must all be bound at once, in at most two.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::body::Body;
+use super::forces::{ForceGrid, ForceTable};
 use super::neighbours::Census;
 use super::rules::Rules;
+use super::state::Orders;
 use super::traits::{Home, Member, Nudge, Traits};
 use super::units::Units;
 use crate::error::Result;
@@ -39,10 +42,14 @@ uniform! {
 uniform! {
     struct StepParams {
         rules: Rules,
+        forces: ForceGrid,
         page_first: u32,
         /// The first slot in the second page of neighbour records.
         near_split: u32,
-        ..pad 2
+        /// Where the table of forces starts, after the nudges.
+        first_force_row: u32,
+        /// Whether any pass has written the nudges on this tick.
+        has_nudges: u32,
     }
 }
 
@@ -62,15 +69,15 @@ pub(crate) const SHADERS: [&Shader; 10] = [
 
 /// The step of a flock that does not look round, and of one that does.
 macro_rules! steps {
-    ($kind:literal) => {
+    ($($kind:literal),*) => {
         [
             shader!("steer", StepParams,
-                ["shared/noise", "land/cells", "land/fields", "land/distance", "flock/body", "flock/traits", $kind,
+                ["shared/noise", "land/cells", "land/fields", "land/distance", "flock/body", "flock/traits", $($kind,)*
                  "flock/mix", "flock/steer", "flock/footing", "flock/coast"],
                 flags: [TERRAIN, GOAL, WANDER, FLOW]),
             shader!("steer", StepParams,
                 ["shared/noise", "land/cells", "land/fields", "land/distance", "hash/grid", "hash/crowd", "flock/body",
-                 "flock/traits", $kind, "flock/mix", "flock/steer", "flock/footing", "flock/neighbours", "flock/step"],
+                 "flock/traits", $($kind,)* "flock/mix", "flock/steer", "flock/footing", "flock/neighbours", "flock/step"],
                 flags: [WIDE, SPLIT, TERRAIN, CONE, SEPARATION, GOAL, WANDER, FLOW],
                 constants: [SAMPLE_BITS, LARGEST_SAMPLE, HEADROOM]),
         ]
@@ -81,7 +88,7 @@ const COUNT: Shader = shader!("count", SortParams, ["hash/grid", "flock/body", "
 const SCATTER: Shader = shader!("scatter", SortParams, ["hash/grid", "hash/crowd", "flock/body", "flock/scatter"],
     flags: [WIDE, PAGED], constants: [SAMPLE_BITS]);
 const PLAIN: [Shader; 2] = steps!("flock/plain");
-const NUDGED: [Shader; 2] = steps!("flock/nudged");
+const NUDGED: [Shader; 2] = steps!("flock/nudged", "flock/forces");
 const CENSUS: Shader = shader!("census", SortParams, ["hash/grid", "hash/crowd", "flock/body", "flock/census"],
     constants: [SAMPLE_BITS, LARGEST_SAMPLE, CENSUS_SLOTS]);
 
@@ -129,7 +136,10 @@ pub(crate) struct GpuFlock {
     pub(super) directed: bool,
     /// By id, and the last by cell. They are stubs unless the flock is directed.
     pub(super) traits: wgpu::Buffer,
+    /// The table of forces follows them.
     pub(super) nudges: wgpu::Buffer,
+    /// The table that the device holds.
+    forces: Arc<ForceTable>,
     homes: wgpu::Buffer,
     tints: wgpu::Buffer,
 }
@@ -153,13 +163,14 @@ impl GpuFlock {
         half_near.max(traits).max(Scan::bytes(counters(&units.grid, units.capacity))) <= gpu.largest_binding()
     }
 
-    /// `tints` is the length of the grid of colours under it.
+    /// `forces` is how many the scene has, and `tints` the length of the grid of colours under the flock.
     pub(crate) fn new(
         gpu: &Gpu,
         units: &Units,
         rules: &Rules,
         land: &LandBindings,
         directed: bool,
+        forces: usize,
         tints: usize,
     ) -> Result<Self> {
         let (grid, capacity) = (units.grid, units.capacity);
@@ -180,9 +191,10 @@ impl GpuFlock {
         let near = [capacity.min(near_length), capacity.saturating_sub(near_length)]
             .map(|agents| array("near", agents as usize, near_bytes(&grid)));
         let scan = Scan::new(gpu, counters(&grid, capacity))?;
-        let [traits, nudges, homes] =
-            [("traits", size_of::<Traits>()), ("nudges", size_of::<Nudge>()), ("homes", size_of::<Home>())]
-                .map(|(label, bytes)| array(label, usize::from(directed) * capacity as usize, bytes as u32));
+        let (ids, force_rows) = if directed { (capacity as usize, ForceTable::most_rows(forces)) } else { (0, 0) };
+        let traits = array("traits", ids, size_of::<Traits>() as u32);
+        let nudges = array("nudges and forces", ids + force_rows, size_of::<Nudge>() as u32);
+        let homes = array("homes", ids, size_of::<Home>() as u32);
         let census_sums = gpu.storage("census", 8 * u64::from(CENSUS_SLOTS));
 
         let shape = [
@@ -209,7 +221,7 @@ impl GpuFlock {
                         ("near", &near[(written.slots.start / near_length) as usize]),
                         ("near_low", &near[0]),
                         ("near_high", &near[1]),
-                        ("nudges", &nudges),
+                        ("influences", &nudges),
                         ("counts", &scan.counts),
                         ("starts", &scan.starts),
                         ("census", &census_sums),
@@ -243,6 +255,7 @@ impl GpuFlock {
             directed,
             traits,
             nudges,
+            forces: Arc::default(),
             homes,
             tints: array("tints", tints, 4),
         })
@@ -343,26 +356,48 @@ impl GpuFlock {
         }
     }
 
-    pub(crate) fn tick(&mut self, stream: &mut Stream, rules: &Rules) {
+    /// Must be called when a pass other than the step has written the agents.
+    pub(crate) fn forget_counts(&mut self) {
+        self.counted = false;
+    }
+
+    pub(crate) fn tick(&mut self, stream: &mut Stream, orders: &Orders) -> Result<()> {
+        let rules = &orders.rules;
+        let first_force_row = self.ids().end;
+        if let Some(direction) = &orders.direction
+            && !Arc::ptr_eq(&self.forces, &direction.forces)
+        {
+            self.forces = direction.forces.clone();
+            stream.write(&self.nudges, first_force_row, &self.forces.rows())?;
+        }
         let (social, used) = (rules.is_social(), parts_used(rules));
         if social {
             self.sort(stream, rules);
         }
         // A directed flock moves, dies and is born after its step has counted it.
-        (self.counted, self.searched) = (social && !self.directed, social);
+        (self.counted, self.searched) = (social && orders.around_step().is_none(), social);
         let serves = |stepper: &&Stepper| {
             stepper.social == social && stepper.parts.iter().zip(used).all(|(&has, needs)| has || !needs)
         };
         // Among solids an agent may probe, and look along a row and a column for a way out.
         let on_land = 40 * (3 * rules.footing.probes + rules.footing.cells.element_sum()) as u64;
-        let cost = on_land + if social { 20 * u64::from(EXACT_LIMIT) } else { 1000 };
+        let cost = on_land
+            + 150 * u64::from(self.forces.longest_list())
+            + if social { 20 * u64::from(EXACT_LIMIT) } else { 1000 };
         for (page, step) in
             self.pages.iter().zip(self.steppers.iter().find(serves).iter().flat_map(|stepper| &stepper.pages))
         {
-            let params =
-                StepParams { rules: *rules, page_first: page.slots.start, near_split: self.near_length, _pad: [0; 2] };
+            let params = StepParams {
+                rules: *rules,
+                forces: self.forces.grid,
+                page_first: page.slots.start,
+                near_split: self.near_length,
+                first_force_row: first_force_row as u32,
+                has_nudges: orders.around_step().is_some_and(|direction| direction.has_nudges()).into(),
+            };
             stream.batch.dispatch(step, &params, Work::costing(page.slots.len() as u32, cost));
         }
+        Ok(())
     }
 
     pub(crate) fn census(&self, stream: &mut Stream) -> Result<Census> {

@@ -9,7 +9,10 @@ use fearless_simd::{Level, dispatch};
 use glam::IVec2;
 
 use super::body::Body;
+use super::columns::{BLOCK, Column, Pairs};
 use super::footing::travel_over;
+use super::force_lanes::add_forces;
+use super::forces::ForceTable;
 use super::neighbours::{Sorted, Sums, view_of};
 use super::observers::{LaneSums, Observers};
 use super::rules::Rules;
@@ -19,45 +22,8 @@ use crate::hash::crowd::level_of;
 use crate::land::Land;
 use crate::math::{limit, unit};
 
-/// Lanes in the widest vector.
-const MAX_LANES: usize = 16;
-/// Agents stepped together. Their columns fit the first-level cache.
-const BLOCK: usize = 128;
-/// A column has room for a vector that starts at its last agent.
-type Column<T> = [T; BLOCK + MAX_LANES];
 /// The most radii between the cells of agents that share candidates. It keeps squared distances inside an `i32`.
 const WIDEST_GROUP: i32 = 6;
-
-struct Pairs {
-    x: Column<i32>,
-    y: Column<i32>,
-}
-
-impl Pairs {
-    const ZERO: Self = Self { x: [0; _], y: [0; _] };
-
-    #[inline(always)]
-    fn get(&self, i: usize) -> IVec2 {
-        IVec2::new(self.x[i], self.y[i])
-    }
-
-    #[inline(always)]
-    fn set(&mut self, i: usize, value: IVec2) {
-        (self.x[i], self.y[i]) = (value.x, value.y);
-    }
-
-    #[inline(always)]
-    fn load<S: Simd>(&self, simd: S, i: usize) -> [S::i32s; 2] {
-        let lanes = i..i + S::i32s::LEN;
-        [S::i32s::from_slice(simd, &self.x[lanes.clone()]), S::i32s::from_slice(simd, &self.y[lanes])]
-    }
-
-    #[inline(always)]
-    fn store<S: Simd>(&mut self, i: usize, [x, y]: [S::i32s; 2]) {
-        x.store_slice(&mut self.x[i..i + S::i32s::LEN]);
-        y.store_slice(&mut self.y[i..i + S::i32s::LEN]);
-    }
-}
 
 /// Up to [`BLOCK`] agents, a column to each member.
 struct Block {
@@ -85,8 +51,9 @@ pub(super) struct Stretch<'a> {
     pub bodies: &'a mut [Body],
     /// Where to note the bucket that each ends in.
     pub keys: &'a mut [u32],
-    /// Empty, unless the flock is directed.
+    /// Empty, unless a pass before the step has added to the steering.
     pub nudges: &'a [Nudge],
+    pub forces: &'a ForceTable,
 }
 
 pub(super) fn step(level: Level, rules: &Rules, land: Land, sorted: Option<&Sorted>, stretch: Stretch) {
@@ -113,6 +80,7 @@ fn step_blocks<S: Simd>(simd: S, rules: &Rules, land: Land, sorted: Option<&Sort
             block.pull.set(i, block.pull.get(i) + nudge.mix.pull);
             (block.drag[i], block.haste[i]) = (block.drag[i] + nudge.mix.drag, nudge.haste);
         }
+        add_forces(stretch.forces, &block.position, count, &mut block.pull, &mut block.drag);
         if nudges.is_empty() {
             block.accelerate(
                 rules,
@@ -126,7 +94,7 @@ fn step_blocks<S: Simd>(simd: S, rules: &Rules, land: Land, sorted: Option<&Sort
                 |block, i| rules.max_speed + block.haste[i],
             );
         }
-        block.advance(rules, land, Stretch { bodies: stepped, keys, nudges });
+        block.advance(rules, land, Stretch { bodies: stepped, keys, nudges, forces: stretch.forces });
     }
 }
 
@@ -348,7 +316,7 @@ impl Block {
     }
 
     #[inline(always)]
-    fn advance(&mut self, rules: &Rules, land: Land, Stretch { bodies: stepped, keys, nudges }: Stretch) {
+    fn advance(&mut self, rules: &Rules, land: Land, Stretch { bodies: stepped, keys, nudges, forces }: Stretch) {
         let (mut position, mut words, mut bucket) = (Pairs::ZERO, [[0; BLOCK]; 2], [0; BLOCK]);
         if rules.footing.has_terrain() {
             for i in 0..stepped.len() {
@@ -373,7 +341,9 @@ impl Block {
                 (Body { position: position.get(i), coarse: words[0][i], fine: words[1][i], id: self.id[i] }, bucket[i]);
             // Only an agent that comes to rest needs its heading here, and few do.
             if self.velocity.x[i] | self.velocity.y[i] == 0 {
-                *body = steer(rules, land, &self.body(i), self.sums(i), nudges.get(i).copied().unwrap_or_default());
+                let mut nudge = nudges.get(i).copied().unwrap_or_default();
+                nudge.mix = forces.forcing(nudge.mix, self.position.get(i));
+                *body = steer(rules, land, &self.body(i), self.sums(i), nudge);
                 *key = rules.grid.bucket_at(body.position);
             }
         }

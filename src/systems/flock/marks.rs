@@ -50,6 +50,11 @@ impl Paint {
     }
 }
 
+/// Whether an agent's colour depends on more than its body.
+pub(super) fn shows_traits(flock: &FlockSettings) -> bool {
+    flock.fade > 0.0 || flock.color_by as u32 > ColorBy::Id as u32
+}
+
 uniform! {
     struct Marking {
         brush: Brush,
@@ -77,6 +82,8 @@ uniform! {
         fish: u32,
         /// Tail beats so far, in 65,536ths.
         beats: u32,
+        /// Zero while the traits are behind. An agent is then drawn as a plain one is.
+        reads_traits: u32,
     }
 }
 
@@ -134,6 +141,7 @@ impl Marking {
             tints: units.overlay(scene.world.size, tint_cells(scene.world.size)),
             to_fade: Factor::new(f64::from(ONE) / fade.max(1.0)),
             fade: fade as u32,
+            reads_traits: (!state.traits_are_behind()).into(),
         }
     }
 

@@ -1,13 +1,16 @@
 //! Flocks: agents that steer by weighted behaviours.
 //!
-//! `body`, `traits`, `neighbours`, `steer`, `footing` and `marks` are the rules, each with a twin in `shaders/flock/`.
+//! `body`, `traits`, `neighbours`, `steer`, `forces`, `footing` and `marks` are the rules, each with a twin in `shaders/flock/`.
 //! `cpu`, `lanes` and `gpu` are the machinery that runs them, and `direct` is all that happens round the step.
 
 mod audit;
 mod body;
+mod columns;
 mod cpu;
 mod direct;
 mod footing;
+mod force_lanes;
+mod forces;
 mod gpu;
 mod lanes;
 mod marks;

@@ -1,9 +1,12 @@
 //! The part of a flock that lives on the host, whichever device steps it.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
-use super::direct::{Direction, Director, Moment, RuleParams, Watch};
+use super::direct::{Aftermath, Direction, Director, Moment, RuleParams, Watch};
 use super::footing::Surroundings;
+use super::forces::ForceTable;
+use super::marks::shows_traits;
 use super::rules::Rules;
 use super::spawn::Nursery;
 use super::traits::{Home, Member};
@@ -20,6 +23,18 @@ pub(crate) struct Orders {
     pub direction: Option<Direction>,
 }
 
+impl Orders {
+    pub(super) fn forces(&self) -> &ForceTable {
+        static NONE: LazyLock<ForceTable> = LazyLock::new(ForceTable::default);
+        self.direction.as_ref().map_or(&NONE, |direction| &direction.forces)
+    }
+
+    /// What is to be done before and after the step; `None` if the step is all.
+    pub(crate) fn around_step(&self) -> Option<&Direction> {
+        self.direction.as_ref().filter(|direction| !direction.skips_traits)
+    }
+}
+
 pub(crate) struct FlockState {
     /// Its place among the scene's flocks.
     index: usize,
@@ -33,6 +48,10 @@ pub(crate) struct FlockState {
     /// The mask whose homes the device holds.
     form: String,
     director: Option<Director>,
+    /// Whether any agent may have a lifetime.
+    has_mortals: bool,
+    /// Ticks that have left the traits on the device behind.
+    skipped_ticks: u32,
 }
 
 impl FlockState {
@@ -45,6 +64,8 @@ impl FlockState {
             moved_at: 0.0,
             count: flock.settings.count,
             form: String::new(),
+            has_mortals: flock.settings.lifetime > 0.0,
+            skipped_ticks: 0,
             director: flock.directed.then(|| Director::new(scene, index, watches)),
         }
     }
@@ -87,15 +108,46 @@ impl FlockState {
     pub(crate) fn begin_tick(&mut self, scene: &Resolved, clock: u64, around: Option<&Surroundings>) -> Orders {
         let (now, settings) = (self.moment(scene, clock), &scene.flocks[self.index].settings);
         let total = settings.total_weight() + self.director.as_mut().map_or(0.0, |director| director.weight(&now));
-        let (rules, direction) = (
-            self.rules(scene, clock, total, around),
-            self.director.as_mut().map(|director| director.direct(&now, total)),
-        );
+        let rules = self.rules(scene, clock, total, around);
+        let mut direction = self.director.as_mut().map(|director| director.direct(&now, total));
+        if let Some(direction) = &mut direction {
+            self.note_members(&direction.newborn);
+            direction.skips_traits = direction.only_ages() && !self.has_mortals && !shows_traits(settings);
+            self.skipped_ticks = self.skipped_ticks.saturating_add(direction.skips_traits.into());
+        }
         self.flow_phase += libm::ldexp(settings.flow_speed / self.units.tick_rate, 32).round() as u128;
         // The margin covers the rounding of a capped speed.
         let capped = f64::from(rules.max_speed + rules.max_speed / 1000 + 3) / self.units.per_speed;
         self.moved_at = direction.iter().fold(capped, |fastest, direction| fastest.max(direction.fastest));
         Orders { rules, direction }
+    }
+
+    /// Must be told of every agent that is added after the start.
+    pub(crate) fn note_members(&mut self, members: &[Member]) {
+        self.has_mortals |= members.iter().any(|member| member.traits.left != 0);
+    }
+
+    /// Must be told when `members`, with their own traits, replace all the agents.
+    pub(crate) fn note_replacement(&mut self, members: &[Member]) {
+        self.count = members.len() as u32;
+        self.has_mortals = false;
+        self.skipped_ticks = 0;
+        self.note_members(members);
+    }
+
+    pub(super) fn traits_are_behind(&self) -> bool {
+        self.skipped_ticks > 0
+    }
+
+    /// Whether the marks need the traits, as the flock is now set.
+    pub(crate) fn shows_traits(&self, scene: &Resolved) -> bool {
+        shows_traits(&scene.flocks[self.index].settings)
+    }
+
+    /// What the device must now do to bring the traits up to date, if they are behind.
+    pub(crate) fn catch_up(&mut self) -> Option<Aftermath> {
+        let ticks = std::mem::take(&mut self.skipped_ticks);
+        (ticks > 0).then(|| Aftermath::catching_up(self.units.step_shift, ticks))
     }
 
     /// The words that it adds to the digest besides `flow_phase`, which are none unless it is directed.

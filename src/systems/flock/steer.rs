@@ -25,6 +25,11 @@ pub(super) struct Mix {
 }
 
 impl Mix {
+    #[inline(always)]
+    pub(super) fn plus(self, other: Self) -> Self {
+        Self { pull: self.pull + other.pull, drag: self.drag + other.drag }
+    }
+
     /// Adds `weight * (max_speed * unit(toward) - velocity)`, or nothing if `toward` is zero.
     #[inline(always)]
     pub(super) fn aim(self, weight: i32, toward: IVec2) -> Self {

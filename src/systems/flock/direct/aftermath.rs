@@ -23,11 +23,18 @@ uniform! {
         longest: i32,
         /// Even, so that a sum can record its carry in the lowest bit.
         deposit: u32,
-        ..pad 3
+        /// How much older an agent gets. It is over 1 only when skipped ticks are caught up with.
+        ticks: u32,
+        ..pad 2
     }
 }
 
 impl Aftermath {
+    /// One that does to agents who cannot die what so many ticks of only ageing would have done.
+    pub(in super::super) fn catching_up(step_shift: UVec2, ticks: u32) -> Self {
+        Self { step_shift, ticks, ..Self::default() }
+    }
+
     /// Gathers and ages an agent. One whose life is over gets the mark of the dead.
     pub(super) fn settle(&self, homes: &[Home], body: &mut Body, traits: &mut Traits) {
         traits.stride = step_of(body.velocity(), self.step_shift);
@@ -45,6 +52,6 @@ impl Aftermath {
         if traits.left == 1 {
             body.id |= Body::DEAD;
         }
-        (traits.age, traits.left) = (traits.age.saturating_add(1), traits.left.saturating_sub(1));
+        (traits.age, traits.left) = (traits.age.saturating_add(self.ticks), traits.left.saturating_sub(1));
     }
 }

@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use super::super::body::Body;
 use super::super::traits::{Home, Member, Nudge, Traits};
+use super::aftermath::Aftermath;
 use super::lookout::CpuLookout;
 use super::orders::Direction;
 
@@ -18,11 +19,14 @@ pub(in super::super) struct CpuDirector {
     pub homes: Vec<Home>,
     pub tints: Vec<u32>,
     alive: Vec<bool>,
+    /// While ticks skip the traits, those stay in the order that they had, and this is each id's place among them.
+    /// Otherwise it is empty.
+    parked: Vec<u32>,
 }
 
 impl CpuDirector {
     pub(in super::super) const BYTES_AN_AGENT: usize =
-        2 * size_of::<Traits>() + size_of::<Nudge>() + size_of::<Home>() + 1;
+        2 * size_of::<Traits>() + size_of::<Nudge>() + size_of::<Home>() + size_of::<u32>() + 1;
 
     pub(in super::super) fn new(capacity: usize) -> Self {
         Self {
@@ -32,11 +36,13 @@ impl CpuDirector {
             homes: vec![Home::default(); capacity],
             tints: Vec::new(),
             alive: vec![false; capacity],
+            parked: Vec::with_capacity(capacity),
         }
     }
 
     pub(in super::super) fn clear(&mut self) {
         self.traits.clear();
+        self.parked.clear();
         self.alive.fill(false);
     }
 
@@ -45,8 +51,39 @@ impl CpuDirector {
         self.alive[member.body.id as usize] = true;
     }
 
-    /// Follows the bodies into a new order.
+    /// Takes out the traits of the body at `index`, whose id is `id`, as `swap_remove` does.
+    pub(in super::super) fn remove(&mut self, index: usize, id: u32) {
+        self.traits.swap_remove(index);
+        self.alive[id as usize] = false;
+    }
+
+    /// Stops following `bodies` from one order to the next, until [`catch_up`](Self::catch_up).
+    pub(in super::super) fn park(&mut self, bodies: &[Body]) {
+        if self.parked.is_empty() {
+            self.parked.resize(self.alive.len(), 0);
+            for (body, place) in bodies.iter().zip(0..) {
+                self.parked[body.id as usize] = place;
+            }
+        }
+    }
+
+    /// Brings parked traits into the order of `bodies`, and up to date.
+    pub(in super::super) fn catch_up(&mut self, aftermath: &Aftermath, bodies: &[Body]) {
+        let caught_up = |body: &Body| {
+            let mut traits = self.traits[self.parked[body.id as usize] as usize];
+            aftermath.settle(&[], &mut body.clone(), &mut traits);
+            traits
+        };
+        bodies.par_iter().map(caught_up).collect_into_vec(&mut self.spare);
+        std::mem::swap(&mut self.traits, &mut self.spare);
+        self.parked.clear();
+    }
+
+    /// Follows the bodies into a new order, unless the traits are parked.
     pub(in super::super) fn reorder(&mut self, order: &[u32]) {
+        if !self.parked.is_empty() {
+            return;
+        }
         order.par_iter().map(|&index| self.traits[index as usize]).collect_into_vec(&mut self.spare);
         std::mem::swap(&mut self.traits, &mut self.spare);
     }
@@ -64,7 +101,6 @@ impl CpuDirector {
                 .reactions
                 .iter()
                 .for_each(|(lookout, reaction)| reaction.react(&lookouts[*lookout], body, traits, &mut nudge));
-            direction.forces.iter().for_each(|forces| forces.force(body, &mut nudge));
             direction.sniff.iter().for_each(|sniff| sniff.sniff(smelt, body, &mut nudge));
             nudge
         };
@@ -77,8 +113,7 @@ impl CpuDirector {
         agents.for_each(|(body, traits)| aftermath.settle(&self.homes, body, traits));
         for index in (0..bodies.len()).rev() {
             if bodies[index].is_dead() {
-                self.alive[(bodies.swap_remove(index).id & !Body::DEAD) as usize] = false;
-                self.traits.swap_remove(index);
+                self.remove(index, bodies.swap_remove(index).id & !Body::DEAD);
             }
         }
         for body in bodies.iter().take_while(|_| aftermath.deposit != 0) {

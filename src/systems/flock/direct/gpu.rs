@@ -1,10 +1,10 @@
 //! Directing on a GPU. Each pass runs over the bodies in whatever order they are stored, and finds the rest by id.
 
 use super::super::gpu::GpuFlock;
-use super::super::traits::{Member, Traits};
+use super::super::traits::{Member, Nudge, Traits};
 use super::aftermath::Aftermath;
 use super::lookout::{CATCHING, Reason, Watch};
-use super::nudges::{Forces, Reaction, Sniff};
+use super::nudges::{Reaction, Sniff};
 use super::orders::Direction;
 use super::rule::{RuleParams, source_of};
 use crate::error::Result;
@@ -34,19 +34,13 @@ uniform! {
 }
 
 #[cfg(test)]
-pub(crate) const SHADERS: [&Shader; 8] =
-    [&SURVEY, &REACT, &FORCE, &SNIFF, &AFTERMATH, &VACANCIES, &BIRTHS, &super::rule::RULE];
+pub(crate) const SHADERS: [&Shader; 7] = [&SURVEY, &REACT, &SNIFF, &AFTERMATH, &VACANCIES, &BIRTHS, &super::rule::RULE];
 
 const SURVEY: Shader = shader!("lookout", Survey, ["hash/grid", "hash/crowd", "flock/body", "flock/traits", "direct/survey"],
     flags: [PLACES, PANIC, IDS], constants: [SAMPLE_BITS, CATCHING]);
 const REACT: Shader = shader!("relate", Reaction,
     ["hash/grid", "hash/crowd", "flock/body", "flock/traits", "flock/mix", "direct/agents", "direct/look", "direct/react"],
     constants: [SAMPLE_BITS, LARGEST_SAMPLE]);
-const FORCE: Shader = shader!(
-    "force",
-    Forces,
-    ["flock/body", "flock/traits", "flock/mix", "flock/space", "direct/agents", "direct/force"]
-);
 const SNIFF: Shader = shader!(
     "sniff",
     Sniff,
@@ -116,7 +110,6 @@ pub(crate) struct GpuDirector {
     nudges: wgpu::Buffer,
     /// By the index of the lookout.
     react: Vec<Option<Bound>>,
-    force: Bound,
     sniff: Bound,
     aftermath: Bound,
     nursery: Option<Nursery>,
@@ -168,7 +161,6 @@ impl GpuDirector {
             traits: flock.traits.clone(),
             nudges: flock.nudges.clone(),
             react: lookouts.iter().map(react).collect::<Result<_>>()?,
-            force: bind(&FORCE, &[])?,
             sniff: bind(&SNIFF, &[("amounts", &scent(&settings.smells).amounts)])?,
             aftermath: bind(&AFTERMATH, &[("fresh", &scent(&settings.lays).fresh)])?,
             nursery: scene.emitters.iter().any(|emitter| emitter.settings.flock == *name).then(nursery).transpose()?,
@@ -178,14 +170,10 @@ impl GpuDirector {
 
     pub(crate) fn nudge(&self, batch: &mut Batch, direction: &Direction) {
         let looking = Work::costing(self.capacity, 100 * u64::from(EXACT_LIMIT));
-        batch.clear(&self.nudges);
+        batch.clear_start(&self.nudges, u64::from(self.capacity) * size_of::<Nudge>() as u64);
         for (lookout, reaction) in &direction.reactions {
             self.react[*lookout].iter().for_each(|pass| batch.dispatch(pass, reaction, looking));
         }
-        direction
-            .forces
-            .iter()
-            .for_each(|forces| batch.dispatch(&self.force, forces, Work::costing(self.capacity, 3000)));
         direction.sniff.iter().for_each(|sniff| batch.dispatch(&self.sniff, sniff, Work::light(self.capacity)));
         if let Some((passes, (_, params))) = self.rule.as_ref().zip(direction.rule.as_ref()) {
             batch.copy(&self.traits, 0, &passes.before, self.traits.size());
@@ -206,6 +194,11 @@ impl GpuDirector {
         }
         direction.rule.iter().for_each(|(_, params)| self.paint(&mut stream.batch, &params.a_tick_later()));
         Ok(())
+    }
+
+    /// Brings the traits up to date after ticks that skipped them.
+    pub(crate) fn catch_up(&self, batch: &mut Batch, aftermath: &Aftermath) {
+        batch.dispatch(&self.aftermath, aftermath, Work::light(self.capacity));
     }
 
     /// Has the flock's rule, if there is one, colour every agent.

@@ -1,6 +1,6 @@
 //! Directing a flock: what happens to its agents before and after their step.
 //!
-//! Before it, relations, panic, forces, scent and the user's rule each add to a `Nudge`. After it, agents gather,
+//! Before it, relations, panic, scent and the user's rule each add to a `Nudge`. After it, agents gather,
 //! age, lay scent, die and are born. `lookout`, `nudges` and `aftermath` are the rules, with twins in
 //! `shaders/direct/`. A flock that uses none of this runs none of it.
 
@@ -12,6 +12,7 @@ mod nudges;
 mod orders;
 mod rule;
 
+pub(crate) use aftermath::Aftermath;
 pub(super) use cpu::CpuDirector;
 pub(crate) use gpu::{GpuDirector, GpuLookout};
 pub(crate) use lookout::{CpuLookout, Watch};

@@ -1,18 +1,15 @@
-//! What is added to an agent's steering before its step. Twins of `react`, `force` and `sniff` in `shaders/direct/`.
+//! What is added to an agent's steering before its step. Twins of `react` and `sniff` in `shaders/direct/`.
 
-use glam::{IVec2, IVec4};
+use glam::IVec2;
 
 use super::super::body::Body;
-use super::super::steer::{Mix, Space};
+use super::super::steer::Space;
 use super::super::traits::{Nudge, Traits};
 use super::lookout::CpuLookout;
 use crate::gpu::uniform;
 use crate::hash::Grid;
 use crate::land::Overlay;
-use crate::math::{Factor, Key, ONE, length, mul_q15, random, rotate, round_shift2, scaled, unit};
-
-/// Forces in one dispatch.
-pub(super) const FORCES: usize = 16;
+use crate::math::{Key, ONE, mul_q15, random, rotate, scaled, unit};
 
 uniform! {
     /// What a flock does about one lookout. Weights are Q15 shares, as in `Rules`.
@@ -50,34 +47,6 @@ impl Reaction {
             nudge.mix = nudge.mix.aim(self.chase, seen.toward).aim(away, -seen.toward).aim(self.align, seen.velocity);
         }
         nudge.haste = mul_q15(self.haste, traits.panic);
-    }
-}
-
-uniform! {
-    struct Forces {
-        space: Space,
-        /// For each force: its position, and the factor from half units of distance to a Q15 share of its range; then
-        /// its range in half units, and its two weights.
-        table: [IVec4; 2 * FORCES],
-        count: u32,
-        ..pad 3
-    }
-}
-
-impl Forces {
-    pub(super) fn force(&self, body: &Body, nudge: &mut Nudge) {
-        for [place, strength] in &self.table.as_chunks().0[..self.count as usize] {
-            let offset = round_shift2(self.space.offset(body.position, IVec2::new(place.x, place.y)), 1);
-            if offset == IVec2::ZERO || offset.abs().max_element() >= strength.x {
-                continue;
-            }
-            let (along, to_share): (_, Factor) = (unit(offset), bytemuck::cast([place.z, place.w]));
-            let share = ONE - to_share.scale(length(offset, along).min(strength.x) as u32) as i32;
-            let [attract, swirl] = [strength.y, strength.z].map(|weight| mul_q15(weight, share));
-            let Mix { pull, drag } = nudge.mix;
-            nudge.mix =
-                Mix { pull: pull + along * attract - along.perp() * swirl, drag: drag + attract.abs() + swirl.abs() };
-        }
     }
 }
 

@@ -1,14 +1,17 @@
 //! A directed flock's live parameters as the integers that one tick runs on.
 
-use glam::{DVec2, IVec2, IVec4};
+use std::sync::Arc;
 
+use glam::{DVec2, IVec2};
+
+use super::super::forces::{Force, ForceTable};
 use super::super::rules::goal;
 use super::super::spawn::Nursery;
 use super::super::traits::Member;
 use super::super::units::Units;
 use super::aftermath::Aftermath;
 use super::lookout::{Reason, Watch};
-use super::nudges::{FORCES, Forces, Reaction, Sniff};
+use super::nudges::{Reaction, Sniff};
 use super::rule::RuleParams;
 use crate::land::{FULL_SCENT, Overlay};
 use crate::math::{Factor, Key, ONE, Purpose, to_q15};
@@ -23,19 +26,31 @@ const LONGEST_STRIDE: f64 = 1.0 / 32.0;
 pub(crate) struct Direction {
     /// Each with the index of its lookout.
     pub(super) reactions: Vec<(usize, Reaction)>,
-    pub(super) forces: Vec<Forces>,
+    pub(in super::super) forces: Arc<ForceTable>,
     pub(super) sniff: Option<Sniff>,
     pub(super) rule: Option<(usize, RuleParams)>,
     pub(super) aftermath: Aftermath,
-    pub(super) newborn: Vec<Member>,
+    pub(in super::super) newborn: Vec<Member>,
     /// The indices of the scents that it smells and lays.
     pub smells: Option<usize>,
     pub lays: Option<usize>,
     /// The most speed that this tick's strides can have, in points a second.
     pub(in super::super) fastest: f64,
+    /// Whether this tick leaves the agents' traits alone, as if the flock were plain. They catch up when next needed.
+    pub skips_traits: bool,
 }
 
 impl Direction {
+    /// Whether any pass before the step adds to the steering.
+    pub(crate) fn has_nudges(&self) -> bool {
+        !self.reactions.is_empty() || self.sniff.is_some() || self.rule.is_some()
+    }
+
+    /// Whether all that it would do to agents who cannot die is to age them and note their strides.
+    pub(in super::super) fn only_ages(&self) -> bool {
+        !self.has_nudges() && self.newborn.is_empty() && self.aftermath.homing == 0 && self.aftermath.deposit == 0
+    }
+
     /// The lookouts that must be surveyed before any flock steps.
     pub(crate) fn lookouts(&self) -> impl Iterator<Item = usize> {
         let of_rule = self.rule.iter().filter(|(_, rule)| rule.looks != 0).map(|(lookout, _)| *lookout);
@@ -53,6 +68,8 @@ pub(in super::super) struct Director {
     pub owed: Vec<u32>,
     /// Whether its rule has a term for each neighbour.
     looks: bool,
+    /// Kept for as long as the forces stay the same.
+    forces: Arc<ForceTable>,
 }
 
 /// One tick's surroundings, for working out a [`Direction`].
@@ -98,19 +115,19 @@ impl Moment<'_> {
         Some((index, self.units.overlay(self.scene.world.size, self.scene.scents[index].settings.cells)))
     }
 
-    fn force_batches(&self, share: impl Fn(f64) -> i32) -> Vec<Forces> {
-        let row = |force: &ForceSettings| {
+    /// `share` turns a weight into a Q15 share of the total.
+    fn integer_forces(&self, share: impl Fn(f64) -> i32) -> Vec<Force> {
+        let integers = |force: &ForceSettings| {
             let range = (force.range * self.units.per_point / 2.0).round().clamp(1.0, f64::from(1 << 30));
-            let to_share: IVec2 = bytemuck::cast(Factor::new(32768.0 / range));
-            let strength = IVec4::new(range as i32, share(force.attract - force.repel), share(force.swirl), 0);
-            [(goal(force.position, &self.units), to_share).into(), strength]
+            Force {
+                position: goal(force.position, &self.units),
+                range: range as i32,
+                to_share: Factor::new(32768.0 / range),
+                attract: share(force.attract - force.repel),
+                swirl: share(force.swirl),
+            }
         };
-        let batch = |rows: &[[IVec4; 2]]| {
-            let mut forces = Forces { space: self.units.space(), count: rows.len() as u32, ..Forces::default() };
-            forces.table[..2 * rows.len()].copy_from_slice(rows.as_flattened());
-            forces
-        };
-        self.forces().map(row).collect::<Vec<_>>().chunks(FORCES).map(batch).collect()
+        self.forces().map(integers).collect()
     }
 }
 
@@ -119,6 +136,7 @@ impl Director {
         Self {
             watches: watches.iter().copied().enumerate().filter(|(_, watch)| watch.watcher == flock).collect(),
             frightened: false,
+            forces: Arc::default(),
             owed: vec![0; scene.emitters.len()],
             looks: scene.flocks[flock].rule.as_ref().is_some_and(|rule| crate::scene::defines(&rule.text, "neighbour")),
         }
@@ -193,9 +211,13 @@ impl Director {
             -libm::expm1(-dt * HOMING_RATE * flock.gather / (1.0 - flock.gather))
         };
         let longest = top * dt + flock.bounds.size.max_element() * homing.min(LONGEST_STRIDE);
+        let forces = now.integer_forces(share);
+        if forces != self.forces.forces {
+            self.forces = Arc::new(ForceTable::new(units.space(), forces));
+        }
         Direction {
             reactions: self.watches.iter().filter_map(reaction).collect(),
-            forces: now.force_batches(share),
+            forces: self.forces.clone(),
             sniff,
             rule: self.rule(now, total),
             aftermath: Aftermath {
@@ -205,8 +227,10 @@ impl Director {
                 homing: to_q15(homing),
                 longest: (longest * units.per_point).min(f64::from(1 << 29)) as i32,
                 deposit: laid.map_or(0, |_| 2 * (flock.deposit * dt * f64::from(FULL_SCENT) / 2.0).round() as u32),
-                _pad: [0; 3],
+                ticks: 1,
+                _pad: [0; 2],
             },
+            skips_traits: false,
             newborn: self.emit(now),
             smells: smelt.map(|(index, _)| index),
             lays: laid.map(|(index, _)| index),
