@@ -11,7 +11,9 @@ use super::{Colony, bind};
 use crate::error::Result;
 use crate::gpu::{Bound, Shader, Work, shader};
 use crate::math::{Factor, to_q15};
-use crate::raster::{Bands, Brush, BrushSpec, GLOW, Glow, Mark, Pixel, Projection, Slab, Stroke, Tint, draw_slabs};
+use crate::raster::{
+    Band, Bands, Brush, BrushSpec, GLOW, Glow, Mark, Pixel, Projection, Slab, Stroke, Tint, band_rows, draw_slabs,
+};
 use crate::scene::{Rect, Resolved};
 
 /// Bodies of at least this many pixels have limbs, and none is drawn longer than the second.
@@ -185,8 +187,14 @@ impl Painter {
         }
         let poses = (0..items).into_par_iter().filter_map(|item| easel.colony.pose_of(chart, item));
         let marks: Vec<_> = poses.map(|pose| chart.mark_of(&pose)).collect();
-        Bands::new(&chart.brush, &marks, |mark: &Mark| mark.head.y)
-            .draw_marks(easel.canvas, |marks, into| marks.iter().enumerate().for_each(|(i, mark)| into.set(i, *mark)));
+        let size = easel.projection.canvas();
+        let rows = band_rows(size, marks.len());
+        let bands = Bands::new(&chart.brush, marks.into(), |mark: &Mark| mark.head.y);
+        easel.canvas.par_chunks_mut(rows * size.x as usize).enumerate().for_each(|(index, pixels)| {
+            bands.draw_marks(Band { pixels, first_row: (index * rows) as i32 }, |marks, into| {
+                marks.iter().enumerate().for_each(|(i, mark)| into.set(i, *mark))
+            })
+        });
     }
 
     fn draw_limbs(&self, link: &mut Link, easel: &mut Easel, chart: &Chart, items: u32, limbs: &[Limb]) {

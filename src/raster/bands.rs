@@ -1,7 +1,9 @@
 //! Drawing on the CPU: each thread owns a band of rows, and draws the marks that reach it.
 
+use std::borrow::Cow;
+
 use fearless_simd::{Level, dispatch};
-use glam::IVec2;
+use glam::{IVec2, UVec2};
 use rayon::prelude::*;
 
 use super::brush::Brush;
@@ -10,33 +12,55 @@ use super::mark::Sheet;
 use super::pixel::Pixel;
 use super::plots::{CHUNK, Marks, Plotter};
 
+/// A band of this many pixels, on two canvases, fits the second-level cache.
+const CACHED_PIXELS: usize = 1 << 15;
+/// Bands for each thread, at the least, so that a crowded one does not hold up the rest.
+const BANDS_A_THREAD: usize = 3;
+
+/// Whole rows of a canvas.
+pub(crate) struct Band<'a> {
+    pub pixels: &'a mut [Pixel],
+    pub first_row: i32,
+}
+
+/// Draws one flock on whichever band it is given.
+pub(crate) type BandPainter<'a> = Box<dyn Fn(Band) + Sync + 'a>;
+
+/// The rows in a band of a canvas of `size`, on which so many `items` are to be drawn.
+///
+/// Thin bands stay in the cache from one pass to the next. But each may have to look at every item, so there are
+/// only as many as keep that below a pass over the pixels.
+pub(crate) fn band_rows(size: UVec2, items: usize) -> usize {
+    let pixels = size.element_product() as usize;
+    let bands = (pixels / items.max(CACHED_PIXELS)).max(BANDS_A_THREAD * rayon::current_num_threads());
+    (size.y as usize).div_ceil(bands)
+}
+
 /// Things to draw. `row` is a quick subpixel y within `brush.travel` of all of an item's mark's middle line.
-pub(crate) struct Bands<'a, T, R> {
+pub(crate) struct Bands<'a, T: Clone, R> {
     brush: &'a Brush,
-    items: &'a [T],
+    items: Cow<'a, [T]>,
     row: R,
     /// The least and greatest row of each [`CHUNK`] of items. A sorted flock's chunks each reach few bands.
     extents: Vec<(i32, i32)>,
 }
 
 impl<'a, T: Copy + Default + Sync, R: Fn(&T) -> i32 + Sync> Bands<'a, T, R> {
-    pub(crate) fn new(brush: &'a Brush, items: &'a [T], row: R) -> Self {
+    pub(crate) fn new(brush: &'a Brush, items: Cow<'a, [T]>, row: R) -> Self {
         let extent = |chunk: &[T]| {
             let rows = chunk.iter().map(&row);
             dispatch!(Level::new(), _ => rows.fold((i32::MAX, i32::MIN), |(top, bottom), y| (top.min(y), bottom.max(y))))
         };
-        Self { brush, items, extents: items.par_chunks(CHUNK).map(extent).collect(), row }
+        Self { brush, extents: items.par_chunks(CHUNK).map(extent).collect(), items, row }
     }
 
-    fn each_sheet(&self, canvas: &mut [Pixel], draw: impl Fn(&mut Sheet) + Sync) {
-        let (brush, width) = (self.brush, self.brush.canvas_width as usize);
-        let band_rows = (canvas.len() / width).div_ceil(3 * rayon::current_num_threads());
-        canvas.par_chunks_mut(band_rows * width).enumerate().for_each(|(band, pixels)| {
-            let (first_row, rows) = ((band * band_rows) as i32, (pixels.len() / width) as i32);
-            let min = brush.clip_min.max(IVec2::new(0, first_row));
-            let max = brush.clip_max.min(IVec2::new(i32::MAX, first_row + rows));
-            draw(&mut Sheet { pixels, first_row, width, min, max });
-        });
+    fn sheet<'b>(&self, band: Band<'b>) -> Sheet<'b> {
+        let Band { pixels, first_row } = band;
+        let width = self.brush.canvas_width as usize;
+        let end_row = first_row + (pixels.len() / width) as i32;
+        let min = self.brush.clip_min.max(IVec2::new(0, first_row));
+        let max = self.brush.clip_max.min(IVec2::new(i32::MAX, end_row));
+        Sheet { pixels, first_row, width, min, max }
     }
 
     /// Calls `draw` with the items that may reach `sheet`, up to [`CHUNK`] at a time.
@@ -68,34 +92,31 @@ impl<'a, T: Copy + Default + Sync, R: Fn(&T) -> i32 + Sync> Bands<'a, T, R> {
     }
 
     /// `mark` makes the marks of many items at a time, so that it can use vectors.
-    pub(crate) fn draw_marks(&self, canvas: &mut [Pixel], mark: impl Fn(&[T], &mut Marks) + Sync) {
-        self.each_sheet(canvas, |sheet| {
-            let level = Level::new();
-            let brush = *self.brush;
-            let mut marks = Marks::BLANK;
-            let mut plotter = Plotter::new();
-            self.reaching(sheet, |sheet, items| {
-                dispatch!(level, _ => mark(items, &mut marks));
-                if brush.broad == 0 {
-                    dispatch!(level, simd => plotter.draw(simd, sheet, &brush, &marks, items.len()));
-                } else {
-                    dispatch!(level, _ => for i in 0..items.len() {
-                        sheet.draw::<true>(&brush, &marks.get(i));
-                    });
-                }
-            });
+    pub(crate) fn draw_marks(&self, band: Band, mark: impl Fn(&[T], &mut Marks)) {
+        let level = Level::new();
+        let brush = *self.brush;
+        let mut marks = Marks::BLANK;
+        let mut plotter = Plotter::new();
+        self.reaching(&mut self.sheet(band), |sheet, items| {
+            dispatch!(level, _ => mark(items, &mut marks));
+            if brush.broad == 0 {
+                dispatch!(level, simd => plotter.draw(simd, sheet, &brush, &marks, items.len()));
+            } else {
+                dispatch!(level, _ => for i in 0..items.len() {
+                    sheet.draw::<true>(&brush, &marks.get(i));
+                });
+            }
         });
     }
 
-    pub(crate) fn draw_fish(&self, canvas: &mut [Pixel], fish: impl Fn(&[T]) -> Vec<Fish> + Sync) {
-        self.each_sheet(canvas, |sheet| {
-            let mut owners = vec![0; sheet.pixels.len()];
-            self.reaching(sheet, |sheet, items| {
-                fish(items).iter().for_each(|fish| sheet.draw_fish::<false>(self.brush, &mut owners, fish))
-            });
-            self.reaching(sheet, |sheet, items| {
-                fish(items).iter().for_each(|fish| sheet.draw_fish::<true>(self.brush, &mut owners, fish))
-            });
+    pub(crate) fn draw_fish(&self, band: Band, fish: impl Fn(&[T]) -> Vec<Fish>) {
+        let sheet = &mut self.sheet(band);
+        let mut owners = vec![0; sheet.pixels.len()];
+        self.reaching(sheet, |sheet, items| {
+            fish(items).iter().for_each(|fish| sheet.draw_fish::<false>(self.brush, &mut owners, fish))
+        });
+        self.reaching(sheet, |sheet, items| {
+            fish(items).iter().for_each(|fish| sheet.draw_fish::<true>(self.brush, &mut owners, fish))
         });
     }
 }

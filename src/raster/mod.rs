@@ -15,7 +15,7 @@ mod projection;
 #[cfg(feature = "colonies")]
 mod slab;
 
-pub(crate) use bands::Bands;
+pub(crate) use bands::{Band, BandPainter, Bands, band_rows};
 pub(crate) use brush::{Brush, BrushSpec, Stroke};
 pub(crate) use color::{gradient, linear};
 pub(crate) use fish::{Fish, SHORTEST_FISH};

@@ -140,7 +140,8 @@ impl List {
     #[inline(always)]
     fn add_to<S: Simd>(&self, simd: S, sheet: &mut Sheet, length: usize) {
         let rounding = u32x4::splat(simd, 1 << (self.down - 1));
-        let down = u32x4::splat(simd, self.down);
+        // The mask tells the compiler that the shift needs no guard.
+        let down = u32x4::splat(simd, self.down & 31);
         let canvas: &mut [[u32; 4]] = bytemuck::cast_slice_mut(sheet.pixels);
         for ((&pixel, &cover), &mark) in self.pixels[..length].iter().zip(&self.covers_q15).zip(&self.marks) {
             let color = u32x4::from_slice(simd, self.colors[mark as usize % CHUNK].as_ref());

@@ -3,6 +3,7 @@
 //! The small image counts in 2^-14 of a full pixel, and stays under 2^19 until `strength` is applied.
 
 use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u32x4};
@@ -92,9 +93,9 @@ pub(super) struct Halo<'a> {
 }
 
 impl Halo<'_> {
-    /// The glow on row `y` of the frame.
+    /// Sets `amounts` to the `light` on row `y` of the frame with its glow, up to `white`.
     #[inline(always)]
-    pub(super) fn row<S: Simd>(&self, simd: S, y: u32, pixels: &mut [UVec4]) {
+    pub(super) fn add_to<S: Simd>(&self, simd: S, y: u32, light: &[Pixel], white: u32, amounts: &mut [UVec4]) {
         let ((above, below, part), width) = (self.bloom.between(y, 1), self.bloom.size.x as usize);
         let [above, below] = [above, below].map(|row| words(&self.texels[row * width..][..width]));
         // Long enough for any byte as an index, and the texel after it. One past the image's edge has no weight.
@@ -102,10 +103,13 @@ impl Halo<'_> {
         for ((word, above), below) in words_mut(&mut texels).iter_mut().zip(above).zip(below) {
             *word = (above * (256 - part) + below * part) >> 8;
         }
-        for (pixel, &(texel, part)) in pixels.iter_mut().zip(&self.columns) {
+        for ((amount, light), &(texel, part)) in amounts.iter_mut().zip(light).zip(&self.columns) {
             let left = u32x4::from_slice(simd, texels[usize::from(texel)].as_ref());
             let right = u32x4::from_slice(simd, texels[usize::from(texel) + 1].as_ref());
-            (((left << 8) + (right - left) * part) >> 2).store_slice(pixel.as_mut());
+            let glow = ((left << 8) + (right - left) * part) >> 2;
+            // A word that has overflowed has its lowest bit set, which the shift makes its highest.
+            let light = u32x4::from_slice(simd, light.as_ref());
+            (glow + (light | (light << 31)).min(white)).min(white).store_slice(amount.as_mut());
         }
     }
 }
@@ -145,21 +149,57 @@ impl Bloom {
         edge(texel)..edge(texel + 1).max(edge(texel) + 1)
     }
 
-    /// Texels outside the canvas are zero.
-    pub(super) fn shrink(&self, light: &[Pixel]) -> Vec<UVec4> {
+    /// Adds the light in some rows of the canvas, from `first_row`, to the `sums` of the small image's texels.
+    pub(super) fn add_rows(&self, light: &[Pixel], first_row: usize, sums: &Mutex<Vec<UVec4>>) {
         let width = self.frame.x as usize;
-        self.image(|y, texels| {
-            let (rows, mut sums) = (self.covered(y, 1), vec![UVec4::ZERO; width]);
-            for row in rows.clone().filter_map(|y| light.chunks(width).nth(y.checked_sub(self.first_row as usize)?)) {
-                dispatch!(Level::new(), _ => for (sum, &word) in words_mut(&mut sums).iter_mut().zip(words(row)) {
+        let first_row = self.first_row as usize + first_row;
+        let end_row = first_row + light.len() / width;
+        for y in 0..self.size.y as usize {
+            let rows = self.covered(y, 1);
+            let rows = rows.start.max(first_row)..rows.end.min(end_row);
+            if rows.is_empty() {
+                continue;
+            }
+            let mut columns = vec![UVec4::ZERO; width];
+            for row in light[(rows.start - first_row) * width..].chunks(width).take(rows.len()) {
+                dispatch!(Level::new(), _ => for (sum, &word) in words_mut(&mut columns).iter_mut().zip(words(row)) {
                     *sum += settled_word(word).min(BRIGHTEST) >> 10;
                 });
             }
-            for (x, texel) in texels.iter_mut().enumerate() {
-                let sums = &sums[self.covered(x, 0)];
-                *texel = (sums.iter().sum::<UVec4>() << 4) / (sums.len() * rows.len()) as u32;
+            let texels: Vec<UVec4> =
+                (0..self.size.x as usize).map(|x| columns[self.covered(x, 0)].iter().sum()).collect();
+            let mut sums = sums.lock().unwrap_or_else(PoisonError::into_inner);
+            for (sum, texel) in sums[y * texels.len()..].iter_mut().zip(texels) {
+                *sum += texel;
             }
-        })
+        }
+    }
+
+    /// Sums of nothing, for [`add_rows`](Self::add_rows).
+    pub(super) fn blank_sums(&self) -> Mutex<Vec<UVec4>> {
+        Mutex::new(vec![UVec4::ZERO; self.size.element_product() as usize])
+    }
+
+    /// The small image, once every row has been added. Texels outside the canvas are zero.
+    pub(super) fn means(&self, sums: Mutex<Vec<UVec4>>) -> Vec<UVec4> {
+        let mut texels = sums.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let widths: Vec<usize> = (0..self.size.x as usize).map(|x| self.covered(x, 0).len()).collect();
+        for (y, row) in texels.chunks_mut(widths.len()).enumerate() {
+            let height = self.covered(y, 1).len();
+            for (texel, width) in row.iter_mut().zip(&widths) {
+                *texel = (*texel << 4) / (width * height) as u32;
+            }
+        }
+        texels
+    }
+
+    /// The small image of a whole canvas.
+    pub(super) fn shrink(&self, light: &[Pixel]) -> Vec<UVec4> {
+        const ROWS: usize = 64;
+        let sums = self.blank_sums();
+        let bands = light.par_chunks(ROWS * self.frame.x as usize).enumerate();
+        bands.for_each(|(band, rows)| self.add_rows(rows, band * ROWS, &sums));
+        self.means(sums)
     }
 
     /// Across, and then down.

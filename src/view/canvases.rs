@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use glam::UVec4;
 
+use super::bloom::Bloom;
 use super::cpu::CpuCanvases;
 use super::develop::Develop;
 use super::frame::Frame;
@@ -41,9 +42,7 @@ impl Canvases {
 
     pub(super) fn new(world: &mut World, projection: &Projection, blends: &[Blend]) -> Result<Self> {
         Ok(match &mut world.backend {
-            Backend::Cpu(_) => {
-                Self::Cpu(CpuCanvases::new(projection.canvas().element_product() as usize, blends), VecDeque::new())
-            }
+            Backend::Cpu(_) => Self::Cpu(CpuCanvases::new(projection.canvas(), blends), VecDeque::new()),
             Backend::Gpu(on) => Self::Gpu(Box::new(
                 on.stream.gpu.clone().guard(|| GpuCanvases::new(on, projection, blends, &world.scene))?,
             )),
@@ -60,10 +59,15 @@ impl Canvases {
 }
 
 impl Easel<'_> {
-    pub(super) fn run(self, op: Op) -> Result<()> {
+    /// Runs `ops` in order. `bloom` is the frame's, if they are the last to draw on it.
+    pub(super) fn run(self, ops: &[Op], bloom: Option<&Bloom>) -> Result<()> {
         match self {
-            Self::Cpu(canvases, _, on) => canvases.run(on, op),
-            Self::Gpu(canvases, on) => canvases.run(&mut on.stream, op)?,
+            Self::Cpu(canvases, _, on) => canvases.run(on, ops, bloom),
+            Self::Gpu(canvases, on) => {
+                for op in ops {
+                    canvases.run(on, op)?;
+                }
+            }
         }
         Ok(())
     }

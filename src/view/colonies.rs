@@ -34,6 +34,9 @@ impl View {
         onto: Canvas,
         stroke: Stroke,
     ) -> Result<()> {
+        if !self.painters.is_empty() {
+            self.run_queued(world, None)?;
+        }
         for (painter, settlement) in self.painters.iter_mut().zip(world.colonies.all()) {
             let canvas = match &mut self.canvases {
                 Canvases::Cpu(canvases, _) => &mut canvases.of(onto)[..],

@@ -1,81 +1,152 @@
 //! A view's canvases on the CPU device.
+//!
+//! A pass over a whole canvas waits on memory. So passes that keep to their own rows are fused: a thread takes one
+//! band of rows through all of them while that is in its cache.
 
 use fearless_simd::{Level, dispatch};
 use glam::{UVec2, UVec4};
 use rayon::prelude::*;
 
+use super::bloom::Bloom;
 use super::develop::Develop;
 use super::layers::{Canvas, Op};
-use crate::raster::{Pixel, dried, faded, faded_word, words, words_mut};
+use super::warp::Warp;
+use crate::raster::{Band, BandPainter, Pixel, band_rows, dried, faded, faded_word, words, words_mut};
 use crate::scene::Blend;
 use crate::systems::terrain::Relief;
 use crate::world::OnCpu;
 
-/// Pixels in one task.
-const TASK: usize = 1 << 14;
+const LIGHT: Canvas = Canvas::Frame(Blend::Add);
 
-/// By [`Canvas::index`]. Those of a blend that the scene lacks are empty.
-pub(super) struct CpuCanvases([Vec<Pixel>; 5]);
+pub(super) struct CpuCanvases {
+    size: UVec2,
+    /// By [`Canvas::index`]. Those of a blend that the scene lacks are empty.
+    canvases: [Vec<Pixel>; 5],
+    /// The small image of the frame's light, if it was made as that was drawn.
+    small: Option<Vec<UVec4>>,
+}
 
-impl CpuCanvases {
-    pub(super) fn new(pixels: usize, blends: &[Blend]) -> Self {
-        Self(Canvas::ALL.map(|canvas| vec![Pixel::ZERO; if blends.contains(&canvas.blend()) { pixels } else { 0 }]))
+/// The same rows of every canvas.
+struct Rows<'a> {
+    canvases: [&'a mut [Pixel]; 5],
+    first_row: usize,
+}
+
+impl Op {
+    /// Whether a band of its result depends on those rows of the canvases alone.
+    fn keeps_to_its_rows(&self) -> bool {
+        match self {
+            Self::Start { warp, .. } => !warp.moves(),
+            Self::Keep(_) | Self::Glow { .. } => false,
+            Self::Clear(_) | Self::Fade { .. } | Self::Draw { .. } | Self::Dry { .. } => true,
+        }
+    }
+}
+
+impl Rows<'_> {
+    fn pair(&mut self, first: Canvas, second: Canvas) -> [&mut [Pixel]; 2] {
+        let [first, second] = self.canvases.get_disjoint_mut([first.index(), second.index()]).expect("they differ");
+        [first, second]
     }
 
-    /// Calls `change` on each stretch of `from`, with the same stretch of `onto`.
-    fn pairs(&mut self, from: Canvas, onto: Canvas, change: impl Fn(&mut [Pixel], &mut [Pixel]) + Sync) {
-        let Ok([from, onto]) = self.0.get_disjoint_mut([from.index(), onto.index()]) else { return };
-        from.par_chunks_mut(TASK).zip(onto.par_chunks_mut(TASK)).for_each(|(from, onto)| change(from, onto));
-    }
-
-    pub(super) fn of(&mut self, canvas: Canvas) -> &mut Vec<Pixel> {
-        &mut self.0[canvas.index()]
-    }
-
-    pub(super) fn run(&mut self, on: &OnCpu, op: Op) {
-        match op {
-            Op::Clear(canvas) => {
-                self.0[canvas.index()].par_chunks_mut(TASK).for_each(|pixels| pixels.fill(Pixel::ZERO))
-            }
-            Op::Fade { keep: u32::MAX, .. } => {}
-            Op::Fade { blend, keep } => self.0[Canvas::Trail(blend).index()].par_chunks_mut(TASK).for_each(|pixels| {
-                dispatch!(Level::new(), _ => for word in words_mut(pixels) {
+    /// `op` keeps to its rows. It has a `painter` if it draws a flock.
+    fn run(&mut self, op: &Op, painter: Option<&BandPainter>) {
+        match *op {
+            Op::Clear(canvas) => self.canvases[canvas.index()].fill(Pixel::ZERO),
+            Op::Fade { keep: u32::MAX, .. } | Op::Keep(_) | Op::Glow { .. } => {}
+            Op::Fade { blend, keep } => {
+                let trail = words_mut(self.canvases[Canvas::Trail(blend).index()]);
+                dispatch!(Level::new(), _ => for word in trail {
                     *word = faded_word(*word, keep);
                 });
-            }),
-            Op::Keep(blend) => self.0.swap(Canvas::Trail(blend).index(), Canvas::Frame(blend).index()),
-            Op::Glow { scent, glow } => glow.draw(&on.scents[scent].amounts, self.of(Canvas::Frame(Blend::Add))),
-            Op::Start { blend, keep, warp } if warp.moves() => {
-                let Ok([trail, frame]) =
-                    self.0.get_disjoint_mut([Canvas::Trail(blend).index(), Canvas::Frame(blend).index()])
-                else {
-                    return;
-                };
-                frame.par_chunks_mut(warp.size.x as usize).enumerate().for_each(|(y, row)| {
-                    row.iter_mut()
-                        .zip(0..)
-                        .for_each(|(pixel, x)| *pixel = faded(warp.sample(trail, UVec2::new(x, y as u32)), keep));
-                });
             }
-            Op::Start { blend, keep: u32::MAX, .. } => {
-                self.pairs(Canvas::Trail(blend), Canvas::Frame(blend), |trail, frame| frame.copy_from_slice(trail))
-            }
-            Op::Start { blend, keep, .. } => self.pairs(Canvas::Trail(blend), Canvas::Frame(blend), |trail, frame| {
+            Op::Start { blend, keep, .. } => {
+                let [trail, frame] = self.pair(Canvas::Trail(blend), Canvas::Frame(blend));
+                if keep == u32::MAX {
+                    return frame.copy_from_slice(trail);
+                }
                 dispatch!(Level::new(), _ => for (word, &old) in words_mut(frame).iter_mut().zip(words(trail)) {
                     *word = faded_word(old, keep);
                 });
-            }),
-            Op::Draw { flock, onto, marking, paint } => {
-                on.flocks[flock].draw(marking, paint, &mut self.0[onto.index()])
             }
-            Op::Dry { onto, fallback } => self.pairs(Canvas::Wet, onto, |wet, dry| {
+            Op::Draw { onto, .. } => {
+                if let Some(painter) = painter {
+                    painter(Band { pixels: self.canvases[onto.index()], first_row: self.first_row as i32 });
+                }
+            }
+            Op::Dry { onto, fallback } => {
+                let [wet, dry] = self.pair(Canvas::Wet, onto);
                 dispatch!(Level::new(), _ => for (wet, dry) in wet.iter_mut().zip(dry) {
                     if *wet != Pixel::ZERO {
                         *dry = dried(std::mem::take(wet), *dry, fallback);
                     }
                 });
-            }),
+            }
         }
+    }
+}
+
+impl CpuCanvases {
+    pub(super) fn new(size: UVec2, blends: &[Blend]) -> Self {
+        let pixels = |canvas: Canvas| if blends.contains(&canvas.blend()) { size.element_product() } else { 0 };
+        Self { size, canvases: Canvas::ALL.map(|canvas| bytemuck::zeroed_vec(pixels(canvas) as usize)), small: None }
+    }
+
+    pub(super) fn of(&mut self, canvas: Canvas) -> &mut Vec<Pixel> {
+        self.small = None;
+        &mut self.canvases[canvas.index()]
+    }
+
+    /// Runs `ops` in order. If they finish a frame that has a `bloom`, its small image is made on the way.
+    pub(super) fn run(&mut self, on: &OnCpu, ops: &[Op], bloom: Option<&Bloom>) {
+        self.small = None;
+        let mut runs = ops.chunk_by(|a, b| a.keeps_to_its_rows() && b.keeps_to_its_rows()).peekable();
+        while let Some(run) = runs.next() {
+            match run[0] {
+                Op::Start { blend, keep, warp } if warp.moves() => self.warp(blend, keep, &warp),
+                Op::Keep(blend) => self.canvases.swap(Canvas::Trail(blend).index(), Canvas::Frame(blend).index()),
+                Op::Glow { scent, ref glow } => glow.draw(&on.scents[scent].amounts, self.of(LIGHT)),
+                _ => self.run_in_bands(on, run, bloom.filter(|_| runs.peek().is_none())),
+            }
+        }
+    }
+
+    fn run_in_bands(&mut self, on: &OnCpu, ops: &[Op], bloom: Option<&Bloom>) {
+        let painter = |op| match op {
+            &Op::Draw { flock, ref marking, ref paint, .. } => Some(on.flocks[flock].painter(marking, paint)),
+            _ => None,
+        };
+        let painters: Vec<Option<BandPainter>> = ops.iter().map(painter).collect();
+        let rows = band_rows(self.size, on.flocks.iter().map(|flock| flock.bodies().len()).sum());
+        let mut chunks = self.canvases.each_mut().map(|canvas| canvas.chunks_mut(rows * self.size.x as usize));
+        let bands: Vec<Rows> = (0..self.size.y as usize)
+            .step_by(rows)
+            .map(|first_row| Rows {
+                canvases: chunks.each_mut().map(|rest| rest.next().unwrap_or_default()),
+                first_row,
+            })
+            .collect();
+        let shrinking = bloom.filter(|bloom| bloom.strength != 0).map(|bloom| (bloom, bloom.blank_sums()));
+        bands.into_par_iter().with_max_len(1).for_each(|mut band| {
+            for (op, painter) in ops.iter().zip(&painters) {
+                band.run(op, painter.as_ref());
+            }
+            if let Some((bloom, sums)) = &shrinking {
+                bloom.add_rows(band.canvases[LIGHT.index()], band.first_row, sums);
+            }
+        });
+        self.small = shrinking.map(|(bloom, sums)| bloom.means(sums));
+    }
+
+    /// Starts the frame from the trail, as a camera that has moved sees it.
+    fn warp(&mut self, blend: Blend, keep: u32, warp: &Warp) {
+        let indices = [Canvas::Trail(blend).index(), Canvas::Frame(blend).index()];
+        let [trail, frame] = self.canvases.get_disjoint_mut(indices).expect("they differ");
+        frame.par_chunks_mut(warp.size.x as usize).enumerate().for_each(|(y, row)| {
+            for (pixel, x) in row.iter_mut().zip(0..) {
+                *pixel = faded(warp.sample(trail, UVec2::new(x, y as u32)), keep);
+            }
+        });
     }
 
     pub(super) fn develop<T: Send>(
@@ -86,9 +157,9 @@ impl CpuCanvases {
         pixels: &mut [T],
         encode: impl Fn(&[UVec4], u32, &mut [T]) + Sync,
     ) {
-        let frames = [Blend::Add, Blend::Over].map(|blend| &self.0[Canvas::Frame(blend).index()][..]);
+        let frames = [Blend::Add, Blend::Over].map(|blend| &self.canvases[Canvas::Frame(blend).index()][..]);
         let relief =
             on.terrain.as_ref().map(|terrain| Relief::new(&develop.shading, terrain.cells(), develop.bloom.frame.x));
-        develop.picture(relief.as_ref(), frames, small, pixels, encode);
+        develop.picture(relief.as_ref(), frames, small.or(self.small.as_deref()), pixels, encode);
     }
 }

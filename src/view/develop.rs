@@ -166,7 +166,8 @@ impl Develop {
 
     /// Develops a row at a time, and hands `encode` its linear light and coverage, and its place in the frame.
     ///
-    /// A canvas that the scene lacks is empty. `small` is the whole frame's, if the canvases hold only some rows.
+    /// A canvas that the scene lacks is empty. `small` is the whole frame's small image, if that is known; it must
+    /// be if the canvases hold only some rows.
     pub(super) fn picture<T: Send>(
         &self,
         relief: Option<&Relief>,
@@ -196,14 +197,14 @@ impl Develop {
                     let bare: UVec4 = (*color * (((1 << 30) - dry.w) >> 14)) >> 2;
                     *color = ((dry + bare + 8192) >> 14u32).min(UVec4::splat(0xffff));
                 }
-                if let Some(light) = light {
-                    match &halo {
-                        Some(halo) => halo.row(simd, self.bloom.first_row + y as u32, amounts),
-                        None => amounts.fill(UVec4::ZERO),
+                match (light, &halo) {
+                    (Some(light), Some(halo)) => halo.add_to(simd, self.bloom.first_row + y as u32, light, WHITE, amounts),
+                    (Some(light), None) => {
+                        for (amount, &word) in words_mut(amounts).iter_mut().zip(words(light)) {
+                            *amount = settled_word(word).min(WHITE);
+                        }
                     }
-                    for (amount, &word) in words_mut(amounts).iter_mut().zip(words(light)) {
-                        *amount = (*amount + settled_word(word).min(WHITE)).min(WHITE);
-                    }
+                    (None, _) => {}
                 }
             });
             if light.is_some() {

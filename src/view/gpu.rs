@@ -129,9 +129,10 @@ impl GpuCanvases {
         &self.canvases[canvas.index()]
     }
 
-    pub(super) fn run(&mut self, stream: &mut Stream, op: Op) -> Result<()> {
+    pub(super) fn run(&mut self, on: &mut OnGpu, op: &Op) -> Result<()> {
+        let stream = &mut on.stream;
         let (batch, work, blank) = (&mut stream.batch, Work::light(self.pixels), LayerParams::default());
-        match op {
+        match *op {
             Op::Clear(canvas) => batch.clear(self.of(canvas)),
             Op::Fade { blend, keep } => {
                 batch.dispatch(&self.renew[Canvas::Trail(blend).index()], &LayerParams { keep, ..blank }, work)
@@ -142,8 +143,8 @@ impl GpuCanvases {
             Op::Keep(blend) => {
                 batch.copy(self.of(Canvas::Frame(blend)), 0, self.of(Canvas::Trail(blend)), 16 * u64::from(self.pixels))
             }
-            Op::Glow { scent, glow } => batch.dispatch(&self.glows[scent], glow, work),
-            Op::Draw { flock, onto, marking, paint } => {
+            Op::Glow { scent, ref glow } => batch.dispatch(&self.glows[scent], &**glow, work),
+            Op::Draw { flock, onto, ref marking, ref paint } => {
                 self.painters[flock].draw(stream, marking, paint, onto.index())?
             }
             Op::Dry { onto, fallback } => {

@@ -1,5 +1,7 @@
 //! The canvases of a view, and what can be done to them, whichever device holds them.
 
+use std::sync::Arc;
+
 use glam::UVec4;
 
 use super::warp::Warp;
@@ -43,7 +45,7 @@ impl Canvas {
 }
 
 /// `keep` is a share of 2^32.
-pub(super) enum Op<'a> {
+pub(super) enum Op {
     Clear(Canvas),
     Fade {
         blend: Blend,
@@ -60,13 +62,13 @@ pub(super) enum Op<'a> {
     /// Adds a layer of scent to the frame's light.
     Glow {
         scent: usize,
-        glow: &'a Glow,
+        glow: Box<Glow>,
     },
     Draw {
         flock: usize,
         onto: Canvas,
-        marking: &'a Marking,
-        paint: &'a Paint,
+        marking: Box<Marking>,
+        paint: Arc<Paint>,
     },
     Dry {
         onto: Canvas,

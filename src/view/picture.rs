@@ -1,9 +1,11 @@
 //! The view: it steps a world, keeps its trails, and makes frames.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use glam::{DVec2, UVec2};
 
+use super::bloom::Bloom;
 use super::canvases::Canvases;
 use super::develop::Develop;
 use super::frame::Frame;
@@ -46,8 +48,11 @@ pub struct View {
     lens: Option<Lens>,
     pub(super) blends: Vec<Blend>,
     pub(super) canvases: Canvases,
+    /// What is to be done to the canvases. It is run before the world moves on, and all together, so that the CPU
+    /// can fuse it.
+    queued: Vec<Op>,
     /// Each flock's colours, and the revision of the world's parameters that they were mixed for.
-    paints: Vec<Paint>,
+    paints: Vec<Arc<Paint>>,
     painted_at: Option<u64>,
     #[cfg(feature = "colonies")]
     pub(super) painters: Vec<crate::colony::Painter>,
@@ -103,6 +108,7 @@ impl View {
             projection,
             lens: None,
             blends,
+            queued: Vec::new(),
             paints: Vec::new(),
             painted_at: None,
             #[cfg(feature = "colonies")]
@@ -152,6 +158,7 @@ impl View {
     pub fn step(&mut self, world: &mut World, ticks: u64) -> Result<()> {
         self.advance_to(world, world.clock_after(ticks)?)?;
         self.lay_trails(world)?;
+        self.run_queued(world, None)?;
         world.flush()
     }
 
@@ -174,6 +181,7 @@ impl View {
     /// One tick. Its trails are left to be laid, since a frame may yet show only part of it.
     pub(crate) fn advance(&mut self, world: &mut World, timed: bool) -> Result<()> {
         self.lay_trails(world)?;
+        self.run_queued(world, None)?;
         world.advance(timed)
     }
 
@@ -223,12 +231,9 @@ impl View {
         let warp = Warp::new(&std::mem::replace(&mut self.projection, projection), &projection);
         for blend in self.blends.iter().copied().filter(|_| self.has_trails) {
             match (had_trails, warp.moves()) {
-                (false, _) => self.canvases.on(world).run(Op::Clear(Canvas::Trail(blend)))?,
-                (true, false) => self.canvases.on(world).run(Op::Fade { blend, keep })?,
-                (true, true) => {
-                    self.canvases.on(world).run(Op::Start { blend, keep, warp })?;
-                    self.canvases.on(world).run(Op::Keep(blend))?;
-                }
+                (false, _) => self.queued.push(Op::Clear(Canvas::Trail(blend))),
+                (true, false) => self.queued.push(Op::Fade { blend, keep }),
+                (true, true) => self.queued.extend([Op::Start { blend, keep, warp }, Op::Keep(blend)]),
             }
         }
         let stroke = Stroke { until: 1.0, head: false, seconds: 0.0, ribbon: Some(Self::fading(world, 1.0)) };
@@ -259,25 +264,30 @@ impl View {
         for &blend in &self.blends {
             let start =
                 Op::Start { blend, keep: share(unlaid.unwrap_or(1.0)), warp: Warp::new(&self.projection, &projection) };
-            self.canvases.on(world).run(if trails && self.has_trails {
-                start
-            } else {
-                Op::Clear(Canvas::Frame(blend))
-            })?;
+            self.queued.push(if trails && self.has_trails { start } else { Op::Clear(Canvas::Frame(blend)) });
         }
         for scent in 0..world.scene.scents.len() {
             let ScentSettings { ref palette, brightness, level, cells, .. } = world.scene.scents[scent].settings;
             if brightness > 0.0 {
                 let tint = Tint { palette, brightness, level, crisp: false };
-                let glow = &Glow::new(&tint, world.scene.world.size.into(), cells, &projection);
-                self.canvases.on(world).run(Op::Glow { scent, glow })?;
+                let glow = Box::new(Glow::new(&tint, world.scene.world.size.into(), cells, &projection));
+                self.queued.push(Op::Glow { scent, glow });
             }
         }
         let seconds = (world.clock as f64 - 1.0 + until) / f64::from(world.tick_rate());
         self.draw_agents(world, &projection, Canvas::Frame, Stroke { until, head: true, seconds, ribbon: unlaid })?;
         let shading =
             |terrain: &ResolvedTerrain| Shading::new(&terrain.settings, &world.scene.world, &projection, seconds);
-        Ok(Develop::new(&world.scene.look, &projection, world.scene.terrain.as_ref().map(shading).unwrap_or_default()))
+        let shading = world.scene.terrain.as_ref().map(shading).unwrap_or_default();
+        let develop = Develop::new(&world.scene.look, &projection, shading);
+        self.run_queued(world, Some(&develop.bloom))?;
+        Ok(develop)
+    }
+
+    /// `bloom` is the frame's, if nothing else will be drawn on it.
+    pub(super) fn run_queued(&mut self, world: &mut World, bloom: Option<&Bloom>) -> Result<()> {
+        let ops = std::mem::take(&mut self.queued);
+        self.canvases.on(world).run(&ops, bloom)
     }
 
     /// Develops what was drawn as an opaque frame, and starts it on its way to the host.
@@ -318,20 +328,20 @@ impl View {
         stroke: Stroke,
     ) -> Result<()> {
         if self.painted_at.replace(world.revision) != Some(world.revision) {
-            self.paints = world.scene.flocks.iter().map(|flock| Paint::new(&flock.settings)).collect();
+            self.paints = world.scene.flocks.iter().map(|flock| Arc::new(Paint::new(&flock.settings))).collect();
         }
         for (flock, paint) in self.paints.iter().enumerate() {
             let settings = &world.scene.flocks[flock].settings;
-            let marking = &Marking::new(settings, &world.flocks[flock], &world.scene, projection, stroke);
+            let marking = Box::new(Marking::new(settings, &world.flocks[flock], &world.scene, projection, stroke));
             let (onto, ink) = (canvas(settings.blend), settings.blend == Blend::Over);
-            self.canvases.on(world).run(Op::Draw {
+            self.queued.push(Op::Draw {
                 flock,
                 onto: if ink { Canvas::Wet } else { onto },
                 marking,
-                paint,
-            })?;
+                paint: paint.clone(),
+            });
             if ink {
-                self.canvases.on(world).run(Op::Dry { onto, fallback: paint.mean() })?;
+                self.queued.push(Op::Dry { onto, fallback: paint.mean() });
             }
         }
         #[cfg(feature = "colonies")]

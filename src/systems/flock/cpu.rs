@@ -1,5 +1,7 @@
 //! A flock on the CPU device.
 
+use std::borrow::Cow;
+
 use fearless_simd::Level;
 use rayon::prelude::*;
 
@@ -16,7 +18,7 @@ use super::units::Units;
 use crate::hash::Grid;
 use crate::land::{Land, Scent};
 use crate::math::unit;
-use crate::raster::{Bands, CHUNK, Marks, Pixel};
+use crate::raster::{BandPainter, Bands, CHUNK, Marks};
 
 /// Agents in one task.
 const TASK: usize = 4096;
@@ -173,26 +175,24 @@ impl CpuFlock {
         searchers.par_iter().map(|me| self.sorted.census(&self.grid, me)).sum()
     }
 
-    pub(crate) fn draw(&self, marking: &Marking, paint: &Paint, canvas: &mut [Pixel]) {
+    /// What draws the flock, a band at a time.
+    pub(crate) fn painter<'a>(&'a self, marking: &'a Marking, paint: &'a Paint) -> BandPainter<'a> {
         let Some(director) = self.director.as_ref().filter(|_| marking.reads_traits != 0) else {
-            return draw(
+            return painter(
                 marking,
-                &self.bodies,
-                canvas,
+                Cow::Borrowed(&self.bodies),
                 |body| body,
                 #[inline(always)]
                 |bodies, marks| marks_of(marking, paint, bodies, marks),
             );
         };
-        let (slots, sources) =
-            (Vec::from_iter(0..self.bodies.len() as u32), Sources { homes: &director.homes, tints: &director.tints });
-        draw(
+        let sources = Sources { homes: &director.homes, tints: &director.tints };
+        painter(
             marking,
-            &slots,
-            canvas,
+            (0..self.bodies.len() as u32).collect(),
             |slot| self.bodies[slot as usize],
             #[inline(always)]
-            |slots, marks| {
+            move |slots, marks| {
                 let mut bodies = [Body::default(); CHUNK];
                 bodies.iter_mut().zip(slots).for_each(|(body, &slot)| *body = self.bodies[slot as usize]);
                 marks_of(marking, paint, &bodies[..slots.len()], marks);
@@ -200,24 +200,25 @@ impl CpuFlock {
                     marks.set(i, marking.directed(paint, sources, body, &director.traits[slot as usize], marks.get(i)));
                 }
             },
-        );
+        )
     }
 }
 
-fn draw<T: Copy + Default + Sync>(
-    marking: &Marking,
-    items: &[T],
-    canvas: &mut [Pixel],
-    body_of: impl Fn(T) -> Body + Sync,
-    mark: impl Fn(&[T], &mut Marks) + Sync,
-) {
-    let bands = Bands::new(&marking.brush, items, |&item| marking.row(&body_of(item)));
+fn painter<'a, T: Copy + Default + Sync>(
+    marking: &'a Marking,
+    items: Cow<'a, [T]>,
+    body_of: impl Fn(T) -> Body + Copy + Sync + 'a,
+    mark: impl Fn(&[T], &mut Marks) + Copy + Sync + 'a,
+) -> BandPainter<'a> {
+    let bands = Bands::new(&marking.brush, items, move |&item| marking.row(&body_of(item)));
     if marking.fish == 0 {
-        return bands.draw_marks(canvas, mark);
+        return Box::new(move |band| bands.draw_marks(band, mark));
     }
-    bands.draw_fish(canvas, |items| {
-        let mut marks = Marks::BLANK;
-        mark(items, &mut marks);
-        items.iter().enumerate().map(|(i, &item)| marking.fish_of(&body_of(item), &marks.get(i))).collect()
-    });
+    Box::new(move |band| {
+        bands.draw_fish(band, |items| {
+            let mut marks = Marks::BLANK;
+            mark(items, &mut marks);
+            items.iter().enumerate().map(|(i, &item)| marking.fish_of(&body_of(item), &marks.get(i))).collect()
+        })
+    })
 }
