@@ -15,7 +15,7 @@ fn shaders() -> Vec<&'static Shader> {
         .chain(crate::systems::scent::SHADERS)
         .chain(crate::systems::terrain::SHADERS)
         .chain(crate::systems::routes::SHADERS)
-        .chain(crate::view::SHADERS)
+        .chain(crate::view::SHADERS.iter().copied())
         .chain(crate::colony::SHADERS)
         .chain(crate::systems::mites::SHADERS)
         .chain(crate::systems::ants::SHADERS)

@@ -6,13 +6,13 @@ use std::time::{Duration, Instant};
 
 use super::format::Format;
 use super::plan::Plan;
-use super::shutter::{Exposure, Pace};
+use super::shutter::Pace;
 use super::sink::Sink;
 use super::workshop::Workshop;
 use crate::error::{Diagnostic, Error, Result};
 use crate::record::{Reader, Writer, sound};
 use crate::scene::sha256;
-use crate::view::{RING, View};
+use crate::view::{Picture, RING, Share, View};
 use crate::world::{Checkpoint, World};
 
 const INTERVAL: Duration = Duration::from_secs(30);
@@ -166,9 +166,12 @@ impl Shoot<'_, '_> {
     }
 
     fn send_waiting(&mut self, leave: usize) -> Result<()> {
-        while self.view.frames_waiting() > leave {
-            let frame = self.view.take_frame(self.world)?;
-            self.send(Message::Frame(frame.rgba));
+        while self.view.pictures_waiting() > leave {
+            let pixels = match self.view.take_picture(self.world)? {
+                Picture::Opaque(frame) => frame.rgba,
+                Picture::Linear(picture) => self.plan.encode(&picture),
+            };
+            self.send(Message::Frame(pixels));
         }
         Ok(())
     }
@@ -207,25 +210,26 @@ impl Shoot<'_, '_> {
 
     fn frame(&mut self) -> Result<()> {
         let (plan, frame, before) = (self.plan, self.next + self.plan.fade, self.world.clock);
-        let fading = self.twin.as_mut().zip(frame.checked_sub(plan.length));
-        if fading.is_none() && plan.samples == 1 && !plan.deep && !plan.transparent {
-            self.send_waiting(RING - 1)?;
+        self.send_waiting(RING - 1)?;
+        if let Some(((twin, twin_view), early)) = self.twin.as_mut().zip(frame.checked_sub(plan.length)) {
+            if !self.pace.run_to(twin, twin_view, plan.clock(early, 0))? {
+                return Ok(());
+            }
+            let develop = plan.expose((twin, twin_view), early, &[])?;
+            // The twin's passes are not counted in this world's readbacks.
+            twin.check_passes()?;
+            plan.expose((self.world, &mut self.view), frame, &[])?;
+            let (weight, total) = (((early + 1) * WHOLE / (plan.fade + 1)) as u32, WHOLE as u32);
+            self.view.add_other_to_mean(self.world, twin_view, Share { weight, before: 0, total })?;
+            self.view.add_to_mean(self.world, Share { weight: total - weight, before: weight, total })?;
+            self.view.begin_linear(self.world, &develop)?;
+        } else if plan.samples > 1 || plan.deep || plan.transparent {
+            let develop = plan.expose((self.world, &mut self.view), frame, &[])?;
+            self.view.begin_linear(self.world, &develop)?;
+        } else {
             plan.each_sample((self.world, &mut self.view), frame, |world, view, drawn, _| {
                 view.begin_frame(world, drawn)
             })?;
-        } else {
-            let mut exposure = Exposure::default();
-            let mut weight = 0;
-            if let Some(((twin, view), early)) = fading {
-                if !self.pace.run_to(twin, view, plan.clock(early, 0))? {
-                    return Ok(());
-                }
-                weight = (early + 1) * WHOLE / (plan.fade + 1);
-                exposure.add(plan.expose((twin, view), early, &[])?, weight as u32);
-            }
-            exposure.add(plan.expose((self.world, &mut self.view), frame, &[])?, (WHOLE - weight) as u32);
-            self.send_waiting(0)?;
-            exposure.mean().iter().for_each(|picture| self.send(Message::Frame(plan.encode(picture))));
         }
         self.pace.ticks[0] += self.world.clock - before;
         (self.next, self.pace.frames[0]) = (self.next + 1, self.pace.frames[0] + 1);

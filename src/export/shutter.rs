@@ -2,12 +2,10 @@
 
 use std::ops::ControlFlow;
 
-use rayon::prelude::*;
-
 use super::job::Progress;
 use super::plan::Plan;
 use crate::error::Result;
-use crate::view::{Alpha, Develop, Linear, View};
+use crate::view::{Alpha, Develop, Linear, Share, View};
 use crate::world::World;
 
 /// Tells the caller how far things have got, and hears when to stop.
@@ -44,39 +42,6 @@ impl<'a> Pace<'a> {
     }
 }
 
-/// A weighted sum of pictures. The weights add up to 2^16 at most.
-#[derive(Default)]
-pub(super) struct Exposure {
-    first: Option<Linear>,
-    /// Empty until there is a second picture.
-    sums: Vec<[u32; 4]>,
-    weight: u32,
-}
-
-impl Exposure {
-    pub(super) fn add(&mut self, picture: Linear, weight: u32) {
-        let before = self.weight;
-        self.weight += weight;
-        let Some(first) = &self.first else { return self.first = Some(picture) };
-        if self.sums.is_empty() {
-            self.sums = first.pixels.par_iter().map(|pixel| pixel.map(|value| u32::from(value) * before)).collect();
-        }
-        self.sums.par_iter_mut().zip(&picture.pixels).for_each(|(sum, pixel)| {
-            sum.iter_mut().zip(pixel).for_each(|(sum, &value)| *sum += u32::from(value) * weight);
-        });
-    }
-
-    pub(super) fn mean(self) -> Option<Linear> {
-        let (mut picture, weight) = (self.first?, self.weight);
-        picture
-            .pixels
-            .par_iter_mut()
-            .zip(&self.sums)
-            .for_each(|(pixel, sum)| *pixel = sum.map(|sum| ((sum + weight / 2) / weight) as u16));
-        Some(picture)
-    }
-}
-
 impl Plan<'_> {
     /// Draws each sample of the run's frame, and has `develop` take it from the view.
     pub(super) fn each_sample(
@@ -92,18 +57,22 @@ impl Plan<'_> {
         })
     }
 
-    /// The run's frame. `smalls` has the whole frame's small image for each sample, if the view is of a strip.
+    /// Leaves the mean of the frame's samples in the view, in linear light, and returns how the first was developed.
+    ///
+    /// `smalls` has the whole frame's small image for each sample, if the view is of a strip.
     pub(super) fn expose(
         &self,
         stage: (&mut World, &mut View),
         frame: u64,
         smalls: &[Vec<glam::UVec4>],
-    ) -> Result<Linear> {
-        let mut exposure = Exposure::default();
+    ) -> Result<Develop> {
+        let mut first = None;
         self.each_sample(stage, frame, |world, view, drawn, sample| {
-            view.linear(world, drawn, smalls.get(sample).map(Vec::as_slice)).map(|picture| exposure.add(picture, 1))
+            first.get_or_insert(*drawn);
+            view.develop_linear(world, drawn, smalls.get(sample).map(Vec::as_slice))?;
+            view.add_to_mean(world, Share { weight: 1, before: sample as u32, total: self.samples })
         })?;
-        Ok(exposure.mean().expect("there is at least one sample"))
+        Ok(first.expect("there is at least one sample"))
     }
 
     /// Red, green, blue and alpha, at the plan's depth.

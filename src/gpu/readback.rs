@@ -75,6 +75,12 @@ impl Readback {
 }
 
 impl Stream {
+    /// Waits for the commands so far, and fails if the device has left out any pass.
+    #[cfg(feature = "export")]
+    pub(crate) fn check_passes(&mut self) -> Result<()> {
+        self.read::<u32>(&self.counter.buffer.clone(), 0..1).map(drop)
+    }
+
     /// The elements of `buffer` in `range`, after the commands so far.
     pub(crate) fn read<T: Pod>(&mut self, buffer: &wgpu::Buffer, range: Range<usize>) -> Result<Vec<T>> {
         let mut data = bytemuck::zeroed_vec(range.len());

@@ -6,6 +6,7 @@ use glam::UVec4;
 
 use super::bloom::Bloom;
 use super::cpu::CpuCanvases;
+use super::delivery::{Picture, Sent};
 use super::develop::Develop;
 use super::frame::Frame;
 use super::gpu::{GpuCanvases, RING};
@@ -17,14 +18,14 @@ use crate::scene::Blend;
 use crate::world::{Backend, OnCpu, OnGpu, World};
 
 pub(super) enum Canvases {
-    /// With the frames that have been begun.
-    Cpu(CpuCanvases, VecDeque<Frame>),
+    /// With the pictures that have been begun.
+    Cpu(Box<CpuCanvases>, VecDeque<Picture>),
     Gpu(Box<GpuCanvases>),
 }
 
 /// Canvases with the device that they are on.
 pub(super) enum Easel<'a> {
-    Cpu(&'a mut CpuCanvases, &'a mut VecDeque<Frame>, &'a OnCpu),
+    Cpu(&'a mut CpuCanvases, &'a mut VecDeque<Picture>, &'a OnCpu),
     Gpu(&'a mut GpuCanvases, &'a mut OnGpu),
 }
 
@@ -42,7 +43,7 @@ impl Canvases {
 
     pub(super) fn new(world: &mut World, projection: &Projection, blends: &[Blend]) -> Result<Self> {
         Ok(match &mut world.backend {
-            Backend::Cpu(_) => Self::Cpu(CpuCanvases::new(projection.canvas(), blends), VecDeque::new()),
+            Backend::Cpu(_) => Self::Cpu(Box::new(CpuCanvases::new(projection.canvas(), blends)), VecDeque::new()),
             Backend::Gpu(on) => Self::Gpu(Box::new(
                 on.stream.gpu.clone().guard(|| GpuCanvases::new(on, projection, blends, &world.scene))?,
             )),
@@ -94,45 +95,70 @@ impl Easel<'_> {
                 let mut frame = Frame::blank(develop.bloom.frame.into());
                 let pixels = frame.rgba.as_chunks_mut().0;
                 canvases.develop(on, develop, None, pixels, |colors, y, row| develop.encode(colors, y, row));
-                ready.push_back(frame);
+                ready.push_back(Picture::Opaque(frame));
                 Ok(())
             }
             Self::Gpu(canvases, on) => {
-                canvases.develop(&mut on.stream, develop, None).and_then(|()| canvases.send(&mut on.stream, slot))
+                canvases.develop(&mut on.stream, develop, None)?;
+                canvases.send(&mut on.stream, slot, size_of::<[u8; 4]>())
             }
         }
     }
 
-    pub(super) fn receive(self, size: [u32; 2], slot: usize) -> Result<Frame> {
+    /// Starts the linear picture on its way to the host, through one slot of the ring.
+    #[cfg(feature = "export")]
+    pub(super) fn send_linear(self, develop: &Develop, slot: usize) -> Result<()> {
         match self {
-            Self::Cpu(_, ready, _) => Ok(ready.pop_front().expect("a frame was begun")),
-            Self::Gpu(canvases, on) => {
+            Self::Cpu(canvases, ready, _) => {
+                ready.push_back(Picture::Linear(Linear::new(develop, std::mem::take(&mut canvases.linear))));
+                Ok(())
+            }
+            Self::Gpu(canvases, on) => canvases.send(&mut on.stream, slot, size_of::<[u16; 4]>()),
+        }
+    }
+
+    pub(super) fn receive(self, sent: Sent, size: [u32; 2], slot: usize) -> Result<Picture> {
+        match (self, sent) {
+            (Self::Cpu(_, ready, _), _) => Ok(ready.pop_front().expect("a picture was begun")),
+            (Self::Gpu(canvases, on), Sent::Bytes) => {
                 let mut frame = Frame::blank(size);
-                canvases.receive(&on.stream, slot, &mut frame.rgba).map(|()| frame)
+                canvases.receive(&on.stream, slot, &mut frame.rgba)?;
+                Ok(Picture::Opaque(frame))
+            }
+            (Self::Gpu(canvases, on), Sent::Linear { dither }) => {
+                let mut pixels = vec![[0; 4]; canvases.pixels as usize];
+                canvases.receive(&on.stream, slot, bytemuck::cast_slice_mut(&mut pixels))?;
+                Ok(Picture::Linear(Linear { width: size[0], first_row: 0, dither, pixels }))
             }
         }
     }
 
-    /// `small` is the whole frame's light for the bloom, if these canvases hold only some of its rows.
-    pub(super) fn linear(self, develop: &Develop, small: Option<&[UVec4]>) -> Result<Linear> {
-        let (bloom, develop) = (develop.bloom, &Develop { deep: 1, ..*develop });
-        let count = (bloom.frame.x * bloom.rows) as usize;
-        let pixels = match self {
+    /// Makes the linear picture, which stays on the device. `small` is the whole frame's light for the bloom, if
+    /// these canvases hold only some of its rows.
+    pub(super) fn develop_linear(self, develop: &Develop, small: Option<&[UVec4]>) -> Result<()> {
+        let develop = &Develop { deep: 1, ..*develop };
+        match self {
             Self::Cpu(canvases, _, on) => {
-                let mut pixels = vec![[0; 4]; count];
+                let mut pixels = std::mem::take(&mut canvases.linear);
+                pixels.resize((develop.bloom.frame.x * develop.bloom.rows) as usize, [0; 4]);
                 canvases.develop(on, develop, small, &mut pixels, |colors, _, row| {
-                    row.iter_mut()
-                        .zip(colors)
-                        .for_each(|(pixel, color)| *pixel = color.to_array().map(|value| value as u16))
+                    for (pixel, color) in row.iter_mut().zip(colors) {
+                        *pixel = color.to_array().map(|value| value as u16);
+                    }
                 });
-                pixels
+                canvases.linear = pixels;
+                Ok(())
             }
-            Self::Gpu(canvases, on) => {
-                canvases.develop(&mut on.stream, develop, small)?;
-                on.stream.read(&canvases.picture, 0..count)?
-            }
+            Self::Gpu(canvases, on) => canvases.develop(&mut on.stream, develop, small),
+        }
+    }
+
+    pub(super) fn read_linear(self, develop: &Develop) -> Result<Linear> {
+        let pixels = match self {
+            Self::Cpu(canvases, ..) => std::mem::take(&mut canvases.linear),
+            Self::Gpu(canvases, on) => on.stream.read(&canvases.picture, 0..canvases.pixels as usize)?,
         };
-        Ok(Linear { width: bloom.frame.x, first_row: bloom.first_row, dither: develop.dither != 0, pixels })
+        Ok(Linear::new(develop, pixels))
     }
 
     /// These rows' part of the small image that bloom is made from. The rest is zero.

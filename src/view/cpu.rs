@@ -24,6 +24,10 @@ pub(super) struct CpuCanvases {
     canvases: [Vec<Pixel>; 5],
     /// The small image of the frame's light, if it was made as that was drawn.
     small: Option<Vec<UVec4>>,
+    /// The picture that was last developed in linear light, and the sums for a mean of such. Both start empty.
+    pub linear: Vec<[u16; 4]>,
+    #[cfg(feature = "export")]
+    pub sums: Vec<[u32; 4]>,
 }
 
 /// The same rows of every canvas.
@@ -89,7 +93,14 @@ impl Rows<'_> {
 impl CpuCanvases {
     pub(super) fn new(size: UVec2, blends: &[Blend]) -> Self {
         let pixels = |canvas: Canvas| if blends.contains(&canvas.blend()) { size.element_product() } else { 0 };
-        Self { size, canvases: Canvas::ALL.map(|canvas| bytemuck::zeroed_vec(pixels(canvas) as usize)), small: None }
+        Self {
+            size,
+            canvases: Canvas::ALL.map(|canvas| bytemuck::zeroed_vec(pixels(canvas) as usize)),
+            small: None,
+            linear: Vec::new(),
+            #[cfg(feature = "export")]
+            sums: Vec::new(),
+        }
     }
 
     pub(super) fn of(&mut self, canvas: Canvas) -> &mut Vec<Pixel> {

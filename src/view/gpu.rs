@@ -4,6 +4,8 @@ use glam::UVec4;
 
 use super::bloom::{BRIGHTEST, Bloom, Blur};
 use super::develop::{Develop, TABLES, WHITE};
+#[cfg(feature = "export")]
+use super::exposure::Share;
 use super::layers::{Canvas, Op};
 use super::warp::Warp;
 use crate::error::Result;
@@ -28,7 +30,16 @@ uniform! {
 }
 
 #[cfg(test)]
-pub(crate) const SHADERS: [&Shader; 6] = [&FADE, &START, &DRY, &SHRINK, &BLUR, &DEVELOP];
+pub(crate) const SHADERS: &[&Shader] = &[
+    &FADE,
+    &START,
+    &DRY,
+    &SHRINK,
+    &BLUR,
+    &DEVELOP,
+    #[cfg(feature = "export")]
+    &EXPOSURE,
+];
 const FADE: Shader = shader!("fade", LayerParams, ["raster/pixel", "view/fade"]);
 const START: Shader = shader!("fade", LayerParams, ["raster/pixel", "view/start"]);
 const DRY: Shader = shader!("dry", LayerParams, ["raster/pixel", "view/dry"]);
@@ -36,6 +47,9 @@ const SHRINK: Shader = shader!("bloom", Bloom, ["raster/pixel", "view/shrink"], 
 const BLUR: Shader = shader!("bloom", Blur, ["view/blur"], flags: [DOWNWARD]);
 const DEVELOP: Shader = shader!("develop", Develop, ["raster/pixel", "land/cells", "terrain/shading", "view/develop"],
     flags: [LIGHT, INK, TERRAIN], constants: [WHITE]);
+
+#[cfg(feature = "export")]
+const EXPOSURE: Shader = shader!("exposure", Share, ["view/exposure"]);
 
 fn bloom_work(bloom: &Bloom) -> Work {
     Work::costing(bloom.size.element_product(), 50_000)
@@ -57,8 +71,11 @@ pub(super) struct GpuCanvases {
     small: wgpu::Buffer,
     /// Bytes, in rows that may be padded to 256; or else two words a pixel.
     pub picture: wgpu::Buffer,
-    /// Filled as it is first used.
-    ring: Vec<Readback>,
+    /// The sums for a mean of pictures, and the pass that adds `picture` to them; made when first needed.
+    #[cfg(feature = "export")]
+    exposure: Option<(wgpu::Buffer, Bound)>,
+    /// Filled as it is first used. Each has the bytes a pixel that it has room for.
+    ring: Vec<(Readback, usize)>,
 }
 
 impl GpuCanvases {
@@ -117,6 +134,8 @@ impl GpuCanvases {
             bloom: blends.contains(&Blend::Add).then_some(bloom),
             relief: terrain.as_ref().map(|terrain| terrain.relief_pass(stream, &relief)).transpose()?,
             develop: gpu.kernel(&DEVELOP, &flags)?.bind(&buffers),
+            #[cfg(feature = "export")]
+            exposure: None,
             ring: Vec::new(),
             glows: scents.iter().map(|scent| GpuScent::glow_pass(&gpu, scent, light)).collect::<Result<_>>()?,
             small,
@@ -182,15 +201,41 @@ impl GpuCanvases {
         Ok(())
     }
 
+    /// Adds the linear picture, or that of `other` canvases, to the sums for a mean.
+    #[cfg(feature = "export")]
+    pub(super) fn add_to_mean(
+        &mut self,
+        stream: &mut Stream,
+        share: &Share,
+        other: Option<&wgpu::Buffer>,
+    ) -> Result<()> {
+        let gpu = &stream.gpu;
+        let bind = |picture, sums: &_| Ok(gpu.kernel(&EXPOSURE, &[])?.bind(&[("picture", picture), ("sums", sums)]));
+        let (sums, own) = match &mut self.exposure {
+            Some(exposure) => exposure,
+            none => none.insert(gpu.guard(|| {
+                let sums = gpu.storage("exposure", 16 * u64::from(self.pixels));
+                Ok((sums.clone(), bind(&self.picture, &sums)?))
+            })?),
+        };
+        let pass = other.map_or_else(|| Ok(own.clone()), |other| gpu.guard(|| bind(other, sums)))?;
+        stream.batch.dispatch(&pass, share, Work::light(self.pixels));
+        Ok(())
+    }
+
     /// Starts bringing the picture back through one slot of the ring.
-    pub(super) fn send(&mut self, stream: &mut Stream, slot: usize) -> Result<()> {
-        if slot == self.ring.len() {
-            self.ring.push(Readback::new(&stream.gpu, 4 * self.pixels as usize)?);
+    pub(super) fn send(&mut self, stream: &mut Stream, slot: usize, pixel_bytes: usize) -> Result<()> {
+        let bytes = pixel_bytes * self.pixels as usize;
+        let fresh = || Readback::new(&stream.gpu, bytes).map(|readback| (readback, pixel_bytes));
+        match self.ring.get_mut(slot) {
+            None => self.ring.push(fresh()?),
+            Some(too_small) if too_small.1 < pixel_bytes => *too_small = fresh()?,
+            Some(_) => {}
         }
-        self.ring[slot].begin(stream, &self.picture, 0, 4 * self.pixels as usize)
+        self.ring[slot].0.begin(stream, &self.picture, 0, bytes)
     }
 
     pub(super) fn receive(&mut self, stream: &Stream, slot: usize, rgba: &mut [u8]) -> Result<()> {
-        self.ring[slot].finish(&stream.gpu, rgba)
+        self.ring[slot].0.finish(&stream.gpu, rgba)
     }
 }

@@ -5,8 +5,11 @@ mod canvases;
 #[cfg(feature = "colonies")]
 mod colonies;
 mod cpu;
+mod delivery;
 mod develop;
 mod embed;
+#[cfg(feature = "export")]
+mod exposure;
 mod frame;
 mod gpu;
 mod layers;
@@ -21,7 +24,10 @@ pub use frame::Frame;
 pub use linear::Alpha;
 pub use picture::View;
 #[cfg(feature = "export")]
-pub(crate) use {develop::Develop, gpu::RING, linear::Linear, picture::check_size, trails::PICTURE_VERSION};
+pub(crate) use {
+    delivery::Picture, develop::Develop, exposure::Share, gpu::RING, linear::Linear, picture::check_size,
+    trails::PICTURE_VERSION,
+};
 
 #[cfg(test)]
 pub(crate) use gpu::SHADERS;

@@ -1,5 +1,6 @@
 //! The view: it steps a world, keeps its trails, and makes frames.
 
+use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -7,9 +8,9 @@ use glam::{DVec2, UVec2};
 
 use super::bloom::Bloom;
 use super::canvases::Canvases;
+use super::delivery::{Picture, Sent};
 use super::develop::Develop;
 use super::frame::Frame;
-use super::gpu::RING;
 use super::layers::{Canvas, Op};
 use super::linear::{Alpha, Linear};
 use super::warp::Warp;
@@ -61,9 +62,9 @@ pub struct View {
     pub(super) restorations: u64,
     /// Whether the trail canvases may hold anything.
     pub(super) has_trails: bool,
-    /// Frames begun and frames taken.
-    sent: usize,
-    received: usize,
+    /// The pictures that are on their way to the host, and how many have arrived.
+    pub(super) sent: VecDeque<Sent>,
+    pub(super) received: usize,
 }
 
 pub(super) fn blends_of(world: &World) -> Vec<Blend> {
@@ -116,7 +117,7 @@ impl View {
             laid: world.clock,
             restorations: world.restorations,
             has_trails: false,
-            sent: 0,
+            sent: VecDeque::new(),
             received: 0,
         };
         #[cfg(feature = "colonies")]
@@ -173,9 +174,11 @@ impl View {
         let develop = self.draw_at(world, tick, fraction)?;
         if develop.is_opaque() {
             self.begin_frame(world, &develop)?;
-            return self.take_frame(world);
+            let Picture::Opaque(frame) = self.take_picture(world)? else { unreachable!("a frame was begun") };
+            return Ok(frame);
         }
-        Ok(Frame::new(self.size(), self.linear(world, &develop, None)?.bytes(Alpha::Straight)))
+        self.develop_linear(world, &develop, None)?;
+        Ok(Frame::new(self.size(), self.read_linear(world, &develop)?.bytes(Alpha::Straight)))
     }
 
     /// One tick. Its trails are left to be laid, since a frame may yet show only part of it.
@@ -290,33 +293,19 @@ impl View {
         self.canvases.on(world).run(&ops, bloom)
     }
 
-    /// Develops what was drawn as an opaque frame, and starts it on its way to the host.
-    pub(crate) fn begin_frame(&mut self, world: &mut World, develop: &Develop) -> Result<()> {
-        self.canvases.on(world).send(develop, self.sent % RING)?;
-        self.sent += 1;
-        Ok(())
-    }
-
-    /// Frames begun and not yet taken. There can be [`RING`] at most.
-    #[cfg(feature = "export")]
-    pub(crate) fn frames_waiting(&self) -> usize {
-        self.sent - self.received
-    }
-
-    /// The oldest frame that has been begun.
-    pub(crate) fn take_frame(&mut self, world: &mut World) -> Result<Frame> {
-        self.received += 1;
-        self.canvases.on(world).receive(self.projection.frame.into(), (self.received - 1) % RING)
-    }
-
     /// Develops what was drawn, short of encoding it. `small` is the whole frame's, for a view of some rows.
-    pub(crate) fn linear(
+    pub(crate) fn develop_linear(
         &mut self,
         world: &mut World,
         develop: &Develop,
         small: Option<&[glam::UVec4]>,
-    ) -> Result<Linear> {
-        self.canvases.on(world).linear(develop, small)
+    ) -> Result<()> {
+        self.canvases.on(world).develop_linear(develop, small)
+    }
+
+    /// Waits for the picture that was developed in linear light.
+    pub(crate) fn read_linear(&mut self, world: &mut World, develop: &Develop) -> Result<Linear> {
+        self.canvases.on(world).read_linear(develop)
     }
 
     /// Draws every flock, in order of name, onto its blend's canvas; and the colonies onto the light.

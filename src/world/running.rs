@@ -174,6 +174,12 @@ impl World {
         self.backend.stream().map_or(Ok(()), Stream::finish)
     }
 
+    /// Waits for the device, and fails if it has dropped any of this world's work.
+    #[cfg(feature = "export")]
+    pub(crate) fn check_passes(&mut self) -> Result<()> {
+        self.backend.stream().map_or(Ok(()), Stream::check_passes)
+    }
+
     pub(crate) fn flush(&mut self) -> Result<()> {
         self.backend.stream().map_or(Ok(()), Stream::flush)
     }
