@@ -1,10 +1,5 @@
 // Gives the newborn, in order, to the lowest free ids.
 
-struct Member {
-    body: array<u32, 5>,
-    traits: Traits,
-}
-
 @group(1) @binding(4) var<storage, read> starts: array<u32>;
 @group(1) @binding(5) var<storage, read> newborn: array<Member>;
 

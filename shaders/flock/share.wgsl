@@ -1,5 +1,4 @@
-// Writes each agent under its id into someone else's buffer: as floats in points and seconds or, if FINDS, the body of
-// one agent alone.
+// Writes each agent under its id into someone else's buffer, as floats in points and seconds.
 
 @group(1) @binding(0) var<storage, read> bodies: array<vec4u>;
 @group(1) @binding(1) var<storage, read> motions: array<vec2u>;
@@ -12,12 +11,7 @@ fn main(thread: Thread) {
         return;
     }
     let body = body_of(bodies[index], motions[index].x);
-    if !FINDS {
-        let position = vec2f(body.position + params.origin) * params.per_unit;
-        let floats = vec4f(position, vec2f(velocity_of(body)) * params.per_velocity);
-        agents[body.id & ~DEAD] = bitcast<vec4u>(select(floats, vec4f(-1.0, -1.0, 0.0, 0.0), body.id >= DEAD));
-    } else if (body.id & ~DEAD) == params.id {
-        agents[0] = vec4u(vec2u(body.position), body.coarse, body.fine);
-        agents[1] = vec4u(body.id);
-    }
+    let position = vec2f(body.position + params.origin) * params.per_unit;
+    let floats = vec4f(position, vec2f(velocity_of(body)) * params.per_velocity);
+    agents[body.id & ~DEAD] = bitcast<vec4u>(select(floats, vec4f(-1.0, -1.0, 0.0, 0.0), body.id >= DEAD));
 }

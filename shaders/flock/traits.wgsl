@@ -19,3 +19,8 @@ struct Home {
     position: vec2i,
     color: u32,
 }
+
+struct Member {
+    body: array<u32, 5>,
+    traits: Traits,
+}

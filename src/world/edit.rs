@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
-use super::query::{is_within, nearest};
+use super::query::finite;
 use super::running::World;
 use crate::error::{Diagnostic, Error, Result};
 use crate::land::Stencil;
 use crate::scene::{Agent, Command, Flock, Kind, Look, Material, Shape, Spawn, Take, Value, Vector};
-use crate::systems::flock::Member;
+use crate::systems::flock::Selection;
 
 impl World {
     /// Changes one live parameter, by its dotted path, to a value or a [`Curve`](crate::Curve). Either replaces any
@@ -40,16 +40,16 @@ impl World {
     /// Adds `count` agents in `area`, or as many as there is room for. Returns their ids, the lowest that were free.
     pub fn spawn(&mut self, flock: &str, area: Spawn, count: u32) -> Result<Vec<u32>> {
         let index = self.scene.index(Kind::Flock, flock)?;
-        let living: Vec<_> = self.bodies(index)?.iter().map(|body| body.id).collect();
-        self.apply(Command::Spawn(flock.into(), area, count))?;
-        Ok(free_ids(&living, self.flocks[index].units.capacity).take(count as usize).collect())
+        let command = Command::Spawn(flock.into(), area.clone(), count);
+        self.apply_as(command, |world| world.spawn_agents(index, &area, count))
     }
 
     /// Removes the agent that [`nearest`](Self::nearest) finds, and returns it.
     pub fn remove_nearest(&mut self, flock: &str, point: impl Into<Vector>) -> Result<Option<Agent>> {
-        let point = point.into().0;
-        let agent = self.nearest(flock, point)?;
-        self.apply(Command::RemoveNearest(flock.into(), point.into())).map(|()| agent)
+        let index = self.scene.index(Kind::Flock, flock)?;
+        let point = finite(point.into())?;
+        let command = Command::RemoveNearest(flock.into(), point.into());
+        self.apply_as(command, |world| world.remove_nearest_agent(index, point))
     }
 
     /// Removes the agents that [`agents_in`](Self::agents_in) finds, and returns them.
@@ -74,6 +74,15 @@ impl World {
     pub fn apply(&mut self, command: Command) -> Result<()> {
         self.step(0)?;
         self.record(command)
+    }
+
+    /// Does what [`apply`](Self::apply) does, by way of `carry_out`, whose result the caller wants.
+    fn apply_as<T>(&mut self, command: Command, carry_out: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.step(0)?;
+        self.scene.check_command(&command)?;
+        let result = carry_out(self)?;
+        self.commands.push((self.tick(), command));
+        Ok(result)
     }
 
     /// Hands over the commands applied since this was last called, each with its tick. A program that never stops
@@ -137,22 +146,19 @@ impl World {
                 self.refresh()
             }
             Command::SetAgents(ref flock, ref agents) => {
-                self.edit_members(flock, |world, flock, members| world.place(flock, members, agents))
+                self.place_agents(self.scene.index(Kind::Flock, flock)?, agents)
             }
             Command::Spawn(ref flock, ref area, count) => {
-                self.edit_members(flock, |world, flock, members| world.add(flock, members, area, count))
+                self.spawn_agents(self.scene.index(Kind::Flock, flock)?, area, count).map(drop)
             }
-            Command::RemoveNearest(ref flock, point) => self.edit_members(flock, |world, flock, members| {
-                let units = world.flocks[flock].units;
-                let found = nearest(&units, members.iter().map(|member| units.agent(&member.body)), point.into());
-                members.retain(|member| found.is_none_or(|agent| agent.id != member.body.id));
-            }),
-            Command::RemoveIn(ref flock, [x, y, width, height]) => self.edit_members(flock, |world, flock, members| {
-                let units = world.flocks[flock].units;
-                members.retain(|member| {
-                    !is_within(&units.agent(&member.body), DVec2::new(x, y), DVec2::new(width, height))
-                });
-            }),
+            Command::RemoveNearest(ref flock, point) => {
+                self.remove_nearest_agent(self.scene.index(Kind::Flock, flock)?, point.into()).map(drop)
+            }
+            Command::RemoveIn(ref flock, [x, y, width, height]) => {
+                let flock = self.scene.index(Kind::Flock, flock)?;
+                let area = Selection::within(&self.flocks[flock].units, DVec2::new(x, y), DVec2::new(width, height));
+                self.remove_agents(flock, area)
+            }
             Command::Paint(material, ref shape) => self.replace(None, material, shape),
             Command::Erase(only, ref shape) => self.replace(only, Material::Empty, shape),
             _ => self.command_colonies(command),
@@ -191,48 +197,4 @@ impl World {
             self.clock,
         ))
     }
-
-    /// Commands are rare, so these bring the flock to the host and take it back.
-    fn edit_members(&mut self, name: &str, edit: impl FnOnce(&mut Self, usize, &mut Vec<Member>)) -> Result<()> {
-        let flock = self.scene.index(Kind::Flock, name)?;
-        let mut members = self.members(flock)?;
-        edit(self, flock, &mut members);
-        members.sort_by_key(|member| member.body.id);
-        self.flocks[flock].note_replacement(&members);
-        self.backend.write(flock, &members)?;
-        self.recolor(flock);
-        Ok(())
-    }
-
-    fn place(&mut self, flock: usize, members: &mut Vec<Member>, agents: &[Agent]) {
-        let (state, mut born) = (&self.flocks[flock], std::collections::BTreeMap::new());
-        let nursery = state.nursery(&self.scene, &self.scene.flocks[flock].name, self.clock);
-        for agent in agents {
-            match members.binary_search_by_key(&agent.id, |member| member.body.id) {
-                Ok(at) => members[at].body = state.units.body(agent, &members[at].body),
-                Err(_) => {
-                    let fresh = nursery.member(agent.id);
-                    born.insert(agent.id, Member { body: state.units.body(agent, &fresh.body), ..fresh });
-                }
-            }
-        }
-        members.extend(born.into_values());
-        self.flocks[flock].moved_at = 0.0;
-    }
-
-    fn add(&mut self, flock: usize, members: &mut Vec<Member>, area: &Spawn, count: u32) {
-        let (state, living): (_, Vec<_>) = (&self.flocks[flock], members.iter().map(|member| member.body.id).collect());
-        let mut nursery = state.nursery(&self.scene, &format!("{}.spawn", self.scene.flocks[flock].name), self.clock);
-        nursery.area = area;
-        members.extend(free_ids(&living, state.units.capacity).take(count as usize).map(|id| nursery.member(id)));
-        if state.moved_at > 0.0 {
-            self.flocks[flock].moved_at = state.moved_at.max(1.01 * self.scene.flocks[flock].settings.spawn_speed);
-        }
-    }
-}
-
-/// In order. `living` is in order too.
-fn free_ids(living: &[u32], capacity: u32) -> impl Iterator<Item = u32> {
-    let mut living = living.iter().peekable();
-    (0..capacity).filter(move |id| living.next_if_eq(&id).is_none())
 }

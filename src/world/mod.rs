@@ -1,6 +1,7 @@
 //! A running world: tick order, commands, queries, stats, the digest and checkpoints.
 
 mod advice;
+mod agents;
 mod audit;
 mod backend;
 mod budget;

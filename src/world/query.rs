@@ -1,4 +1,4 @@
-//! Reading a world's state. On a GPU, most of these bring the flock back to the host.
+//! Reading a world's state. On a GPU, each of these waits for a readback.
 
 use std::fmt;
 
@@ -10,7 +10,7 @@ use super::running::World;
 use crate::error::{Error, Result};
 use crate::math::mix64;
 use crate::scene::{Agent, Kind, Vector};
-use crate::systems::flock::{Body, Member, Units};
+use crate::systems::flock::{Body, Member, Selection, Units};
 
 /// A hash of all simulation state, the same on every device. It displays as sixteen hex digits.
 ///
@@ -34,17 +34,8 @@ fn chain(words: impl IntoIterator<Item = u64>) -> u64 {
     words.into_iter().fold(0, |hash, word| mix64(hash ^ word))
 }
 
-/// Of equals, the first.
-pub(super) fn nearest(units: &Units, agents: impl Iterator<Item = Agent>, point: DVec2) -> Option<Agent> {
-    let distance2 = |agent: &Agent| {
-        let (offset, size) = (agent.position - point, units.extent());
-        (offset - if units.wraps() { size * (offset / size).round() } else { DVec2::ZERO }).length_squared()
-    };
-    agents.min_by(|a, b| distance2(a).total_cmp(&distance2(b)))
-}
-
-pub(super) fn is_within(agent: &Agent, corner: DVec2, size: DVec2) -> bool {
-    agent.position.cmpge(corner).all() && agent.position.cmplt(corner + size).all()
+pub(super) fn finite(Vector(point): Vector) -> Result<DVec2> {
+    if point.is_finite() { Ok(point) } else { Err(Error::input(format!("the point {point} must be finite"))) }
 }
 
 impl World {
@@ -105,12 +96,7 @@ impl World {
         let flock = self.scene.index(Kind::Flock, flock)?;
         self.step(0)?;
         let units = self.flocks[flock].units;
-        let body = match &mut self.backend {
-            _ if id >= units.capacity => None,
-            Backend::Cpu(on) => on.flocks[flock].bodies().iter().find(|body| body.id == id).copied(),
-            Backend::Gpu(on) => on.flocks[flock].find(&mut on.stream, id)?,
-        };
-        Ok(body.map(|body| units.agent(&body)))
+        Ok(self.select(flock, Selection::Ids(&[id]))?.first().map(|body| units.agent(body)))
     }
 
     /// Writes a flock into a `STORAGE` buffer of the world's own wgpu device, with no readback: four `f32` for each id
@@ -142,19 +128,19 @@ impl World {
 
     /// The agent nearest to `point`, by the shortest way round a torus; of equals, the lowest id.
     pub fn nearest(&mut self, flock: &str, point: impl Into<Vector>) -> Result<Option<Agent>> {
-        let (index, point) = (self.scene.index(Kind::Flock, flock)?, point.into().0);
-        if !point.is_finite() {
-            return Err(Error::input(format!("the point {point} must be finite")));
-        }
-        let agents = self.agents(flock)?;
-        Ok(nearest(&self.flocks[index].units, agents.into_iter(), point))
+        let flock = self.scene.index(Kind::Flock, flock)?;
+        let point = finite(point.into())?;
+        self.step(0)?;
+        self.find_nearest(flock, point)
     }
 
     /// The agents from `corner` up to `corner + size`, in id order.
     pub fn agents_in(&mut self, flock: &str, corner: impl Into<Vector>, size: impl Into<Vector>) -> Result<Vec<Agent>> {
-        let (corner, size, mut agents) = (corner.into().0, size.into().0, self.agents(flock)?);
-        agents.retain(|agent| is_within(agent, corner, size));
-        Ok(agents)
+        let flock = self.scene.index(Kind::Flock, flock)?;
+        self.step(0)?;
+        let units = self.flocks[flock].units;
+        let bodies = self.select(flock, Selection::within(&units, corner.into().0, size.into().0))?;
+        Ok(bodies.iter().map(|body| units.agent(body)).collect())
     }
 
     /// Where this world's state first differs from `other`'s, in words; `None` if it does not.

@@ -105,12 +105,9 @@ impl ColonyStats {
 impl World {
     /// How many of a flock's agents are alive.
     pub fn count(&mut self, flock: &str) -> Result<u32> {
-        let (index, mut count) = (self.scene.index(crate::scene::Kind::Flock, flock)?, 0);
+        let flock = self.scene.index(crate::scene::Kind::Flock, flock)?;
         self.step(0)?;
-        if !self.scene.flocks[index].directed {
-            return Ok(self.flocks[index].count);
-        }
-        self.backend.read(index, |bodies| count += bodies.len() as u32).map(|()| count)
+        self.count_living(flock)
     }
 
     /// The bytes that have gone between the host and the GPU for this world and its views so far: arrays, frames and

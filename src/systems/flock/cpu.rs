@@ -11,6 +11,7 @@ use super::lanes::{self, Stretch};
 use super::marks::{Marking, Paint, Sources, marks_of};
 use super::neighbours::{Census, Near, Sorted, Sums};
 use super::rules::Rules;
+use super::select::Selection;
 use super::state::Orders;
 use super::steer::steer;
 use super::traits::{Home, Member, Nudge, Traits};
@@ -98,6 +99,44 @@ impl CpuFlock {
         self.keys.clear();
         self.bodies.extend(members.iter().map(|member| member.body));
         self.director.iter_mut().for_each(|director| members.iter().for_each(|member| director.add(member)));
+    }
+
+    /// Gives agents new bodies. One whose id was free gets its traits too. The ids ascend.
+    pub(crate) fn place(&mut self, members: &[Member]) {
+        let mut was_free = vec![true; members.len()];
+        for body in &mut self.bodies {
+            if let Ok(place) = members.binary_search_by_key(&body.id, |member| member.body.id) {
+                *body = members[place].body;
+                was_free[place] = false;
+            }
+        }
+        let newborn: Vec<Member> =
+            members.iter().zip(was_free).filter(|(_, free)| *free).map(|(new, _)| *new).collect();
+        self.add(&newborn);
+    }
+
+    /// Returns how many it removed.
+    pub(crate) fn remove(&mut self, selection: Selection) -> u32 {
+        self.keys.clear();
+        let before = self.bodies.len();
+        for index in (0..before).rev() {
+            if selection.holds(&self.bodies[index]) {
+                let id = self.bodies.swap_remove(index).id;
+                if let Some(director) = &mut self.director {
+                    director.remove(index, id);
+                }
+            }
+        }
+        (before - self.bodies.len()) as u32
+    }
+
+    /// The lowest free ids in order, up to so many.
+    pub(crate) fn free_ids(&self, capacity: u32, wanted: u32) -> Vec<u32> {
+        let mut is_free = vec![true; capacity as usize];
+        for body in &self.bodies {
+            is_free[body.id as usize] = false;
+        }
+        (0..capacity).filter(|&id| is_free[id as usize]).take(wanted as usize).collect()
     }
 
     pub(crate) fn set_homes(&mut self, homes: &[Home]) {

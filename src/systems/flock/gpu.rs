@@ -54,7 +54,7 @@ uniform! {
 }
 
 #[cfg(test)]
-pub(crate) const SHADERS: [&Shader; 10] = [
+pub(crate) const SHADERS: [&Shader; 14] = [
     &COUNT,
     &SCATTER,
     &PLAIN[0],
@@ -63,6 +63,10 @@ pub(crate) const SHADERS: [&Shader; 10] = [
     &NUDGED[1],
     &CENSUS,
     &super::share::SHARE,
+    &super::select::SELECT,
+    &super::select::PLACE,
+    &super::select::FREE_IDS,
+    &super::nearest::NEAREST,
     &super::painter::DOTS,
     &super::painter::SHOAL,
 ];

@@ -1,0 +1,19 @@
+// Finding an agent in a list of ids that the host has sent.
+
+// In ascending order. There are `params.listed` of them.
+@group(1) @binding(2) var<storage, read> ids: array<u32>;
+
+// The place of `id` in the list, or `params.listed` if it is not there.
+fn place_in_list(id: u32) -> u32 {
+    var low = 0u;
+    var high = params.listed;
+    while low < high {
+        let middle = (low + high) / 2u;
+        if ids[middle] < id {
+            low = middle + 1u;
+        } else {
+            high = middle;
+        }
+    }
+    return select(params.listed, low, low < params.listed && ids[min(low, params.listed - 1u)] == id);
+}

@@ -1,0 +1,139 @@
+//! Finding, adding, moving and removing some of a flock's agents, on whichever device holds them.
+
+use std::collections::BTreeMap;
+
+use glam::DVec2;
+
+use super::backend::Backend;
+use super::running::World;
+use crate::error::Result;
+use crate::scene::{Agent, Spawn};
+use crate::systems::flock::{Body, Member, Selection, Units};
+
+/// By the shortest way round a torus.
+fn distance2(units: &Units, agent: &Agent, point: DVec2) -> f64 {
+    let (offset, size) = (agent.position - point, units.extent());
+    (offset - if units.wraps() { size * (offset / size).round() } else { DVec2::ZERO }).length_squared()
+}
+
+impl World {
+    /// The chosen agents, in order of id.
+    pub(super) fn select(&mut self, flock: usize, selection: Selection) -> Result<Vec<Body>> {
+        let mut bodies = match &mut self.backend {
+            Backend::Cpu(on) => {
+                on.flocks[flock].bodies().iter().filter(|body| selection.holds(body)).copied().collect()
+            }
+            Backend::Gpu(on) => on.flocks[flock].select(&mut on.stream, selection)?,
+        };
+        bodies.sort_unstable_by_key(|body| body.id);
+        Ok(bodies)
+    }
+
+    pub(super) fn count_living(&mut self, flock: usize) -> Result<u32> {
+        match &mut self.backend {
+            _ if !self.scene.flocks[flock].directed => Ok(self.flocks[flock].count),
+            Backend::Cpu(on) => Ok(on.flocks[flock].bodies().len() as u32),
+            Backend::Gpu(on) => on.flocks[flock].count_living(&mut on.stream),
+        }
+    }
+
+    /// Of equals, the lowest id.
+    pub(super) fn find_nearest(&mut self, flock: usize, point: DVec2) -> Result<Option<Agent>> {
+        let units = self.flocks[flock].units;
+        let mut best: Option<(f64, Agent)> = None;
+        let mut consider = |bodies: &[Body]| {
+            for agent in bodies.iter().map(|body| units.agent(body)) {
+                let distance2 = distance2(&units, &agent, point);
+                let order = |(least, other): (f64, Agent)| distance2.total_cmp(&least).then(agent.id.cmp(&other.id));
+                if best.is_none_or(|best| order(best).is_lt()) {
+                    best = Some((distance2, agent));
+                }
+            }
+        };
+        let few = match &mut self.backend {
+            Backend::Cpu(_) => None,
+            Backend::Gpu(on) => on.flocks[flock].nearest_few(&mut on.stream, &units, point)?,
+        };
+        match few {
+            Some(few) => consider(&few),
+            None => self.backend.read(flock, consider)?,
+        }
+        Ok(best.map(|(_, agent)| agent))
+    }
+
+    pub(super) fn remove_agents(&mut self, flock: usize, selection: Selection) -> Result<()> {
+        self.catch_up(flock);
+        let removed = match &mut self.backend {
+            Backend::Cpu(on) => on.flocks[flock].remove(selection),
+            Backend::Gpu(on) => on.flocks[flock].remove(&mut on.stream, selection)?,
+        };
+        self.flocks[flock].count = self.flocks[flock].count.saturating_sub(removed);
+        self.recolor(flock);
+        Ok(())
+    }
+
+    /// Removes the agent that is nearest to `point`, and returns it.
+    pub(super) fn remove_nearest_agent(&mut self, flock: usize, point: DVec2) -> Result<Option<Agent>> {
+        let agent = self.find_nearest(flock, point)?;
+        self.remove_agents(flock, Selection::Ids(agent.map(|agent| agent.id).as_slice()))?;
+        Ok(agent)
+    }
+
+    /// Adds up to `count` agents in `area`, and returns their ids.
+    pub(super) fn spawn_agents(&mut self, flock: usize, area: &Spawn, count: u32) -> Result<Vec<u32>> {
+        let state = &self.flocks[flock];
+        let ids = match &mut self.backend {
+            Backend::Cpu(on) => on.flocks[flock].free_ids(state.units.capacity, count),
+            Backend::Gpu(on) => on.flocks[flock].free_ids(&mut on.stream, state.units.capacity, count)?,
+        };
+        let mut nursery = state.nursery(&self.scene, &format!("{}.spawn", self.scene.flocks[flock].name), self.clock);
+        nursery.area = area;
+        let members: Vec<Member> = ids.iter().map(|&id| nursery.member(id)).collect();
+        if state.moved_at > 0.0 {
+            self.flocks[flock].moved_at = state.moved_at.max(1.01 * self.scene.flocks[flock].settings.spawn_speed);
+        }
+        self.place_members(flock, &members, members.len())?;
+        Ok(ids)
+    }
+
+    /// Gives the agents with these ids these positions and velocities. A free id comes to life.
+    pub(super) fn place_agents(&mut self, flock: usize, agents: &[Agent]) -> Result<()> {
+        let mut ids: Vec<u32> = agents.iter().map(|agent| agent.id).collect();
+        ids.sort_unstable();
+        ids.dedup();
+        let mut living: BTreeMap<u32, Body> =
+            self.select(flock, Selection::Ids(&ids))?.into_iter().map(|body| (body.id, body)).collect();
+        let state = &self.flocks[flock];
+        let nursery = state.nursery(&self.scene, &self.scene.flocks[flock].name, self.clock);
+        let mut members = BTreeMap::new();
+        for agent in agents {
+            let member = match living.get_mut(&agent.id) {
+                Some(body) => {
+                    *body = state.units.body(agent, body);
+                    Member { body: *body, ..Member::default() }
+                }
+                None => {
+                    let fresh = nursery.member(agent.id);
+                    Member { body: state.units.body(agent, &fresh.body), ..fresh }
+                }
+            };
+            members.insert(agent.id, member);
+        }
+        self.flocks[flock].moved_at = 0.0;
+        self.place_members(flock, &members.into_values().collect::<Vec<_>>(), ids.len() - living.len())
+    }
+
+    /// `members` are in order of id, and `newborn` of those ids were free.
+    fn place_members(&mut self, flock: usize, members: &[Member], newborn: usize) -> Result<()> {
+        self.catch_up(flock);
+        match &mut self.backend {
+            Backend::Cpu(on) => on.flocks[flock].place(members),
+            Backend::Gpu(on) => on.flocks[flock].place(&mut on.stream, members)?,
+        }
+        let state = &mut self.flocks[flock];
+        state.count = state.count.saturating_add(newborn as u32);
+        state.note_members(members);
+        self.recolor(flock);
+        Ok(())
+    }
+}
