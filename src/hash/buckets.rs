@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
 /// Items whose least and greatest key are noted together.
@@ -40,8 +41,7 @@ impl Buckets {
 
     /// `keys[i]` is the bucket of item `i`.
     pub(crate) fn sort(&mut self, keys: &[u32]) {
-        let extent =
-            |chunk: &[u32]| chunk.iter().fold((u32::MAX, 0), |(low, high), &key| (low.min(key), high.max(key)));
+        let extent = |chunk: &[u32]| dispatch!(Level::new(), _ => chunk.iter().fold((u32::MAX, 0), |(low, high), &key| (low.min(key), high.max(key))));
         keys.par_chunks(CHUNK).map(extent).collect_into_vec(&mut self.extents);
         let bands = if keys.len() < 16 * CHUNK { 1 } else { 2 * rayon::current_num_threads() };
         let width = self.starts.len().div_ceil(bands);

@@ -84,6 +84,9 @@ impl Blur {
     }
 }
 
+/// A row of texels, long enough for any byte as an index and the texel after it. One past the image has no weight.
+pub(super) type TexelRow = [UVec4; 257];
+
 /// A frame's glow at the size of the small image.
 pub(super) struct Halo<'a> {
     bloom: &'a Bloom,
@@ -93,23 +96,23 @@ pub(super) struct Halo<'a> {
 }
 
 impl Halo<'_> {
-    /// Sets `amounts` to the `light` on row `y` of the frame with its glow, up to `white`.
+    /// The glow's texels at the height of row `y` of the frame.
     #[inline(always)]
-    pub(super) fn add_to<S: Simd>(&self, simd: S, y: u32, light: &[Pixel], white: u32, amounts: &mut [UVec4]) {
+    pub(super) fn texels_at(&self, y: u32, texels: &mut TexelRow) {
         let ((above, below, part), width) = (self.bloom.between(y, 1), self.bloom.size.x as usize);
         let [above, below] = [above, below].map(|row| words(&self.texels[row * width..][..width]));
-        // Long enough for any byte as an index, and the texel after it. One past the image's edge has no weight.
-        let mut texels = [UVec4::ZERO; 257];
-        for ((word, above), below) in words_mut(&mut texels).iter_mut().zip(above).zip(below) {
+        for ((word, above), below) in words_mut(texels).iter_mut().zip(above).zip(below) {
             *word = (above * (256 - part) + below * part) >> 8;
         }
-        for ((amount, light), &(texel, part)) in amounts.iter_mut().zip(light).zip(&self.columns) {
+    }
+
+    /// The glow on some pixels from column `x` of the row that `texels` are for.
+    #[inline(always)]
+    pub(super) fn spread<S: Simd>(&self, simd: S, texels: &TexelRow, x: usize, pixels: &mut [UVec4]) {
+        for (pixel, &(texel, part)) in pixels.iter_mut().zip(&self.columns[x..]) {
             let left = u32x4::from_slice(simd, texels[usize::from(texel)].as_ref());
             let right = u32x4::from_slice(simd, texels[usize::from(texel) + 1].as_ref());
-            let glow = ((left << 8) + (right - left) * part) >> 2;
-            // A word that has overflowed has its lowest bit set, which the shift makes its highest.
-            let light = u32x4::from_slice(simd, light.as_ref());
-            (glow + (light | (light << 31)).min(white)).min(white).store_slice(amount.as_mut());
+            (((left << 8) + (right - left) * part) >> 2).store_slice(pixel.as_mut());
         }
     }
 }

@@ -94,7 +94,7 @@ impl Easel<'_> {
             Self::Cpu(canvases, ready, on) => {
                 let mut frame = Frame::blank(develop.bloom.frame.into());
                 let pixels = frame.rgba.as_chunks_mut().0;
-                canvases.develop(on, develop, None, pixels, |colors, y, row| develop.encode(colors, y, row));
+                canvases.develop(on, develop, None, pixels, |colors, at, run| develop.encode(colors, at, run));
                 ready.push_back(Picture::Opaque(frame));
                 Ok(())
             }

@@ -166,7 +166,7 @@ impl CpuCanvases {
         develop: &Develop,
         small: Option<&[UVec4]>,
         pixels: &mut [T],
-        encode: impl Fn(&[UVec4], u32, &mut [T]) + Sync,
+        encode: impl Fn(&[UVec4], UVec2, &mut [T]) + Sync,
     ) {
         let frames = [Blend::Add, Blend::Over].map(|blend| &self.canvases[Canvas::Frame(blend).index()][..]);
         let relief =

@@ -3,12 +3,12 @@
 use std::sync::LazyLock;
 
 use fearless_simd::{Level, dispatch};
-use glam::UVec4;
+use glam::{UVec2, UVec4};
 use rayon::prelude::*;
 
-use super::bloom::Bloom;
+use super::bloom::{Bloom, TexelRow};
 use crate::gpu::uniform;
-use crate::math::{Key, Purpose, random, settled_word};
+use crate::math::{Key, Purpose, prefetch_from, random, settled_word};
 use crate::raster::{FULL_LIGHT_BITS, Pixel, Projection, linear, words, words_mut};
 use crate::scene::{LookSettings, Tone, decode, encode};
 use crate::systems::terrain::{Relief, Shading};
@@ -55,7 +55,7 @@ fn packed_curve(start: u32) -> PackedCurve {
 ///
 /// The look-ups are kept out of vector code, in which the compiler would use slower gathers.
 #[inline(never)]
-fn look_up_steps(curve: &PackedCurve, amounts: &[UVec4], steps: &mut [UVec4]) {
+fn look_up_steps(curve: &PackedCurve, amounts: &Run, steps: &mut Run) {
     let step_of = |amount: u32| curve[(amount >> 12) as usize % TONE_STEPS as usize];
     for (step, amount) in steps.iter_mut().zip(amounts) {
         step.x = step_of(amount.x);
@@ -64,11 +64,19 @@ fn look_up_steps(curve: &PackedCurve, amounts: &[UVec4], steps: &mut [UVec4]) {
     }
 }
 
-/// Rows of scratch space for one thread.
-struct Rows {
-    colors: Vec<UVec4>,
-    amounts: Vec<UVec4>,
-    steps: Vec<UVec4>,
+/// Pixels that are taken through every stage together. They fit the first-level cache.
+const RUN: usize = 128;
+
+type Run = [UVec4; RUN];
+
+/// Scratch space for one thread.
+struct Scratch {
+    /// A row of the terrain over the background; empty without terrain.
+    ground: Vec<UVec4>,
+    texels: TexelRow,
+    colors: Run,
+    amounts: Run,
+    steps: Run,
 }
 
 uniform! {
@@ -127,44 +135,44 @@ impl Develop {
         self.background.w == 0xffff
     }
 
-    /// Row `y` of an opaque frame, as bytes.
-    pub(super) fn encode(&self, colors: &[UVec4], y: u32, row: &mut [[u8; 4]]) {
-        const RUN: usize = 256;
+    /// Up to [`RUN`] pixels of an opaque frame from `at`, as bytes.
+    pub(super) fn encode(&self, colors: &[UVec4], at: UVec2, pixels: &mut [[u8; 4]]) {
         let (key, dither, table) = (self.dither_key, self.dither != 0, &TABLES[..=0xffff]);
+        let code = |value: u32| table[usize::from(value as u16)];
         let (mut red_blue, mut green) = ([0; RUN], [0; RUN]);
-        for (run, (pixels, colors)) in row.chunks_mut(RUN).zip(colors.chunks(RUN)).enumerate() {
-            let code = |value: u32| table[usize::from(value as u16)];
-            for ((red_blue, green), color) in red_blue.iter_mut().zip(&mut green).zip(colors) {
-                *red_blue = code(color.x) | code(color.z) << 16;
-                *green = code(color.y);
-            }
-            // A code with its noise fits 16 bits, of which the upper eight are the byte.
-            dispatch!(Level::new(), _ => for (i, pixel) in (0..RUN).zip(pixels) {
-                let noise = noise(key, dither, (run * RUN + i) as u32, y);
-                let red_blue = (red_blue[i].wrapping_add(noise | noise << 16) >> 8) & 0x00ff_00ff;
-                *pixel = (red_blue | (green[i].wrapping_add(noise) & 0xff00) | 0xff00_0000).to_le_bytes();
-            });
+        for ((red_blue, green), color) in red_blue.iter_mut().zip(&mut green).zip(colors) {
+            *red_blue = code(color.x) | code(color.z) << 16;
+            *green = code(color.y);
         }
+        // A code with its noise fits 16 bits, of which the upper eight are the byte.
+        let mut bytes = [0; RUN];
+        dispatch!(Level::new(), _ => for i in 0..RUN {
+            let noise = noise(key, dither, at.x + i as u32, at.y);
+            let red_blue = ((red_blue[i] + (noise | noise << 16)) >> 8) & 0x00ff_00ff;
+            bytes[i] = red_blue | ((green[i] + noise) & 0xff00) | 0xff00_0000;
+        });
+        pixels.copy_from_slice(bytemuck::cast_slice(&bytes[..pixels.len()]));
     }
 
-    /// Adds a row's amounts of light to its colours. A tone curve fills a share of what is left between the ground
-    /// and white.
-    fn expose(&self, curve: &PackedCurve, Rows { colors, amounts, steps }: &mut Rows) {
+    /// Adds amounts of light to colours. A tone curve fills a share of what is left between the ground and white.
+    #[inline(always)]
+    fn expose(&self, curve: &PackedCurve, Scratch { colors, amounts, steps, .. }: &mut Scratch) {
         if self.tone == 0 {
-            return dispatch!(Level::new(), _ => for (color, amount) in colors.iter_mut().zip(&*amounts) {
+            for (color, amount) in colors.iter_mut().zip(&*amounts) {
                 *color = (*color + ((amount.with_w(0) + 8) >> 4u32)).min(UVec4::splat(0xffff));
-            });
+            }
+            return;
         }
         look_up_steps(curve, amounts, steps);
-        let channels = words_mut(colors).iter_mut().zip(words(amounts)).zip(words(steps));
-        dispatch!(Level::new(), _ => for ((ground, amount), step) in channels {
+        for ((ground, amount), step) in words_mut(colors).iter_mut().zip(words(amounts)).zip(words(steps)) {
             let rise = step & ((1 << RISE_BITS) - 1);
             let toned = (step >> RISE_BITS) + ((rise * (amount & 4095) + 2048) >> 12);
             *ground += ((0xffff - *ground) * toned + 0x8000) >> 16;
-        });
+        }
     }
 
-    /// Develops a row at a time, and hands `encode` its linear light and coverage, and its place in the frame.
+    /// Develops a run of pixels at a time, and hands `encode` their linear light and coverage, and their place in the
+    /// frame.
     ///
     /// A canvas that the scene lacks is empty. `small` is the whole frame's small image, if that is known; it must
     /// be if the canvases hold only some rows.
@@ -174,7 +182,7 @@ impl Develop {
         [light, ink]: [&[Pixel]; 2],
         small: Option<&[UVec4]>,
         pixels: &mut [T],
-        encode: impl Fn(&[UVec4], u32, &mut [T]) + Sync,
+        encode: impl Fn(&[UVec4], UVec2, &mut [T]) + Sync,
     ) {
         let (level, width) = (Level::new(), self.bloom.frame.x as usize);
         let halo = match small {
@@ -183,34 +191,50 @@ impl Develop {
             None => Some(self.bloom.halo(&self.bloom.shrink(light))),
         };
         let curve = if self.tone == 0 { [0; _] } else { packed_curve(self.tone) };
-        let blank = || vec![UVec4::ZERO; width];
-        let scratch = || Rows { colors: blank(), amounts: blank(), steps: blank() };
-        pixels.par_chunks_mut(width).enumerate().with_min_len(16).for_each_init(scratch, |rows, (y, row)| {
-            let Rows { colors, amounts, .. } = rows;
-            let [light, ink] = [light, ink].map(|canvas| canvas.get(y * width..(y + 1) * width));
-            dispatch!(level, simd => {
-                colors.fill(self.background);
+        let scratch = || Scratch {
+            ground: vec![UVec4::ZERO; if relief.is_some() { width } else { 0 }],
+            texels: [UVec4::ZERO; _],
+            colors: [UVec4::ZERO; _],
+            amounts: [UVec4::ZERO; _],
+            steps: [UVec4::ZERO; _],
+        };
+        pixels.par_chunks_mut(width).enumerate().with_min_len(16).for_each_init(scratch, |scratch, (y, row)| {
+            let frame_y = self.bloom.first_row + y as u32;
+            dispatch!(level, _ => {
                 if let Some(relief) = relief {
-                    relief.paint(y as u32, colors);
+                    scratch.ground.fill(self.background);
+                    relief.paint(y as u32, &mut scratch.ground);
                 }
-                for (color, dry) in colors.iter_mut().zip(ink.unwrap_or_default()) {
-                    let bare: UVec4 = (*color * (((1 << 30) - dry.w) >> 14)) >> 2;
-                    *color = ((dry + bare + 8192) >> 14u32).min(UVec4::splat(0xffff));
-                }
-                match (light, &halo) {
-                    (Some(light), Some(halo)) => halo.add_to(simd, self.bloom.first_row + y as u32, light, WHITE, amounts),
-                    (Some(light), None) => {
-                        for (amount, &word) in words_mut(amounts).iter_mut().zip(words(light)) {
-                            *amount = settled_word(word).min(WHITE);
-                        }
-                    }
-                    (None, _) => {}
+                if let Some(halo) = &halo {
+                    halo.texels_at(frame_y, &mut scratch.texels);
                 }
             });
-            if light.is_some() {
-                self.expose(&curve, rows);
+            for (x, run) in (0..).step_by(RUN).zip(row.chunks_mut(RUN)) {
+                let span = y * width + x..y * width + x + run.len();
+                prefetch_from(light, span.end + RUN, RUN);
+                prefetch_from(ink, span.end + RUN, RUN);
+                dispatch!(level, simd => {
+                    match scratch.ground.get(x..x + run.len()) {
+                        Some(ground) => scratch.colors[..ground.len()].copy_from_slice(ground),
+                        None => scratch.colors.fill(self.background),
+                    }
+                    for (color, dry) in scratch.colors.iter_mut().zip(ink.get(span.clone()).unwrap_or_default()) {
+                        let bare: UVec4 = (*color * (((1 << 30) - dry.w) >> 14)) >> 2;
+                        *color = ((dry + bare + 8192) >> 14u32).min(UVec4::splat(0xffff));
+                    }
+                    if let Some(light) = light.get(span.clone()) {
+                        match &halo {
+                            Some(halo) => halo.spread(simd, &scratch.texels, x, &mut scratch.amounts),
+                            None => scratch.amounts.fill(UVec4::ZERO),
+                        }
+                        for (amount, &word) in words_mut(&mut scratch.amounts).iter_mut().zip(words(light)) {
+                            *amount = (*amount + settled_word(word).min(WHITE)).min(WHITE);
+                        }
+                        self.expose(&curve, scratch);
+                    }
+                });
+                encode(&scratch.colors[..run.len()], UVec2::new(x as u32, frame_y), run);
             }
-            encode(&rows.colors, self.bloom.first_row + y as u32, row);
         });
     }
 }

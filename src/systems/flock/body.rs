@@ -12,12 +12,6 @@ pub(super) const TOP_VELOCITY: i32 = (i16::MAX as i32) << FINE_BITS;
 /// The fine part of a velocity is within this of zero.
 const FINE_LIMIT: i32 = 1 << (FINE_BITS - 1);
 
-/// The two `i16` in a word, the low one first.
-#[inline(always)]
-pub(super) fn halves(word: u32) -> IVec2 {
-    IVec2::new((word << 16) as i32 >> 16, word as i32 >> 16)
-}
-
 /// The low 16 bits of each component, in one word.
 #[inline(always)]
 pub(super) fn pack_halves(pair: IVec2) -> u32 {
@@ -61,7 +55,7 @@ impl Body {
 
     #[inline(always)]
     pub(crate) fn coarse_velocity(&self) -> IVec2 {
-        halves(self.coarse)
+        IVec2::new((self.coarse << 16) as i32 >> 16, self.coarse as i32 >> 16)
     }
 
     #[inline(always)]

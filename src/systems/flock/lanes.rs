@@ -20,7 +20,7 @@ use super::steer::{Mix, accelerate, drift, parting, steer, travel};
 use super::traits::Nudge;
 use crate::hash::crowd::level_of;
 use crate::land::Land;
-use crate::math::{limit, unit};
+use crate::math::{limit, prefetch_from, unit};
 
 /// The most radii between the cells of agents that share candidates. It keeps squared distances inside an `i32`.
 const WIDEST_GROUP: i32 = 6;
@@ -63,8 +63,10 @@ pub(super) fn step(level: Level, rules: &Rules, land: Land, sorted: Option<&Sort
 #[inline(always)]
 fn step_blocks<S: Simd>(simd: S, rules: &Rules, land: Land, sorted: Option<&Sorted>, stretch: Stretch) {
     let (mut block, rules, mut nudges) = (Block::EMPTY, &{ *rules }, stretch.nudges.chunks(BLOCK));
-    for (stepped, keys) in stretch.bodies.chunks_mut(BLOCK).zip(stretch.keys.chunks_mut(BLOCK)) {
-        let count = stepped.len().min(BLOCK);
+    for (index, keys) in stretch.keys.chunks_mut(BLOCK).enumerate() {
+        prefetch_from(stretch.bodies, (index + 1) * BLOCK, BLOCK);
+        let count = keys.len().min(BLOCK);
+        let stepped = &mut stretch.bodies[index * BLOCK..][..count];
         block.fill(stepped);
         block.face(rules);
         if let Some(sorted) = sorted {

@@ -6,7 +6,6 @@
 use fearless_simd::prelude::*;
 use glam::IVec2;
 
-use super::body::pack_halves;
 use super::neighbours::Near;
 use super::rules::Rules;
 use crate::hash::crowd::HEADROOM;
@@ -104,11 +103,13 @@ impl<S: Simd> Observers<S> {
         let from_wrapped = packed::<S>(from);
         let radius2 = splat(grid.radius * grid.radius);
         let separation2 = splat(falloff.radius2);
-        let room_shift = splat(falloff.room_shift as i32);
-        let weight_shift = splat(falloff.weight_shift as i32);
+        // The masks tell the compiler that the shifts need no guard.
+        let room_shift = splat(falloff.room_shift as i32 & 31);
+        let weight_shift = splat(falloff.weight_shift as i32 & 31);
         let round_up = splat((1 << falloff.weight_shift) - 1);
-        // A dot product with one of these picks out x or y.
-        let [only_x, only_y] = [splat(pack_halves(IVec2::X) as i32), splat(pack_halves(IVec2::Y) as i32)];
+        // A dot product with this picks out x.
+        let only_x = splat(1);
+        let (mut motion, mut velocity_y) = (zero, zero);
         for other in others {
             let offset = difference::<S>(splat(other.wrapped as i32), from_wrapped);
             let distance2 = dot::<S>(offset, offset);
@@ -123,13 +124,12 @@ impl<S: Simd> Observers<S> {
                 seen &= ((left & right) | ((left | right) & rules.narrow_view)).simd_ge(zero);
             }
             let offset = seen.select(offset, zero);
-            let velocity = seen.select(splat(other.coarse as i32), zero);
             let room = (separation2 - distance2).max(zero) >> room_shift;
             let weight = (dot::<S>(room, room) + round_up) >> weight_shift;
             sums.offset[0] += dot::<S>(offset, only_x);
             sums.offset[1] += offset >> 16;
-            sums.velocity[0] += dot::<S>(velocity, only_x);
-            sums.velocity[1] += dot::<S>(velocity, only_y);
+            motion += seen.select(splat(other.motion), zero);
+            velocity_y += seen.select(splat(other.velocity().y), zero);
             if WIDE {
                 sums.push[0] -= dot::<S>(offset, only_x) * weight;
                 sums.push[1] -= (offset >> 16) * weight;
@@ -140,5 +140,7 @@ impl<S: Simd> Observers<S> {
             let coincides = if WIDE { distance2.simd_eq(zero) & seen } else { distance2.simd_eq(zero) };
             sums.coincident = coincides.select(sums.coincident + 1, sums.coincident);
         }
+        sums.velocity[0] += motion - (velocity_y << 16);
+        sums.velocity[1] += velocity_y;
     }
 }
