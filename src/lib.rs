@@ -44,7 +44,7 @@ pub use app::{Played, Player, sketch};
 pub use error::{Diagnostic, Error, Result};
 #[cfg(feature = "export")]
 pub use export::{Codec, Export, Exported, FrameRate, Progress, Recipe, Sheet, write_whole};
-pub use gpu::Device;
+pub use gpu::{Device, Kernels};
 pub use hash::{HashConfig, HashInput, SpatialHash};
 pub use scene::{
     Agent, Ants, Audio, Blend, Camera, Carriers, Channel, ColorBy, Command, Curve, Depot, Drive, Ease, Edges, Emitter,

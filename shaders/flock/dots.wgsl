@@ -3,7 +3,9 @@
 @compute @workgroup_size(GROUP_SIZE)
 fn main(thread: Thread) {
     let index = item_of(thread);
+    begin_marks(thread.local);
     if index < launch.end && bodies[index].w < DEAD {
         draw(mark_of(body_of(bodies[index], motions[index].x)), i32(thread.group.z));
     }
+    end_marks(thread.local);
 }

@@ -27,14 +27,20 @@ fn view_of(heading: vec2i) -> vec4i {
     return vec4i(rotate(heading, turn), rotate(heading, vec2i(turn.x, -turn.y)));
 }
 
-fn in_view(view: vec4i, offset: vec2i) -> bool {
-    let left = view.x * offset.x + view.y * offset.y;
-    let right = view.z * offset.x + view.w * offset.y;
+// `left` and `right` are an offset's dot products with those normals.
+fn inside_edges(left: i32, right: i32) -> bool {
     return ((left & right) | ((left | right) & params.rules.narrow_view)) >= 0;
+}
+
+fn in_view(view: vec4i, offset: vec2i) -> bool {
+    return inside_edges(view.x * offset.x + view.y * offset.y, view.z * offset.x + view.w * offset.y);
 }
 
 // Adds the candidates in a span of slots. This loop is most of a tick.
 fn see(view: vec4i, at: vec2i, first: u32, end: u32, before: Sums) -> Sums {
+    if SHORT_PRODUCTS && !WIDE {
+        return see_short(view, at, first, end, before);
+    }
     let falloff = params.rules.falloff;
     let round_up = (1i << falloff.weight_shift) - 1;
     let radius2 = params.rules.grid.radius * params.rules.grid.radius;

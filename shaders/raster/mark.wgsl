@@ -1,7 +1,5 @@
 // Drawing one mark with `params.brush`. Twin of src/raster/mark.rs. A thread draws every `launch.slices`th column.
 
-@group(1) @binding(0) var<storage, read_write> canvas: array<atomic<u32>>;
-
 struct Mark {
     head: vec2i,
     tail: vec2i,
@@ -55,22 +53,9 @@ fn strength(path: Line, behind: i32) -> i32 {
     return ONE - ((behind * path.fall) >> 12u);
 }
 
-// Amounts are even, so no later add disturbs the bit that records a carry.
-fn add_saturating(word: u32, amount: u32) {
-    if amount != 0u && atomicAdd(&canvas[word], amount) > ~amount {
-        atomicOr(&canvas[word], 1u);
-    }
-}
-
 fn plot(at: vec2i, load: Load, cover_q15: i32) {
     let amount = ((load.color * u32(cover_q15) + (1u << (load.down - 1u))) >> vec4u(load.down)) << vec4u(1u);
-    let word = (u32(at.y) * params.brush.canvas_width + u32(at.x)) * 4u;
-    add_saturating(word, amount.x);
-    add_saturating(word + 1u, amount.y);
-    add_saturating(word + 2u, amount.z);
-    if INK {
-        add_saturating(word + 3u, amount.w);
-    }
+    lay(vec2u(at), amount);
 }
 
 fn fine_head(mark: Mark) {

@@ -25,10 +25,7 @@ fn draw_slab(slab: Slab, slice: i32) {
     for (var x = columns.x + slice; x < columns.y; x += i32(launch.slices)) {
         for (var y = rows.x; y < rows.y; y++) {
             let amount = ((slab.color * coverage(slab, vec2i(x, y))) >> vec4u(4u)) & vec4u(0xfffffffeu);
-            let word = (u32(y) * brush.canvas_width + u32(x)) * 4u;
-            add_saturating(word, amount.x);
-            add_saturating(word + 1u, amount.y);
-            add_saturating(word + 2u, amount.z);
+            lay(vec2u(vec2i(x, y)), amount);
         }
     }
 }

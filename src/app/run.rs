@@ -42,6 +42,7 @@ impl Run {
             world.play(take).and_then(|()| world.play(Take::default()))?;
         }
         let mut view = View::new(&mut world, size, Fit::Contain)?;
+        view.warm_up(&mut world)?;
         timeline.add_stop(view.checkpoint(&mut world)?);
         let first_values =
             world.paths().into_iter().filter_map(|(path, _)| Some((path.clone(), world.get(&path).ok()?))).collect();

@@ -93,7 +93,7 @@ macro_rules! drawing_passes {
     ]};
     ($main:literal, [$($file:literal),*], [$($struct:ty),*]) => {
         $crate::gpu::shader!("draw", $crate::colony::Chart,
-            ["land/cells", "land/fields", "land/distance", "colony/ground", "raster/mark", "raster/slab", "colony/chart", $($file,)* $main],
+            ["land/cells", "land/fields", "land/distance", "colony/ground", "raster/canvas", "raster/unmerged", "raster/mark", "raster/slab", "colony/chart", $($file,)* $main],
             flags: [BROAD, INK],
             structs: [$crate::colony::Entry, $crate::colony::Pose, $crate::colony::Limb, $crate::raster::Slab $(, $struct)*])
     };

@@ -28,7 +28,7 @@ const SLABS: usize = 1 << 14;
 /// The most pixels that one thread should visit.
 const THREAD_PIXELS: i64 = 4096;
 
-pub(super) const FIGURES: Shader = shader!("draw", Chart, ["raster/mark", "raster/slab", "colony/figures"],
+pub(super) const FIGURES: Shader = shader!("draw", Chart, ["raster/canvas", "raster/unmerged", "raster/mark", "raster/slab", "colony/figures"],
     flags: [BROAD, INK], structs: [Slab]);
 
 /// What is drawn, where and when.

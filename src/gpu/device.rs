@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::fatal;
 use super::kernel::{Kernel, uniform_layout};
+use super::tuner::Kernels;
 use crate::error::{Diagnostic, Error, Result};
 
 /// A binding must hold one element of its array, and none is larger than this.
@@ -16,6 +17,7 @@ const SMALLEST_BUFFER: u64 = 64;
 pub struct Device {
     gpu: Option<Arc<Gpu>>,
     memory: Option<u64>,
+    pub(crate) kernels: Kernels,
 }
 
 /// An open wgpu device.
@@ -45,7 +47,7 @@ fn is_software(info: &wgpu::AdapterInfo) -> bool {
 impl Device {
     /// The CPU, on rayon's current thread pool.
     pub fn cpu() -> Self {
-        Self { gpu: None, memory: None }
+        Self { gpu: None, memory: None, kernels: Kernels::Tuned }
     }
 
     /// The best hardware GPU, or the CPU if there is none. Software adapters are slower than the CPU device.
@@ -127,12 +129,12 @@ impl Device {
         device.set_device_lost_callback(move |_, message| _ = lost.set(format!("the device was lost: {message}")));
         let lost = gpu.lost.clone();
         device.on_uncaptured_error(Arc::new(move |error| _ = lost.set(error.to_string())));
-        Ok(Self { gpu: Some(Arc::new(gpu)), memory: None })
+        Ok(Self { gpu: Some(Arc::new(gpu)), memory: None, kernels: Kernels::Tuned })
     }
 
     /// Borrows the caller's device. WebGPU's default limits are enough.
     pub fn from_wgpu(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
-        Self { gpu: Some(Arc::new(Gpu::new(device, queue))), memory: None }
+        Self { gpu: Some(Arc::new(Gpu::new(device, queue))), memory: None, kernels: Kernels::Tuned }
     }
 
     /// Refuses worlds that need more than `bytes`. wgpu cannot tell how much memory a discrete GPU has; without this,
@@ -140,6 +142,12 @@ impl Device {
     #[must_use]
     pub fn with_memory(self, bytes: u64) -> Self {
         Self { memory: Some(bytes), ..self }
+    }
+
+    /// Fixes which variants of the kernels run, to time or test them. The CPU has one of each.
+    #[must_use]
+    pub fn with_kernels(self, kernels: Kernels) -> Self {
+        Self { kernels, ..self }
     }
 
     /// The wgpu device and queue; `None` for the CPU.

@@ -12,6 +12,7 @@ mod stream;
 mod texture;
 mod timer;
 mod trusted;
+mod tuner;
 mod uniform;
 
 pub(crate) use batch::{Baked, Batch, GROUP_SIZE, Work};
@@ -24,6 +25,8 @@ pub(crate) use readback::{Later, Readback};
 pub(crate) use scan::Scan;
 pub(crate) use shader::{Shader, shader};
 pub(crate) use stream::Stream;
+pub use tuner::Kernels;
+pub(crate) use tuner::{Tuner, Variant};
 pub(crate) use uniform::{Field, Layout, Member, Uniform, uniform};
 
 #[cfg(test)]

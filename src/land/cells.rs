@@ -48,6 +48,7 @@ pub(crate) struct Land<'a> {
 }
 
 /// The same arrays on a GPU.
+#[derive(Clone)]
 pub(crate) struct LandBindings {
     pub cells: wgpu::TextureView,
     pub currents: wgpu::TextureView,

@@ -130,7 +130,7 @@ impl GpuCanvases {
             pixels,
             renew,
             dry: std::array::from_fn(|index| dry.bind(&[("wet", of(Canvas::Wet)), ("canvas", &canvases[index])])),
-            painters: flocks.iter().zip(&scene.flocks).map(painter).collect::<Result<_>>()?,
+            painters: flocks.iter().zip(&scene.flocks).map(painter).collect(),
             bloom: blends.contains(&Blend::Add).then_some(bloom),
             relief: terrain.as_ref().map(|terrain| terrain.relief_pass(stream, &relief)).transpose()?,
             develop: gpu.kernel(&DEVELOP, &flags)?.bind(&buffers),
@@ -142,6 +142,13 @@ impl GpuCanvases {
             canvases,
             picture,
         })
+    }
+
+    pub(super) fn warm_up(&mut self, on: &OnGpu, has_fish: impl Fn(usize) -> bool) -> Result<()> {
+        for (index, (painter, flock)) in self.painters.iter_mut().zip(&on.flocks).enumerate() {
+            painter.warm_up(&on.stream.gpu, flock, has_fish(index))?;
+        }
+        Ok(())
     }
 
     pub(super) fn of(&self, canvas: Canvas) -> &wgpu::Buffer {
@@ -164,7 +171,7 @@ impl GpuCanvases {
             }
             Op::Glow { scent, ref glow } => batch.dispatch(&self.glows[scent], &**glow, work),
             Op::Draw { flock, onto, ref marking, ref paint } => {
-                self.painters[flock].draw(stream, marking, paint, onto.index())?
+                self.painters[flock].draw(stream, &on.flocks[flock], marking, paint, onto.index())?
             }
             Op::Dry { onto, fallback } => {
                 batch.dispatch(&self.dry[onto.index()], &LayerParams { fallback, ..blank }, work)

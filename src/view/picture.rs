@@ -7,7 +7,7 @@ use std::sync::Arc;
 use glam::{DVec2, UVec2};
 
 use super::bloom::Bloom;
-use super::canvases::Canvases;
+use super::canvases::{Canvases, Easel};
 use super::delivery::{Picture, Sent};
 use super::develop::Develop;
 use super::frame::Frame;
@@ -16,7 +16,7 @@ use super::linear::{Alpha, Linear};
 use super::warp::Warp;
 use crate::error::{Diagnostic, Error, Result};
 use crate::raster::{Glow, Lens, Projection, Stroke, Tint};
-use crate::scene::{Blend, Fit, ResolvedTerrain, ScentSettings, Vector};
+use crate::scene::{Blend, Fit, ResolvedTerrain, ScentSettings, Sprite, Vector};
 use crate::systems::flock::{Marking, Paint};
 use crate::systems::terrain::Shading;
 use crate::world::World;
@@ -123,6 +123,17 @@ impl View {
         #[cfg(feature = "colonies")]
         view.hire_painters(world)?;
         Ok(view)
+    }
+
+    /// Does [`World::warm_up`], and compiles every pipeline that drawing could need as well.
+    pub fn warm_up(&mut self, world: &mut World) -> Result<()> {
+        self.attend(world)?;
+        world.warm_up()?;
+        let fish: Vec<bool> = world.scene.flocks.iter().map(|flock| flock.settings.sprite == Sprite::Fish).collect();
+        match self.canvases.on(world) {
+            Easel::Cpu(..) => Ok(()),
+            Easel::Gpu(canvases, on) => canvases.warm_up(on, |flock| fish[flock]),
+        }
     }
 
     /// Width and height, in pixels.

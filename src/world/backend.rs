@@ -1,7 +1,7 @@
 //! The arrays of a world, on whichever device holds them.
 
 use crate::error::Result;
-use crate::gpu::{Device, Stream};
+use crate::gpu::{Device, Kernels, Stream};
 use crate::land::{FieldLayout, Land, LandBindings, Scent, ScentBindings};
 use crate::scene::Resolved;
 use crate::systems::flock::{
@@ -107,7 +107,7 @@ impl Start<'_> {
         }
     }
 
-    fn on_gpu(&self, mut stream: Stream) -> Result<OnGpu> {
+    fn on_gpu(&self, mut stream: Stream, kernels: Kernels) -> Result<OnGpu> {
         let (gpu, layout) = (stream.gpu.clone(), self.routes.table.layout);
         let terrain = self.terrain.map(|(state, cells)| GpuTerrain::new(&mut stream, state, cells)).transpose()?;
         let (mut land, mut routes) = (LandBindings::stubs(&gpu), None);
@@ -121,7 +121,7 @@ impl Start<'_> {
         for ((state, rules), flock) in self.flocks.iter().zip(&self.scene.flocks) {
             let tints = tints(self.scene, flock);
             flocks.push(GpuFlock::new(
-                &gpu,
+                (&gpu, kernels),
                 &state.units,
                 rules,
                 &land,
@@ -145,7 +145,7 @@ impl Start<'_> {
 
     pub(super) fn build(&self, device: &Device) -> Result<Backend> {
         let Some(gpu) = device.gpu() else { return Ok(Backend::Cpu(Box::new(self.on_cpu()))) };
-        let mut on = gpu.guard(|| self.on_gpu(Stream::new(gpu)?))?;
+        let mut on = gpu.guard(|| self.on_gpu(Stream::new(gpu)?, device.kernels))?;
         for (index, flock) in on.flocks.iter_mut().enumerate() {
             flock.write(&mut on.stream, |ids| self.spawn(index, ids))?;
         }

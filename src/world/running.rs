@@ -169,6 +169,15 @@ impl World {
         self.flush()
     }
 
+    /// Compiles every pipeline that a live change of weights could need, so that no later tick waits for a compiler.
+    /// Without this, each is compiled by the first tick that needs it. On the CPU it does nothing.
+    pub fn warm_up(&mut self) -> Result<()> {
+        match &mut self.backend {
+            Backend::Cpu(_) => Ok(()),
+            Backend::Gpu(on) => on.flocks.iter_mut().try_for_each(|flock| flock.warm_up(&on.stream.gpu)),
+        }
+    }
+
     /// Returns once the device has done all that it was given.
     pub fn wait(&mut self) -> Result<()> {
         self.backend.stream().map_or(Ok(()), Stream::finish)

@@ -8,16 +8,17 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::body::Body;
-use super::forces::{ForceGrid, ForceTable};
+use super::forces::ForceTable;
 use super::neighbours::Census;
 use super::rules::Rules;
 use super::state::Orders;
+use super::steppers::{StepParams, Steppers};
 use super::traits::{Home, Member, Nudge, Traits};
 use super::units::Units;
 use crate::error::Result;
-use crate::gpu::{Bound, Gpu, Scan, Shader, Stream, Work, shader, uniform};
+use crate::gpu::{Bound, Gpu, Kernels, Scan, Shader, Stream, Tuner, Variant, Work, shader, uniform};
 use crate::hash::Grid;
-use crate::hash::crowd::{EXACT_LIMIT, HEADROOM, LARGEST_SAMPLE, SAMPLE_BITS, counters};
+use crate::hash::crowd::{EXACT_LIMIT, LARGEST_SAMPLE, SAMPLE_BITS, counters};
 use crate::land::LandBindings;
 use crate::math::Key;
 
@@ -39,28 +40,14 @@ uniform! {
     }
 }
 
-uniform! {
-    struct StepParams {
-        rules: Rules,
-        forces: ForceGrid,
-        page_first: u32,
-        /// The first slot in the second page of neighbour records.
-        near_split: u32,
-        /// Where the table of forces starts, after the nudges.
-        first_force_row: u32,
-        /// Whether any pass has written the nudges on this tick.
-        has_nudges: u32,
-    }
-}
-
 #[cfg(test)]
-pub(crate) const SHADERS: [&Shader; 14] = [
+pub(crate) const SHADERS: [&Shader; 15] = [
     &COUNT,
     &SCATTER,
-    &PLAIN[0],
-    &PLAIN[1],
-    &NUDGED[0],
-    &NUDGED[1],
+    &super::steppers::PLAIN[0],
+    &super::steppers::PLAIN[1],
+    &super::steppers::NUDGED[0],
+    &super::steppers::NUDGED[1],
     &CENSUS,
     &super::share::SHARE,
     &super::select::SELECT,
@@ -68,40 +55,15 @@ pub(crate) const SHADERS: [&Shader; 14] = [
     &super::select::FREE_IDS,
     &super::nearest::NEAREST,
     &super::painter::DOTS,
+    &super::painter::MERGED_DOTS,
     &super::painter::SHOAL,
 ];
-
-/// The step of a flock that does not look round, and of one that does.
-macro_rules! steps {
-    ($($kind:literal),*) => {
-        [
-            shader!("steer", StepParams,
-                ["shared/noise", "land/cells", "land/fields", "land/distance", "flock/body", "flock/traits", $($kind,)*
-                 "flock/mix", "flock/steer", "flock/footing", "flock/coast"],
-                flags: [TERRAIN, GOAL, WANDER, FLOW]),
-            shader!("steer", StepParams,
-                ["shared/noise", "land/cells", "land/fields", "land/distance", "hash/grid", "hash/crowd", "flock/body",
-                 "flock/traits", $($kind,)* "flock/mix", "flock/steer", "flock/footing", "flock/neighbours", "flock/step"],
-                flags: [WIDE, SPLIT, TERRAIN, CONE, SEPARATION, GOAL, WANDER, FLOW],
-                constants: [SAMPLE_BITS, LARGEST_SAMPLE, HEADROOM]),
-        ]
-    };
-}
 
 const COUNT: Shader = shader!("count", SortParams, ["hash/grid", "flock/body", "flock/count"]);
 const SCATTER: Shader = shader!("scatter", SortParams, ["hash/grid", "hash/crowd", "flock/body", "flock/scatter"],
     flags: [WIDE, PAGED], constants: [SAMPLE_BITS]);
-const PLAIN: [Shader; 2] = steps!("flock/plain");
-const NUDGED: [Shader; 2] = steps!("flock/nudged", "flock/forces");
 const CENSUS: Shader = shader!("census", SortParams, ["hash/grid", "hash/crowd", "flock/body", "flock/census"],
     constants: [SAMPLE_BITS, LARGEST_SAMPLE, CENSUS_SLOTS]);
-
-/// The optional parts of the step, by their flags.
-const PARTS: [&str; 5] = ["CONE", "SEPARATION", "GOAL", "WANDER", "FLOW"];
-
-fn parts_used(rules: &Rules) -> [bool; 5] {
-    [rules.has_blind_angle(), rules.separation != 0, rules.has_goal(), rules.wander != 0, rules.flow != 0]
-}
 
 /// A stretch of the flock, as it stands and as last sorted.
 struct Page {
@@ -113,27 +75,63 @@ struct Page {
     sorted: wgpu::Buffer,
 }
 
-/// A step pipeline, bound to each page.
-struct Stepper {
-    social: bool,
-    parts: [bool; 5],
-    pages: Vec<Bound>,
+/// The arrays that the sort and the step are bound to.
+pub(super) struct Arrays {
+    pages: Vec<Page>,
+    near: [wgpu::Buffer; 2],
+    /// Agents in one page of neighbour records.
+    near_length: u32,
+    scan: Scan,
+    census_sums: wgpu::Buffer,
+    influences: wgpu::Buffer,
+    land: LandBindings,
+    /// The flags that follow from these arrays.
+    flags: Vec<&'static str>,
+}
+
+impl Arrays {
+    /// A pass for each page that it reads. It writes that page too, unless another is `written`.
+    pub(super) fn bind(
+        &self,
+        gpu: &Gpu,
+        shader: &Shader,
+        flags: &[&str],
+        written: Option<usize>,
+    ) -> Result<Vec<Bound>> {
+        let kernel = gpu.kernel(shader, &[&self.flags, flags].concat())?;
+        let bind = |page: &Page| {
+            let written = written.map_or(page, |index| &self.pages[index]);
+            kernel.bind_with(
+                &[
+                    ("bodies", &page.bodies),
+                    ("motions", &page.motions),
+                    ("sorted", &written.sorted),
+                    ("near", &self.near[(written.slots.start / self.near_length) as usize]),
+                    ("near_low", &self.near[0]),
+                    ("near_high", &self.near[1]),
+                    ("influences", &self.influences),
+                    ("counts", &self.scan.counts),
+                    ("starts", &self.scan.starts),
+                    ("census", &self.census_sums),
+                    ("route_fields", &self.land.fields),
+                ],
+                &[("terrain", &self.land.cells), ("currents", &self.land.currents)],
+            )
+        };
+        gpu.guard(|| Ok(self.pages.iter().map(bind).collect()))
+    }
 }
 
 pub(crate) struct GpuFlock {
     grid: Grid,
-    pages: Vec<Page>,
-    /// Agents in one page of neighbour records.
-    near_length: u32,
-    scan: Scan,
+    arrays: Arrays,
     count: Vec<Bound>,
     /// For each page written, for each page read.
     scatter: Vec<Vec<Bound>>,
-    /// One with just the parts that the scene starts with, then two with all of them. A change of weights picks
-    /// another from these, and so never waits for the compiler.
-    steppers: Vec<Stepper>,
+    steppers: Steppers,
+    tuner: Tuner,
+    pub(super) kernels: Kernels,
     census: Vec<Bound>,
-    census_sums: wgpu::Buffer,
     /// Whether the counts and ranks are those of the agents as they stand.
     counted: bool,
     searched: bool,
@@ -169,7 +167,7 @@ impl GpuFlock {
 
     /// `forces` is how many the scene has, and `tints` the length of the grid of colours under the flock.
     pub(crate) fn new(
-        gpu: &Gpu,
+        (gpu, kernels): (&Gpu, Kernels),
         units: &Units,
         rules: &Rules,
         land: &LandBindings,
@@ -207,53 +205,31 @@ impl GpuFlock {
             ("SPLIT", capacity > near_length),
             ("TERRAIN", rules.footing.has_terrain()),
         ];
-        let bind = |shader: &Shader, parts: [bool; 5], written: Option<&Page>| -> Result<Vec<Bound>> {
-            let flags: Vec<_> = shape
-                .into_iter()
-                .chain(PARTS.into_iter().zip(parts))
-                .filter(|(_, on)| *on)
-                .map(|(flag, _)| flag)
-                .collect();
-            let kernel = gpu.kernel(shader, &flags)?;
-            let page = |page: &Page| {
-                let written = written.unwrap_or(page);
-                kernel.bind_with(
-                    &[
-                        ("bodies", &page.bodies),
-                        ("motions", &page.motions),
-                        ("sorted", &written.sorted),
-                        ("near", &near[(written.slots.start / near_length) as usize]),
-                        ("near_low", &near[0]),
-                        ("near_high", &near[1]),
-                        ("influences", &nudges),
-                        ("counts", &scan.counts),
-                        ("starts", &scan.starts),
-                        ("census", &census_sums),
-                        ("route_fields", &land.fields),
-                    ],
-                    &[("terrain", &land.cells), ("currents", &land.currents)],
-                )
-            };
-            Ok(pages.iter().map(page).collect())
-        };
-        let stepper = |(social, parts)| {
-            Ok(Stepper {
-                social,
-                parts,
-                pages: bind(&if directed { NUDGED } else { PLAIN }[usize::from(social)], parts, None)?,
-            })
-        };
-        let variants = [(rules.is_social(), parts_used(rules)), (true, [true; 5]), (false, [true; 5])];
-        Ok(Self {
-            count: bind(&COUNT, [false; 5], None)?,
-            scatter: pages.iter().map(|written| bind(&SCATTER, [false; 5], Some(written))).collect::<Result<_>>()?,
-            steppers: variants.into_iter().map(stepper).collect::<Result<_>>()?,
-            census: bind(&CENSUS, [false; 5], None)?,
-            grid,
+        let flags = shape.into_iter().filter(|(_, on)| *on).map(|(flag, _)| flag).collect();
+        let arrays = Arrays {
             pages,
+            near,
             near_length,
             scan,
             census_sums,
+            influences: nudges.clone(),
+            land: land.clone(),
+            flags,
+        };
+        // Wide records have one neighbour loop.
+        let tuner = Tuner::new(if grid.wide == 0 { kernels } else { Kernels::Plain }, capacity, Variant::Plain);
+        let mut steppers = Steppers::new(rules, directed);
+        steppers.get(gpu, &arrays, rules, tuner.chosen())?;
+        let scatter = |written: usize| arrays.bind(gpu, &SCATTER, &[], Some(written));
+        Ok(Self {
+            count: arrays.bind(gpu, &COUNT, &[], None)?,
+            scatter: (0..arrays.pages.len()).map(scatter).collect::<Result<_>>()?,
+            census: arrays.bind(gpu, &CENSUS, &[], None)?,
+            grid,
+            arrays,
+            steppers,
+            tuner,
+            kernels,
             counted: false,
             searched: false,
             directed,
@@ -268,7 +244,7 @@ impl GpuFlock {
     /// Replaces the agents with the living that `members` gives for each span of ids.
     pub(crate) fn write(&mut self, stream: &mut Stream, members: impl Fn(Range<u32>) -> Vec<Member>) -> Result<()> {
         self.counted = false;
-        for page in &self.pages {
+        for page in &self.arrays.pages {
             for ids in spans(page.slots.clone(), TRANSFER) {
                 let mut bodies: Vec<_> = ids.clone().map(|id| [0, 0, 0, id | Body::DEAD]).collect();
                 let (mut motions, mut traits) =
@@ -297,7 +273,7 @@ impl GpuFlock {
     }
 
     fn ids(&self) -> Range<usize> {
-        0..self.pages.last().filter(|_| self.directed).map_or(0, |page| page.slots.end as usize)
+        0..self.arrays.pages.last().filter(|_| self.directed).map_or(0, |page| page.slots.end as usize)
     }
 
     /// By id; none unless it is directed.
@@ -312,7 +288,7 @@ impl GpuFlock {
 
     /// Hands every living agent to `take`, a span at a time.
     pub(crate) fn read(&self, stream: &mut Stream, mut take: impl FnMut(&[Body])) -> Result<()> {
-        for page in &self.pages {
+        for page in &self.arrays.pages {
             for span in spans(0..page.slots.len() as u32, TRANSFER) {
                 let span = span.start as usize..span.end as usize;
                 let bodies = stream.read::<[u32; 4]>(&page.bodies, span.clone())?.into_iter();
@@ -336,21 +312,21 @@ impl GpuFlock {
 
     fn sort_params(&self, page: &Page, sample_key: Key) -> SortParams {
         let (page_first, page_count) = (page.slots.start, page.slots.len() as u32);
-        let near_first = page_first - page_first % self.near_length;
+        let near_first = page_first - page_first % self.arrays.near_length;
         SortParams { grid: self.grid, sample_key, page_first, page_count, near_first, _pad: [0; 3] }
     }
 
     fn sort(&self, stream: &mut Stream, rules: &Rules) {
         let batch = &mut stream.batch;
         if !self.counted {
-            batch.clear(&self.scan.counts);
-            for (page, count) in self.pages.iter().zip(&self.count) {
+            batch.clear(&self.arrays.scan.counts);
+            for (page, count) in self.arrays.pages.iter().zip(&self.count) {
                 batch.dispatch(count, &self.sort_params(page, rules.sample_key), Work::light(page.slots.len() as u32));
             }
         }
-        self.scan.record(batch);
-        for (written, scatters) in self.pages.iter().zip(&self.scatter) {
-            for (page, scatter) in self.pages.iter().zip(scatters) {
+        self.arrays.scan.record(batch);
+        for (written, scatters) in self.arrays.pages.iter().zip(&self.scatter) {
+            for (page, scatter) in self.arrays.pages.iter().zip(scatters) {
                 batch.dispatch(
                     scatter,
                     &self.sort_params(written, rules.sample_key),
@@ -374,57 +350,62 @@ impl GpuFlock {
             self.forces = direction.forces.clone();
             stream.write(&self.nudges, first_force_row, &self.forces.rows())?;
         }
-        let (social, used) = (rules.is_social(), parts_used(rules));
+        let social = rules.is_social();
         if social {
             self.sort(stream, rules);
         }
-        // A directed flock moves, dies and is born after its step has counted it.
-        (self.counted, self.searched) = (social && orders.around_step().is_none(), social);
-        let serves = |stepper: &&Stepper| {
-            stepper.social == social && stepper.parts.iter().zip(used).all(|(&has, needs)| has || !needs)
-        };
+        // A directed flock may move, die and be born after its step has counted it.
+        self.counted = social && orders.around_step().is_none();
+        self.searched = social;
         // Among solids an agent may probe, and look along a row and a column for a way out.
         let on_land = 40 * (3 * rules.footing.probes + rules.footing.cells.element_sum()) as u64;
-        let cost = on_land
-            + 150 * u64::from(self.forces.longest_list())
-            + if social { 20 * u64::from(EXACT_LIMIT) } else { 1000 };
-        for (page, step) in
-            self.pages.iter().zip(self.steppers.iter().find(serves).iter().flat_map(|stepper| &stepper.pages))
-        {
-            let params = StepParams {
-                rules: *rules,
-                forces: self.forces.grid,
-                page_first: page.slots.start,
-                near_split: self.near_length,
-                first_force_row: first_force_row as u32,
-                has_nudges: orders.around_step().is_some_and(|direction| direction.has_nudges()).into(),
-            };
-            stream.batch.dispatch(step, &params, Work::costing(page.slots.len() as u32, cost));
-        }
-        Ok(())
+        let looking = if social { 20 * u64::from(EXACT_LIMIT) } else { 1000 };
+        let cost = on_land + looking + 150 * u64::from(self.forces.longest_list());
+        let params = StepParams {
+            rules: *rules,
+            forces: self.forces.grid,
+            page_first: 0,
+            near_split: self.arrays.near_length,
+            first_force_row: first_force_row as u32,
+            has_nudges: orders.around_step().is_some_and(|direction| direction.has_nudges()).into(),
+        };
+        let mut step = |stream: &mut Stream, variant: Variant| {
+            let passes = self.steppers.get(&stream.gpu, &self.arrays, rules, variant)?;
+            for (page, pass) in self.arrays.pages.iter().zip(passes) {
+                let params = StepParams { page_first: page.slots.start, ..params };
+                stream.batch.dispatch(pass, &params, Work::costing(page.slots.len() as u32, cost));
+            }
+            Ok(())
+        };
+        if social { self.tuner.run(stream, step) } else { step(stream, Variant::Plain) }
+    }
+
+    /// Compiles every pipeline that a change of weights could call for.
+    pub(crate) fn warm_up(&mut self, gpu: &Gpu) -> Result<()> {
+        self.tuner.candidates().into_iter().try_for_each(|variant| self.steppers.warm_up(gpu, &self.arrays, variant))
     }
 
     pub(crate) fn census(&self, stream: &mut Stream) -> Result<Census> {
-        stream.batch.clear(&self.census_sums);
-        for (page, census) in self.pages.iter().zip(&self.census).filter(|_| self.searched) {
+        stream.batch.clear(&self.arrays.census_sums);
+        for (page, census) in self.arrays.pages.iter().zip(&self.census).filter(|_| self.searched) {
             stream.batch.dispatch(
                 census,
                 &self.sort_params(page, Key::default()),
                 Work::costing(page.slots.len() as u32, 1000),
             );
         }
-        let sums: Vec<[u32; 2]> = stream.read(&self.census_sums, 0..CENSUS_SLOTS as usize)?;
+        let sums: Vec<[u32; 2]> = stream.read(&self.arrays.census_sums, 0..CENSUS_SLOTS as usize)?;
         Ok(sums.iter().map(|&[checks, crowded]| Census { checks: checks.into(), crowded: crowded.into() }).sum())
     }
 
     /// Each page's buffers, by their names in WGSL, and how many agents it has.
     pub(super) fn pages(&self) -> impl Iterator<Item = ([(&str, &wgpu::Buffer); 6], u32)> {
-        self.pages.iter().map(|page| (self.buffers(&page.bodies, &page.motions), page.slots.len() as u32))
+        self.arrays.pages.iter().map(|page| (self.buffers(&page.bodies, &page.motions), page.slots.len() as u32))
     }
 
     /// The buffers of a flock that has one page.
     pub(super) fn whole(&self) -> [(&str, &wgpu::Buffer); 6] {
-        self.buffers(&self.pages[0].bodies, &self.pages[0].motions)
+        self.buffers(&self.arrays.pages[0].bodies, &self.arrays.pages[0].motions)
     }
 
     fn buffers<'a>(&'a self, bodies: &'a wgpu::Buffer, motions: &'a wgpu::Buffer) -> [(&'a str, &'a wgpu::Buffer); 6] {

@@ -24,6 +24,7 @@ mod share;
 mod spawn;
 mod state;
 mod steer;
+mod steppers;
 mod traits;
 mod units;
 

@@ -1,26 +1,94 @@
 //! A flock's draw passes on a GPU, bound to one view's canvases.
 
+use std::collections::HashMap;
+
 use super::gpu::GpuFlock;
 use super::marks::{Marking, PALETTE_SIZE, Paint};
 use crate::error::Result;
-use crate::gpu::{Bound, Gpu, Shader, Stream, shader};
-use crate::scene::{Blend, FlockSettings, Sprite};
+use crate::gpu::{Bound, Gpu, Shader, Stream, Tuner, Variant, shader};
+use crate::scene::{Blend, FlockSettings};
 
-pub(super) const DOTS: Shader = shader!("draw", Marking, 
-    ["land/overlay", "flock/body", "flock/traits", "raster/mark", "flock/marks", "flock/dots"],
-    flags: [BROAD, INK, DIRECTED], constants: [PALETTE_SIZE]);
+macro_rules! dots {
+    ($laying:literal) => {
+        shader!("draw", Marking,
+            ["land/overlay", "flock/body", "flock/traits", "raster/canvas", $laying, "raster/mark", "flock/marks",
+             "flock/dots"],
+            flags: [BROAD, INK, DIRECTED], constants: [PALETTE_SIZE])
+    };
+}
+
+pub(super) const DOTS: Shader = dots!("raster/unmerged");
+pub(super) const MERGED_DOTS: Shader = dots!("raster/merged");
 pub(super) const SHOAL: Shader = shader!("draw", Marking,
-    ["land/overlay", "flock/body", "flock/traits", "raster/mark", "raster/fish", "flock/marks", "flock/shoal"],
+    ["land/overlay", "flock/body", "flock/traits", "raster/canvas", "raster/unmerged", "raster/mark", "raster/fish",
+     "flock/marks", "flock/shoal"],
     flags: [BROAD, INK, DIRECTED, PAINTS], constants: [PALETTE_SIZE]);
 
-/// One kernel, for each canvas and each page, with the page's agents.
-type Passes = Vec<Vec<(Bound, u32)>>;
+/// A merged pixel takes a few turns of a loop to find its place, and lavapipe allows a thread 65,535 in all. Marks
+/// that visit more pixels than this are too far apart to gain from merging anyway.
+const MOST_MERGED_VISITS: u32 = 1024;
 
-pub(crate) struct Painter {
-    /// For fine marks and broad ones; then, for fish, to find who is in front and to paint.
-    passes: Vec<Passes>,
+/// One of the pipelines that draw a flock.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Pass {
+    Fine(Variant),
+    Broad,
+    /// Finds which fish is in front on each pixel.
+    FishOwners,
+    FishPaint,
+}
+
+/// The pipelines that have been needed so far, and what they are bound to.
+struct Passes {
+    flags: Vec<&'static str>,
+    canvases: Vec<wgpu::Buffer>,
     owners: wgpu::Buffer,
     palette: wgpu::Buffer,
+    /// For each canvas, for each page of agents.
+    bound: HashMap<Pass, Vec<Vec<Bound>>>,
+}
+
+impl Passes {
+    /// Compiles the pass if this is its first use.
+    fn get(&mut self, gpu: &Gpu, flock: &GpuFlock, pass: Pass) -> Result<&[Vec<Bound>]> {
+        if !self.bound.contains_key(&pass) {
+            let (shader, flag) = match pass {
+                Pass::Fine(Variant::Plain) => (&DOTS, None),
+                Pass::Fine(Variant::Alternative) => (&MERGED_DOTS, None),
+                Pass::Broad => (&DOTS, Some("BROAD")),
+                Pass::FishOwners => (&SHOAL, None),
+                Pass::FishPaint => (&SHOAL, Some("PAINTS")),
+            };
+            let kernel = gpu.kernel(shader, &[&self.flags, flag.as_slice()].concat())?;
+            let onto = |canvas| {
+                let own = [("palette", &self.palette), ("canvas", canvas), ("owners", &self.owners)];
+                flock.pages().map(|(page, _)| kernel.bind(&[&page[..], &own].concat())).collect()
+            };
+            let bound = gpu.guard(|| Ok(self.canvases.iter().map(onto).collect()))?;
+            self.bound.insert(pass, bound);
+        }
+        Ok(&self.bound[&pass])
+    }
+
+    fn run(
+        &mut self,
+        stream: &mut Stream,
+        flock: &GpuFlock,
+        pass: Pass,
+        marking: &Marking,
+        canvas: usize,
+    ) -> Result<()> {
+        for (bound, (_, agents)) in self.get(&stream.gpu, flock, pass)?[canvas].iter().zip(flock.pages()) {
+            stream.batch.dispatch(bound, marking, marking.brush.work(agents));
+        }
+        Ok(())
+    }
+}
+
+pub(crate) struct Painter {
+    passes: Passes,
+    /// For fine marks without heads, which are trails, and for those with.
+    tuners: [Tuner; 2],
     loaded: Option<Box<Paint>>,
 }
 
@@ -32,37 +100,54 @@ impl Painter {
         settings: &FlockSettings,
         canvases: &[wgpu::Buffer],
         owners: &wgpu::Buffer,
-    ) -> Result<Self> {
-        let (palette, ink) =
-            (gpu.storage("palette", size_of::<Paint>() as u64), if settings.blend == Blend::Over { "INK" } else { "" });
-        let passes = |(shader, flag): (&Shader, &str)| -> Result<Passes> {
-            let kernel = gpu.kernel(shader, &[flag, ink, if flock.directed { "DIRECTED" } else { "" }])?;
-            let onto = |canvas| {
-                let own = [("palette", &palette), ("canvas", canvas), ("owners", owners)];
-                flock.pages().map(|(page, agents)| (kernel.bind(&[&page[..], &own].concat()), agents)).collect()
-            };
-            Ok(canvases.iter().map(onto).collect())
+    ) -> Self {
+        let flags = [(settings.blend == Blend::Over).then_some("INK"), flock.directed.then_some("DIRECTED")];
+        let passes = Passes {
+            flags: flags.into_iter().flatten().collect(),
+            canvases: canvases.into(),
+            owners: owners.clone(),
+            palette: gpu.storage("palette", size_of::<Paint>() as u64),
+            bound: HashMap::new(),
         };
-        let kernels = [(&DOTS, ""), (&DOTS, "BROAD"), (&SHOAL, ""), (&SHOAL, "PAINTS")].into_iter();
-        let passes =
-            kernels.take(if settings.sprite == Sprite::Fish { 4 } else { 2 }).map(passes).collect::<Result<_>>()?;
-        Ok(Self { passes, owners: owners.clone(), palette, loaded: None })
+        let tuner = || Tuner::new(flock.kernels, settings.room(), Variant::Alternative);
+        Self { passes, tuners: [tuner(), tuner()], loaded: None }
     }
 
-    pub(crate) fn draw(&mut self, stream: &mut Stream, marking: &Marking, paint: &Paint, canvas: usize) -> Result<()> {
-        if self.loaded.as_deref() != Some(paint) {
-            stream.write(&self.palette, 0, &paint.0)?;
-            self.loaded = Some(Box::new(*paint));
-        }
-        let chosen = if marking.fish == 0 {
-            &self.passes[marking.brush.broad as usize..][..1]
-        } else {
-            stream.batch.clear(&self.owners);
-            &self.passes[2..]
-        };
-        for (pass, agents) in chosen.iter().flat_map(|passes| &passes[canvas]) {
-            stream.batch.dispatch(pass, marking, marking.brush.work(*agents));
+    /// Compiles every pipeline that a change of the camera or of the flock's size could call for.
+    pub(crate) fn warm_up(&mut self, gpu: &Gpu, flock: &GpuFlock, has_fish: bool) -> Result<()> {
+        let fine = self.tuners[0].candidates().into_iter().map(Pass::Fine);
+        let fish = [Pass::FishOwners, Pass::FishPaint].into_iter().filter(|_| has_fish);
+        for pass in fine.chain([Pass::Broad]).chain(fish) {
+            self.passes.get(gpu, flock, pass)?;
         }
         Ok(())
+    }
+
+    pub(crate) fn draw(
+        &mut self,
+        stream: &mut Stream,
+        flock: &GpuFlock,
+        marking: &Marking,
+        paint: &Paint,
+        canvas: usize,
+    ) -> Result<()> {
+        if self.loaded.as_deref() != Some(paint) {
+            stream.write(&self.passes.palette, 0, &paint.0)?;
+            self.loaded = Some(Box::new(*paint));
+        }
+        if marking.fish != 0 {
+            stream.batch.clear(&self.passes.owners);
+        }
+        let mut run = |stream: &mut Stream, pass: Pass| self.passes.run(stream, flock, pass, marking, canvas);
+        if marking.fish != 0 {
+            run(stream, Pass::FishOwners)?;
+            run(stream, Pass::FishPaint)
+        } else if marking.brush.broad != 0 {
+            run(stream, Pass::Broad)
+        } else if marking.brush.visits > MOST_MERGED_VISITS {
+            run(stream, Pass::Fine(Variant::Plain))
+        } else {
+            self.tuners[marking.brush.head as usize].run(stream, |stream, variant| run(stream, Pass::Fine(variant)))
+        }
     }
 }

@@ -1,0 +1,31 @@
+// Adding to a canvas from many threads at once. Only even amounts are added, so no later add disturbs the bit that
+// records a carry.
+
+@group(1) @binding(0) var<storage, read_write> canvas: array<atomic<u32>>;
+
+// The adds go out together and are tested after, so that a thread waits for memory once. An amount's own lowest bit
+// says that it has overflowed already.
+fn add_to_pixel(pixel: u32, amount: vec4u) {
+    let word = 4u * pixel;
+    let even = amount & vec4u(0xfffffffeu);
+    var before = vec4u(0u);
+    if even.x != 0u {
+        before.x = atomicAdd(&canvas[word], even.x);
+    }
+    if even.y != 0u {
+        before.y = atomicAdd(&canvas[word + 1u], even.y);
+    }
+    if even.z != 0u {
+        before.z = atomicAdd(&canvas[word + 2u], even.z);
+    }
+    if INK && even.w != 0u {
+        before.w = atomicAdd(&canvas[word + 3u], even.w);
+    }
+    let carries = vec4u(before > ~even) | (amount & vec4u(1u));
+    if (carries.x | carries.y | carries.z | carries.w) != 0u {
+        atomicOr(&canvas[word], carries.x);
+        atomicOr(&canvas[word + 1u], carries.y);
+        atomicOr(&canvas[word + 2u], carries.z);
+        atomicOr(&canvas[word + 3u], carries.w);
+    }
+}

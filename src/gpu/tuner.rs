@@ -1,0 +1,125 @@
+//! Choosing between two variants of a kernel by timing them on the device. They give the same bits.
+
+use std::time::{Duration, Instant};
+
+use super::stream::Stream;
+use crate::error::Result;
+
+/// With fewer items a dispatch is too short to time, or to gain from either variant.
+const LEAST_ITEMS: u32 = 100_000;
+/// The first trial, counted in uses. A shorter run does not earn back the second pipeline.
+const FIRST_TRIAL: u64 = 8;
+/// Uses in one round of trials. The variants take turns, and the best time of each counts.
+const TRIALS: u64 = 6;
+/// Uses from one round to the next. Which variant is faster can change as a flock clumps.
+const PERIOD: u64 = 600;
+
+/// Which variants of its kernels a GPU runs. They all give the same bits, at speeds that differ from GPU to GPU.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Kernels {
+    /// Time them now and then while a large flock runs, and use the faster.
+    #[default]
+    Tuned,
+    /// 32-bit products in the neighbour loop, and marks that go straight to the canvas.
+    Plain,
+    /// 24-bit products in the neighbour loop, and marks that are merged in workgroup memory first.
+    Alternative,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Variant {
+    Plain,
+    Alternative,
+}
+
+pub(crate) struct Tuner {
+    chosen: Variant,
+    tunes: bool,
+    uses: u64,
+    /// The best time of each variant in this round.
+    best: [Duration; 2],
+}
+
+impl Tuner {
+    /// For dispatches over so many `items`. If they are enough to tune for, `likely` runs until the first trials.
+    pub(crate) fn new(kernels: Kernels, items: u32, likely: Variant) -> Self {
+        let tunes = kernels == Kernels::Tuned && items >= LEAST_ITEMS;
+        let chosen = match kernels {
+            Kernels::Tuned if tunes => likely,
+            Kernels::Tuned | Kernels::Plain => Variant::Plain,
+            Kernels::Alternative => Variant::Alternative,
+        };
+        Self { chosen, tunes, uses: 0, best: [Duration::MAX; 2] }
+    }
+
+    /// The variant that runs, but for trials.
+    pub(crate) fn chosen(&self) -> Variant {
+        self.chosen
+    }
+
+    /// Every variant that it may run.
+    pub(crate) fn candidates(&self) -> Vec<Variant> {
+        if self.tunes { vec![Variant::Plain, Variant::Alternative] } else { vec![self.chosen] }
+    }
+
+    /// Has `record` add one variant's dispatches to the stream. On a trial, it waits before and after them.
+    pub(crate) fn run(
+        &mut self,
+        stream: &mut Stream,
+        record: impl FnOnce(&mut Stream, Variant) -> Result<()>,
+    ) -> Result<()> {
+        let Some(variant) = self.next_trial() else { return record(stream, self.chosen) };
+        stream.finish()?;
+        let start = Instant::now();
+        record(stream, variant)?;
+        stream.finish()?;
+        self.note(variant, start.elapsed());
+        Ok(())
+    }
+
+    /// Counts a use, and says which variant it is a trial of, if it is one.
+    fn next_trial(&mut self) -> Option<Variant> {
+        self.uses += 1;
+        let trial = self.uses.checked_sub(FIRST_TRIAL)? % PERIOD;
+        (self.tunes && trial < TRIALS).then_some([Variant::Plain, Variant::Alternative][trial as usize % 2])
+    }
+
+    fn note(&mut self, variant: Variant, time: Duration) {
+        self.best[variant as usize] = self.best[variant as usize].min(time);
+        if (self.uses - FIRST_TRIAL) % PERIOD == TRIALS - 1 {
+            let [plain, alternative] = std::mem::replace(&mut self.best, [Duration::MAX; 2]);
+            self.chosen = if alternative < plain { Variant::Alternative } else { Variant::Plain };
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_follows_the_faster_variant_and_overlooks_the_time_to_compile() {
+        let mut tuner = Tuner::new(Kernels::Tuned, LEAST_ITEMS, Variant::Plain);
+        let (mut chosen, mut trials) = (Vec::new(), 0);
+        for use_ in 0..2 * PERIOD {
+            if let Some(variant) = tuner.next_trial() {
+                let faster = if use_ < PERIOD { Variant::Alternative } else { Variant::Plain };
+                let compiling = if trials == 1 { 900 } else { 0 };
+                tuner.note(variant, Duration::from_millis(compiling + if variant == faster { 2 } else { 3 }));
+                trials += 1;
+            }
+            chosen.push(tuner.chosen());
+        }
+        chosen.dedup();
+        assert_eq!((chosen, trials), (vec![Variant::Plain, Variant::Alternative, Variant::Plain], 2 * TRIALS));
+    }
+
+    #[test]
+    fn small_dispatches_and_fixed_kernels_have_no_trials() {
+        for (kernels, items) in [(Kernels::Tuned, 5), (Kernels::Plain, u32::MAX), (Kernels::Alternative, u32::MAX)] {
+            let mut tuner = Tuner::new(kernels, items, Variant::Alternative);
+            assert!((0..2 * PERIOD).all(|_| tuner.next_trial().is_none()));
+        }
+    }
+}
