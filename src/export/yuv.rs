@@ -55,15 +55,18 @@ impl ColumnSums {
     /// H.264 sites colour on the even columns and between the rows, so three columns are weighed 1, 2, 1.
     #[inline(always)]
     fn chroma_rows(&self, Matrix([_, to_blue, to_red]): Matrix, blues: &mut [u8], reds: &mut [u8]) {
-        let count = blues.len();
-        let reds = &mut reds[..count];
-        let (red_blue, green) = (&self.red_blue[..2 * count + 1], &self.green[..2 * count + 1]);
-        for i in 0..count {
-            let red_blue = red_blue[2 * i] + 2 * red_blue[2 * i + 1] + red_blue[2 * i + 2];
-            let green = green[2 * i] + 2 * green[2 * i + 1] + green[2 * i + 2];
-            blues[i] = ((weigh(to_blue, red_blue & 0xffff, green, red_blue >> 16) + (257 << 18)) >> 19) as u8;
-            reds[i] = ((weigh(to_red, red_blue & 0xffff, green, red_blue >> 16) + (257 << 18)) >> 19) as u8;
+        let red_blue = Self::filtered(&self.red_blue);
+        let green = Self::filtered(&self.green);
+        for ((blue, red), (red_blue, green)) in blues.iter_mut().zip(reds).zip(red_blue.zip(green)) {
+            *blue = ((weigh(to_blue, red_blue & 0xffff, green, red_blue >> 16) + (257 << 18)) >> 19) as u8;
+            *red = ((weigh(to_red, red_blue & 0xffff, green, red_blue >> 16) + (257 << 18)) >> 19) as u8;
         }
+    }
+
+    #[inline(always)]
+    fn filtered(columns: &[u32]) -> impl Iterator<Item = u32> {
+        let (left_and_middle, middle_and_right) = (columns.as_chunks().0, columns[1..].as_chunks().0);
+        left_and_middle.iter().zip(middle_and_right).map(|([left, middle], [_, right])| left + 2 * middle + right)
     }
 }
 

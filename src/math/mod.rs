@@ -13,7 +13,7 @@ mod vector;
 pub(crate) use angle::{angle_of, direction, rotate, sine};
 pub(crate) use fixed::{Factor, ONE, mul_hi, mul_q15, quotient, round_shift, settled_word, to_q15};
 pub(crate) use noise::{Noise, curl};
-pub(crate) use prefetch::prefetch_from;
+pub(crate) use prefetch::{prefetch, prefetch_from};
 pub(crate) use random::{GOLDEN, Key, Purpose, mix64, random};
 pub(crate) use vector::{length, limit, round_shift2, scaled, top_bit, unit};
 

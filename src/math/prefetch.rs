@@ -12,21 +12,20 @@ fearless_simd::kernel!(
     }
 );
 
-/// Starts loading `items`, which will soon be used. It does nothing but on x86-64.
+/// Starts loading the item at `index`, which will soon be used. It does nothing but on x86-64.
 #[inline(always)]
 #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
-fn prefetch<T>(items: &[T]) {
-    for offset in (0..size_of_val(items)).step_by(LINE) {
-        #[cfg(target_arch = "x86_64")]
-        if let Some(sse2) = fearless_simd::Level::baseline().as_sse2() {
-            prefetch_line(sse2, items.as_ptr().cast::<i8>().wrapping_add(offset));
-        }
+pub(crate) fn prefetch<T>(items: &[T], index: usize) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(sse2) = fearless_simd::Level::baseline().as_sse2() {
+        prefetch_line(sse2, items.as_ptr().wrapping_add(index).cast());
     }
 }
 
-/// Starts loading up to `count` of `items` from `first`, as far as there are any.
+/// Starts loading `count` items from `first`, as far as there are any. An item is no longer than a line.
 #[inline(always)]
 pub(crate) fn prefetch_from<T>(items: &[T], first: usize, count: usize) {
-    let rest = items.get(first..).unwrap_or_default();
-    prefetch(&rest[..count.min(rest.len())]);
+    for index in (first..items.len().min(first + count)).step_by(LINE / size_of::<T>()) {
+        prefetch(items, index);
+    }
 }

@@ -12,6 +12,12 @@ pub(super) const TOP_VELOCITY: i32 = (i16::MAX as i32) << FINE_BITS;
 /// The fine part of a velocity is within this of zero.
 const FINE_LIMIT: i32 = 1 << (FINE_BITS - 1);
 
+/// The two `i16` in a word, the low one first.
+#[inline(always)]
+pub(super) fn halves(word: u32) -> IVec2 {
+    IVec2::new((word << 16) as i32 >> 16, word as i32 >> 16)
+}
+
 /// The low 16 bits of each component, in one word.
 #[inline(always)]
 pub(super) fn pack_halves(pair: IVec2) -> u32 {
@@ -43,8 +49,8 @@ impl Body {
     #[inline(always)]
     pub(crate) fn pack(id: u32, position: IVec2, velocity: IVec2, heading: IVec2, wander: u32) -> Self {
         let coarse = round_shift2(velocity, FINE_BITS);
-        let stopped = velocity.x | velocity.y == 0;
-        let fine = if stopped { round_shift2(heading * 127, 15) } else { velocity - (coarse << FINE_BITS) };
+        let if_stopped = -i32::from(velocity.x | velocity.y == 0);
+        let fine = velocity - (coarse << FINE_BITS) + (round_shift2(heading * 127, 15) & if_stopped);
         Self {
             position,
             coarse: pack_halves(coarse),
@@ -55,7 +61,7 @@ impl Body {
 
     #[inline(always)]
     pub(crate) fn coarse_velocity(&self) -> IVec2 {
-        IVec2::new((self.coarse << 16) as i32 >> 16, self.coarse as i32 >> 16)
+        halves(self.coarse)
     }
 
     #[inline(always)]

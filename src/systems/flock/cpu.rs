@@ -18,14 +18,13 @@ use super::traits::{Home, Member, Nudge, Traits};
 use super::units::Units;
 use crate::hash::Grid;
 use crate::land::{Land, Scent};
-use crate::math::{prefetch_from, unit};
+use crate::math::{prefetch, unit};
 use crate::raster::{BandPainter, Bands, CHUNK, Marks};
 
 /// Agents in one task.
 const TASK: usize = 4096;
-/// Agents that are gathered into cell order between hints to the cache, and how far ahead those are.
-const GATHER: usize = 16;
-const GATHER_AHEAD: usize = 128;
+/// How many agents ahead the gather into cell order asks the cache for.
+const GATHER_AHEAD: usize = 96;
 
 pub(crate) struct CpuFlock {
     /// The living, in the order of the last sort, which keeps the next one's memory traffic local.
@@ -164,18 +163,13 @@ impl CpuFlock {
             self.spare.par_chunks_mut(TASK).zip(near.par_chunks_mut(TASK)).zip(buckets.order().par_chunks(TASK));
         tasks.for_each(|((sorted, near), order)| {
             let (grid, bodies) = (self.grid, self.bodies.as_slice());
-            for (run, order) in order.chunks(GATHER).enumerate() {
-                // Agents keep nearly to last tick's order, so those after this run's first are wanted next.
-                prefetch_from(bodies, order[0] as usize + GATHER_AHEAD, GATHER);
-                prefetch_from(sorted, run * GATHER + GATHER_AHEAD, GATHER);
-                prefetch_from(near, run * GATHER + GATHER_AHEAD, GATHER);
-                for ((body, near), &index) in
-                    sorted[run * GATHER..].iter_mut().zip(&mut near[run * GATHER..]).zip(order)
-                {
-                    let from = &bodies[index as usize];
-                    *near = Near::of(&grid, from);
-                    *body = *from;
+            for (i, ((body, near), &index)) in sorted.iter_mut().zip(near).zip(order).enumerate() {
+                if let Some(&soon) = order.get(i + GATHER_AHEAD) {
+                    prefetch(bodies, soon as usize);
                 }
+                let from = &bodies[index as usize];
+                *near = Near::of(&grid, from);
+                *body = *from;
             }
         });
         std::mem::swap(&mut self.bodies, &mut self.spare);

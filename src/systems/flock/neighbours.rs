@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::IVec2;
 
-use super::body::{Body, pack_halves};
+use super::body::{Body, halves, pack_halves};
 use super::rules::Rules;
 use crate::hash::crowd::{HEADROOM, LARGEST_SAMPLE, in_sample, level_of, sample_slot};
 use crate::hash::{Buckets, Grid};
@@ -17,21 +17,15 @@ pub(super) struct Near {
     pub position: IVec2,
     /// The low 16 bits of each of those, x first.
     pub wrapped: u32,
-    /// The coarse velocity as `x + 65,536 * y`, so that one addition sums both.
-    pub motion: i32,
+    /// The coarse velocity: two `i16`.
+    pub coarse: u32,
 }
 
 impl Near {
     #[inline(always)]
     pub(super) fn of(grid: &Grid, body: &Body) -> Self {
         let position = grid.near_of(body.position);
-        let velocity = body.coarse_velocity();
-        Self { position, wrapped: pack_halves(position), motion: velocity.x.wrapping_add(velocity.y << 16) }
-    }
-
-    #[inline(always)]
-    pub(super) fn velocity(&self) -> IVec2 {
-        IVec2::new((self.motion as i16).into(), self.motion.wrapping_add(0x8000) >> 16)
+        Self { position, wrapped: pack_halves(position), coarse: body.coarse }
     }
 }
 
@@ -52,7 +46,7 @@ impl Sums {
     /// Takes the agent itself back out, which is cheaper than passing over it.
     #[inline(always)]
     pub(super) fn forget(&mut self, me: &Near) {
-        self.velocity -= me.velocity();
+        self.velocity -= halves(me.coarse);
         self.coincident -= 1;
     }
 
@@ -89,7 +83,7 @@ fn see(rules: &Rules, view: [IVec2; 2], from: IVec2, others: &[Near], sums: &mut
         let offset = other.position - from;
         if rules.grid.in_range(offset) && in_view(rules, view, offset) {
             sums.offset += offset;
-            sums.velocity += other.velocity();
+            sums.velocity += halves(other.coarse);
             sums.push -= offset * push_weight(rules, offset.length_squared());
             sums.coincident += i32::from(offset == IVec2::ZERO);
         }

@@ -107,9 +107,10 @@ impl<S: Simd> Observers<S> {
         let room_shift = splat(falloff.room_shift as i32 & 31);
         let weight_shift = splat(falloff.weight_shift as i32 & 31);
         let round_up = splat((1 << falloff.weight_shift) - 1);
-        // A dot product with this picks out x.
-        let only_x = splat(1);
-        let (mut motion, mut velocity_y) = (zero, zero);
+        // A dot product with one of these picks out x or y.
+        let (only_x, only_y) = (splat(1), splat(1 << 16));
+        let mut pull = [zero; 2];
+        let mut apart = zero;
         for other in others {
             let offset = difference::<S>(splat(other.wrapped as i32), from_wrapped);
             let distance2 = dot::<S>(offset, offset);
@@ -126,21 +127,23 @@ impl<S: Simd> Observers<S> {
             let offset = seen.select(offset, zero);
             let room = (separation2 - distance2).max(zero) >> room_shift;
             let weight = (dot::<S>(room, room) + round_up) >> weight_shift;
+            let velocity = seen.select(splat(other.coarse as i32), zero);
             sums.offset[0] += dot::<S>(offset, only_x);
-            sums.offset[1] += offset >> 16;
-            motion += seen.select(splat(other.motion), zero);
-            velocity_y += seen.select(splat(other.velocity().y), zero);
+            sums.offset[1] += dot::<S>(offset, only_y);
+            sums.velocity[0] += dot::<S>(velocity, only_x);
+            sums.velocity[1] += dot::<S>(velocity, only_y);
             if WIDE {
-                sums.push[0] -= dot::<S>(offset, only_x) * weight;
-                sums.push[1] -= (offset >> 16) * weight;
+                pull[0] += dot::<S>(offset, only_x) * weight;
+                pull[1] += dot::<S>(offset, only_y) * weight;
+                apart += seen.select(distance2.min(1), splat(1));
             } else {
-                sums.push[0] -= dot::<S>(offset, weight);
-                sums.push[1] -= dot::<S>(offset >> 16, weight);
+                pull[0] += dot::<S>(offset, weight);
+                pull[1] += dot::<S>(offset, weight << 16);
+                apart += distance2.min(1);
             }
-            let coincides = if WIDE { distance2.simd_eq(zero) & seen } else { distance2.simd_eq(zero) };
-            sums.coincident = coincides.select(sums.coincident + 1, sums.coincident);
         }
-        sums.velocity[0] += motion - (velocity_y << 16);
-        sums.velocity[1] += velocity_y;
+        sums.push[0] -= pull[0];
+        sums.push[1] -= pull[1];
+        sums.coincident += splat(others.len() as i32) - apart;
     }
 }
