@@ -3,10 +3,12 @@
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::PathBuf;
+use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use super::document::unused;
 use super::timeline::Timeline;
+use crate::export::sync;
 use crate::{Error, Result, Take};
 
 /// How often the tick reached is noted, and the file is made safe on the disk.
@@ -24,11 +26,13 @@ pub(super) struct Recorder {
     synced: Instant,
     /// Whether anything has been written since.
     dirty: bool,
+    /// The thread that is making the file safe. On a Mac that takes too long for the world to wait.
+    syncing: Option<JoinHandle<io::Result<()>>>,
 }
 
 impl Recorder {
     pub(super) fn new(wanted: PathBuf, head: Take) -> Self {
-        Self { wanted, head, file: None, written: 0, reached: 0, synced: Instant::now(), dirty: false }
+        Self { wanted, head, file: None, written: 0, reached: 0, synced: Instant::now(), dirty: false, syncing: None }
     }
 
     pub(super) fn take(&self, timeline: &Timeline) -> Take {
@@ -58,18 +62,35 @@ impl Recorder {
         self.write(|file| file.write_all(lines.as_bytes()))
     }
 
-    /// Notes how far the run has got, if that is due or `now`.
+    /// Notes how far the run has got, if that is due or `now`. Only then does it wait for the disk.
     pub(super) fn beat(&mut self, timeline: &Timeline, now: bool) -> Result<()> {
-        if !now && self.synced.elapsed() < HEARTBEAT {
+        let is_syncing = self.syncing.as_ref().is_some_and(|thread| !thread.is_finished());
+        if !now && (is_syncing || self.synced.elapsed() < HEARTBEAT) {
             return Ok(());
         }
+        self.finish_syncing()?;
         self.synced = Instant::now();
         let moved = std::mem::replace(&mut self.reached, timeline.furthest) != timeline.furthest;
         if !(std::mem::take(&mut self.dirty) || moved) {
             return Ok(());
         }
         let line = if moved { Take::line(timeline.furthest, None) } else { String::new() };
-        self.write(|file| file.write_all(line.as_bytes()).and_then(|()| file.sync_data()))
+        let mut syncing = None;
+        self.write(|file| {
+            file.write_all(line.as_bytes())?;
+            let file = file.try_clone()?;
+            syncing = Some(thread::spawn(move || sync(&file)));
+            Ok(())
+        })?;
+        self.syncing = syncing;
+        if now { self.finish_syncing() } else { Ok(()) }
+    }
+
+    fn finish_syncing(&mut self) -> Result<()> {
+        match self.syncing.take().and_then(|thread| thread.join().ok()) {
+            Some(outcome) => self.write(|_| outcome),
+            None => Ok(()),
+        }
     }
 
     /// After a failure the file may lack something, so the next command starts another.

@@ -38,7 +38,9 @@ fn feed(pieces: &Receiver<Vec<u8>>, board: &Board) {
             return;
         }
     }
-    board.notify("The sound cannot be heard: none of pacat, aplay and ffplay would play it");
+    board.notify(
+        "The sound cannot be heard: none of pacat, aplay and ffplay would play it. Install ffmpeg, which has ffplay",
+    );
 }
 
 impl Speaker {

@@ -11,6 +11,7 @@ use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 
 use super::format::{Codec, Format};
+use super::output::sync;
 use super::plan::Plan;
 use super::sink::Sink;
 use crate::error::{Error, Result};
@@ -19,6 +20,8 @@ use crate::world::World;
 
 /// How much of the end of its standard error is kept.
 const LAST_WORDS: usize = 2000;
+#[cfg(windows)]
+const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
 /// Some versions report these and still exit with 0.
 const FAILURES: [&str; 3] = ["No space left", "Error writing", "Error closing"];
 
@@ -64,6 +67,8 @@ impl Process {
         // In a group of its own, it outlasts the Ctrl-C that asks for the frames so far.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        #[cfg(windows)]
+        std::os::windows::process::CommandExt::creation_flags(&mut command, CREATE_NEW_PROCESS_GROUP);
         let started = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn();
         let mut child = started.map_err(|error| Error::Encoder(format!("cannot run ffmpeg: {error}")))?;
         let errors = child.stderr.take().map(|mut errors| {
@@ -200,7 +205,7 @@ impl Ffmpeg {
         let length = File::options()
             .write(true)
             .open(&path)
-            .and_then(|file| file.sync_all().and(file.metadata()))
+            .and_then(|file| sync(&file).and(file.metadata()))
             .map(|file| file.len());
         if matches!(length, Ok(1..)) {
             Ok(path)

@@ -5,6 +5,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::format::Format;
+use super::output::publish;
 use super::plan::Plan;
 use super::shutter::Pace;
 use super::sink::Sink;
@@ -79,7 +80,7 @@ pub(super) fn run(plan: &Plan, world: &mut World, pace: &mut Pace) -> Result<(u6
     let twin =
         || world.twin().and_then(|mut twin| View::new(&mut twin, plan.size, export.fit).map(|view| (twin, view)));
     let twin = (frames.end > plan.length - plan.fade).then(twin).transpose()?;
-    let shop =
+    let mut shop =
         (plan.format != Format::Pipe).then(|| Workshop::open(&export.path, export.range.as_ref())).transpose()?;
     let left = shop.as_ref().map(Workshop::checkpoint).filter(|path| path.exists());
     let (mut next, mut sink_state) = (frames.start, None);
@@ -124,7 +125,11 @@ pub(super) fn run(plan: &Plan, world: &mut World, pace: &mut Pace) -> Result<(u6
     let (sink, ()) = (sink?, shot.map_err(|error| with_way_back(error, shop.as_ref()))?);
     let (written, resumable) =
         (sink.next - frames.start, pace.stopped && shop.as_ref().is_some_and(|shop| shop.checkpoint().exists()));
-    sink.finish(resumable)?;
+    if let (Some(film), Some(shop)) = (sink.finish(resumable)?, &mut shop) {
+        let published = publish(&film, &export.path);
+        shop.is_kept = film.exists();
+        published.map_err(Error::write(&export.path))?;
+    }
     shop.iter().filter(|_| !resumable).for_each(Workshop::clear);
     Ok((written, resumable))
 }

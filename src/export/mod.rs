@@ -24,6 +24,8 @@ mod tests;
 
 pub use format::Codec;
 pub use job::{Export, Exported, Progress};
+#[cfg(feature = "window")]
+pub(crate) use output::sync;
 pub use output::write_whole;
 pub use rate::FrameRate;
 pub use recipe::Recipe;

@@ -2,9 +2,14 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use crate::error::{Error, Result};
+
+/// A virus scanner or an indexer lets go of a file within a moment, so a rename is tried so often, so far apart.
+const RENAME_TRIES: u32 = 5;
+const RENAME_PAUSE: Duration = Duration::from_millis(100);
 
 /// The folder that holds `path`, made if need be.
 pub(super) fn folder_of(path: &Path) -> io::Result<&Path> {
@@ -13,6 +18,46 @@ pub(super) fn folder_of(path: &Path) -> io::Result<&Path> {
     }
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     fs::create_dir_all(folder).map(|()| folder)
+}
+
+/// Makes sure that a file is on the disk, if its file system can do that. Some network shares cannot.
+pub(crate) fn sync(file: &File) -> io::Result<()> {
+    file.sync_all().or_else(|error| if is_unsupported(&error) { Ok(()) } else { Err(error) })
+}
+
+fn is_unsupported(error: &io::Error) -> bool {
+    /// Apple's `ENOTSUP`, which the standard library gives no kind.
+    const APPLE_NOT_SUPPORTED: i32 = 45;
+    matches!(error.kind(), io::ErrorKind::Unsupported | io::ErrorKind::InvalidInput)
+        || cfg!(target_vendor = "apple") && error.raw_os_error() == Some(APPLE_NOT_SUPPORTED)
+}
+
+/// The first of `film-2.mp4`, `film-3.mp4` and so on that does not exist.
+fn free_name(path: &Path) -> PathBuf {
+    let numbered = |number: u64| {
+        let mut name = path.file_stem().unwrap_or_default().to_owned();
+        name.push(format!("-{number}"));
+        path.with_file_name(name).with_added_extension(path.extension().unwrap_or_default())
+    };
+    (2..).map(numbered).find(|other| other.symlink_metadata().is_err()).expect("the numbers do not run out")
+}
+
+/// Gives a finished file its name.
+///
+/// Windows cannot replace a file that a player has open. The work is then kept under a free name, or failing that
+/// where it is, and the error says where.
+pub(super) fn publish(finished: &Path, path: &Path) -> io::Result<()> {
+    for _ in 1..RENAME_TRIES {
+        if fs::rename(finished, path).is_ok() {
+            return Ok(());
+        }
+        std::thread::sleep(RENAME_PAUSE);
+    }
+    fs::rename(finished, path).map_err(|error| {
+        let other = free_name(path);
+        let kept = if fs::rename(finished, &other).is_ok() { &other } else { finished };
+        io::Error::new(error.kind(), format!("{error}; the finished file is {} instead", kept.display()))
+    })
 }
 
 /// Writes a file that appears under its name only when it is whole and on the disk. If `write` fails, an earlier file
@@ -40,9 +85,20 @@ pub(super) fn write_through(
             .make_in(scratch, |path| File::create_new(path))?;
         let mut file = BufWriter::new(part.as_file());
         write(&mut file)?;
-        file.into_inner()?.sync_all()?;
-        part.persist(path)?;
-        Ok(())
+        sync(file.into_inner()?)?;
+        publish(&part.into_temp_path().keep()?, path)
     };
     attempt().map_err(Error::write(path))
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_that_cannot_be_synced_is_no_failure() {
+        let device = File::options().write(true).open("/dev/null").unwrap();
+        assert!(device.sync_all().is_err() && sync(&device).is_ok());
+        assert!(!is_unsupported(&io::ErrorKind::StorageFull.into()));
+    }
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::ffmpeg::Ffmpeg;
 use super::format::Format;
 use super::mp4::{self, Mp4};
-use super::output::write_through;
+use super::output::{sync, write_through};
 use super::plan::Plan;
 use super::png::write_png;
 use super::workshop::Workshop;
@@ -176,7 +176,7 @@ impl<'a> Sink<'a> {
         match &mut self.kind {
             Kind::Ffmpeg(ffmpeg) => ffmpeg.save(&mut state),
             Kind::Stream(stream, Some(file)) => {
-                let length = file.stream_position().and_then(|length| file.get_ref().sync_data().map(|()| length));
+                let length = file.stream_position().and_then(|length| sync(file.get_ref()).map(|()| length));
                 state.put(&length.map_err(Error::write(&self.plan.export.path))?);
                 if let Stream::Mp4(film) = stream {
                     film.save(&mut state);
@@ -187,16 +187,17 @@ impl<'a> Sink<'a> {
         Ok(state.0)
     }
 
-    /// With no frames, no file appears. If `keeps`, what is in the workshop stays fit to go on from.
-    pub(super) fn finish(self, keeps: bool) -> Result<()> {
+    /// Returns where in the workshop the whole film is, if the format is a film's and there are frames. If `keeps`,
+    /// the workshop stays fit to go on from.
+    pub(super) fn finish(self, keeps: bool) -> Result<Option<PathBuf>> {
         let (plan, path, frames) = (self.plan, &self.plan.export.path, self.next - self.plan.frames.start);
         let whole = match self.kind {
-            _ if frames == 0 => return Ok(()),
+            _ if frames == 0 => return Ok(None),
             Kind::Ffmpeg(ffmpeg) => ffmpeg.finish(plan, frames)?,
             Kind::Stream(stream, Some(file)) => close(stream, file, &self.folder, keeps).map_err(Error::write(path))?,
-            _ => return Ok(()),
+            _ => return Ok(None),
         };
-        let publish = || {
+        let add_recipe = || {
             let mut file = OpenOptions::new().append(true).open(&whole)?;
             let has_boxes = matches!(&plan.format, Format::Ffmpeg { ending, .. } if ending == "mp4" || ending == "mov")
                 || plan.format == Format::Mp4;
@@ -204,10 +205,10 @@ impl<'a> Sink<'a> {
                 .filter(|_| has_boxes)
                 .iter()
                 .try_for_each(|recipe| file.write_all(&mp4::recipe_box(recipe)))?;
-            file.sync_all()?;
-            fs::rename(&whole, path)
+            sync(&file)
         };
-        publish().map_err(Error::write(path))
+        add_recipe().map_err(Error::write(path))?;
+        Ok(Some(whole))
     }
 }
 

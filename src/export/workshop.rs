@@ -10,10 +10,12 @@ use crate::error::{Error, Result};
 
 const LOCK: &str = "lock";
 
-/// It is removed when dropped, unless it holds a checkpoint.
+/// It is removed when dropped, unless it holds a checkpoint or is to be kept.
 pub(super) struct Workshop {
     pub folder: PathBuf,
-    _lock: File,
+    lock: Option<File>,
+    /// Whether it holds a finished film that could not be moved out.
+    pub is_kept: bool,
 }
 
 impl Workshop {
@@ -30,7 +32,7 @@ impl Workshop {
             match lock.try_lock() {
                 Err(TryLockError::WouldBlock) => Err(io::Error::other("another render is writing it")),
                 // Some network file systems have no locks.
-                _ => Ok(Self { folder, _lock: lock }),
+                _ => Ok(Self { folder, lock: Some(lock), is_kept: false }),
             }
         };
         open().map_err(Error::write(output))
@@ -50,8 +52,11 @@ impl Workshop {
 
 impl Drop for Workshop {
     fn drop(&mut self) {
-        if !self.checkpoint().exists() {
+        if !self.is_kept && !self.checkpoint().exists() {
             _ = fs::remove_dir_all(&self.folder);
+            // On some file systems, the folder stays for as long as the lock is open.
+            drop(self.lock.take());
+            _ = fs::remove_dir(&self.folder);
         }
     }
 }
