@@ -91,6 +91,14 @@ struct Encoding {
     #[arg(long, value_name = "Q")]
     quality: Option<u32>,
 
+    /// Any of ffmpeg's video encoders, such as h264_nvenc or hevc_videotoolbox; it is tried on one frame first
+    #[arg(long, value_name = "NAME", conflicts_with = "codec")]
+    encoder: Option<String>,
+
+    /// A ceiling on the video, in megabits a second, as sites ask of uploads
+    #[arg(long, value_name = "MBITS", allow_negative_numbers = true)]
+    max_bitrate: Option<f64>,
+
     /// Bits a channel in a PNG: 8 or 16
     #[arg(long, value_name = "BITS")]
     depth: Option<u32>,
@@ -198,6 +206,7 @@ impl Render {
             frames.cross_fade
         );
         pass_on!(encoding.codec, encoding.quality, encoding.depth, encoding.alpha, encoding.paths);
+        pass_on!(encoding.encoder, encoding.max_bitrate);
         pass_on!(long.checkpoint_every, long.range, long.save_checkpoint, long.tile_rows);
         if let Some(Paper { size: [long, short], turns }) = encoding.paper {
             export = export.paper(if turns && world.size().x < world.size().y { [short, long] } else { [long, short] });
@@ -226,7 +235,9 @@ impl Render {
             meter.show(progress.fraction(), message)
         });
         drop(meter);
-        self.report(&exported?, &mut world)
+        let exported = exported?;
+        exported.warnings[warned..].iter().for_each(warn);
+        self.report(&exported, &mut world)
     }
 
     fn report(&self, exported: &Exported, world: &mut World) -> Outcome {

@@ -43,10 +43,9 @@ struct Shoot<'a, 'b> {
 /// What must be the same for one export to go on from another's checkpoint.
 fn signature(plan: &Plan) -> String {
     let Plan { format, frames, quality, deep, export, .. } = plan;
-    sha256(
-        format!("{} {format:?} {frames:?} {quality} {deep} {:?} {}", plan.recipe.identity(), export.alpha, export.mute)
-            .as_bytes(),
-    )
+    let (identity, alpha, mute) = (plan.recipe.identity(), export.alpha, export.mute);
+    let ceiling = export.max_bitrate.map(|megabits| format!(" {megabits}")).unwrap_or_default();
+    sha256(format!("{identity} {format:?} {frames:?} {quality} {deep} {alpha:?} {mute}{ceiling}").as_bytes())
 }
 
 /// Takes the world to `checkpoint`, from which the run's `frame` must still be ahead.
@@ -125,7 +124,7 @@ pub(super) fn run(plan: &Plan, world: &mut World, pace: &mut Pace) -> Result<(u6
     let (sink, ()) = (sink?, shot.map_err(|error| with_way_back(error, shop.as_ref()))?);
     let (written, resumable) =
         (sink.next - frames.start, pace.stopped && shop.as_ref().is_some_and(|shop| shop.checkpoint().exists()));
-    if let (Some(film), Some(shop)) = (sink.finish(resumable)?, &mut shop) {
+    if let (Some(film), Some(shop)) = (sink.finish(resumable, &mut pace.warnings)?, &mut shop) {
         let published = publish(&film, &export.path);
         shop.is_kept = film.exists();
         published.map_err(Error::write(&export.path))?;

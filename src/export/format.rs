@@ -54,6 +54,37 @@ impl fmt::Display for Codec {
     }
 }
 
+/// What ffmpeg is asked to encode with.
+#[derive(Clone, PartialEq)]
+pub(super) enum Encoder {
+    Codec(Codec),
+    /// One that the user has named.
+    Named(String),
+}
+
+/// A codec shows as itself, since this text is in the signature of every unfinished render.
+impl fmt::Debug for Encoder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Codec(codec) => fmt::Debug::fmt(codec, f),
+            Self::Named(name) => fmt::Debug::fmt(name, f),
+        }
+    }
+}
+
+impl Encoder {
+    /// Its name in ffmpeg.
+    pub(super) fn name(&self) -> &str {
+        match self {
+            Self::Codec(Codec::H264 | Codec::X264) => "libx264",
+            Self::Codec(Codec::Hevc) => "libx265",
+            Self::Codec(Codec::Vp9) => "libvpx-vp9",
+            Self::Codec(Codec::ProRes422 | Codec::ProRes4444) => "prores_ks",
+            Self::Named(name) => name,
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Format {
     Still,
@@ -69,7 +100,7 @@ pub(super) enum Format {
     Pipe,
     Mp4,
     Ffmpeg {
-        codec: Codec,
+        codec: Encoder,
         ending: String,
     },
     Plot,
@@ -124,8 +155,33 @@ impl Format {
                 refuse("would be mute: the built-in h264 has no sound", "use the codec x264, or ask for `--mute`")
             }
             Codec::H264 => Ok(Self::Mp4),
-            _ => Ok(Self::Ffmpeg { codec, ending }),
+            _ => Ok(Self::Ffmpeg { codec: Encoder::Codec(codec), ending }),
         }
+    }
+
+    /// A film by the ffmpeg encoder of this `name`. If that is a codec's own, it gets the codec's settings.
+    pub(super) fn by_encoder(path: &Path, name: &str, alpha: bool) -> Result<Self> {
+        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte);
+        if !name.starts_with(|first: char| first.is_ascii_alphanumeric()) || !name.bytes().all(is_plain) {
+            let refusal = Diagnostic::new(format!("the encoder is `{name}`, which is no name that ffmpeg would have"));
+            return Err(refusal.with_help("`ffmpeg -encoders` lists them").into());
+        }
+        let ending = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        if !["mp4", "mov", "mkv", "webm"].contains(&ending.as_str()) {
+            let refusal = Diagnostic::new(format!("the output {} takes no encoder", path.display()));
+            return Err(refusal.with_help("end its name in .mp4, .mov, .mkv or .webm").into());
+        }
+        let prores = if alpha { Codec::ProRes4444 } else { Codec::ProRes422 };
+        let codecs = [Codec::X264, Codec::Hevc, Codec::Vp9, prores];
+        match codecs.into_iter().find(|&codec| Encoder::Codec(codec).name() == name) {
+            Some(codec) => Self::of(path, Some(codec), false, alpha),
+            None => Ok(Self::Ffmpeg { codec: Encoder::Named(name.into()), ending }),
+        }
+    }
+
+    /// Whether its encoder can be held to a bit rate.
+    pub(super) fn has_bitrate(&self) -> bool {
+        matches!(self, Self::Mp4 | Self::Ffmpeg { .. }) && !self.is_prores()
     }
 
     pub(super) fn is_png(&self) -> bool {
@@ -134,13 +190,17 @@ impl Format {
 
     pub(super) fn has_alpha(&self) -> bool {
         match self {
-            Self::Ffmpeg { codec, ending } => *codec == Codec::ProRes4444 || *codec == Codec::Vp9 && ending != "mp4",
+            Self::Ffmpeg { codec: Encoder::Codec(codec), ending } => {
+                *codec == Codec::ProRes4444 || *codec == Codec::Vp9 && ending != "mp4"
+            }
+            // Only ffmpeg knows, and it is asked later.
+            Self::Ffmpeg { codec: Encoder::Named(_), .. } => true,
             _ => self.is_png() || *self == Self::Plot,
         }
     }
 
     pub(super) fn is_prores(&self) -> bool {
-        matches!(self, Self::Ffmpeg { codec: Codec::ProRes422 | Codec::ProRes4444, .. })
+        matches!(self, Self::Ffmpeg { codec: Encoder::Codec(Codec::ProRes422 | Codec::ProRes4444), .. })
     }
 
     pub(super) fn check_size(&self, size @ [width, height]: [u32; 2]) -> Result<()> {
@@ -148,8 +208,8 @@ impl Format {
         let refuse = |why: &str, help: String| {
             Err(Diagnostic::new(format!("the frame is {width}x{height}, but {why}")).with_help(help).into())
         };
-        let halves_colour =
-            !self.is_png() && !matches!(self, Self::Gif | Self::Plot | Self::Ffmpeg { codec: Codec::ProRes4444, .. });
+        let halves_colour = !self.is_png()
+            && !matches!(self, Self::Gif | Self::Plot | Self::Ffmpeg { codec: Encoder::Codec(Codec::ProRes4444), .. });
         if *self == Self::Mp4 && (!(16..=2160).contains(&width.min(height)) || width.max(height) > 3840) {
             refuse(
                 "the built-in MP4 must be from 16x16 to 3840x2160, either way up",

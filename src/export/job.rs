@@ -44,7 +44,10 @@ pub struct Export {
     pub(super) size: Option<[u32; 2]>,
     pub(super) fit: Fit,
     pub(super) codec: Option<Codec>,
+    pub(super) encoder: Option<String>,
     pub(super) quality: Option<u32>,
+    /// In megabits a second.
+    pub(super) max_bitrate: Option<f64>,
     pub(super) depth: Option<u32>,
     pub(super) alpha: Alpha,
     pub(super) mute: bool,
@@ -74,7 +77,7 @@ pub struct Progress<'a> {
     pub frames: u64,
     /// Frames in all.
     pub total_frames: u64,
-    /// What the user should know. They are all here from the first call.
+    /// What the user should know. They are all here from the first call, but for those about the finished file.
     pub warnings: &'a [String],
 }
 
@@ -133,6 +136,12 @@ setters! {
     codec(codec: Codec) => codec: Some(codec);
     /// From 0, the smallest file, to 100, the best picture; 75 unless set. ProRes and lossless formats have none.
     quality(quality: u32) => quality: Some(quality);
+    /// Any of ffmpeg's video encoders by its own name, such as `h264_nvenc`, in place of a [`codec`](Self::codec). It
+    /// is tried on one frame before the export starts.
+    encoder(name: impl Into<String>) => encoder: Some(name.into());
+    /// A ceiling on a film's video, in megabits a second, as sites ask of uploads. Where the
+    /// [`quality`](Self::quality) would take more, it gives way.
+    max_bitrate(megabits: f64) => max_bitrate: Some(megabits);
     /// Bits a channel in a PNG: 8 or 16.
     depth(bits: u32) => depth: Some(bits);
     /// How alpha is stored, if the background is transparent.

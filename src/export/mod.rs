@@ -4,6 +4,7 @@ mod checkpoint_file;
 mod ffmpeg;
 mod film;
 mod format;
+mod h264;
 mod job;
 mod mp4;
 mod output;

@@ -1,19 +1,26 @@
-//! H.264 in MP4. Frames go to the file as they are encoded, and the index follows at the end.
+//! H.264 in MP4. Frames go to a file as they are encoded. At the end they are copied behind their index, so that a
+//! player can start before it has the whole film.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::Path;
 
 use mp4_atom as atom;
 use mp4_atom::Encode;
-use openh264::encoder::{self, Encoder, EncoderConfig};
-use openh264::formats::YUVSlices;
 
+use super::h264::{self, Group, Pool, Settings};
+use super::plan::Plan;
 use super::png::MOST_RECIPE_BYTES;
-use super::rate::FrameRate;
+use super::rate::over_ceiling;
+use super::sink::Sink;
 use super::yuv::{self, Matrix};
 use crate::error::Result;
 use crate::record::{Reader, Writer};
 
+/// The most frames in a group of pictures. Each waits in memory for its encoder, and starts with a key frame.
+const GROUP_FRAMES: u64 = 20;
+/// Where `level_idc` is in a sequence parameter set.
+const LEVEL_BYTE: usize = 3;
 /// BT.709 primaries, transfer and matrix, in the numbering of H.273.
 const BT709: u16 = 1;
 /// The type of the box that holds a recipe: `uuid`, and sixteen bytes of our own.
@@ -21,11 +28,19 @@ const RECIPE: &[u8; 20] = b"uuidthrong recipe v1";
 /// The most boxes at the top level that are looked at for one.
 const MOST_BOXES: usize = 1000;
 
-/// The file up to its first frame. A length of 1 says that the real one follows in 64 bits; `finish` fills it in.
-pub(super) fn head() -> io::Result<Vec<u8>> {
+fn file_type() -> io::Result<Vec<u8>> {
     let brands = [b"isom", b"iso2", b"avc1", b"mp41"].map(atom::FourCC::new);
-    let kind = encoded(&atom::Ftyp { major_brand: brands[0], minor_version: 512, compatible_brands: brands.into() })?;
-    Ok([&kind[..], &1u32.to_be_bytes(), b"mdat", &[0; 8]].concat())
+    encoded(&atom::Ftyp { major_brand: brands[0], minor_version: 512, compatible_brands: brands.into() })
+}
+
+/// The head of the box for so many bytes of frames. A length of 1 says that the real one follows in 64 bits.
+fn data_head(bytes: u64) -> Vec<u8> {
+    [&1u32.to_be_bytes()[..], b"mdat", &(bytes + 16).to_be_bytes()].concat()
+}
+
+/// The growing file up to its first frame.
+pub(super) fn head() -> io::Result<Vec<u8>> {
+    Ok([file_type()?, data_head(0)].concat())
 }
 
 /// A box to add to the end of any MP4 or MOV. Players pass over it.
@@ -55,104 +70,129 @@ pub(super) fn recipe_in(mut file: File) -> io::Result<Option<String>> {
 }
 
 pub(super) struct Mp4 {
-    encoder: Option<Encoder>,
-    size: [u32; 2],
-    rate: FrameRate,
-    /// A swarm is mostly fine grain, which a bit rate would smear; a fixed quantiser keeps it.
-    quantiser: u8,
-    planes: Vec<u8>,
+    settings: Settings,
+    pool: Pool,
     /// The sequence and picture parameter sets.
     parameters: [Vec<u8>; 2],
+    /// The bytes of each frame that has been written.
     sizes: Vec<u32>,
+    /// Counted from 1.
     key_frames: Vec<u32>,
+}
+
+/// Whether the film's `index`th frame is the last of a group. Each stretch is cut into groups of about one length.
+fn ends_group(plan: &Plan, index: u64) -> bool {
+    let within = index % Sink::stretch(plan);
+    let stretch = Sink::stretch(plan).min(plan.frames.end - plan.frames.start - (index - within));
+    let groups = stretch.div_ceil(GROUP_FRAMES);
+    (within + 1) * groups / stretch != within * groups / stretch
 }
 
 impl Mp4 {
     /// A `quality` of 75 is a quantiser of 20.
-    pub(super) fn new(size: [u32; 2], rate: FrameRate, quality: u32) -> Self {
-        let (encoder, planes, parameters, sizes, key_frames) = Default::default();
-        Self { encoder, size, rate, quantiser: (44 - 32 * quality / 100) as u8, planes, parameters, sizes, key_frames }
+    pub(super) fn new(plan: &Plan) -> Self {
+        let quantiser = (44 - 32 * plan.quality / 100) as u8;
+        let settings = Settings { size: plan.size, rate: plan.rate, quantiser, max_bitrate: plan.max_bitrate() };
+        let pool = Pool::new(settings, GROUP_FRAMES);
+        Self { settings, pool, parameters: Default::default(), sizes: Vec::new(), key_frames: Vec::new() }
     }
 
+    /// It must have been [drained](Self::drain).
     pub(super) fn save(&self, to: &mut Writer) {
         to.list(&self.parameters[0]).list(&self.parameters[1]).list(&self.sizes).list(&self.key_frames);
     }
 
     pub(super) fn restore(&mut self, from: &mut Reader) -> Result<()> {
-        (self.parameters, self.sizes, self.key_frames) = ([from.list()?, from.list()?], from.list()?, from.list()?);
+        self.parameters = [from.list()?, from.list()?];
+        self.sizes = from.list()?;
+        self.key_frames = from.list()?;
         Ok(())
     }
 
-    fn start(&self) -> io::Result<Encoder> {
-        let bits = if self.size[0] * self.size[1] > 1920 * 1088 { 200_000_000 } else { 50_000_000 };
-        let config = EncoderConfig::new()
-            // The one mode that keeps to a range of quantisers, drops no frame, and prints no warning about it.
-            .rate_control_mode(encoder::RateControlMode::Bufferbased)
-            .qp(encoder::QpRange::new(self.quantiser, self.quantiser))
-            .bitrate(encoder::BitRate::from_bps(bits))
-            .max_frame_rate(encoder::FrameRate::from_hz(self.rate.as_f64() as f32))
-            .skip_frames(false)
-            .adaptive_quantization(false)
-            .background_detection(false)
-            .scene_change_detect(false)
-            .profile(encoder::Profile::High)
-            .vui(encoder::VuiConfig::bt709());
-        Encoder::with_api_config(openh264::OpenH264API::from_source(), config).map_err(io::Error::other)
+    /// Takes the film's `index`th frame, and writes any earlier ones that are ready to `file`.
+    pub(super) fn encode(&mut self, plan: &Plan, index: u64, rgba: &[u8], file: &mut dyn Write) -> io::Result<()> {
+        let mut planes = Vec::new();
+        yuv::planes(rgba, plan.size[0] as usize, Matrix::BT709, &mut planes);
+        self.pool.push(planes)?;
+        if ends_group(plan, index) { self.write_groups(false, file) } else { Ok(()) }
     }
 
-    /// Adds a frame's bytes to `bytes`. If `afresh`, it is a key frame that owes nothing to those before.
-    pub(super) fn encode(&mut self, rgba: &[u8], afresh: bool, bytes: &mut Vec<u8>) -> io::Result<()> {
-        let [width, height] = self.size.map(|side| side as usize);
-        let kept = self.encoder.take().filter(|_| !afresh);
-        let encoder = kept.map_or_else(|| self.start(), Ok)?;
-        let encoder = self.encoder.insert(encoder);
-        self.planes.clear();
-        yuv::planes(rgba, width, Matrix::BT709, &mut self.planes);
-        let (luma, chroma) = self.planes.split_at(width * height);
-        let (blue, red) = chroma.split_at(chroma.len() / 2);
-        let source = YUVSlices::new((luma, blue, red), (width, height), (width, width / 2, width / 2));
-        let stream = encoder.encode(&source).map_err(io::Error::other)?;
-        let mut size = 0;
-        for layer in (0..stream.num_layers()).filter_map(|index| stream.layer(index)) {
-            for unit in (0..layer.nal_count()).filter_map(|index| layer.nal_unit(index)) {
-                // A unit comes after a start code, zeros and then a one; MP4 wants its length there instead.
-                let unit = unit.splitn(2, |&byte| byte == 1).nth(1).unwrap_or_default();
-                match unit.first().map(|header| header & 31) {
-                    Some(kind @ (7 | 8)) => self.parameters[usize::from(kind) - 7] = unit.to_vec(),
-                    _ => {
-                        bytes.extend_from_slice(&(unit.len() as u32).to_be_bytes());
-                        bytes.extend_from_slice(unit);
-                        size += 4 + unit.len() as u32;
-                    }
-                }
-            }
-        }
-        if size == 0 {
-            return Err(io::Error::other("the H.264 encoder dropped a frame"));
-        }
-        self.sizes.push(size);
-        if stream.frame_type() == encoder::FrameType::IDR {
-            self.key_frames.push(self.sizes.len() as u32);
+    /// Writes every frame so far to `file`.
+    pub(super) fn drain(&mut self, file: &mut dyn Write) -> io::Result<()> {
+        self.write_groups(true, file)
+    }
+
+    fn write_groups(&mut self, all: bool, file: &mut dyn Write) -> io::Result<()> {
+        self.pool.close();
+        while let Some(Group { bytes, sizes, key_frames, parameters }) = self.pool.take(all)? {
+            file.write_all(&bytes)?;
+            let first = self.sizes.len() as u32 + 1;
+            self.key_frames.extend(key_frames.iter().map(|frame| first + frame));
+            self.sizes.extend(sizes);
+            self.parameters = parameters;
         }
         Ok(())
     }
 
-    /// `file` is at its end, after the last frame.
-    pub(super) fn finish(&self, file: &mut File) -> io::Result<()> {
-        let (first, end) = (head()?.len() as u64, file.stream_position()?);
-        file.write_all(&encoded(&self.index(first)?)?)?;
-        file.seek(SeekFrom::Start(first - 8))?;
-        file.write_all(&(end - first + 16).to_be_bytes())
+    /// Declares the lowest level that the frames keep, and returns what the user should know of their rate.
+    pub(super) fn declare_level(&mut self) -> Vec<String> {
+        let Settings { size, rate, max_bitrate, .. } = self.settings;
+        let bitrate = 8.0 * self.frame_bytes() as f64 * rate.as_f64() / self.sizes.len() as f64;
+        let Some(declared) = self.parameters[0].get_mut(LEVEL_BYTE) else { return Vec::new() };
+        let level = h264::lowest_level(*declared, size, rate.as_f64(), &self.sizes);
+        *declared = level.unwrap_or(h264::HIGHEST_LEVEL);
+        let film = format!("at {:.0} Mbit/s and {rate} frames a second, the film", bitrate / 1e6);
+        let remedy = "lower `--quality` or `--fps`, or give `--max-bitrate`";
+        let warning = match level {
+            None => Some(format!("{film} is beyond every level of H.264, and some players will refuse it; {remedy}")),
+            Some(level) if level > h264::HIGHEST_COMMON_LEVEL => Some(format!(
+                "{film} needs level {}.{} of H.264, which few hardware decoders have; {remedy}",
+                level / 10,
+                level % 10
+            )),
+            Some(_) => None,
+        };
+        warning.into_iter().chain(over_ceiling(bitrate, max_bitrate)).collect()
+    }
+
+    fn frame_bytes(&self) -> u64 {
+        self.sizes.iter().map(|&size| u64::from(size)).sum()
+    }
+
+    /// Writes the whole film to `whole`, index first, from the frames in `grown`. On failure, no such file is left.
+    pub(super) fn copy_behind_index(&self, grown: &Path, whole: &Path) -> io::Result<()> {
+        let copy = || {
+            // The index is as long wherever the frames start.
+            let first = head()?.len() + encoded(&self.index(0)?)?.len();
+            let mut file = File::create(whole)?;
+            file.write_all(
+                &[file_type()?, encoded(&self.index(first as u64)?)?, data_head(self.frame_bytes())].concat(),
+            )?;
+            let mut frames = File::open(grown)?;
+            frames.seek(SeekFrom::Start(head()?.len() as u64))?;
+            io::copy(&mut frames, &mut file).map(drop)
+        };
+        copy().inspect_err(|_| _ = fs::remove_file(whole))
+    }
+
+    /// Ends the growing `file` in place, with the index last. That takes no room for a second copy.
+    pub(super) fn append_index(&self, file: &mut File) -> io::Result<()> {
+        file.write_all(&encoded(&self.index(head()?.len() as u64)?)?)?;
+        file.seek(SeekFrom::Start(file_type()?.len() as u64))?;
+        file.write_all(&data_head(self.frame_bytes()))
     }
 
     /// `first` is where the first frame starts.
     fn index(&self, first: u64) -> io::Result<atom::Moov> {
-        let [width, height] = self.size.map(|side| side as u16);
-        let (timescale, frames) = (self.rate.frames * 1000, self.sizes.len() as u32);
-        let duration = u64::from(frames) * u64::from(self.rate.seconds * 1000);
+        let Settings { size, rate, .. } = self.settings;
+        let [width, height] = size.map(|side| side as u16);
+        let (timescale, frames) = (rate.frames * 1000, self.sizes.len() as u32);
+        let duration = u64::from(frames) * u64::from(rate.seconds * 1000);
+        let avcc = atom::Avcc::new(&self.parameters[0], &self.parameters[1]).map_err(io::Error::other)?;
         let codec = atom::Avc1 {
             visual: atom::Visual { data_reference_index: 1, width, height, ..Default::default() },
-            avcc: atom::Avcc::new(&self.parameters[0], &self.parameters[1]).map_err(io::Error::other)?,
+            // The High profile has a tail, which says 4:2:0 at eight bits.
+            avcc: atom::Avcc { ext: Some(atom::AvccExt::default()), ..avcc },
             colr: Some(atom::Colr::Nclx {
                 colour_primaries: BT709,
                 transfer_characteristics: BT709,
@@ -166,7 +206,7 @@ impl Mp4 {
         let stbl = atom::Stbl {
             stsd: atom::Stsd { codecs: vec![codec.into()] },
             stts: atom::Stts {
-                entries: vec![atom::SttsEntry { sample_count: frames, sample_delta: self.rate.seconds * 1000 }],
+                entries: vec![atom::SttsEntry { sample_count: frames, sample_delta: rate.seconds * 1000 }],
             },
             stss: Some(atom::Stss { entries: self.key_frames.clone() }),
             stsc: atom::Stsc {

@@ -6,6 +6,7 @@ use glam::DVec2;
 
 use super::ffmpeg;
 use super::format::Format;
+use super::h264;
 use super::job::{Export, Length};
 use super::rate::FrameRate;
 use super::recipe::Recipe;
@@ -42,6 +43,8 @@ pub(super) struct Plan<'a> {
     zero: u64,
     pub tick_rate: u32,
     pub recipe: Recipe,
+    /// How ffmpeg is to encode, if the format is one of its own.
+    pub encoding: Option<ffmpeg::Encoding>,
 }
 
 /// A pixel to a point, if that is a sensible size.
@@ -62,7 +65,11 @@ impl<'a> Plan<'a> {
     pub(super) fn new(export: &'a Export, world: &World) -> Result<Self> {
         let mut transparent = false;
         world.scene.each_state("look.background", |scene| transparent |= scene.look.background.0[3] < 255);
-        let format = Format::of(&export.path, export.codec, export.has_sound(world), transparent)?;
+        let format = match (&export.encoder, export.codec) {
+            (None, codec) => Format::of(&export.path, codec, export.has_sound(world), transparent)?,
+            (Some(name), None) => Format::by_encoder(&export.path, name, transparent)?,
+            (Some(_), Some(_)) => return Err(Error::input("give a codec or an encoder, but not both")),
+        };
         if transparent && !format.has_alpha() {
             let refusal =
                 Diagnostic::new(format!("the background is transparent, and {} has no alpha", export.path.display()));
@@ -110,6 +117,7 @@ impl<'a> Plan<'a> {
             length,
             fade: fade as u64,
             samples: 1,
+            encoding: None,
             quality: export.quality.unwrap_or(DEFAULT_QUALITY),
             transparent,
             start: world.tick(),
@@ -134,8 +142,8 @@ impl<'a> Plan<'a> {
                 * export.fit.scale(world.size(), glam::UVec2::from(size).as_dvec2()).max_element();
             plan.samples = export.samples.unwrap_or((pixels.ceil() as u32).clamp(4, 32));
         }
-        if let Format::Ffmpeg { codec, .. } = plan.format {
-            ffmpeg::check(codec, export.codec.is_none() && export.has_sound(world))?;
+        if let Format::Ffmpeg { codec, ending } = &plan.format {
+            plan.encoding = Some(ffmpeg::Encoding::checked(&plan, codec, ending, export.has_sound(world))?);
         }
         Ok(plan)
     }
@@ -149,6 +157,16 @@ impl<'a> Plan<'a> {
             (0.0..=360.0).contains(shutter),
             format_args!("the shutter angle is {shutter}, but must be from 0 to 360"),
         )?;
+        if let Some(megabits) = self.export.max_bitrate {
+            require(
+                (0.001..=10_000.0).contains(&megabits),
+                format_args!("the ceiling on the bit rate is {megabits} Mbit/s, but must be from 0.001 to 10000"),
+            )?;
+            require(
+                self.format.has_bitrate(),
+                format_args!("this format has no bit rate to limit; H.264, HEVC and VP9 do"),
+            )?;
+        }
         let samples = samples.unwrap_or(1);
         require(
             (1..=MOST_SAMPLES).contains(&samples),
@@ -202,6 +220,11 @@ impl<'a> Plan<'a> {
                     pointing[0], world.scene.world.pointer
                 )
             }),
+            (self.format == Format::Mp4 && h264::lacks_assembly()).then(|| {
+                "this throng was built without nasm, so it encodes MP4 at under half speed; install nasm, and build \
+                 again after `cargo clean --release -p openh264-sys2`"
+                    .into()
+            }),
             (!world.has_whole_record)
                 .then(|| "the world's commands have been taken, so this export carries no recipe".into()),
         ];
@@ -211,6 +234,11 @@ impl<'a> Plan<'a> {
     /// The recipe for a file that holds this frame alone, or else the film.
     pub(super) fn recipe_text(&self, frame: Option<u64>) -> Option<String> {
         self.recipe.is_whole.then(|| self.recipe.text(frame))
+    }
+
+    /// In bits a second.
+    pub(super) fn max_bitrate(&self) -> Option<f64> {
+        self.export.max_bitrate.map(|megabits| megabits * 1e6)
     }
 
     fn open_seconds(&self) -> f64 {

@@ -1,4 +1,4 @@
-//! Frames a second, as an exact ratio.
+//! Frames a second, as an exact ratio; and bits a second.
 
 use std::fmt;
 use std::str::FromStr;
@@ -42,6 +42,16 @@ impl FrameRate {
             (u128::from(frame) * u128::from(tick_rate) * u128::from(self.seconds), u128::from(self.frames));
         ((scaled / frames) as u64, (scaled % frames) as f64 / frames as f64)
     }
+}
+
+/// A warning, if a film's `bitrate` is over its `ceiling`. Both are in bits a second.
+pub(super) fn over_ceiling(bitrate: f64, ceiling: Option<f64>) -> Option<String> {
+    let ceiling = ceiling.filter(|&ceiling| bitrate > ceiling)?;
+    Some(format!(
+        "the encoder could not keep to {} Mbit/s, and took {:.3}; make the frames smaller or fewer",
+        ceiling / 1e6,
+        bitrate / 1e6
+    ))
 }
 
 impl From<u32> for FrameRate {

@@ -16,32 +16,31 @@ use crate::error::{Error, Result};
 use crate::record::{Reader, Writer, sound};
 use crate::world::World;
 
-/// An encoder starts afresh after so many seconds of film, in every export, so a resumed one comes out the same.
+/// An encoder starts afresh at the latest after so many seconds of film, in every export, so a resumed one comes out the same.
 const MP4_STRETCH: f64 = 2.0;
 const FFMPEG_STRETCH: f64 = 5.0;
 
 /// A format that only ever adds to the end of its file.
 enum Stream {
     Gif(gif::Encoder<Vec<u8>>),
-    Y4m,
+    /// With room for one frame's planes.
+    Y4m(Vec<u8>),
     Mp4(Box<Mp4>),
 }
 
-enum Kind {
+enum Kind<'a> {
     Png,
     /// With its file, unless that is standard output.
     Stream(Stream, Option<BufWriter<File>>),
-    Ffmpeg(Ffmpeg),
+    Ffmpeg(Ffmpeg<'a>),
 }
 
 pub(super) struct Sink<'a> {
     plan: &'a Plan<'a>,
     folder: PathBuf,
-    kind: Kind,
+    kind: Kind<'a>,
     /// The number of the next frame.
     pub next: u64,
-    /// What the last frame became.
-    bytes: Vec<u8>,
 }
 
 fn part_in(folder: &Path) -> PathBuf {
@@ -53,7 +52,7 @@ impl Stream {
     fn new(plan: &Plan) -> io::Result<(Self, Vec<u8>)> {
         let ([width, height], rate) = (plan.size, plan.rate);
         Ok(match plan.format {
-            Format::Mp4 => (Self::Mp4(Box::new(Mp4::new(plan.size, rate, plan.quality))), mp4::head()?),
+            Format::Mp4 => (Self::Mp4(Box::new(Mp4::new(plan))), mp4::head()?),
             Format::Gif => {
                 let mut encoder =
                     gif::Encoder::new(Vec::new(), width as u16, height as u16, &[]).map_err(io::Error::other)?;
@@ -62,7 +61,7 @@ impl Stream {
                 (Self::Gif(encoder), head)
             }
             _ => (
-                Self::Y4m,
+                Self::Y4m(Vec::new()),
                 format!(
                     "YUV4MPEG2 W{width} H{height} F{}:{} Ip A1:1 C420mpeg2 XCOLORRANGE=LIMITED\n",
                     rate.frames, rate.seconds
@@ -72,14 +71,16 @@ impl Stream {
         })
     }
 
-    /// Adds the film's `index`th frame to `bytes`.
-    fn encode(&mut self, plan: &Plan, index: u64, rgba: &[u8], bytes: &mut Vec<u8>) -> io::Result<()> {
+    /// Takes the film's `index`th frame, and writes whatever is ready to `file`.
+    fn encode(&mut self, plan: &Plan, index: u64, rgba: &[u8], file: &mut dyn Write) -> io::Result<()> {
         let [width, height] = plan.size;
         match self {
-            Self::Mp4(film) => film.encode(rgba, index.is_multiple_of(Sink::stretch(plan)), bytes)?,
-            Self::Y4m => {
+            Self::Mp4(film) => film.encode(plan, index, rgba, file)?,
+            Self::Y4m(bytes) => {
+                bytes.clear();
                 bytes.extend_from_slice(b"FRAME\n");
                 yuv::planes(rgba, width as usize, Matrix::assumed_for(plan.size), bytes);
+                file.write_all(bytes)?;
             }
             Self::Gif(encoder) => {
                 // Times are in hundredths of a second. Each frame's end is rounded, so the errors do not add up.
@@ -89,10 +90,15 @@ impl Stream {
                     gif::Frame::from_rgb_speed(width as u16, height as u16, &rgb, 30 - 29 * plan.quality as i32 / 100);
                 frame.delay = (end(index + 1) - end(index)) as u16;
                 encoder.write_frame(&frame).map_err(io::Error::other)?;
-                bytes.append(encoder.get_mut());
+                file.write_all(&std::mem::take(encoder.get_mut()))?;
             }
         }
         Ok(())
+    }
+
+    /// Writes every frame so far to `file`.
+    fn drain(&mut self, file: &mut dyn Write) -> io::Result<()> {
+        if let Self::Mp4(film) = self { film.drain(file) } else { Ok(()) }
     }
 }
 
@@ -139,7 +145,7 @@ impl<'a> Sink<'a> {
                 Kind::Stream(stream, file.map(BufWriter::new))
             }
         };
-        Ok(Self { plan, folder, kind, next, bytes: Vec::new() })
+        Ok(Self { plan, folder, kind, next })
     }
 
     /// `pixels` are red, green, blue and alpha, at the plan's depth.
@@ -154,11 +160,10 @@ impl<'a> Sink<'a> {
             }
             Kind::Ffmpeg(ffmpeg) => ffmpeg.push(plan, pixels, (index + 1).is_multiple_of(Self::stretch(plan)))?,
             Kind::Stream(stream, file) => {
-                self.bytes.clear();
-                let written = stream.encode(plan, index, pixels, &mut self.bytes).and_then(|()| match file {
-                    Some(file) => file.write_all(&self.bytes),
-                    None => io::stdout().write_all(&self.bytes).and_then(|()| io::stdout().flush()),
-                });
+                let written = match file {
+                    Some(file) => stream.encode(plan, index, pixels, file),
+                    None => stream.encode(plan, index, pixels, &mut io::stdout()).and_then(|()| io::stdout().flush()),
+                };
                 written.map_err(Error::write(if plan.format == Format::Pipe {
                     Path::new("standard output")
                 } else {
@@ -176,8 +181,14 @@ impl<'a> Sink<'a> {
         match &mut self.kind {
             Kind::Ffmpeg(ffmpeg) => ffmpeg.save(&mut state),
             Kind::Stream(stream, Some(file)) => {
-                let length = file.stream_position().and_then(|length| sync(file.get_ref()).map(|()| length));
-                state.put(&length.map_err(Error::write(&self.plan.export.path))?);
+                let mut make_safe = || {
+                    stream.drain(file)?;
+                    let length = file.stream_position()?;
+                    file.flush()?;
+                    sync(file.get_ref())?;
+                    Ok(length)
+                };
+                state.put(&make_safe().map_err(Error::write(&self.plan.export.path))?);
                 if let Stream::Mp4(film) = stream {
                     film.save(&mut state);
                 }
@@ -189,12 +200,14 @@ impl<'a> Sink<'a> {
 
     /// Returns where in the workshop the whole film is, if the format is a film's and there are frames. If `keeps`,
     /// the workshop stays fit to go on from.
-    pub(super) fn finish(self, keeps: bool) -> Result<Option<PathBuf>> {
+    pub(super) fn finish(self, keeps: bool, warnings: &mut Vec<String>) -> Result<Option<PathBuf>> {
         let (plan, path, frames) = (self.plan, &self.plan.export.path, self.next - self.plan.frames.start);
         let whole = match self.kind {
             _ if frames == 0 => return Ok(None),
-            Kind::Ffmpeg(ffmpeg) => ffmpeg.finish(plan, frames)?,
-            Kind::Stream(stream, Some(file)) => close(stream, file, &self.folder, keeps).map_err(Error::write(path))?,
+            Kind::Ffmpeg(ffmpeg) => ffmpeg.finish(plan, frames, warnings)?,
+            Kind::Stream(stream, Some(file)) => {
+                close(stream, file, &self.folder, keeps, warnings).map_err(Error::write(path))?
+            }
             _ => return Ok(None),
         };
         let add_recipe = || {
@@ -213,18 +226,33 @@ impl<'a> Sink<'a> {
 }
 
 /// Ends the film, or a copy of it, and returns where that is.
-fn close(stream: Stream, file: BufWriter<File>, folder: &Path, keeps: bool) -> io::Result<PathBuf> {
+fn close(
+    mut stream: Stream,
+    mut file: BufWriter<File>,
+    folder: &Path,
+    keeps: bool,
+    warnings: &mut Vec<String>,
+) -> io::Result<PathBuf> {
+    stream.drain(&mut file)?;
     drop(file.into_inner()?);
-    let path = if keeps { folder.join("short.part") } else { part_in(folder) };
-    if keeps {
-        fs::copy(part_in(folder), &path)?;
+    let (grown, copy) = (part_in(folder), folder.join("whole.part"));
+    if let Stream::Mp4(film) = &mut stream {
+        warnings.extend(film.declare_level());
+        match film.copy_behind_index(&grown, &copy) {
+            Ok(()) => return Ok(copy),
+            Err(error) => warnings.push(format!("the index is at the film's end, since a copy failed: {error}")),
+        }
     }
+    if keeps {
+        fs::copy(&grown, &copy)?;
+    }
+    let path = if keeps { copy } else { grown };
     let mut file = OpenOptions::new().write(true).open(&path)?;
     file.seek(SeekFrom::End(0))?;
     match stream {
-        Stream::Mp4(film) => film.finish(&mut file)?,
+        Stream::Mp4(film) => film.append_index(&mut file)?,
         Stream::Gif(encoder) => file.write_all(&encoder.into_inner().map_err(io::Error::other)?)?,
-        Stream::Y4m => {}
+        Stream::Y4m(_) => {}
     }
     Ok(path)
 }

@@ -1,0 +1,8 @@
+//! Films through ffmpeg.
+
+mod encoding;
+mod process;
+mod segments;
+
+pub(super) use encoding::Encoding;
+pub(super) use segments::Ffmpeg;
