@@ -214,6 +214,7 @@ impl<'a> Plan<'a> {
         let unguided = !pointing.is_empty() && !world.may_change("world.pointer") && world.commands.is_empty();
         let warnings = [
             drops_sound.then(|| format!("{name} cannot hold the scene's sound; an .mp4, .mov, .webm or .mkv can")),
+            world.scene.timing.sound.as_ref().and_then(|sound| sound.warning()),
             unguided.then(|| {
                 format!(
                     "`{}` follows the pointer, and with no take that stays at {}",

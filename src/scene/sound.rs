@@ -47,6 +47,16 @@ pub(crate) struct Sound {
     pub rate: u32,
     /// The mean of the channels.
     pub samples: Vec<i16>,
+    /// Packets that could not be decoded.
+    pub skipped_packets: u64,
+}
+
+impl Sound {
+    /// What the user should know of how it was read.
+    pub(crate) fn warning(&self) -> Option<String> {
+        let skipped = self.skipped_packets;
+        (skipped > 0).then(|| format!("{skipped} of the sound's packets cannot be decoded, and are left out"))
+    }
 }
 
 /// The least and the greatest frequency, in hertz.

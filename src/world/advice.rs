@@ -51,6 +51,7 @@ impl Scene {
             );
             flocks.push(figures);
         }
+        advice.extend(scene.timing.sound.as_ref().and_then(|sound| sound.warning()));
         if flocks.is_empty() && scene.terrain.is_none() && scene.colonies.is_empty() {
             advice.push(
                 "there is no flock, so frames will show only the background; add [flock.NAME] with a `count`".into(),
