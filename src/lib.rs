@@ -56,7 +56,9 @@ pub use systems::routes::{RouteConfig, RouteFields};
 pub use view::{Alpha, Frame, View};
 #[cfg(feature = "colonies")]
 pub use world::{AntState, CarrierState, DepotState, MiteMode, MiteState, NestState, TankState};
-pub use world::{Audit, Checkpoint, ColonyStats, Digest, FlockFigures, Grid, ItemStats, Report, Stats, World};
+pub use world::{
+    Audit, Checkpoint, ColonyStats, Digest, FlockFigures, Grid, ItemStats, PendingCheckpoint, Report, Stats, World,
+};
 pub use {glam, wgpu};
 
 /// The manual's Rust, run as doc tests.

@@ -25,6 +25,36 @@ impl Writer {
     }
 }
 
+/// Writes its part of a record once the data for it has arrived.
+type Part = Box<dyn FnOnce(&mut Writer) -> Result<()> + Send>;
+
+/// A record of which some parts are still on their way from a device.
+#[derive(Default)]
+pub(crate) struct PendingWriter {
+    parts: Vec<Part>,
+    /// What is known already, and follows the `parts`.
+    pub now: Writer,
+}
+
+impl PendingWriter {
+    /// Leaves a place here for what `write` will write.
+    pub(crate) fn later(&mut self, write: impl FnOnce(&mut Writer) -> Result<()> + Send + 'static) {
+        let before = std::mem::take(&mut self.now.0);
+        self.parts.push(Box::new(move |to| {
+            to.0.extend(before);
+            write(to)
+        }));
+    }
+
+    /// Waits for every part.
+    pub(crate) fn finish(self) -> Result<Vec<u8>> {
+        let mut whole = Writer::default();
+        self.parts.into_iter().try_for_each(|write| write(&mut whole))?;
+        whole.0.extend(self.now.0);
+        Ok(whole.0)
+    }
+}
+
 pub(crate) struct Reader<'a>(pub &'a [u8]);
 
 /// Unless `holds`, the refusal of a checkpoint whose contents make no sense.

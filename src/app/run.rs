@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::thread::{self, JoinHandle};
 
 use super::messages::{Facts, Setting};
 use super::player::EachTick;
 use super::recorder::Recorder;
 use super::timeline::Timeline;
-use crate::{Command, Device, Fit, Result, Scene, Take, Value, View, World};
+use crate::{Checkpoint, Command, Device, Fit, Result, Scene, Take, Value, View, World};
 
 const CHECKPOINT_SECONDS: u64 = 2;
 const CHECKPOINT_BYTES: usize = 768 << 20;
@@ -21,6 +22,8 @@ pub(super) struct Run {
     pub timeline: Timeline,
     pub recorder: Recorder,
     first_values: BTreeMap<String, Value>,
+    /// A checkpoint that another thread is finishing, and how many commands it has had.
+    next_stop: Option<(JoinHandle<Result<Checkpoint>>, usize)>,
     /// A take that could not be written stops nothing, but must be told of.
     pub trouble: Option<crate::Error>,
 }
@@ -43,7 +46,7 @@ impl Run {
         }
         let mut view = View::new(&mut world, size, Fit::Contain)?;
         view.warm_up(&mut world)?;
-        timeline.add_stop(view.checkpoint(&mut world)?);
+        timeline.add_stop(view.checkpoint(&mut world)?, 0);
         let first_values =
             world.paths().into_iter().filter_map(|(path, _)| Some((path.clone(), world.get(&path).ok()?))).collect();
         Ok(Self {
@@ -53,6 +56,7 @@ impl Run {
             view,
             timeline,
             first_values,
+            next_stop: None,
             trouble: None,
         })
     }
@@ -145,8 +149,22 @@ impl Run {
         self.view.step(&mut self.world, 1)?;
         self.world.wait()?;
         self.timeline.furthest = self.timeline.furthest.max(self.world.tick());
+        if self.next_stop.as_ref().is_some_and(|(thread, _)| thread.is_finished())
+            || self.timeline.wants_stop(self.world.tick())
+        {
+            self.finish_stop()?;
+        }
         if self.timeline.wants_stop(self.world.tick()) {
-            self.timeline.add_stop(self.view.checkpoint(&mut self.world)?);
+            let pending = self.view.begin_checkpoint(&mut self.world)?;
+            self.next_stop = Some((thread::spawn(|| pending.wait()), self.timeline.applied));
+        }
+        Ok(())
+    }
+
+    /// Waits for any checkpoint that is on its way, and puts it on the timeline.
+    fn finish_stop(&mut self) -> Result<()> {
+        if let Some((thread, applied)) = self.next_stop.take() {
+            self.timeline.add_stop(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?, applied);
         }
         Ok(())
     }
@@ -158,6 +176,7 @@ impl Run {
 
     /// Goes to the checkpoint that is the best start for reaching `tick`, unless the world is nearer and not `afresh`.
     pub(super) fn wind_toward(&mut self, tick: u64, afresh: bool) -> Result<()> {
+        self.finish_stop()?;
         let now = self.world.tick();
         let Some((checkpoint, applied)) =
             self.timeline.stop_before(tick).filter(|(stop, _)| afresh || tick < now || now < stop.tick())

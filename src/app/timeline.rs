@@ -29,9 +29,9 @@ impl Timeline {
         tick.is_multiple_of(self.spacing) && self.stops.last().is_none_or(|stop| stop.checkpoint.tick() < tick)
     }
 
-    /// The first is always kept, however large.
-    pub(super) fn add_stop(&mut self, checkpoint: Checkpoint) {
-        self.stops.push(Stop { checkpoint, applied: self.applied });
+    /// `applied` is how many commands the checkpoint has had. The first is always kept, however large.
+    pub(super) fn add_stop(&mut self, checkpoint: Checkpoint, applied: usize) {
+        self.stops.push(Stop { checkpoint, applied });
         while self.stops.len() > 1
             && self.stops.iter().map(|stop| stop.checkpoint.bytes()).sum::<usize>() > self.most_bytes
         {
@@ -76,7 +76,7 @@ mod tests {
         let mut timeline = Timeline::new(2, most);
         for tick in 0..500 {
             if timeline.wants_stop(tick) {
-                timeline.add_stop(world.checkpoint().unwrap());
+                timeline.add_stop(world.checkpoint().unwrap(), 0);
             }
             assert!(timeline.stops.iter().map(|stop| stop.checkpoint.bytes()).sum::<usize>() <= most);
             world.step(1).unwrap();

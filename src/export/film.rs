@@ -184,7 +184,7 @@ impl Shoot<'_, '_> {
         let due = self.saved.is_some_and(|saved| saved.elapsed() >= self.plan.export.interval.unwrap_or(INTERVAL));
         if due && (self.next - self.plan.frames.start).is_multiple_of(Sink::stretch(self.plan)) {
             self.send_waiting(0)?;
-            let checkpoint = self.view.capture(self.world)?;
+            let checkpoint = self.view.begin_capture(self.world)?.wait()?;
             self.send(Message::Checkpoint(checkpoint));
             self.saved = Some(Instant::now());
         }
@@ -206,7 +206,7 @@ impl Shoot<'_, '_> {
             Some(path)
                 if self.pace.run_to(self.world, &mut self.view, self.plan.clock(self.next + self.plan.fade, 0))? =>
             {
-                self.view.capture(self.world)?.save(path)
+                self.view.begin_capture(self.world)?.wait()?.save(path)
             }
             _ => Ok(()),
         }

@@ -13,6 +13,7 @@ use super::gpu::{GpuCanvases, RING};
 use super::layers::{Canvas, Op};
 use super::linear::Linear;
 use crate::error::Result;
+use crate::gpu::Later;
 use crate::raster::{Pixel, Projection};
 use crate::scene::Blend;
 use crate::world::{Backend, OnCpu, OnGpu, World};
@@ -73,10 +74,13 @@ impl Easel<'_> {
         Ok(())
     }
 
-    pub(super) fn read(self, canvas: Canvas) -> Result<Vec<Pixel>> {
+    pub(super) fn read_later(self, canvas: Canvas) -> Result<Later<Vec<Pixel>>> {
         match self {
-            Self::Cpu(canvases, ..) => Ok(canvases.of(canvas).clone()),
-            Self::Gpu(canvases, on) => on.stream.read(canvases.of(canvas), 0..canvases.pixels as usize),
+            Self::Cpu(canvases, ..) => {
+                let pixels = canvases.of(canvas).clone();
+                Ok(Box::new(|| Ok(pixels)))
+            }
+            Self::Gpu(canvases, on) => on.stream.read_later(canvases.of(canvas), canvases.pixels as usize),
         }
     }
 

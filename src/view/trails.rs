@@ -4,9 +4,9 @@ use super::layers::Canvas;
 use super::picture::View;
 use crate::error::{Diagnostic, Result};
 use crate::raster::{Lens, can_be_dry};
-use crate::record::{Reader, Writer, sound};
+use crate::record::{Reader, sound};
 use crate::scene::Blend;
-use crate::world::{Checkpoint, World};
+use crate::world::{Checkpoint, PendingCheckpoint, World};
 
 /// Goes up when any scene's frames change. A better look never has to move an agent.
 pub(crate) const PICTURE_VERSION: u32 = 1;
@@ -14,8 +14,14 @@ pub(crate) const PICTURE_VERSION: u32 = 1;
 impl View {
     /// The world as it stands, with this view's trails.
     pub fn checkpoint(&mut self, world: &mut World) -> Result<Checkpoint> {
+        self.begin_checkpoint(world)?.wait()
+    }
+
+    /// Takes the same checkpoint, but leaves the wait for its flocks and trails to the caller, who may do that on
+    /// another thread. A live piece then has no hitch.
+    pub fn begin_checkpoint(&mut self, world: &mut World) -> Result<PendingCheckpoint> {
         self.step(world, 0)?;
-        self.capture(world)
+        self.begin_capture(world)
     }
 
     /// What tells one view's canvases from another's.
@@ -24,19 +30,24 @@ impl View {
         [frame.x, frame.y, self.projection.fit as u32, rows.start, rows.end]
     }
 
-    /// The same, even in the middle of the preroll or of a tick.
-    pub(crate) fn capture(&mut self, world: &mut World) -> Result<Checkpoint> {
-        let (mut to, Lens { position, zoom }) = (Writer::default(), self.projection.lens);
-        to.put(&self.laid)
+    /// Begins a checkpoint, even in the middle of the preroll or of a tick.
+    pub(crate) fn begin_capture(&mut self, world: &mut World) -> Result<PendingCheckpoint> {
+        let mut checkpoint = world.begin_capture()?;
+        let Lens { position, zoom } = self.projection.lens;
+        checkpoint
+            .trails
+            .now
+            .put(&self.laid)
             .put(&u32::from(self.has_trails))
             .put(&PICTURE_VERSION)
             .put(&self.shape())
             .put(&position)
             .put(&zoom);
         for &blend in self.blends.iter().filter(|_| self.has_trails) {
-            to.list(&self.canvases.on(world).read(Canvas::Trail(blend))?);
+            let trail = self.canvases.on(world).read_later(Canvas::Trail(blend))?;
+            checkpoint.trails.later(|to| trail().map(|trail| _ = to.list(&trail)));
         }
-        Ok(Checkpoint { trails: to.0, ..world.capture()? })
+        Ok(checkpoint)
     }
 
     /// Restores `world`, and the trails with it. If the checkpoint has trails, they must be of a view like this one.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::running::World;
 use crate::error::{Diagnostic, Result};
 use crate::land::currents_size;
-use crate::record::{Reader, Writer, sound};
+use crate::record::{PendingWriter, Reader, sound};
 use crate::scene::{Command, Portable, Take};
 use crate::systems::flock::{Body, Member};
 use crate::systems::scent::STRONGEST;
@@ -60,6 +60,29 @@ impl fmt::Debug for Checkpoint {
     }
 }
 
+/// A checkpoint whose largest arrays are still on their way from the device. The world may run on meanwhile.
+pub struct PendingCheckpoint {
+    scene: Arc<Portable>,
+    adapter: String,
+    tick: u64,
+    state: PendingWriter,
+    pub(crate) trails: PendingWriter,
+}
+
+impl PendingCheckpoint {
+    /// Waits for the arrays, and puts them in order. It may be called on any thread.
+    pub fn wait(self) -> Result<Checkpoint> {
+        let Self { scene, adapter, tick, state, trails } = self;
+        Ok(Checkpoint { scene, adapter, tick, state: state.finish()?, trails: trails.finish()? })
+    }
+}
+
+impl fmt::Debug for PendingCheckpoint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "PendingCheckpoint(tick {})", self.tick)
+    }
+}
+
 impl World {
     /// The adapter and driver, if the scene has a rule, whose floats may come out differently on others.
     pub fn adapter(&self) -> Option<String> {
@@ -70,37 +93,52 @@ impl World {
     /// The world as it stands. [`View::checkpoint`](crate::View::checkpoint) keeps the trails too.
     pub fn checkpoint(&mut self) -> Result<Checkpoint> {
         self.step(0)?;
-        self.capture()
+        self.begin_capture()?.wait()
     }
 
     /// The same, even in the middle of the preroll.
+    #[cfg(feature = "export")]
     pub(crate) fn capture(&mut self) -> Result<Checkpoint> {
-        let mut to = Writer::default();
+        self.begin_capture()?.wait()
+    }
+
+    /// Flocks are copied aside on the device. Terrain, routes, scent and colonies are read now.
+    pub(crate) fn begin_capture(&mut self) -> Result<PendingCheckpoint> {
+        let mut state = PendingWriter::default();
+        let to = &mut state.now;
         let values = Take::from_iter([(0, Command::Set(self.scene.live_values()))]);
         to.put(&self.clock).text(&values.to_text()).put(&self.camera_before.position).put(&self.camera_before.zoom);
         to.put(&u32::from(self.has_whole_record)).text(&Take::from_iter(self.commands.clone()).to_text());
         for index in 0..self.flocks.len() {
-            self.flocks[index].save(&mut to);
+            self.flocks[index].save(&mut state.now);
             if self.scene.flocks[index].directed {
-                to.list(&self.members(index)?);
+                let members = self.members_later(index)?;
+                state.later(|to| members().map(|members| _ = to.list(&members)));
             } else {
-                to.list(&self.backend.bodies(index, self.flocks[index].units.capacity)?);
+                let flock = self.backend.read_later(index, self.flocks[index].units.capacity)?;
+                state.later(|to| flock().map(|(bodies, _)| _ = to.list(&bodies)));
             }
         }
+        let to = &mut state.now;
         if let Some(terrain) = &self.terrain {
-            terrain.save(&mut to);
+            terrain.save(to);
             to.list(&self.backend.cells()?).list(&self.backend.currents()?);
         }
-        self.routes.save(&mut to);
+        self.routes.save(to);
         for slot in (0..self.routes.table.layout.slots).filter(|&slot| self.routes.table.is_solved(slot)) {
             to.list(&self.backend.field(slot)?);
         }
         for (index, scent) in self.scene.scents.iter().enumerate() {
             to.list(&self.backend.scent(index, scent.settings.cells)?);
         }
-        self.colonies.save(&mut self.backend, &mut to)?;
-        let (scene, adapter) = (self.origin.portable.clone(), self.adapter().unwrap_or_default());
-        Ok(Checkpoint { scene, adapter, tick: self.tick(), state: to.0, trails: Vec::new() })
+        self.colonies.save(&mut self.backend, to)?;
+        Ok(PendingCheckpoint {
+            scene: self.origin.portable.clone(),
+            adapter: self.adapter().unwrap_or_default(),
+            tick: self.tick(),
+            state,
+            trails: PendingWriter::default(),
+        })
     }
 
     /// Goes to a checkpoint of the same scene, earlier or later. One of another scene is refused.

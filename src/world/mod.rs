@@ -21,9 +21,9 @@ mod trace;
 pub use advice::{FlockFigures, Report};
 pub use audit::Audit;
 pub(crate) use backend::{Backend, OnCpu, OnGpu};
-pub use checkpoint::Checkpoint;
 #[cfg(feature = "export")]
 pub(crate) use checkpoint::SIMULATION_VERSION;
+pub use checkpoint::{Checkpoint, PendingCheckpoint};
 #[cfg(feature = "colonies")]
 pub use colonies::{AntState, CarrierState, DepotState, MiteMode, MiteState, NestState, TankState};
 pub use grid::Grid;

@@ -3,9 +3,10 @@
 use super::backend::{Backend, OnCpu, OnGpu};
 use super::running::World;
 use crate::error::{Error, Result};
+use crate::gpu::Later;
 use crate::land::Land;
 use crate::math::Key;
-use crate::systems::flock::{Body, Census, CpuFlock, Home, Member, Orders, RuleParams};
+use crate::systems::flock::{Body, Census, CpuFlock, Home, Member, Orders, RuleParams, Traits};
 
 impl OnCpu {
     fn step_flock(&mut self, flock: usize, orders: &Orders) {
@@ -53,8 +54,49 @@ impl World {
 
     /// A flock's living agents with their traits, in order of id.
     pub(super) fn members(&mut self, flock: usize) -> Result<Vec<Member>> {
+        self.members_later(flock)?()
+    }
+
+    /// What [`members`](Self::members) gives now, without waiting for it.
+    pub(super) fn members_later(&mut self, flock: usize) -> Result<Later<Vec<Member>>> {
         self.catch_up(flock);
-        self.backend.members(flock, self.flocks[flock].units.capacity)
+        let later = self.backend.read_later(flock, self.flocks[flock].units.capacity)?;
+        Ok(Box::new(move || {
+            let (bodies, traits) = later()?;
+            let member =
+                |body: Body| Member { body, traits: traits.get(body.id as usize).copied().unwrap_or_default() };
+            Ok(bodies.into_iter().map(member).collect())
+        }))
+    }
+}
+
+/// Puts bodies in order of id.
+struct ById {
+    bodies: Vec<Body>,
+    /// An id beyond the capacity, which only a faulty device could give.
+    stray: Option<u32>,
+}
+
+impl ById {
+    fn new(capacity: u32) -> Self {
+        Self { bodies: vec![Body { id: Body::DEAD, ..Body::default() }; capacity as usize], stray: None }
+    }
+
+    fn add(&mut self, bodies: &[Body]) {
+        for body in bodies {
+            match self.bodies.get_mut(body.id as usize) {
+                Some(place) => *place = *body,
+                None => self.stray = Some(body.id),
+            }
+        }
+    }
+
+    fn living(mut self) -> Result<Vec<Body>> {
+        if let Some(id) = self.stray {
+            return Err(Error::Device(format!("the device returned an agent with the impossible id {id}")));
+        }
+        self.bodies.retain(|body| !body.is_dead());
+        Ok(self.bodies)
     }
 }
 
@@ -88,34 +130,30 @@ impl Backend {
 
     /// The living, in order of id.
     pub(super) fn bodies(&mut self, flock: usize, capacity: u32) -> Result<Vec<Body>> {
-        let (mut by_id, mut stray) = (vec![Body { id: Body::DEAD, ..Body::default() }; capacity as usize], None);
-        self.read(flock, |bodies| {
-            for body in bodies {
-                match by_id.get_mut(body.id as usize) {
-                    Some(place) => *place = *body,
-                    None => stray = Some(body.id),
-                }
-            }
-        })?;
-        by_id.retain(|body| !body.is_dead());
-        stray.map_or(Ok(by_id), |id| {
-            Err(Error::Device(format!("the device returned an agent with the impossible id {id}")))
-        })
+        let mut by_id = ById::new(capacity);
+        self.read(flock, |bodies| by_id.add(bodies))?;
+        by_id.living()
     }
 
-    /// The living with their traits as they stand, in order of id.
-    fn members(&mut self, flock: usize, capacity: u32) -> Result<Vec<Member>> {
-        let by_id = match self {
+    /// The living as they are now, in order of id, and their traits by id if they have any. It does not wait for them.
+    pub(super) fn read_later(&mut self, flock: usize, capacity: u32) -> Result<Later<(Vec<Body>, Vec<Traits>)>> {
+        let unordered: Later<_> = match self {
             Self::Cpu(on) => {
-                let (bodies, traits) = (on.flocks[flock].bodies(), on.flocks[flock].traits());
-                let mut by_id = vec![Default::default(); if traits.is_empty() { 0 } else { capacity as usize }];
-                bodies.iter().zip(traits).for_each(|(body, traits)| by_id[body.id as usize] = *traits);
-                by_id
+                let (bodies, traits) = (on.flocks[flock].bodies().to_vec(), on.flocks[flock].traits().to_vec());
+                Box::new(move || {
+                    let mut by_id = vec![Traits::default(); if traits.is_empty() { 0 } else { capacity as usize }];
+                    bodies.iter().zip(traits).for_each(|(body, traits)| by_id[body.id as usize] = traits);
+                    Ok((bodies, by_id))
+                })
             }
-            Self::Gpu(on) => on.flocks[flock].read_traits(&mut on.stream)?,
+            Self::Gpu(on) => on.flocks[flock].read_later(&mut on.stream)?,
         };
-        let member = |body: Body| Member { body, traits: by_id.get(body.id as usize).copied().unwrap_or_default() };
-        Ok(self.bodies(flock, capacity)?.into_iter().map(member).collect())
+        Ok(Box::new(move || {
+            let (bodies, traits) = unordered()?;
+            let mut by_id = ById::new(capacity);
+            by_id.add(&bodies);
+            Ok((by_id.living()?, traits))
+        }))
     }
 
     /// Replaces the agents with `members`, which are in order of id.

@@ -16,7 +16,7 @@ use super::steppers::{StepParams, Steppers};
 use super::traits::{Home, Member, Nudge, Traits};
 use super::units::Units;
 use crate::error::Result;
-use crate::gpu::{Bound, Gpu, Kernels, Scan, Shader, Stream, Tuner, Variant, Work, shader, uniform};
+use crate::gpu::{Bound, Gpu, Kernels, Later, Scan, Shader, Stream, Tuner, Variant, Work, shader, uniform};
 use crate::hash::Grid;
 use crate::hash::crowd::{EXACT_LIMIT, LARGEST_SAMPLE, SAMPLE_BITS, counters};
 use crate::land::LandBindings;
@@ -276,11 +276,6 @@ impl GpuFlock {
         0..self.arrays.pages.last().filter(|_| self.directed).map_or(0, |page| page.slots.end as usize)
     }
 
-    /// By id; none unless it is directed.
-    pub(crate) fn read_traits(&self, stream: &mut Stream) -> Result<Vec<Traits>> {
-        stream.read(&self.traits, self.ids())
-    }
-
     /// Those of the last tick, by id; none unless it is directed.
     pub(crate) fn read_nudges(&self, stream: &mut Stream) -> Result<Vec<Nudge>> {
         stream.read(&self.nudges, self.ids())
@@ -291,23 +286,26 @@ impl GpuFlock {
         for page in &self.arrays.pages {
             for span in spans(0..page.slots.len() as u32, TRANSFER) {
                 let span = span.start as usize..span.end as usize;
-                let bodies = stream.read::<[u32; 4]>(&page.bodies, span.clone())?.into_iter();
-                let body = |([x, y, fine, id], [coarse, _]): ([u32; 4], [u32; 2])| Body {
-                    position: [x as i32, y as i32].into(),
-                    coarse,
-                    fine,
-                    id,
-                };
-                take(
-                    &bodies
-                        .zip(stream.read(&page.motions, span)?)
-                        .map(body)
-                        .filter(|body| !body.is_dead())
-                        .collect::<Vec<_>>(),
-                );
+                take(&living(stream.read(&page.bodies, span.clone())?, stream.read(&page.motions, span)?));
             }
         }
         Ok(())
+    }
+
+    /// The living agents as they are now, in no particular order, and the traits by id. It does not wait for them.
+    pub(crate) fn read_later(&self, stream: &mut Stream) -> Result<Later<(Vec<Body>, Vec<Traits>)>> {
+        let mut pages = Vec::new();
+        for Page { slots, bodies, motions, .. } in &self.arrays.pages {
+            pages.push((stream.read_later(bodies, slots.len())?, stream.read_later(motions, slots.len())?));
+        }
+        let traits = stream.read_later(&self.traits, self.ids().len())?;
+        Ok(Box::new(move || {
+            let mut bodies = Vec::new();
+            for (words, motions) in pages {
+                bodies.extend(living(words()?, motions()?));
+            }
+            Ok((bodies, traits()?))
+        }))
     }
 
     fn sort_params(&self, page: &Page, sample_key: Key) -> SortParams {
@@ -419,6 +417,17 @@ impl GpuFlock {
             ("tints", tints),
         ]
     }
+}
+
+/// The living among a page's `bodies` and `motions`.
+fn living(bodies: Vec<[u32; 4]>, motions: Vec<[u32; 2]>) -> Vec<Body> {
+    let body = |([x, y, fine, id], [coarse, _]): ([u32; 4], [u32; 2])| Body {
+        position: [x as i32, y as i32].into(),
+        coarse,
+        fine,
+        id,
+    };
+    bodies.into_iter().zip(motions).map(body).filter(|body| !body.is_dead()).collect()
 }
 
 fn spans(all: Range<u32>, length: u32) -> impl Iterator<Item = Range<u32>> {

@@ -44,7 +44,7 @@ pub(crate) use rules::Rules;
 pub(crate) use select::Selection;
 pub(crate) use spawn::tints;
 pub(crate) use state::{FlockState, Orders};
-pub(crate) use traits::{Home, Member};
+pub(crate) use traits::{Home, Member, Traits};
 pub(crate) use units::Units;
 
 #[cfg(test)]
