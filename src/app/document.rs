@@ -118,6 +118,17 @@ impl Document {
         Ok(Some(Reloaded { document: Self { saved, edits, ..self.clone() }, assets_changed }))
     }
 
+    /// Writes the scene with its changes to a new file, and leaves its own file alone. Returns the new one.
+    pub(super) fn save_copy(&self) -> Result<PathBuf> {
+        let Ok(home) = &self.home else { return self.clone().save() };
+        let path = unused(&home.with_file_name(format!("{}-recovered.toml", self.name)));
+        // Comments and order are kept, unless the file is gone or has a mistake just now.
+        let kept = fs::read_to_string(home).ok().and_then(|text| rewritten(&text, &self.edits).ok());
+        let text = kept.map_or_else(|| self.scene().map(|scene| scene.to_toml()), Ok)?;
+        write_whole(&path, |file| file.write_all(text.as_bytes()))?;
+        Ok(path)
+    }
+
     /// Writes the changes into the scene's own text, so that comments and order are kept. Returns the file.
     pub(super) fn save(&mut self) -> Result<PathBuf> {
         let path = self.home.as_ref().map_or_else(|_| unused(Path::new(&format!("{}.toml", self.name))), Clone::clone);

@@ -36,6 +36,8 @@ pub(super) enum Order {
     CancelExport,
     Watch(Wants),
     Dismiss,
+    /// The window can no longer be drawn, for this reason.
+    Abandon(String),
     Quit,
 }
 

@@ -12,6 +12,8 @@ pub(super) struct Screen {
     pub window: Arc<Window>,
     instance: wgpu::Instance,
     adapter: wgpu::Adapter,
+    /// The device that draws the window, and its wgpu parts.
+    pub presenter: Device,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     /// `None` once it is lost, until the next frame makes another.
@@ -65,6 +67,7 @@ impl Screen {
                 window,
                 instance,
                 adapter,
+                presenter: presenter.clone(),
                 device: gpu.clone(),
                 queue: queue.clone(),
                 surface,
@@ -100,15 +103,14 @@ impl Screen {
             let config = surface.get_default_config(&self.adapter, size[0], size[1])?;
             // A window can change size while this runs. That is no fault of the device's, which the world shares.
             let scope = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
-            surface.configure(
-                &self.device,
-                &wgpu::SurfaceConfiguration {
-                    format: self.format,
-                    present_mode: wgpu::PresentMode::AutoVsync,
-                    ..config
-                },
-            );
+            let config = wgpu::SurfaceConfiguration {
+                format: self.format,
+                present_mode: wgpu::PresentMode::AutoVsync,
+                ..config
+            };
+            self.presenter.between_submissions(|| surface.configure(&self.device, &config));
             if pollster::block_on(scope.pop()).is_some() {
+                self.surface = Some(surface);
                 return None;
             }
         }

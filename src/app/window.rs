@@ -16,6 +16,7 @@ use super::player::{Played, Player};
 use super::screen::{Screen, Shown};
 use super::trickle::Trickle;
 use super::ui::{Controls, Pictures};
+use crate::gpu::catch_fatal;
 use crate::{Error, Result};
 
 /// The picture is then 16:9.
@@ -43,6 +44,10 @@ struct App {
     /// Until the window opens.
     player: Option<Player>,
     open: Option<Result<Open>>,
+    /// How it ended, once it has.
+    outcome: Result<Option<Played>>,
+    /// Why the window can no longer be drawn, if it cannot.
+    failure: Option<String>,
     /// When to draw next.
     due: Option<Instant>,
 }
@@ -59,7 +64,7 @@ pub(super) fn run(player: Player) -> Result<Option<Played>> {
         return Err(no_display(&"DISPLAY is not set"));
     }
     // winit panics if a library that it loads, such as libxkbcommon-x11, is missing.
-    let events = std::panic::catch_unwind(|| EventLoop::<Instant>::with_user_event().build());
+    let events = std::panic::catch_unwind(event_loop);
     let events = events.map_err(|_| no_display(&"the window system could not start"))?;
     // Its own text starts with a path in its source.
     let events = events.map_err(|error| no_display(&error.to_string().rsplit(": ").next().unwrap_or_default()))?;
@@ -67,13 +72,28 @@ pub(super) fn run(player: Player) -> Result<Option<Played>> {
     context.set_request_repaint_callback(move |request| {
         Instant::now().checked_add(request.delay).into_iter().for_each(|due| _ = proxy.send_event(due))
     });
-    let mut app = App { board: Board::new(context.clone()), context, player: Some(player), open: None, due: None };
+    let mut app = App {
+        board: Board::new(context.clone()),
+        context,
+        player: Some(player),
+        open: None,
+        outcome: Ok(None),
+        failure: None,
+        due: None,
+    };
     let ran = events.run_app(&mut app);
-    let Some(Open { mut controls, engine, screen, .. }) = app.open.transpose()? else { return Ok(None) };
-    controls.send(Order::Quit);
-    screen.window.set_visible(false);
+    app.shut_down();
+    let played = app.outcome?;
     ran.map_err(|error| Error::Window(format!("the window failed: {error}")))?;
-    engine.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    Ok(played)
+}
+
+fn event_loop() -> Result<EventLoop<Instant>, winit::error::EventLoopError> {
+    let mut builder = EventLoop::with_user_event();
+    // That menu's Quit ends the process on the spot. Without it, Cmd+Q reaches the controls.
+    #[cfg(target_os = "macos")]
+    winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
+    builder.build()
 }
 
 fn title(status: &Status) -> String {
@@ -142,6 +162,19 @@ impl App {
         })
     }
 
+    /// Has the engine finish the take and any export, and waits for it.
+    fn shut_down(&mut self) {
+        let Some(open) = self.open.take() else { return };
+        self.outcome = open.and_then(|Open { mut controls, engine, screen, .. }| {
+            controls.send(self.failure.take().map_or(Order::Quit, Order::Abandon));
+            screen.window.set_visible(false);
+            let outcome = engine.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            // wgpu may panic as it lets go of a lost device's surface.
+            _ = catch_fatal(|| drop(screen));
+            outcome
+        });
+    }
+
     fn draw(&mut self, events: &ActiveEventLoop) {
         let Some(Ok(Open {
             screen, input, trickle, controls, shown: [picture, minimap], title: titled, drawn, ..
@@ -162,8 +195,16 @@ impl App {
         }
         input.handle_platform_output(&window, output.platform_output);
         let shapes = self.context.tessellate(output.shapes, output.pixels_per_point);
-        if !screen.present(&shapes, output.textures_delta, output.pixels_per_point) {
-            self.due = Some(began + RETRY);
+        // wgpu and egui panic on a lost device, in several places.
+        match catch_fatal(|| screen.present(&shapes, output.textures_delta, output.pixels_per_point)) {
+            _ if screen.presenter.is_lost() => {
+                self.failure = Some(format!("{}: the device was lost", screen.presenter.name()));
+            }
+            Err(cause) => {
+                self.failure = Some(format!("the window cannot be drawn on {}: {cause}", screen.presenter.name()))
+            }
+            Ok(false) => self.due = Some(began + RETRY),
+            Ok(true) => {}
         }
         controls.frame_ms += (began.elapsed().as_secs_f64() * 1e3 - controls.frame_ms) * 0.2;
         *drawn = began;
@@ -174,7 +215,7 @@ impl App {
         if std::mem::take(&mut controls.toggles_full_screen) {
             window.set_fullscreen(window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)));
         }
-        if controls.quits {
+        if controls.quits || self.failure.is_some() {
             events.exit();
         }
     }
@@ -190,6 +231,11 @@ impl ApplicationHandler<Instant> for App {
 
     fn suspended(&mut self, _: &ActiveEventLoop) {
         self.open.iter_mut().flatten().for_each(|open| open.screen.lose_surface());
+    }
+
+    /// On macOS, Quit in the Dock ends the process as soon as this returns.
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        self.shut_down();
     }
 
     fn user_event(&mut self, _: &ActiveEventLoop, due: Instant) {

@@ -31,6 +31,8 @@ pub(crate) struct Gpu {
     info: wgpu::AdapterInfo,
     kernels: Mutex<HashMap<String, Kernel>>,
     lost: Arc<OnceLock<String>>,
+    /// Held during each submission.
+    submitting: Mutex<()>,
     /// Some WGSL, and what to compile in its place: a driver's bug, for the checks to find.
     #[cfg(test)]
     pub fault: OnceLock<(&'static str, &'static str)>,
@@ -196,6 +198,13 @@ impl Device {
         }
     }
 
+    /// Runs `work` while no world submits anything to this device, as setting up a window's surface needs.
+    #[cfg(feature = "window")]
+    pub(crate) fn between_submissions<T>(&self, work: impl FnOnce() -> T) -> T {
+        let _turn = self.gpu.as_ref().map(|gpu| gpu.submitting.lock().unwrap_or_else(PoisonError::into_inner));
+        work()
+    }
+
     pub(crate) fn gpu(&self) -> Option<&Arc<Gpu>> {
         self.gpu.as_ref()
     }
@@ -232,6 +241,7 @@ impl Gpu {
             info: device.adapter_info(),
             kernels: Mutex::default(),
             lost: Arc::default(),
+            submitting: Mutex::default(),
             #[cfg(test)]
             fault: OnceLock::new(),
         }
@@ -239,6 +249,11 @@ impl Gpu {
 
     pub(super) fn kernels(&self) -> MutexGuard<'_, HashMap<String, Kernel>> {
         self.kernels.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn submit(&self, commands: Option<wgpu::CommandBuffer>) -> wgpu::SubmissionIndex {
+        let _turn = self.submitting.lock().unwrap_or_else(PoisonError::into_inner);
+        self.queue.submit(commands)
     }
 
     /// Roughly the most instructions in one submission: a fraction of the two seconds after which Windows resets a

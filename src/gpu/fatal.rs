@@ -12,7 +12,7 @@ thread_local! {
 }
 
 /// Runs one call to wgpu. If that panics, nothing is printed, and the last line of its message is returned.
-pub(super) fn catch<T>(call: impl FnOnce() -> T) -> Result<T, String> {
+pub(crate) fn catch<T>(call: impl FnOnce() -> T) -> Result<T, String> {
     static QUIET_HOOK: Once = Once::new();
     // The hook cannot be changed by a thread that is already unwinding.
     if !std::thread::panicking() {

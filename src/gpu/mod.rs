@@ -20,6 +20,8 @@ pub use device::Device;
 pub(crate) use device::Gpu;
 #[cfg(feature = "export")]
 pub(crate) use device::host_memory;
+#[cfg(feature = "window")]
+pub(crate) use fatal::catch as catch_fatal;
 pub(crate) use kernel::{Bound, HIDDEN, Kernel};
 pub(crate) use readback::{Later, Readback};
 pub(crate) use scan::Scan;

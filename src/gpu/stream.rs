@@ -60,7 +60,7 @@ impl Stream {
                 gpu.queue.write_buffer(&self.slots.buffer, 0, &batch::slots(ops));
                 let mut encoder = gpu.device.create_command_encoder(&Default::default());
                 batch::encode(ops, &self.slots, &mut encoder, self.timer.as_mut(), Some(&mut self.counter));
-                Ok(gpu.queue.submit([encoder.finish()]))
+                Ok(gpu.submit(Some(encoder.finish())))
             })?;
             self.in_flight.push_back(submission);
             self.transferred += (ops.len() * OP_BYTES) as u64;
@@ -94,7 +94,7 @@ impl Stream {
         for (index, piece) in bytes.chunks(PIECE).enumerate() {
             gpu.guard(|| {
                 gpu.queue.write_buffer(buffer, (first * size_of::<T>() + index * PIECE) as u64, piece);
-                Ok(gpu.queue.submit([]))
+                Ok(gpu.submit(None))
             })?;
             if piece.len() > PIECE / 16 {
                 self.finish()?;

@@ -44,7 +44,7 @@ impl Stream {
                 texture.as_image_copy(),
                 texture.size(),
             );
-            self.gpu.queue.submit([encoder.finish()]);
+            self.gpu.submit(Some(encoder.finish()));
             Ok(())
         })
     }
@@ -57,7 +57,7 @@ impl Stream {
             wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(4 * texture.width()), rows_per_image: None };
         self.gpu.guard(|| {
             self.gpu.queue.write_texture(texture.as_image_copy(), bytemuck::cast_slice(words), layout, texture.size());
-            self.gpu.queue.submit([]);
+            self.gpu.submit(None);
             Ok(())
         })
     }

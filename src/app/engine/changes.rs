@@ -13,7 +13,12 @@ impl Engine {
     pub(super) fn edit(&mut self, path: String, value: Value) -> Result<()> {
         let mut document = self.document.clone();
         document.edit(&path, value.clone())?;
-        self.take_up(document, Some(vec![(path, value)]))
+        let taken_up = self.take_up(document.clone(), Some(vec![(path, value)]));
+        if self.device.is_lost() {
+            // It was no fault of the edit's, which is to be rescued with the rest.
+            self.document = document;
+        }
+        taken_up
     }
 
     /// Goes on with `changes` as commands if it can, and else builds the world again.

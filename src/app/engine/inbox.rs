@@ -22,7 +22,7 @@ impl Order {
     }
 
     fn calls_off_a_winding(&self) -> bool {
-        matches!(self, Self::Seek(_) | Self::SeekEnd | Self::Reseed | Self::Restart | Self::Quit)
+        matches!(self, Self::Seek(_) | Self::SeekEnd | Self::Reseed | Self::Restart | Self::Abandon(_) | Self::Quit)
     }
 }
 
@@ -36,6 +36,10 @@ impl Inbox {
 
     pub(super) fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    pub(super) fn drain(&mut self) -> impl Iterator<Item = Order> {
+        self.0.drain(..)
     }
 
     pub(super) fn peek(&self) -> Option<&Order> {

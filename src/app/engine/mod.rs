@@ -4,6 +4,7 @@ mod changes;
 mod clock;
 mod inbox;
 mod orders;
+mod rescue;
 mod showing;
 
 use std::path::PathBuf;
@@ -62,7 +63,8 @@ fn milliseconds(since: Instant) -> f64 {
 }
 
 impl Engine {
-    /// Runs until it is told to quit. An error in the first world ends it; any later one only shows.
+    /// Runs until it is told to quit. An error in the first world ends it; any later one only shows, unless the device
+    /// is lost.
     pub(super) fn serve(
         player: Player,
         device: Device,
@@ -110,14 +112,14 @@ impl Engine {
             heard: 1,
         };
         engine.announce();
-        while engine.turn(&orders) {}
+        while engine.turn(&orders)? {}
         engine.run.recorder.beat(&engine.run.timeline, true)?;
         let (world, take) = (&mut engine.run.world, engine.run.recorder.file.as_ref().map(|(path, _)| path.clone()));
         Ok(Some(Played { tick: world.tick(), digest: world.digest()?, device: world.device().name(), take }))
     }
 
-    /// Returns whether to go on.
-    fn turn(&mut self, orders: &Receiver<Order>) -> bool {
+    /// Returns whether to go on. It fails only if the device is lost.
+    fn turn(&mut self, orders: &Receiver<Order>) -> Result<bool> {
         let rate = f64::from(self.run.world.tick_rate()) * self.speed;
         let idle = match (self.stale || self.goal.is_some() || !self.inbox.is_empty(), self.paused) {
             (true, _) => Duration::ZERO,
@@ -127,14 +129,15 @@ impl Engine {
                 .min(CHORES),
         };
         let first = match orders.recv_timeout(idle) {
-            Err(RecvTimeoutError::Disconnected) => return false,
+            Err(RecvTimeoutError::Disconnected) => return Ok(false),
             first => first.ok(),
         };
         self.inbox.add(first.into_iter().chain(orders.try_iter()));
         while let Some(order) = self.inbox.next(self.goal.map(|goal| goal.saturating_sub(self.run.world.tick()))) {
             self.heard += 1;
             match (order, self.inbox.peek()) {
-                (Order::Quit, _) => return false,
+                (Order::Quit, _) if !self.device.is_lost() => return Ok(false),
+                (Order::Abandon(cause), _) => return Err(self.rescue(&cause, orders)),
                 // A drag says this faster than a slow world can hear it, and only the last counts.
                 (Order::Resize(_), Some(Order::Resize(_))) => {}
                 (order, _) => self.obey(order).unwrap_or_else(|error| self.board.complain(error)),
@@ -150,8 +153,11 @@ impl Engine {
             .take()
             .iter()
             .for_each(|trouble| self.board.complain(format!("The take is not being saved: {trouble}")));
+        if self.device.is_lost() {
+            return Err(self.rescue(&format!("{}: the device was lost", self.device.name()), orders));
+        }
         self.board.read().heard = self.heard;
-        true
+        Ok(true)
     }
 
     fn do_chores(&mut self, rate: f64) -> Result<()> {

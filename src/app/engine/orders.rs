@@ -86,7 +86,7 @@ impl Engine {
             Order::CancelExport => self.shipping.iter().for_each(Shipping::stop),
             Order::Watch(wants) => self.wants = wants,
             Order::Dismiss => self.board.post(|status| status.mistake = None),
-            Order::Quit => {}
+            Order::Abandon(_) | Order::Quit => {}
         }
         Ok(())
     }
