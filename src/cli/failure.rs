@@ -20,6 +20,15 @@ impl From<Error> for Failure {
     }
 }
 
+impl std::fmt::Display for Failure {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Library(error) => error.fmt(f),
+            Self::BadInput(message) | Self::Failed(message) => f.write_str(message),
+        }
+    }
+}
+
 impl Failure {
     pub fn report(self) -> ExitCode {
         let (text, status) = match self {

@@ -1,5 +1,6 @@
 //! The command line: one file a command.
 
+mod bench;
 mod check;
 mod devices;
 mod dump;
@@ -63,6 +64,9 @@ enum Command {
     /// Run on the CPU and on every adapter, and name the first difference
     #[command(after_help = examples!("verify boids --ticks 100"))]
     Verify(verify::Verify),
+    /// Check this machine's GPU against the CPU, time it, and print a report to paste
+    #[command(after_help = examples!("bench", "bench --json > report.json", "bench flock draw --device cpu"))]
+    Bench(bench::Bench),
     /// Validate a scene; print it resolved, with its memory and advice on its numbers
     #[command(after_help = examples!("check mine.toml", "check mine.toml --freeze > final.toml"))]
     Check(check::Check),
@@ -97,6 +101,7 @@ pub fn main() -> ExitCode {
         Command::Sheet(command) => command.run(),
         Command::Run(command) => command.run(),
         Command::Verify(command) => command.run(),
+        Command::Bench(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::New(command) => command.run(),
         Command::Devices => devices::run(),

@@ -2,11 +2,13 @@
 
 use std::time::Instant;
 
-use throng::{Ants, Depot, Device, Fit, Mites, Role, Scene, Tank, Terrain, View, World};
+use throng::{Ants, Depot, Fit, Mites, Role, Scene, Tank, Terrain, View, World};
 
-use crate::plain_ants::PlainAnts;
-use crate::timing::{medians, passes, stepping};
-use crate::{Options, Outcome};
+use super::check::thinned;
+use super::plain_ants::PlainAnts;
+use super::timing::{medians, stepping};
+use super::{Row, Setup};
+use crate::cli::failure::Outcome;
 
 /// The mean milliseconds of the next `ticks`. Colonies have busy ticks and quiet ones, so a median would flatter them.
 fn mean_tick(world: &mut World, ticks: u64) -> Outcome<f64> {
@@ -30,74 +32,67 @@ fn rooms(across: u32) -> Scene {
     scene
 }
 
-pub fn mites(device: &Device, _: &Options) -> Outcome {
-    let slow = device.wgpu().is_some() && !device.is_hardware();
+pub fn mites(setup: &mut Setup) -> Outcome {
+    let siege = thinned(Scene::built_in("siege")?, setup.agents[0].into())?;
+    let across = setup.scaled(128, 32);
     let cases = [
-        ("`mites`", Scene::built_in("mites")?, 2000),
-        ("64 rooms", rooms(8), 600),
-        ("16,384 rooms", rooms(128), 600),
-        ("`siege`", Scene::built_in("siege")?, 600),
+        ("`mites`".to_string(), Scene::built_in("mites")?, 2000),
+        ("64 rooms".into(), rooms(8), 600),
+        (format!("{} rooms", across * across), rooms(across), 600),
+        ("`siege`".into(), siege.clone(), 600),
     ];
     for (label, scene, ticks) in cases {
-        let (mut world, ticks) = (
-            World::on(&if slow { scene.preroll(0.0) } else { scene }, device.clone())?,
-            if slow { ticks / 30 } else { ticks },
-        );
-        let (ms, stats) = (mean_tick(&mut world, ticks)?, world.stats()?.colonies);
-        let (count, times) = (stats.alive + stats.dead, passes(&mut world)?);
-        println!(
-            "{label}, {count} mites, {ticks} ticks: {ms:.3} ms a tick, {:.0} ns a mite; {} hunt{times}",
-            ms * 1e6 / count as f64,
-            stats.hunting
-        );
+        let mut world = World::on(&if setup.is_software { scene.preroll(0.0) } else { scene }, setup.device.clone())?;
+        let ticks = setup.scaled(ticks, ticks / 60);
+        let ms = mean_tick(&mut world, ticks)?;
+        let stats = world.stats()?.colonies;
+        let row = Row::timed(format!("{label}, {} mites, {ticks} ticks", stats.alive + stats.dead), ms);
+        setup.report.add(row.figure("hunting", stats.hunting as f64).passes_of(&mut world)?)?;
     }
-    let world = std::cell::RefCell::new(World::on(&Scene::built_in("siege")?.preroll(0.0), device.clone())?);
-    for size in [[640, 360], [1920, 1080]] {
+    let world = std::cell::RefCell::new(World::on(&siege.preroll(0.0), setup.device.clone())?);
+    for &[width, height] in setup.scaled(&[[640, 360], [1920, 1080]][..], &[[640, 360]]) {
         let drawing = |x: f64, zoom: f64| -> Outcome<_> {
-            let (mut view, world) = (View::new(&mut world.borrow_mut(), size, Fit::Contain)?, &world);
+            let (mut view, world) = (View::new(&mut world.borrow_mut(), [width, height], Fit::Contain)?, &world);
             view.look_at([x, 549.0], zoom)?;
             Ok(move |frames| (0..frames).try_for_each(|_| Ok(view.frame(&mut world.borrow_mut()).map(drop)?)))
         };
-        let [all, room, nothing] =
-            medians(device, [&mut drawing(972.0, 1.0)?, &mut drawing(972.0, 60.0)?, &mut drawing(-900.0, 60.0)?])?;
-        let (share, net) = (room / all, (room - nothing) / (all - nothing));
-        println!(
-            "a frame of `siege` at {size:?}: all {all:.1} ms, one room {room:.1}, an empty frame {nothing:.1}; a room is {share:.2} of all, or {net:.2} besides the frame"
-        );
+        let [all, room, nothing] = medians(
+            &setup.device,
+            [&mut drawing(972.0, 1.0)?, &mut drawing(972.0, 60.0)?, &mut drawing(-900.0, 60.0)?],
+        )?;
+        let row = Row::timed(format!("a frame of one room of `siege` at {width}x{height}"), room);
+        setup.report.add(row.beside("all of it", all).beside("nothing in view", nothing))?;
     }
     Ok(())
 }
 
-pub fn ants(device: &Device, _: &Options) -> Outcome {
-    let ticks = if device.wgpu().is_some() && !device.is_hardware() { 10 } else { 100 };
-    for side in [8192, 2048] {
-        let ants = Ants::new(1_000_000).nests(1000).cells([side; 2]).piles(8.0).pile(254).momentum(false);
-        let mut world = World::on(&Scene::new([side; 2]).ants("a", ants), device.clone())?;
-        let (mut plain, mut ms, mut plain_ms) = (PlainAnts::of(&mut world, "a")?, 0.0, 0.0);
+pub fn ants(setup: &mut Setup) -> Outcome {
+    let (count, ticks) = setup.scaled((1_000_000, 100), (100_000, 10));
+    for &side in setup.scaled(&[8192, 2048][..], &[2048]) {
+        let ants = Ants::new(count).nests(count / 1000).cells([side; 2]).piles(8.0).pile(254).momentum(false);
+        let mut world = World::on(&Scene::new([side; 2]).ants("a", ants), setup.device.clone())?;
+        let mut plain = PlainAnts::of(&mut world, "a")?;
+        let (mut ms, mut plain_ms) = (0.0, 0.0);
         // In turns of ten ticks, so that a busy moment falls on both.
         for _ in 0..ticks / 10 {
-            ms += mean_tick(&mut world, 10)? * 10.0 / ticks as f64;
+            ms += mean_tick(&mut world, 10)? * 10.0 / f64::from(ticks);
             let start = Instant::now();
             (0..10).for_each(|_| plain.step());
-            plain_ms += start.elapsed().as_secs_f64() * 1e3 / ticks as f64;
+            plain_ms += start.elapsed().as_secs_f64() * 1e3 / f64::from(ticks);
         }
         let stats = world.stats()?;
-        let (memory, chunks, times) = (stats.memory / 1_000_000, stats.colonies.active_chunks, passes(&mut world)?);
-        println!(
-            "a million ants on {side}x{side}, first {ticks} ticks: {ms:.3} ms a tick, {memory} MB, {chunks} active chunks{times}"
-        );
-        println!(
-            "  {:.1} times as fast as the baseline's {plain_ms:.1} ms; {} food delivered, against its {}",
-            plain_ms / ms,
-            stats.colonies.food_delivered,
-            plain.delivered
-        );
+        let row = Row::timed(format!("{count} ants on {side}x{side}, first {ticks} ticks"), ms)
+            .beside("one plain thread", plain_ms)
+            .figure("MB", stats.memory as f64 / 1e6)
+            .figure("food delivered", stats.colonies.food_delivered as f64)
+            .figure("food that the plain thread delivered", plain.delivered as f64);
+        setup.report.add(row.passes_of(&mut world)?)?;
     }
     Ok(())
 }
 
 /// Rows of a mine, a forge, a store and a sink, over and over, a cell apart, so that each links eight.
-pub fn depots(device: &Device, _: &Options) -> Outcome {
+pub fn depots(setup: &mut Setup) -> Outcome {
     let kinds = [
         ("mine", Depot::new(Role::Source).items("ore").time(0.25)),
         ("forge", Depot::new(Role::Forge).input("ore", 2).output("bar", 1).time(0.5)),
@@ -113,14 +108,10 @@ pub fn depots(device: &Device, _: &Options) -> Outcome {
                 .collect::<Vec<_>>()),
         );
     }
-    let (mut world, ticks) =
-        (World::on(&scene, device.clone())?, if device.wgpu().is_some() && !device.is_hardware() { 60 } else { 600 });
-    let (ms, stats) = (mean_tick(&mut world, ticks)?, world.stats()?.colonies);
-    println!(
-        "{} depots, {ticks} ticks: {ms:.3} ms a tick; {} bars made{}",
-        stats.depots,
-        stats.items["bar"].made,
-        passes(&mut world)?
-    );
-    Ok(())
+    let mut world = World::on(&scene, setup.device.clone())?;
+    let ticks = setup.scaled(600, 60);
+    let ms = mean_tick(&mut world, ticks)?;
+    let stats = world.stats()?.colonies;
+    let row = Row::timed(format!("{} depots, {ticks} ticks", stats.depots), ms);
+    setup.report.add(row.figure("bars made", stats.items["bar"].made as f64).passes_of(&mut world)?)
 }

@@ -5,8 +5,9 @@ use std::hint::black_box;
 
 use throng::{Device, Edges, Material, Route, Scene, Shape, Terrain, World};
 
-use crate::timing::{medians, passes, stepping};
-use crate::{Options, Outcome};
+use super::timing::{medians, stepping};
+use super::{Row, Setup};
+use crate::cli::failure::Outcome;
 
 /// Whether a cell is among the given percentage.
 fn chosen(index: u32, percent: u32) -> bool {
@@ -16,14 +17,13 @@ fn chosen(index: u32, percent: u32) -> bool {
 
 /// A square world, a point to a cell, with `material` wherever `cells` is true.
 fn world(device: &Device, cells: &[bool], material: &str, finish: impl FnOnce(Scene) -> Scene) -> Outcome<World> {
-    let (side, folder) = (cells.len().isqrt(), tempfile::tempdir()?);
+    let side = cells.len().isqrt();
     let rows = cells.chunks(side).flat_map(|row| row.iter().map(|&full| if full { '#' } else { '.' }).chain(['\n']));
-    let path = folder.path().join("grid.map");
-    std::fs::write(&path, format!("width {side}\nheight {side}\nmap\n{}", rows.collect::<String>()))?;
-    let terrain = Terrain::default()
-        .file(path.to_string_lossy())
-        .legend(throng::Value::parse(&format!("{{ '#' = '{material}' }}")));
-    Ok(World::on(&finish(Scene::new([side as u32; 2]).edges(Edges::Bounce).terrain(terrain)), device.clone())?)
+    let map = format!("width {side}\nheight {side}\nmap\n{}", rows.collect::<String>());
+    let terrain =
+        Terrain::default().file("grid.map").legend(throng::Value::parse(&format!("{{ '#' = '{material}' }}")));
+    let scene = Scene::new([side as u32; 2]).edges(Edges::Bounce).terrain(terrain).attach("grid.map", map.into_bytes());
+    Ok(World::on(&finish(scene), device.clone())?)
 }
 
 /// The same blocks, in place, with branches: two passes, as in a tick.
@@ -44,8 +44,9 @@ fn plain_sand(cells: &mut [bool], side: usize) {
 }
 
 /// A third of the cells are sand in mid-air, beside a grid half full of sand at rest.
-pub fn sand(device: &Device, _: &Options) -> Outcome {
-    for side in [2048].into_iter().chain(device.is_hardware().then_some(4096)) {
+pub fn sand(setup: &mut Setup) -> Outcome {
+    let device = &setup.device.clone();
+    for side in [setup.scaled(2048, 1024)].into_iter().chain(device.is_hardware().then_some(4096)) {
         let mut cells: Vec<_> = (0..side * side).map(|index| chosen(index, 33)).collect();
         let mut falling = world(device, &cells, "sand", |scene| scene)?;
         let mut settled = world(
@@ -61,11 +62,8 @@ pub fn sand(device: &Device, _: &Options) -> Outcome {
         };
         let [ms, at_rest, plain] =
             medians(device, [&mut stepping(&mut falling), &mut stepping(&mut settled), &mut plain])?;
-        let (ratio, share) = (plain / ms, 100.0 * at_rest / ms);
-        println!(
-            "  sand on {side}x{side}: {ms:.3} ms for two passes, {ratio:.2}x as fast as one plain thread at {plain:.3}; settled, {share:.1}% of that{}",
-            passes(&mut falling)?
-        );
+        let row = Row::timed(format!("two passes of sand on {side}x{side}"), ms).beside("one plain thread", plain);
+        setup.report.add(row.beside("settled", at_rest).passes_of(&mut falling)?)?;
     }
     Ok(())
 }
@@ -91,9 +89,9 @@ fn plain_field(walls: &[bool], side: usize, goal: usize) -> Vec<u32> {
 }
 
 /// A fifth of the cells are walls. One of them comes and goes, so that every field is solved on every tick.
-pub fn routes(device: &Device, _: &Options) -> Outcome {
-    let software = device.wgpu().is_some() && !device.is_hardware();
-    for (side, count) in [(512, if software { 4 } else { 64 }), (1024, 1)] {
+pub fn routes(setup: &mut Setup) -> Outcome {
+    let device = &setup.device.clone();
+    for (side, count) in setup.scaled([(512, 64), (1024, 1)], [(128, 4), (256, 1)]) {
         let goals: Vec<usize> = (1..=count).map(|index| index * 104_729 % (side * side)).collect();
         let walls: Vec<_> = (0..side * side).map(|cell| chosen(cell as u32, 20) && !goals.contains(&cell)).collect();
         let add = |scene: Scene, goal: &usize| {
@@ -117,10 +115,8 @@ pub fn routes(device: &Device, _: &Options) -> Outcome {
             Ok(())
         };
         let [ms, plain] = medians(device, [&mut solve, &mut plain])?;
-        println!(
-            "  {count} fields on {side}x{side}: {ms:.3} ms, {:.2}x as fast as one plain thread at {plain:.3}",
-            plain / ms
-        );
+        let row = Row::timed(format!("route fields on {side}x{side}: {count}"), ms);
+        setup.report.add(row.beside("one plain thread", plain))?;
     }
     Ok(())
 }

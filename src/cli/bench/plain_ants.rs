@@ -3,7 +3,7 @@
 use glam::IVec2;
 use throng::World;
 
-use crate::Outcome;
+use crate::cli::failure::Outcome;
 
 const AROUND: [[i32; 2]; 8] = [[1, 0], [1, 1], [0, 1], [-1, 1], [-1, 0], [-1, -1], [0, -1], [1, -1]];
 const CARRY: u16 = 2;

@@ -3,8 +3,8 @@
 use rayon::prelude::*;
 use throng::glam::{IVec2, Vec2};
 
-use crate::Outcome;
-use crate::flock::{MAX_FORCE, MAX_SPEED, RADIUS, cells};
+use super::flock::{MAX_FORCE, MAX_SPEED, RADIUS, cells};
+use crate::cli::failure::Outcome;
 
 pub fn flock(mut agents: Vec<[f32; 4]>) -> impl FnMut(u64) -> Outcome {
     let side = cells(agents.len() as u32) as i32;

@@ -3,8 +3,8 @@
 use throng::wgpu;
 use wgpu::util::DeviceExt;
 
-use crate::Outcome;
-use crate::flock::{MAX_FORCE, MAX_SPEED, RADIUS, cells};
+use super::flock::{MAX_FORCE, MAX_SPEED, RADIUS, cells};
+use crate::cli::failure::{Failure, Outcome};
 
 /// `None` if it does not fit one binding and one row of workgroups.
 pub fn flock(
@@ -66,7 +66,7 @@ pub fn flock(
         }
         drop(pass);
         queue.submit([encoder.finish()]);
-        device.poll(wgpu::PollType::wait_indefinitely())?;
+        device.poll(wgpu::PollType::wait_indefinitely()).map_err(|error| Failure::Failed(error.to_string()))?;
         Ok(())
     })
 }

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use throng::{Device, World};
 
-use crate::Outcome;
+use crate::cli::failure::Outcome;
 
 const SAMPLES: usize = 7;
 
@@ -28,9 +28,4 @@ pub fn medians<const N: usize>(device: &Device, mut jobs: [Job; N]) -> Outcome<[
 
 pub fn stepping(world: &mut World) -> impl FnMut(u64) -> Outcome {
     |ticks| Ok(world.step(ticks).and_then(|()| world.wait())?)
-}
-
-/// The GPU's own times for the last tick, where it gives any.
-pub fn passes(world: &mut World) -> Outcome<String> {
-    Ok(world.stats()?.pass_ms.iter().map(|(pass, ms)| format!("; {pass} {ms:.3}")).collect())
 }
