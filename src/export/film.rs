@@ -1,6 +1,6 @@
 //! Running an export: the device simulates and draws while earlier frames come back and a thread encodes.
 
-use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -34,6 +34,8 @@ struct Shoot<'a, 'b> {
     twin: Option<(World, View)>,
     pace: &'a mut Pace<'b>,
     sender: SyncSender<Message>,
+    /// The pixels of frames that have been encoded.
+    spent: Receiver<Vec<u8>>,
     /// The next frame of the film.
     next: u64,
     /// `None` if checkpoints would be of no use.
@@ -114,9 +116,11 @@ pub(super) fn run(plan: &Plan, world: &mut World, pace: &mut Pace) -> Result<(u6
     pace.frames = [next - frames.start, frames.end - frames.start];
 
     let (sender, receiver) = mpsc::sync_channel(RING);
-    let mut shoot = Shoot { plan, world, view, twin, pace, sender, next, saved: shop.as_ref().map(|_| Instant::now()) };
+    let (hand_back, spent) = mpsc::channel();
+    let mut shoot =
+        Shoot { plan, world, view, twin, pace, sender, spent, next, saved: shop.as_ref().map(|_| Instant::now()) };
     let (shot, sink) = thread::scope(|scope| {
-        let encoder = scope.spawn(|| encode(plan, sink, shop.as_ref(), receiver));
+        let encoder = scope.spawn(|| encode(plan, sink, shop.as_ref(), receiver, hand_back));
         let shot = shoot.run();
         drop(shoot);
         (shot, encoder.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
@@ -148,10 +152,14 @@ fn encode<'a>(
     mut sink: Sink<'a>,
     shop: Option<&Workshop>,
     messages: Receiver<Message>,
+    hand_back: Sender<Vec<u8>>,
 ) -> Result<Sink<'a>> {
     for message in messages {
         match (message, shop) {
-            (Message::Frame(pixels), _) => sink.push(&pixels)?,
+            (Message::Frame(pixels), _) => {
+                sink.push(&pixels)?;
+                _ = hand_back.send(pixels);
+            }
             (Message::Checkpoint(checkpoint), Some(shop)) => {
                 let mut job = Writer::default();
                 job.text(&signature(plan)).put(&sink.next).list(&sink.pause()?);
@@ -214,6 +222,7 @@ impl Shoot<'_, '_> {
 
     fn frame(&mut self) -> Result<()> {
         let (plan, frame, before) = (self.plan, self.next + self.plan.fade, self.world.clock);
+        self.spent.try_iter().for_each(|pixels| self.view.recycle(pixels));
         self.send_waiting(RING - 1)?;
         if let Some(((twin, twin_view), early)) = self.twin.as_mut().zip(frame.checked_sub(plan.length)) {
             if !self.pace.run_to(twin, twin_view, plan.clock(early, 0))? {

@@ -93,10 +93,10 @@ impl Easel<'_> {
     }
 
     /// Starts an opaque frame on its way to the host, through one slot of the ring.
-    pub(super) fn send(self, develop: &Develop, slot: usize) -> Result<()> {
+    pub(super) fn send(self, develop: &Develop, slot: usize, spare: &mut Vec<Vec<u8>>) -> Result<()> {
         match self {
             Self::Cpu(canvases, ready, on) => {
-                let mut frame = Frame::blank(develop.bloom.frame.into());
+                let mut frame = Frame::unwritten(develop.bloom.frame.into(), spare);
                 let pixels = frame.rgba.as_chunks_mut().0;
                 canvases.develop(on, develop, None, pixels, |colors, at, run| develop.encode(colors, at, run));
                 ready.push_back(Picture::Opaque(frame));
@@ -121,11 +121,11 @@ impl Easel<'_> {
         }
     }
 
-    pub(super) fn receive(self, sent: Sent, size: [u32; 2], slot: usize) -> Result<Picture> {
+    pub(super) fn receive(self, sent: Sent, size: [u32; 2], slot: usize, spare: &mut Vec<Vec<u8>>) -> Result<Picture> {
         match (self, sent) {
             (Self::Cpu(_, ready, _), _) => Ok(ready.pop_front().expect("a picture was begun")),
             (Self::Gpu(canvases, on), Sent::Bytes) => {
-                let mut frame = Frame::blank(size);
+                let mut frame = Frame::unwritten(size, spare);
                 canvases.receive(&on.stream, slot, &mut frame.rgba)?;
                 Ok(Picture::Opaque(frame))
             }

@@ -27,7 +27,7 @@ impl View {
     /// Develops what was drawn as an opaque frame, and starts it on its way to the host.
     pub(crate) fn begin_frame(&mut self, world: &mut World, develop: &Develop) -> Result<()> {
         let slot = self.next_slot();
-        self.canvases.on(world).send(develop, slot)?;
+        self.canvases.on(world).send(develop, slot, &mut self.spare)?;
         self.sent.push_back(Sent::Bytes);
         Ok(())
     }
@@ -39,6 +39,14 @@ impl View {
         self.canvases.on(world).send_linear(develop, slot)?;
         self.sent.push_back(Sent::Linear { dither: develop.dither != 0 });
         Ok(())
+    }
+
+    /// Takes back the pixels of a frame that is done with. Fresh memory for each would cost a page fault every 4 kB.
+    #[cfg(feature = "export")]
+    pub(crate) fn recycle(&mut self, rgba: Vec<u8>) {
+        if self.spare.len() < RING {
+            self.spare.push(rgba);
+        }
     }
 
     fn next_slot(&self) -> usize {
@@ -56,6 +64,6 @@ impl View {
         let sent = self.sent.pop_front().expect("a picture was begun");
         let (size, slot) = (self.size(), self.received % RING);
         self.received += 1;
-        self.canvases.on(world).receive(sent, size, slot)
+        self.canvases.on(world).receive(sent, size, slot, &mut self.spare)
     }
 }

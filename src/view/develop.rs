@@ -105,6 +105,19 @@ fn noise(key: Key, dither: bool, x: u32, y: u32) -> u32 {
     if dither { random(key, x | y << 16) >> 24 } else { 128 }
 }
 
+/// Opaque pixels from the sRGB codes of a run that starts `at` a place in the frame. A code with its noise fits 16
+/// bits, of which the upper eight are the byte.
+#[inline(always)]
+fn dithered(red_blue: &[u32; RUN], green: &[u32; RUN], key: Key, dither: bool, at: UVec2) -> [u32; RUN] {
+    let mut pixels = [0; RUN];
+    for i in 0..RUN {
+        let noise = noise(key, dither, at.x + i as u32, at.y);
+        let red_blue = ((red_blue[i] + (noise | noise << 16)) >> 8) & 0x00ff_00ff;
+        pixels[i] = red_blue | ((green[i] + noise) & 0xff00) | 0xff00_0000;
+    }
+    pixels
+}
+
 /// What is added to a pixel of the frame, in 256ths of a byte's step, before it is cut to a byte.
 #[inline(always)]
 pub(super) fn dither_at(dither: bool, x: u32, y: u32) -> u32 {
@@ -144,13 +157,7 @@ impl Develop {
             *red_blue = code(color.x) | code(color.z) << 16;
             *green = code(color.y);
         }
-        // A code with its noise fits 16 bits, of which the upper eight are the byte.
-        let mut bytes = [0; RUN];
-        dispatch!(Level::new(), _ => for i in 0..RUN {
-            let noise = noise(key, dither, at.x + i as u32, at.y);
-            let red_blue = ((red_blue[i] + (noise | noise << 16)) >> 8) & 0x00ff_00ff;
-            bytes[i] = red_blue | ((green[i] + noise) & 0xff00) | 0xff00_0000;
-        });
+        let bytes = dispatch!(Level::new(), _ => dithered(&red_blue, &green, key, dither, at));
         pixels.copy_from_slice(bytemuck::cast_slice(&bytes[..pixels.len()]));
     }
 

@@ -15,8 +15,10 @@ impl Frame {
         Self { size, rgba }
     }
 
-    pub(super) fn blank(size: [u32; 2]) -> Self {
-        Self { size, rgba: vec![0; 4 * size[0] as usize * size[1] as usize] }
+    /// A frame to be written over, in the memory of a `spare` one if there is any.
+    pub(super) fn unwritten(size: [u32; 2], spare: &mut Vec<Vec<u8>>) -> Self {
+        let bytes = 4 * size[0] as usize * size[1] as usize;
+        Self { size, rgba: spare.pop().filter(|rgba| rgba.len() == bytes).unwrap_or_else(|| vec![0; bytes]) }
     }
 
     /// Width and height.

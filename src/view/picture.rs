@@ -65,6 +65,8 @@ pub struct View {
     /// The pictures that are on their way to the host, and how many have arrived.
     pub(super) sent: VecDeque<Sent>,
     pub(super) received: usize,
+    /// The memory of earlier frames.
+    pub(super) spare: Vec<Vec<u8>>,
 }
 
 pub(super) fn blends_of(world: &World) -> Vec<Blend> {
@@ -119,6 +121,7 @@ impl View {
             has_trails: false,
             sent: VecDeque::new(),
             received: 0,
+            spare: Vec::new(),
         };
         #[cfg(feature = "colonies")]
         view.hire_painters(world)?;
