@@ -108,9 +108,17 @@ impl Grid {
     #[inline(always)]
     pub(crate) fn strips(&self, row: i32, columns: RangeInclusive<i32>, mut visit: impl FnMut(Range<u32>, IVec2)) {
         let lap = |index: i32, count: i32| i32::from(index >= count) - i32::from(index < 0);
-        let end = columns.end() + self.reach + 1;
+        let (start, end) = (columns.start() - self.reach, columns.end() + self.reach + 1);
+        // Away from the edges of a grid that is not folded, each strip is one run.
+        if self.mask == u32::MAX && row > 0 && row + 1 < self.cells.y && start >= 0 && end <= self.cells.x {
+            for row in row - 1..row + 2 {
+                let first = row as u32 * self.stride;
+                visit(first + start as u32..first + end as u32, IVec2::ZERO);
+            }
+            return;
+        }
         for row in row - 1..row + 2 {
-            let mut column = columns.start() - self.reach;
+            let mut column = start;
             while column < end {
                 let laps = IVec2::new(lap(column, self.cells.x), lap(row, self.cells.y));
                 let cell = IVec2::new(column, row) - laps * self.cells;
