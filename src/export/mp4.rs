@@ -78,6 +78,8 @@ pub(super) struct Mp4 {
     sizes: Vec<u32>,
     /// Counted from 1.
     key_frames: Vec<u32>,
+    /// Frames of this run that needed a coarser quantiser.
+    coarsened: usize,
 }
 
 /// Whether the film's `index`th frame is the last of a group. Each stretch is cut into groups of about one length.
@@ -94,7 +96,7 @@ impl Mp4 {
         let quantiser = (44 - 32 * plan.quality / 100) as u8;
         let settings = Settings { size: plan.size, rate: plan.rate, quantiser, max_bitrate: plan.max_bitrate() };
         let pool = Pool::new(settings, GROUP_FRAMES);
-        Self { settings, pool, parameters: Default::default(), sizes: Vec::new(), key_frames: Vec::new() }
+        Self { settings, pool, parameters: Default::default(), sizes: Vec::new(), key_frames: Vec::new(), coarsened: 0 }
     }
 
     /// It must have been [drained](Self::drain).
@@ -124,17 +126,18 @@ impl Mp4 {
 
     fn write_groups(&mut self, all: bool, file: &mut dyn Write) -> io::Result<()> {
         self.pool.close();
-        while let Some(Group { bytes, sizes, key_frames, parameters }) = self.pool.take(all)? {
+        while let Some(Group { bytes, sizes, key_frames, parameters, is_coarsened }) = self.pool.take(all)? {
             file.write_all(&bytes)?;
             let first = self.sizes.len() as u32 + 1;
             self.key_frames.extend(key_frames.iter().map(|frame| first + frame));
+            self.coarsened += if is_coarsened { sizes.len() } else { 0 };
             self.sizes.extend(sizes);
             self.parameters = parameters;
         }
         Ok(())
     }
 
-    /// Declares the lowest level that the frames keep, and returns what the user should know of their rate.
+    /// Declares the lowest level that the frames keep, and returns what the user should know of them.
     pub(super) fn declare_level(&mut self) -> Vec<String> {
         let Settings { size, rate, max_bitrate, .. } = self.settings;
         let bitrate = 8.0 * self.frame_bytes() as f64 * rate.as_f64() / self.sizes.len() as f64;
@@ -152,7 +155,13 @@ impl Mp4 {
             )),
             Some(_) => None,
         };
-        warning.into_iter().chain(over_ceiling(bitrate, max_bitrate)).collect()
+        let too_fine = (self.coarsened > 0 && max_bitrate.is_none()).then(|| {
+            format!(
+                "{} frames had grain too fine for the built-in encoder at this quality, and got less",
+                self.coarsened
+            )
+        });
+        warning.into_iter().chain(too_fine).chain(over_ceiling(bitrate, max_bitrate)).collect()
     }
 
     fn frame_bytes(&self) -> u64 {

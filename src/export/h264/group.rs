@@ -1,6 +1,7 @@
 //! Encoding a group of pictures: a key frame and the frames that depend on it.
 
 use std::io;
+use std::rc::Rc;
 
 use openh264::encoder::{self, Encoder, EncoderConfig};
 use openh264::formats::YUVSlices;
@@ -11,6 +12,7 @@ use crate::export::rate::FrameRate;
 const COARSEST: u8 = 51;
 /// So many steps of the quantiser about halve the bits.
 const STEPS_TO_HALVE: f64 = 6.0;
+const STEPS_AFTER_FAILURE: u8 = 2;
 
 #[derive(Clone, Copy)]
 pub(in super::super) struct Settings {
@@ -32,24 +34,31 @@ pub(in super::super) struct Group {
     pub key_frames: Vec<u32>,
     /// The sequence and picture parameter sets. They are the same for every group of a film.
     pub parameters: [Vec<u8>; 2],
+    /// Whether it needed a coarser quantiser than the film's.
+    pub is_coarsened: bool,
 }
 
 impl Settings {
-    /// `frames` are each three planes of YUV.
+    /// `frames` are each three planes of YUV. They are encoded as they come, and kept in case that must be done again.
     pub(super) fn encode(&self, frames: impl Iterator<Item = Vec<u8>>) -> io::Result<Group> {
-        let Some(max_bitrate) = self.max_bitrate else { return self.encode_at(self.quantiser, frames) };
-        let frames: Vec<Vec<u8>> = frames.collect();
-        let budget = max_bitrate / 8.0 * frames.len() as f64 / self.rate.as_f64();
         let mut quantiser = self.quantiser;
-        loop {
-            let group = self.encode_at(quantiser, frames.iter())?;
-            let excess = group.bytes.len() as f64 / budget;
-            if excess <= 1.0 || quantiser == COARSEST {
-                return Ok(group);
-            }
-            let steps = (STEPS_TO_HALVE * libm::log2(excess)).max(1.0) as u8;
+        let mut kept = Vec::new();
+        let mut arriving = frames.map(Rc::new).inspect(|frame| kept.push(frame.clone()));
+        let mut attempt = self.encode_at(quantiser, &mut arriving);
+        arriving.for_each(drop);
+        let seconds = kept.len() as f64 / self.rate.as_f64();
+        let budget = self.max_bitrate.map_or(f64::INFINITY, |bitrate| bitrate / 8.0 * seconds);
+        while quantiser < COARSEST {
+            let steps = match &attempt {
+                Ok(group) if group.bytes.len() as f64 <= budget => break,
+                Ok(group) => (STEPS_TO_HALVE * libm::log2(group.bytes.len() as f64 / budget)).max(1.0) as u8,
+                // OpenH264 fails on a frame that takes more bytes than its pixels would.
+                Err(_) => STEPS_AFTER_FAILURE,
+            };
             quantiser = quantiser.saturating_add(steps).min(COARSEST);
+            attempt = self.encode_at(quantiser, kept.iter().cloned());
         }
+        attempt.map(|group| Group { is_coarsened: quantiser > self.quantiser, ..group })
     }
 
     fn encoder(&self, quantiser: u8) -> io::Result<Encoder> {
@@ -69,12 +78,12 @@ impl Settings {
         Encoder::with_api_config(openh264::OpenH264API::from_source(), config).map_err(io::Error::other)
     }
 
-    fn encode_at(&self, quantiser: u8, frames: impl Iterator<Item = impl AsRef<[u8]>>) -> io::Result<Group> {
+    fn encode_at(&self, quantiser: u8, frames: impl Iterator<Item = Rc<Vec<u8>>>) -> io::Result<Group> {
         let [width, height] = self.size.map(|side| side as usize);
         let mut encoder = self.encoder(quantiser)?;
         let mut group = Group::default();
         for planes in frames {
-            let (luma, chroma) = planes.as_ref().split_at(width * height);
+            let (luma, chroma) = planes.split_at(width * height);
             let (blue, red) = chroma.split_at(chroma.len() / 2);
             let source = YUVSlices::new((luma, blue, red), (width, height), (width, width / 2, width / 2));
             group.add(&encoder.encode(&source).map_err(io::Error::other)?)?;
