@@ -61,7 +61,7 @@ pub fn mites(setup: &mut Setup) -> Outcome {
             [&mut drawing(972.0, 1.0)?, &mut drawing(972.0, 60.0)?, &mut drawing(-900.0, 60.0)?],
         )?;
         let row = Row::timed(format!("a frame of one room of `siege` at {width}x{height}"), room);
-        setup.report.add(row.beside("all of it", all).beside("nothing in view", nothing))?;
+        setup.report.add(row.beside("all of it", all).beside("an empty frame", nothing))?;
     }
     Ok(())
 }

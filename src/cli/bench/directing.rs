@@ -27,7 +27,7 @@ pub fn forces(setup: &mut Setup) -> Outcome {
     let wind = Force::at(plain.size() / 2.0).range(plain.size().x).swirl(0.3);
     let mut forced = World::on(&workload(agents, |flock| flock).force("wind", wind), device.clone())?;
     let [ms, without] = medians(&device, [&mut stepping(&mut forced), &mut stepping(&mut plain)])?;
-    let row = Row::timed(format!("{agents} agents with one force on all"), ms).beside("none", without);
+    let row = Row::timed(format!("{agents} agents with one force on all"), ms).beside("no force", without);
     setup.report.add(row.passes_of(&mut forced)?)?;
 
     let agents = agents.min(FORCED_AGENTS);

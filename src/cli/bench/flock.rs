@@ -80,7 +80,7 @@ pub fn crowds(setup: &mut Setup) -> Outcome {
         let mut heap = World::on(&heap, device.clone())?;
         let [ms, even] = medians(&device, [&mut stepping(&mut heap), &mut stepping(&mut uniform)])?;
         let work = format!("{agents} agents in a disc of {:.1} perception radii", radius / f64::from(RADIUS));
-        let row = Row::timed(work, ms).beside("evenly spread", even);
+        let row = Row::timed(work, ms).beside("an even spread", even);
         setup.report.add(row.figure("agents that see a sample", heap.stats()?.crowded_agents as f64))?;
     }
     Ok(())

@@ -42,7 +42,7 @@ pub fn drawing(setup: &mut Setup) -> Outcome {
             };
             let [whole] = medians(&setup.device, [&mut with_frames])?;
             let row = Row::timed(format!("a tick and a frame of `murmuration` at {width}x{height}{variant}"), whole);
-            let row = row.beside("the tick", bare).beside("with trails", trails);
+            let row = row.beside("the tick", bare).beside("the tick with trails", trails);
             setup.report.add(row.passes_of(&mut world)?)?;
         }
     }

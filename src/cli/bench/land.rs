@@ -63,7 +63,7 @@ pub fn sand(setup: &mut Setup) -> Outcome {
         let [ms, at_rest, plain] =
             medians(device, [&mut stepping(&mut falling), &mut stepping(&mut settled), &mut plain])?;
         let row = Row::timed(format!("two passes of sand on {side}x{side}"), ms).beside("one plain thread", plain);
-        setup.report.add(row.beside("settled", at_rest).passes_of(&mut falling)?)?;
+        setup.report.add(row.beside("a settled grid", at_rest).passes_of(&mut falling)?)?;
     }
     Ok(())
 }

@@ -53,7 +53,8 @@ impl Row {
 
     fn text(&self, table: &str) -> String {
         let ms = self.ms.unwrap_or(0.0);
-        let beside = self.beside.iter().map(|(name, other)| format!("{name}: {other:.3} ({:.2} of that)", ms / other));
+        let beside =
+            self.beside.iter().map(|(name, other)| format!("{:.2}x the time of {name} ({other:.3})", ms / other));
         let figures = self.figures.iter().map(|(name, value)| format!("{name}: {value:.0}"));
         let failure = self.failure.iter().map(|failure| format!("FAILED: {}", failure.replace(['\n', '|'], " ")));
         let notes: Vec<String> = beside.chain(figures).chain(self.verdict.map(String::from)).chain(failure).collect();
