@@ -144,9 +144,13 @@ impl Desktop {
     }
 
     /// Waits for the program to end, and returns what it printed.
-    pub fn ended(mut self) -> String {
+    pub fn ended(self) -> String {
+        self.ended_with(0)
+    }
+
+    pub fn ended_with(mut self, status: i32) -> String {
         let mut program = self.program.take().unwrap();
-        assert!(until("the program end", || program.0.try_wait().unwrap()).success());
+        assert_eq!(until("the program end", || program.0.try_wait().unwrap()).code(), Some(status));
         std::io::read_to_string(program.0.stdout.take().unwrap()).unwrap()
     }
 }
