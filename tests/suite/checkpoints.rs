@@ -199,3 +199,21 @@ fn an_interrupted_film_is_both_playable_and_resumable_but_only_as_it_was_asked_f
     let files = contents(folder.path());
     assert!(files.len() == 2 && files[0].1 == files[1].1);
 }
+
+#[test]
+fn a_pending_checkpoint_is_of_its_own_moment_however_the_world_runs_on() {
+    let folder = tempfile::tempdir().unwrap();
+    for device in gpus().iter().chain([&throng::Device::cpu()]) {
+        let mut world = throng::World::on(&everything(), device.clone()).unwrap();
+        let mut view = throng::View::new(&mut world, [96, 64], throng::Fit::Contain).unwrap();
+        view.step(&mut world, 5).unwrap();
+        let (at_once, pending) = (view.checkpoint(&mut world).unwrap(), view.begin_checkpoint(&mut world).unwrap());
+        view.step(&mut world, 5).unwrap();
+        let later = std::thread::spawn(|| pending.wait()).join().unwrap().unwrap();
+        let [at_once, later] = [at_once, later].map(|checkpoint| {
+            checkpoint.save(folder.path().join("saved")).unwrap();
+            checkpoint_parts(&folder.path().join("saved"))
+        });
+        assert!(at_once == later, "{device:?}");
+    }
+}

@@ -34,7 +34,7 @@ fn flocks_cut_into_pages_and_folded_dispatches_equal_the_cpu() {
     ];
     for (label, flock) in cases {
         let scene = Scene::new([1920, 1080]).flock("a", flock).look(Look::new().trail(0.1));
-        assert_same(&devices, label, &scene, |world| {
+        assert_same(&with_each_variant(&devices), label, &scene, |world| {
             let frame = frame_after(world, [160, 90], 2);
             world.edit_flock("a", |flock| flock.separation(0.0).alignment(0.0).cohesion(0.0)).unwrap();
             world.step(1).unwrap();
@@ -43,6 +43,16 @@ fn flocks_cut_into_pages_and_folded_dispatches_equal_the_cpu() {
             frame
         });
     }
+}
+
+#[test]
+fn edits_of_a_flock_in_pages_equal_the_cpu() {
+    let _turn = gpus();
+    let scene = Scene::new([1920, 1080]).flock("a", three_rules(140_000).capacity(170_000));
+    assert_same(&opened_with(&small_limits()), "pages", &scene, |world| {
+        crate::edits::edit_and_check(world, true);
+        frame_after(world, [160, 90], 1)
+    });
 }
 
 #[test]
