@@ -26,7 +26,7 @@ fn swatches(background: &str) -> Scene {
     )
 }
 
-fn probe(path: &Path) -> String {
+pub fn probe(path: &Path) -> String {
     finished(Command::new("ffprobe").args(["-v", "error", "-show_streams", "-show_format"]).arg(path).output(), 0).0
 }
 
