@@ -1,4 +1,4 @@
-//! The crate's only `unsafe`: compiling its own shaders without wgpu's loop counters.
+//! Compiling the crate's own shaders without wgpu's loop counters.
 #![expect(unsafe_code)]
 
 /// Compiles one of this crate's shaders. wgpu would add a 64-bit counter to every loop in case it never ends, which

@@ -17,6 +17,8 @@ mod linear;
 mod picture;
 #[cfg(feature = "export")]
 mod strips;
+#[cfg(test)]
+mod tests;
 mod trails;
 mod warp;
 

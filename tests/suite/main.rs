@@ -13,11 +13,16 @@ mod depots;
 mod desktop;
 mod directing;
 mod docs;
+#[cfg(target_os = "linux")]
+mod drivers;
+mod edits;
 mod embedding;
 mod export;
 mod faults;
+mod forces;
 mod formats;
 mod fuzz;
+mod kernels;
 mod maps;
 mod masks;
 mod mites;
@@ -33,6 +38,7 @@ mod stills;
 mod support;
 mod tanks;
 mod terrain;
+mod uploads;
 #[cfg(target_os = "linux")]
 mod window;
 mod world;

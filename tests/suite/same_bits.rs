@@ -21,7 +21,7 @@ fn chaotic() -> Scene {
 #[test]
 fn a_chaotic_flock_is_identical_everywhere_after_300_ticks() {
     let run = |world: &mut World| frame_after(world, [254, 163], 300);
-    assert_same(&gpus(), "chaotic", &chaotic(), run);
+    assert_same(&with_each_variant(&gpus()), "chaotic", &chaotic(), run);
     let outcomes = [1, 2, 7].map(|threads| {
         rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
             let mut world = on_cpu(&chaotic().flock("many", three_rules(40_000)));
@@ -72,19 +72,20 @@ fn awkward_worlds_are_identical_everywhere() {
                 .flock("a", Flock::new(3).size(25.0).max_speed(900.0))
                 .look(Look::new().trail(1.0).exposure(0.1)),
         ),
+        ("heavy pushes", Scene::new([300, 200]).flock("a", heap(20.0).perception_radius(8.0).separation_radius(0.2))),
         ("nobody", Scene::new([300, 200]).flock("a", three_rules(0))),
         ("no flock", Scene::new([300, 200])),
     ];
     let gpus = gpus();
     for (label, scene) in cases {
-        assert_same(&gpus, label, &scene, |world| frame_after(world, [210, 140], 4));
+        assert_same(&with_each_variant(&gpus), label, &scene, |world| frame_after(world, [210, 140], 4));
     }
 }
 
 #[test]
 fn live_changes_and_part_ticks_are_identical_everywhere() {
     let scene = Scene::new([300, 200]).flock("a", Flock::new(2000).alignment(1.0).view_angle(360.0)).preroll(0.1);
-    assert_same(&gpus(), "live", &scene, |world| {
+    assert_same(&with_each_variant(&gpus()), "live", &scene, |world| {
         let mut view = View::new(world, [150, 150], Fit::Cover).unwrap();
         let edits: [fn(Flock) -> Flock; 5] = [
             |flock| flock.separation(2.0).view_angle(200.0).flow(1.0).palette("ice").color_by(ColorBy::Id),
@@ -155,14 +156,14 @@ fn late_pin(name: &str, device: Device) -> String {
 /// The fixture is the released command's output, and is never written again.
 #[test]
 #[ignore = "full tier"]
-fn built_in_scenes_keep_their_state_and_pixels_to_a_late_tick() {
+fn slow_built_in_scenes_keep_their_state_and_pixels_to_a_late_tick() {
     let exact = Scene::built_in_names().iter().filter(|name| !Scene::built_in(name).unwrap().needs_adapter());
     assert_eq!(exact.map(|name| late_pin(name, Device::cpu())).collect::<String>(), LATE_PINS);
 }
 
 #[test]
 fn the_smaller_built_in_scenes_keep_their_state_and_pixels_to_a_late_tick() {
-    for name in ["aquarium", "boids", "bridge", "foundry", "ink", "mites", "pulse"] {
+    for name in ["boids", "ink", "mites", "pulse"] {
         assert_says(LATE_PINS, &[&late_pin(name, Device::cpu())]);
     }
 }
@@ -227,6 +228,6 @@ proptest! {
 
     #[test]
     fn extreme_scenes_are_identical_everywhere(scene in extreme_scene()) {
-        assert_same(&gpus(), "extreme", &scene, |world| frame_after(world, [48, 32], 4));
+        assert_same(&with_each_variant(&gpus()), "extreme", &scene, |world| frame_after(world, [48, 32], 4));
     }
 }

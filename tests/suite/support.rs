@@ -7,7 +7,7 @@ use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use proptest::strategy::Strategy;
 use throng::glam::DVec2;
-use throng::{Agent, Device, Error, Fit, Flock, Frame, Look, Scene, View, World, wgpu};
+use throng::{Agent, Device, Error, Fit, Flock, Frame, Kernels, Look, Scene, View, World, wgpu};
 use wgpu::util::DeviceExt;
 
 const CHECKPOINT: &[u8] = b"throng checkpoint 1\n";
@@ -24,6 +24,13 @@ pub fn gpus() -> MutexGuard<'static, Vec<Device>> {
         assert!(gpus.iter().any(|gpu| gpu.name().contains(name)), "no adapter among {gpus:?} is {name}");
     }
     gpus
+}
+
+/// Each of `devices` with each variant of the kernels.
+pub fn with_each_variant(devices: &[Device]) -> Vec<Device> {
+    let variants =
+        |device: &Device| [Kernels::Plain, Kernels::Alternative].map(|kernels| device.clone().with_kernels(kernels));
+    devices.iter().flat_map(variants).collect()
 }
 
 pub fn on_cpu(scene: &Scene) -> World {
