@@ -115,8 +115,22 @@ impl Mp4 {
     pub(super) fn encode(&mut self, plan: &Plan, index: u64, rgba: &[u8], file: &mut dyn Write) -> io::Result<()> {
         let mut planes = Vec::new();
         yuv::planes(rgba, plan.size[0] as usize, Matrix::BT709, &mut planes);
-        self.pool.push(planes)?;
+        let spare_bytes = self.spare_bytes(plan, index, file)?;
+        self.pool.push(planes, spare_bytes)?;
         if ends_group(plan, index) { self.write_groups(false, file) } else { Ok(()) }
+    }
+
+    /// What a group that starts at the `index`th frame may take over its share of a ceiling. A film can end with a
+    /// group too short to pay for its key frame, so that one gets what the groups before it have left.
+    fn spare_bytes(&mut self, plan: &Plan, index: u64, file: &mut dyn Write) -> io::Result<f64> {
+        let frames_left = plan.frames.end - plan.frames.start - index;
+        let starts_short_group = index.is_multiple_of(Sink::stretch(plan)) && frames_left < GROUP_FRAMES / 2;
+        if !starts_short_group || self.settings.max_bitrate.is_none() {
+            return Ok(0.0);
+        }
+        self.drain(file)?;
+        let unspent = self.settings.share(index) - self.frame_bytes() as f64;
+        Ok(unspent.clamp(0.0, self.settings.share(GROUP_FRAMES / 2)))
     }
 
     /// Writes every frame so far to `file`.

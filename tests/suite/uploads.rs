@@ -106,6 +106,18 @@ fn a_ceiling_holds_the_bit_rate_and_most_of_it_is_used() {
 }
 
 #[test]
+fn a_ceiling_that_a_film_keeps_anyway_does_not_starve_a_lone_last_frame() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.mp4");
+    let scene = small_scene().look(Look::new().trail(0.1));
+    let film = Export::to(&path).frames(121);
+    film.run(&mut on_cpu(&scene)).unwrap();
+    let (free, megabits) = (decoded(&path, "gray"), field(&path, "bit_rate").parse::<f64>().unwrap() / 1e6);
+    film.max_bitrate(1.15 * megabits).run(&mut on_cpu(&scene)).unwrap();
+    assert!(decoded(&path, "gray")[120 * 160 * 90..] == free[120 * 160 * 90..]);
+}
+
+#[test]
 fn any_encoder_of_ffmpeg_makes_a_film_or_fails_before_the_first_frame() {
     let folder = tempfile::tempdir().unwrap();
     let orange = Scene::new([64, 48]).look(Look::new().background("rgb(240 120 30)"));

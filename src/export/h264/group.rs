@@ -39,15 +39,20 @@ pub(in super::super) struct Group {
 }
 
 impl Settings {
+    /// The bytes that so many frames may take.
+    pub(in super::super) fn share(&self, frames: u64) -> f64 {
+        self.max_bitrate.map_or(f64::INFINITY, |bitrate| bitrate / 8.0 * frames as f64 / self.rate.as_f64())
+    }
+
     /// `frames` are each three planes of YUV. They are encoded as they come, and kept in case that must be done again.
-    pub(super) fn encode(&self, frames: impl Iterator<Item = Vec<u8>>) -> io::Result<Group> {
+    /// Under a ceiling, they may take `spare_bytes` more than their share.
+    pub(super) fn encode(&self, frames: impl Iterator<Item = Vec<u8>>, spare_bytes: f64) -> io::Result<Group> {
         let mut quantiser = self.quantiser;
         let mut kept = Vec::new();
         let mut arriving = frames.map(Rc::new).inspect(|frame| kept.push(frame.clone()));
         let mut attempt = self.encode_at(quantiser, &mut arriving);
         arriving.for_each(drop);
-        let seconds = kept.len() as f64 / self.rate.as_f64();
-        let budget = self.max_bitrate.map_or(f64::INFINITY, |bitrate| bitrate / 8.0 * seconds);
+        let budget = self.share(kept.len() as u64) + spare_bytes;
         while quantiser < COARSEST {
             let steps = match &attempt {
                 Ok(group) if group.bytes.len() as f64 <= budget => break,
