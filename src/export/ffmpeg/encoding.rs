@@ -13,6 +13,8 @@ const OPAQUE_PIXELS: [&str; 6] = ["yuv420p", "nv12", "yuv422p10le", "yuv422p", "
 const ALPHA_PIXELS: [&str; 5] = ["yuva444p10le", "yuva420p", "rgba", "argb", "bgra"];
 /// Interfaces whose encoders take frames only from the GPU's own memory.
 const UPLOADED: [&str; 2] = ["vaapi", "vulkan"];
+/// How the names begin of encoders whose formats are always decoded by BT.601's matrix.
+const ALWAYS_BT601: [&str; 4] = ["libvpx", "vp8", "libtheora", "mjpeg"];
 
 /// Parts of ffmpeg's command line.
 #[derive(Default)]
@@ -21,6 +23,8 @@ pub(in super::super) struct Encoding {
     device: String,
     /// Filters that follow the conversion of colours.
     filters: String,
+    /// Whether colours are converted by BT.601's matrix, and not BT.709's.
+    is_bt601: bool,
     /// The encoder and its options.
     video: String,
     /// The same for the sound.
@@ -145,7 +149,8 @@ impl Encoding {
         let wanted = bits_a_pixel * f64::from(plan.size[0] * plan.size[1]) * plan.rate.as_f64();
         let rate = wanted.min(steady_rate(plan).unwrap_or(wanted)).clamp(1000.0, f64::from(i32::MAX));
         let video = format!("{name} -b:v {rate:.0} {}", ceiling_options(plan));
-        Ok(Self { device, filters, video, segment_ending: ending.into(), ..Self::default() })
+        let is_bt601 = ALWAYS_BT601.iter().any(|start| name.starts_with(start));
+        Ok(Self { device, filters, is_bt601, video, segment_ending: ending.into(), ..Self::default() })
     }
 
     fn try_a_frame(&self, plan: &Plan) -> Result<()> {
@@ -160,15 +165,16 @@ impl Encoding {
     pub(super) fn arguments(&self, plan: &Plan, name: &str) -> String {
         let Self { device, filters, video, .. } = self;
         let [width, height] = plan.size;
+        let conversion = if self.is_bt601 { "bt470bg" } else { "bt709" };
         // An encoder of RGB takes the colours as they are.
         let (matrix, range) = if ["rgb", "bgr", "gbr"].iter().any(|order| filters.contains(order)) {
             ("gbr", "pc")
         } else {
-            ("bt709", "tv")
+            (conversion, "tv")
         };
         format!(
             "{device} -f rawvideo -pix_fmt {} -s {width}x{height} -framerate {} -i pipe:0 \
-             -vf scale=out_color_matrix=bt709:out_range={range}:flags=accurate_rnd+full_chroma_inp{filters},\
+             -vf scale=out_color_matrix={conversion}:out_range={range}:flags=accurate_rnd+full_chroma_inp{filters},\
              setparams=color_primaries=bt709:color_trc=bt709:colorspace={matrix}:range={range} \
              -c:v {video} -colorspace {} -color_primaries bt709 -color_trc bt709 -color_range {range} {name}",
             if plan.deep { "rgba64be" } else { "rgba" },
