@@ -105,17 +105,35 @@ impl Run {
 
     /// Applies a new command. In the past, that makes a new future, and a new take.
     pub(super) fn apply(&mut self, command: Command) -> Result<()> {
-        if !self.is_in_the_past() {
-            self.replay()?;
+        let applied = self.settle().and_then(|()| self.world.apply(command.clone()));
+        match applied {
+            Ok(()) => self.collect(),
+            Err(_) if self.world.device().is_lost() => self.record_unapplied(command),
+            Err(_) => {}
         }
-        self.world.apply(command)?;
-        self.collect();
-        Ok(())
+        applied
+    }
+
+    /// Puts a command that the device could not carry out into the take, if the scene allows it.
+    fn record_unapplied(&mut self, command: Command) {
+        let commands = vec![(self.world.tick(), command)];
+        let checked =
+            self.world.play(Take::from_iter(commands.clone())).and_then(|()| self.world.play(Take::default()));
+        if !self.is_in_the_past() {
+            self.timeline.applied = self.timeline.commands.len();
+        }
+        if checked.is_ok() {
+            self.record(commands);
+        }
     }
 
     /// Moves what the world has been told onto the timeline, and into the take.
     fn collect(&mut self) {
         let commands = self.world.take_commands();
+        self.record(commands);
+    }
+
+    fn record(&mut self, commands: Vec<(u64, Command)>) {
         let any = !commands.is_empty();
         if any && self.is_in_the_past() {
             self.trouble = self.recorder.beat(&self.timeline, true).err().or(self.trouble.take());
@@ -188,5 +206,26 @@ impl Run {
         self.world.take_commands();
         self.timeline.applied = applied;
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Flock, Spawn};
+
+    #[test]
+    fn a_command_that_meets_a_lost_device_is_in_the_take_unless_the_scene_refuses_it() {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, device) = (folder.path().join("a.take"), Device::named("gpu").unwrap());
+        let scene = Scene::new([99, 99]).flock("a", Flock::new(50).capacity(60));
+        let mut run = Run::new(scene, device.clone(), [99, 99], path.clone(), None).unwrap();
+        device.wgpu().unwrap().0.destroy();
+        let spawn = |flock: &str| Command::Spawn(flock.into(), Spawn::default(), 5);
+        for flock in ["a", "nonesuch", "a"] {
+            run.apply(spawn(flock)).unwrap_err();
+        }
+        run.recorder.beat(&run.timeline, true).unwrap();
+        assert_eq!(Take::load(path).unwrap().commands(), [(0, spawn("a")), (0, spawn("a"))]);
     }
 }

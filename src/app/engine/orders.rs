@@ -31,9 +31,10 @@ impl Engine {
                 }
             }
             Order::Do(Command::Spawn(flock, area, count)) => {
-                let before = run.world.count(&flock)?;
+                // A failure to count must not keep the command out of the take.
+                let before = run.world.count(&flock);
                 run.apply(Command::Spawn(flock.clone(), area, count))?;
-                if run.world.count(&flock)? == before {
+                if run.world.count(&flock)? == before? {
                     self.board.notify(format!("The flock {flock} is full; raise its capacity, or remove some"));
                 }
             }
@@ -43,9 +44,9 @@ impl Engine {
                     Command::Build(..) => world.depots(table).map(|depots| depots.len()),
                     _ => world.nests(table).map(|nests| nests.iter().filter(|nest| !nest.abandoned).count()),
                 };
-                let before = standing(&mut run.world)?;
+                let before = standing(&mut run.world);
                 run.apply(command.clone())?;
-                if standing(&mut run.world)? == before {
+                if standing(&mut run.world)? == before? {
                     self.board.notify(format!("There is no room there, or the capacity of {table} is used up"));
                 }
             }

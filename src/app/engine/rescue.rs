@@ -10,10 +10,13 @@ impl Engine {
     /// Finishes the take and writes any unsaved edits beside the scene. Returns the error that says where they are.
     pub(super) fn rescue(&mut self, cause: &str, orders: &Receiver<Order>) -> Error {
         self.inbox.add(orders.try_iter());
-        for order in self.inbox.drain() {
-            if let Order::Edit(path, value) = order {
-                // One that the scene refuses would not have been kept anyway.
-                _ = self.document.edit(&path, value);
+        let waiting: Vec<Order> = self.inbox.drain().collect();
+        for order in waiting {
+            // One that the scene refuses would not have been kept anyway.
+            match order {
+                Order::Edit(path, value) => _ = self.document.edit(&path, value),
+                Order::Do(_) | Order::KeepView => _ = self.obey(order),
+                _ => {}
             }
         }
         let mut parts = vec![cause.to_string()];
