@@ -1,6 +1,7 @@
 //! Bringing a buffer back to the host while later work runs.
 
 use std::ops::Range;
+use std::sync::{Arc, Weak};
 
 use bytemuck::Pod;
 
@@ -10,6 +11,8 @@ use crate::error::Result;
 
 /// Bytes at the start of a staging buffer, for the device's count of passes.
 const HEADER: usize = 16;
+/// The most bytes that wait in staging buffers to be collected. More than that are read at once, a piece at a time.
+const MOST_SET_ASIDE: usize = 256 << 20;
 
 /// Something that is on its way from a device. Calling it waits for that, on any thread.
 pub(crate) type Later<T> = Box<dyn FnOnce() -> Result<T> + Send>;
@@ -94,9 +97,18 @@ impl Stream {
         Ok(data)
     }
 
-    /// Copies the first `length` elements of `buffer` aside, after the commands so far, and does not wait for them.
+    /// Copies the first `length` elements of `buffer` aside, after the commands so far. It waits for them only if
+    /// too much is set aside already.
     pub(crate) fn read_later<T: Pod + Send>(&mut self, buffer: &wgpu::Buffer, length: usize) -> Result<Later<Vec<T>>> {
         let (total, piece_bytes) = (length * size_of::<T>(), self.piece_bytes());
+        self.set_aside.retain(|copy| copy.strong_count() > 0);
+        let waiting: usize = self.set_aside.iter().filter_map(Weak::upgrade).map(|bytes| *bytes).sum();
+        if waiting + total > MOST_SET_ASIDE {
+            let data = self.read(buffer, 0..length)?;
+            return Ok(Box::new(|| Ok(data)));
+        }
+        let entry = Arc::new(total);
+        self.set_aside.push(Arc::downgrade(&entry));
         let mut readbacks = Vec::new();
         for offset in (0..total).step_by(piece_bytes) {
             let bytes = piece_bytes.min(total - offset);
@@ -111,6 +123,7 @@ impl Stream {
             for (mut readback, piece) in readbacks.into_iter().zip(pieces) {
                 readback.finish(&gpu, piece)?;
             }
+            drop(entry);
             Ok(data)
         }))
     }

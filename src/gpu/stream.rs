@@ -1,7 +1,7 @@
 //! A world's way to its GPU: commands gather, and go in short submissions of which few are ever in flight.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use bytemuck::Pod;
 
@@ -26,6 +26,8 @@ pub(crate) struct Stream {
     timer: Option<Timer>,
     pub(super) counter: PassCounter,
     pub(super) transferred: u64,
+    /// The bytes of each copy that has been set aside for the host. An entry dies when its copy is collected.
+    pub(super) set_aside: Vec<Weak<usize>>,
 }
 
 impl Stream {
@@ -39,6 +41,7 @@ impl Stream {
             timer: Timer::new(gpu),
             counter: PassCounter::new(gpu)?,
             transferred: 0,
+            set_aside: Vec::new(),
         })
     }
 
