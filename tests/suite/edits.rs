@@ -59,7 +59,7 @@ pub fn edit_and_check(world: &mut World, wraps: bool) {
     assert_eq!(world.spawn("a", Spawn::Disc([9.0, 9.0, 4.0]), lowest.len() as u32).unwrap(), lowest);
     let (free, living) = (lowest[lowest.len() - 1] + 1, lowest[0]);
     let placed =
-        [Agent::new(free, [1, 1], [0, 0]), Agent::new(living, [33, 44], [0, 0]), Agent::new(free, [55, 66], [0, 0])];
+        [Agent::new(free, [21, 11], [0, 0]), Agent::new(living, [33, 44], [0, 0]), Agent::new(free, [55, 66], [0, 0])];
     world.set_agents("a", &placed).unwrap();
     for wanted in &placed[1..] {
         let found = world.agent("a", wanted.id).unwrap().unwrap();

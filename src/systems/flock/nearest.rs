@@ -13,7 +13,7 @@ use super::units::Units;
 use crate::error::Result;
 use crate::gpu::{Shader, Stream, Work, shader, uniform};
 
-/// Threads for each page of agents, and threads that merge their finalists.
+/// The most threads for each page of agents, and threads that merge their finalists.
 const THREADS: u32 = 16_384;
 const FINALISTS: u32 = 256;
 /// Beyond so many laps of a torus, an `f64` no longer places a point to within a unit.
@@ -69,13 +69,15 @@ impl GpuFlock {
         let (first_round, merge) = (gpu.kernel(&NEAREST, &[])?, gpu.kernel(&NEAREST, &["MERGES"])?);
         let merged = gpu.guard(|| {
             let array = |length: u32| gpu.storage("finalists", u64::from(length) * size_of::<Finalist>() as u64);
-            let entrants = THREADS * self.pages().count() as u32;
+            let pages = self.pages().count() as u32;
+            let threads = THREADS.min((gpu.largest_binding() / size_of::<Finalist>() as u64) as u32 / pages);
+            let entrants = threads * pages;
             let (earlier, merged) = (array(entrants), array(FINALISTS));
             // Each pass names the arrays of both, so those that it does not read are bound too.
-            for ((page, count), first_finalist) in self.pages().zip((0..).step_by(THREADS as usize)) {
+            for ((page, count), first_finalist) in self.pages().zip((0..).step_by(threads as usize)) {
                 let pass = first_round.bind(&[&page[..], &[("earlier", &merged), ("finalists", &earlier)]].concat());
-                let params = NearestParams { count, threads: THREADS, first_finalist, ..params };
-                stream.batch.dispatch(&pass, &params, Work::costing(THREADS, 200 * u64::from(count / THREADS + 1)));
+                let params = NearestParams { count, threads, first_finalist, ..params };
+                stream.batch.dispatch(&pass, &params, Work::costing(threads, 200 * u64::from(count / threads + 1)));
             }
             let pass = merge.bind(&[&self.whole()[..], &[("earlier", &earlier), ("finalists", &merged)]].concat());
             let params = NearestParams { count: entrants, threads: FINALISTS, ..params };
