@@ -58,11 +58,6 @@ impl Tuner {
         self.chosen
     }
 
-    /// Every variant that it may run.
-    pub(crate) fn candidates(&self) -> Vec<Variant> {
-        if self.tunes { vec![Variant::Plain, Variant::Alternative] } else { vec![self.chosen] }
-    }
-
     /// Has `record` add one variant's dispatches to the stream. On a trial, it waits before and after them.
     pub(crate) fn run(
         &mut self,

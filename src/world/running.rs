@@ -171,6 +171,8 @@ impl World {
 
     /// Compiles every pipeline that a live change of weights could need, so that no later tick waits for a compiler.
     /// Without this, each is compiled by the first tick that needs it. On the CPU it does nothing.
+    ///
+    /// A large flock still compiles a second variant to time, unless the device has fixed [`Kernels`](crate::Kernels).
     pub fn warm_up(&mut self) -> Result<()> {
         match &mut self.backend {
             Backend::Cpu(_) => Ok(()),

@@ -380,7 +380,7 @@ impl GpuFlock {
 
     /// Compiles every pipeline that a change of weights could call for.
     pub(crate) fn warm_up(&mut self, gpu: &Gpu) -> Result<()> {
-        self.tuner.candidates().into_iter().try_for_each(|variant| self.steppers.warm_up(gpu, &self.arrays, variant))
+        self.steppers.warm_up(gpu, &self.arrays, self.tuner.chosen())
     }
 
     pub(crate) fn census(&self, stream: &mut Stream) -> Result<Census> {

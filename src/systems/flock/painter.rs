@@ -115,9 +115,8 @@ impl Painter {
 
     /// Compiles every pipeline that a change of the camera or of the flock's size could call for.
     pub(crate) fn warm_up(&mut self, gpu: &Gpu, flock: &GpuFlock, has_fish: bool) -> Result<()> {
-        let fine = self.tuners[0].candidates().into_iter().map(Pass::Fine);
         let fish = [Pass::FishOwners, Pass::FishPaint].into_iter().filter(|_| has_fish);
-        for pass in fine.chain([Pass::Broad]).chain(fish) {
+        for pass in [Pass::Fine(self.tuners[0].chosen()), Pass::Broad].into_iter().chain(fish) {
             self.passes.get(gpu, flock, pass)?;
         }
         Ok(())
