@@ -4,8 +4,11 @@
 fn main(thread: Thread) {
     let index = item_of(thread);
     begin_marks(thread.local);
-    if index < launch.end && bodies[index].w < DEAD {
-        draw(mark_of(body_of(bodies[index], motions[index].x)), i32(thread.group.z));
+    if index < launch.end {
+        let slot = slot_to_draw(index);
+        if bodies[slot].w < DEAD {
+            draw(mark_of(body_of(bodies[slot], motions[slot].x)), i32(thread.group.z));
+        }
     }
     end_marks(thread.local);
 }

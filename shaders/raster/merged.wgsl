@@ -1,6 +1,6 @@
 // Sums a workgroup's amounts in a hash table of pixels in workgroup memory, and adds each pixel to the canvas once.
 //
-// A sorted flock's workgroup draws on a small patch, so most of its amounts meet there. One that finds no place goes
+// A workgroup draws a tile of a sorted flock, so most of its amounts meet there. One that finds no place goes
 // straight to the canvas. Sums wrap and a carry has its own bit, so the result is that of `unmerged.wgsl`.
 
 const CHANNELS = 3u + u32(INK);

@@ -34,6 +34,30 @@ fn merged_marks_overflow_and_collide_as_unmerged_ones_do() {
     }
 }
 
+#[test]
+fn drawing_a_sorted_flock_by_tiles_draws_each_agent_once() {
+    let flock = three_rules(5000).size(1.5);
+    let cases = [
+        ("even", flock.clone()),
+        ("a folded grid", flock.clone().perception_radius(0.2)),
+        ("one row", flock.clone().perception_radius(60.0)),
+        ("a heap", flock.clone().spawn(throng::Spawn::Disc([20.0, 20.0, 3.0]))),
+        ("dead agents", flock.capacity(9000)),
+    ];
+    let gpus = gpus();
+    let merging: Vec<_> = gpus.iter().map(|gpu| gpu.clone().with_kernels(Kernels::Alternative)).collect();
+    for (label, flock) in cases {
+        let scene = Scene::new([300, 200]).flock("a", flock).look(Look::new().trail(0.2));
+        assert_same(&merging, label, &scene, |world| {
+            world.step(2).unwrap();
+            // The starts of the last sort are now out of date.
+            world.remove_in("a", [0, 0], [20, 200]).unwrap();
+            world.spawn("a", throng::Spawn::Everywhere, 900).unwrap();
+            frame_after(world, [300, 200], 0)
+        });
+    }
+}
+
 /// Metal allows 32 sets of timestamp queries.
 #[test]
 fn forty_worlds_each_keep_their_own_times() {

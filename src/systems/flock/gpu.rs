@@ -401,6 +401,11 @@ impl GpuFlock {
         self.arrays.pages.iter().map(|page| (self.buffers(&page.bodies, &page.motions), page.slots.len() as u32))
     }
 
+    /// Where each bucket began in the last sort.
+    pub(super) fn starts(&self) -> &wgpu::Buffer {
+        &self.arrays.scan.starts
+    }
+
     /// The buffers of a flock that has one page.
     pub(super) fn whole(&self) -> [(&str, &wgpu::Buffer); 6] {
         self.buffers(&self.arrays.pages[0].bodies, &self.arrays.pages[0].motions)

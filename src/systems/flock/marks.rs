@@ -84,6 +84,10 @@ uniform! {
         beats: u32,
         /// Zero while the traits are behind. An agent is then drawn as a plain one is.
         reads_traits: u32,
+        /// The buckets in a row of the sort's grid, and in all of it.
+        row_buckets: u32,
+        buckets: u32,
+        ..pad 2
     }
 }
 
@@ -142,6 +146,9 @@ impl Marking {
             to_fade: Factor::new(f64::from(ONE) / fade.max(1.0)),
             fade: fade as u32,
             reads_traits: (!state.traits_are_behind()).into(),
+            row_buckets: units.grid.stride,
+            buckets: units.grid.buckets,
+            _pad: [0; 2],
         }
     }
 

@@ -9,16 +9,16 @@ use crate::gpu::{Bound, Gpu, Shader, Stream, Tuner, Variant, shader};
 use crate::scene::{Blend, FlockSettings};
 
 macro_rules! dots {
-    ($laying:literal) => {
+    ($laying:literal, $order:literal) => {
         shader!("draw", Marking,
             ["land/overlay", "flock/body", "flock/traits", "raster/canvas", $laying, "raster/mark", "flock/marks",
-             "flock/dots"],
+             $order, "flock/dots"],
             flags: [BROAD, INK, DIRECTED], constants: [PALETTE_SIZE])
     };
 }
 
-pub(super) const DOTS: Shader = dots!("raster/unmerged");
-pub(super) const MERGED_DOTS: Shader = dots!("raster/merged");
+pub(super) const DOTS: Shader = dots!("raster/unmerged", "flock/slot_order");
+pub(super) const MERGED_DOTS: Shader = dots!("raster/merged", "flock/tile_order");
 pub(super) const SHOAL: Shader = shader!("draw", Marking,
     ["land/overlay", "flock/body", "flock/traits", "raster/canvas", "raster/unmerged", "raster/mark", "raster/fish",
      "flock/marks", "flock/shoal"],
@@ -61,7 +61,12 @@ impl Passes {
             };
             let kernel = gpu.kernel(shader, &[&self.flags, flag.as_slice()].concat())?;
             let onto = |canvas| {
-                let own = [("palette", &self.palette), ("canvas", canvas), ("owners", &self.owners)];
+                let own = [
+                    ("palette", &self.palette),
+                    ("canvas", canvas),
+                    ("owners", &self.owners),
+                    ("starts", flock.starts()),
+                ];
                 flock.pages().map(|(page, _)| kernel.bind(&[&page[..], &own].concat())).collect()
             };
             let bound = gpu.guard(|| Ok(self.canvases.iter().map(onto).collect()))?;

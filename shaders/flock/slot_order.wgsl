@@ -1,0 +1,5 @@
+// Draws a flock in the order of its slots. `tile_order.wgsl` is the other way.
+
+fn slot_to_draw(index: u32) -> u32 {
+    return index;
+}
