@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::fatal;
 use super::kernel::{Kernel, uniform_layout};
+use super::memory::{host_memory, shared_memory};
 use super::tuner::Kernels;
 use crate::error::{Diagnostic, Error, Result};
 
@@ -214,20 +215,6 @@ impl fmt::Debug for Device {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.name())
     }
-}
-
-pub(crate) fn host_memory() -> Option<u64> {
-    let mut system = sysinfo::System::new().ok()?;
-    system.refresh_memory();
-    let container = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
-    Some(system.available_memory().min(container)).filter(|&bytes| bytes > 0)
-}
-
-/// What an integrated GPU may take of the host's memory. Metal reports no error beyond that, and drops the work.
-fn shared_memory() -> Option<u64> {
-    let mut system = sysinfo::System::new().ok()?;
-    system.refresh_memory();
-    Some(system.total_memory() / 4 * 3).filter(|&bytes| bytes > 0)
 }
 
 impl Gpu {

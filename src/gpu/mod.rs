@@ -4,6 +4,7 @@ mod batch;
 mod device;
 mod fatal;
 mod kernel;
+mod memory;
 mod pass_counter;
 mod readback;
 mod scan;
@@ -18,11 +19,12 @@ mod uniform;
 pub(crate) use batch::{Baked, Batch, GROUP_SIZE, Work};
 pub use device::Device;
 pub(crate) use device::Gpu;
-#[cfg(feature = "export")]
-pub(crate) use device::host_memory;
 #[cfg(feature = "window")]
 pub(crate) use fatal::catch as catch_fatal;
 pub(crate) use kernel::{Bound, HIDDEN, Kernel};
+pub(crate) use memory::check_memory;
+#[cfg(feature = "export")]
+pub(crate) use memory::host_memory;
 pub(crate) use readback::{Later, Readback};
 pub(crate) use scan::Scan;
 pub(crate) use shader::{Shader, shader};

@@ -11,7 +11,10 @@ use sha2::{Digest, Sha256};
 use super::text;
 use super::value::Value;
 use crate::error::{Diagnostic, Source};
+use crate::gpu::check_memory;
 
+/// The most bytes in a picture, a font or a sound.
+pub(super) const MOST_MEDIA_BYTES: u64 = 2 << 30;
 const CONFINED: &str = "a recipe may read only the plain files that it lists, inside its folder";
 
 /// SHA-256 in hex, by the file's name in the scene.
@@ -21,6 +24,8 @@ pub(crate) type Digests = BTreeMap<String, String>;
 pub(crate) struct Files {
     /// What names are relative to.
     pub folder: PathBuf,
+    /// The scene file or the export that the scene was read from.
+    pub origin: Option<PathBuf>,
     pub attached: BTreeMap<String, Arc<[u8]>>,
     /// For a recipe: the only files that may be read.
     pub expected: Option<Digests>,
@@ -42,10 +47,13 @@ pub(super) fn cannot_read(path: &Path, cause: impl std::fmt::Display) -> Diagnos
 pub(super) fn read(path: &Path, most_bytes: u64) -> Result<Vec<u8>, Diagnostic> {
     let too_large = || cannot_read(path, format_args!("it is larger than the limit of {} MiB", most_bytes >> 20));
     let file = File::open(path).map_err(|error| cannot_read(path, error))?;
-    if file.metadata().is_ok_and(|metadata| metadata.len() > most_bytes) {
+    let length = file.metadata().map_or(0, |metadata| metadata.len());
+    if length > most_bytes {
         return Err(too_large());
     }
-    let mut bytes = Vec::new();
+    // Every reader makes one copy, to share it or to decode its text.
+    check_memory(2 * length).map_err(|why| cannot_read(path, why))?;
+    let mut bytes = Vec::with_capacity(length as usize);
     match file.take(most_bytes + 1).read_to_end(&mut bytes).map_err(|error| cannot_read(path, error))? as u64 {
         0 => Err(cannot_read(path, "it is empty")),
         length if length > most_bytes => Err(too_large()),
@@ -57,11 +65,13 @@ pub(super) fn read(path: &Path, most_bytes: u64) -> Result<Vec<u8>, Diagnostic> 
 pub(super) struct Loader<'a> {
     files: &'a Files,
     pub digests: Digests,
+    /// What has been ignored or guessed in them.
+    pub warnings: Vec<String>,
 }
 
 impl<'a> Loader<'a> {
     pub(super) fn new(files: &'a Files) -> Self {
-        Self { files, digests: Digests::new() }
+        Self { files, digests: Digests::new(), warnings: Vec::new() }
     }
 
     pub(super) fn path(&self, name: &str) -> PathBuf {

@@ -7,14 +7,22 @@ use toml::Spanned;
 use toml::de::{DeString, DeTable, DeValue};
 
 use super::definition::Scene;
-use super::table::{Kind, Table};
+use super::files::cannot_read;
+use super::table::{Address, Kind, Table};
 use super::text;
 use super::value::Value;
 use crate::error::{Diagnostic, Result, Source};
+use crate::gpu::check_memory;
 
 /// The newest version of the file format.
 pub(super) const FORMAT: u32 = 1;
 const MOST_BYTES: u64 = 16 << 20;
+
+/// About the most memory that reading `toml` takes, and then keeping its values.
+pub(super) fn parsing_memory(toml: &str) -> u64 {
+    const BYTES_A_VALUE: u64 = 200;
+    BYTES_A_VALUE * toml.bytes().filter(|byte| b",=[{".contains(byte)).count() as u64
+}
 
 /// Refuses a `kind` of file whose `format` this version cannot read.
 pub(crate) fn check_format(kind: &str, format: &Value, newest: u32) -> Result<(), Diagnostic> {
@@ -65,6 +73,7 @@ impl Scene {
         let path = path.as_ref();
         let mut scene = Self::from_source(&text::read(path, MOST_BYTES)?)?;
         scene.files.folder = path.parent().unwrap_or(Path::new("")).into();
+        scene.files.origin = Some(path.into());
         Ok(scene)
     }
 
@@ -79,6 +88,7 @@ impl Scene {
     }
 
     fn from_source(source: &Arc<Source>) -> Result<Self> {
+        check_memory(parsing_memory(&source.text)).map_err(|why| cannot_read(Path::new(&source.name), why))?;
         let root = DeTable::parse(&source.text).map_err(|error| {
             Diagnostic::new(format!("this is not valid TOML: {}", error.message()))
                 .at(source, error.span().unwrap_or(0..0))
@@ -148,7 +158,7 @@ impl Reader<'_> {
     fn parameter(&mut self, table: &Table, (key, value): Entry) -> Result<(), Diagnostic> {
         let parameter = table.parameter(key.get_ref()).map_err(|mistake| mistake.at(self.source, key.span()))?;
         let put = match convert(value.get_ref()) {
-            Some(value) => self.scene.put(table, parameter, value),
+            Some(value) => self.scene.put(&Address::within(table, parameter.name)?, value),
             None => Err(Diagnostic::new(format!("`{}` holds a number that is too long to read", key.get_ref()))),
         };
         self.scene.places.insert(table.path(parameter.name), (self.source.clone(), value.span()));

@@ -6,14 +6,16 @@ use std::sync::Arc;
 use super::command::Command;
 use super::definition::Scene;
 use super::event::Event;
-use super::files::{Digests, read_digests, write_digests};
-use super::parse::check_format;
+use super::files::{Digests, cannot_read, read_digests, write_digests};
+use super::parse::{check_format, parsing_memory};
 use super::setting::{ANY, Setting};
 use super::text;
 use super::value::Value;
 use crate::error::{Diagnostic, Result, Source};
+use crate::gpu::check_memory;
 
 const MOST_BYTES: u64 = 1 << 30;
+const BYTES_A_CHARACTER: u64 = 10;
 /// The newest version of the file format.
 const FORMAT: u32 = 1;
 
@@ -124,6 +126,10 @@ impl Take {
             .ok_or_else(|| place(first, Diagnostic::new(format!("a take starts with the line `take = {FORMAT}`"))))?;
         check_format("take", &format, FORMAT).map_err(|mistake| place(first, mistake))?;
         let (mut take, mut commands, mut ticks) = (Self::default(), Vec::new(), 0);
+        // A line is parsed at a time, and a command takes a few times the room of its text.
+        let longest = source.text.lines().max_by_key(|line| line.len()).unwrap_or_default();
+        check_memory(parsing_memory(longest) + BYTES_A_CHARACTER * source.text.len() as u64)
+            .map_err(|why| cannot_read(Path::new(&source.name), why))?;
         for line in lines {
             let entry = Value::parse(line);
             if let Some(start) = Self::starting(&entry) {
