@@ -1,6 +1,6 @@
 //! Colours and palettes as scenes write them.
 
-use super::setting::{Range, Refusal, Setting, word};
+use super::setting::{Blending, Range, Refusal, Setting, word};
 use super::value::Value;
 
 /// sRGB and alpha, a byte each.
@@ -29,6 +29,8 @@ impl Color {
 }
 
 impl Setting for Color {
+    const BLENDING: Blending = Blending::Colors;
+
     fn accepts(_: &Range) -> String {
         "a CSS colour, such as \"#ffd9a0\" or \"teal\"".into()
     }
@@ -90,6 +92,8 @@ pub(crate) fn aurora() -> Colors {
 pub(crate) type Colors = Vec<Color>;
 
 impl Setting for Colors {
+    const BLENDING: Blending = Blending::Colors;
+
     fn accepts(_: &Range) -> String {
         let names = NAMED.map(|(name, _)| format!("\"{name}\"")).join(", ");
         format!("{names}, or a list of 1 to {MOST_COLORS} CSS colours")

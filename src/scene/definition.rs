@@ -164,7 +164,7 @@ impl Scene {
         if kind.is_named() {
             kind.find(name, self.tables.keys().filter(|table| table.kind == *kind).map(|table| &table.name))?;
         }
-        self.put(&address.table, address.parameter, address.wrap(value.into()))?;
+        self.put(&address, value.into())?;
         self.places.remove(&address.table.path(address.parameter.name));
         Ok(())
     }
@@ -194,11 +194,12 @@ impl Scene {
         self
     }
 
-    pub(super) fn put(&mut self, table: &Table, parameter: &'static Parameter, value: Value) -> Result<(), Diagnostic> {
-        for part in parts_of(table, parameter, &value)?.iter().filter(|part| !part.is_curve) {
-            table.kind.blank().set(table, parameter, &part.address.wrap(part.value.clone()))?;
+    pub(super) fn put(&mut self, address: &Address, value: Value) -> Result<(), Diagnostic> {
+        let Address { table, parameter, .. } = address;
+        for part in parts_of(address, &value)?.into_iter().filter(|part| !part.is_curve) {
+            table.kind.blank().set(table, parameter, &part.address.wrap(part.value))?;
         }
-        parameter.store(self.values_mut(table.clone()), value);
+        address.store(self.values_mut(table.clone()), value);
         Ok(())
     }
 

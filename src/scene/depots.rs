@@ -7,7 +7,7 @@ use glam::UVec2;
 use super::color::Color;
 use super::parameter::Fallback::{Derived, Is};
 use super::parameter::{parameters, table};
-use super::setting::{ANY, Range, Refusal, Setting, choice};
+use super::setting::{ANY, Blending, Entries, Range, Refusal, Setting, choice};
 use super::sites::Points;
 use super::value::Value;
 
@@ -153,6 +153,9 @@ pub(crate) type Amounts = BTreeMap<String, u32>;
 pub(crate) type ItemColors = BTreeMap<String, Color>;
 
 impl<T: Setting + TableEntry> Setting for BTreeMap<String, T> {
+    const BLENDING: Blending = T::BLENDING;
+    const ENTRIES: Entries = Entries::Open;
+
     fn accepts(range: &Range) -> String {
         format!("a table of items like {}, each {}", T::EXAMPLE, T::accepts(range))
     }

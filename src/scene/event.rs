@@ -1,14 +1,18 @@
 //! Commands as text: a scene's `[[event]]` entries, and the lines of a take.
+//!
+//! This reads their form alone. Whether their values are good is for `Resolved::accept` to say.
+
+use std::collections::BTreeMap;
 
 use super::ants::Helping;
 use super::command::{Agent, Command};
 use super::depots::{Facing, Slots};
-use super::flock::MOST_AGENTS;
-use super::setting::{ANY, Setting, suggest};
+use super::setting::{ANY, Range, Setting, suggest};
 use super::shape::{Fill, Material};
 use super::sound::Timing;
-use super::spawn::{Spawn, numbers};
-use super::track::is_curve;
+use super::spawn::Spawn;
+use super::table::Address;
+use super::track::parts_of;
 use super::value::Value;
 use crate::error::Diagnostic;
 
@@ -18,6 +22,8 @@ const KEYS: [&str; 13] = [
     "block",
 ];
 
+const ANY_WHOLE: Range = 0.0..=u32::MAX as f64;
+
 #[derive(Clone, Debug)]
 pub(crate) struct Event {
     /// From time 0.
@@ -25,51 +31,76 @@ pub(crate) struct Event {
     pub command: Command,
 }
 
-/// Spells nested tables out as dotted paths, down to the values and curves.
-fn flatten(path: &str, value: &Value, changes: &mut Vec<(String, Value)>) {
-    match value {
-        Value::Table(entries) if path.is_empty() || !is_curve(value) => {
-            entries.iter().for_each(|(key, value)| flatten(&format!("{path}.{key}"), value, changes))
+/// Spells nested tables out as dotted paths, down to the values and curves. A key that is a whole path already, as in
+/// a take, keeps its value whole.
+fn flatten(prefix: &str, entries: &BTreeMap<String, Value>, changes: &mut Vec<(String, Value)>) {
+    for (key, value) in entries {
+        let path = format!("{prefix}{key}");
+        let is_whole = || match Address::of(&path) {
+            Ok(address) => prefix.is_empty() || address.parameter.takes_as_curve(value),
+            Err(_) => false,
+        };
+        match value {
+            Value::Table(inner) if !is_whole() => flatten(&format!("{path}."), inner, changes),
+            _ => changes.push((path, value.clone())),
         }
-        _ => changes.push((path.trim_start_matches('.').into(), value.clone())),
     }
 }
 
+/// A table that has the effect of `changes` when its keys are taken in sorted order, whatever order they had.
+fn table_of(changes: &[(String, Value)]) -> Value {
+    let mut table = BTreeMap::<String, Value>::new();
+    for (path, value) in changes {
+        let Ok(parts) = Address::of(path).and_then(|address| parts_of(&address, value)) else {
+            // The validator will name the mistake.
+            table.insert(path.clone(), value.clone());
+            continue;
+        };
+        for part in parts {
+            let path = part.address.path();
+            // '/' is the character after '.', so these are the entries that the part replaces.
+            table.extract_if(format!("{path}.")..format!("{path}/"), |_, _| true).for_each(drop);
+            table.insert(path, part.value);
+        }
+    }
+    Value::Table(table)
+}
+
 /// A command on one table: the name under `key`, and the other entries.
-fn named(value: &Value, key: &str) -> Option<(String, std::collections::BTreeMap<String, Value>)> {
+fn named(value: &Value, key: &str) -> Option<(String, BTreeMap<String, Value>)> {
     let Value::Table(mut entries) = value.clone() else { return None };
     Some((entries.remove(key)?.as_str()?.into(), entries))
 }
 
 fn nesting(value: &Value, command: fn(String, [f64; 2]) -> Command) -> Option<Command> {
     let (ants, entries) = named(value, "ants").filter(|(_, entries)| entries.len() == 1)?;
-    Some(command(ants, numbers(entries.get("at")?, 2)?))
+    Some(command(ants, entries.get("at")?.numbers()?))
 }
 
 fn building(value: &Value) -> Option<Command> {
     let (depot, mut entries) = named(value, "depot")?;
     let facing = entries.remove("facing").map_or(Ok(Facing::Right), |facing| Facing::read(&facing, &ANY)).ok()?;
-    Some(Command::Build(depot, numbers(entries.get("at").filter(|_| entries.len() == 1)?, 2)?, facing))
+    Some(Command::Build(depot, entries.get("at").filter(|_| entries.len() == 1)?.numbers()?, facing))
 }
 
 fn blocking(value: &Value) -> Option<Command> {
     let slots =
         Slots::read(value.get("slots").filter(|_| matches!(value, Value::Table(entries) if entries.len() == 2))?, &ANY)
             .ok()?;
-    Some(Command::Block(numbers(value.get("at")?, 2)?, slots.list()))
+    Some(Command::Block(value.get("at")?.numbers()?, slots.list()))
 }
 
 fn removal(value: &Value) -> Option<Command> {
     let (flock, entries) = named(value, "flock").filter(|(_, entries)| entries.len() == 1)?;
     match entries.get("nearest") {
-        Some(point) => Some(Command::RemoveNearest(flock, numbers(point, 2)?)),
-        None => Some(Command::RemoveIn(flock, numbers(entries.get("rect")?, 2)?)),
+        Some(point) => Some(Command::RemoveNearest(flock, point.numbers()?)),
+        None => Some(Command::RemoveIn(flock, entries.get("rect")?.numbers()?)),
     }
 }
 
 fn spawning(value: &Value) -> Option<Command> {
     let (flock, mut entries) = named(value, "flock")?;
-    let count = u32::read(&entries.remove("count")?, &(0.0..=MOST_AGENTS.into())).ok()?;
+    let count = u32::read(&entries.remove("count")?, &ANY_WHOLE).ok()?;
     let area = if entries.is_empty() { Spawn::Everywhere } else { Spawn::read(&Value::Table(entries), &ANY).ok()? };
     Some(Command::Spawn(flock, area, count))
 }
@@ -79,7 +110,7 @@ fn placing(value: &Value) -> Option<Command> {
     let Value::List(rows) = entries.get("agents")? else { return None };
     let agent = |row: &Value| {
         let [id, x, y, vx, vy] = row.numbers()?;
-        Some(Agent::new(u32::read(&id.into(), &(0.0..=MOST_AGENTS.into())).ok()?, [x, y], [vx, vy]))
+        Some(Agent::new(u32::read(&id.into(), &ANY_WHOLE).ok()?, [x, y], [vx, vy]))
     };
     Some(Command::SetAgents(flock, rows.iter().map(agent).collect::<Option<_>>()?))
 }
@@ -91,8 +122,9 @@ fn command(key: &str, value: &Value) -> Result<Command, String> {
     };
     match key {
         "set" => {
+            let Value::Table(entries) = value else { return Err("it must be a table of paths and values".into()) };
             let mut changes = Vec::new();
-            flatten("", value, &mut changes);
+            flatten("", entries, &mut changes);
             Ok(Command::Set(changes))
         }
         "erase" => fill().map(|fill| Command::Erase(fill.material, fill.shape)),
@@ -109,7 +141,8 @@ fn command(key: &str, value: &Value) -> Result<Command, String> {
         }
         "abandon" | "found" => nesting(value, if key == "found" { Command::FoundNest } else { Command::AbandonNest })
             .ok_or("it needs `ants` and `at = [x, y]`".into()),
-        "demolish" | "turn" => numbers(value, 2)
+        "demolish" | "turn" => value
+            .numbers()
             .map(if key == "turn" { Command::Turn } else { Command::Demolish })
             .ok_or("it must be [x, y]".into()),
         "build" => building(value).ok_or("it needs `depot` and `at = [x, y]`, and may have `facing`".into()),
@@ -154,9 +187,7 @@ impl Event {
         let at =
             |point: &[f64; 2], key: &'static str, value: Value| Value::table([("at", (*point).into()), (key, value)]);
         match command {
-            Command::Set(changes) => {
-                ("set", Value::table(changes.iter().map(|(path, value)| (path.as_str(), value.clone()))))
-            }
+            Command::Set(changes) => ("set", table_of(changes)),
             Command::Erase(material, shape) => ("erase", fill(*material, shape)),
             Command::Paint(material, shape) => ("paint", fill(Some(*material), shape)),
             Command::RemoveNearest(flock, point) => ("remove", on(flock, "nearest", (*point).into())),

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::setting::{ANY, Range, Refusal};
+use super::setting::{ANY, Blending, Entries, Range, Refusal};
 use super::table::Table;
+use super::track::is_curve;
 use super::value::Value;
 use crate::error::Diagnostic;
 
@@ -29,6 +30,8 @@ pub struct Parameter {
     pub(super) range: Range,
     pub(super) accepts: fn(&Range) -> String,
     pub(super) choices: &'static [&'static str],
+    pub(super) blending: Blending,
+    pub(super) entries: Entries,
 }
 
 impl Parameter {
@@ -83,14 +86,13 @@ impl Parameter {
         matches!(self.name, "target" | "position" | "goal")
     }
 
-    /// Whether it is a table whose entries are set one by one.
-    pub(super) fn has_entries(&self) -> bool {
-        self.name == "params"
-    }
-
-    pub(super) fn store(&self, values: &mut Values, value: Value) {
-        let before = values.remove(self.name).filter(|_| self.has_entries());
-        values.insert(self.name, before.into_iter().fold(value, |value, before| before.merged(value)));
+    /// Whether `value`, given for this parameter or for a declared entry of it, is a curve.
+    pub(super) fn takes_as_curve(&self, value: &Value) -> bool {
+        match self.entries {
+            // An entry may be called `wave`, but is never a list.
+            Entries::Open => ["keys", "range"].iter().any(|key| matches!(value.get(key), Some(Value::List(_)))),
+            _ => is_curve(value) || self.is_point() && value.as_str() == Some("pointer"),
+        }
     }
 }
 
@@ -105,8 +107,9 @@ pub(crate) trait Settings {
     fn set(&mut self, table: &Table, parameter: &Parameter, value: &Value) -> Result<(), Diagnostic> {
         self.put(parameter, value).map_err(|Refusal(hint)| {
             let shown = Some(value.to_string()).filter(|shown| shown.len() <= 100).unwrap_or("wrong".into());
-            let mistake =
-                table.mistake(parameter.name, format_args!("is {shown}, but must be {}", parameter.accepts()));
+            let or_curve = if parameter.live && parameter.range().is_some() { ", or a curve" } else { "" };
+            let accepts = parameter.accepts();
+            let mistake = table.mistake(parameter.name, format_args!("is {shown}, but must be {accepts}{or_curve}"));
             hint.into_iter().fold(mistake, Diagnostic::with_help)
         })
     }
@@ -166,6 +169,8 @@ macro_rules! parameters {
                 range: $range,
                 accepts: <$kind as super::setting::Setting>::accepts,
                 choices: <$kind as super::setting::Setting>::CHOICES,
+                blending: <$kind as super::setting::Setting>::BLENDING,
+                entries: <$kind as super::setting::Setting>::ENTRIES,
             },)*];
 
             fn given($owner: &mut $public) -> &mut super::parameter::Values {

@@ -17,8 +17,29 @@ pub(super) const FAR: f64 = 1e9;
 #[derive(Default)]
 pub(crate) struct Refusal(pub Option<String>);
 
+/// What a curve does between two values of a type. Whatever it does not blend changes on the keyframe.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Blending {
+    Numbers,
+    /// Numbers are blended, and then rounded.
+    WholeNumbers,
+    Colors,
+}
+
+/// Whether a type is a table whose entries can be set one at a time, leaving the others as they are.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Entries {
+    None,
+    /// Any name can be set. Setting the whole table replaces it.
+    Open,
+    /// The scene declares the names. Each entry is a parameter of its own, and may be a curve.
+    Declared,
+}
+
 pub(crate) trait Setting: Sized {
     const CHOICES: &[&str] = &[];
+    const BLENDING: Blending = Blending::Numbers;
+    const ENTRIES: Entries = Entries::None;
 
     /// Completes "must be ...".
     fn accepts(range: &Range) -> String;
@@ -75,6 +96,8 @@ impl Setting for f64 {
 }
 
 impl Setting for u32 {
+    const BLENDING: Blending = Blending::WholeNumbers;
+
     fn accepts(range: &Range) -> String {
         format!("a whole number {}", span(range))
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::setting::{ANY, Range, Refusal, Setting, choice, list_of, suggest};
+use super::setting::{ANY, Entries, Range, Refusal, Setting, choice, list_of, suggest};
 use super::spawn::numbers;
 use super::value::Value;
 
@@ -168,6 +168,8 @@ impl Setting for Vec<Fill> {
 pub(crate) type Legend = BTreeMap<String, Material>;
 
 impl Setting for Legend {
+    const ENTRIES: Entries = Entries::Open;
+
     fn accepts(_: &Range) -> String {
         "a table like { \"#c2a060\" = \"sand\", blue = \"water\" }".into()
     }

@@ -9,8 +9,8 @@ use super::flock::FlockSettings;
 use super::look::{CameraSettings, LookSettings};
 use super::mask::MaskSettings;
 use super::mites::{MiteSettings, TankSettings};
-use super::parameter::{Parameter, Settings};
-use super::setting::suggest;
+use super::parameter::{Parameter, Settings, Values};
+use super::setting::{Entries, suggest};
 use super::sound::AudioSettings;
 use super::terrain::{RouteSettings, TerrainSettings};
 use super::value::Value;
@@ -170,6 +170,40 @@ impl Address {
     pub(super) fn within(table: &Table, path: &str) -> Result<Self, Diagnostic> {
         let (key, inside) = path.split_once('.').map_or((path, None), |(key, inside)| (key, Some(inside.into())));
         Ok(Self { parameter: table.parameter(key)?, table: table.clone(), inside: inside.into_iter().collect() })
+    }
+
+    /// The address of the whole parameter.
+    pub(super) fn whole(&self) -> Self {
+        Self { inside: Vec::new(), ..self.clone() }
+    }
+
+    /// Its dotted path, with no stray spaces.
+    pub(super) fn path(&self) -> String {
+        self.inside.iter().fold(self.table.path(self.parameter.name), |path, key| format!("{path}.{key}"))
+    }
+
+    /// Whether a value that is set here leaves the parameter's other entries as they are.
+    pub(super) fn keeps_other_entries(&self) -> bool {
+        match self.parameter.entries {
+            Entries::None => false,
+            Entries::Open => !self.inside.is_empty(),
+            Entries::Declared => true,
+        }
+    }
+
+    /// Sets `value` at this address among the `values` of its table.
+    pub(super) fn store(&self, values: &mut Values, value: Value) {
+        let value = match values.remove(self.parameter.name) {
+            Some(before) if self.keeps_other_entries() && !self.is_whole_curve(&before) => {
+                before.merged(self.wrap(value))
+            }
+            _ => self.wrap(value),
+        };
+        values.insert(self.parameter.name, value);
+    }
+
+    fn is_whole_curve(&self, value: &Value) -> bool {
+        self.parameter.entries == Entries::Open && self.parameter.takes_as_curve(value)
     }
 
     /// The parameter's value that has `value` at this address.

@@ -1,15 +1,16 @@
 //! A curve, checked and ready to give its value at any tick.
 
 use std::f64::consts::TAU;
+use std::sync::Arc;
 
 use glam::DVec2;
 
 use super::color::Color;
 use super::curve::{Ease, Wave};
-use super::parameter::Parameter;
-use super::setting::{ANY, Setting, suggest};
-use super::sound::{Band, Timing};
-use super::table::{Address, Table};
+use super::levels::Band;
+use super::setting::{ANY, Blending, Entries, Setting, suggest};
+use super::sound::Timing;
+use super::table::Address;
 use super::value::Value;
 use crate::error::Diagnostic;
 
@@ -17,9 +18,11 @@ const MOST_KEYS: usize = 100_000;
 const ATTACK: f64 = 0.01;
 const RELEASE: f64 = 0.2;
 
-/// A parameter's value, or one entry of a parameter whose entries are set one by one.
+/// What can follow a curve of its own: a parameter, or one of its declared entries.
 pub(super) struct Part {
+    /// The key of its curve among a scene's.
     pub path: String,
+    /// Where `value` goes. For an entry of an open table, that is inside `path`.
     pub address: Address,
     pub value: Value,
     pub is_curve: bool,
@@ -29,19 +32,26 @@ pub(super) fn is_curve(value: &Value) -> bool {
     ["keys", "wave", "audio"].iter().any(|key| value.get(key).is_some())
 }
 
-pub(super) fn parts_of(table: &Table, parameter: &Parameter, value: &Value) -> Result<Vec<Part>, Diagnostic> {
-    let part = |path: String, value: &Value| {
-        let is_curve = is_curve(value) || parameter.is_point() && value.as_str() == Some("pointer");
+/// The parts that are set by putting `value` at `address`.
+pub(super) fn parts_of(address: &Address, value: &Value) -> Result<Vec<Part>, Diagnostic> {
+    let Address { table, parameter, .. } = address;
+    let part = |address: Address, value: Value| {
+        let is_curve = parameter.takes_as_curve(&value);
         if is_curve && (!parameter.live || parameter.name == "pointer") {
             return Err(table.mistake(parameter.name, "is fixed when the world is built, so it cannot be a curve"));
         }
-        Ok(Part { address: Address::within(table, &path)?, path: table.path(&path), value: value.clone(), is_curve })
+        Ok(Part { path: address.path(), address, value, is_curve })
     };
-    match value {
-        Value::Table(entries) if parameter.has_entries() => {
-            entries.iter().map(|(key, value)| part(format!("{}.{key}", parameter.name), value)).collect()
+    match (parameter.entries, address.wrap(value.clone())) {
+        (Entries::Declared, Value::Table(entries)) => {
+            let entry = |(key, value)| part(Address::within(table, &format!("{}.{key}", parameter.name))?, value);
+            entries.into_iter().map(entry).collect()
         }
-        _ => Ok(vec![part(parameter.name.into(), value)?]),
+        (Entries::Open, whole) if address.keeps_other_entries() && !parameter.takes_as_curve(&whole) => {
+            let path = address.whole().path();
+            Ok(vec![Part { path, address: address.clone(), value: value.clone(), is_curve: false }])
+        }
+        (_, whole) => Ok(vec![part(address.whole(), whole)?]),
     }
 }
 
@@ -66,7 +76,7 @@ enum Motion {
     },
     /// A level from 0 to 1 for each tick.
     Audio {
-        levels: Vec<f32>,
+        levels: Arc<[f32]>,
         range: [Value; 2],
     },
     Pointer,
@@ -102,6 +112,7 @@ impl Track {
 
     /// `tick` counts from time 0, and is negative during the preroll.
     pub(super) fn at(&self, tick: f64, pointer: DVec2) -> Value {
+        let mix = |from: &Value, to: &Value, share: f64| mix(from, to, share, self.address.parameter.blending);
         match &self.motion {
             Motion::Keys { keys, repeat } => {
                 let (first, last) = (&keys[0], &keys[keys.len() - 1]);
@@ -155,24 +166,28 @@ impl Wave {
     }
 }
 
-/// Numbers and colours blend, and so do lists and tables of one shape. Anything else changes at the end.
-fn mix(from: &Value, to: &Value, share: f64) -> Value {
+/// Lists and tables of one shape blend entry by entry. What does not blend changes at the end.
+fn mix(from: &Value, to: &Value, share: f64, blending: Blending) -> Value {
     if share <= 0.0 || share >= 1.0 {
         return if share <= 0.0 { from.clone() } else { to.clone() };
     }
-    match (from, to) {
-        (Value::List(a), Value::List(b)) if a.len() == b.len() => {
-            Value::List(a.iter().zip(b).map(|(a, b)| mix(a, b, share)).collect())
+    let number = || {
+        let (from, to) = from.as_f64().zip(to.as_f64())?;
+        Some((from + (to - from) * share).clamp(from.min(to), from.max(to)))
+    };
+    let color = || Some(Color::read(from, &ANY).ok()?.mix(Color::read(to, &ANY).ok()?, share));
+    let mixed = match (from, to, blending) {
+        (Value::List(a), Value::List(b), _) if a.len() == b.len() => {
+            Some(Value::List(a.iter().zip(b).map(|(a, b)| mix(a, b, share, blending)).collect()))
         }
-        (Value::Table(a), Value::Table(b)) if a.keys().eq(b.keys()) && !a.contains_key("mask") => {
-            Value::table(a.iter().zip(b.values()).map(|((key, a), b)| (key.as_str(), mix(a, b, share))))
+        (Value::Table(a), Value::Table(b), _) if a.keys().eq(b.keys()) => {
+            Some(Value::table(a.iter().zip(b.values()).map(|((key, a), b)| (key.as_str(), mix(a, b, share, blending)))))
         }
-        _ => match (from.as_f64().zip(to.as_f64()), Color::read(from, &ANY), Color::read(to, &ANY)) {
-            (Some((a, b)), ..) => (a + (b - a) * share).clamp(a.min(b), a.max(b)).into(),
-            (None, Ok(a), Ok(b)) => a.mix(b, share).write(),
-            _ => from.clone(),
-        },
-    }
+        (.., Blending::Numbers) => number().map(Value::from),
+        (.., Blending::WholeNumbers) => number().map(|number| number.round().into()),
+        (.., Blending::Colors) => color().map(|color| color.write()),
+    };
+    mixed.unwrap_or_else(|| from.clone())
 }
 
 fn read_as<T: Setting>(value: &Value, what: &str) -> Result<T, String> {

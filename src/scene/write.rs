@@ -47,10 +47,7 @@ impl Resolved {
         let values = |table: Table| Some((table.clone(), self.settings(&table).ok()?.values()));
         let mut tables: BTreeMap<_, _> = self.tables().into_iter().filter_map(values).collect();
         for track in self.tracks.values() {
-            let address = &track.address;
-            address
-                .parameter
-                .store(tables.entry(address.table.clone()).or_default(), address.wrap(track.written.clone()));
+            track.address.store(tables.entry(track.address.table.clone()).or_default(), track.written.clone());
         }
         tables
     }
