@@ -67,8 +67,7 @@ impl Resolved {
             .ants
             .iter()
             .try_for_each(|ants| self.check_ants(&Kind::Ants.named(&ants.name), &ants.settings))?;
-        self.check_goods()?;
-        self.check_reference(&Kind::Camera.named(""), "follow", Kind::Tank, &self.camera.follow)
+        self.check_goods()
     }
 
     fn check_ants(&self, table: &Table, ants: &AntSettings) -> Checked {
@@ -94,14 +93,18 @@ impl Resolved {
         }
     }
 
+    /// That `item`, which `key` of `table` names, is one that depots hold.
+    pub(super) fn check_item(&self, table: &Table, key: &str, item: &str) -> Checked {
+        let items = self.colonies.items();
+        if items.contains(&item) {
+            return Ok(());
+        }
+        let unknown = table.mistake(key, format_args!("names `{item}`, which no depot has a slot for"));
+        Err(unknown.with_help(suggest(item, &items)))
+    }
+
     fn check_goods(&self) -> Checked {
-        let (tables, items) = (&self.colonies, self.colonies.items());
-        let known = |table: &Table, key: &str, item: &str| match items.contains(&item) {
-            true => Ok(()),
-            false => Err(table
-                .mistake(key, format_args!("names `{item}`, which no depot has a slot for"))
-                .with_help(suggest(item, &items))),
-        };
+        let tables = &self.colonies;
         let (mut depots, mut movers) = (0, 0);
         for Named { name, settings } in &tables.depots {
             settings.check(&Kind::Depot.named(name))?;
@@ -113,11 +116,12 @@ impl Resolved {
             movers += u64::from(settings.count);
             for stop in &settings.stops {
                 self.check_points(&Kind::Carriers.named(name), "stops", &[stop.at])?;
-                stop.cargo.iter().try_for_each(|(item, _)| known(&Kind::Carriers.named(name), "stops", item))?;
+                stop.cargo
+                    .iter()
+                    .try_for_each(|(item, _)| self.check_item(&Kind::Carriers.named(name), "stops", item))?;
             }
         }
-        tables.goods.colors.keys().try_for_each(|item| known(&Kind::Goods.named(""), "colors", item))?;
-        within("kinds of item", items.len() as u64, MOST_ITEMS as u64)?;
+        within("kinds of item", tables.items().len() as u64, MOST_ITEMS as u64)?;
         within("stops", tables.carriers.iter().map(|line| line.settings.stops.len() as u64).sum(), MOST_STOPS as u64)?;
         within("depots' worth of capacity", depots, MOST_DEPOTS).and(within(
             "snatchers and carriers",

@@ -1,5 +1,6 @@
 //! The limits that a scene's values put on each other.
 
+use super::cast::{EmitterSettings, RelationSettings};
 use super::command::{Agent, Command};
 use super::flock::{Blend, ColorBy, FlockSettings, Sprite};
 use super::map_file::check_size;
@@ -8,7 +9,7 @@ use super::setting::{ANY, FAR, Rect, Setting};
 use super::shape::{Material, Shape};
 use super::spawn::Spawn;
 use super::table::{Kind, Table};
-use super::terrain::Goal;
+use super::terrain::{Goal, TerrainSettings};
 use crate::error::Diagnostic;
 
 /// The shortest side of a flock's bounds, as a share of the world's longer side: a thousand units of position.
@@ -18,7 +19,7 @@ const FASTEST_FALL: f64 = 128.0;
 /// The shortest side of a cell, as a share of the world's longer side: about fifty units of position.
 const LEAST_CELL: f64 = 1e-7;
 
-pub(super) type Checked = Result<(), Diagnostic>;
+pub(crate) type Checked = Result<(), Diagnostic>;
 
 pub(super) fn check_finite(numbers: &[f64]) -> Checked {
     match numbers.iter().all(|number| number.abs() <= FAR) {
@@ -39,35 +40,63 @@ impl FlockSettings {
             Ok(())
         }
     }
-}
 
-impl Resolved {
-    /// What makes `flock` a directed one, if anything does.
-    pub(super) fn directs(&self, flock: &ResolvedFlock) -> Option<&'static str> {
-        let (name, settings) = (&flock.name, &flock.settings);
-        let related = |Named { settings, .. }: &Named<super::cast::RelationSettings>| {
-            settings.flock == *name || settings.other == *name && settings.eat > 0.0
-        };
-        let others = self.relations.iter().any(related)
-            || self.forces.iter().any(|force| force.settings.acts_on(name))
-            || self.emitters.iter().any(|emitter| emitter.settings.flock == *name);
+    /// The key whose value makes the flock a directed one, if any does.
+    pub(super) fn directing_key(&self) -> Option<&'static str> {
         let reasons = [
-            ("rule", flock.rule.is_some() || others),
-            ("form", !settings.form.is_empty()),
-            ("lifetime", settings.lifetime > 0.0),
-            ("fade", settings.fade > 0.0),
-            ("deposit", settings.deposit > 0.0),
-            ("sniff", settings.sniff != 0.0),
-            ("color_by", settings.color_by as u32 > ColorBy::Id as u32),
+            ("form", !self.form.is_empty()),
+            ("lifetime", self.lifetime > 0.0),
+            ("fade", self.fade > 0.0),
+            ("deposit", self.deposit > 0.0),
+            ("sniff", self.sniff != 0.0),
+            ("color_by", self.color_by as u32 > ColorBy::Id as u32),
         ];
         reasons.into_iter().find_map(|(key, applies)| applies.then_some(key))
     }
+}
 
+impl Resolved {
+    /// Whether `flock` is a directed one as the scene stands.
+    pub(super) fn directs(&self, flock: &ResolvedFlock) -> bool {
+        let name = &flock.name;
+        let related = |Named { settings, .. }: &Named<RelationSettings>| {
+            settings.flock == *name || settings.other == *name && settings.eat > 0.0
+        };
+        flock.rule.is_some()
+            || flock.settings.directing_key().is_some()
+            || self.relations.iter().any(related)
+            || self.forces.iter().any(|force| force.settings.acts_on(name))
+            || self.emitters.iter().any(|emitter| emitter.settings.flock == *name)
+    }
+
+    /// The limits on fixed values, and then those on live ones.
     pub(super) fn check(&self) -> Checked {
-        self.flocks.iter().try_for_each(|flock| self.check_flock(flock))?;
+        self.flocks.iter().try_for_each(|flock| self.check_flock_fixed(flock))?;
         self.check_cast()?;
         self.check_land()?;
-        self.check_colonies()
+        self.check_colonies()?;
+        // A scene with no depots has no table of goods to list, but may have been given colours for some.
+        self.check_live(&Kind::Goods.named(""))?;
+        self.tables().iter().try_for_each(|table| self.check_live(table))
+    }
+
+    /// The limits on one table's live values. None depends on a live value of another table.
+    pub(super) fn check_live(&self, table: &Table) -> Checked {
+        let index = self.index(table.kind, &table.name)?;
+        match table.kind {
+            Kind::Flock => self.check_flock_live(&self.flocks[index]),
+            Kind::Emitter => self.check_emitter(table, &self.emitters[index].settings),
+            Kind::Terrain => self.check_fall_speed(table, &self.terrain()?.settings),
+            Kind::Route => match &self.routes[index].settings.goal {
+                Goal::Shape(shape) => self.check_shape(shape).map_err(|error| error.about(table.path("goal"))),
+                Goal::Points(points) => self.check_points(table, "goal", points),
+            },
+            Kind::Goods => {
+                self.colonies.goods.colors.keys().try_for_each(|item| self.check_item(table, "colors", item))
+            }
+            Kind::Camera => self.check_reference(table, "follow", Kind::Tank, &self.camera.follow),
+            _ => Ok(()),
+        }
     }
 
     /// That `key` of `table`, unless it is empty, names a table of `kind`.
@@ -105,7 +134,7 @@ impl Resolved {
     }
 
     /// Everything that can be wrong with a command other than `Set`.
-    pub(crate) fn check_command(&self, command: &Command) -> Checked {
+    pub(super) fn check_command(&self, command: &Command) -> Checked {
         let flock = |name: &str| self.index(Kind::Flock, name).map(|index| &self.flocks[index].settings);
         match command {
             Command::Set(_) => Ok(()),
@@ -136,52 +165,68 @@ impl Resolved {
         Err(table.mistake(key, what).with_help("lower it, or raise `world.tick_rate`"))
     }
 
-    pub(super) fn check_flock(&self, flock: &ResolvedFlock) -> Checked {
-        let (table, world, settings) = (Kind::Flock.named(&flock.name), &self.world, &flock.settings);
-        let FlockSettings { bounds, max_speed, min_speed, spawn_speed, speed_ceiling, count, capacity, .. } = *settings;
-        let refuse = |applies: bool, key: &str, what: std::fmt::Arguments, help: &str| {
-            if applies { Err(table.mistake(key, what).with_help(help)) } else { Ok(()) }
-        };
-        let (side, least_side) = (bounds.size.min_element(), world.size.max_element() * LEAST_SIDE);
-        let outside =
-            bounds.origin.min_element() < 0.0 || (bounds.origin + bounds.size).cmpgt(world.size * (1.0 + 1e-12)).any();
-        refuse(
-            outside,
-            "bounds",
-            format_args!("reach outside the world, whose size is {}", world.size),
-            "they are [x, y, width, height]",
-        )?;
-        refuse(
-            side < least_side,
-            "bounds",
-            format_args!("have a side of {side}, under the limit of {least_side}"),
-            "widen them or the world",
-        )?;
-        refuse(
-            capacity != 0 && capacity < count,
-            "capacity",
-            format_args!("is {capacity}, under the `count` of {count}"),
-            "raise it",
-        )?;
-        let glowing_fish = settings.sprite == Sprite::Fish && settings.blend == Blend::Add;
-        refuse(glowing_fish, "blend", format_args!("is \"add\", but fish are opaque"), "leave it out")?;
-
-        // A curve holds the least speed under the most, however they cross.
-        let moves = ["min_speed", "max_speed"].iter().any(|key| self.tracks.contains_key(&table.path(key)));
-        let inverted = min_speed > max_speed && !moves;
-        refuse(
-            inverted,
-            "min_speed",
-            format_args!("is {min_speed}, above the `max_speed` of {max_speed}"),
-            "raise `max_speed`",
-        )?;
-        for (key, speed) in [("max_speed", max_speed), ("spawn_speed", spawn_speed)] {
-            let what = format_args!("is {speed}, above the `speed_ceiling` of {speed_ceiling}");
-            refuse(speed > speed_ceiling, key, what, "raise `speed_ceiling` in the scene")?;
+    fn check_flock_fixed(&self, flock: &ResolvedFlock) -> Checked {
+        let table = Kind::Flock.named(&flock.name);
+        let settings = &flock.settings;
+        let FlockSettings { bounds, count, capacity, .. } = *settings;
+        let world = self.world.size;
+        if bounds.origin.min_element() < 0.0 || (bounds.origin + bounds.size).cmpgt(world * (1.0 + 1e-12)).any() {
+            let outside = table.mistake("bounds", format_args!("reach outside the world, whose size is {world}"));
+            return Err(outside.with_help("they are [x, y, width, height]"));
         }
-        self.check_pace(settings, (&table, "max_speed"), max_speed)?;
-        self.check_pace(settings, (&table, "spawn_speed"), spawn_speed)?;
+        let side = bounds.size.min_element();
+        let least_side = world.max_element() * LEAST_SIDE;
+        if side < least_side {
+            let thin = table.mistake("bounds", format_args!("have a side of {side}, under the limit of {least_side}"));
+            return Err(thin.with_help("widen them or the world"));
+        }
+        if capacity != 0 && capacity < count {
+            let small = table.mistake("capacity", format_args!("is {capacity}, under the `count` of {count}"));
+            return Err(small.with_help("raise it"));
+        }
+        if settings.sprite == Sprite::Fish && settings.blend == Blend::Add {
+            return Err(table.mistake("blend", "is \"add\", but fish are opaque").with_help("leave it out"));
+        }
+        if let Spawn::Mask(name) = &settings.spawn {
+            self.index(Kind::Mask, name).map_err(|error| error.about(table.path("spawn")))?;
+        }
+        Ok(())
+    }
 
+    /// The limits on a flock's live values that a tick relies on.
+    pub(super) fn check_flock_can_step(&self, flock: &ResolvedFlock) -> Checked {
+        let table = Kind::Flock.named(&flock.name);
+        let settings = &flock.settings;
+        let speeds = [("max_speed", settings.max_speed), ("spawn_speed", settings.spawn_speed)];
+        if let Some((key, speed)) = speeds.into_iter().find(|(_, speed)| *speed > settings.speed_ceiling) {
+            let what = format_args!("is {speed}, above the `speed_ceiling` of {}", settings.speed_ceiling);
+            return Err(table.mistake(key, what).with_help("raise `speed_ceiling` in the scene"));
+        }
+        for (key, speed) in speeds {
+            self.check_pace(settings, (&table, key), speed)?;
+        }
+        if settings.color_by == ColorBy::Rule && flock.rule.is_none() {
+            let ruleless = table.mistake("color_by", "is \"rule\", but the flock has none");
+            return Err(ruleless.with_help("name a WGSL file in `rule`"));
+        }
+        if let Some(key) = settings.directing_key().filter(|_| !flock.directed) {
+            let unprepared = table.mistake(key, "needs state for each agent, which this flock was built without");
+            return Err(unprepared.with_help("set it in the scene, or in one of its events"));
+        }
+        Ok(())
+    }
+
+    fn check_flock_live(&self, flock: &ResolvedFlock) -> Checked {
+        let table = Kind::Flock.named(&flock.name);
+        let settings = &flock.settings;
+        let FlockSettings { max_speed, min_speed, .. } = *settings;
+        // A curve holds the least speed under the most, however they cross.
+        let has_curve = |key: &str| self.tracks.contains_key(&table.path(key));
+        if min_speed > max_speed && !has_curve("min_speed") && !has_curve("max_speed") {
+            let inverted =
+                table.mistake("min_speed", format_args!("is {min_speed}, above the `max_speed` of {max_speed}"));
+            return Err(inverted.with_help("raise `max_speed`"));
+        }
         for (user, on, key, name, kind) in [
             ("follow", settings.follow != 0.0, "route", &settings.route, Kind::Route),
             ("deposit", settings.deposit != 0.0, "lays", &settings.lays, Kind::Scent),
@@ -198,24 +243,18 @@ impl Resolved {
                     .with_help(help));
             }
         }
-        if let Spawn::Mask(name) = &settings.spawn {
-            self.index(Kind::Mask, name).map_err(|error| error.about(table.path("spawn")))?;
+        self.check_flock_can_step(flock)
+    }
+
+    fn check_emitter(&self, table: &Table, emitter: &EmitterSettings) -> Checked {
+        let flock = &self.flocks[self.index(Kind::Flock, &emitter.flock)?].settings;
+        self.check_area(&emitter.area).map_err(|error| error.about(table.path("area")))?;
+        if emitter.speed > flock.speed_ceiling {
+            let what =
+                format_args!("is {}, above the flock's `speed_ceiling` of {}", emitter.speed, flock.speed_ceiling);
+            return Err(table.mistake("speed", what));
         }
-        let ruleless = settings.color_by == ColorBy::Rule && flock.rule.is_none();
-        refuse(
-            ruleless,
-            "color_by",
-            format_args!("is \"rule\", but the flock has none"),
-            "name a WGSL file in `rule`",
-        )?;
-        let unprepared = self.directs(flock).filter(|_| !flock.directed);
-        let what = format_args!("needs state for each agent, which this flock was built without");
-        refuse(
-            unprepared.is_some(),
-            unprepared.unwrap_or_default(),
-            what,
-            "set it in the scene, or in one of its events",
-        )
+        self.check_pace(flock, (table, "speed"), emitter.speed)
     }
 
     fn check_cast(&self) -> Checked {
@@ -232,17 +271,6 @@ impl Resolved {
         for Named { name, settings } in &self.forces {
             let about = |error: Diagnostic| error.about(Kind::Force.named(name).path("flocks"));
             settings.flocks.iter().try_for_each(|name| flock(name).map(drop).map_err(about))?;
-        }
-        for Named { name, settings } in &self.emitters {
-            let (table, ceiling) = (Kind::Emitter.named(name), flock(&settings.flock)?.speed_ceiling);
-            self.check_area(&settings.area).map_err(|error| error.about(table.path("area")))?;
-            if settings.speed > ceiling {
-                return Err(table.mistake(
-                    "speed",
-                    format_args!("is {}, above the flock's `speed_ceiling` of {ceiling}", settings.speed),
-                ));
-            }
-            self.check_pace(flock(&settings.flock)?, (&table, "speed"), settings.speed)?;
         }
         self.scents.iter().try_for_each(|scent| self.check_cells(&Kind::Scent.named(&scent.name), scent.settings.cells))
     }
@@ -287,18 +315,16 @@ impl Resolved {
                 }
             }
         }
-        let fastest = FASTEST_FALL * f64::from(self.world.tick_rate) * self.world.size.y / f64::from(settings.cells.y);
-        if settings.fall_speed > fastest {
+        Ok(())
+    }
+
+    fn check_fall_speed(&self, table: &Table, terrain: &TerrainSettings) -> Checked {
+        let fastest = FASTEST_FALL * f64::from(self.world.tick_rate) * self.world.size.y / f64::from(terrain.cells.y);
+        if terrain.fall_speed > fastest {
             let what =
-                format_args!("is {}, above the {fastest} that makes {FASTEST_FALL} cells a tick", settings.fall_speed);
+                format_args!("is {}, above the {fastest} that makes {FASTEST_FALL} cells a tick", terrain.fall_speed);
             return Err(table.mistake("fall_speed", what));
         }
-        self.routes.iter().try_for_each(|Named { name, settings }| {
-            let table = Kind::Route.named(name);
-            match &settings.goal {
-                Goal::Shape(shape) => self.check_shape(shape).map_err(|error| error.about(table.path("goal"))),
-                Goal::Points(points) => self.check_points(&table, "goal", points),
-            }
-        })
+        Ok(())
     }
 }

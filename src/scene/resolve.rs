@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::command::Command;
 use super::definition::{Scene, WorldSettings};
 use super::derived;
 use super::event::Event;
-use super::files::{Loader, cannot_read};
+use super::files::{Loader, MOST_MEDIA_BYTES, cannot_read};
 use super::flock::FlockSettings;
 use super::map_file::Map;
 use super::mask::MaskSettings;
@@ -17,7 +16,7 @@ use super::resolved::{Named, Resolved, ResolvedFlock, ResolvedMask, ResolvedTerr
 use super::sound::{AudioSettings, Timing};
 use super::spawn::Spawn;
 use super::spawn_file::SpawnFile;
-use super::table::{Kind, Table};
+use super::table::{Address, Kind, Table};
 use super::terrain::TerrainSettings;
 use super::track::{Track, parts_of};
 use super::value::Value;
@@ -26,7 +25,6 @@ use crate::error::{Diagnostic, Result, Source};
 /// The most tables of one kind; forces, which are cheap, may be more.
 const MOST_NAMED: usize = 256;
 const MOST_FORCES: usize = 10_000;
-const MOST_MEDIA_BYTES: u64 = 2 << 30;
 const MOST_RULE_BYTES: u64 = 1 << 20;
 
 pub(super) struct Resolver<'a> {
@@ -147,6 +145,7 @@ impl Resolver<'_> {
             look: self.single(Kind::Look)?,
             events: [].into(),
             digests: Arc::new(std::mem::take(&mut self.loader.digests)),
+            file_warnings: std::mem::take(&mut self.loader.warnings).into(),
             world,
             flocks,
             timing,
@@ -169,6 +168,11 @@ impl Resolver<'_> {
         };
         let sound =
             (!settings.file.is_empty()).then(&mut read).transpose().map_err(|error| error.about("audio.file"))?;
+        if let Some(sound) = &sound {
+            self.loader
+                .warnings
+                .extend(sound.warnings(&settings).map(|warning| format!("{} {warning}", settings.file)));
+        }
         Ok(Timing { tick_rate: world.tick_rate.into(), settings, sound: sound.map(Arc::new) })
     }
 
@@ -176,13 +180,12 @@ impl Resolver<'_> {
         let mut tracks = BTreeMap::new();
         for (table, values) in &self.scene.tables {
             for (key, value) in values {
-                let parameter = table.parameter(key)?;
-                for part in parts_of(table, parameter, value)?.into_iter().filter(|part| part.is_curve) {
-                    let (track, size) =
-                        (Track::read(&part, timing)?, |value: &Value| value.as_f64().unwrap_or(0.0).abs());
+                for part in parts_of(&Address::within(table, key)?, value)?.into_iter().filter(|part| part.is_curve) {
+                    let track = Track::read(&part, timing)?;
+                    let size = |value: &Value| value.as_f64().unwrap_or(0.0).abs();
                     let extremes = track.extremes(world.pointer).into_iter();
-                    for largest in extremes.max_by(|a, b| size(a).total_cmp(&size(b))).into_iter() {
-                        parameter.store(self.plain.entry(table.clone()).or_default(), part.address.wrap(largest));
+                    if let Some(largest) = extremes.max_by(|a, b| size(a).total_cmp(&size(b))) {
+                        part.address.store(self.plain.entry(table.clone()).or_default(), largest);
                     }
                     tracks.insert(part.path, Arc::new(track));
                 }
@@ -248,16 +251,22 @@ impl Resolver<'_> {
     ) -> Result<ResolvedMask, Diagnostic> {
         derived::fill_mask(&mut settings, given, world);
         let whole = |what: &str| Diagnostic::new(format!("`{}` {what}", table.heading())).about(table.heading());
-        let image = match (&settings.shape, settings.file.is_empty(), settings.text.is_empty()) {
-            (Some(shape), true, true) => MaskImage::of_shape(shape, &settings, world.size),
+        let warned = self.loader.warnings.len();
+        let (image, choice) = match (&settings.shape, settings.file.is_empty(), settings.text.is_empty()) {
+            (Some(shape), true, true) => (MaskImage::of_shape(shape, &settings, world.size), None),
             (None, false, true) | (None, true, false) => {
-                let (picture, aspect) = super::picture_of(table, &settings, &mut self.loader, MOST_MEDIA_BYTES)?;
-                MaskImage::of_picture(picture, aspect, &settings, world.size)
+                super::mask_of(table, &settings, world.size, &mut self.loader)?
             }
             _ => return Err(whole("needs exactly one of `file`, `text` and `shape`")),
         };
-        let empty = || whole("covers nothing in the world").with_help("check its `position` and its `channel`");
-        Ok(ResolvedMask { name: table.name.clone(), image: Arc::new(image.ok_or_else(empty)?), settings })
+        let Some(image) = image else {
+            let help = match &self.loader.warnings[warned..] {
+                [] => "check its `position` and its `channel`".into(),
+                warnings => warnings.join("; and "),
+            };
+            return Err(whole("covers nothing in the world").with_help(help));
+        };
+        Ok(ResolvedMask { name: table.name.clone(), image: Arc::new(image), choice, settings })
     }
 
     /// A scene with routes, mites, depots or carriers has terrain, if only an empty one.
@@ -291,23 +300,21 @@ impl Resolver<'_> {
             events.extend(read.into_iter().map(|event| (event, path.clone())));
         }
         events.sort_by_key(|(event, _)| event.tick);
-        let mut directed = vec![false; start.flocks.len()];
-        let mut check = |scene: &Resolved| {
-            directed
-                .iter_mut()
-                .zip(&scene.flocks)
-                .for_each(|(directed, flock)| *directed |= scene.directs(flock).is_some());
-            scene.check()
-        };
-        check(&start)?;
-        start.tracks.values().try_for_each(|track| start.try_extremes(track, &mut check))?;
-        let mut scene = start.clone();
-        for (Event { tick, command }, path) in &events {
-            match command {
-                Command::Set(changes) => scene.changed(changes, *tick as f64, &mut check).map(|next| scene = next),
-                _ => scene.check_command(command),
+        start.check()?;
+        let mut directed: Vec<bool> = start.flocks.iter().map(|flock| start.directs(flock)).collect();
+        let mut note_directed = |scene: &Resolved, table: &Table| {
+            if table.kind == Kind::Flock {
+                let flock = scene.index(Kind::Flock, &table.name)?;
+                directed[flock] |= scene.flocks[flock].settings.directing_key().is_some();
             }
-            .map_err(|error| error.about(path))?;
+            Ok(())
+        };
+        let mut scene = start.clone();
+        for track in start.tracks.values() {
+            scene.try_extremes(track, &mut |scene, table| scene.check_live(table).and(note_directed(scene, table)))?;
+        }
+        for (Event { tick, command }, path) in &events {
+            scene.accept(command, *tick as f64, &mut note_directed).map_err(|error| error.about(path))?;
         }
         start.flocks.iter_mut().zip(directed).for_each(|(flock, directed)| flock.directed = directed);
         start.follow_tracks(-(start.preroll() as f64));

@@ -1,11 +1,11 @@
-//! A scene with every value checked and every default filled in, and changes to its live values.
+//! A scene with every value checked and every default filled in.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::cast::{EmitterSettings, ForceSettings, RelationSettings, ScentSettings};
 use super::colonies::ColonyTables;
-use super::command::{Agent, Command};
+use super::command::Agent;
 use super::definition::{TopSettings, WorldSettings};
 use super::event::Event;
 use super::files::Digests;
@@ -15,14 +15,15 @@ use super::map_file::Map;
 use super::mask::MaskSettings;
 use super::mask_image::MaskImage;
 use super::parameter::Settings;
+use super::setting::Entries;
 use super::sound::Timing;
 use super::table::{Address, Kind, Table};
 use super::terrain::{RouteSettings, TerrainSettings};
-use super::track::{Track, parts_of};
+use super::track::Track;
 use super::value::Value;
 use crate::error::{Diagnostic, Source};
 
-/// Lists are in order of name, so that order in the file never matters. It is cheap to clone.
+/// Lists are in order of name, so that order in the file never matters.
 #[derive(Clone)]
 pub(crate) struct Resolved {
     pub top: TopSettings,
@@ -44,6 +45,8 @@ pub(crate) struct Resolved {
     /// In order of time.
     pub events: Arc<[Event]>,
     pub digests: Arc<Digests>,
+    /// What is ignored, dropped or guessed in its files.
+    pub file_warnings: Arc<[String]>,
 }
 
 #[derive(Clone)]
@@ -68,6 +71,8 @@ pub(crate) struct ResolvedMask {
     pub name: String,
     pub settings: MaskSettings,
     pub image: Arc<MaskImage>,
+    /// Which channel "auto" chose for a file, and why.
+    pub choice: Option<String>,
 }
 
 #[derive(Clone)]
@@ -155,7 +160,7 @@ impl Resolved {
         Ok(settings_of!(self, table, &))
     }
 
-    fn settings_mut(&mut self, table: &Table) -> Result<&mut dyn Settings, Diagnostic> {
+    pub(super) fn settings_mut(&mut self, table: &Table) -> Result<&mut dyn Settings, Diagnostic> {
         Ok(settings_of!(self, table, &mut))
     }
 
@@ -182,7 +187,7 @@ impl Resolved {
         for table in self.tables() {
             for parameter in table.kind.parameters() {
                 let path = table.path(parameter.name);
-                match parameter.has_entries().then(|| self.get(&path)) {
+                match (parameter.entries == Entries::Declared).then(|| self.get(&path)) {
                     Some(Ok(Value::Table(entries))) => {
                         paths.extend(entries.keys().map(|key| (format!("{path}.{key}"), parameter)))
                     }
@@ -197,118 +202,8 @@ impl Resolved {
         self.tracks.get(path).map(|track| track.written.clone())
     }
 
-    /// Sets one value, checking it alone.
-    pub(super) fn put(&mut self, address: &Address, value: Value) -> Result<(), Diagnostic> {
-        let (settings, Address { table, parameter, .. }) = (self.settings_mut(&address.table)?, address);
-        if !parameter.has_entries() {
-            return settings.set(table, parameter, &address.wrap(value));
-        }
-        let entries = settings.get(parameter);
-        if address.pick(entries.clone()).is_none() {
-            return Err(
-                table.mistake(parameter.name, format_args!("is {entries}, and can gain no names while the world runs"))
-            );
-        }
-        settings.set(table, parameter, &entries.merged(address.wrap(value)))
-    }
-
-    /// Gives every curve its value at `tick`, which is negative during the preroll.
-    pub(crate) fn follow_tracks(&mut self, tick: f64) {
-        for track in self.tracks.clone().values() {
-            // A mix of two good values that is not one itself, such as of two names that are also colours, is passed over.
-            _ = self.put(&track.address, track.at(tick, self.world.pointer));
-        }
-    }
-
     /// The paths that are set to "pointer".
     pub(crate) fn pointer_paths(&self) -> Vec<String> {
         self.tracks.iter().filter(|(_, track)| track.follows_pointer()).map(|(path, _)| path.clone()).collect()
-    }
-
-    /// Calls `check` on this scene with each of a curve's extreme values in turn.
-    pub(super) fn try_extremes(
-        &self,
-        track: &Track,
-        mut check: impl FnMut(&Self) -> Result<(), Diagnostic>,
-    ) -> Result<(), Diagnostic> {
-        let mut trial = self.clone();
-        track.extremes(self.world.pointer).into_iter().try_for_each(|value| {
-            trial.put(&track.address, value)?;
-            check(&trial)
-        })
-    }
-
-    /// This scene with some live parameters changed at `tick`. `check` sees each state that they can lead to.
-    pub(super) fn changed(
-        &self,
-        changes: &[(String, Value)],
-        tick: f64,
-        mut check: impl FnMut(&Self) -> Result<(), Diagnostic>,
-    ) -> Result<Self, Diagnostic> {
-        let (mut next, mut added) = (self.clone(), Vec::new());
-        for (path, value) in changes {
-            let address = Address::of(path)?;
-            if !address.parameter.live {
-                let fixed = Diagnostic::new(format!("`{path}` is fixed when the world is built"));
-                return Err(fixed.with_help("set it in the scene and build a new world"));
-            }
-            for part in parts_of(&address.table, address.parameter, &address.wrap(value.clone()))? {
-                // Analysing sound again would be slow.
-                let same =
-                    next.tracks.remove(&part.path).filter(|old| old.written.to_string() == part.value.to_string());
-                if part.is_curve {
-                    let track = same.map_or_else(|| Track::read(&part, &self.timing).map(Arc::new), Ok)?;
-                    added.push(track.clone());
-                    next.tracks.insert(part.path, track);
-                } else {
-                    next.put(&part.address, part.value)?;
-                }
-            }
-        }
-        added.iter().try_for_each(|track| next.try_extremes(track, &mut check))?;
-        added.iter().try_for_each(|track| next.put(&track.address, track.at(tick, next.world.pointer)))?;
-        check(&next).map(|()| next)
-    }
-
-    /// This scene with some live parameters changed at `tick`, or the reason why they cannot be.
-    pub(crate) fn with(&self, changes: &[(String, Value)], tick: f64) -> Result<Self, Diagnostic> {
-        self.changed(changes, tick, Self::check)
-    }
-
-    /// This scene with the [`live_values`](Self::live_values) of a later state of it, at `tick`.
-    pub(crate) fn restored(&self, values: &[(String, Value)], tick: f64) -> Result<Self, Diagnostic> {
-        // Curves can lead where a command may not, such as with a goal that follows the pointer out of the world.
-        let scene = self.changed(values, tick, |_| Ok(()))?;
-        scene.flocks.iter().try_for_each(|flock| scene.check_flock(flock)).map(|()| scene.clone())
-    }
-
-    /// Visits this scene, and each that its curves and events make of it by changing paths with `prefix`.
-    pub(crate) fn each_state(&self, prefix: &str, mut visit: impl FnMut(&Self)) {
-        let mut visit = |scene: &Self| {
-            visit(scene);
-            Ok(())
-        };
-        _ = visit(self);
-        self.tracks
-            .iter()
-            .filter(|(path, _)| path.starts_with(prefix))
-            .for_each(|(_, track)| _ = self.try_extremes(track, &mut visit));
-        for Event { tick, command } in self.events.iter() {
-            let Command::Set(changes) = command else { continue };
-            let changes: Vec<_> = changes.iter().filter(|(path, _)| path.starts_with(prefix)).cloned().collect();
-            if !changes.is_empty() {
-                _ = self.changed(&changes, *tick as f64, &mut visit);
-            }
-        }
-    }
-
-    /// Every live parameter's curve or value. Setting them all on the scene as it started gives this one.
-    pub(crate) fn live_values(&self) -> Vec<(String, Value)> {
-        let frozen = self.frozen_tables();
-        let of_table = |(table, values): (&Table, &super::parameter::Values)| {
-            let live = table.kind.parameters().iter().filter(|parameter| parameter.live);
-            live.map(|parameter| (table.path(parameter.name), values[parameter.name].clone())).collect::<Vec<_>>()
-        };
-        frozen.iter().flat_map(of_table).collect()
     }
 }

@@ -6,7 +6,7 @@ use glam::DVec2;
 
 use super::query::finite;
 use super::running::World;
-use crate::error::{Diagnostic, Error, Result};
+use crate::error::{Error, Result};
 use crate::land::Stencil;
 use crate::scene::{Agent, Command, Flock, Kind, Look, Material, Shape, Spawn, Take, Value, Vector};
 use crate::systems::flock::Selection;
@@ -41,7 +41,7 @@ impl World {
     pub fn spawn(&mut self, flock: &str, area: Spawn, count: u32) -> Result<Vec<u32>> {
         let index = self.scene.index(Kind::Flock, flock)?;
         let command = Command::Spawn(flock.into(), area.clone(), count);
-        self.apply_as(command, |world| world.spawn_agents(index, &area, count))
+        self.apply_as(command, |world, _| world.spawn_agents(index, &area, count))
     }
 
     /// Removes the agent that [`nearest`](Self::nearest) finds, and returns it.
@@ -49,7 +49,7 @@ impl World {
         let index = self.scene.index(Kind::Flock, flock)?;
         let point = finite(point.into())?;
         let command = Command::RemoveNearest(flock.into(), point.into());
-        self.apply_as(command, |world| world.remove_nearest_agent(index, point))
+        self.apply_as(command, |world, _| world.remove_nearest_agent(index, point))
     }
 
     /// Removes the agents that [`agents_in`](Self::agents_in) finds, and returns them.
@@ -72,15 +72,14 @@ impl World {
 
     /// Makes a change now, and records it. One that is refused changes nothing.
     pub fn apply(&mut self, command: Command) -> Result<()> {
-        self.step(0)?;
-        self.record(command)
+        self.apply_as(command, Self::carry_out)
     }
 
     /// Does what [`apply`](Self::apply) does, by way of `carry_out`, whose result the caller wants.
-    fn apply_as<T>(&mut self, command: Command, carry_out: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    fn apply_as<T>(&mut self, command: Command, carry_out: impl FnOnce(&mut Self, &Command) -> Result<T>) -> Result<T> {
         self.step(0)?;
-        self.scene.check_command(&command)?;
-        let result = carry_out(self)?;
+        self.accept(&command)?;
+        let result = carry_out(self, &command)?;
         self.commands.push((self.tick(), command));
         Ok(result)
     }
@@ -119,30 +118,32 @@ impl World {
     /// From now on, applies each of the take's commands as the world leaves its tick. They are all checked first.
     pub fn play(&mut self, take: Take) -> Result<()> {
         let mut scene = self.scene.clone();
+        let mut events = self.scene.events.iter().skip_while(|event| event.tick < self.tick()).peekable();
+        let mut accept = |tick: u64, command: &Command| {
+            let accepted = scene.accept(command, tick as f64, &mut |scene, table| self.routes.check_goal(scene, table));
+            accepted.map_err(|error| Error::input(format!("the take does not fit this scene, at tick {tick}: {error}")))
+        };
         for (tick, command) in take.commands().iter().filter(|(tick, _)| *tick >= self.tick()) {
-            match command {
-                Command::Set(changes) => scene.with(changes, *tick as f64).map(|next| scene = next),
-                _ => scene.check_command(command),
+            while let Some(event) = events.next_if(|event| event.tick < *tick) {
+                accept(event.tick, &event.command)?;
             }
-            .map_err(|error| Diagnostic::new(format!("the take does not fit this scene, at tick {tick}: {error}")))?;
+            accept(*tick, command)?;
         }
         self.take = Arc::new(take);
         Ok(())
     }
 
-    pub(super) fn record(&mut self, command: Command) -> Result<()> {
-        self.execute(&command)?;
-        self.commands.push((self.tick(), command));
-        Ok(())
+    /// Validates a command, and makes its changes to the parameters.
+    pub(super) fn accept(&mut self, command: &Command) -> Result<()> {
+        let tick = self.signed_tick();
+        Ok(self.scene.accept(command, tick, &mut |scene, table| self.routes.check_goal(scene, table))?)
     }
 
-    pub(super) fn execute(&mut self, command: &Command) -> Result<()> {
-        self.scene.check_command(command)?;
+    /// Does the rest of a command that has been accepted.
+    pub(super) fn carry_out(&mut self, command: &Command) -> Result<()> {
         match *command {
-            Command::Set(ref changes) => {
-                let scene = self.scene.with(changes, self.signed_tick())?;
-                self.routes.retarget(&scene)?;
-                self.scene = scene;
+            Command::Set(_) => {
+                self.routes.retarget(&self.scene)?;
                 self.refresh()
             }
             Command::SetAgents(ref flock, ref agents) => {

@@ -8,13 +8,14 @@ use super::table::{FieldSpec, Job, Table};
 use crate::error::{Diagnostic, Result};
 use crate::land::{FieldLayout, Stencil};
 use crate::record::{Reader, Writer, sound};
-use crate::scene::{Edges, Goal, Named, Resolved, RouteSettings};
+use crate::scene::{self, Edges, Goal, Kind, Named, Resolved, RouteSettings};
 
 type ResolvedRoute = Named<RouteSettings>;
 
 /// The most points that agents with no way choose among.
 const BEACONS: usize = 8;
 
+#[derive(Clone)]
 struct Tracked {
     goal: Goal,
     spec: Arc<FieldSpec>,
@@ -23,6 +24,7 @@ struct Tracked {
     checked: u64,
 }
 
+#[derive(Clone)]
 pub(crate) struct RoutesState {
     pub table: Table,
     routes: Vec<Tracked>,
@@ -50,12 +52,17 @@ fn spec_of(scene: &Resolved, Named { settings, .. }: &ResolvedRoute) -> Arc<Fiel
 impl RoutesState {
     /// Windows hold any of the scene's goals, those of its events and curves too, wherever they are moved to.
     pub(crate) fn layout(scene: &Resolved) -> FieldLayout {
-        let reach = |scene: &Resolved| {
-            scene.routes.iter().map(|route| spec_of(scene, route).reach).fold(IVec2::ONE, IVec2::max)
-        };
-        let mut extent = IVec2::ONE;
-        scene.each_state("route.", |scene| extent = extent.max(reach(scene)));
         let (grid, wraps) = (grid_of(scene).as_ivec2(), scene.world.edges == Edges::Wrap);
+        let mut extent = IVec2::ONE;
+        if scene.routes.iter().any(|route| route.settings.horizon == 0.0) {
+            extent = grid;
+        } else if !scene.routes.is_empty() {
+            scene.each_state(Kind::Route, [], |scene, table| {
+                if let Ok(route) = scene.index(Kind::Route, &table.name) {
+                    extent = extent.max(spec_of(scene, &scene.routes[route]).reach);
+                }
+            });
+        }
         // A shape covers one more row or column in some places than in others.
         FieldLayout {
             grid,
@@ -81,25 +88,37 @@ impl RoutesState {
         }
     }
 
-    /// Takes up the goals of a changed scene: all of them, or none if one does not fit its window.
-    pub(crate) fn retarget(&mut self, scene: &Resolved) -> Result<()> {
-        let (extent, mut changes) = (self.table.layout.extent, Vec::new());
-        for (route, tracked) in
-            scene.routes.iter().zip(&mut self.routes).filter(|(route, tracked)| route.settings.goal != tracked.goal)
-        {
-            let spec = spec_of(scene, route);
-            if spec.reach.cmpgt(extent).any() {
-                let message = format!(
-                    "`route.{}.goal` and its horizon span {} cells, and there is room for {extent}",
-                    route.name, spec.reach
-                );
-                return Err(Diagnostic::new(message)
-                    .with_help("start the scene with as wide a goal, or with no horizon")
-                    .into());
-            }
-            changes.push((tracked, route.settings.goal.clone(), spec));
+    /// The field of a route as it is set now, unless that does not fit its window.
+    fn fitting_spec(&self, scene: &Resolved, route: &ResolvedRoute) -> Result<Arc<FieldSpec>, Diagnostic> {
+        let extent = self.table.layout.extent;
+        let spec = spec_of(scene, route);
+        if spec.reach.cmple(extent).all() {
+            return Ok(spec);
         }
-        changes.into_iter().for_each(|(tracked, goal, spec)| (tracked.goal, tracked.spec) = (goal, spec));
+        let message = format!(
+            "`route.{}.goal` and its horizon span {} cells, and there is room for {extent}",
+            route.name, spec.reach
+        );
+        Err(Diagnostic::new(message).with_help("start the scene with as wide a goal, or with no horizon"))
+    }
+
+    /// Refuses a change to `table` that gives a route too wide a goal.
+    pub(crate) fn check_goal(&self, scene: &Resolved, table: &scene::Table) -> Result<(), Diagnostic> {
+        let layout = self.table.layout;
+        if table.kind != Kind::Route || layout.extent == layout.grid {
+            return Ok(());
+        }
+        self.fitting_spec(scene, &scene.routes[scene.index(Kind::Route, &table.name)?]).map(drop)
+    }
+
+    /// Takes up the goals of a changed scene. It fails if a curve has led one out of its window.
+    pub(crate) fn retarget(&mut self, scene: &Resolved) -> Result<()> {
+        for (index, route) in scene.routes.iter().enumerate() {
+            if route.settings.goal != self.routes[index].goal {
+                self.routes[index].spec = self.fitting_spec(scene, route)?;
+                self.routes[index].goal = route.settings.goal.clone();
+            }
+        }
         Ok(())
     }
 

@@ -73,6 +73,7 @@ impl Job {
     }
 }
 
+#[derive(Clone)]
 struct Slot {
     spec: Arc<FieldSpec>,
     wanted: bool,
@@ -81,6 +82,7 @@ struct Slot {
     solved: Option<u64>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Table {
     pub layout: FieldLayout,
     slots: Vec<Option<Slot>>,
