@@ -79,20 +79,36 @@ impl World {
         Ok(agent)
     }
 
-    /// Adds up to `count` agents in `area`, and returns their ids.
-    pub(super) fn spawn_agents(&mut self, flock: usize, area: &Spawn, count: u32) -> Result<Vec<u32>> {
-        let state = &self.flocks[flock];
-        let ids = match &mut self.backend {
-            Backend::Cpu(on) => on.flocks[flock].free_ids(state.units.capacity, count),
-            Backend::Gpu(on) => on.flocks[flock].free_ids(&mut on.stream, state.units.capacity, count)?,
-        };
+    /// The lowest free ids in order, up to `count` of them.
+    pub(super) fn free_ids(&mut self, flock: usize, count: u32) -> Result<Vec<u32>> {
+        let capacity = self.flocks[flock].units.capacity;
+        match &mut self.backend {
+            Backend::Cpu(on) => Ok(on.flocks[flock].free_ids(capacity, count)),
+            Backend::Gpu(on) => on.flocks[flock].free_ids(&mut on.stream, capacity, count),
+        }
+    }
+
+    /// New agents in `area`, for [`place_newborn`](Self::place_newborn).
+    pub(super) fn newborn(&mut self, flock: usize, area: &Spawn, ids: &[u32]) -> Vec<Member> {
+        let state = &mut self.flocks[flock];
+        if state.moved_at > 0.0 {
+            state.moved_at = state.moved_at.max(1.01 * self.scene.flocks[flock].settings.spawn_speed);
+        }
         let mut nursery = state.nursery(&self.scene, &format!("{}.spawn", self.scene.flocks[flock].name), self.clock);
         nursery.area = area;
-        let members: Vec<Member> = ids.iter().map(|&id| nursery.member(id)).collect();
-        if state.moved_at > 0.0 {
-            self.flocks[flock].moved_at = state.moved_at.max(1.01 * self.scene.flocks[flock].settings.spawn_speed);
-        }
-        self.place_members(flock, &members, members.len())?;
+        ids.iter().map(|&id| nursery.member(id)).collect()
+    }
+
+    /// Adds agents whose ids are free, and ascend.
+    pub(super) fn place_newborn(&mut self, flock: usize, members: &[Member]) -> Result<()> {
+        self.place_members(flock, members, members.len())
+    }
+
+    /// Adds up to `count` agents in `area`, and returns their ids.
+    pub(super) fn spawn_agents(&mut self, flock: usize, area: &Spawn, count: u32) -> Result<Vec<u32>> {
+        let ids = self.free_ids(flock, count)?;
+        let members = self.newborn(flock, area, &ids);
+        self.place_newborn(flock, &members)?;
         Ok(ids)
     }
 
