@@ -23,7 +23,6 @@ pub(crate) use sites::{Flood, cell_under, cells_of};
 
 use crate::error::Result;
 use crate::gpu::{Bound, Gpu, Shader};
-use crate::record::Reader;
 use crate::scene::Resolved;
 
 #[cfg(test)]
@@ -46,10 +45,8 @@ impl Part {
 
 /// What a world needs of any colony.
 pub(crate) trait Colony: Shown {
-    /// All of its state.
+    /// All of its state, which its own `decode` reads back.
     fn save(&self, link: &mut Link) -> Result<Vec<Part>>;
-    /// Takes up the lists of words that `save` gave.
-    fn restore(&mut self, link: &mut Link, from: &mut Reader) -> Result<()>;
     /// Its buffers, by their names in WGSL.
     fn bindings(&self) -> Vec<(&'static str, &wgpu::Buffer)>;
 }

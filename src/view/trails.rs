@@ -51,6 +51,7 @@ impl View {
     }
 
     /// Restores `world`, and the trails with it. If the checkpoint has trails, they must be of a view like this one.
+    /// If it is refused, both are as they were.
     pub fn restore(&mut self, world: &mut World, checkpoint: &Checkpoint) -> Result<()> {
         self.attend(world)?;
         if checkpoint.trails.is_empty() {
@@ -64,16 +65,24 @@ impl View {
                 format!("the checkpoint's trails are of a {}x{} frame, picture version {version}", shape[0], shape[1]);
             return Err(Diagnostic::new(other).with_help("use the size and fit that it was made with").into());
         }
-        world.restore(checkpoint)?;
-        self.projection = self.projection.through(Lens { position: from.get()?, zoom: from.get()? });
-        let pixels = self.projection.canvas().element_product() as usize;
+        let saved = world.decode(checkpoint)?;
+        sound(laid <= saved.head.clock)?;
+        let projection = self.projection.through(Lens { position: from.get()?, zoom: from.get()? });
+        let mut trails = Vec::new();
         for &blend in self.blends.iter().filter(|_| has_trails) {
-            let trail = from.list_of(pixels)?;
+            let trail = from.list_of(projection.canvas().element_product() as usize)?;
             sound(blend == Blend::Add || trail.iter().all(can_be_dry))?;
+            trails.push((blend, trail));
+        }
+
+        world.commit(saved)?;
+        for (blend, trail) in trails {
             self.canvases.on(world).write(Canvas::Trail(blend), &trail)?;
         }
-        sound(laid <= world.clock)?;
-        (self.laid, self.has_trails, self.restorations) = (laid, has_trails, world.restorations);
+        self.projection = projection;
+        self.laid = laid;
+        self.has_trails = has_trails;
+        self.restorations = world.restorations;
         Ok(())
     }
 }

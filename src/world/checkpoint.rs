@@ -3,13 +3,12 @@
 use std::fmt;
 use std::sync::Arc;
 
+use glam::DVec2;
+
 use super::running::World;
-use crate::error::{Diagnostic, Result};
-use crate::land::currents_size;
-use crate::record::{PendingWriter, Reader, sound};
-use crate::scene::{Command, Portable, Take};
-use crate::systems::flock::{Body, Member};
-use crate::systems::scent::STRONGEST;
+use crate::error::Result;
+use crate::record::{PendingWriter, Reader};
+use crate::scene::{Command, Portable, Take, Value};
 
 /// Goes up when any scene's motion changes, which only the correction of a wrong result may do.
 #[cfg(feature = "export")]
@@ -37,7 +36,41 @@ pub struct Checkpoint {
     pub(crate) trails: Vec<u8>,
 }
 
+/// What a checkpoint's state begins with.
+pub(crate) struct Head {
+    pub clock: u64,
+    /// The live parameters, as text.
+    pub values: String,
+    /// The camera's position and zoom as the last tick began.
+    pub camera_before: (DVec2, f64),
+    /// Whether `commands` are all since the start.
+    pub has_whole_record: bool,
+    pub commands: Take,
+}
+
+impl Head {
+    pub(super) fn read(from: &mut Reader) -> Result<Self> {
+        Ok(Self {
+            clock: from.get()?,
+            values: from.text()?,
+            camera_before: (from.get()?, from.get()?),
+            has_whole_record: from.get::<u32>()? != 0,
+            commands: Take::parse(&from.text()?)?,
+        })
+    }
+}
+
 impl Checkpoint {
+    pub(crate) fn head(&self) -> Result<Head> {
+        Head::read(&mut Reader(&self.state))
+    }
+
+    /// The commands that its world had been given, less any that
+    /// [`take_commands`](World::take_commands) had handed over.
+    pub fn commands(&self) -> Result<Take> {
+        Ok(self.head()?.commands)
+    }
+
     /// Ticks since time 0.
     pub fn tick(&self) -> u64 {
         self.tick
@@ -83,6 +116,11 @@ impl fmt::Debug for PendingCheckpoint {
     }
 }
 
+/// Parameters as a checkpoint holds them: a take of one command.
+fn values_text(values: Vec<(String, Value)>) -> String {
+    Take::from_iter([(0, Command::Set(values))]).to_text()
+}
+
 impl World {
     /// The adapter and driver, if the scene has a rule, whose floats may come out differently on others.
     pub fn adapter(&self) -> Option<String> {
@@ -106,8 +144,10 @@ impl World {
     pub(crate) fn begin_capture(&mut self) -> Result<PendingCheckpoint> {
         let mut state = PendingWriter::default();
         let to = &mut state.now;
-        let values = Take::from_iter([(0, Command::Set(self.scene.live_values()))]);
-        to.put(&self.clock).text(&values.to_text()).put(&self.camera_before.position).put(&self.camera_before.zoom);
+        to.put(&self.clock)
+            .text(&values_text(self.scene.live_values()))
+            .put(&self.camera_before.position)
+            .put(&self.camera_before.zoom);
         to.put(&u32::from(self.has_whole_record)).text(&Take::from_iter(self.commands.clone()).to_text());
         for index in 0..self.flocks.len() {
             self.flocks[index].save(&mut state.now);
@@ -132,6 +172,10 @@ impl World {
             to.list(&self.backend.scent(index, scent.settings.cells)?);
         }
         self.colonies.save(&mut self.backend, to)?;
+        let off_curves = self.scene.values_off_curves(self.signed_tick());
+        if !off_curves.is_empty() {
+            to.text(&values_text(off_curves));
+        }
         Ok(PendingCheckpoint {
             scene: self.origin.portable.clone(),
             adapter: self.adapter().unwrap_or_default(),
@@ -139,55 +183,5 @@ impl World {
             state,
             trails: PendingWriter::default(),
         })
-    }
-
-    /// Goes to a checkpoint of the same scene, earlier or later. One of another scene is refused.
-    pub fn restore(&mut self, checkpoint: &Checkpoint) -> Result<()> {
-        if let Some(difference) = self.origin.portable.difference(&checkpoint.scene)? {
-            let help = "its seed, its values and the files that it names must all be as they were";
-            return Err(Diagnostic::new(format!("the checkpoint is of another scene: {difference}"))
-                .with_help(help)
-                .into());
-        }
-        let from = &mut Reader(&checkpoint.state);
-        let (clock, values) = (from.get::<u64>()?, Take::parse(&from.text()?)?);
-        let [(_, Command::Set(values))] = values.commands() else { return sound(false) };
-        let scene = self.origin.scene.restored(values, clock as f64 - self.preroll as f64)?;
-        self.routes.retarget(&scene)?;
-        (self.clock, self.scene, self.camera_before.position, self.camera_before.zoom) =
-            (clock, scene, from.get()?, from.get()?);
-        (self.has_whole_record, self.commands) =
-            (from.get::<u32>()? != 0, Take::parse(&from.text()?)?.commands().into());
-        for (index, (state, flock)) in self.flocks.iter_mut().zip(&self.scene.flocks).enumerate() {
-            state.restore(from)?;
-            let plain =
-                |bodies: Vec<Body>| bodies.into_iter().map(|body| Member { body, ..Member::default() }).collect();
-            let members: Vec<Member> = if flock.directed { from.list()? } else { from.list().map(plain)? };
-            sound(
-                members.is_sorted_by(|a, b| a.body.id < b.body.id)
-                    && members.iter().all(|member| state.units.holds(member)),
-            )?;
-            state.note_replacement(&members);
-            self.backend.write(index, &members)?;
-        }
-        if let Some(terrain) = &mut self.terrain {
-            terrain.restore(from)?;
-            let (cells, tiles) =
-                (terrain.size.element_product() as usize, currents_size(terrain.size).element_product() as usize);
-            self.backend.restore_terrain(terrain, &from.list_of(cells)?, &from.list_of(tiles)?)?;
-        }
-        self.routes.restore(from, clock)?;
-        let layout = self.routes.table.layout;
-        for slot in (0..layout.slots).filter(|&slot| self.routes.table.is_solved(slot)) {
-            self.backend.set_field(slot, &from.list_of(4 + layout.area())?)?;
-        }
-        for (index, scent) in self.scene.scents.iter().enumerate() {
-            let amounts: Vec<u32> = from.list_of(scent.settings.cells.element_product() as usize)?;
-            sound(amounts.iter().all(|&amount| amount <= STRONGEST))?;
-            self.backend.set_scent(index, &amounts)?;
-        }
-        self.colonies.restore(&mut self.backend, from, clock)?;
-        self.restorations += 1;
-        self.refresh()
     }
 }

@@ -110,37 +110,6 @@ impl Colony for Formicary {
         ])
     }
 
-    fn restore(&mut self, link: &mut Link, from: &mut Reader) -> Result<()> {
-        let (ants, sites, delivered) =
-            (self.ants.listed(from)?, self.nests.listed(from)?, self.delivered.listed(from)?);
-        let [food, pheromone]: [Vec<[u32; 2]>; 2] = [from.words()?, from.words()?];
-        let (board, cells) = (self.shape.board, self.food.length());
-        let lies = |list: &[[u32; 2]]| {
-            list.is_sorted_by(|a, b| a[0] < b[0]) && list.iter().all(|&[offset, _]| (offset as usize) < cells)
-        };
-        let lives = |ant: &Ant| {
-            board.holds(unpack(ant.cell)) && (ant.nest() as usize) < sites.len() && (ant.is_awake() || ant.load() == 0)
-        };
-        sound(
-            ants.iter().all(lives) && lies(&food) && lies(&pheromone) && delivered.iter().all(|&store| store < 1 << 47),
-        )?;
-        sound(sites.iter().all(|nest| board.holds(unpack(nest.cell)) && nest.status <= ABANDONED))?;
-        self.food.clear(link);
-        self.pheromone.clear(link);
-        put(&mut self.food, link, &food.iter().map(|&[offset, amount]| (offset, amount as u16)).collect::<Vec<_>>())?;
-        put(
-            &mut self.pheromone,
-            link,
-            &pheromone.iter().map(|&[offset, amount]| (offset, amount as u8)).collect::<Vec<_>>(),
-        )?;
-        let mut chunks: Vec<_> = pheromone.iter().map(|[offset, _]| offset / CHUNK as u32).collect();
-        chunks.dedup();
-        self.ants.write(link, 0, &ants)?;
-        self.nests.write(link, 0, &sites)?;
-        (self.sites, self.waking) = (sites, Some(chunks));
-        self.delivered.write(link, 0, &delivered)
-    }
-
     fn bindings(&self) -> Vec<(&'static str, &wgpu::Buffer)> {
         let chunks = [self.pheromone.binding(), self.food.binding(), self.laid.binding(), self.listed.binding()];
         chunks
@@ -148,5 +117,60 @@ impl Colony for Formicary {
             .chain([self.ants.binding(), self.nests.binding(), self.delivered.binding()])
             .flatten()
             .collect()
+    }
+}
+
+/// An ant colony's state from a checkpoint, known to be sound.
+pub(crate) struct SavedAnts {
+    ants: Vec<Ant>,
+    nests: Vec<Nest>,
+    delivered: Vec<u64>,
+    /// The offset and amount of each cell that has any food.
+    food: Vec<[u32; 2]>,
+    /// The offset and amount of each cell that has any pheromone.
+    pheromone: Vec<[u32; 2]>,
+}
+
+impl Formicary {
+    pub(crate) fn decode(&self, from: &mut Reader) -> Result<SavedAnts> {
+        let saved = SavedAnts {
+            ants: self.ants.listed(from)?,
+            nests: self.nests.listed(from)?,
+            delivered: self.delivered.listed(from)?,
+            food: from.words()?,
+            pheromone: from.words()?,
+        };
+        let board = self.shape.board;
+        let lies = |list: &[[u32; 2]]| {
+            list.is_sorted_by(|a, b| a[0] < b[0])
+                && list.iter().all(|&[offset, _]| (offset as usize) < self.food.length())
+        };
+        let lives = |ant: &Ant| {
+            board.holds(unpack(ant.cell))
+                && (ant.nest() as usize) < saved.nests.len()
+                && (ant.is_awake() || ant.load() == 0)
+        };
+        sound(saved.ants.iter().all(lives))?;
+        sound(lies(&saved.food) && lies(&saved.pheromone))?;
+        sound(saved.delivered.iter().all(|&store| store < 1 << 47))?;
+        sound(saved.nests.iter().all(|nest| board.holds(unpack(nest.cell)) && nest.status <= ABANDONED))?;
+        Ok(saved)
+    }
+
+    pub(crate) fn restore(&mut self, link: &mut Link, saved: SavedAnts, clock: u64) -> Result<()> {
+        let food: Vec<_> = saved.food.iter().map(|&[offset, amount]| (offset, amount as u16)).collect();
+        self.food.clear(link);
+        put(&mut self.food, link, &food)?;
+        let pheromone: Vec<_> = saved.pheromone.iter().map(|&[offset, amount]| (offset, amount as u8)).collect();
+        self.pheromone.clear(link);
+        put(&mut self.pheromone, link, &pheromone)?;
+        self.ants.write(link, 0, &saved.ants)?;
+        self.nests.write(link, 0, &saved.nests)?;
+        self.delivered.write(link, 0, &saved.delivered)?;
+        self.sites = saved.nests;
+        let mut chunks: Vec<_> = pheromone.iter().map(|(offset, _)| offset / CHUNK as u32).collect();
+        chunks.dedup();
+        self.waking = Some(chunks);
+        self.wake(link, clock)
     }
 }

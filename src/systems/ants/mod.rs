@@ -14,7 +14,9 @@ mod gpu;
 mod nests;
 
 pub(crate) use ant::{Ant, AntRules};
-pub(crate) use formicary::Formicary;
+#[cfg(feature = "export")]
+pub(crate) use drawing::nest_color;
+pub(crate) use formicary::{Formicary, SavedAnts};
 pub(crate) use nests::{ABANDONED, VACANT};
 
 #[cfg(test)]

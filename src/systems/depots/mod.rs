@@ -13,9 +13,11 @@ mod plan;
 mod snatcher;
 mod works;
 
+#[cfg(feature = "export")]
+pub(crate) use drawing::cargo_colors;
 pub(crate) use layout::Change;
 pub(crate) use plan::DepotRules;
-pub(crate) use works::Works;
+pub(crate) use works::{SavedDepots, Works};
 
 #[cfg(test)]
 pub(crate) use gpu::SHADERS;

@@ -4,6 +4,7 @@ use super::carrier::{Carrier, LENGTHS};
 use super::cpu::Scratch;
 use super::depot::{Building, Slot};
 use super::gpu::Passes;
+use super::layout::survey;
 use super::plan::{Blueprint, DepotRules, GIVES, Halt, blueprints, halts};
 use super::snatcher::Snatcher;
 use crate::colony::{Array, Claims, Colony, Ground, GroundBindings, Link, NOWHERE, Part, STAY, unpack};
@@ -193,28 +194,6 @@ impl Colony for Works {
         ])
     }
 
-    fn restore(&mut self, link: &mut Link, from: &mut Reader) -> Result<()> {
-        let (depots, slots, snatchers) =
-            (self.depots.listed(from)?, self.slots.listed(from)?, self.snatchers.listed(from)?);
-        let (carriers, scrapped): (_, Vec<u64>) = (self.carriers.listed(from)?, from.words()?);
-        let same_arm = |(new, old): (&Snatcher, &Snatcher)| {
-            (new.depot, new.slot, new.gives) == (old.depot, old.slot, old.gives) && new.link < 32 && new.held < 256
-        };
-        sound(
-            self.is_sound(&depots, &slots, &carriers)
-                && snatchers.iter().zip(self.snatchers.read(link)?.iter()).all(same_arm),
-        )?;
-        sound(
-            scrapped.len() == self.scrapped.len()
-                && scrapped.iter().all(|&count| count < 1 << 62)
-                && self.lay_out(link, depots)?,
-        )?;
-        self.scrapped = scrapped;
-        self.slots.write(link, 0, &slots)?;
-        self.snatchers.write(link, 0, &snatchers)?;
-        self.carriers.write(link, 0, &carriers)
-    }
-
     fn bindings(&self) -> Vec<(&'static str, &wgpu::Buffer)> {
         let plans = [self.depots.binding(), self.blueprints.binding(), self.halts.binding(), self.owners.binding()];
         plans
@@ -222,5 +201,42 @@ impl Colony for Works {
             .chain([self.slots.binding(), self.snatchers.binding(), self.carriers.binding()])
             .flatten()
             .collect()
+    }
+}
+
+/// The state of depots and carriers from a checkpoint, known to be sound.
+pub(crate) struct SavedDepots {
+    depots: Vec<Building>,
+    slots: Vec<Slot>,
+    snatchers: Vec<Snatcher>,
+    carriers: Vec<Carrier>,
+    scrapped: Vec<u64>,
+}
+
+impl Works {
+    pub(crate) fn decode(&self, link: &mut Link, from: &mut Reader) -> Result<SavedDepots> {
+        let mut saved = SavedDepots {
+            depots: self.depots.listed(from)?,
+            slots: self.slots.listed(from)?,
+            snatchers: self.snatchers.listed(from)?,
+            carriers: self.carriers.listed(from)?,
+            scrapped: from.words()?,
+        };
+        let same_arm = |(new, old): (&Snatcher, &Snatcher)| {
+            (new.depot, new.slot, new.gives) == (old.depot, old.slot, old.gives) && new.link < 32 && new.held < 256
+        };
+        sound(self.is_sound(&saved.depots, &saved.slots, &saved.carriers))?;
+        sound(saved.snatchers.iter().zip(self.snatchers.read(link)?.iter()).all(same_arm))?;
+        sound(saved.scrapped.len() == self.scrapped.len() && saved.scrapped.iter().all(|&count| count < 1 << 62))?;
+        sound(survey(&self.shape.board, &self.plans, &mut saved.depots).is_some())?;
+        Ok(saved)
+    }
+
+    pub(crate) fn restore(&mut self, link: &mut Link, saved: SavedDepots) -> Result<()> {
+        self.lay_out(link, saved.depots)?;
+        self.scrapped = saved.scrapped;
+        self.slots.write(link, 0, &saved.slots)?;
+        self.snatchers.write(link, 0, &saved.snatchers)?;
+        self.carriers.write(link, 0, &saved.carriers)
     }
 }

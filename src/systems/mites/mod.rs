@@ -14,7 +14,7 @@ mod walk;
 
 pub(crate) use body::{CARRY, DEAD, HUNT, Mite};
 pub(crate) use orders::MiteRules;
-pub(crate) use swarm::Swarm;
+pub(crate) use swarm::{SavedSwarm, Swarm};
 
 #[cfg(test)]
 pub(crate) use gpu::SHADERS;

@@ -152,21 +152,29 @@ impl Swarm {
             .map(|(stream, ground)| Passes::new(stream, &swarm, &shape, ground))
             .transpose()?;
         swarm.give_orders(link, &shape, scene)?;
-        swarm.load(link, &founders(&shape, ground, &swarm.nests, &starts)?).map(|()| swarm)
+        let bodies = founders(&shape, ground, &swarm.nests, &starts)?;
+        swarm.load(link, &bodies, &swarm.holders_of(&bodies)?)?;
+        Ok(swarm)
     }
 
-    fn load(&mut self, link: &mut Link, bodies: &[Mite]) -> Result<()> {
-        let board = &self.shape.board;
-        let (mut holders, mut news) = (vec![0; self.holders.length()], vec![0; self.news.length()]);
-        seat(board, bodies, &mut holders);
+    /// Who holds each slot. It fails if two of `bodies` claim one.
+    fn holders_of(&self, bodies: &[Mite]) -> Result<Vec<u32>> {
+        let mut holders = vec![0; self.holders.length()];
+        seat(&self.shape.board, bodies, &mut holders);
         let held: usize =
             bodies.iter().filter(|body| body.mode != DEAD).map(|body| 1 + usize::from(body.way != STILL)).sum();
         sound(holders.iter().filter(|&&holder| holder != 0).count() == held)?;
+        Ok(holders)
+    }
+
+    fn load(&mut self, link: &mut Link, bodies: &[Mite], holders: &[u32]) -> Result<()> {
+        let board = &self.shape.board;
+        let mut news = vec![0; self.news.length()];
         bodies.iter().filter(|body| body.mode < DEAD).for_each(|mite| news[mite.berth(board, mite.cell)] = mite.stamp);
         (self.tanks, self.scratch) =
             (bodies[self.shape.count as usize..].iter().map(TankReport::of).collect(), Scratch::default());
         self.asked.clear(link);
-        self.holders.write(link, 0, &holders)?;
+        self.holders.write(link, 0, holders)?;
         self.news.write(link, 0, &news)?;
         self.mites.write(link, 0, bodies)
     }
@@ -257,28 +265,6 @@ impl Colony for Swarm {
         ])
     }
 
-    fn restore(&mut self, link: &mut Link, from: &mut Reader) -> Result<()> {
-        let bodies: Vec<Mite> = self.mites.listed(from)?;
-        let (guns, bolts): (Vec<Gun>, Vec<Bolt>) = (self.guns.listed(from)?, self.bolts.listed(from)?);
-        let (bursts, tallies): (Vec<Burst>, _) = (self.bursts.listed(from)?, self.tallies.listed(from)?);
-        let near = |at: IVec2, cells: i32| {
-            self.shape.board.holds((at >> 8u32) - (at >> 8u32).clamp(IVec2::splat(-cells), IVec2::splat(cells)))
-        };
-        let flies = |bolt: &Bolt| {
-            near(bolt.origin, 1) && (0..=100 * 256).contains(&bolt.flown) && bolt.along.as_dvec2().length() < 32_800.0
-        };
-        sound(bodies.iter().zip(0..).all(|(body, id)| self.is_sound(body, id)) && bolts.iter().all(flies))?;
-        sound(
-            guns.iter().all(|gun| gun.next_burst < BURSTS && gun.turret <= 0xffff)
-                && tallies.iter().all(|[aim, _]| *aim == 0),
-        )?;
-        self.load(link, &bodies)?;
-        self.guns.write(link, 0, &guns)?;
-        self.bolts.write(link, 0, &bolts)?;
-        self.bursts.write(link, 0, &bursts)?;
-        self.tallies.write(link, 0, &tallies)
-    }
-
     fn bindings(&self) -> Vec<(&'static str, &wgpu::Buffer)> {
         let words = [&self.holders, &self.news, &self.places, &self.inbox, &self.asked].map(Array::binding);
         let tanks = [
@@ -289,5 +275,44 @@ impl Colony for Swarm {
             self.tallies.binding(),
         ];
         words.into_iter().chain(tanks).chain([self.mites.binding(), self.thoughts.binding()]).flatten().collect()
+    }
+}
+
+/// A swarm's state from a checkpoint, known to be sound.
+pub(crate) struct SavedSwarm {
+    bodies: Vec<Mite>,
+    holders: Vec<u32>,
+    guns: Vec<Gun>,
+    bolts: Vec<Bolt>,
+    bursts: Vec<Burst>,
+    tallies: Vec<[u32; 2]>,
+}
+
+impl Swarm {
+    pub(crate) fn decode(&self, from: &mut Reader) -> Result<SavedSwarm> {
+        let bodies = self.mites.listed(from)?;
+        let guns = self.guns.listed(from)?;
+        let bolts = self.bolts.listed(from)?;
+        let bursts = self.bursts.listed(from)?;
+        let tallies = self.tallies.listed(from)?;
+        let near = |at: IVec2, cells: i32| {
+            self.shape.board.holds((at >> 8u32) - (at >> 8u32).clamp(IVec2::splat(-cells), IVec2::splat(cells)))
+        };
+        let flies = |bolt: &Bolt| {
+            near(bolt.origin, 1) && (0..=100 * 256).contains(&bolt.flown) && bolt.along.as_dvec2().length() < 32_800.0
+        };
+        sound(bodies.iter().zip(0..).all(|(body, id)| self.is_sound(body, id)))?;
+        sound(bolts.iter().all(flies))?;
+        sound(guns.iter().all(|gun| gun.next_burst < BURSTS && gun.turret <= 0xffff))?;
+        sound(tallies.iter().all(|[aim, _]| *aim == 0))?;
+        Ok(SavedSwarm { holders: self.holders_of(&bodies)?, bodies, guns, bolts, bursts, tallies })
+    }
+
+    pub(crate) fn restore(&mut self, link: &mut Link, saved: SavedSwarm) -> Result<()> {
+        self.load(link, &saved.bodies, &saved.holders)?;
+        self.guns.write(link, 0, &saved.guns)?;
+        self.bolts.write(link, 0, &saved.bolts)?;
+        self.bursts.write(link, 0, &saved.bursts)?;
+        self.tallies.write(link, 0, &saved.tallies)
     }
 }

@@ -30,6 +30,7 @@ pub(crate) enum Action {
 }
 
 /// A source or a drain.
+#[derive(Clone)]
 struct Tap {
     stencil: Arc<Stencil>,
     material: u8,
@@ -37,6 +38,7 @@ struct Tap {
     chance: u32,
 }
 
+#[derive(Clone)]
 pub(crate) struct TerrainState {
     pub size: UVec2,
     seed: u64,
@@ -128,7 +130,12 @@ impl TerrainState {
 
     /// Whether solid cells can come and go by themselves.
     pub(crate) fn has_sand(&self) -> bool {
-        self.seen & 1 << SAND != 0
+        self.has_had(SAND)
+    }
+
+    /// Whether there has ever been any of a material, or a source of it.
+    pub(crate) fn has_had(&self, material: u8) -> bool {
+        self.seen & 1 << material != 0
     }
 
     fn dab(&self, tap: &Tap, index: Option<usize>, clock: u64) -> Action {

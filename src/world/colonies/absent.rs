@@ -12,6 +12,8 @@ pub(crate) struct Colonies {
     pub(super) painted: bool,
 }
 
+pub(super) struct SavedColonies;
+
 impl Colonies {
     pub(super) fn check(_: &Resolved) -> Result<()> {
         Ok(())
@@ -33,7 +35,11 @@ impl Colonies {
         Ok(())
     }
 
-    pub(super) fn restore(&mut self, _: &mut Backend, _: &mut Reader, _: u64) -> Result<()> {
+    pub(super) fn decode(&self, _: &mut Backend, _: &mut Reader) -> Result<SavedColonies> {
+        Ok(SavedColonies)
+    }
+
+    pub(super) fn restore(&mut self, _: &mut Backend, _: SavedColonies, _: u64) -> Result<()> {
         Ok(())
     }
 }
@@ -45,6 +51,11 @@ impl World {
 
     pub(super) fn command_colonies(&mut self, _: &crate::Command) -> Result<()> {
         Ok(())
+    }
+
+    #[cfg(feature = "export")]
+    pub(super) fn trace_colonies(&mut self, _: u32) -> Result<Vec<super::Crowd>> {
+        Ok(Vec::new())
     }
 
     pub(super) fn follow_tank(&mut self, _: f64) {}

@@ -3,6 +3,8 @@
 mod ants;
 mod depots;
 mod mites;
+#[cfg(feature = "export")]
+mod trace;
 mod wayfinder;
 
 pub use ants::{AntState, NestState};
@@ -16,11 +18,11 @@ use crate::colony::{Board, Colony, Ground, Part, unpack};
 use crate::error::Result;
 use crate::record::{Reader, Writer};
 use crate::scene::{Command, Kind, Resolved, Slots};
-use crate::systems::ants::{AntRules, Formicary};
-use crate::systems::depots::{Change, DepotRules, Works};
-use crate::systems::mites::{MiteRules, Swarm};
+use crate::systems::ants::{AntRules, Formicary, SavedAnts};
+use crate::systems::depots::{Change, DepotRules, SavedDepots, Works};
+use crate::systems::mites::{MiteRules, SavedSwarm, Swarm};
 use crate::systems::routes::GpuRoutes;
-use wayfinder::Wayfinder;
+use wayfinder::{SavedWays, Wayfinder};
 
 /// While there is sand, fields are renewed every so many seconds.
 const REFRESH: f64 = 0.5;
@@ -47,6 +49,19 @@ pub(crate) struct Colonies {
     planned_at: Option<u64>,
     /// Whether a command has painted since the last tick.
     pub(super) painted: bool,
+}
+
+/// The colonies' state from a checkpoint, known to be sound.
+#[derive(Default)]
+pub(super) struct SavedColonies {
+    mites: Vec<SavedSwarm>,
+    ants: Vec<SavedAnts>,
+    depots: Option<SavedDepots>,
+    /// For each colony, in the order of [`Colonies::all`].
+    ways: Vec<SavedWays>,
+    /// The most fields that each has had.
+    peaks: Vec<u32>,
+    painted: bool,
 }
 
 /// Makes a colony's fields and then the colony, which sees the terrain's first `cells` whatever the device.
@@ -149,17 +164,43 @@ impl Colonies {
         Ok(())
     }
 
-    pub(super) fn restore(&mut self, backend: &mut Backend, from: &mut Reader, clock: u64) -> Result<()> {
-        for Settlement { ways, colony, .. } in self.all_mut() {
-            colony.restore(&mut backend.stream(), from)?;
-            ways.restore(backend, from)?;
+    pub(super) fn decode(&self, backend: &mut Backend, from: &mut Reader) -> Result<SavedColonies> {
+        let mut saved = SavedColonies::default();
+        for Settlement { ways, colony, .. } in &self.mites {
+            saved.mites.push(colony.decode(from)?);
+            saved.ways.push(ways.decode(from)?);
         }
-        let mut painted = 0u32;
-        for settlement in self.all_mut() {
-            (settlement.ways.destinations.table.peak, painted) = (from.get()?, from.get()?);
+        for Settlement { ways, colony, .. } in &self.ants {
+            saved.ants.push(colony.decode(from)?);
+            saved.ways.push(ways.decode(from)?);
         }
-        self.painted = painted != 0;
-        self.ants.iter_mut().try_for_each(|ants| ants.colony.wake(&mut backend.stream(), clock))
+        if let Some(Settlement { ways, colony, .. }) = &self.works {
+            saved.depots = Some(colony.decode(&mut backend.stream(), from)?);
+            saved.ways.push(ways.decode(from)?);
+        }
+        for _ in self.all() {
+            saved.peaks.push(from.get()?);
+            saved.painted = from.get::<u32>()? != 0;
+        }
+        Ok(saved)
+    }
+
+    pub(super) fn restore(&mut self, backend: &mut Backend, saved: SavedColonies, clock: u64) -> Result<()> {
+        for (mites, state) in self.mites.iter_mut().zip(saved.mites) {
+            mites.colony.restore(&mut backend.stream(), state)?;
+        }
+        for (ants, state) in self.ants.iter_mut().zip(saved.ants) {
+            ants.colony.restore(&mut backend.stream(), state, clock)?;
+        }
+        if let Some((works, state)) = self.works.as_mut().zip(saved.depots) {
+            works.colony.restore(&mut backend.stream(), state)?;
+        }
+        for ((settlement, ways), peak) in self.all_mut().zip(saved.ways).zip(saved.peaks) {
+            settlement.ways.restore(backend, ways)?;
+            settlement.ways.destinations.table.peak = peak;
+        }
+        self.painted = saved.painted;
+        Ok(())
     }
 }
 

@@ -24,6 +24,13 @@ pub(crate) struct Wayfinder {
     pub bindings: Option<GroundBindings>,
 }
 
+/// A colony's route fields from a checkpoint, known to be sound.
+pub(super) struct SavedWays {
+    chosen: Vec<[u32; 2]>,
+    /// A bit for each cell that was solid at the last survey.
+    walls: Vec<u32>,
+}
+
 impl Wayfinder {
     pub(super) fn new(backend: &mut Backend, board: Board, diagonals: bool) -> Result<Self> {
         let directory = Array::new(&backend.stream(), "directory", board.table.slots as usize);
@@ -105,12 +112,20 @@ impl Wayfinder {
         ])
     }
 
-    pub(super) fn restore(&mut self, backend: &mut Backend, from: &mut Reader) -> Result<()> {
-        let area = if matches!(self.solver, Solver::None) { 0 } else { self.board.area() as usize };
-        let (chosen, bits): (Vec<[u32; 2]>, Vec<u32>) = (from.words()?, from.list_of(area.div_ceil(32))?);
-        let in_order = chosen.is_sorted_by(|a, b| a[0] < b[0]) && chosen.len() <= self.board.table.slots as usize;
-        sound(in_order && chosen.iter().all(|&[cell, _]| self.board.holds(unpack(cell))))?;
-        let solids = (0..area).map(|cell| bits[cell / 32] >> (cell % 32) & 1);
+    /// The cells that are surveyed.
+    fn area(&self) -> usize {
+        if matches!(self.solver, Solver::None) { 0 } else { self.board.area() as usize }
+    }
+
+    pub(super) fn decode(&self, from: &mut Reader) -> Result<SavedWays> {
+        let chosen: Vec<[u32; 2]> = from.words()?;
+        sound(chosen.is_sorted_by(|a, b| a[0] < b[0]) && chosen.len() <= self.board.table.slots as usize)?;
+        sound(chosen.iter().all(|&[cell, _]| self.board.holds(unpack(cell))))?;
+        Ok(SavedWays { chosen, walls: from.list_of(self.area().div_ceil(32))? })
+    }
+
+    pub(super) fn restore(&mut self, backend: &mut Backend, SavedWays { chosen, walls }: SavedWays) -> Result<()> {
+        let solids = (0..self.area()).map(|cell| walls[cell / 32] >> (cell % 32) & 1);
         match (&mut self.solver, backend.stream()) {
             (Solver::Cpu(routes), _) => _ = routes.survey(&solids.map(|solid| solid as u8 * WALL).collect::<Vec<_>>()),
             (Solver::Gpu(routes), Some(stream)) => stream.write(&routes.solids, 0, &solids.collect::<Vec<_>>())?,

@@ -59,6 +59,7 @@ impl Direction {
 }
 
 /// The part of a directed flock that lives on the host.
+#[derive(Clone)]
 pub(in super::super) struct Director {
     /// Each with its index among all of the scene's.
     watches: Vec<(usize, Watch)>,
