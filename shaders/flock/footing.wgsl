@@ -6,6 +6,7 @@
 
 const SIDE_PROBE = vec2i(25102, 21063);
 const ESCAPE_TRIES = 16u;
+const SLANT = vec2i(7927, 31794);
 
 fn terrain_cell_of(position: vec2i) -> vec2i {
     let footing = &params.rules.footing;
@@ -126,16 +127,33 @@ fn surface(id: u32, position: vec2i) -> vec2i {
     return position;
 }
 
+fn is_blocked(position: vec2i, cells: vec2i) -> bool {
+    let at = position + cells * params.rules.footing.cell_size;
+    return !is_open(select(at, wrap(at, params.rules.size), params.rules.grid.wraps != 0u));
+}
+
+fn stranded(id: u32, position: vec2i, facing: vec2i) -> vec2i {
+    let side = select(sign(facing.x), handedness(id), facing.x == 0);
+    var way = vec2i(side * SLANT.x, SLANT.y);
+    if is_blocked(position, vec2i(side, 0)) {
+        way = select(vec2i(side * SLANT.x, -SLANT.y), vec2i(-side * SLANT.y, SLANT.x), is_blocked(position, vec2i(0, -1)));
+    } else if is_blocked(position, vec2i(0, 1)) || is_blocked(position, vec2i(side, 1)) {
+        way = vec2i(side * SLANT.y, SLANT.x);
+    }
+    return scaled(way, params.rules.max_speed);
+}
+
 struct Motion {
     position: vec2i,
     velocity: vec2i,
     stride: vec2i,
 }
 
-fn move_along(motion: Motion, axis: vec2<bool>) -> Motion {
+fn move_along(motion: Motion, axis: vec2<bool>, is_swimming: bool) -> Motion {
     let landing = edge(motion.position + motion.stride);
     let to = select(motion.position, landing.inside, axis);
-    if !is_open(to) {
+    let ahead = material_at(to);
+    if is_solid(ahead) || (is_swimming && ahead != WATER) {
         return Motion(motion.position, select(motion.velocity, -round_shift2(motion.velocity, 2u), axis),
             select(motion.stride, vec2i(0), axis));
     }
@@ -144,12 +162,17 @@ fn move_along(motion: Motion, axis: vec2<bool>) -> Motion {
 }
 
 // (position, velocity)
-fn travel_over(id: u32, position: vec2i, velocity: vec2i) -> vec4i {
+fn travel_over(id: u32, position: vec2i, velocity: vec2i, facing: vec2i) -> vec4i {
     let footing = &params.rules.footing;
     var motion = Motion(position, velocity, step_of(velocity, params.rules.step_shift));
     let material = material_at(position);
+    let is_swimming = footing.swims != 0u && material == WATER;
+    var flop = vec2i(0);
     if is_solid(material) {
         motion.position = surface(id, position);
+    } else if footing.swims != 0u && !is_swimming {
+        flop = stranded(id, position, facing);
+        motion.stride = step_of(flop, params.rules.step_shift);
     } else if material == WATER {
         let current = unpack_current(textureLoad(currents, terrain_cell_of(position) >> vec2u(CURRENT_BITS), 0).x);
         let strength = vec2u(min(abs(current), footing.strongest_current));
@@ -160,7 +183,8 @@ fn travel_over(id: u32, position: vec2i, velocity: vec2i) -> vec4i {
     let halvings = 32u - countLeadingZeros(max(cells.x, cells.y));
     motion.stride = round_shift2(motion.stride, halvings);
     for (var done = 0u; done < (1u << halvings); done++) {
-        motion = move_along(move_along(motion, vec2(true, false)), vec2(false, true));
+        motion = move_along(motion, vec2(true, false), is_swimming);
+        motion = move_along(motion, vec2(false, true), is_swimming);
     }
-    return vec4i(motion.position, motion.velocity);
+    return vec4i(motion.position, select(flop, motion.velocity, all(flop == vec2i(0))));
 }

@@ -112,7 +112,7 @@ fn steer(body: Body, heading: vec2i, social: Mix) -> Body {
     }
     var moved = travel(body.position, velocity);
     if TERRAIN {
-        moved = travel_over(body.id, body.position, velocity);
+        moved = travel_over(body.id, body.position, velocity, heading);
     }
     return pack_body(body.id, moved.xy, moved.zw, last_heading, angle);
 }

@@ -3,20 +3,28 @@
 use super::running::World;
 use crate::error::Result;
 use crate::gpu::Stream;
+use crate::land::WATER;
 use crate::math::{Key, Purpose};
 use crate::scene::{Resolved, ResolvedFlock};
 use crate::systems::flock::{Orders, Surroundings};
 use crate::systems::routes::RoutesState;
 use crate::systems::scent::Spread;
+use crate::systems::terrain::TerrainState;
 
 /// What `flock` is told of the terrain and its route; `None` in a world without terrain.
-pub(super) fn surroundings(scene: &Resolved, routes: &RoutesState, flock: &ResolvedFlock) -> Option<Surroundings> {
+pub(super) fn surroundings(
+    scene: &Resolved,
+    terrain: Option<&TerrainState>,
+    routes: &RoutesState,
+    flock: &ResolvedFlock,
+) -> Option<Surroundings> {
     let (cells, world) = (scene.terrain.as_ref()?.settings.cells, scene.world.size);
     let route = scene.routes.iter().position(|route| route.name == flock.settings.route);
     let beacons = route.map(|route| routes.beacons(route, world)).unwrap_or_default();
     Some(Surroundings {
         world,
         cells,
+        has_had_water: terrain?.has_had(WATER),
         table: routes.table.layout,
         slot: route.and_then(|route| routes.slot(route)),
         beacons,
@@ -39,16 +47,6 @@ impl World {
         self.follow_tank(1.0);
         self.clock += 1;
         self.backend.stream().map_or(Ok(()), Stream::flush_if_full)
-    }
-
-    /// A take's commands come first, as they did when a person gave them between ticks.
-    fn run_commands(&mut self) -> Result<()> {
-        let Some(tick) = self.clock.checked_sub(self.preroll) else { return Ok(()) };
-        let (take, events) = (self.take.clone(), self.scene.events.clone());
-        let played = &take.commands()[take.commands().partition_point(|(at, _)| *at < tick)..];
-        played.iter().take_while(|(at, _)| *at == tick).try_for_each(|(_, command)| self.record(command.clone()))?;
-        let due = &events[events.partition_point(|event| event.tick < tick)..];
-        due.iter().take_while(|event| event.tick == tick).try_for_each(|event| self.execute(&event.command))
     }
 
     /// Curves take their values for the end of the tick, so that a keyframe shows in full on its own tick.
@@ -80,7 +78,11 @@ impl World {
     fn step_flocks(&mut self) -> Result<()> {
         let orders: Vec<Orders> = (self.scene.flocks.iter().zip(&mut self.flocks))
             .map(|(flock, state)| {
-                state.begin_tick(&self.scene, self.clock, surroundings(&self.scene, &self.routes, flock).as_ref())
+                state.begin_tick(
+                    &self.scene,
+                    self.clock,
+                    surroundings(&self.scene, self.terrain.as_ref(), &self.routes, flock).as_ref(),
+                )
             })
             .collect();
         for (flock, orders) in orders.iter().enumerate() {

@@ -18,12 +18,15 @@ const MOST_PROBES: f64 = 64.0;
 const SIDE_PROBE: IVec2 = IVec2::new(25_102, 21_063);
 /// Random places tried each tick by an agent with solid ground all along its row and column.
 const ESCAPE_TRIES: u32 = 16;
+/// A stranded fish moves 14 degrees off an axis, so that its heading remembers which way it is going.
+const SLANT: IVec2 = IVec2::new(7_927, 31_794);
 const NO_SLOT: u32 = u32::MAX;
 
 /// What a flock is told of the terrain and of its route.
 pub(crate) struct Surroundings {
     pub world: DVec2,
     pub cells: UVec2,
+    pub has_had_water: bool,
     pub table: FieldLayout,
     pub slot: Option<u32>,
     /// Up to eight points to head for where there is no way.
@@ -58,8 +61,11 @@ uniform! {
         probe_share: i32,
         /// Whether the flock keeps to water.
         watery: u32,
+        /// Whether it does, and the terrain has had any.
+        swims: u32,
         slot: u32,
         beacon_count: u32,
+        ..pad 3
     }
 }
 
@@ -90,6 +96,8 @@ impl Footing {
             probes: probes as i32,
             probe_share: ONE / probes as i32,
             watery: (flock.habitat == Habitat::Water).into(),
+            swims: (flock.habitat == Habitat::Water && around.has_had_water).into(),
+            _pad: [0; 3],
             slot: around.slot.unwrap_or(NO_SLOT),
             beacon_count: around.beacons.len() as u32,
         }
@@ -217,8 +225,32 @@ pub(super) fn surface(rules: &Rules, land: Land, id: u32, position: IVec2) -> IV
     (0..ESCAPE_TRIES).map(anywhere).find(is_open).unwrap_or(position)
 }
 
+/// The velocity of a fish that is out of the water. It drops; on the ground it goes on the way that it was going,
+/// over whatever it can climb, and turns back from the rest. So it finds any water that lies open to it.
+fn stranded(rules: &Rules, land: Land, id: u32, position: IVec2, facing: IVec2) -> IVec2 {
+    let cell = rules.footing.cell_size;
+    let is_blocked = |cells: IVec2| {
+        let at = position + cells * cell;
+        let wrapped = IVec2::new(wrap(at.x, rules.size.x), wrap(at.y, rules.size.y));
+        is_solid(material_at(rules, land, if rules.grid.wraps == 0 { at } else { wrapped }))
+    };
+    let side = if facing.x == 0 { handedness(id) } else { facing.x.signum() };
+    let way = if is_blocked(IVec2::new(side, 0)) {
+        if is_blocked(IVec2::NEG_Y) {
+            IVec2::new(-side * SLANT.y, SLANT.x)
+        } else {
+            IVec2::new(side * SLANT.x, -SLANT.y)
+        }
+    } else if is_blocked(IVec2::Y) || is_blocked(IVec2::new(side, 1)) {
+        IVec2::new(side * SLANT.y, SLANT.x)
+    } else {
+        IVec2::new(side * SLANT.x, SLANT.y)
+    };
+    scaled(way, rules.max_speed)
+}
+
 /// `travel`, among solids and currents. The agent goes one axis and at most one cell at a time, so it cannot tunnel,
-/// and slides along what it meets.
+/// and slides along what it meets. To a fish in the water, the air is as a wall.
 #[inline(always)]
 pub(super) fn travel_over(
     rules: &Rules,
@@ -226,11 +258,17 @@ pub(super) fn travel_over(
     id: u32,
     mut position: IVec2,
     mut velocity: IVec2,
+    facing: IVec2,
 ) -> (IVec2, IVec2) {
     let (footing, mut step) = (&rules.footing, step_of(velocity, rules.step_shift));
     let material = material_at(rules, land, position);
+    let is_swimming = footing.swims != 0 && material == WATER;
+    let mut flop = IVec2::ZERO;
     if is_solid(material) {
         position = surface(rules, land, id, position);
+    } else if footing.swims != 0 && !is_swimming {
+        flop = stranded(rules, land, id, position, facing);
+        step = step_of(flop, rules.step_shift);
     } else if material == WATER {
         let tile = footing.cell_of(position).as_uvec2() >> CURRENT_BITS;
         let current =
@@ -245,7 +283,8 @@ pub(super) fn travel_over(
         for axis in 0..2 {
             let (mut to, (inside, bounced)) = (position, edge(rules, position[axis] + step[axis], rules.size[axis]));
             to[axis] = inside;
-            if is_solid(material_at(rules, land, to)) {
+            let ahead = material_at(rules, land, to);
+            if is_solid(ahead) || is_swimming && ahead != WATER {
                 (step[axis], velocity[axis]) = (0, -round_shift(velocity[axis], 2));
             } else if bounced {
                 (position, step[axis], velocity[axis]) = (to, -step[axis], -velocity[axis]);
@@ -254,5 +293,5 @@ pub(super) fn travel_over(
             }
         }
     }
-    (position, velocity)
+    (position, if flop == IVec2::ZERO { velocity } else { flop })
 }

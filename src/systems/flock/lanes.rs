@@ -322,7 +322,14 @@ impl Block {
         let (mut position, mut words, mut bucket) = (Pairs::ZERO, [[0; BLOCK]; 2], [0; BLOCK]);
         if rules.footing.has_terrain() {
             for i in 0..stepped.len() {
-                let (at, velocity) = travel_over(rules, land, self.id[i], self.position.get(i), self.velocity.get(i));
+                let (at, velocity) = travel_over(
+                    rules,
+                    land,
+                    self.id[i],
+                    self.position.get(i),
+                    self.velocity.get(i),
+                    self.heading.get(i),
+                );
                 position.set(i, at);
                 self.velocity.set(i, velocity);
             }

@@ -212,7 +212,7 @@ pub(super) fn steer(rules: &Rules, land: Land, body: &Body, mut sums: Sums, nudg
         moving => limit(moving, rules.min_speed, top_speed),
     };
     let (position, velocity) = if rules.footing.has_terrain() {
-        travel_over(rules, land, body.id, body.position, velocity)
+        travel_over(rules, land, body.id, body.position, velocity, heading)
     } else {
         travel(rules, body.position, velocity)
     };
