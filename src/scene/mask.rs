@@ -2,6 +2,7 @@
 
 use glam::DVec2;
 
+use super::color::Color;
 use super::look::Fit;
 use super::parameter::Fallback::{Derived, Is};
 use super::parameter::{parameters, table};
@@ -32,7 +33,7 @@ impl Mask {
 choice! {
     /// Which parts of a picture count as the mask.
     Channel {
-        /// Alpha if any of it is transparent; else dark inside a pale border, light inside a dark one, or else all.
+        /// Whichever of the others finds a logo on its ground; all, for a photograph. `throng check` says which.
         Auto = "auto",
         /// What is opaque.
         Alpha = "alpha",
@@ -42,6 +43,8 @@ choice! {
         Light = "light",
         /// Its whole rectangle, evenly.
         All = "all",
+        /// What differs in colour from the ground along the picture's edge, however light or dark.
+        Figure = "figure",
     }
 }
 
@@ -63,6 +66,8 @@ parameters! {
         fixed fit(Fit): Fit = Is("\"contain\""), "", ANY;
         /// Which parts of the picture count.
         fixed channel(Channel): Channel = Is("\"auto\""), "", ANY;
+        /// The colour of text or of a shape, for a flock that takes its colours from the mask.
+        fixed color(impl Into<String>): Color = Is("\"#ffffff\""), "", ANY;
         /// Whether the mask is all the rest of the world instead.
         fixed invert(bool): bool = Is("false"), "", ANY;
     }

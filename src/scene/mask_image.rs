@@ -1,193 +1,281 @@
 //! A mask as pixels in the world, and points spread evenly over it.
 
+use std::ops::Range;
+
 use glam::{DVec2, UVec2};
 
-use super::look::Fit;
-use super::mask::{Channel, MaskSettings};
+use super::mask::MaskSettings;
+use super::mask_tree::{MaskTree, Square, Texel, Texels};
 use super::setting::Rect;
 use super::shape::Shape;
 
-/// The most pixels on a side. The weights of them all just fit a `u32`.
+/// The most pixels on a side.
 pub(super) const LONGEST_SIDE: u32 = 4096;
-/// A tone this near to the ground's is a JPEG's noise, not ink.
-const NOISE: u8 = 12;
+/// A pixel is solid if its weight is above this, unless the picture has paler ink.
+pub(super) const HALF_WEIGHT: u8 = 128;
+const WHITE: [u8; 4] = [255; 4];
 
-/// sRGB with straight alpha, row by row.
-pub(crate) struct Picture {
+/// The size that has `aspect`'s proportions and the most pixels.
+pub(super) fn finest(aspect: DVec2) -> UVec2 {
+    (aspect * f64::from(LONGEST_SIDE) / aspect.max_element()).round().max(DVec2::ONE).as_uvec2()
+}
+
+/// A grid of pixels over a rectangle of the world.
+#[derive(Clone, Copy)]
+pub(super) struct Placement {
+    pub area: Rect,
     pub size: UVec2,
-    pub pixels: Vec<[u8; 4]>,
+}
+
+/// A rectangle of pixels: its columns, and its rows.
+pub(super) struct Window([Range<u32>; 2]);
+
+impl Placement {
+    fn centre_of(&self, pixel: UVec2) -> DVec2 {
+        self.area.centre_of(pixel, self.size)
+    }
+
+    /// The pixel under `point`, or the nearest.
+    fn nearest_pixel(&self, point: DVec2) -> UVec2 {
+        ((point - self.area.origin) / self.area.size * self.size.as_dvec2()).as_uvec2().min(self.size - 1)
+    }
+
+    /// For each column, or each row, the middle of its pixels on that axis.
+    fn centres(&self, axis: usize) -> impl Iterator<Item = DVec2> {
+        (0..self.size[axis]).map(|line| self.centre_of(UVec2::splat(line)))
+    }
+
+    /// The pixels whose middles are inside every one of `frames`.
+    pub(super) fn window(&self, frames: &[Rect]) -> Window {
+        Window([0, 1].map(|axis| {
+            let is_before = |at: &DVec2| frames.iter().any(|frame| at[axis] < frame.origin[axis]);
+            let is_within = |at: &DVec2| frames.iter().all(|frame| at[axis] <= (frame.origin + frame.size)[axis]);
+            self.centres(axis).take_while(is_before).count() as u32
+                ..self.centres(axis).take_while(is_within).count() as u32
+        }))
+    }
+}
+
+impl Window {
+    pub(super) fn holds(&self, pixel: UVec2) -> bool {
+        self.0[0].contains(&pixel.x) && self.0[1].contains(&pixel.y)
+    }
+
+    pub(super) fn holds_all(&self, square: Square) -> bool {
+        self.holds(square.corner) && self.holds(square.last())
+    }
+
+    fn holds_none(&self, square: Square) -> bool {
+        (0..2).any(|axis| square.last()[axis] < self.0[axis].start || square.corner[axis] >= self.0[axis].end)
+    }
+
+    /// Whether its edge passes through `square`.
+    pub(super) fn cuts(&self, square: Square) -> bool {
+        !self.holds_all(square) && !self.holds_none(square)
+    }
+}
+
+/// The points within `radius` of a segment; or, with no radius, the whole placement.
+struct ShapeTexels {
+    placement: Placement,
+    shown: Window,
+    color: [u8; 4],
+    from: DVec2,
+    to: DVec2,
+    radius: Option<f64>,
+}
+
+impl ShapeTexels {
+    fn distance_to(&self, point: DVec2) -> f64 {
+        let at = point - self.from;
+        let along = self.to - self.from;
+        let share = if along == DVec2::ZERO { 0.0 } else { (at.dot(along) / along.length_squared()).clamp(0.0, 1.0) };
+        (at - along * share).length()
+    }
+}
+
+impl Texels for ShapeTexels {
+    fn size(&self) -> UVec2 {
+        self.placement.size
+    }
+
+    fn texel(&self, pixel: UVec2) -> Texel {
+        let is_inside = self.radius.is_none_or(|radius| self.distance_to(self.placement.centre_of(pixel)) <= radius);
+        let [red, green, blue, alpha] = self.color;
+        Texel {
+            color: [red, green, blue, alpha * u8::from(is_inside)],
+            weight: 255 * u8::from(is_inside && self.shown.holds(pixel)),
+        }
+    }
+
+    fn is_even(&self, square: Square) -> bool {
+        let [first, last] = [square.corner, square.last()].map(|pixel| self.placement.centre_of(pixel));
+        // The margin is for rounding, which is relative to the coordinates.
+        let reach = 0.51 * first.distance(last) + 1e-14 * (self.from.length() + self.to.length());
+        let misses_rim = |radius: f64| (self.distance_to(first.midpoint(last)) - radius).abs() > reach;
+        !self.shown.cuts(square) && self.radius.is_none_or(misses_rim)
+    }
+}
+
+/// All of the world that is not in a mask.
+struct InverseTexels<'a> {
+    placement: Placement,
+    mask: &'a MaskImage,
+    /// The pixels that lie on the mask's picture.
+    on_mask: Window,
+}
+
+impl InverseTexels<'_> {
+    fn under(&self, pixel: UVec2) -> UVec2 {
+        self.mask.placement.nearest_pixel(self.placement.centre_of(pixel))
+    }
+}
+
+impl Texels for InverseTexels<'_> {
+    fn size(&self) -> UVec2 {
+        self.placement.size
+    }
+
+    fn texel(&self, pixel: UVec2) -> Texel {
+        if !self.on_mask.holds(pixel) {
+            return Texel { color: self.mask.beyond, weight: 255 };
+        }
+        let texel = self.mask.tree.texel(self.under(pixel));
+        Texel { color: opaque(texel.color), weight: 255 - texel.weight }
+    }
+
+    fn is_even(&self, square: Square) -> bool {
+        self.on_mask.holds_none(square)
+            || self.on_mask.holds_all(square)
+                && self.mask.tree.is_even(self.under(square.corner), self.under(square.last()))
+    }
+}
+
+fn opaque([red, green, blue, _]: [u8; 4]) -> [u8; 4] {
+    [red, green, blue, 255]
 }
 
 pub(crate) struct MaskImage {
-    pub area: Rect,
-    pub picture: Picture,
-    /// Each pixel's weight, up to 255; then the sums of 2x2 squares of the level before, down to one.
-    levels: Vec<(UVec2, Vec<u32>)>,
-}
-
-fn cells(size: UVec2) -> impl Iterator<Item = UVec2> {
-    (0..size.y).flat_map(move |y| (0..size.x).map(move |x| UVec2::new(x, y)))
-}
-
-fn luma(&[red, green, blue, _]: &[u8; 4]) -> u8 {
-    ((54 * u32::from(red) + 183 * u32::from(green) + 19 * u32::from(blue)) >> 8) as u8
-}
-
-impl Picture {
-    /// The size that has `aspect`'s proportions and the most pixels.
-    pub(super) fn finest(aspect: DVec2) -> UVec2 {
-        (aspect * f64::from(LONGEST_SIDE) / aspect.max_element()).round().max(DVec2::ONE).as_uvec2()
-    }
-
-    fn at(&self, pixel: UVec2) -> [u8; 4] {
-        self.pixels[(pixel.y * self.size.x + pixel.x) as usize]
-    }
-
-    fn natural_channel(&self) -> Channel {
-        let on_border = |at: &UVec2| at.min_element() == 0 || (at + 1).cmpeq(self.size).any();
-        let mut border: Vec<_> = cells(self.size).filter(on_border).map(|at| luma(&self.at(at))).collect();
-        border.sort_unstable();
-        match (border[border.len() / 4], border[border.len() * 3 / 4]) {
-            _ if self.pixels.iter().any(|pixel| pixel[3] < 128) => Channel::Alpha,
-            (224.., _) => Channel::Dark,
-            (_, ..32) => Channel::Light,
-            _ => Channel::All,
-        }
-    }
-
-    fn weights(&self, channel: Channel) -> Vec<u32> {
-        let channel = if channel == Channel::Auto { self.natural_channel() } else { channel };
-        let weigh = |pixel: &[u8; 4]| {
-            let shown = |tone: u8| if tone <= NOISE { 0 } else { u32::from(tone) * u32::from(pixel[3]) / 255 };
-            match channel {
-                Channel::Dark => shown(255 - luma(pixel)),
-                Channel::Light => shown(luma(pixel)),
-                Channel::Alpha => pixel[3].into(),
-                Channel::All | Channel::Auto => 255,
-            }
-        };
-        self.pixels.iter().map(weigh).collect()
-    }
+    placement: Placement,
+    tree: MaskTree,
+    /// A pixel whose weight is above this is solid: it makes walls and goals.
+    solid_above: u8,
+    /// The colour of the world outside the picture, if the mask is inverted.
+    beyond: [u8; 4],
 }
 
 impl MaskImage {
-    /// `aspect` is the picture's proportions before it was rounded to pixels.
-    pub(super) fn of_picture(picture: Picture, aspect: DVec2, settings: &MaskSettings, world: DVec2) -> Option<Self> {
-        let size = aspect * settings.fit.scale(aspect, settings.size);
-        let (area, mut weights) =
-            (Rect { origin: settings.position - size / 2.0, size }, picture.weights(settings.channel));
-        let frame = Rect { origin: settings.position - settings.size / 2.0, size: settings.size };
-        let shows =
-            |point: DVec2| Rect::from(world).contains(point) && (settings.fit != Fit::Cover || frame.contains(point));
-        for (weight, pixel) in weights.iter_mut().zip(cells(picture.size)) {
-            *weight *= u32::from(shows(area.centre_of(pixel, picture.size)));
-        }
-        let image = Self::new(area, picture, weights);
-        Some(if settings.invert { image.inverted(world) } else { image }).filter(|image| image.total() > 0)
+    /// `None` if it covers nothing.
+    pub(super) fn new(
+        placement: Placement,
+        texels: &impl Texels,
+        solid_above: u8,
+        settings: &MaskSettings,
+        world: DVec2,
+    ) -> Option<Self> {
+        let beyond = if settings.file.is_empty() { opaque(settings.color.0) } else { WHITE };
+        let image = Self { placement, tree: MaskTree::new(texels), solid_above, beyond };
+        Some(if settings.invert { image.inverted(world) } else { image }).filter(|image| image.tree.weight() > 0)
     }
 
-    /// `None` if the shape has no area.
+    /// `None` if it covers nothing.
     pub(super) fn of_shape(shape: &Shape, settings: &MaskSettings, world: DVec2) -> Option<Self> {
         let (from, to, radius) = match *shape {
-            Shape::Disc([x, y, radius]) => (DVec2::new(x, y), DVec2::new(x, y), radius),
-            Shape::Line([x, y, x2, y2, width]) => (DVec2::new(x, y), DVec2::new(x2, y2), width / 2.0),
-            Shape::Rect([x, y, width, height]) => (DVec2::new(x, y), DVec2::new(x + width, y + height), 0.0),
+            Shape::Disc([x, y, radius]) => (DVec2::new(x, y), DVec2::new(x, y), Some(radius)),
+            Shape::Line([x, y, x2, y2, width]) => (DVec2::new(x, y), DVec2::new(x2, y2), Some(width / 2.0)),
+            Shape::Rect([x, y, width, height]) => (DVec2::new(x, y), DVec2::new(x + width, y + height), None),
             Shape::Mask(_) => return None,
         };
-        let area = Some(Rect { origin: from.min(to) - radius, size: (from - to).abs() + 2.0 * radius })
-            .filter(|area| area.area() > 0.0)?;
-        let size = (Picture::finest(area.size) / 2).max(UVec2::ONE);
-        let pixel = |pixel: UVec2| {
-            let (at, along) = (area.centre_of(pixel, size) - from, to - from);
-            let share =
-                if along == DVec2::ZERO { 0.0 } else { (at.dot(along) / along.length_squared()).clamp(0.0, 1.0) };
-            let inside = matches!(shape, Shape::Rect(_)) || (at - along * share).length() <= radius;
-            [255, 255, 255, 255 * u8::from(inside)]
-        };
-        let (position, channel) = (area.origin + area.size / 2.0, Channel::Alpha);
-        let placed = MaskSettings { position, size: area.size, fit: Fit::Stretch, channel, ..settings.clone() };
-        Self::of_picture(Picture { size, pixels: cells(size).map(pixel).collect() }, area.size, &placed, world)
-    }
-
-    fn new(area: Rect, picture: Picture, weights: Vec<u32>) -> Self {
-        let mut levels = vec![(picture.size, weights)];
-        while let Some((size, weights)) = levels.last().filter(|(size, _)| *size != UVec2::ONE) {
-            let half = (size + 1) / 2;
-            let mut sums = vec![0; half.element_product() as usize];
-            cells(*size).zip(weights).for_each(|(at, weight)| sums[(at.y / 2 * half.x + at.x / 2) as usize] += weight);
-            levels.push((half, sums));
+        let margin = radius.unwrap_or(0.0);
+        let area = Rect { origin: from.min(to) - margin, size: (from - to).abs() + 2.0 * margin };
+        if area.area() <= 0.0 {
+            return None;
         }
-        Self { area, picture, levels }
+        let drawn = Placement { area, size: (finest(area.size) / 2).max(UVec2::ONE) };
+        // It is placed by its middle, as a picture is. Digests depend on how that rounds.
+        let origin = area.origin + area.size / 2.0 - area.size / 2.0;
+        let placement = Placement { area: Rect { origin, ..area }, ..drawn };
+        let shown = placement.window(&[world.into()]);
+        let texels = ShapeTexels { placement: drawn, shown, color: settings.color.0, from, to, radius };
+        Self::new(placement, &texels, HALF_WEIGHT, settings, world)
     }
 
     fn inverted(&self, world: DVec2) -> Self {
-        let (area, size) = (Rect::from(world), Picture::finest(world));
-        let under = || cells(size).map(|pixel| self.pixel_at(area.centre_of(pixel, size)));
-        let pixels = under().map(|pixel| pixel.map_or([255; 4], |pixel| self.color(pixel))).collect();
-        Self::new(
-            area,
-            Picture { size, pixels },
-            under().map(|pixel| 255 - pixel.map_or(0, |pixel| self.weight(0, pixel))).collect(),
-        )
+        let placement = Placement { area: world.into(), size: finest(world) };
+        let texels = InverseTexels { placement, mask: self, on_mask: placement.window(&[self.placement.area]) };
+        let solid_above = if self.solid_above == HALF_WEIGHT { HALF_WEIGHT } else { 254 - self.solid_above };
+        Self { placement, tree: MaskTree::new(&texels), solid_above, beyond: self.beyond }
     }
 
-    fn weight(&self, level: usize, at: UVec2) -> u32 {
-        let (size, weights) = &self.levels[level];
-        if at.cmplt(*size).all() { weights[(at.y * size.x + at.x) as usize] } else { 0 }
-    }
-
-    fn total(&self) -> u32 {
-        self.weight(self.levels.len() - 1, UVec2::ZERO)
-    }
-
-    fn pixel_at(&self, point: DVec2) -> Option<UVec2> {
-        let at = (point - self.area.origin) / self.area.size * self.picture.size.as_dvec2();
-        self.area.contains(point).then(|| at.as_uvec2().min(self.picture.size - 1))
-    }
-
-    /// Opaque: how much of the mask is there shows in how many agents are.
-    fn color(&self, pixel: UVec2) -> [u8; 4] {
-        let [red, green, blue, _] = self.picture.at(pixel);
-        [red, green, blue, 255]
+    /// The memory that it takes.
+    pub(crate) fn bytes(&self) -> u64 {
+        self.tree.bytes()
     }
 
     /// The picture's own colour and alpha; nothing outside it.
     pub(crate) fn color_at(&self, point: DVec2) -> [u8; 4] {
-        self.pixel_at(point).map_or([0; 4], |pixel| self.picture.at(pixel))
+        if self.placement.area.contains(point) {
+            self.tree.texel(self.placement.nearest_pixel(point)).color
+        } else {
+            [0; 4]
+        }
     }
 
-    /// For each cell of a grid over the world, whether the mask is more than half there anywhere in it.
+    /// Of the pixels that have any weight, the share that is not solid.
+    pub(super) fn faint_share(&self) -> f64 {
+        let (mut faint, mut solid) = (0, 0);
+        self.tree.each_square(|square, texel| match texel.weight {
+            0 => {}
+            weight if weight > self.solid_above => solid += square.side * square.side,
+            _ => faint += square.side * square.side,
+        });
+        f64::from(faint) / f64::from(faint + solid)
+    }
+
+    /// For each cell of a grid over the world, whether any of the mask in it is solid.
     pub(crate) fn cover(&self, world: DVec2, grid: UVec2) -> Vec<bool> {
-        let solid = |pixel: &UVec2| self.weight(0, *pixel) > 128;
-        let under = |cell: UVec2| self.pixel_at(Rect::from(world).centre_of(cell, grid)).filter(solid).is_some();
-        let mut cover: Vec<_> = cells(grid).map(under).collect();
-        let finer = (self.area.size / self.picture.size.as_dvec2()).cmplt(world / grid.as_dvec2()).any();
-        for pixel in cells(self.picture.size).take_while(|_| finer).filter(solid) {
-            let cell =
-                (self.area.centre_of(pixel, self.picture.size) / world * grid.as_dvec2()).as_uvec2().min(grid - 1);
-            cover[(cell.y * grid.x + cell.x) as usize] = true;
-        }
+        let picture = self.placement;
+        let cells = Placement { area: world.into(), size: grid };
+        let is_finer = (picture.area.size / picture.size.as_dvec2()).cmplt(world / grid.as_dvec2()).any();
+        let Window(on_picture) = cells.window(&[picture.area]);
+        // For each axis: the pixel under each cell's middle, and the cell under each pixel's.
+        let pixel_of =
+            [0, 1].map(|axis| cells.centres(axis).map(|at| picture.nearest_pixel(at)[axis]).collect::<Vec<_>>());
+        let cell_of =
+            [0, 1].map(|axis| picture.centres(axis).map(|at| cells.nearest_pixel(at)[axis]).collect::<Vec<_>>());
+
+        let mut cover = vec![false; grid.element_product() as usize];
+        self.tree.each_square(|square, texel| {
+            if texel.weight <= self.solid_above {
+                return;
+            }
+            let pixels = |axis: usize| square.corner[axis]..square.corner[axis] + square.side;
+            let centred_in_square = |axis: usize| {
+                let first_at = |pixel: u32| pixel_of[axis].partition_point(|&under| under < pixel) as u32;
+                first_at(pixels(axis).start).max(on_picture[axis].start)
+                    ..first_at(pixels(axis).end).min(on_picture[axis].end)
+            };
+            let columns = centred_in_square(0);
+            for row in centred_in_square(1) {
+                columns.clone().for_each(|column| cover[(row * grid.x + column) as usize] = true);
+            }
+            let under_square = |axis: usize| {
+                let cells = &cell_of[axis][pixels(axis).start as usize..pixels(axis).end as usize];
+                cells.chunk_by(|a, b| a == b).map(|run| run[0])
+            };
+            for row in under_square(1).filter(|_| is_finer) {
+                under_square(0).for_each(|column| cover[(row * grid.x + column) as usize] = true);
+            }
+        });
         cover
     }
 
     /// The point `along` of the way through the mask's weight, in 2^-32, and its colour. The way is a Hilbert curve,
     /// so even steps give evenly spread points, and no stroke is too thin to get its share. `within` places the point
-    /// inside its pixel.
+    /// inside its pixel. The colour is opaque: how much of the mask is there shows in how many agents are.
     pub(crate) fn point(&self, along: u32, within: DVec2) -> (DVec2, [u8; 4]) {
-        let (mut rest, mut at) = (((u64::from(along) * u64::from(self.total())) >> 32) as u32, UVec2::ZERO);
-        let mut order = [UVec2::ZERO, UVec2::Y, UVec2::ONE, UVec2::X];
-        for level in (0..self.levels.len() - 1).rev() {
-            let mut quarter = 0;
-            while let Some(beyond) = rest.checked_sub(self.weight(level, 2 * at + order[quarter])) {
-                (rest, quarter) = (beyond, quarter + 1);
-            }
-            at = 2 * at + order[quarter];
-            match quarter {
-                0 => order.swap(1, 3),
-                3 => order.swap(0, 2),
-                _ => {}
-            }
-        }
-        (self.area.origin + (at.as_dvec2() + within) / self.picture.size.as_dvec2() * self.area.size, self.color(at))
+        let pixel = self.tree.pixel_along(((u64::from(along) * u64::from(self.tree.weight())) >> 32) as u32);
+        let Placement { area, size } = self.placement;
+        (area.origin + (pixel.as_dvec2() + within) / size.as_dvec2() * area.size, opaque(self.tree.texel(pixel).color))
     }
 }
