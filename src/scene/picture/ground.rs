@@ -1,0 +1,131 @@
+//! The ground that a logo stands on: a colour, or an even gradient, that is found along the picture's edge.
+
+use glam::{DMat3, DVec3, UVec2};
+
+use super::Picture;
+
+/// A colour this near to the ground's is a JPEG's noise, not ink. Distances are the largest difference in a channel.
+pub(super) const NOISE: u8 = 12;
+/// Ink this far from the ground counts in full, however much further other ink is.
+const FULL_CONTRAST: u8 = 96;
+/// The most pixels that are looked at along each side, to judge a picture.
+const SAMPLES: u32 = 512;
+
+/// Some pixels, evenly over a picture.
+fn samples(size: UVec2) -> impl Iterator<Item = UVec2> {
+    lines(size.y).flat_map(move |y| lines(size.x).map(move |x| UVec2::new(x, y)))
+}
+
+fn lines(length: u32) -> impl Iterator<Item = u32> {
+    (0..length).step_by(length.div_ceil(SAMPLES) as usize)
+}
+
+pub(super) fn is_opaque(color: [u8; 4]) -> bool {
+    color[3] >= 128
+}
+
+fn rgb([red, green, blue, _]: [u8; 4]) -> DVec3 {
+    DVec3::new(red.into(), green.into(), blue.into())
+}
+
+/// The outermost opaque pixels of some rows and columns.
+fn outline(picture: &Picture) -> Vec<UVec2> {
+    let size = picture.size;
+    let mut outline = Vec::new();
+    let mut add_ends = |length: u32, pixel: &dyn Fn(u32) -> UVec2| {
+        let mut opaque = (0..length).map(pixel).filter(|&at| is_opaque(picture.at(at)));
+        outline.extend(opaque.next());
+        outline.extend(opaque.next_back());
+    };
+    lines(size.y).for_each(|y| add_ends(size.x, &|x| UVec2::new(x, y)));
+    lines(size.x).for_each(|x| add_ends(size.y, &|y| UVec2::new(x, y)));
+    outline
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Ground {
+    /// Times (x, y, 1), it gives the colour at a pixel.
+    plane: DMat3,
+    /// The distance from that colour at which ink counts in full.
+    full: u8,
+}
+
+fn homogeneous(pixel: UVec2) -> DVec3 {
+    pixel.as_dvec2().extend(1.0)
+}
+
+impl Ground {
+    fn of_plane(plane: DMat3) -> Self {
+        Self { plane, full: FULL_CONTRAST }
+    }
+
+    /// The median colour of `pixels`.
+    fn flat(picture: &Picture, pixels: &[UVec2]) -> Self {
+        let median = |channel: usize| {
+            let mut levels: Vec<u8> = pixels.iter().map(|&at| picture.at(at)[channel]).collect();
+            levels.sort_unstable();
+            f64::from(levels.get(levels.len() / 2).copied().unwrap_or(0))
+        };
+        Self::of_plane(DMat3::from_cols(DVec3::ZERO, DVec3::ZERO, DVec3::from_array(std::array::from_fn(median))))
+    }
+
+    /// The gradient that is nearest to `pixels`, by least squares.
+    fn sloping(picture: &Picture, pixels: &[UVec2]) -> Option<Self> {
+        let outer = |a: DVec3, b: DVec3| DMat3::from_cols(a * b.x, a * b.y, a * b.z);
+        let moments: DMat3 = pixels.iter().map(|&at| outer(homogeneous(at), homogeneous(at))).sum();
+        let colors: DMat3 = pixels.iter().map(|&at| outer(rgb(picture.at(at)), homogeneous(at))).sum();
+        Some(Self::of_plane(colors * moments.inverse())).filter(|ground| ground.plane.is_finite())
+    }
+
+    /// The ground that fits the picture's edge best, and whether it fits most of it.
+    pub(super) fn of(picture: &Picture) -> (Self, bool) {
+        let outline = outline(picture);
+        let fit = |ground: &Self| outline.iter().filter(|&&at| ground.distance(picture, at) <= NOISE).count();
+        let flat = Self::flat(picture, &outline);
+        let sloping = Self::sloping(picture, &outline).filter(|sloping| fit(sloping) > fit(&flat));
+        let ground = sloping.unwrap_or(flat);
+        let mut inks: Vec<u8> =
+            ground.distances(picture).map(|(_, distance)| distance).filter(|&distance| distance > NOISE).collect();
+        inks.sort_unstable();
+        let full = inks.get(inks.len() * 3 / 4).map_or(FULL_CONTRAST, |&contrast| contrast.min(FULL_CONTRAST));
+        (Self { full, ..ground }, 3 * fit(&ground) >= 2 * outline.len())
+    }
+
+    pub(super) fn distance(&self, picture: &Picture, pixel: UVec2) -> u8 {
+        (rgb(picture.at(pixel)) - self.plane * homogeneous(pixel)).abs().max_element() as u8
+    }
+
+    /// Some opaque pixels, each with its distance from the ground.
+    pub(super) fn distances(&self, picture: &Picture) -> impl Iterator<Item = (UVec2, u8)> {
+        samples(picture.size).filter(|&at| is_opaque(picture.at(at))).map(|at| (at, self.distance(picture, at)))
+    }
+
+    /// How much of the figure a colour at this `distance` is, up to 255.
+    pub(super) fn weight(&self, distance: u8) -> u8 {
+        let least = NOISE.max(self.full / 3);
+        (u32::from(distance.saturating_sub(least)) * 255 / u32::from(self.full - least)).min(255) as u8
+    }
+
+    /// Whether a logo stands on it: something with crisp edges and few colours, which a photograph has not.
+    pub(super) fn bears_logo(&self, picture: &Picture) -> bool {
+        /// Colours are counted with four bits a channel, and a logo is mostly of so many.
+        const FEW_COLORS: usize = 24;
+        let (mut bare, mut blurred, mut inked) = (0, 0, 0);
+        let mut colors = vec![0; 1 << 12];
+        for (at, distance) in self.distances(picture) {
+            let [red, green, blue, _] = picture.at(at).map(|level| usize::from(level >> 4));
+            match self.weight(distance) {
+                0 => bare += 1,
+                1..128 => blurred += 1,
+                _ => {
+                    inked += 1;
+                    colors[red << 8 | green << 4 | blue] += 1;
+                }
+            }
+        }
+        colors.sort_unstable_by(|a, b| b.cmp(a));
+        let in_few_colors: u32 = colors[..FEW_COLORS].iter().sum();
+        let has_both = inked > 0 && 4 * bare >= inked;
+        has_both && 4 * blurred <= inked && 4 * in_few_colors >= 3 * inked
+    }
+}
