@@ -1,15 +1,20 @@
-//! Decoding WAV, FLAC and MP3.
+//! Decoding sound files, with Symphonia.
 
 use std::io::{Cursor, ErrorKind};
 use std::sync::Arc;
 
+use mp4_atom::{Atom, Header, Moov, ReadFrom};
+use symphonia::core::codecs::audio::AudioDecoder;
 use symphonia::core::errors::Error;
-use symphonia::core::formats::TrackType;
+use symphonia::core::formats::{FormatReader, TrackType};
 use symphonia::core::io::MediaSourceStream;
 
 use super::sound::Sound;
+use crate::gpu::check_memory;
 
 const LONGEST_SECONDS: usize = 7200;
+/// How much shorter than it declares a file may be without being cut off.
+const SLACK_SECONDS: f64 = 0.25;
 const RATES: std::ops::RangeInclusive<u32> = 1000..=384_000;
 
 /// An RF64 file as the plain WAV that it would be. RF64 keeps its sizes in a `ds64` chunk, so that they can pass 4 GB.
@@ -32,65 +37,191 @@ fn rf64_as_wav(file: &[u8]) -> Option<Arc<[u8]>> {
     Some(wav.into())
 }
 
+/// The samples that an MP4's edit list skips at the start, which an AAC encoder needed to get going.
+fn priming(file: &[u8], rate: u32) -> Option<usize> {
+    let mut boxes = Cursor::new(file.get(4..8).filter(|kind| kind == b"ftyp").map(|_| file)?);
+    let index = loop {
+        let header = Header::read_from(&mut boxes).ok()?;
+        let body = file.get(boxes.position() as usize..)?.get(..header.size?)?;
+        if header.kind == Moov::KIND {
+            break Moov::decode_body(&mut &body[..]).ok()?;
+        }
+        boxes.set_position(boxes.position() + body.len() as u64);
+    };
+    let track = index.trak.iter().find(|track| track.mdia.hdlr.handler == b"soun".into())?;
+    let start = track.edts.as_ref()?.elst.as_ref()?.entries.iter().find_map(|edit| edit.media_time)?;
+    usize::try_from(start.checked_mul(rate.into())?.checked_div(track.mdia.mdhd.timescale.into())?).ok()
+}
+
+/// Mixes a file's channels down as they are decoded.
+struct Mixer {
+    sound: Sound,
+    /// The channel whose deviation is kept.
+    lead: usize,
+    /// The part of a sample that is owed, times the rate of the packets, where that is not the sound's.
+    owed: u32,
+}
+
+impl Mixer {
+    /// Makes room for so many samples in all.
+    fn reserve(&mut self, samples: usize) -> Result<(), String> {
+        let sound = &mut self.sound;
+        if samples > LONGEST_SECONDS * sound.rate as usize + sound.rate as usize {
+            return Err(format!("it is longer than the limit of {LONGEST_SECONDS} seconds"));
+        }
+        if samples > sound.samples.capacity() {
+            let room = samples.max(sound.samples.capacity() / 8 * 9);
+            let more = room - sound.samples.len();
+            check_memory(2 * more as u64 * u64::from(sound.channels.min(2)))?;
+            sound.samples.reserve_exact(more);
+            if sound.channels > 1 {
+                sound.deviations.reserve_exact(more);
+            }
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, interleaved: &[i16], channels: usize, rate: u32) -> Result<(), String> {
+        if !RATES.contains(&rate) {
+            return Err(format!("it has {rate} samples a second, and the limits are {RATES:?}"));
+        }
+        if self.sound.samples.is_empty() {
+            self.sound.rate = rate;
+        }
+        self.sound.channels = self.sound.channels.max(channels as u32);
+        let length = interleaved.len() / channels * self.sound.rate as usize / rate as usize;
+        self.reserve(self.sound.samples.len() + length + 1)?;
+
+        let mean = |frame: &[i16]| frame.iter().map(|&sample| i32::from(sample)).sum::<i32>() / channels as i32;
+        let frames = || interleaved.chunks_exact(channels);
+        self.lead = self.lead.min(channels - 1);
+        // Two channels deviate alike, so only among more can the lead be a silent one.
+        if channels > 2 {
+            let peak =
+                |channel: &usize| frames().map(|frame| u32::from(frame[*channel].unsigned_abs())).max().unwrap_or(0);
+            self.lead = (0..channels)
+                .max_by_key(peak)
+                .filter(|loudest| peak(loudest) > 2 * peak(&self.lead))
+                .unwrap_or(self.lead);
+        }
+        let sound = &mut self.sound;
+        if sound.channels > 1 {
+            sound.deviations.resize(sound.samples.len(), 0);
+        }
+        for frame in frames() {
+            let mean = mean(frame);
+            // Files that were joined can have two rates. Samples of the second are repeated or dropped.
+            self.owed += sound.rate;
+            while self.owed >= rate {
+                self.owed -= rate;
+                sound.samples.push(mean as i16);
+                if sound.channels > 1 {
+                    sound.deviations.push((i32::from(frame[self.lead]) - mean).clamp(-32_768, 32_767) as i16);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(self) -> Result<Sound, String> {
+        let mut sound = self.sound;
+        let skipped = priming(&sound.file, sound.rate).unwrap_or(0);
+        sound.samples.drain(..skipped.min(sound.samples.len()));
+        sound.deviations.drain(..skipped.min(sound.deviations.len()));
+        if sound.samples.is_empty() {
+            return Err("it holds no audio".into());
+        }
+        if sound.deviations.iter().all(|&deviation| deviation == 0) {
+            sound.deviations = Vec::new();
+        }
+        let energy = |samples: &[i16]| {
+            samples.iter().map(|&sample| i64::from(sample).pow(2)).sum::<i64>() as f64 / 32768.0 / 32768.0
+        };
+        for first in (0..sound.deviations.len()).step_by(sound.stretch()) {
+            let stretch = first..(first + sound.stretch()).min(sound.samples.len());
+            if sound.cancels(energy(&sound.samples[stretch.clone()]), energy(&sound.deviations[stretch.clone()])) {
+                sound.samples[stretch.clone()].swap_with_slice(&mut sound.deviations[stretch]);
+            }
+        }
+        Ok(sound)
+    }
+}
+
+fn unknown(error: Error) -> String {
+    format!("it is not WAV, AIFF, FLAC, MP3, M4A or Ogg Vorbis audio that can be decoded: {error}")
+}
+
+/// The id of the audio track, and a decoder for it.
+fn decoder_for(format: &dyn FormatReader) -> Result<(u32, Box<dyn AudioDecoder>), String> {
+    let track = format.default_track(TrackType::Audio).ok_or("it holds no audio")?;
+    let codec = track.codec_params.as_ref().and_then(|codec| codec.audio()).ok_or("it holds no audio")?;
+    Ok((track.id, symphonia::default::get_codecs().make_audio_decoder(codec, &Default::default()).map_err(unknown)?))
+}
+
 pub(super) fn decode(file: Arc<[u8]>) -> Result<Sound, String> {
-    let unknown = |error: Error| format!("it is not WAV, FLAC or MP3 audio: {error}");
-    let damaged = |error: Error| format!("its audio is damaged: {error}");
-    let stream = MediaSourceStream::new(
-        Box::new(Cursor::new(rf64_as_wav(&file).unwrap_or_else(|| file.clone()))),
-        Default::default(),
-    );
+    let bytes = Cursor::new(rf64_as_wav(&file).unwrap_or_else(|| file.clone()));
+    let stream = MediaSourceStream::new(Box::new(bytes), Default::default());
     let mut format = symphonia::default::get_probe()
         .probe(&Default::default(), stream, Default::default(), Default::default())
         .map_err(unknown)?;
-    let track = format.default_track(TrackType::Audio).ok_or("it holds no audio")?;
-    let (id, codec) =
-        (track.id, track.codec_params.as_ref().and_then(|codec| codec.audio()).ok_or("it holds no audio")?.clone());
-    let new_decoder = || symphonia::default::get_codecs().make_audio_decoder(&codec, &Default::default());
-    let mut decoder = new_decoder().map_err(unknown)?;
-    let mut sound = Sound { file, rate: 0, samples: Vec::new(), skipped_packets: 0 };
+    let (mut track, mut decoder) = decoder_for(&*format)?;
+    let sound = Sound {
+        file,
+        rate: 0,
+        channels: 1,
+        samples: Vec::new(),
+        deviations: Vec::new(),
+        losses: Vec::new(),
+        analysis: Default::default(),
+    };
+    let mut mixer = Mixer { sound, lead: 0, owed: 0 };
     let mut interleaved = Vec::<i16>::new();
-    let mut good_packets = 0;
-    loop {
+    let (mut good, mut bad) = (0u64, 0u64);
+    let damage = loop {
         let packet = match format.next_packet() {
-            Ok(Some(packet)) if packet.track_id == id => packet,
+            Ok(Some(packet)) if packet.track_id == track => packet,
             Ok(Some(_)) => continue,
-            Ok(None) => break,
+            Ok(None) => break None,
             // A WAV that was written to a pipe claims more than it holds.
-            Err(Error::IoError(error)) if error.kind() == ErrorKind::UnexpectedEof => break,
-            Err(error) => return Err(damaged(error)),
-        };
-        match decoder.decode(&packet) {
-            Ok(_) => {}
-            // An MP3's decoder takes one layout of channels, and files that were joined can have two. What a new
-            // decoder cannot read either, such as a picture in a tag, is passed over, as players do.
-            Err(Error::DecodeError(_)) => {
-                let mut fresh = new_decoder().map_err(unknown)?;
-                if !fresh.decode(&packet).is_ok_and(|decoded| decoded.spec().rate() == sound.rate) {
-                    sound.skipped_packets += 1;
-                    continue;
-                }
-                decoder = fresh;
+            Err(Error::IoError(error)) if error.kind() == ErrorKind::UnexpectedEof => break None,
+            // Ogg files can be chained.
+            Err(Error::ResetRequired) => {
+                (track, decoder) = decoder_for(&*format)?;
+                continue;
             }
-            Err(error) => return Err(damaged(error)),
+            Err(error) => break Some(error),
+        };
+        // An MP3's decoder takes one rate and one layout of channels, and files that were joined can have two. What a
+        // new decoder cannot read either, such as a picture in a tag, is passed over, as players do.
+        if decoder.decode(&packet).is_err() {
+            let (_, mut fresh) = decoder_for(&*format)?;
+            if fresh.decode(&packet).is_err() {
+                bad += 1;
+                continue;
+            }
+            decoder = fresh;
         }
-        good_packets += 1;
+        good += 1;
         let decoded = decoder.last_decoded();
-        let channels = decoded.spec().channels().count().max(1);
-        sound.rate = decoded.spec().rate();
-        if !RATES.contains(&sound.rate) {
-            return Err(format!("it has {} samples a second, and the limits are {RATES:?}", sound.rate));
-        }
         decoded.copy_to_vec_interleaved(&mut interleaved);
-        let mean =
-            |frame: &[i16]| (frame.iter().map(|&sample| i64::from(sample)).sum::<i64>() / channels as i64) as i16;
-        sound.samples.extend(interleaved.chunks(channels).map(mean));
-        if sound.samples.len() / sound.rate as usize > LONGEST_SECONDS {
-            return Err(format!("it is longer than the limit of {LONGEST_SECONDS} seconds"));
-        }
+        mixer.add(&interleaved, decoded.spec().channels().count().max(1), decoded.spec().rate())?;
+    };
+    if bad > good {
+        return Err(format!("its audio is damaged: {bad} of its {} packets cannot be decoded", bad + good));
     }
-    if sound.skipped_packets > good_packets {
-        let (bad, all) = (sound.skipped_packets, sound.skipped_packets + good_packets);
-        return Err(format!("its audio is damaged: {bad} of its {all} packets cannot be decoded"));
+    if let Some(error) = damage.as_ref().filter(|_| good == 0) {
+        return Err(format!("its audio is damaged: {error}"));
     }
-    if sound.samples.is_empty() { Err("it holds no audio".into()) } else { Ok(sound) }
+    let mut sound = mixer.finish()?;
+    let seconds = sound.seconds();
+    sound.losses.extend((bad > 0).then(|| format!("has {bad} packets that cannot be decoded, and are left out")));
+    sound
+        .losses
+        .extend(damage.map(|error| format!("is damaged at {seconds:.2} seconds, and the rest is left out: {error}")));
+    let promised = format.default_track(TrackType::Audio).and_then(|track| track.num_frames).unwrap_or(0) as f64
+        / f64::from(sound.rate);
+    if sound.losses.is_empty() && (seconds + SLACK_SECONDS..LONGEST_SECONDS as f64).contains(&promised) {
+        sound.losses.push(format!("ends after {seconds:.2} of the {promised:.2} seconds that it declares"));
+    }
+    Ok(sound)
 }
