@@ -6,11 +6,14 @@ use std::sync::Arc;
 use csv::StringRecord;
 
 use super::command::Agent;
-use super::files::Loader;
+use super::files::{Loader, cannot_read};
 use super::flock::{FlockSettings, MOST_AGENTS};
 use crate::error::{Diagnostic, Source};
+use crate::gpu::check_memory;
 
 const MOST_BYTES: u64 = 2 << 30;
+/// What an agent takes while its file is read, sorted and checked.
+const BYTES_A_ROW: u64 = 160;
 /// How many lines may stand above the header.
 const MOST_TITLE_LINES: usize = 50;
 /// In order of preference: a file with semicolons may well have decimal commas too.
@@ -31,6 +34,8 @@ struct Header {
     /// The column of each of `NAMES`.
     columns: [Option<usize>; 5],
     width: usize,
+    /// The names of the other columns.
+    ignored: Vec<String>,
     /// Where the rows start.
     body: usize,
 }
@@ -41,6 +46,13 @@ fn reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
 
 fn bare(field: &str) -> &str {
     field.trim().trim_matches(['"', '\'']).trim()
+}
+
+/// Whether a column's name is like `vel_x` or `velocity y`, for this `axis`.
+fn names_velocity(field: &str, axis: char) -> bool {
+    let name = bare(field).to_lowercase();
+    ["v", "vel", "velocity"].contains(&name.trim_end_matches(axis).trim_end_matches([' ', '_', '.', '-']))
+        && name.ends_with(axis)
 }
 
 fn number(field: &str) -> Option<f64> {
@@ -60,7 +72,16 @@ fn may_be_thousands(field: &str) -> bool {
 impl SpawnFile {
     pub(super) fn read(loader: &mut Loader, name: &str) -> Result<Self, Diagnostic> {
         let mut file = Self { source: loader.text(name, MOST_BYTES)?, agents: Vec::new(), offsets: Vec::new() };
+        check_memory(BYTES_A_ROW * file.source.text.lines().count() as u64)
+            .map_err(|why| cannot_read(&loader.path(name), why))?;
         let header = file.header()?;
+        if !header.ignored.is_empty() {
+            let at_rest =
+                if header.columns[2].is_none() { "; with no `vx` and `vy`, agents start at rest" } else { "" };
+            loader
+                .warnings
+                .push(format!("{name} has columns that are ignored: `{}`{at_rest}", header.ignored.join("`, `")));
+        }
         file.rows(&header)?;
         if file.agents.is_empty() {
             Err(file.mistake(0, "this spawn file has a header and no agents"))
@@ -107,15 +128,16 @@ impl SpawnFile {
                 {
                     return Err(self.mistake(offset, format!("two columns are called `{name}`")));
                 }
+                let misnames_velocity =
+                    ['x', 'y'].iter().all(|&axis| fields.iter().any(|field| names_velocity(field, axis)));
+                let named_header = || {
+                    let others = fields.iter().enumerate().filter(|(column, _)| !columns.contains(&Some(*column)));
+                    let ignored = others.map(|(_, field)| bare(field).to_string()).filter(|name| !name.is_empty());
+                    Header { delimiter, columns, width, ignored: ignored.collect(), body: offset + line.len() }
+                };
                 match columns {
-                    [Some(_), Some(_), Some(_), Some(_), _] => {
-                        return Ok(Header { delimiter, columns, width, body: offset + line.len() });
-                    }
-                    [Some(_), Some(_), None, None, _]
-                        if !fields.iter().any(|field| bare(field).to_lowercase().starts_with('v')) =>
-                    {
-                        return Ok(Header { delimiter, columns, width, body: offset + line.len() });
-                    }
+                    [Some(_), Some(_), Some(_), Some(_), _] => return Ok(named_header()),
+                    [Some(_), Some(_), None, None, _] if !misnames_velocity => return Ok(named_header()),
                     [Some(_), Some(_), ..] => {
                         return Err(self.mistake(offset, "velocities need the two columns `vx` and `vy`"));
                     }
@@ -124,7 +146,7 @@ impl SpawnFile {
                         && self.source.text[..offset].trim().is_empty() =>
                     {
                         let columns = std::array::from_fn(|column| (column < width).then_some(column));
-                        return Ok(Header { delimiter, columns, width, body: offset });
+                        return Ok(Header { delimiter, columns, width, ignored: Vec::new(), body: offset });
                     }
                     _ => {}
                 }
