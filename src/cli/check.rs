@@ -3,7 +3,7 @@
 use clap::Args;
 use throng::Report;
 
-use super::failure::{Outcome, say};
+use super::failure::{Outcome, say, warn};
 use super::scene::SceneArgs;
 
 #[derive(Args)]
@@ -18,11 +18,16 @@ pub struct Check {
 impl Check {
     pub fn run(self) -> Outcome {
         let scene = self.scene.open(None)?.scene;
-        let (report, frozen) = (scene.check()?, scene.freeze()?.to_toml());
+        let report = scene.check()?;
+        let frozen = report.frozen.to_toml();
         if self.scene.device.is_some() {
             self.scene.device(&scene)?.admit(&scene)?;
         }
-        if self.freeze { say(frozen.trim_end()) } else { say(format!("{frozen}\n{}", comments(&report))) }
+        if self.freeze {
+            report.warnings.iter().for_each(warn);
+            return say(frozen.trim_end());
+        }
+        say(format!("{frozen}\n{}", comments(&report)))
     }
 }
 
@@ -38,8 +43,12 @@ fn comments(report: &Report) -> String {
             format!("  ticks to cross     {:.1}, for one perception radius  (several)", flock.ticks_to_cross),
         ]);
     }
-    let [gpu, cpu] = [report.gpu_memory, report.cpu_memory].map(|bytes| bytes as f64 / 1e6);
-    lines.push(format!("memory: {gpu:.1} MB on a GPU, {cpu:.1} MB on the CPU, besides the frame"));
+    lines.extend(report.channels.iter().map(|(name, choice)| format!("mask `{name}`: {choice}")));
+    let [gpu, cpu, masks] = [report.gpu_memory, report.cpu_memory, report.mask_memory].map(|bytes| bytes as f64 / 1e6);
+    let of_masks = if report.mask_memory > 0 { format!("; masks are {masks:.1} MB of each") } else { String::new() };
+    lines.push(format!("memory: {gpu:.1} MB on a GPU, {cpu:.1} MB on the CPU, besides the frame{of_masks}"));
     lines.extend(report.advice.iter().map(|advice| format!("advice: {advice}")));
-    lines.iter().map(|line| format!("# {line}")).collect::<Vec<_>>().join("\n")
+    lines.extend(report.warnings.iter().map(|warning| format!("warning: {warning}")));
+    // A warning can quote a file, and a line end in that would close the comment.
+    lines.iter().map(|line| format!("# {}", line.replace(char::is_control, " "))).collect::<Vec<_>>().join("\n")
 }

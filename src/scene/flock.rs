@@ -7,7 +7,7 @@ use glam::DVec2;
 use super::color::{Color, Colors, Palette};
 use super::parameter::Fallback::{Derived, Is};
 use super::parameter::{parameters, table};
-use super::setting::{ANY, FAR, Range, Rect, Refusal, Setting, choice};
+use super::setting::{ANY, Entries, FAR, Range, Rect, Refusal, Setting, choice};
 use super::spawn::Spawn;
 use super::value::{Value, Vector};
 
@@ -217,6 +217,8 @@ parameters! {
 pub(crate) type Params = BTreeMap<String, f64>;
 
 impl Setting for Params {
+    const ENTRIES: Entries = Entries::Declared;
+
     fn accepts(_: &Range) -> String {
         format!("a table of up to {MOST_PARAMS} numbers, like {{ strength = 2.5 }}, with names that WGSL allows")
     }

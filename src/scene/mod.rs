@@ -4,6 +4,7 @@ mod ants;
 mod built_in;
 mod carriers;
 mod cast;
+mod change;
 mod colonies;
 mod colony_limits;
 mod color;
@@ -16,16 +17,19 @@ mod derived;
 mod event;
 mod files;
 mod flock;
+mod idle;
+mod levels;
 mod limits;
 mod look;
 mod map_file;
 mod mask;
-#[cfg(feature = "masks")]
-mod mask_file;
 mod mask_image;
+mod mask_tree;
 mod mites;
 mod parameter;
 mod parse;
+#[cfg(feature = "masks")]
+mod picture;
 mod portable;
 mod resolve;
 mod resolved;
@@ -65,14 +69,14 @@ pub(crate) use flock::{FlockSettings, MOST_PARAMS};
 pub use look::{Camera, Fit, Look, Tone};
 pub(crate) use look::{CameraSettings, LookSettings};
 pub use mask::{Channel, Mask};
-#[cfg(feature = "masks")]
-use mask_file::picture_of;
-#[cfg(feature = "export")]
-pub(crate) use mask_file::{Drawing, built_in_font, escaped};
 pub(crate) use mask_image::MaskImage;
 pub(crate) use mites::TankSettings;
 pub use mites::{Drive, MiteOverlay, Mites, Tank};
 pub use parameter::Parameter;
+#[cfg(feature = "masks")]
+use picture::mask_of;
+#[cfg(feature = "export")]
+pub(crate) use picture::{Drawing, built_in_font, escaped};
 pub(crate) use portable::Portable;
 pub(crate) use resolved::{Named, Resolved, ResolvedFlock, ResolvedTerrain};
 pub(crate) use setting::Rect;
@@ -83,7 +87,7 @@ pub use sound::Audio;
 #[cfg(feature = "audio")]
 use sound_file::decode as decode_sound;
 pub use spawn::Spawn;
-pub(crate) use table::Kind;
+pub(crate) use table::{Kind, Table};
 pub use take::Take;
 pub use terrain::{Goal, Route, Terrain};
 pub(crate) use terrain::{RouteSettings, TerrainSettings};
@@ -101,11 +105,11 @@ fn decode_sound(_: std::sync::Arc<[u8]>) -> Result<sound::Sound, String> {
 }
 
 #[cfg(not(feature = "masks"))]
-fn picture_of(
-    table: &table::Table,
+fn mask_of(
+    table: &Table,
     _: &mask::MaskSettings,
+    _: glam::DVec2,
     _: &mut files::Loader,
-    _: u64,
-) -> Result<(mask_image::Picture, glam::DVec2), crate::Diagnostic> {
+) -> Result<(Option<MaskImage>, Option<String>), crate::Diagnostic> {
     Err(table.mistake("file", "and `text` need the feature `masks`, which this build of throng lacks"))
 }

@@ -25,7 +25,7 @@ impl Sites {
         }
     }
 
-    pub(super) fn points(&self) -> &[DVec2] {
+    pub(crate) fn points(&self) -> &[DVec2] {
         if let Self::At(points) = self { points } else { &[] }
     }
 }

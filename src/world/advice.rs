@@ -1,6 +1,6 @@
 //! What a scene's numbers come to, and what is likely to go wrong. Advice is never a refusal.
 
-use super::budget;
+use super::{budget, warnings};
 use crate::error::Result;
 use crate::scene::{Blend, FlockSettings, Resolved, Scene};
 
@@ -18,6 +18,14 @@ pub struct Report {
     pub cpu_memory: u64,
     /// Sentences on what may go wrong. Good pieces break these rules.
     pub advice: Vec<String>,
+    /// Sentences on what is ignored, dropped or guessed in the scene and in the files that it names.
+    pub warnings: Vec<String>,
+    /// The bytes that its masks take on the host. Both figures above include them.
+    pub mask_memory: u64,
+    /// For each picture whose `channel` is "auto": the mask's name, and which was chosen and why.
+    pub channels: Vec<(String, String)>,
+    /// What [`Scene::freeze`] gives.
+    pub frozen: Scene,
 }
 
 /// The ratios that decide how a flock moves, whatever its scale.
@@ -51,18 +59,22 @@ impl Scene {
             );
             flocks.push(figures);
         }
-        advice.extend(scene.timing.sound.as_ref().and_then(|sound| sound.warning()));
         if flocks.is_empty() && scene.terrain.is_none() && scene.colonies.is_empty() {
             advice.push(
                 "there is no flock, so frames will show only the background; add [flock.NAME] with a `count`".into(),
             );
         }
+        let mask_memory = scene.masks.iter().map(|mask| mask.image.bytes()).sum();
         Ok(Report {
             size: scene.world.size,
             flocks,
-            gpu_memory: budget::bytes(&scene, true),
-            cpu_memory: budget::bytes(&scene, false),
+            gpu_memory: budget::bytes(&scene, true) + mask_memory,
+            cpu_memory: budget::bytes(&scene, false) + mask_memory,
             advice,
+            warnings: warnings::of_scene(&scene, &[]),
+            mask_memory,
+            channels: scene.masks.iter().filter_map(|mask| Some((mask.name.clone(), mask.choice.clone()?))).collect(),
+            frozen: self.frozen(&scene),
         })
     }
 }

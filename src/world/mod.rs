@@ -8,15 +8,18 @@ mod budget;
 mod checkpoint;
 #[cfg_attr(not(feature = "colonies"), path = "colonies/absent.rs")]
 mod colonies;
+mod due;
 mod edit;
 mod grid;
 mod pools;
 mod query;
+mod restore;
 mod running;
 mod stats;
 mod tick;
 #[cfg(feature = "export")]
 mod trace;
+mod warnings;
 
 pub use advice::{FlockFigures, Report};
 pub use audit::Audit;
@@ -31,4 +34,4 @@ pub use query::Digest;
 pub use running::World;
 pub use stats::{ColonyStats, ItemStats, Stats};
 #[cfg(feature = "export")]
-pub(crate) use trace::Traced;
+pub(crate) use trace::{Crowd, Traced};

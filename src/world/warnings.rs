@@ -1,0 +1,161 @@
+//! What a scene asks for that will be ignored, dropped or guessed.
+
+use std::collections::BTreeMap;
+
+use glam::{DVec2, UVec2};
+
+use super::running::World;
+use crate::land::{Stencil, WALL, WATER, is_solid, material_of};
+use crate::scene::{Command, Goal, Habitat, Kind, Material, Resolved, Shape, Take};
+use crate::systems::terrain::TerrainState;
+
+/// Painting is followed for about so many cells in all, which bounds the time that a check takes.
+const MOST_PAINTED: u64 = 1 << 28;
+
+/// The terrain as it starts and as commands paint it. Grains do not fall here.
+struct Ground {
+    size: UVec2,
+    cells: Vec<u8>,
+    /// For each route whose goal has been found buried, the first warning.
+    buried: BTreeMap<String, String>,
+}
+
+impl Ground {
+    fn index_of(&self, cell: UVec2) -> usize {
+        (cell.y * self.size.x + cell.x) as usize
+    }
+
+    /// Whether a cell is a wall; or, before anything has had time to fall, sand.
+    fn is_blocked(&self, cell: UVec2, tick: u64) -> bool {
+        let material = material_of(self.cells[self.index_of(cell)]);
+        material == WALL || tick == 0 && is_solid(material)
+    }
+
+    fn under(&self, scene: &Resolved, point: DVec2) -> UVec2 {
+        (point * self.size.as_dvec2() / scene.world.size).as_uvec2().min(self.size - 1)
+    }
+
+    /// Returns how many cells it has looked at, at most.
+    fn check_goal(&mut self, scene: &Resolved, route: usize, tick: u64) -> u64 {
+        let route = &scene.routes[route];
+        let (what, cost) = match &route.settings.goal {
+            Goal::Points(points) => {
+                let buried = points.iter().find(|&&point| self.is_blocked(self.under(scene, point), tick));
+                (buried.map(|point| format!("has the point {point}, which is")), points.len() as u64)
+            }
+            Goal::Shape(shape) => {
+                let stencil = Stencil::new(shape, scene, self.size);
+                let is_buried =
+                    stencil.area() > 0 && stencil.cells(self.size.x).all(|cell| self.is_blocked(cell, tick));
+                (is_buried.then(|| "is all".into()), self.cost_of(shape, &stencil))
+            }
+        };
+        if let Some(what) = what {
+            let when = if tick == 0 { String::new() } else { format!(" at tick {tick}") };
+            let warning = format!(
+                "`route.{}.goal` {what} inside a wall or sand{when}, so no way leads there; move it to open ground",
+                route.name
+            );
+            self.buried.entry(route.name.clone()).or_insert(warning);
+        }
+        cost
+    }
+
+    fn cost_of(&self, shape: &Shape, stencil: &Stencil) -> u64 {
+        if matches!(shape, Shape::Mask(_)) { self.cells.len() as u64 } else { stencil.area().into() }
+    }
+
+    /// Returns how many cells it has looked at.
+    fn paint(&mut self, scene: &Resolved, shape: &Shape, only: Option<Material>, material: Material) -> u64 {
+        let stencil = Stencil::new(shape, scene, self.size);
+        for cell in stencil.cells(self.size.x) {
+            let index = self.index_of(cell);
+            if only.is_none_or(|only| only as u8 == material_of(self.cells[index])) {
+                self.cells[index] = material as u8;
+            }
+        }
+        self.cost_of(shape, &stencil)
+    }
+
+    /// Goals that are inside walls at the start, or come to be through `commands`, which are in order of tick.
+    fn buried_goals(mut self, scene: &Resolved, commands: &[(u64, &Command)]) -> Vec<String> {
+        let mut scene = scene.clone();
+        // Setting a goal to what it is already shows it with each of its curve's keyframes.
+        let goals = scene.routes.iter().map(|route| format!("route.{}.goal", route.name));
+        let goals = goals.filter_map(|path| Some((path.clone(), scene.curve(&path).or(scene.get(&path).ok())?)));
+        let start = Command::Set(goals.collect());
+        let mut cost = 0;
+        for &(tick, command) in [(0, &start)].iter().chain(commands) {
+            _ = scene.accept(command, tick as f64, &mut |scene, table| {
+                if table.kind == Kind::Route && cost < MOST_PAINTED {
+                    cost += self.check_goal(scene, scene.index(Kind::Route, &table.name)?, tick);
+                }
+                Ok(())
+            });
+            match command {
+                _ if cost >= MOST_PAINTED => break,
+                Command::Erase(only, shape) => cost += self.paint(&scene, shape, *only, Material::Empty),
+                Command::Paint(material, shape) => {
+                    cost += self.paint(&scene, shape, None, *material);
+                    cost += (0..scene.routes.len()).map(|route| self.check_goal(&scene, route, tick)).sum::<u64>();
+                }
+                _ => {}
+            }
+        }
+        self.buried.into_values().collect()
+    }
+}
+
+/// Places that are inside walls, and fish that have no water.
+fn of_terrain(scene: &Resolved, take: &[(u64, Command)]) -> Vec<String> {
+    let fish: Vec<_> = scene.flocks.iter().filter(|flock| flock.settings.habitat == Habitat::Water).collect();
+    let has_places = !scene.routes.is_empty() || !scene.colonies.is_empty() || !fish.is_empty();
+    let Some(terrain) = scene.terrain.as_ref().filter(|_| has_places) else { return Vec::new() };
+    let (state, cells) = TerrainState::new(scene, terrain);
+    let ground = Ground { size: state.size, cells, buried: BTreeMap::new() };
+    let events = scene.events.iter().map(|event| (event.tick, &event.command));
+    let mut commands: Vec<_> = take.iter().map(|(tick, command)| (*tick, command)).chain(events).collect();
+    commands.sort_by_key(|(tick, _)| *tick);
+
+    let mut warnings = Vec::new();
+    if !state.has_had(WATER)
+        && !commands.iter().any(|(_, command)| matches!(command, Command::Paint(Material::Water, _)))
+    {
+        let dry = |name: &str| format!("`flock.{name}.habitat` has no effect, since the terrain has no water");
+        warnings.extend(fish.iter().map(|flock| dry(&flock.name)));
+    }
+    let mut check_points = |path: String, points: &[DVec2]| {
+        let buried = points.iter().find(|&&point| ground.is_blocked(ground.under(scene, point), 0));
+        warnings.extend(buried.map(|point| format!("`{path}` has the point {point}, which is inside a wall or sand")));
+    };
+    for tank in &scene.colonies.tanks {
+        check_points(format!("tank.{}.patrol", tank.name), &tank.settings.patrol.0);
+        check_points(format!("tank.{}.goal", tank.name), tank.settings.goal.as_slice());
+    }
+    for carriers in &scene.colonies.carriers {
+        let stops: Vec<_> = carriers.settings.stops.iter().map(|stop| stop.at).collect();
+        check_points(format!("carriers.{}.stops", carriers.name), &stops);
+    }
+    for ants in &scene.colonies.ants {
+        check_points(format!("ants.{}.nests", ants.name), ants.settings.nests.points());
+    }
+    if !scene.routes.is_empty() {
+        warnings.extend(ground.buried_goals(scene, &commands));
+    }
+    warnings
+}
+
+/// All the warnings about a scene as it starts, on which the commands of a `take` are played.
+pub(super) fn of_scene(scene: &Resolved, take: &[(u64, Command)]) -> Vec<String> {
+    [scene.file_warnings.to_vec(), scene.idle_settings(take), of_terrain(scene, take)].concat()
+}
+
+impl World {
+    /// Sentences on what is ignored, dropped or guessed in its scene, the files that it names, and the commands that
+    /// it has been given or is playing.
+    pub fn warnings(&self) -> Vec<String> {
+        let to_play = self.take.commands().iter().filter(|(tick, _)| *tick >= self.tick());
+        let commands: Take = self.commands.iter().chain(to_play).cloned().collect();
+        of_scene(&self.origin.scene, commands.commands())
+    }
+}
