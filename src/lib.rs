@@ -43,7 +43,7 @@ mod shader_tests;
 pub use app::{Played, Player, sketch};
 pub use error::{Diagnostic, Error, Result};
 #[cfg(feature = "export")]
-pub use export::{Codec, Export, Exported, FrameRate, Progress, Recipe, Sheet, write_whole};
+pub use export::{Codec, Export, Exported, FrameRate, Progress, Recipe, Sheet, try_outputs, write_whole};
 pub use gpu::{Device, Kernels};
 pub use hash::{HashConfig, HashInput, SpatialHash};
 pub use scene::{

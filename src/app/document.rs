@@ -7,6 +7,7 @@ use std::time::SystemTime;
 
 use toml_edit::{DocumentMut, Item, TableLike};
 
+use crate::export::free_name;
 use crate::{Error, Result, Scene, Value, write_whole};
 
 /// When each file was last written, and its length.
@@ -30,16 +31,6 @@ pub(super) struct Document {
 pub(super) struct Reloaded {
     pub document: Document,
     pub assets_changed: bool,
-}
-
-/// `path`, or the first name like it with a number that is free.
-pub(super) fn unused(path: &Path) -> PathBuf {
-    let (stem, ending) = (path.file_stem().unwrap_or_default().to_string_lossy(), path.extension().unwrap_or_default());
-    let numbered = (2u64..).map(|number| path.with_file_name(format!("{stem}-{number}")).with_added_extension(ending));
-    std::iter::once(path.to_path_buf())
-        .chain(numbered)
-        .find(|path| fs::symlink_metadata(path).is_err())
-        .unwrap_or_default()
 }
 
 impl Document {
@@ -121,7 +112,7 @@ impl Document {
     /// Writes the scene with its changes to a new file, and leaves its own file alone. Returns the new one.
     pub(super) fn save_copy(&self) -> Result<PathBuf> {
         let Ok(home) = &self.home else { return self.clone().save() };
-        let path = unused(&home.with_file_name(format!("{}-recovered.toml", self.name)));
+        let path = free_name(&home.with_file_name(format!("{}-recovered.toml", self.name)));
         // Comments and order are kept, unless the file is gone or has a mistake just now.
         let kept = fs::read_to_string(home).ok().and_then(|text| rewritten(&text, &self.edits).ok());
         let text = kept.map_or_else(|| self.scene().map(|scene| scene.to_toml()), Ok)?;
@@ -131,7 +122,8 @@ impl Document {
 
     /// Writes the changes into the scene's own text, so that comments and order are kept. Returns the file.
     pub(super) fn save(&mut self) -> Result<PathBuf> {
-        let path = self.home.as_ref().map_or_else(|_| unused(Path::new(&format!("{}.toml", self.name))), Clone::clone);
+        let path =
+            self.home.as_ref().map_or_else(|_| free_name(Path::new(&format!("{}.toml", self.name))), Clone::clone);
         let failed = |source| Error::Write { path: path.clone(), source };
         let bytes = self.home.as_ref().map_or_else(|text| Ok(text.clone().into()), fs::read).map_err(failed)?;
         let foreign = "it is not UTF-8; save it as that in an editor, and then here again";

@@ -6,9 +6,8 @@ use std::path::PathBuf;
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use super::document::unused;
 use super::timeline::Timeline;
-use crate::export::sync;
+use crate::export::{free_name, sync};
 use crate::{Error, Result, Take};
 
 /// How often the tick reached is noted, and the file is made safe on the disk.
@@ -47,7 +46,7 @@ impl Recorder {
     /// Opens a file, if there is none, and adds the commands that it lacks.
     pub(super) fn record(&mut self, timeline: &Timeline) -> Result<()> {
         if self.file.is_none() {
-            let path = unused(&self.wanted);
+            let path = free_name(&self.wanted);
             let create = || {
                 path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
                 let mut file = File::create_new(&path)?;

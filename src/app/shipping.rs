@@ -6,9 +6,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::{self, JoinHandle};
 
-use super::document::unused;
 use super::messages::{Board, Shipment};
 use super::run::Run;
+use crate::export::free_name;
 use crate::{Export, World};
 
 /// When this is dropped the export stops, and leaves the frames so far as a shorter film.
@@ -21,8 +21,8 @@ impl Shipping {
     pub(super) fn start(run: &Run, name: &str, Shipment { side, ending }: Shipment, board: Board) -> Self {
         let (scene, device, take) = (run.scene.clone(), run.world.device().clone(), run.recorder.take(&run.timeline));
         let path: PathBuf = match ending.strip_prefix('/') {
-            Some(pattern) => unused(Path::new(&format!("{name}-frames"))).join(pattern),
-            None => unused(Path::new(&format!("{name}{ending}"))),
+            Some(pattern) => free_name(Path::new(&format!("{name}-frames"))).join(pattern),
+            None => free_name(Path::new(&format!("{name}{ending}"))),
         };
         let size = ((run.world.size() * f64::from(side) / run.world.size().max_element() / 2.0)
             .round()

@@ -1,16 +1,14 @@
 //! `throng run`
 
-use std::fs;
-use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Args;
 use serde_json::{Map, json};
-use throng::{Error, ItemStats, Take};
+use throng::{ItemStats, Take, try_outputs};
 
-use super::dump::dump;
-use super::failure::{Failure, Outcome, say};
+use super::dump::Dump;
+use super::failure::{Outcome, say};
 use super::scene::SceneArgs;
 
 #[derive(Args)]
@@ -32,15 +30,16 @@ pub struct Run {
     dump: Option<PathBuf>,
 }
 
-fn cannot_write(path: &Path) -> impl FnOnce(io::Error) -> Failure {
-    move |source| Error::Write { path: path.into(), source }.into()
-}
-
 impl Run {
     pub fn run(self) -> Outcome {
         let opened = self.scene.open(self.take.as_deref())?;
         let mut world = opened.world(self.scene.device(&opened.scene)?)?;
-        self.dump.iter().try_for_each(|folder| fs::create_dir_all(folder).map_err(cannot_write(folder)))?;
+        let dump = self.dump.as_ref().map(|folder| Dump::of(&world, folder)).transpose()?;
+        if let Some(dump) = &dump {
+            let mut inputs = opened.scene.files();
+            inputs.extend(self.take.iter().chain([&self.scene.scene]).cloned());
+            try_outputs(&dump.paths(), &inputs)?;
+        }
         world.step(0)?;
         world.wait()?;
         let end = self.ticks.or(opened.take.as_ref().map(Take::ticks)).unwrap_or(0);
@@ -54,7 +53,7 @@ impl Run {
         }
 
         let (tick, stats, digest, device) = (world.tick(), world.stats()?, world.digest()?, world.device().name());
-        self.dump.iter().try_for_each(|folder| dump(&mut world, folder))?;
+        dump.iter().try_for_each(|dump| dump.write(&mut world))?;
         if !self.json {
             return say(format!(
                 "tick {tick} on {device}: {} agents, {ms_per_tick:.3} ms a tick, digest {digest}",

@@ -5,19 +5,21 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::links::target_of;
 use crate::error::{Error, Result};
 
 /// A virus scanner or an indexer lets go of a file within a moment, so a rename is tried so often, so far apart.
 const RENAME_TRIES: u32 = 5;
 const RENAME_PAUSE: Duration = Duration::from_millis(100);
 
-/// The folder that holds `path`, made if need be.
-pub(super) fn folder_of(path: &Path) -> io::Result<&Path> {
+/// The folder that holds the file that `path` leads to, made if need be.
+pub(super) fn folder_of(path: &Path) -> io::Result<PathBuf> {
+    let path = &target_of(path)?;
     if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
         return Err(io::Error::other("it exists, and is not an ordinary file"));
     }
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    fs::create_dir_all(folder).map(|()| folder)
+    fs::create_dir_all(folder).map(|()| folder.into())
 }
 
 /// Makes sure that a file is on the disk, if its file system can do that. Some network shares cannot.
@@ -32,21 +34,23 @@ fn is_unsupported(error: &io::Error) -> bool {
         || cfg!(target_vendor = "apple") && error.raw_os_error() == Some(APPLE_NOT_SUPPORTED)
 }
 
-/// The first of `film-2.mp4`, `film-3.mp4` and so on that does not exist.
-fn free_name(path: &Path) -> PathBuf {
+/// The first of `film.mp4`, `film-2.mp4`, `film-3.mp4` and so on that does not exist.
+pub(crate) fn free_name(path: &Path) -> PathBuf {
     let numbered = |number: u64| {
         let mut name = path.file_stem().unwrap_or_default().to_owned();
         name.push(format!("-{number}"));
         path.with_file_name(name).with_added_extension(path.extension().unwrap_or_default())
     };
-    (2..).map(numbered).find(|other| other.symlink_metadata().is_err()).expect("the numbers do not run out")
+    let mut names = std::iter::once(path.to_path_buf()).chain((2..).map(numbered));
+    names.find(|other| other.symlink_metadata().is_err()).expect("the numbers do not run out")
 }
 
-/// Gives a finished file its name.
+/// Gives a finished file its name. A symbolic link stays, and the file that it leads to is replaced.
 ///
 /// Windows cannot replace a file that a player has open. The work is then kept under a free name, or failing that
 /// where it is, and the error says where.
 pub(super) fn publish(finished: &Path, path: &Path) -> io::Result<()> {
+    let path = &target_of(path)?;
     for _ in 1..RENAME_TRIES {
         if fs::rename(finished, path).is_ok() {
             return Ok(());
@@ -67,7 +71,7 @@ pub(super) fn publish(finished: &Path, path: &Path) -> io::Result<()> {
 #[doc(hidden)]
 pub fn write_whole(path: impl AsRef<Path>, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let path = path.as_ref();
-    write_through(folder_of(path).map_err(Error::write(path))?, path, write)
+    write_through(&folder_of(path).map_err(Error::write(path))?, path, write)
 }
 
 /// The same, by way of a hidden file in `scratch`, which is on the same file system.
@@ -77,7 +81,9 @@ pub(super) fn write_through(
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<()> {
     let attempt = || {
-        folder_of(path)?;
+        let folder = folder_of(path)?;
+        // A link can lead to another file system.
+        let scratch = if path.is_symlink() { &folder } else { scratch };
         // Opened here so that it gets the permissions of any new file, not those of a private one.
         let part = tempfile::Builder::new()
             .prefix(".throng-")

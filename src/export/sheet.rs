@@ -1,5 +1,6 @@
 //! Contact sheets.
 
+use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
@@ -7,6 +8,7 @@ use glam::UVec2;
 
 use super::output::write_whole;
 use super::png::{Header, write_png};
+use super::preflight::try_outputs;
 use crate::error::{Error, Result};
 use crate::gpu::Device;
 use crate::scene::{Drawing, Fit, Scene, built_in_font};
@@ -127,6 +129,8 @@ impl Sheet {
         let (gap, pitch) = (em * 2 / 3, cell + UVec2::new(em * 2 / 3, 2 * em + em / 3));
         let size = grid * pitch + gap;
         check_size(size.into())?;
+        let inputs: BTreeSet<_> = cells.iter().flat_map(|(_, scene)| scene.inputs()).collect();
+        try_outputs(std::slice::from_ref(&self.path), &Vec::from_iter(inputs))?;
         let mut page = Page { size, pixels: vec![GROUND; size.element_product() as usize] };
         for ((label, scene), index) in cells.iter().zip(0..) {
             let (corner, mut world) =

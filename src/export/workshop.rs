@@ -5,35 +5,69 @@ use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use super::links::target_of;
 use super::output::folder_of;
 use crate::error::{Error, Result};
 
 const LOCK: &str = "lock";
 
+/// Keeps other renders out of a folder. When it is dropped, the folder goes if nothing else is in it.
+struct Lock {
+    folder: PathBuf,
+    file: Option<File>,
+}
+
+impl Lock {
+    fn take(folder: PathBuf) -> io::Result<Self> {
+        fs::create_dir_all(&folder)?;
+        let file = File::create(folder.join(LOCK))?;
+        match file.try_lock() {
+            Err(TryLockError::WouldBlock) => Err(io::Error::other("another render is writing it")),
+            // Some network file systems have no locks.
+            _ => Ok(Self { folder, file: Some(file) }),
+        }
+    }
+}
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        _ = fs::remove_file(self.folder.join(LOCK));
+        // On some file systems, the folder stays for as long as the lock is open.
+        drop(self.file.take());
+        _ = fs::remove_dir(&self.folder);
+    }
+}
+
 /// It is removed when dropped, unless it holds a checkpoint or is to be kept.
 pub(super) struct Workshop {
     pub folder: PathBuf,
-    lock: Option<File>,
-    /// Whether it holds a finished film that could not be moved out.
+    /// Whether it holds finished work that could not be moved out.
     pub is_kept: bool,
+    _locks: Vec<Lock>,
 }
 
 impl Workshop {
-    /// Each range of a sequence has its own, so that several machines can fill one folder.
-    pub(super) fn open(output: &Path, range: Option<&Range<u64>>) -> Result<Self> {
+    /// Each range has its own, so that several machines can fill one folder with the frames of a sequence.
+    pub(super) fn folder_for(output: &Path, range: Option<&Range<u64>>) -> io::Result<PathBuf> {
+        let output = target_of(output)?;
+        let name = output.file_name().unwrap_or_default().to_string_lossy();
+        let range = range.map(|range| format!(".{}-{}", range.start, range.end)).unwrap_or_default();
+        // A name may be as long as the file system allows already.
+        let name = if name.len() > 150 { crate::scene::sha256(name.as_bytes()).into() } else { name };
+        Ok(output.with_file_name(format!(".{name}{range}.throng")))
+    }
+
+    /// If the output `is_one_file`, no other render may write any range of it meanwhile.
+    pub(super) fn open(output: &Path, range: Option<&Range<u64>>, is_one_file: bool) -> Result<Self> {
         let open = || {
-            let name = output.file_name().unwrap_or_default().to_string_lossy();
-            let range = range.map(|range| format!(".{}-{}", range.start, range.end)).unwrap_or_default();
-            // A name may be as long as the file system allows already.
-            let name = if name.len() > 150 { crate::scene::sha256(name.as_bytes()).into() } else { name };
-            let folder = folder_of(output)?.join(format!(".{name}{range}.throng"));
-            fs::create_dir_all(&folder)?;
-            let lock = File::create(folder.join(LOCK))?;
-            match lock.try_lock() {
-                Err(TryLockError::WouldBlock) => Err(io::Error::other("another render is writing it")),
-                // Some network file systems have no locks.
-                _ => Ok(Self { folder, lock: Some(lock), is_kept: false }),
+            folder_of(output)?;
+            let mut locks = Vec::new();
+            if is_one_file && range.is_some() {
+                locks.push(Lock::take(Self::folder_for(output, None)?)?);
             }
+            let folder = Self::folder_for(output, range)?;
+            locks.push(Lock::take(folder.clone())?);
+            Ok(Self { folder, is_kept: false, _locks: locks })
         };
         open().map_err(Error::write(output))
     }
@@ -53,10 +87,7 @@ impl Workshop {
 impl Drop for Workshop {
     fn drop(&mut self) {
         if !self.is_kept && !self.checkpoint().exists() {
-            _ = fs::remove_dir_all(&self.folder);
-            // On some file systems, the folder stays for as long as the lock is open.
-            drop(self.lock.take());
-            _ = fs::remove_dir(&self.folder);
+            self.clear();
         }
     }
 }

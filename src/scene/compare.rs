@@ -30,6 +30,11 @@ impl Scene {
         names.filter(on_disk).map(|name| self.files.folder.join(name)).collect()
     }
 
+    /// Its [`files`](Self::files), and the scene file or the export that it was read from.
+    pub(crate) fn inputs(&self) -> Vec<PathBuf> {
+        self.files().into_iter().chain(self.files.origin.clone()).collect()
+    }
+
     /// The live values that differ from those of `earlier`. It is `None` if anything else does, so that a world of
     /// `earlier` cannot be changed into one of this.
     pub fn changes_from(&self, earlier: &Self) -> Option<Vec<(String, Value)>> {

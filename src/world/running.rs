@@ -1,6 +1,7 @@
 //! The world and its clock.
 
 use std::fmt;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -22,6 +23,9 @@ pub(crate) struct Origin {
     pub portable: Arc<Portable>,
     /// As the user gave it.
     pub text: String,
+    /// The paths on disk that it was read from.
+    #[cfg_attr(not(feature = "export"), expect(dead_code))]
+    pub files: Vec<PathBuf>,
 }
 
 /// A scene, running on a device.
@@ -77,8 +81,12 @@ impl World {
     pub fn on(scene: &Scene, device: Device) -> Result<Self> {
         let resolved = budget::checked(scene)?;
         budget::admit(scene, &resolved, &device)?;
-        let mut origin =
-            Origin { portable: Portable::new(scene, &resolved).into(), scene: resolved.clone(), text: scene.to_toml() };
+        let mut origin = Origin {
+            portable: Portable::new(scene, &resolved).into(),
+            scene: resolved.clone(),
+            text: scene.to_toml(),
+            files: scene.inputs(),
+        };
         origin.scene.flocks.iter_mut().for_each(|flock| flock.placed = [].into());
         Self::build(&resolved, Arc::new(origin), device).map_err(|error| scene.place(error))
     }
@@ -97,7 +105,15 @@ impl World {
         let flocks: Vec<_> = (0..scene.flocks.len()).map(|flock| FlockState::new(scene, flock, &watches)).collect();
         let (terrain, cells) = scene.terrain.as_ref().map(|terrain| TerrainState::new(scene, terrain)).unzip();
         let first_rules = scene.flocks.iter().zip(&flocks).map(|(flock, state)| {
-            (state, state.rules(scene, 0, flock.settings.total_weight(), surroundings(scene, &routes, flock).as_ref()))
+            (
+                state,
+                state.rules(
+                    scene,
+                    0,
+                    flock.settings.total_weight(),
+                    surroundings(scene, terrain.as_ref(), &routes, flock).as_ref(),
+                ),
+            )
         });
         let terrain_cells = terrain.as_ref().zip(cells.as_deref());
         let start =

@@ -6,10 +6,10 @@ use std::time::Instant;
 use glam::DVec2;
 
 use super::Engine;
-use crate::app::document::unused;
 use crate::app::gaze::lens_of;
 use crate::app::messages::{Layer, Order};
 use crate::app::shipping::Shipping;
+use crate::export::free_name;
 use crate::{Command, Fit, Result, Value, View};
 
 /// The attract and repel tools' weight.
@@ -78,7 +78,7 @@ impl Engine {
             Order::Restart => self.rebuild(self.document.clone())?,
             Order::Save => self.board.notify(format!("Saved {}", self.document.save()?.display())),
             Order::Screenshot => {
-                let path = unused(Path::new(&format!("{name}-{}.png", run.world.tick())));
+                let path = free_name(Path::new(&format!("{name}-{}.png", run.world.tick())));
                 run.view.frame(&mut run.world)?.save(&path)?;
                 self.board.notify(format!("Wrote {}", path.display()));
             }
