@@ -1,5 +1,6 @@
 //! Running an export: the device simulates and draws while earlier frames come back and a thread encodes.
 
+use std::io;
 use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -7,12 +8,11 @@ use std::time::{Duration, Instant};
 use super::format::Format;
 use super::output::publish;
 use super::plan::Plan;
+use super::resume::{self, Bookmark};
 use super::shutter::Pace;
 use super::sink::Sink;
 use super::workshop::Workshop;
-use crate::error::{Diagnostic, Error, Result};
-use crate::record::{Reader, Writer, sound};
-use crate::scene::sha256;
+use crate::error::{Error, Result};
 use crate::view::{Picture, RING, Share, View};
 use crate::world::{Checkpoint, World};
 
@@ -42,73 +42,19 @@ struct Shoot<'a, 'b> {
     saved: Option<Instant>,
 }
 
-/// What must be the same for one export to go on from another's checkpoint.
-fn signature(plan: &Plan) -> String {
-    let Plan { format, frames, quality, deep, export, .. } = plan;
-    let (identity, alpha, mute) = (plan.recipe.identity(), export.alpha, export.mute);
-    let ceiling = export.max_bitrate.map(|megabits| format!(" {megabits}")).unwrap_or_default();
-    sha256(format!("{identity} {format:?} {frames:?} {quality} {deep} {alpha:?} {mute}{ceiling}").as_bytes())
-}
-
-/// Takes the world to `checkpoint`, from which the run's `frame` must still be ahead.
-pub(super) fn start_from(
-    plan: &Plan,
-    stage: (&mut World, &mut View),
-    checkpoint: &Checkpoint,
-    frame: u64,
-    pace: &mut Pace,
-) -> Result<()> {
-    let (world, view) = stage;
-    view.restore(world, checkpoint)?;
-    if world.clock > plan.clock(frame, 0) {
-        let first = plan.moment(frame, 0).0;
-        return Err(Error::input(format!(
-            "the checkpoint is at tick {}, after the first frame, at tick {first}",
-            checkpoint.tick()
-        )));
-    }
-    pace.warnings.extend(world.doubt_adapter("the checkpoint was made", checkpoint.adapter()));
-    if checkpoint.trails.is_empty() && world.scene.look.trail > 0.0 {
-        pace.warnings.push("the checkpoint has no trails, so they start from nothing".into());
-    }
-    Ok(())
-}
-
 /// Returns how many frames the output holds, and whether a checkpoint is left.
 pub(super) fn run(plan: &Plan, world: &mut World, pace: &mut Pace) -> Result<(u64, bool)> {
     let (export, frames) = (plan.export, plan.frames.clone());
-    let mut view = View::new(world, plan.size, export.fit)?;
+    let mut view = View::new(world, plan.size, plan.fit())?;
     let twin =
-        || world.twin().and_then(|mut twin| View::new(&mut twin, plan.size, export.fit).map(|view| (twin, view)));
+        || world.twin().and_then(|mut twin| View::new(&mut twin, plan.size, plan.fit()).map(|view| (twin, view)));
     let twin = (frames.end > plan.length - plan.fade).then(twin).transpose()?;
-    let mut shop =
-        (plan.format != Format::Pipe).then(|| Workshop::open(&export.path, export.range.as_ref())).transpose()?;
-    let left = shop.as_ref().map(Workshop::checkpoint).filter(|path| path.exists());
-    let (mut next, mut sink_state) = (frames.start, None);
-    if let Some((checkpoint, job)) = left.as_deref().filter(|_| export.resume).map(Checkpoint::load_with).transpose()? {
-        let from = &mut Reader(&job);
-        if from.text()? != signature(plan) {
-            let refusal = Diagnostic::new(format!("the unfinished {} has other settings", export.path.display()));
-            return Err(refusal.with_help("give the same ones, or leave out `--resume` to start again").into());
-        }
-        (next, sink_state) = (from.get()?, Some(from.list::<u8>()?));
-        sound(frames.contains(&next))?;
-        start_from(plan, (world, &mut view), &checkpoint, next + plan.fade, pace)?;
-        pace.warnings.push(format!("resuming at frame {next}, from tick {}", checkpoint.tick()));
-    } else {
-        export
-            .from
-            .iter()
-            .try_for_each(|checkpoint| start_from(plan, (world, &mut view), checkpoint, next + plan.fade, pace))?;
-        pace.warnings.extend(match (export.resume, left) {
-            (true, _) => Some("there is no checkpoint to resume from, so this starts again".into()),
-            (false, left) => {
-                left.map(|_| "this replaces an unfinished render, which `--resume` would have gone on with".into())
-            }
-        });
-        shop.iter().for_each(Workshop::clear);
-    }
-    let sink = Sink::open(plan, shop.as_ref(), world, next, sink_state.as_deref())?;
+    let is_one_file = !plan.format.is_sequence() && !frames.is_empty();
+    let open_shop = || Workshop::open(&export.path, export.range.as_ref(), is_one_file);
+    let mut shop = (plan.format != Format::Pipe).then(open_shop).transpose()?;
+    let Bookmark { next, sink } = resume::begin(plan, (world, &mut view), shop.as_ref(), pace)?;
+    let sink = Sink::open(plan, shop.as_ref(), world, next, sink.as_deref())?;
+    plan.write_take_files()?;
     let twin_ticks =
         twin.iter().map(|(twin, _)| plan.clock(plan.fade - (plan.length - frames.end), 0).saturating_sub(twin.clock));
     pace.ticks[1] =
@@ -117,24 +63,58 @@ pub(super) fn run(plan: &Plan, world: &mut World, pace: &mut Pace) -> Result<(u6
 
     let (sender, receiver) = mpsc::sync_channel(RING);
     let (hand_back, spent) = mpsc::channel();
-    let mut shoot =
+    let shoot =
         Shoot { plan, world, view, twin, pace, sender, spent, next, saved: shop.as_ref().map(|_| Instant::now()) };
     let (shot, sink) = thread::scope(|scope| {
         let encoder = scope.spawn(|| encode(plan, sink, shop.as_ref(), receiver, hand_back));
-        let shot = shoot.run();
-        drop(shoot);
-        (shot, encoder.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        (shoot.run(), encoder.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     });
-    let (sink, ()) = (sink?, shot.map_err(|error| with_way_back(error, shop.as_ref()))?);
-    let (written, resumable) =
-        (sink.next - frames.start, pace.stopped && shop.as_ref().is_some_and(|shop| shop.checkpoint().exists()));
-    if let (Some(film), Some(shop)) = (sink.finish(resumable, &mut pace.warnings)?, &mut shop) {
-        let published = publish(&film, &export.path);
-        shop.is_kept = film.exists();
-        published.map_err(Error::write(&export.path))?;
+    let sink = sink?;
+    let mut view = shot.map_err(|error| with_way_back(error, shop.as_ref()))?;
+    let written = sink.next - frames.start;
+    let resumable = pace.stopped && shop.as_ref().is_some_and(|shop| shop.checkpoint().exists());
+    if let Some(shop) = &mut shop {
+        deliver(plan, sink, shop, resumable, &mut pace.warnings)?;
     }
-    shop.iter().filter(|_| !resumable).for_each(Workshop::clear);
+    // This comes last, so that the film is safe if it fails.
+    if let Some(path) = &export.save_checkpoint
+        && pace.run_to(world, &mut view, plan.clock(frames.end + plan.fade, 0))?
+    {
+        view.begin_capture(world)?.wait()?.save(path)?;
+    }
     Ok((written, resumable))
+}
+
+/// Finishes a film, and gives it its name. If that fails once every frame is encoded, the workshop is kept.
+fn deliver(
+    plan: &Plan,
+    mut sink: Sink,
+    shop: &mut Workshop,
+    resumable: bool,
+    warnings: &mut Vec<String>,
+) -> Result<()> {
+    sink.pause()?;
+    shop.is_kept = true;
+    let kept = |error: Error| {
+        let whereabouts = format!("the encoded frames are kept in {}", shop.folder.display());
+        match error {
+            Error::Write { path, source } => {
+                Error::Write { path, source: io::Error::new(source.kind(), format!("{source}; {whereabouts}")) }
+            }
+            Error::Encoder(cause) => Error::Encoder(format!("{cause}; {whereabouts}")),
+            other => other,
+        }
+    };
+    if let Some(film) = sink.finish(resumable, warnings).map_err(kept)? {
+        let published = publish(&film, &plan.export.path);
+        shop.is_kept = film.exists();
+        published.map_err(Error::write(&plan.export.path))?;
+    }
+    shop.is_kept = false;
+    if !resumable {
+        shop.clear();
+    }
+    Ok(())
 }
 
 /// A device's failure, with how to go on from it.
@@ -161,9 +141,8 @@ fn encode<'a>(
                 _ = hand_back.send(pixels);
             }
             (Message::Checkpoint(checkpoint), Some(shop)) => {
-                let mut job = Writer::default();
-                job.text(&signature(plan)).put(&sink.next).list(&sink.pause()?);
-                checkpoint.save_with(&shop.checkpoint(), &job.0)?;
+                let paused = sink.pause()?;
+                resume::save(plan, shop, &checkpoint, sink.next, &paused)?;
             }
             (Message::Checkpoint(_), None) => {}
         }
@@ -199,7 +178,8 @@ impl Shoot<'_, '_> {
         Ok(())
     }
 
-    fn run(&mut self) -> Result<()> {
+    /// Sends every frame to the encoder, and hands back the view.
+    fn run(mut self) -> Result<View> {
         while self.next < self.plan.frames.end && !self.pace.stopped {
             self.checkpoint_if_due()?;
             let clock = self.plan.clock(self.next + self.plan.fade, 0);
@@ -210,14 +190,7 @@ impl Shoot<'_, '_> {
             }
         }
         self.send_waiting(0)?;
-        match &self.plan.export.save_checkpoint {
-            Some(path)
-                if self.pace.run_to(self.world, &mut self.view, self.plan.clock(self.next + self.plan.fade, 0))? =>
-            {
-                self.view.begin_capture(self.world)?.wait()?.save(path)
-            }
-            _ => Ok(()),
-        }
+        Ok(self.view)
     }
 
     fn frame(&mut self) -> Result<()> {

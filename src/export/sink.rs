@@ -179,7 +179,7 @@ impl<'a> Sink<'a> {
     pub(super) fn pause(&mut self) -> Result<Vec<u8>> {
         let mut state = Writer::default();
         match &mut self.kind {
-            Kind::Ffmpeg(ffmpeg) => ffmpeg.save(&mut state),
+            Kind::Ffmpeg(ffmpeg) => ffmpeg.pause(&mut state)?,
             Kind::Stream(stream, Some(file)) => {
                 let mut make_safe = || {
                     stream.drain(file)?;
@@ -198,8 +198,8 @@ impl<'a> Sink<'a> {
         Ok(state.0)
     }
 
-    /// Returns where in the workshop the whole film is, if the format is a film's and there are frames. If `keeps`,
-    /// the workshop stays fit to go on from.
+    /// Returns where in the workshop the whole film is, if the format is a film's and there are frames. It must have
+    /// paused. If `keeps`, the workshop stays fit to go on from.
     pub(super) fn finish(self, keeps: bool, warnings: &mut Vec<String>) -> Result<Option<PathBuf>> {
         let (plan, path, frames) = (self.plan, &self.plan.export.path, self.next - self.plan.frames.start);
         let whole = match self.kind {
@@ -210,17 +210,20 @@ impl<'a> Sink<'a> {
             }
             _ => return Ok(None),
         };
-        let add_recipe = || {
-            let mut file = OpenOptions::new().append(true).open(&whole)?;
-            let has_boxes = matches!(&plan.format, Format::Ffmpeg { ending, .. } if ending == "mp4" || ending == "mov")
-                || plan.format == Format::Mp4;
-            plan.recipe_text(None)
-                .filter(|_| has_boxes)
-                .iter()
-                .try_for_each(|recipe| file.write_all(&mp4::recipe_box(recipe)))?;
+        let has_boxes = matches!(&plan.format, Format::Ffmpeg { ending, .. } if ending == "mp4" || ending == "mov")
+            || plan.format == Format::Mp4;
+        let mut seal = || {
+            let mut file = OpenOptions::new().write(true).open(&whole)?;
+            let length = file.seek(SeekFrom::End(0))?;
+            if let Some(recipe) = plan.recipe_of_first(frames).filter(|_| has_boxes)
+                && let Err(error) = file.write_all(&mp4::recipe_box(&recipe))
+            {
+                warnings.push(format!("the film carries no recipe, since that could not be written: {error}"));
+                file.set_len(length)?;
+            }
             sync(&file)
         };
-        add_recipe().map_err(Error::write(path))?;
+        seal().map_err(Error::write(path))?;
         Ok(Some(whole))
     }
 }

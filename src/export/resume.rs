@@ -1,0 +1,147 @@
+//! Where a render starts: at the beginning, at a checkpoint that it was given, or where the same render stopped.
+
+use super::job::Export;
+use super::plan::Plan;
+use super::shutter::Pace;
+use super::workshop::Workshop;
+use crate::error::{Diagnostic, Error, Result};
+use crate::record::{Reader, Writer, sound};
+use crate::scene::{Command, Take, sha256};
+use crate::view::View;
+use crate::world::{Checkpoint, World};
+
+/// How far a render has got.
+pub(super) struct Bookmark {
+    /// The next frame of the film.
+    pub next: u64,
+    /// What its sink needs to go on, unless it starts a new file.
+    pub sink: Option<Vec<u8>>,
+}
+
+/// What must be the same for one export to go on from another's checkpoint.
+fn signature(plan: &Plan) -> String {
+    let Plan { format, frames, quality, deep, export, .. } = plan;
+    let identity = plan.recipe.identity();
+    let alpha = export.alpha.unwrap_or_default();
+    let mute = export.mute.unwrap_or_default();
+    let ceiling = export.max_bitrate.map(|megabits| format!(" {megabits}")).unwrap_or_default();
+    sha256(format!("{identity} {format:?} {frames:?} {quality} {deep} {alpha:?} {mute}{ceiling}").as_bytes())
+}
+
+/// Saves the checkpoint that `--resume` goes on from. `sink` is what the sink gave when it paused before `next`.
+pub(super) fn save(plan: &Plan, shop: &Workshop, checkpoint: &Checkpoint, next: u64, sink: &[u8]) -> Result<()> {
+    let mut job = Writer::default();
+    job.text(&signature(plan)).put(&next).list(sink);
+    checkpoint.save_with(&shop.checkpoint(), &job.0)
+}
+
+/// What [`save`] wrote.
+fn load(plan: &Plan, shop: &Workshop) -> Result<(Checkpoint, Bookmark)> {
+    let (checkpoint, job) = Checkpoint::load_with(&shop.checkpoint())?;
+    let from = &mut Reader(&job);
+    if from.text()? != signature(plan) {
+        let refusal = Diagnostic::new(format!("the unfinished {} has other settings", plan.export.path.display()));
+        return Err(refusal.with_help("give the same ones, or leave out `--resume` to start again").into());
+    }
+    let bookmark = Bookmark { next: from.get()?, sink: Some(from.list()?) };
+    sound(plan.frames.contains(&bookmark.next))?;
+    Ok((checkpoint, bookmark))
+}
+
+/// The first frame of a sequence before `next` whose file is gone or empty.
+fn first_missing(plan: &Plan, next: u64) -> Option<u64> {
+    let is_there = |frame: u64| {
+        let file = plan.format.numbered(&plan.export.path, frame).metadata();
+        file.is_ok_and(|file| file.is_file() && file.len() > 0)
+    };
+    (plan.frames.start..next).take_while(|_| plan.format.is_sequence()).find(|&frame| !is_there(frame))
+}
+
+/// Takes the world to `checkpoint`, from which the film's `frame` must still be ahead.
+fn go_to(
+    plan: &Plan,
+    (world, view): (&mut World, &mut View),
+    checkpoint: &Checkpoint,
+    frame: u64,
+    pace: &mut Pace,
+) -> Result<()> {
+    if checkpoint.head()?.clock > plan.clock(frame + plan.fade, 0) {
+        world.decode(checkpoint)?;
+        let first = plan.moment(frame + plan.fade, 0).0;
+        return Err(Error::input(format!(
+            "the checkpoint is at tick {}, after the first frame, at tick {first}",
+            checkpoint.tick()
+        )));
+    }
+    view.restore(world, checkpoint)?;
+    pace.warnings.extend(world.doubt_adapter("the checkpoint was made", checkpoint.adapter()));
+    Ok(())
+}
+
+/// Takes the world to where the render starts, and says which frame that is.
+pub(super) fn begin(
+    plan: &Plan,
+    stage: (&mut World, &mut View),
+    shop: Option<&Workshop>,
+    pace: &mut Pace,
+) -> Result<Bookmark> {
+    let mut next = plan.frames.start;
+    let warning = match (plan.export.resume, shop.filter(|shop| shop.checkpoint().exists())) {
+        (true, Some(unfinished)) => {
+            let (checkpoint, bookmark) = load(plan, unfinished)?;
+            let Some(missing) = first_missing(plan, bookmark.next) else {
+                go_to(plan, stage, &checkpoint, bookmark.next, pace)?;
+                pace.warnings.push(format!("resuming at frame {}, from tick {}", bookmark.next, checkpoint.tick()));
+                return Ok(bookmark);
+            };
+            next = missing;
+            let file = plan.format.numbered(&plan.export.path, missing);
+            Some(format!("{} is missing, so this goes back to frame {missing}", file.display()))
+        }
+        (true, None) => Some("there is no checkpoint to resume from, so this starts again".into()),
+        (false, Some(_)) => Some("this replaces an unfinished render, which `--resume` would have gone on with".into()),
+        (false, None) => None,
+    };
+    if let Some(checkpoint) = &plan.export.from {
+        go_to(plan, stage, checkpoint, next, pace)?;
+    }
+    pace.warnings.extend(warning);
+    if let Some(shop) = shop {
+        shop.clear();
+    }
+    Ok(Bookmark { next, sink: None })
+}
+
+/// The tick of the first command in which two runs differ.
+fn first_difference(ours: &[(u64, Command)], theirs: &[(u64, Command)]) -> Option<u64> {
+    // A checkpoint holds its commands as text, in which 2 and 2.0 are one.
+    let line = |(tick, command): &(u64, Command)| Take::line(*tick, Some(command));
+    let same =
+        ours.iter().zip(theirs).take_while(|(ours, theirs)| ours == theirs || line(ours) == line(theirs)).count();
+    [ours, theirs].iter().filter_map(|commands| Some(commands.get(same)?.0)).min()
+}
+
+/// Why the export's recipe would not make its frames, if it would not. A checkpoint of another take is refused.
+pub(super) fn recipe_gap(export: &Export, world: &World) -> Result<Option<&'static str>> {
+    if !world.has_whole_record {
+        return Ok(Some("the world's commands have been taken"));
+    }
+    let Some(checkpoint) = &export.from else { return Ok(None) };
+    let head = checkpoint.head()?;
+    if !head.has_whole_record {
+        return Ok(Some("the checkpoint does not hold all of its commands"));
+    }
+    let applied = world.commands.iter().filter(|(tick, _)| *tick <= checkpoint.tick());
+    let played = world.take.commands().iter().filter(|(tick, _)| (world.tick()..checkpoint.tick()).contains(tick));
+    let ours: Vec<_> = applied.chain(played).cloned().collect();
+    if let Some(tick) = first_difference(&ours, head.commands.commands()) {
+        if world.commands.is_empty() && *world.take == Take::default() {
+            return Ok(Some("the checkpoint comes of commands that this world is not playing"));
+        }
+        let refusal = Diagnostic::new(format!("the checkpoint is of another take: they differ at tick {tick}"));
+        return Err(refusal.with_help("give the take that it was made with, or make the checkpoint again").into());
+    }
+    let has_trails = world.scene.look.trail > 0.0 || world.may_change("look.trail");
+    let lacks_trails = has_trails && checkpoint.trails.is_empty();
+    Ok(lacks_trails.then_some("the checkpoint has no trails, and they start from nothing"))
+}
