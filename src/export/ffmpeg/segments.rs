@@ -3,10 +3,10 @@
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use super::encoding::Encoding;
 use super::process::Process;
+use super::soundtrack::Soundtrack;
 use crate::error::{Error, Result};
 use crate::export::format::Format;
 use crate::export::output::sync;
@@ -25,8 +25,7 @@ pub(in super::super) struct Ffmpeg<'a> {
     segments: Vec<u32>,
     /// The segment that is being written, and how many frames it has been given.
     running: Option<(Process, usize)>,
-    /// The audio file, and how many seconds into it the film starts.
-    sound: Option<(Arc<[u8]>, f64)>,
+    sound: Option<Soundtrack>,
 }
 
 impl<'a> Ffmpeg<'a> {
@@ -39,19 +38,20 @@ impl<'a> Ffmpeg<'a> {
         let (Format::Ffmpeg { ending, .. }, Some(encoding)) = (&plan.format, &plan.encoding) else {
             unreachable!("it is ffmpeg's format")
         };
-        let timing = &world.scene.timing;
-        let (tick, fraction) = plan.moment(plan.frames.start + plan.fade, 0);
-        let start = timing.settings.start + (tick as f64 + fraction) / timing.tick_rate;
-        let audio =
-            timing.sound.as_ref().filter(|_| plan.export.has_sound(world)).map(|sound| (sound.file.clone(), start));
+        let audio = Soundtrack::of(plan, world);
         let segments = paused.map(Reader::list).transpose()?.unwrap_or_default();
         let this = Self { folder: folder.into(), encoding, ending, segments, running: None, sound: audio };
         sound(this.names().all(|name| folder.join(name).is_file()))?;
         Ok(this)
     }
 
-    pub(in super::super) fn save(&self, to: &mut Writer) {
+    /// Ends the segment that is being written, if any is, and writes what is needed to go on.
+    pub(in super::super) fn pause(&mut self, to: &mut Writer) -> Result<()> {
+        if let Some((process, frames)) = self.running.take() {
+            self.end_segment(process, frames, Ok(()))?;
+        }
         to.list(&self.segments);
+        Ok(())
     }
 
     fn name(&self, index: usize, process: u32) -> String {
@@ -112,11 +112,8 @@ impl<'a> Ffmpeg<'a> {
         Ok(path)
     }
 
-    /// Returns where the whole film is.
-    pub(in super::super) fn finish(mut self, plan: &Plan, frames: u64, warnings: &mut Vec<String>) -> Result<PathBuf> {
-        if let Some((process, frames)) = self.running.take() {
-            self.end_segment(process, frames, Ok(()))?;
-        }
+    /// Joins the segments, once it has paused, and returns where the whole film is.
+    pub(in super::super) fn finish(self, plan: &Plan, frames: u64, warnings: &mut Vec<String>) -> Result<PathBuf> {
         let seconds = frames as f64 / plan.rate.as_f64();
         let bytes: u64 =
             self.names().flat_map(|name| fs::metadata(self.folder.join(name))).map(|file| file.len()).sum();
@@ -130,13 +127,9 @@ impl<'a> Ffmpeg<'a> {
             .collect();
         fs::write(self.folder.join("list"), list).map_err(Error::write(&plan.export.path))?;
         let mut arguments = "-f concat -auto_convert 0 -i list ".to_string();
-        if let Some((file, start)) = &self.sound {
-            fs::write(self.folder.join("sound"), file).map_err(Error::write(&plan.export.path))?;
-            arguments += &format!(
-                "-i sound -map 0:v -map 1:a:0 -map_metadata:g -1 \
-                 -af apad,atrim=start={start:.6}:duration={seconds:.6},asetpts=PTS-STARTPTS -c:a {} ",
-                self.encoding.audio
-            );
+        if let Some(sound) = &self.sound {
+            fs::write(self.folder.join("sound"), &sound.file).map_err(Error::write(&plan.export.path))?;
+            arguments += &format!("{} -map_metadata:g -1 -c:a {}", sound.arguments(plan, frames), self.encoding.audio);
         }
         let name = format!("whole-{}.{}", std::process::id(), self.ending);
         let streaming = if self.ending == "mp4" { "-movflags +faststart" } else { "" };
