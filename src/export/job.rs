@@ -2,9 +2,10 @@
 
 use std::ops::{ControlFlow, Range};
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
-use super::format::{Codec, Format};
+use super::format::{Codec, Format, ending_of};
 use super::plan::Plan;
 use super::rate::FrameRate;
 use super::shutter::Pace;
@@ -25,7 +26,8 @@ pub(super) enum Length {
 /// `.webm` and `.mkv`.
 ///
 /// Frame `k` shows the time `k / fps` after where the world stands. A still is the last frame that a film of the same
-/// length would have. A file appears under its name only when it is whole, and missing folders are made.
+/// length would have. A file appears under its name only when it is whole, and missing folders are made. An
+/// output that would replace the scene's file, or one that the scene names, is refused.
 ///
 /// ```no_run
 /// use throng::{Export, Scene, World};
@@ -42,15 +44,15 @@ pub struct Export {
     pub(super) still: Option<u64>,
     pub(super) rate: Option<FrameRate>,
     pub(super) size: Option<[u32; 2]>,
-    pub(super) fit: Fit,
+    pub(super) fit: Option<Fit>,
     pub(super) codec: Option<Codec>,
     pub(super) encoder: Option<String>,
     pub(super) quality: Option<u32>,
     /// In megabits a second.
     pub(super) max_bitrate: Option<f64>,
     pub(super) depth: Option<u32>,
-    pub(super) alpha: Alpha,
-    pub(super) mute: bool,
+    pub(super) alpha: Option<Alpha>,
+    pub(super) mute: Option<bool>,
     pub(super) shutter: f64,
     pub(super) samples: Option<u32>,
     pub(super) cross_fade: f64,
@@ -58,11 +60,15 @@ pub struct Export {
     pub(super) paper: Option<[f64; 2]>,
     pub(super) paths: Option<u32>,
     pub(super) range: Option<Range<u64>>,
-    pub(super) from: Option<Checkpoint>,
+    pub(super) from: Option<Arc<Checkpoint>>,
     pub(super) save_checkpoint: Option<PathBuf>,
     pub(super) interval: Option<Duration>,
     pub(super) resume: bool,
     pub(super) unaudited: bool,
+    /// Files that it must not write over, besides the scene's.
+    pub(super) protected: Vec<PathBuf>,
+    /// The export that its recipe came from. How that was encoded carries over to a file with the same ending.
+    pub(super) original: Option<Arc<Export>>,
 }
 
 /// How far an export has got.
@@ -131,7 +137,7 @@ setters! {
     /// Width and height, in pixels. Unless set, a pixel is a point.
     size(size: [u32; 2]) => size: Some(size);
     /// What to do if that size has another aspect ratio than the world.
-    fit(fit: Fit) => fit: fit;
+    fit(fit: Fit) => fit: Some(fit);
     /// The encoder of a film, in place of the one that its name implies.
     codec(codec: Codec) => codec: Some(codec);
     /// From 0, the smallest file, to 100, the best picture; 75 unless set. ProRes and lossless formats have none.
@@ -145,9 +151,9 @@ setters! {
     /// Bits a channel in a PNG: 8 or 16.
     depth(bits: u32) => depth: Some(bits);
     /// How alpha is stored, if the background is transparent.
-    alpha(alpha: Alpha) => alpha: alpha;
+    alpha(alpha: Alpha) => alpha: Some(alpha);
     /// Whether to leave the scene's sound out.
-    mute(mute: bool) => mute: mute;
+    mute(mute: bool) => mute: Some(mute);
     /// Motion blur: how long the shutter is open after each frame's time, where 360 degrees is until the next.
     shutter(degrees: f64) => shutter: degrees;
     /// Moments averaged in a blurred frame. Unless set, about one for each pixel that the fastest agents move.
@@ -158,12 +164,12 @@ setters! {
     tile_rows(rows: u32) => tile_rows: Some(rows);
     /// The page of an SVG, in millimetres. It is A4 unless set.
     paper(millimetres: [f64; 2]) => paper: Some(millimetres);
-    /// How many agents of each flock an SVG traces: 1,000 unless set.
+    /// How many agents of each flock or colony an SVG traces: 1,000 unless set.
     paths(agents: u32) => paths: Some(agents);
     /// Only these frames, under their own numbers. They are as they would be in the whole.
     range(frames: Range<u64>) => range: Some(frames), still: None;
-    /// Simulates from this checkpoint, which must not be later than the first frame.
-    from_checkpoint(checkpoint: Checkpoint) => from: Some(checkpoint);
+    /// Simulates from this checkpoint, which must not be later than the first frame, nor of another take.
+    from_checkpoint(checkpoint: Checkpoint) => from: Some(checkpoint.into());
     /// Ends by saving a checkpoint, from which the frame after the last can be rendered.
     save_checkpoint(path: impl Into<PathBuf>) => save_checkpoint: Some(path.into());
     /// The least time between the checkpoints that [`resume`](Self::resume) goes on from: 30 seconds unless set.
@@ -180,13 +186,44 @@ impl Export {
         Self { path: path.into(), ..Self::default() }
     }
 
-    pub(super) fn has_sound(&self, world: &World) -> bool {
-        world.scene.timing.sound.is_some() && !self.mute
+    /// Refuses to write over this file, by whatever path or link. It is for inputs that the world does not know of, such
+    /// as a take's file.
+    #[must_use]
+    pub fn protect(mut self, file: impl Into<PathBuf>) -> Self {
+        self.protected.push(file.into());
+        self
     }
 
-    /// Refuses the settings that [`run`](Self::run) would refuse for this world, without doing any work.
+    pub(super) fn has_sound(&self, world: &World) -> bool {
+        world.scene.timing.sound.is_some() && self.mute != Some(true)
+    }
+
+    /// This export, with its original's encoding wherever it has none of its own.
+    fn inheriting(&self) -> Self {
+        let mut export = self.clone();
+        let same_ending = |original: &&Self| ending_of(&original.path) == ending_of(&self.path);
+        let Some(original) = self.original.as_deref().filter(same_ending) else { return export };
+        if self.codec.is_none() && self.encoder.is_none() {
+            export.codec = original.codec;
+            export.encoder.clone_from(&original.encoder);
+            export.max_bitrate = self.max_bitrate.or(original.max_bitrate);
+            export.depth = self.depth.or(original.depth);
+        }
+        if self.still.is_some() && matches!(Format::of(&self.path, None, false, false), Ok(Format::Still)) {
+            export.tile_rows = self.tile_rows.or(original.tile_rows);
+        }
+        export.quality = self.quality.or(original.quality);
+        export.alpha = self.alpha.or(original.alpha);
+        export.mute = self.mute.or(original.mute);
+        export.paper = self.paper.or(original.paper);
+        export.paths = self.paths.or(original.paths);
+        export
+    }
+
+    /// Refuses the settings that [`run`](Self::run) would refuse for this world, without doing any work. It does not try
+    /// the outputs.
     pub fn check(&self, world: &World) -> Result<()> {
-        Plan::new(self, world).map(drop)
+        Plan::new(&self.inheriting(), world).map(drop)
     }
 
     /// Runs the export. The world is left at the last frame's tick.
@@ -196,7 +233,9 @@ impl Export {
 
     /// Calls `watch` before every tick and frame. If it breaks, the frames so far are finished as a shorter film.
     pub fn run_with(&self, world: &mut World, mut watch: impl FnMut(Progress) -> ControlFlow<()>) -> Result<Exported> {
-        let plan = Plan::new(self, world)?;
+        let export = self.inheriting();
+        let plan = Plan::new(&export, world)?;
+        plan.preflight(world)?;
         let mut pace = Pace::new(&mut watch, plan.warnings(world));
         world.audit = world.device().gpu().filter(|_| !self.unaudited).map(|_| Audit::begin());
         let outcome = match (&plan.format, tiles::strips(&plan, world)) {

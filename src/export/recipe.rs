@@ -1,20 +1,47 @@
 //! What an export carries, so that it can be made again.
 
 use std::fs::File;
-use std::io::{Read, Seek};
+use std::io::{self, Read, Seek};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::format::ending_of;
 use super::job::{Export, Length};
-use super::{mp4, png};
+use super::take_file::TakeFile;
+use super::{mp4, plot, png};
 use crate::error::{Error, Result};
 use crate::scene::{Portable, Scene, Take, Value, check_format, read_digests, write_digests};
-use crate::view::PICTURE_VERSION;
+use crate::view::{Alpha, PICTURE_VERSION};
 use crate::world::{SIMULATION_VERSION, World};
 
-const FORMAT: u32 = 1;
+/// The newest version of the format. A recipe that refers to no take's file is written as the one before, which
+/// earlier releases read.
+const FORMAT: u32 = 2;
+const FORMAT_WITHOUT_REFERENCES: u32 = 1;
 
-/// The resolved scene, the commands and the settings that a PNG, MP4 or MOV was made from.
+/// A key, and its value if it has one.
+type Entry = (&'static str, Option<Value>);
+
+fn document(entries: impl IntoIterator<Item = Entry>, scene: &str) -> String {
+    let lines: String = entries.into_iter().filter_map(|(key, value)| Some(format!("{key} = {}\n", value?))).collect();
+    format!("{lines}scene = {}\n", toml::Value::from(scene))
+}
+
+/// The text of the recipe in a file, if it has one.
+fn text_in(path: &Path) -> io::Result<Option<String>> {
+    let mut file = File::open(path)?;
+    let mut start = [0; 4];
+    file.read_exact(&mut start)?;
+    file.rewind()?;
+    match &start {
+        b"\x89PNG" => png::recipe_in(file),
+        b"<?xm" => plot::recipe_in(file),
+        _ => mp4::recipe_in(file),
+    }
+}
+
+/// The resolved scene, the commands and the settings that a PNG, MP4, MOV or SVG was made from.
 ///
 /// It cannot say where output goes, and reads only the files that it lists, by digest, from one folder.
 ///
@@ -34,14 +61,14 @@ pub struct Recipe {
     start: Option<u64>,
     before: Take,
     during: Take,
+    /// For each of those two, what its text has in place of the take, if that is in a file.
+    references: [Option<Value>; 2],
     export: Export,
     /// Of throng, its simulation and its picture.
     versions: (String, u32, u32),
     adapter: Option<String>,
-    /// Whether it holds every command.
-    pub(super) is_whole: bool,
     /// The file that it came from, and the folder of its assets.
-    name: String,
+    path: PathBuf,
     folder: PathBuf,
 }
 
@@ -55,23 +82,39 @@ impl Recipe {
             export: export.clone(),
             versions: (env!("CARGO_PKG_VERSION").into(), SIMULATION_VERSION, PICTURE_VERSION),
             adapter: world.adapter(),
-            is_whole: world.has_whole_record,
-            name: String::new(),
+            references: [None, None],
+            path: PathBuf::new(),
             folder: PathBuf::new(),
         }
     }
 
-    /// As TOML. `frame` is the one that the file holds, if it is a PNG.
-    pub(super) fn text(&self, frame: Option<u64>) -> String {
+    /// The recipe of these frames alone.
+    pub(super) fn of_range(mut self, frames: Range<u64>) -> Self {
+        self.export.range = Some(frames);
+        self
+    }
+
+    /// Has its text refer to each long take instead of holding it, and returns the files that must then be written.
+    pub(super) fn move_long_takes_out(&mut self) -> Vec<TakeFile> {
+        let files = [&self.before, &self.during].map(TakeFile::of);
+        self.references = files.each_ref().map(|file| file.as_ref().map(TakeFile::reference));
+        files.into_iter().flatten().collect()
+    }
+
+    /// The entries that decide the frames. `frame` is the one that the file holds, if it is a PNG.
+    fn frame_entries(&self, frame: Option<u64>) -> [Entry; 18] {
         let (export, rate) = (&self.export, self.export.rate.unwrap_or(60.into()));
         let seconds = match export.length {
             Some(Length::Frames(frames)) => frames as f64 / rate.as_f64(),
             Some(Length::Seconds(seconds)) => seconds,
             None => 0.0,
         };
-        let take = |take: &Take| (!take.commands().is_empty()).then(|| take.to_text().into());
-        let entries: [(&str, Option<Value>); 18] = [
-            ("format", Some(FORMAT.into())),
+        let take = |take: &Take, reference: &Option<Value>| {
+            reference.clone().or_else(|| (!take.commands().is_empty()).then(|| take.to_text().into()))
+        };
+        let format = if self.references.iter().any(Option::is_some) { FORMAT } else { FORMAT_WITHOUT_REFERENCES };
+        [
+            ("format", Some(format.into())),
             ("throng", Some(self.versions.0.as_str().into())),
             ("simulation", Some(self.versions.1.into())),
             ("picture", Some(self.versions.2.into())),
@@ -82,23 +125,45 @@ impl Recipe {
             ("frame", frame.map(Value::from)),
             ("range", export.range.as_ref().filter(|_| frame.is_none()).map(|range| [range.start, range.end].into())),
             ("size", export.size.map(Value::from)),
-            ("fit", Some(export.fit.into())),
+            ("fit", Some(export.fit.unwrap_or_default().into())),
             ("shutter", Some(export.shutter.into())),
             ("samples", export.samples.map(Value::from)),
             ("loop", Some(export.cross_fade.into())),
             ("start", self.start.map(Value::from)),
-            ("before", take(&self.before)),
-            ("take", take(&self.during)),
-        ];
-        let lines: String =
-            entries.into_iter().filter_map(|(key, value)| Some(format!("{key} = {}\n", value?))).collect();
-        format!("{lines}scene = {}\n", toml::Value::from(self.scene.text.as_str()))
+            ("before", take(&self.before, &self.references[0])),
+            ("take", take(&self.during, &self.references[1])),
+        ]
+    }
+
+    /// The entries that decide how the frames become a file.
+    fn encoding_entries(&self) -> [Entry; 11] {
+        let export = &self.export;
+        [
+            ("ending", Some(ending_of(&export.path).into())),
+            ("codec", export.codec.map(|codec| codec.to_string().into())),
+            ("encoder", export.encoder.as_deref().map(Value::from)),
+            ("quality", export.quality.map(Value::from)),
+            ("max_bitrate", export.max_bitrate.map(Value::from)),
+            ("depth", export.depth.map(Value::from)),
+            ("premultiplied", export.alpha.map(|alpha| (alpha == Alpha::Premultiplied).into())),
+            ("mute", export.mute.map(Value::from)),
+            ("tile_rows", export.tile_rows.map(Value::from)),
+            ("paper", export.paper.map(Value::from)),
+            ("paths", export.paths.map(Value::from)),
+        ]
+    }
+
+    /// As TOML. `frame` is the one that the file holds, if it is a PNG.
+    pub(super) fn text(&self, frame: Option<u64>) -> String {
+        document(self.frame_entries(frame).into_iter().chain(self.encoding_entries()), &self.scene.text)
     }
 
     /// The same for two exports of one scene if their frames are the same, whichever version and device makes them.
+    /// Unfinished renders are known by it, so it must never change.
     pub(super) fn identity(&self) -> String {
         let versions = (String::new(), self.versions.1, self.versions.2);
-        Self { versions, adapter: None, scene: Arc::default(), ..self.clone() }.text(None)
+        let bare = Self { versions, adapter: None, scene: Arc::default(), references: [None, None], ..self.clone() };
+        document(bare.frame_entries(None), "")
     }
 
     /// Whether a file is of a kind that can carry a recipe, by its contents.
@@ -107,18 +172,13 @@ impl Recipe {
         let is_file = path.as_ref().is_file();
         is_file
             && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-            && (start.starts_with(b"\x89PNG") || start.ends_with(b"ftyp"))
+            && (start.starts_with(b"\x89PNG") || start.ends_with(b"ftyp") || start.starts_with(b"<?xml"))
     }
 
     /// Reads the recipe in an export. Its files are looked for beside that.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let (path, name) = (path.as_ref(), path.as_ref().display());
-        let read = || {
-            let (mut file, mut start) = (File::open(path)?, [0; 4]);
-            file.read_exact(&mut start).and_then(|()| file.rewind())?;
-            if &start == b"\x89PNG" { png::recipe_in(file) } else { mp4::recipe_in(file) }
-        };
-        let text = read().map_err(|error| Error::input(format!("cannot read {name}: {error}")))?;
+        let text = text_in(path).map_err(|error| Error::input(format!("cannot read {name}: {error}")))?;
         let text = text.ok_or_else(|| {
             Error::input(format!(
                 "{name} carries no recipe; throng did not make it, or another program has saved it since"
@@ -127,37 +187,61 @@ impl Recipe {
         let damaged = || Error::input(format!("the recipe in {name} is damaged"));
         let table = Value::parse_document(&text).ok_or_else(damaged)?;
         check_format("recipe", table.get("format").ok_or_else(damaged)?, FORMAT)?;
-        let recipe = Self::read(&table).ok_or_else(damaged)?;
-        Ok(Self { name: name.to_string(), folder: path.parent().unwrap_or(Path::new("")).into(), ..recipe })
+        let mut recipe = Self::read(&table, path).ok_or_else(damaged)?;
+        for (key, take) in [("before", &mut recipe.before), ("take", &mut recipe.during)] {
+            if let Some(reference @ Value::Table(_)) = table.get(key) {
+                let file = TakeFile::path_of(reference, path).ok_or_else(damaged)?;
+                *take = TakeFile::load(reference, &file)?;
+                recipe.export.protected.push(file);
+            }
+        }
+        Ok(recipe)
     }
 
-    fn read(table: &Value) -> Option<Self> {
+    /// All but the takes that are in files.
+    fn read(table: &Value, path: &Path) -> Option<Self> {
         let (number, text) = (|key: &str| table.get(key)?.as_f64(), |key: &str| table.get(key)?.as_str());
         let take = |key: &str| text(key).map_or(Some(Take::default()), |take| Take::parse(take).ok());
         let digests = read_digests(table.get("files")?)?;
-        let export = Export {
+        let whole = |key: &str| number(key).map(|number| number as u32);
+        let flag = |key: &str| table.get(key).map(|value| *value == Value::from(true));
+        let frames = Export {
             length: Some(Length::Seconds(number("seconds")?)),
             rate: Some(text("fps")?.parse().ok()?),
             still: number("frame").map(|frame| frame as u64),
             range: table.get("range").and_then(Value::numbers).map(|[start, end]| start as u64..end as u64),
             size: Some(table.get("size")?.numbers()?.map(|side| side as u32)),
-            fit: text("fit")?.parse().ok()?,
+            fit: Some(text("fit")?.parse().ok()?),
             shutter: number("shutter")?,
-            samples: number("samples").map(|samples| samples as u32),
+            samples: whole("samples"),
             cross_fade: number("loop")?,
             ..Export::default()
+        };
+        let original = Export {
+            path: format!("original.{}", text("ending").unwrap_or_default()).into(),
+            codec: text("codec").map(str::parse).transpose().ok()?,
+            encoder: text("encoder").map(String::from),
+            quality: whole("quality"),
+            max_bitrate: number("max_bitrate"),
+            depth: whole("depth"),
+            alpha: flag("premultiplied").map(|is| if is { Alpha::Premultiplied } else { Alpha::Straight }),
+            mute: flag("mute"),
+            tile_rows: whole("tile_rows"),
+            paper: table.get("paper").and_then(Value::numbers),
+            paths: whole("paths"),
+            ..frames.clone()
         };
         Some(Self {
             scene: Portable { text: text("scene")?.into(), digests }.into(),
             start: number("start").map(|tick| tick as u64),
             before: take("before")?,
             during: take("take")?,
-            export,
+            references: [None, None],
+            export: Export { original: Some(original.into()), ..frames },
             versions: (text("throng")?.into(), number("simulation")? as u32, number("picture")? as u32),
             adapter: text("adapter").map(String::from),
-            is_whole: true,
-            name: String::new(),
-            folder: PathBuf::new(),
+            path: path.into(),
+            folder: path.parent().unwrap_or(Path::new("")).into(),
         })
     }
 
@@ -169,7 +253,7 @@ impl Recipe {
 
     /// The scene, with every value written out.
     pub fn scene(&self) -> Result<Scene> {
-        self.scene.open(&self.name, &self.folder)
+        self.scene.open(&self.path, &self.folder)
     }
 
     /// Every command that it holds, from time 0.
@@ -187,7 +271,8 @@ impl Recipe {
         world.play(self.during.clone())
     }
 
-    /// An export with the recipe's length, rate, size, blur and loop. A still is of the frame that the PNG was.
+    /// An export with the recipe's length, rate, size, blur and loop. A still is of the frame that the PNG was. If
+    /// `path` has the ending of the file that carried the recipe, it is encoded as that was, unless set otherwise.
     pub fn export(&self, path: impl Into<PathBuf>) -> Export {
         Export { path: path.into(), ..self.export.clone() }
     }
@@ -195,10 +280,10 @@ impl Recipe {
     /// Why `world` may not give the very frames that the recipe came with.
     pub fn warnings(&self, world: &World) -> Vec<String> {
         let (version, simulation, picture) = &self.versions;
-        let other = |what: &str, differs: bool| {
-            differs.then(|| format!("{} was made by throng {version}, whose {what} differed", self.name))
-        };
-        let adapter = world.doubt_adapter(&format!("{} was made", self.name), self.adapter.as_deref());
+        let made = format!("{} was made", self.path.display());
+        let other =
+            |what: &str, differs: bool| differs.then(|| format!("{made} by throng {version}, whose {what} differed"));
+        let adapter = world.doubt_adapter(&made, self.adapter.as_deref());
         [other("simulation", *simulation != SIMULATION_VERSION), other("picture", *picture != PICTURE_VERSION), adapter]
             .into_iter()
             .flatten()

@@ -77,7 +77,7 @@ impl Plan<'_> {
 
     /// Red, green, blue and alpha, at the plan's depth.
     pub(super) fn encode(&self, picture: &Linear) -> Vec<u8> {
-        let alpha = if self.transparent { self.export.alpha } else { Alpha::Premultiplied };
+        let alpha = if self.transparent { self.export.alpha.unwrap_or_default() } else { Alpha::Premultiplied };
         if self.deep { picture.words(alpha) } else { picture.bytes(alpha) }
     }
 }

@@ -18,7 +18,7 @@ use crate::world::{Checkpoint, World};
 const MOST_PIXELS: u64 = 1 << 26;
 
 /// A moving camera drags trails from one strip into another.
-fn drags_trails(world: &World) -> bool {
+pub(super) fn drags_trails(world: &World) -> bool {
     world.may_change("camera.") && (world.scene.look.trail > 0.0 || world.may_change("look.trail"))
 }
 
@@ -42,7 +42,7 @@ impl Run<'_, '_> {
     /// A view of `rows`, with the world run from the start to the still; `None` if the export was stopped.
     fn repeat(&mut self, rows: &Range<u32>) -> Result<Option<View>> {
         self.world.restore(&self.start)?;
-        let mut view = View::of_rows(self.world, self.plan.size, self.plan.export.fit, rows.clone())?;
+        let mut view = View::of_rows(self.world, self.plan.size, self.plan.fit(), rows.clone())?;
         self.held.iter().try_for_each(|&(position, zoom)| view.look_at(position, zoom))?;
         let arrived =
             self.pace.run_to(self.world, &mut view, self.plan.clock(self.plan.frames.start, 0))? && self.pace.allows();
