@@ -1,19 +1,21 @@
 //! Agents' paths as an SVG for a pen plotter: in millimetres, with a layer for each pen.
 
 use std::collections::BTreeMap;
-use std::f64::consts::TAU;
 use std::fmt::Write as _;
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 
 use glam::DVec2;
+use resvg::usvg::roxmltree::Document;
 
 use super::output::{folder_of, write_whole};
+use super::pens::{Pen, Pens};
 use super::plan::Plan;
+use super::png::MOST_RECIPE_BYTES;
 use super::shutter::Pace;
 use crate::error::{Error, Result};
-use crate::scene::{Color, ColorBy, Edges, FlockSettings, Rect, escaped};
-use crate::world::{Traced, World};
+use crate::scene::{Rect, escaped};
+use crate::world::{Crowd, Traced, World};
 
 const A4: [f64; 2] = [297.0, 210.0];
 const AGENTS: u32 = 1000;
@@ -21,6 +23,8 @@ const AGENTS: u32 = 1000;
 const MARGIN: f64 = 10.0;
 const PEN: f64 = 0.3;
 const TOLERANCE: f64 = 0.02;
+/// The length of a dot. Plotters skip a line that has none.
+const DOT: f64 = 0.01;
 /// A line is written out at this many points, and a layer at this many bytes, so that memory stays flat.
 const LONGEST_LINE: usize = 512;
 const LONGEST_TEXT: usize = 1 << 16;
@@ -36,17 +40,19 @@ struct Page {
     /// From points to millimetres.
     scale: f64,
     origin: DVec2,
-    layers: BTreeMap<[u8; 3], Layer>,
+    layers: BTreeMap<Pen, Layer>,
     spool: File,
 }
 
 /// The line that an agent is drawing, in points.
 #[derive(Default)]
 struct Line {
-    pen: [u8; 3],
+    pen: Pen,
     points: Vec<DVec2>,
     /// The world's clock when it last grew.
     clock: u64,
+    /// Whether the agent has left any mark yet.
+    has_drawn: bool,
 }
 
 /// Adds to `kept` the points after the first that are needed to stay within the tolerance.
@@ -65,14 +71,32 @@ fn simplify(points: &[DVec2], kept: &mut Vec<DVec2>) {
 }
 
 impl Page {
+    /// Ends an agent's path. One that has not moved leaves a dot.
+    fn end(&mut self, line: &mut Line) -> io::Result<()> {
+        let last = line.points.last().map(|&point| self.origin + point * self.scale);
+        self.lift(line)?;
+        match last.filter(|_| !std::mem::take(&mut line.has_drawn)) {
+            Some(point) => self.add(line.pen, &[point, point + DVec2::X * DOT]),
+            None => Ok(()),
+        }
+    }
+
+    /// Draws the line so far, unless it goes nowhere, and empties it.
     fn lift(&mut self, line: &mut Line) -> io::Result<()> {
         let points: Vec<_> = line.points.drain(..).map(|point| self.origin + point * self.scale).collect();
         if points.iter().all(|point| point.distance(points[0]) < TOLERANCE) {
             return Ok(());
         }
-        let (layer, mut kept) = (self.layers.entry(line.pen).or_default(), vec![points[0]]);
+        let mut kept = vec![points[0]];
         simplify(&points, &mut kept);
-        for (index, point) in kept.iter().enumerate() {
+        line.has_drawn = true;
+        self.add(line.pen, &kept)
+    }
+
+    /// Adds a path through `points`, which are in millimetres.
+    fn add(&mut self, pen: Pen, points: &[DVec2]) -> io::Result<()> {
+        let layer = self.layers.entry(pen).or_default();
+        for (index, point) in points.iter().enumerate() {
             _ = write!(layer.text, "{}{:.3} {:.3}", if index == 0 { "<path d=\"M" } else { "L" }, point.x, point.y);
         }
         layer.text += "\"/>\n";
@@ -126,21 +150,52 @@ impl Page {
     }
 }
 
-/// The colour of the palette that is nearest to the agent's; or, for colours from elsewhere, the flock's own.
-fn pen(flock: &FlockSettings, traced: &Traced, agents: u32) -> [u8; 3] {
-    let (velocity, stops) = (traced.agent.velocity, flock.palette.len() as f64);
-    let along = |share: f64| flock.palette[(share.clamp(0.0, 1.0) * (stops - 1.0)).round() as usize];
-    let Color([red, green, blue, _]) = match flock.color_by {
-        ColorBy::Heading => {
-            flock.palette[(libm::atan2(velocity.y, velocity.x) / TAU * stops).round().rem_euclid(stops) as usize]
+/// The lines of one flock or colony, by id.
+#[derive(Default)]
+struct Lines {
+    lines: Vec<Line>,
+    pens: Pens,
+}
+
+impl Lines {
+    /// Draws on to where the crowd is when the world's clock reads `clock`.
+    fn draw(&mut self, page: &mut Page, crowd: &Crowd, clock: u64) -> io::Result<()> {
+        let ink = |agent: &Traced| [agent.color.0[0], agent.color.0[1], agent.color.0[2]];
+        let shown = || crowd.agents.iter().filter(|agent| !crowd.has_any_colors || agent.color.0[3] > 0);
+        if crowd.has_any_colors {
+            self.pens.add_for(&shown().map(ink).collect::<Vec<_>>());
         }
-        ColorBy::Speed => along((velocity.length() - flock.min_speed) / (flock.max_speed - flock.min_speed)),
-        ColorBy::Id => flock.palette[(f64::from(traced.agent.id) * stops / f64::from(agents)) as usize],
-        ColorBy::Age => along(traced.lived),
-        ColorBy::Panic => along(traced.panic),
-        _ => flock.color,
-    };
-    [red, green, blue]
+        for agent in shown() {
+            self.lines.resize_with(self.lines.len().max(agent.id as usize + 1), Line::default);
+            let line = &mut self.lines[agent.id as usize];
+            if agent.is_new || line.clock + 1 != clock {
+                page.end(line)?;
+            }
+            line.clock = clock;
+            page.extend(line, agent.position, crowd.torus)?;
+            let pen = if crowd.has_any_colors { self.pens.nearest(ink(agent)) } else { ink(agent) };
+            if pen != line.pen || line.points.len() >= LONGEST_LINE {
+                page.lift(line)?;
+                line.pen = pen;
+                line.points.push(agent.position);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// What of the world a plot leaves out.
+fn omissions(plan: &Plan, world: &World) -> Vec<String> {
+    let untraced = world.untraced();
+    let things = (!untraced.is_empty())
+        .then(|| format!("a plot has only agents' paths, and leaves out the {}", untraced.join(", and the ")));
+    let tables = &world.scene.colonies;
+    let flocks = world.scene.flocks.iter().map(|flock| flock.settings.room());
+    let ants = tables.ants.iter().map(|ants| ants.settings.count);
+    let most = flocks.chain(ants).chain(tables.mites.iter().map(|mites| mites.settings.count)).max().unwrap_or(0);
+    let agents = (plan.export.paths.is_none() && most > AGENTS)
+        .then(|| format!("a plot traces {AGENTS} agents of each flock or colony; `--paths` asks for more"));
+    things.into_iter().chain(agents).collect()
 }
 
 /// Returns how many frames' worth it drew: all, unless it was stopped, which leaves no file.
@@ -150,44 +205,44 @@ pub(super) fn run(plan: &Plan, world: &mut World, pace: &mut Pace) -> Result<u64
     let scale = ((DVec2::from(paper) - 2.0 * MARGIN) / size).min_element();
     let spool = folder_of(path).and_then(tempfile::tempfile_in).map_err(Error::write(path))?;
     let mut page = Page { scale, origin: (DVec2::from(paper) - size * scale) / 2.0, layers: BTreeMap::new(), spool };
-    let traced = |flock: &crate::scene::ResolvedFlock| flock.settings.room().min(plan.export.paths.unwrap_or(AGENTS));
-    let mut lines: Vec<Vec<Line>> =
-        world.scene.flocks.iter().map(|flock| (0..traced(flock)).map(|_| Line::default()).collect()).collect();
+    let mut all = Vec::<Lines>::new();
     let (first, last) = (plan.clock(0, 0), plan.clock(plan.length - 1, 0));
     pace.ticks[1] = last - world.clock;
-    while pace.allows() {
-        for (flock, lines) in lines.iter_mut().enumerate().filter(|_| world.clock >= first).collect::<Vec<_>>() {
-            let (agents, count) = (world.trace(flock, lines.len() as u32)?, lines.len() as u32);
-            let settings = &world.scene.flocks[flock].settings;
-            let torus = (world.scene.world.edges == Edges::Wrap).then_some(settings.bounds);
-            let draw = |traced: &Traced| {
-                let (line, pen) = (&mut lines[traced.agent.id as usize], pen(settings, traced, count));
-                if traced.is_new || std::mem::replace(&mut line.clock, world.clock) + 1 != world.clock {
-                    page.lift(line)?;
-                    line.clock = world.clock;
-                }
-                page.extend(line, traced.agent.position, torus)?;
-                if pen != line.pen || line.points.len() >= LONGEST_LINE {
-                    page.lift(line)?;
-                    (line.pen, line.points) = (pen, vec![traced.agent.position]);
-                }
-                Ok(())
-            };
-            agents.iter().try_for_each(draw).map_err(Error::write(path))?;
+    pace.warnings.extend(omissions(plan, world));
+    loop {
+        if !pace.allows() {
+            return Ok(0);
+        }
+        if world.clock >= first {
+            let crowds = world.trace(plan.export.paths.unwrap_or(AGENTS))?;
+            all.resize_with(crowds.len(), Lines::default);
+            for (lines, crowd) in all.iter_mut().zip(&crowds) {
+                lines.draw(&mut page, crowd, world.clock).map_err(Error::write(path))?;
+            }
         }
         if world.clock == last {
-            let recipe = plan.recipe_text(None).unwrap_or_default();
-            let write = |file: &mut dyn Write| {
-                lines
-                    .iter_mut()
-                    .flatten()
-                    .try_for_each(|line| page.lift(line))
-                    .and_then(|()| page.write(file, paper, &recipe))
-            };
-            return write_whole(path, write).map(|()| plan.length);
+            break;
         }
         world.advance(false)?;
         pace.ticks[0] += 1;
     }
-    Ok(0)
+    for line in all.iter_mut().flat_map(|lines| &mut lines.lines) {
+        page.end(line).map_err(Error::write(path))?;
+    }
+    if page.layers.is_empty() {
+        pace.warnings.push(format!("{} is empty, since there was no agent to trace", path.display()));
+    }
+    let recipe = plan.recipe_text(None).unwrap_or_default();
+    write_whole(path, |file| page.write(file, paper, &recipe))?;
+    Ok(plan.length)
+}
+
+/// The recipe in a plot's `<metadata>`, which comes before its paths.
+pub(super) fn recipe_in(file: File) -> io::Result<Option<String>> {
+    let mut head = String::new();
+    let mut reader = BufReader::new(file.take(MOST_RECIPE_BYTES as u64));
+    while !head.trim_end().ends_with("</metadata>") && reader.read_line(&mut head)? > 0 {}
+    let metadata = head.find("<metadata>").and_then(|start| Document::parse(&head[start..]).ok());
+    let text = metadata.as_ref().and_then(|metadata| metadata.root_element().text());
+    Ok(text.filter(|text| text.starts_with("format = ")).map(String::from))
 }

@@ -17,6 +17,14 @@ pub(crate) fn linear(color: Color) -> UVec4 {
     premultiplied(decoded(color))
 }
 
+/// The opaque colour that [`linear`] makes this of.
+#[cfg(all(feature = "colonies", feature = "export"))]
+pub(crate) fn srgb(color: UVec4) -> Color {
+    let light = color.truncate().as_dvec3() / 65535.0 * 65536.0 / f64::from(color.w.max(1));
+    let [red, green, blue] = light.to_array().map(|level| (255.0 * crate::scene::encode(level)).round() as u8);
+    Color([red, green, blue, 255])
+}
+
 /// Linear sRGB to the cone responses of Oklab (B. Ottosson, 2020). Their cube roots are a linear map away from Oklab
 /// itself, so mixing them is mixing in Oklab.
 const TO_CONES: DMat3 = DMat3::from_cols_array(&[

@@ -17,6 +17,8 @@ mod slab;
 
 pub(crate) use bands::{Band, BandPainter, Bands, band_rows};
 pub(crate) use brush::{Brush, BrushSpec, Stroke};
+#[cfg(all(feature = "colonies", feature = "export"))]
+pub(crate) use color::srgb;
 pub(crate) use color::{gradient, linear};
 pub(crate) use fish::{Fish, SHORTEST_FISH};
 pub(crate) use glow::{GLOW, Glow, Tint};

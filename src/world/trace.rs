@@ -1,43 +1,112 @@
-//! The first agents of a flock, with what a plot needs to know of them.
+//! The first agents of each flock and colony, with what a plot needs to know of them.
+
+use std::f64::consts::TAU;
+
+use glam::DVec2;
 
 use super::running::World;
 use crate::error::Result;
+use crate::land::{SAND, WALL, WATER};
 use crate::math::ONE;
-use crate::scene::Agent;
-use crate::systems::flock::Member;
+use crate::scene::{Agent, Color, ColorBy, Edges, FlockSettings, Rect};
+use crate::systems::flock::{Body, Member, Traits};
 
 pub(crate) struct Traced {
-    pub agent: Agent,
+    pub id: u32,
+    /// In points.
+    pub position: DVec2,
+    pub color: Color,
     /// Whether it has only now appeared, perhaps under the id of one that has only now died.
     pub is_new: bool,
-    /// The share of its life that has passed, and its panic, from 0 to 1.
-    pub lived: f64,
-    pub panic: f64,
+}
+
+/// The traced agents of one flock or colony.
+pub(crate) struct Crowd {
+    /// The living, in order of id.
+    pub agents: Vec<Traced>,
+    /// The rectangle that they wrap around, if they do.
+    pub torus: Option<Rect>,
+    /// Whether their colours come from a picture or a rule, and so can be countless.
+    pub has_any_colors: bool,
+}
+
+/// The colour of the palette that is nearest to the agent's, or else the flock's own. `ids` are traced in all.
+fn palette_color(flock: &FlockSettings, agent: &Agent, traits: &Traits, ids: u32) -> Color {
+    let velocity = agent.velocity;
+    let stops = flock.palette.len() as f64;
+    let along = |share: f64| flock.palette[(share.clamp(0.0, 1.0) * (stops - 1.0)).round() as usize];
+    match flock.color_by {
+        ColorBy::Heading => {
+            flock.palette[(libm::atan2(velocity.y, velocity.x) / TAU * stops).round().rem_euclid(stops) as usize]
+        }
+        ColorBy::Speed => along((velocity.length() - flock.min_speed) / (flock.max_speed - flock.min_speed)),
+        ColorBy::Id => flock.palette[(f64::from(agent.id) * stops / f64::from(ids)) as usize],
+        ColorBy::Age if traits.left == 0 => along(0.0),
+        ColorBy::Age => along(f64::from(traits.age) / (f64::from(traits.age) + f64::from(traits.left))),
+        ColorBy::Panic => along(f64::from(traits.panic) / f64::from(ONE)),
+        _ => flock.color,
+    }
 }
 
 impl World {
+    /// For each flock and colony, the agents whose ids are under `ids`. The crowds always come in one order.
+    pub(crate) fn trace(&mut self, ids: u32) -> Result<Vec<Crowd>> {
+        let flocks = (0..self.flocks.len()).map(|flock| self.trace_flock(flock, ids)).collect::<Result<Vec<_>>>()?;
+        Ok(flocks.into_iter().chain(self.trace_colonies(ids)?).collect())
+    }
+
+    /// The names of what a picture shows and a trace does not.
+    pub(crate) fn untraced(&self) -> Vec<&'static str> {
+        let has_cells =
+            self.terrain.iter().any(|terrain| [WALL, SAND, WATER].iter().any(|&kind| terrain.has_had(kind)));
+        let things = [
+            ("terrain", has_cells),
+            ("scent", self.scene.scents.iter().any(|scent| scent.settings.brightness > 0.0)),
+            ("nests, food and pheromone", !self.scene.colonies.ants.is_empty()),
+            ("depots", !self.scene.colonies.depots.is_empty()),
+        ];
+        things.into_iter().filter_map(|(name, is_there)| is_there.then_some(name)).collect()
+    }
+
+    pub(super) fn torus(&self, bounds: Rect) -> Option<Rect> {
+        (self.scene.world.edges == Edges::Wrap).then_some(bounds)
+    }
+
     /// The living whose ids are under `ids`, in order.
-    pub(crate) fn trace(&mut self, flock: usize, ids: u32) -> Result<Vec<Traced>> {
-        let (units, directed, mut members) = (self.flocks[flock].units, self.scene.flocks[flock].directed, Vec::new());
-        if directed {
+    fn first_members(&mut self, flock: usize, ids: u32) -> Result<Vec<Member>> {
+        let mut members = Vec::new();
+        if self.scene.flocks[flock].directed {
             members = self.members(flock)?;
-        } else {
-            let first = |body: &&crate::systems::flock::Body| body.id < ids;
-            self.backend.read(flock, |bodies| {
-                members.extend(bodies.iter().filter(first).map(|&body| Member { body, ..Member::default() }))
-            })?;
-            members.sort_by_key(|member| member.body.id);
+            members.retain(|member| member.body.id < ids);
+            return Ok(members);
         }
-        let traced = |Member { body, traits }: &Member| Traced {
-            agent: units.agent(body),
-            is_new: directed && traits.age == 0,
-            lived: if traits.left == 0 {
-                0.0
-            } else {
-                f64::from(traits.age) / (f64::from(traits.age) + f64::from(traits.left))
-            },
-            panic: f64::from(traits.panic) / f64::from(ONE),
+        let plain = |&body: &Body| Member { body, ..Member::default() };
+        self.backend.read(flock, |bodies| members.extend(bodies.iter().filter(|body| body.id < ids).map(plain)))?;
+        members.sort_by_key(|member| member.body.id);
+        Ok(members)
+    }
+
+    fn trace_flock(&mut self, flock: usize, ids: u32) -> Result<Crowd> {
+        let members = self.first_members(flock, ids)?;
+        let state = &self.flocks[flock];
+        let settings = &self.scene.flocks[flock].settings;
+        let home_color = state.home_colors(&self.scene);
+        let color_mask = self.scene.mask(&settings.color_mask);
+        let traced = |Member { body, traits }: &Member| {
+            let agent = state.units.agent(body);
+            let color = match settings.color_by {
+                ColorBy::Home => home_color(body.id),
+                ColorBy::Mask => Color(color_mask.map_or([0; 4], |mask| mask.color_at(agent.position))),
+                ColorBy::Rule => Color(traits.color.to_le_bytes()),
+                _ => palette_color(settings, &agent, traits, ids.min(settings.room())),
+            };
+            let is_new = self.scene.flocks[flock].directed && traits.age == 0;
+            Traced { id: body.id, position: agent.position, color, is_new }
         };
-        Ok(members.iter().take_while(|member| member.body.id < ids).map(traced).collect())
+        Ok(Crowd {
+            agents: members.iter().map(traced).collect(),
+            torus: self.torus(settings.bounds),
+            has_any_colors: matches!(settings.color_by, ColorBy::Home | ColorBy::Mask | ColorBy::Rule),
+        })
     }
 }

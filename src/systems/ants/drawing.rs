@@ -26,6 +26,13 @@ fn hue_of(nest: u32) -> u32 {
     nest * 7 % HUES
 }
 
+/// A function from a nest's slot to its colour, in linear light.
+#[cfg(feature = "export")]
+pub(crate) fn nest_color(palette: &[crate::scene::Color]) -> impl Fn(u32) -> UVec4 {
+    let hues: [UVec4; HUES as usize] = gradient(palette, false);
+    move |nest| hues[hue_of(nest) as usize]
+}
+
 impl Shown for Formicary {
     fn drawing(&self) -> [&'static Shader; 3] {
         DRAWING

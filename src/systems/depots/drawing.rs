@@ -18,7 +18,7 @@ use crate::scene::{MOST_ITEMS, Resolved, aurora};
 const DETAILED: f64 = 3.0;
 
 /// Each item's colour, and last an empty carrier's.
-fn palette(scene: &Resolved) -> [UVec4; MOST_ITEMS + 1] {
+pub(crate) fn cargo_colors(scene: &Resolved) -> [UVec4; MOST_ITEMS + 1] {
     let (goods, items, hues): (_, _, [UVec4; MOST_ITEMS]) =
         (&scene.colonies.goods, scene.colonies.items(), gradient(&aurora(), true));
     let of_item = |index: usize| {
@@ -42,7 +42,7 @@ impl Shown for Works {
             size: goods.size,
             speed: 2.0,
             brightness: goods.brightness,
-            palette: palette(scene),
+            palette: cargo_colors(scene),
             knobs: UVec4::X * (256.0 * goods.lanes) as u32,
             limbs: Limb::CART,
         };
@@ -64,7 +64,7 @@ impl Shown for Works {
     }
 
     fn figures(&self, link: &mut Link, scene: &Resolved, figures: &mut Figures) -> Result<()> {
-        let (slots, items) = (self.slots.read(link)?, palette(scene));
+        let (slots, items) = (self.slots.read(link)?, cargo_colors(scene));
         let colors: Vec<_> = scene.colonies.depots.iter().map(|kind| linear(kind.settings.color)).collect();
         let color = |depot: &Building| colors[depot.blueprint as usize];
         for depot in self.buildings.iter().filter(|depot| depot.corner != NOWHERE) {

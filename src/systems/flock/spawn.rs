@@ -110,14 +110,16 @@ impl<'a> Nursery<'a> {
         (ids.start..ids.end.min(self.flock.settings.count)).into_par_iter().map(founder).collect()
     }
 
+    /// One id's home in `mask`.
+    pub(super) fn home(&self, mask: &MaskImage, id: u32) -> Home {
+        let within = DVec2::new(share(random(self.keys[0], id)), share(random(self.keys[1], id)));
+        let (point, color) = mask.point(id.wrapping_mul(GOLDEN), within);
+        Home { position: self.units.position(point), color: u32::from_le_bytes(color), _pad: 0 }
+    }
+
     /// Every id's home in `mask`.
     pub(super) fn homes(&self, mask: &MaskImage) -> Vec<Home> {
-        let home = |id: u32| {
-            let within = DVec2::new(share(random(self.keys[0], id)), share(random(self.keys[1], id)));
-            let (point, color) = mask.point(id.wrapping_mul(GOLDEN), within);
-            Home { position: self.units.position(point), color: u32::from_le_bytes(color), _pad: 0 }
-        };
-        (0..self.units.capacity).into_par_iter().map(home).collect()
+        (0..self.units.capacity).into_par_iter().map(|id| self.home(mask, id)).collect()
     }
 }
 

@@ -35,6 +35,7 @@ impl Orders {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct FlockState {
     /// Its place among the scene's flocks.
     index: usize,
@@ -90,6 +91,14 @@ impl FlockState {
         let mask = scene.mask(&flock.settings.form).filter(|_| self.form != flock.settings.form)?;
         self.form.clone_from(&flock.settings.form);
         Some(self.nursery(scene, &flock.name, 0).homes(mask))
+    }
+
+    /// A function from an id to the colour of its home, which is clear if the flock has had no form.
+    #[cfg(feature = "export")]
+    pub(crate) fn home_colors<'a>(&'a self, scene: &'a Resolved) -> impl Fn(u32) -> crate::scene::Color + 'a {
+        let nursery = self.nursery(scene, &scene.flocks[self.index].name, 0);
+        let form = scene.mask(&self.form);
+        move |id| crate::scene::Color(form.map_or(0, |mask| nursery.home(mask, id).color).to_le_bytes())
     }
 
     /// The rules for the tick that starts at `clock`, counted from the spawn. `total` is the sum of all weights' sizes.
