@@ -1,7 +1,9 @@
 //! Results go to standard output; what went wrong goes to standard error, with its exit status.
 
+use std::collections::BTreeSet;
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
+use std::sync::Mutex;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use throng::{Diagnostic, Error};
@@ -69,6 +71,12 @@ pub fn note(text: impl std::fmt::Display) {
     _ = writeln!(io::stderr(), "{text}");
 }
 
+/// Says what is ignored, dropped or guessed, unless that has been said already.
 pub fn warn(text: impl std::fmt::Display) {
-    note(format_args!("note: {text}"));
+    static SAID: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    // A warning can quote a file, which must not drive the terminal.
+    let line = format!("note: {text}").replace(char::is_control, " ");
+    if SAID.lock().is_ok_and(|mut said| said.insert(line.clone())) {
+        note(line);
+    }
 }

@@ -5,6 +5,7 @@ mod check;
 mod devices;
 mod dump;
 mod failure;
+mod libraries;
 mod meter;
 mod new;
 #[cfg(feature = "window")]
@@ -94,6 +95,7 @@ fn completions(shell: Shell) -> Outcome {
 }
 
 pub fn main() -> ExitCode {
+    libraries::prepare();
     let outcome: Outcome = match Cli::parse().command {
         Command::Render(command) => command.run(),
         #[cfg(feature = "window")]

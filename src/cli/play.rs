@@ -6,7 +6,7 @@ use clap::Args;
 use throng::{Player, Recipe, Scene, Take};
 
 use super::failure::{Outcome, say};
-use super::scene::{SceneArgs, size};
+use super::scene::{Opened, SceneArgs, size};
 
 #[derive(Args)]
 pub struct Play {
@@ -37,6 +37,7 @@ pub struct Play {
 impl Play {
     pub fn run(self) -> Outcome {
         let (opened, path) = (self.scene.open(None)?, &self.scene.scene);
+        Opened::warn(&opened.scene);
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
         let mut player = match opened.recipe.as_ref().map(Recipe::take) {
             Some(take) => Player::new(&name, opened.scene).take(take),

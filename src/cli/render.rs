@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{ArgAction, Args};
-use throng::{Alpha, Checkpoint, Codec, Export, Exported, Fit, FrameRate, World};
+use throng::{Alpha, Checkpoint, Codec, Export, Exported, Fit, FrameRate, Recipe, World};
 
 use super::failure::{Failure, Outcome, note, say, warn};
 use super::meter::Meter;
-use super::scene::{SceneArgs, pair, range, size};
+use super::scene::{Opened, SceneArgs, pair, range, size};
 
 const PAPERS: [(&str, [f64; 2]); 7] = [
     ("a0", [1189.0, 841.0]),
@@ -111,15 +111,15 @@ struct Encoding {
     #[arg(long, value_name = "KIND", value_parser = alpha)]
     alpha: Option<Alpha>,
 
-    /// Leave the scene's sound out
-    #[arg(long)]
-    mute: bool,
+    /// Leave the scene's sound out; --mute=false puts it back into a recipe's film
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    mute: Option<bool>,
 
     /// An SVG's page: a0 to a5, letter, or millimetres like 420x297 [default: a4]
     #[arg(long, value_name = "SIZE", value_parser = paper)]
     paper: Option<Paper>,
 
-    /// Agents of each flock that an SVG traces [default: 1000]
+    /// Agents of each flock or colony that an SVG traces [default: 1000]
     #[arg(long, value_name = "N")]
     paths: Option<u32>,
 }
@@ -206,25 +206,48 @@ impl Render {
             frames.cross_fade
         );
         pass_on!(encoding.codec, encoding.quality, encoding.depth, encoding.alpha, encoding.paths);
-        pass_on!(encoding.encoder, encoding.max_bitrate);
+        pass_on!(encoding.encoder, encoding.max_bitrate, encoding.mute);
         pass_on!(long.checkpoint_every, long.range, long.save_checkpoint, long.tile_rows);
         if let Some(Paper { size: [long, short], turns }) = encoding.paper {
             export = export.paper(if turns && world.size().x < world.size().y { [short, long] } else { [long, short] });
         }
-        export =
-            long.from.as_ref().map(Checkpoint::load).transpose()?.into_iter().fold(export, Export::from_checkpoint);
-        Ok(export.mute(encoding.mute).resume(long.resume).audit(long.audit))
+        export = self.take.iter().chain(&long.from).fold(export, Export::protect);
+        Ok(export.resume(long.resume).audit(long.audit))
+    }
+
+    /// What `--from` names. If the render has no commands, it must have none either.
+    fn checkpoint(&self, opened: &Opened) -> Outcome<Option<Checkpoint>> {
+        let Some(path) = &self.long.from else { return Ok(None) };
+        let checkpoint = Checkpoint::load(path)?;
+        let takes = opened.take.iter().cloned().chain(opened.recipe.iter().map(Recipe::take));
+        let has_commands = takes.into_iter().any(|take| !take.commands().is_empty());
+        if !has_commands && !checkpoint.commands()?.commands().is_empty() {
+            return Err(Failure::BadInput(format!(
+                "the checkpoint {} is of another take: it has commands, and this render has none; give its `--take`",
+                path.display()
+            )));
+        }
+        Ok(Some(checkpoint))
+    }
+
+    fn is_plot(&self) -> bool {
+        self.output.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("svg"))
     }
 
     pub fn run(self) -> Outcome {
         let mut opened = self.scene.open(self.take.as_deref())?;
         if self.encoding.transparent {
             opened.scene.set("look.background", "transparent")?;
+            if self.is_plot() {
+                warn("`--transparent` has no effect on an SVG, which has no background");
+            }
         }
+        let checkpoint = self.checkpoint(&opened)?;
         let mut world = opened.world(self.scene.device(&opened.scene)?)?;
         let export = opened.recipe.map_or_else(|| Export::to(&self.output), |recipe| recipe.export(&self.output));
         let length = opened.take.map(|take| take.seconds(world.tick_rate()));
         let export = length.into_iter().fold(export, Export::seconds);
+        let export = checkpoint.into_iter().fold(export, Export::from_checkpoint);
         let (export, mut meter, mut warned) = (self.configure(export, &world)?, Meter::new(), 0);
         let exported = export.run_with(&mut world, |progress| {
             progress.warnings[std::mem::replace(&mut warned, progress.warnings.len())..].iter().for_each(warn);
@@ -255,9 +278,7 @@ impl Render {
         }
         let what = match &self.long.save_checkpoint {
             Some(path) if frames == 0 => format!("{}: a checkpoint", path.display()),
-            _ if self.output.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("svg")) => {
-                format!("{name}: paths")
-            }
+            _ if self.is_plot() => format!("{name}: paths"),
             _ => format!("{name}: {frames} frame{} of {width}x{height}", if frames == 1 { "" } else { "s" }),
         };
         let result =

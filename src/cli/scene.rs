@@ -75,7 +75,13 @@ impl SceneArgs {
 }
 
 impl Opened {
-    /// With the recipe's commands, or else the take's, ready to play.
+    /// Prints the scene's warnings, for a command that builds no world of its own.
+    pub fn warn(scene: &Scene) {
+        // Whatever is wrong with the scene is reported by what goes on to use it.
+        scene.check().iter().flat_map(|report| &report.warnings).for_each(warn);
+    }
+
+    /// With the recipe's commands, or else the take's, ready to play. Its warnings are printed.
     pub fn world(&self, device: Device) -> Outcome<World> {
         let mut world = World::on(&self.scene, device)?;
         if let Some(recipe) = &self.recipe {
@@ -86,6 +92,7 @@ impl Opened {
             world.doubts(take).iter().for_each(warn);
             world.play(take.clone())?;
         }
+        world.warnings().iter().for_each(warn);
         Ok(world)
     }
 }

@@ -5,12 +5,13 @@ use std::path::PathBuf;
 use clap::Args;
 use throng::Value;
 
-use super::failure::{Failure, Outcome, say};
+use super::failure::{Failure, Outcome, say, warn};
 use super::meter::Meter;
-use super::scene::{SceneArgs, range, size};
+use super::scene::{Opened, SceneArgs, range, size};
 
 /// One more than a sheet holds, so that a huge range is refused without being listed.
 const TOO_MANY: usize = 401;
+const STEPS: u32 = 9;
 
 #[derive(Args)]
 pub struct Sheet {
@@ -29,9 +30,9 @@ pub struct Sheet {
     #[arg(long, value_name = "PATH=VALUES")]
     vary: Option<String>,
 
-    /// How many values FROM..TO has
-    #[arg(long, value_name = "N", default_value = "9", value_parser = clap::value_parser!(u32).range(2..=400))]
-    steps: u32,
+    /// How many values FROM..TO has [default: 9]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(2..=400))]
+    steps: Option<u32>,
 
     /// The time that each still shows
     #[arg(long, value_name = "S", default_value = "5", allow_negative_numbers = true)]
@@ -55,8 +56,15 @@ fn listed(text: &str) -> Vec<Value> {
 }
 
 impl Sheet {
+    fn warn_of_steps(&self) {
+        if self.steps.is_some() {
+            warn("`--steps` has no effect without `--vary PATH=FROM..TO`");
+        }
+    }
+
     fn values(&self) -> Outcome<(&str, Vec<Value>)> {
         let Some(vary) = &self.vary else {
+            self.warn_of_steps();
             let seeds = self.seeds.as_deref().unwrap_or("1..10");
             return Ok((
                 "seed",
@@ -71,21 +79,33 @@ impl Sheet {
         let (path, values) = vary.split_once('=').ok_or_else(no_values)?;
         let ends =
             values.split_once("..").and_then(|(from, to)| Value::parse(from).as_f64().zip(Value::parse(to).as_f64()));
-        let step = |(from, to): (f64, f64), index: u32| {
-            let exact = from + (to - from) * f64::from(index) / f64::from(self.steps - 1);
+        let Some((from, to)) = ends else {
+            self.warn_of_steps();
+            return Ok((path, listed(values)));
+        };
+        let steps = self.steps.unwrap_or(STEPS);
+        let step = |index: u32| {
+            let exact = from + (to - from) * f64::from(index) / f64::from(steps - 1);
             // Six digits, so that the label is the very value.
             Value::parse(&format!("{exact:.5e}"))
         };
-        Ok((path, ends.map_or_else(|| listed(values), |ends| (0..self.steps).map(|index| step(ends, index)).collect())))
+        Ok((path, (0..steps).map(step).collect()))
     }
 
     pub fn run(self) -> Outcome {
-        let (scene, (path, values)) = (self.scene.open(None)?.scene, self.values()?);
+        let Opened { scene, recipe, .. } = self.scene.open(None)?;
+        if recipe.is_some_and(|recipe| !recipe.take().commands().is_empty()) {
+            warn("a sheet shows the recipe's scene without its commands");
+        }
+        let (path, values) = self.values()?;
         let cell = |value: Value| {
             let (label, mut scene) = (format!("{path} = {value}"), scene.clone());
             scene.set(path, value).map(|()| (label, scene))
         };
         let cells = values.into_iter().map(cell).collect::<Result<Vec<_>, _>>()?;
+        if let Some((_, last)) = cells.last() {
+            Opened::warn(last);
+        }
         let mut sheet = throng::Sheet::to(&self.output).seconds(self.seconds);
         sheet = self.size.into_iter().fold(sheet, throng::Sheet::size);
         sheet = self.columns.into_iter().fold(sheet, throng::Sheet::columns);

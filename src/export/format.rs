@@ -106,17 +106,34 @@ pub(super) enum Format {
     Plot,
 }
 
+/// Each part of `name` that is like `%d` or `%05d`: what is before it, its digits, and what is after it.
+fn patterns(name: &str) -> impl Iterator<Item = (&str, &str, &str)> {
+    name.match_indices('%').filter_map(|(at, _)| {
+        let (digits, after) = name[at + 1..].split_once('d')?;
+        digits.bytes().all(|byte| byte.is_ascii_digit()).then_some((&name[..at], digits, after))
+    })
+}
+
+/// Whether the `d` of a pattern starts a word, as in `50%density` or `my%20design`.
+fn starts_word((before, digits, after): (&str, &str, &str)) -> bool {
+    let letters = after.chars().take_while(|letter| letter.is_alphabetic()).count();
+    let is_percentage = before.ends_with(|last: char| last.is_ascii_digit());
+    !digits.starts_with('0') && (letters >= 2 || letters == 1 && is_percentage)
+}
+
+/// A sequence for each place in `name` that could hold the frame's number.
 fn sequence(name: &str) -> Vec<Format> {
-    let hole = |(at, _): (usize, &str)| {
-        let (digits, after) =
-            name[at + 1..].split_once('d').filter(|(digits, _)| digits.bytes().all(|byte| byte.is_ascii_digit()))?;
-        Some(Format::Sequence {
-            before: name[..at].into(),
-            digits: digits.parse().unwrap_or(0).min(20),
-            after: after.into(),
-        })
+    let hole = |(before, digits, after): (&str, &str, &str)| Format::Sequence {
+        before: before.into(),
+        digits: digits.parse().unwrap_or(0).min(20),
+        after: after.into(),
     };
-    name.match_indices('%').filter_map(hole).collect()
+    patterns(name).filter(|&pattern| !starts_word(pattern)).map(hole).collect()
+}
+
+/// The ending of a file's name, in lower case.
+pub(super) fn ending_of(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 impl Format {
@@ -126,7 +143,7 @@ impl Format {
             Err(Diagnostic::new(format!("the output {} {why}", path.display())).with_help(help).into())
         };
         let names = "name it like `film.mp4`, `still.png` or `frames/%05d.png`, or end it in .gif, .y4m, .svg, .mov, .webm or .mkv";
-        let ending = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let ending = ending_of(path);
         let holes = sequence(&path.file_name().unwrap_or_default().to_string_lossy());
         let codec = match (codec, ending.as_str()) {
             (Some(codec), ending) if CODECS[codec as usize].2.contains(&ending) => codec,
@@ -166,7 +183,7 @@ impl Format {
             let refusal = Diagnostic::new(format!("the encoder is `{name}`, which is no name that ffmpeg would have"));
             return Err(refusal.with_help("`ffmpeg -encoders` lists them").into());
         }
-        let ending = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let ending = ending_of(path);
         if !["mp4", "mov", "mkv", "webm"].contains(&ending.as_str()) {
             let refusal = Diagnostic::new(format!("the output {} takes no encoder", path.display()));
             return Err(refusal.with_help("end its name in .mp4, .mov, .mkv or .webm").into());
@@ -186,6 +203,15 @@ impl Format {
 
     pub(super) fn is_png(&self) -> bool {
         matches!(self, Self::Still | Self::Sequence { .. })
+    }
+
+    pub(super) fn is_sequence(&self) -> bool {
+        matches!(self, Self::Sequence { .. })
+    }
+
+    /// Whether its encoder takes a quality.
+    pub(super) fn has_quality(&self) -> bool {
+        self.has_bitrate() || *self == Self::Gif
     }
 
     pub(super) fn has_alpha(&self) -> bool {
@@ -223,6 +249,17 @@ impl Format {
         } else {
             Ok(())
         }
+    }
+
+    /// Whether `path` has something like `%05d` that is not replaced by a frame's number.
+    pub(super) fn keeps_pattern(&self, path: &Path) -> bool {
+        patterns(&path.to_string_lossy()).count() > usize::from(self.is_sequence())
+    }
+
+    /// The frame of a sequence that has this file name.
+    pub(super) fn frame_named(&self, name: &str) -> Option<u64> {
+        let Self::Sequence { before, after, .. } = self else { return None };
+        name.to_lowercase().strip_prefix(&before.to_lowercase())?.strip_suffix(&after.to_lowercase())?.parse().ok()
     }
 
     /// The file for a PNG's frame.

@@ -10,7 +10,11 @@ use super::h264;
 use super::job::{Export, Length};
 use super::rate::FrameRate;
 use super::recipe::Recipe;
+use super::resume::recipe_gap;
+use super::take_file::TakeFile;
+use super::tiles::drags_trails;
 use crate::error::{Diagnostic, Error, Result};
+use crate::scene::{Fit, Kind};
 use crate::world::World;
 
 const DEFAULT_SECONDS: f64 = 5.0;
@@ -43,6 +47,10 @@ pub(super) struct Plan<'a> {
     zero: u64,
     pub tick_rate: u32,
     pub recipe: Recipe,
+    /// Why the recipe would not make the same frames, if it would not. The files then carry none.
+    pub recipe_gap: Option<&'static str>,
+    /// What the recipes of a sequence refer to.
+    pub take_files: Vec<TakeFile>,
     /// How ffmpeg is to encode, if the format is one of its own.
     pub encoding: Option<ffmpeg::Encoding>,
 }
@@ -64,7 +72,10 @@ fn require(holds: bool, otherwise: std::fmt::Arguments) -> Result<()> {
 impl<'a> Plan<'a> {
     pub(super) fn new(export: &'a Export, world: &World) -> Result<Self> {
         let mut transparent = false;
-        world.scene.each_state("look.background", |scene| transparent |= scene.look.background.0[3] < 255);
+        let played = world.take.commands().iter().filter(|(tick, _)| *tick >= world.tick());
+        world.scene.each_state(Kind::Look, played.map(|(tick, command)| (*tick, command)), |scene, _| {
+            transparent |= scene.look.background.0[3] < 255;
+        });
         let format = match (&export.encoder, export.codec) {
             (None, codec) => Format::of(&export.path, codec, export.has_sound(world), transparent)?,
             (Some(name), None) => Format::by_encoder(&export.path, name, transparent)?,
@@ -107,6 +118,15 @@ impl<'a> Plan<'a> {
         let (size, fade) =
             (export.size.unwrap_or(natural_size(world.size())), (export.cross_fade * rate.as_f64()).ceil());
         format.check_size(size)?;
+        let recorded = Export {
+            length: Some(Length::Frames(length)),
+            rate: Some(rate),
+            size: Some(size),
+            // Tiles change the picture in one case alone.
+            tile_rows: export.tile_rows.filter(|_| drags_trails(world)),
+            from: None,
+            ..export.clone()
+        };
         let mut plan = Self {
             export,
             frames: if format == Format::Still && !range.is_empty() { last..last + 1 } else { range },
@@ -123,23 +143,19 @@ impl<'a> Plan<'a> {
             start: world.tick(),
             zero: world.clock_after(0)?,
             tick_rate: world.tick_rate(),
-            recipe: Recipe::of(
-                world,
-                &Export {
-                    length: Some(Length::Frames(length)),
-                    rate: Some(rate),
-                    size: Some(size),
-                    from: None,
-                    ..export.clone()
-                },
-            ),
+            recipe: Recipe::of(world, &recorded),
+            recipe_gap: recipe_gap(export, world)?,
+            take_files: Vec::new(),
         };
+        if plan.format.is_sequence() && plan.recipe_gap.is_none() && !plan.frames.is_empty() {
+            plan.take_files = plan.recipe.move_long_takes_out();
+        }
         plan.check_options()?;
         if export.shutter > 0.0 {
             let fastest = world.scene.flocks.iter().map(|flock| flock.settings.max_speed).fold(0.0, f64::max);
             let pixels = fastest
                 * plan.open_seconds()
-                * export.fit.scale(world.size(), glam::UVec2::from(size).as_dvec2()).max_element();
+                * plan.fit().scale(world.size(), glam::UVec2::from(size).as_dvec2()).max_element();
             plan.samples = export.samples.unwrap_or((pixels.ceil() as u32).clamp(4, 32));
         }
         if let Format::Ffmpeg { codec, ending } = &plan.format {
@@ -214,7 +230,9 @@ impl<'a> Plan<'a> {
         let unguided = !pointing.is_empty() && !world.may_change("world.pointer") && world.commands.is_empty();
         let warnings = [
             drops_sound.then(|| format!("{name} cannot hold the scene's sound; an .mp4, .mov, .webm or .mkv can")),
-            world.scene.timing.sound.as_ref().and_then(|sound| sound.warning()),
+            self.format.keeps_pattern(&self.export.path).then(|| {
+                format!("a `%` in {name} is kept as it is; a frame's number goes only in a PNG's own name, as `%05d`")
+            }),
             unguided.then(|| {
                 format!(
                     "`{}` follows the pointer, and with no take that stays at {}",
@@ -226,15 +244,27 @@ impl<'a> Plan<'a> {
                  again after `cargo clean --release -p openh264-sys2`"
                     .into()
             }),
-            (!world.has_whole_record)
-                .then(|| "the world's commands have been taken, so this export carries no recipe".into()),
+            self.recipe_gap.map(|why| format!("{why}, so this export carries no recipe")),
         ];
-        warnings.into_iter().flatten().collect()
+        world.warnings().into_iter().chain(self.idle_settings(world)).chain(warnings.into_iter().flatten()).collect()
     }
 
     /// The recipe for a file that holds this frame alone, or else the film.
     pub(super) fn recipe_text(&self, frame: Option<u64>) -> Option<String> {
-        self.recipe.is_whole.then(|| self.recipe.text(frame))
+        self.recipe_gap.is_none().then(|| self.recipe.text(frame))
+    }
+
+    /// The recipe for a film that ends after so many `frames`, which are fewer than planned if it was stopped.
+    pub(super) fn recipe_of_first(&self, frames: u64) -> Option<String> {
+        let held = self.frames.start..self.frames.start + frames;
+        if held == self.frames {
+            return self.recipe_text(None);
+        }
+        self.recipe_gap.is_none().then(|| self.recipe.clone().of_range(held).text(None))
+    }
+
+    pub(super) fn fit(&self) -> Fit {
+        self.export.fit.unwrap_or_default()
     }
 
     /// In bits a second.

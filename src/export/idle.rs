@@ -1,0 +1,42 @@
+//! Settings of an export that are good, but have no effect on it.
+
+use super::format::Format;
+use super::job::Export;
+use super::plan::Plan;
+use crate::world::World;
+
+impl Plan<'_> {
+    /// A warning for each. Those that came with a recipe were not asked for now, and get none.
+    pub(super) fn idle_settings(&self, world: &World) -> Vec<String> {
+        let export = self.export;
+        let blank = Export::default();
+        let original = export.original.as_deref().unwrap_or(&blank);
+        let is_plot = self.format == Format::Plot;
+        let has_sound = world.scene.timing.sound.is_some();
+        let on_format = "on this format";
+        let on_plot = "on an SVG, which shows the whole world on its `--paper`";
+        let off_plot = "except on an SVG";
+        macro_rules! is_set {
+            ($setting:ident) => {
+                export.$setting.is_some() && export.$setting != original.$setting
+            };
+        }
+        let settings = [
+            ("--samples", is_set!(samples) && export.shutter == 0.0, "without `--shutter`"),
+            ("--quality", is_set!(quality) && !self.format.has_quality(), on_format),
+            ("--depth", is_set!(depth) && export.depth == Some(8) && !self.format.is_png(), on_format),
+            ("--paths", is_set!(paths) && !is_plot, off_plot),
+            ("--paper", is_set!(paper) && !is_plot, off_plot),
+            ("--size", is_set!(size) && is_plot, on_plot),
+            ("--fit", is_set!(fit) && is_plot, on_plot),
+            ("--fit", is_set!(fit) && !is_plot && export.size.is_none(), "without `--size`"),
+            ("--alpha", is_set!(alpha) && is_plot, on_format),
+            ("--alpha", is_set!(alpha) && !is_plot && !self.transparent, "without a transparent background"),
+            ("--mute", is_set!(mute) && export.mute == Some(true) && !has_sound, "on a scene with no sound"),
+            ("--mute", is_set!(mute) && has_sound && (is_plot || self.format == Format::Still), on_format),
+            ("--checkpoint-every", is_set!(interval) && (is_plot || self.format == Format::Pipe), on_format),
+        ];
+        let idle = settings.into_iter().filter(|(_, is_idle, _)| *is_idle);
+        idle.map(|(flag, _, why)| format!("`{flag}` has no effect {why}")).collect()
+    }
+}
