@@ -221,3 +221,28 @@ fn agents_in_terrain_are_identical_everywhere() {
         });
     }
 }
+
+#[test]
+fn fish_that_the_water_leaves_find_their_way_back() {
+    let fallen = scene_in(&sample("fish-stranded"));
+    // These start on a shelf, behind a ledge, far from a pond in the other corner.
+    let mut marooned = fallen.clone();
+    let shapes = "[{ rect = [0, 60, 120, 8] }, { rect = [100, 44, 8, 16] }, { rect = [132, 132, 8, 68] }, \
+                  { material = 'water', rect = [140, 140, 60, 60] }]";
+    marooned.set("terrain.shapes", throng::Value::parse(shapes)).unwrap();
+    for scene in [fallen, marooned] {
+        let mut world = on_cpu(&scene);
+        let on_shelf = |id: u32| throng::Agent::new(id, [10.0 + f64::from(id), 50.0], [0, 0]);
+        world.set_agents("fish", &(0..50).map(on_shelf).collect::<Vec<_>>()).unwrap();
+        world.step(3600).unwrap();
+        let terrain = world.terrain().unwrap();
+        for fish in world.agents("fish").unwrap() {
+            let cell = (fish.position / 4.0).as_uvec2().min(throng::glam::UVec2::splat(49));
+            assert_eq!(terrain.cells()[(cell.y * 50 + cell.x) as usize], throng::Material::Water, "{fish:?}");
+        }
+        assert_same(&gpus(), "fish", &scene, |world| {
+            world.set_agents("fish", &(0..50).map(on_shelf).collect::<Vec<_>>()).unwrap();
+            frame_after(world, [50, 50], 300)
+        });
+    }
+}

@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::ops::ControlFlow;
-use std::path::Path;
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
@@ -94,10 +93,6 @@ fn a_take_repeats_every_kind_of_command_through_its_text() {
     );
     assert_says(&refusal(Take::parse(&text.replacen("tick", "tock", 1))), &["take:2"]);
     assert_says(&refusal(Take::parse("take = 2\n")), &["format 2"]);
-}
-
-fn contents(folder: &Path) -> Vec<(String, Vec<u8>)> {
-    files_in(folder).into_iter().map(|name| (name.clone(), fs::read(folder.join(name)).unwrap())).collect()
 }
 
 const SCENE: &str = "scene.toml --device cpu";

@@ -63,7 +63,7 @@ fn fuzz(cases: u32, sample: &[u8], edit: fn(&mut TestRng, &mut Vec<u8>), read: i
     assert!(outcomes.iter().all(|&count| count > cases / 100), "refused and read: {outcomes:?}");
 }
 
-fn sample(name: &str) -> Vec<u8> {
+fn bytes_of(name: &str) -> Vec<u8> {
     fs::read(format_1(name)).unwrap()
 }
 
@@ -82,7 +82,7 @@ fn show(world: &mut World, ticks: u64) -> Result<()> {
 fn fuzz_file(cases: u32, name: &str, original: &[u8], edit: fn(&mut TestRng, &mut Vec<u8>)) {
     let folder = tempfile::tempdir().unwrap();
     for name in ["scene.toml", "level.map", "start.csv"] {
-        fs::write(folder.path().join(name), sample(name)).unwrap();
+        fs::write(folder.path().join(name), bytes_of(name)).unwrap();
     }
     fuzz(cases, original, edit, |mutant| {
         fs::write(folder.path().join(name), mutant).unwrap();
@@ -92,23 +92,23 @@ fn fuzz_file(cases: u32, name: &str, original: &[u8], edit: fn(&mut TestRng, &mu
 
 #[test]
 fn scenes() {
-    fuzz_file(2000, "scene.toml", &sample("scene.toml"), edit_text);
+    fuzz_file(2000, "scene.toml", &bytes_of("scene.toml"), edit_text);
 }
 
 #[test]
 fn spawn_files() {
-    fuzz_file(500, "start.csv", &sample("start.csv"), edit_text);
+    fuzz_file(500, "start.csv", &bytes_of("start.csv"), edit_text);
     fuzz_file(500, "start.csv", b"Hawks\n\"ID\";Y;X;note\n2;8,25;10,5;\"a;b\"\n# c\n1;1,5e1;50;d\n", edit_text);
 }
 
 #[test]
 fn maps() {
-    fuzz_file(1000, "level.map", &sample("level.map"), edit_text);
+    fuzz_file(1000, "level.map", &bytes_of("level.map"), edit_text);
 }
 
 #[test]
 fn takes() {
-    let (text, scene) = (String::from_utf8(sample("run.take")).unwrap(), everything());
+    let (text, scene) = (String::from_utf8(bytes_of("run.take")).unwrap(), everything());
     let commands: String = text.split_inclusive('\n').filter(|line| !line.contains("scene = ")).collect();
     fuzz(1000, commands.as_bytes(), edit_text, |mutant| {
         let (take, mut world) = (Take::parse(&String::from_utf8_lossy(mutant))?, small_world(&scene)?);
@@ -119,7 +119,7 @@ fn takes() {
 
 #[test]
 fn recipes() {
-    let (folder, film) = (tempfile::tempdir().unwrap(), sample("film.mp4"));
+    let (folder, film) = (tempfile::tempdir().unwrap(), bytes_of("film.mp4"));
     let (path, text) = (folder.path().join("film.mp4"), film.windows(10).position(|at| at == b"format = 1").unwrap());
     let read = |film: &[u8]| {
         fs::write(&path, film).unwrap();

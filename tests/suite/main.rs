@@ -9,6 +9,7 @@ mod compatibility;
 mod crowds;
 mod curves;
 mod depots;
+mod design_files;
 #[cfg(target_os = "linux")]
 mod desktop;
 mod directing;
@@ -23,22 +24,31 @@ mod forces;
 mod formats;
 mod fuzz;
 mod kernels;
+#[cfg(target_os = "linux")]
+mod limits;
 mod maps;
 mod masks;
 mod mites;
 mod mixtures;
+#[cfg(unix)]
+mod outputs;
 mod picture;
+mod plots;
+mod recipes;
+mod round_trips;
 mod routes;
 mod rules;
 mod same_bits;
 mod scale;
 mod scenes;
+mod sound;
 mod spatial_hash;
 mod stills;
 mod support;
 mod tanks;
 mod terrain;
 mod uploads;
+mod warnings;
 #[cfg(target_os = "linux")]
 mod window;
 mod world;

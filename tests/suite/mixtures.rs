@@ -30,7 +30,7 @@ fn extreme_number(rng: &mut TestRng, parameter: &Parameter) -> f64 {
 }
 
 /// A value of each form that it might take.
-fn candidates(rng: &mut TestRng, parameter: &Parameter) -> Vec<Value> {
+pub fn candidates(rng: &mut TestRng, parameter: &Parameter) -> Vec<Value> {
     let [a, b] = [(); 2].map(|()| extreme_number(rng, parameter));
     let words = parameter.choices();
     let word = words.get(rng.random_range(0..words.len().max(1))).map(|&word| word.into());
@@ -38,7 +38,7 @@ fn candidates(rng: &mut TestRng, parameter: &Parameter) -> Vec<Value> {
 }
 
 /// The scene of every system, with up to 40 changes that leave it valid; and how many those were.
-fn mixture(rng: &mut TestRng, paths: &[(String, &Parameter)]) -> (Scene, u32) {
+pub fn mixture(rng: &mut TestRng, paths: &[(String, &Parameter)]) -> (Scene, u32) {
     let (mut scene, mut changes) = (everything(), 0);
     for _ in 0..rng.random_range(10..=40) {
         let (path, parameter) = &paths[rng.random_range(0..paths.len())];

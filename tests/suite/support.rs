@@ -248,3 +248,47 @@ pub fn write_checkpoint(path: &Path, parts: &[Vec<u8>; 3]) {
     }
     std::fs::write(path, [frame.finish().unwrap(), b"end\n".into()].concat()).unwrap();
 }
+
+/// A scratch copy of one of the folders of small inputs that are easy to get wrong.
+pub fn sample(name: &str) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    let original = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/faults").join(name);
+    for file in files_in(&original) {
+        std::fs::copy(original.join(&file), folder.path().join(file)).unwrap();
+    }
+    folder
+}
+
+/// The scene of a [`sample`].
+pub fn scene_in(folder: &tempfile::TempDir) -> Scene {
+    Scene::load(folder.path().join("scene.toml")).unwrap()
+}
+
+/// Runs ffmpeg in `folder`, with arguments split at spaces, and returns its standard output.
+#[track_caller]
+pub fn ffmpeg(folder: &Path, arguments: &str) -> Vec<u8> {
+    let mut command = Command::new("ffmpeg");
+    let output = command.current_dir(folder).args(["-v", "error", "-y"]).args(arguments.split(' ')).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    output.stdout
+}
+
+/// The name and the bytes of each file in a folder.
+pub fn contents(folder: &Path) -> Vec<(String, Vec<u8>)> {
+    let read = |name: String| (name.clone(), std::fs::read(folder.join(name)).unwrap_or_default());
+    files_in(folder).into_iter().map(read).collect()
+}
+
+/// Has an export stop once it has so many frames.
+pub fn stop_at(frames: u64) -> impl Fn(throng::Progress) -> std::ops::ControlFlow<()> {
+    use std::ops::ControlFlow::{Break, Continue};
+    move |progress| if progress.frames < frames { Continue(()) } else { Break(()) }
+}
+
+/// A folder with `scene.toml`, whose sound, `tone.wav`, is a tone of four seconds.
+pub fn with_tone() -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("scene.toml"), "audio.file = 'tone.wav'\nflock.a.count = 10\n").unwrap();
+    ffmpeg(folder.path(), "-f lavfi -i sine=440:d=4 tone.wav");
+    folder
+}

@@ -290,3 +290,15 @@ fn terrain_is_identical_everywhere_through_sleep_and_waking() {
     });
     assert_same(&gpus, "taps", &taps, |world| frame_after(world, [35, 20], 90));
 }
+
+#[test]
+fn water_that_falls_on_a_divider_leans_by_about_two_in_a_hundred() {
+    let scene = scene_in(&sample("water-leans-left"));
+    let on_the_left = |seed: u64| {
+        let water = columns(&after(&scene.clone().seed(seed), 900), Material::Water);
+        assert_eq!(water.iter().sum::<u32>(), 1200);
+        f64::from(water[..100].iter().sum::<u32>())
+    };
+    let lean = mean((0..20).map(on_the_left)) / 600.0 - 1.0;
+    assert!((0.01..0.03).contains(&lean), "{lean}");
+}
