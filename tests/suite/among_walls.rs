@@ -230,7 +230,10 @@ fn fish_that_the_water_leaves_find_their_way_back() {
     let shapes = "[{ rect = [0, 60, 120, 8] }, { rect = [100, 44, 8, 16] }, { rect = [132, 132, 8, 68] }, \
                   { material = 'water', rect = [140, 140, 60, 60] }]";
     marooned.set("terrain.shapes", throng::Value::parse(shapes)).unwrap();
-    for scene in [fallen, marooned] {
+    // No rule of these needs a heading, but the way back does.
+    let mut blind = marooned.clone();
+    blind.set("flock.fish.wander", 0).and_then(|()| blind.set("flock.fish.view_angle", 360)).unwrap();
+    for scene in [fallen, marooned, blind] {
         let mut world = on_cpu(&scene);
         let on_shelf = |id: u32| throng::Agent::new(id, [10.0 + f64::from(id), 50.0], [0, 0]);
         world.set_agents("fish", &(0..50).map(on_shelf).collect::<Vec<_>>()).unwrap();

@@ -147,7 +147,7 @@ impl Block {
     /// Finds the headings and views, if any rule needs them.
     #[inline(always)]
     fn face(&mut self, rules: &Rules) {
-        if rules.has_blind_angle() || rules.wander | rules.flow | rules.avoid != 0 {
+        if rules.has_blind_angle() || rules.wander | rules.flow | rules.avoid != 0 || rules.footing.swims != 0 {
             for i in 0..BLOCK {
                 let heading = unit(self.body(i).facing());
                 let [left, right] = view_of(rules, heading);
