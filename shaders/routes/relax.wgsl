@@ -50,10 +50,12 @@ fn best_of(place: i32, ways: u32, limit_cost: u32) -> u32 {
     return select(ROUTE_UNREACHED, best, best <= limit_cost);
 }
 
+// This takes no `Thread`. WGSL judges a struct as a whole, so a return that depends on its `group` would count as
+// non-uniform, and the barriers after it as invalid.
 @compute @workgroup_size(GROUP_SIZE)
-fn main(thread: Thread) {
-    let entry = thread.group.y * params.row_groups + thread.group.x;
-    if entry == 0u && thread.local == 0u {
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let entry = group.y * params.row_groups + group.x;
+    if entry == 0u && thread == 0u {
         spare_queue = vec4u(1u, 1u, 1u, 0u);
     }
     if entry >= this_queue.w {
@@ -67,7 +69,7 @@ fn main(thread: Thread) {
     let size = min(vec2i(i32(TILE)), table.extent - corner);
     let limit_cost = atomicLoad(&route_fields[4u * slot + 2u]);
 
-    for (var index = thread.local; index < u32(SIDE * SIDE); index += GROUP_SIZE) {
+    for (var index = thread; index < u32(SIDE * SIDE); index += GROUP_SIZE) {
         let local = vec2i(vec2u(index % u32(SIDE), index / u32(SIDE))) - 1;
         let at = in_window(corner + local);
         var cost = ROUTE_BLOCKED;
@@ -79,7 +81,7 @@ fn main(thread: Thread) {
     atomicStore(&improved, 0u);
     workgroupBarrier();
 
-    let local = vec2i(vec2u(thread.local % TILE, thread.local / TILE));
+    let local = vec2i(vec2u(thread % TILE, thread / TILE));
     let place = (local.y + 1) * SIDE + local.x + 1;
     let start = cost_at(place);
     let mine = all(local < size) && start != ROUTE_BLOCKED;
@@ -98,7 +100,7 @@ fn main(thread: Thread) {
             }
             workgroupBarrier();
         }
-        if thread.local == 0u {
+        if thread == 0u {
             go_on = atomicExchange(&improved, 0u);
         }
         if workgroupUniformLoad(&go_on) == 0u {
