@@ -17,24 +17,34 @@ const LONGEST_SECONDS: usize = 7200;
 const SLACK_SECONDS: f64 = 0.25;
 const RATES: std::ops::RangeInclusive<u32> = 1000..=384_000;
 
-/// An RF64 file as the plain WAV that it would be. RF64 keeps its sizes in a `ds64` chunk, so that they can pass 4 GB.
-fn rf64_as_wav(file: &[u8]) -> Option<Arc<[u8]>> {
+/// A WAV whose header Symphonia would refuse, with one that it takes; `None` for any other file.
+///
+/// RF64 keeps its sizes in a `ds64` chunk, so that they can pass 4 GB. A recorder that was stopped short leaves its
+/// sizes at nothing, and some programs count them wrongly.
+fn mended_wav(file: &[u8]) -> Option<Arc<[u8]>> {
     const FIRST_CHUNK: usize = 12;
+    const UNKNOWN_SIZE: u32 = u32::MAX;
     let word_at = |at: usize| Some(u32::from_le_bytes(*file.get(at..)?.first_chunk()?));
-    if !(file.starts_with(b"RF64") || file.starts_with(b"BW64")) || file.get(FIRST_CHUNK..FIRST_CHUNK + 4)? != b"ds64" {
+    let is_rf64 = file.get(8..FIRST_CHUNK + 4)? == b"WAVEds64";
+    if !is_rf64 && !file.starts_with(b"RIFF") {
         return None;
     }
-    // The low words of the two 64-bit sizes are enough for a file within the limit on media.
-    let (file_size, data_size) = (word_at(FIRST_CHUNK + 8)?, word_at(FIRST_CHUNK + 16)?);
-    let mut chunk = FIRST_CHUNK;
-    while file.get(chunk..chunk + 4)? != b"data" {
-        chunk += 8 + (word_at(chunk + 4)? as usize).next_multiple_of(2);
+    let mut data = FIRST_CHUNK;
+    while file.get(data..data + 4)? != b"data" {
+        data += 8 + (word_at(data + 4)? as usize).next_multiple_of(2);
     }
-    let mut wav = file.to_vec();
-    wav[..4].copy_from_slice(b"RIFF");
-    wav[4..8].copy_from_slice(&file_size.to_le_bytes());
-    wav.get_mut(chunk + 4..chunk + 8)?.copy_from_slice(&data_size.to_le_bytes());
-    Some(wav.into())
+    // The low word of RF64's size is enough for a file within the limit on media.
+    let data_size = word_at(if is_rf64 { FIRST_CHUNK + 16 } else { data + 4 })?;
+    if !is_rf64 && data_size > 0 && u64::from(word_at(4)?) >= data as u64 + u64::from(data_size) {
+        return None;
+    }
+    let mut wav = Arc::<[u8]>::from(file);
+    let bytes = Arc::get_mut(&mut wav)?;
+    bytes[..4].copy_from_slice(b"RIFF");
+    bytes[4..8].copy_from_slice(&UNKNOWN_SIZE.to_le_bytes());
+    let data_size = if data_size == 0 { UNKNOWN_SIZE } else { data_size };
+    bytes.get_mut(data + 4..data + 8)?.copy_from_slice(&data_size.to_le_bytes());
+    Some(wav)
 }
 
 /// The samples that an MP4's edit list skips at the start, which an AAC encoder needed to get going.
@@ -158,12 +168,25 @@ fn decoder_for(format: &dyn FormatReader) -> Result<(u32, Box<dyn AudioDecoder>)
     Ok((track.id, symphonia::default::get_codecs().make_audio_decoder(codec, &Default::default()).map_err(unknown)?))
 }
 
+fn open(file: Arc<[u8]>) -> Result<Box<dyn FormatReader>, String> {
+    let stream = MediaSourceStream::new(Box::new(Cursor::new(file)), Default::default());
+    let probe = symphonia::default::get_probe();
+    probe.probe(&Default::default(), stream, Default::default(), Default::default()).map_err(unknown)
+}
+
+/// Whether an MP3 goes on well past the length that is found for it, as when files have been joined, or when that is
+/// a guess. Symphonia marks all that follows as padding.
+fn overruns(mut mp3: Box<dyn FormatReader>) -> bool {
+    /// Real padding is in fewer packets.
+    const MOST_PADDED: usize = 10;
+    let packets = std::iter::from_fn(|| mp3.next_packet().ok().flatten());
+    packets.filter(|packet| packet.trim_end.get() > 0).nth(MOST_PADDED).is_some()
+}
+
 pub(super) fn decode(file: Arc<[u8]>) -> Result<Sound, String> {
-    let bytes = Cursor::new(rf64_as_wav(&file).unwrap_or_else(|| file.clone()));
-    let stream = MediaSourceStream::new(Box::new(bytes), Default::default());
-    let mut format = symphonia::default::get_probe()
-        .probe(&Default::default(), stream, Default::default(), Default::default())
-        .map_err(unknown)?;
+    let mut format = open(mended_wav(&file).unwrap_or_else(|| file.clone()))?;
+    let is_mp3 = ["mp1", "mp2", "mp3"].contains(&format.format_info().short_name);
+    let keeps_padding = is_mp3 && overruns(open(file.clone())?);
     let (mut track, mut decoder) = decoder_for(&*format)?;
     let sound = Sound {
         file,
@@ -178,7 +201,7 @@ pub(super) fn decode(file: Arc<[u8]>) -> Result<Sound, String> {
     let mut interleaved = Vec::<i16>::new();
     let (mut good, mut bad) = (0u64, 0u64);
     let damage = loop {
-        let packet = match format.next_packet() {
+        let mut packet = match format.next_packet() {
             Ok(Some(packet)) if packet.track_id == track => packet,
             Ok(Some(_)) => continue,
             Ok(None) => break None,
@@ -191,6 +214,9 @@ pub(super) fn decode(file: Arc<[u8]>) -> Result<Sound, String> {
             }
             Err(error) => break Some(error),
         };
+        if keeps_padding {
+            packet.trim_end = Default::default();
+        }
         // An MP3's decoder takes one rate and one layout of channels, and files that were joined can have two. What a
         // new decoder cannot read either, such as a picture in a tag, is passed over, as players do.
         if decoder.decode(&packet).is_err() {
@@ -218,8 +244,9 @@ pub(super) fn decode(file: Arc<[u8]>) -> Result<Sound, String> {
     sound
         .losses
         .extend(damage.map(|error| format!("is damaged at {seconds:.2} seconds, and the rest is left out: {error}")));
-    let promised = format.default_track(TrackType::Audio).and_then(|track| track.num_frames).unwrap_or(0) as f64
-        / f64::from(sound.rate);
+    // An MP3's length is a guess unless it has the tag that also gives its delay.
+    let track = format.default_track(TrackType::Audio).filter(|track| !is_mp3 || track.delay.is_some());
+    let promised = track.and_then(|track| track.num_frames).unwrap_or(0) as f64 / f64::from(sound.rate);
     if sound.losses.is_empty() && (seconds + SLACK_SECONDS..LONGEST_SECONDS as f64).contains(&promised) {
         sound.losses.push(format!("ends after {seconds:.2} of the {promised:.2} seconds that it declares"));
     }

@@ -100,3 +100,31 @@ fn a_loop_keeps_all_of_its_music_in_step_with_the_picture() {
     assert_eq!(loudness("--set audio.file=steps.wav --loop 2 --range 4..12"), [4, 1]);
     assert_eq!(loudness("--set audio.file=steps.wav --loop 2 --range 12..16"), [2]);
 }
+
+#[test]
+fn a_file_is_read_whole_whatever_its_header_says_of_its_length() {
+    let folder = with_tone();
+    let read = |name: &str| fs::read(folder.path().join(name)).unwrap();
+    let assert_lasts = |bytes: Vec<u8>, seconds: f64| {
+        fs::write(folder.path().join("sound"), bytes).unwrap();
+        let world = on_cpu(&hearing(&folder.path().join("sound")));
+        let (samples, rate) = world.sound().unwrap();
+        assert!((samples.len() as f64 / f64::from(rate) - seconds).abs() < 0.1, "{} samples", samples.len());
+        assert_eq!(world.warnings(), [""; 0]);
+    };
+    ffmpeg(folder.path(), "-i tone.wav tone.mp3");
+    assert_lasts(read("tone.mp3").repeat(2), 8.0);
+    for part in ["lt", "gt"] {
+        ffmpeg(folder.path(), &format!("-f lavfi -i aevalsrc='random(0)*{part}(t,1)':d=4 -q:a 0 -write_xing 0 a.mp3"));
+        assert_lasts(read("a.mp3"), 4.0);
+    }
+    let wav = read("tone.wav");
+    let data = wav.windows(4).position(|name| name == b"data").unwrap();
+    let (whole, samples) = (wav.len() as u32 - 8, (wav.len() - data) as u32 - 8);
+    for (file_size, data_size) in [(0, samples), (0, 0), (36, 0), (whole - 9, samples), (whole, u32::MAX)] {
+        let mut wav = wav.clone();
+        wav[4..8].copy_from_slice(&u32::to_le_bytes(file_size));
+        wav[data + 4..data + 8].copy_from_slice(&data_size.to_le_bytes());
+        assert_lasts(wav, 4.0);
+    }
+}
