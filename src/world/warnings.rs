@@ -12,6 +12,19 @@ use crate::systems::terrain::TerrainState;
 /// Painting is followed for about so many cells in all, which bounds the time that a check takes.
 const MOST_PAINTED: u64 = 1 << 28;
 
+/// About how many cells are looked at to paint a shape on a grid of `cells`.
+fn cost_of(shape: &Shape, scene: &Resolved, cells: UVec2) -> u64 {
+    /// Walking a mask's tree takes about as long as so many cells.
+    const MASK: u64 = 1 << 20;
+    let extent = match *shape {
+        Shape::Disc([.., radius]) => DVec2::splat(2.0 * radius),
+        Shape::Rect([.., width, height]) => DVec2::new(width, height),
+        Shape::Line([x, y, x2, y2, width]) => DVec2::new(x2 - x, y2 - y).abs() + width,
+        Shape::Mask(_) => return u64::from(cells.element_product()) + MASK,
+    };
+    ((extent / scene.world.size).min(DVec2::ONE) * cells.as_dvec2() + 1.0).element_product() as u64
+}
+
 /// The terrain as it starts and as commands paint it. Grains do not fall here.
 struct Ground {
     size: UVec2,
@@ -47,7 +60,7 @@ impl Ground {
                 let stencil = Stencil::new(shape, scene, self.size);
                 let is_buried =
                     stencil.area() > 0 && stencil.cells(self.size.x).all(|cell| self.is_blocked(cell, tick));
-                (is_buried.then(|| "is all".into()), self.cost_of(shape, &stencil))
+                (is_buried.then(|| "is all".into()), cost_of(shape, scene, self.size))
             }
         };
         if let Some(what) = what {
@@ -61,10 +74,6 @@ impl Ground {
         cost
     }
 
-    fn cost_of(&self, shape: &Shape, stencil: &Stencil) -> u64 {
-        if matches!(shape, Shape::Mask(_)) { self.cells.len() as u64 } else { stencil.area().into() }
-    }
-
     /// Returns how many cells it has looked at.
     fn paint(&mut self, scene: &Resolved, shape: &Shape, only: Option<Material>, material: Material) -> u64 {
         let stencil = Stencil::new(shape, scene, self.size);
@@ -74,7 +83,7 @@ impl Ground {
                 self.cells[index] = material as u8;
             }
         }
-        self.cost_of(shape, &stencil)
+        cost_of(shape, scene, self.size)
     }
 
     /// Goals that are inside walls at the start, or come to be through `commands`, which are in order of tick.
@@ -111,6 +120,11 @@ fn of_terrain(scene: &Resolved, take: &[(u64, Command)]) -> Vec<String> {
     let fish: Vec<_> = scene.flocks.iter().filter(|flock| flock.settings.habitat == Habitat::Water).collect();
     let has_places = !scene.routes.is_empty() || !scene.colonies.is_empty() || !fish.is_empty();
     let Some(terrain) = scene.terrain.as_ref().filter(|_| has_places) else { return Vec::new() };
+    let settings = &terrain.settings;
+    let fills = settings.shapes.iter().chain(&settings.sources).chain(&settings.drains);
+    if fills.map(|fill| cost_of(&fill.shape, scene, settings.cells)).sum::<u64>() > MOST_PAINTED {
+        return vec!["the terrain has too many shapes to check whether any goal is inside a wall".into()];
+    }
     let (state, cells) = TerrainState::new(scene, terrain);
     let ground = Ground { size: state.size, cells, buried: BTreeMap::new() };
     let events = scene.events.iter().map(|event| (event.tick, &event.command));
