@@ -61,7 +61,10 @@ fn modern_css_is_applied_as_a_browser_does() {
         styled("#g > :is(.a, .z):not(.c) { fill: red } circle.a { fill: green }"),
         styled(".a { fill: red !important } #g .a { fill: green }"),
         styled(".a { fill: red } @media (prefers-color-scheme: dark) { .a { fill: green } }"),
-        format!("<defs>{}</defs><use href='#c' style='--ink: red'/>", disc("id='c' style='fill: var(--ink)'")),
+        format!(
+            "<defs>{}</defs><switch><use href='#c' style='--ink: red'/></switch>",
+            disc("id='c' style='fill: var(--ink)'")
+        ),
     ] {
         println!("{body}");
         assert_color(&painted(svg(&body)), [50, 50], RED);

@@ -82,7 +82,8 @@ impl Bitmap {
 
         let orientation = decoder.orientation().map_err(broken)?;
         let mut warnings = Vec::new();
-        let mut profile = Profile::of(bytes, decoder.icc_profile().map_err(broken)?).unwrap_or_else(|why| {
+        let icc = decoder.icc_profile().map_err(broken)?;
+        let mut profile = Profile::of(bytes, icc, decoder.color_type().has_color()).unwrap_or_else(|why| {
             warnings.push(format!("is taken as sRGB, since {why}"));
             None
         });

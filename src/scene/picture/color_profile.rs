@@ -43,12 +43,15 @@ fn named_in_png(file: &[u8]) -> Result<Option<ColorProfile>, String> {
 
 impl Profile {
     /// The profile of a PNG or JPEG `file` in which `icc` is embedded; `None` if it is in sRGB.
-    pub(super) fn of(file: &[u8], icc: Option<Vec<u8>>) -> Result<Option<Self>, String> {
+    pub(super) fn of(file: &[u8], icc: Option<Vec<u8>>, has_color: bool) -> Result<Option<Self>, String> {
         let profile = match (named_in_png(file)?, icc) {
             (Some(named), _) => Self(named),
             (None, Some(icc)) => Self(ColorProfile::new_from_slice(&icc).map_err(unusable)?),
             (None, None) => return Ok(None),
         };
+        if has_color && profile.is_grey() {
+            return Err("it is in colour, and its profile is for greys".into());
+        }
         Ok((profile.is_of_inks() || !profile.is_srgb()?).then_some(profile))
     }
 

@@ -134,6 +134,8 @@ struct Writer<'a, 'input> {
     sheet: Sheet,
     warnings: Warnings,
     text: String,
+    /// The elements that have been copied, which go at the end.
+    copies: String,
     elements: u32,
 }
 
@@ -148,6 +150,7 @@ pub(super) fn simplified(svg: &str) -> Result<(String, Vec<String>), String> {
         sheet: Sheet::default(),
         warnings: Warnings::default(),
         text: String::new(),
+        copies: String::new(),
         elements: 0,
     };
     for style in document.descendants().filter(|node| node.has_tag_name("style")) {
@@ -193,6 +196,9 @@ impl<'a, 'input> Writer<'a, 'input> {
                 None if child.is_element() => self.element(child, &inherited)?,
                 None => {}
             }
+        }
+        if from_parent.depth == 0 {
+            self.text += &format!("<defs>{}</defs>", self.copies);
         }
         self.text += &format!("</{name}>");
         Ok(())
@@ -270,17 +276,16 @@ impl<'a, 'input> Writer<'a, 'input> {
             return Ok(());
         };
         let id = format!("throng-copy-{}", self.elements);
-        self.text += "<defs>";
-        let start = self.text.len();
+        let outside = std::mem::take(&mut self.text);
         self.copying.push(target);
         self.element(target, &Inherited { is_copy: true, ..inherited.clone() })?;
         self.copying.pop();
+        let copy = std::mem::replace(&mut self.text, outside);
         let tag = format!("<{} ", target.tag_name().name());
-        if self.text[start..].starts_with(&tag) {
-            self.text.insert_str(start + tag.len(), &format!("id='{id}'"));
+        if let Some(rest) = copy.strip_prefix(&tag) {
+            self.copies += &format!("{tag}id='{id}'{rest}");
             attributes.insert("href".into(), format!("#{id}"));
         }
-        self.text += "</defs>";
         Ok(())
     }
 }
