@@ -229,6 +229,9 @@ pub(super) fn run(plan: &Plan, world: &mut World, pace: &mut Pace) -> Result<u64
     for line in all.iter_mut().flat_map(|lines| &mut lines.lines) {
         page.end(line).map_err(Error::write(path))?;
     }
+    if all.iter().any(|lines| lines.pens.has_rounded) {
+        pace.warnings.push("a flock has more colours than pens, so some agents are drawn with the nearest".into());
+    }
     if page.layers.is_empty() {
         pace.warnings.push(format!("{} is empty, since there was no agent to trace", path.display()));
     }

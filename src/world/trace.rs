@@ -30,8 +30,8 @@ pub(crate) struct Crowd {
     pub has_any_colors: bool,
 }
 
-/// The colour of the palette that is nearest to the agent's, or else the flock's own. `ids` are traced in all.
-fn palette_color(flock: &FlockSettings, agent: &Agent, traits: &Traits, ids: u32) -> Color {
+/// The colour of the palette that is nearest to the agent's, or else the flock's own.
+fn palette_color(flock: &FlockSettings, agent: &Agent, traits: &Traits) -> Color {
     let velocity = agent.velocity;
     let stops = flock.palette.len() as f64;
     let along = |share: f64| flock.palette[(share.clamp(0.0, 1.0) * (stops - 1.0)).round() as usize];
@@ -40,7 +40,7 @@ fn palette_color(flock: &FlockSettings, agent: &Agent, traits: &Traits, ids: u32
             flock.palette[(libm::atan2(velocity.y, velocity.x) / TAU * stops).round().rem_euclid(stops) as usize]
         }
         ColorBy::Speed => along((velocity.length() - flock.min_speed) / (flock.max_speed - flock.min_speed)),
-        ColorBy::Id => flock.palette[(f64::from(agent.id) * stops / f64::from(ids)) as usize],
+        ColorBy::Id => flock.palette[(f64::from(agent.id) * stops / f64::from(flock.room())) as usize],
         ColorBy::Age if traits.left == 0 => along(0.0),
         ColorBy::Age => along(f64::from(traits.age) / (f64::from(traits.age) + f64::from(traits.left))),
         ColorBy::Panic => along(f64::from(traits.panic) / f64::from(ONE)),
@@ -98,7 +98,7 @@ impl World {
                 ColorBy::Home => home_color(body.id),
                 ColorBy::Mask => Color(color_mask.map_or([0; 4], |mask| mask.color_at(agent.position))),
                 ColorBy::Rule => Color(traits.color.to_le_bytes()),
-                _ => palette_color(settings, &agent, traits, ids.min(settings.room())),
+                _ => palette_color(settings, &agent, traits),
             };
             let is_new = self.scene.flocks[flock].directed && traits.age == 0;
             Traced { id: body.id, position: agent.position, color, is_new }

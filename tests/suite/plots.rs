@@ -83,7 +83,9 @@ fn colours_from_a_mask_get_a_pen_each() {
     // A picture of countless colours gets a few.
     ffmpeg(folder.path(), "-f lavfi -i color=s=256x256,format=gbrp,geq=r=X:g=Y:b=128 -frames:v 1 ramp.png");
     scene.set("mask.w.file", "ramp.png").unwrap();
-    assert!((6..=16).contains(&plot(&scene, 20).0.len()));
+    let (layers, warnings) = plot(&scene, 20);
+    assert!((6..=16).contains(&layers.len()));
+    assert_says(&warnings, &["more colours than pens"]);
 }
 
 #[test]
