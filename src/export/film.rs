@@ -85,7 +85,7 @@ pub(super) fn run(plan: &Plan, world: &mut World, pace: &mut Pace) -> Result<(u6
     Ok((written, resumable))
 }
 
-/// Finishes a film, and gives it its name. If that fails once every frame is encoded, the workshop is kept.
+/// Finishes a film, and gives it its name. If that fails once every frame is encoded, the parts are kept.
 fn deliver(
     plan: &Plan,
     mut sink: Sink,
@@ -94,9 +94,8 @@ fn deliver(
     warnings: &mut Vec<String>,
 ) -> Result<()> {
     sink.pause()?;
-    shop.is_kept = true;
     let kept = |error: Error| {
-        let whereabouts = format!("the encoded frames are kept in {}", shop.folder.display());
+        let whereabouts = format!("the encoded frames are kept in {}", shop.keep_parts(&plan.export.path).display());
         match error {
             Error::Write { path, source } => {
                 Error::Write { path, source: io::Error::new(source.kind(), format!("{source}; {whereabouts}")) }
@@ -110,7 +109,6 @@ fn deliver(
         shop.is_kept = film.exists();
         published.map_err(Error::write(&plan.export.path))?;
     }
-    shop.is_kept = false;
     if !resumable {
         shop.clear();
     }

@@ -114,11 +114,15 @@ fn patterns(name: &str) -> impl Iterator<Item = (&str, &str, &str)> {
     })
 }
 
-/// Whether the `d` of a pattern starts a word, as in `50%density` or `my%20design`.
-fn starts_word((before, digits, after): (&str, &str, &str)) -> bool {
-    let letters = after.chars().take_while(|letter| letter.is_alphabetic()).count();
-    let is_percentage = before.ends_with(|last: char| last.is_ascii_digit());
-    !digits.starts_with('0') && (letters >= 2 || letters == 1 && is_percentage)
+/// Whether the `d` of a pattern could be the start of a word.
+fn may_start_word((_, digits, after): (&str, &str, &str)) -> bool {
+    !digits.starts_with('0') && after.starts_with(char::is_alphabetic)
+}
+
+/// Whether it plainly is: after a percentage, as in `50%density`, or after a URL's space, as in `my%20design`.
+fn starts_word(pattern @ (before, digits, _): (&str, &str, &str)) -> bool {
+    let is_percentage = digits.is_empty() && before.ends_with(|last: char| last.is_ascii_digit());
+    may_start_word(pattern) && (is_percentage || digits == "20")
 }
 
 /// A sequence for each place in `name` that could hold the frame's number.
@@ -251,9 +255,17 @@ impl Format {
         }
     }
 
-    /// Whether `path` has something like `%05d` that is not replaced by a frame's number.
-    pub(super) fn keeps_pattern(&self, path: &Path) -> bool {
-        patterns(&path.to_string_lossy()).count() > usize::from(self.is_sequence())
+    /// What has been guessed about a `%` in `path`, if anything has.
+    pub(super) fn guess_about(&self, path: &Path) -> Option<String> {
+        let name = path.to_string_lossy();
+        if patterns(&name).count() > usize::from(self.is_sequence()) {
+            let rule = "a frame's number goes only in a PNG's own name, as `%05d`";
+            return Some(format!("a `%` in {name} is kept as it is; {rule}"));
+        }
+        let first = self.numbered(path, 0);
+        patterns(&name)
+            .any(may_start_word)
+            .then(|| format!("the `%d` in {name} is taken as the frame's number, so frame 0 is {}", first.display()))
     }
 
     /// The frame of a sequence that has this file name.

@@ -144,13 +144,14 @@ impl<'a> Plan<'a> {
             zero: world.clock_after(0)?,
             tick_rate: world.tick_rate(),
             recipe: Recipe::of(world, &recorded),
-            recipe_gap: recipe_gap(export, world)?,
+            recipe_gap: None,
             take_files: Vec::new(),
         };
+        plan.check_options()?;
+        plan.recipe_gap = recipe_gap(&plan, world)?;
         if plan.format.is_sequence() && plan.recipe_gap.is_none() && !plan.frames.is_empty() {
             plan.take_files = plan.recipe.move_long_takes_out();
         }
-        plan.check_options()?;
         if export.shutter > 0.0 {
             let fastest = world.scene.flocks.iter().map(|flock| flock.settings.max_speed).fold(0.0, f64::max);
             let pixels = fastest
@@ -230,9 +231,7 @@ impl<'a> Plan<'a> {
         let unguided = !pointing.is_empty() && !world.may_change("world.pointer") && world.commands.is_empty();
         let warnings = [
             drops_sound.then(|| format!("{name} cannot hold the scene's sound; an .mp4, .mov, .webm or .mkv can")),
-            self.format.keeps_pattern(&self.export.path).then(|| {
-                format!("a `%` in {name} is kept as it is; a frame's number goes only in a PNG's own name, as `%05d`")
-            }),
+            self.format.guess_about(&self.export.path),
             unguided.then(|| {
                 format!(
                     "`{}` follows the pointer, and with no take that stays at {}",

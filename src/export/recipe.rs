@@ -11,7 +11,7 @@ use super::job::{Export, Length};
 use super::take_file::TakeFile;
 use super::{mp4, plot, png};
 use crate::error::{Error, Result};
-use crate::scene::{Portable, Scene, Take, Value, check_format, read_digests, write_digests};
+use crate::scene::{Command, Portable, Scene, Take, Value, check_format, is_curve, read_digests, write_digests};
 use crate::view::{Alpha, PICTURE_VERSION};
 use crate::world::{SIMULATION_VERSION, World};
 
@@ -26,6 +26,16 @@ type Entry = (&'static str, Option<Value>);
 fn document(entries: impl IntoIterator<Item = Entry>, scene: &str) -> String {
     let lines: String = entries.into_iter().filter_map(|(key, value)| Some(format!("{key} = {}\n", value?))).collect();
     format!("{lines}scene = {}\n", toml::Value::from(scene))
+}
+
+/// The paths and values at the ends of a value's nested tables. A curve is one value.
+fn leaves((path, value): (String, Value)) -> Vec<(String, Value)> {
+    match value {
+        Value::Table(entries) if !is_curve(&value) => {
+            entries.into_iter().flat_map(|(key, value)| leaves((format!("{path}.{key}"), value))).collect()
+        }
+        value => vec![(path, value)],
+    }
 }
 
 /// The text of the recipe in a file, if it has one.
@@ -67,6 +77,8 @@ pub struct Recipe {
     /// Of throng, its simulation and its picture.
     versions: (String, u32, u32),
     adapter: Option<String>,
+    /// Whether the first release wrote it.
+    is_of_first_release: bool,
     /// The file that it came from, and the folder of its assets.
     path: PathBuf,
     folder: PathBuf,
@@ -82,6 +94,7 @@ impl Recipe {
             export: export.clone(),
             versions: (env!("CARGO_PKG_VERSION").into(), SIMULATION_VERSION, PICTURE_VERSION),
             adapter: world.adapter(),
+            is_of_first_release: false,
             references: [None, None],
             path: PathBuf::new(),
             folder: PathBuf::new(),
@@ -92,6 +105,15 @@ impl Recipe {
     pub(super) fn of_range(mut self, frames: Range<u64>) -> Self {
         self.export.range = Some(frames);
         self
+    }
+
+    /// The same, with each table that its take sets, other than a curve, spelled out as the paths of its entries.
+    pub(super) fn spelled_out(&self) -> Self {
+        let spell_out = |(tick, command): &(u64, Command)| match command {
+            Command::Set(changes) => (*tick, Command::Set(changes.iter().cloned().flat_map(leaves).collect())),
+            other => (*tick, other.clone()),
+        };
+        Self { during: self.during.commands().iter().map(spell_out).collect(), ..self.clone() }
     }
 
     /// Has its text refer to each long take instead of holding it, and returns the files that must then be written.
@@ -240,6 +262,7 @@ impl Recipe {
             export: Export { original: Some(original.into()), ..frames },
             versions: (text("throng")?.into(), number("simulation")? as u32, number("picture")? as u32),
             adapter: text("adapter").map(String::from),
+            is_of_first_release: text("ending").is_none(),
             path: path.into(),
             folder: path.parent().unwrap_or(Path::new("")).into(),
         })
@@ -284,9 +307,13 @@ impl Recipe {
         let other =
             |what: &str, differs: bool| differs.then(|| format!("{made} by throng {version}, whose {what} differed"));
         let adapter = world.doubt_adapter(&made, self.adapter.as_deref());
-        [other("simulation", *simulation != SIMULATION_VERSION), other("picture", *picture != PICTURE_VERSION), adapter]
-            .into_iter()
-            .flatten()
-            .collect()
+        let corrected = world.origin.scene.corrected_since_first_release().filter(|_| self.is_of_first_release);
+        let warnings = [
+            other("simulation", *simulation != SIMULATION_VERSION),
+            other("picture", *picture != PICTURE_VERSION),
+            corrected.map(|what| format!("{made} before a correction to {what}, so it may come out differently")),
+            adapter,
+        ];
+        warnings.into_iter().flatten().collect()
     }
 }

@@ -1,7 +1,9 @@
 //! Where a render starts: at the beginning, at a checkpoint that it was given, or where the same render stopped.
 
-use super::job::Export;
+use std::ops::Range;
+
 use super::plan::Plan;
+use super::recipe::Recipe;
 use super::shutter::Pace;
 use super::workshop::Workshop;
 use crate::error::{Diagnostic, Error, Result};
@@ -19,9 +21,9 @@ pub(super) struct Bookmark {
 }
 
 /// What must be the same for one export to go on from another's checkpoint.
-fn signature(plan: &Plan) -> String {
+fn signature(plan: &Plan, recipe: &Recipe) -> String {
     let Plan { format, frames, quality, deep, export, .. } = plan;
-    let identity = plan.recipe.identity();
+    let identity = recipe.identity();
     let alpha = export.alpha.unwrap_or_default();
     let mute = export.mute.unwrap_or_default();
     let ceiling = export.max_bitrate.map(|megabits| format!(" {megabits}")).unwrap_or_default();
@@ -31,7 +33,7 @@ fn signature(plan: &Plan) -> String {
 /// Saves the checkpoint that `--resume` goes on from. `sink` is what the sink gave when it paused before `next`.
 pub(super) fn save(plan: &Plan, shop: &Workshop, checkpoint: &Checkpoint, next: u64, sink: &[u8]) -> Result<()> {
     let mut job = Writer::default();
-    job.text(&signature(plan)).put(&next).list(sink);
+    job.text(&signature(plan, &plan.recipe)).put(&next).list(sink);
     checkpoint.save_with(&shop.checkpoint(), &job.0)
 }
 
@@ -39,7 +41,9 @@ pub(super) fn save(plan: &Plan, shop: &Workshop, checkpoint: &Checkpoint, next: 
 fn load(plan: &Plan, shop: &Workshop) -> Result<(Checkpoint, Bookmark)> {
     let (checkpoint, job) = Checkpoint::load_with(&shop.checkpoint())?;
     let from = &mut Reader(&job);
-    if from.text()? != signature(plan) {
+    let saved = from.text()?;
+    // The first release read the values in a take's file with their tables spelled out.
+    if saved != signature(plan, &plan.recipe) && saved != signature(plan, &plan.recipe.spelled_out()) {
         let refusal = Diagnostic::new(format!("the unfinished {} has other settings", plan.export.path.display()));
         return Err(refusal.with_help("give the same ones, or leave out `--resume` to start again").into());
     }
@@ -73,7 +77,13 @@ fn go_to(
             checkpoint.tick()
         )));
     }
+    let played = already_played(world, checkpoint)?;
     view.restore(world, checkpoint)?;
+    if !played.is_empty() {
+        let mut rest = world.take.commands().to_vec();
+        rest.drain(played);
+        world.take = Take::from_iter(rest).into();
+    }
     pace.warnings.extend(world.doubt_adapter("the checkpoint was made", checkpoint.adapter()));
     Ok(())
 }
@@ -121,18 +131,30 @@ fn first_difference(ours: &[(u64, Command)], theirs: &[(u64, Command)]) -> Optio
     [ours, theirs].iter().filter_map(|commands| Some(commands.get(same)?.0)).min()
 }
 
+/// The take's commands on the checkpoint's own tick that it has had already. A checkpoint that an export saves has
+/// none, but one that a program makes between commands can.
+fn already_played(world: &World, checkpoint: &Checkpoint) -> Result<Range<usize>> {
+    let tick = checkpoint.tick();
+    let count = |commands: &[(u64, Command)]| commands.iter().filter(|(at, _)| *at == tick).count();
+    let take = world.take.commands();
+    let played = count(checkpoint.head()?.commands.commands()).saturating_sub(count(&world.commands));
+    let first = take.partition_point(|(at, _)| *at < tick);
+    Ok(first..first + played.min(count(take)))
+}
+
 /// Why the export's recipe would not make its frames, if it would not. A checkpoint of another take is refused.
-pub(super) fn recipe_gap(export: &Export, world: &World) -> Result<Option<&'static str>> {
+pub(super) fn recipe_gap(plan: &Plan, world: &World) -> Result<Option<&'static str>> {
     if !world.has_whole_record {
         return Ok(Some("the world's commands have been taken"));
     }
-    let Some(checkpoint) = &export.from else { return Ok(None) };
+    let Some(checkpoint) = &plan.export.from else { return Ok(None) };
     let head = checkpoint.head()?;
     if !head.has_whole_record {
         return Ok(Some("the checkpoint does not hold all of its commands"));
     }
+    let on_its_tick = already_played(world, checkpoint)?;
     let applied = world.commands.iter().filter(|(tick, _)| *tick <= checkpoint.tick());
-    let played = world.take.commands().iter().filter(|(tick, _)| (world.tick()..checkpoint.tick()).contains(tick));
+    let played = world.take.commands()[..on_its_tick.end].iter().filter(|(tick, _)| *tick >= world.tick());
     let ours: Vec<_> = applied.chain(played).cloned().collect();
     if let Some(tick) = first_difference(&ours, head.commands.commands()) {
         if world.commands.is_empty() && *world.take == Take::default() {
@@ -140,6 +162,9 @@ pub(super) fn recipe_gap(export: &Export, world: &World) -> Result<Option<&'stat
         }
         let refusal = Diagnostic::new(format!("the checkpoint is of another take: they differ at tick {tick}"));
         return Err(refusal.with_help("give the take that it was made with, or make the checkpoint again").into());
+    }
+    if !on_its_tick.is_empty() && plan.clock(plan.frames.start + plan.fade, 0) == head.clock {
+        return Ok(Some("the first frame shows commands that the take has only after it"));
     }
     let has_trails = world.scene.look.trail > 0.0 || world.may_change("look.trail");
     let lacks_trails = has_trails && checkpoint.trails.is_empty();

@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::links::target_of;
-use super::output::folder_of;
+use super::output::{folder_of, free_name};
 use crate::error::{Error, Result};
 
 const LOCK: &str = "lock";
@@ -76,11 +76,26 @@ impl Workshop {
         self.folder.join("checkpoint")
     }
 
+    /// Keeps the parts of a film that could not be finished, and says where. They are moved out of the next render's
+    /// way, unless that could resume from them.
+    pub(super) fn keep_parts(&mut self, output: &Path) -> PathBuf {
+        let folder = free_name(&output.with_added_extension("parts"));
+        let move_out = || -> io::Result<()> {
+            fs::create_dir(&folder)?;
+            self.entries().try_for_each(|entry| fs::rename(entry.path(), folder.join(entry.file_name())))
+        };
+        self.is_kept = self.checkpoint().exists() || move_out().is_err();
+        if self.is_kept { self.folder.clone() } else { folder }
+    }
+
+    fn entries(&self) -> impl Iterator<Item = fs::DirEntry> {
+        fs::read_dir(&self.folder).into_iter().flatten().flatten().filter(|entry| entry.file_name() != LOCK)
+    }
+
     /// Forgets an earlier render, or this one once it is done.
     pub(super) fn clear(&self) {
         _ = fs::remove_file(self.checkpoint());
-        let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
-        entries.filter(|entry| entry.file_name() != LOCK).for_each(|entry| _ = fs::remove_file(entry.path()));
+        self.entries().for_each(|entry| _ = fs::remove_file(entry.path()));
     }
 }
 

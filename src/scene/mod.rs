@@ -10,6 +10,8 @@ mod colony_limits;
 mod color;
 mod command;
 mod compare;
+#[cfg(feature = "export")]
+mod corrections;
 mod curve;
 mod definition;
 mod depots;
@@ -91,6 +93,8 @@ pub(crate) use table::{Kind, Table};
 pub use take::Take;
 pub use terrain::{Goal, Route, Terrain};
 pub(crate) use terrain::{RouteSettings, TerrainSettings};
+#[cfg(feature = "export")]
+pub(crate) use track::is_curve;
 pub use value::{Value, Vector};
 pub(crate) use wgsl::{defines, tokens};
 #[cfg(feature = "export")]

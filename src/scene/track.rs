@@ -28,7 +28,7 @@ pub(super) struct Part {
     pub is_curve: bool,
 }
 
-pub(super) fn is_curve(value: &Value) -> bool {
+pub(crate) fn is_curve(value: &Value) -> bool {
     ["keys", "wave", "audio"].iter().any(|key| value.get(key).is_some())
 }
 

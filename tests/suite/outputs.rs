@@ -106,8 +106,8 @@ fn encoded_frames_outlive_an_ffmpeg_that_cannot_join_them() {
     fs::write(programs.path().join("ffmpeg"), script).unwrap();
     fs::set_permissions(programs.path().join("ffmpeg"), fs::Permissions::from_mode(0o755)).unwrap();
     let mut render = command(folder.path(), "render plain.toml -o film.mov --frames 3 --device cpu");
-    assert_says(&finished(render.env("PATH", programs.path()).output(), 1).1, &["kept in .film.mov.throng"]);
-    ffmpeg(&folder.path().join(".film.mov.throng"), "-f concat -i list -c copy ../film.mov");
+    assert_says(&finished(render.env("PATH", programs.path()).output(), 1).1, &["kept in film.mov.parts"]);
+    ffmpeg(&folder.path().join("film.mov.parts"), "-f concat -i list -c copy ../film.mov");
     assert_eq!(decoded(&folder.path().join("film.mov"), "rgb24").len(), 3 * 160 * 90 * 3);
 }
 
@@ -169,11 +169,13 @@ fn a_percent_sign_in_a_word_is_no_place_for_a_number() {
         ("film%03d.y4m", &["film%03d.y4m"]),
         ("50%dense-%d.png", &["50%dense-0.png", "50%dense-1.png"]),
         ("%02dleft.png", &["00left.png", "01left.png"]),
+        ("f%dleft.png", &["f0left.png", "f1left.png"]),
         ("v2%d.png", &["v20.png", "v21.png"]),
     ] {
         let folder = tempfile::tempdir().unwrap();
         let exported = Export::to(folder.path().join(name)).frames(2).run(&mut on_cpu(&small_scene())).unwrap();
         assert_eq!(files_in(folder.path()), files);
         assert_eq!(exported.warnings.concat().contains("is kept as it is"), files[0].contains('%'), "{name}");
+        assert_eq!(exported.warnings.concat().contains("frame 0 is"), name == "f%dleft.png");
     }
 }

@@ -114,3 +114,18 @@ fn a_checkpoint_knows_a_file_by_its_contents() {
     on_cpu(&scene("b.csv", "1,2")).restore(&checkpoint).unwrap();
     assert_says(&refusal(on_cpu(&scene("a.csv", "1,3")).restore(&checkpoint)), &["a.csv differs"]);
 }
+
+#[test]
+fn a_checkpoint_between_the_commands_of_one_tick_has_each_of_them_once() {
+    let folder = tempfile::tempdir().unwrap();
+    let scene = throng::Scene::parse("world.size = [64, 36]\nflock.a = { count = 5, capacity = 99 }").unwrap();
+    let mut world = on_cpu(&scene);
+    world.step(10).and_then(|()| world.spawn("a", throng::Spawn::Everywhere, 10)).unwrap();
+    let checkpoint = world.checkpoint().unwrap();
+    world.spawn("a", throng::Spawn::Everywhere, 20).and_then(|_| world.step(5)).unwrap();
+    let mut again = on_cpu(&scene);
+    again.play(world.take_commands().into_iter().collect()).unwrap();
+    let export = Export::to(folder.path().join("a.png")).frames(16).from_checkpoint(checkpoint);
+    assert_eq!(export.run(&mut again).unwrap().warnings, [""; 0]);
+    assert_eq!((again.count("a").unwrap(), again.difference(&mut world).unwrap()), (35, None));
+}
