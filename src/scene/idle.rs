@@ -136,7 +136,8 @@ impl Resolved {
                 for parameter in need.keys.iter().filter_map(|key| table.parameter(key).ok()) {
                     let value = Some(settings.get(parameter));
                     let default = defaults.entry((table.clone(), parameter.name));
-                    if *default.or_insert_with(|| kind.plain_default(parameter).or(value.clone())) != value {
+                    let derived = || scene.central_target(table, index, parameter.name).or(value.clone());
+                    if *default.or_insert_with(|| kind.plain_default(parameter).or_else(derived)) != value {
                         set.insert((index, number, table.path(parameter.name)));
                     }
                 }
@@ -144,6 +145,14 @@ impl Resolved {
         });
         let unmet = set.into_iter().filter(|(index, number, _)| !met.contains(&(*index, *number)));
         unmet.map(|(_, number, path)| format!("`{path}` has no effect {}", NEEDS[number].without)).collect()
+    }
+
+    /// The default of a flock's `target`, which is the middle of its bounds. `None` for any other key.
+    fn central_target(&self, table: &Table, index: usize, key: &str) -> Option<Value> {
+        (table.kind == Kind::Flock && key == "target").then(|| {
+            let bounds = self.flocks[index].settings.bounds;
+            (bounds.origin + bounds.size / 2.0).to_array().into()
+        })
     }
 
     fn idle_in_mask(&self, ResolvedMask { name, settings, .. }: &ResolvedMask) -> Vec<String> {
