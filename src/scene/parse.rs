@@ -21,7 +21,22 @@ const MOST_BYTES: u64 = 16 << 20;
 /// About the most memory that reading `toml` takes, and then keeping its values.
 pub(super) fn parsing_memory(toml: &str) -> u64 {
     const BYTES_A_VALUE: u64 = 200;
-    BYTES_A_VALUE * toml.bytes().filter(|byte| b",=[{".contains(byte)).count() as u64
+    /// The parser's map and ours each start with room for eleven entries.
+    const BYTES_A_TABLE: u64 = 1750;
+    let mut bytes = 0;
+    // The last two characters that were not white space.
+    let mut before = [b' '; 2];
+    for next in toml.bytes().filter(|byte| !byte.is_ascii_whitespace()) {
+        let opens_table = match before {
+            [_, b'{'] => true,
+            [_, b'['] => next.is_ascii_alphabetic(),
+            [previous, b'.'] => !(previous.is_ascii_digit() && next.is_ascii_digit()),
+            _ => false,
+        };
+        bytes += BYTES_A_TABLE * u64::from(opens_table) + BYTES_A_VALUE * u64::from(b",=[{".contains(&next));
+        before = [before[1], next];
+    }
+    bytes
 }
 
 /// Refuses a `kind` of file whose `format` this version cannot read.

@@ -49,8 +49,13 @@ fn scenes_at_their_limits_are_checked_in_two_gigabytes() {
 
 #[test]
 fn a_scene_that_cannot_be_read_in_the_memory_there_is_gets_a_refusal() {
-    let (status, text) = check_within(400, &format!("route.r.goal = [{}]", "[1,1],".repeat(2_000_000)));
-    assert!(status == Some(2) && text.contains("MB of memory"), "{text}");
+    let points = format!("route.r.goal = [{}]", "[1,1],".repeat(2_000_000));
+    // Each part of a dotted key is a table to the parser.
+    let events = format!("flock.a.count = 9\n{}", "[[event]]\nat=0\nset={flock.a.seek=1}\n".repeat(100_000));
+    for scene in [points, events] {
+        let (status, text) = check_within(400, &scene);
+        assert!(status == Some(2) && text.contains("MB of memory"), "{text}");
+    }
 }
 
 #[test]
