@@ -130,23 +130,32 @@ impl Drawing {
     }
 
     pub(crate) fn render(&self, size: UVec2) -> Result<Picture, String> {
-        // The pixmap, a layer or two for its groups, and the copy.
-        check_memory(16 * size.as_u64vec2().element_product())?;
-        let mut pixmap = tiny_skia::Pixmap::new(size.x, size.y).ok_or("it has no size")?;
+        // The pixels, and a layer or two for the drawing's groups.
+        check_memory(12 * size.as_u64vec2().element_product())?;
+        let mut pixels = vec![[0; 4]; size.element_product() as usize];
+        let mut pixmap =
+            tiny_skia::PixmapMut::from_bytes(pixels.as_flattened_mut(), size.x, size.y).ok_or("it has no size")?;
         let scale = (size.as_dvec2() / self.size).as_vec2();
         let corner = self.corner.as_vec2();
         let transform = tiny_skia::Transform::from_scale(scale.x, scale.y).pre_translate(-corner.x, -corner.y);
-        resvg::render(&self.tree, transform, &mut pixmap.as_mut());
-        let straight = |pixel: &tiny_skia::PremultipliedColorU8| {
-            // Most of a drawing is clear, and dividing is slow.
-            let color = if pixel.alpha() == 0 { tiny_skia::ColorU8::from_rgba(0, 0, 0, 0) } else { pixel.demultiply() };
-            [color.red(), color.green(), color.blue(), color.alpha()]
-        };
-        Ok(Picture { size, pixels: pixmap.pixels().iter().map(straight).collect() })
+        resvg::render(&self.tree, transform, &mut pixmap);
+        // Most of a drawing is clear or opaque, and so has straight alpha already.
+        for pixel in pixels.iter_mut().filter(|pixel| **pixel != [0; 4] && pixel[3] != u8::MAX) {
+            *pixel = with_straight_alpha(*pixel);
+        }
+        Ok(Picture { size, pixels })
     }
 
     /// The drawing with as many pixels as a mask can have.
     pub(super) fn finest(self) -> Result<Decoded, String> {
         Ok(Decoded { picture: self.render(finest(self.size))?, aspect: self.size, warnings: self.warnings })
     }
+}
+
+fn with_straight_alpha(premultiplied: [u8; 4]) -> [u8; 4] {
+    if premultiplied[3] == 0 {
+        return [0; 4];
+    }
+    let color = bytemuck::cast::<_, tiny_skia::PremultipliedColorU8>(premultiplied).demultiply();
+    [color.red(), color.green(), color.blue(), color.alpha()]
 }
