@@ -132,6 +132,26 @@ impl Resolved {
         }
     }
 
+    /// Does what [`accept`](Self::accept) does, for an event or a take's command whose tick has come. It was accepted
+    /// before the run began, and must not stop the run for where the curves happen to be.
+    pub(crate) fn accept_due(&mut self, command: &Command, tick: f64, also: &mut Check) -> Checked {
+        let Command::Set(changes) = command else { return self.check_command(command) };
+        self.change(changes, tick, &mut |scene, table| {
+            scene.check_can_step(table)?;
+            also(scene, table)
+        })
+    }
+
+    /// Checks only what a tick relies on. Curves together can lead where no command may, such as to a `gather` with no
+    /// `form`, which then does nothing.
+    fn check_can_step(&self, table: &Table) -> Checked {
+        match table.kind {
+            Kind::Flock => self.check_flock_can_step(&self.flocks[self.index(Kind::Flock, &table.name)?]),
+            Kind::Emitter | Kind::Terrain => self.check_live(table),
+            _ => Ok(()),
+        }
+    }
+
     /// Visits each state that a table of `kind` takes through its curves, the scene's events and `more` commands.
     pub(crate) fn each_state<'a>(
         &'a self,
@@ -189,16 +209,9 @@ impl Resolved {
         tick: f64,
     ) -> Result<Self, Diagnostic> {
         let mut scene = self.clone();
-        // Curves together can lead where no command may, such as to a `gather` with no `form`. So this asks only for
-        // what a tick relies on.
-        let mut check = |scene: &Self, table: &Table| match table.kind {
-            Kind::Flock => scene.check_flock_can_step(&scene.flocks[scene.index(Kind::Flock, &table.name)?]),
-            Kind::Emitter | Kind::Terrain => scene.check_live(table),
-            _ => Ok(()),
-        };
-        scene.change(values, tick, &mut check)?;
+        scene.change(values, tick, &mut Self::check_can_step)?;
         let tracks = std::mem::take(&mut scene.tracks);
-        scene.change(off_curves, tick, &mut check)?;
+        scene.change(off_curves, tick, &mut Self::check_can_step)?;
         Ok(Self { tracks, ..scene })
     }
 }

@@ -63,7 +63,8 @@ impl World {
     /// Runs the first of `commands`. The agents of a spawn are left `waiting`, by flock.
     fn run_first(&mut self, commands: &[&Command], waiting: &mut BTreeMap<usize, Births>) -> Result<()> {
         let command = commands[0];
-        self.accept(command)?;
+        let tick = self.signed_tick();
+        self.scene.accept_due(command, tick, &mut |scene, table| self.routes.check_goal(scene, table))?;
         if let Command::Spawn(name, area, count) = command {
             let flock = self.scene.index(Kind::Flock, name)?;
             let mut births = match waiting.remove(&flock) {

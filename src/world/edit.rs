@@ -134,7 +134,7 @@ impl World {
     }
 
     /// Validates a command, and makes its changes to the parameters.
-    pub(super) fn accept(&mut self, command: &Command) -> Result<()> {
+    fn accept(&mut self, command: &Command) -> Result<()> {
         let tick = self.signed_tick();
         Ok(self.scene.accept(command, tick, &mut |scene, table| self.routes.check_goal(scene, table))?)
     }

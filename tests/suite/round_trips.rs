@@ -6,7 +6,7 @@ use std::mem::discriminant;
 use proptest::prelude::*;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 use throng::{
-    Agent, Checkpoint, Command, Facing, Fit, Material, Parameter, Scene, Shape, Spawn, Take, Value, View, World,
+    Agent, Checkpoint, Command, Device, Facing, Fit, Material, Parameter, Scene, Shape, Spawn, Take, Value, View, World,
 };
 
 use crate::mixtures::{candidates, mixture};
@@ -59,7 +59,7 @@ fn through_file(checkpoint: &Checkpoint) -> Checkpoint {
 
 /// A new world of `scene` that goes on from a checkpoint of `unbroken` has its parameters, state and pixels.
 fn assert_restores(scene: &Scene, unbroken: &mut World, label: &str) {
-    let mut restored = on_cpu(scene);
+    let mut restored = World::on(scene, unbroken.device().clone()).unwrap();
     let [mut view, mut restored_view] =
         [&mut *unbroken, &mut restored].map(|world| View::new(world, [96, 54], Fit::Contain).unwrap());
     view.step(unbroken, 5).unwrap();
@@ -85,7 +85,7 @@ fn any_value(rng: &mut TestRng, parameter: &Parameter, present: &Value) -> Value
 fn any_curve(rng: &mut TestRng, present: &Value, other: &Value) -> Value {
     Value::parse(&match rng.random_range(0..3) {
         0 => format!("{{ keys = [[0, {present}], [0.07, {other}], [0.31, {present}]] }}"),
-        1 => format!("{{ keys = [[0.02, {other}], [0.4, {present}]], ease = 'smooth' }}"),
+        1 => format!("{{ keys = [[0.02, {other}], [0.4, {present}]], ease = 'in-out' }}"),
         _ => format!("{{ wave = 'sine', period = 0.23, range = [{present}, {other}] }}"),
     })
 }
@@ -105,9 +105,10 @@ fn animate(rng: &mut TestRng, world: &mut World) -> Vec<String> {
 }
 
 /// A built-in scene with few agents and no preroll.
-fn thinned(name: &str) -> Scene {
+fn thinned(name: &str, device: &Device) -> Scene {
     let mut scene = Scene::built_in(name).unwrap().preroll(0.0).freeze().unwrap();
-    for (path, _) in on_cpu(&scene).paths().into_iter().filter(|(path, _)| path.ends_with(".count")) {
+    let paths = World::on(&scene, device.clone()).unwrap().paths();
+    for (path, _) in paths.into_iter().filter(|(path, _)| path.ends_with(".count")) {
         let count = scene.get(&path).and_then(|count| count.as_f64()).unwrap();
         scene.set(&path, count.min(2000.0)).unwrap();
     }
@@ -116,11 +117,15 @@ fn thinned(name: &str) -> Scene {
 
 #[test]
 fn every_built_in_scene_restores_with_a_curve_on_every_live_key() {
-    let mut rng = rng(1);
+    let (mut rng, gpus) = (rng(1), gpus());
     for name in Scene::built_in_names() {
-        let scene = thinned(name);
-        assert_restores(&scene, &mut on_cpu(&scene), name);
-        let mut world = on_cpu(&scene);
+        // A rule in WGSL needs an adapter.
+        let device =
+            if Device::cpu().admit(&Scene::built_in(name).unwrap()).is_ok() { Device::cpu() } else { gpus[0].clone() };
+        let scene = thinned(name, &device);
+        let build = || World::on(&scene, device.clone()).unwrap();
+        assert_restores(&scene, &mut build(), name);
+        let mut world = build();
         assert_eq!(animate(&mut rng, &mut world), ["world.pointer"], "{name}");
         assert_restores(&scene, &mut world, name);
     }
@@ -243,11 +248,22 @@ fn a_curve_on_a_whole_number_steps_and_resumes() {
 
 #[test]
 fn one_colour_of_goods_is_set_without_losing_the_others() {
-    let mut scene = thinned("foundry");
+    let mut scene = thinned("foundry", &Device::cpu());
     let others = on_cpu(&scene).get("goods.colors.gear").unwrap();
     scene.set("goods.colors.ore", "red").unwrap();
     let mut world = on_cpu(&scene);
     world.set("goods.colors.bar", "blue").unwrap();
     let colors = ["ore", "bar", "gear"].map(|item| world.get(&format!("goods.colors.{item}")).unwrap());
     assert_eq!(colors, ["#ff0000".into(), "#0000ff".into(), others]);
+}
+
+#[test]
+fn an_event_does_not_stop_the_run_for_where_two_curves_happen_to_be() {
+    let scene = "mask.m.shape = { disc = [50, 50, 20] }\nflock.a = { count = 9, form = 'm' }\n\
+                 event = [{ at = 0.3, set = { flock.a.seek = 1 } }]";
+    let mut world = on_cpu(&Scene::parse(scene).unwrap());
+    world.set("flock.a.form", Value::parse("{ keys = [[0, 'm'], [0.1, '']] }")).unwrap();
+    world.set("flock.a.gather", Value::parse("{ keys = [[0, 0], [0.2, 0.5]] }")).unwrap();
+    world.step(30).unwrap();
+    assert_eq!(world.get("flock.a.seek").unwrap().as_f64(), Some(1.0));
 }
