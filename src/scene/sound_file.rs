@@ -158,7 +158,7 @@ impl Mixer {
 }
 
 fn unknown(error: Error) -> String {
-    format!("it is not WAV, AIFF, FLAC, MP3, M4A or Ogg Vorbis audio that can be decoded: {error}")
+    format!("it is not WAV, FLAC or MP3 audio that can be decoded, nor M4A, Ogg Vorbis or AIFF: {error}")
 }
 
 /// The id of the audio track, and a decoder for it.
@@ -240,7 +240,9 @@ pub(super) fn decode(file: Arc<[u8]>) -> Result<Sound, String> {
     }
     let mut sound = mixer.finish()?;
     let seconds = sound.seconds();
-    sound.losses.extend((bad > 0).then(|| format!("has {bad} packets that cannot be decoded, and are left out")));
+    sound
+        .losses
+        .extend((bad > 0).then(|| format!("has packets that cannot be decoded, {bad} in all, which are left out")));
     sound
         .losses
         .extend(damage.map(|error| format!("is damaged at {seconds:.2} seconds, and the rest is left out: {error}")));

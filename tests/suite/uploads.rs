@@ -218,5 +218,5 @@ fn sound_that_players_read_is_read_and_goes_into_a_film_at_48_khz() {
     // Every frame is 192 bytes long. This spoils what follows the header of one.
     let mut spoilt = mono;
     spoilt[10 * 192 + 4..][..17].fill(255);
-    assert_says(&scene(spoilt).check().unwrap().advice.concat(), &["1 of the sound's packets"]);
+    assert_says(&scene(spoilt).check().unwrap().warnings.concat(), &["packets that cannot be decoded, 1 in all"]);
 }
