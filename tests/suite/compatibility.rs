@@ -79,7 +79,7 @@ fn a_newer_format_of_each_kind_is_refused_as_newer() {
     let newer = |name: &str, number: &[u8]| {
         let (mut bytes, path) = (fs::read(format_1(name)).unwrap(), folder.path().join(name));
         let at = bytes.windows(number.len()).position(|found| found == number).unwrap();
-        bytes[at + number.len() - 1] = b'2';
+        bytes[at + number.len() - 1] = b'9';
         fs::write(&path, bytes).map(|()| path).unwrap()
     };
     for refused in [
@@ -88,6 +88,19 @@ fn a_newer_format_of_each_kind_is_refused_as_newer() {
         refusal(Checkpoint::load(newer("moment.checkpoint", b"checkpoint 1"))),
         refusal(Recipe::load(newer("film.mp4", b"format = 1"))),
     ] {
-        assert_says(&refused, &["format 2", "throng"]);
+        assert_says(&refused, &["format 9", "throng"]);
     }
+}
+
+#[test]
+fn a_frame_of_format_2_is_made_again_with_the_take_beside_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let frame = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-2/3.png");
+    let (recipe, again) = (Recipe::load(&frame).unwrap(), folder.path().join("again.png"));
+    assert_eq!(recipe.take().commands().len(), 200);
+    let mut world = on_cpu(&recipe.scene().unwrap());
+    assert_eq!(recipe.warnings(&world), [""; 0]);
+    recipe.prepare(&mut world).unwrap();
+    recipe.export(&again).run(&mut world).unwrap();
+    assert!(decoded(&again, "rgb24") == decoded(&frame, "rgb24"));
 }

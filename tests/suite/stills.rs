@@ -159,7 +159,7 @@ fn an_export_can_be_made_again_from_its_recipe_alone_at_any_size() {
     };
     for (bytes, cause) in [
         (edited("dot.svg", "../x.sv"), "inside its folder"),
-        (edited("v1format = 1", "v1format = 2"), "format 2"),
+        (edited("v1format = 1", "v1format = 9"), "format 9"),
         (edited("fps", "fp="), "damaged"),
         (film[..recipe].to_vec(), "no recipe"),
     ] {
