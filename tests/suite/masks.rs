@@ -120,10 +120,13 @@ fn pictures_are_fitted_and_read_by_their_natural_channel() {
         Mask::new().file(path.to_str().unwrap())
     };
     let (scene, dark) = (|| Scene::new([320, 320]), make("é dark.png", "white", "black"));
-    for mask in [dark.clone(), make("light.png", "black", "white"), make("dark.jpg", "white", "black")] {
+    let others = [("light.png", "black", "white"), ("dark.jpg", "white", "black"), ("logo.jpg", "teal", "orange")];
+    for mask in others.map(|(name, ground, ink)| make(name, ground, ink)).into_iter().chain([dark.clone()]) {
         assert_eq!(extent(scene(), mask), [80.0, 112.0, 144.0, 208.0]);
     }
-    assert_eq!(extent(scene(), make("photo.jpg", "teal", "orange")), [0.0, 80.0, 320.0, 240.0]);
+    ffmpeg(folder.path(), "-f lavfi -i mandelbrot=s=160x80 -frames:v 1 photo.jpg");
+    let photo = Mask::new().file(folder.path().join("photo.jpg").to_str().unwrap());
+    assert_eq!(extent(scene(), photo), [0.0, 80.0, 320.0, 240.0]);
     assert_eq!(
         extent(scene(), dark.clone().channel(Channel::All).size([80, 80]).position([100, 50])),
         [60.0, 30.0, 140.0, 70.0]
