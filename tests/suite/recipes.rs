@@ -13,7 +13,7 @@ fn a_recipe_keeps_how_its_file_was_encoded() {
     for (ending, flags) in [
         ("png", "--depth 16 --transparent --alpha premultiplied"),
         ("mp4", "--mute --quality 20"),
-        ("mp4", "--codec hevc --max-bitrate 0.05"),
+        ("mp4", "--codec hevc --max-bitrate 2"),
         ("mov", "--encoder mjpeg --loop 0.1"),
         ("svg", "--paths 3 --paper a5"),
     ] {
