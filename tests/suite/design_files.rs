@@ -116,6 +116,7 @@ fn the_figure_is_found_whatever_its_ground() {
         tile("fill='#1877f2'", "white"),
         tile("fill='gray'", "#c04040"),
         tile("fill='#e60023' rx='18'", "white"),
+        tile("fill='#e60023' rx='27'", "white"),
         tile("fill='url(#r)'", "white"),
         tile("fill='black'", "#0000a0"),
     ];
@@ -125,6 +126,22 @@ fn the_figure_is_found_whatever_its_ground() {
     let folder = sample("mask-auto-one-clear-pixel");
     let (out, _) = throng(folder.path(), "check scene.toml --set mask.logo.file=tile.svg", 0);
     assert_says(&out, &["mask `logo`: channel = \"figure\""]);
+}
+
+#[test]
+fn a_frame_is_ink_and_not_the_ground() {
+    let on_ground = |agent: &throng::Agent| {
+        let from_middle = agent.position - 50.0;
+        from_middle.length() > 21.0 && from_middle.abs().max_element() < 46.0
+    };
+    for frame in ["black", "#4ca"] {
+        let card = format!("<rect width='100' height='100' fill='white' stroke='{frame}' stroke-width='6'/>");
+        let framed = painted(svg(&format!("{card}<circle cx='50' cy='50' r='20' fill='navy'/>")));
+        assert!(!agents_after(&framed, 0).iter().any(on_ground), "{frame}");
+        assert!(share_in_disc(&framed, 21.0) > 0.4, "{frame}");
+        // With nothing on it, the card is the figure.
+        assert!(agents_after(&painted(svg(&card)), 0).iter().any(on_ground), "{frame}");
+    }
 }
 
 #[test]

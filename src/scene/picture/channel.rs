@@ -3,13 +3,14 @@
 use glam::UVec2;
 
 use super::Picture;
-use super::ground::{Ground, NOISE, is_opaque};
+use super::ground::{Ground, NOISE, PALE, is_opaque};
 use crate::scene::mask::Channel;
 use crate::scene::mask_image::HALF_WEIGHT;
 use crate::scene::value::Value;
 
-/// With no more than this share of it clear, a picture may be a tile with round corners. An app's icon has 4%.
-const CLEAR_CORNERS: f64 = 0.05;
+/// With no more than this share of it clear, a picture may be a tile with round corners. Corners whose radius is a quarter of
+/// the side leave 5.4%.
+const CLEAR_CORNERS: f64 = 0.08;
 /// No more than this share is clear by accident.
 const STRAY_CLEAR: f64 = 0.005;
 /// A colour this far from the ground is plainly ink.
@@ -50,7 +51,7 @@ fn tone_inside_border(picture: &Picture) -> Option<Channel> {
     let mut border: Vec<u8> = (0..=last.y).flat_map(row).filter(|&color| is_opaque(color)).map(luma).collect();
     border.sort_unstable();
     match (border.get(border.len() / 4)?, border[border.len() * 3 / 4]) {
-        (224.., _) => Some(Channel::Dark),
+        (PALE.., _) => Some(Channel::Dark),
         (_, ..32) => Some(Channel::Light),
         _ => None,
     }

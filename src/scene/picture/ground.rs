@@ -8,6 +8,10 @@ use super::Picture;
 pub(super) const NOISE: u8 = 12;
 /// Ink this far from the ground counts in full, however much further other ink is.
 const FULL_CONTRAST: u8 = 96;
+/// A level from which a colour is taken for white.
+pub(super) const PALE: u8 = 224;
+/// A frame is thinner than the picture's shorter side divided by this.
+const FRAMES_ACROSS: u32 = 16;
 /// The most pixels that are looked at along each side, to judge a picture.
 const SAMPLES: u32 = 512;
 
@@ -77,18 +81,40 @@ impl Ground {
         Some(Self::of_plane(colors * moments.inverse())).filter(|ground| ground.plane.is_finite())
     }
 
-    /// The ground that fits the picture's edge best, and whether it fits most of it.
+    /// The ground inside a thin frame of this colour: one other colour runs just within it, and has ink on it. A pale
+    /// edge is a margin of paper, and no frame.
+    fn inside_frame(&self, picture: &Picture) -> Option<Self> {
+        let inset = picture.size.min_element() / FRAMES_ACROSS;
+        let inner = picture.size - 2 * inset;
+        let across = lines(inner.x).flat_map(|x| [UVec2::new(x, 0), UVec2::new(x, inner.y - 1)]);
+        let down = lines(inner.y).flat_map(|y| [UVec2::new(0, y), UVec2::new(inner.x - 1, y)]);
+        let ring: Vec<UVec2> = across.chain(down).map(|at| at + inset).collect();
+        let ground = Self::flat(picture, &ring);
+        let is_bare = |&at: &UVec2| is_opaque(picture.at(at)) && ground.distance(picture, at) <= NOISE;
+        let inside_of_frame = ring.iter().filter(|at| is_bare(at) && self.distance(picture, **at) > 2 * NOISE).count();
+        let is_paper = (self.plane * homogeneous(UVec2::ZERO)).min_element() >= f64::from(PALE);
+        if is_paper || 5 * inside_of_frame < 4 * ring.len() {
+            return None;
+        }
+        // The middle, since a frame's round corners reach further in than its sides.
+        let middle = || samples((inner - 2 * inset).max(UVec2::ONE)).map(|at| at + 2 * inset);
+        let inked = middle().filter(|at| !is_bare(at)).count();
+        (50 * inked > middle().count()).then_some(ground)
+    }
+
+    /// The ground along the picture's edge, or inside a frame there; and whether most of the edge is of one ground.
     pub(super) fn of(picture: &Picture) -> (Self, bool) {
         let outline = outline(picture);
         let fit = |ground: &Self| outline.iter().filter(|&&at| ground.distance(picture, at) <= NOISE).count();
         let flat = Self::flat(picture, &outline);
         let sloping = Self::sloping(picture, &outline).filter(|sloping| fit(sloping) > fit(&flat));
-        let ground = sloping.unwrap_or(flat);
+        let edge = sloping.unwrap_or(flat);
+        let ground = edge.inside_frame(picture).unwrap_or(edge);
         let mut inks: Vec<u8> =
             ground.distances(picture).map(|(_, distance)| distance).filter(|&distance| distance > NOISE).collect();
         inks.sort_unstable();
         let full = inks.get(inks.len() * 3 / 4).map_or(FULL_CONTRAST, |&contrast| contrast.min(FULL_CONTRAST));
-        (Self { full, ..ground }, 3 * fit(&ground) >= 2 * outline.len())
+        (Self { full, ..ground }, 3 * fit(&edge) >= 2 * outline.len())
     }
 
     pub(super) fn distance(&self, picture: &Picture, pixel: UVec2) -> u8 {
