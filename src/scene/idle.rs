@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::command::Command;
-use super::flock::{ColorBy, FlockSettings};
+use super::flock::ColorBy;
 use super::look::Fit;
 use super::mask::Channel;
+use super::needs::NEEDS;
 use super::resolved::{Resolved, ResolvedFlock, ResolvedMask};
 use super::shape::Shape;
 use super::table::{Address, Kind, Table};
@@ -16,90 +17,6 @@ use super::value::Value;
 /// A mask gets a warning if more than this share of it makes no wall. The soft edges of thin strokes are less.
 const MOSTLY_FAINT: f64 = 0.3;
 
-/// Keys that have an effect only while something else is so.
-struct Need {
-    kind: Kind,
-    keys: &'static [&'static str],
-    /// Completes "has no effect ...".
-    without: &'static str,
-    /// For the table with this index.
-    is_met: fn(&Resolved, usize) -> bool,
-}
-
-/// Declares [`Need`]s of a flock's keys. A rule can read any of those, so a flock that has one is let be.
-macro_rules! of_flock {
-    ($keys:expr, $without:literal, |$flock:ident| $is_met:expr) => {
-        Need {
-            kind: Kind::Flock,
-            keys: &$keys,
-            without: $without,
-            is_met: |scene, index| {
-                let $flock = &scene.flocks[index].settings;
-                let is_met: bool = $is_met;
-                is_met || scene.flocks[index].rule.is_some()
-            },
-        }
-    };
-}
-
-fn uses_palette(flock: &FlockSettings) -> bool {
-    matches!(flock.color_by, ColorBy::Heading | ColorBy::Speed | ColorBy::Id | ColorBy::Age | ColorBy::Panic)
-}
-
-const NEEDS: [Need; 16] = [
-    of_flock!(["palette"], "unless `color_by` is \"heading\", \"speed\", \"id\", \"age\" or \"panic\"", |flock| {
-        uses_palette(flock)
-    }),
-    of_flock!(["color"], "unless `color_by` is \"fixed\"", |flock| flock.color_by == ColorBy::Fixed),
-    of_flock!(["color_mask"], "unless `color_by` is \"mask\"", |flock| flock.color_by == ColorBy::Mask),
-    of_flock!(["target"], "without `seek`, `flee` or `arrive`", |flock| [flock.seek, flock.flee, flock.arrive]
-        != [0.0; 3]),
-    of_flock!(["slowing_radius"], "without `arrive`", |flock| flock.arrive != 0.0),
-    of_flock!(["separation_radius"], "without `separation`", |flock| flock.separation != 0.0),
-    of_flock!(["wander_radius", "wander_distance", "wander_rate"], "without `wander`", |flock| flock.wander != 0.0),
-    of_flock!(["flow_scale", "flow_speed", "flow_look_ahead"], "without `flow`", |flock| flock.flow != 0.0),
-    of_flock!(["sniff_distance", "sniff_angle"], "without `sniff`", |flock| flock.sniff != 0.0),
-    of_flock!(["lifetime_spread"], "without `lifetime`", |flock| flock.lifetime > 0.0),
-    Need {
-        kind: Kind::Flock,
-        keys: &["avoid", "habitat", "drag"],
-        without: "without [terrain]",
-        is_met: |scene, _| scene.terrain.is_some(),
-    },
-    Need {
-        kind: Kind::Flock,
-        keys: &["contagion", "calm", "panic", "panic_speed"],
-        without: "without a relation for it to `fear`",
-        is_met: |scene, index| {
-            scene.relations.iter().any(|relation| relation.settings.flock == scene.flocks[index].name)
-        },
-    },
-    Need {
-        kind: Kind::Scent,
-        keys: &["palette", "level"],
-        without: "while its `brightness` is 0",
-        is_met: |scene, index| scene.scents[index].settings.brightness > 0.0,
-    },
-    Need {
-        kind: Kind::Look,
-        keys: &["bloom_radius"],
-        without: "while `look.bloom` is 0",
-        is_met: |scene, _| scene.look.bloom > 0.0,
-    },
-    Need {
-        kind: Kind::Camera,
-        keys: &["lag"],
-        without: "without `camera.follow`",
-        is_met: |scene, _| !scene.camera.follow.is_empty(),
-    },
-    Need {
-        kind: Kind::Terrain,
-        keys: &["legend"],
-        without: "without `terrain.file`",
-        is_met: |scene, _| scene.terrain.iter().all(|terrain| terrain.map.is_some()),
-    },
-];
-
 /// The mask that a shape is, if it is one.
 fn mask_in(shape: &Shape) -> Option<&str> {
     if let Shape::Mask(name) = shape { Some(name) } else { None }
@@ -109,18 +26,19 @@ impl Resolved {
     /// A warning for each setting that can have no effect, through the curves, the events and the commands of a take.
     pub(crate) fn idle_settings(&self, take: &[(u64, Command)]) -> Vec<String> {
         let mut warnings = Vec::new();
-        for kind in [Kind::Flock, Kind::Scent, Kind::Look, Kind::Camera, Kind::Terrain] {
+        for kind in NEEDS.iter().map(|need| need.kind).collect::<BTreeSet<_>>() {
             warnings.extend(self.unmet_needs(kind, take));
         }
         warnings.extend(self.masks.iter().flat_map(|mask| self.idle_in_mask(mask)));
         warnings.extend(self.flocks.iter().filter_map(|flock| self.untinted_home(flock)));
         warnings.extend(self.faint_masks(take));
         warnings.extend(self.contested_keys());
+        warnings.extend(self.dropped_and_unseen(take));
         warnings
     }
 
-    /// A key counts as set if it ever leaves its default. A derived default is taken to be the starting value, since a
-    /// frozen scene gives every key.
+    /// A key counts as set if it ever leaves its default. One whose default is derived counts if it was
+    /// chosen, or leaves its starting value.
     fn unmet_needs(&self, kind: Kind, take: &[(u64, Command)]) -> Vec<String> {
         let needs = || NEEDS.iter().enumerate().filter(|(_, need)| need.kind == kind);
         let mut defaults = BTreeMap::<(Table, &str), Option<Value>>::new();
@@ -136,23 +54,17 @@ impl Resolved {
                 for parameter in need.keys.iter().filter_map(|key| table.parameter(key).ok()) {
                     let value = Some(settings.get(parameter));
                     let default = defaults.entry((table.clone(), parameter.name));
-                    let derived = || scene.central_target(table, index, parameter.name).or(value.clone());
-                    if *default.or_insert_with(|| kind.plain_default(parameter).or_else(derived)) != value {
-                        set.insert((index, number, table.path(parameter.name)));
+                    let path = table.path(parameter.name);
+                    let is_default =
+                        *default.or_insert_with(|| kind.plain_default(parameter).or(value.clone())) == value;
+                    if !is_default || self.chosen.contains(&path) {
+                        set.insert((index, number, path));
                     }
                 }
             }
         });
         let unmet = set.into_iter().filter(|(index, number, _)| !met.contains(&(*index, *number)));
         unmet.map(|(_, number, path)| format!("`{path}` has no effect {}", NEEDS[number].without)).collect()
-    }
-
-    /// The default of a flock's `target`, which is the middle of its bounds. `None` for any other key.
-    fn central_target(&self, table: &Table, index: usize, key: &str) -> Option<Value> {
-        (table.kind == Kind::Flock && key == "target").then(|| {
-            let bounds = self.flocks[index].settings.bounds;
-            (bounds.origin + bounds.size / 2.0).to_array().into()
-        })
     }
 
     fn idle_in_mask(&self, ResolvedMask { name, settings, .. }: &ResolvedMask) -> Vec<String> {

@@ -16,6 +16,7 @@ mod curve;
 mod definition;
 mod depots;
 mod derived;
+mod dropped;
 mod event;
 mod files;
 mod flock;
@@ -28,6 +29,7 @@ mod mask;
 mod mask_image;
 mod mask_tree;
 mod mites;
+mod needs;
 mod parameter;
 mod parse;
 #[cfg(feature = "masks")]

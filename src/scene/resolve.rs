@@ -1,6 +1,6 @@
 //! From what the user wrote to a [`Resolved`] scene.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::definition::{Scene, WorldSettings};
@@ -146,6 +146,7 @@ impl Resolver<'_> {
             events: [].into(),
             digests: Arc::new(std::mem::take(&mut self.loader.digests)),
             file_warnings: std::mem::take(&mut self.loader.warnings).into(),
+            chosen: self.chosen().into(),
             world,
             flocks,
             timing,
@@ -158,6 +159,20 @@ impl Resolver<'_> {
         }
         derived::fill_picture(&mut resolved, &self.given(Kind::Look), &self.given(Kind::Camera));
         self.rehearse(resolved)
+    }
+
+    /// The paths of the keys that were given in place of a derived default. A table that gives nearly every key has
+    /// been frozen, and so tells nothing of what its author chose.
+    fn chosen(&self) -> BTreeSet<String> {
+        let mut chosen = BTreeSet::new();
+        for (table, given) in &self.scene.tables {
+            let parameters = table.kind.parameters();
+            if 4 * given.len() < 3 * parameters.len() {
+                let keys = parameters.iter().filter(|key| key.is_derived() && given.contains_key(key.name));
+                chosen.extend(keys.map(|key| table.path(key.name)));
+            }
+        }
+        chosen
     }
 
     fn timing(&mut self, world: &WorldSettings) -> Result<Timing, Diagnostic> {

@@ -1,6 +1,6 @@
 //! A scene with every value checked and every default filled in.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::cast::{EmitterSettings, ForceSettings, RelationSettings, ScentSettings};
@@ -47,6 +47,8 @@ pub(crate) struct Resolved {
     pub digests: Arc<Digests>,
     /// What is ignored, dropped or guessed in its files.
     pub file_warnings: Arc<[String]>,
+    /// The paths of the keys that were given in place of a derived default.
+    pub chosen: Arc<BTreeSet<String>>,
 }
 
 #[derive(Clone)]

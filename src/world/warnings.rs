@@ -6,7 +6,7 @@ use glam::{DVec2, UVec2};
 
 use super::running::World;
 use crate::land::{Stencil, WALL, WATER, is_solid, material_of};
-use crate::scene::{Command, Goal, Habitat, Kind, Material, Resolved, Shape, Take};
+use crate::scene::{Command, Goal, Habitat, Kind, Material, Resolved, Shape, Spawn, Take, TerrainSettings, Value};
 use crate::systems::terrain::TerrainState;
 
 /// Painting is followed for about so many cells in all, which bounds the time that a check takes.
@@ -46,6 +46,12 @@ impl Ground {
 
     fn under(&self, scene: &Resolved, point: DVec2) -> UVec2 {
         (point * self.size.as_dvec2() / scene.world.size).as_uvec2().min(self.size - 1)
+    }
+
+    fn is_all_wall(&self, scene: &Resolved, shape: &Shape) -> bool {
+        let stencil = Stencil::new(shape, scene, self.size);
+        stencil.area() > 0
+            && stencil.cells(self.size.x).all(|cell| material_of(self.cells[self.index_of(cell)]) == WALL)
     }
 
     /// Returns how many cells it has looked at, at most.
@@ -93,8 +99,11 @@ impl Ground {
         let goals = scene.routes.iter().map(|route| format!("route.{}.goal", route.name));
         let goals = goals.filter_map(|path| Some((path.clone(), scene.curve(&path).or(scene.get(&path).ok())?)));
         let start = Command::Set(goals.collect());
+        // What is painted on the first tick is part of the start.
+        let is_scenery = |(tick, command): &&(u64, &Command)| *tick == 0 && !matches!(command, Command::Set(_));
+        let (scenery, later): (Vec<_>, Vec<_>) = commands.iter().partition(is_scenery);
         let mut cost = 0;
-        for &(tick, command) in [(0, &start)].iter().chain(commands) {
+        for &(tick, command) in scenery.into_iter().chain([&(0, &start)]).chain(later) {
             _ = scene.accept(command, tick as f64, &mut |scene, table| {
                 if table.kind == Kind::Route && cost < MOST_PAINTED {
                     cost += self.check_goal(scene, scene.index(Kind::Route, &table.name)?, tick);
@@ -106,7 +115,9 @@ impl Ground {
                 Command::Erase(only, shape) => cost += self.paint(&scene, shape, *only, Material::Empty),
                 Command::Paint(material, shape) => {
                     cost += self.paint(&scene, shape, None, *material);
-                    cost += (0..scene.routes.len()).map(|route| self.check_goal(&scene, route, tick)).sum::<u64>();
+                    if tick > 0 {
+                        cost += (0..scene.routes.len()).map(|route| self.check_goal(&scene, route, tick)).sum::<u64>();
+                    }
                 }
                 _ => {}
             }
@@ -115,15 +126,37 @@ impl Ground {
     }
 }
 
+/// Where grains, food and agents appear, each with the path of its key.
+fn areas_that_need_room(scene: &Resolved, terrain: &TerrainSettings) -> Vec<(String, Shape)> {
+    let mut areas: Vec<_> = terrain.sources.iter().map(|fill| ("terrain.sources".into(), fill.shape.clone())).collect();
+    for ants in &scene.colonies.ants {
+        areas.extend(ants.settings.food.iter().map(|food| (format!("ants.{}.food", ants.name), food.shape.clone())));
+    }
+    for flock in &scene.flocks {
+        let shape = match &flock.settings.spawn {
+            Spawn::Disc(disc) => Shape::Disc(*disc),
+            Spawn::Rect(rect) => Shape::Rect(*rect),
+            Spawn::Mask(name) => Shape::Mask(name.clone()),
+            _ => continue,
+        };
+        areas.push((format!("flock.{}.spawn", flock.name), shape));
+    }
+    areas
+}
+
 /// Places that are inside walls, and fish that have no water.
 fn of_terrain(scene: &Resolved, take: &[(u64, Command)]) -> Vec<String> {
     let fish: Vec<_> = scene.flocks.iter().filter(|flock| flock.settings.habitat == Habitat::Water).collect();
-    let has_places = !scene.routes.is_empty() || !scene.colonies.is_empty() || !fish.is_empty();
-    let Some(terrain) = scene.terrain.as_ref().filter(|_| has_places) else { return Vec::new() };
+    let Some(terrain) = &scene.terrain else { return Vec::new() };
     let settings = &terrain.settings;
+    let areas = areas_that_need_room(scene, settings);
+    if scene.routes.is_empty() && scene.colonies.is_empty() && fish.is_empty() && areas.is_empty() {
+        return Vec::new();
+    }
     let fills = settings.shapes.iter().chain(&settings.sources).chain(&settings.drains);
-    if fills.map(|fill| cost_of(&fill.shape, scene, settings.cells)).sum::<u64>() > MOST_PAINTED {
-        return vec!["the terrain has too many shapes to check whether any goal is inside a wall".into()];
+    let shapes = fills.map(|fill| &fill.shape).chain(areas.iter().map(|(_, shape)| shape));
+    if shapes.map(|shape| cost_of(shape, scene, settings.cells)).sum::<u64>() > MOST_PAINTED {
+        return vec!["the terrain has too many shapes to check whether any goal or source is inside a wall".into()];
     }
     let (state, cells) = TerrainState::new(scene, terrain);
     let ground = Ground { size: state.size, cells, buried: BTreeMap::new() };
@@ -152,6 +185,22 @@ fn of_terrain(scene: &Resolved, take: &[(u64, Command)]) -> Vec<String> {
     }
     for ants in &scene.colonies.ants {
         check_points(format!("ants.{}.nests", ants.name), ants.settings.nests.points());
+    }
+    for mites in &scene.colonies.mites {
+        check_points(format!("mites.{}.nests", mites.name), mites.settings.nests.points());
+    }
+    for depot in &scene.colonies.depots {
+        check_points(format!("depot.{}.at", depot.name), &depot.settings.at.0);
+    }
+    // A source may wait behind a dam.
+    if !commands.iter().any(|(_, command)| matches!(command, Command::Erase(..) | Command::Paint(..))) {
+        let mut buried: Vec<_> = areas.iter().filter(|(_, shape)| ground.is_all_wall(scene, shape)).collect();
+        buried.dedup_by(|(path, _), (before, _)| path == before);
+        warnings.extend(
+            buried.iter().map(|(path, shape)| {
+                format!("`{path}` has {}, which is all inside a wall", Value::from(shape.clone()))
+            }),
+        );
     }
     if !scene.routes.is_empty() {
         warnings.extend(ground.buried_goals(scene, &commands));

@@ -118,3 +118,55 @@ fn a_good_render_prints_no_error_without_a_desktop() {
         assert!(!err.contains("error"), "{err}");
     }
 }
+
+#[test]
+fn what_comes_to_nothing_is_named_and_what_may_yet_show_is_not() {
+    let base = "world = { size = [200, 100], edges = 'bounce' }\n[flock.a]\ncount = 9\n";
+    let wall = "[terrain]\ncells = [100, 50]\nshapes = [{ rect = [80, 20, 40, 40] }]\n";
+    let event = |at: u32, command: &str| format!("[[event]]\nat = {at}\n{command}\n");
+    let spawn = event(1, "spawn = { flock = 'a', count = 5 }");
+    let source = format!("{wall}sources = [{{ disc = [100, 40, 3] }}]\n");
+    let erase = |at: u32| event(at, "erase = { rect = [80, 20, 40, 40] }");
+    let far_force = "[force.f]\nattract = 1\nrange = 10\nposition";
+    for (rest, named) in [
+        ("flow_scale = 3".into(), "`flock.a.flow_scale`"),
+        ("color_by = 'age'".into(), "`lifetime`"),
+        ("color_by = 'panic'".into(), "`fear`"),
+        ("size = 0".into(), "blank"),
+        ("color = 'black'".into(), "black light"),
+        ("[look]\nbackground = 'white'".into(), "light to white"),
+        ("blend = 'over'\ncolor = 'red'\n[look]\nbackground = 'red'".into(), "background's"),
+        ("blend = 'over'\n[look]\nexposure = 3".into(), "`look.exposure`"),
+        ("[camera]\nposition = [2000, 0]".into(), "`camera.position`"),
+        ("[audio]\nstart = 3".into(), "`audio.start`"),
+        ("[emitter.e]\nrate = 9".into(), "full"),
+        (spawn.clone(), "full"),
+        ("spawn = { disc = [900, 900, 9] }".into(), "outside its bounds"),
+        ("[force.f]\nrange = 10".into(), "`force.f.range`"),
+        (format!("{far_force} = [900, 0]"), "does not reach"),
+        ("[relation.r]\nflock = 'a'\nother = 'b'\n[flock.b]\ncount = 1".into(), "`relation.r.other`"),
+        ("[terrain]\nshapes = [{ rect = [900, 0, 9, 9] }]".into(), "outside the world"),
+        (format!("{wall}rays = 1"), "no water"),
+        (format!("{wall}doorway = 9"), "`terrain.rooms`"),
+        (source.clone(), "`terrain.sources`"),
+        (format!("spawn = {{ disc = [100, 40, 5] }}\n{wall}"), "`flock.a.spawn`"),
+        (format!("{wall}[mites.m]\ncount = 9\nnests = [[100, 40]]"), "`mites.m.nests`"),
+        (format!("{wall}[depot.d]\nitems = 'ore'\nat = [100, 40]"), "`depot.d.at`"),
+    ] {
+        assert_says(&warnings(&format!("{base}{rest}")), &[named]);
+    }
+    for rest in [
+        "size = { keys = [[0, 0], [1, 2]] }".into(),
+        "opacity = 0\ndeposit = 1\n[scent.s]\nbrightness = 1".into(),
+        format!("lifetime = 1\n{spawn}"),
+        format!("capacity = 20\n{spawn}"),
+        format!("{far_force} = {{ keys = [[0, [-900, 0]], [1, [900, 0]]] }}"),
+        format!("{source}{}", erase(1)),
+        format!("{wall}rays = 1\n{}", event(1, "paint = { material = 'water', disc = [9, 9, 5] }")),
+        format!("follow = 1\n{wall}[route.r]\ngoal = [100, 40]\n{}", erase(0)),
+    ] {
+        let scene = Scene::parse(&format!("{base}{rest}")).unwrap();
+        assert_eq!(scene.check().unwrap().warnings, [""; 0], "{rest}");
+        assert_eq!(scene.freeze().unwrap().check().unwrap().warnings, [""; 0], "frozen: {rest}");
+    }
+}
