@@ -13,8 +13,13 @@ impl Log for SvgWarnings {
     }
 
     fn log(&self, record: &Record) {
-        if self.enabled(record.metadata()) {
-            warn(format_args!("in an SVG: {}", record.args()));
+        if !self.enabled(record.metadata()) {
+            return;
+        }
+        let message = record.args().to_string();
+        // A character that the font lacks is an error, which is reported once, with its mask.
+        if !message.starts_with("No fonts with") {
+            warn(format_args!("in an SVG: {message}"));
         }
     }
 

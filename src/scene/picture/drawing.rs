@@ -86,7 +86,9 @@ impl Drawing {
         let tree = usvg::Tree::from_str(svg, &Default::default(), &usvg::Resolvers { image_href, font: &font })
             .map_err(|error| format!("it is not an SVG, PNG or JPEG: {error}"))?;
         if let Some(character) = font.lacks.get() {
-            return Err(format!("the font has no {character:?}; name one that does in `font`"));
+            return Err(format!(
+                "the font has no {character:?}; name one that does in `font`: a .ttf or .otf file, or \"sans\", which has the most scripts of those built in"
+            ));
         }
         if let Some(refusal) = embedded.refusal.into_inner() {
             return Err(refusal);
