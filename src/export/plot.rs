@@ -25,6 +25,10 @@ const PEN: f64 = 0.3;
 const TOLERANCE: f64 = 0.02;
 /// The length of a dot. Plotters skip a line that has none.
 const DOT: f64 = 0.01;
+/// More layers than anyone has pens for.
+const MANY_LAYERS: usize = 64;
+/// A pen with this level in every channel does not show on white paper.
+const WHITE: u8 = 245;
 /// A line is written out at this many points, and a layer at this many bytes, so that memory stays flat.
 const LONGEST_LINE: usize = 512;
 const LONGEST_TEXT: usize = 1 << 16;
@@ -127,6 +131,21 @@ impl Page {
         Ok(())
     }
 
+    /// What would disappoint whoever plots it. It follows the file's name in a sentence.
+    fn drawback(&self) -> Option<String> {
+        let is_white = |pen: &Pen| pen.iter().all(|&level| level >= WHITE);
+        match self.layers.len() {
+            0 => Some("is empty, since there was no agent to trace, or none that had a colour".into()),
+            _ if self.layers.keys().all(is_white) => {
+                Some("has only white lines, which show on dark paper alone".into())
+            }
+            layers if layers > MANY_LAYERS => Some(format!(
+                "has {layers} layers, one for each colour; for fewer pens, give a colour's curve `ease = \"step\"`"
+            )),
+            _ => None,
+        }
+    }
+
     fn write(mut self, file: &mut dyn Write, [width, height]: [f64; 2], recipe: &str) -> io::Result<()> {
         let spaces =
             r#"xmlns="http://www.w3.org/2000/svg" xmlns:inkscape="http://www.inkscape.org/namespaces/inkscape""#;
@@ -176,6 +195,8 @@ impl Lines {
             let pen = if crowd.has_any_colors { self.pens.nearest(ink(agent)) } else { ink(agent) };
             if pen != line.pen || line.points.len() >= LONGEST_LINE {
                 page.lift(line)?;
+                // An agent that takes a picture's colour and then rests leaves a dot of it.
+                line.has_drawn &= pen == line.pen || !crowd.has_any_colors;
                 line.pen = pen;
                 line.points.push(agent.position);
             }
@@ -232,9 +253,7 @@ pub(super) fn run(plan: &Plan, world: &mut World, pace: &mut Pace) -> Result<u64
     if all.iter().any(|lines| lines.pens.has_rounded) {
         pace.warnings.push("a flock has more colours than pens, so some agents are drawn with the nearest".into());
     }
-    if page.layers.is_empty() {
-        pace.warnings.push(format!("{} is empty, since there was no agent to trace", path.display()));
-    }
+    pace.warnings.extend(page.drawback().map(|drawback| format!("{} {drawback}", path.display())));
     let recipe = plan.recipe_text(None).unwrap_or_default();
     write_whole(path, |file| page.write(file, paper, &recipe))?;
     Ok(plan.length)

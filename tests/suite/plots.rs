@@ -95,3 +95,26 @@ fn a_plot_says_when_it_is_empty_or_partial() {
     assert_says(&plot(&with(1001), 2).1, &["--paths"]);
     assert_eq!(plot(&with(1000), 2).1, "");
 }
+
+#[test]
+fn agents_that_rest_in_a_new_colour_leave_dots_of_it() {
+    let scene = "world.size = [200, 100]\nflock.a = { count = 20, form = 'm', gather = 1, color_by = 'home' }\n\
+                 mask.m = { text = 'A', color = 'red' }\nmask.n = { text = 'B', color = 'blue' }\n\
+                 event = [{ at = 0.1, set = { flock.a.form = 'n' } }]";
+    let (layers, _) = plot(&Scene::parse(scene).unwrap(), 30);
+    assert!(layers.iter().any(|(color, lines)| color == "#0000ff" && lines.len() == 20));
+}
+
+#[test]
+fn a_plot_that_is_all_white_or_has_countless_pens_says_so() {
+    let warnings = |color: &str| {
+        plot(
+            &Scene::parse(&format!("world.size = [200, 100]\nflock.a = {{ count = 3, color = {color} }}")).unwrap(),
+            99,
+        )
+        .1
+    };
+    assert_says(&warnings("'white'"), &["only white"]);
+    assert_says(&warnings("{ keys = [[0, 'red'], [2, 'blue']] }"), &["layers", "step"]);
+    assert_eq!(warnings("{ keys = [[0, 'red'], [1, 'blue']], ease = 'step' }"), "");
+}
