@@ -92,7 +92,14 @@ impl Plan<'_> {
     fn frames_to_try(&self) -> Result<BTreeSet<u64>> {
         let pattern = real_path(&self.export.path).map_err(Error::write(&self.export.path))?;
         let entries = fs::read_dir(pattern.parent().unwrap_or(&pattern)).into_iter().flatten().flatten();
-        let mut names: Vec<_> = entries.map(|entry| entry.file_name()).collect();
+        let mut names = Vec::new();
+        for entry in entries {
+            names.push(entry.file_name());
+            // One frame's name may be a link to another's, which is not there yet.
+            if entry.file_type().is_ok_and(|kind| kind.is_symlink()) {
+                names.extend(real_path(&entry.path()).ok().and_then(|target| target.file_name().map(Into::into)));
+            }
+        }
         if let Some(checkpoint) = &self.export.save_checkpoint {
             names.extend(real_path(checkpoint).map_err(Error::write(checkpoint))?.iter().map(Into::into));
         }

@@ -188,6 +188,19 @@ impl Recipe {
         document(bare.frame_entries(None), "")
     }
 
+    /// Whether a file carries the recipe of other frames than this one's. Another release may write the same scene in
+    /// other words, so only the size of its frames counts.
+    pub(super) fn is_contradicted_by(&self, file: &Path) -> bool {
+        let Some(theirs) = text_in(file).ok().flatten().and_then(|text| Value::parse_document(&text)) else {
+            return false;
+        };
+        let is_of_this_release =
+            theirs.get("ending").is_some() && theirs.get("throng").and_then(Value::as_str) == Some(&self.versions.0);
+        let mut ours = self.frame_entries(None).into_iter().chain([("scene", Some(self.scene.text.as_str().into()))]);
+        let keys: &[&str] = if is_of_this_release { &["size", "scene", "take", "fps", "fit"] } else { &["size"] };
+        ours.any(|(key, value)| keys.contains(&key) && theirs.get(key) != value.as_ref())
+    }
+
     /// Whether a file is of a kind that can carry a recipe, by its contents.
     pub fn may_be_in(path: impl AsRef<Path>) -> bool {
         let mut start = [0; 8];

@@ -61,6 +61,19 @@ fn first_missing(plan: &Plan, next: u64) -> Option<u64> {
     (plan.frames.start..next).take_while(|_| plan.format.is_sequence()).find(|&frame| !is_there(frame))
 }
 
+/// A warning if another render has replaced any frame of a sequence before `next`. That may have been meant.
+fn replaced_frames(plan: &Plan, next: u64) -> Option<String> {
+    let frames = (plan.frames.start..next).take_while(|_| plan.format.is_sequence());
+    let files = frames.map(|frame| plan.format.numbered(&plan.export.path, frame));
+    let mut replaced = files.filter(|file| plan.recipe.is_contradicted_by(file));
+    let first = replaced.next()?;
+    let count = 1 + replaced.count();
+    Some(format!(
+        "frames of another render are kept, {count} in all, from {} on; `--range` makes them again",
+        first.display()
+    ))
+}
+
 /// Takes the world to `checkpoint`, from which the film's `frame` must still be ahead.
 fn go_to(
     plan: &Plan,
@@ -99,7 +112,9 @@ pub(super) fn begin(
     let warning = match (plan.export.resume, shop.filter(|shop| shop.checkpoint().exists())) {
         (true, Some(unfinished)) => {
             let (checkpoint, bookmark) = load(plan, unfinished)?;
-            let Some(missing) = first_missing(plan, bookmark.next) else {
+            let missing = first_missing(plan, bookmark.next);
+            pace.warnings.extend(replaced_frames(plan, missing.unwrap_or(bookmark.next)));
+            let Some(missing) = missing else {
                 go_to(plan, stage, &checkpoint, bookmark.next, pace)?;
                 pace.warnings.push(format!("resuming at frame {}, from tick {}", bookmark.next, checkpoint.tick()));
                 return Ok(bookmark);

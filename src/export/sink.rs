@@ -10,10 +10,10 @@ use super::mp4::{self, Mp4};
 use super::output::{sync, write_through};
 use super::plan::Plan;
 use super::png::write_png;
-use super::workshop::Workshop;
+use super::workshop::{Workshop, lost_part};
 use super::yuv::{self, Matrix};
 use crate::error::{Error, Result};
-use crate::record::{Reader, Writer, sound};
+use crate::record::{Reader, Writer};
 use crate::world::World;
 
 /// An encoder starts afresh at the latest after so many seconds of film, in every export, so a resumed one comes out the same.
@@ -133,7 +133,9 @@ impl<'a> Sink<'a> {
                 match (paused.as_mut(), &mut file) {
                     (Some(paused), Some(file)) => {
                         let length = paused.get()?;
-                        sound(file.metadata().is_ok_and(|metadata| metadata.len() >= length))?;
+                        if !file.metadata().is_ok_and(|metadata| metadata.len() >= length) {
+                            return Err(lost_part(&part_in(&folder)));
+                        }
                         file.set_len(length).and_then(|()| file.seek(SeekFrom::End(0))).map_err(failed())?;
                         if let Stream::Mp4(film) = &mut stream {
                             film.restore(paused)?;

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::links::target_of;
 use super::output::{folder_of, free_name};
-use crate::error::{Error, Result};
+use crate::error::{Diagnostic, Error, Result};
 
 const LOCK: &str = "lock";
 
@@ -105,4 +105,10 @@ impl Drop for Workshop {
             self.clear();
         }
     }
+}
+
+/// The refusal to resume a film whose encoded frames are gone.
+pub(super) fn lost_part(part: &Path) -> Error {
+    let refusal = Diagnostic::new(format!("the unfinished film's {} is missing or cut short", part.display()));
+    refusal.with_help("leave out `--resume` to start again").into()
 }

@@ -162,6 +162,36 @@ fn a_resumed_sequence_goes_back_for_missing_frames() {
 }
 
 #[test]
+fn a_resumed_sequence_names_frames_that_another_render_has_replaced() {
+    let folder = tempfile::tempdir().unwrap();
+    let frames = || Export::to(folder.path().join("%d.png")).frames(12).checkpoint_every(Duration::ZERO);
+    frames().run_with(&mut on_cpu(&small_scene()), stop_at(9)).unwrap();
+    frames().range(2..4).run(&mut on_cpu(&small_scene().seed(9))).unwrap();
+    // The same frames again are no other render's.
+    frames().range(5..6).run(&mut on_cpu(&small_scene())).unwrap();
+    let resumed = frames().resume(true).run(&mut on_cpu(&small_scene())).unwrap();
+    assert_says(&resumed.warnings.concat(), &["another render", "2 in all", "2.png"]);
+}
+
+#[test]
+fn a_film_whose_encoded_part_is_gone_is_not_resumed() {
+    let folder = tempfile::tempdir().unwrap();
+    let film = || Export::to(folder.path().join("a.y4m")).frames(12).checkpoint_every(Duration::ZERO);
+    film().run_with(&mut on_cpu(&small_scene()), stop_at(9)).unwrap();
+    fs::remove_file(folder.path().join(".a.y4m.throng/film.part")).unwrap();
+    assert_says(&refusal(film().resume(true).run(&mut on_cpu(&small_scene()))), &["film.part", "missing"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_frame_that_is_a_link_to_another_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    std::os::unix::fs::symlink("0.png", folder.path().join("1.png")).unwrap();
+    let frames = Export::to(folder.path().join("%d.png")).frames(3);
+    assert_says(&refusal(frames.run(&mut on_cpu(&small_scene()))), &["0.png", "1.png", "one file"]);
+}
+
+#[test]
 fn a_percent_sign_in_a_word_is_no_place_for_a_number() {
     for (name, files) in [
         ("50%density.png", &["50%density.png"][..]),

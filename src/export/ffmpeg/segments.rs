@@ -13,7 +13,8 @@ use crate::export::output::sync;
 use crate::export::plan::Plan;
 use crate::export::rate::over_ceiling;
 use crate::export::sink::Sink;
-use crate::record::{Reader, Writer, sound};
+use crate::export::workshop::lost_part;
+use crate::record::{Reader, Writer};
 use crate::world::World;
 
 pub(in super::super) struct Ffmpeg<'a> {
@@ -41,8 +42,8 @@ impl<'a> Ffmpeg<'a> {
         let audio = Soundtrack::of(plan, world);
         let segments = paused.map(Reader::list).transpose()?.unwrap_or_default();
         let this = Self { folder: folder.into(), encoding, ending, segments, running: None, sound: audio };
-        sound(this.names().all(|name| folder.join(name).is_file()))?;
-        Ok(this)
+        let missing = this.names().map(|name| folder.join(name)).find(|segment| !segment.is_file());
+        missing.map_or(Ok(this), |segment| Err(lost_part(&segment)))
     }
 
     /// Ends the segment that is being written, if any is, and writes what is needed to go on.
