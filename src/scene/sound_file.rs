@@ -15,24 +15,46 @@ use crate::gpu::check_memory;
 const LONGEST_SECONDS: usize = 7200;
 /// How much shorter than it declares a file may be without being cut off.
 const SLACK_SECONDS: f64 = 0.25;
+const MOMENTS_A_STRETCH: usize = 50;
+/// Over a moment, channels are opposed only if their deviation has so many times the energy of their mean: 36 dB,
+/// which chance does not reach.
+const WHOLLY_OPPOSED: f64 = 4000.0;
+/// The power of one step of a 16-bit sample, near enough.
+const NOISE_FLOOR: f64 = 1e-9;
 const RATES: std::ops::RangeInclusive<u32> = 1000..=384_000;
+
+/// Where a WAV's chunks start.
+const FIRST_CHUNK: usize = 12;
+
+/// Where the chunk of this name starts in a WAV.
+fn wav_chunk(file: &[u8], name: &[u8; 4]) -> Option<usize> {
+    let mut start = FIRST_CHUNK;
+    while file.get(start..start + 4)? != name {
+        let size = u32::from_le_bytes(*file.get(start + 4..)?.first_chunk()?);
+        start += 8 + (size as usize).next_multiple_of(2);
+    }
+    Some(start)
+}
+
+/// The MP3 that a WAV wraps, which Symphonia reads only by itself; `None` for any other file.
+fn mp3_in_wav(file: &[u8]) -> Option<Arc<[u8]>> {
+    const MPEG_FORMATS: [[u8; 2]; 2] = [[0x50, 0], [0x55, 0]];
+    let format = file.get(wav_chunk(file.starts_with(b"RIFF").then_some(file)?, b"fmt ")? + 8..)?.first_chunk()?;
+    file.get(wav_chunk(file, b"data")? + 8..).filter(|_| MPEG_FORMATS.contains(format)).map(Arc::from)
+}
 
 /// A WAV whose header Symphonia would refuse, with one that it takes; `None` for any other file.
 ///
 /// RF64 keeps its sizes in a `ds64` chunk, so that they can pass 4 GB. A recorder that was stopped short leaves its
 /// sizes at nothing, and some programs count them wrongly.
 fn mended_wav(file: &[u8]) -> Option<Arc<[u8]>> {
-    const FIRST_CHUNK: usize = 12;
     const UNKNOWN_SIZE: u32 = u32::MAX;
     let word_at = |at: usize| Some(u32::from_le_bytes(*file.get(at..)?.first_chunk()?));
     let is_rf64 = file.get(8..FIRST_CHUNK + 4)? == b"WAVEds64";
     if !is_rf64 && !file.starts_with(b"RIFF") {
         return None;
     }
-    let mut data = FIRST_CHUNK;
-    while file.get(data..data + 4)? != b"data" {
-        data += 8 + (word_at(data + 4)? as usize).next_multiple_of(2);
-    }
+    let data = wav_chunk(file, b"data")?;
     // The low word of RF64's size is enough for a file within the limit on media.
     let data_size = word_at(if is_rf64 { FIRST_CHUNK + 16 } else { data + 4 })?;
     if !is_rf64 && data_size > 0 && u64::from(word_at(4)?) >= data as u64 + u64::from(data_size) {
@@ -151,6 +173,15 @@ impl Mixer {
             let stretch = first..(first + sound.stretch()).min(sound.samples.len());
             if sound.cancels(energy(&sound.samples[stretch.clone()]), energy(&sound.deviations[stretch.clone()])) {
                 sound.samples[stretch.clone()].swap_with_slice(&mut sound.deviations[stretch]);
+                continue;
+            }
+            // The channels can turn against each other in the middle of a stretch, or for less than one.
+            let moment = sound.stretch() / MOMENTS_A_STRETCH;
+            let means = sound.samples[stretch.clone()].chunks_mut(moment);
+            for (mean, deviation) in means.zip(sound.deviations[stretch].chunks_mut(moment)) {
+                if energy(deviation) > WHOLLY_OPPOSED * energy(mean).max(moment as f64 * NOISE_FLOOR) {
+                    mean.swap_with_slice(deviation);
+                }
             }
         }
         Ok(sound)
@@ -158,7 +189,9 @@ impl Mixer {
 }
 
 fn unknown(error: Error) -> String {
-    format!("it is not WAV, FLAC or MP3 audio that can be decoded, nor M4A, Ogg Vorbis or AIFF: {error}")
+    format!(
+        "it is not WAV, FLAC or MP3 audio that can be decoded, nor M4A, Ogg Vorbis or AIFF ({error}); if it plays, convert it with `ffmpeg -i FILE sound.flac`"
+    )
 }
 
 /// The id of the audio track, and a decoder for it.
@@ -184,9 +217,10 @@ fn overruns(mut mp3: Box<dyn FormatReader>) -> bool {
 }
 
 pub(super) fn decode(file: Arc<[u8]>) -> Result<Sound, String> {
-    let mut format = open(mended_wav(&file).unwrap_or_else(|| file.clone()))?;
+    let readable = mp3_in_wav(&file).or_else(|| mended_wav(&file)).unwrap_or_else(|| file.clone());
+    let mut format = open(readable.clone())?;
     let is_mp3 = ["mp1", "mp2", "mp3"].contains(&format.format_info().short_name);
-    let keeps_padding = is_mp3 && overruns(open(file.clone())?);
+    let keeps_padding = is_mp3 && overruns(open(readable)?);
     let (mut track, mut decoder) = decoder_for(&*format)?;
     let sound = Sound {
         file,

@@ -41,6 +41,15 @@ fn joined_and_rf64_files_are_as_long_as_ffmpeg_finds_them() {
 }
 
 #[test]
+fn an_mp3_inside_a_wav_is_heard() {
+    let folder = tempfile::tempdir().unwrap();
+    let tone = "aevalsrc='0.5*sin(2*PI*440*t)*between(t,0.5,1)':d=1.5:s=44100";
+    ffmpeg(folder.path(), &format!("-f lavfi -i {tone} -c:a libmp3lame wrapped.wav"));
+    let [before, during, after] = levels(&folder.path().join("wrapped.wav"), [20, 45, 75]);
+    assert!(before < 0.1 && during > 0.9 && after < 0.1, "{before} {during} {after}");
+}
+
+#[test]
 fn every_common_format_is_read_in_time() {
     let folder = tempfile::tempdir().unwrap();
     ffmpeg(folder.path(), "-f lavfi -i aevalsrc='0.5*sin(2*PI*440*t)*between(t,0.5,1)':d=1.5:s=44100 -ac 2 tone.wav");
@@ -81,6 +90,13 @@ fn opposed_channels_do_not_cancel() {
     // They agree for a second, and are then opposed.
     ffmpeg(folder.path(), "-f lavfi -i aevalsrc='0.5*sin(2000*t)|0.5*sin(2000*t)*if(lt(t,1),1,-1)':d=2 turns.wav");
     assert!(levels(&folder.path().join("turns.wav"), [30, 90]).iter().all(|&level| level > 0.95));
+    // They turn in the middle of a half second, and back within another.
+    let opposed = "between(t,1.203,2.3)+between(t,2.6,2.8)";
+    ffmpeg(
+        folder.path(),
+        &format!("-f lavfi -i aevalsrc='0.5*sin(2000*t)|0.5*sin(2000*t)*(1-2*({opposed}))':d=3 b.wav"),
+    );
+    assert!(levels(&folder.path().join("b.wav"), [80, 88, 125, 136, 165]).iter().all(|&level| level > 0.9));
 }
 
 #[test]
