@@ -99,15 +99,29 @@ fn a_jpeg_that_is_cut_off_anywhere_is_refused() {
     for length in (20..whole.len() - 8).step_by(13) {
         assert!(painted(&whole[..length]).check().is_err(), "{length} bytes");
     }
+    let half = &whole[..whole.len() * 2 / 3];
+    for ending in [vec![0xff, 0xd9], vec![0; whole.len() - half.len()]] {
+        assert_says(&refusal(painted([half, &ending].concat()).check()), &["cut off"]);
+    }
     // Some cameras leave out the last marker, and some add to the end.
     let expected = agents_after(&painted(&whole[..]), 0);
     assert_eq!(agents_after(&painted(&whole[..whole.len() - 2]), 0), expected);
     assert_eq!(agents_after(&painted([&whole[..], b"notes"].concat()), 0), expected);
+    assert_eq!(agents_after(&painted([&whole[..], &[0; 99]].concat()), 0), expected);
+    // Stray bytes between two headers are a flaw that loses nothing.
+    let second_header = 4 + usize::from(u16::from_be_bytes([whole[4], whole[5]]));
+    let sloppy = [&whole[..second_header], &[7; 9], &whole[second_header..]].concat();
+    assert_eq!(agents_after(&painted(sloppy), 0), expected);
 }
 
 #[test]
 fn the_figure_is_found_whatever_its_ground() {
-    let ramp = "<linearGradient id='r'><stop stop-color='#f80'/><stop offset='1' stop-color='#c0f'/></linearGradient>";
+    let stops = "<stop stop-color='#fd5'/><stop offset='.5' stop-color='#d25'/><stop offset='1' stop-color='#77d'/>";
+    let ramp = format!(
+        "<linearGradient id='r'><stop stop-color='#f80'/><stop offset='1' stop-color='#c0f'/></linearGradient>\
+         <linearGradient id='three' y2='1'>{stops}</linearGradient>\
+         <radialGradient id='round' r='.7'>{stops}</radialGradient>"
+    );
     let tile = |ground: &str, ink: &str| {
         svg(&format!("{ramp}<rect width='100' height='100' {ground}/><circle cx='50' cy='50' r='20' fill='{ink}'/>"))
     };
@@ -118,6 +132,10 @@ fn the_figure_is_found_whatever_its_ground() {
         tile("fill='#e60023' rx='18'", "white"),
         tile("fill='#e60023' rx='27'", "white"),
         tile("fill='url(#r)'", "white"),
+        tile("fill='url(#three)' rx='22'", "white"),
+        tile("fill='url(#round)'", "black"),
+        tile("fill='#e00' stroke='white'", "white"),
+        tile("fill='white' stroke='gray'", "black"),
         tile("fill='black'", "#0000a0"),
     ];
     for (number, picture) in samples.into_iter().chain(tiles.map(Vec::from)).enumerate() {

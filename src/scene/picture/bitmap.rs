@@ -43,14 +43,29 @@ fn jpeg_decoder(bytes: &[u8], strict: bool, colors: ColorSpace) -> JpegDecoder<Z
 
 /// Whether a JPEG ends before its last pixel. The lenient decoder, which reads every whole file, fills those in.
 fn is_cut_off(jpeg: &[u8]) -> bool {
-    let mut decoder = jpeg_decoder(jpeg, false, ColorSpace::RGB);
+    /// The decoder reads ahead, so without the last marker it withholds up to so many whole rows.
+    const WITHHELD_ROWS: usize = 64;
+    // A download that was given its room first ends in zeros.
+    let padding = jpeg.iter().rev().take_while(|&&byte| byte == 0).count();
+    let jpeg = &jpeg[..jpeg.len() - padding];
+    let is_flawless = |jpeg: &[u8]| jpeg_decoder(jpeg, true, ColorSpace::RGB).decode().is_ok();
+    if is_flawless(jpeg) {
+        return false;
+    }
+    // A program that mends a broken download adds the last marker.
+    let unmarked = jpeg.strip_suffix(&END_OF_IMAGE);
+    let mut decoder = jpeg_decoder(unmarked.unwrap_or(jpeg), false, ColorSpace::RGB);
     decoder.set_incremental_mode(true);
     if !decoder.decode().is_err_and(|error| error.is_recoverable_eof()) {
         return false;
     }
+    let Some(info) = decoder.info() else { return true };
+    if unmarked.is_some() {
+        let rows = decoder.decoded_scanlines().unwrap_or(0);
+        return !info.sof.is_progressive() && rows + WITHHELD_ROWS < info.height.into();
+    }
     // Some cameras leave out only the last marker. A progressive file can be cut between two whole passes.
-    decoder.info().is_none_or(|info| info.sof.is_progressive())
-        || jpeg_decoder(&[jpeg, &END_OF_IMAGE].concat(), true, ColorSpace::RGB).decode().is_err()
+    info.sof.is_progressive() || !is_flawless(&[jpeg, &END_OF_IMAGE].concat())
 }
 
 /// A JPEG for print, through its profile of inks.

@@ -76,8 +76,7 @@ fn choose(picture: &Picture) -> (Channel, &'static str) {
     if clear > CLEAR_CORNERS {
         return (Channel::Alpha, "its ground is transparent");
     }
-    let (ground, fits) = Ground::of(picture);
-    let is_logo = fits && ground.bears_logo(picture);
+    let (ground, is_logo) = Ground::even(picture);
     let finds_anything = |&channel: &Channel| picture.pixels.iter().any(|&color| tone(channel, color) > 0);
     let by_tone = tone_inside_border(picture)
         .filter(finds_anything)
@@ -86,6 +85,7 @@ fn choose(picture: &Picture) -> (Channel, &'static str) {
         Some(Channel::Dark) => (Channel::Dark, "its ground is pale"),
         Some(channel) => (channel, "its ground is dark"),
         None if is_logo => (Channel::Figure, "it is a figure on a plain ground"),
+        None if Ground::curved(picture).is_some() => (Channel::Figure, "it is a figure on a gradient"),
         None if clear > 0.0 => (Channel::Alpha, "some of it is transparent, and no figure stands out from the rest"),
         None => (Channel::All, "no figure stands out from a plain ground"),
     }
@@ -100,7 +100,7 @@ fn solid_above(picture: &Picture, weights: &[u8]) -> u8 {
     let weight_at = |pixel: UVec2| weights[picture.index_of(pixel.min(picture.size - 1))];
     let mut counts = [0u32; 256];
     let mut weighted = 0;
-    for (at, distance) in Ground::of(picture).0.distances(picture).filter(|&(at, _)| weight_at(at) > 0) {
+    for (at, distance) in Ground::even(picture).0.distances(picture).filter(|&(at, _)| weight_at(at) > 0) {
         let around = [at + UVec2::X, at + UVec2::Y, at.saturating_sub(UVec2::X), at.saturating_sub(UVec2::Y)];
         let is_flat = around.iter().all(|&other| weight_at(other).abs_diff(weight_at(at)) <= FLAT);
         counts[usize::from(weight_at(at))] += u32::from(is_flat && distance >= PLAIN_INK);
@@ -124,7 +124,7 @@ fn weights(picture: &Picture, channel: Channel) -> Vec<u8> {
         Channel::Alpha => colors.map(|color| color[3]).collect(),
         Channel::All | Channel::Auto => vec![255; picture.pixels.len()],
         Channel::Figure => {
-            let ground = Ground::of(picture).0;
+            let ground = Ground::of(picture);
             let pixels = (0..picture.size.y).flat_map(|y| (0..picture.size.x).map(move |x| UVec2::new(x, y)));
             pixels.map(|at| times_alpha(ground.weight(ground.distance(picture, at)), picture.at(at))).collect()
         }

@@ -1,5 +1,6 @@
 //! Masks from SVG, PNG, JPEG and text.
 
+mod backdrop;
 mod bitmap;
 mod channel;
 mod color_profile;
@@ -8,7 +9,7 @@ mod font;
 mod ground;
 mod svg;
 
-use glam::{DVec2, UVec2};
+use glam::{DVec2, DVec3, UVec2};
 
 #[cfg(feature = "export")]
 pub(crate) use {drawing::Drawing, font::built_in_font, svg::escaped};
@@ -49,6 +50,15 @@ impl Picture {
 
     fn at(&self, pixel: UVec2) -> [u8; 4] {
         self.pixels[self.index_of(pixel)]
+    }
+
+    fn rgb_at(&self, pixel: UVec2) -> DVec3 {
+        let [red, green, blue, _] = self.at(pixel);
+        DVec3::new(red.into(), green.into(), blue.into())
+    }
+
+    fn is_opaque_at(&self, pixel: UVec2) -> bool {
+        ground::is_opaque(self.at(pixel))
     }
 }
 
