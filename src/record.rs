@@ -58,13 +58,13 @@ impl PendingWriter {
 pub(crate) struct Reader<'a>(pub &'a [u8]);
 
 /// Unless `holds`, the refusal of a checkpoint whose contents make no sense.
-pub(crate) fn sound(holds: bool) -> Result<()> {
+pub(crate) fn ensure_valid(holds: bool) -> Result<()> {
     if holds { Ok(()) } else { Err(Error::input("the checkpoint is damaged: its contents do not fit the scene")) }
 }
 
 impl<'a> Reader<'a> {
     fn take(&mut self, bytes: usize) -> Result<&'a [u8]> {
-        sound(bytes <= self.0.len())?;
+        ensure_valid(bytes <= self.0.len())?;
         Ok(self.0.split_off(..bytes).unwrap_or_default())
     }
 
@@ -79,14 +79,15 @@ impl<'a> Reader<'a> {
 
     /// A list that must have `length` items.
     pub(crate) fn list_of<T: Pod>(&mut self, length: usize) -> Result<Vec<T>> {
-        self.list().and_then(|items| sound(items.len() == length).map(|()| items))
+        self.list().and_then(|items| ensure_valid(items.len() == length).map(|()| items))
     }
 
     /// Items that were written as a list of their words.
     #[cfg(feature = "colonies")]
     pub(crate) fn words<T: Pod>(&mut self) -> Result<Vec<T>> {
         let words: Vec<u32> = self.list()?;
-        sound(size_of_val(&words[..]).is_multiple_of(size_of::<T>())).map(|()| bytemuck::pod_collect_to_vec(&words))
+        ensure_valid(size_of_val(&words[..]).is_multiple_of(size_of::<T>()))
+            .map(|()| bytemuck::pod_collect_to_vec(&words))
     }
 
     pub(crate) fn text(&mut self) -> Result<String> {

@@ -7,8 +7,8 @@ use super::messages::{Layer, Wants};
 use crate::{Agent, Result, Value, World};
 
 /// The most cells of the hash on a side of the picture.
-const MOST_CELLS: u32 = 1500;
-const MOST_NEIGHBOURS: usize = 3000;
+const MAX_CELLS: u32 = 1500;
+const MAX_NEIGHBOURS: usize = 3000;
 
 pub(super) struct Overlay {
     pub caption: String,
@@ -82,7 +82,7 @@ impl Subject<'_> {
         let cell_of =
             |point: DVec2| ((point - origin) / cell).as_uvec2().min((size / cell).as_uvec2().max(UVec2::ONE) - 1);
         let (first, span) = (cell_of(seen[0]), cell_of(seen[1]) - cell_of(seen[0]) + 1);
-        if span.max_element() > MOST_CELLS {
+        if span.max_element() > MAX_CELLS {
             return Ok(Overlay { caption: "Zoom in to see the hash's cells".into(), drawing: Drawing::Nothing });
         }
         let mut counts = vec![0u32; span.element_product() as usize];
@@ -156,7 +156,7 @@ impl Subject<'_> {
                 radius,
                 separation: self.get("separation_radius")?[0].min(radius),
                 angle,
-                neighbours: seen.iter().take(MOST_NEIGHBOURS).map(|offset| agent.position + offset).collect(),
+                neighbours: seen.iter().take(MAX_NEIGHBOURS).map(|offset| agent.position + offset).collect(),
             },
         })
     }

@@ -21,7 +21,7 @@ use crate::{Error, Result};
 
 /// The picture is then 16:9.
 const SIZE: [u32; 2] = [1480, 738];
-const LEAST_SIZE: [u32; 2] = [320, 240];
+const MIN_SIZE: [u32; 2] = [320, 240];
 /// The least time between frames, where nothing else paces them.
 const FRAME: Duration = Duration::from_millis(6);
 /// How soon a frame that could not be shown is tried again.
@@ -109,12 +109,12 @@ fn title(status: &Status) -> String {
 impl App {
     fn start(&self, events: &ActiveEventLoop, player: Player) -> Result<Open> {
         let logical = |[width, height]: [u32; 2]| {
-            winit::dpi::LogicalSize::new(width.clamp(LEAST_SIZE[0], 8192), height.clamp(LEAST_SIZE[1], 8192))
+            winit::dpi::LogicalSize::new(width.clamp(MIN_SIZE[0], 8192), height.clamp(MIN_SIZE[1], 8192))
         };
         let attributes = Window::default_attributes()
             .with_title("throng")
             .with_inner_size(logical(player.size.unwrap_or(SIZE)))
-            .with_min_inner_size(logical(LEAST_SIZE));
+            .with_min_inner_size(logical(MIN_SIZE));
         let window = Arc::new(
             events
                 .create_window(attributes)

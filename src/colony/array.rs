@@ -7,7 +7,7 @@ use bytemuck::Pod;
 
 use crate::error::Result;
 use crate::gpu::Stream;
-use crate::record::{Reader, sound};
+use crate::record::{Reader, ensure_valid};
 
 /// The way to the GPU; `None` on the CPU device.
 pub(crate) type Link<'a> = Option<&'a mut Stream>;
@@ -65,7 +65,7 @@ impl<T: Pod> Array<T> {
 
     /// The next list of a checkpoint, which must be as long as this array.
     pub(crate) fn listed(&self, from: &mut Reader) -> Result<Vec<T>> {
-        from.words().and_then(|items| sound(items.len() == self.length).map(|()| items))
+        from.words().and_then(|items| ensure_valid(items.len() == self.length).map(|()| items))
     }
 
     pub(crate) fn clear(&mut self, link: &mut Link) {

@@ -22,7 +22,7 @@ const LONGEST: f64 = 4000.0;
 /// As shares of a body's length: the dot with its area, and the width of its trail.
 const AS_DOT: f64 = 0.7;
 const WAKE: f64 = 0.22;
-const MOST_TEXELS: u32 = 1 << 23;
+const MAX_TEXELS: u32 = 1 << 23;
 /// Figures go to a GPU so many slabs at a time.
 const SLABS: usize = 1 << 14;
 /// The most pixels that one thread should visit.
@@ -135,7 +135,7 @@ impl Painter {
         (scene, frame): (&Resolved, UVec2),
         targets: Option<(&GroundBindings, [&wgpu::Buffer; 2])>,
     ) -> Result<Self> {
-        let texels = board.area().min((frame + 8).element_product().saturating_mul(4)).min(MOST_TEXELS);
+        let texels = board.area().min((frame + 8).element_product().saturating_mul(4)).min(MAX_TEXELS);
         let amounts = Array::new(link, "amounts", texels as usize);
         let slabs = Array::new(link, "slabs", if link.is_some() { SLABS } else { 0 });
         let limbs: Array<Limb> = Array::holding(link, "limbs", colony.exhibit(scene).crowd.limbs)?;

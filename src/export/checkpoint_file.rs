@@ -16,7 +16,7 @@ use crate::world::{Checkpoint, SIMULATION_VERSION};
 const MAGIC: &str = "throng checkpoint ";
 const FORMAT: u32 = 1;
 /// More than the state of the largest flock.
-const MOST_BYTES: u64 = 1 << 37;
+const MAX_BYTES: u64 = 1 << 37;
 
 impl Checkpoint {
     /// Writes it to a file, which appears only when it is whole.
@@ -76,7 +76,7 @@ impl Checkpoint {
 
 fn parts(file: impl Read) -> io::Result<[Vec<u8>; 3]> {
     let (mut frame, mut parts) = (FrameDecoder::new(file), <[Vec<u8>; 3]>::default());
-    let mut room = host_memory().unwrap_or(MOST_BYTES).min(MOST_BYTES);
+    let mut room = host_memory().unwrap_or(MAX_BYTES).min(MAX_BYTES);
     for part in &mut parts {
         let mut length = [0; 8];
         frame.read_exact(&mut length)?;

@@ -47,7 +47,7 @@ pub(super) fn run(plan: &Plan, world: &mut World, pace: &mut Pace) -> Result<(u6
     let (export, frames) = (plan.export, plan.frames.clone());
     let mut view = View::new(world, plan.size, plan.fit())?;
     let twin =
-        || world.twin().and_then(|mut twin| View::new(&mut twin, plan.size, plan.fit()).map(|view| (twin, view)));
+        || world.duplicate().and_then(|mut twin| View::new(&mut twin, plan.size, plan.fit()).map(|view| (twin, view)));
     let twin = (frames.end > plan.length - plan.fade).then(twin).transpose()?;
     let is_one_file = !plan.format.is_sequence() && !frames.is_empty();
     let open_shop = || Workshop::open(&export.path, export.range.as_ref(), is_one_file);

@@ -5,7 +5,7 @@ use std::io;
 use std::path::{self, Component, Path, PathBuf};
 
 /// Linux gives up after as many.
-const MOST_LINKS: u32 = 40;
+const MAX_LINKS: u32 = 40;
 
 /// The absolute form of `path`, with no link and no `..` in it.
 pub(super) fn real_path(path: &Path) -> io::Result<PathBuf> {
@@ -23,7 +23,7 @@ fn follow(path: &Path, links: &mut u32) -> io::Result<PathBuf> {
         }
         if let Ok(target) = fs::read_link(&real) {
             *links += 1;
-            if *links > MOST_LINKS {
+            if *links > MAX_LINKS {
                 return Err(io::Error::other("its links lead in a circle"));
             }
             real = follow(&real.with_file_name(target), links)?;

@@ -10,7 +10,7 @@ use mp4_atom::Encode;
 
 use super::h264::{self, Group, Pool, Settings};
 use super::plan::Plan;
-use super::png::MOST_RECIPE_BYTES;
+use super::png::MAX_RECIPE_BYTES;
 use super::rate::over_ceiling;
 use super::sink::Sink;
 use super::yuv::{self, Matrix};
@@ -26,7 +26,7 @@ const BT709: u16 = 1;
 /// The type of the box that holds a recipe: `uuid`, and sixteen bytes of our own.
 const RECIPE: &[u8; 20] = b"uuidthrong recipe v1";
 /// The most boxes at the top level that are looked at for one.
-const MOST_BOXES: usize = 1000;
+const MAX_BOXES: usize = 1000;
 
 fn file_type() -> io::Result<Vec<u8>> {
     let brands = [b"isom", b"iso2", b"avc1", b"mp41"].map(atom::FourCC::new);
@@ -50,7 +50,7 @@ pub(super) fn recipe_box(recipe: &str) -> Vec<u8> {
 
 pub(super) fn recipe_in(mut file: File) -> io::Result<Option<String>> {
     let (mut start, end) = (0u64, file.metadata()?.len());
-    for _ in 0..MOST_BOXES {
+    for _ in 0..MAX_BOXES {
         let mut head = [[0; 4]; 6];
         if start.saturating_add(24) > end {
             break;
@@ -60,7 +60,7 @@ pub(super) fn recipe_in(mut file: File) -> io::Result<Option<String>> {
         if head[1..].as_flattened() == RECIPE {
             let mut recipe = String::new();
             return file
-                .take(short.saturating_sub(24).min(MOST_RECIPE_BYTES as u64))
+                .take(short.saturating_sub(24).min(MAX_RECIPE_BYTES as u64))
                 .read_to_string(&mut recipe)
                 .map(|_| Some(recipe));
         }

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 /// sRGB.
 pub(super) type Pen = [u8; 3];
 
-const MOST_PENS: usize = 16;
+const MAX_PENS: usize = 16;
 /// A colour that one agent in so many has is common.
 const COMMON: usize = 50;
 /// A common colour gets a pen unless one is this near, in every channel.
@@ -30,7 +30,7 @@ impl Pens {
     pub(super) fn add_for(&mut self, colors: &[Pen]) {
         // Colours are alike if their channels agree in four bits.
         let mut alike = BTreeMap::<Pen, Vec<Pen>>::new();
-        for &color in colors.iter().take_while(|_| self.pens.len() < MOST_PENS) {
+        for &color in colors.iter().take_while(|_| self.pens.len() < MAX_PENS) {
             alike.entry(color.map(|level| level >> 4)).or_default().push(color);
         }
         let mut groups: Vec<_> = alike.into_values().collect();
@@ -41,7 +41,7 @@ impl Pens {
             let away = self.pens.iter().map(|&pen| distance(pen, median)).min();
             let is_common = COMMON * group.len() >= colors.len() && away > Some(NEAR);
             let is_distinct = group.len() > 1 && away > Some(FAR);
-            if self.pens.len() < MOST_PENS && (away.is_none() || is_common || is_distinct) {
+            if self.pens.len() < MAX_PENS && (away.is_none() || is_common || is_distinct) {
                 self.pens.push(median);
             }
         }

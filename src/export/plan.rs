@@ -20,8 +20,8 @@ use crate::world::World;
 const DEFAULT_SECONDS: f64 = 5.0;
 const DEFAULT_QUALITY: u32 = 75;
 /// A year at 60 a second is a little under this.
-const MOST_FRAMES: u64 = 2_000_000_000;
-const MOST_SAMPLES: u32 = 256;
+const MAX_FRAMES: u64 = 2_000_000_000;
+const MAX_SAMPLES: u32 = 256;
 /// A world outside these sizes is scaled to 1920 on its longer side, unless a size is given.
 const NATURAL_SIDES: std::ops::RangeInclusive<f64> = 16.0..=3840.0;
 /// Viewers slow a GIF down if its frames are any shorter.
@@ -103,8 +103,8 @@ impl<'a> Plan<'a> {
             }
         };
         require(
-            (1..=MOST_FRAMES).contains(&length),
-            format_args!("the length is {length} frames, but must be from 1 to {MOST_FRAMES}"),
+            (1..=MAX_FRAMES).contains(&length),
+            format_args!("the length is {length} frames, but must be from 1 to {MAX_FRAMES}"),
         )?;
         let (range, still) =
             (export.range.clone().unwrap_or(0..length), export.still.filter(|_| format == Format::Still));
@@ -186,8 +186,8 @@ impl<'a> Plan<'a> {
         }
         let samples = samples.unwrap_or(1);
         require(
-            (1..=MOST_SAMPLES).contains(&samples),
-            format_args!("there are {samples} samples, but must be from 1 to {MOST_SAMPLES}"),
+            (1..=MAX_SAMPLES).contains(&samples),
+            format_args!("there are {samples} samples, but must be from 1 to {MAX_SAMPLES}"),
         )?;
         let fades = *cross_fade >= 0.0 && self.fade <= self.length;
         require(

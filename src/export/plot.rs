@@ -11,7 +11,7 @@ use resvg::usvg::roxmltree::Document;
 use super::output::{folder_of, write_whole};
 use super::pens::{Pen, Pens};
 use super::plan::Plan;
-use super::png::MOST_RECIPE_BYTES;
+use super::png::MAX_RECIPE_BYTES;
 use super::shutter::Pace;
 use crate::error::{Error, Result};
 use crate::scene::{Rect, escaped};
@@ -262,7 +262,7 @@ pub(super) fn run(plan: &Plan, world: &mut World, pace: &mut Pace) -> Result<u64
 /// The recipe in a plot's `<metadata>`, which comes before its paths.
 pub(super) fn recipe_in(file: File) -> io::Result<Option<String>> {
     let mut head = String::new();
-    let mut reader = BufReader::new(file.take(MOST_RECIPE_BYTES as u64));
+    let mut reader = BufReader::new(file.take(MAX_RECIPE_BYTES as u64));
     while !head.trim_end().ends_with("</metadata>") && reader.read_line(&mut head)? > 0 {}
     let metadata = head.find("<metadata>").and_then(|start| Document::parse(&head[start..]).ok());
     let text = metadata.as_ref().and_then(|metadata| metadata.root_element().text());

@@ -11,7 +11,7 @@ use crate::view::Frame;
 const KEYWORD: &str = "throng recipe";
 /// A longer recipe is compressed. A shorter one is left for any tool to read.
 const LONG: usize = 1 << 16;
-pub(super) const MOST_RECIPE_BYTES: usize = 1 << 28;
+pub(super) const MAX_RECIPE_BYTES: usize = 1 << 28;
 
 #[derive(Default)]
 pub(super) struct Header {
@@ -68,11 +68,11 @@ pub(super) fn write_png<T: AsRef<[u8]>>(
 
 pub(super) fn recipe_in(file: File) -> io::Result<Option<String>> {
     let reader =
-        png::Decoder::new_with_limits(BufReader::new(file), png::Limits { bytes: MOST_RECIPE_BYTES }).read_info()?;
+        png::Decoder::new_with_limits(BufReader::new(file), png::Limits { bytes: MAX_RECIPE_BYTES }).read_info()?;
     let Some(mut chunk) = reader.info().utf8_text.iter().find(|chunk| chunk.keyword == KEYWORD).cloned() else {
         return Ok(None);
     };
-    chunk.decompress_text_with_limit(MOST_RECIPE_BYTES)?;
+    chunk.decompress_text_with_limit(MAX_RECIPE_BYTES)?;
     Ok(Some(chunk.get_text()?))
 }
 

@@ -7,7 +7,7 @@ use super::recipe::Recipe;
 use super::shutter::Pace;
 use super::workshop::Workshop;
 use crate::error::{Diagnostic, Error, Result};
-use crate::record::{Reader, Writer, sound};
+use crate::record::{Reader, Writer, ensure_valid};
 use crate::scene::{Command, Take, sha256};
 use crate::view::View;
 use crate::world::{Checkpoint, World};
@@ -48,7 +48,7 @@ fn load(plan: &Plan, shop: &Workshop) -> Result<(Checkpoint, Bookmark)> {
         return Err(refusal.with_help("give the same ones, or leave out `--resume` to start again").into());
     }
     let bookmark = Bookmark { next: from.get()?, sink: Some(from.list()?) };
-    sound(plan.frames.contains(&bookmark.next))?;
+    ensure_valid(plan.frames.contains(&bookmark.next))?;
     Ok((checkpoint, bookmark))
 }
 

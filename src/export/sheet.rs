@@ -15,7 +15,7 @@ use crate::scene::{Drawing, Fit, Scene, built_in_font};
 use crate::view::{View, check_size};
 use crate::world::World;
 
-const MOST_CELLS: usize = 400;
+const MAX_CELLS: usize = 400;
 const WIDTH: f64 = 480.0;
 const GROUND: [u8; 4] = [24, 24, 27, 255];
 const LETTERING: [u8; 3] = [228, 228, 231];
@@ -109,8 +109,8 @@ impl Sheet {
     ) -> Result<bool> {
         let (count, seconds) = (cells.len(), self.seconds);
         let refusal = match self.path.extension() {
-            _ if !(1..=MOST_CELLS).contains(&count) => {
-                Some(format!("the sheet has {count} stills, but must have from 1 to {MOST_CELLS}"))
+            _ if !(1..=MAX_CELLS).contains(&count) => {
+                Some(format!("the sheet has {count} stills, but must have from 1 to {MAX_CELLS}"))
             }
             _ if !(0.0..=1e9).contains(&seconds) => {
                 Some(format!("the time is {seconds} seconds, but must be from 0 to 1e9"))

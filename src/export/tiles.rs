@@ -15,7 +15,7 @@ use crate::view::View;
 use crate::world::{Checkpoint, World};
 
 /// The most pixels in a strip, which then takes about 3 GB.
-const MOST_PIXELS: u64 = 1 << 26;
+const MAX_PIXELS: u64 = 1 << 26;
 
 /// A moving camera drags trails from one strip into another.
 pub(super) fn drags_trails(world: &World) -> bool {
@@ -24,7 +24,7 @@ pub(super) fn drags_trails(world: &World) -> bool {
 
 /// `None` unless it is a still that needs more than one.
 pub(super) fn strips(plan: &Plan, world: &World) -> Option<Vec<Range<u32>>> {
-    let by_choice = if drags_trails(world) { u64::MAX } else { MOST_PIXELS };
+    let by_choice = if drags_trails(world) { u64::MAX } else { MAX_PIXELS };
     let most = plan.export.tile_rows.map_or(by_choice, |rows| u64::from(rows) * u64::from(plan.size[0]));
     Some(View::strips(world, plan.size, most)).filter(|strips| plan.format == Format::Still && strips.len() > 1)
 }

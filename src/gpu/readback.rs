@@ -12,7 +12,7 @@ use crate::error::Result;
 /// Bytes at the start of a staging buffer, for the device's count of passes.
 const HEADER: usize = 16;
 /// The most bytes that wait in staging buffers to be collected. More than that are read at once, a piece at a time.
-const MOST_SET_ASIDE: usize = 256 << 20;
+const MAX_SET_ASIDE: usize = 256 << 20;
 
 /// Something that is on its way from a device. Calling it waits for that, on any thread.
 pub(crate) type Later<T> = Box<dyn FnOnce() -> Result<T> + Send>;
@@ -103,7 +103,7 @@ impl Stream {
         let (total, piece_bytes) = (length * size_of::<T>(), self.piece_bytes());
         self.set_aside.retain(|copy| copy.strong_count() > 0);
         let waiting: usize = self.set_aside.iter().filter_map(Weak::upgrade).map(|bytes| *bytes).sum();
-        if waiting + total > MOST_SET_ASIDE {
+        if waiting + total > MAX_SET_ASIDE {
             let data = self.read(buffer, 0..length)?;
             return Ok(Box::new(|| Ok(data)));
         }

@@ -12,9 +12,9 @@ use super::timer::Timer;
 use crate::error::Result;
 
 /// The most commands in one submission.
-const MOST_OPS: usize = 256;
+const MAX_OPS: usize = 256;
 /// Enough to keep the GPU busy, and few enough that the host notices an interrupt soon.
-const MOST_IN_FLIGHT: usize = 3;
+const MAX_IN_FLIGHT: usize = 3;
 /// The most bytes in one piece of a transfer.
 const PIECE: usize = 1 << 24;
 
@@ -36,7 +36,7 @@ impl Stream {
         Ok(Self {
             gpu: gpu.clone(),
             batch: Batch::new(gpu),
-            slots: Slots::new(gpu, gpu.buffer("uniforms", (MOST_OPS * OP_BYTES) as u64, usage)),
+            slots: Slots::new(gpu, gpu.buffer("uniforms", (MAX_OPS * OP_BYTES) as u64, usage)),
             in_flight: VecDeque::new(),
             timer: Timer::new(gpu),
             counter: PassCounter::new(gpu)?,
@@ -56,7 +56,7 @@ impl Stream {
         let (gpu, ops) = (self.gpu.clone(), std::mem::take(&mut self.batch.ops));
         let mut rest = ops.as_slice();
         while let Some(ops) = rest.split_off(..submission_length(rest, gpu.budget())).filter(|ops| !ops.is_empty()) {
-            if self.in_flight.len() >= MOST_IN_FLIGHT {
+            if self.in_flight.len() >= MAX_IN_FLIGHT {
                 pollster::block_on(gpu.wait(self.in_flight.pop_front()))?;
             }
             let submission = gpu.guard(|| {
@@ -148,5 +148,5 @@ fn submission_length(ops: &[Op], budget: u64) -> usize {
         cost += op.cost;
         first || cost <= budget
     };
-    ops.iter().take(MOST_OPS).take_while(fits).count()
+    ops.iter().take(MAX_OPS).take_while(fits).count()
 }

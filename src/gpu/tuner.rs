@@ -6,7 +6,7 @@ use super::stream::Stream;
 use crate::error::Result;
 
 /// With fewer items a dispatch is too short to time, or to gain from either variant.
-const LEAST_ITEMS: u32 = 100_000;
+const MIN_ITEMS: u32 = 100_000;
 /// The first trial, counted in uses. A shorter run does not earn back the second pipeline.
 const FIRST_TRIAL: u64 = 8;
 /// Uses in one round of trials. The variants take turns, and the best time of each counts.
@@ -44,7 +44,7 @@ pub(crate) struct Tuner {
 impl Tuner {
     /// For dispatches over so many `items`. If they are enough to tune for, `likely` runs until the first trials.
     pub(crate) fn new(kernels: Kernels, items: u32, likely: Variant) -> Self {
-        let tunes = kernels == Kernels::Tuned && items >= LEAST_ITEMS;
+        let tunes = kernels == Kernels::Tuned && items >= MIN_ITEMS;
         let chosen = match kernels {
             Kernels::Tuned if tunes => likely,
             Kernels::Tuned | Kernels::Plain => Variant::Plain,
@@ -95,7 +95,7 @@ mod tests {
 
     #[test]
     fn it_follows_the_faster_variant_and_overlooks_the_time_to_compile() {
-        let mut tuner = Tuner::new(Kernels::Tuned, LEAST_ITEMS, Variant::Plain);
+        let mut tuner = Tuner::new(Kernels::Tuned, MIN_ITEMS, Variant::Plain);
         let (mut chosen, mut trials) = (Vec::new(), 0);
         for use_ in 0..2 * PERIOD {
             if let Some(variant) = tuner.next_trial() {

@@ -13,7 +13,7 @@ use super::random::{Key, random};
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 pub(crate) struct Noise {
-    /// Lattice cells in one period: 1 to [`Noise::MOST_CELLS`].
+    /// Lattice cells in one period: 1 to [`Noise::MAX_CELLS`].
     pub cells: IVec2,
     /// Cells per unit of length on each axis, relative to the larger of the two.
     pub density_q15: IVec2,
@@ -26,7 +26,7 @@ pub(crate) struct Noise {
 
 impl Noise {
     /// Keeps three periods of Q15 lattice coordinates inside an `i32`.
-    pub(crate) const MOST_CELLS: i32 = 1 << 14;
+    pub(crate) const MAX_CELLS: i32 = 1 << 14;
 }
 
 /// A corner's plane: every member is within 2^12 of zero.

@@ -11,7 +11,7 @@ use crate::scene::Fit;
 pub(super) const SUBPIXELS: i32 = 256;
 /// The most pixels that the world may span, seen or not. It keeps subpixel coordinates well inside an `i32`.
 const LONGEST_WORLD: f64 = (1 << 20) as f64;
-const LEAST_ZOOM: f64 = 0.01;
+const MIN_ZOOM: f64 = 0.01;
 
 /// Where a camera looks.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,7 +50,7 @@ impl Projection {
     /// The camera stays within half a world of the world, and zooms no further than coordinates allow.
     pub(crate) fn through(&self, Lens { position, zoom }: Lens) -> Self {
         let fitted = self.fit.scale(self.world, self.frame.as_dvec2());
-        let zoom = zoom.max(LEAST_ZOOM).min(LONGEST_WORLD / (self.world * fitted).max_element());
+        let zoom = zoom.max(MIN_ZOOM).min(LONGEST_WORLD / (self.world * fitted).max_element());
         let lens = Lens { position: position.max(-0.5 * self.world).min(1.5 * self.world), zoom };
         Self {
             lens,

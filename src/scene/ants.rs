@@ -3,7 +3,7 @@
 use glam::UVec2;
 
 use super::color::{Color, Colors, Palette};
-use super::mites::{BRIGHTNESS, HORIZON, MOST_BODIES};
+use super::mites::{BRIGHTNESS, HORIZON, MAX_BODIES};
 use super::parameter::Fallback::{Derived, Is};
 use super::parameter::{parameters, table};
 use super::setting::{ANY, Range, Refusal, Setting, list_of};
@@ -12,8 +12,8 @@ use super::sites::Sites;
 use super::value::Value;
 
 /// The most food in one cell.
-pub(super) const MOST_FOOD: u32 = 65_535;
-const MOST_HELPINGS: usize = 10_000;
+pub(super) const MAX_FOOD: u32 = 65_535;
+const MAX_HELPINGS: usize = 10_000;
 const NESTS: Range = 1.0..=65_536.0;
 const BYTE: Range = 0.0..=255.0;
 
@@ -48,7 +48,7 @@ impl Ants {
 parameters! {
     AntSettings for Ants, |ants| &mut ants.values => {
         /// How many there are at the start. Each nest has an equal share, rounded up, and so has one that is founded.
-        fixed count(u32): u32 = Derived("required"), "agents", 0.0..=MOST_BODIES as f64;
+        fixed count(u32): u32 = Derived("required"), "agents", 0.0..=MAX_BODIES as f64;
         /// The nests at the start.
         fixed nests(impl Into<Sites>): Sites = Derived("one for 1,000 ants"), "points", NESTS;
         /// The most nests that there can be at once.
@@ -60,7 +60,7 @@ parameters! {
         /// How many piles of food are scattered in each 32x32 cells, on average.
         fixed piles(f64): f64 = Derived("0 if `food` is given, else 0.25"), "", 0.0..=1024.0;
         /// The food in each cell of such a pile.
-        fixed pile(u32): u32 = Is("254"), "", 0.0..=MOST_FOOD as f64;
+        fixed pile(u32): u32 = Is("254"), "", 0.0..=MAX_FOOD as f64;
         /// How far the largest of those piles reach from their middles.
         fixed pile_radius(f64): f64 = Derived("0 if `piles` is given, else 3"), "cells", 0.0..=16.0;
         /// How much food an ant takes.
@@ -115,9 +115,9 @@ pub(crate) struct Helping {
 impl Helping {
     pub(super) fn read(value: &Value) -> Result<Self, Refusal> {
         let form =
-            || Refusal(Some(format!("{value} needs an `amount` from 0 to {MOST_FOOD}, and one of {}", Shape::FORMS)));
+            || Refusal(Some(format!("{value} needs an `amount` from 0 to {MAX_FOOD}, and one of {}", Shape::FORMS)));
         let Value::Table(mut entries) = value.clone() else { return Err(form()) };
-        let amount = entries.remove("amount").and_then(|amount| u32::read(&amount, &(0.0..=MOST_FOOD.into())).ok());
+        let amount = entries.remove("amount").and_then(|amount| u32::read(&amount, &(0.0..=MAX_FOOD.into())).ok());
         let shape =
             entries.first_key_value().filter(|_| entries.len() == 1).and_then(|(key, value)| Shape::read(key, value));
         Ok(Self { amount: amount.ok_or_else(form)?, shape: shape.ok_or_else(form)?? })
@@ -130,11 +130,11 @@ impl Helping {
 
 impl Setting for Vec<Helping> {
     fn accepts(_: &Range) -> String {
-        format!("a list of up to {MOST_HELPINGS} tables like {{ disc = [x, y, radius], amount = 200 }}")
+        format!("a list of up to {MAX_HELPINGS} tables like {{ disc = [x, y, radius], amount = 200 }}")
     }
 
     fn read(value: &Value, _: &Range) -> Result<Self, Refusal> {
-        list_of(value, 0..=MOST_HELPINGS, Helping::read)
+        list_of(value, 0..=MAX_HELPINGS, Helping::read)
     }
 
     fn write(&self) -> Value {

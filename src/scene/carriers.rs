@@ -4,13 +4,13 @@ use glam::DVec2;
 
 use super::color::Color;
 use super::depots::ItemColors;
-use super::mites::{BRIGHTNESS, HORIZON, MOST_BODIES};
+use super::mites::{BRIGHTNESS, HORIZON, MAX_BODIES};
 use super::parameter::Fallback::{Derived, Is};
 use super::parameter::{parameters, table};
 use super::setting::{ANY, FAR, Range, Refusal, Setting, choice, list_of, suggest};
 use super::value::{Value, Vector};
 
-const MOST_STOPS: usize = 256;
+const MAX_STOPS: usize = 256;
 
 choice! {
     /// When a carrier leaves a stop.
@@ -87,12 +87,12 @@ impl Stop {
 impl Setting for Vec<Stop> {
     fn accepts(_: &Range) -> String {
         format!(
-            "a list of 1 to {MOST_STOPS} of [x, y], or of tables like {{ at = [x, y], load = \"ore\" }} with `load` or `unload`, and maybe `wait`"
+            "a list of 1 to {MAX_STOPS} of [x, y], or of tables like {{ at = [x, y], load = \"ore\" }} with `load` or `unload`, and maybe `wait`"
         )
     }
 
     fn read(value: &Value, _: &Range) -> Result<Self, Refusal> {
-        list_of(value, 1..=MOST_STOPS, Stop::read)
+        list_of(value, 1..=MAX_STOPS, Stop::read)
     }
 
     fn write(&self) -> Value {
@@ -115,7 +115,7 @@ impl Carriers {
 parameters! {
     CarrierSettings for Carriers, |carriers| &mut carriers.values => {
         /// How many there are.
-        fixed count(u32): u32 = Derived("required"), "agents", 0.0..=MOST_BODIES as f64;
+        fixed count(u32): u32 = Derived("required"), "agents", 0.0..=MAX_BODIES as f64;
         /// Their round.
         fixed stops(Value): Vec<Stop> = Derived("required"), "points", ANY;
         /// The most items that each holds, all of one kind.

@@ -8,7 +8,7 @@ use super::parameter::Fallback::{Derived, Is};
 use super::parameter::{parameters, table};
 use super::setting::{ANY, FAR};
 use super::spawn::Spawn;
-use super::terrain::MOST_SIDE;
+use super::terrain::MAX_SIDE;
 use super::value::{Value, Vector};
 
 table! {
@@ -124,7 +124,7 @@ impl Scent {
 parameters! {
     ScentSettings for Scent, |scent| &mut scent.values => {
         /// Columns and rows; 33 million cells at most.
-        fixed cells([u32; 2]): UVec2 = Derived("one to a point, from 256 to 2048 along the longer side"), "", 1.0..=MOST_SIDE as f64;
+        fixed cells([u32; 2]): UVec2 = Derived("one to a point, from 256 to 2048 along the longer side"), "", 1.0..=MAX_SIDE as f64;
         /// How fast each cell takes on the mean of those round it, up to once a tick.
         live diffusion(f64): f64 = Is("10"), "1/s", 0.0..=1e4;
         /// How fast scent is lost: in a second it falls to e to the minus this.

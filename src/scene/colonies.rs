@@ -6,7 +6,7 @@ use super::ants::AntSettings;
 use super::carriers::{CarrierSettings, GoodsSettings};
 use super::depots::{DepotSettings, Role};
 use super::derived::{default, grid};
-use super::mites::{MOST_BODIES, MiteSettings, TankSettings};
+use super::mites::{MAX_BODIES, MiteSettings, TankSettings};
 use super::parameter::Values;
 use super::resolve::{Resolver, require};
 use super::resolved::{Named, Resolved};
@@ -75,7 +75,7 @@ fn room_nests(scene: &Resolved, tanks: &[DVec2]) -> Option<Sites> {
 
 fn fill_ants(ants: &mut AntSettings, given: &Values, scene: &Resolved) {
     default!(ants.nests, given, Sites::Scattered((ants.count / ANTS_A_NEST).max(1)));
-    let room = (MOST_BODIES / ants.brood().max(1)).min(1 << 16).min(ants.nests.count() + SPARE_NESTS);
+    let room = (MAX_BODIES / ants.brood().max(1)).min(1 << 16).min(ants.nests.count() + SPARE_NESTS);
     default!(ants.capacity, given, room.max(ants.nests.count()));
     let aspect = scene.world.size.max_element() / scene.world.size.min_element();
     let roomy = grid(&scene.world, (CELLS_AN_ANT * f64::from(ants.count) * aspect).sqrt().clamp(160.0, 8192.0));

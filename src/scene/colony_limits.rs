@@ -1,18 +1,18 @@
 //! The limits that the values of colonies put on each other, and on commands.
 
-use super::ants::{AntSettings, MOST_FOOD};
+use super::ants::{AntSettings, MAX_FOOD};
 use super::command::Command;
-use super::depots::{DepotSettings, MOST_ITEMS, MOST_SLOTS, Role, Slots};
+use super::depots::{DepotSettings, MAX_ITEMS, MAX_SLOTS, Role, Slots};
 use super::limits::{Checked, check_finite};
-use super::mites::MOST_BODIES;
+use super::mites::MAX_BODIES;
 use super::resolved::{Named, Resolved};
 use super::setting::suggest;
 use super::table::{Kind, Table};
 use crate::error::Diagnostic;
 
 /// Depots of all kinds; and the stops of all carriers, which have a field each.
-const MOST_DEPOTS: u64 = 4_000_000;
-const MOST_STOPS: usize = 4096;
+const MAX_DEPOTS: u64 = 4_000_000;
+const MAX_STOPS: usize = 4096;
 
 fn within(what: &str, count: u64, most: u64) -> Checked {
     if count <= most {
@@ -38,8 +38,8 @@ impl DepotSettings {
         }?;
         if slots.is_empty() {
             whole("has no slots; give it `items`, or `inputs` and `outputs`".into())
-        } else if slots.len() > MOST_SLOTS {
-            whole(format!("has {} slots, and the limit is {MOST_SLOTS}", slots.len()))
+        } else if slots.len() > MAX_SLOTS {
+            whole(format!("has {} slots, and the limit is {MAX_SLOTS}", slots.len()))
         } else if self.blocked.0 >> slots.len() != 0 {
             Err(table.mistake("blocked", format_args!("names a slot past the last, which is {}", slots.len() - 1)))
         } else if largest > self.stack {
@@ -85,9 +85,9 @@ impl Resolved {
             _ if ants.capacity < nests => {
                 Err(table.mistake("capacity", format_args!("is {}, under its {nests} nests", ants.capacity)))
             }
-            _ if pool > MOST_BODIES.into() => {
+            _ if pool > MAX_BODIES.into() => {
                 Err(table
-                    .mistake("capacity", format_args!("makes a pool of {pool} ants, and the limit is {MOST_BODIES}")))
+                    .mistake("capacity", format_args!("makes a pool of {pool} ants, and the limit is {MAX_BODIES}")))
             }
             _ => self.check_cell_size(table, ants.cells),
         }
@@ -121,19 +121,19 @@ impl Resolved {
                     .try_for_each(|(item, _)| self.check_item(&Kind::Carriers.named(name), "stops", item))?;
             }
         }
-        within("kinds of item", tables.items().len() as u64, MOST_ITEMS as u64)?;
-        within("stops", tables.carriers.iter().map(|line| line.settings.stops.len() as u64).sum(), MOST_STOPS as u64)?;
-        within("depots' worth of capacity", depots, MOST_DEPOTS).and(within(
+        within("kinds of item", tables.items().len() as u64, MAX_ITEMS as u64)?;
+        within("stops", tables.carriers.iter().map(|line| line.settings.stops.len() as u64).sum(), MAX_STOPS as u64)?;
+        within("depots' worth of capacity", depots, MAX_DEPOTS).and(within(
             "snatchers and carriers",
             movers,
-            MOST_BODIES.into(),
+            MAX_BODIES.into(),
         ))
     }
 
     pub(super) fn check_colony_command(&self, command: &Command) -> Checked {
         match command {
-            Command::Feed(_, _, amount) if *amount > MOST_FOOD => {
-                Err(Diagnostic::new(format!("the amount of food is {amount}, and a cell holds {MOST_FOOD} at most")))
+            Command::Feed(_, _, amount) if *amount > MAX_FOOD => {
+                Err(Diagnostic::new(format!("the amount of food is {amount}, and a cell holds {MAX_FOOD} at most")))
             }
             Command::Feed(ants, shape, _) => self.index(Kind::Ants, ants).and_then(|_| self.check_shape(shape)),
             Command::FoundNest(ants, point) | Command::AbandonNest(ants, point) => {
@@ -144,7 +144,7 @@ impl Resolved {
                 Err(Diagnostic::new("the scene has no depots").with_help("add a [depot.NAME]"))
             }
             Command::Block(_, slots) if Slots::of(slots).is_none() => {
-                Err(Diagnostic::new(format!("the slots {slots:?} must each be under {MOST_SLOTS}")))
+                Err(Diagnostic::new(format!("the slots {slots:?} must each be under {MAX_SLOTS}")))
             }
             Command::Demolish(point) | Command::Turn(point) | Command::Block(point, _) => check_finite(point),
             _ => Ok(()),

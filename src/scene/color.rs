@@ -46,7 +46,7 @@ impl Setting for Color {
     }
 }
 
-const MOST_COLORS: usize = 256;
+const MAX_COLORS: usize = 256;
 
 const NAMED: [(&str, &[&str]); 5] = [
     ("aurora", &["#2fd4ee", "#fff0cf", "#ff8a4d", "#f5479c", "#a45cff", "#3f7bff"]),
@@ -96,12 +96,12 @@ impl Setting for Colors {
 
     fn accepts(_: &Range) -> String {
         let names = NAMED.map(|(name, _)| format!("\"{name}\"")).join(", ");
-        format!("{names}, or a list of 1 to {MOST_COLORS} CSS colours")
+        format!("{names}, or a list of 1 to {MAX_COLORS} CSS colours")
     }
 
     fn read(value: &Value, range: &Range) -> Result<Self, Refusal> {
         match value {
-            Value::List(items) if (1..=MOST_COLORS).contains(&items.len()) => (items.iter())
+            Value::List(items) if (1..=MAX_COLORS).contains(&items.len()) => (items.iter())
                 .map(|item| Color::read(item, range).map_err(|_| Refusal(Some(format!("{item} is not a colour")))))
                 .collect(),
             _ => Self::read(&Palette::from(NAMED[word(value, &NAMED.map(|(name, _)| name))?].1).0, range),

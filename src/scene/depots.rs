@@ -11,9 +11,9 @@ use super::setting::{ANY, Blending, Entries, Range, Refusal, Setting, choice};
 use super::sites::Points;
 use super::value::Value;
 
-pub(crate) const MOST_SLOTS: usize = 8;
+pub(crate) const MAX_SLOTS: usize = 8;
 /// Kinds of item. Each has a bit in a word, and a shade in a palette.
-pub(crate) const MOST_ITEMS: usize = 31;
+pub(crate) const MAX_ITEMS: usize = 31;
 const AMOUNT: Range = 1.0..=65_535.0;
 
 table! {
@@ -189,11 +189,11 @@ pub(crate) struct Slots(pub u32);
 
 impl Slots {
     pub(crate) fn of(slots: &[u32]) -> Option<Self> {
-        slots.iter().try_fold(0, |bits, &slot| (slot < MOST_SLOTS as u32).then(|| bits | 1 << slot)).map(Self)
+        slots.iter().try_fold(0, |bits, &slot| (slot < MAX_SLOTS as u32).then(|| bits | 1 << slot)).map(Self)
     }
 
     pub(crate) fn list(self) -> Vec<u32> {
-        (0..MOST_SLOTS as u32).filter(|slot| self.0 >> slot & 1 != 0).collect()
+        (0..MAX_SLOTS as u32).filter(|slot| self.0 >> slot & 1 != 0).collect()
     }
 }
 

@@ -14,7 +14,7 @@ use crate::error::{Diagnostic, Source};
 use crate::gpu::check_memory;
 
 /// The most bytes in a picture, a font or a sound.
-pub(super) const MOST_MEDIA_BYTES: u64 = 2 << 30;
+pub(super) const MAX_MEDIA_BYTES: u64 = 2 << 30;
 const CONFINED: &str = "a recipe may read only the plain files that it lists, inside its folder";
 
 /// SHA-256 in hex, by the file's name in the scene.

@@ -12,10 +12,10 @@ use super::spawn::Spawn;
 use super::value::{Value, Vector};
 
 /// The most agents in one flock.
-pub(super) const MOST_AGENTS: u32 = 400_000_000;
+pub(super) const MAX_AGENTS: u32 = 400_000_000;
 
 /// The most named numbers that one rule takes.
-pub(crate) const MOST_PARAMS: usize = 32;
+pub(crate) const MAX_PARAMS: usize = 32;
 pub(super) const WEIGHT: Range = -1000.0..=1000.0;
 pub(super) const LENGTH: Range = 0.0..=FAR;
 pub(super) const SPEED: Range = 0.0..=1e12;
@@ -93,9 +93,9 @@ choice! {
 parameters! {
     FlockSettings for Flock, |flock| &mut flock.values => {
         /// How many agents there are at the start.
-        fixed count(u32): u32 = Derived("required, unless there is a spawn file or a capacity"), "agents", 0.0..=MOST_AGENTS as f64;
+        fixed count(u32): u32 = Derived("required, unless there is a spawn file or a capacity"), "agents", 0.0..=MAX_AGENTS as f64;
         /// The most that there can be; 0 is the count.
-        fixed capacity(u32): u32 = Is("0"), "agents", 0.0..=MOST_AGENTS as f64;
+        fixed capacity(u32): u32 = Is("0"), "agents", 0.0..=MAX_AGENTS as f64;
         /// Where they start.
         fixed spawn(Spawn): Spawn = Is("\"everywhere\""), "points", ANY;
         /// How fast they start.
@@ -220,7 +220,7 @@ impl Setting for Params {
     const ENTRIES: Entries = Entries::Declared;
 
     fn accepts(_: &Range) -> String {
-        format!("a table of up to {MOST_PARAMS} numbers, like {{ strength = 2.5 }}, with names that WGSL allows")
+        format!("a table of up to {MAX_PARAMS} numbers, like {{ strength = 2.5 }}, with names that WGSL allows")
     }
 
     fn read(value: &Value, range: &Range) -> Result<Self, Refusal> {
@@ -230,7 +230,7 @@ impl Setting for Params {
                 && !naga::keywords::wgsl::RESERVED.contains(&name.as_str())
         };
         match value {
-            Value::Table(entries) if entries.len() <= MOST_PARAMS && entries.keys().all(is_name) => {
+            Value::Table(entries) if entries.len() <= MAX_PARAMS && entries.keys().all(is_name) => {
                 entries.iter().map(|(name, number)| Ok((name.clone(), f64::read(number, range)?))).collect()
             }
             _ => Err(Refusal::default()),

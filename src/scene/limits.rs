@@ -13,11 +13,11 @@ use super::terrain::{Goal, TerrainSettings};
 use crate::error::Diagnostic;
 
 /// The shortest side of a flock's bounds, as a share of the world's longer side: a thousand units of position.
-const LEAST_SIDE: f64 = 2e-6;
+const MIN_SIDE: f64 = 2e-6;
 /// The most cells that a grain falls in one tick.
 const FASTEST_FALL: f64 = 128.0;
 /// The shortest side of a cell, as a share of the world's longer side: about fifty units of position.
-const LEAST_CELL: f64 = 1e-7;
+const MIN_CELL: f64 = 1e-7;
 
 pub(crate) type Checked = Result<(), Diagnostic>;
 
@@ -175,7 +175,7 @@ impl Resolved {
             return Err(outside.with_help("they are [x, y, width, height]"));
         }
         let side = bounds.size.min_element();
-        let least_side = world.max_element() * LEAST_SIDE;
+        let least_side = world.max_element() * MIN_SIDE;
         if side < least_side {
             let thin = table.mistake("bounds", format_args!("have a side of {side}, under the limit of {least_side}"));
             return Err(thin.with_help("widen them or the world"));
@@ -282,10 +282,10 @@ impl Resolved {
 
     pub(super) fn check_cell_size(&self, table: &Table, cells: glam::UVec2) -> Checked {
         let cell = self.world.size / cells.as_dvec2();
-        if cell.min_element() < LEAST_CELL * self.world.size.max_element() {
+        if cell.min_element() < MIN_CELL * self.world.size.max_element() {
             return Err(table.mistake(
                 "cells",
-                format_args!("makes cells of {cell} points, thinner than {LEAST_CELL:e} of the world"),
+                format_args!("makes cells of {cell} points, thinner than {MIN_CELL:e} of the world"),
             ));
         }
         Ok(())

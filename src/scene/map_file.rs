@@ -9,12 +9,12 @@ use super::color::Color;
 use super::files::{Loader, cannot_read};
 use super::setting::{ANY, Setting};
 use super::shape::{Legend, Material};
-use super::terrain::{MOST_CELLS, MOST_SIDE};
+use super::terrain::{MAX_CELLS, MAX_SIDE};
 use super::text;
 use crate::error::{Diagnostic, Source};
 
 /// The largest map, in UTF-16 and with room to spare.
-const MOST_BYTES: u64 = 256 << 20;
+const MAX_BYTES: u64 = 256 << 20;
 /// How far a pixel's channels may be from a legend's colour, for editors that shift colours a little.
 const COLOR_TOLERANCE: u8 = 8;
 
@@ -26,9 +26,9 @@ pub(crate) struct Map {
 }
 
 pub(super) fn check_size(size: UVec2) -> Result<(), String> {
-    if size.min_element() == 0 || size.max_element() > MOST_SIDE || size.as_u64vec2().element_product() > MOST_CELLS {
+    if size.min_element() == 0 || size.max_element() > MAX_SIDE || size.as_u64vec2().element_product() > MAX_CELLS {
         return Err(format!(
-            "{}x{} cells, but sides must be from 1 to {MOST_SIDE}, with {MOST_CELLS} cells at most",
+            "{}x{} cells, but sides must be from 1 to {MAX_SIDE}, with {MAX_CELLS} cells at most",
             size.x, size.y
         ));
     }
@@ -38,7 +38,7 @@ pub(super) fn check_size(size: UVec2) -> Result<(), String> {
 impl Map {
     /// The contents tell which kind of file it is.
     pub(super) fn read(loader: &mut Loader, name: &str, legend: &Legend) -> Result<Self, Diagnostic> {
-        let (bytes, path) = (loader.bytes(name, MOST_BYTES)?, loader.path(name));
+        let (bytes, path) = (loader.bytes(name, MAX_BYTES)?, loader.path(name));
         if bytes.starts_with(b"\x89PNG") || path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("png")) {
             Self::from_png(Cursor::new(&bytes), legend).map_err(|cause| cannot_read(&path, cause))
         } else {

@@ -72,7 +72,7 @@ impl Node {
 impl MaskTree {
     /// The most that a pixel takes, in a picture with no two neighbours alike.
     #[cfg(feature = "masks")]
-    pub(super) const MOST_BYTES_A_PIXEL: u64 = 9;
+    pub(super) const MAX_BYTES_A_PIXEL: u64 = 9;
 
     /// The picture has up to 4,096 pixels a side, so that the sum of its weights fits a `u32`.
     pub(super) fn new(source: &impl Texels) -> Self {

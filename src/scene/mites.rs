@@ -10,7 +10,7 @@ use super::sites::{Points, Sites};
 use super::value::Vector;
 
 /// The most bodies in one colony.
-pub(crate) const MOST_BODIES: u32 = 16_000_000;
+pub(crate) const MAX_BODIES: u32 = 16_000_000;
 pub(super) const BRIGHTNESS: Range = 0.0..=16.0;
 pub(super) const HORIZON: Range = 0.0..=1e6;
 const SPEED: Range = 0.0..=1e4;
@@ -55,7 +55,7 @@ choice! {
 parameters! {
     MiteSettings for Mites, |mites| &mut mites.values => {
         /// How many there are, alive or dead.
-        fixed count(u32): u32 = Derived("required"), "agents", 0.0..=MOST_BODIES as f64;
+        fixed count(u32): u32 = Derived("required"), "agents", 0.0..=MAX_BODIES as f64;
         /// Where they start, revive and carry news to.
         fixed nests(impl Into<Sites>): Sites = Derived("the middle of each room with no tank; without rooms, one for 64 mites"), "points", 1.0..=1e6;
         /// How fast they drive, up to a cell a tick.

@@ -16,7 +16,7 @@ use crate::gpu::check_memory;
 
 /// The newest version of the file format.
 pub(super) const FORMAT: u32 = 1;
-const MOST_BYTES: u64 = 16 << 20;
+const MAX_BYTES: u64 = 16 << 20;
 
 /// About the most memory that reading `toml` takes, and then keeping its values.
 pub(super) fn parsing_memory(toml: &str) -> u64 {
@@ -86,7 +86,7 @@ impl Scene {
     /// Reads a scene file. File names inside it are relative to its folder.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let mut scene = Self::from_source(&text::read(path, MOST_BYTES)?)?;
+        let mut scene = Self::from_source(&text::read(path, MAX_BYTES)?)?;
         scene.files.folder = path.parent().unwrap_or(Path::new("")).into();
         scene.files.origin = Some(path.into());
         Ok(scene)

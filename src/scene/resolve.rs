@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::definition::{Scene, WorldSettings};
 use super::derived;
 use super::event::Event;
-use super::files::{Loader, MOST_MEDIA_BYTES, cannot_read};
+use super::files::{Loader, MAX_MEDIA_BYTES, cannot_read};
 use super::flock::FlockSettings;
 use super::map_file::Map;
 use super::mask::MaskSettings;
@@ -23,9 +23,9 @@ use super::value::Value;
 use crate::error::{Diagnostic, Result, Source};
 
 /// The most tables of one kind; forces, which are cheap, may be more.
-const MOST_NAMED: usize = 256;
-const MOST_FORCES: usize = 10_000;
-const MOST_RULE_BYTES: u64 = 1 << 20;
+const MAX_NAMED: usize = 256;
+const MAX_FORCES: usize = 10_000;
+const MAX_RULE_BYTES: u64 = 1 << 20;
 
 pub(super) struct Resolver<'a> {
     scene: &'a Scene,
@@ -73,7 +73,7 @@ impl Resolver<'_> {
         mut finish: impl FnMut(&mut Self, &Table, &Values, S) -> Result<T, Diagnostic>,
     ) -> Result<Vec<T>, Diagnostic> {
         let tables: Vec<_> = self.scene.of_kind(kind).map(|(table, _)| (table, self.plain[table].clone())).collect();
-        let most = if kind == Kind::Force { MOST_FORCES } else { MOST_NAMED };
+        let most = if kind == Kind::Force { MAX_FORCES } else { MAX_NAMED };
         if tables.len() > most {
             return Err(Diagnostic::new(format!(
                 "the scene has {} {}s, and the limit is {most}",
@@ -178,7 +178,7 @@ impl Resolver<'_> {
     fn timing(&mut self, world: &WorldSettings) -> Result<Timing, Diagnostic> {
         let settings: AudioSettings = self.single(Kind::Audio)?;
         let mut read = || {
-            let bytes = self.loader.bytes(&settings.file, MOST_MEDIA_BYTES)?;
+            let bytes = self.loader.bytes(&settings.file, MAX_MEDIA_BYTES)?;
             super::decode_sound(bytes).map_err(|why| cannot_read(&self.loader.path(&settings.file), why))
         };
         let sound =
@@ -248,7 +248,7 @@ impl Resolver<'_> {
             text if text.contains("fn ") && text.contains('{') => {
                 Some(Arc::new(Source { name: table.path("rule"), text: text.into() }))
             }
-            name => Some(self.loader.text(name, MOST_RULE_BYTES).map_err(|error| error.about(table.path("rule")))?),
+            name => Some(self.loader.text(name, MAX_RULE_BYTES).map_err(|error| error.about(table.path("rule")))?),
         };
         if !given.contains_key("color_by") && rule.as_ref().is_some_and(|rule| super::defines(&rule.text, "color")) {
             settings.color_by = super::ColorBy::Rule;

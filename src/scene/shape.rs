@@ -7,7 +7,7 @@ use super::spawn::numbers;
 use super::value::Value;
 
 /// The most entries in one list of shapes.
-const MOST_FILLS: usize = 10_000;
+const MAX_FILLS: usize = 10_000;
 /// Grains a second, for a source that does not say.
 const DEFAULT_RATE: f64 = 600.0;
 
@@ -152,11 +152,11 @@ impl Fill {
 
 impl Setting for Vec<Fill> {
     fn accepts(_: &Range) -> String {
-        format!("a list of up to {MOST_FILLS} tables like {{ material = \"sand\", disc = [x, y, radius] }}")
+        format!("a list of up to {MAX_FILLS} tables like {{ material = \"sand\", disc = [x, y, radius] }}")
     }
 
     fn read(value: &Value, _: &Range) -> Result<Self, Refusal> {
-        list_of(value, 0..=MOST_FILLS, Fill::read)
+        list_of(value, 0..=MAX_FILLS, Fill::read)
     }
 
     fn write(&self) -> Value {

@@ -5,7 +5,7 @@ use glam::DVec2;
 use super::setting::{FAR, Range, Refusal, Setting};
 use super::value::{Value, Vector};
 
-const MOST_POINTS: usize = 1_000_000;
+const MAX_POINTS: usize = 1_000_000;
 
 /// Where nests are.
 #[derive(Clone, Debug, PartialEq)]
@@ -97,13 +97,13 @@ impl From<Points> for Value {
 
 impl Setting for Points {
     fn accepts(_: &Range) -> String {
-        format!("[x, y], or a list of up to {MOST_POINTS} of those")
+        format!("[x, y], or a list of up to {MAX_POINTS} of those")
     }
 
     fn read(value: &Value, _: &Range) -> Result<Self, Refusal> {
         let point = |value| DVec2::read(value, &(-FAR..=FAR));
         match value {
-            Value::List(items) if items.len() <= MOST_POINTS => {
+            Value::List(items) if items.len() <= MAX_POINTS => {
                 point(value).map(|point| vec![point]).or_else(|_| items.iter().map(point).collect()).map(Self)
             }
             _ => Err(Refusal::default()),

@@ -211,9 +211,9 @@ fn open(file: Arc<[u8]>) -> Result<Box<dyn FormatReader>, String> {
 /// a guess. Symphonia marks all that follows as padding.
 fn overruns(mut mp3: Box<dyn FormatReader>) -> bool {
     /// Real padding is in fewer packets.
-    const MOST_PADDED: usize = 10;
+    const MAX_PADDED: usize = 10;
     let packets = std::iter::from_fn(|| mp3.next_packet().ok().flatten());
-    packets.filter(|packet| packet.trim_end.get() > 0).nth(MOST_PADDED).is_some()
+    packets.filter(|packet| packet.trim_end.get() > 0).nth(MAX_PADDED).is_some()
 }
 
 pub(super) fn decode(file: Arc<[u8]>) -> Result<Sound, String> {

@@ -7,15 +7,15 @@ use csv::StringRecord;
 
 use super::command::Agent;
 use super::files::{Loader, cannot_read};
-use super::flock::{FlockSettings, MOST_AGENTS};
+use super::flock::{FlockSettings, MAX_AGENTS};
 use crate::error::{Diagnostic, Source};
 use crate::gpu::check_memory;
 
-const MOST_BYTES: u64 = 2 << 30;
+const MAX_BYTES: u64 = 2 << 30;
 /// What an agent takes while its file is read, sorted and checked.
 const BYTES_A_ROW: u64 = 160;
 /// How many lines may stand above the header.
-const MOST_TITLE_LINES: usize = 50;
+const MAX_TITLE_LINES: usize = 50;
 /// In order of preference: a file with semicolons may well have decimal commas too.
 const DELIMITERS: [u8; 4] = [b'\t', b';', b'|', b','];
 const NAMES: [&str; 5] = ["x", "y", "vx", "vy", "id"];
@@ -71,7 +71,7 @@ fn may_be_thousands(field: &str) -> bool {
 
 impl SpawnFile {
     pub(super) fn read(loader: &mut Loader, name: &str) -> Result<Self, Diagnostic> {
-        let mut file = Self { source: loader.text(name, MOST_BYTES)?, agents: Vec::new(), offsets: Vec::new() };
+        let mut file = Self { source: loader.text(name, MAX_BYTES)?, agents: Vec::new(), offsets: Vec::new() };
         check_memory(BYTES_A_ROW * file.source.text.lines().count() as u64)
             .map_err(|why| cannot_read(&loader.path(name), why))?;
         let header = file.header()?;
@@ -116,7 +116,7 @@ impl SpawnFile {
 
     fn header(&self) -> Result<Header, Diagnostic> {
         let mut offset = 0;
-        for line in self.source.text.split_inclusive('\n').take(MOST_TITLE_LINES) {
+        for line in self.source.text.split_inclusive('\n').take(MAX_TITLE_LINES) {
             for delimiter in DELIMITERS {
                 let Some(Ok(fields)) = reader(line, delimiter).records().next() else { continue };
                 let is = |name: &'static str| {
@@ -193,10 +193,10 @@ impl SpawnFile {
                 }
             }
             let [x, y, vx, vy, id] = numbers;
-            if id.fract() != 0.0 || !(0.0..f64::from(MOST_AGENTS)).contains(&id) {
+            if id.fract() != 0.0 || !(0.0..f64::from(MAX_AGENTS)).contains(&id) {
                 return Err(self.mistake(
                     offset,
-                    format!("the id is {id}, but must be a whole number from 0 to under {MOST_AGENTS}"),
+                    format!("the id is {id}, but must be a whole number from 0 to under {MAX_AGENTS}"),
                 ));
             }
             self.agents.push(Agent::new(id as u32, [x, y], [vx, vy]));

@@ -14,7 +14,7 @@ use super::value::Value;
 use crate::error::{Diagnostic, Result, Source};
 use crate::gpu::check_memory;
 
-const MOST_BYTES: u64 = 1 << 30;
+const MAX_BYTES: u64 = 1 << 30;
 const BYTES_A_CHARACTER: u64 = 10;
 /// The newest version of the file format.
 const FORMAT: u32 = 1;
@@ -74,7 +74,7 @@ impl Take {
 
     /// Reads a take's file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        Ok(Self::from_source(&text::read(path.as_ref(), MOST_BYTES)?)?)
+        Ok(Self::from_source(&text::read(path.as_ref(), MAX_BYTES)?)?)
     }
 
     /// Reads a take's text.

@@ -10,10 +10,10 @@ use super::shape::{Fill, Legend, Material, Shape};
 use super::value::{Value, Vector};
 
 /// The most cells on a side: WebGPU's default limit for a texture.
-pub(crate) const MOST_SIDE: u32 = 8192;
+pub(crate) const MAX_SIDE: u32 = 8192;
 /// The most cells in all: a word each fills WebGPU's default binding.
-pub(crate) const MOST_CELLS: u64 = 1 << 25;
-const MOST_POINTS: usize = 100_000;
+pub(crate) const MAX_CELLS: u64 = 1 << 25;
+const MAX_POINTS: usize = 100_000;
 
 table! {
     /// A grid of cells under the world. It spans the world, and wraps when the world does.
@@ -67,11 +67,11 @@ parameters! {
         /// What the file's colours or characters stand for, besides the usual.
         fixed legend(Value): Legend = Is("{}"), "", ANY;
         /// Columns and rows; 33 million cells at most.
-        fixed cells([u32; 2]): UVec2 = Derived("the file's, or 480 along the world's longer side"), "", 1.0..=MOST_SIDE as f64;
+        fixed cells([u32; 2]): UVec2 = Derived("the file's, or 480 along the world's longer side"), "", 1.0..=MAX_SIDE as f64;
         /// The columns and rows of each room, wall included, if the grid is to be cut into rooms.
-        fixed rooms([u32; 2]): UVec2 = Is("[0, 0]"), "cells", 0.0..=MOST_SIDE as f64;
+        fixed rooms([u32; 2]): UVec2 = Is("[0, 0]"), "cells", 0.0..=MAX_SIDE as f64;
         /// The width of the doorway that the seed puts in each wall of a room.
-        fixed doorway(u32): u32 = Is("3"), "cells", 0.0..=MOST_SIDE as f64;
+        fixed doorway(u32): u32 = Is("3"), "cells", 0.0..=MAX_SIDE as f64;
         /// Painted in order at the start, over the file and the rooms. The material is "wall" unless given.
         fixed shapes(Value): Vec<Fill> = Is("[]"), "points", ANY;
         /// Each pours into its empty cells: "sand" unless given, at a `rate` of 600 grains a second unless given.
@@ -141,14 +141,14 @@ impl From<Goal> for Value {
 impl Setting for Goal {
     fn accepts(_: &Range) -> String {
         format!(
-            "[x, y], a list of up to {MOST_POINTS} of those, a shape like {{ disc = [x, y, radius] }}, or {{ mask = \"NAME\" }}"
+            "[x, y], a list of up to {MAX_POINTS} of those, a shape like {{ disc = [x, y, radius] }}, or {{ mask = \"NAME\" }}"
         )
     }
 
     fn read(value: &Value, _: &Range) -> Result<Self, Refusal> {
         let point = |value| DVec2::read(value, &(-FAR..=FAR));
         match value {
-            Value::List(items) if (1..=MOST_POINTS).contains(&items.len()) => {
+            Value::List(items) if (1..=MAX_POINTS).contains(&items.len()) => {
                 point(value).map(|point| vec![point]).or_else(|_| items.iter().map(point).collect()).map(Self::Points)
             }
             Value::Table(entries) => match entries.first_key_value().filter(|_| entries.len() == 1) {

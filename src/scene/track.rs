@@ -14,7 +14,7 @@ use super::table::Address;
 use super::value::Value;
 use crate::error::Diagnostic;
 
-const MOST_KEYS: usize = 100_000;
+const MAX_KEYS: usize = 100_000;
 const ATTACK: f64 = 0.01;
 const RELEASE: f64 = 0.2;
 
@@ -237,7 +237,7 @@ impl Motion {
 }
 
 fn keyframes(keys: &Value, ease: Ease, timing: &Timing) -> Result<Vec<Keyframe>, String> {
-    let form = || format!("`keys` must be 1 to {MOST_KEYS} of [time, value] or [time, value, ease]");
+    let form = || format!("`keys` must be 1 to {MAX_KEYS} of [time, value] or [time, value, ease]");
     let Value::List(keys) = keys else { return Err(form()) };
     let mut latest = 0.0;
     let keyframe = |key: &Value| {
@@ -250,5 +250,5 @@ fn keyframes(keys: &Value, ease: Ease, timing: &Timing) -> Result<Vec<Keyframe>,
         let ease = rest.first().map_or(Ok(ease), |ease| read_as(ease, "ease"))?;
         Ok(Keyframe { at: (seconds * timing.tick_rate).round(), value: value.clone(), ease })
     };
-    if (1..=MOST_KEYS).contains(&keys.len()) { keys.iter().map(keyframe).collect() } else { Err(form()) }
+    if (1..=MAX_KEYS).contains(&keys.len()) { keys.iter().map(keyframe).collect() } else { Err(form()) }
 }

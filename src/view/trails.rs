@@ -4,7 +4,7 @@ use super::layers::Canvas;
 use super::picture::View;
 use crate::error::{Diagnostic, Result};
 use crate::raster::{Lens, can_be_dry};
-use crate::record::{Reader, sound};
+use crate::record::{Reader, ensure_valid};
 use crate::scene::Blend;
 use crate::world::{Checkpoint, PendingCheckpoint, World};
 
@@ -66,12 +66,12 @@ impl View {
             return Err(Diagnostic::new(other).with_help("use the size and fit that it was made with").into());
         }
         let saved = world.decode(checkpoint)?;
-        sound(laid <= saved.head.clock)?;
+        ensure_valid(laid <= saved.head.clock)?;
         let projection = self.projection.through(Lens { position: from.get()?, zoom: from.get()? });
         let mut trails = Vec::new();
         for &blend in self.blends.iter().filter(|_| has_trails) {
             let trail = from.list_of(projection.canvas().element_product() as usize)?;
-            sound(blend == Blend::Add || trail.iter().all(can_be_dry))?;
+            ensure_valid(blend == Blend::Add || trail.iter().all(can_be_dry))?;
             trails.push((blend, trail));
         }
 

@@ -6,7 +6,7 @@ use super::colonies::SavedColonies;
 use super::running::World;
 use crate::error::{Diagnostic, Result};
 use crate::land::currents_size;
-use crate::record::{Reader, sound};
+use crate::record::{Reader, ensure_valid};
 use crate::scene::{Command, Resolved, Take, Value};
 use crate::systems::flock::{Body, FlockState, Member};
 use crate::systems::routes::RoutesState;
@@ -35,7 +35,7 @@ pub(crate) struct Saved {
 fn parse_values(text: &str) -> Result<Vec<(String, Value)>> {
     match Take::parse(text)?.commands() {
         [(_, Command::Set(values))] => Ok(values.clone()),
-        _ => sound(false).map(|()| Vec::new()),
+        _ => ensure_valid(false).map(|()| Vec::new()),
     }
 }
 
@@ -70,7 +70,7 @@ impl World {
         let mut scents = Vec::new();
         for scent in &self.scene.scents {
             let amounts: Vec<u32> = from.list_of(scent.settings.cells.element_product() as usize)?;
-            sound(amounts.iter().all(|&amount| amount <= STRONGEST))?;
+            ensure_valid(amounts.iter().all(|&amount| amount <= STRONGEST))?;
             scents.push(amounts);
         }
         let colonies = self.colonies.decode(&mut self.backend, from)?;
@@ -90,8 +90,8 @@ impl World {
         } else {
             from.list::<Body>()?.into_iter().map(|body| Member { body, ..Member::default() }).collect()
         };
-        sound(members.is_sorted_by(|a, b| a.body.id < b.body.id))?;
-        sound(members.iter().all(|member| state.units.holds(member)))?;
+        ensure_valid(members.is_sorted_by(|a, b| a.body.id < b.body.id))?;
+        ensure_valid(members.iter().all(|member| state.units.holds(member)))?;
         state.note_replacement(&members);
         Ok((state, members))
     }

@@ -93,10 +93,10 @@ impl World {
 
     /// Another world in this one's state.
     #[cfg(feature = "export")]
-    pub(crate) fn twin(&mut self) -> Result<Self> {
-        let mut twin = Self::build(&self.origin.scene, self.origin.clone(), self.device.clone())?;
-        twin.take = self.take.clone();
-        twin.restore(&self.capture()?).map(|()| twin)
+    pub(crate) fn duplicate(&mut self) -> Result<Self> {
+        let mut duplicate = Self::build(&self.origin.scene, self.origin.clone(), self.device.clone())?;
+        duplicate.take = self.take.clone();
+        duplicate.restore(&self.capture()?).map(|()| duplicate)
     }
 
     fn build(scene: &Resolved, origin: Arc<Origin>, device: Device) -> Result<Self> {

@@ -10,7 +10,7 @@ use crate::scene::{Command, Goal, Habitat, Kind, Material, Resolved, Shape, Spaw
 use crate::systems::terrain::TerrainState;
 
 /// Painting is followed for about so many cells in all, which bounds the time that a check takes.
-const MOST_PAINTED: u64 = 1 << 28;
+const MAX_PAINTED: u64 = 1 << 28;
 
 /// About how many cells are looked at to paint a shape on a grid of `cells`.
 fn cost_of(shape: &Shape, scene: &Resolved, cells: UVec2) -> u64 {
@@ -105,13 +105,13 @@ impl Ground {
         let mut cost = 0;
         for &(tick, command) in scenery.into_iter().chain([&(0, &start)]).chain(later) {
             _ = scene.accept(command, tick as f64, &mut |scene, table| {
-                if table.kind == Kind::Route && cost < MOST_PAINTED {
+                if table.kind == Kind::Route && cost < MAX_PAINTED {
                     cost += self.check_goal(scene, scene.index(Kind::Route, &table.name)?, tick);
                 }
                 Ok(())
             });
             match command {
-                _ if cost >= MOST_PAINTED => break,
+                _ if cost >= MAX_PAINTED => break,
                 Command::Erase(only, shape) => cost += self.paint(&scene, shape, *only, Material::Empty),
                 Command::Paint(material, shape) => {
                     cost += self.paint(&scene, shape, None, *material);
@@ -155,7 +155,7 @@ fn of_terrain(scene: &Resolved, take: &[(u64, Command)]) -> Vec<String> {
     }
     let fills = settings.shapes.iter().chain(&settings.sources).chain(&settings.drains);
     let shapes = fills.map(|fill| &fill.shape).chain(areas.iter().map(|(_, shape)| shape));
-    if shapes.map(|shape| cost_of(shape, scene, settings.cells)).sum::<u64>() > MOST_PAINTED {
+    if shapes.map(|shape| cost_of(shape, scene, settings.cells)).sum::<u64>() > MAX_PAINTED {
         return vec!["the terrain has too many shapes to check whether any goal or source is inside a wall".into()];
     }
     let (state, cells) = TerrainState::new(scene, terrain);

@@ -9,7 +9,7 @@ pub(in super::super) const HIGHEST_LEVEL: u8 = 62;
 const BIT_UNIT: f64 = 1250.0;
 /// A macroblock's bytes before it is compressed, and the least that every level here compresses a frame by.
 const RAW_BYTES: f64 = 384.0;
-const LEAST_COMPRESSION: f64 = 2.0;
+const MIN_COMPRESSION: f64 = 2.0;
 
 struct Level {
     idc: u8,
@@ -48,7 +48,7 @@ impl Level {
             && macroblocks * fps <= pace;
 
         let most_bytes = |index: usize| {
-            RAW_BYTES * if index == 0 { macroblocks.max(pace / most_fps) } else { pace / fps } / LEAST_COMPRESSION
+            RAW_BYTES * if index == 0 { macroblocks.max(pace / most_fps) } else { pace / fps } / MIN_COMPRESSION
         };
         let compressed = frame_bytes.iter().enumerate().all(|(index, &bytes)| f64::from(bytes) <= most_bytes(index));
 

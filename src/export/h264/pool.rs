@@ -11,7 +11,7 @@ use super::group::{Group, Settings};
 use crate::gpu::host_memory;
 
 /// The most that frames which wait for an encoder may take, unless that would leave no room for two groups.
-const MOST_BYTES: u64 = 4 << 30;
+const MAX_BYTES: u64 = 4 << 30;
 /// They take no more than one part in so many of the memory that is free.
 const MEMORY_PARTS: u64 = 4;
 
@@ -28,7 +28,7 @@ impl Pool {
     /// A group has up to `group_frames`.
     pub(in super::super) fn new(settings: Settings, group_frames: u64) -> Self {
         let group_bytes = group_frames * u64::from(settings.size[0] * settings.size[1]) * 3 / 2;
-        let room = (host_memory().unwrap_or(MOST_BYTES) / MEMORY_PARTS).min(MOST_BYTES);
+        let room = (host_memory().unwrap_or(MAX_BYTES) / MEMORY_PARTS).min(MAX_BYTES);
         // One more than there are cores keeps them all busy while the newest is being fed.
         let most_groups = (rayon::current_num_threads() + 1).min((room / group_bytes) as usize).max(2);
         Self { settings, most_groups, open: None, threads: VecDeque::new() }

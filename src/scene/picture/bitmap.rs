@@ -15,7 +15,7 @@ use super::{Decoded, Picture};
 use crate::gpu::check_memory;
 use crate::scene::mask_image::{LONGEST_SIDE, finest};
 
-const MOST_PIXELS: u64 = 200_000_000;
+const MAX_PIXELS: u64 = 200_000_000;
 const END_OF_IMAGE: [u8; 2] = [0xff, 0xd9];
 
 pub(super) struct Bitmap {
@@ -86,8 +86,8 @@ impl Bitmap {
         let mut decoder = reader.into_decoder().map_err(broken)?;
         let size = UVec2::from(decoder.dimensions());
         let pixels = size.as_u64vec2().element_product();
-        if !(1..=MOST_PIXELS).contains(&pixels) {
-            return Err(format!("it is {}x{}, and the limit is {MOST_PIXELS} pixels", size.x, size.y));
+        if !(1..=MAX_PIXELS).contains(&pixels) {
+            return Err(format!("it is {}x{}, and the limit is {MAX_PIXELS} pixels", size.x, size.y));
         }
         // A progressive JPEG's coefficients, or a copy that is turned upright, take as much again and more.
         check_memory(decoder.total_bytes() * if format == ImageFormat::Jpeg { 3 } else { 2 } + bytes.len() as u64)?;

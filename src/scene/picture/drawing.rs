@@ -13,7 +13,7 @@ use super::{Decoded, Picture};
 use crate::gpu::check_memory;
 use crate::scene::mask_image::finest;
 
-const MOST_CHARACTERS: usize = 10_000;
+const MAX_CHARACTERS: usize = 10_000;
 /// Between lines of text, in ems.
 const LEADING: f64 = 1.15;
 
@@ -107,8 +107,8 @@ impl Drawing {
 
     /// White text, 100 to the em, cropped to its ink. Each line runs the way of its first letter.
     pub(crate) fn of_text(text: &str, font: Font) -> Result<Self, String> {
-        if text.chars().count() > MOST_CHARACTERS {
-            return Err(format!("it is longer than the limit of {MOST_CHARACTERS} characters"));
+        if text.chars().count() > MAX_CHARACTERS {
+            return Err(format!("it is longer than the limit of {MAX_CHARACTERS} characters"));
         }
         let line = |(line, row): (&str, u32)| {
             let line = if get_base_direction(line) == Direction::Rtl { right_to_left(line) } else { line.into() };

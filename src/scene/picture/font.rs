@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use resvg::usvg;
 
 use crate::error::Diagnostic;
-use crate::scene::files::{Loader, MOST_MEDIA_BYTES};
+use crate::scene::files::{Loader, MAX_MEDIA_BYTES};
 use crate::scene::setting::nearest;
 
 /// A TrueType or OpenType file.
@@ -31,7 +31,7 @@ pub(super) fn load(name: &str, loader: &mut Loader) -> Result<Font, Diagnostic> 
     if let Some(font) = built_in_font(name) {
         return Ok(font);
     }
-    loader.bytes(name, MOST_MEDIA_BYTES).map_err(|error| {
+    loader.bytes(name, MAX_MEDIA_BYTES).map_err(|error| {
         let names = FONTS.map(|(name, _)| name);
         let message = format!("the font \"{name}\" is not built in ({}), and is no file", names.join(", "));
         match nearest(name, names) {

@@ -14,7 +14,7 @@ use glam::{DVec2, DVec3, UVec2};
 #[cfg(feature = "export")]
 pub(crate) use {drawing::Drawing, font::built_in_font, svg::escaped};
 
-use super::files::{Loader, MOST_MEDIA_BYTES, cannot_read};
+use super::files::{Loader, MAX_MEDIA_BYTES, cannot_read};
 use super::look::Fit;
 use super::mask::{Channel, MaskSettings};
 use super::mask_image::{MaskImage, Placement, Window};
@@ -106,7 +106,7 @@ fn decoded(table: &Table, mask: &MaskSettings, loader: &mut Loader) -> Result<De
         let text = drawing::Drawing::of_text(&mask.text, font).and_then(drawing::Drawing::finest);
         return text.map_err(|why| table.mistake("text", format_args!("cannot be set: {why}")));
     }
-    let bytes = loader.bytes(&mask.file, MOST_MEDIA_BYTES);
+    let bytes = loader.bytes(&mask.file, MAX_MEDIA_BYTES);
     let decoded =
         bytes.and_then(|bytes| decode(&bytes, font).map_err(|why| cannot_read(&loader.path(&mask.file), why)));
     decoded.map_err(|error| error.about(table.path("file")))
@@ -122,7 +122,7 @@ pub(super) fn mask_of(
     let Decoded { mut picture, aspect, warnings } = decoded(table, mask, loader)?;
     loader.warnings.extend(warnings.iter().map(|warning| format!("{} {warning}", mask.file)));
     // A vector takes twice its length while it grows.
-    check_memory(2 * MaskTree::MOST_BYTES_A_PIXEL * picture.pixels.len() as u64)
+    check_memory(2 * MaskTree::MAX_BYTES_A_PIXEL * picture.pixels.len() as u64)
         .map_err(|why| Diagnostic::new(format!("`{}` does not fit: {why}", table.heading())).about(table.heading()))?;
 
     let is_text = mask.file.is_empty();

@@ -18,7 +18,7 @@ const HUES: u32 = 16;
 const PHEROMONE: u32 = 0;
 const FOOD: u32 = 1;
 /// A nest is drawn at least this share of the frame's height across.
-const LEAST_NEST: f64 = 1.0 / 400.0;
+const MIN_NEST: f64 = 1.0 / 400.0;
 
 /// Nests that follow each other are far apart in colour.
 #[inline(always)]
@@ -95,7 +95,7 @@ impl Shown for Formicary {
     fn figures(&self, _: &mut Link, scene: &Resolved, figures: &mut Figures) -> Result<()> {
         let settings = &scene.colonies.ants[self.index].settings;
         let (hues, size): ([UVec4; HUES as usize], _) =
-            (gradient(&settings.palette, false), figures.cells_in(LEAST_NEST).max(2.0));
+            (gradient(&settings.palette, false), figures.cells_in(MIN_NEST).max(2.0));
         for (nest, slot) in self.sites.iter().zip(0..).filter(|(nest, _)| nest.status == THRIVING) {
             let mut pen = figures.pen(unpack(nest.cell).as_dvec2() + 0.5, 0, size, hues[hue_of(slot) as usize]);
             pen.ring([0.0; 2], 0.7, 0.08, 2.0);

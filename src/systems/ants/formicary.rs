@@ -9,7 +9,7 @@ use super::nests::{ABANDONED, Nest, THRIVING};
 use crate::colony::{Array, Claims, Colony, Ground, GroundBindings, Link, Part, cells_of, unpack};
 use crate::error::Result;
 use crate::math::{Key, Purpose};
-use crate::record::{Reader, sound};
+use crate::record::{Reader, ensure_valid};
 use crate::scene::{Named, Resolved};
 
 pub(crate) struct Formicary {
@@ -150,10 +150,10 @@ impl Formicary {
                 && (ant.nest() as usize) < saved.nests.len()
                 && (ant.is_awake() || ant.load() == 0)
         };
-        sound(saved.ants.iter().all(lives))?;
-        sound(lies(&saved.food) && lies(&saved.pheromone))?;
-        sound(saved.delivered.iter().all(|&store| store < 1 << 47))?;
-        sound(saved.nests.iter().all(|nest| board.holds(unpack(nest.cell)) && nest.status <= ABANDONED))?;
+        ensure_valid(saved.ants.iter().all(lives))?;
+        ensure_valid(lies(&saved.food) && lies(&saved.pheromone))?;
+        ensure_valid(saved.delivered.iter().all(|&store| store < 1 << 47))?;
+        ensure_valid(saved.nests.iter().all(|nest| board.holds(unpack(nest.cell)) && nest.status <= ABANDONED))?;
         Ok(saved)
     }
 

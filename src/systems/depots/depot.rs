@@ -10,7 +10,7 @@ use crate::gpu::uniform;
 pub(super) const SOURCE: u32 = 1;
 pub(super) const SINK: u32 = 2;
 pub(super) const FORGE: u32 = 3;
-pub(super) const MOST_LINKS: usize = 32;
+pub(super) const MAX_LINKS: usize = 32;
 
 uniform! {
     struct Building {

@@ -12,19 +12,17 @@ use crate::error::Result;
 use crate::gpu::Shader;
 use crate::math::{Key, angle_of, direction, random, scaled, unit};
 use crate::raster::{gradient, linear};
-use crate::scene::{MOST_ITEMS, Resolved, aurora};
+use crate::scene::{MAX_ITEMS, Resolved, aurora};
 
 /// Where a cell is fewer pixels than this, a depot is a plain box.
 const DETAILED: f64 = 3.0;
 
 /// Each item's colour, and last an empty carrier's.
-pub(crate) fn cargo_colors(scene: &Resolved) -> [UVec4; MOST_ITEMS + 1] {
-    let (goods, items, hues): (_, _, [UVec4; MOST_ITEMS]) =
+pub(crate) fn cargo_colors(scene: &Resolved) -> [UVec4; MAX_ITEMS + 1] {
+    let (goods, items, hues): (_, _, [UVec4; MAX_ITEMS]) =
         (&scene.colonies.goods, scene.colonies.items(), gradient(&aurora(), true));
     let of_item = |index: usize| {
-        Some(
-            goods.colors.get(*items.get(index)?).map_or(hues[index * MOST_ITEMS / items.len()], |&color| linear(color)),
-        )
+        Some(goods.colors.get(*items.get(index)?).map_or(hues[index * MAX_ITEMS / items.len()], |&color| linear(color)))
     };
     std::array::from_fn(|index| of_item(index).unwrap_or(linear(goods.empty_color)))
 }
@@ -58,7 +56,7 @@ impl Shown for Works {
             at: unpack(carrier.cell) * 256 + 128 + carrier.within() + lane,
             stride: carrier.stride,
             heading: (carrier.bearing & 7) << 13,
-            shade: if carrier.held == 0 { MOST_ITEMS as u32 } else { carrier.item },
+            shade: if carrier.held == 0 { MAX_ITEMS as u32 } else { carrier.item },
             gait: 0,
         })
     }

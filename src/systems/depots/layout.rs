@@ -3,7 +3,7 @@
 use glam::{DVec2, IVec2};
 use rayon::prelude::*;
 
-use super::depot::{Building, MOST_LINKS, Slot, owned_by};
+use super::depot::{Building, MAX_LINKS, Slot, owned_by};
 use super::plan::{Blueprint, DepotRules};
 use super::snatcher::Snatcher;
 use super::works::Works;
@@ -69,7 +69,7 @@ impl Building {
         let mut linked = Vec::new();
         (self.links, self.ahead, self.behind) = Default::default();
         for (_, place, owner, is_ahead) in found {
-            if linked.len() < MOST_LINKS && !linked.contains(&owner) {
+            if linked.len() < MAX_LINKS && !linked.contains(&owner) {
                 bytemuck::bytes_of_mut(&mut self.links)[linked.len()] = place as u8;
                 *if is_ahead { &mut self.ahead } else { &mut self.behind } |= 1 << linked.len();
                 linked.push(owner);

@@ -5,7 +5,7 @@ use glam::UVec4;
 use crate::colony::{Board, NOWHERE, cell_under};
 use crate::gpu::uniform;
 use crate::math::{Key, Purpose};
-use crate::scene::{CarrierSettings, DepotSettings, Edges, MOST_SLOTS, Named, Resolved, Wait};
+use crate::scene::{CarrierSettings, DepotSettings, Edges, MAX_SLOTS, Named, Resolved, Wait};
 
 /// The bits of a bin's last word: whether items can be put in, and taken out.
 pub(super) const TAKES: u32 = 1;
@@ -29,7 +29,7 @@ uniform! {
     /// What all the depots of one table share.
     struct Blueprint {
         /// For each slot: its item, its stack, its amount in a batch, and `TAKES` and `GIVES`.
-        bins: [UVec4; MOST_SLOTS],
+        bins: [UVec4; MAX_SLOTS],
         /// In the order of `Role`.
         role: u32,
         slots: u32,

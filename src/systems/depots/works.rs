@@ -9,7 +9,7 @@ use super::plan::{Blueprint, DepotRules, GIVES, Halt, blueprints, halts};
 use super::snatcher::Snatcher;
 use crate::colony::{Array, Claims, Colony, Ground, GroundBindings, Link, NOWHERE, Part, STAY, unpack};
 use crate::error::Result;
-use crate::record::{Reader, sound};
+use crate::record::{Reader, ensure_valid};
 use crate::scene::Resolved;
 
 pub(crate) struct Works {
@@ -225,10 +225,12 @@ impl Works {
         let same_arm = |(new, old): (&Snatcher, &Snatcher)| {
             (new.depot, new.slot, new.gives) == (old.depot, old.slot, old.gives) && new.link < 32 && new.held < 256
         };
-        sound(self.is_sound(&saved.depots, &saved.slots, &saved.carriers))?;
-        sound(saved.snatchers.iter().zip(self.snatchers.read(link)?.iter()).all(same_arm))?;
-        sound(saved.scrapped.len() == self.scrapped.len() && saved.scrapped.iter().all(|&count| count < 1 << 62))?;
-        sound(survey(&self.shape.board, &self.plans, &mut saved.depots).is_some())?;
+        ensure_valid(self.is_sound(&saved.depots, &saved.slots, &saved.carriers))?;
+        ensure_valid(saved.snatchers.iter().zip(self.snatchers.read(link)?.iter()).all(same_arm))?;
+        ensure_valid(
+            saved.scrapped.len() == self.scrapped.len() && saved.scrapped.iter().all(|&count| count < 1 << 62),
+        )?;
+        ensure_valid(survey(&self.shape.board, &self.plans, &mut saved.depots).is_some())?;
         Ok(saved)
     }
 

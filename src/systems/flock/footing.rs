@@ -13,7 +13,7 @@ use crate::math::{Factor, Key, ONE, random, rotate, round_shift, round_shift2, s
 use crate::scene::{FlockSettings, Habitat};
 
 /// The most cells that a probe samples. A longer one steps over some.
-const MOST_PROBES: f64 = 64.0;
+const MAX_PROBES: f64 = 64.0;
 /// The side probes are 40 degrees off the heading.
 const SIDE_PROBE: IVec2 = IVec2::new(25_102, 21_063);
 /// Random places tried each tick by an agent with solid ground all along its row and column.
@@ -74,7 +74,7 @@ impl Footing {
         let (world, cells) = ((around.world * units.per_point).round(), around.cells.as_dvec2());
         let cell = (world / cells).floor();
         let distance = flock.avoid_distance * units.per_point;
-        let probes = (distance / cell.min_element()).ceil().clamp(1.0, MOST_PROBES);
+        let probes = (distance / cell.min_element()).ceil().clamp(1.0, MAX_PROBES);
         let ([to_cell_x, to_cell_y], drift) =
             ((cells * 65536.0 / world).to_array().map(Factor::new), world / cells * flock.drag / 1024.0);
         let beacon = |index: usize| around.beacons.get(index).map_or(IVec2::ZERO, |&point| goal(point, units));

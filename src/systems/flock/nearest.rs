@@ -17,7 +17,7 @@ use crate::gpu::{Shader, Stream, Work, shader, uniform};
 const THREADS: u32 = 16_384;
 const FINALISTS: u32 = 256;
 /// Beyond so many laps of a torus, an `f64` no longer places a point to within a unit.
-const MOST_LAPS: f64 = 65_536.0;
+const MAX_LAPS: f64 = 65_536.0;
 
 pub(super) const NEAREST: Shader = shader!("nearest", NearestParams,
     ["flock/body", "flock/mix", "flock/space", "flock/nearest"], flags: [MERGES], structs: [Finalist]);
@@ -53,7 +53,7 @@ uniform! {
 /// The point and the shift for [`NearestParams`]; `None` if it is too far off for integers.
 fn integer_point(units: &Units, point: DVec2) -> Option<(IVec2, u32)> {
     if units.wraps() {
-        return ((point / units.extent()).abs().max_element() < MOST_LAPS).then(|| (units.position(point), 0));
+        return ((point / units.extent()).abs().max_element() < MAX_LAPS).then(|| (units.position(point), 0));
     }
     let point = point * units.per_point - units.origin.as_dvec2();
     let shift = (1..30).find(|&shift| point.abs().max_element() <= libm::ldexp(1.0, 28 + shift))?;

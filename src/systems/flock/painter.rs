@@ -26,7 +26,7 @@ pub(super) const SHOAL: Shader = shader!("draw", Marking,
 
 /// A merged pixel takes a few turns of a loop to find its place, and lavapipe allows a thread 65,535 in all. Marks
 /// that visit more pixels than this are too far apart to gain from merging anyway.
-const MOST_MERGED_VISITS: u32 = 1024;
+const MAX_MERGED_VISITS: u32 = 1024;
 
 /// One of the pipelines that draw a flock.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -148,7 +148,7 @@ impl Painter {
             run(stream, Pass::FishPaint)
         } else if marking.brush.broad != 0 {
             run(stream, Pass::Broad)
-        } else if marking.brush.visits > MOST_MERGED_VISITS {
+        } else if marking.brush.visits > MAX_MERGED_VISITS {
             run(stream, Pass::Fine(Variant::Plain))
         } else {
             self.tuners[marking.brush.head as usize].run(stream, |stream, variant| run(stream, Pass::Fine(variant)))

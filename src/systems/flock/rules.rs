@@ -120,7 +120,7 @@ impl Rules {
         let circle = DVec2::new(flock.wander_distance, flock.wander_radius);
 
         let cells =
-            (flock.bounds.size / flock.flow_scale).round().clamp(DVec2::ONE, DVec2::splat(Noise::MOST_CELLS.into()));
+            (flock.bounds.size / flock.flow_scale).round().clamp(DVec2::ONE, DVec2::splat(Noise::MAX_CELLS.into()));
         let per_unit = cells / size * 32768.0;
         let look_ahead = (per_unit * flock.flow_look_ahead * units.per_point).min(cells * 32700.0);
         let (moment, part) = ((flow_phase >> 32) as u64, libm::ldexp(f64::from(flow_phase as u32), -32));

@@ -19,7 +19,7 @@ pub(super) const KILLED: u32 = 3;
 pub(super) const BOLTS: u32 = 8;
 pub(super) const BURSTS: u32 = 32;
 /// A bolt flies up to a cell at a hop, and up to so many hops a tick.
-pub(super) const MOST_HOPS: i32 = 8;
+pub(super) const MAX_HOPS: i32 = 8;
 
 pub(super) const DEATH: u32 = 1;
 pub(super) const SPARK: u32 = 2;

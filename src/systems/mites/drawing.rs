@@ -18,7 +18,7 @@ use crate::scene::{MiteOverlay, Resolved, TankSettings};
 const HUNTERS: u32 = 20;
 const WANDERERS: u32 = 11;
 /// A tank is drawn at least this share of the frame's height long.
-const LEAST_TANK: f64 = 1.0 / 110.0;
+const MIN_TANK: f64 = 1.0 / 110.0;
 /// In seconds.
 const BURST_LIFE: f64 = 0.45;
 const RECOIL: f64 = 0.2;
@@ -149,7 +149,7 @@ impl Artist<'_, '_> {
 
     /// What the shapes of tanks and their fire are scaled by.
     fn scale(&self) -> f64 {
-        self.figures.cells_in(LEAST_TANK).max(1.0)
+        self.figures.cells_in(MIN_TANK).max(1.0)
     }
 
     fn tank(&mut self, tank: &TankSettings, body: &Mite, gun: &Gun) {

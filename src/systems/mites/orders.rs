@@ -1,7 +1,7 @@
 //! A swarm's parameters and its tanks', as integers for one tick.
 
 use super::body::WHOLE_STEP;
-use super::combat::MOST_HOPS;
+use super::combat::MAX_HOPS;
 use crate::colony::{Board, NOWHERE, cell_under};
 use crate::gpu::uniform;
 use crate::math::{Key, Purpose};
@@ -126,7 +126,7 @@ impl MiteRules {
                 girth: fine(tank.size / 2.0),
                 range: fine(tank.range),
                 cooldown: rate.ticks(tank.cooldown),
-                bolt_speed: fine(tank.bolt_speed / rate.0).clamp(1, 256 * MOST_HOPS),
+                bolt_speed: fine(tank.bolt_speed / rate.0).clamp(1, 256 * MAX_HOPS),
                 bolt_reach: fine(tank.bolt_reach),
                 bolt_range: fine(tank.bolt_range),
             }

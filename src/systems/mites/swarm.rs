@@ -12,7 +12,7 @@ use crate::colony::{
 };
 use crate::error::{Error, Result};
 use crate::math::{Key, Purpose, random};
-use crate::record::{Reader, sound};
+use crate::record::{Reader, ensure_valid};
 use crate::scene::{Named, Resolved};
 
 /// What the host knows of a tank after each tick.
@@ -163,7 +163,7 @@ impl Swarm {
         seat(&self.shape.board, bodies, &mut holders);
         let held: usize =
             bodies.iter().filter(|body| body.mode != DEAD).map(|body| 1 + usize::from(body.way != STILL)).sum();
-        sound(holders.iter().filter(|&&holder| holder != 0).count() == held)?;
+        ensure_valid(holders.iter().filter(|&&holder| holder != 0).count() == held)?;
         Ok(holders)
     }
 
@@ -301,10 +301,10 @@ impl Swarm {
         let flies = |bolt: &Bolt| {
             near(bolt.origin, 1) && (0..=100 * 256).contains(&bolt.flown) && bolt.along.as_dvec2().length() < 32_800.0
         };
-        sound(bodies.iter().zip(0..).all(|(body, id)| self.is_sound(body, id)))?;
-        sound(bolts.iter().all(flies))?;
-        sound(guns.iter().all(|gun| gun.next_burst < BURSTS && gun.turret <= 0xffff))?;
-        sound(tallies.iter().all(|[aim, _]| *aim == 0))?;
+        ensure_valid(bodies.iter().zip(0..).all(|(body, id)| self.is_sound(body, id)))?;
+        ensure_valid(bolts.iter().all(flies))?;
+        ensure_valid(guns.iter().all(|gun| gun.next_burst < BURSTS && gun.turret <= 0xffff))?;
+        ensure_valid(tallies.iter().all(|[aim, _]| *aim == 0))?;
         Ok(SavedSwarm { holders: self.holders_of(&bodies)?, bodies, guns, bolts, bursts, tallies })
     }
 

@@ -7,7 +7,7 @@ use glam::{DVec2, IVec2, UVec2};
 use super::table::{FieldSpec, Job, Table};
 use crate::error::{Diagnostic, Result};
 use crate::land::{FieldLayout, Stencil};
-use crate::record::{Reader, Writer, sound};
+use crate::record::{Reader, Writer, ensure_valid};
 use crate::scene::{self, Edges, Goal, Kind, Named, Resolved, RouteSettings};
 
 type ResolvedRoute = Named<RouteSettings>;
@@ -163,7 +163,7 @@ impl RoutesState {
         (self.painted, self.walls) = (from.get::<u32>()? != 0, self.walls + 1);
         for route in &mut self.routes {
             (route.checked, route.slot) = (from.get()?, Some(from.get()?).filter(|&slot| slot != u32::MAX));
-            sound(route.checked <= clock && route.slot.is_none_or(|slot| self.table.is_solved(slot)))?;
+            ensure_valid(route.checked <= clock && route.slot.is_none_or(|slot| self.table.is_solved(slot)))?;
         }
         Ok(())
     }

@@ -4,7 +4,7 @@ use super::super::backend::{Backend, RoutesOnGpu};
 use crate::colony::{Array, Board, Entry, Ground, GroundBindings, Part, unpack};
 use crate::error::Result;
 use crate::land::{LandBindings, WALL};
-use crate::record::{Reader, sound};
+use crate::record::{Reader, ensure_valid};
 use crate::systems::routes::{CpuRoutes, Destinations};
 
 enum Solver {
@@ -119,8 +119,8 @@ impl Wayfinder {
 
     pub(super) fn decode(&self, from: &mut Reader) -> Result<SavedWays> {
         let chosen: Vec<[u32; 2]> = from.words()?;
-        sound(chosen.is_sorted_by(|a, b| a[0] < b[0]) && chosen.len() <= self.board.table.slots as usize)?;
-        sound(chosen.iter().all(|&[cell, _]| self.board.holds(unpack(cell))))?;
+        ensure_valid(chosen.is_sorted_by(|a, b| a[0] < b[0]) && chosen.len() <= self.board.table.slots as usize)?;
+        ensure_valid(chosen.iter().all(|&[cell, _]| self.board.holds(unpack(cell))))?;
         Ok(SavedWays { chosen, walls: from.list_of(self.area().div_ceil(32))? })
     }
 

@@ -22,10 +22,10 @@ const SVG: &str = "http://www.w3.org/2000/svg";
 const NAMESPACES: &str = "xmlns='http://www.w3.org/2000/svg' xmlns:xlink='http://www.w3.org/1999/xlink'";
 /// resvg's own limits.
 const DEEPEST: u32 = 1024;
-const MOST_ELEMENTS: u32 = 1_000_000;
+const MAX_ELEMENTS: u32 = 1_000_000;
 /// About what the trees of one element take, here and in resvg.
 const BYTES_AN_ELEMENT: u64 = 1500;
-const MOST_WARNINGS: usize = 20;
+const MAX_WARNINGS: usize = 20;
 
 /// The elements that resvg draws, but for filter primitives.
 const DRAWN: [&str; 27] = [
@@ -108,9 +108,9 @@ impl Warnings {
     }
 
     fn list(self) -> Vec<String> {
-        let more = self.0.len().checked_sub(MOST_WARNINGS + 1).map(|more| format!("has {} more such things", more + 1));
+        let more = self.0.len().checked_sub(MAX_WARNINGS + 1).map(|more| format!("has {} more such things", more + 1));
         // In this order, elements come before CSS.
-        self.0.into_iter().take(MOST_WARNINGS).chain(more).collect()
+        self.0.into_iter().take(MAX_WARNINGS).chain(more).collect()
     }
 }
 
@@ -184,8 +184,8 @@ impl<'a, 'input> Writer<'a, 'input> {
             return Ok(());
         }
         self.elements += 1;
-        if self.elements > MOST_ELEMENTS || from_parent.depth > DEEPEST {
-            return Err(format!("it has over {MOST_ELEMENTS} elements, or is over {DEEPEST} deep"));
+        if self.elements > MAX_ELEMENTS || from_parent.depth > DEEPEST {
+            return Err(format!("it has over {MAX_ELEMENTS} elements, or is over {DEEPEST} deep"));
         }
 
         let inherited = self.open(element, from_parent)?;

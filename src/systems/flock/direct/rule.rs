@@ -16,7 +16,7 @@ use crate::gpu::{HIDDEN, Shader, shader, uniform};
 use crate::hash::Grid;
 use crate::hash::crowd::{LARGEST_SAMPLE, SAMPLE_BITS};
 use crate::math::{Key, Purpose};
-use crate::scene::{MOST_PARAMS, ResolvedFlock, defines, tokens};
+use crate::scene::{MAX_PARAMS, ResolvedFlock, defines, tokens};
 
 const SIGNATURES: [(&str, &str); 3] = [
     ("neighbour", "fn neighbour(me: Agent, other: Agent) -> vec4f"),
@@ -31,7 +31,7 @@ pub(super) const RULE: Shader = shader!("rule", RuleParams,
 uniform! {
     struct RuleParams {
         grid: Grid,
-        values: [Vec4; MOST_PARAMS / 4],
+        values: [Vec4; MAX_PARAMS / 4],
         /// Of the flock's bounds, and the size of the world, in points.
         origin: Vec2,
         world: Vec2,
@@ -56,7 +56,7 @@ uniform! {
 
 impl RuleParams {
     pub(super) fn new(now: &Moment, grid: Grid, total: f64, looks: bool) -> Self {
-        let (flock, units, mut values) = (&now.flock.settings, now.units, [0.0f32; MOST_PARAMS]);
+        let (flock, units, mut values) = (&now.flock.settings, now.units, [0.0f32; MAX_PARAMS]);
         values.iter_mut().zip(flock.params.values()).for_each(|(value, &given)| *value = given as f32);
         let to_pull = if now.rule_weight() > 0.0 { f64::from(1 << 30) / (flock.max_speed * total) } else { 0.0 };
         Self {
