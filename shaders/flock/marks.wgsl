@@ -3,7 +3,7 @@
 @group(1) @binding(1) var<storage, read> bodies: array<vec4u>;
 @group(1) @binding(2) var<storage, read> motions: array<vec2u>;
 @group(1) @binding(3) var<storage, read> palette: array<vec4u>;
-@group(1) @binding(5) var<storage, read> traits: array<Traits>;
+@group(1) @binding(5) var<storage, read> attributes: array<Attributes>;
 @group(1) @binding(6) var<storage, read> homes: array<Home>;
 @group(1) @binding(7) var<storage, read> tints: array<u32>;
 
@@ -33,7 +33,7 @@ fn linear_of(color: u32) -> vec4u {
     return vec4u((light * alpha) >> vec3u(8u), alpha << 8u);
 }
 
-fn directed_color(body: Body, own: Traits, plain: vec4u) -> vec4u {
+fn directed_color(body: Body, own: Attributes, plain: vec4u) -> vec4u {
     var color = plain;
     if params.color_by == 4u {
         let life = max(own.age + own.left, 1u);
@@ -55,8 +55,8 @@ fn directed_color(body: Body, own: Traits, plain: vec4u) -> vec4u {
 fn mark_of(body: Body) -> Mark {
     var stride = step_of(velocity_of(body), params.step_shift);
     var color = palette[min(palette_index(body), PALETTE_SIZE - 1u)];
-    if DIRECTED && params.reads_traits != 0u {
-        let own = traits[body.id];
+    if DIRECTED && params.reads_attributes != 0u {
+        let own = attributes[body.id];
         stride = vec2i(own.stride[0], own.stride[1]);
         color = directed_color(body, own, color);
     }

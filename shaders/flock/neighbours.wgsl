@@ -23,13 +23,13 @@ fn coarse_at(slot: u32) -> u32 {
 
 // The inward normals of the two edges of the view: xy and zw.
 fn view_of(heading: vec2i) -> vec4i {
-    let turn = params.rules.view_edge;
+    let turn = params.steering.view_edge;
     return vec4i(rotate(heading, turn), rotate(heading, vec2i(turn.x, -turn.y)));
 }
 
 // `left` and `right` are an offset's dot products with those normals.
 fn inside_edges(left: i32, right: i32) -> bool {
-    return ((left & right) | ((left | right) & params.rules.narrow_view)) >= 0;
+    return ((left & right) | ((left | right) & params.steering.narrow_view)) >= 0;
 }
 
 fn in_view(view: vec4i, offset: vec2i) -> bool {
@@ -41,11 +41,11 @@ fn see(view: vec4i, at: vec2i, first: u32, end: u32, before: Sums) -> Sums {
     if SHORT_PRODUCTS && !WIDE {
         return see_short(view, at, first, end, before);
     }
-    let falloff = params.rules.falloff;
+    let falloff = params.steering.falloff;
     let round_up = (1i << falloff.weight_shift) - 1;
-    let radius2 = params.rules.grid.radius * params.rules.grid.radius;
-    let least = params.rules.grid.least;
-    let most = params.rules.grid.most;
+    let radius2 = params.steering.grid.radius * params.steering.grid.radius;
+    let least = params.steering.grid.least;
+    let most = params.steering.grid.most;
     let high = vec2u(at) << vec2u(16u);
     var sums = before;
     for (var slot = first; slot < end; slot++) {
@@ -94,7 +94,7 @@ const NOTHING = Sums(vec2i(0), vec2i(0), vec2i(0), 0);
 
 // The scatter has put each full cell's sample at its front.
 fn look_around_crowd(body: Body, view: vec4i, at: vec2i, cell: vec2i, total: u32) -> Sums {
-    let grid = params.rules.grid;
+    let grid = params.steering.grid;
     var sums = NOTHING;
     for (var place = first_place(grid, cell); place.y <= cell.y + 1;) {
         let strip = strip_at(grid, cell, place, 1);
@@ -108,7 +108,7 @@ fn look_around_crowd(body: Body, view: vec4i, at: vec2i, cell: vec2i, total: u32
         if seen > 0u && seen <= LARGEST_SAMPLE {
             var part = see(view, at - strip.seam, start, start + seen, NOTHING);
             let own = strip.first == bucket_of(grid, cell) && all(strip.seam == vec2i(0));
-            if own && in_sample(params.rules.sample_key, body.id, level) {
+            if own && in_sample(params.steering.sample_key, body.id, level) {
                 part = forget(part, body);
             }
             sums = add_cell(sums, part, level_of(total) - level);
@@ -119,7 +119,7 @@ fn look_around_crowd(body: Body, view: vec4i, at: vec2i, cell: vec2i, total: u32
 
 // Few agents are in a crowd, so the search starts as if this one were not, and counts as it goes.
 fn look_around(body: Body, heading: vec2i) -> Sums {
-    let grid = params.rules.grid;
+    let grid = params.steering.grid;
     let view = view_of(heading);
     let at = near_of(grid, body.position);
     let cell = cell_of(grid, at);

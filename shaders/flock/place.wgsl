@@ -1,9 +1,9 @@
-// Gives the listed agents their new bodies. One that was dead gets its traits too.
+// Gives the listed agents their new bodies. One that was dead gets its attributes too.
 
 @group(1) @binding(0) var<storage, read_write> bodies: array<vec4u>;
 @group(1) @binding(1) var<storage, read_write> motions: array<vec2u>;
-@group(1) @binding(3) var<storage, read> members: array<Member>;
-@group(1) @binding(4) var<storage, read_write> traits: array<Traits>;
+@group(1) @binding(3) var<storage, read> records: array<AgentRecord>;
+@group(1) @binding(4) var<storage, read_write> attributes: array<Attributes>;
 
 @compute @workgroup_size(GROUP_SIZE)
 fn main(thread: Thread) {
@@ -16,10 +16,10 @@ fn main(thread: Thread) {
     if place == params.listed {
         return;
     }
-    let member = &members[place];
-    if params.has_traits != 0u && bodies[index].w >= DEAD {
-        traits[id] = member.traits;
+    let record = &records[place];
+    if params.has_attributes != 0u && bodies[index].w >= DEAD {
+        attributes[id] = record.attributes;
     }
-    bodies[index] = vec4u(member.body[0], member.body[1], member.body[3], id);
-    motions[index] = vec2u(member.body[2], 0u);
+    bodies[index] = vec4u(record.body[0], record.body[1], record.body[3], id);
+    motions[index] = vec2u(record.body[2], 0u);
 }

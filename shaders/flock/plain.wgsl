@@ -6,6 +6,6 @@ fn high_record(index: u32) -> vec2u {
     return near_high[index];
 }
 
-fn nudge_of(body: Body) -> Nudge {
-    return Nudge(vec2i(0), 0, 0);
+fn accumulator_of(body: Body) -> SteerAccumulator {
+    return SteerAccumulator(vec2i(0), 0, 0);
 }

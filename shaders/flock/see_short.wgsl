@@ -12,9 +12,9 @@ fn excess(raised: vec2u) -> u32 {
 }
 
 fn see_short(view: vec4i, at: vec2i, first: u32, end: u32, before: Sums) -> Sums {
-    let falloff = params.rules.falloff;
+    let falloff = params.steering.falloff;
     let round_up = (1u << falloff.weight_shift) - 1u;
-    let radius2 = params.rules.grid.radius * params.rules.grid.radius;
+    let radius2 = params.steering.grid.radius * params.steering.grid.radius;
     let origin = vec2u(at) - BIAS;
     // The masks change no value. They show the compiler how short it is.
     let left_edge = (vec2u(view.xy) + BIAS) & vec2u(0xffffu);

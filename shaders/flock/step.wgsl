@@ -13,11 +13,11 @@ fn main(thread: Thread) {
     let body = body_of(sorted[index], coarse_at(params.page_first + index));
     if body.id >= DEAD {
         bodies[index] = words_of(body);
-        motions[index] = vec2u(0u, atomicAdd(&counts[params.rules.grid.buckets], 1u));
+        motions[index] = vec2u(0u, atomicAdd(&counts[params.steering.grid.buckets], 1u));
         return;
     }
     let heading = unit(facing_of(body));
     let next = steer(body, heading, flocking(look_around(body, heading), body.id));
     bodies[index] = words_of(next);
-    motions[index] = vec2u(next.coarse, atomicAdd(&counts[bucket_at(params.rules.grid, next.position)], 1u));
+    motions[index] = vec2u(next.coarse, atomicAdd(&counts[bucket_at(params.steering.grid, next.position)], 1u));
 }

@@ -9,7 +9,11 @@ fn the_audit_stops_an_export_on_a_faulty_driver_and_names_it() {
     let plain = Scene::new([160, 90]).flock("birds", flock);
     let faults = [
         ("sums.velocity += halves(coarse);", "sums.velocity += halves(coarse) / 2;", plain.clone()),
-        ("rules.max_speed + nudge.haste", "rules.max_speed - 99", plain.force("wind", Force::at([80, 45]).swirl(2.0))),
+        (
+            "steering.max_speed + accumulator.speed_bonus",
+            "steering.max_speed - 99",
+            plain.force("wind", Force::at([80, 45]).swirl(2.0)),
+        ),
     ];
     for (right, wrong, scene) in faults {
         let (path, device) = (folder.path().join("film.y4m"), Device::named("gpu").unwrap());

@@ -23,7 +23,7 @@ pub(crate) enum Purpose {
     Life = 16,
     Sniff = 17,
     Rule = 18,
-    Lookout = 19,
+    QueryGrid = 19,
     Doorways = 20,
     Sites = 21,
     Hunt = 22,

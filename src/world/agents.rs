@@ -8,7 +8,7 @@ use super::backend::Backend;
 use super::running::World;
 use crate::error::Result;
 use crate::scene::{Agent, Spawn};
-use crate::systems::flock::{Body, Member, Selection, Units};
+use crate::systems::flock::{AgentRecord, Body, Selection, Units};
 
 /// By the shortest way round a torus.
 fn distance2(units: &Units, agent: &Agent, point: DVec2) -> f64 {
@@ -89,26 +89,26 @@ impl World {
     }
 
     /// New agents in `area`, for [`place_newborn`](Self::place_newborn).
-    pub(super) fn newborn(&mut self, flock: usize, area: &Spawn, ids: &[u32]) -> Vec<Member> {
+    pub(super) fn newborn(&mut self, flock: usize, area: &Spawn, ids: &[u32]) -> Vec<AgentRecord> {
         let state = &mut self.flocks[flock];
         if state.moved_at > 0.0 {
             state.moved_at = state.moved_at.max(1.01 * self.scene.flocks[flock].settings.spawn_speed);
         }
-        let mut nursery = state.nursery(&self.scene, &format!("{}.spawn", self.scene.flocks[flock].name), self.clock);
-        nursery.area = area;
-        ids.iter().map(|&id| nursery.member(id)).collect()
+        let mut spawner = state.spawner(&self.scene, &format!("{}.spawn", self.scene.flocks[flock].name), self.clock);
+        spawner.area = area;
+        ids.iter().map(|&id| spawner.record(id)).collect()
     }
 
     /// Adds agents whose ids are free, and ascend.
-    pub(super) fn place_newborn(&mut self, flock: usize, members: &[Member]) -> Result<()> {
-        self.place_members(flock, members, members.len())
+    pub(super) fn place_newborn(&mut self, flock: usize, records: &[AgentRecord]) -> Result<()> {
+        self.place_records(flock, records, records.len())
     }
 
     /// Adds up to `count` agents in `area`, and returns their ids.
     pub(super) fn spawn_agents(&mut self, flock: usize, area: &Spawn, count: u32) -> Result<Vec<u32>> {
         let ids = self.free_ids(flock, count)?;
-        let members = self.newborn(flock, area, &ids);
-        self.place_newborn(flock, &members)?;
+        let records = self.newborn(flock, area, &ids);
+        self.place_newborn(flock, &records)?;
         Ok(ids)
     }
 
@@ -120,35 +120,35 @@ impl World {
         let mut living: BTreeMap<u32, Body> =
             self.select(flock, Selection::Ids(&ids))?.into_iter().map(|body| (body.id, body)).collect();
         let state = &self.flocks[flock];
-        let nursery = state.nursery(&self.scene, &self.scene.flocks[flock].name, self.clock);
-        let mut members = BTreeMap::new();
+        let spawner = state.spawner(&self.scene, &self.scene.flocks[flock].name, self.clock);
+        let mut records = BTreeMap::new();
         for agent in agents {
-            let member = match living.get_mut(&agent.id) {
+            let record = match living.get_mut(&agent.id) {
                 Some(body) => {
                     *body = state.units.body(agent, body);
-                    Member { body: *body, ..Member::default() }
+                    AgentRecord { body: *body, ..AgentRecord::default() }
                 }
                 None => {
-                    let fresh = nursery.member(agent.id);
-                    Member { body: state.units.body(agent, &fresh.body), ..fresh }
+                    let fresh = spawner.record(agent.id);
+                    AgentRecord { body: state.units.body(agent, &fresh.body), ..fresh }
                 }
             };
-            members.insert(agent.id, member);
+            records.insert(agent.id, record);
         }
         self.flocks[flock].moved_at = 0.0;
-        self.place_members(flock, &members.into_values().collect::<Vec<_>>(), ids.len() - living.len())
+        self.place_records(flock, &records.into_values().collect::<Vec<_>>(), ids.len() - living.len())
     }
 
-    /// `members` are in order of id, and `newborn` of those ids were free.
-    fn place_members(&mut self, flock: usize, members: &[Member], newborn: usize) -> Result<()> {
+    /// `records` are in order of id, and `newborn` of those ids were free.
+    fn place_records(&mut self, flock: usize, records: &[AgentRecord], newborn: usize) -> Result<()> {
         self.catch_up(flock);
         match &mut self.backend {
-            Backend::Cpu(on) => on.flocks[flock].place(members),
-            Backend::Gpu(on) => on.flocks[flock].place(&mut on.stream, members)?,
+            Backend::Cpu(on) => on.flocks[flock].place(records),
+            Backend::Gpu(on) => on.flocks[flock].place(&mut on.stream, records)?,
         }
         let state = &mut self.flocks[flock];
         state.count = state.count.saturating_add(newborn as u32);
-        state.note_members(members);
+        state.note_added(records);
         self.recolor(flock);
         Ok(())
     }

@@ -6,7 +6,7 @@ use super::backend::Backend;
 use super::running::World;
 use crate::error::{Error, Result};
 use crate::land::Land;
-use crate::systems::flock::{Body, Orders, audit};
+use crate::systems::flock::{Body, TickParams, audit};
 
 /// A tick is audited only while audits have taken under this share of the time so far.
 const SHARE: f64 = 0.02;
@@ -38,30 +38,34 @@ impl Audit {
 }
 
 impl World {
-    /// Steps one flock, and checks it. Forces are checked too; other nudges are taken from the device as they are.
-    pub(super) fn step_audited(&mut self, flock: usize, orders: &Orders) -> Result<()> {
+    /// Steps one flock, and checks it. Forces are checked too; other accumulators are taken from the device as they are.
+    pub(super) fn step_audited(&mut self, flock: usize, tick_params: &TickParams) -> Result<()> {
         let (units, layout) = (self.flocks[flock].units, self.routes.table.layout);
         // The GPU's own work would be waited for sooner or later, so it is no cost of the audit.
         self.wait()?;
         let began = Instant::now();
         let before = self.backend.bodies(flock, units.capacity)?;
         let (cells, currents) = (self.backend.cells()?, self.backend.currents()?);
-        let mut fields = vec![0; if orders.rules.follow == 0 { 0 } else { layout.start_of(layout.slots) }];
-        if orders.rules.follow != 0 {
-            layout.put(&mut fields, orders.rules.footing.slot, &self.backend.field(orders.rules.footing.slot)?);
+        let mut fields = vec![0; if tick_params.steering.follow == 0 { 0 } else { layout.start_of(layout.slots) }];
+        if tick_params.steering.follow != 0 {
+            layout.put(
+                &mut fields,
+                tick_params.steering.collision.slot,
+                &self.backend.field(tick_params.steering.collision.slot)?,
+            );
         }
         let (reading, Backend::Gpu(on)) = (began.elapsed(), &mut self.backend) else {
-            return self.backend.step_flock(flock, orders);
+            return self.backend.step_flock(flock, tick_params);
         };
-        on.steer(flock, orders)?;
+        on.steer(flock, tick_params)?;
         on.stream.finish()?;
         let (began, mut after) = (Instant::now(), Vec::with_capacity(before.len()));
         on.flocks[flock].read(&mut on.stream, |bodies| after.extend_from_slice(bodies))?;
-        let has_nudges = orders.around_step().is_some_and(|direction| direction.has_nudges());
-        let nudges = if has_nudges { on.flocks[flock].read_nudges(&mut on.stream)? } else { Vec::new() };
+        let has_pre_step = tick_params.around_step().is_some_and(|effect_params| effect_params.has_pre_step());
+        let accumulators = if has_pre_step { on.flocks[flock].read_accumulators(&mut on.stream)? } else { Vec::new() };
         let land = Land { cells: &cells, currents: &currents, fields: &fields };
-        let outcome = audit(&units, orders, land, [before, after], &nudges);
-        on.settle(flock, orders)?;
+        let outcome = audit(&units, tick_params, land, [before, after], &accumulators);
+        on.post_step(flock, tick_params)?;
         let agents = outcome.map_err(|(expected, found)| {
             let show = |body: Body| format!("at {} moving {}", units.agent(&body).position, units.agent(&body).velocity);
             Error::Device(format!(

@@ -5,14 +5,14 @@ use crate::gpu::{Device, Kernels, Stream};
 use crate::land::{FieldLayout, Land, LandBindings, Scent, ScentBindings};
 use crate::scene::Resolved;
 use crate::systems::flock::{
-    CpuFlock, CpuLookout, FlockState, GpuDirector, GpuFlock, GpuLookout, Member, Rules, Watch, tints,
+    AgentRecord, CpuFlock, CpuQueryGrid, FlockState, GpuEffects, GpuFlock, GpuQueryGrid, QuerySpec, SteerParams, tints,
 };
 use crate::systems::routes::{CpuRoutes, GpuRoutes, Job, RoutesState};
 use crate::systems::scent::{CpuScent, GpuScent, Spread};
 use crate::systems::terrain::{Action, CpuTerrain, GpuTerrain, GridPass, TerrainState};
 
 /// Agents made at a time.
-const FOUNDERS: u32 = 1 << 20;
+const INITIAL_BATCH: u32 = 1 << 20;
 
 pub(crate) enum Backend {
     Cpu(Box<OnCpu>),
@@ -23,7 +23,7 @@ pub(crate) struct OnCpu {
     pub terrain: Option<CpuTerrain>,
     pub(super) routes: Option<CpuRoutes>,
     pub flocks: Vec<CpuFlock>,
-    pub(super) lookouts: Vec<CpuLookout>,
+    pub(super) query_grids: Vec<CpuQueryGrid>,
     pub scents: Vec<Scent>,
     spreaders: Vec<CpuScent>,
 }
@@ -34,8 +34,8 @@ pub(crate) struct OnGpu {
     routes: Option<RoutesOnGpu>,
     pub flocks: Vec<GpuFlock>,
     /// For each flock, if it is directed.
-    pub(super) directors: Vec<Option<GpuDirector>>,
-    pub(super) lookouts: Vec<GpuLookout>,
+    pub(super) effects: Vec<Option<GpuEffects>>,
+    pub(super) query_grids: Vec<GpuQueryGrid>,
     pub scents: Vec<ScentBindings>,
     spreaders: Vec<GpuScent>,
 }
@@ -69,15 +69,15 @@ pub(super) struct Start<'a> {
     pub scene: &'a Resolved,
     pub terrain: Option<(&'a TerrainState, &'a [u8])>,
     pub routes: &'a RoutesState,
-    pub watches: &'a [Watch],
+    pub queries: &'a [QuerySpec],
     /// With the rules for the first tick.
-    pub flocks: Vec<(&'a FlockState, Rules)>,
+    pub flocks: Vec<(&'a FlockState, SteerParams)>,
 }
 
 impl Start<'_> {
-    fn spawn(&self, flock: usize, ids: std::ops::Range<u32>) -> Vec<Member> {
-        let ((state, rules), cells) = (&self.flocks[flock], self.terrain.map_or(&[][..], |(_, cells)| cells));
-        state.founders(self.scene, rules, Land { cells, ..Land::default() }, ids)
+    fn spawn(&self, flock: usize, ids: std::ops::Range<u32>) -> Vec<AgentRecord> {
+        let ((state, steering), cells) = (&self.flocks[flock], self.terrain.map_or(&[][..], |(_, cells)| cells));
+        state.initial_agents(self.scene, steering, Land { cells, ..Land::default() }, ids)
     }
 
     fn scent_cells(&self) -> impl Iterator<Item = u32> {
@@ -86,11 +86,11 @@ impl Start<'_> {
 
     fn on_cpu(&self) -> OnCpu {
         let terrain = self.terrain.zip(self.scene.terrain.as_ref());
-        let flock = |(index, (state, _)): (usize, &(&FlockState, Rules))| {
+        let flock = |(index, (state, _)): (usize, &(&FlockState, SteerParams))| {
             let mut flock = CpuFlock::new(&state.units, self.scene.flocks[index].directed);
             (0..state.count)
-                .step_by(FOUNDERS as usize)
-                .for_each(|first| flock.add(&self.spawn(index, first..first + FOUNDERS)));
+                .step_by(INITIAL_BATCH as usize)
+                .for_each(|first| flock.add(&self.spawn(index, first..first + INITIAL_BATCH)));
             flock.set_tints(&tints(self.scene, &self.scene.flocks[index]));
             flock
         };
@@ -98,7 +98,7 @@ impl Start<'_> {
             terrain: terrain.map(|((state, cells), terrain)| CpuTerrain::new(state, &terrain.settings, cells.to_vec())),
             routes: (!self.scene.routes.is_empty()).then(|| CpuRoutes::new(self.routes.table.layout)),
             flocks: self.flocks.iter().enumerate().map(flock).collect(),
-            lookouts: self.watches.iter().copied().map(CpuLookout::new).collect(),
+            query_grids: self.queries.iter().copied().map(CpuQueryGrid::new).collect(),
             scents: self
                 .scent_cells()
                 .map(|cells| Scent { amounts: vec![0; cells as usize], fresh: vec![0; cells as usize] })
@@ -118,12 +118,12 @@ impl Start<'_> {
             }
         }
         let mut flocks = Vec::new();
-        for ((state, rules), flock) in self.flocks.iter().zip(&self.scene.flocks) {
+        for ((state, steering), flock) in self.flocks.iter().zip(&self.scene.flocks) {
             let tints = tints(self.scene, flock);
             flocks.push(GpuFlock::new(
                 (&gpu, kernels),
                 &state.units,
-                rules,
+                steering,
                 &land,
                 flock.directed,
                 self.scene.forces.len(),
@@ -131,16 +131,16 @@ impl Start<'_> {
             )?);
             flocks[flocks.len() - 1].set_tints(&mut stream, &tints)?;
         }
-        let lookouts: Vec<_> =
-            self.watches.iter().map(|watch| GpuLookout::new(&gpu, *watch, &flocks)).collect::<Result<_>>()?;
+        let query_grids: Vec<_> =
+            self.queries.iter().map(|query| GpuQueryGrid::new(&gpu, *query, &flocks)).collect::<Result<_>>()?;
         let scents: Vec<_> = self.scent_cells().map(|cells| ScentBindings::new(&gpu, cells)).collect();
-        let director = |(index, flock): (usize, &GpuFlock)| {
-            let build = || GpuDirector::new(&gpu, (self.scene, index), flock, &lookouts, &land, &scents);
+        let effects = |(index, flock): (usize, &GpuFlock)| {
+            let build = || GpuEffects::new(&gpu, (self.scene, index), flock, &query_grids, &land, &scents);
             self.scene.flocks[index].directed.then(build).transpose()
         };
-        let directors = flocks.iter().enumerate().map(director).collect::<Result<_>>()?;
+        let effects = flocks.iter().enumerate().map(effects).collect::<Result<_>>()?;
         let spreaders = scents.iter().map(|scent| GpuScent::new(&gpu, scent)).collect::<Result<_>>()?;
-        Ok(OnGpu { stream, terrain, routes, flocks, directors, lookouts, scents, spreaders })
+        Ok(OnGpu { stream, terrain, routes, flocks, effects, query_grids, scents, spreaders })
     }
 
     pub(super) fn build(&self, device: &Device) -> Result<Backend> {

@@ -4,7 +4,7 @@ use super::colonies::Colonies;
 use crate::error::{Diagnostic, Result};
 use crate::gpu::Device;
 use crate::scene::{Flock, Named, Resolved, Scene};
-use crate::systems::flock::{CpuFlock, GpuDirector, GpuFlock, Units, Watch, check_rule};
+use crate::systems::flock::{CpuFlock, GpuEffects, GpuFlock, QuerySpec, Units, check_rule};
 use crate::systems::routes::{GpuRoutes, RoutesState};
 use crate::systems::terrain::{CpuTerrain, GpuTerrain};
 
@@ -24,12 +24,10 @@ fn arrays(scene: &Resolved, on_gpu: bool) -> Vec<(String, Vec<u64>)> {
 
 fn flock_bytes(scene: &Resolved, on_gpu: bool) -> u64 {
     let of = |flock: &crate::scene::ResolvedFlock| match (on_gpu, Units::new(&flock.settings, &scene.world)) {
-        (true, units) => {
-            GpuFlock::bytes(&units, flock.directed) + u64::from(flock.directed) * GpuDirector::bytes(flock)
-        }
+        (true, units) => GpuFlock::bytes(&units, flock.directed) + u64::from(flock.directed) * GpuEffects::bytes(flock),
         (false, units) => CpuFlock::bytes(&units, flock.directed),
     };
-    scene.flocks.iter().map(of).chain(Watch::all(scene).iter().map(Watch::bytes)).sum()
+    scene.flocks.iter().map(of).chain(QuerySpec::all(scene).iter().map(QuerySpec::bytes)).sum()
 }
 
 /// The scene resolved, with its rules and its depots' sites checked too.
@@ -112,9 +110,9 @@ fn obstacle(scene: &Resolved, device: &Device, memory: Option<u64>) -> Option<St
         ));
     }
     let gpu = device.gpu()?;
-    let watches = Watch::all(scene);
+    let queries = QuerySpec::all(scene);
     let binds = scene.flocks.iter().enumerate().all(|(index, flock)| {
-        let shared = flock.directed || watches.iter().any(|watch| watch.watched == index);
+        let shared = flock.directed || queries.iter().any(|query| query.subject == index);
         GpuFlock::can_bind(gpu, &Units::new(&flock.settings, &scene.world), shared)
     });
     (!binds).then(|| format!("its bindings hold {} MiB at most", gpu.largest_binding() >> 20))

@@ -152,8 +152,8 @@ impl World {
         for index in 0..self.flocks.len() {
             self.flocks[index].save(&mut state.now);
             if self.scene.flocks[index].directed {
-                let members = self.members_later(index)?;
-                state.later(|to| members().map(|members| _ = to.list(&members)));
+                let records = self.records_later(index)?;
+                state.later(|to| records().map(|records| _ = to.list(&records)));
             } else {
                 let flock = self.backend.read_later(index, self.flocks[index].units.capacity)?;
                 state.later(|to| flock().map(|(bodies, _)| _ = to.list(&bodies)));

@@ -6,13 +6,13 @@ use std::vec;
 use super::running::World;
 use crate::error::Result;
 use crate::scene::{Command, Kind};
-use crate::systems::flock::Member;
+use crate::systems::flock::AgentRecord;
 
 /// Consecutive spawns into one flock. Finding free ids and placing agents each pass over the whole flock, so they share
 /// those passes.
 struct Births {
     free_ids: vec::IntoIter<u32>,
-    members: Vec<Member>,
+    records: Vec<AgentRecord>,
 }
 
 /// The flock whose agents a command removes or places.
@@ -55,7 +55,7 @@ impl World {
             self.commands.extend(played.get(next).cloned());
         }
         for (flock, births) in waiting {
-            self.place_newborn(flock, &births.members)?;
+            self.place_newborn(flock, &births.records)?;
         }
         outcome
     }
@@ -71,18 +71,18 @@ impl World {
                 Some(births) => births,
                 None => Births {
                     free_ids: self.free_ids(flock, spawns_ahead(commands, name))?.into_iter(),
-                    members: Vec::new(),
+                    records: Vec::new(),
                 },
             };
             let ids: Vec<u32> = births.free_ids.by_ref().take(*count as usize).collect();
-            births.members.extend(self.newborn(flock, area, &ids));
+            births.records.extend(self.newborn(flock, area, &ids));
             waiting.insert(flock, births);
             return Ok(());
         }
         if let Some(name) = edited_flock(command) {
             let flock = self.scene.index(Kind::Flock, name)?;
             if let Some(births) = waiting.remove(&flock) {
-                self.place_newborn(flock, &births.members)?;
+                self.place_newborn(flock, &births.records)?;
             }
         }
         self.carry_out(command)

@@ -173,7 +173,7 @@ impl World {
             if let Some(homes) = self.flocks[flock].new_homes(&self.scene) {
                 self.backend.set_homes(flock, &homes)?;
             }
-            if self.flocks[flock].shows_traits(&self.scene) {
+            if self.flocks[flock].shows_attributes(&self.scene) {
                 self.catch_up(flock);
             }
         }

@@ -6,66 +6,68 @@ use crate::error::{Error, Result};
 use crate::gpu::Later;
 use crate::land::Land;
 use crate::math::Key;
-use crate::systems::flock::{Body, Census, CpuFlock, Home, Member, Orders, RuleParams, Traits};
+use crate::systems::flock::{AgentRecord, Attributes, Body, Census, CpuFlock, Home, RuleParams, TickParams};
 
 impl OnCpu {
-    fn step_flock(&mut self, flock: usize, orders: &Orders) {
+    fn step_flock(&mut self, flock: usize, tick_params: &TickParams) {
         let (cells, currents) =
             self.terrain.as_ref().map(|terrain| (terrain.cells(), &terrain.currents[..])).unwrap_or_default();
         let land = Land { cells, currents, fields: self.routes.as_ref().map_or(&[], |routes| &routes.fields) };
-        self.flocks[flock].tick(orders, land, &self.lookouts, &mut self.scents);
+        self.flocks[flock].tick(tick_params, land, &self.query_grids, &mut self.scents);
     }
 }
 
 impl OnGpu {
     /// A flock's tick up to the end of its step.
-    pub(super) fn steer(&mut self, flock: usize, orders: &Orders) -> Result<()> {
-        if let (Some(director), Some(direction)) = (&self.directors[flock], orders.around_step())
-            && direction.has_nudges()
+    pub(super) fn steer(&mut self, flock: usize, tick_params: &TickParams) -> Result<()> {
+        if let (Some(effects), Some(effect_params)) = (&self.effects[flock], tick_params.around_step())
+            && effect_params.has_pre_step()
         {
-            director.nudge(&mut self.stream.batch, direction);
+            effects.pre_step(&mut self.stream.batch, effect_params);
         }
-        self.flocks[flock].tick(&mut self.stream, orders)
+        self.flocks[flock].tick(&mut self.stream, tick_params)
     }
 
     /// The rest of it.
-    pub(super) fn settle(&mut self, flock: usize, orders: &Orders) -> Result<()> {
-        match (&self.directors[flock], orders.around_step()) {
-            (Some(director), Some(direction)) => director.finish(&mut self.stream, direction),
+    pub(super) fn post_step(&mut self, flock: usize, tick_params: &TickParams) -> Result<()> {
+        match (&self.effects[flock], tick_params.around_step()) {
+            (Some(effects), Some(effect_params)) => effects.finish(&mut self.stream, effect_params),
             _ => Ok(()),
         }
     }
 }
 
 impl World {
-    /// Brings a flock's traits up to date. It must come before anything that reads or changes them.
+    /// Brings a flock's attributes up to date. It must come before anything that reads or changes them.
     pub(super) fn catch_up(&mut self, flock: usize) {
-        let Some(aftermath) = self.flocks[flock].catch_up() else { return };
+        let Some(post_step) = self.flocks[flock].catch_up() else { return };
         match &mut self.backend {
-            Backend::Cpu(on) => on.flocks[flock].catch_up(&aftermath),
+            Backend::Cpu(on) => on.flocks[flock].catch_up(&post_step),
             Backend::Gpu(on) => {
-                if let Some(director) = &on.directors[flock] {
-                    director.catch_up(&mut on.stream.batch, &aftermath);
+                if let Some(effects) = &on.effects[flock] {
+                    effects.catch_up(&mut on.stream.batch, &post_step);
                 }
                 on.flocks[flock].forget_counts();
             }
         }
     }
 
-    /// A flock's living agents with their traits, in order of id.
-    pub(super) fn members(&mut self, flock: usize) -> Result<Vec<Member>> {
-        self.members_later(flock)?()
+    /// A flock's living agents with their attributes, in order of id.
+    pub(super) fn records(&mut self, flock: usize) -> Result<Vec<AgentRecord>> {
+        self.records_later(flock)?()
     }
 
-    /// What [`members`](Self::members) gives now, without waiting for it.
-    pub(super) fn members_later(&mut self, flock: usize) -> Result<Later<Vec<Member>>> {
+    /// What [`records`](Self::members) gives now, without waiting for it.
+    pub(super) fn records_later(&mut self, flock: usize) -> Result<Later<Vec<AgentRecord>>> {
         self.catch_up(flock);
         let later = self.backend.read_later(flock, self.flocks[flock].units.capacity)?;
         Ok(Box::new(move || {
-            let (bodies, traits) = later()?;
-            let member =
-                |body: Body| Member { body, traits: traits.get(body.id as usize).copied().unwrap_or_default() };
-            Ok(bodies.into_iter().map(member).collect())
+            let (bodies, attributes) = later()?;
+            let record = |body: Body| AgentRecord {
+                body,
+                attributes: attributes.get(body.id as usize).copied().unwrap_or_default(),
+            };
+            Ok(bodies.into_iter().map(record).collect())
         }))
     }
 }
@@ -101,19 +103,19 @@ impl ById {
 }
 
 impl Backend {
-    pub(super) fn survey(&mut self, lookout: usize, sample_key: Key) {
+    pub(super) fn build_query_grid(&mut self, query_grid: usize, sample_key: Key) {
         match self {
-            Self::Cpu(on) => on.lookouts[lookout].survey(&on.flocks, sample_key),
-            Self::Gpu(on) => on.lookouts[lookout].survey(&mut on.stream.batch, sample_key),
+            Self::Cpu(on) => on.query_grids[query_grid].build(&on.flocks, sample_key),
+            Self::Gpu(on) => on.query_grids[query_grid].build(&mut on.stream.batch, sample_key),
         }
     }
 
-    pub(super) fn step_flock(&mut self, flock: usize, orders: &Orders) -> Result<()> {
+    pub(super) fn step_flock(&mut self, flock: usize, tick_params: &TickParams) -> Result<()> {
         match self {
-            Self::Cpu(on) => on.step_flock(flock, orders),
+            Self::Cpu(on) => on.step_flock(flock, tick_params),
             Self::Gpu(on) => {
-                on.steer(flock, orders)?;
-                on.settle(flock, orders)?;
+                on.steer(flock, tick_params)?;
+                on.post_step(flock, tick_params)?;
             }
         }
         Ok(())
@@ -135,38 +137,39 @@ impl Backend {
         by_id.living()
     }
 
-    /// The living as they are now, in order of id, and their traits by id if they have any. It does not wait for them.
-    pub(super) fn read_later(&mut self, flock: usize, capacity: u32) -> Result<Later<(Vec<Body>, Vec<Traits>)>> {
+    /// The living as they are now, in order of id, and their attributes by id if they have any. It does not wait for them.
+    pub(super) fn read_later(&mut self, flock: usize, capacity: u32) -> Result<Later<(Vec<Body>, Vec<Attributes>)>> {
         let unordered: Later<_> = match self {
             Self::Cpu(on) => {
-                let (bodies, traits) = (on.flocks[flock].bodies().to_vec(), on.flocks[flock].traits().to_vec());
+                let (bodies, attributes) = (on.flocks[flock].bodies().to_vec(), on.flocks[flock].attributes().to_vec());
                 Box::new(move || {
-                    let mut by_id = vec![Traits::default(); if traits.is_empty() { 0 } else { capacity as usize }];
-                    bodies.iter().zip(traits).for_each(|(body, traits)| by_id[body.id as usize] = traits);
+                    let mut by_id =
+                        vec![Attributes::default(); if attributes.is_empty() { 0 } else { capacity as usize }];
+                    bodies.iter().zip(attributes).for_each(|(body, attributes)| by_id[body.id as usize] = attributes);
                     Ok((bodies, by_id))
                 })
             }
             Self::Gpu(on) => on.flocks[flock].read_later(&mut on.stream)?,
         };
         Ok(Box::new(move || {
-            let (bodies, traits) = unordered()?;
+            let (bodies, attributes) = unordered()?;
             let mut by_id = ById::new(capacity);
             by_id.add(&bodies);
-            Ok((by_id.living()?, traits))
+            Ok((by_id.living()?, attributes))
         }))
     }
 
-    /// Replaces the agents with `members`, which are in order of id.
-    pub(super) fn write(&mut self, flock: usize, members: &[Member]) -> Result<()> {
+    /// Replaces the agents with `records`, which are in order of id.
+    pub(super) fn write(&mut self, flock: usize, records: &[AgentRecord]) -> Result<()> {
         match self {
             Self::Cpu(on) => {
                 on.flocks[flock].clear();
-                on.flocks[flock].add(members);
+                on.flocks[flock].add(records);
                 Ok(())
             }
             Self::Gpu(on) => on.flocks[flock].write(&mut on.stream, |ids| {
-                let [first, end] = [ids.start, ids.end].map(|id| members.partition_point(|member| member.body.id < id));
-                members[first..end].to_vec()
+                let [first, end] = [ids.start, ids.end].map(|id| records.partition_point(|record| record.body.id < id));
+                records[first..end].to_vec()
             }),
         }
     }
@@ -182,7 +185,7 @@ impl Backend {
     /// Has a flock's rule colour its agents.
     pub(super) fn paint(&mut self, flock: usize, params: &RuleParams) {
         if let Self::Gpu(on) = self {
-            on.directors[flock].iter().for_each(|director| director.paint(&mut on.stream.batch, params));
+            on.effects[flock].iter().for_each(|effects| effects.paint(&mut on.stream.batch, params));
         }
     }
 

@@ -10,7 +10,7 @@ use super::running::World;
 use crate::error::{Error, Result};
 use crate::math::mix64;
 use crate::scene::{Agent, Kind, Vector};
-use crate::systems::flock::{Body, Member, Selection, Units};
+use crate::systems::flock::{AgentRecord, Body, Selection, Units};
 
 /// A hash of all simulation state, the same on every device. It displays as sixteen hex digits.
 ///
@@ -53,10 +53,12 @@ impl World {
             words.extend([chain(flock.name.bytes().map(u64::from)), state.flow_phase as u64, sum]);
             if flock.directed {
                 words.extend(state.memory().into_iter().map(u64::from));
-                let members = self.members(index)?;
-                let traits =
-                    members.par_iter().map(|member| member.traits.hash(member.body.id)).reduce(|| 0, u64::wrapping_add);
-                words.push(traits);
+                let records = self.records(index)?;
+                let attributes = records
+                    .par_iter()
+                    .map(|record| record.attributes.hash(record.body.id))
+                    .reduce(|| 0, u64::wrapping_add);
+                words.push(attributes);
             }
         }
         if let Some(progress) = self.terrain.as_ref().map(|terrain| terrain.progress) {
@@ -159,11 +161,11 @@ impl World {
             .collect::<Vec<_>>()
         {
             let units = self.flocks[index].units;
-            let (ours, theirs) = (self.members(index)?, other.members(index)?);
-            let show = |Member { body, traits }: &Member| {
+            let (ours, theirs) = (self.records(index)?, other.records(index)?);
+            let show = |AgentRecord { body, attributes }: &AgentRecord| {
                 let (agent, own) = (
                     units.agent(body),
-                    if *traits == Default::default() { String::new() } else { format!(" with {traits:?}") },
+                    if *attributes == Default::default() { String::new() } else { format!(" with {attributes:?}") },
                 );
                 format!("agent {} at {} moving {}{own}", agent.id, agent.position, agent.velocity)
             };

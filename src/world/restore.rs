@@ -8,7 +8,7 @@ use crate::error::{Diagnostic, Result};
 use crate::land::currents_size;
 use crate::record::{Reader, ensure_valid};
 use crate::scene::{Command, Resolved, Take, Value};
-use crate::systems::flock::{Body, FlockState, Member};
+use crate::systems::flock::{AgentRecord, Body, FlockState};
 use crate::systems::routes::RoutesState;
 use crate::systems::scent::STRONGEST;
 use crate::systems::terrain::TerrainState;
@@ -23,7 +23,7 @@ struct SavedTerrain {
 pub(crate) struct Saved {
     pub head: Head,
     scene: Resolved,
-    flocks: Vec<(FlockState, Vec<Member>)>,
+    flocks: Vec<(FlockState, Vec<AgentRecord>)>,
     terrain: Option<SavedTerrain>,
     routes: RoutesState,
     /// Each solved slot, with its field.
@@ -82,18 +82,18 @@ impl World {
         Ok(Saved { head, scene, flocks, terrain, routes, fields, scents, colonies })
     }
 
-    fn decode_flock(&self, flock: usize, from: &mut Reader) -> Result<(FlockState, Vec<Member>)> {
+    fn decode_flock(&self, flock: usize, from: &mut Reader) -> Result<(FlockState, Vec<AgentRecord>)> {
         let mut state = self.flocks[flock].clone();
         state.restore(from)?;
-        let members: Vec<Member> = if self.scene.flocks[flock].directed {
+        let records: Vec<AgentRecord> = if self.scene.flocks[flock].directed {
             from.list()?
         } else {
-            from.list::<Body>()?.into_iter().map(|body| Member { body, ..Member::default() }).collect()
+            from.list::<Body>()?.into_iter().map(|body| AgentRecord { body, ..AgentRecord::default() }).collect()
         };
-        ensure_valid(members.is_sorted_by(|a, b| a.body.id < b.body.id))?;
-        ensure_valid(members.iter().all(|member| state.units.holds(member)))?;
-        state.note_replacement(&members);
-        Ok((state, members))
+        ensure_valid(records.is_sorted_by(|a, b| a.body.id < b.body.id))?;
+        ensure_valid(records.iter().all(|record| state.units.holds(record)))?;
+        state.note_replacement(&records);
+        Ok((state, records))
     }
 
     pub(crate) fn commit(&mut self, saved: Saved) -> Result<()> {
@@ -103,9 +103,9 @@ impl World {
         (self.camera_before.position, self.camera_before.zoom) = saved.head.camera_before;
         self.has_whole_record = saved.head.has_whole_record;
         self.commands = saved.head.commands.commands().into();
-        for (flock, (state, members)) in saved.flocks.into_iter().enumerate() {
+        for (flock, (state, records)) in saved.flocks.into_iter().enumerate() {
             self.flocks[flock] = state;
-            self.backend.write(flock, &members)?;
+            self.backend.write(flock, &records)?;
         }
         if let Some(SavedTerrain { state, cells, currents }) = saved.terrain {
             self.backend.restore_terrain(&state, &cells, &currents)?;

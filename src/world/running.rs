@@ -13,7 +13,7 @@ use super::tick::surroundings;
 use crate::error::{Error, Result};
 use crate::gpu::{Device, Stream};
 use crate::scene::{CameraSettings, Command, Portable, Resolved, Scene, Take, Value};
-use crate::systems::flock::{FlockState, Watch};
+use crate::systems::flock::{FlockState, QuerySpec};
 use crate::systems::routes::RoutesState;
 use crate::systems::terrain::TerrainState;
 
@@ -101,13 +101,13 @@ impl World {
 
     fn build(scene: &Resolved, origin: Arc<Origin>, device: Device) -> Result<Self> {
         static WORLDS: AtomicU64 = AtomicU64::new(0);
-        let (watches, routes) = (Watch::all(scene), RoutesState::new(scene));
-        let flocks: Vec<_> = (0..scene.flocks.len()).map(|flock| FlockState::new(scene, flock, &watches)).collect();
+        let (queries, routes) = (QuerySpec::all(scene), RoutesState::new(scene));
+        let flocks: Vec<_> = (0..scene.flocks.len()).map(|flock| FlockState::new(scene, flock, &queries)).collect();
         let (terrain, cells) = scene.terrain.as_ref().map(|terrain| TerrainState::new(scene, terrain)).unzip();
-        let first_rules = scene.flocks.iter().zip(&flocks).map(|(flock, state)| {
+        let first_steering = scene.flocks.iter().zip(&flocks).map(|(flock, state)| {
             (
                 state,
-                state.rules(
+                state.steering(
                     scene,
                     0,
                     flock.settings.total_weight(),
@@ -116,8 +116,13 @@ impl World {
             )
         });
         let terrain_cells = terrain.as_ref().zip(cells.as_deref());
-        let start =
-            Start { scene, terrain: terrain_cells, routes: &routes, watches: &watches, flocks: first_rules.collect() };
+        let start = Start {
+            scene,
+            terrain: terrain_cells,
+            routes: &routes,
+            queries: &queries,
+            flocks: first_steering.collect(),
+        };
         let mut backend = start.build(&device)?;
         let mut world = Self {
             id: WORLDS.fetch_add(1, Ordering::Relaxed),

@@ -6,7 +6,7 @@ use crate::gpu::Stream;
 use crate::land::WATER;
 use crate::math::{Key, Purpose};
 use crate::scene::{Resolved, ResolvedFlock};
-use crate::systems::flock::{Orders, Surroundings};
+use crate::systems::flock::{Surroundings, TickParams};
 use crate::systems::routes::RoutesState;
 use crate::systems::scent::Spread;
 use crate::systems::terrain::TerrainState;
@@ -74,9 +74,9 @@ impl World {
         if due.is_empty() { Ok(()) } else { self.backend.solve_routes(|changed| self.routes.jobs(&due, changed)) }
     }
 
-    /// Every lookout is surveyed before any flock moves.
+    /// Every query grid is built before any flock moves.
     fn step_flocks(&mut self) -> Result<()> {
-        let orders: Vec<Orders> = (self.scene.flocks.iter().zip(&mut self.flocks))
+        let tick_params: Vec<TickParams> = (self.scene.flocks.iter().zip(&mut self.flocks))
             .map(|(flock, state)| {
                 state.begin_tick(
                     &self.scene,
@@ -85,18 +85,22 @@ impl World {
                 )
             })
             .collect();
-        for (flock, orders) in orders.iter().enumerate() {
-            if orders.around_step().is_some() {
+        for (flock, tick_params) in tick_params.iter().enumerate() {
+            if tick_params.around_step().is_some() {
                 self.catch_up(flock);
             }
         }
-        let sample_key = Key::new(self.scene.top.seed, "", self.clock, Purpose::Lookout);
-        for lookout in orders.iter().flat_map(|orders| &orders.direction).flat_map(|direction| direction.lookouts()) {
-            self.backend.survey(lookout, sample_key);
+        let sample_key = Key::new(self.scene.top.seed, "", self.clock, Purpose::QueryGrid);
+        for query_grid in tick_params
+            .iter()
+            .flat_map(|tick_params| &tick_params.effect_params)
+            .flat_map(|effect_params| effect_params.query_grids())
+        {
+            self.backend.build_query_grid(query_grid, sample_key);
         }
         let audits = self.audit.as_mut().is_some_and(|audit| audit.is_due());
-        orders.iter().enumerate().try_for_each(|(flock, orders)| {
-            if audits { self.step_audited(flock, orders) } else { self.backend.step_flock(flock, orders) }
+        tick_params.iter().enumerate().try_for_each(|(flock, tick_params)| {
+            if audits { self.step_audited(flock, tick_params) } else { self.backend.step_flock(flock, tick_params) }
         })
     }
 

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::land::{SAND, WALL, WATER};
 use crate::math::ONE;
 use crate::scene::{Agent, Color, ColorBy, Edges, FlockSettings, Rect};
-use crate::systems::flock::{Body, Member, Traits};
+use crate::systems::flock::{AgentRecord, Attributes, Body};
 
 pub(crate) struct Traced {
     pub id: u32,
@@ -31,7 +31,7 @@ pub(crate) struct Crowd {
 }
 
 /// The colour of the palette that is nearest to the agent's, or else the flock's own.
-fn palette_color(flock: &FlockSettings, agent: &Agent, traits: &Traits) -> Color {
+fn palette_color(flock: &FlockSettings, agent: &Agent, attributes: &Attributes) -> Color {
     let velocity = agent.velocity;
     let stops = flock.palette.len() as f64;
     let along = |share: f64| flock.palette[(share.clamp(0.0, 1.0) * (stops - 1.0)).round() as usize];
@@ -41,9 +41,9 @@ fn palette_color(flock: &FlockSettings, agent: &Agent, traits: &Traits) -> Color
         }
         ColorBy::Speed => along((velocity.length() - flock.min_speed) / (flock.max_speed - flock.min_speed)),
         ColorBy::Id => flock.palette[(f64::from(agent.id) * stops / f64::from(flock.room())) as usize],
-        ColorBy::Age if traits.left == 0 => along(0.0),
-        ColorBy::Age => along(f64::from(traits.age) / (f64::from(traits.age) + f64::from(traits.left))),
-        ColorBy::Panic => along(f64::from(traits.panic) / f64::from(ONE)),
+        ColorBy::Age if attributes.left == 0 => along(0.0),
+        ColorBy::Age => along(f64::from(attributes.age) / (f64::from(attributes.age) + f64::from(attributes.left))),
+        ColorBy::Panic => along(f64::from(attributes.panic) / f64::from(ONE)),
         _ => flock.color,
     }
 }
@@ -73,38 +73,38 @@ impl World {
     }
 
     /// The living whose ids are under `ids`, in order.
-    fn first_members(&mut self, flock: usize, ids: u32) -> Result<Vec<Member>> {
-        let mut members = Vec::new();
+    fn first_members(&mut self, flock: usize, ids: u32) -> Result<Vec<AgentRecord>> {
+        let mut records = Vec::new();
         if self.scene.flocks[flock].directed {
-            members = self.members(flock)?;
-            members.retain(|member| member.body.id < ids);
-            return Ok(members);
+            records = self.records(flock)?;
+            records.retain(|record| record.body.id < ids);
+            return Ok(records);
         }
-        let plain = |&body: &Body| Member { body, ..Member::default() };
-        self.backend.read(flock, |bodies| members.extend(bodies.iter().filter(|body| body.id < ids).map(plain)))?;
-        members.sort_by_key(|member| member.body.id);
-        Ok(members)
+        let plain = |&body: &Body| AgentRecord { body, ..AgentRecord::default() };
+        self.backend.read(flock, |bodies| records.extend(bodies.iter().filter(|body| body.id < ids).map(plain)))?;
+        records.sort_by_key(|record| record.body.id);
+        Ok(records)
     }
 
     fn trace_flock(&mut self, flock: usize, ids: u32) -> Result<Crowd> {
-        let members = self.first_members(flock, ids)?;
+        let records = self.first_members(flock, ids)?;
         let state = &self.flocks[flock];
         let settings = &self.scene.flocks[flock].settings;
         let home_color = state.home_colors(&self.scene);
         let color_mask = self.scene.mask(&settings.color_mask);
-        let traced = |Member { body, traits }: &Member| {
+        let traced = |AgentRecord { body, attributes }: &AgentRecord| {
             let agent = state.units.agent(body);
             let color = match settings.color_by {
                 ColorBy::Home => home_color(body.id),
                 ColorBy::Mask => Color(color_mask.map_or([0; 4], |mask| mask.color_at(agent.position))),
-                ColorBy::Rule => Color(traits.color.to_le_bytes()),
-                _ => palette_color(settings, &agent, traits),
+                ColorBy::Rule => Color(attributes.color.to_le_bytes()),
+                _ => palette_color(settings, &agent, attributes),
             };
-            let is_new = self.scene.flocks[flock].directed && traits.age == 0;
+            let is_new = self.scene.flocks[flock].directed && attributes.age == 0;
             Traced { id: body.id, position: agent.position, color, is_new }
         };
         Ok(Crowd {
-            agents: members.iter().map(traced).collect(),
+            agents: records.iter().map(traced).collect(),
             torus: self.torus(settings.bounds),
             has_any_colors: matches!(settings.color_by, ColorBy::Home | ColorBy::Mask | ColorBy::Rule),
         })

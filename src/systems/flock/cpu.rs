@@ -5,16 +5,16 @@ use std::borrow::Cow;
 use fearless_simd::Level;
 use rayon::prelude::*;
 
+use super::attributes::{AgentRecord, Attributes, Home, SteerAccumulator};
 use super::body::Body;
-use super::direct::{Aftermath, CpuDirector, CpuLookout};
+use super::effects::{CpuEffects, CpuQueryGrid, PostStep};
 use super::lanes::{self, Stretch};
 use super::marks::{Marking, Paint, Sources, marks_of};
 use super::neighbours::{Census, Near, Sorted, Sums};
-use super::rules::Rules;
+use super::params::SteerParams;
 use super::select::Selection;
-use super::state::Orders;
+use super::state::TickParams;
 use super::steer::steer;
-use super::traits::{Home, Member, Nudge, Traits};
 use super::units::Units;
 use crate::hash::Grid;
 use crate::land::{Land, Scent};
@@ -37,13 +37,13 @@ pub(crate) struct CpuFlock {
     /// Whether the last tick sorted.
     searched: bool,
     pub(super) level: Level,
-    director: Option<CpuDirector>,
+    effects: Option<CpuEffects>,
 }
 
 impl CpuFlock {
     pub(crate) fn bytes(units: &Units, directed: bool) -> u64 {
         let per_agent = 2 * size_of::<Body>() + size_of::<Near>() + 2 * size_of::<u32>() + 1;
-        u64::from(units.capacity) * (per_agent + usize::from(directed) * CpuDirector::BYTES_AN_AGENT) as u64
+        u64::from(units.capacity) * (per_agent + usize::from(directed) * CpuEffects::BYTES_AN_AGENT) as u64
             + 4 * u64::from(units.grid.buckets)
     }
 
@@ -58,28 +58,34 @@ impl CpuFlock {
             grid: units.grid,
             searched: false,
             level: Level::new(),
-            director: directed.then(|| CpuDirector::new(capacity)),
+            effects: directed.then(|| CpuEffects::new(capacity)),
         }
     }
 
-    /// `bodies` as they would be searched under `rules`. Each bucket keeps their order.
-    pub(super) fn sorted_for(units: &Units, rules: &Rules, bodies: Vec<Body>) -> Self {
+    /// `bodies` as they would be searched under `steering`. Each bucket keeps their order.
+    pub(super) fn sorted_for(units: &Units, steering: &SteerParams, bodies: Vec<Body>) -> Self {
         let mut flock = Self { bodies, ..Self::new(units, false) };
-        if rules.is_social() {
-            flock.sort(rules);
+        if steering.is_social() {
+            flock.sort(steering);
         }
         flock
     }
 
     /// One agent's tick by the plain rules, after a sort.
-    pub(super) fn steer_plainly(&self, rules: &Rules, land: Land, body: &Body, nudge: Nudge) -> Body {
-        let me = Near::of(&rules.grid, body);
-        let sums = if rules.is_social() {
-            self.sorted.look_around(rules, &me, body.id, unit(body.facing()))
+    pub(super) fn steer_plainly(
+        &self,
+        steering: &SteerParams,
+        land: Land,
+        body: &Body,
+        accumulator: SteerAccumulator,
+    ) -> Body {
+        let me = Near::of(&steering.grid, body);
+        let sums = if steering.is_social() {
+            self.sorted.look_around(steering, &me, body.id, unit(body.facing()))
         } else {
             Sums::default()
         };
-        steer(rules, land, body, sums, nudge)
+        steer(steering, land, body, sums, accumulator)
     }
 
     pub(crate) fn bodies(&self) -> &[Body] {
@@ -87,33 +93,33 @@ impl CpuFlock {
     }
 
     /// In the order of the bodies; empty unless the flock is directed.
-    pub(crate) fn traits(&self) -> &[Traits] {
-        self.director.as_ref().map_or(&[], |director| &director.traits)
+    pub(crate) fn attributes(&self) -> &[Attributes] {
+        self.effects.as_ref().map_or(&[], |effects| &effects.attributes)
     }
 
     pub(crate) fn clear(&mut self) {
         self.bodies.clear();
-        self.director.iter_mut().for_each(CpuDirector::clear);
+        self.effects.iter_mut().for_each(CpuEffects::clear);
     }
 
     /// Their ids must be free.
-    pub(crate) fn add(&mut self, members: &[Member]) {
+    pub(crate) fn add(&mut self, records: &[AgentRecord]) {
         self.keys.clear();
-        self.bodies.extend(members.iter().map(|member| member.body));
-        self.director.iter_mut().for_each(|director| members.iter().for_each(|member| director.add(member)));
+        self.bodies.extend(records.iter().map(|record| record.body));
+        self.effects.iter_mut().for_each(|effects| records.iter().for_each(|record| effects.add(record)));
     }
 
-    /// Gives agents new bodies. One whose id was free gets its traits too. The ids ascend.
-    pub(crate) fn place(&mut self, members: &[Member]) {
-        let mut was_free = vec![true; members.len()];
+    /// Gives agents new bodies. One whose id was free gets its attributes too. The ids ascend.
+    pub(crate) fn place(&mut self, records: &[AgentRecord]) {
+        let mut was_free = vec![true; records.len()];
         for body in &mut self.bodies {
-            if let Ok(place) = members.binary_search_by_key(&body.id, |member| member.body.id) {
-                *body = members[place].body;
+            if let Ok(place) = records.binary_search_by_key(&body.id, |record| record.body.id) {
+                *body = records[place].body;
                 was_free[place] = false;
             }
         }
-        let newborn: Vec<Member> =
-            members.iter().zip(was_free).filter(|(_, free)| *free).map(|(new, _)| *new).collect();
+        let newborn: Vec<AgentRecord> =
+            records.iter().zip(was_free).filter(|(_, free)| *free).map(|(new, _)| *new).collect();
         self.add(&newborn);
     }
 
@@ -124,8 +130,8 @@ impl CpuFlock {
         for index in (0..before).rev() {
             if selection.holds(&self.bodies[index]) {
                 let id = self.bodies.swap_remove(index).id;
-                if let Some(director) = &mut self.director {
-                    director.remove(index, id);
+                if let Some(effects) = &mut self.effects {
+                    effects.remove(index, id);
                 }
             }
         }
@@ -142,15 +148,15 @@ impl CpuFlock {
     }
 
     pub(crate) fn set_homes(&mut self, homes: &[Home]) {
-        self.director.iter_mut().for_each(|director| director.homes.copy_from_slice(homes));
+        self.effects.iter_mut().for_each(|effects| effects.homes.copy_from_slice(homes));
     }
 
     pub(crate) fn set_tints(&mut self, tints: &[u32]) {
-        self.director.iter_mut().for_each(|director| director.tints = tints.into());
+        self.effects.iter_mut().for_each(|effects| effects.tints = tints.into());
     }
 
     /// Moves the agents into cell order.
-    pub(super) fn sort(&mut self, rules: &Rules) {
+    pub(super) fn sort(&mut self, steering: &SteerParams) {
         if self.keys.len() != self.bodies.len() {
             self.bodies.par_iter().map(|body| self.grid.bucket_at(body.position)).collect_into_vec(&mut self.keys);
         }
@@ -158,7 +164,7 @@ impl CpuFlock {
         buckets.sort(&self.keys);
         self.spare.resize(self.keys.len(), Body::default());
         near.resize(self.keys.len(), Near::default());
-        self.director.iter_mut().for_each(|director| director.reorder(buckets.order()));
+        self.effects.iter_mut().for_each(|effects| effects.reorder(buckets.order()));
         let tasks =
             self.spare.par_chunks_mut(TASK).zip(near.par_chunks_mut(TASK)).zip(buckets.order().par_chunks(TASK));
         tasks.for_each(|((sorted, near), order)| {
@@ -173,45 +179,52 @@ impl CpuFlock {
             }
         });
         std::mem::swap(&mut self.bodies, &mut self.spare);
-        self.sorted.draw_samples(rules, &self.bodies);
+        self.sorted.draw_samples(steering, &self.bodies);
     }
 
-    pub(crate) fn tick(&mut self, orders: &Orders, land: Land, lookouts: &[CpuLookout], scents: &mut [Scent]) {
-        let (rules, forces, direction) = (&orders.rules, orders.forces(), orders.around_step());
-        if let (Some(director), None) = (&mut self.director, direction) {
-            director.park(&self.bodies);
+    pub(crate) fn tick(
+        &mut self,
+        tick_params: &TickParams,
+        land: Land,
+        query_grids: &[CpuQueryGrid],
+        scents: &mut [Scent],
+    ) {
+        let (steering, forces, effect_params) =
+            (&tick_params.steering, tick_params.forces(), tick_params.around_step());
+        if let (Some(effects), None) = (&mut self.effects, effect_params) {
+            effects.park(&self.bodies);
         }
-        self.searched = rules.is_social();
+        self.searched = steering.is_social();
         if self.searched {
-            self.sort(rules);
+            self.sort(steering);
         }
-        let mut nudges: &[Nudge] = &[];
-        if let (Some(director), Some(direction)) = (&mut self.director, direction)
-            && direction.has_nudges()
+        let mut accumulators: &[SteerAccumulator] = &[];
+        if let (Some(effects), Some(effect_params)) = (&mut self.effects, effect_params)
+            && effect_params.has_pre_step()
         {
-            let smelt = direction.smells.map_or(&[][..], |scent| &scents[scent].amounts);
-            director.nudge(direction, &self.bodies, lookouts, smelt);
-            nudges = &director.nudges;
+            let smelt = effect_params.smells.map_or(&[][..], |scent| &scents[scent].amounts);
+            effects.pre_step(effect_params, &self.bodies, query_grids, smelt);
+            accumulators = &effects.accumulators;
         }
         let sorted = self.searched.then_some(&self.sorted);
         self.keys.resize(self.bodies.len(), 0);
         self.bodies.par_chunks_mut(TASK).zip(self.keys.par_chunks_mut(TASK)).enumerate().for_each(
             |(task, (bodies, keys))| {
-                let nudges = nudges.get(task * TASK..task * TASK + bodies.len()).unwrap_or_default();
-                lanes::step(self.level, rules, land, sorted, Stretch { bodies, keys, nudges, forces });
+                let accumulators = accumulators.get(task * TASK..task * TASK + bodies.len()).unwrap_or_default();
+                lanes::step(self.level, steering, land, sorted, Stretch { bodies, keys, accumulators, forces });
             },
         );
-        if let (Some(director), Some(direction)) = (&mut self.director, direction) {
-            let fresh = direction.lays.map_or(&mut [][..], |scent| &mut scents[scent].fresh);
-            director.finish(direction, &mut self.bodies, fresh);
+        if let (Some(effects), Some(effect_params)) = (&mut self.effects, effect_params) {
+            let fresh = effect_params.lays.map_or(&mut [][..], |scent| &mut scents[scent].fresh);
+            effects.finish(effect_params, &mut self.bodies, fresh);
             self.keys.clear();
         }
     }
 
-    /// Brings the traits up to date after ticks that skipped them.
-    pub(crate) fn catch_up(&mut self, aftermath: &Aftermath) {
-        if let Some(director) = &mut self.director {
-            director.catch_up(aftermath, &self.bodies);
+    /// Brings the attributes up to date after ticks that skipped them.
+    pub(crate) fn catch_up(&mut self, post_step: &PostStep) {
+        if let Some(effects) = &mut self.effects {
+            effects.catch_up(post_step, &self.bodies);
         }
     }
 
@@ -222,7 +235,7 @@ impl CpuFlock {
 
     /// What draws the flock, a band at a time.
     pub(crate) fn painter<'a>(&'a self, marking: &'a Marking, paint: &'a Paint) -> BandPainter<'a> {
-        let Some(director) = self.director.as_ref().filter(|_| marking.reads_traits != 0) else {
+        let Some(effects) = self.effects.as_ref().filter(|_| marking.reads_attributes != 0) else {
             return painter(
                 marking,
                 Cow::Borrowed(&self.bodies),
@@ -231,7 +244,7 @@ impl CpuFlock {
                 |bodies, marks| marks_of(marking, paint, bodies, marks),
             );
         };
-        let sources = Sources { homes: &director.homes, tints: &director.tints };
+        let sources = Sources { homes: &effects.homes, tints: &effects.tints };
         painter(
             marking,
             (0..self.bodies.len() as u32).collect(),
@@ -242,7 +255,10 @@ impl CpuFlock {
                 bodies.iter_mut().zip(slots).for_each(|(body, &slot)| *body = self.bodies[slot as usize]);
                 marks_of(marking, paint, &bodies[..slots.len()], marks);
                 for (i, (body, &slot)) in bodies.iter().zip(slots).enumerate() {
-                    marks.set(i, marking.directed(paint, sources, body, &director.traits[slot as usize], marks.get(i)));
+                    marks.set(
+                        i,
+                        marking.directed(paint, sources, body, &effects.attributes[slot as usize], marks.get(i)),
+                    );
                 }
             },
         )

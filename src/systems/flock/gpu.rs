@@ -7,13 +7,13 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::attributes::{AgentRecord, Attributes, Home, SteerAccumulator};
 use super::body::Body;
 use super::forces::ForceTable;
 use super::neighbours::Census;
-use super::rules::Rules;
-use super::state::Orders;
-use super::steppers::{StepParams, Steppers};
-use super::traits::{Home, Member, Nudge, Traits};
+use super::params::SteerParams;
+use super::state::TickParams;
+use super::step_pipelines::{StepParams, StepPipelines};
 use super::units::Units;
 use crate::error::Result;
 use crate::gpu::{Bound, Gpu, Kernels, Later, Scan, Shader, Stream, Tuner, Variant, Work, shader, uniform};
@@ -44,10 +44,10 @@ uniform! {
 pub(crate) const SHADERS: [&Shader; 15] = [
     &COUNT,
     &SCATTER,
-    &super::steppers::PLAIN[0],
-    &super::steppers::PLAIN[1],
-    &super::steppers::NUDGED[0],
-    &super::steppers::NUDGED[1],
+    &super::step_pipelines::PLAIN[0],
+    &super::step_pipelines::PLAIN[1],
+    &super::step_pipelines::DIRECTED[0],
+    &super::step_pipelines::DIRECTED[1],
     &CENSUS,
     &super::share::SHARE,
     &super::select::SELECT,
@@ -56,7 +56,7 @@ pub(crate) const SHADERS: [&Shader; 15] = [
     &super::nearest::NEAREST,
     &super::painter::DOTS,
     &super::painter::MERGED_DOTS,
-    &super::painter::SHOAL,
+    &super::painter::DRAW_FISH,
 ];
 
 const COUNT: Shader = shader!("count", SortParams, ["hash/grid", "flock/body", "flock/count"]);
@@ -128,7 +128,7 @@ pub(crate) struct GpuFlock {
     count: Vec<Bound>,
     /// For each page written, for each page read.
     scatter: Vec<Vec<Bound>>,
-    steppers: Steppers,
+    step_pipelines: StepPipelines,
     tuner: Tuner,
     pub(super) kernels: Kernels,
     census: Vec<Bound>,
@@ -137,9 +137,9 @@ pub(crate) struct GpuFlock {
     searched: bool,
     pub(super) directed: bool,
     /// By id, and the last by cell. They are stubs unless the flock is directed.
-    pub(super) traits: wgpu::Buffer,
+    pub(super) attributes: wgpu::Buffer,
     /// The table of forces follows them.
-    pub(super) nudges: wgpu::Buffer,
+    pub(super) accumulators: wgpu::Buffer,
     /// The table that the device holds.
     forces: Arc<ForceTable>,
     homes: wgpu::Buffer,
@@ -152,7 +152,8 @@ fn near_bytes(grid: &Grid) -> u32 {
 
 impl GpuFlock {
     pub(crate) fn bytes(units: &Units, directed: bool) -> u64 {
-        let more = u32::from(directed) * (size_of::<Traits>() + size_of::<Nudge>() + size_of::<Home>()) as u32;
+        let more =
+            u32::from(directed) * (size_of::<Attributes>() + size_of::<SteerAccumulator>() + size_of::<Home>()) as u32;
         u64::from(units.capacity) * u64::from(16 + 8 + 16 + near_bytes(&units.grid) + more)
             + 2 * Scan::bytes(counters(&units.grid, units.capacity))
     }
@@ -161,15 +162,15 @@ impl GpuFlock {
     /// directed or looked at by another flock, they all must.
     pub(crate) fn can_bind(gpu: &Gpu, units: &Units, shared: bool) -> bool {
         let half_near = u64::from(units.capacity) * u64::from(near_bytes(&units.grid)) / 2;
-        let traits = u64::from(units.capacity) * size_of::<Traits>() as u64 * u64::from(shared);
-        half_near.max(traits).max(Scan::bytes(counters(&units.grid, units.capacity))) <= gpu.largest_binding()
+        let attributes = u64::from(units.capacity) * size_of::<Attributes>() as u64 * u64::from(shared);
+        half_near.max(attributes).max(Scan::bytes(counters(&units.grid, units.capacity))) <= gpu.largest_binding()
     }
 
     /// `forces` is how many the scene has, and `tints` the length of the grid of colours under the flock.
     pub(crate) fn new(
         (gpu, kernels): (&Gpu, Kernels),
         units: &Units,
-        rules: &Rules,
+        steering: &SteerParams,
         land: &LandBindings,
         directed: bool,
         forces: usize,
@@ -194,8 +195,8 @@ impl GpuFlock {
             .map(|agents| array("near", agents as usize, near_bytes(&grid)));
         let scan = Scan::new(gpu, counters(&grid, capacity))?;
         let (ids, force_rows) = if directed { (capacity as usize, ForceTable::most_rows(forces)) } else { (0, 0) };
-        let traits = array("traits", ids, size_of::<Traits>() as u32);
-        let nudges = array("nudges and forces", ids + force_rows, size_of::<Nudge>() as u32);
+        let attributes = array("attributes", ids, size_of::<Attributes>() as u32);
+        let accumulators = array("nudges and forces", ids + force_rows, size_of::<SteerAccumulator>() as u32);
         let homes = array("homes", ids, size_of::<Home>() as u32);
         let census_sums = gpu.storage("census", 8 * u64::from(CENSUS_SLOTS));
 
@@ -203,7 +204,7 @@ impl GpuFlock {
             ("WIDE", grid.wide != 0),
             ("PAGED", pages.len() > 1),
             ("SPLIT", capacity > near_length),
-            ("TERRAIN", rules.footing.has_terrain()),
+            ("TERRAIN", steering.collision.has_terrain()),
         ];
         let flags = shape.into_iter().filter(|(_, on)| *on).map(|(flag, _)| flag).collect();
         let arrays = Arrays {
@@ -212,14 +213,14 @@ impl GpuFlock {
             near_length,
             scan,
             census_sums,
-            influences: nudges.clone(),
+            influences: accumulators.clone(),
             land: land.clone(),
             flags,
         };
         // Wide records have one neighbour loop.
         let tuner = Tuner::new(if grid.wide == 0 { kernels } else { Kernels::Plain }, capacity, Variant::Plain);
-        let mut steppers = Steppers::new(rules, directed);
-        steppers.get(gpu, &arrays, rules, tuner.chosen())?;
+        let mut step_pipelines = StepPipelines::new(steering, directed);
+        step_pipelines.get(gpu, &arrays, steering, tuner.chosen())?;
         let scatter = |written: usize| arrays.bind(gpu, &SCATTER, &[], Some(written));
         Ok(Self {
             count: arrays.bind(gpu, &COUNT, &[], None)?,
@@ -227,38 +228,42 @@ impl GpuFlock {
             census: arrays.bind(gpu, &CENSUS, &[], None)?,
             grid,
             arrays,
-            steppers,
+            step_pipelines,
             tuner,
             kernels,
             counted: false,
             searched: false,
             directed,
-            traits,
-            nudges,
+            attributes,
+            accumulators,
             forces: Arc::default(),
             homes,
             tints: array("tints", tints, 4),
         })
     }
 
-    /// Replaces the agents with the living that `members` gives for each span of ids.
-    pub(crate) fn write(&mut self, stream: &mut Stream, members: impl Fn(Range<u32>) -> Vec<Member>) -> Result<()> {
+    /// Replaces the agents with the living that `records` gives for each span of ids.
+    pub(crate) fn write(
+        &mut self,
+        stream: &mut Stream,
+        records: impl Fn(Range<u32>) -> Vec<AgentRecord>,
+    ) -> Result<()> {
         self.counted = false;
         for page in &self.arrays.pages {
             for ids in spans(page.slots.clone(), TRANSFER) {
                 let mut bodies: Vec<_> = ids.clone().map(|id| [0, 0, 0, id | Body::DEAD]).collect();
-                let (mut motions, mut traits) =
-                    (vec![[0; 2]; ids.len()], vec![Traits::default(); ids.len() * usize::from(self.directed)]);
-                for Member { body, traits: own } in members(ids.clone()) {
+                let (mut motions, mut attributes) =
+                    (vec![[0; 2]; ids.len()], vec![Attributes::default(); ids.len() * usize::from(self.directed)]);
+                for AgentRecord { body, attributes: own } in records(ids.clone()) {
                     let at = (body.id - ids.start) as usize;
                     (bodies[at], motions[at]) =
                         ([body.position.x as u32, body.position.y as u32, body.fine, body.id], [body.coarse, 0]);
-                    traits.get_mut(at).into_iter().for_each(|traits| *traits = own);
+                    attributes.get_mut(at).into_iter().for_each(|attributes| *attributes = own);
                 }
                 let first = (ids.start - page.slots.start) as usize;
                 stream.write(&page.bodies, first, &bodies)?;
                 stream.write(&page.motions, first, &motions)?;
-                stream.write(&self.traits, first, &traits)?;
+                stream.write(&self.attributes, first, &attributes)?;
             }
         }
         Ok(())
@@ -277,8 +282,8 @@ impl GpuFlock {
     }
 
     /// Those of the last tick, by id; none unless it is directed.
-    pub(crate) fn read_nudges(&self, stream: &mut Stream) -> Result<Vec<Nudge>> {
-        stream.read(&self.nudges, self.ids())
+    pub(crate) fn read_accumulators(&self, stream: &mut Stream) -> Result<Vec<SteerAccumulator>> {
+        stream.read(&self.accumulators, self.ids())
     }
 
     /// Hands every living agent to `take`, a span at a time.
@@ -292,19 +297,19 @@ impl GpuFlock {
         Ok(())
     }
 
-    /// The living agents as they are now, in no particular order, and the traits by id. It does not wait for them.
-    pub(crate) fn read_later(&self, stream: &mut Stream) -> Result<Later<(Vec<Body>, Vec<Traits>)>> {
+    /// The living agents as they are now, in no particular order, and the attributes by id. It does not wait for them.
+    pub(crate) fn read_later(&self, stream: &mut Stream) -> Result<Later<(Vec<Body>, Vec<Attributes>)>> {
         let mut pages = Vec::new();
         for Page { slots, bodies, motions, .. } in &self.arrays.pages {
             pages.push((stream.read_later(bodies, slots.len())?, stream.read_later(motions, slots.len())?));
         }
-        let traits = stream.read_later(&self.traits, self.ids().len())?;
+        let attributes = stream.read_later(&self.attributes, self.ids().len())?;
         Ok(Box::new(move || {
             let mut bodies = Vec::new();
             for (words, motions) in pages {
                 bodies.extend(living(words()?, motions()?));
             }
-            Ok((bodies, traits()?))
+            Ok((bodies, attributes()?))
         }))
     }
 
@@ -314,12 +319,16 @@ impl GpuFlock {
         SortParams { grid: self.grid, sample_key, page_first, page_count, near_first, _pad: [0; 3] }
     }
 
-    fn sort(&self, stream: &mut Stream, rules: &Rules) {
+    fn sort(&self, stream: &mut Stream, steering: &SteerParams) {
         let batch = &mut stream.batch;
         if !self.counted {
             batch.clear(&self.arrays.scan.counts);
             for (page, count) in self.arrays.pages.iter().zip(&self.count) {
-                batch.dispatch(count, &self.sort_params(page, rules.sample_key), Work::light(page.slots.len() as u32));
+                batch.dispatch(
+                    count,
+                    &self.sort_params(page, steering.sample_key),
+                    Work::light(page.slots.len() as u32),
+                );
             }
         }
         self.arrays.scan.record(batch);
@@ -327,7 +336,7 @@ impl GpuFlock {
             for (page, scatter) in self.arrays.pages.iter().zip(scatters) {
                 batch.dispatch(
                     scatter,
-                    &self.sort_params(written, rules.sample_key),
+                    &self.sort_params(written, steering.sample_key),
                     Work::light(page.slots.len() as u32),
                 );
             }
@@ -339,36 +348,36 @@ impl GpuFlock {
         self.counted = false;
     }
 
-    pub(crate) fn tick(&mut self, stream: &mut Stream, orders: &Orders) -> Result<()> {
-        let rules = &orders.rules;
+    pub(crate) fn tick(&mut self, stream: &mut Stream, tick_params: &TickParams) -> Result<()> {
+        let steering = &tick_params.steering;
         let first_force_row = self.ids().end;
-        if let Some(direction) = &orders.direction
-            && !Arc::ptr_eq(&self.forces, &direction.forces)
+        if let Some(effect_params) = &tick_params.effect_params
+            && !Arc::ptr_eq(&self.forces, &effect_params.forces)
         {
-            self.forces = direction.forces.clone();
-            stream.write(&self.nudges, first_force_row, &self.forces.rows())?;
+            self.forces = effect_params.forces.clone();
+            stream.write(&self.accumulators, first_force_row, &self.forces.rows())?;
         }
-        let social = rules.is_social();
+        let social = steering.is_social();
         if social {
-            self.sort(stream, rules);
+            self.sort(stream, steering);
         }
         // A directed flock may move, die and be born after its step has counted it.
-        self.counted = social && orders.around_step().is_none();
+        self.counted = social && tick_params.around_step().is_none();
         self.searched = social;
         // Among solids an agent may probe, and look along a row and a column for a way out.
-        let on_land = 40 * (3 * rules.footing.probes + rules.footing.cells.element_sum()) as u64;
+        let on_land = 40 * (3 * steering.collision.probes + steering.collision.cells.element_sum()) as u64;
         let looking = if social { 20 * u64::from(EXACT_LIMIT) } else { 1000 };
         let cost = on_land + looking + 150 * u64::from(self.forces.longest_list());
         let params = StepParams {
-            rules: *rules,
+            steering: *steering,
             forces: self.forces.grid,
             page_first: 0,
             near_split: self.arrays.near_length,
             first_force_row: first_force_row as u32,
-            has_nudges: orders.around_step().is_some_and(|direction| direction.has_nudges()).into(),
+            has_pre_step: tick_params.around_step().is_some_and(|effect_params| effect_params.has_pre_step()).into(),
         };
         let mut step = |stream: &mut Stream, variant: Variant| {
-            let passes = self.steppers.get(&stream.gpu, &self.arrays, rules, variant)?;
+            let passes = self.step_pipelines.get(&stream.gpu, &self.arrays, steering, variant)?;
             for (page, pass) in self.arrays.pages.iter().zip(passes) {
                 let params = StepParams { page_first: page.slots.start, ..params };
                 stream.batch.dispatch(pass, &params, Work::costing(page.slots.len() as u32, cost));
@@ -380,7 +389,7 @@ impl GpuFlock {
 
     /// Compiles every pipeline that a change of weights could call for.
     pub(crate) fn warm_up(&mut self, gpu: &Gpu) -> Result<()> {
-        self.steppers.warm_up(gpu, &self.arrays, self.tuner.chosen())
+        self.step_pipelines.warm_up(gpu, &self.arrays, self.tuner.chosen())
     }
 
     pub(crate) fn census(&self, stream: &mut Stream) -> Result<Census> {
@@ -412,12 +421,12 @@ impl GpuFlock {
     }
 
     fn buffers<'a>(&'a self, bodies: &'a wgpu::Buffer, motions: &'a wgpu::Buffer) -> [(&'a str, &'a wgpu::Buffer); 6] {
-        let Self { traits, nudges, homes, tints, .. } = self;
+        let Self { attributes, accumulators, homes, tints, .. } = self;
         [
             ("bodies", bodies),
             ("motions", motions),
-            ("traits", traits),
-            ("nudges", nudges),
+            ("attributes", attributes),
+            ("accumulators", accumulators),
             ("homes", homes),
             ("tints", tints),
         ]

@@ -8,16 +8,16 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use glam::IVec2;
 
+use super::attributes::SteerAccumulator;
 use super::body::Body;
+use super::collision::travel_over;
 use super::columns::{BLOCK, Column, Pairs};
-use super::footing::travel_over;
 use super::force_lanes::add_forces;
 use super::forces::ForceTable;
 use super::neighbours::{Sorted, Sums, view_of};
 use super::observers::{LaneSums, Observers};
-use super::rules::Rules;
+use super::params::SteerParams;
 use super::steer::{Mix, accelerate, drift, parting, steer, travel};
-use super::traits::Nudge;
 use crate::hash::crowd::level_of;
 use crate::land::Land;
 use crate::math::{limit, prefetch_from, unit};
@@ -41,7 +41,7 @@ struct Block {
     coincident: Column<i32>,
     pull: Pairs,
     drag: Column<i32>,
-    haste: Column<i32>,
+    speed_bonus: Column<i32>,
     wander: Column<u32>,
     velocity: Pairs,
 }
@@ -52,51 +52,51 @@ pub(super) struct Stretch<'a> {
     /// Where to note the bucket that each ends in.
     pub keys: &'a mut [u32],
     /// Empty, unless a pass before the step has added to the steering.
-    pub nudges: &'a [Nudge],
+    pub accumulators: &'a [SteerAccumulator],
     pub forces: &'a ForceTable,
 }
 
-pub(super) fn step(level: Level, rules: &Rules, land: Land, sorted: Option<&Sorted>, stretch: Stretch) {
-    dispatch!(level, simd => step_blocks(simd, rules, land, sorted, stretch));
+pub(super) fn step(level: Level, steering: &SteerParams, land: Land, sorted: Option<&Sorted>, stretch: Stretch) {
+    dispatch!(level, simd => step_blocks(simd, steering, land, sorted, stretch));
 }
 
 #[inline(always)]
-fn step_blocks<S: Simd>(simd: S, rules: &Rules, land: Land, sorted: Option<&Sorted>, stretch: Stretch) {
-    let (mut block, rules, mut nudges) = (Block::EMPTY, &{ *rules }, stretch.nudges.chunks(BLOCK));
+fn step_blocks<S: Simd>(simd: S, steering: &SteerParams, land: Land, sorted: Option<&Sorted>, stretch: Stretch) {
+    let (mut block, steering, mut accumulators) = (Block::EMPTY, &{ *steering }, stretch.accumulators.chunks(BLOCK));
     for (index, keys) in stretch.keys.chunks_mut(BLOCK).enumerate() {
         prefetch_from(stretch.bodies, (index + 1) * BLOCK, BLOCK);
         let count = keys.len().min(BLOCK);
         let stepped = &mut stretch.bodies[index * BLOCK..][..count];
         block.fill(stepped);
-        block.face(rules);
+        block.face(steering);
         if let Some(sorted) = sorted {
-            match (rules.has_blind_angle(), rules.grid.wide != 0 || rules.falloff.has_wide_weights()) {
-                (false, false) => block.look_around::<S, false, false>(simd, rules, sorted, count),
-                (true, false) => block.look_around::<S, true, false>(simd, rules, sorted, count),
-                (_, true) => block.look_around::<S, true, true>(simd, rules, sorted, count),
+            match (steering.has_blind_angle(), steering.grid.wide != 0 || steering.falloff.has_wide_weights()) {
+                (false, false) => block.look_around::<S, false, false>(simd, steering, sorted, count),
+                (true, false) => block.look_around::<S, true, false>(simd, steering, sorted, count),
+                (_, true) => block.look_around::<S, true, true>(simd, steering, sorted, count),
             }
         }
-        block.mix(rules, land, sorted.is_some());
-        let nudges = nudges.next().unwrap_or_default();
-        for (i, nudge) in (0..BLOCK).zip(nudges) {
-            block.pull.set(i, block.pull.get(i) + nudge.mix.pull);
-            (block.drag[i], block.haste[i]) = (block.drag[i] + nudge.mix.drag, nudge.haste);
+        block.mix(steering, land, sorted.is_some());
+        let accumulators = accumulators.next().unwrap_or_default();
+        for (i, accumulator) in (0..BLOCK).zip(accumulators) {
+            block.pull.set(i, block.pull.get(i) + accumulator.mix.pull);
+            (block.drag[i], block.speed_bonus[i]) = (block.drag[i] + accumulator.mix.drag, accumulator.speed_bonus);
         }
         add_forces(stretch.forces, &block.position, count, &mut block.pull, &mut block.drag);
-        if nudges.is_empty() {
+        if accumulators.is_empty() {
             block.accelerate(
-                rules,
+                steering,
                 #[inline(always)]
-                |_, _| rules.max_speed,
+                |_, _| steering.max_speed,
             );
         } else {
             block.accelerate(
-                rules,
+                steering,
                 #[inline(always)]
-                |block, i| rules.max_speed + block.haste[i],
+                |block, i| steering.max_speed + block.speed_bonus[i],
             );
         }
-        block.advance(rules, land, Stretch { bodies: stepped, keys, nudges, forces: stretch.forces });
+        block.advance(steering, land, Stretch { bodies: stepped, keys, accumulators, forces: stretch.forces });
     }
 }
 
@@ -116,7 +116,7 @@ impl Block {
         coincident: [0; _],
         pull: Pairs::ZERO,
         drag: [0; _],
-        haste: [0; _],
+        speed_bonus: [0; _],
         wander: [0; _],
         velocity: Pairs::ZERO,
     };
@@ -146,11 +146,14 @@ impl Block {
 
     /// Finds the headings and views, if any rule needs them.
     #[inline(always)]
-    fn face(&mut self, rules: &Rules) {
-        if rules.has_blind_angle() || rules.wander | rules.flow | rules.avoid != 0 || rules.footing.swims != 0 {
+    fn face(&mut self, steering: &SteerParams) {
+        if steering.has_blind_angle()
+            || steering.wander | steering.flow | steering.avoid != 0
+            || steering.collision.swims != 0
+        {
             for i in 0..BLOCK {
                 let heading = unit(self.body(i).facing());
-                let [left, right] = view_of(rules, heading);
+                let [left, right] = view_of(steering, heading);
                 self.heading.set(i, heading);
                 self.view[0].set(i, left);
                 self.view[1].set(i, right);
@@ -163,20 +166,20 @@ impl Block {
     fn group<S: Simd>(&self, simd: S, i: usize, count: usize, span: i32) -> (usize, i32) {
         let ([columns, rows], first) = (self.cell.load(simd, i), self.cell.get(i));
         let joins = rows.simd_eq(first.y) & columns.simd_ge(first.x) & columns.simd_lt(first.x + span + 1);
-        let members = (joins.to_bitmask().trailing_ones() as usize).min(count - i);
-        let is_member = S::i32s::from_fn(simd, |lane| lane as i32).simd_lt(members as i32);
-        (members, is_member.select(columns, S::i32s::splat(simd, first.x)).reduce_max())
+        let records = (joins.to_bitmask().trailing_ones() as usize).min(count - i);
+        let is_member = S::i32s::from_fn(simd, |lane| lane as i32).simd_lt(records as i32);
+        (records, is_member.select(columns, S::i32s::splat(simd, first.x)).reduce_max())
     }
 
     #[inline(always)]
     fn look_around<S: Simd, const CONE: bool, const WIDE: bool>(
         &mut self,
         simd: S,
-        rules: &Rules,
+        steering: &SteerParams,
         sorted: &Sorted,
         count: usize,
     ) {
-        let grid = &rules.grid;
+        let grid = &steering.grid;
         for i in 0..BLOCK {
             let near = grid.near_of(self.position.get(i));
             self.near.set(i, near);
@@ -186,10 +189,10 @@ impl Block {
         let mut i = 0;
         while i < count {
             let cell = self.cell.get(i);
-            let (mut members, mut last) = self.group(simd, i, count, WIDEST_GROUP * grid.reach);
+            let (mut records, mut last) = self.group(simd, i, count, WIDEST_GROUP * grid.reach);
             let mut total = sorted.candidates(grid, cell.y, cell.x..=last);
             if total > grid.exact_limit && last != cell.x {
-                (members, last) = self.group(simd, i, count, 0);
+                (records, last) = self.group(simd, i, count, 0);
                 total = sorted.candidates(grid, cell.y, cell.x..=last);
             }
             let observers =
@@ -204,7 +207,7 @@ impl Block {
                     |run, seam| {
                         observers.see::<CONE, WIDE>(
                             simd,
-                            rules,
+                            steering,
                             seam,
                             &sorted.near[sorted.buckets.span(run)],
                             &mut sums,
@@ -219,10 +222,10 @@ impl Block {
                     #[inline(always)]
                     |sample| {
                         let mut part = LaneSums::zero(simd);
-                        observers.see::<CONE, WIDE>(simd, rules, sample.seam, sample.seen, &mut part);
+                        observers.see::<CONE, WIDE>(simd, steering, sample.seam, sample.seen, &mut part);
                         if sample.bucket == grid.bucket_of(cell) {
                             let held = S::i32s::from_fn(simd, |lane| {
-                                -i32::from(sample.holds(rules, sample.bucket, self.id[i + lane]))
+                                -i32::from(sample.holds(steering, sample.bucket, self.id[i + lane]))
                             });
                             part.forget(own_velocity, held);
                         }
@@ -234,7 +237,7 @@ impl Block {
             self.velocity_sum.store::<S>(i, sums.velocity);
             self.push.store::<S>(i, sums.push);
             sums.coincident.store_slice(&mut self.coincident[i..i + S::i32s::LEN]);
-            i += members;
+            i += records;
         }
         // Spare lanes saw the wrong candidates, and their sums could overflow what follows.
         for i in count..BLOCK {
@@ -253,77 +256,82 @@ impl Block {
     }
 
     #[inline(always)]
-    fn mix(&mut self, rules: &Rules, land: Land, social: bool) {
+    fn mix(&mut self, steering: &SteerParams, land: Land, social: bool) {
         for i in 0..BLOCK {
             self.wander[i] = self.body(i).wander();
         }
         if social && self.coincident[..BLOCK].iter().fold(0, |any, count| any | count) != 0 {
             for i in 0..BLOCK {
-                self.push.set(i, self.push.get(i) + parting(rules, self.id[i], self.coincident[i]));
+                self.push.set(i, self.push.get(i) + parting(steering, self.id[i], self.coincident[i]));
                 self.coincident[i] = 0;
             }
         }
         if social {
             self.each_mix(
                 #[inline(always)]
-                |block, i, _| Mix::default().flocking(rules, &block.sums(i)),
+                |block, i, _| Mix::default().flocking(steering, &block.sums(i)),
             );
         } else {
             (self.pull, self.drag) = (Pairs::ZERO, [0; _]);
         }
-        if rules.has_goal() {
+        if steering.has_goal() {
             self.each_mix(
                 #[inline(always)]
-                |block, i, mix| mix.targeting(rules, block.position.get(i)),
+                |block, i, mix| mix.targeting(steering, block.position.get(i)),
             );
         }
-        if rules.wander != 0 {
+        if steering.wander != 0 {
             for i in 0..BLOCK {
-                self.wander[i] = drift(rules, self.id[i], self.wander[i]);
+                self.wander[i] = drift(steering, self.id[i], self.wander[i]);
             }
             self.each_mix(
                 #[inline(always)]
-                |block, i, mix| mix.wandering(rules, block.heading.get(i), block.wander[i]),
+                |block, i, mix| mix.wandering(steering, block.heading.get(i), block.wander[i]),
             );
         }
-        if rules.avoid != 0 {
+        if steering.avoid != 0 {
             self.each_mix(
                 #[inline(always)]
-                |block, i, mix| mix.avoiding(rules, land, block.id[i], block.position.get(i), block.heading.get(i)),
+                |block, i, mix| mix.avoiding(steering, land, block.id[i], block.position.get(i), block.heading.get(i)),
             );
         }
-        if rules.follow != 0 {
+        if steering.follow != 0 {
             self.each_mix(
                 #[inline(always)]
-                |block, i, mix| mix.following(rules, land, block.id[i], block.position.get(i)),
+                |block, i, mix| mix.following(steering, land, block.id[i], block.position.get(i)),
             );
         }
-        if rules.flow != 0 {
+        if steering.flow != 0 {
             self.each_mix(
                 #[inline(always)]
-                |block, i, mix| mix.flowing(rules, block.position.get(i), block.heading.get(i)),
+                |block, i, mix| mix.flowing(steering, block.position.get(i), block.heading.get(i)),
             );
         }
     }
 
     #[inline(always)]
-    fn accelerate(&mut self, rules: &Rules, top_speed: impl Fn(&Self, usize) -> i32) {
+    fn accelerate(&mut self, steering: &SteerParams, top_speed: impl Fn(&Self, usize) -> i32) {
         for i in 0..BLOCK {
             let mix = Mix { pull: self.pull.get(i), drag: self.drag[i] };
-            self.velocity.set(i, accelerate(rules, self.body(i).velocity(), mix, top_speed(self, i)));
+            self.velocity.set(i, accelerate(steering, self.body(i).velocity(), mix, top_speed(self, i)));
         }
         for i in 0..BLOCK {
-            self.velocity.set(i, limit(self.velocity.get(i), rules.min_speed, top_speed(self, i)));
+            self.velocity.set(i, limit(self.velocity.get(i), steering.min_speed, top_speed(self, i)));
         }
     }
 
     #[inline(always)]
-    fn advance(&mut self, rules: &Rules, land: Land, Stretch { bodies: stepped, keys, nudges, forces }: Stretch) {
+    fn advance(
+        &mut self,
+        steering: &SteerParams,
+        land: Land,
+        Stretch { bodies: stepped, keys, accumulators, forces }: Stretch,
+    ) {
         let (mut position, mut words, mut bucket) = (Pairs::ZERO, [[0; BLOCK]; 2], [0; BLOCK]);
-        if rules.footing.has_terrain() {
+        if steering.collision.has_terrain() {
             for i in 0..stepped.len() {
                 let (at, velocity) = travel_over(
-                    rules,
+                    steering,
                     land,
                     self.id[i],
                     self.position.get(i),
@@ -335,7 +343,7 @@ impl Block {
             }
         } else {
             for i in 0..BLOCK {
-                let (at, velocity) = travel(rules, self.position.get(i), self.velocity.get(i));
+                let (at, velocity) = travel(steering, self.position.get(i), self.velocity.get(i));
                 position.set(i, at);
                 self.velocity.set(i, velocity);
             }
@@ -343,17 +351,17 @@ impl Block {
         for i in 0..BLOCK {
             let at = position.get(i);
             let body = Body::pack(self.id[i], at, self.velocity.get(i), IVec2::ZERO, self.wander[i]);
-            (words[0][i], words[1][i], bucket[i]) = (body.coarse, body.fine, rules.grid.bucket_at(at));
+            (words[0][i], words[1][i], bucket[i]) = (body.coarse, body.fine, steering.grid.bucket_at(at));
         }
         for (i, (body, key)) in (0..BLOCK).zip(stepped.iter_mut().zip(keys)) {
             (*body, *key) =
                 (Body { position: position.get(i), coarse: words[0][i], fine: words[1][i], id: self.id[i] }, bucket[i]);
             // Only an agent that comes to rest needs its heading here, and few do.
             if self.velocity.x[i] | self.velocity.y[i] == 0 {
-                let mut nudge = nudges.get(i).copied().unwrap_or_default();
-                nudge.mix = forces.forcing(nudge.mix, self.position.get(i));
-                *body = steer(rules, land, &self.body(i), self.sums(i), nudge);
-                *key = rules.grid.bucket_at(body.position);
+                let mut accumulator = accumulators.get(i).copied().unwrap_or_default();
+                accumulator.mix = forces.forcing(accumulator.mix, self.position.get(i));
+                *body = steer(steering, land, &self.body(i), self.sums(i), accumulator);
+                *key = steering.grid.bucket_at(body.position);
             }
         }
     }

@@ -2,11 +2,11 @@
 
 use glam::{IVec2, UVec2, UVec4};
 
+use super::attributes::{Attributes, Home};
 use super::body::Body;
 use super::spawn::tint_cells;
 use super::state::FlockState;
 use super::steer::{reflect, step_of};
-use super::traits::{Home, Traits};
 use crate::gpu::uniform;
 use crate::land::Overlay;
 use crate::math::{Factor, Key, ONE, Purpose, angle_of, length, mul_q15, random, to_q15, unit};
@@ -51,7 +51,7 @@ impl Paint {
 }
 
 /// Whether an agent's colour depends on more than its body.
-pub(super) fn shows_traits(flock: &FlockSettings) -> bool {
+pub(super) fn shows_attributes(flock: &FlockSettings) -> bool {
     flock.fade > 0.0 || flock.color_by as u32 > ColorBy::Id as u32
 }
 
@@ -82,8 +82,8 @@ uniform! {
         fish: u32,
         /// Tail beats so far, in 65,536ths.
         beats: u32,
-        /// Zero while the traits are behind. An agent is then drawn as a plain one is.
-        reads_traits: u32,
+        /// Zero while the attributes are behind. An agent is then drawn as a plain one is.
+        reads_attributes: u32,
         /// The buckets in a row of the sort's grid, and in all of it.
         row_buckets: u32,
         buckets: u32,
@@ -145,7 +145,7 @@ impl Marking {
             tints: units.overlay(scene.world.size, tint_cells(scene.world.size)),
             to_fade: Factor::new(f64::from(ONE) / fade.max(1.0)),
             fade: fade as u32,
-            reads_traits: (!state.traits_are_behind()).into(),
+            reads_attributes: (!state.attributes_are_behind()).into(),
             row_buckets: units.grid.stride,
             buckets: units.grid.buckets,
             _pad: [0; 2],
@@ -217,31 +217,43 @@ pub(super) struct Sources<'a> {
 }
 
 impl Marking {
-    /// `plain`, the mark that [`marks_of`] gave, as the agent's traits change it.
+    /// `plain`, the mark that [`marks_of`] gave, as the agent's attributes change it.
     #[inline(always)]
-    pub(super) fn directed(&self, paint: &Paint, sources: Sources, body: &Body, traits: &Traits, plain: Mark) -> Mark {
+    pub(super) fn directed(
+        &self,
+        paint: &Paint,
+        sources: Sources,
+        body: &Body,
+        attributes: &Attributes,
+        plain: Mark,
+    ) -> Mark {
         let color = match self.color_by {
-            4 if traits.left == 0 => paint.0[0],
+            4 if attributes.left == 0 => paint.0[0],
             4 => {
-                let life = traits.age.wrapping_add(traits.left).max(1);
+                let life = attributes.age.wrapping_add(attributes.left).max(1);
                 let down = life.ilog2().saturating_sub(23);
-                paint.0[(((traits.age >> down).wrapping_mul(255) / (life >> down)) as usize).min(255)]
+                paint.0[(((attributes.age >> down).wrapping_mul(255) / (life >> down)) as usize).min(255)]
             }
-            5 => paint.0[(traits.panic as usize >> 7).min(255)],
+            5 => paint.0[(attributes.panic as usize >> 7).min(255)],
             6 => paint.linear_of(sources.homes[body.id as usize].color),
             7 => paint.linear_of(sources.tints[self.tints.index(body.position)]),
-            8 => paint.linear_of(traits.color),
+            8 => paint.linear_of(attributes.color),
             _ => plain.color,
         };
-        let nearest_end = traits.age.min(self.fade).min(if traits.left == 0 { self.fade } else { traits.left });
+        let nearest_end =
+            attributes.age.min(self.fade).min(if attributes.left == 0 { self.fade } else { attributes.left });
         let color = (color * if nearest_end == self.fade { ONE as u32 } else { self.to_fade.scale(nearest_end) }) >> 15;
-        if self.tail_lag == 0 || traits.stride == step_of(body.velocity(), self.step_shift) {
+        if self.tail_lag == 0 || attributes.stride == step_of(body.velocity(), self.step_shift) {
             return Mark { color, ..plain };
         }
-        let head = self.place(body.position, traits.stride, self.head_lag);
+        let head = self.place(body.position, attributes.stride, self.head_lag);
         Mark {
             head,
-            tail: if self.brush.ribbon == 0 { head } else { self.place(body.position, traits.stride, self.tail_lag) },
+            tail: if self.brush.ribbon == 0 {
+                head
+            } else {
+                self.place(body.position, attributes.stride, self.tail_lag)
+            },
             color,
         }
     }

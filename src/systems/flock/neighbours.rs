@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::IVec2;
 
 use super::body::{Body, halves, pack_halves};
-use super::rules::Rules;
+use super::params::SteerParams;
 use crate::hash::crowd::{HEADROOM, LARGEST_SAMPLE, in_sample, level_of, sample_slot};
 use crate::hash::{Buckets, Grid};
 use crate::math::{rotate, round_shift, round_shift2};
@@ -62,29 +62,29 @@ impl Sums {
 
 /// The inward normals of the two edges of an agent's view.
 #[inline(always)]
-pub(super) fn view_of(rules: &Rules, heading: IVec2) -> [IVec2; 2] {
-    [rotate(heading, rules.view_edge), rotate(heading, IVec2::new(rules.view_edge.x, -rules.view_edge.y))]
+pub(super) fn view_of(steering: &SteerParams, heading: IVec2) -> [IVec2; 2] {
+    [rotate(heading, steering.view_edge), rotate(heading, IVec2::new(steering.view_edge.x, -steering.view_edge.y))]
 }
 
 /// A wide view takes what is inside either edge, and a narrow one what is inside both.
-fn in_view(rules: &Rules, view: [IVec2; 2], offset: IVec2) -> bool {
+fn in_view(steering: &SteerParams, view: [IVec2; 2], offset: IVec2) -> bool {
     let [left, right] = view.map(|normal| normal.dot(offset));
-    (left & right) | ((left | right) & rules.narrow_view) >= 0
+    (left & right) | ((left | right) & steering.narrow_view) >= 0
 }
 
 /// Rounded up, so that every neighbour inside the separation radius pushes.
-fn push_weight(rules: &Rules, distance2: i32) -> i32 {
-    let room = (rules.falloff.radius2 - distance2).max(0) >> rules.falloff.room_shift;
-    (room * room + (1 << rules.falloff.weight_shift) - 1) >> rules.falloff.weight_shift
+fn push_weight(steering: &SteerParams, distance2: i32) -> i32 {
+    let room = (steering.falloff.radius2 - distance2).max(0) >> steering.falloff.room_shift;
+    (room * room + (1 << steering.falloff.weight_shift) - 1) >> steering.falloff.weight_shift
 }
 
-fn see(rules: &Rules, view: [IVec2; 2], from: IVec2, others: &[Near], sums: &mut Sums) {
+fn see(steering: &SteerParams, view: [IVec2; 2], from: IVec2, others: &[Near], sums: &mut Sums) {
     for other in others {
         let offset = other.position - from;
-        if rules.grid.in_range(offset) && in_view(rules, view, offset) {
+        if steering.grid.in_range(offset) && in_view(steering, view, offset) {
             sums.offset += offset;
             sums.velocity += halves(other.coarse);
-            sums.push -= offset * push_weight(rules, offset.length_squared());
+            sums.push -= offset * push_weight(steering, offset.length_squared());
             sums.coincident += i32::from(offset == IVec2::ZERO);
         }
     }
@@ -125,8 +125,8 @@ pub(super) struct CellSample<'a> {
 impl CellSample<'_> {
     /// Whether the agent `id`, whose bucket is `own`, finds itself here.
     #[inline(always)]
-    pub(super) fn holds(&self, rules: &Rules, own: u32, id: u32) -> bool {
-        self.bucket == own && self.seam == IVec2::ZERO && in_sample(rules.sample_key, id, self.level)
+    pub(super) fn holds(&self, steering: &SteerParams, own: u32, id: u32) -> bool {
+        self.bucket == own && self.seam == IVec2::ZERO && in_sample(steering.sample_key, id, self.level)
     }
 }
 
@@ -141,19 +141,19 @@ impl Sorted {
     }
 
     /// Draws the sample of each full cell. `bodies` are in cell order.
-    pub(super) fn draw_samples(&mut self, rules: &Rules, bodies: &[Body]) {
+    pub(super) fn draw_samples(&mut self, steering: &SteerParams, bodies: &[Body]) {
         self.samples.clear();
-        let cells_searched = 3 * (2 * rules.grid.reach as u64 + 1);
-        if u64::from(self.buckets.largest()) * cells_searched <= rules.grid.exact_limit.into() {
+        let cells_searched = 3 * (2 * steering.grid.reach as u64 + 1);
+        if u64::from(self.buckets.largest()) * cells_searched <= steering.grid.exact_limit.into() {
             return;
         }
-        for bucket in 0..rules.grid.buckets {
+        for bucket in 0..steering.grid.buckets {
             let span = self.buckets.span(bucket..bucket + 1);
             let (level, first) = (level_of(span.len() as u32), self.samples.len() as u32);
             if level > 0 {
-                let members = bodies[span.clone()].iter().zip(&self.near[span.clone()]);
+                let records = bodies[span.clone()].iter().zip(&self.near[span.clone()]);
                 self.samples.extend(
-                    members.filter(|(body, _)| in_sample(rules.sample_key, body.id, level)).map(|(_, near)| near),
+                    records.filter(|(body, _)| in_sample(steering.sample_key, body.id, level)).map(|(_, near)| near),
                 );
                 self.sample_spans[sample_slot(span.start as u32) as usize] = first..self.samples.len() as u32;
             }
@@ -199,20 +199,20 @@ impl Sorted {
     }
 
     /// The sums for one agent, the plain way: the oracle for `lanes`, and for the audit.
-    pub(super) fn look_around(&self, rules: &Rules, me: &Near, id: u32, heading: IVec2) -> Sums {
-        let (grid, view, mut sums) = (&rules.grid, view_of(rules, heading), Sums::default());
+    pub(super) fn look_around(&self, steering: &SteerParams, me: &Near, id: u32, heading: IVec2) -> Sums {
+        let (grid, view, mut sums) = (&steering.grid, view_of(steering, heading), Sums::default());
         let cell = grid.cell_of(me.position);
         let total = self.candidates(grid, cell.y, cell.x..=cell.x);
         if total <= grid.exact_limit {
             grid.strips(cell.y, cell.x..=cell.x, |run, seam| {
-                see(rules, view, me.position - seam, &self.near[self.buckets.span(run)], &mut sums);
+                see(steering, view, me.position - seam, &self.near[self.buckets.span(run)], &mut sums);
             });
             sums.forget(me);
         } else {
             self.cell_samples(grid, cell, |sample| {
                 let mut part = Sums::default();
-                see(rules, view, me.position - sample.seam, sample.seen, &mut part);
-                if sample.holds(rules, grid.bucket_of(cell), id) {
+                see(steering, view, me.position - sample.seam, sample.seen, &mut part);
+                if sample.holds(steering, grid.bucket_of(cell), id) {
                     part.forget(me);
                 }
                 sums.add_cell(&part, level_of(total) - sample.level);

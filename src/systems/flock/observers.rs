@@ -7,7 +7,7 @@ use fearless_simd::prelude::*;
 use glam::IVec2;
 
 use super::neighbours::Near;
-use super::rules::Rules;
+use super::params::SteerParams;
 use crate::hash::crowd::HEADROOM;
 
 /// [`Sums`](super::neighbours::Sums) for a vector of agents. Each pair is x and then y.
@@ -91,13 +91,13 @@ impl<S: Simd> Observers<S> {
     pub(super) fn see<const CONE: bool, const WIDE: bool>(
         &self,
         simd: S,
-        rules: &Rules,
+        steering: &SteerParams,
         seam: IVec2,
         others: &[Near],
         sums: &mut LaneSums<S>,
     ) {
         let splat = |value: i32| S::i32s::splat(simd, value);
-        let (grid, falloff) = (&rules.grid, &rules.falloff);
+        let (grid, falloff) = (&steering.grid, &steering.falloff);
         let zero = splat(0);
         let from = [self.at[0] - seam.x, self.at[1] - seam.y];
         let from_wrapped = packed::<S>(from);
@@ -122,7 +122,7 @@ impl<S: Simd> Observers<S> {
             }
             if CONE {
                 let (left, right) = (dot::<S>(offset, self.edges[0]), dot::<S>(offset, self.edges[1]));
-                seen &= ((left & right) | ((left | right) & rules.narrow_view)).simd_ge(zero);
+                seen &= ((left & right) | ((left | right) & steering.narrow_view)).simd_ge(zero);
             }
             let offset = seen.select(offset, zero);
             let room = (separation2 - distance2).max(zero) >> room_shift;

@@ -11,7 +11,7 @@ use crate::scene::{Blend, FlockSettings};
 macro_rules! dots {
     ($laying:literal, $order:literal) => {
         shader!("draw", Marking,
-            ["land/overlay", "flock/body", "flock/traits", "raster/canvas", $laying, "raster/mark", "flock/marks",
+            ["land/overlay", "flock/body", "flock/attributes", "raster/canvas", $laying, "raster/mark", "flock/marks",
              $order, "flock/dots"],
             flags: [BROAD, INK, DIRECTED], constants: [PALETTE_SIZE])
     };
@@ -19,9 +19,9 @@ macro_rules! dots {
 
 pub(super) const DOTS: Shader = dots!("raster/unmerged", "flock/slot_order");
 pub(super) const MERGED_DOTS: Shader = dots!("raster/merged", "flock/tile_order");
-pub(super) const SHOAL: Shader = shader!("draw", Marking,
-    ["land/overlay", "flock/body", "flock/traits", "raster/canvas", "raster/unmerged", "raster/mark", "raster/fish",
-     "flock/marks", "flock/shoal"],
+pub(super) const DRAW_FISH: Shader = shader!("draw", Marking,
+    ["land/overlay", "flock/body", "flock/attributes", "raster/canvas", "raster/unmerged", "raster/mark", "raster/fish",
+     "flock/marks", "flock/draw_fish"],
     flags: [BROAD, INK, DIRECTED, PAINTS], constants: [PALETTE_SIZE]);
 
 /// A merged pixel takes a few turns of a loop to find its place, and lavapipe allows a thread 65,535 in all. Marks
@@ -56,8 +56,8 @@ impl Passes {
                 Pass::Fine(Variant::Plain) => (&DOTS, None),
                 Pass::Fine(Variant::Alternative) => (&MERGED_DOTS, None),
                 Pass::Broad => (&DOTS, Some("BROAD")),
-                Pass::FishOwners => (&SHOAL, None),
-                Pass::FishPaint => (&SHOAL, Some("PAINTS")),
+                Pass::FishOwners => (&DRAW_FISH, None),
+                Pass::FishPaint => (&DRAW_FISH, Some("PAINTS")),
             };
             let kernel = gpu.kernel(shader, &[&self.flags, flag.as_slice()].concat())?;
             let onto = |canvas| {

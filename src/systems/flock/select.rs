@@ -2,9 +2,9 @@
 
 use glam::{DVec2, IVec2};
 
+use super::attributes::AgentRecord;
 use super::body::Body;
 use super::gpu::GpuFlock;
-use super::traits::Member;
 use super::units::Units;
 use crate::error::Result;
 use crate::gpu::{Scan, Shader, Stream, Work, shader, uniform};
@@ -16,7 +16,7 @@ const SEARCH_COST: u64 = 500;
 
 pub(super) const SELECT: Shader = shader!("select", SelectParams, ["flock/body", "flock/listed", "flock/select"]);
 pub(super) const PLACE: Shader =
-    shader!("place", PlaceParams, ["flock/body", "flock/traits", "flock/listed", "flock/place"]);
+    shader!("place", PlaceParams, ["flock/body", "flock/attributes", "flock/listed", "flock/place"]);
 pub(super) const FREE_IDS: Shader = shader!("free ids", FreeParams, ["flock/body", "flock/free_ids"], flags: [RANKS]);
 
 uniform! {
@@ -34,7 +34,7 @@ uniform! {
 uniform! {
     struct PlaceParams {
         listed: u32,
-        has_traits: u32,
+        has_attributes: u32,
     }
 }
 
@@ -75,7 +75,7 @@ impl Selection<'_> {
 
 /// The most agents in one list on the device.
 fn longest_list(stream: &Stream) -> usize {
-    stream.gpu.largest_binding() as usize / size_of::<Member>()
+    stream.gpu.largest_binding() as usize / size_of::<AgentRecord>()
 }
 
 /// A buffer that holds `items`.
@@ -163,14 +163,14 @@ impl GpuFlock {
         Self::parts(stream, selection).into_iter().map(|part| Ok(self.run_select(stream, part, 0, true)?.0)).sum()
     }
 
-    /// Gives agents new bodies. One whose id was free gets its traits too. The ids ascend.
-    pub(crate) fn place(&mut self, stream: &mut Stream, members: &[Member]) -> Result<()> {
+    /// Gives agents new bodies. One whose id was free gets its attributes too. The ids ascend.
+    pub(crate) fn place(&mut self, stream: &mut Stream, records: &[AgentRecord]) -> Result<()> {
         self.forget_counts();
-        for members in members.chunks(longest_list(stream)) {
-            let params = PlaceParams { listed: members.len() as u32, has_traits: self.directed.into() };
-            let ids = upload(stream, "ids", &members.iter().map(|member| member.body.id).collect::<Vec<_>>())?;
-            let members = upload(stream, "members", members)?;
-            self.run_on_pages(stream, (&PLACE, &[]), &params, &[("ids", &ids), ("members", &members)])?;
+        for records in records.chunks(longest_list(stream)) {
+            let params = PlaceParams { listed: records.len() as u32, has_attributes: self.directed.into() };
+            let ids = upload(stream, "ids", &records.iter().map(|record| record.body.id).collect::<Vec<_>>())?;
+            let records = upload(stream, "records", records)?;
+            self.run_on_pages(stream, (&PLACE, &[]), &params, &[("ids", &ids), ("records", &records)])?;
         }
         Ok(())
     }

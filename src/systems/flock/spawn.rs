@@ -6,10 +6,10 @@ use std::ops::Range;
 use glam::{DVec2, IVec2, UVec2};
 use rayon::prelude::*;
 
+use super::attributes::{AgentRecord, Attributes, Home};
 use super::body::Body;
-use super::footing::{is_home, surface};
-use super::rules::Rules;
-use super::traits::{Home, Member, Traits};
+use super::collision::{is_home, surface};
+use super::params::SteerParams;
 use super::units::Units;
 use crate::land::Land;
 use crate::math::{GOLDEN, Key, Purpose, direction, random};
@@ -21,7 +21,7 @@ const TRIES: usize = 200;
 const TINT_SIDE: f64 = 2048.0;
 
 /// Where and how agents appear.
-pub(crate) struct Nursery<'a> {
+pub(crate) struct Spawner<'a> {
     pub(super) scene: &'a Resolved,
     pub(super) flock: &'a ResolvedFlock,
     pub(super) units: &'a Units,
@@ -35,7 +35,7 @@ pub(crate) struct Nursery<'a> {
     pub(super) head_start: f64,
 }
 
-impl<'a> Nursery<'a> {
+impl<'a> Spawner<'a> {
     /// As the flock starts. `name` and `tick` choose the random numbers.
     pub(crate) fn new(scene: &'a Resolved, flock: &'a ResolvedFlock, units: &'a Units, name: &str, tick: u64) -> Self {
         let purposes = [Purpose::SpawnX, Purpose::SpawnY, Purpose::SpawnHeading, Purpose::Life];
@@ -68,44 +68,44 @@ impl<'a> Nursery<'a> {
         place + self.offset
     }
 
-    /// The traits of the `index`th agent to appear.
-    pub(crate) fn traits(&self, index: u32) -> Traits {
+    /// The attributes of the `index`th agent to appear.
+    pub(crate) fn attributes(&self, index: u32) -> Attributes {
         let settings = &self.flock.settings;
         let life = settings.lifetime * (1.0 - settings.lifetime_spread * share(random(self.keys[3], index)));
-        Traits {
+        Attributes {
             left: ((life * self.units.tick_rate).round() as u32).max((settings.lifetime > 0.0).into()),
-            ..Traits::default()
+            ..Attributes::default()
         }
     }
 
-    fn made(&self, index: u32, along: u32, placed: Option<Agent>) -> Member {
+    fn made(&self, index: u32, along: u32, placed: Option<Agent>) -> AgentRecord {
         let [x, y, angles, life] = self.keys.map(|key| random(key, index));
         let unplaced = Body::pack(index, IVec2::ZERO, IVec2::ZERO, direction(angles >> 16), angles & 0xffff);
         let agent = placed.unwrap_or_else(|| {
             let velocity = on_circle(self.fan.x + self.fan.y * share(angles)) * self.speed;
             Agent::new(index, self.place(along, x, y) + velocity * self.head_start * share(life << 16), velocity)
         });
-        Member { body: self.units.body(&agent, &unplaced), traits: self.traits(index) }
+        AgentRecord { body: self.units.body(&agent, &unplaced), attributes: self.attributes(index) }
     }
 
     /// The `index`th agent to appear while the world runs, with that as its id.
-    pub(crate) fn member(&self, index: u32) -> Member {
+    pub(crate) fn record(&self, index: u32) -> AgentRecord {
         self.made(index, random(self.keys[0], u32::MAX).wrapping_add(index.wrapping_mul(GOLDEN)), None)
     }
 
     /// The agents that the flock starts with, among these ids. On a mask, each starts in the pixel of its home there.
-    pub(super) fn founders(&self, rules: &Rules, land: Land, ids: Range<u32>) -> Vec<Member> {
+    pub(super) fn initial_agents(&self, steering: &SteerParams, land: Land, ids: Range<u32>) -> Vec<AgentRecord> {
         let founder = |id: u32| {
-            let mut member = self.made(id, id.wrapping_mul(GOLDEN), self.flock.placed.get(id as usize).copied());
-            if rules.footing.has_terrain() && !is_home(rules, land, member.body.position) {
+            let mut record = self.made(id, id.wrapping_mul(GOLDEN), self.flock.placed.get(id as usize).copied());
+            if steering.collision.has_terrain() && !is_home(steering, land, record.body.position) {
                 let again = |&(x, y): &(u32, u32)| Some((random(self.keys[0], x ^ id), random(self.keys[1], y ^ id)));
                 let tries = std::iter::successors(Some((random(self.keys[0], id), random(self.keys[1], id))), again);
                 let mut places = (tries.take(if self.flock.placed.is_empty() { TRIES } else { 0 }))
                     .map(|(x, y)| self.units.position(self.place(x.rotate_left(16), x, y)));
-                let found = places.find(|&at| is_home(rules, land, at));
-                member.body.position = found.unwrap_or_else(|| surface(rules, land, id, member.body.position));
+                let found = places.find(|&at| is_home(steering, land, at));
+                record.body.position = found.unwrap_or_else(|| surface(steering, land, id, record.body.position));
             }
-            member
+            record
         };
         (ids.start..ids.end.min(self.flock.settings.count)).into_par_iter().map(founder).collect()
     }

@@ -5,9 +5,9 @@ use std::f64::consts::TAU;
 use glam::DVec2;
 
 use super::neighbours::Near;
-use super::rules::Rules;
+use super::params::SteerParams;
 use super::steer::steer;
-use super::{Body, CpuFlock, FlockState, Member, Orders};
+use super::{AgentRecord, Body, CpuFlock, FlockState, TickParams};
 use crate::land::Land;
 use crate::math::{every_simd_level, potential, unit};
 use crate::scene::{Agent, Edges, Flock, FlockSettings, Scene, Spawn};
@@ -22,24 +22,25 @@ struct Bench {
 impl Bench {
     fn new(scene: &Scene) -> Self {
         let scene = scene.resolve().unwrap();
-        let (state, rules) = (FlockState::new(&scene, 0, &[]), Rules::default());
+        let (state, steering) = (FlockState::new(&scene, 0, &[]), SteerParams::default());
         let mut flock = CpuFlock::new(&state.units, false);
-        flock.add(&state.founders(&scene, &rules, Land::default(), 0..state.units.capacity));
+        flock.add(&state.initial_agents(&scene, &steering, Land::default(), 0..state.units.capacity));
         Self { scene, state, flock, clock: 0 }
     }
 
-    fn rules(&mut self) -> Rules {
+    fn steering(&mut self) -> SteerParams {
         self.clock += 1;
-        self.state.begin_tick(&self.scene, self.clock - 1, None).rules
+        self.state.begin_tick(&self.scene, self.clock - 1, None).steering
     }
 
-    fn tick(&mut self, rules: &Rules) {
-        self.flock.tick(&Orders { rules: *rules, direction: None }, Land::default(), &[], &mut []);
+    fn tick(&mut self, steering: &SteerParams) {
+        self.flock.tick(&TickParams { steering: *steering, direction: None }, Land::default(), &[], &mut []);
     }
 
     fn set_bodies(&mut self, bodies: Vec<Body>) {
         self.flock.clear();
-        self.flock.add(&bodies.into_iter().map(|body| Member { body, ..Member::default() }).collect::<Vec<_>>());
+        self.flock
+            .add(&bodies.into_iter().map(|body| AgentRecord { body, ..AgentRecord::default() }).collect::<Vec<_>>());
     }
 
     fn by_id(&self) -> Vec<Body> {
@@ -50,11 +51,11 @@ impl Bench {
 }
 
 /// One agent's next velocity, straight from the table, by brute force.
-fn table(flock: &FlockSettings, rules: &Rules, me: &Agent, all: &[Agent], wander_angle: f64) -> DVec2 {
+fn table(flock: &FlockSettings, steering: &SteerParams, me: &Agent, all: &[Agent], wander_angle: f64) -> DVec2 {
     let (v, size, dt) = (me.velocity, flock.bounds.size, 1.0 / 60.0);
     let to = |point: DVec2| {
         let d = point - me.position;
-        if rules.grid.wraps != 0 { d - size * (d / size).round() } else { d }
+        if steering.grid.wraps != 0 { d - size * (d / size).round() } else { d }
     };
     let aim = |d: DVec2| d.try_normalize().map_or(DVec2::ZERO, |along| along * flock.max_speed - v);
     let (mut away, mut velocity, mut offset) = (DVec2::ZERO, DVec2::ZERO, DVec2::ZERO);
@@ -71,7 +72,7 @@ fn table(flock: &FlockSettings, rules: &Rules, me: &Agent, all: &[Agent], wander
     let wander =
         heading * flock.wander_distance + heading.rotate(DVec2::from_angle(wander_angle)) * flock.wander_radius;
     let ahead = me.position - flock.bounds.origin + heading * flock.flow_look_ahead;
-    let height = |step: DVec2| potential(&rules.noise, (ahead + step) / size * (size / flock.flow_scale).round());
+    let height = |step: DVec2| potential(&steering.noise, (ahead + step) / size * (size / flock.flow_scale).round());
     let slope = |step: DVec2| height(step * 1e-3) - height(-step * 1e-3);
     let terms = [
         aim(away),
@@ -114,11 +115,11 @@ fn one_tick_of_every_behaviour_matches_the_table() {
         let (units, flock) = (bench.state.units, bench.scene.flocks[0].settings.clone());
         bench.state.flow_phase = 0x3_6000_0000;
         let before: Vec<_> = bench.by_id().iter().map(|body| units.agent(body)).collect();
-        let rules = bench.rules();
-        bench.tick(&rules);
+        let steering = bench.steering();
+        bench.tick(&steering);
         let mut close = 0;
         for (me, body) in before.iter().zip(bench.by_id()) {
-            let mut velocity = table(&flock, &rules, me, &before, f64::from(body.wander()) / 65536.0 * TAU);
+            let mut velocity = table(&flock, &steering, me, &before, f64::from(body.wander()) / 65536.0 * TAU);
             let (mut at, size) = (me.position - flock.bounds.origin + velocity / 60.0, flock.bounds.size);
             for axis in (0..2).filter(|&axis| !(0.0..size[axis]).contains(&at[axis])).collect::<Vec<_>>() {
                 at[axis] = at[axis].rem_euclid(size[axis]);
@@ -158,14 +159,15 @@ fn every_instruction_set_gives_the_bits_of_the_plain_rules() {
             let mut bench = Bench::new(scene);
             bench.flock.level = level;
             for tick in 0..6 {
-                let rules = bench.rules();
+                let steering = bench.steering();
                 // From id order, the buckets hold ascending ids.
                 bench.set_bodies(bench.by_id());
-                bench.flock.sort(&rules);
-                let plain = |body: &Body| bench.flock.steer_plainly(&rules, Land::default(), body, Default::default());
+                bench.flock.sort(&steering);
+                let plain =
+                    |body: &Body| bench.flock.steer_plainly(&steering, Land::default(), body, Default::default());
                 let expected: Vec<_> = bench.by_id().iter().map(plain).collect();
                 bench.set_bodies(bench.by_id());
-                bench.tick(&rules);
+                bench.tick(&steering);
                 assert!(bench.by_id() == expected, "scene {index}, tick {tick}, {level:?}");
             }
         }
@@ -184,13 +186,13 @@ fn sums_hold_with_the_most_neighbours_all_at_the_strongest_distance() {
             Agent::new(id, [200.0 + if id == 0 { 0.0 } else { 50.0 * share / 5f64.sqrt() }, 200.0], [1000.0, 0.0])
         };
         bench.set_bodies((0..1024).map(|id| units.body(&place(id), &Body::default())).collect());
-        let rules = bench.rules();
-        bench.flock.sort(&rules);
+        let steering = bench.steering();
+        bench.flock.sort(&steering);
         let [alone, heaped] = [0, 1].map(|id| {
             let body = bench.by_id()[id];
-            let me = Near::of(&rules.grid, &body);
-            let sums = bench.flock.sorted.look_around(&rules, &me, body.id, unit(body.facing()));
-            steer(&rules, Land::default(), &body, sums, Default::default());
+            let me = Near::of(&steering.grid, &body);
+            let sums = bench.flock.sorted.look_around(&steering, &me, body.id, unit(body.facing()));
+            steer(&steering, Land::default(), &body, sums, Default::default());
             sums
         });
         assert!(alone.push.x < -(1 << 29), "the test should come near the limit: {alone:?}");

@@ -2,9 +2,9 @@
 
 use glam::{DVec2, IVec2, UVec2};
 
+use super::attributes::AgentRecord;
 use super::body::{Body, TOP_VELOCITY};
 use super::steer::Space;
-use super::traits::Member;
 use crate::hash::Grid;
 use crate::land::Overlay;
 use crate::math::{Factor, unit};
@@ -90,10 +90,10 @@ impl Units {
         self.size.as_dvec2() / self.per_point
     }
 
-    /// Whether `member` is one that the flock could have.
-    pub(crate) fn holds(&self, Member { body, traits }: &Member) -> bool {
-        let bounded =
-            traits.stride.as_i64vec2().abs().max_element() <= 1 << 30 && (0..=crate::math::ONE).contains(&traits.panic);
+    /// Whether `record` is one that the flock could have.
+    pub(crate) fn holds(&self, AgentRecord { body, attributes }: &AgentRecord) -> bool {
+        let bounded = attributes.stride.as_i64vec2().abs().max_element() <= 1 << 30
+            && (0..=crate::math::ONE).contains(&attributes.panic);
         body.id < self.capacity && body.position.as_uvec2().cmplt(self.size.as_uvec2()).all() && bounded
     }
 

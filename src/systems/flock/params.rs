@@ -2,7 +2,7 @@
 
 use glam::{DVec2, IVec2, UVec2};
 
-use super::footing::{Footing, Surroundings};
+use super::collision::{Surroundings, TerrainCollision};
 use super::units::Units;
 use crate::gpu::uniform;
 use crate::hash::Grid;
@@ -30,11 +30,11 @@ uniform! {
 
 uniform! {
     /// Weights are Q15 shares of their total, which is folded into `gain`.
-    struct Rules {
+    struct SteerParams {
         grid: Grid,
         noise: Noise,
         falloff: Falloff,
-        footing: Footing,
+        collision: TerrainCollision,
         /// Of the bounds, in units of position.
         size: IVec2,
         step_shift: UVec2,
@@ -99,7 +99,7 @@ impl Falloff {
     }
 }
 
-impl Rules {
+impl SteerParams {
     pub(super) fn new(
         flock: &FlockSettings,
         units: &Units,
@@ -160,8 +160,8 @@ impl Rules {
             flow,
             avoid: around.map_or(0, |_| avoid),
             follow: around.and_then(|around| around.slot).map_or(0, |_| follow),
-            footing: around
-                .map(|around| Footing::new(flock, units, around, key(clock, Purpose::Escape)))
+            collision: around
+                .map(|around| TerrainCollision::new(flock, units, around, key(clock, Purpose::Escape)))
                 .unwrap_or_default(),
             slowing: slowing as i32,
             // Even steps within this bound have a variance of rate^2 dt, whatever the tick rate.

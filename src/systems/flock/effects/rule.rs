@@ -1,4 +1,4 @@
-//! A user's own WGSL, joined to `shaders/direct/rule.wgsl`.
+//! A user's own WGSL, joined to `shaders/effects/rule.wgsl`.
 //!
 //! In that file, and in all that it includes, a name that starts with `user_` is one that the user sees, without that
 //! start. Every other name at module scope is hidden behind a prefix, so the user's own cannot clash with it. The
@@ -10,7 +10,7 @@ use std::sync::Arc;
 use glam::{IVec2, Vec2, Vec4};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
-use super::orders::Moment;
+use super::params::TickContext;
 use crate::error::{Diagnostic, Source};
 use crate::gpu::{HIDDEN, Shader, shader, uniform};
 use crate::hash::Grid;
@@ -25,7 +25,7 @@ const SIGNATURES: [(&str, &str); 3] = [
 ];
 
 pub(super) const RULE: Shader = shader!("rule", RuleParams,
-    ["land/cells", "hash/grid", "hash/crowd", "flock/body", "flock/traits", "direct/agents", "direct/look", "direct/rule", "direct/blank_rule"],
+    ["land/cells", "hash/grid", "hash/crowd", "flock/body", "flock/attributes", "effects/agents", "effects/query_grid", "effects/rule", "effects/blank_rule"],
     flags: [PAINTS], constants: [SAMPLE_BITS, LARGEST_SAMPLE]);
 
 uniform! {
@@ -55,7 +55,7 @@ uniform! {
 }
 
 impl RuleParams {
-    pub(super) fn new(now: &Moment, grid: Grid, total: f64, looks: bool) -> Self {
+    pub(super) fn new(now: &TickContext, grid: Grid, total: f64, looks: bool) -> Self {
         let (flock, units, mut values) = (&now.flock.settings, now.units, [0.0f32; MAX_PARAMS]);
         values.iter_mut().zip(flock.params.values()).for_each(|(value, &given)| *value = given as f32);
         let to_pull = if now.rule_weight() > 0.0 { f64::from(1 << 30) / (flock.max_speed * total) } else { 0.0 };

@@ -1,4 +1,4 @@
-// How a flock meets the terrain. Twin of src/systems/flock/footing.rs.
+// How a flock meets the terrain. Twin of src/systems/flock/collision.rs.
 
 @group(1) @binding(10) var terrain: texture_2d<u32>;
 @group(1) @binding(11) var currents: texture_2d<u32>;
@@ -9,15 +9,15 @@ const ESCAPE_TRIES = 16u;
 const SLANT = vec2i(7927, 31794);
 
 fn terrain_cell_of(position: vec2i) -> vec2i {
-    let footing = &params.rules.footing;
-    let at = position + footing.origin;
-    let guess = vec2i(vec2u(scale(footing.to_cell_x, u32(at.x)), scale(footing.to_cell_y, u32(at.y))) >> vec2u(16u));
-    let excess = vec2i(vec2u(at) * vec2u(footing.cells) - vec2u(guess) * vec2u(footing.world));
-    return min(guess + vec2i(excess >= footing.world) - vec2i(excess < vec2i(0)), footing.cells - 1);
+    let collision = &params.steering.collision;
+    let at = position + collision.origin;
+    let guess = vec2i(vec2u(scale(collision.to_cell_x, u32(at.x)), scale(collision.to_cell_y, u32(at.y))) >> vec2u(16u));
+    let excess = vec2i(vec2u(at) * vec2u(collision.cells) - vec2u(guess) * vec2u(collision.world));
+    return min(guess + vec2i(excess >= collision.world) - vec2i(excess < vec2i(0)), collision.cells - 1);
 }
 
 fn material_at(position: vec2i) -> u32 {
-    if any(vec2u(position) >= vec2u(params.rules.size)) {
+    if any(vec2u(position) >= vec2u(params.steering.size)) {
         return WALL;
     }
     return material_of(textureLoad(terrain, terrain_cell_of(position), 0).x);
@@ -29,17 +29,17 @@ fn is_open(position: vec2i) -> bool {
 
 fn is_home(position: vec2i) -> bool {
     let material = material_at(position);
-    return select(material == WATER, !is_solid(material), params.rules.footing.watery == 0u);
+    return select(material == WATER, !is_solid(material), params.steering.collision.watery == 0u);
 }
 
 fn probe(position: vec2i, along: vec2i) -> i32 {
-    let rules = &params.rules;
-    let stride = scaled(along, rules.footing.probe_step);
+    let steering = &params.steering;
+    let stride = scaled(along, steering.collision.probe_step);
     var at = position;
-    for (var taken = 0; taken < rules.footing.probes; taken++) {
-        at = select(at + stride, wrap(at + stride, rules.size), rules.grid.wraps != 0u);
+    for (var taken = 0; taken < steering.collision.probes; taken++) {
+        at = select(at + stride, wrap(at + stride, steering.size), steering.grid.wraps != 0u);
         if !is_home(at) {
-            return taken * rules.footing.probe_share;
+            return taken * steering.collision.probe_share;
         }
     }
     return ONE;
@@ -55,12 +55,12 @@ fn avoiding(sum: Mix, id: u32, position: vec2i, heading: vec2i) -> Mix {
     let left = probe(position, rotate(heading, SIDE_PROBE * vec2i(1, -1)));
     let aside = max(abs(right - left), ONE - ahead) * select(sign(right - left), handedness(id), right == left);
     let desired = round_shift2(heading * ahead, 15u) + round_shift2(vec2i(-heading.y, heading.x) * aside, 15u);
-    let weight = select(params.rules.avoid, 0, min(ahead, min(right, left)) == ONE);
+    let weight = select(params.steering.avoid, 0, min(ahead, min(right, left)) == ONE);
     return Mix(sum.pull + desired * weight, sum.drag + weight);
 }
 
 fn distance_at(cell: vec2i) -> u32 {
-    return route_distance_in(params.rules.footing.table, params.rules.footing.slot, cell);
+    return route_distance_in(params.steering.collision.table, params.steering.collision.slot, cell);
 }
 
 fn slope(id: u32, here: u32, cell: vec2i, axis: vec2i) -> i32 {
@@ -72,8 +72,8 @@ fn slope(id: u32, here: u32, cell: vec2i, axis: vec2i) -> i32 {
 fn nearest_beacon(position: vec2i) -> vec2i {
     var nearest = vec2i(0);
     var least = 0x7fffffffi;
-    for (var index = 0u; index < params.rules.footing.beacon_count; index++) {
-        let pair = params.rules.footing.beacons[index / 2u];
+    for (var index = 0u; index < params.steering.collision.beacon_count; index++) {
+        let pair = params.steering.collision.beacons[index / 2u];
         let offset = offset_to(position, select(pair.xy, pair.zw, (index & 1u) == 1u));
         let coarse = abs(offset) >> vec2u(16u);
         if coarse.x * coarse.x + coarse.y * coarse.y < least {
@@ -88,27 +88,27 @@ fn following(sum: Mix, id: u32, position: vec2i) -> Mix {
     let cell = terrain_cell_of(position);
     let here = distance_at(cell);
     if here == 0u {
-        return Mix(sum.pull, sum.drag + params.rules.follow);
+        return Mix(sum.pull, sum.drag + params.steering.follow);
     }
     if here >= ROUTE_UNREACHED {
-        return aim(sum, params.rules.follow, nearest_beacon(position));
+        return aim(sum, params.steering.follow, nearest_beacon(position));
     }
-    return aim(sum, params.rules.follow, vec2i(slope(id, here, cell, vec2i(1, 0)), slope(id, here, cell, vec2i(0, 1))));
+    return aim(sum, params.steering.follow, vec2i(slope(id, here, cell, vec2i(1, 0)), slope(id, here, cell, vec2i(0, 1))));
 }
 
 fn surface(id: u32, position: vec2i) -> vec2i {
-    let footing = &params.rules.footing;
-    let size = params.rules.size;
+    let collision = &params.steering.collision;
+    let size = params.steering.size;
     var above = position;
     while material_at(above) == SAND {
-        above.y -= footing.cell_size.y;
+        above.y -= collision.cell_size.y;
     }
     if is_open(above) {
         return above;
     }
     let side = handedness(id);
     for (var far = vec2i(0); any(far < size);) {
-        far = min(far + footing.cell_size, size);
+        far = min(far + collision.cell_size, size);
         let up = vec2i(0, -far.y);
         let across = vec2i(far.x * side, 0);
         let open = vec4(is_open(position + up), is_open(position + across), is_open(position - across),
@@ -118,8 +118,8 @@ fn surface(id: u32, position: vec2i) -> vec2i {
         }
     }
     for (var attempt = 0u; attempt < ESCAPE_TRIES; attempt++) {
-        let x = random(footing.escape_key, random(footing.escape_key, id) + attempt);
-        let anywhere = vec2i(vec2u(x, random(footing.escape_key, x)) % vec2u(size));
+        let x = random(collision.escape_key, random(collision.escape_key, id) + attempt);
+        let anywhere = vec2i(vec2u(x, random(collision.escape_key, x)) % vec2u(size));
         if is_open(anywhere) {
             return anywhere;
         }
@@ -128,8 +128,8 @@ fn surface(id: u32, position: vec2i) -> vec2i {
 }
 
 fn is_blocked(position: vec2i, cells: vec2i) -> bool {
-    let at = position + cells * params.rules.footing.cell_size;
-    return !is_open(select(at, wrap(at, params.rules.size), params.rules.grid.wraps != 0u));
+    let at = position + cells * params.steering.collision.cell_size;
+    return !is_open(select(at, wrap(at, params.steering.size), params.steering.grid.wraps != 0u));
 }
 
 fn stranded(id: u32, position: vec2i, facing: vec2i) -> vec2i {
@@ -140,7 +140,7 @@ fn stranded(id: u32, position: vec2i, facing: vec2i) -> vec2i {
     } else if is_blocked(position, vec2i(0, 1)) || is_blocked(position, vec2i(side, 1)) {
         way = vec2i(side * SLANT.y, SLANT.x);
     }
-    return scaled(way, params.rules.max_speed);
+    return scaled(way, params.steering.max_speed);
 }
 
 struct Motion {
@@ -163,23 +163,23 @@ fn move_along(motion: Motion, axis: vec2<bool>, is_swimming: bool) -> Motion {
 
 // (position, velocity)
 fn travel_over(id: u32, position: vec2i, velocity: vec2i, facing: vec2i) -> vec4i {
-    let footing = &params.rules.footing;
-    var motion = Motion(position, velocity, step_of(velocity, params.rules.step_shift));
+    let collision = &params.steering.collision;
+    var motion = Motion(position, velocity, step_of(velocity, params.steering.step_shift));
     let material = material_at(position);
-    let is_swimming = footing.swims != 0u && material == WATER;
+    let is_swimming = collision.swims != 0u && material == WATER;
     var flop = vec2i(0);
     if is_solid(material) {
         motion.position = surface(id, position);
-    } else if footing.swims != 0u && !is_swimming {
+    } else if collision.swims != 0u && !is_swimming {
         flop = stranded(id, position, facing);
-        motion.stride = step_of(flop, params.rules.step_shift);
+        motion.stride = step_of(flop, params.steering.step_shift);
     } else if material == WATER {
         let current = unpack_current(textureLoad(currents, terrain_cell_of(position) >> vec2u(CURRENT_BITS), 0).x);
-        let strength = vec2u(min(abs(current), footing.strongest_current));
-        motion.stride += vec2i(vec2u(scale(footing.to_drift_x, strength.x), scale(footing.to_drift_y, strength.y)))
+        let strength = vec2u(min(abs(current), collision.strongest_current));
+        motion.stride += vec2i(vec2u(scale(collision.to_drift_x, strength.x), scale(collision.to_drift_y, strength.y)))
             * sign(current);
     }
-    let cells = vec2u(abs(motion.stride)) >> footing.stride_bits;
+    let cells = vec2u(abs(motion.stride)) >> collision.stride_bits;
     let halvings = 32u - countLeadingZeros(max(cells.x, cells.y));
     motion.stride = round_shift2(motion.stride, halvings);
     for (var done = 0u; done < (1u << halvings); done++) {

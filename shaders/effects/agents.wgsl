@@ -2,8 +2,8 @@
 
 @group(1) @binding(0) var<storage, read_write> bodies: array<vec4u>;
 @group(1) @binding(1) var<storage, read_write> motions: array<vec2u>;
-@group(1) @binding(2) var<storage, read_write> traits: array<Traits>;
-@group(1) @binding(3) var<storage, read_write> nudges: array<Nudge>;
+@group(1) @binding(2) var<storage, read_write> attributes: array<Attributes>;
+@group(1) @binding(3) var<storage, read_write> accumulators: array<SteerAccumulator>;
 
 // A thread past the end gets one of the dead.
 fn body_at(index: u32) -> Body {

@@ -1,8 +1,8 @@
-// Counts a flock into a lookout's cells or, if PLACES, copies it there, with each full cell's sample at its front.
+// Counts a flock into a query grid's cells or, if PLACES, copies it there, with each full cell's sample at its front.
 
 @group(1) @binding(0) var<storage, read> bodies: array<vec4u>;
 @group(1) @binding(1) var<storage, read> motions: array<vec2u>;
-@group(1) @binding(2) var<storage, read> traits: array<Traits>;
+@group(1) @binding(2) var<storage, read> attributes: array<Attributes>;
 @group(1) @binding(3) var<storage, read> starts: array<u32>;
 @group(1) @binding(4) var<storage, read_write> counts: array<atomic<u32>>;
 @group(1) @binding(5) var<storage, read_write> ranks: array<u32>;
@@ -17,7 +17,7 @@ fn main(thread: Thread) {
     let body = body_of(bodies[index], motions[index].x);
     var word = select(1u, body.id, IDS);
     if PANIC {
-        word = u32(traits[body.id].panic);
+        word = u32(attributes[body.id].panic);
         if word < CATCHING {
             return;
         }

@@ -1,6 +1,6 @@
-// What each agent of a directed flock has besides its body. Twin of src/systems/flock/traits.rs.
+// What each agent of a directed flock has besides its body. Twin of src/systems/flock/attributes.rs.
 
-struct Traits {
+struct Attributes {
     stride: array<i32, 2>,
     age: u32,
     left: u32,
@@ -9,10 +9,10 @@ struct Traits {
     state: array<u32, 4>,
 }
 
-struct Nudge {
+struct SteerAccumulator {
     pull: vec2i,
     drag: i32,
-    haste: i32,
+    speed_bonus: i32,
 }
 
 struct Home {
@@ -20,7 +20,7 @@ struct Home {
     color: u32,
 }
 
-struct Member {
+struct AgentRecord {
     body: array<u32, 5>,
-    traits: Traits,
+    attributes: Attributes,
 }

@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use glam::{DVec2, IVec2};
 
+use super::super::attributes::AgentRecord;
 use super::super::forces::{Force, ForceTable};
-use super::super::rules::goal;
-use super::super::spawn::Nursery;
-use super::super::traits::Member;
+use super::super::params::goal;
+use super::super::spawn::Spawner;
 use super::super::units::Units;
-use super::aftermath::Aftermath;
-use super::lookout::{Reason, Watch};
-use super::nudges::{Reaction, Sniff};
+use super::post_step::PostStep;
+use super::pre_step::{Reaction, Sniff};
+use super::query_grid::{QuerySpec, Reason};
 use super::rule::RuleParams;
 use crate::land::{FULL_SCENT, Overlay};
 use crate::math::{Factor, Key, ONE, Purpose, to_q15};
@@ -23,46 +23,46 @@ const HOMING_RATE: f64 = 2.0;
 const LONGEST_STRIDE: f64 = 1.0 / 32.0;
 
 /// What a device must do round one flock's step.
-pub(crate) struct Direction {
-    /// Each with the index of its lookout.
+pub(crate) struct EffectParams {
+    /// Each with the index of its query grid.
     pub(super) reactions: Vec<(usize, Reaction)>,
     pub(in super::super) forces: Arc<ForceTable>,
     pub(super) sniff: Option<Sniff>,
     pub(super) rule: Option<(usize, RuleParams)>,
-    pub(super) aftermath: Aftermath,
-    pub(in super::super) newborn: Vec<Member>,
+    pub(super) post_step: PostStep,
+    pub(in super::super) newborn: Vec<AgentRecord>,
     /// The indices of the scents that it smells and lays.
     pub smells: Option<usize>,
     pub lays: Option<usize>,
     /// The most speed that this tick's strides can have, in points a second.
     pub(in super::super) fastest: f64,
-    /// Whether this tick leaves the agents' traits alone, as if the flock were plain. They catch up when next needed.
-    pub skips_traits: bool,
+    /// Whether this tick leaves the agents' attributes alone, as if the flock were plain. They catch up when next needed.
+    pub skips_attributes: bool,
 }
 
-impl Direction {
+impl EffectParams {
     /// Whether any pass before the step adds to the steering.
-    pub(crate) fn has_nudges(&self) -> bool {
+    pub(crate) fn has_pre_step(&self) -> bool {
         !self.reactions.is_empty() || self.sniff.is_some() || self.rule.is_some()
     }
 
     /// Whether all that it would do to agents who cannot die is to age them and note their strides.
     pub(in super::super) fn only_ages(&self) -> bool {
-        !self.has_nudges() && self.newborn.is_empty() && self.aftermath.homing == 0 && self.aftermath.deposit == 0
+        !self.has_pre_step() && self.newborn.is_empty() && self.post_step.homing == 0 && self.post_step.deposit == 0
     }
 
-    /// The lookouts that must be surveyed before any flock steps.
-    pub(crate) fn lookouts(&self) -> impl Iterator<Item = usize> {
-        let of_rule = self.rule.iter().filter(|(_, rule)| rule.looks != 0).map(|(lookout, _)| *lookout);
-        self.reactions.iter().map(|(lookout, _)| *lookout).chain(of_rule)
+    /// The query grids that must be built before any flock steps.
+    pub(crate) fn query_grids(&self) -> impl Iterator<Item = usize> {
+        let of_rule = self.rule.iter().filter(|(_, rule)| rule.looks != 0).map(|(query_grid, _)| *query_grid);
+        self.reactions.iter().map(|(query_grid, _)| *query_grid).chain(of_rule)
     }
 }
 
 /// The part of a directed flock that lives on the host.
 #[derive(Clone)]
-pub(in super::super) struct Director {
+pub(in super::super) struct Effects {
     /// Each with its index among all of the scene's.
-    watches: Vec<(usize, Watch)>,
+    queries: Vec<(usize, QuerySpec)>,
     /// Whether it has ever had cause to panic. Until then, panic costs nothing.
     pub frightened: bool,
     /// For each of the scene's emitters, the part of an agent that is owed, in 2^-32.
@@ -73,15 +73,15 @@ pub(in super::super) struct Director {
     forces: Arc<ForceTable>,
 }
 
-/// One tick's surroundings, for working out a [`Direction`].
-pub(in super::super) struct Moment<'a> {
+/// One tick's surroundings, for working out a [`EffectParams`].
+pub(in super::super) struct TickContext<'a> {
     pub scene: &'a Resolved,
     pub flock: &'a ResolvedFlock,
     pub units: Units,
     pub clock: u64,
 }
 
-impl Moment<'_> {
+impl TickContext<'_> {
     pub(super) fn key(&self, tick: u64, purpose: Purpose) -> Key {
         Key::new(self.scene.top.seed, &self.flock.name, tick, purpose)
     }
@@ -132,10 +132,10 @@ impl Moment<'_> {
     }
 }
 
-impl Director {
-    pub(in super::super) fn new(scene: &Resolved, flock: usize, watches: &[Watch]) -> Self {
+impl Effects {
+    pub(in super::super) fn new(scene: &Resolved, flock: usize, queries: &[QuerySpec]) -> Self {
         Self {
-            watches: watches.iter().copied().enumerate().filter(|(_, watch)| watch.watcher == flock).collect(),
+            queries: queries.iter().copied().enumerate().filter(|(_, query)| query.observer == flock).collect(),
             frightened: false,
             forces: Arc::default(),
             owed: vec![0; scene.emitters.len()],
@@ -144,7 +144,7 @@ impl Director {
     }
 
     /// The sum of the sizes of the weights that it adds to the flock's own.
-    pub(in super::super) fn weight(&mut self, now: &Moment) -> f64 {
+    pub(in super::super) fn weight(&mut self, now: &TickContext) -> f64 {
         self.frightened |= now.relations().any(|relation| relation.fear > 0.0);
         let relations =
             now.relations().flat_map(|relation| [relation.chase, relation.avoid, relation.fear, relation.align]);
@@ -154,23 +154,23 @@ impl Director {
         relations.chain(forces).chain(own).map(f64::abs).sum()
     }
 
-    /// What the flock's rule runs with, and its lookout. `total` is the sum of the sizes of all weights.
-    pub(in super::super) fn rule(&self, now: &Moment, total: f64) -> Option<(usize, RuleParams)> {
-        let (lookout, watch) = self.watches.iter().find(|(_, watch)| watch.reason == Reason::Rule)?;
-        Some((*lookout, RuleParams::new(now, watch.grid, total, self.looks)))
+    /// What the flock's rule runs with, and its query grid. `total` is the sum of the sizes of all weights.
+    pub(in super::super) fn rule(&self, now: &TickContext, total: f64) -> Option<(usize, RuleParams)> {
+        let (query_grid, query) = self.queries.iter().find(|(_, query)| query.reason == Reason::Rule)?;
+        Some((*query_grid, RuleParams::new(now, query.grid, total, self.looks)))
     }
 
-    pub(in super::super) fn direct(&mut self, now: &Moment, total: f64) -> Direction {
-        let (Moment { scene, units, .. }, flock, dt) = (now, &now.flock.settings, 1.0 / now.units.tick_rate);
+    pub(in super::super) fn params_for(&mut self, now: &TickContext, total: f64) -> EffectParams {
+        let (TickContext { scene, units, .. }, flock, dt) = (now, &now.flock.settings, 1.0 / now.units.tick_rate);
         let share = |weight: f64| to_q15(weight / total);
         let top = if self.frightened {
             (flock.max_speed * flock.panic_speed).min(flock.speed_ceiling)
         } else {
             flock.max_speed
         };
-        let haste = units.speed(top) - units.speed(flock.max_speed);
-        let reaction = |&(lookout, Watch { reason, grid, .. }): &(usize, Watch)| {
-            let blank = Reaction { grid, haste, ..Reaction::default() };
+        let speed_bonus = units.speed(top) - units.speed(flock.max_speed);
+        let reaction = |&(query_grid, QuerySpec { reason, grid, .. }): &(usize, QuerySpec)| {
+            let blank = Reaction { grid, speed_bonus, ..Reaction::default() };
             let reaction = match reason {
                 Reason::Eaten => Some(Reaction { kills: 1, ..blank }),
                 Reason::Panic => self.frightened.then(|| Reaction {
@@ -188,7 +188,7 @@ impl Director {
                 }
                 Reason::Rule => None,
             };
-            Some((lookout, reaction?))
+            Some((query_grid, reaction?))
         };
         let (smelt, laid) = (
             now.scent(&flock.smells).filter(|_| flock.sniff != 0.0),
@@ -216,12 +216,12 @@ impl Director {
         if forces != self.forces.forces {
             self.forces = Arc::new(ForceTable::new(units.space(), forces));
         }
-        Direction {
-            reactions: self.watches.iter().filter_map(reaction).collect(),
+        EffectParams {
+            reactions: self.queries.iter().filter_map(reaction).collect(),
             forces: self.forces.clone(),
             sniff,
             rule: self.rule(now, total),
-            aftermath: Aftermath {
+            post_step: PostStep {
                 space: units.space(),
                 scent: laid.map(|(_, scent)| scent).unwrap_or_default(),
                 step_shift: units.step_shift,
@@ -231,7 +231,7 @@ impl Director {
                 ticks: 1,
                 _pad: [0; 2],
             },
-            skips_traits: false,
+            skips_attributes: false,
             newborn: self.emit(now),
             smells: smelt.map(|(index, _)| index),
             lays: laid.map(|(index, _)| index),
@@ -240,7 +240,7 @@ impl Director {
     }
 
     /// This tick's newborn, with the emitters taking turns, so that each gets its share of a pool that is nearly full.
-    fn emit(&mut self, now: &Moment) -> Vec<Member> {
+    fn emit(&mut self, now: &TickContext) -> Vec<AgentRecord> {
         let mut born = Vec::new();
         for (emitter, owed) in now
             .scene
@@ -253,13 +253,13 @@ impl Director {
             let due = u64::from(*owed)
                 + libm::ldexp((settings.rate / now.units.tick_rate).min(now.units.capacity.into()), 32).ceil() as u64;
             *owed = due as u32;
-            let nursery = Nursery {
+            let spawner = Spawner {
                 area: &settings.area,
                 offset: settings.position,
                 speed: settings.speed,
                 fan: DVec2::new(settings.direction - settings.spread / 2.0, settings.spread) / 360.0,
                 head_start: 1.0 / now.units.tick_rate,
-                ..Nursery::new(
+                ..Spawner::new(
                     now.scene,
                     now.flock,
                     &now.units,
@@ -269,9 +269,9 @@ impl Director {
             };
             let count = (due >> 32) as u32;
             let turn = |index: u32| ((u64::from(index) << 32) + (1 << 31)) / u64::from(count);
-            born.extend((0..count).map(|index| (turn(index), nursery.member(index))));
+            born.extend((0..count).map(|index| (turn(index), spawner.record(index))));
         }
         born.sort_by_key(|(turn, _)| *turn);
-        born.into_iter().take(now.units.capacity as usize).map(|(_, member)| member).collect()
+        born.into_iter().take(now.units.capacity as usize).map(|(_, record)| record).collect()
     }
 }

@@ -1,5 +1,5 @@
-// Calls the including shader's `meet` for each of a lookout's records in range. Twin of `look` in
-// src/systems/flock/direct/lookout.rs.
+// Calls the including shader's `meet` for each of a query grid's records in range. Twin of `look` in
+// src/systems/flock/effects/query_grid.rs.
 
 // Near coordinates, coarse velocity and a word.
 @group(1) @binding(4) var<storage, read> records: array<vec4u>;

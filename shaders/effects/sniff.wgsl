@@ -1,4 +1,4 @@
-// Steering by scent. Twin of `Sniff` in src/systems/flock/direct/nudges.rs.
+// Steering by scent. Twin of `Sniff` in src/systems/flock/effects/pre_step.rs.
 
 @group(1) @binding(4) var<storage, read> amounts: array<u32>;
 
@@ -21,8 +21,8 @@ fn main(thread: Thread) {
     if ahead != right || ahead != left {
         let rightward = select(right > left, (random(params.tie_key, body.id) & 1u) == 0u, right == left);
         let way = select(select(to_left, to_right, rightward), heading, ahead >= max(right, left));
-        let nudge = nudges[body.id];
-        let sum = aim(Mix(nudge.pull, nudge.drag), params.weight, way);
-        nudges[body.id] = Nudge(sum.pull, sum.drag, nudge.haste);
+        let accumulator = accumulators[body.id];
+        let sum = aim(Mix(accumulator.pull, accumulator.drag), params.weight, way);
+        accumulators[body.id] = SteerAccumulator(sum.pull, sum.drag, accumulator.speed_bonus);
     }
 }

@@ -1,10 +1,10 @@
-//! What happens to an agent after its step. Twin of `shaders/direct/aftermath.wgsl`.
+//! What happens to an agent after its step. Twin of `shaders/effects/post_step.wgsl`.
 
 use glam::{IVec2, UVec2};
 
+use super::super::attributes::{Attributes, Home};
 use super::super::body::Body;
 use super::super::steer::{Space, step_of};
-use super::super::traits::{Home, Traits};
 use crate::gpu::uniform;
 use crate::land::Overlay;
 use crate::math::{ONE, limit, mul_q15, unit};
@@ -13,7 +13,7 @@ use crate::math::{ONE, limit, mul_q15, unit};
 const FAR: i32 = 1 << 28;
 
 uniform! {
-    struct Aftermath {
+    struct PostStep {
         space: Space,
         scent: Overlay,
         step_shift: UVec2,
@@ -29,29 +29,30 @@ uniform! {
     }
 }
 
-impl Aftermath {
+impl PostStep {
     /// One that does to agents who cannot die what so many ticks of only ageing would have done.
     pub(in super::super) fn catching_up(step_shift: UVec2, ticks: u32) -> Self {
         Self { step_shift, ticks, ..Self::default() }
     }
 
     /// Gathers and ages an agent. One whose life is over gets the mark of the dead.
-    pub(super) fn settle(&self, homes: &[Home], body: &mut Body, traits: &mut Traits) {
-        traits.stride = step_of(body.velocity(), self.step_shift);
+    pub(super) fn apply(&self, homes: &[Home], body: &mut Body, attributes: &mut Attributes) {
+        attributes.stride = step_of(body.velocity(), self.step_shift);
         if self.homing != 0 {
             let pull =
                 self.space.offset(body.position, homes[body.id as usize].position).map(|far| mul_q15(far, self.homing));
-            let stride = traits.stride.clamp(IVec2::splat(-FAR), IVec2::splat(FAR))
+            let stride = attributes.stride.clamp(IVec2::splat(-FAR), IVec2::splat(FAR))
                 + pull.clamp(IVec2::splat(-FAR), IVec2::splat(FAR));
-            traits.stride = limit(stride, 0, self.longest);
+            attributes.stride = limit(stride, 0, self.longest);
             body.position = self.space.inside(body.position + pull);
             if self.homing == ONE {
                 *body = Body::pack(body.id, body.position, IVec2::ZERO, unit(body.facing()), body.wander());
             }
         }
-        if traits.left == 1 {
+        if attributes.left == 1 {
             body.id |= Body::DEAD;
         }
-        (traits.age, traits.left) = (traits.age.saturating_add(self.ticks), traits.left.saturating_sub(1));
+        (attributes.age, attributes.left) =
+            (attributes.age.saturating_add(self.ticks), attributes.left.saturating_sub(1));
     }
 }

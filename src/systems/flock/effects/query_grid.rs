@@ -1,6 +1,6 @@
-//! Looking at a flock from anywhere, with any radius. Twin of `shaders/direct/look.wgsl`.
+//! Looking at a flock from anywhere, with any radius. Twin of `shaders/effects/query_grid.wgsl`.
 //!
-//! A lookout is a copy of a flock as the tick began, sorted into cells of its own, so the order in which flocks step
+//! A query grid is a copy of a flock as the tick began, sorted into cells of its own, so the order in which flocks step
 //! changes nothing. The rule for crowds bounds the work here too.
 
 use glam::IVec2;
@@ -28,23 +28,23 @@ pub(super) enum Reason {
     Rule,
 }
 
-/// A lookout that the scene needs.
+/// A query grid that the scene needs.
 #[derive(Clone, Copy)]
-pub(crate) struct Watch {
-    pub(super) watcher: usize,
-    pub watched: usize,
+pub(crate) struct QuerySpec {
+    pub(super) observer: usize,
+    pub subject: usize,
     pub(super) reason: Reason,
     pub(super) grid: Grid,
     pub(super) capacity: u32,
 }
 
-impl Watch {
+impl QuerySpec {
     /// Each flock's panic comes before its relations.
     pub(crate) fn all(scene: &Resolved) -> Vec<Self> {
-        let watch = |watcher: usize, watched: usize, reason: Reason, radius: f64| {
-            let units = Units::new(&scene.flocks[watched].settings, &scene.world);
+        let query = |observer: usize, subject: usize, reason: Reason, radius: f64| {
+            let units = Units::new(&scene.flocks[subject].settings, &scene.world);
             let grid = Grid::new(units.size, radius * units.per_point, units.capacity, units.wraps());
-            Self { watcher, watched, reason, grid, capacity: units.capacity }
+            Self { observer, subject, reason, grid, capacity: units.capacity }
         };
         let mut all = Vec::new();
         for (index, flock) in scene.flocks.iter().enumerate() {
@@ -54,7 +54,7 @@ impl Watch {
                 reasons
                     .into_iter()
                     .flatten()
-                    .map(|reason| watch(index, index, reason, flock.settings.perception_radius)),
+                    .map(|reason| query(index, index, reason, flock.settings.perception_radius)),
             );
         }
         for (index, relation) in scene.relations.iter().map(|relation| &relation.settings).enumerate() {
@@ -62,8 +62,8 @@ impl Watch {
             else {
                 continue;
             };
-            all.push(watch(flock, other, Reason::Relation(index), relation.radius));
-            all.extend((relation.eat > 0.0).then(|| watch(other, flock, Reason::Eaten, relation.eat)));
+            all.push(query(flock, other, Reason::Relation(index), relation.radius));
+            all.extend((relation.eat > 0.0).then(|| query(other, flock, Reason::Eaten, relation.eat)));
         }
         all
     }
@@ -76,7 +76,7 @@ impl Watch {
 
 /// Sums over the others in range whose `word` is above the looker's own.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Sighting {
+pub(super) struct QuerySums {
     /// Directions, the nearer the longer: each under 2^19.
     pub toward: IVec2,
     pub velocity: IVec2,
@@ -95,8 +95,8 @@ struct Record {
     id: u32,
 }
 
-pub(crate) struct CpuLookout {
-    watch: Watch,
+pub(crate) struct CpuQueryGrid {
+    query: QuerySpec,
     buckets: Buckets,
     unsorted: Vec<Record>,
     keys: Vec<u32>,
@@ -106,31 +106,32 @@ pub(crate) struct CpuLookout {
     sampled: Vec<u32>,
 }
 
-impl CpuLookout {
-    pub(crate) fn new(watch: Watch) -> Self {
-        let capacity = watch.capacity as usize;
+impl CpuQueryGrid {
+    pub(crate) fn new(query: QuerySpec) -> Self {
+        let capacity = query.capacity as usize;
         Self {
-            watch,
-            buckets: Buckets::new(capacity, watch.grid.buckets),
+            query,
+            buckets: Buckets::new(capacity, query.grid.buckets),
             unsorted: Vec::with_capacity(capacity),
             keys: Vec::with_capacity(capacity),
             records: Vec::with_capacity(capacity),
-            sampled: vec![0; watch.grid.buckets as usize],
+            sampled: vec![0; query.grid.buckets as usize],
         }
     }
 
-    pub(crate) fn survey(&mut self, flocks: &[CpuFlock], sample_key: Key) {
-        let (flock, grid) = (&flocks[self.watch.watched], &self.watch.grid);
+    pub(crate) fn build(&mut self, flocks: &[CpuFlock], sample_key: Key) {
+        let (flock, grid) = (&flocks[self.query.subject], &self.query.grid);
         let record = |body: &Body, word: i32| Record {
             near: grid.near_of(body.position),
             velocity: body.coarse_velocity(),
             word,
             id: body.id,
         };
-        if self.watch.reason == Reason::Panic {
-            let afraid = flock.bodies().iter().zip(flock.traits()).filter(|(_, traits)| traits.panic >= CATCHING);
+        if self.query.reason == Reason::Panic {
+            let afraid =
+                flock.bodies().iter().zip(flock.attributes()).filter(|(_, attributes)| attributes.panic >= CATCHING);
             self.unsorted.clear();
-            self.unsorted.extend(afraid.map(|(body, traits)| record(body, traits.panic)));
+            self.unsorted.extend(afraid.map(|(body, attributes)| record(body, attributes.panic)));
         } else {
             flock.bodies().par_iter().map(|body| record(body, 1)).collect_into_vec(&mut self.unsorted);
         }
@@ -153,10 +154,10 @@ impl CpuLookout {
         }
     }
 
-    pub(super) fn look(&self, position: IVec2, own: i32) -> Sighting {
-        let (grid, mut sighting, mut total) = (&self.watch.grid, Sighting::default(), 0);
+    pub(super) fn look(&self, position: IVec2, own: i32) -> QuerySums {
+        let (grid, mut sums, mut total) = (&self.query.grid, QuerySums::default(), 0);
         if self.records.is_empty() {
-            return sighting;
+            return sums;
         }
         let near = grid.near_of(position);
         let cell = grid.cell_of(near);
@@ -164,7 +165,7 @@ impl CpuLookout {
         let mut meet = |records: &[Record], seam: IVec2, down: u32| {
             for record in records.iter().filter(|record| record.word > own && grid.in_range(record.near + seam - near))
             {
-                sighting.add(&self.watch, record, record.near + seam - near, down);
+                sums.add(&self.query, record, record.near + seam - near, down);
             }
         };
         if total > grid.exact_limit {
@@ -181,14 +182,14 @@ impl CpuLookout {
         } else if total > 0 {
             grid.strips(cell.y, cell.x..=cell.x, |run, seam| meet(&self.records[self.buckets.span(run)], seam, 0));
         }
-        sighting
+        sums
     }
 }
 
-impl Sighting {
+impl QuerySums {
     /// One other, who weighs `2^-down` of the most that one could.
     #[inline(always)]
-    fn add(&mut self, Watch { grid, reason, .. }: &Watch, other: &Record, offset: IVec2, down: u32) {
+    fn add(&mut self, QuerySpec { grid, reason, .. }: &QuerySpec, other: &Record, offset: IVec2, down: u32) {
         self.alarm = self.alarm.max(other.word);
         // Panic is seen by whole crowds, and needs only the way to its middle.
         if *reason == Reason::Panic {

@@ -1,6 +1,6 @@
-// Runs a user's rule: its steering or, if PAINTS, its colour. src/systems/flock/direct/rule.rs says how names are seen.
+// Runs a user's rule: its steering or, if PAINTS, its colour. src/systems/flock/effects/rule.rs says how names are seen.
 
-@group(1) @binding(7) var<storage, read> before: array<Traits>;
+@group(1) @binding(7) var<storage, read> before: array<Attributes>;
 @group(1) @binding(10) var terrain: texture_2d<u32>;
 
 struct user_Agent {
@@ -56,7 +56,7 @@ fn user_terrain(point: vec2f) -> u32 {
     return material_of(textureLoad(terrain, cell, 0).x);
 }
 
-fn agent_of(id: u32, position: vec2f, velocity: vec2i, own: Traits) -> user_Agent {
+fn agent_of(id: u32, position: vec2f, velocity: vec2i, own: Attributes) -> user_Agent {
     let floats = bitcast<vec4f>(vec4u(own.state[0], own.state[1], own.state[2], own.state[3]));
     return user_Agent(id, position, vec2f(velocity) * params.per_velocity, f32(own.age) * params.dt, floats);
 }
@@ -93,7 +93,7 @@ fn main(thread: Thread) {
     user_world_size = params.world;
     user_neighbours = 0.0;
     looker = agent_of(body.id, params.origin + vec2f(body.position) * params.per_unit, velocity_of(body),
-        traits[body.id]);
+        attributes[body.id]);
     wholes = vec4i(0);
     parts = vec4i(0);
     met = 0u;
@@ -105,13 +105,13 @@ fn main(thread: Thread) {
     user_neighbours = f32(met);
     if PAINTS {
         let color: vec4f = user_color(looker);
-        traits[body.id].color = pack4x8unorm(finite(color));
+        attributes[body.id].color = pack4x8unorm(finite(color));
         return;
     }
     let given: vec2f = user_steer(looker, vec4f(wholes) + vec4f(parts) / 1048576.0);
     let force = clamp(finite(vec4f(given, 0.0, 0.0)).xy, vec2f(-1e18), vec2f(1e18));
     let capped = force * min(1.0, params.strongest / max(length(force), 1e-18));
-    nudges[body.id].pull += vec2i(round(capped * params.to_pull));
+    accumulators[body.id].pull += vec2i(round(capped * params.to_pull));
     let bits = bitcast<vec4u>(finite(user_state));
-    traits[body.id].state = array(bits.x, bits.y, bits.z, bits.w);
+    attributes[body.id].state = array(bits.x, bits.y, bits.z, bits.w);
 }

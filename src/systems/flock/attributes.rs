@@ -1,4 +1,4 @@
-//! What each agent of a directed flock has besides its body. Twin of `shaders/flock/traits.wgsl`.
+//! What each agent of a directed flock has besides its body. Twin of `shaders/flock/attributes.wgsl`.
 
 use bytemuck::{Pod, Zeroable};
 use glam::IVec2;
@@ -9,7 +9,7 @@ use crate::math::mix64;
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-pub(crate) struct Traits {
+pub(crate) struct Attributes {
     /// How far it moved on the last tick, for drawing.
     pub stride: IVec2,
     /// In ticks.
@@ -23,7 +23,7 @@ pub(crate) struct Traits {
     pub state: [u32; 4],
 }
 
-impl Traits {
+impl Attributes {
     /// This agent's share of the digest.
     pub(crate) fn hash(&self, id: u32) -> u64 {
         let words = [self.age, self.left, self.panic as u32].into_iter().chain(self.state);
@@ -34,10 +34,10 @@ impl Traits {
 /// What the passes before the step add to an agent's steering.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-pub(crate) struct Nudge {
+pub(crate) struct SteerAccumulator {
     pub(super) mix: Mix,
     /// Added to `max_speed`.
-    pub(super) haste: i32,
+    pub(super) speed_bonus: i32,
 }
 
 /// An agent's place in its flock's form.
@@ -49,10 +49,10 @@ pub(crate) struct Home {
     pub(super) _pad: u32,
 }
 
-/// A living agent, whole. In a flock that is not directed, its traits are zero.
+/// A living agent, whole. In a flock that is not directed, its attributes are zero.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-pub(crate) struct Member {
+pub(crate) struct AgentRecord {
     pub body: Body,
-    pub traits: Traits,
+    pub attributes: Attributes,
 }

@@ -1,8 +1,8 @@
-//! How a flock meets the terrain. Twin of `shaders/flock/footing.wgsl`.
+//! How a flock meets the terrain. Twin of `shaders/flock/collision.wgsl`.
 
 use glam::{DVec2, IVec2, IVec4, UVec2};
 
-use super::rules::{Rules, goal};
+use super::params::{SteerParams, goal};
 use super::steer::{Mix, edge, offset_to, step_of, wrap};
 use super::units::Units;
 use crate::gpu::uniform;
@@ -35,7 +35,7 @@ pub(crate) struct Surroundings {
 
 uniform! {
     /// Lengths are in units of position. It is all zero in a world without terrain.
-    struct Footing {
+    struct TerrainCollision {
         table: FieldLayout,
         /// Two to a vector.
         beacons: [IVec4; 4],
@@ -69,7 +69,7 @@ uniform! {
     }
 }
 
-impl Footing {
+impl TerrainCollision {
     pub(super) fn new(flock: &FlockSettings, units: &Units, around: &Surroundings, escape_key: Key) -> Self {
         let (world, cells) = ((around.world * units.per_point).round(), around.cells.as_dvec2());
         let cell = (world / cells).floor();
@@ -121,31 +121,31 @@ impl Footing {
 
 /// The material at a position; wall outside the flock's bounds.
 #[inline(always)]
-fn material_at(rules: &Rules, land: Land, position: IVec2) -> u8 {
-    if position.as_uvec2().cmpge(rules.size.as_uvec2()).any() {
+fn material_at(steering: &SteerParams, land: Land, position: IVec2) -> u8 {
+    if position.as_uvec2().cmpge(steering.size.as_uvec2()).any() {
         return WALL;
     }
-    let cell = rules.footing.cell_of(position);
-    material_of(land.cells[(cell.y * rules.footing.cells.x + cell.x) as usize])
+    let cell = steering.collision.cell_of(position);
+    material_of(land.cells[(cell.y * steering.collision.cells.x + cell.x) as usize])
 }
 
 #[inline(always)]
-pub(super) fn is_home(rules: &Rules, land: Land, position: IVec2) -> bool {
-    let material = material_at(rules, land, position);
-    if rules.footing.watery == 0 { !is_solid(material) } else { material == WATER }
+pub(super) fn is_home(steering: &SteerParams, land: Land, position: IVec2) -> bool {
+    let material = material_at(steering, land, position);
+    if steering.collision.watery == 0 { !is_solid(material) } else { material == WATER }
 }
 
 /// How much of a probe is clear, in Q15.
 #[inline(always)]
-fn probe(rules: &Rules, land: Land, mut at: IVec2, along: IVec2) -> i32 {
-    let step = scaled(along, rules.footing.probe_step);
-    for taken in 0..rules.footing.probes {
+fn probe(steering: &SteerParams, land: Land, mut at: IVec2, along: IVec2) -> i32 {
+    let step = scaled(along, steering.collision.probe_step);
+    for taken in 0..steering.collision.probes {
         at += step;
-        if rules.grid.wraps != 0 {
-            at = IVec2::new(wrap(at.x, rules.size.x), wrap(at.y, rules.size.y));
+        if steering.grid.wraps != 0 {
+            at = IVec2::new(wrap(at.x, steering.size.x), wrap(at.y, steering.size.y));
         }
-        if !is_home(rules, land, at) {
-            return taken * rules.footing.probe_share;
+        if !is_home(steering, land, at) {
+            return taken * steering.collision.probe_share;
         }
     }
     ONE
@@ -160,34 +160,35 @@ fn handedness(id: u32) -> i32 {
 impl Mix {
     /// The desired speed ahead is the share of the way that is clear, and the rest goes to the clearer side.
     #[inline(always)]
-    pub(super) fn avoiding(self, rules: &Rules, land: Land, id: u32, position: IVec2, heading: IVec2) -> Self {
-        let ahead = probe(rules, land, position, heading);
+    pub(super) fn avoiding(self, steering: &SteerParams, land: Land, id: u32, position: IVec2, heading: IVec2) -> Self {
+        let ahead = probe(steering, land, position, heading);
         let [right, left] = [SIDE_PROBE, SIDE_PROBE * IVec2::new(1, -1)]
-            .map(|turn| probe(rules, land, position, rotate(heading, turn)));
+            .map(|turn| probe(steering, land, position, rotate(heading, turn)));
         if ahead.min(right).min(left) == ONE {
             return self;
         }
         let aside = (right - left).abs().max(ONE - ahead)
             * if right == left { handedness(id) } else { (right - left).signum() };
         let desired = round_shift2(heading * ahead, 15) + round_shift2(heading.perp() * aside, 15);
-        Self { pull: self.pull + desired * rules.avoid, drag: self.drag + rules.avoid }
+        Self { pull: self.pull + desired * steering.avoid, drag: self.drag + steering.avoid }
     }
 
     /// Down the field's slope; to a stop on the goal; or straight for it where there is no way.
     #[inline(always)]
-    pub(super) fn following(self, rules: &Rules, land: Land, id: u32, position: IVec2) -> Self {
-        let (footing, cell) = (&rules.footing, rules.footing.cell_of(position));
-        let distance = |step: IVec2| footing.table.distance(land.fields, footing.slot, cell + step);
+    pub(super) fn following(self, steering: &SteerParams, land: Land, id: u32, position: IVec2) -> Self {
+        let (collision, cell) = (&steering.collision, steering.collision.cell_of(position));
+        let distance = |step: IVec2| collision.table.distance(land.fields, collision.slot, cell + step);
         let here = distance(IVec2::ZERO);
         if here == 0 {
-            return Self { drag: self.drag + rules.follow, ..self };
+            return Self { drag: self.drag + steering.follow, ..self };
         }
         if here >= UNREACHED {
             let beacons =
-                footing.beacons.iter().flat_map(|pair| [IVec2::new(pair.x, pair.y), IVec2::new(pair.z, pair.w)]);
-            let offsets = beacons.take(footing.beacon_count as usize).map(|beacon| offset_to(rules, position, beacon));
+                collision.beacons.iter().flat_map(|pair| [IVec2::new(pair.x, pair.y), IVec2::new(pair.z, pair.w)]);
+            let offsets =
+                beacons.take(collision.beacon_count as usize).map(|beacon| offset_to(steering, position, beacon));
             return self.aim(
-                rules.follow,
+                steering.follow,
                 offsets.min_by_key(|offset| (offset.abs() >> 16u32).length_squared()).unwrap_or_default(),
             );
         }
@@ -195,23 +196,23 @@ impl Mix {
             let [on, back] = [axis, -axis].map(|step| here.saturating_sub(distance(step)) as i32);
             if 2 * (on - back) + handedness(id) > 0 { on } else { -back }
         };
-        self.aim(rules.follow, IVec2::new(slope(IVec2::X), slope(IVec2::Y)))
+        self.aim(steering.follow, IVec2::new(slope(IVec2::X), slope(IVec2::Y)))
     }
 }
 
 /// Where an agent comes out of solid ground: up through sand; else at the nearest opening in its row or column.
-pub(super) fn surface(rules: &Rules, land: Land, id: u32, position: IVec2) -> IVec2 {
-    let (footing, is_open) = (&rules.footing, |at: &IVec2| !is_solid(material_at(rules, land, *at)));
+pub(super) fn surface(steering: &SteerParams, land: Land, id: u32, position: IVec2) -> IVec2 {
+    let (collision, is_open) = (&steering.collision, |at: &IVec2| !is_solid(material_at(steering, land, *at)));
     let mut above = position;
-    while material_at(rules, land, above) == SAND {
-        above.y -= footing.cell_size.y;
+    while material_at(steering, land, above) == SAND {
+        above.y -= collision.cell_size.y;
     }
     if is_open(&above) {
         return above;
     }
     let (mut far, side) = (IVec2::ZERO, handedness(id));
-    while far.cmplt(rules.size).any() {
-        far = (far + footing.cell_size).min(rules.size);
+    while far.cmplt(steering.size).any() {
+        far = (far + collision.cell_size).min(steering.size);
         let around =
             [IVec2::new(0, -far.y), IVec2::new(far.x * side, 0), IVec2::new(-far.x * side, 0), IVec2::new(0, far.y)];
         if let Some(found) = around.into_iter().map(|offset| position + offset).find(is_open) {
@@ -219,20 +220,20 @@ pub(super) fn surface(rules: &Rules, land: Land, id: u32, position: IVec2) -> IV
         }
     }
     let anywhere = |attempt: u32| {
-        let x = random(footing.escape_key, random(footing.escape_key, id).wrapping_add(attempt));
-        (UVec2::new(x, random(footing.escape_key, x)) % rules.size.as_uvec2()).as_ivec2()
+        let x = random(collision.escape_key, random(collision.escape_key, id).wrapping_add(attempt));
+        (UVec2::new(x, random(collision.escape_key, x)) % steering.size.as_uvec2()).as_ivec2()
     };
     (0..ESCAPE_TRIES).map(anywhere).find(is_open).unwrap_or(position)
 }
 
 /// The velocity of a fish that is out of the water. It drops; on the ground it goes on the way that it was going,
 /// over whatever it can climb, and turns back from the rest. So it finds any water that lies open to it.
-fn stranded(rules: &Rules, land: Land, id: u32, position: IVec2, facing: IVec2) -> IVec2 {
-    let cell = rules.footing.cell_size;
+fn stranded(steering: &SteerParams, land: Land, id: u32, position: IVec2, facing: IVec2) -> IVec2 {
+    let cell = steering.collision.cell_size;
     let is_blocked = |cells: IVec2| {
         let at = position + cells * cell;
-        let wrapped = IVec2::new(wrap(at.x, rules.size.x), wrap(at.y, rules.size.y));
-        is_solid(material_at(rules, land, if rules.grid.wraps == 0 { at } else { wrapped }))
+        let wrapped = IVec2::new(wrap(at.x, steering.size.x), wrap(at.y, steering.size.y));
+        is_solid(material_at(steering, land, if steering.grid.wraps == 0 { at } else { wrapped }))
     };
     let side = if facing.x == 0 { handedness(id) } else { facing.x.signum() };
     let way = if is_blocked(IVec2::new(side, 0)) {
@@ -246,44 +247,45 @@ fn stranded(rules: &Rules, land: Land, id: u32, position: IVec2, facing: IVec2) 
     } else {
         IVec2::new(side * SLANT.x, SLANT.y)
     };
-    scaled(way, rules.max_speed)
+    scaled(way, steering.max_speed)
 }
 
 /// `travel`, among solids and currents. The agent goes one axis and at most one cell at a time, so it cannot tunnel,
 /// and slides along what it meets. To a fish in the water, the air is as a wall.
 #[inline(always)]
 pub(super) fn travel_over(
-    rules: &Rules,
+    steering: &SteerParams,
     land: Land,
     id: u32,
     mut position: IVec2,
     mut velocity: IVec2,
     facing: IVec2,
 ) -> (IVec2, IVec2) {
-    let (footing, mut step) = (&rules.footing, step_of(velocity, rules.step_shift));
-    let material = material_at(rules, land, position);
-    let is_swimming = footing.swims != 0 && material == WATER;
+    let (collision, mut step) = (&steering.collision, step_of(velocity, steering.step_shift));
+    let material = material_at(steering, land, position);
+    let is_swimming = collision.swims != 0 && material == WATER;
     let mut flop = IVec2::ZERO;
     if is_solid(material) {
-        position = surface(rules, land, id, position);
-    } else if footing.swims != 0 && !is_swimming {
-        flop = stranded(rules, land, id, position, facing);
-        step = step_of(flop, rules.step_shift);
+        position = surface(steering, land, id, position);
+    } else if collision.swims != 0 && !is_swimming {
+        flop = stranded(steering, land, id, position, facing);
+        step = step_of(flop, steering.step_shift);
     } else if material == WATER {
-        let tile = footing.cell_of(position).as_uvec2() >> CURRENT_BITS;
+        let tile = collision.cell_of(position).as_uvec2() >> CURRENT_BITS;
         let current =
-            unpack_current(land.currents[(tile.y * currents_size(footing.cells.as_uvec2()).x + tile.x) as usize]);
-        let strength = current.abs().min(footing.strongest_current).as_uvec2();
-        step += UVec2::new(footing.to_drift_x.scale(strength.x), footing.to_drift_y.scale(strength.y)).as_ivec2()
+            unpack_current(land.currents[(tile.y * currents_size(collision.cells.as_uvec2()).x + tile.x) as usize]);
+        let strength = current.abs().min(collision.strongest_current).as_uvec2();
+        step += UVec2::new(collision.to_drift_x.scale(strength.x), collision.to_drift_y.scale(strength.y)).as_ivec2()
             * current.signum();
     }
-    let halvings = u32::BITS - (step.abs() >> footing.stride_bits).max_element().leading_zeros();
+    let halvings = u32::BITS - (step.abs() >> collision.stride_bits).max_element().leading_zeros();
     let mut step = round_shift2(step, halvings);
     for _ in 0..1 << halvings {
         for axis in 0..2 {
-            let (mut to, (inside, bounced)) = (position, edge(rules, position[axis] + step[axis], rules.size[axis]));
+            let (mut to, (inside, bounced)) =
+                (position, edge(steering, position[axis] + step[axis], steering.size[axis]));
             to[axis] = inside;
-            let ahead = material_at(rules, land, to);
+            let ahead = material_at(steering, land, to);
             if is_solid(ahead) || is_swimming && ahead != WATER {
                 (step[axis], velocity[axis]) = (0, -round_shift(velocity[axis], 2));
             } else if bounced {

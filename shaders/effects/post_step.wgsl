@@ -1,4 +1,4 @@
-// What happens to an agent after its step. Twin of src/systems/flock/direct/aftermath.rs.
+// What happens to an agent after its step. Twin of src/systems/flock/effects/post_step.rs.
 
 @group(1) @binding(4) var<storage, read> homes: array<Home>;
 @group(1) @binding(5) var<storage, read_write> fresh: array<atomic<u32>>;
@@ -14,7 +14,7 @@ fn main(thread: Thread) {
     if body.id >= DEAD {
         return;
     }
-    let own = &traits[body.id];
+    let own = &attributes[body.id];
     var stride = step_of(velocity_of(body), params.step_shift);
     if params.homing != 0 {
         let far = offset_in(params.space, body.position, homes[body.id].position);

@@ -7,22 +7,22 @@ use std::collections::HashMap;
 
 use super::forces::ForceGrid;
 use super::gpu::Arrays;
-use super::rules::Rules;
+use super::params::SteerParams;
 use crate::error::Result;
 use crate::gpu::{Bound, Gpu, Shader, Variant, shader, uniform};
 use crate::hash::crowd::{HEADROOM, LARGEST_SAMPLE, SAMPLE_BITS};
 
 uniform! {
     struct StepParams {
-        rules: Rules,
+        steering: SteerParams,
         forces: ForceGrid,
         page_first: u32,
         /// The first slot in the second page of neighbour records.
         near_split: u32,
-        /// Where the table of forces starts, after the nudges.
+        /// Where the table of forces starts, after the accumulators.
         first_force_row: u32,
-        /// Whether any pass has written the nudges on this tick.
-        has_nudges: u32,
+        /// Whether any pass has written the accumulators on this tick.
+        has_pre_step: u32,
     }
 }
 
@@ -31,12 +31,12 @@ macro_rules! steps {
     ($($kind:literal),*) => {
         [
             shader!("steer", StepParams,
-                ["shared/noise", "land/cells", "land/fields", "land/distance", "flock/body", "flock/traits", $($kind,)*
-                 "flock/mix", "flock/steer", "flock/footing", "flock/coast"],
+                ["shared/noise", "land/cells", "land/fields", "land/distance", "flock/body", "flock/attributes", $($kind,)*
+                 "flock/mix", "flock/steer", "flock/collision", "flock/coast"],
                 flags: [TERRAIN, GOAL, WANDER, FLOW]),
             shader!("steer", StepParams,
                 ["shared/noise", "land/cells", "land/fields", "land/distance", "hash/grid", "hash/crowd", "flock/body",
-                 "flock/traits", $($kind,)* "flock/mix", "flock/steer", "flock/footing", "flock/neighbours",
+                 "flock/attributes", $($kind,)* "flock/mix", "flock/steer", "flock/collision", "flock/neighbours",
                  "flock/see_short", "flock/step"],
                 flags: [WIDE, SPLIT, TERRAIN, CONE, SEPARATION, GOAL, WANDER, FLOW, SHORT_PRODUCTS],
                 constants: [SAMPLE_BITS, LARGEST_SAMPLE, HEADROOM]),
@@ -45,7 +45,7 @@ macro_rules! steps {
 }
 
 pub(super) const PLAIN: [Shader; 2] = steps!("flock/plain");
-pub(super) const NUDGED: [Shader; 2] = steps!("flock/nudged", "flock/forces");
+pub(super) const DIRECTED: [Shader; 2] = steps!("flock/directed", "flock/forces");
 
 /// The optional parts of the step, by their flags.
 const PARTS: [&str; 5] = ["CONE", "SEPARATION", "GOAL", "WANDER", "FLOW"];
@@ -58,10 +58,15 @@ struct Abilities {
 }
 
 impl Abilities {
-    fn needed_for(rules: &Rules) -> Self {
-        let parts =
-            [rules.has_blind_angle(), rules.separation != 0, rules.has_goal(), rules.wander != 0, rules.flow != 0];
-        Self { social: rules.is_social(), parts }
+    fn needed_for(steering: &SteerParams) -> Self {
+        let parts = [
+            steering.has_blind_angle(),
+            steering.separation != 0,
+            steering.has_goal(),
+            steering.wander != 0,
+            steering.flow != 0,
+        ];
+        Self { social: steering.is_social(), parts }
     }
 
     fn general(social: bool) -> Self {
@@ -73,22 +78,28 @@ impl Abilities {
     }
 }
 
-pub(super) struct Steppers {
+pub(super) struct StepPipelines {
     directed: bool,
     first: Abilities,
     /// Each is bound to every page.
     compiled: HashMap<(Abilities, Variant), Vec<Bound>>,
 }
 
-impl Steppers {
-    /// `rules` are those of the first tick.
-    pub(super) fn new(rules: &Rules, directed: bool) -> Self {
-        Self { directed, first: Abilities::needed_for(rules), compiled: HashMap::new() }
+impl StepPipelines {
+    /// `steering` are those of the first tick.
+    pub(super) fn new(steering: &SteerParams, directed: bool) -> Self {
+        Self { directed, first: Abilities::needed_for(steering), compiled: HashMap::new() }
     }
 
-    /// A pipeline that can run `rules`, for each page.
-    pub(super) fn get(&mut self, gpu: &Gpu, arrays: &Arrays, rules: &Rules, variant: Variant) -> Result<&[Bound]> {
-        let needed = Abilities::needed_for(rules);
+    /// A pipeline that can run `steering`, for each page.
+    pub(super) fn get(
+        &mut self,
+        gpu: &Gpu,
+        arrays: &Arrays,
+        steering: &SteerParams,
+        variant: Variant,
+    ) -> Result<&[Bound]> {
+        let needed = Abilities::needed_for(steering);
         let abilities = if self.first.covers(&needed) { self.first } else { Abilities::general(needed.social) };
         self.compile(gpu, arrays, abilities, variant)
     }
@@ -103,7 +114,7 @@ impl Steppers {
     fn compile(&mut self, gpu: &Gpu, arrays: &Arrays, abilities: Abilities, variant: Variant) -> Result<&[Bound]> {
         let key = (abilities, variant);
         if !self.compiled.contains_key(&key) {
-            let shader = &if self.directed { NUDGED } else { PLAIN }[usize::from(abilities.social)];
+            let shader = &if self.directed { DIRECTED } else { PLAIN }[usize::from(abilities.social)];
             let mut flags: Vec<&str> =
                 PARTS.into_iter().zip(abilities.parts).filter(|(_, on)| *on).map(|(flag, _)| flag).collect();
             flags.extend((variant == Variant::Alternative).then_some("SHORT_PRODUCTS"));

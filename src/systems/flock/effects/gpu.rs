@@ -1,0 +1,227 @@
+//! Directing on a GPU. Each pass runs over the bodies in whatever order they are stored, and finds the rest by id.
+
+use super::super::attributes::{AgentRecord, Attributes, SteerAccumulator};
+use super::super::gpu::GpuFlock;
+use super::params::EffectParams;
+use super::post_step::PostStep;
+use super::pre_step::{Reaction, Sniff};
+use super::query_grid::{CATCHING, QuerySpec, Reason};
+use super::rule::{RuleParams, source_of};
+use crate::error::Result;
+use crate::gpu::{Batch, Bound, Gpu, Scan, Shader, Stream, Work, shader, uniform};
+use crate::hash::Grid;
+use crate::hash::crowd::{EXACT_LIMIT, LARGEST_SAMPLE, SAMPLE_BITS, counters};
+use crate::land::{LandBindings, ScentBindings};
+use crate::math::Key;
+use crate::scene::{Resolved, ResolvedFlock};
+
+/// Newborn agents uploaded at a time.
+const SPAWN_BATCH: usize = 1 << 16;
+
+uniform! {
+    struct QueryGridParams {
+        grid: Grid,
+        sample_key: Key,
+    }
+}
+
+uniform! {
+    /// The ranks among the free ids that an upload is for.
+    struct Births {
+        first: u32,
+        count: u32,
+    }
+}
+
+#[cfg(test)]
+pub(crate) const SHADERS: [&Shader; 7] =
+    [&BUILD_QUERY_GRID, &REACT, &SNIFF, &POST_STEP, &VACANCIES, &BIRTHS, &super::rule::RULE];
+
+const BUILD_QUERY_GRID: Shader = shader!("lookout", QueryGridParams, ["hash/grid", "hash/crowd", "flock/body", "flock/attributes", "effects/build_query_grid"],
+    flags: [PLACES, PANIC, IDS], constants: [SAMPLE_BITS, CATCHING]);
+const REACT: Shader = shader!("relate", Reaction,
+    ["hash/grid", "hash/crowd", "flock/body", "flock/attributes", "flock/mix", "effects/agents", "effects/query_grid", "effects/react"],
+    constants: [SAMPLE_BITS, LARGEST_SAMPLE]);
+const SNIFF: Shader = shader!(
+    "sniff",
+    Sniff,
+    ["land/overlay", "flock/body", "flock/attributes", "flock/mix", "flock/space", "effects/agents", "effects/sniff"]
+);
+const POST_STEP: Shader = shader!(
+    "settle",
+    PostStep,
+    [
+        "land/overlay",
+        "flock/body",
+        "flock/attributes",
+        "flock/mix",
+        "flock/space",
+        "effects/agents",
+        "effects/post_step"
+    ]
+);
+const VACANCIES: Shader = shader!("births", Births, ["flock/body", "effects/vacancies"]);
+const BIRTHS: Shader =
+    shader!("births", Births, ["flock/body", "flock/attributes", "effects/agents", "effects/births"]);
+
+pub(crate) struct GpuQueryGrid {
+    query: QuerySpec,
+    scan: Scan,
+    records: wgpu::Buffer,
+    /// To count the agents into cells, and then to place them.
+    passes: [Bound; 2],
+}
+
+impl GpuQueryGrid {
+    pub(crate) fn new(gpu: &Gpu, query: QuerySpec, flocks: &[GpuFlock]) -> Result<Self> {
+        let scan = Scan::new(gpu, counters(&query.grid, query.capacity))?;
+        let [records, ranks] = [16, 4].map(|bytes| gpu.storage("query_grid", bytes * u64::from(query.capacity)));
+        let own = [("records", &records), ("ranks", &ranks), ("counts", &scan.counts), ("starts", &scan.starts)];
+        let buffers = [&flocks[query.subject].whole()[..], &own].concat();
+        let kind = match query.reason {
+            Reason::Panic => "PANIC",
+            Reason::Rule => "IDS",
+            _ => "",
+        };
+        let passes = [
+            gpu.kernel(&BUILD_QUERY_GRID, &[kind])?.bind(&buffers),
+            gpu.kernel(&BUILD_QUERY_GRID, &[kind, "PLACES"])?.bind(&buffers),
+        ];
+        Ok(Self { query, scan, records, passes })
+    }
+
+    pub(crate) fn build(&self, batch: &mut Batch, sample_key: Key) {
+        let (params, work) = (QueryGridParams { grid: self.query.grid, sample_key }, Work::light(self.query.capacity));
+        batch.dispatch(&self.passes[0], &params, work);
+        self.scan.record(batch);
+        batch.dispatch(&self.passes[1], &params, work);
+    }
+
+    fn buffers(&self) -> [(&str, &wgpu::Buffer); 3] {
+        [("records", &self.records), ("counts", &self.scan.counts), ("starts", &self.scan.starts)]
+    }
+}
+
+struct SpawnPasses {
+    scan: Scan,
+    newborn: wgpu::Buffer,
+    vacancies: Bound,
+    births: Bound,
+}
+
+struct RulePasses {
+    /// The attributes as the tick began, which neighbours read.
+    before: wgpu::Buffer,
+    steer: Bound,
+    paint: Bound,
+}
+
+pub(crate) struct GpuEffects {
+    capacity: u32,
+    attributes: wgpu::Buffer,
+    accumulators: wgpu::Buffer,
+    /// By the index of the query grid.
+    react: Vec<Option<Bound>>,
+    sniff: Bound,
+    post_step: Bound,
+    spawn_passes: Option<SpawnPasses>,
+    rule: Option<RulePasses>,
+}
+
+impl GpuEffects {
+    /// Besides the attributes, accumulators and homes.
+    pub(crate) fn bytes(flock: &ResolvedFlock) -> u64 {
+        u64::from(flock.settings.room()) * if flock.rule.is_some() { 8 + size_of::<Attributes>() as u64 } else { 8 }
+    }
+
+    pub(crate) fn new(
+        gpu: &Gpu,
+        (scene, index): (&Resolved, usize),
+        flock: &GpuFlock,
+        query_grids: &[GpuQueryGrid],
+        land: &LandBindings,
+        scents: &[ScentBindings],
+    ) -> Result<Self> {
+        let (ResolvedFlock { name, settings, rule, .. }, whole) = (&scene.flocks[index], flock.whole());
+        let bind = |shader: &Shader, more: &[(&str, &wgpu::Buffer)]| -> Result<Bound> {
+            Ok(gpu.kernel(shader, &[])?.bind(&[&whole[..], more].concat()))
+        };
+        let (capacity, no_scent) = (settings.room(), ScentBindings::new(gpu, 0));
+        let scent = |name: &str| {
+            scene.scents.iter().position(|scent| scent.name == name).map_or(&no_scent, |index| &scents[index])
+        };
+        let own = |query_grid: &&GpuQueryGrid| query_grid.query.observer == index;
+        let react =
+            |query_grid| Some(query_grid).filter(own).map(|query_grid| bind(&REACT, &query_grid.buffers())).transpose();
+        let spawn_passes = || -> Result<SpawnPasses> {
+            let scan = Scan::new(gpu, capacity + 1)?;
+            let newborn =
+                gpu.storage("newborn", (SPAWN_BATCH.min(capacity as usize).max(1) * size_of::<AgentRecord>()) as u64);
+            let buffers = [("counts", &scan.counts), ("starts", &scan.starts), ("newborn", &newborn)];
+            Ok(SpawnPasses { vacancies: bind(&VACANCIES, &buffers)?, births: bind(&BIRTHS, &buffers)?, scan, newborn })
+        };
+        let rule_passes = |(rule, query_grid): (_, &GpuQueryGrid)| -> Result<RulePasses> {
+            let before = gpu.storage("attributes before", flock.attributes.size());
+            let buffers = [&whole[..], &query_grid.buffers(), &[("before", &before)]].concat();
+            let pass = |paints: bool| -> Result<Bound> {
+                let kernel = gpu.foreign_kernel("rule", source_of(rule, &settings.params, paints))?;
+                Ok(kernel.bind_with(&buffers, &[("terrain", &land.cells)]))
+            };
+            Ok(RulePasses { steer: pass(false)?, paint: pass(true)?, before })
+        };
+        let rule_grid = query_grids.iter().filter(own).find(|query_grid| query_grid.query.reason == Reason::Rule);
+        Ok(Self {
+            capacity,
+            attributes: flock.attributes.clone(),
+            accumulators: flock.accumulators.clone(),
+            react: query_grids.iter().map(react).collect::<Result<_>>()?,
+            sniff: bind(&SNIFF, &[("amounts", &scent(&settings.smells).amounts)])?,
+            post_step: bind(&POST_STEP, &[("fresh", &scent(&settings.lays).fresh)])?,
+            spawn_passes: scene
+                .emitters
+                .iter()
+                .any(|emitter| emitter.settings.flock == *name)
+                .then(spawn_passes)
+                .transpose()?,
+            rule: rule.as_deref().zip(rule_grid).map(rule_passes).transpose()?,
+        })
+    }
+
+    pub(crate) fn pre_step(&self, batch: &mut Batch, effect_params: &EffectParams) {
+        let looking = Work::costing(self.capacity, 100 * u64::from(EXACT_LIMIT));
+        batch.clear_start(&self.accumulators, u64::from(self.capacity) * size_of::<SteerAccumulator>() as u64);
+        for (query_grid, reaction) in &effect_params.reactions {
+            self.react[*query_grid].iter().for_each(|pass| batch.dispatch(pass, reaction, looking));
+        }
+        effect_params.sniff.iter().for_each(|sniff| batch.dispatch(&self.sniff, sniff, Work::light(self.capacity)));
+        if let Some((passes, (_, params))) = self.rule.as_ref().zip(effect_params.rule.as_ref()) {
+            batch.copy(&self.attributes, 0, &passes.before, self.attributes.size());
+            batch.dispatch(&passes.steer, params, looking);
+        }
+    }
+
+    pub(crate) fn finish(&self, stream: &mut Stream, effect_params: &EffectParams) -> Result<()> {
+        let work = Work::light(self.capacity);
+        stream.batch.dispatch(&self.post_step, &effect_params.post_step, work);
+        if let Some(spawn_passes) = self.spawn_passes.as_ref().filter(|_| !effect_params.newborn.is_empty()) {
+            stream.batch.dispatch(&spawn_passes.vacancies, &Births::default(), work);
+            spawn_passes.scan.record(&mut stream.batch);
+            for (spawned, first) in effect_params.newborn.chunks(SPAWN_BATCH).zip((0..).step_by(SPAWN_BATCH)) {
+                stream.write(&spawn_passes.newborn, 0, spawned)?;
+                stream.batch.dispatch(&spawn_passes.births, &Births { first, count: spawned.len() as u32 }, work);
+            }
+        }
+        effect_params.rule.iter().for_each(|(_, params)| self.paint(&mut stream.batch, &params.a_tick_later()));
+        Ok(())
+    }
+
+    /// Brings the attributes up to date after ticks that skipped them.
+    pub(crate) fn catch_up(&self, batch: &mut Batch, post_step: &PostStep) {
+        batch.dispatch(&self.post_step, post_step, Work::light(self.capacity));
+    }
+
+    /// Has the flock's rule, if there is one, colour every agent.
+    pub(crate) fn paint(&self, batch: &mut Batch, params: &RuleParams) {
+        self.rule.iter().for_each(|passes| batch.dispatch(&passes.paint, params, Work::costing(self.capacity, 5000)));
+    }
+}
