@@ -8,7 +8,7 @@ fn main(thread: Thread) {
     }
     let claim = &claims[bidder];
     if claim.leader == bidder {
-        atomicStore(&seats[claim.seat], 0u);
+        atomicStore(&slots[claim.seat], 0u);
     }
     if atomicLoad(&claims[claim.leader].demand) <= claim.stock {
         return;

@@ -15,7 +15,7 @@ struct SharedSlot {
 @group(1) @binding(13) var<storage, read> owners: array<u32>;
 @group(1) @binding(14) var<storage, read_write> snatchers: array<Snatcher>;
 @group(1) @binding(15) var<storage, read_write> carriers: array<Carrier>;
-@group(1) @binding(16) var<storage, read> halts: array<Halt>;
+@group(1) @binding(16) var<storage, read> halts: array<StopParams>;
 
 fn bidders() -> u32 {
     return params.snatchers + params.carriers;

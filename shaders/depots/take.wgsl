@@ -1,4 +1,4 @@
-// Winners move what they were granted. Twin of `hand_over` in src/systems/depots/snatcher.rs, and of `settle` in
+// Winners move what they were granted. Twin of `hand_over` in src/systems/depots/snatcher.rs, and of `resolve_claims` in
 // cpu.rs.
 
 @compute @workgroup_size(GROUP_SIZE)

@@ -10,7 +10,7 @@ fn main(thread: Thread) {
     let tank = item_of(thread) / square;
     let place = item_of(thread) % square;
     let body = mites[params.count + tank];
-    let range = orders[tank].range;
+    let range = tank_params[tank].range;
     let near = nearby(place, params.reach);
     for (var slot = 0u; slot < 4u; slot++) {
         let index = resident(cell_at(unpack(body.cell) + near), slot);

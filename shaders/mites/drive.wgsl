@@ -7,7 +7,7 @@ fn main(thread: Thread) {
         return;
     }
     let index = params.count + tank;
-    let own = orders[tank];
+    let own = tank_params[tank];
     var body = advance(index, mites[index], own.speed, own.turn);
     body.record = select(NOWHERE, own.goal, own.drive == 0u);
     if own.drive == 0u && own.goal == NOWHERE && own.stops > 0u {

@@ -29,7 +29,7 @@ fn hop(tank: u32, bolt: Bolt, span: i32) -> Bolt {
         let at = cell * 256 + within(mites[index]);
         let ahead = along_of(at - start, bolt.along);
         let hit = index == bolt.quarry
-            || abs(along_of(at - start, vec2i(-bolt.along.y, bolt.along.x))) <= orders[tank].bolt_reach;
+            || abs(along_of(at - start, vec2i(-bolt.along.y, bolt.along.x))) <= tank_params[tank].bolt_reach;
         if ahead >= -min(bolt.flown, 64) && ahead < span && hit && obstacle(start, at, tank).z == 0 {
             kill(tank, index, at);
         }
@@ -38,7 +38,7 @@ fn hop(tank: u32, bolt: Bolt, span: i32) -> Bolt {
     if struck.z != 0 {
         let at = clamp(end, struck.xy * 256, struck.xy * 256 + 256) - scaled(bolt.along, 96);
         burst(tank, Burst(at, struck.xy, SPARK, params.now));
-    } else if bolt.flown + span < orders[tank].bolt_range {
+    } else if bolt.flown + span < tank_params[tank].bolt_range {
         return Bolt(bolt.origin, bolt.along, bolt.flown + span, bolt.quarry);
     }
     return Bolt(vec2i(0), vec2i(0), 0, 0u);
@@ -49,14 +49,14 @@ fn fire(tank: u32, body: Mite, seat: u32) {
     let near = nearby(seat / 4u, params.reach);
     let quarry = mites[resident(cell_at(unpack(body.cell) + near), seat % 4u)];
     let along = unit(near * 256 + within(quarry) - within(body));
-    gun.turret = turned_toward(gun.turret, angle_of(along), orders[tank].turret_turn);
+    gun.turret = turned_toward(gun.turret, angle_of(along), tank_params[tank].turret_turn);
     if gun.turret != angle_of(along) || gun.cooling != 0u {
         return;
     }
     for (var bolt = tank * BOLTS; bolt < (tank + 1u) * BOLTS; bolt++) {
         if all(bolts[bolt].along == vec2i(0)) {
             bolts[bolt] = Bolt(fine_of(body), along, 0, quarry.id);
-            gun.cooling = orders[tank].cooldown;
+            gun.cooling = tank_params[tank].cooldown;
             gun.fired = params.now;
             return;
         }
@@ -70,7 +70,7 @@ fn main(thread: Thread) {
         return;
     }
     let body = mites[params.count + tank];
-    let own = orders[tank];
+    let own = tank_params[tank];
     let aim = atomicExchange(&tallies[2u * tank], 0u);
     guns[tank].cooling = max(guns[tank].cooling, 1u) - 1u;
     if aim != 0u {

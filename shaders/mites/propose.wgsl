@@ -67,7 +67,7 @@ fn choose(mite: Mite, free: u32) -> u32 {
         }
         return wanted;
     }
-    let drive = orders[mite.id - params.count].drive;
+    let drive = tank_params[mite.id - params.count].drive;
     if drive != 0u {
         return first_of(free & (1u << (drive - 1u)), 0u);
     }
@@ -86,7 +86,7 @@ fn propose(mite: Mite) -> u32 {
     }
     var speed = params.speed;
     if mite.mode == TANK {
-        speed = orders[mite.id - params.count].speed;
+        speed = tank_params[mite.id - params.count].speed;
     }
     var free = 0u;
     for (var way = 0u; way < select(0u, 4u, mite.way == STILL && speed > 0u); way++) {

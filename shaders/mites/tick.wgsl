@@ -2,7 +2,7 @@
 
 @group(1) @binding(14) var<storage, read_write> inbox: array<atomic<u32>>;
 @group(1) @binding(15) var<storage, read_write> thoughts: array<Thought>;
-@group(1) @binding(16) var<storage, read> orders: array<TankOrders>;
+@group(1) @binding(16) var<storage, read> tank_params: array<TankParams>;
 @group(1) @binding(17) var<storage, read_write> guns: array<Gun>;
 // For each tank: its best target, and its kills.
 @group(1) @binding(18) var<storage, read_write> tallies: array<atomic<u32>>;

@@ -24,7 +24,7 @@ pub(crate) struct Bid {
 }
 
 /// Cuts each bid's `want` to what it is granted. `demand` is scratch space.
-pub(crate) fn settle(bids: &mut [Bid], demand: &mut Vec<u32>) {
+pub(crate) fn resolve_claims(bids: &mut [Bid], demand: &mut Vec<u32>) {
     // Things that share a counter only seem contested, and the sort tells them apart.
     let bits = (4 * bids.len()).next_power_of_two().ilog2().max(1);
     let counter = |bid: &Bid| (bid.thing.wrapping_mul(0x9e37_79b1) >> (32 - bits)) as usize;
@@ -60,11 +60,11 @@ uniform! {
     }
 }
 
-pub(super) const ENROL: Shader = shader!("claims", ClaimParams, ["claims/bid", "claims/hall", "claims/enrol"]);
-pub(super) const AWARD: Shader = shader!("claims", ClaimParams, ["claims/bid", "claims/hall", "claims/award"]);
-pub(super) const NARROW: Shader = shader!("claims", ClaimParams, ["claims/bid", "claims/hall", "claims/narrow"]);
+pub(super) const INSERT: Shader = shader!("claims", ClaimParams, ["claims/bid", "claims/table", "claims/insert"]);
+pub(super) const AWARD: Shader = shader!("claims", ClaimParams, ["claims/bid", "claims/table", "claims/award"]);
+pub(super) const NARROW: Shader = shader!("claims", ClaimParams, ["claims/bid", "claims/table", "claims/narrow"]);
 
-/// Claims on a GPU. In one pass every bidder calls `bid` or `abstain`; after [`settle`](Self::settle), `granted`.
+/// Claims on a GPU. In one pass every bidder calls `bid` or `abstain`; after [`resolve`](Self::resolve), `granted`.
 pub(crate) struct Claims {
     claims: wgpu::Buffer,
     queue: wgpu::Buffer,
@@ -83,13 +83,13 @@ impl Claims {
         let key_bits = bidders.max(2).next_power_of_two().ilog2();
         let rounds = if sharing == Sharing::Whole { 0 } else { key_bits };
         let claims = gpu.storage("claims", CLAIM_BYTES * u64::from(bidders));
-        let seats = gpu.storage("seats", 8 << key_bits);
+        let slots = gpu.storage("slots", 8 << key_bits);
         let contested = gpu.storage("contested", 4 * u64::from(bidders));
         let queue = gpu.buffer("contested queue", 16, wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::INDIRECT);
         let buffers =
-            [("claims", &claims), ("seats", &seats), ("contested", &contested), ("queue", &queue), ("queued", &queue)];
+            [("claims", &claims), ("slots", &seats), ("contested", &contested), ("queue", &queue), ("queued", &queue)];
         let bind = |shader| gpu.kernel(shader, &[]).map(|kernel| kernel.bind(&buffers));
-        let passes = [bind(&ENROL)?, bind(&AWARD)?, bind(&NARROW)?];
+        let passes = [bind(&INSERT)?, bind(&AWARD)?, bind(&NARROW)?];
         Ok(Self { claims, queue, passes, params: ClaimParams { seat_bits: key_bits + 1, rounds, round: 0 }, bidders })
     }
 
@@ -97,7 +97,7 @@ impl Claims {
         ("claims", &self.claims)
     }
 
-    pub(crate) fn settle(&self, batch: &mut Batch) {
+    pub(crate) fn resolve(&self, batch: &mut Batch) {
         self.passes[..2].iter().for_each(|pass| batch.dispatch(pass, &self.params, Work::light(self.bidders)));
         for round in (0..self.params.rounds).filter(|_| self.bidders > 0) {
             let params = ClaimParams { round, ..self.params };
@@ -136,7 +136,7 @@ mod tests {
                     bid.stock.saturating_sub(before.map(|other| other.want).sum()).min(bid.want)
                 };
                 let (expected, mut settled): (Vec<_>, _) = (bids.iter().map(granted).collect(), bids.clone());
-                settle(&mut settled, &mut Vec::new());
+                resolve_claims(&mut settled, &mut Vec::new());
                 assert_eq!(settled.iter().map(|bid| bid.want).collect::<Vec<_>>(), expected);
 
                 let (claims, mut stream) = (Claims::new(gpu, count, sharing).unwrap(), Stream::new(gpu).unwrap());
@@ -144,7 +144,7 @@ mod tests {
                 // The second time shows that the first left nothing behind.
                 for _ in 0..2 {
                     stream.write(&claims.claims, 0, &bids.iter().map(words).collect::<Vec<_>>()).unwrap();
-                    claims.settle(&mut stream.batch);
+                    claims.resolve(&mut stream.batch);
                     let found: Vec<[u32; 12]> = stream.read(&claims.claims, 0..count as usize).unwrap();
                     assert_eq!(
                         found.iter().map(|claim| claim[2]).collect::<Vec<_>>(),

@@ -1,9 +1,9 @@
 //! What the systems that walk the terrain's cells share: their arrays, the ground, claims, and being drawn.
 
 mod array;
-mod chart;
 mod claims;
 mod compass;
+mod draw_params;
 mod figures;
 mod ground;
 mod painter;
@@ -13,12 +13,12 @@ use bytemuck::Pod;
 use glam::IVec2;
 
 pub(crate) use array::{Array, Link};
-pub(crate) use chart::{Chart, Crowd, Exhibit, Layer, Limb, Pose};
-pub(crate) use claims::{Bid, Claims, Sharing, settle};
+pub(crate) use claims::{Bid, Claims, Sharing, resolve_claims};
 pub(crate) use compass::{BEARINGS, STAY};
+pub(crate) use draw_params::{Crowd, DrawList, DrawParams, Layer, Limb, Pose};
 pub(crate) use figures::Figures;
 pub(crate) use ground::{Board, Entry, Ground, GroundBindings, NOWHERE, pack, unpack};
-pub(crate) use painter::{Easel, Painter};
+pub(crate) use painter::{DrawContext, Painter};
 pub(crate) use sites::{Flood, cell_under, cells_of};
 
 use crate::error::Result;
@@ -26,7 +26,7 @@ use crate::gpu::{Bound, Gpu, Shader};
 use crate::scene::Resolved;
 
 #[cfg(test)]
-pub(crate) const SHADERS: [&Shader; 4] = [&claims::ENROL, &claims::AWARD, &claims::NARROW, &painter::FIGURES];
+pub(crate) const SHADERS: [&Shader; 4] = [&claims::INSERT, &claims::AWARD, &claims::NARROW, &painter::FIGURES];
 
 /// One list of a colony's state, in an order that no device has a say in.
 pub(crate) struct Part {
@@ -44,7 +44,7 @@ impl Part {
 }
 
 /// What a world needs of any colony.
-pub(crate) trait Colony: Shown {
+pub(crate) trait Colony: Drawable {
     /// All of its state, which its own `decode` reads back.
     fn save(&self, link: &mut Link) -> Result<Vec<Part>>;
     /// Its buffers, by their names in WGSL.
@@ -52,17 +52,17 @@ pub(crate) trait Colony: Shown {
 }
 
 /// What a view needs of it.
-pub(crate) trait Shown: Sync {
+pub(crate) trait Drawable: Sync {
     /// The passes that draw its crowd as marks and as limbs, and that sample its layers.
     fn drawing(&self) -> [&'static Shader; 3];
     /// What it shows now.
-    fn exhibit(&self, scene: &Resolved) -> Exhibit;
+    fn draw_list(&self, scene: &Resolved) -> DrawList;
     /// Adds what there are few enough of to be shaped on the host.
     fn figures(&self, link: &mut Link, scene: &Resolved, figures: &mut Figures) -> Result<()>;
     /// One of the crowd, if it shows.
-    fn pose_of(&self, chart: &Chart, item: u32) -> Option<Pose>;
-    /// A cell of the chart's layer, where 65,536 is 1. It is under 2^24.
-    fn amount_in(&self, _chart: &Chart, _ground: &Ground, _at: IVec2) -> u32 {
+    fn pose_of(&self, params: &DrawParams, item: u32) -> Option<Pose>;
+    /// A cell of the draw parameters's layer, where 65,536 is 1. It is under 2^24.
+    fn amount_in(&self, _params: &DrawParams, _ground: &Ground, _at: IVec2) -> u32 {
         0
     }
 }
@@ -81,7 +81,7 @@ pub(crate) fn bind(
         .bind_with(&[&colony.bindings(), &ways[..], others].concat(), &[("cells", &ground.cells)]))
 }
 
-/// A colony's [`Shown::drawing`], from the files that give `pose_of` and `amount_in`, and the structs that they read.
+/// A colony's [`Drawable::drawing`], from the files that give `pose_of` and `amount_in`, and the structs that they read.
 macro_rules! drawing_passes {
     ($files:tt, $structs:tt) => {[
         &drawing_passes!("colony/marks", $files, $structs),
@@ -89,8 +89,8 @@ macro_rules! drawing_passes {
         &drawing_passes!("colony/layer", $files, $structs),
     ]};
     ($main:literal, [$($file:literal),*], [$($struct:ty),*]) => {
-        $crate::gpu::shader!("draw", $crate::colony::Chart,
-            ["land/cells", "land/fields", "land/distance", "colony/ground", "raster/canvas", "raster/unmerged", "raster/mark", "raster/slab", "colony/chart", $($file,)* $main],
+        $crate::gpu::shader!("draw", $crate::colony::DrawParams,
+            ["land/cells", "land/fields", "land/distance", "colony/ground", "raster/canvas", "raster/unmerged", "raster/mark", "raster/slab", "colony/draw_params", $($file,)* $main],
             flags: [BROAD, INK],
             structs: [$crate::colony::Entry, $crate::colony::Pose, $crate::colony::Limb, $crate::raster::Slab $(, $struct)*])
     };

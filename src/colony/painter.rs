@@ -4,7 +4,7 @@ use glam::{DVec2, IVec2, UVec2};
 use rayon::prelude::*;
 
 use super::array::{Array, Link};
-use super::chart::{Chart, Crowd, Layer, Limb};
+use super::draw_params::{Crowd, DrawParams, Layer, Limb};
 use super::figures::Figures;
 use super::ground::{Board, Ground, GroundBindings};
 use super::{Colony, bind};
@@ -28,11 +28,11 @@ const SLABS: usize = 1 << 14;
 /// The most pixels that one thread should visit.
 const THREAD_PIXELS: i64 = 4096;
 
-pub(super) const FIGURES: Shader = shader!("draw", Chart, ["raster/canvas", "raster/unmerged", "raster/mark", "raster/slab", "colony/figures"],
+pub(super) const FIGURES: Shader = shader!("draw", DrawParams, ["raster/canvas", "raster/unmerged", "raster/mark", "raster/slab", "colony/figures"],
     flags: [BROAD, INK], structs: [Slab]);
 
 /// What is drawn, where and when.
-pub(crate) struct Easel<'a> {
+pub(crate) struct DrawContext<'a> {
     pub colony: &'a dyn Colony,
     pub ground: Ground<'a>,
     pub scene: &'a Resolved,
@@ -65,7 +65,7 @@ fn sliced(items: u32, pixels: IVec2, canvas: UVec2) -> Work {
     Work { items, cost: 500 + 200 * visits as u64, slices: (visits / THREAD_PIXELS) as u32 + 1 }
 }
 
-impl Easel<'_> {
+impl DrawContext<'_> {
     /// In points.
     fn cell(&self) -> DVec2 {
         self.scene.world.size / self.ground.board.table.grid.as_dvec2()
@@ -80,7 +80,7 @@ impl Easel<'_> {
     }
 
     /// `width` is that of marks, in cells.
-    fn chart(&self, crowd: &Crowd, width: f64, head: bool) -> Chart {
+    fn params(&self, crowd: &Crowd, width: f64, head: bool) -> DrawParams {
         let (board, per_cell) = (self.ground.board, self.cell() * self.projection.subpixels_per_point());
         let [to_canvas_x, to_canvas_y] = (per_cell / 256.0).to_array().map(Factor::new);
         let fine = board.table.grid.as_uvec2() << 8u32;
@@ -95,7 +95,7 @@ impl Easel<'_> {
             head,
             ribbon: self.stroke.ribbon,
         };
-        Chart {
+        DrawParams {
             brush: Brush::new(&spec, self.projection),
             board,
             palette: crowd.palette,
@@ -108,21 +108,21 @@ impl Easel<'_> {
             size: (crowd.size * per_cell.min_element()).min(256.0 * LONGEST) as i32,
             gain: (256.0 * crowd.brightness) as u32,
             limbs: crowd.limbs.len() as u32,
-            ..Chart::default()
+            ..DrawParams::default()
         }
     }
 
-    /// The chart for a crowd, and its items: the berths in view, if those are fewer than the bodies.
-    fn culled(&self, crowd: &Crowd, chart: Chart) -> (Chart, u32) {
+    /// The draw parameters for a crowd, and its items: the slots in view, if those are fewer than the bodies.
+    fn culled(&self, crowd: &Crowd, params: DrawParams) -> (DrawParams, u32) {
         let pixel = 256.0 / (self.cell() * self.projection.subpixels_per_point()).min_element();
         let margin = crowd.size + crowd.speed + 2.0 + 3.0 * pixel;
         let [corner, end] = self.window(margin.min(100.0));
-        let texels = (end - corner).min(chart.board.table.grid).as_uvec2();
-        let berths = texels.element_product().saturating_mul(crowd.berths);
-        let fits = (end - corner).cmple(chart.board.table.grid).all() && margin <= 100.0;
-        match fits && (1..crowd.count).contains(&berths) {
-            true => (Chart { corner, texels, grain: 1, ..chart }, berths),
-            false => (chart, crowd.count),
+        let texels = (end - corner).min(params.board.table.grid).as_uvec2();
+        let slots_per_cell = texels.element_product().saturating_mul(crowd.slots_per_cell);
+        let fits = (end - corner).cmple(params.board.table.grid).all() && margin <= 100.0;
+        match fits && (1..crowd.count).contains(&slots_per_cell) {
+            true => (DrawParams { corner, texels, grain: 1, ..params }, slots_per_cell),
+            false => (params, crowd.count),
         }
     }
 }
@@ -138,7 +138,7 @@ impl Painter {
         let texels = board.area().min((frame + 8).element_product().saturating_mul(4)).min(MAX_TEXELS);
         let amounts = Array::new(link, "amounts", texels as usize);
         let slabs = Array::new(link, "slabs", if link.is_some() { SLABS } else { 0 });
-        let limbs: Array<Limb> = Array::holding(link, "limbs", colony.exhibit(scene).crowd.limbs)?;
+        let limbs: Array<Limb> = Array::holding(link, "limbs", colony.draw_list(scene).crowd.limbs)?;
         let Some((stream, (ground, [trail, frame]))) = link.as_ref().zip(targets) else {
             return Ok(Self { amounts, slabs, passes: None });
         };
@@ -158,116 +158,117 @@ impl Painter {
         Ok(Self { amounts, slabs, passes: Some(passes) })
     }
 
-    pub(crate) fn draw(&mut self, link: &mut Link, mut easel: Easel) -> Result<()> {
-        let (exhibit, Stroke { head, ribbon, .. }) = (easel.colony.exhibit(easel.scene), easel.stroke);
-        let (crowd, plain) = (&exhibit.crowd, easel.chart(&exhibit.crowd, 0.0, false));
+    pub(crate) fn draw(&mut self, link: &mut Link, mut context: DrawContext) -> Result<()> {
+        let (draw_list, Stroke { head, ribbon, .. }) = (context.colony.draw_list(context.scene), context.stroke);
+        let (crowd, plain) = (&draw_list.crowd, context.params(&draw_list.crowd, 0.0, false));
         let limbed = f64::from(plain.size) >= 256.0 * LIMBED;
         if crowd.brightness > 0.0 && (ribbon.is_some() || !limbed) {
-            let chart = easel.chart(crowd, crowd.size * if limbed { WAKE } else { AS_DOT }, head && !limbed);
-            let (chart, items) = easel.culled(crowd, chart);
-            self.draw_marks(link, &mut easel, &chart, items);
+            let params = context.params(crowd, crowd.size * if limbed { WAKE } else { AS_DOT }, head && !limbed);
+            let (params, items) = context.culled(crowd, params);
+            self.draw_marks(link, &mut context, &params, items);
         }
         if !head {
             return Ok(());
         }
         if crowd.brightness > 0.0 && limbed {
-            let (chart, items) = easel.culled(crowd, plain);
-            self.draw_limbs(link, &mut easel, &chart, items, crowd.limbs);
+            let (params, items) = context.culled(crowd, plain);
+            self.draw_limbs(link, &mut context, &params, items, crowd.limbs);
         }
-        for layer in exhibit.layers.iter().filter(|layer| layer.brightness > 0.0) {
-            self.draw_layer(link, &mut easel, &plain, layer);
+        for layer in draw_list.layers.iter().filter(|layer| layer.brightness > 0.0) {
+            self.draw_layer(link, &mut context, &plain, layer);
         }
-        self.draw_figures(link, &mut easel, &plain)
+        self.draw_figures(link, &mut context, &plain)
     }
 
-    fn draw_marks(&self, link: &mut Link, easel: &mut Easel, chart: &Chart, items: u32) {
+    fn draw_marks(&self, link: &mut Link, context: &mut DrawContext, params: &DrawParams, items: u32) {
         if let Some((passes, stream)) = self.passes.as_ref().zip(link.as_mut()) {
-            let pass = &passes.marks[usize::from(easel.stroke.head)][chart.brush.broad as usize];
-            return stream.batch.dispatch(pass, chart, chart.brush.work(items));
+            let pass = &passes.marks[usize::from(context.stroke.head)][params.brush.broad as usize];
+            return stream.batch.dispatch(pass, params, params.brush.work(items));
         }
-        let poses = (0..items).into_par_iter().filter_map(|item| easel.colony.pose_of(chart, item));
-        let marks: Vec<_> = poses.map(|pose| chart.mark_of(&pose)).collect();
-        let size = easel.projection.canvas();
+        let poses = (0..items).into_par_iter().filter_map(|item| context.colony.pose_of(params, item));
+        let marks: Vec<_> = poses.map(|pose| params.mark_of(&pose)).collect();
+        let size = context.projection.canvas();
         let rows = band_rows(size, marks.len());
-        let bands = Bands::new(&chart.brush, marks.into(), |mark: &Mark| mark.head.y);
-        easel.canvas.par_chunks_mut(rows * size.x as usize).enumerate().for_each(|(index, pixels)| {
+        let bands = Bands::new(&params.brush, marks.into(), |mark: &Mark| mark.head.y);
+        context.canvas.par_chunks_mut(rows * size.x as usize).enumerate().for_each(|(index, pixels)| {
             bands.draw_marks(Band { pixels, first_row: (index * rows) as i32 }, |marks, into| {
                 marks.iter().enumerate().for_each(|(i, mark)| into.set(i, *mark))
             })
         });
     }
 
-    fn draw_limbs(&self, link: &mut Link, easel: &mut Easel, chart: &Chart, items: u32, limbs: &[Limb]) {
+    fn draw_limbs(&self, link: &mut Link, context: &mut DrawContext, params: &DrawParams, items: u32, limbs: &[Limb]) {
         if let Some((passes, stream)) = self.passes.as_ref().zip(link.as_mut()) {
-            let work = sliced(items * chart.limbs, IVec2::splat(chart.size >> 8), easel.projection.canvas());
-            return stream.batch.dispatch(&passes.limbs, chart, work);
+            let work = sliced(items * params.limbs, IVec2::splat(params.size >> 8), context.projection.canvas());
+            return stream.batch.dispatch(&passes.limbs, params, work);
         }
         let (low, high) =
-            ((chart.brush.clip_min << 8u32) - 2 * chart.size, (chart.brush.clip_max << 8u32) + 2 * chart.size);
+            ((params.brush.clip_min << 8u32) - 2 * params.size, (params.brush.clip_max << 8u32) + 2 * params.size);
         let shows = |at: IVec2| at.cmpgt(low).all() && at.cmplt(high).all();
-        let poses = (0..items).into_par_iter().filter_map(|item| easel.colony.pose_of(chart, item));
-        let poses: Vec<_> = poses.filter(|pose| shows(chart.mark_of(pose).head)).collect();
+        let poses = (0..items).into_par_iter().filter_map(|item| context.colony.pose_of(params, item));
+        let poses: Vec<_> = poses.filter(|pose| shows(params.mark_of(pose).head)).collect();
         for poses in poses.chunks(SLABS) {
-            let slabs = poses.iter().flat_map(|pose| limbs.iter().map(|limb| chart.slab_of(pose, limb)));
-            draw_slabs(&chart.brush, &slabs.collect::<Vec<_>>(), easel.canvas);
+            let slabs = poses.iter().flat_map(|pose| limbs.iter().map(|limb| params.slab_of(pose, limb)));
+            draw_slabs(&params.brush, &slabs.collect::<Vec<_>>(), context.canvas);
         }
     }
 
     /// A texel is as many cells as fit in a pixel, so that the cost follows the frame and not the grid.
-    fn draw_layer(&mut self, link: &mut Link, easel: &mut Easel, chart: &Chart, layer: &Layer) {
-        let (grid, cell) = (chart.board.table.grid, easel.cell());
+    fn draw_layer(&mut self, link: &mut Link, context: &mut DrawContext, params: &DrawParams, layer: &Layer) {
+        let (grid, cell) = (params.board.table.grid, context.cell());
         let window = |grain: i32| {
-            let [first, end] = easel.window(grain.into()).map(|at| at.clamp(IVec2::ZERO, grid));
+            let [first, end] = context.window(grain.into()).map(|at| at.clamp(IVec2::ZERO, grid));
             let corner = first.min(grid - 1) / grain * grain;
-            Chart {
+            DrawParams {
                 corner,
                 texels: ((end - corner + grain - 1) / grain).max(IVec2::ONE).as_uvec2(),
                 grain,
                 layer: layer.kind,
-                ..*chart
+                ..*params
             }
         };
-        let finest = ((256.001 / (cell * easel.projection.subpixels_per_point()).max_element()) as i32)
+        let finest = ((256.001 / (cell * context.projection.subpixels_per_point()).max_element()) as i32)
             .clamp(1, grid.max_element());
-        let fits = |chart: &Chart| chart.texels.element_product() as usize <= self.amounts.length();
-        let Some(chart) = (finest..=grid.max_element()).map(window).find(fits) else { return };
+        let fits = |params: &DrawParams| params.texels.element_product() as usize <= self.amounts.length();
+        let Some(params) = (finest..=grid.max_element()).map(window).find(fits) else { return };
         let area = Rect {
-            origin: chart.corner.as_dvec2() * cell,
-            size: (chart.texels.as_dvec2() * f64::from(chart.grain)).min((grid - chart.corner).as_dvec2()) * cell,
+            origin: params.corner.as_dvec2() * cell,
+            size: (params.texels.as_dvec2() * f64::from(params.grain)).min((grid - params.corner).as_dvec2()) * cell,
         };
         let tint =
             Tint { palette: &layer.palette, brightness: layer.brightness, level: layer.level, crisp: layer.crisp };
-        let (glow, texels) = (Glow::new(&tint, area, chart.texels, easel.projection), chart.texels.element_product());
+        let (glow, texels) =
+            (Glow::new(&tint, area, params.texels, context.projection), params.texels.element_product());
         if let Some((passes, stream)) = self.passes.as_ref().zip(link.as_mut()) {
             stream.batch.dispatch(
                 &passes.layer,
-                &chart,
-                Work::costing(texels, 5000 + 500 * u64::from(chart.board.table.slots)),
+                &params,
+                Work::costing(texels, 5000 + 500 * u64::from(params.board.table.slots)),
             );
             return stream.batch.dispatch(
                 &passes.glow,
                 &glow,
-                Work::light(easel.projection.canvas().element_product()),
+                Work::light(context.projection.canvas().element_product()),
             );
         }
         self.amounts[..texels as usize].par_iter_mut().enumerate().with_min_len(1024).for_each(|(texel, amount)| {
-            *amount = chart.texel(texel as u32, |at| easel.colony.amount_in(&chart, &easel.ground, at));
+            *amount = params.texel(texel as u32, |at| context.colony.amount_in(&params, &context.ground, at));
         });
-        glow.draw(&self.amounts, easel.canvas);
+        glow.draw(&self.amounts, context.canvas);
     }
 
-    fn draw_figures(&mut self, link: &mut Link, easel: &mut Easel, chart: &Chart) -> Result<()> {
-        let mut figures = Figures::new(easel.projection, easel.cell(), chart.now, 1.0 - easel.stroke.until);
-        easel.colony.figures(link, easel.scene, &mut figures)?;
+    fn draw_figures(&mut self, link: &mut Link, context: &mut DrawContext, params: &DrawParams) -> Result<()> {
+        let mut figures = Figures::new(context.projection, context.cell(), params.now, 1.0 - context.stroke.until);
+        context.colony.figures(link, context.scene, &mut figures)?;
         let Some(passes) = &self.passes else {
-            draw_slabs(&chart.brush, &figures.slabs, easel.canvas);
+            draw_slabs(&params.brush, &figures.slabs, context.canvas);
             return Ok(());
         };
         for slabs in figures.slabs.chunks(SLABS) {
             self.slabs.write(link, 0, slabs)?;
             let largest = slabs.iter().map(Slab::reach).fold(IVec2::ZERO, IVec2::max) >> 7u32;
-            let work = sliced(slabs.len() as u32, largest, easel.projection.canvas());
-            link.iter_mut().for_each(|stream| stream.batch.dispatch(&passes.figures, chart, work));
+            let work = sliced(slabs.len() as u32, largest, context.projection.canvas());
+            link.iter_mut().for_each(|stream| stream.batch.dispatch(&passes.figures, params, work));
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use super::canvases::Canvases;
 use super::layers::Canvas;
 use super::picture::View;
-use crate::colony::{Easel, Painter};
+use crate::colony::{DrawContext, Painter};
 use crate::error::Result;
 use crate::raster::{Projection, Stroke};
 use crate::scene::Blend;
@@ -11,15 +11,15 @@ use crate::world::World;
 
 impl View {
     /// Makes a painter for each colony.
-    pub(super) fn hire_painters(&mut self, world: &mut World) -> Result<()> {
+    pub(super) fn create_painters(&mut self, world: &mut World) -> Result<()> {
         let lights = match &self.canvases {
             Canvases::Cpu(..) => None,
             Canvases::Gpu(on) => Some([on.of(Canvas::Trail(Blend::Add)), on.of(Canvas::Frame(Blend::Add))]),
         };
         self.painters = world.device().clone().guard(|| {
-            let painters = world.colonies.all().map(|settlement| {
+            let painters = world.colonies.all().map(|instance| {
                 let (subject, targets) =
-                    ((&settlement.colony, &settlement.ways.board), settlement.ways.bindings.as_ref().zip(lights));
+                    ((&instance.colony, &instance.routes.board), instance.routes.bindings.as_ref().zip(lights));
                 Painter::new(&mut world.backend.stream(), subject, (&world.scene, self.projection.frame), targets)
             });
             painters.collect()
@@ -37,16 +37,16 @@ impl View {
         if !self.painters.is_empty() {
             self.run_queued(world, None)?;
         }
-        for (painter, settlement) in self.painters.iter_mut().zip(world.colonies.all()) {
+        for (painter, instance) in self.painters.iter_mut().zip(world.colonies.all()) {
             let canvas = match &mut self.canvases {
                 Canvases::Cpu(canvases, _) => &mut canvases.of(onto)[..],
                 Canvases::Gpu(_) => &mut [],
             };
             let (mut link, cells) = world.backend.site();
-            let (colony, ground) = (&settlement.colony, settlement.ways.ground(cells));
+            let (colony, ground) = (&instance.colony, instance.routes.ground(cells));
             painter.draw(
                 &mut link,
-                Easel { colony, ground, scene: &world.scene, projection, stroke, clock: world.clock, canvas },
+                DrawContext { colony, ground, scene: &world.scene, projection, stroke, clock: world.clock, canvas },
             )?;
         }
         Ok(())

@@ -124,7 +124,7 @@ impl View {
             spare: Vec::new(),
         };
         #[cfg(feature = "colonies")]
-        view.hire_painters(world)?;
+        view.create_painters(world)?;
         Ok(view)
     }
 

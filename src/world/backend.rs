@@ -57,7 +57,7 @@ impl RoutesOnGpu {
     }
 
     /// Takes note of which cells are solid, and says whether that has changed.
-    pub(super) fn survey(&mut self, stream: &mut Stream) -> Result<bool> {
+    pub(super) fn update_obstacles(&mut self, stream: &mut Stream) -> Result<bool> {
         stream.batch.clear(&self.changed);
         self.survey.record(stream);
         self.solver.flag(stream, &self.changed, 0)
@@ -182,13 +182,13 @@ impl Backend {
         match self {
             Self::Cpu(on) => {
                 let (Some(routes), Some(terrain)) = (&mut on.routes, &on.terrain) else { return Ok(()) };
-                let changed = routes.survey(terrain.cells());
+                let changed = routes.update_obstacles(terrain.cells());
                 routes.solve(&jobs(changed));
                 Ok(())
             }
             Self::Gpu(on) => {
                 let Some(routes) = &mut on.routes else { return Ok(()) };
-                let changed = routes.survey(&mut on.stream)?;
+                let changed = routes.update_obstacles(&mut on.stream)?;
                 routes.solver.solve(&mut on.stream, &jobs(changed))
             }
         }

@@ -50,7 +50,7 @@ impl Ant {
 }
 
 uniform! {
-    struct AntRules {
+    struct AntParams {
         board: Board,
         choice_key: Key,
         /// Ants in the pool, awake or not.
@@ -68,7 +68,7 @@ uniform! {
     }
 }
 
-impl AntRules {
+impl AntParams {
     /// For the tick that starts at `clock`.
     pub(crate) fn new(scene: &Resolved, colony: usize, clock: u64) -> Self {
         let (Named { name, settings }, wraps) = (&scene.colonies.ants[colony], scene.world.edges == Edges::Wrap);

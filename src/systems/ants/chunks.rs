@@ -2,7 +2,7 @@
 
 use glam::IVec2;
 
-use super::ant::AntRules;
+use super::ant::AntParams;
 use crate::colony::{Board, unpack};
 
 pub(super) const SIDE: u32 = 32;
@@ -32,12 +32,12 @@ pub(super) fn offset_of(board: &Board, cell: u32) -> u32 {
 
 /// Evaporates a row of a chunk, and adds a deposit to each cell with a bit in `laid`. Returns whether any is left.
 #[inline(always)]
-pub(super) fn renew(rules: &AntRules, row: &mut [u8; SIDE as usize], mut laid: u32) -> bool {
-    let saturation = rules.saturation as u8;
-    row.iter_mut().for_each(|amount| *amount = amount.saturating_sub(rules.evaporation as u8).min(saturation));
+pub(super) fn renew(params: &AntParams, row: &mut [u8; SIDE as usize], mut laid: u32) -> bool {
+    let saturation = params.saturation as u8;
+    row.iter_mut().for_each(|amount| *amount = amount.saturating_sub(params.evaporation as u8).min(saturation));
     while laid != 0 {
         let amount = &mut row[laid.trailing_zeros() as usize];
-        (*amount, laid) = (amount.saturating_add(rules.deposit as u8).min(saturation), laid & (laid - 1));
+        (*amount, laid) = (amount.saturating_add(params.deposit as u8).min(saturation), laid & (laid - 1));
     }
     *row != [0; SIDE as usize]
 }

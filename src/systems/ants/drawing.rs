@@ -3,10 +3,10 @@
 use glam::{IVec2, UVec4};
 
 use super::chunks::offset_of;
-use super::formicary::Formicary;
+use super::colony::AntColony;
 use super::gpu::DRAWING;
 use super::nests::THRIVING;
-use crate::colony::{Chart, Crowd, Exhibit, Figures, Ground, Layer, Limb, Link, Pose, Shown, pack, unpack};
+use crate::colony::{Crowd, DrawList, DrawParams, Drawable, Figures, Ground, Layer, Limb, Link, Pose, pack, unpack};
 use crate::error::Result;
 use crate::gpu::Shader;
 use crate::math::{Key, random};
@@ -33,18 +33,18 @@ pub(crate) fn nest_color(palette: &[crate::scene::Color]) -> impl Fn(u32) -> UVe
     move |nest| hues[hue_of(nest) as usize]
 }
 
-impl Shown for Formicary {
+impl Drawable for AntColony {
     fn drawing(&self) -> [&'static Shader; 3] {
         DRAWING
     }
 
-    fn exhibit(&self, scene: &Resolved) -> Exhibit {
+    fn draw_list(&self, scene: &Resolved) -> DrawList {
         let settings = &scene.colonies.ants[self.index].settings;
         let hues: [UVec4; HUES as usize] = gradient(&settings.palette, false);
         let share = |shade: usize| if shade < hues.len() { 1.0 } else { settings.searchers };
         let crowd = Crowd {
-            count: self.shape.pool,
-            berths: 0,
+            count: self.layout.pool,
+            slots_per_cell: 0,
             size: settings.size,
             speed: 1.5,
             brightness: settings.brightness,
@@ -66,26 +66,26 @@ impl Shown for Formicary {
             level: 0.2,
             crisp: false,
         };
-        Exhibit { crowd, layers: vec![trails, food] }
+        DrawList { crowd, layers: vec![trails, food] }
     }
 
     /// Each ant keeps a place of its own within a cell, so that those in one cell do not hide each other.
     #[inline(always)]
-    fn pose_of(&self, chart: &Chart, id: u32) -> Option<Pose> {
+    fn pose_of(&self, params: &DrawParams, id: u32) -> Option<Pose> {
         let (ant, own) = (Some(self.ants[id as usize]).filter(|ant| ant.is_awake())?, random(Key::default(), id));
         Some(Pose {
             at: unpack(ant.cell) * 256 + unpack(own & 0x00ff_00ff),
             stride: ant.stride() * 256,
             heading: ant.bearing() << 13,
             shade: hue_of(ant.nest()) + HUES * u32::from(ant.load() == 0),
-            gait: own.wrapping_add(chart.now.wrapping_mul(21_000)),
+            gait: own.wrapping_add(params.now.wrapping_mul(21_000)),
         })
     }
 
     #[inline(always)]
-    fn amount_in(&self, chart: &Chart, _: &Ground, at: IVec2) -> u32 {
-        let offset = offset_of(&chart.board, pack(at)) as usize;
-        256 * if chart.layer == PHEROMONE {
+    fn amount_in(&self, params: &DrawParams, _: &Ground, at: IVec2) -> u32 {
+        let offset = offset_of(&params.board, pack(at)) as usize;
+        256 * if params.layer == PHEROMONE {
             self.pheromone[offset].into()
         } else {
             u32::from(self.food[offset]).min(255)

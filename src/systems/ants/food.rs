@@ -7,7 +7,7 @@ use glam::IVec2;
 use rayon::prelude::*;
 
 use super::chunks::{CHUNK, SIDE, chunks_of, offset_of};
-use super::formicary::Formicary;
+use super::colony::AntColony;
 use crate::colony::{Array, Ground, Link, pack};
 use crate::error::Result;
 use crate::land::Stencil;
@@ -43,10 +43,10 @@ pub(super) fn put<T: Pod>(array: &mut Array<T>, link: &mut Link, cells: &[(u32, 
     Ok(())
 }
 
-impl Formicary {
+impl AntColony {
     /// The food at the start: piles, each in its own share of a chunk's cells, and then the scene's shapes.
-    pub(super) fn lay_table(&mut self, link: &mut Link, scene: &Resolved, ground: &Ground) -> Result<()> {
-        let (Named { name, settings }, board) = (&scene.colonies.ants[self.index], self.shape.board);
+    pub(super) fn place_initial_food(&mut self, link: &mut Link, scene: &Resolved, ground: &Ground) -> Result<()> {
+        let (Named { name, settings }, board) = (&scene.colonies.ants[self.index], self.layout.board);
         let (chunks, mut food) = (chunks_of(&board), vec![0u16; if link.is_some() { self.food.length() } else { 0 }]);
         let table = if link.is_some() { &mut food[..] } else { &mut self.food[..] };
         let key = |draw: u64| Key::new(scene.top.seed, name, draw, Purpose::Piles);
@@ -82,14 +82,14 @@ impl Formicary {
 
     /// Makes the food in each cell of a stencil `amount`.
     pub(crate) fn feed(&mut self, link: &mut Link, stencil: &Stencil, amount: u32) -> Result<()> {
-        let board = self.shape.board;
+        let board = self.layout.board;
         let cells =
             stencil.cells(board.table.grid.x as u32).map(|at| (offset_of(&board, pack(at.as_ivec2())), amount as u16));
         put(&mut self.food, link, &cells.collect::<BTreeMap<_, _>>().into_iter().collect::<Vec<_>>())
     }
 
     fn by_rows<T: Copy>(&self, chunks: &[T]) -> Vec<T> {
-        let (board, grid) = (&self.shape.board, self.shape.board.table.grid);
+        let (board, grid) = (&self.layout.board, self.layout.board.table.grid);
         (0..grid.y)
             .flat_map(|y| (0..grid.x).map(move |x| chunks[offset_of(board, pack(IVec2::new(x, y))) as usize]))
             .collect()

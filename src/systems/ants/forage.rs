@@ -3,9 +3,9 @@
 //! Ants go in files, and each stage of the step is a loop over a file. The loops that neither branch nor look things up
 //! compile to SIMD.
 
-use super::ant::{AWAKE, Ant, AntRules, MOVED, TURNED};
+use super::ant::{AWAKE, Ant, AntParams, MOVED, TURNED};
 use super::chunks::{SIDE, across, down, offset_of};
-use super::formicary::Formicary;
+use super::colony::AntColony;
 use super::nests::ABANDONED;
 use crate::colony::{BEARINGS, Bid, Ground, STAY};
 use crate::math::{mul_hi, random};
@@ -15,11 +15,11 @@ pub(super) const FILE: usize = 64;
 
 type Lanes = [u32; FILE];
 /// A tick's rules and ground, and whether any nest is abandoned.
-pub(super) type Setting<'a> = (AntRules, Ground<'a>, bool);
+pub(super) type Setting<'a> = (AntParams, Ground<'a>, bool);
 
 /// What steps leave to be done. Cells are offsets into the chunks.
 #[derive(Default)]
-pub(super) struct Errands {
+pub(super) struct AntBatch {
     pub bids: Vec<Bid>,
     /// Cells that were left with food.
     pub laid: Vec<u32>,
@@ -60,19 +60,19 @@ fn round(at: i32, size: i32) -> i32 {
 
 /// The column and row of a cell's neighbour. [`STAY`] gives the cell's own.
 #[inline(always)]
-fn beside(rules: &AntRules, cell: u32, bearing: u32) -> [i32; 2] {
+fn beside(params: &AntParams, cell: u32, bearing: u32) -> [i32; 2] {
     // Two bits for each bearing: the step, plus one.
     let [dx, dy] = [0b01_10_01_00_00_00_01_10_10_u32, 0b01_00_00_00_01_10_10_10_01].map(|steps| steps >> (2 * bearing));
-    let grid = rules.board.table.grid;
+    let grid = params.board.table.grid;
     [round(((cell & 0xffff) + (dx & 3)) as i32 - 1, grid.x), round(((cell >> 16) + (dy & 3)) as i32 - 1, grid.y)]
 }
 
-impl Formicary {
+impl AntColony {
     /// The pheromone in the 3x3 round each cell: a word for each row, and a byte for each column.
     #[inline(always)]
-    fn scents(&self, rules: &AntRules, cells: &Lanes) -> [Lanes; 3] {
-        let row = |bearing: u32| lanes(|lane| down(&rules.board, beside(rules, cells[lane], bearing)[1]));
-        let column = |bearing: u32| lanes(|lane| across(beside(rules, cells[lane], bearing)[0]));
+    fn scents(&self, params: &AntParams, cells: &Lanes) -> [Lanes; 3] {
+        let row = |bearing: u32| lanes(|lane| down(&params.board, beside(params, cells[lane], bearing)[1]));
+        let column = |bearing: u32| lanes(|lane| across(beside(params, cells[lane], bearing)[0]));
         let (rows, [left, middle, right]) = ([row(6), row(STAY), row(2)], [column(4), column(STAY), column(0)]);
         let (pheromone, mut scents) = (&self.pheromone[..], [[0; FILE]; 3]);
         for (scents, row) in scents.iter_mut().zip(&rows) {
@@ -92,9 +92,9 @@ impl Formicary {
 
     /// One of the `open` bearings, each weighing one more than the pheromone there, times its momentum.
     #[inline(always)]
-    fn roulette(&self, rules: &AntRules, cells: &Lanes, states: &Lanes, open: &Lanes, chances: &Lanes) -> Lanes {
-        let (scents, mut sums, mut totals) = (self.scents(rules, cells), [[0; FILE]; 8], [0; FILE]);
-        let AntRules { ahead, aslant, .. } = *rules;
+    fn roulette(&self, params: &AntParams, cells: &Lanes, states: &Lanes, open: &Lanes, chances: &Lanes) -> Lanes {
+        let (scents, mut sums, mut totals) = (self.scents(params, cells), [[0; FILE]; 8], [0; FILE]);
+        let AntParams { ahead, aslant, .. } = *params;
         let facing = lanes(|lane| states[lane] ^ (4 * u32::from(states[lane] & TURNED != 0)));
         for ((step, sums), bearing) in BEARINGS.into_iter().zip(&mut sums).zip(0u32..) {
             let (row, shift) = (&scents[(step.y + 1) as usize], 8 * (step.x + 1));
@@ -114,10 +114,10 @@ impl Formicary {
     #[inline(always)]
     pub(super) fn forage(
         &self,
-        &(ref rules, ref ground, any_abandoned): &Setting,
+        &(ref params, ref ground, any_abandoned): &Setting,
         first: u32,
         ants: &mut [Ant],
-        errands: &mut Errands,
+        batch: &mut AntBatch,
     ) {
         let mut file = [Ant { cell: 0, state: 0 }; FILE];
         file[..ants.len()].copy_from_slice(ants);
@@ -130,17 +130,17 @@ impl Formicary {
             homing |= u64::from(self.nests[file[lane].nest() as usize].status == ABANDONED) << lane;
         }
         let mut open = lanes(|lane| 0xff * u32::from(file[lane].is_awake()));
-        let is_boundless = rules.board.walled == 0 && rules.board.table.wraps != 0;
+        let is_boundless = params.board.walled == 0 && params.board.table.wraps != 0;
         members(if is_boundless { 0 } else { awake }).for_each(|lane| open[lane] = ground.open_bearings(cells[lane]));
-        let chances = lanes(|lane| random(rules.choice_key, first + lane as u32));
-        let mut bearings = self.roulette(rules, &cells, &states, &open, &chances);
+        let chances = lanes(|lane| random(params.choice_key, first + lane as u32));
+        let mut bearings = self.roulette(params, &cells, &states, &open, &chances);
         for lane in members(homing) {
             let (cell, home) = (cells[lane], self.nests[ants[lane].nest() as usize].cell);
             bearings[lane] = if cell == home { STAY } else { ground.bearing_to(cell, home, open[lane], chances[lane]) };
         }
         // Those asleep have nothing open, so they stay.
         let reached = lanes(|lane| {
-            let [x, y] = beside(rules, cells[lane], bearings[lane]);
+            let [x, y] = beside(params, cells[lane], bearings[lane]);
             (x | y << 16) as u32
         });
         let states = lanes(|lane| {
@@ -148,23 +148,23 @@ impl Formicary {
             if bearings[lane] == STAY { state } else { state & !7 | bearings[lane] | MOVED }
         });
         let offsets =
-            lanes(|lane| across((reached[lane] & 0xffff) as i32) + down(&rules.board, (reached[lane] >> 16) as i32));
+            lanes(|lane| across((reached[lane] & 0xffff) as i32) + down(&params.board, (reached[lane] >> 16) as i32));
         for ((ant, cell), state) in ants.iter_mut().zip(reached).zip(states) {
             *ant = Ant { cell, state };
         }
         let food = &self.food[..];
         let stocks = lanes(|lane| food[offsets[lane] as usize].into());
         let on_food = mask(|lane| stocks[lane] > 0) & awake;
-        errands.bids.extend(members(on_food & !homing).map(|lane| {
+        batch.bids.extend(members(on_food & !homing).map(|lane| {
             let (id, thing) = (first + lane as u32, offsets[lane]);
-            Bid { bidder: id, thing, key: id, want: rules.carry, stock: stocks[lane] }
+            Bid { bidder: id, thing, key: id, want: params.carry, stock: stocks[lane] }
         }));
         for lane in members(homing) {
             let ant = &mut ants[lane];
             let (nest, load) = (self.nests[ant.nest() as usize], ant.load());
-            errands.laid.extend((load > 0).then(|| offset_of(&rules.board, cells[lane])));
+            batch.laid.extend((load > 0).then(|| offset_of(&params.board, cells[lane])));
             if ant.cell == nest.cell {
-                errands.delivered.push([ant.nest(), load]);
+                batch.delivered.push([ant.nest(), load]);
                 ant.state = ant.state & !(255 << 8) & !(AWAKE * u32::from(nest.status == ABANDONED)) | TURNED;
             }
         }

@@ -1,7 +1,7 @@
 //! The ants' tick on a GPU.
 
-use super::ant::{Ant, AntRules};
-use super::formicary::Formicary;
+use super::ant::{Ant, AntParams};
+use super::colony::AntColony;
 use super::nests::{ABANDONED, Nest};
 use crate::colony::{Claims, Entry, GroundBindings, Sharing, bind, drawing_passes};
 use crate::error::Result;
@@ -9,7 +9,7 @@ use crate::gpu::{Bound, GROUP_SIZE, Shader, Stream, Work, shader};
 
 macro_rules! pass {
     ($name:literal, $file:literal) => {
-        shader!($name, AntRules,
+        shader!($name, AntParams,
             ["land/cells", "land/fields", "land/distance", "colony/ground", "colony/compass", "claims/bid", "ants/ant", "ants/active", $file],
             constants: [ABANDONED], structs: [Entry, Ant, Nest])
     };
@@ -33,20 +33,20 @@ pub(super) struct Passes {
 }
 
 impl Passes {
-    pub(super) fn new(stream: &Stream, formicary: &Formicary, ground: &GroundBindings) -> Result<Self> {
+    pub(super) fn new(stream: &Stream, ant_colony: &AntColony, ground: &GroundBindings) -> Result<Self> {
         let (gpu, usage) =
             (&stream.gpu, wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::INDIRECT | wgpu::BufferUsages::COPY_DST);
         let (heads, lists) = (
             [(); 2].map(|()| gpu.buffer("active chunks", 16, usage)),
-            gpu.storage("lists", 8 * formicary.listed.length() as u64),
+            gpu.storage("lists", 8 * ant_colony.listed.length() as u64),
         );
-        let claims = Claims::new(gpu, formicary.shape.pool, Sharing::Divided)?;
+        let claims = Claims::new(gpu, ant_colony.shape.pool, Sharing::Divided)?;
         let turn = |due: &wgpu::Buffer, next: &wgpu::Buffer| {
             let pass = |shader, joining| {
                 bind(
                     gpu,
                     (shader, &[]),
-                    formicary,
+                    ant_colony,
                     ground,
                     &[claims.binding(), ("lists", &lists), ("due", due), ("joining", joining)],
                 )
@@ -63,12 +63,17 @@ impl Passes {
         stream.write(&self.lists, 0, &chunks.iter().map(|&chunk| [chunk; 2]).collect::<Vec<_>>())
     }
 
-    pub(super) fn step(&self, stream: &mut Stream, rules: &AntRules) {
-        let ([lay, forage, take, renew], batch) = (&self.turns[rules.now as usize & 1], &mut stream.batch);
-        batch.dispatch(lay, rules, Work::light(rules.pool));
-        batch.dispatch(forage, rules, Work::costing(rules.pool, 2000));
-        self.claims.settle(batch);
-        batch.dispatch(take, rules, Work::light(rules.pool));
-        batch.dispatch_indirect(renew, rules, &self.heads[rules.now as usize & 1], 20 * u64::from(rules.board.area()));
+    pub(super) fn step(&self, stream: &mut Stream, params: &AntParams) {
+        let ([lay, forage, take, renew], batch) = (&self.turns[params.now as usize & 1], &mut stream.batch);
+        batch.dispatch(lay, params, Work::light(params.pool));
+        batch.dispatch(forage, params, Work::costing(params.pool, 2000));
+        self.claims.resolve(batch);
+        batch.dispatch(take, params, Work::light(params.pool));
+        batch.dispatch_indirect(
+            renew,
+            params,
+            &self.heads[params.now as usize & 1],
+            20 * u64::from(params.board.area()),
+        );
     }
 }

@@ -5,18 +5,18 @@
 
 mod ant;
 mod chunks;
+mod colony;
 mod cpu;
 mod drawing;
 mod food;
 mod forage;
-mod formicary;
 mod gpu;
 mod nests;
 
-pub(crate) use ant::{Ant, AntRules};
+pub(crate) use ant::{Ant, AntParams};
+pub(crate) use colony::{AntColony, SavedAnts};
 #[cfg(feature = "export")]
 pub(crate) use drawing::nest_color;
-pub(crate) use formicary::{Formicary, SavedAnts};
 pub(crate) use nests::{ABANDONED, VACANT};
 
 #[cfg(test)]

@@ -1,7 +1,7 @@
 //! The pool of nests: founding and abandoning them. Each has its own stretch of the pool of ants.
 
 use super::ant::{AWAKE, Ant};
-use super::formicary::Formicary;
+use super::colony::AntColony;
 use crate::colony::Link;
 use crate::error::Result;
 use crate::gpu::uniform;
@@ -18,7 +18,7 @@ uniform! {
     }
 }
 
-impl Formicary {
+impl AntColony {
     fn brood(&self, nest: usize) -> std::ops::Range<usize> {
         let size = self.ants.length() / self.sites.len();
         nest * size..(nest + 1) * size
@@ -26,7 +26,7 @@ impl Formicary {
 
     /// A nest's ants on its cell, facing every way. Those from the id `end` on sleep.
     pub(super) fn hatch(&self, nest: usize, end: u32) -> impl Iterator<Item = Ant> {
-        let (cell, key) = (self.sites[nest].cell, self.shape.choice_key);
+        let (cell, key) = (self.sites[nest].cell, self.layout.choice_key);
         let state = move |id: u32| (nest as u32) << 16 | if id < end { AWAKE | random(key, !id) >> 29 } else { 0 };
         self.brood(nest).map(move |id| Ant { cell, state: state(id as u32) })
     }
@@ -49,7 +49,7 @@ impl Formicary {
     pub(crate) fn abandon(&mut self, link: &mut Link, cell: u32) -> Result<Option<usize>> {
         let thriving = self.sites.iter().enumerate().filter(|(_, nest)| nest.status == THRIVING);
         let nearest = thriving
-            .min_by_key(|(_, nest)| self.shape.board.offset_to(cell, nest.cell).length_squared())
+            .min_by_key(|(_, nest)| self.layout.board.offset_to(cell, nest.cell).length_squared())
             .map(|(slot, _)| slot);
         nearest.into_iter().for_each(|nest| self.sites[nest].status = ABANDONED);
         self.nests.write(link, 0, &self.sites).map(|()| nearest)

@@ -2,8 +2,8 @@
 
 use glam::IVec2;
 
-use super::plan::DepotRules;
-use super::works::Works;
+use super::plan::DepotParams;
+use super::system::DepotSystem;
 use crate::colony::{BEARINGS, Bid, Ground, NOWHERE, STAY, unpack};
 use crate::gpu::uniform;
 use crate::math::{mul_hi, random};
@@ -38,11 +38,11 @@ impl Carrier {
     }
 }
 
-impl Works {
+impl DepotSystem {
     /// At a stop with a depot, any of that depot's cells will do.
     #[inline(always)]
-    fn has_reached(&self, rules: &DepotRules, cell: u32, stop: u32) -> bool {
-        let (halt, owner) = (&self.halts[stop as usize], |cell: u32| self.owners[rules.board.index_of(cell) as usize]);
+    fn has_reached(&self, params: &DepotParams, cell: u32, stop: u32) -> bool {
+        let (halt, owner) = (&self.halts[stop as usize], |cell: u32| self.owners[params.board.index_of(cell) as usize]);
         cell == halt.cell || halt.item != NOWHERE && owner(cell) != 0 && owner(cell) == owner(halt.cell)
     }
 
@@ -56,13 +56,13 @@ impl Works {
 
     /// Drives for a tick; and on standing in a cell, calls at its stop or sets off for the next cell.
     #[inline(always)]
-    pub(super) fn drive(&self, rules: &DepotRules, ground: &Ground, id: u32, carrier: &mut Carrier) {
+    pub(super) fn drive(&self, params: &DepotParams, ground: &Ground, id: u32, carrier: &mut Carrier) {
         let (halt, mut start) = (&self.halts[carrier.stop as usize], carrier.within());
         carrier.calling = NOWHERE;
         if let Some(step) = BEARINGS.get(carrier.bearing as usize) {
             let (ahead, length) =
-                (rules.board.cell_at(unpack(carrier.cell) + step), LENGTHS[carrier.bearing as usize & 1]);
-            carrier.progress += halt.speed - mul_hi(random(rules.pace_key, id), halt.variety);
+                (params.board.cell_at(unpack(carrier.cell) + step), LENGTHS[carrier.bearing as usize & 1]);
+            carrier.progress += halt.speed - mul_hi(random(params.pace_key, id), halt.variety);
             if !ground.is_open(ahead) {
                 (carrier.bearing, carrier.progress) = (carrier.bearing | STAY, 0);
             } else if carrier.progress >= length {
@@ -71,18 +71,18 @@ impl Works {
                 start -= step * 256;
             }
         }
-        if carrier.bearing >= STAY && self.has_reached(rules, carrier.cell, carrier.stop) {
+        if carrier.bearing >= STAY && self.has_reached(params, carrier.cell, carrier.stop) {
             carrier.calling = if self.has_business(carrier) { carrier.stop } else { NOWHERE };
             carrier.stop = if carrier.calling != NOWHERE && halt.waits != 0 { carrier.stop } else { halt.next };
         }
         if carrier.bearing >= STAY {
-            let leaves = carrier.calling == NOWHERE && !self.has_reached(rules, carrier.cell, carrier.stop);
+            let leaves = carrier.calling == NOWHERE && !self.has_reached(params, carrier.cell, carrier.stop);
             let onward = || {
                 ground.bearing_to(
                     carrier.cell,
                     self.halts[carrier.stop as usize].cell,
                     ground.open_bearings(carrier.cell),
-                    random(rules.choice_key, id),
+                    random(params.choice_key, id),
                 )
             };
             match if leaves { onward() } else { STAY } {
@@ -94,9 +94,9 @@ impl Works {
     }
 
     #[inline(always)]
-    pub(super) fn call(&self, rules: &DepotRules, bidder: u32, carrier: &Carrier) -> Option<Bid> {
+    pub(super) fn call(&self, params: &DepotParams, bidder: u32, carrier: &Carrier) -> Option<Bid> {
         let halt = self.halts.get(carrier.calling as usize)?;
         let want = if halt.loads != 0 { halt.room - carrier.held } else { carrier.held };
-        self.bid_at(rules, halt.cell, halt.item, halt.loads == 0, [bidder, want])
+        self.bid_at(params, halt.cell, halt.item, halt.loads == 0, [bidder, want])
     }
 }

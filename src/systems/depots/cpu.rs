@@ -2,9 +2,9 @@
 
 use rayon::prelude::*;
 
-use super::plan::DepotRules;
-use super::works::Works;
-use crate::colony::{Bid, Ground, settle};
+use super::plan::DepotParams;
+use super::system::DepotSystem;
+use crate::colony::{Bid, Ground, resolve_claims};
 
 /// Depots, snatchers or carriers in one task.
 const TASK: usize = 1 << 12;
@@ -16,7 +16,7 @@ pub(super) struct Scratch {
     demand: Vec<u32>,
 }
 
-impl Works {
+impl DepotSystem {
     fn work_on_cpu(&mut self) {
         let (mut rest, blueprints) = (&mut self.slots[..], &self.blueprints[..]);
         let length = |depots: &[super::depot::Building]| {
@@ -40,7 +40,7 @@ impl Works {
         });
     }
 
-    pub(super) fn step_on_cpu(&mut self, rules: &DepotRules, ground: &Ground) {
+    pub(super) fn step_on_cpu(&mut self, params: &DepotParams, ground: &Ground) {
         self.work_on_cpu();
         let (mut snatchers, mut carriers) = (std::mem::take(&mut self.snatchers), std::mem::take(&mut self.carriers));
         let mut scratch = std::mem::take(&mut self.scratch);
@@ -51,18 +51,18 @@ impl Works {
                 snatchers
                     .iter_mut()
                     .zip((task * TASK) as u32..)
-                    .filter_map(|(snatcher, bidder)| self.snatch(rules, bidder, snatcher)),
+                    .filter_map(|(snatcher, bidder)| self.snatch(params, bidder, snatcher)),
             );
         });
         carriers.par_chunks_mut(TASK).zip(&mut *tasks).enumerate().for_each(|(task, (carriers, bids))| {
             for (carrier, id) in carriers.iter_mut().zip((task * TASK) as u32..) {
-                self.drive(rules, ground, id, carrier);
-                bids.extend(self.call(rules, rules.snatchers + id, carrier));
+                self.drive(params, ground, id, carrier);
+                bids.extend(self.call(params, params.snatchers + id, carrier));
             }
         });
         bids.clear();
         tasks.iter_mut().for_each(|task| bids.append(task));
-        settle(bids, demand);
+        resolve_claims(bids, demand);
         bids.retain(|bid| bid.want > 0);
         for &Bid { bidder, thing, key, want: granted, .. } in bids.iter() {
             let (slot, puts) = (&mut self.slots[thing as usize / 2], thing % 2 == 1);
@@ -70,9 +70,9 @@ impl Works {
             // The last winner passes the turn to the bidder after it.
             if key >= slot.served[usize::from(puts)] {
                 (slot.served[usize::from(puts)], slot.turn[usize::from(puts)]) =
-                    (key + 1, (bidder + 1) % rules.bidders());
+                    (key + 1, (bidder + 1) % params.bidders());
             }
-            match bidder.checked_sub(rules.snatchers).map(|id| &mut carriers[id as usize]) {
+            match bidder.checked_sub(params.snatchers).map(|id| &mut carriers[id as usize]) {
                 None => self.hand_over(&mut snatchers[bidder as usize], puts, granted),
                 Some(carrier) => {
                     carrier.held = if puts { carrier.held - granted } else { carrier.held + granted };

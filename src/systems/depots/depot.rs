@@ -2,8 +2,8 @@
 
 use glam::{IVec2, UVec4};
 
-use super::plan::{Blueprint, DepotRules, GIVES, TAKES};
-use super::works::Works;
+use super::plan::{Blueprint, DepotParams, GIVES, TAKES};
+use super::system::DepotSystem;
 use crate::colony::{Bid, Board, NOWHERE, unpack};
 use crate::gpu::uniform;
 
@@ -74,13 +74,13 @@ impl Building {
     pub(super) fn work(&self, blueprint: &Blueprint, slots: &mut [Slot]) {
         let mut shares =
             slots.iter().enumerate().map(|(index, slot)| (self.share(blueprint, index, slot), blueprint.bins[index].z));
-        let works = match blueprint.role {
+        let depots = match blueprint.role {
             _ if self.corner == NOWHERE => false,
             FORGE => shares.all(|(share, amount)| share == amount),
             SOURCE | SINK => shares.any(|(share, _)| share > 0),
             _ => false,
         };
-        if !works {
+        if !depots {
             return;
         }
         slots[0].progress += 1;
@@ -101,13 +101,13 @@ impl Slot {
     }
 }
 
-impl Works {
+impl DepotSystem {
     /// A bid for the items in one of a depot's slots or, if `puts`, for its room; none if it has none, or is blocked.
     /// Keys start from the bidder whose turn it is, so that each comes first in time.
     #[inline(always)]
     pub(super) fn bid_for(
         &self,
-        rules: &DepotRules,
+        params: &DepotParams,
         depot: &Building,
         index: u32,
         puts: bool,
@@ -120,7 +120,7 @@ impl Works {
             slot.count
         };
         let turn = slot.turn[usize::from(puts)];
-        let key = if bidder >= turn { bidder - turn } else { bidder + rules.bidders() - turn };
+        let key = if bidder >= turn { bidder - turn } else { bidder + params.bidders() - turn };
         (stock > 0 && depot.blocked >> index & 1 == 0).then_some(Bid {
             bidder,
             thing: 2 * (depot.first_slot + index) + u32::from(puts),
@@ -132,8 +132,8 @@ impl Works {
 
     /// The same, for the first slot of a cell's owner that has or takes an item.
     #[inline(always)]
-    pub(super) fn bid_at(&self, rules: &DepotRules, cell: u32, item: u32, puts: bool, bid: [u32; 2]) -> Option<Bid> {
-        let owner = Some(self.owners[rules.board.index_of(cell) as usize]).filter(|&owner| owner != 0)?;
+    pub(super) fn bid_at(&self, params: &DepotParams, cell: u32, item: u32, puts: bool, bid: [u32; 2]) -> Option<Bid> {
+        let owner = Some(self.owners[params.board.index_of(cell) as usize]).filter(|&owner| owner != 0)?;
         let (blueprint, way) = (&self.blueprints[(owner >> 24) as usize], if puts { TAKES } else { GIVES });
         let handles =
             |&index: &u32| blueprint.bins[index as usize].x == item && blueprint.bins[index as usize].w & way != 0;
@@ -141,6 +141,6 @@ impl Works {
             if (if puts { blueprint.takes } else { blueprint.gives }) >> item & 1 != 0 { blueprint.slots } else { 0 };
         (0..slots)
             .filter(handles)
-            .find_map(|index| self.bid_for(rules, &self.depots[owned_by(owner)], index, puts, bid))
+            .find_map(|index| self.bid_for(params, &self.depots[owned_by(owner)], index, puts, bid))
     }
 }

@@ -6,8 +6,8 @@ use super::depot::{Building, FORGE, Slot};
 use super::gpu::DRAWING;
 use super::plan::Blueprint;
 use super::snatcher::Snatcher;
-use super::works::Works;
-use crate::colony::{Chart, Crowd, Exhibit, Figures, Limb, Link, NOWHERE, Pose, Shown, pack, unpack};
+use super::system::DepotSystem;
+use crate::colony::{Crowd, DrawList, DrawParams, Drawable, Figures, Limb, Link, NOWHERE, Pose, pack, unpack};
 use crate::error::Result;
 use crate::gpu::Shader;
 use crate::math::{Key, angle_of, direction, random, scaled, unit};
@@ -27,16 +27,16 @@ pub(crate) fn cargo_colors(scene: &Resolved) -> [UVec4; MAX_ITEMS + 1] {
     std::array::from_fn(|index| of_item(index).unwrap_or(linear(goods.empty_color)))
 }
 
-impl Shown for Works {
+impl Drawable for DepotSystem {
     fn drawing(&self) -> [&'static Shader; 3] {
         DRAWING
     }
 
-    fn exhibit(&self, scene: &Resolved) -> Exhibit {
+    fn draw_list(&self, scene: &Resolved) -> DrawList {
         let goods = &scene.colonies.goods;
         let crowd = Crowd {
-            count: self.shape.carriers,
-            berths: 0,
+            count: self.layout.carriers,
+            slots_per_cell: 0,
             size: goods.size,
             speed: 2.0,
             brightness: goods.brightness,
@@ -44,14 +44,14 @@ impl Shown for Works {
             knobs: UVec4::X * (256.0 * goods.lanes) as u32,
             limbs: Limb::CART,
         };
-        Exhibit { crowd, layers: Vec::new() }
+        DrawList { crowd, layers: Vec::new() }
     }
 
     /// Each carrier keeps a place of its own beside the way, most of them near it.
     #[inline(always)]
-    fn pose_of(&self, chart: &Chart, id: u32) -> Option<Pose> {
+    fn pose_of(&self, params: &DrawParams, id: u32) -> Option<Pose> {
         let (carrier, own) = (&self.carriers[id as usize], random(Key::default(), id));
-        let lane = scaled(direction(own), (((own >> 16) * chart.knobs.x) >> 16) as i32);
+        let lane = scaled(direction(own), (((own >> 16) * params.knobs.x) >> 16) as i32);
         Some(Pose {
             at: unpack(carrier.cell) * 256 + 128 + carrier.within() + lane,
             stride: carrier.stride,
@@ -85,17 +85,17 @@ impl Shown for Works {
     }
 }
 
-impl Works {
+impl DepotSystem {
     /// From the depot's edge toward the cell that it last reached for.
     fn shape_arm(&self, figures: &mut Figures, depot: &Building, snatcher: &Snatcher, [color, item]: [UVec4; 2]) {
         let (corner, swing) = (unpack(depot.corner), f64::from(self.plans[depot.blueprint as usize].swing + 1));
-        let aim = corner + self.shape.board.offset_to(depot.corner, snatcher.aim);
+        let aim = corner + self.layout.board.offset_to(depot.corner, snatcher.aim);
         let base = aim.clamp(corner, corner + unpack(depot.size) - 1);
         let left =
             if snatcher.swinging == 0 { 0.0 } else { ((f64::from(snatcher.swinging) + figures.lag) / swing).min(1.0) };
         let outward = (snatcher.held > 0) == (snatcher.gives != 0);
         let (span, out) =
-            (self.shape.board.offset_to(pack(base), snatcher.aim), if outward { 1.0 - left } else { left });
+            (self.layout.board.offset_to(pack(base), snatcher.aim), if outward { 1.0 - left } else { left });
         let hand = 0.45 + (span.as_dvec2().length() - 0.8).max(0.0) * out * out * (3.0 - 2.0 * out);
         let mut pen = figures.pen(base.as_dvec2() + 0.5, angle_of(unit(span)), 1.0, color);
         pen.ray(0.45, hand, 0.1, 0.9);

@@ -2,18 +2,18 @@
 
 use super::carrier::Carrier;
 use super::depot::{Building, FORGE};
-use super::plan::{Blueprint, DepotRules, GIVES, Halt, TAKES};
+use super::plan::{Blueprint, DepotParams, GIVES, StopParams, TAKES};
 use super::snatcher::Snatcher;
-use super::works::Works;
+use super::system::DepotSystem;
 use crate::colony::{Claims, Entry, GroundBindings, Sharing, bind, drawing_passes};
 use crate::error::Result;
 use crate::gpu::{Bound, Shader, Stream, Work, shader};
 
 macro_rules! pass {
     ($name:literal, $file:literal) => {
-        shader!($name, DepotRules,
+        shader!($name, DepotParams,
             ["land/cells", "land/fields", "land/distance", "colony/ground", "colony/compass", "claims/bid", "depots/depot", "depots/carrier", $file],
-            constants: [FORGE, GIVES, TAKES], structs: [Entry, Building, Blueprint, Snatcher, Carrier, Halt])
+            constants: [FORGE, GIVES, TAKES], structs: [Entry, Building, Blueprint, Snatcher, Carrier, StopParams])
     };
 }
 
@@ -34,18 +34,18 @@ pub(super) struct Passes {
 }
 
 impl Passes {
-    pub(super) fn new(stream: &Stream, works: &Works, ground: &GroundBindings) -> Result<Self> {
-        let claims = Claims::new(&stream.gpu, works.shape.bidders(), Sharing::Divided)?;
-        let pass = |shader| bind(&stream.gpu, (shader, &[]), works, ground, &[claims.binding()]);
+    pub(super) fn new(stream: &Stream, depots: &DepotSystem, ground: &GroundBindings) -> Result<Self> {
+        let claims = Claims::new(&stream.gpu, depots.layout.bidders(), Sharing::Divided)?;
+        let pass = |shader| bind(&stream.gpu, (shader, &[]), depots, ground, &[claims.binding()]);
         Ok(Self { passes: [pass(&WORK)?, pass(&DRIVE)?, pass(&PROPOSE)?, pass(&TAKE)?, pass(&ROTATE)?], claims })
     }
 
-    pub(super) fn step(&self, stream: &mut Stream, rules: &DepotRules) {
+    pub(super) fn step(&self, stream: &mut Stream, params: &DepotParams) {
         let ([work, drive, propose, take, rotate], batch) = (&self.passes, &mut stream.batch);
-        batch.dispatch(work, rules, Work::costing(rules.depots, 1000));
-        batch.dispatch(drive, rules, Work::costing(rules.carriers, 2000));
-        batch.dispatch(propose, rules, Work::costing(rules.bidders(), 10_000));
-        self.claims.settle(batch);
-        [take, rotate].into_iter().for_each(|pass| batch.dispatch(pass, rules, Work::light(rules.bidders())));
+        batch.dispatch(work, params, Work::costing(params.depots, 1000));
+        batch.dispatch(drive, params, Work::costing(params.carriers, 2000));
+        batch.dispatch(propose, params, Work::costing(params.bidders(), 10_000));
+        self.claims.resolve(batch);
+        [take, rotate].into_iter().for_each(|pass| batch.dispatch(pass, params, Work::light(params.bidders())));
     }
 }

@@ -4,9 +4,9 @@ use glam::{DVec2, IVec2};
 use rayon::prelude::*;
 
 use super::depot::{Building, MAX_LINKS, Slot, owned_by};
-use super::plan::{Blueprint, DepotRules};
+use super::plan::{Blueprint, DepotParams};
 use super::snatcher::Snatcher;
-use super::works::Works;
+use super::system::DepotSystem;
 use crate::colony::{BEARINGS, Board, Link, NOWHERE, cell_under, pack, unpack};
 use crate::error::{Diagnostic, Result};
 use crate::scene::{DepotSettings, Named, Resolved};
@@ -79,7 +79,7 @@ impl Building {
 }
 
 /// Each cell's owner, with every depot linked; `None` if some depot has no room.
-pub(super) fn survey(board: &Board, blueprints: &[Blueprint], depots: &mut [Building]) -> Option<Vec<u32>> {
+pub(super) fn build_owner_map(board: &Board, blueprints: &[Blueprint], depots: &mut [Building]) -> Option<Vec<u32>> {
     let mut owners = vec![0; board.area() as usize];
     for (index, depot) in depots.iter().enumerate() {
         for at in depot.cells() {
@@ -93,10 +93,10 @@ pub(super) fn survey(board: &Board, blueprints: &[Blueprint], depots: &mut [Buil
     Some(owners)
 }
 
-impl Works {
+impl DepotSystem {
     /// Refuses a scene whose depots cannot all stand where it puts them.
     pub(crate) fn check_sites(scene: &Resolved) -> Result<()> {
-        let board = DepotRules::new(scene, 0).board;
+        let board = DepotParams::new(scene, 0).board;
         let (per_point, mut taken) =
             (board.table.grid.as_dvec2() / scene.world.size, vec![false; board.area() as usize]);
         for Named { name, settings } in &scene.colonies.depots {
@@ -115,7 +115,7 @@ impl Works {
 
     /// Takes up a new layout, unless some depot in it has no room. Returns whether it did.
     pub(super) fn lay_out(&mut self, link: &mut Link, mut depots: Vec<Building>) -> Result<bool> {
-        let Some(owners) = survey(&self.shape.board, &self.plans, &mut depots) else { return Ok(false) };
+        let Some(owners) = build_owner_map(&self.layout.board, &self.plans, &mut depots) else { return Ok(false) };
         self.owners.write(link, 0, &owners)?;
         self.depots.write(link, 0, &depots)?;
         self.buildings = depots;
@@ -124,7 +124,7 @@ impl Works {
 
     /// The depot that stands on a cell.
     pub(crate) fn depot_in(&self, link: &mut Link, cell: u32) -> Result<Option<usize>> {
-        let index = self.shape.board.index_of(cell) as usize;
+        let index = self.layout.board.index_of(cell) as usize;
         Ok(Some(self.owners.read_range(link, index..index + 1)?[0]).filter(|&owner| owner != 0).map(owned_by))
     }
 
@@ -150,7 +150,7 @@ impl Works {
 
     /// Does nothing where there is no depot to change, none to spare, or no room.
     pub(crate) fn change(&mut self, link: &mut Link, scene: &Resolved, point: DVec2, change: Change) -> Result<()> {
-        let (board, mut depots) = (self.shape.board, self.buildings.clone());
+        let (board, mut depots) = (self.layout.board, self.buildings.clone());
         let found = match change {
             Change::Build(blueprint, _) => {
                 depots.iter().position(|depot| depot.blueprint as usize == blueprint && depot.corner == NOWHERE)

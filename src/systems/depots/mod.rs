@@ -11,13 +11,13 @@ mod gpu;
 mod layout;
 mod plan;
 mod snatcher;
-mod works;
+mod system;
 
 #[cfg(feature = "export")]
 pub(crate) use drawing::cargo_colors;
 pub(crate) use layout::Change;
-pub(crate) use plan::DepotRules;
-pub(crate) use works::{SavedDepots, Works};
+pub(crate) use plan::DepotParams;
+pub(crate) use system::{DepotSystem, SavedDepots};
 
 #[cfg(test)]
 pub(crate) use gpu::SHADERS;

@@ -12,7 +12,7 @@ pub(super) const TAKES: u32 = 1;
 pub(super) const GIVES: u32 = 2;
 
 uniform! {
-    struct DepotRules {
+    struct DepotParams {
         board: Board,
         /// For a carrier's pace, which stays the same; and for its way round an obstacle.
         pace_key: Key,
@@ -46,7 +46,7 @@ uniform! {
 
 uniform! {
     /// A stop, with what its carriers share.
-    struct Halt {
+    struct StopParams {
         cell: u32,
         /// The index of the stop after it.
         next: u32,
@@ -61,7 +61,7 @@ uniform! {
     }
 }
 
-impl DepotRules {
+impl DepotParams {
     /// For the tick that starts at `clock`.
     pub(crate) fn new(scene: &Resolved, clock: u64) -> Self {
         let (tables, cells) =
@@ -127,13 +127,13 @@ pub(super) fn blueprints(scene: &Resolved) -> Vec<Blueprint> {
 }
 
 /// Each table of carriers' stops in turn.
-pub(super) fn halts(scene: &Resolved, board: &Board) -> Vec<Halt> {
+pub(super) fn halts(scene: &Resolved, board: &Board) -> Vec<StopParams> {
     let (items, mut halts) = (scene.colonies.items(), Vec::new());
     for CarrierSettings { stops, load, speed, variety, .. } in scene.colonies.carriers.iter().map(|line| &line.settings)
     {
         let (first, speed) = (halts.len(), (speed / f64::from(scene.world.tick_rate)).min(1.0) * 65536.0);
         halts.extend(stops.iter().enumerate().map(|(index, stop)| {
-            Halt {
+            StopParams {
                 cell: cell_under(board, scene.world.size, stop.at),
                 next: (first + (index + 1) % stops.len()) as u32,
                 item: stop

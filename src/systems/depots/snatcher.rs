@@ -1,7 +1,7 @@
 //! An arm between one slot of a depot and the depots within its reach. Twin of `shaders/depots/propose.wgsl`.
 
-use super::plan::DepotRules;
-use super::works::Works;
+use super::plan::DepotParams;
+use super::system::DepotSystem;
 use crate::colony::{Bid, NOWHERE};
 use crate::gpu::uniform;
 
@@ -20,17 +20,17 @@ uniform! {
     }
 }
 
-impl Works {
+impl DepotSystem {
     /// The first link, from its own on, that has its item or has room for it. It stays with that link until it wins.
     #[inline(always)]
-    fn reach_out(&self, rules: &DepotRules, snatcher: &mut Snatcher, bid: [u32; 2]) -> Option<Bid> {
+    fn reach_out(&self, params: &DepotParams, snatcher: &mut Snatcher, bid: [u32; 2]) -> Option<Bid> {
         let (depot, gives) = (&self.depots[snatcher.depot as usize], snatcher.gives != 0);
         let blueprint = &self.blueprints[depot.blueprint as usize];
         let mut links = if gives { depot.ahead } else { depot.behind }.rotate_right(snatcher.link);
         while links != 0 {
             let link = (snatcher.link + links.trailing_zeros()) % 32;
-            let cell = depot.linked_cell(&rules.board, blueprint.reach, link);
-            if let found @ Some(_) = self.bid_at(rules, cell, blueprint.bins[snatcher.slot as usize].x, gives, bid) {
+            let cell = depot.linked_cell(&params.board, blueprint.reach, link);
+            if let found @ Some(_) = self.bid_at(params, cell, blueprint.bins[snatcher.slot as usize].x, gives, bid) {
                 (snatcher.link, snatcher.aim) = (link, cell);
                 return found;
             }
@@ -41,7 +41,7 @@ impl Works {
 
     /// A full hand bids for room. An empty one bids for items, but only while they would have somewhere to go.
     #[inline(always)]
-    pub(super) fn snatch(&self, rules: &DepotRules, bidder: u32, snatcher: &mut Snatcher) -> Option<Bid> {
+    pub(super) fn snatch(&self, params: &DepotParams, bidder: u32, snatcher: &mut Snatcher) -> Option<Bid> {
         if snatcher.swinging > 0 {
             snatcher.swinging -= 1;
             return None;
@@ -49,12 +49,12 @@ impl Works {
         let (depot, gives) =
             (Some(&self.depots[snatcher.depot as usize]).filter(|depot| depot.corner != NOWHERE)?, snatcher.gives != 0);
         let want = if snatcher.held > 0 { snatcher.held } else { self.blueprints[depot.blueprint as usize].hand };
-        let near = self.bid_for(rules, depot, snatcher.slot, !gives, [bidder, want]);
+        let near = self.bid_for(params, depot, snatcher.slot, !gives, [bidder, want]);
         match (snatcher.held > 0, gives) {
             (true, false) => near,
-            (true, true) => self.reach_out(rules, snatcher, [bidder, want]),
+            (true, true) => self.reach_out(params, snatcher, [bidder, want]),
             (false, _) => {
-                let far = near.and_then(|_| self.reach_out(rules, snatcher, [bidder, want]));
+                let far = near.and_then(|_| self.reach_out(params, snatcher, [bidder, want]));
                 if gives { far.and(near) } else { far }
             }
         }

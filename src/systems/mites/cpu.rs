@@ -4,9 +4,9 @@ use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
 use super::body::{DEAD, STILL, Thought};
-use super::orders::MiteRules;
+use super::params::MiteParams;
 use super::swarm::{Swarm, TankReport};
-use crate::colony::{Bid, Ground, NOWHERE, settle};
+use crate::colony::{Bid, Ground, NOWHERE, resolve_claims};
 
 /// The fewest mites, and the fewest at rest, that are worth a thread.
 const THINKERS: usize = 1 << 14;
@@ -25,33 +25,33 @@ pub(super) struct Scratch {
 }
 
 impl Swarm {
-    fn sort(&mut self, rules: &MiteRules) {
-        self.mites[..rules.count as usize].par_sort_unstable_by_key(|mite| mite.cell);
-        super::swarm::seat(&rules.board, &self.mites, &mut self.holders);
+    fn sort(&mut self, params: &MiteParams) {
+        self.mites[..params.count as usize].par_sort_unstable_by_key(|mite| mite.cell);
+        super::swarm::seat(&params.board, &self.mites, &mut self.holders);
         self.scratch.is_sorted = true;
     }
 
-    pub(super) fn begin_on_cpu(&mut self, rules: &MiteRules, ground: &Ground) -> Vec<u32> {
+    pub(super) fn begin_on_cpu(&mut self, params: &MiteParams, ground: &Ground) -> Vec<u32> {
         // Copies, which no write to an array can change, so they stay in registers.
-        let (rules, ground, count) = (&{ *rules }, &{ *ground }, rules.count as usize);
-        if count > THINKERS && (!self.scratch.is_sorted || rules.now.is_multiple_of(SORTED_EVERY)) {
-            self.sort(rules);
+        let (params, ground, count) = (&{ *params }, &{ *ground }, params.count as usize);
+        if count > THINKERS && (!self.scratch.is_sorted || params.now.is_multiple_of(SORTED_EVERY)) {
+            self.sort(params);
         }
-        for tank in 0..rules.tanks {
-            let aim = self.aim(rules, ground, tank);
-            self.gun(rules, ground, tank, aim);
+        for tank in 0..params.tanks {
+            let aim = self.aim(params, ground, tank);
+            self.gun(params, ground, tank, aim);
         }
         let mut victims = std::mem::take(&mut self.scratch.victims);
         victims.sort_unstable();
         victims.dedup();
-        victims.into_iter().for_each(|victim| self.cry(rules, ground, victim));
+        victims.into_iter().for_each(|victim| self.cry(params, ground, victim));
 
         let mut thoughts = std::mem::take(&mut self.thoughts);
         let think = |(task, thoughts): (usize, &mut [Thought])| {
             let heard = self.mites[task * THINKERS..].iter().zip(&self.inbox[task * THINKERS..]);
             dispatch!(Level::new(), _ => for (thought, (mite, &heard)) in thoughts.iter_mut().zip(heard) {
                 if mite.mode != DEAD {
-                    *thought = self.think(rules, mite, heard);
+                    *thought = self.think(params, mite, heard);
                 }
             });
         };
@@ -65,9 +65,9 @@ impl Swarm {
         let mut wanted = Vec::new();
         self.scratch.resting.clear();
         for index in 0..count {
-            let goal = self.walk(rules, ground, index);
+            let goal = self.walk(params, ground, index);
             if goal != NOWHERE
-                && std::mem::replace(&mut self.asked[rules.board.index_of(goal) as usize], rules.now) != rules.now
+                && std::mem::replace(&mut self.asked[params.board.index_of(goal) as usize], params.now) != params.now
             {
                 wanted.push(goal);
             }
@@ -75,29 +75,29 @@ impl Swarm {
                 self.scratch.resting.push(index as u32);
             }
         }
-        (0..rules.tanks as usize).for_each(|tank| self.drive(rules, ground, tank));
-        self.scratch.resting.extend(rules.count..rules.count + rules.tanks);
+        (0..params.tanks as usize).for_each(|tank| self.drive(params, ground, tank));
+        self.scratch.resting.extend(params.count..params.count + params.tanks);
         self.tanks = self.mites[count..].iter().map(TankReport::of).collect();
         wanted
     }
 
     /// Slots only fill during the rounds, so only those who lost the last, or revived in it, have anything to bid for.
-    pub(super) fn finish_on_cpu(&mut self, rules: &MiteRules, ground: &Ground) {
+    pub(super) fn finish_on_cpu(&mut self, params: &MiteParams, ground: &Ground) {
         let mut scratch = std::mem::take(&mut self.scratch);
         let Scratch { resting, bids, demand, .. } = &mut scratch;
-        for _ in 0..rules.rounds {
-            let propose = |&index: &u32| self.propose(rules, ground, index as usize);
+        for _ in 0..params.rounds {
+            let propose = |&index: &u32| self.propose(params, ground, index as usize);
             bids.clear();
             if resting.len() > CHOOSERS {
                 bids.par_extend(resting.par_iter().filter_map(propose));
             } else {
                 bids.extend(resting.iter().filter_map(propose));
             }
-            settle(bids, demand);
+            resolve_claims(bids, demand);
             resting.clear();
             for bid in bids.iter() {
                 if bid.want > 0 {
-                    self.take(rules, bid.bidder as usize, bid.thing as usize);
+                    self.take(params, bid.bidder as usize, bid.thing as usize);
                 }
                 resting.extend((self.mites[bid.bidder as usize].way == STILL).then_some(bid.bidder));
             }

@@ -6,7 +6,9 @@ use super::body::{CARRY, DEAD, HUNT, Mite, resident};
 use super::combat::{BOLTS, BURSTS, Bolt, Burst, DEATH, Gun};
 use super::gpu::DRAWING;
 use super::swarm::Swarm;
-use crate::colony::{Chart, Crowd, Exhibit, Figures, Ground, Layer, Limb, Link, NOWHERE, Pose, Shown, pack, unpack};
+use crate::colony::{
+    Crowd, DrawList, DrawParams, Drawable, Figures, Ground, Layer, Limb, Link, NOWHERE, Pose, pack, unpack,
+};
 use crate::error::Result;
 use crate::gpu::Shader;
 use crate::land::{STEP, UNREACHED};
@@ -23,25 +25,25 @@ const MIN_TANK: f64 = 1.0 / 110.0;
 const BURST_LIFE: f64 = 0.45;
 const RECOIL: f64 = 0.2;
 
-/// From 256 for news of this tick, through 128 at the chart's `freshness`, toward 0.
+/// From 256 for news of this tick, through 128 at the draw parameters's `freshness`, toward 0.
 #[inline(always)]
-fn freshness(chart: &Chart, stamp: u32) -> u32 {
-    if stamp == 0 { 0 } else { (chart.knobs.x << 8) / (chart.knobs.x + chart.now.wrapping_sub(stamp).min(1 << 30)) }
+fn freshness(params: &DrawParams, stamp: u32) -> u32 {
+    if stamp == 0 { 0 } else { (params.knobs.x << 8) / (params.knobs.x + params.now.wrapping_sub(stamp).min(1 << 30)) }
 }
 
-impl Shown for Swarm {
+impl Drawable for Swarm {
     fn drawing(&self) -> [&'static Shader; 3] {
         DRAWING
     }
 
-    fn exhibit(&self, scene: &Resolved) -> Exhibit {
+    fn draw_list(&self, scene: &Resolved) -> DrawList {
         let (settings, rate) = (&scene.colonies.mites[self.index].settings, f64::from(scene.world.tick_rate));
         let hunters: [_; HUNTERS as usize] = gradient(&settings.palette, false);
         let wanderers: [_; WANDERERS as usize] = gradient(&[settings.color, settings.gone_color], false);
         let mut shades = hunters.into_iter().chain(wanderers);
         let crowd = Crowd {
             count: settings.count,
-            berths: 4,
+            slots_per_cell: 4,
             size: settings.size,
             speed: 1.0,
             brightness: settings.brightness,
@@ -56,19 +58,19 @@ impl Shown for Swarm {
             level: 1.0,
             crisp: true,
         });
-        Exhibit { crowd, layers: overlay.into_iter().collect() }
+        DrawList { crowd, layers: overlay.into_iter().collect() }
     }
 
     #[inline(always)]
-    fn pose_of(&self, chart: &Chart, item: u32) -> Option<Pose> {
-        let index = if chart.grain == 0 {
+    fn pose_of(&self, params: &DrawParams, item: u32) -> Option<Pose> {
+        let index = if params.grain == 0 {
             item as usize
         } else {
-            let cell = Some(chart.board.cell_at(chart.texel_at(item / 4))).filter(|&cell| cell != NOWHERE)?;
-            resident(self.holders[(4 * chart.board.index_of(cell) + item % 4) as usize])?
+            let cell = Some(params.board.cell_at(params.texel_at(item / 4))).filter(|&cell| cell != NOWHERE)?;
+            resident(self.holders[(4 * params.board.index_of(cell) + item % 4) as usize])?
         };
         let mite = &self.mites[index];
-        let fresh = freshness(chart, mite.stamp);
+        let fresh = freshness(params, mite.stamp);
         let shade = match mite.mode {
             DEAD => return None,
             HUNT => (fresh * (HUNTERS - 1)) >> 8,
@@ -84,11 +86,11 @@ impl Shown for Swarm {
         })
     }
 
-    fn amount_in(&self, chart: &Chart, ground: &Ground, at: IVec2) -> u32 {
-        let first = 4 * chart.board.index_of(pack(at)) as usize;
-        match chart.layer {
+    fn amount_in(&self, params: &DrawParams, ground: &Ground, at: IVec2) -> u32 {
+        let first = 4 * params.board.index_of(pack(at)) as usize;
+        match params.layer {
             1 => 49_152 * self.holders[first..][..4].iter().filter(|&&holder| holder != 0).count() as u32,
-            2 => 4 * freshness(chart, self.news[first..][..4].iter().copied().fold(0, u32::max)).pow(2),
+            2 => 4 * freshness(params, self.news[first..][..4].iter().copied().fold(0, u32::max)).pow(2),
             _ => {
                 let called_for = ground.directory.iter().filter(|entry| entry.resident == 0);
                 let nearest = called_for.map(|entry| ground.distance_in(entry.slot, at)).fold(UNREACHED, u32::min);
@@ -108,14 +110,14 @@ impl Shown for Swarm {
                 pen.slab([0.0; 2], [1.1; 2], 0.2, 0.0, 0.08 * settings.brightness);
             }
         }
-        let bodies = self.mites.read_range(link, self.shape.count as usize..self.mites.length())?;
+        let bodies = self.mites.read_range(link, self.layout.count as usize..self.mites.length())?;
         let (guns, bolts, bursts) = (self.guns.read(link)?, self.bolts.read(link)?, self.bursts.read(link)?);
         let hot = linear(settings.palette[settings.palette.len() / 2]);
         let mut artist = Artist {
             figures,
             rate,
-            grid: self.shape.board.table.grid.as_dvec2(),
-            wraps: self.shape.board.table.wraps != 0,
+            grid: self.layout.board.table.grid.as_dvec2(),
+            wraps: self.layout.board.table.wraps != 0,
         };
         for (index, tank) in scene.colonies.tanks_of(self.index).map(|tank| &tank.settings).enumerate() {
             artist.tank(tank, &bodies[index], &guns[index]);

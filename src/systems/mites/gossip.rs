@@ -1,18 +1,18 @@
-//! What a mite comes to know. Twin of `shaders/mites/think.wgsl`.
+//! What a mite comes to know. Twin of `shaders/mites/gossip.wgsl`.
 
 use glam::IVec2;
 
 use super::body::{CARRY, HUNT, Mite, Thought, WANDER};
 use super::combat::teller;
-use super::orders::MiteRules;
+use super::params::MiteParams;
 use super::swarm::Swarm;
 use crate::colony::{Board, NOWHERE, unpack};
 use crate::math::random;
 
 impl Swarm {
     #[inline(always)]
-    pub(super) fn nest_of(&self, rules: &MiteRules, mite: &Mite) -> u32 {
-        self.places[(mite.id % rules.nests) as usize]
+    pub(super) fn nest_of(&self, params: &MiteParams, mite: &Mite) -> u32 {
+        self.places[(mite.id % params.nests) as usize]
     }
 
     /// Calls `visit` with the first slot of each stretch of the 3x3 round a cell, and the stamps there.
@@ -54,17 +54,17 @@ impl Swarm {
 
     /// The first rule that applies. It reads the records of the last tick alone.
     #[inline(always)]
-    pub(super) fn think(&self, rules: &MiteRules, mite: &Mite, heard: u32) -> Thought {
+    pub(super) fn think(&self, params: &MiteParams, mite: &Mite, heard: u32) -> Thought {
         let Mite { cell, record, stamp, mode, .. } = *mite;
         if heard != 0 {
             return Thought {
-                record: self.mites[(rules.count + teller(heard)) as usize].cell,
-                stamp: rules.now,
+                record: self.mites[(params.count + teller(heard)) as usize].cell,
+                stamp: params.now,
                 mode: HUNT,
             };
         }
-        if let Some(&Mite { record, stamp, .. }) = self.informant(&rules.board, mite) {
-            let hunts = random(rules.hunt_key, mite.id) >> 16 < rules.hunt;
+        if let Some(&Mite { record, stamp, .. }) = self.informant(&params.board, mite) {
+            let hunts = random(params.hunt_key, mite.id) >> 16 < params.hunt;
             return Thought {
                 record,
                 stamp,
@@ -78,8 +78,8 @@ impl Swarm {
             };
         }
         // A tank in this cell would have been sensed, and the record stamped afresh.
-        if record == cell || mode == CARRY && cell == self.nest_of(rules, mite) {
-            return Thought { record: NOWHERE, stamp: rules.now, mode: WANDER };
+        if record == cell || mode == CARRY && cell == self.nest_of(params, mite) {
+            return Thought { record: NOWHERE, stamp: params.now, mode: WANDER };
         }
         Thought { record, stamp, mode }
     }

@@ -4,7 +4,7 @@ use glam::IVec2;
 
 use super::body::{Mite, Thought};
 use super::combat::{BOLTS, BURSTS, Bolt, Burst, DEATH, Gun, SPARK};
-use super::orders::{MiteRules, TankOrders};
+use super::params::{MiteParams, TankParams};
 use super::swarm::{Swarm, TankReport};
 use crate::colony::{Claims, Entry, GroundBindings, Sharing, bind, drawing_passes};
 use crate::error::Result;
@@ -15,15 +15,15 @@ const USUALLY_WANTED: usize = 1024;
 
 macro_rules! pass {
     ($name:literal, $file:literal) => {
-        shader!($name, MiteRules, ["land/cells", "land/fields", "land/distance", "colony/ground", "claims/bid", "mites/body", "mites/tick", $file],
-            constants: [BOLTS, BURSTS, DEATH, SPARK], structs: [Entry, Mite, Thought, TankOrders, Gun, Bolt, Burst])
+        shader!($name, MiteParams, ["land/cells", "land/fields", "land/distance", "colony/ground", "claims/bid", "mites/body", "mites/tick", $file],
+            constants: [BOLTS, BURSTS, DEATH, SPARK], structs: [Entry, Mite, Thought, TankParams, Gun, Bolt, Burst])
     };
 }
 
 const AIM: Shader = pass!("tanks", "mites/aim");
 const GUN: Shader = pass!("tanks", "mites/gun");
 const CRY: Shader = pass!("gossip", "mites/cry");
-const THINK: Shader = pass!("gossip", "mites/think");
+const THINK: Shader = pass!("gossip", "mites/gossip");
 const WALK: Shader = pass!("walk", "mites/walk");
 const DRIVE: Shader = pass!("tanks", "mites/drive");
 const PROPOSE: Shader = pass!("choose", "mites/propose");
@@ -44,10 +44,10 @@ pub(super) struct Passes {
 }
 
 impl Passes {
-    pub(super) fn new(stream: &Stream, swarm: &Swarm, rules: &MiteRules, ground: &GroundBindings) -> Result<Self> {
-        let (gpu, words) = (&stream.gpu, 1 + 3 * rules.tanks as usize + (rules.count as usize).max(USUALLY_WANTED));
+    pub(super) fn new(stream: &Stream, swarm: &Swarm, params: &MiteParams, ground: &GroundBindings) -> Result<Self> {
+        let (gpu, words) = (&stream.gpu, 1 + 3 * params.tanks as usize + (params.count as usize).max(USUALLY_WANTED));
         let (claims, report) =
-            (Claims::new(gpu, rules.count + rules.tanks, Sharing::Whole)?, gpu.storage("report", 4 * words as u64));
+            (Claims::new(gpu, params.count + params.tanks, Sharing::Whole)?, gpu.storage("report", 4 * words as u64));
         let pass = |shader| bind(gpu, (shader, &[]), swarm, ground, &[claims.binding(), ("report", &report)]);
         Ok(Self {
             begin: [pass(&AIM)?, pass(&GUN)?, pass(&CRY)?, pass(&THINK)?, pass(&WALK)?, pass(&DRIVE)?],
@@ -66,15 +66,15 @@ impl Passes {
     }
 
     /// It waits for the report: the tanks, and the cells that want a field.
-    pub(super) fn begin(&mut self, stream: &mut Stream, rules: &MiteRules) -> Result<(Vec<TankReport>, Vec<u32>)> {
-        let (mites, tanks) = (Work::costing(rules.count, 2000), Work::costing(rules.tanks, 2_000_000));
-        let round_tanks = Work::costing(rules.tanks * (2 * rules.reach + 1).pow(2), 20_000);
+    pub(super) fn begin(&mut self, stream: &mut Stream, params: &MiteParams) -> Result<(Vec<TankReport>, Vec<u32>)> {
+        let (mites, tanks) = (Work::costing(params.count, 2000), Work::costing(params.tanks, 2_000_000));
+        let round_tanks = Work::costing(params.tanks * (2 * params.reach + 1).pow(2), 20_000);
         for (pass, work) in self.begin.iter().zip([round_tanks, tanks, mites, mites, mites, tanks]) {
-            stream.batch.dispatch(pass, rules, work);
+            stream.batch.dispatch(pass, params, work);
         }
-        let head = 1 + 3 * rules.tanks as usize;
+        let head = 1 + 3 * params.tanks as usize;
         let mut report = self.read(stream, head + USUALLY_WANTED)?;
-        let wanted = report[0].min(rules.count) as usize;
+        let wanted = report[0].min(params.count) as usize;
         if wanted > USUALLY_WANTED {
             report = self.read(stream, head + wanted)?;
         }
@@ -82,11 +82,11 @@ impl Passes {
         Ok((report[1..head].as_chunks().0.iter().map(tank).collect(), report[head..][..wanted].into()))
     }
 
-    pub(super) fn finish(&self, stream: &mut Stream, rules: &MiteRules) {
-        for _ in 0..rules.rounds {
-            stream.batch.dispatch(&self.propose, rules, Work::costing(rules.count + rules.tanks, 5000));
-            self.claims.settle(&mut stream.batch);
-            stream.batch.dispatch(&self.take, rules, Work::light(rules.count + rules.tanks));
+    pub(super) fn finish(&self, stream: &mut Stream, params: &MiteParams) {
+        for _ in 0..params.rounds {
+            stream.batch.dispatch(&self.propose, params, Work::costing(params.count + params.tanks, 5000));
+            self.claims.resolve(&mut stream.batch);
+            stream.batch.dispatch(&self.take, params, Work::light(params.count + params.tanks));
         }
     }
 }

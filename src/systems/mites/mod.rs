@@ -8,12 +8,12 @@ mod cpu;
 mod drawing;
 mod gossip;
 mod gpu;
-mod orders;
+mod params;
 mod swarm;
 mod walk;
 
 pub(crate) use body::{CARRY, DEAD, HUNT, Mite};
-pub(crate) use orders::MiteRules;
+pub(crate) use params::MiteParams;
 pub(crate) use swarm::{SavedSwarm, Swarm};
 
 #[cfg(test)]

@@ -6,7 +6,7 @@ use super::body::{DEAD, Mite, RESERVED, STILL, TANK, Thought, WANDER, WHOLE_STEP
 use super::combat::{BOLTS, BURSTS, Bolt, Burst, Gun};
 use super::cpu::Scratch;
 use super::gpu::Passes;
-use super::orders::{MiteRules, TankOrders};
+use super::params::{MiteParams, TankParams};
 use crate::colony::{
     Array, Board, Claims, Colony, Flood, Ground, GroundBindings, Link, NOWHERE, Part, cell_under, cells_of, unpack,
 };
@@ -32,7 +32,7 @@ impl TankReport {
 pub(crate) struct Swarm {
     /// Its place among the scene's swarms, and its rules as it was built.
     pub(super) index: usize,
-    pub(super) shape: MiteRules,
+    pub(super) layout: MiteParams,
     /// Mites, then tanks. On a GPU they are in order of id; the CPU may sort the mites by cell.
     pub(super) mites: Array<Mite>,
     /// For each slot: who holds it, and the stamp of the record of whoever is in it.
@@ -44,7 +44,7 @@ pub(crate) struct Swarm {
     pub(super) thoughts: Array<Thought>,
     /// For each cell, the stamp of the last tick on which a field to it was called for.
     pub(super) asked: Array<u32>,
-    pub(super) orders: Array<TankOrders>,
+    pub(super) tank_params: Array<TankParams>,
     pub(super) guns: Array<Gun>,
     pub(super) bolts: Array<Bolt>,
     pub(super) bursts: Array<Burst>,
@@ -52,7 +52,7 @@ pub(crate) struct Swarm {
     pub(super) tallies: Array<[u32; 2]>,
     pub nests: Vec<u32>,
     pub tanks: Vec<TankReport>,
-    ordered: Vec<TankOrders>,
+    ordered: Vec<TankParams>,
     pub(super) scratch: Scratch,
     passes: Option<Passes>,
 }
@@ -67,21 +67,21 @@ pub(super) fn seat(board: &Board, bodies: &[Mite], holders: &mut [u32]) {
 
 /// Each nest's mites in the free slots nearest to it, and each tank in the nearest free cell. Mites that there is no
 /// room for start dead, and due to revive.
-fn founders(rules: &MiteRules, ground: &Ground, nests: &[u32], tanks: &[u32]) -> Result<Vec<Mite>> {
+fn initial_agents(params: &MiteParams, ground: &Ground, nests: &[u32], tanks: &[u32]) -> Result<Vec<Mite>> {
     let body = |id: u32, cell: u32, mode: u32| {
-        let pose = if mode == TANK { 0 } else { random(rules.choice_key, !id) >> 30 << 14 };
+        let pose = if mode == TANK { 0 } else { random(params.choice_key, !id) >> 30 << 14 };
         Mite { cell, pose, way: STILL, progress: 0, record: NOWHERE, stamp: 0, mode, id }
     };
-    let mut bodies: Vec<_> = (0..rules.count).map(|id| body(id, nests[id as usize % nests.len()], DEAD)).collect();
-    let (mut flood, mut taken) = (Flood::new(&rules.board), vec![false; 5 * rules.board.area() as usize]);
-    for (nest, first) in nests.iter().zip(0..rules.count) {
+    let mut bodies: Vec<_> = (0..params.count).map(|id| body(id, nests[id as usize % nests.len()], DEAD)).collect();
+    let (mut flood, mut taken) = (Flood::new(&params.board), vec![false; 5 * params.board.area() as usize]);
+    for (nest, first) in nests.iter().zip(0..params.count) {
         let mut waiting = [const { Vec::new() }; 4];
-        (first..rules.count)
+        (first..params.count)
             .step_by(nests.len())
             .rev()
             .for_each(|id| waiting[bodies[id as usize].slot() as usize].push(id));
-        flood.walk(ground, *nest, 256 + 32 * rules.count.div_ceil(rules.nests) as usize, |cell| {
-            for (ids, taken) in waiting.iter_mut().zip(&mut taken[4 * rules.board.index_of(cell) as usize..]) {
+        flood.walk(ground, *nest, 256 + 32 * params.count.div_ceil(params.nests) as usize, |cell| {
+            for (ids, taken) in waiting.iter_mut().zip(&mut taken[4 * params.board.index_of(cell) as usize..]) {
                 if let Some(id) = ids.pop_if(|_| !*taken) {
                     (bodies[id as usize], *taken) = (body(id, cell, WANDER), true);
                 }
@@ -89,9 +89,9 @@ fn founders(rules: &MiteRules, ground: &Ground, nests: &[u32], tanks: &[u32]) ->
             waiting.iter().any(|ids| !ids.is_empty())
         });
     }
-    for (&start, id) in tanks.iter().zip(rules.count..) {
+    for (&start, id) in tanks.iter().zip(params.count..) {
         flood.walk(ground, start, usize::MAX, |cell| {
-            let was_taken = std::mem::replace(&mut taken[body(id, cell, TANK).berth(&rules.board, cell)], true);
+            let was_taken = std::mem::replace(&mut taken[body(id, cell, TANK).berth(&params.board, cell)], true);
             bodies.extend((!was_taken).then(|| body(id, cell, TANK)));
             was_taken
         });
@@ -104,8 +104,8 @@ fn founders(rules: &MiteRules, ground: &Ground, nests: &[u32], tanks: &[u32]) ->
 
 impl Swarm {
     /// The sizes of its larger arrays.
-    pub(crate) fn bytes(rules: &MiteRules, on_gpu: bool) -> Vec<u64> {
-        let (bodies, area) = (rules.count + rules.tanks, u64::from(rules.board.area()));
+    pub(crate) fn bytes(params: &MiteParams, on_gpu: bool) -> Vec<u64> {
+        let (bodies, area) = (params.count + params.tanks, u64::from(params.board.area()));
         let own = [32 * u64::from(bodies), 20 * u64::from(bodies), 20 * area, 16 * area, 4 * area];
         own.into_iter().chain(Claims::bytes(bodies).into_iter().filter(|_| on_gpu)).collect()
     }
@@ -118,7 +118,7 @@ impl Swarm {
         ground: &Ground,
         bindings: Option<&GroundBindings>,
     ) -> Result<Self> {
-        let (Named { name, settings }, shape) = (&scene.colonies.mites[index], MiteRules::new(scene, index, 0));
+        let (Named { name, settings }, shape) = (&scene.colonies.mites[index], MiteParams::new(scene, index, 0));
         let cell = |&point| cell_under(&shape.board, scene.world.size, point);
         let nests =
             cells_of(&settings.nests, ground, scene.world.size, Key::new(scene.top.seed, name, 0, Purpose::Sites));
@@ -135,7 +135,7 @@ impl Swarm {
             inbox: Array::new(link, "inbox", count),
             thoughts: Array::new(link, "thoughts", count),
             asked: Array::new(link, "asked", area),
-            orders: Array::new(link, "orders", tanks),
+            tank_params: Array::new(link, "tank_params", tanks),
             guns: Array::new(link, "guns", tanks),
             bolts: Array::new(link, "bolts", tanks * BOLTS as usize),
             bursts: Array::new(link, "bursts", tanks * BURSTS as usize),
@@ -151,8 +151,8 @@ impl Swarm {
             .zip(bindings)
             .map(|(stream, ground)| Passes::new(stream, &swarm, &shape, ground))
             .transpose()?;
-        swarm.give_orders(link, &shape, scene)?;
-        let bodies = founders(&shape, ground, &swarm.nests, &starts)?;
+        swarm.write_tank_params(link, &shape, scene)?;
+        let bodies = initial_agents(&shape, ground, &swarm.nests, &starts)?;
         swarm.load(link, &bodies, &swarm.holders_of(&bodies)?)?;
         Ok(swarm)
     }
@@ -160,7 +160,7 @@ impl Swarm {
     /// Who holds each slot. It fails if two of `bodies` claim one.
     fn holders_of(&self, bodies: &[Mite]) -> Result<Vec<u32>> {
         let mut holders = vec![0; self.holders.length()];
-        seat(&self.shape.board, bodies, &mut holders);
+        seat(&self.layout.board, bodies, &mut holders);
         let held: usize =
             bodies.iter().filter(|body| body.mode != DEAD).map(|body| 1 + usize::from(body.way != STILL)).sum();
         ensure_valid(holders.iter().filter(|&&holder| holder != 0).count() == held)?;
@@ -168,23 +168,23 @@ impl Swarm {
     }
 
     fn load(&mut self, link: &mut Link, bodies: &[Mite], holders: &[u32]) -> Result<()> {
-        let board = &self.shape.board;
+        let board = &self.layout.board;
         let mut news = vec![0; self.news.length()];
         bodies.iter().filter(|body| body.mode < DEAD).for_each(|mite| news[mite.berth(board, mite.cell)] = mite.stamp);
         (self.tanks, self.scratch) =
-            (bodies[self.shape.count as usize..].iter().map(TankReport::of).collect(), Scratch::default());
+            (bodies[self.layout.count as usize..].iter().map(TankReport::of).collect(), Scratch::default());
         self.asked.clear(link);
         self.holders.write(link, 0, holders)?;
         self.news.write(link, 0, &news)?;
         self.mites.write(link, 0, bodies)
     }
 
-    fn give_orders(&mut self, link: &mut Link, rules: &MiteRules, scene: &Resolved) -> Result<()> {
-        let orders = rules.tank_orders(scene, self.index);
-        if bytemuck::cast_slice::<_, u32>(&orders) != bytemuck::cast_slice::<_, u32>(&self.ordered) {
-            self.orders.write(link, 0, &orders)?;
+    fn write_tank_params(&mut self, link: &mut Link, params: &MiteParams, scene: &Resolved) -> Result<()> {
+        let tank_params = params.params_of_tanks(scene, self.index);
+        if bytemuck::cast_slice::<_, u32>(&tank_params) != bytemuck::cast_slice::<_, u32>(&self.ordered) {
+            self.tank_params.write(link, 0, &tank_params)?;
         }
-        self.ordered = orders;
+        self.ordered = tank_params;
         Ok(())
     }
 
@@ -193,29 +193,29 @@ impl Swarm {
         &mut self,
         link: &mut Link,
         scene: &Resolved,
-        rules: &MiteRules,
+        params: &MiteParams,
         ground: &Ground,
     ) -> Result<Vec<u32>> {
-        self.give_orders(link, rules, scene)?;
+        self.write_tank_params(link, params, scene)?;
         let Some((passes, stream)) = self.passes.as_mut().zip(link.as_mut()) else {
-            return Ok(self.begin_on_cpu(rules, ground));
+            return Ok(self.begin_on_cpu(params, ground));
         };
-        let (tanks, wanted) = passes.begin(stream, rules)?;
+        let (tanks, wanted) = passes.begin(stream, params)?;
         self.tanks = tanks;
         Ok(wanted)
     }
 
     /// The cells whose fields come first: nests, in up to half of the table, and then the tanks' goals.
     pub(crate) fn residents(&self) -> Vec<u32> {
-        let nests = self.nests.iter().copied().take(self.shape.board.table.slots as usize / 2);
+        let nests = self.nests.iter().copied().take(self.layout.board.table.slots as usize / 2);
         nests.chain(self.tanks.iter().map(|tank| tank.goal)).collect()
     }
 
     /// The rounds in which bodies at rest claim slots.
-    pub(crate) fn finish(&mut self, link: &mut Link, rules: &MiteRules, ground: &Ground) {
+    pub(crate) fn finish(&mut self, link: &mut Link, params: &MiteParams, ground: &Ground) {
         match self.passes.as_ref().zip(link.as_mut()) {
-            Some((passes, stream)) => passes.finish(stream, rules),
-            None => self.finish_on_cpu(rules, ground),
+            Some((passes, stream)) => passes.finish(stream, params),
+            None => self.finish_on_cpu(params, ground),
         }
     }
 
@@ -231,7 +231,7 @@ impl Swarm {
 
     /// One tank's body, its turret's angle and its kills.
     pub(crate) fn tank(&self, link: &mut Link, tank: usize) -> Result<(Mite, u32, u32)> {
-        let (index, own) = (self.shape.count as usize + tank, tank..tank + 1);
+        let (index, own) = (self.layout.count as usize + tank, tank..tank + 1);
         let body = self.mites.read_range(link, index..index + 1)?[0];
         Ok((body, self.guns.read_range(link, own.clone())?[0].turret, self.tallies.read_range(link, own)?[0][1]))
     }
@@ -242,7 +242,7 @@ impl Swarm {
 
     fn is_sound(&self, body: &Mite, id: u32) -> bool {
         let (board, tank) =
-            (&self.shape.board, id.checked_sub(self.shape.count).map(|tank| self.ordered[tank as usize]));
+            (&self.layout.board, id.checked_sub(self.layout.count).map(|tank| self.ordered[tank as usize]));
         let in_step =
             if body.mode == DEAD { body.way == STILL } else { body.way <= STILL && body.progress < WHOLE_STEP };
         body.id == id
@@ -268,7 +268,7 @@ impl Colony for Swarm {
     fn bindings(&self) -> Vec<(&'static str, &wgpu::Buffer)> {
         let words = [&self.holders, &self.news, &self.places, &self.inbox, &self.asked].map(Array::binding);
         let tanks = [
-            self.orders.binding(),
+            self.tank_params.binding(),
             self.guns.binding(),
             self.bolts.binding(),
             self.bursts.binding(),
@@ -296,7 +296,7 @@ impl Swarm {
         let bursts = self.bursts.listed(from)?;
         let tallies = self.tallies.listed(from)?;
         let near = |at: IVec2, cells: i32| {
-            self.shape.board.holds((at >> 8u32) - (at >> 8u32).clamp(IVec2::splat(-cells), IVec2::splat(cells)))
+            self.layout.board.holds((at >> 8u32) - (at >> 8u32).clamp(IVec2::splat(-cells), IVec2::splat(cells)))
         };
         let flies = |bolt: &Bolt| {
             near(bolt.origin, 1) && (0..=100 * 256).contains(&bolt.flown) && bolt.along.as_dvec2().length() < 32_800.0

@@ -7,7 +7,7 @@ use super::body::{
     CARRY, DEAD, HUNT, Mite, RESERVED, STILL, TANK, Thought, WANDER, WAYS, WHOLE_STEP, resident, turned_toward,
 };
 use super::combat::KILLED;
-use super::orders::MiteRules;
+use super::params::MiteParams;
 use super::swarm::Swarm;
 use crate::colony::{Bid, Ground, NOWHERE, unpack};
 use crate::land::UNREACHED;
@@ -45,10 +45,10 @@ fn way_to(ground: &Ground, mite: &Mite, goal: u32, free: u32) -> u32 {
 
 impl Swarm {
     #[inline(always)]
-    pub(super) fn goal_of(&self, rules: &MiteRules, mite: &Mite) -> u32 {
+    pub(super) fn goal_of(&self, params: &MiteParams, mite: &Mite) -> u32 {
         match mite.mode {
             HUNT | TANK => mite.record,
-            CARRY => self.nest_of(rules, mite),
+            CARRY => self.nest_of(params, mite),
             _ => NOWHERE,
         }
     }
@@ -84,7 +84,7 @@ impl Swarm {
 
     /// A mite dies, or takes up its thought and moves. Returns the cell that it wants a field for, or nowhere.
     #[inline(always)]
-    pub(super) fn walk(&mut self, rules: &MiteRules, ground: &Ground, index: usize) -> u32 {
+    pub(super) fn walk(&mut self, params: &MiteParams, ground: &Ground, index: usize) -> u32 {
         let (mut mite, heard) = (self.mites[index], std::mem::take(&mut self.inbox[index]));
         if mite.mode == DEAD {
             mite.progress = mite.progress.saturating_sub(1);
@@ -94,7 +94,7 @@ impl Swarm {
             mite = Mite {
                 pose: mite.heading(),
                 way: STILL,
-                progress: rules.revive,
+                progress: params.revive,
                 record: NOWHERE,
                 stamp: 0,
                 mode: DEAD,
@@ -103,60 +103,60 @@ impl Swarm {
         } else {
             let (Thought { record, stamp, mode }, before) = (self.thoughts[index], (mite.cell, mite.stamp));
             (mite.record, mite.stamp, mite.mode) = (record, stamp, mode);
-            self.advance(ground, index, &mut mite, rules.speed, rules.turn);
+            self.advance(ground, index, &mut mite, params.speed, params.turn);
             if before != (mite.cell, stamp) {
                 self.news[mite.berth(&ground.board, mite.cell)] = stamp;
             }
         }
         self.mites[index] = mite;
-        let goal = self.goal_of(rules, &mite);
+        let goal = self.goal_of(params, &mite);
         let near = || ground.board.offset_to(mite.cell, goal).abs().element_sum() as u32 <= ground.board.horizon;
         if goal != NOWHERE && near() { goal } else { NOWHERE }
     }
 
     /// A tank moves, and picks its goal. A stop of its patrol that is solid is passed over.
-    pub(super) fn drive(&mut self, rules: &MiteRules, ground: &Ground, tank: usize) {
-        let (index, orders) = (rules.count as usize + tank, self.orders[tank]);
+    pub(super) fn drive(&mut self, params: &MiteParams, ground: &Ground, tank: usize) {
+        let (index, tank_params) = (params.count as usize + tank, self.tank_params[tank]);
         let mut body = self.mites[index];
-        self.advance(ground, index, &mut body, orders.speed, orders.turn);
-        body.record = if orders.drive == 0 { orders.goal } else { NOWHERE };
-        if orders.drive == 0 && orders.goal == NOWHERE && orders.stops > 0 {
-            let stop = self.places[(orders.first_stop + body.stamp) as usize];
-            body.stamp = (body.stamp + u32::from(stop == body.cell || !ground.is_open(stop))) % orders.stops;
-            body.record = self.places[(orders.first_stop + body.stamp) as usize];
+        self.advance(ground, index, &mut body, tank_params.speed, tank_params.turn);
+        body.record = if tank_params.drive == 0 { tank_params.goal } else { NOWHERE };
+        if tank_params.drive == 0 && tank_params.goal == NOWHERE && tank_params.stops > 0 {
+            let stop = self.places[(tank_params.first_stop + body.stamp) as usize];
+            body.stamp = (body.stamp + u32::from(stop == body.cell || !ground.is_open(stop))) % tank_params.stops;
+            body.record = self.places[(tank_params.first_stop + body.stamp) as usize];
         }
         self.mites[index] = body;
     }
 
     /// The free way with the most votes from the 3x3; of equals, one by chance.
-    fn vote(&self, rules: &MiteRules, index: usize, free: u32) -> u32 {
+    fn vote(&self, params: &MiteParams, index: usize, free: u32) -> u32 {
         let (mite, mut votes) = (&self.mites[index], [0; 4]);
         for near in (0..9).map(|near| IVec2::new(near % 3, near / 3) - 1).filter(|_| free.count_ones() > 1) {
-            let cell = rules.board.cell_at(unpack(mite.cell) + near);
+            let cell = params.board.cell_at(unpack(mite.cell) + near);
             let holders =
-                if cell == NOWHERE { &[] } else { &self.holders[4 * rules.board.index_of(cell) as usize..][..4] };
+                if cell == NOWHERE { &[] } else { &self.holders[4 * params.board.index_of(cell) as usize..][..4] };
             for other in holders.iter().filter_map(|&holder| resident(holder)).filter(|&other| other != index) {
                 let other = &self.mites[other];
                 let offset = near * 256 + other.within() - mite.within();
-                votes[way_along(offset) as usize] += rules.toward;
+                votes[way_along(offset) as usize] += params.toward;
                 votes[way_along(offset) as usize ^ 2] +=
-                    rules.away * u32::from(offset.length_squared() <= rules.close * rules.close);
-                votes[other.facing() as usize] += rules.along;
+                    params.away * u32::from(offset.length_squared() <= params.close * params.close);
+                votes[other.facing() as usize] += params.along;
             }
         }
         let most = (0..4).filter(|way| free >> way & 1 != 0).map(|way| votes[way]).max().unwrap_or(0);
         let best = (0..4).fold(0, |best, way| best | u32::from(votes[way] == most) << way) & free;
-        let skipped = ((random(rules.choice_key, mite.id) >> 16) * best.count_ones()) >> 16;
+        let skipped = ((random(params.choice_key, mite.id) >> 16) * best.count_ones()) >> 16;
         (0..skipped).fold(best, |ways, _| ways & (ways - 1)).trailing_zeros()
     }
 
-    fn choose(&self, rules: &MiteRules, ground: &Ground, index: usize, free: u32) -> u32 {
-        let (mite, goal) = (&self.mites[index], self.goal_of(rules, &self.mites[index]));
+    fn choose(&self, params: &MiteParams, ground: &Ground, index: usize, free: u32) -> u32 {
+        let (mite, goal) = (&self.mites[index], self.goal_of(params, &self.mites[index]));
         let wanted = if goal == NOWHERE { STILL } else { way_to(ground, mite, goal, free) };
         if mite.mode != TANK {
-            return if wanted == STILL { self.vote(rules, index, free) } else { wanted };
+            return if wanted == STILL { self.vote(params, index, free) } else { wanted };
         }
-        match self.orders[index - rules.count as usize].drive {
+        match self.tank_params[index - params.count as usize].drive {
             0 if goal == NOWHERE || goal == mite.cell => STILL,
             // Two tanks that meet both turn to their right.
             0 if wanted == STILL => first_of(free, mite.facing()),
@@ -166,20 +166,21 @@ impl Swarm {
     }
 
     /// The slot that a body at rest would step to, or that a dead one would revive in.
-    pub(super) fn propose(&self, rules: &MiteRules, ground: &Ground, index: usize) -> Option<Bid> {
+    pub(super) fn propose(&self, params: &MiteParams, ground: &Ground, index: usize) -> Option<Bid> {
         let mite = &self.mites[index];
-        let is_free = |cell: u32| ground.is_open(cell) && self.holders[mite.berth(&rules.board, cell)] == 0;
-        let beside = |way: IVec2| rules.board.cell_at(unpack(mite.cell) + way);
+        let is_free = |cell: u32| ground.is_open(cell) && self.holders[mite.berth(&params.board, cell)] == 0;
+        let beside = |way: IVec2| params.board.cell_at(unpack(mite.cell) + way);
         let cell = if mite.mode == DEAD {
-            Some(self.nest_of(rules, mite)).filter(|&nest| mite.progress == 0 && is_free(nest))?
+            Some(self.nest_of(params, mite)).filter(|&nest| mite.progress == 0 && is_free(nest))?
         } else {
-            let speed = if mite.mode == TANK { self.orders[index - rules.count as usize].speed } else { rules.speed };
+            let speed =
+                if mite.mode == TANK { self.tank_params[index - params.count as usize].speed } else { params.speed };
             let free = if mite.way == STILL && speed > 0 { ways_where(|way| is_free(beside(way))) } else { 0 };
-            beside(*WAYS.get((free != 0).then(|| self.choose(rules, ground, index, free))? as usize)?)
+            beside(*WAYS.get((free != 0).then(|| self.choose(params, ground, index, free))? as usize)?)
         };
         Some(Bid {
             bidder: index as u32,
-            thing: mite.berth(&rules.board, cell) as u32,
+            thing: mite.berth(&params.board, cell) as u32,
             key: mite.id,
             want: 1,
             stock: 1,
@@ -187,13 +188,13 @@ impl Swarm {
     }
 
     /// Takes a slot that was won.
-    pub(super) fn take(&mut self, rules: &MiteRules, index: usize, berth: usize) {
+    pub(super) fn take(&mut self, params: &MiteParams, index: usize, berth: usize) {
         let mut mite = self.mites[index];
         if mite.mode == DEAD {
-            (mite.cell, mite.mode, self.holders[berth]) = (self.nest_of(rules, &mite), WANDER, index as u32 + 1);
+            (mite.cell, mite.mode, self.holders[berth]) = (self.nest_of(params, &mite), WANDER, index as u32 + 1);
         } else {
-            let leads_there = |cell: u32| cell != NOWHERE && mite.berth(&rules.board, cell) == berth;
-            let way = first_of(ways_where(|way| leads_there(rules.board.cell_at(unpack(mite.cell) + way))), 0);
+            let leads_there = |cell: u32| cell != NOWHERE && mite.berth(&params.board, cell) == berth;
+            let way = first_of(ways_where(|way| leads_there(params.board.cell_at(unpack(mite.cell) + way))), 0);
             (mite.way, self.holders[berth]) = (way, RESERVED | (index as u32 + 1));
         }
         self.mites[index] = mite;

@@ -23,7 +23,7 @@ impl CpuRoutes {
     }
 
     /// Takes note of which cells are solid, and says whether that has changed.
-    pub(crate) fn survey(&mut self, cells: &[u8]) -> bool {
+    pub(crate) fn update_obstacles(&mut self, cells: &[u8]) -> bool {
         let mut changed = false;
         for (blank, &cell) in self.blank.iter_mut().zip(cells) {
             let now = if is_solid(cell) { BLOCKED } else { UNREACHED };

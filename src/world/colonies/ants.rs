@@ -2,12 +2,12 @@
 
 use glam::DVec2;
 
-use super::{Settlement, pair_of};
+use super::{ColonyInstance, pair_of};
 use crate::colony::cell_under;
 use crate::error::Result;
 use crate::land::Stencil;
 use crate::scene::{Command, Kind, Shape, Vector};
-use crate::systems::ants::{ABANDONED, Ant, AntRules, VACANT};
+use crate::systems::ants::{ABANDONED, Ant, AntParams, VACANT};
 use crate::world::stats::ColonyStats;
 use crate::world::{Grid, World};
 
@@ -40,13 +40,13 @@ pub struct NestState {
 }
 
 impl World {
-    pub(super) fn step_ants(&mut self, survey: bool) -> Result<()> {
-        for (index, Settlement { ways, colony, .. }) in self.colonies.ants.iter_mut().enumerate() {
-            if survey {
-                ways.serve(&mut self.backend, &colony.residents(), &mut [], true)?;
+    pub(super) fn step_ants(&mut self, walls_may_have_changed: bool) -> Result<()> {
+        for (index, ColonyInstance { routes, colony, .. }) in self.colonies.ants.iter_mut().enumerate() {
+            if walls_may_have_changed {
+                routes.update(&mut self.backend, &colony.residents(), &mut [], true)?;
             }
             let (mut link, cells) = self.backend.site();
-            colony.step(&mut link, &AntRules::new(&self.scene, index, self.clock), &ways.ground(cells));
+            colony.step(&mut link, &AntParams::new(&self.scene, index, self.clock), &routes.ground(cells));
         }
         Ok(())
     }
@@ -58,11 +58,11 @@ impl World {
     }
 
     pub(super) fn change_nest(&mut self, name: &str, point: [f64; 2], founds: bool) -> Result<()> {
-        let Settlement { ways, colony, .. } = &mut self.colonies.ants[self.scene.index(Kind::Ants, name)?];
+        let ColonyInstance { routes, colony, .. } = &mut self.colonies.ants[self.scene.index(Kind::Ants, name)?];
         let (cell, link) =
-            (cell_under(&ways.board, self.scene.world.size, DVec2::from(point)), &mut self.backend.stream());
+            (cell_under(&routes.board, self.scene.world.size, DVec2::from(point)), &mut self.backend.stream());
         if founds { colony.found(link, cell) } else { colony.abandon(link, cell) }?;
-        ways.serve(&mut self.backend, &colony.residents(), &mut [], false)
+        routes.update(&mut self.backend, &colony.residents(), &mut [], false)
     }
 
     /// Makes the food in each cell of a shape `amount`, which is at most 65,535.
@@ -98,14 +98,14 @@ impl World {
         self.scene.names(Kind::Ants).into_iter().cloned().collect()
     }
 
-    fn formicary(&mut self, name: &str) -> Result<usize> {
+    fn ant_colony(&mut self, name: &str) -> Result<usize> {
         let index = self.scene.index(Kind::Ants, name)?;
         self.step(0).map(|()| index)
     }
 
     /// The ants that are out, in order of id.
     pub fn ants(&mut self, name: &str) -> Result<Vec<AntState>> {
-        let index = self.formicary(name)?;
+        let index = self.ant_colony(name)?;
         let ants = self.colonies.ants[index].colony.ants.read(&mut self.backend.stream())?;
         let state =
             |(ant, id): (&Ant, u32)| AntState { id, cell: pair_of(ant.cell), nest: ant.nest(), load: ant.load() };
@@ -114,7 +114,7 @@ impl World {
 
     /// The nests, abandoned ones too, in order of slot.
     pub fn nests(&mut self, name: &str) -> Result<Vec<NestState>> {
-        let index = self.formicary(name)?;
+        let index = self.ant_colony(name)?;
         let colony = &self.colonies.ants[index].colony;
         let stores = colony.delivered.read(&mut self.backend.stream())?;
         let nests = colony.sites.iter().zip(stores.iter()).zip(0..).filter(|((nest, _), _)| nest.status != VACANT);
@@ -130,20 +130,20 @@ impl World {
 
     /// The food in each of a colony's cells.
     pub fn food(&mut self, name: &str) -> Result<Grid<u16>> {
-        let index = self.formicary(name)?;
+        let index = self.ant_colony(name)?;
         let cells = self.colonies.ants[index].colony.food(&mut self.backend.stream())?;
         Ok(Grid::new(self.scene.colonies.ants[index].settings.cells, cells))
     }
 
     /// The pheromone in each of a colony's cells.
     pub fn pheromone(&mut self, name: &str) -> Result<Grid<u8>> {
-        let index = self.formicary(name)?;
+        let index = self.ant_colony(name)?;
         let cells = self.colonies.ants[index].colony.pheromone(&mut self.backend.stream())?;
         Ok(Grid::new(self.scene.colonies.ants[index].settings.cells, cells))
     }
 
     pub(super) fn count_ants(&mut self, stats: &mut ColonyStats) -> Result<()> {
-        for Settlement { colony, .. } in &self.colonies.ants {
+        for ColonyInstance { colony, .. } in &self.colonies.ants {
             let link = &mut self.backend.stream();
             let ants = colony.ants.read(link)?;
             stats.ants += ants.iter().filter(|ant| ant.is_awake()).count() as u64;

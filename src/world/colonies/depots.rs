@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use super::{Settlement, pair_of};
+use super::{ColonyInstance, pair_of};
 use crate::colony::NOWHERE;
 use crate::error::Result;
 use crate::scene::{Facing, Kind, Slots};
@@ -41,22 +41,22 @@ pub struct CarrierState {
 }
 
 impl World {
-    pub(super) fn step_depots(&mut self, survey: bool) -> Result<()> {
-        let Some(Settlement { ways, colony: works, .. }) = &mut self.colonies.works else { return Ok(()) };
-        if survey {
-            ways.serve(&mut self.backend, &works.residents(), &mut [], true)?;
+    pub(super) fn step_depots(&mut self, walls_may_have_changed: bool) -> Result<()> {
+        let Some(ColonyInstance { routes, colony: depots, .. }) = &mut self.colonies.depots else { return Ok(()) };
+        if walls_may_have_changed {
+            routes.update(&mut self.backend, &depots.residents(), &mut [], true)?;
         }
         let (mut link, cells) = self.backend.site();
         if self.colonies.planned_at.replace(self.revision) != Some(self.revision) {
-            works.refresh(&mut link, &self.scene)?;
+            depots.refresh(&mut link, &self.scene)?;
         }
-        works.step(&mut link, &self.scene, self.clock, &ways.ground(cells));
+        depots.step(&mut link, &self.scene, self.clock, &routes.ground(cells));
         Ok(())
     }
 
     pub(super) fn change_depot(&mut self, point: [f64; 2], change: Change) -> Result<()> {
-        let Some(works) = &mut self.colonies.works else { return Ok(()) };
-        works.colony.change(&mut self.backend.stream(), &self.scene, DVec2::from(point), change)
+        let Some(depots) = &mut self.colonies.depots else { return Ok(()) };
+        depots.colony.change(&mut self.backend.stream(), &self.scene, DVec2::from(point), change)
     }
 
     /// The names of the kinds of depot, in order.
@@ -68,10 +68,10 @@ impl World {
     pub fn depots(&mut self, name: &str) -> Result<Vec<DepotState>> {
         let blueprint = self.scene.index(Kind::Depot, name)?;
         self.step(0)?;
-        let Some(works) = self.colonies.works.as_ref().map(|works| &works.colony) else { return Ok(Vec::new()) };
-        let (slots, count) = (works.slots.read(&mut self.backend.stream())?, works.plans[blueprint].slots as usize);
+        let Some(depots) = self.colonies.depots.as_ref().map(|depots| &depots.colony) else { return Ok(Vec::new()) };
+        let (slots, count) = (depots.slots.read(&mut self.backend.stream())?, depots.plans[blueprint].slots as usize);
         let standing =
-            works.buildings.iter().filter(|depot| depot.blueprint as usize == blueprint && depot.corner != NOWHERE);
+            depots.buildings.iter().filter(|depot| depot.blueprint as usize == blueprint && depot.corner != NOWHERE);
         let states = standing.map(|depot| DepotState {
             corner: pair_of(depot.corner),
             size: pair_of(depot.size),
@@ -87,12 +87,12 @@ impl World {
     pub fn carriers(&mut self, name: &str) -> Result<Vec<CarrierState>> {
         let line = self.scene.index(Kind::Carriers, name)?;
         self.step(0)?;
-        let Some(works) = self.colonies.works.as_ref().map(|works| &works.colony) else { return Ok(Vec::new()) };
+        let Some(depots) = self.colonies.depots.as_ref().map(|depots| &depots.colony) else { return Ok(Vec::new()) };
         let (lines, items) = (&self.scene.colonies.carriers, self.scene.colonies.items());
         let (first, stops) = lines[..line].iter().fold((0, 0), |(first, stops), line| {
             (first + line.settings.count as usize, stops + line.settings.stops.len())
         });
-        let carriers = works
+        let carriers = depots
             .carriers
             .read_range(&mut self.backend.stream(), first..first + lines[line].settings.count as usize)?;
         let states = carriers.iter().map(|carrier| CarrierState {
@@ -107,11 +107,11 @@ impl World {
     }
 
     pub(super) fn count_goods(&mut self, stats: &mut ColonyStats) -> Result<()> {
-        let Some(works) = self.colonies.works.as_ref().map(|works| &works.colony) else { return Ok(()) };
-        stats.depots = works.buildings.iter().filter(|depot| depot.corner != NOWHERE).count() as u32;
-        stats.carriers = works.shape.carriers;
+        let Some(depots) = self.colonies.depots.as_ref().map(|depots| &depots.colony) else { return Ok(()) };
+        stats.depots = depots.buildings.iter().filter(|depot| depot.corner != NOWHERE).count() as u32;
+        stats.carriers = depots.layout.carriers;
         for (item, [stored, moving, made, used, scrapped]) in
-            self.scene.colonies.items().into_iter().zip(works.ledger(&mut self.backend.stream())?)
+            self.scene.colonies.items().into_iter().zip(depots.ledger(&mut self.backend.stream())?)
         {
             stats.items.insert(item.into(), ItemStats { stored, moving, made, used, scrapped });
         }

@@ -2,11 +2,11 @@
 
 use glam::{DVec2, IVec2};
 
-use super::{Settlement, pair_of};
+use super::{ColonyInstance, pair_of};
 use crate::colony::NOWHERE;
 use crate::error::{Error, Result};
 use crate::scene::Kind;
-use crate::systems::mites::{CARRY, DEAD, HUNT, Mite, MiteRules};
+use crate::systems::mites::{CARRY, DEAD, HUNT, Mite, MiteParams};
 use crate::world::World;
 use crate::world::stats::ColonyStats;
 
@@ -72,16 +72,16 @@ fn degrees(angle: u32) -> f64 {
 }
 
 impl World {
-    pub(super) fn step_mites(&mut self, survey: bool) -> Result<()> {
-        for (index, Settlement { ways, colony: swarm, .. }) in self.colonies.mites.iter_mut().enumerate() {
+    pub(super) fn step_mites(&mut self, walls_may_have_changed: bool) -> Result<()> {
+        for (index, ColonyInstance { routes, colony: swarm, .. }) in self.colonies.mites.iter_mut().enumerate() {
             if self.clock >= LAST_TICK {
                 return Err(Error::input(format!("a world with mites runs for {LAST_TICK} ticks at most")));
             }
-            let (rules, (mut link, cells)) = (MiteRules::new(&self.scene, index, self.clock), self.backend.site());
-            let mut wanted = swarm.begin(&mut link, &self.scene, &rules, &ways.ground(cells))?;
-            ways.serve(&mut self.backend, &swarm.residents(), &mut wanted, survey)?;
+            let (params, (mut link, cells)) = (MiteParams::new(&self.scene, index, self.clock), self.backend.site());
+            let mut wanted = swarm.begin(&mut link, &self.scene, &params, &routes.ground(cells))?;
+            routes.update(&mut self.backend, &swarm.residents(), &mut wanted, walls_may_have_changed)?;
             let (mut link, cells) = self.backend.site();
-            swarm.finish(&mut link, &rules, &ways.ground(cells));
+            swarm.finish(&mut link, &params, &routes.ground(cells));
         }
         Ok(())
     }
@@ -95,7 +95,7 @@ impl World {
 
     /// From 256ths of a cell to points.
     fn point_of(&self, swarm: usize, fine: IVec2) -> DVec2 {
-        let grid = self.colonies.mites[swarm].ways.board.table.grid * 256;
+        let grid = self.colonies.mites[swarm].routes.board.table.grid * 256;
         fine.rem_euclid(grid).as_dvec2() * self.size() / grid.as_dvec2()
     }
 
@@ -117,12 +117,12 @@ impl World {
     pub fn mites(&mut self, name: &str) -> Result<Vec<MiteState>> {
         let swarm = self.scene.index(Kind::Mites, name)?;
         self.step(0)?;
-        let Settlement { ways, colony, .. } = &self.colonies.mites[swarm];
+        let ColonyInstance { routes, colony, .. } = &self.colonies.mites[swarm];
         let bodies = colony.bodies(&mut self.backend.stream())?;
         let state = |mite: &Mite| MiteState {
             id: mite.id,
             cell: pair_of(mite.cell),
-            next: mite.ahead(&ways.board).map(pair_of),
+            next: mite.ahead(&routes.board).map(pair_of),
             slot: mite.slot(),
             position: self.point_of(swarm, mite.fine()),
             heading: degrees(mite.heading()),
@@ -148,7 +148,7 @@ impl World {
     }
 
     pub(super) fn count_mites(&mut self, stats: &mut ColonyStats) -> Result<()> {
-        for Settlement { colony: swarm, .. } in &self.colonies.mites {
+        for ColonyInstance { colony: swarm, .. } in &self.colonies.mites {
             let bodies = swarm.bodies(&mut self.backend.stream())?;
             let count = |wanted: fn(u32) -> bool| bodies.iter().filter(|body| wanted(body.mode)).count() as u64;
             stats.alive += count(|mode| mode < DEAD);

@@ -3,9 +3,9 @@
 mod ants;
 mod depots;
 mod mites;
+mod route_cache;
 #[cfg(feature = "export")]
 mod trace;
-mod wayfinder;
 
 pub use ants::{AntState, NestState};
 pub use depots::{CarrierState, DepotState};
@@ -18,11 +18,11 @@ use crate::colony::{Board, Colony, Ground, Part, unpack};
 use crate::error::Result;
 use crate::record::{Reader, Writer};
 use crate::scene::{Command, Kind, Resolved, Slots};
-use crate::systems::ants::{AntRules, Formicary, SavedAnts};
-use crate::systems::depots::{Change, DepotRules, SavedDepots, Works};
-use crate::systems::mites::{MiteRules, SavedSwarm, Swarm};
+use crate::systems::ants::{AntColony, AntParams, SavedAnts};
+use crate::systems::depots::{Change, DepotParams, DepotSystem, SavedDepots};
+use crate::systems::mites::{MiteParams, SavedSwarm, Swarm};
 use crate::systems::routes::GpuRoutes;
-use wayfinder::{SavedWays, Wayfinder};
+use route_cache::{RouteCache, SavedRouteCache};
 
 /// While there is sand, fields are renewed every so many seconds.
 const REFRESH: f64 = 0.5;
@@ -33,18 +33,18 @@ fn pair_of(cell: u32) -> [u32; 2] {
 }
 
 /// A colony with its fields.
-pub(crate) struct Settlement<C: ?Sized> {
+pub(crate) struct ColonyInstance<C: ?Sized> {
     /// What messages call it.
     title: String,
-    pub ways: Wayfinder,
+    pub routes: RouteCache,
     pub colony: C,
 }
 
 #[derive(Default)]
 pub(crate) struct Colonies {
-    mites: Vec<Settlement<Swarm>>,
-    ants: Vec<Settlement<Formicary>>,
-    works: Option<Settlement<Works>>,
+    mites: Vec<ColonyInstance<Swarm>>,
+    ants: Vec<ColonyInstance<AntColony>>,
+    depots: Option<ColonyInstance<DepotSystem>>,
     /// The revision of the world's parameters that the depots have.
     planned_at: Option<u64>,
     /// Whether a command has painted since the last tick.
@@ -58,28 +58,28 @@ pub(super) struct SavedColonies {
     ants: Vec<SavedAnts>,
     depots: Option<SavedDepots>,
     /// For each colony, in the order of [`Colonies::all`].
-    ways: Vec<SavedWays>,
+    routes: Vec<SavedRouteCache>,
     /// The most fields that each has had.
     peaks: Vec<u32>,
     painted: bool,
 }
 
 /// Makes a colony's fields and then the colony, which sees the terrain's first `cells` whatever the device.
-fn settle<C>(
+fn build_colony<C>(
     backend: &mut Backend,
     (title, board, diagonals): (String, Board, bool),
     cells: &[u8],
-    found: impl FnOnce(&mut crate::colony::Link, &Ground, &Wayfinder) -> Result<C>,
-) -> Result<Settlement<C>> {
-    let ways = Wayfinder::new(backend, board, diagonals)?;
-    let colony = found(&mut backend.stream(), &ways.ground(cells), &ways)?;
-    Ok(Settlement { title, ways, colony })
+    found: impl FnOnce(&mut crate::colony::Link, &Ground, &RouteCache) -> Result<C>,
+) -> Result<ColonyInstance<C>> {
+    let routes = RouteCache::new(backend, board, diagonals)?;
+    let colony = found(&mut backend.stream(), &routes.ground(cells), &routes)?;
+    Ok(ColonyInstance { title, routes, colony })
 }
 
 impl Colonies {
     /// Refuses what is found wrong only when things are put on the grid.
     pub(super) fn check(scene: &Resolved) -> Result<()> {
-        if scene.colonies.has_goods() { Works::check_sites(scene) } else { Ok(()) }
+        if scene.colonies.has_goods() { DepotSystem::check_sites(scene) } else { Ok(()) }
     }
 
     /// For each colony: what it is called, and the sizes of its larger arrays.
@@ -89,64 +89,66 @@ impl Colonies {
             [own, vec![GpuRoutes::field_bytes(&board.table), solids]].concat()
         };
         let mites = scene.colonies.mites.iter().enumerate().map(|(index, swarm)| {
-            let rules = MiteRules::new(scene, index, 0);
-            (format!("mites.{}", swarm.name), with_fields(&rules.board, Swarm::bytes(&rules, on_gpu)))
+            let params = MiteParams::new(scene, index, 0);
+            (format!("mites.{}", swarm.name), with_fields(&params.board, Swarm::bytes(&params, on_gpu)))
         });
         let ants = scene.colonies.ants.iter().enumerate().map(|(index, ants)| {
-            let rules = AntRules::new(scene, index, 0);
-            (format!("ants.{}", ants.name), with_fields(&rules.board, Formicary::bytes(&rules, on_gpu)))
+            let params = AntParams::new(scene, index, 0);
+            (format!("ants.{}", ants.name), with_fields(&params.board, AntColony::bytes(&params, on_gpu)))
         });
-        let rules = scene.colonies.has_goods().then(|| DepotRules::new(scene, 0));
-        let works = rules.map(|rules| ("goods".into(), with_fields(&rules.board, Works::bytes(&rules, on_gpu))));
-        mites.chain(ants).chain(works).collect()
+        let params = scene.colonies.has_goods().then(|| DepotParams::new(scene, 0));
+        let depots =
+            params.map(|params| ("goods".into(), with_fields(&params.board, DepotSystem::bytes(&params, on_gpu))));
+        mites.chain(ants).chain(depots).collect()
     }
 
     pub(super) fn new(scene: &Resolved, backend: &mut Backend, cells: &[u8]) -> Result<Self> {
         let mut colonies = Self::default();
         for (index, swarm) in scene.colonies.mites.iter().enumerate() {
-            let plan = (format!("mites `{}`", swarm.name), MiteRules::new(scene, index, 0).board, false);
-            let mut swarm = settle(backend, plan, cells, |link, ground, ways| {
-                Swarm::new(link, scene, index, ground, ways.bindings.as_ref())
+            let plan = (format!("mites `{}`", swarm.name), MiteParams::new(scene, index, 0).board, false);
+            let mut swarm = build_colony(backend, plan, cells, |link, ground, routes| {
+                Swarm::new(link, scene, index, ground, routes.bindings.as_ref())
             })?;
-            swarm.ways.serve(backend, &swarm.colony.residents(), &mut [], true)?;
+            swarm.routes.update(backend, &swarm.colony.residents(), &mut [], true)?;
             colonies.mites.push(swarm);
         }
         for (index, ants) in scene.colonies.ants.iter().enumerate() {
-            let plan = (format!("ants `{}`", ants.name), AntRules::new(scene, index, 0).board, true);
-            let mut ants = settle(backend, plan, cells, |link, ground, ways| {
-                Formicary::new(link, scene, index, ground, ways.bindings.as_ref())
+            let plan = (format!("ants `{}`", ants.name), AntParams::new(scene, index, 0).board, true);
+            let mut ants = build_colony(backend, plan, cells, |link, ground, routes| {
+                AntColony::new(link, scene, index, ground, routes.bindings.as_ref())
             })?;
             ants.colony.wake(&mut backend.stream(), 0)?;
-            ants.ways.serve(backend, &ants.colony.residents(), &mut [], true)?;
+            ants.routes.update(backend, &ants.colony.residents(), &mut [], true)?;
             colonies.ants.push(ants);
         }
         if scene.colonies.has_goods() {
-            let plan = ("the depots".into(), DepotRules::new(scene, 0).board, true);
-            let mut works =
-                settle(backend, plan, cells, |link, _, ways| Works::new(link, scene, ways.bindings.as_ref()))?;
-            works.ways.serve(backend, &works.colony.residents(), &mut [], true)?;
-            colonies.works = Some(works);
+            let plan = ("the depots".into(), DepotParams::new(scene, 0).board, true);
+            let mut depots = build_colony(backend, plan, cells, |link, _, routes| {
+                DepotSystem::new(link, scene, routes.bindings.as_ref())
+            })?;
+            depots.routes.update(backend, &depots.colony.residents(), &mut [], true)?;
+            colonies.depots = Some(depots);
         }
         Ok(colonies)
     }
 
-    pub(crate) fn all(&self) -> impl Iterator<Item = &Settlement<dyn Colony>> {
+    pub(crate) fn all(&self) -> impl Iterator<Item = &ColonyInstance<dyn Colony>> {
         (self.mites.iter().map(|mites| mites as _))
             .chain(self.ants.iter().map(|ants| ants as _))
-            .chain(self.works.iter().map(|works| works as _))
+            .chain(self.depots.iter().map(|depots| depots as _))
     }
 
-    fn all_mut(&mut self) -> impl Iterator<Item = &mut Settlement<dyn Colony>> {
+    fn all_mut(&mut self) -> impl Iterator<Item = &mut ColonyInstance<dyn Colony>> {
         (self.mites.iter_mut().map(|mites| mites as _))
             .chain(self.ants.iter_mut().map(|ants| ants as _))
-            .chain(self.works.iter_mut().map(|works| works as _))
+            .chain(self.depots.iter_mut().map(|depots| depots as _))
     }
 
     /// Each part of the state, with its colony's title.
     fn parts(&self, backend: &mut Backend) -> Result<Vec<(&str, Part)>> {
         let mut parts = Vec::new();
-        for Settlement { title, ways, colony } in self.all() {
-            let own = colony.save(&mut backend.stream())?.into_iter().chain(ways.save(backend)?);
+        for ColonyInstance { title, routes, colony } in self.all() {
+            let own = colony.save(&mut backend.stream())?.into_iter().chain(routes.save(backend)?);
             parts.extend(own.map(|part| (title.as_str(), part)));
         }
         Ok(parts)
@@ -160,23 +162,23 @@ impl Colonies {
     pub(super) fn save(&self, backend: &mut Backend, to: &mut Writer) -> Result<()> {
         self.state(backend)?.iter().for_each(|words| _ = to.list(words));
         self.all()
-            .for_each(|settlement| _ = to.put(&settlement.ways.destinations.table.peak).put(&u32::from(self.painted)));
+            .for_each(|instance| _ = to.put(&instance.routes.destinations.table.peak).put(&u32::from(self.painted)));
         Ok(())
     }
 
     pub(super) fn decode(&self, backend: &mut Backend, from: &mut Reader) -> Result<SavedColonies> {
         let mut saved = SavedColonies::default();
-        for Settlement { ways, colony, .. } in &self.mites {
+        for ColonyInstance { routes, colony, .. } in &self.mites {
             saved.mites.push(colony.decode(from)?);
-            saved.ways.push(ways.decode(from)?);
+            saved.routes.push(routes.decode(from)?);
         }
-        for Settlement { ways, colony, .. } in &self.ants {
+        for ColonyInstance { routes, colony, .. } in &self.ants {
             saved.ants.push(colony.decode(from)?);
-            saved.ways.push(ways.decode(from)?);
+            saved.routes.push(routes.decode(from)?);
         }
-        if let Some(Settlement { ways, colony, .. }) = &self.works {
+        if let Some(ColonyInstance { routes, colony, .. }) = &self.depots {
             saved.depots = Some(colony.decode(&mut backend.stream(), from)?);
-            saved.ways.push(ways.decode(from)?);
+            saved.routes.push(routes.decode(from)?);
         }
         for _ in self.all() {
             saved.peaks.push(from.get()?);
@@ -192,12 +194,12 @@ impl Colonies {
         for (ants, state) in self.ants.iter_mut().zip(saved.ants) {
             ants.colony.restore(&mut backend.stream(), state, clock)?;
         }
-        if let Some((works, state)) = self.works.as_mut().zip(saved.depots) {
-            works.colony.restore(&mut backend.stream(), state)?;
+        if let Some((depots, state)) = self.depots.as_mut().zip(saved.depots) {
+            depots.colony.restore(&mut backend.stream(), state)?;
         }
-        for ((settlement, ways), peak) in self.all_mut().zip(saved.ways).zip(saved.peaks) {
-            settlement.ways.restore(backend, ways)?;
-            settlement.ways.destinations.table.peak = peak;
+        for ((instance, routes), peak) in self.all_mut().zip(saved.routes).zip(saved.peaks) {
+            instance.routes.restore(backend, routes)?;
+            instance.routes.destinations.table.peak = peak;
         }
         self.painted = saved.painted;
         Ok(())
@@ -208,10 +210,11 @@ impl World {
     pub(super) fn step_colonies(&mut self) -> Result<()> {
         let has_sand = self.terrain.as_ref().is_some_and(|terrain| terrain.has_sand());
         let interval = (REFRESH * f64::from(self.tick_rate())).ceil() as u64;
-        let survey = std::mem::take(&mut self.colonies.painted) || has_sand && self.clock.is_multiple_of(interval);
-        self.step_mites(survey)?;
-        self.step_ants(survey)?;
-        self.step_depots(survey)
+        let walls_may_have_changed =
+            std::mem::take(&mut self.colonies.painted) || has_sand && self.clock.is_multiple_of(interval);
+        self.step_mites(walls_may_have_changed)?;
+        self.step_ants(walls_may_have_changed)?;
+        self.step_depots(walls_may_have_changed)
     }
 
     /// Carries out a command for ants or depots, which has been checked.
@@ -247,7 +250,7 @@ impl World {
 
     pub(super) fn colony_stats(&mut self) -> Result<ColonyStats> {
         let mut stats = ColonyStats::default();
-        for table in self.colonies.all().map(|settlement| &settlement.ways.destinations.table) {
+        for table in self.colonies.all().map(|instance| &instance.routes.destinations.table) {
             (stats.live_fields, stats.peak_fields) = (stats.live_fields + table.live(), stats.peak_fields + table.peak);
         }
         self.count_mites(&mut stats)?;

@@ -15,7 +15,7 @@ enum Solver {
 }
 
 /// A field is exact for the walls at the last survey, so those walls and the fields' cells are all of the state.
-pub(crate) struct Wayfinder {
+pub(crate) struct RouteCache {
     pub board: Board,
     pub destinations: Destinations,
     directory: Array<Entry>,
@@ -25,13 +25,13 @@ pub(crate) struct Wayfinder {
 }
 
 /// A colony's route fields from a checkpoint, known to be sound.
-pub(super) struct SavedWays {
+pub(super) struct SavedRouteCache {
     chosen: Vec<[u32; 2]>,
     /// A bit for each cell that was solid at the last survey.
     walls: Vec<u32>,
 }
 
-impl Wayfinder {
+impl RouteCache {
     pub(super) fn new(backend: &mut Backend, board: Board, diagonals: bool) -> Result<Self> {
         let directory = Array::new(&backend.stream(), "directory", board.table.slots as usize);
         let (mut solver, mut bindings) = (Solver::None, None);
@@ -52,8 +52,8 @@ impl Wayfinder {
                 });
             }
         }
-        let mut ways = Self { board, destinations: Destinations::new(board, diagonals), directory, solver, bindings };
-        ways.hold(backend, &[]).map(|()| ways)
+        let mut routes = Self { board, destinations: Destinations::new(board, diagonals), directory, solver, bindings };
+        routes.hold(backend, &[]).map(|()| routes)
     }
 
     pub(crate) fn ground<'a>(&'a self, cells: &'a [u8]) -> Ground<'a> {
@@ -75,19 +75,19 @@ impl Wayfinder {
         Ok(())
     }
 
-    /// Makes the fields that are wanted and there is room for, and frees the rest. With `survey`, it first looks at
+    /// Makes the fields that are wanted and there is room for, and frees the rest. With `walls_may_have_changed`, it first looks at
     /// which cells are solid now.
-    pub(super) fn serve(
+    pub(super) fn update(
         &mut self,
         backend: &mut Backend,
         residents: &[u32],
         others: &mut [u32],
-        survey: bool,
+        walls_may_have_changed: bool,
     ) -> Result<()> {
-        let changed = survey
+        let changed = walls_may_have_changed
             && match (&mut self.solver, backend.site()) {
-                (Solver::Cpu(routes), (_, cells)) => routes.survey(cells),
-                (Solver::Gpu(routes), (Some(stream), _)) => routes.survey(stream)?,
+                (Solver::Cpu(routes), (_, cells)) => routes.update_obstacles(cells),
+                (Solver::Gpu(routes), (Some(stream), _)) => routes.update_obstacles(stream)?,
                 _ => false,
             };
         let chosen = self.destinations.choose(residents, others);
@@ -117,17 +117,23 @@ impl Wayfinder {
         if matches!(self.solver, Solver::None) { 0 } else { self.board.area() as usize }
     }
 
-    pub(super) fn decode(&self, from: &mut Reader) -> Result<SavedWays> {
+    pub(super) fn decode(&self, from: &mut Reader) -> Result<SavedRouteCache> {
         let chosen: Vec<[u32; 2]> = from.words()?;
         ensure_valid(chosen.is_sorted_by(|a, b| a[0] < b[0]) && chosen.len() <= self.board.table.slots as usize)?;
         ensure_valid(chosen.iter().all(|&[cell, _]| self.board.holds(unpack(cell))))?;
-        Ok(SavedWays { chosen, walls: from.list_of(self.area().div_ceil(32))? })
+        Ok(SavedRouteCache { chosen, walls: from.list_of(self.area().div_ceil(32))? })
     }
 
-    pub(super) fn restore(&mut self, backend: &mut Backend, SavedWays { chosen, walls }: SavedWays) -> Result<()> {
+    pub(super) fn restore(
+        &mut self,
+        backend: &mut Backend,
+        SavedRouteCache { chosen, walls }: SavedRouteCache,
+    ) -> Result<()> {
         let solids = (0..self.area()).map(|cell| walls[cell / 32] >> (cell % 32) & 1);
         match (&mut self.solver, backend.stream()) {
-            (Solver::Cpu(routes), _) => _ = routes.survey(&solids.map(|solid| solid as u8 * WALL).collect::<Vec<_>>()),
+            (Solver::Cpu(routes), _) => {
+                _ = routes.update_obstacles(&solids.map(|solid| solid as u8 * WALL).collect::<Vec<_>>())
+            }
             (Solver::Gpu(routes), Some(stream)) => stream.write(&routes.solids, 0, &solids.collect::<Vec<_>>())?,
             _ => {}
         }

@@ -9,7 +9,7 @@ use crate::scene::{Edges, Named, Resolved, TankSettings};
 
 uniform! {
     /// Distances are in 256ths of a cell, speeds in 65,536ths of a cell a tick, and turns in 65,536ths a tick.
-    struct MiteRules {
+    struct MiteParams {
         board: Board,
         hunt_key: Key,
         choice_key: Key,
@@ -39,7 +39,7 @@ uniform! {
 
 uniform! {
     /// In the same units.
-    struct TankOrders {
+    struct TankParams {
         goal: u32,
         /// In the order of `Drive`.
         drive: u32,
@@ -80,7 +80,7 @@ fn fine(cells: f64) -> i32 {
     (256.0 * cells).round() as i32
 }
 
-impl MiteRules {
+impl MiteParams {
     /// For the tick that starts at `clock`.
     pub(crate) fn new(scene: &Resolved, swarm: usize, clock: u64) -> Self {
         let (Named { name, settings }, rate) = (&scene.colonies.mites[swarm], Rate(scene.world.tick_rate.into()));
@@ -110,12 +110,12 @@ impl MiteRules {
         }
     }
 
-    pub(super) fn tank_orders(&self, scene: &Resolved, swarm: usize) -> Vec<TankOrders> {
+    pub(super) fn params_of_tanks(&self, scene: &Resolved, swarm: usize) -> Vec<TankParams> {
         let (rate, mut next_stop) = (Rate(scene.world.tick_rate.into()), self.nests);
-        let orders = |Named { settings: tank, .. }: &Named<TankSettings>| {
+        let tank_params = |Named { settings: tank, .. }: &Named<TankSettings>| {
             let (first_stop, stops) = (next_stop, tank.patrol.0.len() as u32);
             next_stop += stops;
-            TankOrders {
+            TankParams {
                 goal: tank.goal.map_or(NOWHERE, |goal| cell_under(&self.board, scene.world.size, goal)),
                 drive: tank.drive as u32,
                 first_stop,
@@ -131,6 +131,6 @@ impl MiteRules {
                 bolt_range: fine(tank.bolt_range),
             }
         };
-        scene.colonies.tanks_of(swarm).map(orders).collect()
+        scene.colonies.tanks_of(swarm).map(tank_params).collect()
     }
 }

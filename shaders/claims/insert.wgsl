@@ -18,9 +18,9 @@ fn main(thread: Thread) {
     var seat = random(Key(0u, 0u), claim.thing) >> (32u - params.seat_bits);
     var leader = bidder;
     for (var probe = 0u; probe < PROBES; probe++) {
-        var sitter = atomicLoad(&seats[seat]);
+        var sitter = atomicLoad(&slots[seat]);
         if sitter == 0u {
-            let attempt = atomicCompareExchangeWeak(&seats[seat], 0u, bidder + 1u);
+            let attempt = atomicCompareExchangeWeak(&slots[seat], 0u, bidder + 1u);
             if attempt.exchanged {
                 break;
             }

@@ -4,23 +4,23 @@ use super::carrier::{Carrier, LENGTHS};
 use super::cpu::Scratch;
 use super::depot::{Building, Slot};
 use super::gpu::Passes;
-use super::layout::survey;
-use super::plan::{Blueprint, DepotRules, GIVES, Halt, blueprints, halts};
+use super::layout::build_owner_map;
+use super::plan::{Blueprint, DepotParams, GIVES, StopParams, blueprints, halts};
 use super::snatcher::Snatcher;
 use crate::colony::{Array, Claims, Colony, Ground, GroundBindings, Link, NOWHERE, Part, STAY, unpack};
 use crate::error::Result;
 use crate::record::{Reader, ensure_valid};
 use crate::scene::Resolved;
 
-pub(crate) struct Works {
-    pub shape: DepotRules,
+pub(crate) struct DepotSystem {
+    pub layout: DepotParams,
     /// What the host decides, as it keeps it and as the device reads it.
     pub buildings: Vec<Building>,
     pub(super) depots: Array<Building>,
     pub plans: Vec<Blueprint>,
     pub(super) blueprints: Array<Blueprint>,
-    pub stops: Vec<Halt>,
-    pub(super) halts: Array<Halt>,
+    pub stops: Vec<StopParams>,
+    pub(super) halts: Array<StopParams>,
     /// For each cell.
     pub(super) owners: Array<u32>,
     pub slots: Array<Slot>,
@@ -32,23 +32,23 @@ pub(crate) struct Works {
     passes: Option<Passes>,
 }
 
-impl Works {
+impl DepotSystem {
     /// The sizes of its larger arrays.
-    pub(crate) fn bytes(rules: &DepotRules, on_gpu: bool) -> Vec<u64> {
+    pub(crate) fn bytes(params: &DepotParams, on_gpu: bool) -> Vec<u64> {
         let pools = [
-            (64, rules.depots),
-            (32, rules.slots),
-            (28, rules.snatchers),
-            (40, rules.carriers),
-            (4, rules.board.area()),
+            (64, params.depots),
+            (32, params.slots),
+            (28, params.snatchers),
+            (40, params.carriers),
+            (4, params.board.area()),
         ];
         let own = pools.into_iter().map(|(each, count)| each * u64::from(count));
-        own.chain(Claims::bytes(rules.bidders()).into_iter().filter(|_| on_gpu)).collect()
+        own.chain(Claims::bytes(params.bidders()).into_iter().filter(|_| on_gpu)).collect()
     }
 
     /// The scene must have passed [`check_sites`](Self::check_sites).
     pub(crate) fn new(link: &mut Link, scene: &Resolved, bindings: Option<&GroundBindings>) -> Result<Self> {
-        let (shape, plans) = (DepotRules::new(scene, 0), blueprints(scene));
+        let (shape, plans) = (DepotParams::new(scene, 0), blueprints(scene));
         let (stops, per_point) = (halts(scene, &shape.board), shape.board.table.grid.as_dvec2() / scene.world.size);
         let (mut depots, mut slots, mut snatchers, mut carriers, mut stop) =
             (Vec::new(), Vec::new(), Vec::new(), Vec::new(), 0);
@@ -91,7 +91,7 @@ impl Works {
             carriers.extend(std::iter::repeat_n(carrier, line.count as usize));
             stop += line.stops.len();
         }
-        let mut works = Self {
+        let mut depots = Self {
             shape,
             buildings: Vec::new(),
             depots: Array::new(link, "depots", depots.len()),
@@ -107,14 +107,14 @@ impl Works {
             scratch: Scratch::default(),
             passes: None,
         };
-        works.passes =
-            link.as_ref().zip(bindings).map(|(stream, ground)| Passes::new(stream, &works, ground)).transpose()?;
-        works.lay_out(link, depots).map(|_| works)
+        depots.passes =
+            link.as_ref().zip(bindings).map(|(stream, ground)| Passes::new(stream, &depots, ground)).transpose()?;
+        depots.lay_out(link, depots).map(|_| depots)
     }
 
     /// Takes up the scene's live values.
     pub(crate) fn refresh(&mut self, link: &mut Link, scene: &Resolved) -> Result<()> {
-        (self.plans, self.stops) = (blueprints(scene), halts(scene, &self.shape.board));
+        (self.plans, self.stops) = (blueprints(scene), halts(scene, &self.layout.board));
         self.blueprints.write(link, 0, &self.plans)?;
         self.halts.write(link, 0, &self.stops)
     }
@@ -125,10 +125,10 @@ impl Works {
     }
 
     pub(crate) fn step(&mut self, link: &mut Link, scene: &Resolved, clock: u64, ground: &Ground) {
-        let rules = self.shape.at(scene, clock);
+        let params = self.layout.at(scene, clock);
         match self.passes.as_ref().zip(link.as_mut()) {
-            Some((passes, stream)) => passes.step(stream, &rules),
-            None => self.step_on_cpu(&rules, ground),
+            Some((passes, stream)) => passes.step(stream, &params),
+            None => self.step_on_cpu(&params, ground),
         }
     }
 
@@ -170,7 +170,7 @@ impl Works {
                     .all(|(bin, slot)| slot.count <= bin.y && slot.progress < u32::MAX)
         };
         let drives = |carrier: &Carrier| {
-            self.shape.board.holds(unpack(carrier.cell))
+            self.layout.board.holds(unpack(carrier.cell))
                 && carrier.bearing < 2 * STAY
                 && carrier.progress < LENGTHS[1]
                 && carrier.stride.as_i64vec2().abs().max_element() <= 512
@@ -178,12 +178,12 @@ impl Works {
                 && self.stops.get(carrier.stop as usize).is_some_and(|stop| carrier.held <= stop.room)
         };
         let waits =
-            |slot: &Slot| slot.turn.max_element() < self.shape.bidders().max(1) && slot.served == glam::UVec2::ZERO;
+            |slot: &Slot| slot.turn.max_element() < self.layout.bidders().max(1) && slot.served == glam::UVec2::ZERO;
         depots.iter().zip(&self.buildings).all(stands) && carriers.iter().all(drives) && slots.iter().all(waits)
     }
 }
 
-impl Colony for Works {
+impl Colony for DepotSystem {
     fn save(&self, link: &mut Link) -> Result<Vec<Part>> {
         Ok(vec![
             Part::new("depot", &self.buildings),
@@ -213,7 +213,7 @@ pub(crate) struct SavedDepots {
     scrapped: Vec<u64>,
 }
 
-impl Works {
+impl DepotSystem {
     pub(crate) fn decode(&self, link: &mut Link, from: &mut Reader) -> Result<SavedDepots> {
         let mut saved = SavedDepots {
             depots: self.depots.listed(from)?,
@@ -230,7 +230,7 @@ impl Works {
         ensure_valid(
             saved.scrapped.len() == self.scrapped.len() && saved.scrapped.iter().all(|&count| count < 1 << 62),
         )?;
-        ensure_valid(survey(&self.shape.board, &self.plans, &mut saved.depots).is_some())?;
+        ensure_valid(build_owner_map(&self.layout.board, &self.plans, &mut saved.depots).is_some())?;
         Ok(saved)
     }
 

@@ -1,4 +1,4 @@
-//! How a colony's crowd and layers lie on the canvas. Twin of `shaders/colony/chart.wgsl`.
+//! How a colony's crowd and layers lie on the canvas. Twin of `shaders/colony/draw_params.wgsl`.
 //!
 //! A *fine* position counts in 256ths of a cell.
 
@@ -15,7 +15,7 @@ pub(crate) const SHADES: usize = 32;
 const SAMPLES: i32 = 4;
 
 /// What a colony shows, besides its figures.
-pub(crate) struct Exhibit {
+pub(crate) struct DrawList {
     pub crowd: Crowd,
     pub layers: Vec<Layer>,
 }
@@ -24,7 +24,7 @@ pub(crate) struct Exhibit {
 pub(crate) struct Crowd {
     pub count: u32,
     /// If bodies can be found by their cell, how many a cell has room for; else 0.
-    pub berths: u32,
+    pub slots_per_cell: u32,
     /// A body's length, and the furthest that one goes in a tick, in cells.
     pub size: f64,
     pub speed: f64,
@@ -97,7 +97,7 @@ impl Limb {
 }
 
 uniform! {
-    struct Chart {
+    struct DrawParams {
         brush: Brush,
         board: Board,
         palette: [UVec4; SHADES],
@@ -109,7 +109,7 @@ uniform! {
         /// The first cell of the window that is drawn, and its size in texels.
         corner: IVec2,
         texels: UVec2,
-        /// Cells on a texel's side. For a crowd it is 1 if items are the window's berths, and 0 if they are bodies.
+        /// Cells on a texel's side. For a crowd it is 1 if items are the window's slots, and 0 if they are bodies.
         grain: i32,
         layer: u32,
         /// Q15: how much of the last tick lies ahead of what is shown.
@@ -124,7 +124,7 @@ uniform! {
     }
 }
 
-impl Chart {
+impl DrawParams {
     /// Where a body was `lag` of a tick ago, in subpixels.
     #[inline(always)]
     fn place(&self, pose: &Pose, lag: i32) -> IVec2 {

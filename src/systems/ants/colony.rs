@@ -1,6 +1,6 @@
 //! A colony of ants' arrays, how it starts, and its state as a whole.
 
-use super::ant::{Ant, AntRules};
+use super::ant::{Ant, AntParams};
 use super::chunks::{CHUNK, SIDE, chunks_of};
 use super::cpu::Scratch;
 use super::food::{put, sparse};
@@ -12,10 +12,10 @@ use crate::math::{Key, Purpose};
 use crate::record::{Reader, ensure_valid};
 use crate::scene::{Named, Resolved};
 
-pub(crate) struct Formicary {
+pub(crate) struct AntColony {
     /// Its place among the scene's colonies of ants, and its rules as it was built.
     pub(super) index: usize,
-    pub(super) shape: AntRules,
+    pub(super) layout: AntParams,
     pub ants: Array<Ant>,
     /// The nests, as the host keeps them and as the device reads them.
     pub sites: Vec<Nest>,
@@ -35,12 +35,12 @@ pub(crate) struct Formicary {
     passes: Option<Passes>,
 }
 
-impl Formicary {
+impl AntColony {
     /// The sizes of its larger arrays.
-    pub(crate) fn bytes(rules: &AntRules, on_gpu: bool) -> Vec<u64> {
-        let cells = chunks_of(&rules.board).element_product() as u64 * CHUNK as u64;
-        let own = [8 * u64::from(rules.pool), cells, 2 * cells, cells / 8];
-        own.into_iter().chain(Claims::bytes(rules.pool).into_iter().filter(|_| on_gpu)).collect()
+    pub(crate) fn bytes(params: &AntParams, on_gpu: bool) -> Vec<u64> {
+        let cells = chunks_of(&params.board).element_product() as u64 * CHUNK as u64;
+        let own = [8 * u64::from(params.pool), cells, 2 * cells, cells / 8];
+        own.into_iter().chain(Claims::bytes(params.pool).into_iter().filter(|_| on_gpu)).collect()
     }
 
     /// `ground` has the first cells, whatever the device.
@@ -51,13 +51,13 @@ impl Formicary {
         ground: &Ground,
         bindings: Option<&GroundBindings>,
     ) -> Result<Self> {
-        let (Named { name, settings }, shape) = (&scene.colonies.ants[index], AntRules::new(scene, index, 0));
+        let (Named { name, settings }, shape) = (&scene.colonies.ants[index], AntParams::new(scene, index, 0));
         let first =
             cells_of(&settings.nests, ground, scene.world.size, Key::new(scene.top.seed, name, 0, Purpose::Sites));
         let mut sites: Vec<_> = first.into_iter().map(|cell| Nest { cell, status: THRIVING }).collect();
         sites.resize(settings.capacity as usize, Nest::default());
         let chunks = chunks_of(&shape.board).element_product() as usize;
-        let mut formicary = Self {
+        let mut ant_colony = Self {
             index,
             shape,
             ants: Array::new(link, "ants", shape.pool as usize),
@@ -72,11 +72,12 @@ impl Formicary {
             scratch: Scratch::default(),
             passes: None,
         };
-        formicary.passes =
-            link.as_ref().zip(bindings).map(|(stream, ground)| Passes::new(stream, &formicary, ground)).transpose()?;
-        let ants: Vec<_> = (0..formicary.sites.len()).flat_map(|nest| formicary.hatch(nest, settings.count)).collect();
-        formicary.ants.write(link, 0, &ants)?;
-        formicary.lay_table(link, scene, ground).map(|()| formicary)
+        ant_colony.passes =
+            link.as_ref().zip(bindings).map(|(stream, ground)| Passes::new(stream, &ant_colony, ground)).transpose()?;
+        let ants: Vec<_> =
+            (0..ant_colony.sites.len()).flat_map(|nest| ant_colony.hatch(nest, settings.count)).collect();
+        ant_colony.ants.write(link, 0, &ants)?;
+        ant_colony.place_initial_food(link, scene, ground).map(|()| ant_colony)
     }
 
     /// After a start or a restoration, lists the chunks with pheromone for the tick that starts at `clock`.
@@ -91,15 +92,15 @@ impl Formicary {
         self.listed.write(link, 0, &listed)
     }
 
-    pub(crate) fn step(&mut self, link: &mut Link, rules: &AntRules, ground: &Ground) {
+    pub(crate) fn step(&mut self, link: &mut Link, params: &AntParams, ground: &Ground) {
         match self.passes.as_ref().zip(link.as_mut()) {
-            Some((passes, stream)) => passes.step(stream, rules),
-            None => self.step_on_cpu(rules, ground),
+            Some((passes, stream)) => passes.step(stream, params),
+            None => self.step_on_cpu(params, ground),
         }
     }
 }
 
-impl Colony for Formicary {
+impl Colony for AntColony {
     fn save(&self, link: &mut Link) -> Result<Vec<Part>> {
         Ok(vec![
             Part::new("ant", &self.ants.read(link)?),
@@ -131,7 +132,7 @@ pub(crate) struct SavedAnts {
     pheromone: Vec<[u32; 2]>,
 }
 
-impl Formicary {
+impl AntColony {
     pub(crate) fn decode(&self, from: &mut Reader) -> Result<SavedAnts> {
         let saved = SavedAnts {
             ants: self.ants.listed(from)?,
@@ -140,7 +141,7 @@ impl Formicary {
             food: from.words()?,
             pheromone: from.words()?,
         };
-        let board = self.shape.board;
+        let board = self.layout.board;
         let lies = |list: &[[u32; 2]]| {
             list.is_sorted_by(|a, b| a[0] < b[0])
                 && list.iter().all(|&[offset, _]| (offset as usize) < self.food.length())

@@ -1,4 +1,4 @@
-// How a colony's crowd and layers lie on the canvas. Twin of src/colony/chart.rs.
+// How a colony's crowd and layers lie on the canvas. Twin of src/colony/draw_params.rs.
 //
 // The colony gives `pose_of(item)`, whose shade is NOWHERE if nothing shows, and `amount_in(cell)`.
 
