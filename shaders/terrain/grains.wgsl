@@ -1,4 +1,4 @@
-// One pass over 2x2 blocks. Twin of `settle` in src/systems/terrain/grains.rs.
+// One pass over 2x2 blocks. Twin of `step_block` in src/systems/terrain/grains.rs.
 
 @group(1) @binding(4) var<storage, read_write> moving: atomic<u32>;
 
@@ -20,7 +20,7 @@ fn slants(grain: u32, beside: u32, into: u32, falls: vec2<bool>, at: vec2u, salt
         && !(material_of(grain) == SAND && random(params.friction_key, at.y * params.size.x + at.x) < params.friction);
 }
 
-fn settle(block: vec4u, columns: vec2u, y: u32, salt: u32) -> vec4u {
+fn step_block(block: vec4u, columns: vec2u, y: u32, salt: u32) -> vec4u {
     let falls = vec2(sinks(block.x, block.z), sinks(block.y, block.w));
     let rightward = slants(block.x, block.y, block.w, falls, vec2u(columns.x, y), salt);
     let leftward = slants(block.y, block.x, block.z, falls.yx, vec2u(columns.y, y), salt);
@@ -72,7 +72,7 @@ fn main(thread: Thread) {
         let right = vec2u(columns.y, y);
         let before = vec4u(cell_at(left), cell_at(right), cell_at(left + vec2u(0u, 1u)),
             cell_at(right + vec2u(0u, 1u)));
-        let after = settle(before, columns, y, salt);
+        let after = step_block(before, columns, y, salt);
         moved += finish(left, before.xz, after.xz) + finish(right, before.yw, after.yw);
     }
     if params.counts != 0u && moved > 0u {

@@ -15,7 +15,7 @@ fn main(thread: Thread) {
     var sum = vec4u(0u);
     for (var y = low.y - params.first_row; y < min(high.y - params.first_row, params.rows); y++) {
         for (var x = low.x; x < high.x; x++) {
-            sum += min(settled(light[y * params.frame.x + x]), vec4u(BRIGHTEST)) >> vec4u(10u);
+            sum += min(saturated(light[y * params.frame.x + x]), vec4u(BRIGHTEST)) >> vec4u(10u);
         }
     }
     small[index] = (sum << vec4u(4u)) / ((high.x - low.x) * (high.y - low.y));

@@ -199,17 +199,17 @@ impl Shoot<'_, '_> {
             if !self.pace.run_to(twin, twin_view, plan.clock(early, 0))? {
                 return Ok(());
             }
-            let develop = plan.expose((twin, twin_view), early, &[])?;
+            let composite = plan.expose((twin, twin_view), early, &[])?;
             // The twin's passes are not counted in this world's readbacks.
             twin.check_passes()?;
             plan.expose((self.world, &mut self.view), frame, &[])?;
             let (weight, total) = (((early + 1) * WHOLE / (plan.fade + 1)) as u32, WHOLE as u32);
             self.view.add_other_to_mean(self.world, twin_view, Share { weight, before: 0, total })?;
             self.view.add_to_mean(self.world, Share { weight: total - weight, before: weight, total })?;
-            self.view.begin_linear(self.world, &develop)?;
+            self.view.begin_linear(self.world, &composite)?;
         } else if plan.samples > 1 || plan.deep || plan.transparent {
-            let develop = plan.expose((self.world, &mut self.view), frame, &[])?;
-            self.view.begin_linear(self.world, &develop)?;
+            let composite = plan.expose((self.world, &mut self.view), frame, &[])?;
+            self.view.begin_linear(self.world, &composite)?;
         } else {
             plan.each_sample((self.world, &mut self.view), frame, |world, view, drawn, _| {
                 view.begin_frame(world, drawn)

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use super::job::Progress;
 use super::plan::Plan;
 use crate::error::Result;
-use crate::view::{Alpha, Develop, Linear, Share, View};
+use crate::view::{Alpha, Composite, Linear, Share, View};
 use crate::world::World;
 
 /// Tells the caller how far things have got, and hears when to stop.
@@ -43,21 +43,21 @@ impl<'a> Pace<'a> {
 }
 
 impl Plan<'_> {
-    /// Draws each sample of the run's frame, and has `develop` take it from the view.
+    /// Draws each sample of the run's frame, and has `composite` take it from the view.
     pub(super) fn each_sample(
         &self,
         (world, view): (&mut World, &mut View),
         frame: u64,
-        mut develop: impl FnMut(&mut World, &mut View, &Develop, usize) -> Result<()>,
+        mut composite: impl FnMut(&mut World, &mut View, &Composite, usize) -> Result<()>,
     ) -> Result<()> {
         (0..self.samples).try_for_each(|sample| {
             let (tick, fraction) = self.moment(frame, sample);
             let drawn = view.draw_at(world, tick, fraction)?;
-            develop(world, view, &drawn, sample as usize)
+            composite(world, view, &drawn, sample as usize)
         })
     }
 
-    /// Leaves the mean of the frame's samples in the view, in linear light, and returns how the first was developed.
+    /// Leaves the mean of the frame's samples in the view, in linear light, and returns how the first was composited.
     ///
     /// `smalls` has the whole frame's small image for each sample, if the view is of a strip.
     pub(super) fn expose(
@@ -65,11 +65,11 @@ impl Plan<'_> {
         stage: (&mut World, &mut View),
         frame: u64,
         smalls: &[Vec<glam::UVec4>],
-    ) -> Result<Develop> {
+    ) -> Result<Composite> {
         let mut first = None;
         self.each_sample(stage, frame, |world, view, drawn, sample| {
             first.get_or_insert(*drawn);
-            view.develop_linear(world, drawn, smalls.get(sample).map(Vec::as_slice))?;
+            view.composite_linear(world, drawn, smalls.get(sample).map(Vec::as_slice))?;
             view.add_to_mean(world, Share { weight: 1, before: sample as u32, total: self.samples })
         })?;
         Ok(first.expect("there is at least one sample"))

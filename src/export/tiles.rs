@@ -66,8 +66,8 @@ impl Run<'_, '_> {
 
     fn strip(&mut self, rows: &Range<u32>, smalls: &[Vec<UVec4>]) -> Result<Option<Vec<u8>>> {
         let Some(mut view) = self.repeat(rows)? else { return Ok(None) };
-        let develop = self.plan.expose((self.world, &mut view), self.plan.frames.start, smalls)?;
-        Ok(Some(self.plan.encode(&view.read_linear(self.world, &develop)?)))
+        let composite = self.plan.expose((self.world, &mut view), self.plan.frames.start, smalls)?;
+        Ok(Some(self.plan.encode(&view.read_linear(self.world, &composite)?)))
     }
 }
 

@@ -38,7 +38,7 @@ pub(crate) fn quotient(dividend: i32, divisor: i32) -> i32 {
 
 /// A sum of even amounts, whose lowest bit says that it has overflowed, as a saturated one.
 #[inline(always)]
-pub(crate) fn settled_word(word: u32) -> u32 {
+pub(crate) fn saturated_word(word: u32) -> u32 {
     word | (word & 1).wrapping_neg()
 }
 

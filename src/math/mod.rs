@@ -11,7 +11,7 @@ mod random;
 mod vector;
 
 pub(crate) use angle::{angle_of, direction, rotate, sine};
-pub(crate) use fixed::{Factor, ONE, mul_hi, mul_q15, quotient, round_shift, settled_word, to_q15};
+pub(crate) use fixed::{Factor, ONE, mul_hi, mul_q15, quotient, round_shift, saturated_word, to_q15};
 pub(crate) use noise::{Noise, curl};
 pub(crate) use prefetch::{prefetch, prefetch_from};
 pub(crate) use random::{GOLDEN, Key, Purpose, mix64, random};

@@ -23,7 +23,9 @@ pub(crate) use color::{gradient, linear};
 pub(crate) use fish::{Fish, SHORTEST_FISH};
 pub(crate) use glow::{GLOW, Glow, Tint};
 pub(crate) use mark::Mark;
-pub(crate) use pixel::{FULL_LIGHT_BITS, Pixel, can_be_dry, dried, faded, faded_word, settled, words, words_mut};
+pub(crate) use pixel::{
+    FULL_LIGHT_BITS, Pixel, faded, faded_word, is_valid_ink, resolve_ink, saturated, words, words_mut,
+};
 pub(crate) use plots::{CHUNK, Marks};
 pub(crate) use projection::{Lens, Projection};
 #[cfg(feature = "colonies")]

@@ -5,7 +5,7 @@
 
 use glam::UVec4;
 
-use crate::math::{mul_hi, settled_word};
+use crate::math::{mul_hi, saturated_word};
 
 pub(crate) type Pixel = UVec4;
 
@@ -28,12 +28,12 @@ pub(crate) fn words_mut(pixels: &mut [Pixel]) -> &mut [u32] {
 }
 
 #[inline(always)]
-pub(crate) fn settled(pixel: Pixel) -> Pixel {
-    pixel.map(settled_word)
+pub(crate) fn saturated(pixel: Pixel) -> Pixel {
+    pixel.map(saturated_word)
 }
 
 /// Whether dry ink could be so: it is even, covers at most once, and but for rounding has no more colour than cover.
-pub(crate) fn can_be_dry(pixel: &Pixel) -> bool {
+pub(crate) fn is_valid_ink(pixel: &Pixel) -> bool {
     *pixel == *pixel & !1 && pixel.w <= FULL_DRY && pixel.max_element() - pixel.w < 1 << 13
 }
 
@@ -46,19 +46,19 @@ pub(crate) fn faded(pixel: Pixel, keep: u32) -> Pixel {
 /// One channel of [`faded`], for a `keep` under `u32::MAX`.
 #[inline(always)]
 pub(crate) fn faded_word(word: u32, keep: u32) -> u32 {
-    mul_hi(settled_word(word), keep) & !1
+    mul_hi(saturated_word(word), keep) & !1
 }
 
 /// Puts wet ink over dry. The new ink takes the mean colour of its marks; where too many overlap to tell, it takes
 /// `fallback`. It fills what is bare before it hides anything, so that the pieces of a trail join without a seam.
 #[inline(always)]
-pub(crate) fn dried(wet: Pixel, under: Pixel, fallback: UVec4) -> Pixel {
-    let coats = settled(wet).w;
+pub(crate) fn resolve_ink(accumulated: Pixel, under: Pixel, fallback: UVec4) -> Pixel {
+    let coats = saturated(accumulated).w;
     if coats == 0 {
         return under;
     }
     let down = (u32::BITS - coats.leading_zeros()).saturating_sub(16);
-    let color = if coats == u32::MAX { fallback } else { ((wet >> down) << 16) / (coats >> down) };
+    let color = if coats == u32::MAX { fallback } else { ((accumulated >> down) << 16) / (coats >> down) };
     let cover = (coats >> (FULL_WET_BITS - 16)).min(1 << 16);
     let bare = FULL_DRY - (cover << 14);
     let shown = if under.w <= bare { under } else { ((under >> 14) * ((bare << 2) / ((under.w >> 14) + 1))) >> 2 };

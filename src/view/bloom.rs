@@ -11,7 +11,7 @@ use glam::{UVec2, UVec4};
 use rayon::prelude::*;
 
 use crate::gpu::uniform;
-use crate::math::settled_word;
+use crate::math::saturated_word;
 use crate::raster::{FULL_LIGHT_BITS, Pixel, Projection, words, words_mut};
 use crate::scene::LookSettings;
 
@@ -166,7 +166,7 @@ impl Bloom {
             let mut columns = vec![UVec4::ZERO; width];
             for row in light[(rows.start - first_row) * width..].chunks(width).take(rows.len()) {
                 dispatch!(Level::new(), _ => for (sum, &word) in words_mut(&mut columns).iter_mut().zip(words(row)) {
-                    *sum += settled_word(word).min(BRIGHTEST) >> 10;
+                    *sum += saturated_word(word).min(BRIGHTEST) >> 10;
                 });
             }
             let texels: Vec<UVec4> =

@@ -5,9 +5,9 @@ use std::collections::VecDeque;
 use glam::UVec4;
 
 use super::bloom::Bloom;
+use super::composite::Composite;
 use super::cpu::CpuCanvases;
 use super::delivery::{Picture, Sent};
-use super::develop::Develop;
 use super::frame::Frame;
 use super::gpu::{GpuCanvases, RING};
 use super::layers::{Canvas, Op};
@@ -25,7 +25,7 @@ pub(super) enum Canvases {
 }
 
 /// Canvases with the device that they are on.
-pub(super) enum Easel<'a> {
+pub(super) enum RenderTarget<'a> {
     Cpu(&'a mut CpuCanvases, &'a mut VecDeque<Picture>, &'a OnCpu),
     Gpu(&'a mut GpuCanvases, &'a mut OnGpu),
 }
@@ -51,16 +51,16 @@ impl Canvases {
         })
     }
 
-    pub(super) fn on<'a>(&'a mut self, world: &'a mut World) -> Easel<'a> {
+    pub(super) fn on<'a>(&'a mut self, world: &'a mut World) -> RenderTarget<'a> {
         match (self, &mut world.backend) {
-            (Self::Cpu(canvases, ready), Backend::Cpu(on)) => Easel::Cpu(canvases, ready, on),
-            (Self::Gpu(canvases), Backend::Gpu(on)) => Easel::Gpu(canvases, on),
+            (Self::Cpu(canvases, ready), Backend::Cpu(on)) => RenderTarget::Cpu(canvases, ready, on),
+            (Self::Gpu(canvases), Backend::Gpu(on)) => RenderTarget::Gpu(canvases, on),
             _ => unreachable!("a view is on its world's device"),
         }
     }
 }
 
-impl Easel<'_> {
+impl RenderTarget<'_> {
     /// Runs `ops` in order. `bloom` is the frame's, if they are the last to draw on it.
     pub(super) fn run(self, ops: &[Op], bloom: Option<&Bloom>) -> Result<()> {
         match self {
@@ -93,17 +93,17 @@ impl Easel<'_> {
     }
 
     /// Starts an opaque frame on its way to the host, through one slot of the ring.
-    pub(super) fn send(self, develop: &Develop, slot: usize, spare: &mut Vec<Vec<u8>>) -> Result<()> {
+    pub(super) fn send(self, composite: &Composite, slot: usize, spare: &mut Vec<Vec<u8>>) -> Result<()> {
         match self {
             Self::Cpu(canvases, ready, on) => {
-                let mut frame = Frame::unwritten(develop.bloom.frame.into(), spare);
+                let mut frame = Frame::unwritten(composite.bloom.frame.into(), spare);
                 let pixels = frame.rgba.as_chunks_mut().0;
-                canvases.develop(on, develop, None, pixels, |colors, at, run| develop.encode(colors, at, run));
+                canvases.composite(on, composite, None, pixels, |colors, at, run| composite.encode(colors, at, run));
                 ready.push_back(Picture::Opaque(frame));
                 Ok(())
             }
             Self::Gpu(canvases, on) => {
-                canvases.develop(&mut on.stream, develop, None)?;
+                canvases.composite(&mut on.stream, composite, None)?;
                 canvases.send(&mut on.stream, slot, size_of::<[u8; 4]>())
             }
         }
@@ -111,10 +111,10 @@ impl Easel<'_> {
 
     /// Starts the linear picture on its way to the host, through one slot of the ring.
     #[cfg(feature = "export")]
-    pub(super) fn send_linear(self, develop: &Develop, slot: usize) -> Result<()> {
+    pub(super) fn send_linear(self, composite: &Composite, slot: usize) -> Result<()> {
         match self {
             Self::Cpu(canvases, ready, _) => {
-                ready.push_back(Picture::Linear(Linear::new(develop, std::mem::take(&mut canvases.linear))));
+                ready.push_back(Picture::Linear(Linear::new(composite, std::mem::take(&mut canvases.linear))));
                 Ok(())
             }
             Self::Gpu(canvases, on) => canvases.send(&mut on.stream, slot, size_of::<[u16; 4]>()),
@@ -139,13 +139,13 @@ impl Easel<'_> {
 
     /// Makes the linear picture, which stays on the device. `small` is the whole frame's light for the bloom, if
     /// these canvases hold only some of its rows.
-    pub(super) fn develop_linear(self, develop: &Develop, small: Option<&[UVec4]>) -> Result<()> {
-        let develop = &Develop { deep: 1, ..*develop };
+    pub(super) fn composite_linear(self, composite: &Composite, small: Option<&[UVec4]>) -> Result<()> {
+        let composite = &Composite { deep: 1, ..*composite };
         match self {
             Self::Cpu(canvases, _, on) => {
                 let mut pixels = std::mem::take(&mut canvases.linear);
-                pixels.resize((develop.bloom.frame.x * develop.bloom.rows) as usize, [0; 4]);
-                canvases.develop(on, develop, small, &mut pixels, |colors, _, row| {
+                pixels.resize((composite.bloom.frame.x * composite.bloom.rows) as usize, [0; 4]);
+                canvases.composite(on, composite, small, &mut pixels, |colors, _, row| {
                     for (pixel, color) in row.iter_mut().zip(colors) {
                         *pixel = color.to_array().map(|value| value as u16);
                     }
@@ -153,24 +153,24 @@ impl Easel<'_> {
                 canvases.linear = pixels;
                 Ok(())
             }
-            Self::Gpu(canvases, on) => canvases.develop(&mut on.stream, develop, small),
+            Self::Gpu(canvases, on) => canvases.composite(&mut on.stream, composite, small),
         }
     }
 
-    pub(super) fn read_linear(self, develop: &Develop) -> Result<Linear> {
+    pub(super) fn read_linear(self, composite: &Composite) -> Result<Linear> {
         let pixels = match self {
             Self::Cpu(canvases, ..) => std::mem::take(&mut canvases.linear),
             Self::Gpu(canvases, on) => on.stream.read(&canvases.picture, 0..canvases.pixels as usize)?,
         };
-        Ok(Linear::new(develop, pixels))
+        Ok(Linear::new(composite, pixels))
     }
 
     /// These rows' part of the small image that bloom is made from. The rest is zero.
     #[cfg(feature = "export")]
-    pub(super) fn small(self, develop: &Develop) -> Result<Vec<UVec4>> {
+    pub(super) fn small(self, composite: &Composite) -> Result<Vec<UVec4>> {
         match self {
-            Self::Cpu(canvases, ..) => Ok(develop.bloom.shrink(canvases.of(Canvas::Frame(Blend::Add)))),
-            Self::Gpu(canvases, on) => canvases.small(&mut on.stream, &develop.bloom),
+            Self::Cpu(canvases, ..) => Ok(composite.bloom.shrink(canvases.of(Canvas::Frame(Blend::Add)))),
+            Self::Gpu(canvases, on) => canvases.small(&mut on.stream, &composite.bloom),
         }
     }
 }

@@ -8,10 +8,10 @@ use glam::{UVec2, UVec4};
 use rayon::prelude::*;
 
 use super::bloom::Bloom;
-use super::develop::Develop;
+use super::composite::Composite;
 use super::layers::{Canvas, Op};
 use super::warp::Warp;
-use crate::raster::{Band, BandPainter, Pixel, band_rows, dried, faded, faded_word, words, words_mut};
+use crate::raster::{Band, BandPainter, Pixel, band_rows, faded, faded_word, resolve_ink, words, words_mut};
 use crate::scene::Blend;
 use crate::systems::terrain::Relief;
 use crate::world::OnCpu;
@@ -24,7 +24,7 @@ pub(super) struct CpuCanvases {
     canvases: [Vec<Pixel>; 5],
     /// The small image of the frame's light, if it was made as that was drawn.
     small: Option<Vec<UVec4>>,
-    /// The picture that was last developed in linear light, and the sums for a mean of such. Both start empty.
+    /// The picture that was last composited in linear light, and the sums for a mean of such. Both start empty.
     pub linear: Vec<[u16; 4]>,
     #[cfg(feature = "export")]
     pub sums: Vec<[u32; 4]>,
@@ -42,7 +42,7 @@ impl Op {
         match self {
             Self::Start { warp, .. } => !warp.moves(),
             Self::Keep(_) | Self::Glow { .. } => false,
-            Self::Clear(_) | Self::Fade { .. } | Self::Draw { .. } | Self::Dry { .. } => true,
+            Self::Clear(_) | Self::Fade { .. } | Self::Draw { .. } | Self::ResolveInk { .. } => true,
         }
     }
 }
@@ -78,11 +78,11 @@ impl Rows<'_> {
                     painter(Band { pixels: self.canvases[onto.index()], first_row: self.first_row as i32 });
                 }
             }
-            Op::Dry { onto, fallback } => {
-                let [wet, dry] = self.pair(Canvas::Wet, onto);
-                dispatch!(Level::new(), _ => for (wet, dry) in wet.iter_mut().zip(dry) {
-                    if *wet != Pixel::ZERO {
-                        *dry = dried(std::mem::take(wet), *dry, fallback);
+            Op::ResolveInk { onto, fallback } => {
+                let [accumulated, resolved] = self.pair(Canvas::InkAccum, onto);
+                dispatch!(Level::new(), _ => for (accumulated, resolved) in accumulated.iter_mut().zip(resolved) {
+                    if *accumulated != Pixel::ZERO {
+                        *resolved = resolve_ink(std::mem::take(accumulated), *resolved, fallback);
                     }
                 });
             }
@@ -160,17 +160,19 @@ impl CpuCanvases {
         });
     }
 
-    pub(super) fn develop<T: Send>(
+    pub(super) fn composite<T: Send>(
         &self,
         on: &OnCpu,
-        develop: &Develop,
+        composite: &Composite,
         small: Option<&[UVec4]>,
         pixels: &mut [T],
         encode: impl Fn(&[UVec4], UVec2, &mut [T]) + Sync,
     ) {
         let frames = [Blend::Add, Blend::Over].map(|blend| &self.canvases[Canvas::Frame(blend).index()][..]);
-        let relief =
-            on.terrain.as_ref().map(|terrain| Relief::new(&develop.shading, terrain.cells(), develop.bloom.frame.x));
-        develop.picture(relief.as_ref(), frames, small.or(self.small.as_deref()), pixels, encode);
+        let relief = on
+            .terrain
+            .as_ref()
+            .map(|terrain| Relief::new(&composite.shading, terrain.cells(), composite.bloom.frame.x));
+        composite.picture(relief.as_ref(), frames, small.or(self.small.as_deref()), pixels, encode);
     }
 }

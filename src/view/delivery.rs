@@ -1,6 +1,6 @@
 //! Pictures on their way from a view to the host, a few at a time, so that the device need not wait.
 
-use super::develop::Develop;
+use super::composite::Composite;
 use super::frame::Frame;
 use super::gpu::RING;
 use super::linear::Linear;
@@ -24,20 +24,20 @@ pub(crate) enum Picture {
 }
 
 impl View {
-    /// Develops what was drawn as an opaque frame, and starts it on its way to the host.
-    pub(crate) fn begin_frame(&mut self, world: &mut World, develop: &Develop) -> Result<()> {
+    /// Composites what was drawn as an opaque frame, and starts it on its way to the host.
+    pub(crate) fn begin_frame(&mut self, world: &mut World, composite: &Composite) -> Result<()> {
         let slot = self.next_slot();
-        self.canvases.on(world).send(develop, slot, &mut self.spare)?;
+        self.canvases.on(world).send(composite, slot, &mut self.spare)?;
         self.sent.push_back(Sent::Bytes);
         Ok(())
     }
 
-    /// Starts the picture that was developed in linear light on its way to the host.
+    /// Starts the picture that was composited in linear light on its way to the host.
     #[cfg(feature = "export")]
-    pub(crate) fn begin_linear(&mut self, world: &mut World, develop: &Develop) -> Result<()> {
+    pub(crate) fn begin_linear(&mut self, world: &mut World, composite: &Composite) -> Result<()> {
         let slot = self.next_slot();
-        self.canvases.on(world).send_linear(develop, slot)?;
-        self.sent.push_back(Sent::Linear { dither: develop.dither != 0 });
+        self.canvases.on(world).send_linear(composite, slot)?;
+        self.sent.push_back(Sent::Linear { dither: composite.dither != 0 });
         Ok(())
     }
 

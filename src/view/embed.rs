@@ -2,8 +2,8 @@
 
 use wgpu::TextureFormat::{Bgra8Unorm, Rgba8Unorm};
 
-use super::canvases::Easel;
-use super::develop::Develop;
+use super::canvases::RenderTarget;
+use super::composite::Composite;
 use super::picture::View;
 use crate::error::{Error, Result};
 use crate::world::World;
@@ -25,13 +25,13 @@ impl View {
             )));
         }
         let drawn = self.draw_at(world, world.tick(), 0.0)?;
-        let Easel::Gpu(canvases, on) = self.canvases.on(world) else {
+        let RenderTarget::Gpu(canvases, on) = self.canvases.on(world) else {
             return Err(Error::input("a world on the CPU device has no textures; upload its `frame` instead"));
         };
         let row_words = size[0].next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT / 4);
-        canvases.develop(
+        canvases.composite(
             &mut on.stream,
-            &Develop { row_words, blue_first: (format == Bgra8Unorm).into(), ..drawn },
+            &Composite { row_words, blue_first: (format == Bgra8Unorm).into(), ..drawn },
             None,
         )?;
         on.stream.copy_to_texture(&canvases.picture, 4 * row_words, texture)

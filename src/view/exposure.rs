@@ -4,7 +4,7 @@
 
 use rayon::prelude::*;
 
-use super::canvases::{Canvases, Easel};
+use super::canvases::{Canvases, RenderTarget};
 use super::picture::View;
 use crate::error::Result;
 use crate::gpu::uniform;
@@ -38,13 +38,13 @@ impl Share {
 }
 
 impl View {
-    /// Adds the picture that was last developed in linear light to a mean. After the last share, that picture is the
+    /// Adds the picture that was last composited in linear light to a mean. After the last share, that picture is the
     /// mean.
     pub(crate) fn add_to_mean(&mut self, world: &mut World, share: Share) -> Result<()> {
         match self.canvases.on(world) {
             _ if share.weight == share.total => {}
-            Easel::Cpu(canvases, ..) => share.add(&mut canvases.linear, &mut canvases.sums),
-            Easel::Gpu(canvases, on) => canvases.add_to_mean(&mut on.stream, &share, None)?,
+            RenderTarget::Cpu(canvases, ..) => share.add(&mut canvases.linear, &mut canvases.sums),
+            RenderTarget::Gpu(canvases, on) => canvases.add_to_mean(&mut on.stream, &share, None)?,
         }
         Ok(())
     }
@@ -53,8 +53,10 @@ impl View {
     /// size and device, and its world has been flushed.
     pub(crate) fn add_other_to_mean(&mut self, world: &mut World, other: &mut View, share: Share) -> Result<()> {
         match (self.canvases.on(world), &mut other.canvases) {
-            (Easel::Cpu(canvases, ..), Canvases::Cpu(other, _)) => share.add(&mut other.linear, &mut canvases.sums),
-            (Easel::Gpu(canvases, on), Canvases::Gpu(other)) => {
+            (RenderTarget::Cpu(canvases, ..), Canvases::Cpu(other, _)) => {
+                share.add(&mut other.linear, &mut canvases.sums)
+            }
+            (RenderTarget::Gpu(canvases, on), Canvases::Gpu(other)) => {
                 canvases.add_to_mean(&mut on.stream, &share, Some(&other.picture))?
             }
             _ => unreachable!("the views are on one device"),

@@ -3,7 +3,7 @@
 use glam::UVec4;
 
 use super::bloom::{BRIGHTEST, Bloom, Blur};
-use super::develop::{Develop, TABLES, WHITE};
+use super::composite::{Composite, TABLES, WHITE};
 #[cfg(feature = "export")]
 use super::exposure::Share;
 use super::layers::{Canvas, Op};
@@ -32,20 +32,20 @@ uniform! {
 #[cfg(test)]
 pub(crate) const SHADERS: &[&Shader] = &[
     &FADE,
-    &START,
-    &DRY,
+    &WARP,
+    &RESOLVE_INK,
     &SHRINK,
     &BLUR,
-    &DEVELOP,
+    &COMPOSITE,
     #[cfg(feature = "export")]
     &EXPOSURE,
 ];
 const FADE: Shader = shader!("fade", LayerParams, ["raster/pixel", "view/fade"]);
-const START: Shader = shader!("fade", LayerParams, ["raster/pixel", "view/start"]);
-const DRY: Shader = shader!("dry", LayerParams, ["raster/pixel", "view/dry"]);
+const WARP: Shader = shader!("fade", LayerParams, ["raster/pixel", "view/warp"]);
+const RESOLVE_INK: Shader = shader!("dry", LayerParams, ["raster/pixel", "view/resolve_ink"]);
 const SHRINK: Shader = shader!("bloom", Bloom, ["raster/pixel", "view/shrink"], constants: [BRIGHTEST]);
 const BLUR: Shader = shader!("bloom", Blur, ["view/blur"], flags: [DOWNWARD]);
-const DEVELOP: Shader = shader!("develop", Develop, ["raster/pixel", "land/cells", "terrain/shading", "view/develop"],
+const COMPOSITE: Shader = shader!("develop", Composite, ["raster/pixel", "land/cells", "terrain/shading", "view/composite"],
     flags: [LIGHT, INK, TERRAIN], constants: [WHITE]);
 
 #[cfg(feature = "export")]
@@ -61,12 +61,12 @@ pub(super) struct GpuCanvases {
     canvases: [wgpu::Buffer; 5],
     /// By the canvas that each changes: a trail is faded, a frame is started, and ink is dried onto either.
     renew: [Bound; 4],
-    dry: [Bound; 4],
+    resolve_ink: [Bound; 4],
     painters: Vec<Painter>,
     /// `None` if the scene has no light.
     bloom: Option<[Bound; 3]>,
     relief: Option<GridPass>,
-    develop: Bound,
+    composite: Bound,
     glows: Vec<Bound>,
     small: wgpu::Buffer,
     /// Bytes, in rows that may be padded to 256; or else two words a pixel.
@@ -85,7 +85,8 @@ impl GpuCanvases {
         let bytes = |canvas: Canvas| if blends.contains(&canvas.blend()) { 16 * u64::from(pixels) } else { 0 };
         let canvases = Canvas::ALL.map(|canvas| gpu.storage("canvas", bytes(canvas)));
         let of = |canvas: Canvas| &canvases[canvas.index()];
-        let (fade, start, dry) = (gpu.kernel(&FADE, &[])?, gpu.kernel(&START, &[])?, gpu.kernel(&DRY, &[])?);
+        let (fade, start, resolve_ink) =
+            (gpu.kernel(&FADE, &[])?, gpu.kernel(&WARP, &[])?, gpu.kernel(&RESOLVE_INK, &[])?);
         let renew = std::array::from_fn(|index| match Canvas::ALL[index] {
             Canvas::Frame(blend) => start.bind(&[("trail", of(Canvas::Trail(blend))), ("canvas", &canvases[index])]),
             _ => fade.bind(&[("canvas", &canvases[index])]),
@@ -129,11 +130,13 @@ impl GpuCanvases {
         Ok(Self {
             pixels,
             renew,
-            dry: std::array::from_fn(|index| dry.bind(&[("wet", of(Canvas::Wet)), ("canvas", &canvases[index])])),
+            resolve_ink: std::array::from_fn(|index| {
+                resolve_ink.bind(&[("accumulated", of(Canvas::Wet)), ("canvas", &canvases[index])])
+            }),
             painters: flocks.iter().zip(&scene.flocks).map(painter).collect(),
             bloom: blends.contains(&Blend::Add).then_some(bloom),
             relief: terrain.as_ref().map(|terrain| terrain.relief_pass(stream, &relief)).transpose()?,
-            develop: gpu.kernel(&DEVELOP, &flags)?.bind(&buffers),
+            composite: gpu.kernel(&COMPOSITE, &flags)?.bind(&buffers),
             #[cfg(feature = "export")]
             exposure: None,
             ring: Vec::new(),
@@ -173,8 +176,8 @@ impl GpuCanvases {
             Op::Draw { flock, onto, ref marking, ref paint } => {
                 self.painters[flock].draw(stream, &on.flocks[flock], marking, paint, onto.index())?
             }
-            Op::Dry { onto, fallback } => {
-                batch.dispatch(&self.dry[onto.index()], &LayerParams { fallback, ..blank }, work)
+            Op::ResolveInk { onto, fallback } => {
+                batch.dispatch(&self.resolve_ink[onto.index()], &LayerParams { fallback, ..blank }, work)
             }
         }
         Ok(())
@@ -191,8 +194,8 @@ impl GpuCanvases {
     }
 
     /// `small` is the whole frame's, if the canvases hold only some rows.
-    pub(super) fn develop(&self, stream: &mut Stream, develop: &Develop, small: Option<&[UVec4]>) -> Result<()> {
-        let bloom = &develop.bloom;
+    pub(super) fn composite(&self, stream: &mut Stream, composite: &Composite, small: Option<&[UVec4]>) -> Result<()> {
+        let bloom = &composite.bloom;
         if let Some([_, blurs @ ..]) = self.bloom.as_ref().filter(|_| bloom.strength != 0) {
             match small {
                 Some(small) => stream.write(&self.small, 0, small)?,
@@ -202,9 +205,9 @@ impl GpuCanvases {
             blurs.iter().for_each(|pass| stream.batch.dispatch(pass, &blur, bloom_work(bloom)));
         }
         if let Some(relief) = &self.relief {
-            relief.record_columns(stream, develop.shading.columns(develop.bloom.frame.x));
+            relief.record_columns(stream, composite.shading.columns(composite.bloom.frame.x));
         }
-        stream.batch.dispatch(&self.develop, develop, Work::light(self.pixels));
+        stream.batch.dispatch(&self.composite, composite, Work::light(self.pixels));
         Ok(())
     }
 

@@ -16,7 +16,7 @@ pub(super) enum Canvas {
     /// The trail, with the heads and the part of a tick that one frame shows.
     Frame(Blend),
     /// One flock's ink, before it is put over what is there.
-    Wet,
+    InkAccum,
 }
 
 impl Canvas {
@@ -25,21 +25,21 @@ impl Canvas {
         Self::Frame(Blend::Add),
         Self::Trail(Blend::Over),
         Self::Frame(Blend::Over),
-        Self::Wet,
+        Self::InkAccum,
     ];
 
     pub(super) fn index(self) -> usize {
         match self {
             Self::Trail(blend) => 2 * blend as usize,
             Self::Frame(blend) => 2 * blend as usize + 1,
-            Self::Wet => 4,
+            Self::InkAccum => 4,
         }
     }
 
     pub(super) fn blend(self) -> Blend {
         match self {
             Self::Trail(blend) | Self::Frame(blend) => blend,
-            Self::Wet => Blend::Over,
+            Self::InkAccum => Blend::Over,
         }
     }
 }
@@ -70,7 +70,7 @@ pub(super) enum Op {
         marking: Box<Marking>,
         paint: Arc<Paint>,
     },
-    Dry {
+    ResolveInk {
         onto: Canvas,
         fallback: UVec4,
     },

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::develop::{Develop, TABLES, dither_at};
+use super::composite::{Composite, TABLES, dither_at};
 
 /// How alpha is stored beside colour.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -35,8 +35,13 @@ fn with_alpha([red, green, blue]: [u32; 3], cover: u32, full: u32, alpha: Alpha)
 }
 
 impl Linear {
-    pub(super) fn new(develop: &Develop, pixels: Vec<[u16; 4]>) -> Self {
-        Self { width: develop.bloom.frame.x, first_row: develop.bloom.first_row, dither: develop.dither != 0, pixels }
+    pub(super) fn new(composite: &Composite, pixels: Vec<[u16; 4]>) -> Self {
+        Self {
+            width: composite.bloom.frame.x,
+            first_row: composite.bloom.first_row,
+            dither: composite.dither != 0,
+            pixels,
+        }
     }
 
     /// The bytes that a device would have given, if the picture is opaque.

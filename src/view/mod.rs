@@ -4,9 +4,9 @@ mod bloom;
 mod canvases;
 #[cfg(feature = "colonies")]
 mod colonies;
+mod composite;
 mod cpu;
 mod delivery;
-mod develop;
 mod embed;
 #[cfg(feature = "export")]
 mod exposure;
@@ -27,7 +27,7 @@ pub use linear::Alpha;
 pub use picture::View;
 #[cfg(feature = "export")]
 pub(crate) use {
-    delivery::Picture, develop::Develop, exposure::Share, gpu::RING, linear::Linear, picture::check_size,
+    composite::Composite, delivery::Picture, exposure::Share, gpu::RING, linear::Linear, picture::check_size,
     trails::PICTURE_VERSION,
 };
 

@@ -7,9 +7,9 @@ use std::sync::Arc;
 use glam::{DVec2, UVec2};
 
 use super::bloom::Bloom;
-use super::canvases::{Canvases, Easel};
+use super::canvases::{Canvases, RenderTarget};
+use super::composite::Composite;
 use super::delivery::{Picture, Sent};
-use super::develop::Develop;
 use super::frame::Frame;
 use super::layers::{Canvas, Op};
 use super::linear::{Alpha, Linear};
@@ -134,8 +134,8 @@ impl View {
         world.warm_up()?;
         let fish: Vec<bool> = world.scene.flocks.iter().map(|flock| flock.settings.sprite == Sprite::Fish).collect();
         match self.canvases.on(world) {
-            Easel::Cpu(..) => Ok(()),
-            Easel::Gpu(canvases, on) => canvases.warm_up(on, |flock| fish[flock]),
+            RenderTarget::Cpu(..) => Ok(()),
+            RenderTarget::Gpu(canvases, on) => canvases.warm_up(on, |flock| fish[flock]),
         }
     }
 
@@ -185,14 +185,14 @@ impl View {
     /// The world at `tick` and `fraction` of the next, which must not be before where the world stands. It is stepped
     /// to the first whole tick from then, and agents are drawn part of the way through their last step.
     pub fn frame_at(&mut self, world: &mut World, tick: u64, fraction: f64) -> Result<Frame> {
-        let develop = self.draw_at(world, tick, fraction)?;
-        if develop.is_opaque() {
-            self.begin_frame(world, &develop)?;
+        let composite = self.draw_at(world, tick, fraction)?;
+        if composite.is_opaque() {
+            self.begin_frame(world, &composite)?;
             let Picture::Opaque(frame) = self.take_picture(world)? else { unreachable!("a frame was begun") };
             return Ok(frame);
         }
-        self.develop_linear(world, &develop, None)?;
-        Ok(Frame::new(self.size(), self.read_linear(world, &develop)?.bytes(Alpha::Straight)))
+        self.composite_linear(world, &composite, None)?;
+        Ok(Frame::new(self.size(), self.read_linear(world, &composite)?.bytes(Alpha::Straight)))
     }
 
     /// One tick. Its trails are left to be laid, since a frame may yet show only part of it.
@@ -257,8 +257,8 @@ impl View {
         if self.has_trails { self.draw_agents(world, &projection, Canvas::Trail, stroke) } else { Ok(()) }
     }
 
-    /// Draws a moment, as [`frame_at`](Self::frame_at) describes it, onto the frame's canvases, ready to develop.
-    pub(crate) fn draw_at(&mut self, world: &mut World, tick: u64, fraction: f64) -> Result<Develop> {
+    /// Draws a moment, as [`frame_at`](Self::frame_at) describes it, onto the frame's canvases, ready to composite.
+    pub(crate) fn draw_at(&mut self, world: &mut World, tick: u64, fraction: f64) -> Result<Composite> {
         if !(0.0..1.0).contains(&fraction) {
             return Err(Error::input(format!(
                 "the fraction of a tick is {fraction}, but must be at least 0 and under 1"
@@ -296,9 +296,9 @@ impl View {
         let shading =
             |terrain: &ResolvedTerrain| Shading::new(&terrain.settings, &world.scene.world, &projection, seconds);
         let shading = world.scene.terrain.as_ref().map(shading).unwrap_or_default();
-        let develop = Develop::new(&world.scene.look, &projection, shading);
-        self.run_queued(world, Some(&develop.bloom))?;
-        Ok(develop)
+        let composite = Composite::new(&world.scene.look, &projection, shading);
+        self.run_queued(world, Some(&composite.bloom))?;
+        Ok(composite)
     }
 
     /// `bloom` is the frame's, if nothing else will be drawn on it.
@@ -307,19 +307,19 @@ impl View {
         self.canvases.on(world).run(&ops, bloom)
     }
 
-    /// Develops what was drawn, short of encoding it. `small` is the whole frame's, for a view of some rows.
-    pub(crate) fn develop_linear(
+    /// Composites what was drawn, short of encoding it. `small` is the whole frame's, for a view of some rows.
+    pub(crate) fn composite_linear(
         &mut self,
         world: &mut World,
-        develop: &Develop,
+        composite: &Composite,
         small: Option<&[glam::UVec4]>,
     ) -> Result<()> {
-        self.canvases.on(world).develop_linear(develop, small)
+        self.canvases.on(world).composite_linear(composite, small)
     }
 
-    /// Waits for the picture that was developed in linear light.
-    pub(crate) fn read_linear(&mut self, world: &mut World, develop: &Develop) -> Result<Linear> {
-        self.canvases.on(world).read_linear(develop)
+    /// Waits for the picture that was composited in linear light.
+    pub(crate) fn read_linear(&mut self, world: &mut World, composite: &Composite) -> Result<Linear> {
+        self.canvases.on(world).read_linear(composite)
     }
 
     /// Draws every flock, in order of name, onto its blend's canvas; and the colonies onto the light.
@@ -339,12 +339,12 @@ impl View {
             let (onto, ink) = (canvas(settings.blend), settings.blend == Blend::Over);
             self.queued.push(Op::Draw {
                 flock,
-                onto: if ink { Canvas::Wet } else { onto },
+                onto: if ink { Canvas::InkAccum } else { onto },
                 marking,
                 paint: paint.clone(),
             });
             if ink {
-                self.queued.push(Op::Dry { onto, fallback: paint.mean() });
+                self.queued.push(Op::ResolveInk { onto, fallback: paint.mean() });
             }
         }
         #[cfg(feature = "colonies")]

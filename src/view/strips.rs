@@ -6,7 +6,7 @@ use glam::UVec4;
 
 use super::bloom::Bloom;
 use super::canvases::Canvases;
-use super::develop::Develop;
+use super::composite::Composite;
 use super::picture::{View, blends_of};
 use crate::error::Result;
 use crate::world::World;
@@ -33,7 +33,7 @@ impl View {
     }
 
     /// This strip's part of the small image that bloom is made from.
-    pub(crate) fn small(&mut self, world: &mut World, develop: &Develop) -> Result<Vec<UVec4>> {
-        self.canvases.on(world).small(develop)
+    pub(crate) fn small(&mut self, world: &mut World, composite: &Composite) -> Result<Vec<UVec4>> {
+        self.canvases.on(world).small(composite)
     }
 }

@@ -3,7 +3,7 @@
 use super::layers::Canvas;
 use super::picture::View;
 use crate::error::{Diagnostic, Result};
-use crate::raster::{Lens, can_be_dry};
+use crate::raster::{Lens, is_valid_ink};
 use crate::record::{Reader, ensure_valid};
 use crate::scene::Blend;
 use crate::world::{Checkpoint, PendingCheckpoint, World};
@@ -71,7 +71,7 @@ impl View {
         let mut trails = Vec::new();
         for &blend in self.blends.iter().filter(|_| has_trails) {
             let trail = from.list_of(projection.canvas().element_product() as usize)?;
-            ensure_valid(blend == Blend::Add || trail.iter().all(can_be_dry))?;
+            ensure_valid(blend == Blend::Add || trail.iter().all(is_valid_ink))?;
             trails.push((blend, trail));
         }
 

@@ -1,10 +1,10 @@
-//! Moving the trails to where a camera has gone. Twin of `shaders/view/start.wgsl`.
+//! Moving the trails to where a camera has gone. Twin of `shaders/view/warp.wgsl`.
 
 use glam::{IVec2, UVec2};
 
 use crate::gpu::uniform;
 use crate::math::Factor;
-use crate::raster::{Pixel, Projection, settled};
+use crate::raster::{Pixel, Projection, saturated};
 
 /// A zoom of more than this in one tick is a cut, and keeps no trails.
 const LARGEST_STEP: f64 = 100.0;
@@ -45,7 +45,7 @@ impl Warp {
         let at = ((pixel << 8u32) + 128).map(|subpixel| self.step.scale(subpixel)).as_ivec2() + self.offset;
         let (low, part) = (at >> 8u32, at.as_uvec2() & 255);
         let texel = |x: i32, y: i32| match (low + IVec2::new(x, y)).as_uvec2() {
-            at if at.cmplt(self.size).all() => settled(trail[(at.y * self.size.x + at.x) as usize]),
+            at if at.cmplt(self.size).all() => saturated(trail[(at.y * self.size.x + at.x) as usize]),
             _ => Pixel::ZERO,
         };
         lerp(lerp(texel(0, 0), texel(1, 0), part.x), lerp(texel(0, 1), texel(1, 1), part.x), part.y) & !1

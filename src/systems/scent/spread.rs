@@ -3,7 +3,7 @@
 use glam::UVec2;
 
 use crate::gpu::uniform;
-use crate::math::{mul_hi, mul_q15, round_shift, settled_word, to_q15};
+use crate::math::{mul_hi, mul_q15, round_shift, saturated_word, to_q15};
 use crate::scene::{Edges, ScentSettings, WorldSettings};
 
 /// The most in one cell. Sixteen times it, the sum of a blur, fits an `i32`.
@@ -50,5 +50,5 @@ impl Spread {
 /// A cell with what was laid on it this tick. An odd `fresh` has overflowed.
 #[inline(always)]
 pub(super) fn merge(amount: u32, fresh: u32) -> u32 {
-    (amount + settled_word(fresh).min(STRONGEST)).min(STRONGEST)
+    (amount + saturated_word(fresh).min(STRONGEST)).min(STRONGEST)
 }

@@ -6,7 +6,7 @@ use fearless_simd::{Level, dispatch};
 use glam::IVec2;
 use rayon::prelude::*;
 
-use super::grains::{Blocks, Sweep, WINDOW, current_after, settle};
+use super::grains::{Blocks, Sweep, WINDOW, current_after, step_block};
 use super::sleep::{Stamps, TILE_HEIGHT, TILE_WIDTH};
 use super::state::{Action, TerrainState};
 use crate::land::{CURRENT_BITS, EMPTY, WALL, WATER, currents_size, material_of, pack_current, unpack_current};
@@ -152,7 +152,7 @@ impl Shared {
             let span = first..whole.end.min(first + SEGMENT);
             if self.stamps.is_awake([first, span.end - 1], [y, y + 1], sweep.step) {
                 let rows = [&upper[span.clone()], &lower[span.clone()]];
-                settle_all(
+                step_blocks(
                     rows,
                     &sticky[span.clone()],
                     salt,
@@ -166,7 +166,7 @@ impl Shared {
             [[seam.then_some(limit), (shift == 1).then_some(0)], [(whole.end < limit).then_some(whole.end), None]];
         for columns in ends {
             let [[a, b], [c, d]] = [upper, lower].map(|row| columns.map(|x| x.map_or(WALL, |x| row[x])));
-            let [a, b, c, d] = settle([a, b, c, d], columns.map(|x| x.is_some_and(|x| sticky[x] != 0)), salt);
+            let [a, b, c, d] = step_block([a, b, c, d], columns.map(|x| x.is_some_and(|x| sticky[x] != 0)), salt);
             for (x, cells) in columns.into_iter().zip([[a, c], [b, d]]) {
                 let Some(x) = x else { continue };
                 (new_upper[x], new_lower[x]) = cells.into();
@@ -222,7 +222,7 @@ impl Shared {
 
 /// Settles the blocks of two rows of even length, up to a segment.
 #[inline(always)]
-fn settle_all([upper, lower]: [&[u8]; 2], sticky: &[u8], salt: u8, [new_upper, new_lower]: [&mut [u8]; 2]) {
+fn step_blocks([upper, lower]: [&[u8]; 2], sticky: &[u8], salt: u8, [new_upper, new_lower]: [&mut [u8]; 2]) {
     // A block to a lane, and a column of fixed length for each corner, is the form that the compiler vectorises.
     let split = |row: &[u8]| {
         let whole: [u8; SEGMENT] =
@@ -236,7 +236,7 @@ fn settle_all([upper, lower]: [&[u8]; 2], sticky: &[u8], salt: u8, [new_upper, n
     let ([a, b], [c, d], [left, right], mut settled) =
         (split(upper), split(lower), split(sticky), [[0; SEGMENT / 2]; 2]);
     for i in 0..SEGMENT / 2 {
-        let [a, b, c, d] = settle([a[i], b[i], c[i], d[i]], [left[i] != 0, right[i] != 0], salt).map(u16::from);
+        let [a, b, c, d] = step_block([a[i], b[i], c[i], d[i]], [left[i] != 0, right[i] != 0], salt).map(u16::from);
         (settled[0][i], settled[1][i]) = ((a | b << 8).to_le(), (c | d << 8).to_le());
     }
     for (row, settled) in [new_upper, new_lower].into_iter().zip(&settled) {

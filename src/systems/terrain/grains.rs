@@ -79,7 +79,7 @@ fn sinks(upper: u8, lower: u8) -> bool {
 /// Where just one can fall, its shade and `salt` may send a grain down the diagonal instead: gaps then spread into a
 /// funnel as they rise, and streams fray. Chance picks only which move is made, never whether there is one.
 #[inline(always)]
-pub(super) fn settle([a, b, c, d]: [u8; 4], sticky: [bool; 2], salt: u8) -> [u8; 4] {
+pub(super) fn step_block([a, b, c, d]: [u8; 4], sticky: [bool; 2], salt: u8) -> [u8; 4] {
     let (left, right) = (sinks(a, c), sinks(b, d));
     let slants = |grain: u8, beside: u8, into: u8, [falls, beside_falls]: [bool; 2], sticky: bool| {
         let rolls =

@@ -1,6 +1,6 @@
 //! Sleep, and the vector code, against a plain pass over every block.
 
-use super::grains::{Sweep, settle};
+use super::grains::{Sweep, step_block};
 use super::{Action, CpuTerrain, TerrainState};
 use crate::land::WALL;
 use crate::scene::{Edges, Material, Scene, Shape, Terrain};
@@ -16,7 +16,7 @@ fn plain_fall(sweep: &Sweep, cells: &mut [u8]) {
                 .map(|(x, y)| column(x).map(|x| y * width as u32 + x as u32));
             let sticky = [0, 1].map(|side| places[side].is_some_and(|index| sweep.is_sticky(index)));
             let settled =
-                settle(places.map(|index| index.map_or(WALL, |index| cells[index as usize])), sticky, blocks.salt);
+                step_block(places.map(|index| index.map_or(WALL, |index| cells[index as usize])), sticky, blocks.salt);
             places
                 .iter()
                 .zip(settled)
@@ -86,8 +86,8 @@ fn a_block_keeps_its_grains_and_its_walls_and_has_no_favourite_side() {
             .map(|cell| (case >> (2 * cell) & 3) as u8)
             .map(|material| if material == 0 { 0 } else { material | 16 });
         let sticky = [case & 256 != 0, case & 512 != 0];
-        let (mut after, mirror) = (settle(block, sticky, salt), |[a, b, c, d]: [u8; 4]| [b, a, d, c]);
-        assert_eq!(mirror(settle(mirror(block), [sticky[1], sticky[0]], salt)), after);
+        let (mut after, mirror) = (step_block(block, sticky, salt), |[a, b, c, d]: [u8; 4]| [b, a, d, c]);
+        assert_eq!(mirror(step_block(mirror(block), [sticky[1], sticky[0]], salt)), after);
         assert!(block.iter().zip(after).all(|(before, after)| (before & 3 == WALL) == (after & 3 == WALL)));
         let mut before = block;
         before.sort();

@@ -1,4 +1,4 @@
-//! From canvases to sRGB bytes: ink over the ground, then light over both. Twin of `shaders/view/develop.wgsl`.
+//! From canvases to sRGB bytes: ink over the ground, then light over both. Twin of `shaders/view/composite.wgsl`.
 
 use std::sync::LazyLock;
 
@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::bloom::{Bloom, TexelRow};
 use crate::gpu::uniform;
-use crate::math::{Key, Purpose, prefetch_from, random, settled_word};
+use crate::math::{Key, Purpose, prefetch_from, random, saturated_word};
 use crate::raster::{FULL_LIGHT_BITS, Pixel, Projection, linear, words, words_mut};
 use crate::scene::{LookSettings, Tone, decode, encode};
 use crate::systems::terrain::{Relief, Shading};
@@ -80,7 +80,7 @@ struct Scratch {
 }
 
 uniform! {
-    struct Develop {
+    struct Composite {
         bloom: Bloom,
         /// All zero in a world without terrain.
         shading: Shading,
@@ -124,7 +124,7 @@ pub(super) fn dither_at(dither: bool, x: u32, y: u32) -> u32 {
     noise(*DITHER_KEY, dither, x, y)
 }
 
-impl Develop {
+impl Composite {
     pub(super) fn new(look: &LookSettings, projection: &Projection, shading: Shading) -> Self {
         Self {
             bloom: Bloom::new(look, projection),
@@ -178,7 +178,7 @@ impl Develop {
         }
     }
 
-    /// Develops a run of pixels at a time, and hands `encode` their linear light and coverage, and their place in the
+    /// Composites a run of pixels at a time, and hands `encode` their linear light and coverage, and their place in the
     /// frame.
     ///
     /// A canvas that the scene lacks is empty. `small` is the whole frame's small image, if that is known; it must
@@ -225,9 +225,9 @@ impl Develop {
                         Some(ground) => scratch.colors[..ground.len()].copy_from_slice(ground),
                         None => scratch.colors.fill(self.background),
                     }
-                    for (color, dry) in scratch.colors.iter_mut().zip(ink.get(span.clone()).unwrap_or_default()) {
-                        let bare: UVec4 = (*color * (((1 << 30) - dry.w) >> 14)) >> 2;
-                        *color = ((dry + bare + 8192) >> 14u32).min(UVec4::splat(0xffff));
+                    for (color, resolved) in scratch.colors.iter_mut().zip(ink.get(span.clone()).unwrap_or_default()) {
+                        let bare: UVec4 = (*color * (((1 << 30) - resolved.w) >> 14)) >> 2;
+                        *color = ((resolved + bare + 8192) >> 14u32).min(UVec4::splat(0xffff));
                     }
                     if let Some(light) = light.get(span.clone()) {
                         match &halo {
@@ -235,7 +235,7 @@ impl Develop {
                             None => scratch.amounts.fill(UVec4::ZERO),
                         }
                         for (amount, &word) in words_mut(&mut scratch.amounts).iter_mut().zip(words(light)) {
-                            *amount = (*amount + settled_word(word).min(WHITE)).min(WHITE);
+                            *amount = (*amount + saturated_word(word).min(WHITE)).min(WHITE);
                         }
                         self.expose(&curve, scratch);
                     }

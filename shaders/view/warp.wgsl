@@ -7,7 +7,7 @@ fn texel(at: vec2i) -> vec4u {
     if any(vec2u(at) >= params.warp.size) {
         return vec4u(0u);
     }
-    return settled(trail[u32(at.y) * params.warp.size.x + u32(at.x)]);
+    return saturated(trail[u32(at.y) * params.warp.size.x + u32(at.x)]);
 }
 
 fn lerp(a: vec4u, b: vec4u, part: u32) -> vec4u {

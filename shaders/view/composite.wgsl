@@ -1,4 +1,4 @@
-// From canvases to sRGB bytes. Twin of src/view/develop.rs.
+// From canvases to sRGB bytes. Twin of src/view/composite.rs.
 
 @group(1) @binding(0) var<storage, read> light: array<vec4u>;
 @group(1) @binding(1) var<storage, read> ink: array<vec4u>;
@@ -40,12 +40,12 @@ fn main(thread: Thread) {
         color = ground(on_canvas, color);
     }
     if INK {
-        let dry = ink[index];
-        let bare = (color * ((FULL_DRY - dry.w) >> 14u)) >> vec4u(2u);
-        color = min((dry + bare + 8192u) >> vec4u(14u), vec4u(0xffffu));
+        let resolved = ink[index];
+        let bare = (color * ((FULL_DRY - resolved.w) >> 14u)) >> vec4u(2u);
+        color = min((resolved + bare + 8192u) >> vec4u(14u), vec4u(0xffffu));
     }
     if LIGHT {
-        var amount = min(settled(light[index]).xyz, vec3u(WHITE));
+        var amount = min(saturated(light[index]).xyz, vec3u(WHITE));
         if params.bloom.strength != 0u {
             amount = min(amount + glow_at(pixel), vec3u(WHITE));
         }
