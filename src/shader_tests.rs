@@ -3,7 +3,7 @@
 use naga::back::{glsl, hlsl, msl, spv};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
-use crate::gpu::Shader;
+use crate::gpu::{FILES, Flag, Shader};
 
 fn shaders() -> Vec<&'static Shader> {
     let (scan, hash) = (&crate::gpu::SHADERS, &crate::hash::SHADERS);
@@ -23,17 +23,20 @@ fn shaders() -> Vec<&'static Shader> {
         .collect()
 }
 
-fn validated(source: &str) -> (naga::Module, ModuleInfo) {
-    let module =
-        naga::front::wgsl::parse_str(source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
+fn validated(shader: &Shader, flags: &[Flag]) -> (naga::Module, ModuleInfo) {
+    let whole = shader.module(flags);
+    let source = &whole.text;
+    let place = |location: Option<naga::SourceLocation>| whole.place_of(location.map_or(0, |at| at.offset as usize));
+    let module = naga::front::wgsl::parse_str(source)
+        .unwrap_or_else(|error| panic!("{}: {}", place(error.location(source)), error.emit_to_string(source)));
     let info = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module);
-    (module, info.unwrap_or_else(|error| panic!("{}", error.emit_to_string(source))))
+    (module, info.unwrap_or_else(|error| panic!("{}: {}", place(error.location(source)), error.emit_to_string(source))))
 }
 
 #[test]
 fn every_shader_translates_to_spirv_msl_hlsl_and_glsl() {
     for (shader, flags) in shaders().into_iter().flat_map(|shader| [(shader, &[][..]), (shader, shader.flags)]) {
-        let (module, info) = validated(&shader.source(flags));
+        let (module, info) = validated(shader, flags);
         spv::write_vec(&module, &info, &spv::Options::default(), None).expect(shader.name);
         let options = msl::Options { lang_version: (2, 1), ..Default::default() };
         msl::write_string(&module, &info, &options, &Default::default()).expect(shader.name);
@@ -54,10 +57,8 @@ fn every_shader_translates_to_spirv_msl_hlsl_and_glsl() {
 #[test]
 fn struct_layouts_match_rusts() {
     for shader in shaders() {
-        let (module, _) = validated(&shader.source(&[]));
-        for layout in
-            shader.params.into_iter().flat_map(|params| params.all()).chain(shader.structs.iter().flatten().copied())
-        {
+        let (module, _) = validated(shader, &[]);
+        for layout in shader.structs() {
             let (_, found) = module.types.iter().find(|(_, found)| found.name.as_deref() == Some(layout.name)).unwrap();
             let naga::TypeInner::Struct { members, span } = &found.inner else {
                 panic!("{} is no struct", layout.name)
@@ -73,20 +74,24 @@ fn struct_layouts_match_rusts() {
 
 #[test]
 fn every_wgsl_file_is_in_a_listed_shader() {
-    let all = shaders().iter().map(|shader| shader.source(&[])).collect::<String>();
-    for folder in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders")).unwrap() {
-        for path in std::fs::read_dir(folder.unwrap().path()).unwrap().map(|file| file.unwrap().path()) {
-            // That one is for the caller's shader, and the spatial hash's own tests compile it.
-            let used = path.ends_with("spatial_lookup.wgsl") || all.contains(&std::fs::read_to_string(&path).unwrap());
-            assert!(used, "{}", path.display());
-        }
+    let all: String = shaders().iter().map(|shader| shader.module(&[]).text).collect();
+    for (name, text) in FILES {
+        // That one is for the caller's shader, and the spatial hash's own tests compile it.
+        assert!(*name == "hash/spatial_lookup" || all.contains(text), "{name}");
     }
+}
+
+#[test]
+fn a_place_in_a_module_is_a_file_and_its_own_line() {
+    let module = crate::systems::flock::SHADERS[0].module(&[]);
+    let line = 1 + crate::gpu::text_of("flock/body").lines().position(|line| line.starts_with("fn words_of")).unwrap();
+    assert_eq!(module.place_of(module.text.find("fn words_of").unwrap()), format!("shaders/flock/body.wgsl:{line}"));
 }
 
 #[test]
 fn no_shader_needs_more_than_webgpus_eight_storage_buffers() {
     for shader in shaders() {
-        let (module, _) = validated(&shader.source(shader.flags));
+        let (module, _) = validated(shader, shader.flags);
         let storage = (crate::gpu::used_variables(&module).unwrap().into_iter())
             .filter(|variable| matches!(variable.space, naga::AddressSpace::Storage { .. }));
         assert!(storage.count() <= 8, "{}", shader.name);

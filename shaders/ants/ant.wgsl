@@ -1,13 +1,11 @@
 // An ant, and the chunks that it walks. Twin of src/systems/ants/ant.rs and chunks.rs.
 
+// import colony/ground
+
 @group(1) @binding(10) var<storage, read_write> ants: array<Ant>;
 // Four cells to a word, and two.
 @group(1) @binding(11) var<storage, read_write> pheromone: array<u32>;
 @group(1) @binding(12) var<storage, read_write> food: array<atomic<u32>>;
-
-const AWAKE = 8u;
-const MOVED = 16u;
-const TURNED = 32u;
 
 fn load_in(ant: Ant) -> u32 {
     return (ant.state >> 8u) & 255u;

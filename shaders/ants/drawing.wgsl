@@ -1,6 +1,9 @@
 // What ants look like. Twin of `pose` and `amount` in src/systems/ants/drawing.rs.
 
-const HUES = 16u;
+// import ants/ant
+// import colony/compass
+// import colony/draw_params
+// import colony/ground
 
 fn pose_of(id: u32) -> Pose {
     let ant = ants[id];

@@ -1,5 +1,10 @@
 // One ant's step. Twin of `forage` in src/systems/ants/ant.rs.
 
+// import ants/ant
+// import claims/bid
+// import colony/compass
+// import colony/ground
+
 @group(1) @binding(18) var<storage, read> nests: array<Nest>;
 
 fn roulette(ant: Ant, open: u32, chance: u32) -> u32 {

@@ -1,5 +1,8 @@
 // Ants with food mark the cells that they are about to leave.
 
+// import ants/active
+// import ants/ant
+
 @compute @workgroup_size(GROUP_SIZE)
 fn main(thread: Thread) {
     if item_of(thread) >= launch.end || load_in(ants[item_of(thread)]) == 0u {

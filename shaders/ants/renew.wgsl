@@ -1,5 +1,8 @@
 // A thread for each row of each active chunk. Twin of `renew` in src/systems/ants/chunks.rs.
 
+// import ants/active
+// import ants/ant
+
 @compute @workgroup_size(GROUP_SIZE)
 fn main(thread: Thread) {
     if item_of(thread) / 32u >= due.w {

@@ -1,5 +1,9 @@
 // Ants that have come home deliver, and those that won food take it.
 
+// import ants/active
+// import ants/ant
+// import claims/bid
+
 // For each nest, the low word and the high.
 @group(1) @binding(18) var<storage, read_write> delivered: array<atomic<u32>>;
 

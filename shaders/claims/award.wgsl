@@ -1,5 +1,8 @@
 // Settles the things of which there is enough, and those that go whole to one bidder. The rest are queued.
 
+// import claims/bid
+// import claims/table
+
 @compute @workgroup_size(GROUP_SIZE)
 fn main(thread: Thread) {
     let bidder = item_of(thread);
@@ -8,7 +11,7 @@ fn main(thread: Thread) {
     }
     let claim = &claims[bidder];
     if claim.leader == bidder {
-        atomicStore(&slots[claim.seat], 0u);
+        atomicStore(&slots[claim.slot], 0u);
     }
     if atomicLoad(&claims[claim.leader].demand) <= claim.stock {
         return;

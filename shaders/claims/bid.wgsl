@@ -1,23 +1,5 @@
 // What a bidder does. The rule is stated in src/colony/claims.rs.
 
-struct Claim {
-    thing: u32,
-    key: u32,
-    // Once it is settled, what was granted.
-    want: u32,
-    stock: u32,
-    // The bidder who keeps this thing's sums.
-    leader: u32,
-    // Where a leader sits.
-    seat: u32,
-    // What lower keys are known to have taken.
-    ahead: u32,
-    // A leader's sums: all that is wanted, the complement of the lowest key, and one for each of three rounds in turn.
-    demand: atomic<u32>,
-    lowest: atomic<u32>,
-    below: array<atomic<u32>, 3>,
-}
-
 @group(1) @binding(4) var<storage, read_write> claims: array<Claim>;
 
 fn bid(bidder: u32, thing: u32, key: u32, want: u32, stock: u32) {

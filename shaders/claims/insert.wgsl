@@ -1,5 +1,8 @@
 // The bidders for each thing find a leader, and add up what they want. Which of them leads does not show.
 
+// import claims/bid
+// import claims/table
+
 // Far more than a half-empty table needs, and under lavapipe's limit on loops.
 const PROBES = 60000u;
 
@@ -15,12 +18,12 @@ fn main(thread: Thread) {
         return;
     }
     let claim = &claims[bidder];
-    var seat = random(Key(0u, 0u), claim.thing) >> (32u - params.seat_bits);
+    var slot = random(Key(0u, 0u), claim.thing) >> (32u - params.slot_bits);
     var leader = bidder;
     for (var probe = 0u; probe < PROBES; probe++) {
-        var sitter = atomicLoad(&slots[seat]);
+        var sitter = atomicLoad(&slots[slot]);
         if sitter == 0u {
-            let attempt = atomicCompareExchangeWeak(&slots[seat], 0u, bidder + 1u);
+            let attempt = atomicCompareExchangeWeak(&slots[slot], 0u, bidder + 1u);
             if attempt.exchanged {
                 break;
             }
@@ -30,11 +33,11 @@ fn main(thread: Thread) {
             leader = sitter - 1u;
             break;
         }
-        // A weak exchange may fail on an empty seat, which is then tried again.
-        seat = (seat + u32(sitter != 0u)) & ((1u << params.seat_bits) - 1u);
+        // A weak exchange may fail on an empty slot, which is then tried again.
+        slot = (slot + u32(sitter != 0u)) & ((1u << params.slot_bits) - 1u);
     }
     claim.leader = leader;
-    claim.seat = seat;
+    claim.slot = slot;
     atomicAdd(&claims[leader].demand, claim.want);
     atomicMax(&claims[leader].lowest, ~claim.key);
 }

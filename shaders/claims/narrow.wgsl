@@ -1,6 +1,9 @@
 // One round. A thing's unsettled bidders share their keys' higher bits. If its stock covers the lower half of them,
 // those are granted in full; if not, the upper half get nothing. After the last bit, one bidder takes what is left.
 
+// import claims/bid
+// import claims/table
+
 @compute @workgroup_size(GROUP_SIZE)
 fn main(thread: Thread) {
     if item_of(thread) >= queued.w {

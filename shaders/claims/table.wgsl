@@ -1,6 +1,8 @@
 // What the passes that settle claims share.
 
-// A hash table by thing, at most half full. Each seat holds a leader plus one, and all are empty between settlings.
+// import claims/bid
+
+// A hash table by thing, at most half full. Each slot holds a leader plus one, and all are empty between settlings.
 @group(1) @binding(0) var<storage, read_write> slots: array<atomic<u32>>;
 // The bidders for things of which there is too little.
 @group(1) @binding(1) var<storage, read_write> contested: array<u32>;

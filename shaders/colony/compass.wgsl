@@ -1,7 +1,6 @@
 // Stepping to any of eight neighbours, without cutting a corner. Twin of src/colony/compass.rs.
 
-const STAY = 8u;
-const GOLDEN = 0x9e3779b9u;
+// import colony/ground
 
 // Two bits for each bearing, which hold the step along x plus one. Along y it is the same, a quarter turn later.
 fn step_of(bearing: u32) -> vec2i {

@@ -2,10 +2,11 @@
 //
 // The colony gives `pose_of(item)`, whose shade is NOWHERE if nothing shows, and `amount_in(cell)`.
 
+// import raster/mark
+
 @group(1) @binding(5) var<storage, read> limbs: array<Limb>;
 @group(1) @binding(6) var<storage, read_write> amounts: array<u32>;
 
-const SAMPLES = 4i;
 const HIDDEN = Pose(vec2i(0), vec2i(0), 0u, NOWHERE, 0u);
 
 fn place(pose: Pose, lag: i32) -> vec2i {

@@ -1,5 +1,7 @@
 // The slabs that the host has shaped.
 
+// import raster/slab
+
 @group(1) @binding(1) var<storage, read> slabs: array<Slab>;
 
 @compute @workgroup_size(GROUP_SIZE)

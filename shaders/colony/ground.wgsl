@@ -1,11 +1,11 @@
 // The grid as a colony sees it, with `params.board`. Twin of src/colony/ground.rs.
 
+// import land/cells
+// import land/distance
+
 @group(1) @binding(1) var cells: texture_2d<u32>;
 @group(1) @binding(2) var<storage, read> route_fields: array<u32>;
 @group(1) @binding(3) var<storage, read> directory: array<Entry>;
-
-const NOWHERE = 0xffffffffu;
-const FURTHEST = 128i;
 
 fn pack(at: vec2i) -> u32 {
     return u32(at.x) | (u32(at.y) << 16u);

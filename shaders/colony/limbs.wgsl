@@ -1,5 +1,8 @@
 // A crowd from close by: a thread for each limb of each.
 
+// import colony/draw_params
+// import raster/slab
+
 @compute @workgroup_size(GROUP_SIZE)
 fn main(thread: Thread) {
     if item_of(thread) >= launch.end {

@@ -1,5 +1,8 @@
 // A dot, a ribbon or both for each of a crowd.
 
+// import colony/draw_params
+// import raster/mark
+
 @compute @workgroup_size(GROUP_SIZE)
 fn main(thread: Thread) {
     if item_of(thread) >= launch.end {

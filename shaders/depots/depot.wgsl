@@ -1,17 +1,10 @@
 // Depots and their slots. Twin of src/systems/depots/depot.rs.
 
-// As Rust's `Slot`.
-struct SharedSlot {
-    turn: array<u32, 2>,
-    served: array<atomic<u32>, 2>,
-    worked: vec2u,
-    count: atomic<u32>,
-    progress: u32,
-}
+// import colony/ground
 
 @group(1) @binding(10) var<storage, read> depots: array<Building>;
 @group(1) @binding(11) var<storage, read> blueprints: array<Blueprint>;
-@group(1) @binding(12) var<storage, read_write> slots: array<SharedSlot>;
+@group(1) @binding(12) var<storage, read_write> slots: array<Slot>;
 @group(1) @binding(13) var<storage, read> owners: array<u32>;
 @group(1) @binding(14) var<storage, read_write> snatchers: array<Snatcher>;
 @group(1) @binding(15) var<storage, read_write> carriers: array<Carrier>;

@@ -1,8 +1,9 @@
 // What carriers look like. Twin of `pose` in src/systems/depots/drawing.rs.
 
-@group(1) @binding(10) var<storage, read> carriers: array<Carrier>;
+// import colony/ground
+// import depots/carrier
 
-const EMPTY_SHADE = 31u;
+@group(1) @binding(10) var<storage, read> carriers: array<Carrier>;
 
 fn pose_of(id: u32) -> Pose {
     let carrier = carriers[id];

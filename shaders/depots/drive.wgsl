@@ -1,5 +1,10 @@
 // A thread for each carrier. Twin of `drive` in src/systems/depots/carrier.rs.
 
+// import colony/compass
+// import colony/ground
+// import depots/carrier
+// import depots/depot
+
 fn has_reached(cell: u32, stop: u32) -> bool {
     let halt = halts[stop];
     let owner = owners[index_of(cell)];

@@ -1,5 +1,8 @@
 // Snatchers and carriers bid. Twin of `snatch` in src/systems/depots/snatcher.rs, and of `call` in carrier.rs.
 
+// import claims/bid
+// import depots/depot
+
 fn reach_out(index: u32) -> vec2u {
     let snatcher = snatchers[index];
     let blueprint = &blueprints[depots[snatcher.depot].blueprint];

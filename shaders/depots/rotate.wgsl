@@ -1,5 +1,8 @@
 // The last winner of each thing passes the turn to the bidder after it.
 
+// import claims/bid
+// import depots/depot
+
 @compute @workgroup_size(GROUP_SIZE)
 fn main(thread: Thread) {
     let bidder = item_of(thread);

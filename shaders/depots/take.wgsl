@@ -1,6 +1,9 @@
 // Winners move what they were granted. Twin of `hand_over` in src/systems/depots/snatcher.rs, and of `resolve_claims` in
 // cpu.rs.
 
+// import claims/bid
+// import depots/depot
+
 @compute @workgroup_size(GROUP_SIZE)
 fn main(thread: Thread) {
     let bidder = item_of(thread);

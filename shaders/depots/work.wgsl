@@ -1,5 +1,7 @@
 // A thread for each depot. Twin of `work` in src/systems/depots/depot.rs.
 
+// import depots/depot
+
 fn share(depot: u32, index: u32) -> u32 {
     let bin = blueprints[depots[depot].blueprint].bins[index];
     return min(bin.z, offer_in(depot, index, bin.w == GIVES).y);

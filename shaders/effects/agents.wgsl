@@ -1,5 +1,7 @@
 // A directed flock's arrays. Bodies are in any order, the dead among them; the rest is by id.
 
+// import flock/body
+
 @group(1) @binding(0) var<storage, read_write> bodies: array<vec4u>;
 @group(1) @binding(1) var<storage, read_write> motions: array<vec2u>;
 @group(1) @binding(2) var<storage, read_write> attributes: array<Attributes>;

@@ -1,5 +1,8 @@
 // Gives the newborn, in order, to the lowest free ids.
 
+// import effects/agents
+// import flock/body
+
 @group(1) @binding(4) var<storage, read> starts: array<u32>;
 @group(1) @binding(5) var<storage, read> newborn: array<AgentRecord>;
 
@@ -12,9 +15,10 @@ fn main(thread: Thread) {
     let id = bodies[index].w - DEAD;
     let rank = starts[id] - params.first;
     if rank < params.count {
-        let record = &newborn[rank];
-        bodies[index] = vec4u(record.body[0], record.body[1], record.body[3], id);
-        motions[index] = vec2u(record.body[2], 0u);
+        let record = newborn[rank];
+        let body = body_in(record, id);
+        bodies[index] = words_of(body);
+        motions[index] = vec2u(body.coarse, 0u);
         attributes[id] = record.attributes;
     }
 }

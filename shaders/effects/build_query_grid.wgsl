@@ -1,5 +1,9 @@
 // Counts a flock into a query grid's cells or, if PLACES, copies it there, with each full cell's sample at its front.
 
+// import flock/body
+// import hash/crowd
+// import hash/grid
+
 @group(1) @binding(0) var<storage, read> bodies: array<vec4u>;
 @group(1) @binding(1) var<storage, read> motions: array<vec2u>;
 @group(1) @binding(2) var<storage, read> attributes: array<Attributes>;

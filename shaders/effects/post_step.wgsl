@@ -1,5 +1,10 @@
 // What happens to an agent after its step. Twin of src/systems/flock/effects/post_step.rs.
 
+// import effects/agents
+// import flock/body
+// import flock/space
+// import land/overlay
+
 @group(1) @binding(4) var<storage, read> homes: array<Home>;
 @group(1) @binding(5) var<storage, read_write> fresh: array<atomic<u32>>;
 

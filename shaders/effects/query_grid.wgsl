@@ -1,6 +1,9 @@
 // Calls the including shader's `meet` for each of a query grid's records in range. Twin of `look` in
 // src/systems/flock/effects/query_grid.rs.
 
+// import hash/crowd
+// import hash/grid
+
 // Near coordinates, coarse velocity and a word.
 @group(1) @binding(4) var<storage, read> records: array<vec4u>;
 @group(1) @binding(5) var<storage, read> starts: array<u32>;

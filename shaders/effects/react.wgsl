@@ -1,5 +1,10 @@
 // Relations, eating and panic. Twin of `QuerySums` in query_grid.rs and `Reaction` in pre_step.rs.
 
+// import effects/agents
+// import effects/query_grid
+// import flock/body
+// import flock/mix
+
 struct QuerySums {
     toward: vec2i,
     velocity: vec2i,

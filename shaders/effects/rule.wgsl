@@ -1,5 +1,10 @@
 // Runs a user's rule: its steering or, if PAINTS, its colour. src/systems/flock/effects/rule.rs says how names are seen.
 
+// import effects/agents
+// import effects/query_grid
+// import flock/body
+// import land/cells
+
 @group(1) @binding(7) var<storage, read> before: array<Attributes>;
 @group(1) @binding(10) var terrain: texture_2d<u32>;
 

@@ -1,5 +1,11 @@
 // Steering by scent. Twin of `Sniff` in src/systems/flock/effects/pre_step.rs.
 
+// import effects/agents
+// import flock/body
+// import flock/mix
+// import flock/space
+// import land/overlay
+
 @group(1) @binding(4) var<storage, read> amounts: array<u32>;
 
 fn smell(position: vec2i, way: vec2i) -> u32 {

@@ -1,15 +1,5 @@
 // One agent's state. Twin of src/systems/flock/body.rs.
 
-// Set in the id of a free place in a pool.
-const DEAD = 0x80000000u;
-
-struct Body {
-    position: vec2i,
-    coarse: u32,
-    fine: u32,
-    id: u32,
-}
-
 // On a GPU the coarse velocity is stored apart, since neighbours read it.
 fn body_of(words: vec4u, coarse: u32) -> Body {
     return Body(vec2i(words.xy), coarse, words.z, words.w);
@@ -52,4 +42,9 @@ fn step_of(velocity: vec2i, shift: vec2u) -> vec2i {
 // `reflect` in Rust; WGSL has the name already.
 fn reflect_into(value: vec2i, size: vec2i) -> vec2i {
     return select(select(value, size - 1 - (value - size), value >= size), -1 - value, value < vec2i(0));
+}
+
+// The body in an `AgentRecord`, whose words are in the order of Rust's `Body`.
+fn body_in(record: AgentRecord, id: u32) -> Body {
+    return Body(vec2i(vec2u(record.body[0], record.body[1])), record.body[2], record.body[3], id);
 }

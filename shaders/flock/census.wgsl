@@ -1,5 +1,8 @@
 // Figures on the last tick's search. It runs only when they are asked for, so they cost a tick nothing.
 
+// import hash/crowd
+// import hash/grid
+
 @group(1) @binding(0) var<storage, read> sorted: array<vec4u>;
 @group(1) @binding(1) var<storage, read> starts: array<u32>;
 @group(1) @binding(2) var<storage, read> counts: array<u32>;

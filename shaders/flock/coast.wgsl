@@ -1,5 +1,8 @@
 // Steps, in place, a flock with no rule that looks at neighbours.
 
+// import flock/body
+// import flock/steer
+
 @group(1) @binding(0) var<storage, read_write> bodies: array<vec4u>;
 @group(1) @binding(1) var<storage, read_write> motions: array<vec2u>;
 

@@ -1,12 +1,14 @@
 // How a flock meets the terrain. Twin of src/systems/flock/collision.rs.
 
+// import flock/body
+// import flock/mix
+// import flock/steer
+// import land/cells
+// import land/distance
+
 @group(1) @binding(10) var terrain: texture_2d<u32>;
 @group(1) @binding(11) var currents: texture_2d<u32>;
 @group(1) @binding(12) var<storage, read> route_fields: array<u32>;
-
-const SIDE_PROBE = vec2i(25102, 21063);
-const ESCAPE_TRIES = 16u;
-const SLANT = vec2i(7927, 31794);
 
 fn terrain_cell_of(position: vec2i) -> vec2i {
     let collision = &params.steering.collision;

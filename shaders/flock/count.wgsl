@@ -1,5 +1,7 @@
 // Counts the agents into their cells, when the last step has not.
 
+// import hash/grid
+
 @group(1) @binding(0) var<storage, read> bodies: array<vec4u>;
 @group(1) @binding(1) var<storage, read_write> motions: array<vec2u>;
 @group(1) @binding(2) var<storage, read_write> counts: array<atomic<u32>>;

@@ -1,5 +1,7 @@
 // The step of a directed flock. It has one page, so its last binding goes to what else steers it.
 
+// import flock/forces
+
 // A `SteerAccumulator` for each id, and then the table of forces. They share a buffer to stay within eight bindings.
 @group(1) @binding(7) var<storage, read> influences: array<vec4i>;
 

@@ -1,5 +1,9 @@
 // A dot, a ribbon or both for each agent.
 
+// import flock/body
+// import flock/marks
+// import raster/mark
+
 @compute @workgroup_size(GROUP_SIZE)
 fn main(thread: Thread) {
     let index = item_of(thread);

@@ -1,5 +1,9 @@
 // A fish for each agent. Twin of `fish_of` in src/systems/flock/marks.rs.
 
+// import flock/body
+// import flock/marks
+// import raster/fish
+
 @compute @workgroup_size(GROUP_SIZE)
 fn main(thread: Thread) {
     let index = item_of(thread);

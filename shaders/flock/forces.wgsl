@@ -1,5 +1,8 @@
 // Attractors, repellers and vortices. Twin of src/systems/flock/forces.rs, whose `rows` gives the table's layout.
 
+// import flock/directed
+// import flock/steer
+
 fn force_row(row: i32) -> vec4i {
     return influences[params.first_force_row + u32(row)];
 }

@@ -1,5 +1,9 @@
 // What a flock draws: a mark for each agent. Twin of src/systems/flock/marks.rs.
 
+// import flock/body
+// import land/overlay
+// import raster/mark
+
 @group(1) @binding(1) var<storage, read> bodies: array<vec4u>;
 @group(1) @binding(2) var<storage, read> motions: array<vec2u>;
 @group(1) @binding(3) var<storage, read> palette: array<vec4u>;

@@ -1,10 +1,5 @@
 // A weighted sum of behaviours, and ways round a torus. Twin of parts of src/systems/flock/steer.rs.
 
-struct Mix {
-    pull: vec2i,
-    drag: i32,
-}
-
 fn aim(sum: Mix, weight: i32, toward: vec2i) -> Mix {
     return Mix(sum.pull + unit(toward) * weight, sum.drag + select(weight, 0, (toward.x | toward.y) == 0));
 }

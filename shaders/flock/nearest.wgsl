@@ -1,6 +1,9 @@
 // Narrows a flock down to a few agents that may be the nearest to a point; src/systems/flock/nearest.rs says how. A
 // thread takes every `params.threads`th agent or, if it MERGES, every such finalist of the first pass.
 
+// import flock/body
+// import flock/space
+
 @group(1) @binding(0) var<storage, read> bodies: array<vec4u>;
 @group(1) @binding(1) var<storage, read> motions: array<vec2u>;
 @group(1) @binding(2) var<storage, read> earlier: array<Finalist>;

@@ -1,5 +1,11 @@
 // What an agent sees. Twin of src/systems/flock/neighbours.rs.
 
+// import flock/body
+// import flock/see_short
+// import flock/steer
+// import hash/crowd
+// import hash/grid
+
 // A neighbour is (x and y in 16 wrapping bits each, coarse velocity). If WIDE, it is (x, y) and then (coarse
 // velocity, 0).
 @group(1) @binding(0) var<storage, read> near_low: array<vec2u>;

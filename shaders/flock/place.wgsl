@@ -1,5 +1,8 @@
 // Gives the listed agents their new bodies. One that was dead gets its attributes too.
 
+// import flock/body
+// import flock/listed
+
 @group(1) @binding(0) var<storage, read_write> bodies: array<vec4u>;
 @group(1) @binding(1) var<storage, read_write> motions: array<vec2u>;
 @group(1) @binding(3) var<storage, read> records: array<AgentRecord>;
@@ -16,10 +19,11 @@ fn main(thread: Thread) {
     if place == params.listed {
         return;
     }
-    let record = &records[place];
+    let record = records[place];
     if params.has_attributes != 0u && bodies[index].w >= DEAD {
         attributes[id] = record.attributes;
     }
-    bodies[index] = vec4u(record.body[0], record.body[1], record.body[3], id);
-    motions[index] = vec2u(record.body[2], 0u);
+    let body = body_in(record, id);
+    bodies[index] = words_of(body);
+    motions[index] = vec2u(body.coarse, 0u);
 }

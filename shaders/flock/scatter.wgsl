@@ -1,5 +1,8 @@
 // Moves the agents into cell order, with each full cell's sample at its front.
 
+// import hash/crowd
+// import hash/grid
+
 @group(1) @binding(0) var<storage, read> bodies: array<vec4u>;
 @group(1) @binding(1) var<storage, read_write> motions: array<vec2u>;
 @group(1) @binding(2) var<storage, read> starts: array<u32>;

@@ -4,6 +4,10 @@
 // So each signed 16-bit value is raised by BIAS. With a = A - BIAS and b = B - BIAS,
 // a * b = A * B - BIAS * (A + B) + BIAS^2, which holds in wrapping words too.
 
+// import flock/body
+// import flock/neighbours
+// import flock/steer
+
 const BIAS = 0x8000u;
 
 // What a dot product of two raised vectors has too much, on account of one of them.

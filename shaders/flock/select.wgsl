@@ -1,6 +1,9 @@
 // Counts the living agents that are chosen, lists as many as there is room for, and may remove them. Twin of
 // `Selection` in src/systems/flock/select.rs.
 
+// import flock/body
+// import flock/listed
+
 @group(1) @binding(0) var<storage, read_write> bodies: array<vec4u>;
 @group(1) @binding(1) var<storage, read> motions: array<vec2u>;
 @group(1) @binding(3) var<storage, read_write> total: atomic<u32>;

@@ -1,5 +1,7 @@
 // Writes each agent under its id into someone else's buffer, as floats in points and seconds.
 
+// import flock/body
+
 @group(1) @binding(0) var<storage, read> bodies: array<vec4u>;
 @group(1) @binding(1) var<storage, read> motions: array<vec2u>;
 @group(1) @binding(2) var<storage, read_write> agents: array<vec4u>;

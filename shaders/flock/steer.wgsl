@@ -1,5 +1,10 @@
 // The behaviours, and the step that they lead to. Twin of src/systems/flock/steer.rs.
 
+// import flock/body
+// import flock/collision
+// import flock/mix
+// import shared/noise
+
 struct Sums {
     offset: vec2i,
     velocity: vec2i,

@@ -1,5 +1,10 @@
 // Steps each agent of the sorted flock, and counts it into the cell that it ends in.
 
+// import flock/body
+// import flock/neighbours
+// import flock/steer
+// import hash/grid
+
 @group(1) @binding(4) var<storage, read> sorted: array<vec4u>;
 @group(1) @binding(5) var<storage, read_write> bodies: array<vec4u>;
 @group(1) @binding(6) var<storage, read_write> motions: array<vec2u>;

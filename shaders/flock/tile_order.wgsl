@@ -3,6 +3,8 @@
 // Rows of buckets are taken in bands, and a band is walked a few columns at a time. Any `starts` that ascend make this
 // a permutation of the slots, so those of an earlier sort, or the zeros before the first, lose no agent.
 
+// import flock/marks
+
 @group(1) @binding(8) var<storage, read> starts: array<u32>;
 
 const BAND_ROWS = 8u;

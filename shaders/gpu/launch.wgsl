@@ -1,7 +1,5 @@
 // Which item a thread works on. Long dispatches are folded into two dimensions and cut into spans.
 
-const GROUP_SIZE = 256u;
-
 struct Thread {
     @builtin(workgroup_id) group: vec3u,
     @builtin(local_invocation_index) local: u32,

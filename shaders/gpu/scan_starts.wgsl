@@ -1,5 +1,7 @@
 // Second half of the scan. Each block adds up the totals before it for itself, which saves a dispatch between the two.
 
+// import gpu/scan_group
+
 @group(1) @binding(0) var<storage, read_write> counts: array<vec4u>;
 @group(1) @binding(1) var<storage, read> totals: array<u32>;
 @group(1) @binding(2) var<storage, read_write> starts: array<vec4u>;

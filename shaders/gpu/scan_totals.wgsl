@@ -1,5 +1,7 @@
 // First half of the scan: the total of each block.
 
+// import gpu/scan_group
+
 @group(1) @binding(0) var<storage, read> counts: array<vec4u>;
 @group(1) @binding(1) var<storage, read_write> totals: array<u32>;
 

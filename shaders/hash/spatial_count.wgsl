@@ -1,5 +1,7 @@
 // Counts the particles in each cell of the public hash.
 
+// import hash/spatial_cell
+
 @group(1) @binding(0) var<storage, read> positions: array<f32>;
 @group(1) @binding(1) var<storage, read_write> pairs: array<vec2u>;
 @group(1) @binding(2) var<storage, read_write> counts: array<atomic<u32>>;

@@ -1,11 +1,5 @@
 // What a cell holds. Twin of src/land/cells.rs.
 
-const EMPTY = 0u;
-const WALL = 1u;
-const SAND = 2u;
-const WATER = 3u;
-const CURRENT_BITS = 3u;
-
 fn material_of(cell: u32) -> u32 {
     return cell & 3u;
 }

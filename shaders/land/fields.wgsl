@@ -1,10 +1,5 @@
 // How route fields lie in their one array. Twin of src/land/fields.rs.
 
-const ROUTE_STEP = 408u;
-const ROUTE_DIAGONAL = 577u;
-const ROUTE_UNREACHED = 0xfffffffeu;
-const ROUTE_BLOCKED = 0xffffffffu;
-
 fn route_wrapped(table: FieldLayout, cell: vec2i) -> vec2i {
     return cell + (vec2i(cell < vec2i(0)) - vec2i(cell >= table.grid)) * table.grid * i32(table.wraps);
 }

@@ -1,6 +1,10 @@
 // A thread for each cell round each tank: it tells the mites that sense the tank, and offers those in sight as targets.
 // Twin of `aim` in src/systems/mites/combat.rs.
 
+// import colony/ground
+// import mites/body
+// import mites/tick
+
 @compute @workgroup_size(GROUP_SIZE)
 fn main(thread: Thread) {
     if item_of(thread) >= launch.end {

@@ -1,18 +1,11 @@
 // What a mite or a tank is, and the slot that it holds. Twin of src/systems/mites/body.rs.
 
+// import colony/ground
+
 @group(1) @binding(10) var<storage, read_write> mites: array<Mite>;
 @group(1) @binding(11) var<storage, read_write> holders: array<u32>;
 @group(1) @binding(12) var<storage, read_write> news: array<u32>;
 @group(1) @binding(13) var<storage, read> places: array<u32>;
-
-const WANDER = 0u;
-const HUNT = 1u;
-const CARRY = 2u;
-const DEAD = 3u;
-const TANK = 4u;
-const STILL = 4u;
-const WHOLE_STEP = 0x10000u;
-const RESERVED = 0x80000000u;
 
 // Nothing for STILL.
 fn way_of(way: u32) -> vec2i {

@@ -1,5 +1,9 @@
 // A mite that has been killed tells those round it by whom. Twin of `cry` in src/systems/mites/combat.rs.
 
+// import colony/ground
+// import mites/body
+// import mites/tick
+
 @compute @workgroup_size(GROUP_SIZE)
 fn main(thread: Thread) {
     let index = item_of(thread);

@@ -1,7 +1,8 @@
 // What a swarm looks like. Twin of `pose` and `amount` in src/systems/mites/drawing.rs.
 
-const HUNTERS = 20u;
-const WANDERERS = 11u;
+// import colony/draw_params
+// import colony/ground
+// import mites/body
 
 fn freshness(stamp: u32) -> u32 {
     return select((params.knobs.x << 8u) / (params.knobs.x + min(params.now - stamp, 1u << 30u)), 0u, stamp == 0u);

@@ -1,5 +1,9 @@
 // A tank moves, picks its goal, and tells the host. Twin of `drive` in src/systems/mites/walk.rs.
 
+// import colony/ground
+// import mites/body
+// import mites/tick
+
 @compute @workgroup_size(GROUP_SIZE)
 fn main(thread: Thread) {
     let tank = item_of(thread);

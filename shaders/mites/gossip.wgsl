@@ -1,5 +1,9 @@
 // What a mite comes to know. Twin of src/systems/mites/gossip.rs.
 
+// import colony/ground
+// import mites/body
+// import mites/tick
+
 fn informant(mite: Mite) -> u32 {
     var newest = mite.stamp;
     var best = NOWHERE;

@@ -1,5 +1,9 @@
 // A thread for each tank: its turret, its bolts and its tracks. Twin of `gun` in src/systems/mites/combat.rs.
 
+// import colony/ground
+// import mites/body
+// import mites/tick
+
 @group(1) @binding(20) var<storage, read_write> bolts: array<Bolt>;
 @group(1) @binding(21) var<storage, read_write> bursts: array<Burst>;
 

@@ -1,6 +1,11 @@
 // A body at rest bids for a slot beside it, and a dead one for its slot of its nest. Twin of `propose` in
 // src/systems/mites/walk.rs.
 
+// import claims/bid
+// import colony/ground
+// import mites/body
+// import mites/tick
+
 fn way_along(offset: vec2i) -> u32 {
     return select(1u + 2u * u32(offset.y < 0), 2u * u32(offset.x < 0), abs(offset.x) >= abs(offset.y));
 }

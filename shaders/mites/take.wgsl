@@ -1,5 +1,9 @@
 // Takes a slot that was won. Twin of `take` in src/systems/mites/walk.rs.
 
+// import claims/bid
+// import mites/body
+// import mites/tick
+
 @compute @workgroup_size(GROUP_SIZE)
 fn main(thread: Thread) {
     let index = item_of(thread);

@@ -1,5 +1,8 @@
 // What the passes of a swarm's tick share. Twins are in src/systems/mites/walk.rs and combat.rs.
 
+// import colony/ground
+// import mites/body
+
 @group(1) @binding(14) var<storage, read_write> inbox: array<atomic<u32>>;
 @group(1) @binding(15) var<storage, read_write> thoughts: array<Thought>;
 @group(1) @binding(16) var<storage, read> tank_params: array<TankParams>;
@@ -8,10 +11,6 @@
 @group(1) @binding(18) var<storage, read_write> tallies: array<atomic<u32>>;
 // For the host: how many cells want a field; each tank's goal and position; and those cells.
 @group(1) @binding(19) var<storage, read_write> report: array<atomic<u32>>;
-
-const CRY = 1u;
-const SEEN = 2u;
-const KILLED = 3u;
 
 fn tell(index: u32, what: u32, tank: u32) {
     atomicMax(&inbox[index], (what << 16u) | (0xffffu - tank));

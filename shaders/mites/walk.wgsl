@@ -1,6 +1,10 @@
 // A mite dies, or takes up its thought and moves, and calls for the field that it needs. Twin of `walk` in
 // src/systems/mites/walk.rs.
 
+// import colony/ground
+// import mites/body
+// import mites/tick
+
 // For each cell, the last tick on which a field to it was called for.
 @group(1) @binding(20) var<storage, read_write> asked: array<atomic<u32>>;
 

@@ -1,9 +1,9 @@
 // Drawing one fish with `params.brush`. Twin of src/raster/fish.rs.
 
+// import raster/mark
+
 // The highest id that wholly covers each pixel.
 @group(1) @binding(4) var<storage, read_write> owners: array<atomic<u32>>;
-
-const DETAILED = 2048i;
 
 struct Fish {
     centre: vec2i,

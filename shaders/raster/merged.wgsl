@@ -3,6 +3,8 @@
 // A workgroup draws a tile of a sorted flock, so most of its amounts meet there. One that finds no place goes
 // straight to the canvas. Sums wrap and a carry has its own bit, so the result is that of `unmerged.wgsl`.
 
+// import raster/canvas
+
 const CHANNELS = 3u + u32(INK);
 // As many as WebGPU's 16 kB of workgroup memory holds.
 const PLACES = 4096u / (1u + CHANNELS);

@@ -1,7 +1,5 @@
 // What a canvas holds, and how it ages. Twin of src/raster/pixel.rs.
 
-const FULL_DRY = 1u << 30u;
-
 fn saturated(pixel: vec4u) -> vec4u {
     return pixel | (vec4u(0u) - (pixel & vec4u(1u)));
 }

@@ -1,6 +1,9 @@
 // A rounded box at any angle, added as light. Twin of src/raster/slab.rs. A thread draws every `launch.slices`th
 // column.
 
+// import raster/mark
+// import raster/unmerged
+
 fn reach_of(slab: Slab) -> vec2i {
     let along = abs(slab.along);
     return vec2i(dot_q15(slab.extent, along), dot_q15(slab.extent, along.yx)) + (slab.radius + 128);

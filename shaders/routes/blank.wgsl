@@ -1,5 +1,7 @@
 // Starts one field afresh: its header, and every cell of its window either solid or not yet reached.
 
+// import land/fields
+
 @group(1) @binding(0) var<storage, read_write> route_fields: array<u32>;
 @group(1) @binding(1) var<storage, read> solids: array<u32>;
 

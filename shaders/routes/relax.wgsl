@@ -1,6 +1,9 @@
 // One round: each workgroup settles one queued tile. Distances only ever fall, and end at the one true answer, so
 // the order in which threads and tiles run does not show.
 
+// import land/fields
+// import routes/queue
+
 @group(1) @binding(4) var<storage, read> this_queue: vec4u;
 @group(1) @binding(5) var<storage, read_write> spare_queue: vec4u;
 

@@ -1,5 +1,8 @@
 // Puts the goals into their fields.
 
+// import land/fields
+// import routes/queue
+
 // (slot, x | y << 16), from the window's corner.
 @group(1) @binding(4) var<storage, read> seeds: array<vec2u>;
 

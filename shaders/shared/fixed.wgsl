@@ -1,7 +1,5 @@
 // Fixed-point scalars. Twin of src/math/fixed.rs.
 
-const ONE = 32768i;
-
 fn round_shift(value: i32, shift: u32) -> i32 {
     return (value + max(((1i << shift) >> 1u) + (value >> 31u), 0)) >> shift;
 }

@@ -1,5 +1,7 @@
 // Turns a tick's flux into currents. Twin of `current_after` in src/systems/terrain/grains.rs.
 
+// import land/cells
+
 @group(1) @binding(0) var<storage, read_write> flows: array<vec4i>;
 @group(1) @binding(1) var currents: texture_storage_2d<r32uint, write>;
 

@@ -1,5 +1,8 @@
 // Paints, erases, pours or drains a stencil; with COPY, brings the result back. Twin of `Dab::apply`.
 
+// import land/cells
+// import terrain/sleep
+
 @group(1) @binding(3) var<storage, read> runs: array<vec4u>;
 
 fn apply(index: u32, cell: u32) -> u32 {

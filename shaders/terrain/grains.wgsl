@@ -1,5 +1,9 @@
 // One pass over 2x2 blocks. Twin of `step_block` in src/systems/terrain/grains.rs.
 
+// import land/cells
+// import terrain/flux
+// import terrain/sleep
+
 @group(1) @binding(4) var<storage, read_write> moving: atomic<u32>;
 
 const NOWHERE = 0xffffffffu;

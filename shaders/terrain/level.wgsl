@@ -1,5 +1,9 @@
 // One pass that levels water: a thread for each window of each row. Twin of `level` in src/systems/terrain/grains.rs.
 
+// import land/cells
+// import terrain/flux
+// import terrain/sleep
+
 struct Window {
     first: u32,
     length: u32,

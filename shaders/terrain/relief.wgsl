@@ -1,9 +1,9 @@
 // What is above each cell: a thread for each column. Twin of `words_of` in src/systems/terrain/relief.rs.
 
+// import land/cells
+
 @group(1) @binding(0) var cells: texture_2d<u32>;
 @group(1) @binding(1) var<storage, read_write> relief: array<u32>;
-
-const BUBBLE = 3u;
 
 @compute @workgroup_size(GROUP_SIZE)
 fn main(thread: Thread) {

@@ -1,5 +1,7 @@
 // What terrain looks like, with `params.shading`. Twin of src/systems/terrain/shading.rs.
 
+// import land/cells
+
 @group(1) @binding(5) var<storage, read> relief: array<u32>;
 
 fn times(color: vec3u, factor: u32) -> vec3u {

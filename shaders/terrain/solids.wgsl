@@ -1,5 +1,7 @@
 // Notes which cells are solid, for routes, and whether that has changed.
 
+// import land/cells
+
 @group(1) @binding(0) var cells: texture_2d<u32>;
 @group(1) @binding(1) var<storage, read_write> solids: array<u32>;
 @group(1) @binding(2) var<storage, read_write> changed: atomic<u32>;

@@ -1,5 +1,8 @@
 // From canvases to sRGB bytes. Twin of src/view/composite.rs.
 
+// import raster/pixel
+// import terrain/shading
+
 @group(1) @binding(0) var<storage, read> light: array<vec4u>;
 @group(1) @binding(1) var<storage, read> ink: array<vec4u>;
 @group(1) @binding(2) var<storage, read> small: array<vec4u>;

@@ -1,5 +1,7 @@
 // Fades a trail in place.
 
+// import raster/pixel
+
 @group(1) @binding(0) var<storage, read_write> canvas: array<vec4u>;
 
 @compute @workgroup_size(GROUP_SIZE)

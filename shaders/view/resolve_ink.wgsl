@@ -1,5 +1,7 @@
 // Moves wet ink onto a canvas.
 
+// import raster/pixel
+
 @group(1) @binding(0) var<storage, read_write> accumulated: array<vec4u>;
 @group(1) @binding(1) var<storage, read_write> canvas: array<vec4u>;
 

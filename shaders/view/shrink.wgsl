@@ -1,5 +1,7 @@
 // Averages the frame's light into the small image that bloom is made from. Twin of `shrink` in src/view/bloom.rs.
 
+// import raster/pixel
+
 @group(1) @binding(0) var<storage, read> light: array<vec4u>;
 @group(1) @binding(1) var<storage, read_write> small: array<vec4u>;
 

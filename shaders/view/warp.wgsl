@@ -1,5 +1,7 @@
 // Starts a frame from the trail as it is by then, and where the camera has gone. Twin of src/view/warp.rs.
 
+// import raster/pixel
+
 @group(1) @binding(0) var<storage, read> trail: array<vec4u>;
 @group(1) @binding(1) var<storage, read_write> canvas: array<vec4u>;
 

@@ -4,13 +4,34 @@
 //! There is one answer, so each device may find it its own way. The CPU sorts the contested bids. A GPU halves the
 //! range of keys round by round, in `shaders/claims`.
 
+use std::sync::atomic::AtomicU32;
+
 use rayon::prelude::*;
 
 use crate::error::Result;
 use crate::gpu::{Batch, Bound, Gpu, Shader, Work, shader, uniform};
 
-/// What a GPU keeps for each bidder.
-const CLAIM_BYTES: u64 = 48;
+uniform! {
+    /// What a GPU keeps for each bidder. It starts with the fields of its [`Bid`].
+    struct Claim {
+        thing: u32,
+        key: u32,
+        want: u32,
+        stock: u32,
+        /// The bidder who keeps this thing's sums.
+        leader: u32,
+        /// A leader's slot in the hash table.
+        slot: u32,
+        /// What lower keys are known to have taken.
+        ahead: u32,
+        /// A leader's sum of all that is wanted.
+        demand: u32 as AtomicU32,
+        /// A leader's complement of the lowest key.
+        lowest: u32 as AtomicU32,
+        /// A leader's sums for each of three rounds in turn.
+        below: [u32; 3] as [AtomicU32; 3],
+    }
+}
 
 /// Bids for one thing have different keys and the same `stock`. Their wants add up to under 2^32.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -52,17 +73,17 @@ pub(crate) enum Sharing {
 
 uniform! {
     struct ClaimParams {
-        /// There are 2^this seats.
-        seat_bits: u32,
+        /// There are 2^this slots.
+        slot_bits: u32,
         /// Keys have so many bits, and there is a round for each.
         rounds: u32,
         round: u32,
     }
 }
 
-pub(super) const INSERT: Shader = shader!("claims", ClaimParams, ["claims/bid", "claims/table", "claims/insert"]);
-pub(super) const AWARD: Shader = shader!("claims", ClaimParams, ["claims/bid", "claims/table", "claims/award"]);
-pub(super) const NARROW: Shader = shader!("claims", ClaimParams, ["claims/bid", "claims/table", "claims/narrow"]);
+pub(super) const INSERT: Shader = shader!("claims", ClaimParams, ["claims/insert"], structs: [Claim]);
+pub(super) const AWARD: Shader = shader!("claims", ClaimParams, ["claims/award"], structs: [Claim]);
+pub(super) const NARROW: Shader = shader!("claims", ClaimParams, ["claims/narrow"], structs: [Claim]);
 
 /// Claims on a GPU. In one pass every bidder calls `bid` or `abstain`; after [`resolve`](Self::resolve), `granted`.
 pub(crate) struct Claims {
@@ -76,21 +97,21 @@ pub(crate) struct Claims {
 impl Claims {
     /// The sizes of its buffers, the last two together.
     pub(crate) fn bytes(bidders: u32) -> [u64; 2] {
-        [CLAIM_BYTES * u64::from(bidders), 20 * u64::from(bidders)]
+        [size_of::<Claim>() as u64 * u64::from(bidders), 20 * u64::from(bidders)]
     }
 
     pub(crate) fn new(gpu: &Gpu, bidders: u32, sharing: Sharing) -> Result<Self> {
         let key_bits = bidders.max(2).next_power_of_two().ilog2();
         let rounds = if sharing == Sharing::Whole { 0 } else { key_bits };
-        let claims = gpu.storage("claims", CLAIM_BYTES * u64::from(bidders));
+        let claims = gpu.storage("claims", size_of::<Claim>() as u64 * u64::from(bidders));
         let slots = gpu.storage("slots", 8 << key_bits);
         let contested = gpu.storage("contested", 4 * u64::from(bidders));
         let queue = gpu.buffer("contested queue", 16, wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::INDIRECT);
         let buffers =
-            [("claims", &claims), ("slots", &seats), ("contested", &contested), ("queue", &queue), ("queued", &queue)];
+            [("claims", &claims), ("slots", &slots), ("contested", &contested), ("queue", &queue), ("queued", &queue)];
         let bind = |shader| gpu.kernel(shader, &[]).map(|kernel| kernel.bind(&buffers));
         let passes = [bind(&INSERT)?, bind(&AWARD)?, bind(&NARROW)?];
-        Ok(Self { claims, queue, passes, params: ClaimParams { seat_bits: key_bits + 1, rounds, round: 0 }, bidders })
+        Ok(Self { claims, queue, passes, params: ClaimParams { slot_bits: key_bits + 1, rounds, round: 0 }, bidders })
     }
 
     pub(crate) fn binding(&self) -> (&'static str, &wgpu::Buffer) {

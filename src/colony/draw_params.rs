@@ -12,7 +12,7 @@ use crate::scene::Color;
 
 pub(crate) const SHADES: usize = 32;
 /// A texel of a layer is the mean of at most so many cells on a side.
-const SAMPLES: i32 = 4;
+pub(super) const SAMPLES: i32 = 4;
 
 /// What a colony shows, besides its figures.
 pub(crate) struct DrawList {

@@ -9,7 +9,7 @@ use crate::land::{FieldLayout, UNREACHED, is_solid};
 /// In place of a cell, an index or a slot.
 pub(crate) const NOWHERE: u32 = u32::MAX;
 /// Nothing looks further than this many cells off the grid.
-const FURTHEST: i32 = 128;
+pub(super) const FURTHEST: i32 = 128;
 
 /// A cell in one word. These sort row by row.
 #[inline(always)]

@@ -22,8 +22,15 @@ pub(crate) use painter::{DrawContext, Painter};
 pub(crate) use sites::{Flood, cell_under, cells_of};
 
 use crate::error::Result;
-use crate::gpu::{Bound, Gpu, Shader};
+use crate::gpu::{Bound, Flag, Gpu, Shader};
 use crate::scene::Resolved;
+
+/// What the files of `shaders/colony` take from Rust.
+pub(crate) const SHARED: crate::gpu::Shared = crate::gpu::shared! {
+    uses: [crate::land::SHARED, crate::raster::SHARED],
+    constants: [NOWHERE, STAY, crate::math::GOLDEN, ground::FURTHEST, draw_params::SAMPLES],
+    structs: [Entry, Pose, Limb, crate::raster::Slab, claims::Claim],
+};
 
 #[cfg(test)]
 pub(crate) const SHADERS: [&Shader; 4] = [&claims::INSERT, &claims::AWARD, &claims::NARROW, &painter::FIGURES];
@@ -70,7 +77,7 @@ pub(crate) trait Drawable: Sync {
 /// One of a colony's passes, bound to its buffers, its ground and any `others`.
 pub(crate) fn bind(
     gpu: &Gpu,
-    (shader, flags): (&Shader, &[&str]),
+    (shader, flags): (&Shader, &[Flag]),
     colony: &dyn Colony,
     ground: &GroundBindings,
     others: &[(&str, &wgpu::Buffer)],
@@ -81,18 +88,16 @@ pub(crate) fn bind(
         .bind_with(&[&colony.bindings(), &ways[..], others].concat(), &[("cells", &ground.cells)]))
 }
 
-/// A colony's [`Drawable::drawing`], from the files that give `pose_of` and `amount_in`, and the structs that they read.
+/// Makes a colony's [`Drawable::drawing`] from the file that gives `pose_of` and `amount_in`, and what that takes from Rust.
 macro_rules! drawing_passes {
-    ($files:tt, $structs:tt) => {[
-        &drawing_passes!("colony/marks", $files, $structs),
-        &drawing_passes!("colony/limbs", $files, $structs),
-        &drawing_passes!("colony/layer", $files, $structs),
+    ($file:literal, $shared:path) => {[
+        &drawing_passes!(pass "colony/marks", $file, $shared),
+        &drawing_passes!(pass "colony/limbs", $file, $shared),
+        &drawing_passes!(pass "colony/layer", $file, $shared),
     ]};
-    ($main:literal, [$($file:literal),*], [$($struct:ty),*]) => {
-        $crate::gpu::shader!("draw", $crate::colony::DrawParams,
-            ["land/cells", "land/fields", "land/distance", "colony/ground", "raster/canvas", "raster/unmerged", "raster/mark", "raster/slab", "colony/draw_params", $($file,)* $main],
-            flags: [BROAD, INK],
-            structs: [$crate::colony::Entry, $crate::colony::Pose, $crate::colony::Limb, $crate::raster::Slab $(, $struct)*])
+    (pass $main:literal, $file:literal, $shared:path) => {
+        $crate::gpu::shader!("draw", $crate::colony::DrawParams, [$main, $file, "raster/unmerged"],
+            flags: [$crate::raster::BROAD, $crate::raster::INK], uses: [$shared])
     };
 }
 pub(crate) use drawing_passes;

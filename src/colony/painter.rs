@@ -9,10 +9,11 @@ use super::figures::Figures;
 use super::ground::{Board, Ground, GroundBindings};
 use super::{Colony, bind};
 use crate::error::Result;
-use crate::gpu::{Bound, Shader, Work, shader};
+use crate::gpu::{Bound, Flag, Shader, Work, shader};
 use crate::math::{Factor, to_q15};
 use crate::raster::{
-    Band, Bands, Brush, BrushSpec, GLOW, Glow, Mark, Pixel, Projection, Slab, Stroke, Tint, band_rows, draw_slabs,
+    BROAD, Band, Bands, Brush, BrushSpec, GLOW, Glow, INK, Mark, Pixel, Projection, Slab, Stroke, Tint, band_rows,
+    draw_slabs,
 };
 use crate::scene::{Rect, Resolved};
 
@@ -28,8 +29,8 @@ const SLABS: usize = 1 << 14;
 /// The most pixels that one thread should visit.
 const THREAD_PIXELS: i64 = 4096;
 
-pub(super) const FIGURES: Shader = shader!("draw", DrawParams, ["raster/canvas", "raster/unmerged", "raster/mark", "raster/slab", "colony/figures"],
-    flags: [BROAD, INK], structs: [Slab]);
+pub(super) const FIGURES: Shader = shader!("draw", DrawParams, ["colony/figures"],
+    flags: [BROAD, INK], uses: [super::SHARED]);
 
 /// What is drawn, where and when.
 pub(crate) struct DrawContext<'a> {
@@ -142,18 +143,18 @@ impl Painter {
         let Some((stream, (ground, [trail, frame]))) = link.as_ref().zip(targets) else {
             return Ok(Self { amounts, slabs, passes: None });
         };
-        let pass = |shader: &Shader, flag: &str, canvas: &wgpu::Buffer| {
+        let pass = |shader: &Shader, flags: &[Flag], canvas: &wgpu::Buffer| {
             let own = [amounts.binding(), slabs.binding(), limbs.binding(), Some(("canvas", canvas))];
-            bind(&stream.gpu, (shader, &[flag]), colony, ground, &own.into_iter().flatten().collect::<Vec<_>>())
+            bind(&stream.gpu, (shader, flags), colony, ground, &own.into_iter().flatten().collect::<Vec<_>>())
         };
         let [marks, limbs, layer] = colony.drawing();
-        let both = |canvas| Ok::<_, crate::Error>([pass(marks, "", canvas)?, pass(marks, "BROAD", canvas)?]);
+        let both = |canvas| Ok::<_, crate::Error>([pass(marks, &[], canvas)?, pass(marks, &[BROAD], canvas)?]);
         let passes = Passes {
             marks: [both(trail)?, both(frame)?],
-            limbs: pass(limbs, "", frame)?,
-            layer: pass(layer, "", frame)?,
-            glow: pass(&GLOW, "", frame)?,
-            figures: pass(&FIGURES, "", frame)?,
+            limbs: pass(limbs, &[], frame)?,
+            layer: pass(layer, &[], frame)?,
+            glow: pass(&GLOW, &[], frame)?,
+            figures: pass(&FIGURES, &[], frame)?,
         };
         Ok(Self { amounts, slabs, passes: Some(passes) })
     }

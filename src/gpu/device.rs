@@ -5,7 +5,7 @@ use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::fatal;
-use super::kernel::{Kernel, uniform_layout};
+use super::kernel::{Kernel, KernelKey, uniform_layout};
 use super::memory::{host_memory, shared_memory};
 use super::tuner::Kernels;
 use crate::error::{Diagnostic, Error, Result};
@@ -30,7 +30,7 @@ pub(crate) struct Gpu {
     /// For timestamps; made by the first stream.
     pub(super) queries: OnceLock<wgpu::QuerySet>,
     info: wgpu::AdapterInfo,
-    kernels: Mutex<HashMap<String, Kernel>>,
+    kernels: Mutex<HashMap<KernelKey, Kernel>>,
     lost: Arc<OnceLock<String>>,
     /// Held during each submission.
     submitting: Mutex<()>,
@@ -234,7 +234,7 @@ impl Gpu {
         }
     }
 
-    pub(super) fn kernels(&self) -> MutexGuard<'_, HashMap<String, Kernel>> {
+    pub(super) fn kernels(&self) -> MutexGuard<'_, HashMap<KernelKey, Kernel>> {
         self.kernels.lock().unwrap_or_else(PoisonError::into_inner)
     }
 

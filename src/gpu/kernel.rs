@@ -2,7 +2,7 @@
 
 use super::batch::SLOT;
 use super::device::Gpu;
-use super::shader::Shader;
+use super::shader::{Flag, Shader};
 use super::texture::FORMAT;
 use super::trusted;
 use crate::error::{Error, Result};
@@ -51,62 +51,95 @@ pub(crate) fn used_variables(
     Ok(used.map(|(_, variable)| variable).collect())
 }
 
+/// What tells one compiled pipeline from another.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) enum KernelKey {
+    /// One of our shaders: its label, its files, and those of its flags that are on.
+    Own(&'static str, &'static [&'static str], Vec<Flag>),
+    /// The whole text of a module that holds a user's WGSL.
+    Foreign(String),
+}
+
+/// Parses a module, and returns the name and layout entry of each variable of group 1 that `main` uses. An error comes
+/// with the offset of the text at fault.
+fn storage_bindings(source: &str) -> Result<Vec<(String, wgpu::BindGroupLayoutEntry)>, (usize, String)> {
+    let offset_of = |location: Option<naga::SourceLocation>| location.map_or(0, |location| location.offset as usize);
+    let module = naga::front::wgsl::parse_str(source)
+        .map_err(|error| (offset_of(error.location(source)), error.message().to_string()))?;
+    let variables = used_variables(&module).map_err(|error| (offset_of(error.location(source)), error.to_string()))?;
+    let mut bindings = Vec::new();
+    for variable in variables {
+        let Some(at) = variable.binding.as_ref().filter(|at| at.group == 1) else { continue };
+        let writes = variable.space.access().contains(naga::StorageAccess::STORE);
+        let storage = entry(at.binding, wgpu::BufferBindingType::Storage { read_only: !writes });
+        let view_dimension = wgpu::TextureViewDimension::D2;
+        let ty = match module.types[variable.ty].inner {
+            naga::TypeInner::Image { class: naga::ImageClass::Storage { .. }, .. } => {
+                wgpu::BindingType::StorageTexture {
+                    access: wgpu::StorageTextureAccess::WriteOnly,
+                    format: FORMAT,
+                    view_dimension,
+                }
+            }
+            naga::TypeInner::Image { .. } => wgpu::BindingType::Texture {
+                sample_type: wgpu::TextureSampleType::Uint,
+                view_dimension,
+                multisampled: false,
+            },
+            _ => storage.ty,
+        };
+        let name = variable.name.as_deref().unwrap_or_default().trim_start_matches(HIDDEN);
+        bindings.push((name.into(), wgpu::BindGroupLayoutEntry { ty, ..storage }));
+    }
+    Ok(bindings)
+}
+
 impl Gpu {
-    /// The pipeline for `shader` with the flags in `on` set. Each is compiled once for a device.
-    pub(crate) fn kernel(&self, shader: &Shader, on: &[&str]) -> Result<Kernel> {
-        let source = shader.source(on);
-        #[cfg(test)]
-        let source = self.fault.get().map_or(source.clone(), |(right, wrong)| source.replace(right, wrong));
-        self.compile(shader.name, source, trusted::compile)
+    /// Returns the pipeline for `shader`, with those of its flags set that are in `on`. Each is compiled once for a
+    /// device.
+    pub(crate) fn kernel(&self, shader: &Shader, on: &[Flag]) -> Result<Kernel> {
+        let own_flags = shader.flags.iter().copied().filter(|flag| on.contains(flag)).collect();
+        self.cached(KernelKey::Own(shader.name, shader.files, own_flags), || {
+            let module = shader.module(on);
+            let source = &module.text;
+            #[cfg(test)]
+            let source = &self.fault.get().map_or(source.clone(), |(right, wrong)| source.replace(right, wrong));
+            let bindings = storage_bindings(source)
+                .map_err(|(offset, message)| Error::Device(format!("{}: {message}", module.place_of(offset))))?;
+            self.compile(shader.name, &bindings, || trusted::compile(&self.device, shader.name, source))
+        })
     }
 
-    /// The pipeline for a module that holds a user's WGSL. It keeps all of wgpu's checks.
-    pub(crate) fn foreign_kernel(&self, name: &'static str, source: String) -> Result<Kernel> {
-        self.compile(name, source, |device, label, source| {
-            device.create_shader_module(wgpu::ShaderModuleDescriptor {
-                label: Some(label),
-                source: wgpu::ShaderSource::Wgsl(source.into()),
-            })
+    /// Returns the pipeline for a module that holds a user's WGSL. It keeps all of wgpu's checks.
+    pub(crate) fn foreign_kernel(&self, name: &'static str, source: &str) -> Result<Kernel> {
+        self.cached(KernelKey::Foreign(source.into()), || {
+            let bindings = storage_bindings(source).map_err(|(_, message)| Error::Device(message))?;
+            let source = wgpu::ShaderSource::Wgsl(source.into());
+            let descriptor = wgpu::ShaderModuleDescriptor { label: Some(name), source };
+            self.compile(name, &bindings, || self.device.create_shader_module(descriptor))
         })
+    }
+
+    fn cached(&self, key: KernelKey, compile: impl FnOnce() -> Result<Kernel>) -> Result<Kernel> {
+        if let Some(kernel) = self.kernels().get(&key) {
+            return Ok(kernel.clone());
+        }
+        let kernel = compile()?;
+        self.kernels().insert(key, kernel.clone());
+        Ok(kernel)
     }
 
     fn compile(
         &self,
         name: &'static str,
-        source: String,
-        module_of: fn(&wgpu::Device, &str, &str) -> wgpu::ShaderModule,
+        bindings: &[(String, wgpu::BindGroupLayoutEntry)],
+        create_module: impl FnOnce() -> wgpu::ShaderModule,
     ) -> Result<Kernel> {
-        if let Some(kernel) = self.kernels().get(&source) {
-            return Ok(kernel.clone());
-        }
-        let module =
-            naga::front::wgsl::parse_str(&source).map_err(|error| Error::Device(error.emit_to_string(&source)))?;
-        let (mut bindings, mut entries) = (Vec::new(), Vec::new());
-        for variable in used_variables(&module).map_err(|error| Error::Device(error.emit_to_string(&source)))? {
-            let Some(at) = variable.binding.as_ref().filter(|at| at.group == 1) else { continue };
-            let writes = variable.space.access().contains(naga::StorageAccess::STORE);
-            let storage = entry(at.binding, wgpu::BufferBindingType::Storage { read_only: !writes });
-            let view_dimension = wgpu::TextureViewDimension::D2;
-            let ty = match module.types[variable.ty].inner {
-                naga::TypeInner::Image { class: naga::ImageClass::Storage { .. }, .. } => {
-                    wgpu::BindingType::StorageTexture {
-                        access: wgpu::StorageTextureAccess::WriteOnly,
-                        format: FORMAT,
-                        view_dimension,
-                    }
-                }
-                naga::TypeInner::Image { .. } => wgpu::BindingType::Texture {
-                    sample_type: wgpu::TextureSampleType::Uint,
-                    view_dimension,
-                    multisampled: false,
-                },
-                _ => storage.ty,
-            };
-            entries.push(wgpu::BindGroupLayoutEntry { ty, ..storage });
-            bindings.push((variable.name.as_deref().unwrap_or_default().trim_start_matches(HIDDEN).into(), at.binding));
-        }
-        let kernel = self.guard(|| {
-            let (device, label) = (&self.device, Some(name));
+        let entries: Vec<_> = bindings.iter().map(|(_, entry)| *entry).collect();
+        let bindings = bindings.iter().map(|(variable, entry)| (variable.clone(), entry.binding)).collect();
+        self.guard(|| {
+            let device = &self.device;
+            let label = Some(name);
             let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
             let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label,
@@ -115,7 +148,7 @@ impl Gpu {
                     bind_group_layouts: &[Some(&self.uniform_layout), Some(&layout)],
                     immediate_size: 0,
                 })),
-                module: &module_of(device, name, &source),
+                module: &create_module(),
                 entry_point: Some("main"),
                 // Shaders write workgroup memory before they read it.
                 compilation_options: wgpu::PipelineCompilationOptions {
@@ -125,9 +158,7 @@ impl Gpu {
                 cache: None,
             });
             Ok(Kernel { name, device: device.clone(), pipeline, layout, bindings })
-        })?;
-        self.kernels().insert(source, kernel.clone());
-        Ok(kernel)
+        })
     }
 
     /// A bind group for other people's shaders, with `buffers` read-only at bindings 0, 1 and so on.

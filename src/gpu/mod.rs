@@ -9,6 +9,7 @@ mod pass_counter;
 mod readback;
 mod scan;
 mod shader;
+mod shared;
 mod stream;
 mod texture;
 mod timer;
@@ -27,11 +28,12 @@ pub(crate) use memory::check_memory;
 pub(crate) use memory::host_memory;
 pub(crate) use readback::{Later, Readback};
 pub(crate) use scan::Scan;
-pub(crate) use shader::{Shader, shader};
+pub(crate) use shader::{Flag, Shader, flags, shader, text_of};
+pub(crate) use shared::{Constant, Literal, Shared, shared};
 pub(crate) use stream::Stream;
 pub use tuner::Kernels;
 pub(crate) use tuner::{Tuner, Variant};
 pub(crate) use uniform::{Field, Layout, Member, Uniform, uniform};
 
 #[cfg(test)]
-pub(crate) use {batch::SLOT, kernel::used_variables, pass_counter::COUNT_PASS, scan::SHADERS};
+pub(crate) use {batch::SLOT, kernel::used_variables, pass_counter::COUNT_PASS, scan::SHADERS, shader::FILES};

@@ -19,8 +19,8 @@ uniform! {
 }
 
 pub(crate) const SHADERS: [Shader; 2] = [
-    shader!("scan", ScanParams, ["gpu/scan_group", "gpu/scan_totals"], constants: [RUN]),
-    shader!("scan", ScanParams, ["gpu/scan_group", "gpu/scan_starts"], constants: [RUN]),
+    shader!("scan", ScanParams, ["gpu/scan_totals"], constants: [RUN]),
+    shader!("scan", ScanParams, ["gpu/scan_starts"], constants: [RUN]),
 ];
 
 /// Turns `counts` into `starts`, and leaves `counts` zero for the next round of counting.

@@ -1,61 +1,132 @@
-//! The WGSL of one pass, put together from its files.
+//! The WGSL of one pass, put together from its files and from what Rust declares for it.
+//!
+//! A file names what it needs with lines such as `// import land/cells`. Each file is included once. The files of
+//! [`PRELUDE`] need no import.
 
-use std::fmt::Write;
-
-use super::batch::Launch;
+use super::batch::{GROUP_SIZE, Launch};
+use super::shared::{Shared, shared};
 use super::uniform::{Field, Layout};
+use crate::math::ONE;
 
-/// What every pass starts with.
-const PRELUDE: [&str; 5] = [
-    include_str!("../../shaders/gpu/launch.wgsl"),
-    include_str!("../../shaders/shared/fixed.wgsl"),
-    include_str!("../../shaders/shared/vector.wgsl"),
-    include_str!("../../shaders/shared/angle.wgsl"),
-    include_str!("../../shaders/shared/random.wgsl"),
-];
+/// The name and text of each file under `shaders/`. A name is a path with no extension, such as `land/cells`.
+pub(crate) const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/shader_files.rs"));
 
-/// A pass. Its entry point is `main`, its uniform is `params`, and its buffers are in group 1.
+/// The files that every pass has.
+const PRELUDE: [&str; 5] = ["gpu/launch", "shared/fixed", "shared/vector", "shared/angle", "shared/random"];
+/// What the prelude takes from Rust.
+const PRELUDE_SHARED: Shared = shared!(constants: [GROUP_SIZE, ONE]);
+
+/// A compute pass. Its entry point is `main`, its uniform is `params`, and its buffers are in group 1.
 pub(crate) struct Shader {
+    /// The label in timings.
     pub name: &'static str,
     pub params: Option<&'static Layout>,
-    /// The structs in its buffers that Rust declares.
-    pub structs: &'static [Option<&'static Layout>],
+    /// The file with `main`, and then any that supply functions which it leaves open.
     pub files: &'static [&'static str],
-    /// Boolean constants that a pipeline is specialised on.
-    pub flags: &'static [&'static str],
-    /// Numbers that Rust and WGSL must agree on.
-    pub constants: &'static [(&'static str, u32)],
+    pub flags: &'static [Flag],
+    pub shared: Shared,
 }
 
-impl Shader {
-    /// The whole module, with the flags in `on` true and the others false.
-    pub(crate) fn source(&self, on: &[&str]) -> String {
-        let mut source = PRELUDE.concat();
-        for (binding, (variable, layout)) in [("launch", Launch::LAYOUT), ("params", self.params)].iter().enumerate() {
-            let Some(layout) = layout else { continue };
-            source.extend(layout.all().into_iter().map(Layout::wgsl));
-            _ = writeln!(source, "@group(0) @binding({binding}) var<uniform> {variable}: {};", layout.name);
+/// A boolean constant that a pipeline is specialised on. It is declared with [`flags`], so the compiler refuses a
+/// misspelt one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Flag(pub &'static str);
+
+/// The whole text of a pass, which knows the file that each line came from.
+pub(crate) struct Module {
+    pub text: String,
+    /// Each file's name, and the offset in `text` at which it starts.
+    files: Vec<(&'static str, usize)>,
+}
+
+/// Returns the text of a file under `shaders/`.
+pub(crate) fn text_of(name: &str) -> &'static str {
+    let found = FILES.iter().find(|(known, _)| *known == name);
+    found.unwrap_or_else(|| panic!("there is no shaders/{name}.wgsl")).1
+}
+
+impl Module {
+    /// Appends a file and all that it imports, unless the module has it already.
+    fn include(&mut self, name: &'static str) {
+        if self.files.iter().any(|(known, _)| *known == name) {
+            return;
         }
-        source.extend(self.structs.iter().flatten().map(|layout| layout.wgsl()));
-        source.extend(self.flags.iter().map(|flag| format!("const {flag} = {};\n", on.contains(flag))));
-        source.extend(self.constants.iter().map(|(name, value)| format!("const {name} = {value}u;\n")));
-        source + &self.files.concat()
+        let text = text_of(name);
+        self.files.push((name, self.text.len()));
+        self.text += text;
+        for import in text.lines().filter_map(|line| line.strip_prefix("// import ")) {
+            self.include(import);
+        }
+    }
+
+    /// Returns the file and line of a byte of the text, such as `shaders/land/cells.wgsl:12`.
+    pub(crate) fn place_of(&self, offset: usize) -> String {
+        match self.files.iter().rfind(|(_, start)| *start <= offset) {
+            Some((name, start)) => {
+                let line = 1 + self.text[*start..offset].matches('\n').count();
+                format!("shaders/{name}.wgsl:{line}")
+            }
+            None => "the declarations that Rust writes".into(),
+        }
     }
 }
 
-/// `shader!("name", Params, ["folder/file", ...], flags: [A, B], constants: [C, D], structs: [E])`; the last three
-/// are optional.
+impl Shader {
+    /// Returns the whole module. Those of its flags that are in `on` are true, and the others false.
+    pub(crate) fn module(&self, on: &[Flag]) -> Module {
+        self.module_of(self.files, on)
+    }
+
+    /// Returns the module with `files` in place of the shader's own.
+    pub(crate) fn module_of(&self, files: &[&'static str], on: &[Flag]) -> Module {
+        let mut text: String = self.structs().into_iter().map(Layout::wgsl).collect();
+        for (binding, (variable, layout)) in [("launch", Launch::LAYOUT), ("params", self.params)].iter().enumerate() {
+            if let Some(layout) = layout {
+                text += &format!("@group(0) @binding({binding}) var<uniform> {variable}: {};\n", layout.name);
+            }
+        }
+        for flag in self.flags {
+            text += &format!("const {} = {};\n", flag.0, on.contains(flag));
+        }
+        text += &PRELUDE_SHARED.constants_wgsl();
+        text += &self.shared.constants_wgsl();
+
+        let mut module = Module { text, files: Vec::new() };
+        for name in PRELUDE.iter().chain(files) {
+            module.include(name);
+        }
+        module
+    }
+
+    /// Returns every struct that Rust declares for the pass, each once.
+    pub(crate) fn structs(&self) -> Vec<&'static Layout> {
+        let uniforms = [Launch::LAYOUT, self.params].into_iter().flatten();
+        Layout::with_nested(uniforms.chain(self.shared.structs()))
+    }
+}
+
+/// Declares a [`Shader`]: `shader!("label", Params, ["folder/file"], flags: [A, B], ...)`. The flags are optional, and
+/// so is the rest, which is what [`shared`] takes.
 macro_rules! shader {
-    ($name:literal, $params:ty, [$($file:literal),*] $(, flags: [$($flag:ident),*])?
-        $(, constants: [$($constant:ident),*])? $(, structs: [$($struct:ty),*])?) => {
+    ($name:literal, $params:ty, [$($file:literal),*], flags: [$($flag:expr),*] $(, $($shared:tt)*)?) => {
         $crate::gpu::Shader {
             name: $name,
             params: <$params as $crate::gpu::Field>::LAYOUT,
-            structs: &[$($(<$struct as $crate::gpu::Field>::LAYOUT),*)?],
-            files: &[$(include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/", $file, ".wgsl"))),*],
-            flags: &[$($(stringify!($flag)),*)?],
-            constants: &[$($((stringify!($constant), $constant as u32)),*)?],
+            files: &[$($file),*],
+            flags: &[$($flag),*],
+            shared: $crate::gpu::shared!($($($shared)*)?),
         }
+    };
+    ($name:literal, $params:ty, [$($file:literal),*] $(, $($shared:tt)*)?) => {
+        $crate::gpu::shader!($name, $params, [$($file),*], flags: [] $(, $($shared)*)?)
     };
 }
 pub(crate) use shader;
+
+/// Declares [`Flag`]s, each under its name in WGSL.
+macro_rules! flags {
+    ($($(#[$doc:meta])* $visibility:vis $name:ident,)*) => {
+        $($(#[$doc])* $visibility const $name: $crate::gpu::Flag = $crate::gpu::Flag(stringify!($name));)*
+    };
+}
+pub(crate) use flags;

@@ -1,5 +1,7 @@
 //! Structs that Rust and WGSL share. Each is declared once, in Rust, and its WGSL is written from that.
 
+use std::sync::atomic::AtomicU32;
+
 use bytemuck::Pod;
 use glam::{IVec2, UVec2, UVec4};
 
@@ -30,21 +32,32 @@ pub(crate) struct Member {
 }
 
 impl Layout {
-    /// This struct and those inside it, innermost first, each once.
-    pub(crate) fn all(&'static self) -> Vec<&'static Layout> {
-        let mut all: Vec<&Layout> = Vec::new();
-        for layout in self.members.iter().filter_map(|member| member.layout).flat_map(Layout::all).chain([self]) {
-            if all.iter().all(|known| known.name != layout.name) {
-                all.push(layout);
-            }
+    /// Returns `structs` and the structs inside them, innermost first, each once.
+    pub(super) fn with_nested(structs: impl Iterator<Item = &'static Self>) -> Vec<&'static Self> {
+        let mut all = Vec::new();
+        for layout in structs {
+            layout.add_to(&mut all);
         }
         all
     }
 
+    fn add_to(&'static self, all: &mut Vec<&'static Self>) {
+        for nested in self.members.iter().filter_map(|member| member.layout) {
+            nested.add_to(all);
+        }
+        if all.iter().all(|known| known.name != self.name) {
+            all.push(self);
+        }
+    }
+
+    /// Writes the struct's declaration.
     pub(crate) fn wgsl(&self) -> String {
-        let (mut members, mut after_struct) = (String::new(), false);
+        let mut members = String::new();
+        let mut after_struct = false;
         for member in self.members {
-            let align = if std::mem::replace(&mut after_struct, member.layout.is_some()) { "@align(16) " } else { "" };
+            // In a uniform, whatever follows a struct must start at a multiple of 16 bytes.
+            let align = if after_struct { "@align(16) " } else { "" };
+            after_struct = member.layout.is_some();
             members += &format!("{align}{}: {}, ", member.name, member.wgsl);
         }
         format!("struct {} {{ {members}}}\n", self.name)
@@ -52,9 +65,10 @@ impl Layout {
 }
 
 /// Declares a shared struct. Put nested structs first, then vectors, then scalars, and end a struct that others
-/// contain with `..pad N` to a multiple of 16 bytes.
+/// contain with `..pad N` to a multiple of 16 bytes. `member: A as B` is an `A` in Rust and a `B` of the same size in
+/// WGSL, such as an atomic, or an array where a vector would be misaligned.
 macro_rules! uniform {
-    ($(#[$doc:meta])* struct $name:ident { $($(#[$member_doc:meta])* $member:ident: $kind:ty,)* $(..pad $pad:literal)? }) => {
+    ($(#[$doc:meta])* struct $name:ident { $($(#[$member_doc:meta])* $member:ident: $kind:ty $(as $seen:ty)?,)* $(..pad $pad:literal)? }) => {
         $(#[$doc])*
         #[repr(C)]
         #[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
@@ -63,8 +77,10 @@ macro_rules! uniform {
             $(pub _pad: [u32; $pad],)?
         }
 
-        $crate::gpu::uniform!(describe $name { $($member: $kind,)* });
+        $crate::gpu::uniform!(describe $name { $($member: $crate::gpu::uniform!(last $kind $(, $seen)?),)* });
     };
+    (last $kind:ty) => { $kind };
+    (last $kind:ty, $seen:ty) => { $seen };
     (describe $name:ident { $($member:ident: $kind:ty,)* }) => {
         impl $crate::gpu::Field for $name {
             const WGSL: &'static str = stringify!($name);
@@ -95,6 +111,13 @@ macro_rules! fields {
 fields! {
     u32 => "u32",
     i32 => "i32",
+    AtomicU32 => "atomic<u32>",
+    [AtomicU32; 2] => "array<atomic<u32>, 2>",
+    [AtomicU32; 3] => "array<atomic<u32>, 3>",
+    [i32; 2] => "array<i32, 2>",
+    [u32; 2] => "array<u32, 2>",
+    [u32; 4] => "array<u32, 4>",
+    [u32; 5] => "array<u32, 5>",
     glam::Vec2 => "vec2f",
     IVec2 => "vec2i",
     UVec2 => "vec2u",

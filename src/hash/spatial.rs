@@ -6,7 +6,7 @@ use glam::{UVec2, Vec2};
 
 use super::spatial_config::HashConfig;
 use crate::error::{Error, Result};
-use crate::gpu::{Baked, Batch, Bound, Device, Gpu, Kernel, Scan, Shader, Work, shader, uniform};
+use crate::gpu::{Baked, Batch, Bound, Device, Flag, Gpu, Kernel, Scan, Shader, Work, flags, shader, text_of, uniform};
 
 /// Bits of the cell number that one pass of the ordered sort settles.
 const DIGIT_BITS: u32 = 4;
@@ -28,8 +28,13 @@ uniform! {
     }
 }
 
+flags! {
+    /// Each cell's particles are in ascending index.
+    ORDERED,
+}
+
 pub(crate) const SHADERS: [Shader; 5] = [
-    shader!("hash count", HashParams, ["hash/spatial_cell", "hash/spatial_count"], flags: [ORDERED]),
+    shader!("hash count", HashParams, ["hash/spatial_count"], flags: [ORDERED]),
     shader!("hash scatter", HashParams, ["hash/spatial_scatter"]),
     shader!("hash digits", HashParams, ["hash/spatial_digits"], constants: [DIGIT_BITS, RADIX_RUN]),
     shader!("hash reorder", HashParams, ["hash/spatial_reorder"], constants: [DIGIT_BITS, RADIX_RUN]),
@@ -107,7 +112,7 @@ impl SpatialHash {
                     ("indices", &indices),
                 ]))
             };
-            let flags: &[&str] = if config.ordered { &["ORDERED"] } else { &[] };
+            let flags: &[Flag] = if config.ordered { &[ORDERED] } else { &[] };
             let (count, gather) = (gpu.kernel(&SHADERS[0], flags)?, gpu.kernel(&SHADERS[4], flags)?);
             let (layout, group) = gpu.read_only_group(&[&cells.starts, &indices, &sorted]);
             Ok(Self {
@@ -196,8 +201,8 @@ impl SpatialHash {
                 cells.x, cells.y, self.config.wraps
             ),
             &(vector("ORIGIN", origin) + &vector("SIZE", size) + &vector("CELLS_PER_UNIT", cells_per_unit)),
-            include_str!("../../shaders/hash/spatial_cell.wgsl"),
-            include_str!("../../shaders/hash/spatial_lookup.wgsl"),
+            text_of("hash/spatial_cell"),
+            text_of("hash/spatial_lookup"),
         ]
         .concat()
     }

@@ -5,7 +5,7 @@
 
 use glam::IVec2;
 
-use crate::gpu::uniform;
+use crate::gpu::{Shared, shared, uniform};
 
 /// The cost of a straight step, and of a diagonal one. Their ratio is the square root of two to 2 parts in a million.
 pub(crate) const STEP: u32 = 408;
@@ -13,6 +13,11 @@ pub(crate) const DIAGONAL: u32 = 577;
 /// In place of a distance: a cell with no way to the goal, and a solid one.
 pub(crate) const UNREACHED: u32 = u32::MAX - 1;
 pub(crate) const BLOCKED: u32 = u32::MAX;
+
+/// The constants above, under their names in WGSL. `RouteFields` hands them to other people's shaders too.
+pub(crate) const FIELD_CONSTANTS: Shared = shared! {
+    constants: [STEP as ROUTE_STEP, DIAGONAL as ROUTE_DIAGONAL, UNREACHED as ROUTE_UNREACHED, BLOCKED as ROUTE_BLOCKED],
+};
 
 uniform! {
     struct FieldLayout {

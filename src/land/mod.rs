@@ -10,6 +10,12 @@ pub(crate) use cells::{
     CURRENT_BITS, EMPTY, Land, LandBindings, SAND, WALL, WATER, currents_size, is_solid, material_of, pack_current,
     unpack_current,
 };
-pub(crate) use fields::{BLOCKED, DIAGONAL, FieldLayout, STEP, UNREACHED};
+pub(crate) use fields::{BLOCKED, DIAGONAL, FIELD_CONSTANTS, FieldLayout, STEP, UNREACHED};
 pub(crate) use scent::{FULL_SCENT, Overlay, Scent, ScentBindings};
 pub(crate) use stencil::Stencil;
+
+/// What the files of `shaders/land` take from Rust.
+pub(crate) const SHARED: crate::gpu::Shared = crate::gpu::shared! {
+    uses: [FIELD_CONSTANTS],
+    constants: [EMPTY, WALL, SAND, WATER, CURRENT_BITS],
+};

@@ -12,7 +12,7 @@ use crate::math::{mul_q15, sine};
 /// Under this many pixels long, a fish is drawn as a dot.
 pub(crate) const SHORTEST_FISH: f64 = 5.0;
 /// From this half-length, in subpixels, it has an eye, a gill, a dorsal fin and rays in its tail.
-const DETAILED: i32 = 8 * 256;
+pub(super) const DETAILED: i32 = 8 * 256;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Fish {

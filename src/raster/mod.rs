@@ -30,3 +30,15 @@ pub(crate) use plots::{CHUNK, Marks};
 pub(crate) use projection::{Lens, Projection};
 #[cfg(feature = "colonies")]
 pub(crate) use slab::{Slab, draw_slabs};
+
+crate::gpu::flags! {
+    /// Marks are wide enough to be drawn pixel by pixel, and not as fine lines.
+    pub(crate) BROAD,
+    /// Marks are ink, which covers, and not light, which adds.
+    pub(crate) INK,
+}
+
+/// What the files of `shaders/raster` take from Rust.
+pub(crate) const SHARED: crate::gpu::Shared = crate::gpu::shared! {
+    constants: [pixel::FULL_DRY, fish::DETAILED],
+};

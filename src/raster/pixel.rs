@@ -14,7 +14,7 @@ pub(crate) const FULL_LIGHT_BITS: u32 = 20;
 /// A full coat of wet ink is 2^this, which leaves room for 32,768.
 pub(super) const FULL_WET_BITS: u32 = 17;
 /// Dry ink never covers more than once, so it can use the whole word, and fades smoothly however slowly.
-const FULL_DRY: u32 = 1 << 30;
+pub(super) const FULL_DRY: u32 = 1 << 30;
 
 /// Pixels as one run of channels, which the compiler can vectorise.
 #[inline(always)]

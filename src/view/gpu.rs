@@ -9,8 +9,9 @@ use super::exposure::Share;
 use super::layers::{Canvas, Op};
 use super::warp::Warp;
 use crate::error::Result;
-use crate::gpu::{Bound, Readback, Shader, Stream, Work, shader, uniform};
-use crate::raster::Projection;
+use crate::gpu::{Bound, Readback, Shader, Stream, Work, flags, shader, uniform};
+use crate::land;
+use crate::raster::{self, Projection};
 use crate::scene::{Blend, Resolved, ResolvedFlock, Sprite};
 use crate::systems::flock::{GpuFlock, Painter};
 use crate::systems::scent::GpuScent;
@@ -29,6 +30,17 @@ uniform! {
     }
 }
 
+flags! {
+    /// The blur goes down columns, and not along rows.
+    DOWNWARD,
+    /// The scene has a canvas of light.
+    LIGHT,
+    /// The scene has a canvas of ink.
+    INK,
+    /// The scene has terrain.
+    TERRAIN,
+}
+
 #[cfg(test)]
 pub(crate) const SHADERS: &[&Shader] = &[
     &FADE,
@@ -40,13 +52,13 @@ pub(crate) const SHADERS: &[&Shader] = &[
     #[cfg(feature = "export")]
     &EXPOSURE,
 ];
-const FADE: Shader = shader!("fade", LayerParams, ["raster/pixel", "view/fade"]);
-const WARP: Shader = shader!("fade", LayerParams, ["raster/pixel", "view/warp"]);
-const RESOLVE_INK: Shader = shader!("dry", LayerParams, ["raster/pixel", "view/resolve_ink"]);
-const SHRINK: Shader = shader!("bloom", Bloom, ["raster/pixel", "view/shrink"], constants: [BRIGHTEST]);
+const FADE: Shader = shader!("fade", LayerParams, ["view/fade"], uses: [raster::SHARED]);
+const WARP: Shader = shader!("fade", LayerParams, ["view/warp"], uses: [raster::SHARED]);
+const RESOLVE_INK: Shader = shader!("dry", LayerParams, ["view/resolve_ink"], uses: [raster::SHARED]);
+const SHRINK: Shader = shader!("bloom", Bloom, ["view/shrink"], uses: [raster::SHARED], constants: [BRIGHTEST]);
 const BLUR: Shader = shader!("bloom", Blur, ["view/blur"], flags: [DOWNWARD]);
-const COMPOSITE: Shader = shader!("develop", Composite, ["raster/pixel", "land/cells", "terrain/shading", "view/composite"],
-    flags: [LIGHT, INK, TERRAIN], constants: [WHITE]);
+const COMPOSITE: Shader = shader!("develop", Composite, ["view/composite"],
+    flags: [LIGHT, INK, TERRAIN], uses: [raster::SHARED, land::SHARED], constants: [WHITE]);
 
 #[cfg(feature = "export")]
 const EXPOSURE: Shader = shader!("exposure", Share, ["view/exposure"]);
@@ -120,18 +132,18 @@ impl GpuCanvases {
         let bloom = [
             gpu.kernel(&SHRINK, &[])?.bind(&buffers),
             gpu.kernel(&BLUR, &[])?.bind(&[("source", &small), ("blurred", &across)]),
-            gpu.kernel(&BLUR, &["DOWNWARD"])?.bind(&[("source", &across), ("blurred", &small)]),
+            gpu.kernel(&BLUR, &[DOWNWARD])?.bind(&[("source", &across), ("blurred", &small)]),
         ];
         let flags: Vec<_> = blends
             .iter()
-            .map(|&blend| if blend == Blend::Add { "LIGHT" } else { "INK" })
-            .chain(terrain.as_ref().map(|_| "TERRAIN"))
+            .map(|&blend| if blend == Blend::Add { LIGHT } else { INK })
+            .chain(terrain.as_ref().map(|_| TERRAIN))
             .collect();
         Ok(Self {
             pixels,
             renew,
             resolve_ink: std::array::from_fn(|index| {
-                resolve_ink.bind(&[("accumulated", of(Canvas::Wet)), ("canvas", &canvases[index])])
+                resolve_ink.bind(&[("accumulated", of(Canvas::InkAccum)), ("canvas", &canvases[index])])
             }),
             painters: flocks.iter().zip(&scene.flocks).map(painter).collect(),
             bloom: blends.contains(&Blend::Add).then_some(bloom),

@@ -51,16 +51,16 @@ impl AntColony {
         ground: &Ground,
         bindings: Option<&GroundBindings>,
     ) -> Result<Self> {
-        let (Named { name, settings }, shape) = (&scene.colonies.ants[index], AntParams::new(scene, index, 0));
+        let (Named { name, settings }, layout) = (&scene.colonies.ants[index], AntParams::new(scene, index, 0));
         let first =
             cells_of(&settings.nests, ground, scene.world.size, Key::new(scene.top.seed, name, 0, Purpose::Sites));
         let mut sites: Vec<_> = first.into_iter().map(|cell| Nest { cell, status: THRIVING }).collect();
         sites.resize(settings.capacity as usize, Nest::default());
-        let chunks = chunks_of(&shape.board).element_product() as usize;
-        let mut ant_colony = Self {
+        let chunks = chunks_of(&layout.board).element_product() as usize;
+        let mut colony = Self {
             index,
-            shape,
-            ants: Array::new(link, "ants", shape.pool as usize),
+            layout,
+            ants: Array::new(link, "ants", layout.pool as usize),
             nests: Array::holding(link, "nests", &sites)?,
             delivered: Array::new(link, "delivered", sites.len()),
             sites,
@@ -72,12 +72,11 @@ impl AntColony {
             scratch: Scratch::default(),
             passes: None,
         };
-        ant_colony.passes =
-            link.as_ref().zip(bindings).map(|(stream, ground)| Passes::new(stream, &ant_colony, ground)).transpose()?;
-        let ants: Vec<_> =
-            (0..ant_colony.sites.len()).flat_map(|nest| ant_colony.hatch(nest, settings.count)).collect();
-        ant_colony.ants.write(link, 0, &ants)?;
-        ant_colony.place_initial_food(link, scene, ground).map(|()| ant_colony)
+        colony.passes =
+            link.as_ref().zip(bindings).map(|(stream, ground)| Passes::new(stream, &colony, ground)).transpose()?;
+        let ants: Vec<_> = (0..colony.sites.len()).flat_map(|nest| colony.hatch(nest, settings.count)).collect();
+        colony.ants.write(link, 0, &ants)?;
+        colony.place_initial_food(link, scene, ground).map(|()| colony)
     }
 
     /// After a start or a restoration, lists the chunks with pheromone for the tick that starts at `clock`.

@@ -14,7 +14,7 @@ use crate::raster::gradient;
 use crate::scene::Resolved;
 
 /// The palette has so many colours of nests for ants with food, and then the same for the others.
-const HUES: u32 = 16;
+pub(super) const HUES: u32 = 16;
 const PHEROMONE: u32 = 0;
 const FOOD: u32 = 1;
 /// A nest is drawn at least this share of the frame's height across.

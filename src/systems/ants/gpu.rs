@@ -1,25 +1,17 @@
 //! The ants' tick on a GPU.
 
-use super::ant::{Ant, AntParams};
+use super::SHARED;
+use super::ant::AntParams;
 use super::colony::AntColony;
-use super::nests::{ABANDONED, Nest};
-use crate::colony::{Claims, Entry, GroundBindings, Sharing, bind, drawing_passes};
+use crate::colony::{Claims, GroundBindings, Sharing, bind, drawing_passes};
 use crate::error::Result;
 use crate::gpu::{Bound, GROUP_SIZE, Shader, Stream, Work, shader};
 
-macro_rules! pass {
-    ($name:literal, $file:literal) => {
-        shader!($name, AntParams,
-            ["land/cells", "land/fields", "land/distance", "colony/ground", "colony/compass", "claims/bid", "ants/ant", "ants/active", $file],
-            constants: [ABANDONED], structs: [Entry, Ant, Nest])
-    };
-}
-
-const LAY: Shader = pass!("pheromone", "ants/lay");
-const FORAGE: Shader = pass!("forage", "ants/forage");
-const TAKE: Shader = pass!("forage", "ants/take");
-const RENEW: Shader = pass!("pheromone", "ants/renew");
-pub(super) const DRAWING: [&Shader; 3] = drawing_passes!(["colony/compass", "ants/ant", "ants/drawing"], [Ant]);
+const LAY: Shader = shader!("pheromone", AntParams, ["ants/lay"], uses: [SHARED]);
+const FORAGE: Shader = shader!("forage", AntParams, ["ants/forage"], uses: [SHARED]);
+const TAKE: Shader = shader!("forage", AntParams, ["ants/take"], uses: [SHARED]);
+const RENEW: Shader = shader!("pheromone", AntParams, ["ants/renew"], uses: [SHARED]);
+pub(super) const DRAWING: [&Shader; 3] = drawing_passes!("ants/drawing", SHARED);
 
 #[cfg(test)]
 pub(crate) const SHADERS: [&Shader; 7] = [&LAY, &FORAGE, &TAKE, &RENEW, DRAWING[0], DRAWING[1], DRAWING[2]];
@@ -33,20 +25,20 @@ pub(super) struct Passes {
 }
 
 impl Passes {
-    pub(super) fn new(stream: &Stream, ant_colony: &AntColony, ground: &GroundBindings) -> Result<Self> {
+    pub(super) fn new(stream: &Stream, colony: &AntColony, ground: &GroundBindings) -> Result<Self> {
         let (gpu, usage) =
             (&stream.gpu, wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::INDIRECT | wgpu::BufferUsages::COPY_DST);
         let (heads, lists) = (
             [(); 2].map(|()| gpu.buffer("active chunks", 16, usage)),
-            gpu.storage("lists", 8 * ant_colony.listed.length() as u64),
+            gpu.storage("lists", 8 * colony.listed.length() as u64),
         );
-        let claims = Claims::new(gpu, ant_colony.shape.pool, Sharing::Divided)?;
+        let claims = Claims::new(gpu, colony.layout.pool, Sharing::Divided)?;
         let turn = |due: &wgpu::Buffer, next: &wgpu::Buffer| {
             let pass = |shader, joining| {
                 bind(
                     gpu,
                     (shader, &[]),
-                    ant_colony,
+                    colony,
                     ground,
                     &[claims.binding(), ("lists", &lists), ("due", due), ("joining", joining)],
                 )

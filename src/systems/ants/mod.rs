@@ -19,5 +19,12 @@ pub(crate) use colony::{AntColony, SavedAnts};
 pub(crate) use drawing::nest_color;
 pub(crate) use nests::{ABANDONED, VACANT};
 
+/// What the files of `shaders/ants` take from Rust.
+const SHARED: crate::gpu::Shared = crate::gpu::shared! {
+    uses: [crate::colony::SHARED],
+    constants: [ABANDONED, ant::AWAKE, ant::MOVED, ant::TURNED, drawing::HUES],
+    structs: [Ant, nests::Nest],
+};
+
 #[cfg(test)]
 pub(crate) use gpu::SHADERS;

@@ -1,5 +1,7 @@
 //! A depot, its slots, and its work. Twin of `shaders/depots/depot.wgsl` and `work.wgsl`.
 
+use std::sync::atomic::AtomicU32;
+
 use glam::{IVec2, UVec4};
 
 use super::plan::{Blueprint, DepotParams, GIVES, TAKES};
@@ -35,11 +37,11 @@ uniform! {
     /// A slot is two things to bid for: its items, and its room.
     struct Slot {
         /// For each of those: the bidder whose turn it is, and how far past that the last tick's winners went.
-        turn: glam::UVec2,
-        served: glam::UVec2,
+        turn: glam::UVec2 as [u32; 2],
+        served: glam::UVec2 as [AtomicU32; 2],
         /// The items that it has made or used: the low word, and the high.
         worked: glam::UVec2,
-        count: u32,
+        count: u32 as AtomicU32,
         /// In a depot's first slot, the ticks that its batch has had.
         progress: u32,
     }

@@ -1,29 +1,18 @@
 //! The depots' tick on a GPU.
 
-use super::carrier::Carrier;
-use super::depot::{Building, FORGE};
-use super::plan::{Blueprint, DepotParams, GIVES, StopParams, TAKES};
-use super::snatcher::Snatcher;
+use super::SHARED;
+use super::plan::DepotParams;
 use super::system::DepotSystem;
-use crate::colony::{Claims, Entry, GroundBindings, Sharing, bind, drawing_passes};
+use crate::colony::{Claims, GroundBindings, Sharing, bind, drawing_passes};
 use crate::error::Result;
 use crate::gpu::{Bound, Shader, Stream, Work, shader};
 
-macro_rules! pass {
-    ($name:literal, $file:literal) => {
-        shader!($name, DepotParams,
-            ["land/cells", "land/fields", "land/distance", "colony/ground", "colony/compass", "claims/bid", "depots/depot", "depots/carrier", $file],
-            constants: [FORGE, GIVES, TAKES], structs: [Entry, Building, Blueprint, Snatcher, Carrier, StopParams])
-    };
-}
-
-const WORK: Shader = pass!("depots", "depots/work");
-const DRIVE: Shader = pass!("carriers", "depots/drive");
-const PROPOSE: Shader = pass!("depots", "depots/propose");
-const TAKE: Shader = pass!("depots", "depots/take");
-const ROTATE: Shader = pass!("depots", "depots/rotate");
-pub(super) const DRAWING: [&Shader; 3] =
-    drawing_passes!(["colony/compass", "depots/carrier", "depots/drawing"], [Carrier]);
+const WORK: Shader = shader!("depots", DepotParams, ["depots/work"], uses: [SHARED]);
+const DRIVE: Shader = shader!("carriers", DepotParams, ["depots/drive"], uses: [SHARED]);
+const PROPOSE: Shader = shader!("depots", DepotParams, ["depots/propose"], uses: [SHARED]);
+const TAKE: Shader = shader!("depots", DepotParams, ["depots/take"], uses: [SHARED]);
+const ROTATE: Shader = shader!("depots", DepotParams, ["depots/rotate"], uses: [SHARED]);
+pub(super) const DRAWING: [&Shader; 3] = drawing_passes!("depots/drawing", SHARED);
 
 #[cfg(test)]
 pub(crate) const SHADERS: [&Shader; 8] = [&WORK, &DRIVE, &PROPOSE, &TAKE, &ROTATE, DRAWING[0], DRAWING[1], DRAWING[2]];

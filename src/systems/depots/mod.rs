@@ -19,5 +19,12 @@ pub(crate) use layout::Change;
 pub(crate) use plan::DepotParams;
 pub(crate) use system::{DepotSystem, SavedDepots};
 
+/// What the files of `shaders/depots` take from Rust.
+const SHARED: crate::gpu::Shared = crate::gpu::shared! {
+    uses: [crate::colony::SHARED],
+    constants: [depot::FORGE, plan::GIVES, plan::TAKES, crate::scene::MAX_ITEMS as EMPTY_SHADE],
+    structs: [depot::Building, depot::Slot, plan::Blueprint, plan::StopParams, snatcher::Snatcher, carrier::Carrier],
+};
+
 #[cfg(test)]
 pub(crate) use gpu::SHADERS;

@@ -48,8 +48,8 @@ impl DepotSystem {
 
     /// The scene must have passed [`check_sites`](Self::check_sites).
     pub(crate) fn new(link: &mut Link, scene: &Resolved, bindings: Option<&GroundBindings>) -> Result<Self> {
-        let (shape, plans) = (DepotParams::new(scene, 0), blueprints(scene));
-        let (stops, per_point) = (halts(scene, &shape.board), shape.board.table.grid.as_dvec2() / scene.world.size);
+        let (layout, plans) = (DepotParams::new(scene, 0), blueprints(scene));
+        let (stops, per_point) = (halts(scene, &layout.board), layout.board.table.grid.as_dvec2() / scene.world.size);
         let (mut depots, mut slots, mut snatchers, mut carriers, mut stop) =
             (Vec::new(), Vec::new(), Vec::new(), Vec::new(), 0);
         for (settings, blueprint) in scene.colonies.depots.iter().map(|depot| &depot.settings).zip(0..) {
@@ -59,7 +59,7 @@ impl DepotSystem {
                     Building { corner: NOWHERE, blueprint, first_slot: slots.len() as u32, ..Building::default() };
                 let placed = |at| {
                     Building { blocked: settings.blocked.0, ..unplaced }.placed(
-                        &shape.board,
+                        &layout.board,
                         settings,
                         at * per_point,
                         settings.facing as u32,
@@ -91,15 +91,15 @@ impl DepotSystem {
             carriers.extend(std::iter::repeat_n(carrier, line.count as usize));
             stop += line.stops.len();
         }
-        let mut depots = Self {
-            shape,
+        let mut system = Self {
+            layout,
             buildings: Vec::new(),
             depots: Array::new(link, "depots", depots.len()),
             blueprints: Array::holding(link, "blueprints", &plans)?,
             plans,
             halts: Array::holding(link, "halts", &stops)?,
             stops,
-            owners: Array::new(link, "owners", shape.board.area() as usize),
+            owners: Array::new(link, "owners", layout.board.area() as usize),
             slots: Array::holding(link, "slots", &slots)?,
             snatchers: Array::holding(link, "snatchers", &snatchers)?,
             carriers: Array::holding(link, "carriers", &carriers)?,
@@ -107,9 +107,10 @@ impl DepotSystem {
             scratch: Scratch::default(),
             passes: None,
         };
-        depots.passes =
-            link.as_ref().zip(bindings).map(|(stream, ground)| Passes::new(stream, &depots, ground)).transpose()?;
-        depots.lay_out(link, depots).map(|_| depots)
+        system.passes =
+            link.as_ref().zip(bindings).map(|(stream, ground)| Passes::new(stream, &system, ground)).transpose()?;
+        system.lay_out(link, depots)?;
+        Ok(system)
     }
 
     /// Takes up the scene's live values.

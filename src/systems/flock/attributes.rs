@@ -1,26 +1,28 @@
-//! What each agent of a directed flock has besides its body. Twin of `shaders/flock/attributes.wgsl`.
+//! What each agent of a directed flock has besides its body.
 
-use bytemuck::{Pod, Zeroable};
 use glam::IVec2;
 
 use super::body::Body;
 use super::steer::Mix;
+use crate::gpu::uniform;
 use crate::math::mix64;
 
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-pub(crate) struct Attributes {
-    /// How far it moved on the last tick, for drawing.
-    pub stride: IVec2,
-    /// In ticks.
-    pub age: u32,
-    /// Ticks left to live; 0 is for ever.
-    pub left: u32,
-    /// Q15.
-    pub panic: i32,
-    /// From the flock's rule: sRGB and alpha, a byte each; and the bits of four floats.
-    pub color: u32,
-    pub state: [u32; 4],
+uniform! {
+    #[derive(PartialEq)]
+    struct Attributes {
+        /// How far it moved on the last tick, for drawing.
+        stride: IVec2 as [i32; 2],
+        /// In ticks.
+        age: u32,
+        /// Ticks left to live; 0 is for ever.
+        left: u32,
+        /// Q15.
+        panic: i32,
+        /// The colour from the flock's rule: sRGB and alpha, a byte each.
+        color: u32,
+        /// The bits of the four floats that the flock's rule keeps.
+        state: [u32; 4],
+    }
 }
 
 impl Attributes {
@@ -31,28 +33,45 @@ impl Attributes {
     }
 }
 
-/// What the passes before the step add to an agent's steering.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-pub(crate) struct SteerAccumulator {
-    pub(super) mix: Mix,
-    /// Added to `max_speed`.
-    pub(super) speed_bonus: i32,
+uniform! {
+    /// What the passes before the step add to an agent's steering.
+    struct SteerAccumulator {
+        /// The `pull` of a [`Mix`].
+        pull: IVec2,
+        /// The `drag` of a [`Mix`].
+        drag: i32,
+        /// Added to `max_speed`.
+        speed_bonus: i32,
+    }
 }
 
-/// An agent's place in its flock's form.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-pub(crate) struct Home {
-    pub(super) position: IVec2,
-    pub(super) color: u32,
-    pub(super) _pad: u32,
+uniform! {
+    /// An agent's place in its flock's form.
+    struct Home {
+        position: IVec2,
+        color: u32,
+        ..pad 1
+    }
 }
 
-/// A living agent, whole. In a flock that is not directed, its attributes are zero.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-pub(crate) struct AgentRecord {
-    pub body: Body,
-    pub attributes: Attributes,
+uniform! {
+    /// A living agent, whole. In a flock that is not directed, its attributes are zero.
+    #[derive(PartialEq)]
+    struct AgentRecord {
+        body: Body as [u32; 5],
+        attributes: Attributes,
+    }
+}
+
+impl SteerAccumulator {
+    #[inline(always)]
+    pub(super) fn mix(&self) -> Mix {
+        Mix { pull: self.pull, drag: self.drag }
+    }
+
+    #[inline(always)]
+    pub(super) fn set_mix(&mut self, mix: Mix) {
+        self.pull = mix.pull;
+        self.drag = mix.drag;
+    }
 }

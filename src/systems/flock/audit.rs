@@ -35,7 +35,7 @@ pub(crate) fn audit(
     let flock = CpuFlock::sorted_for(units, steering, before);
     let expected = sample.par_iter().map(|body| {
         let mut accumulator = accumulators.get(body.id as usize).copied().unwrap_or_default();
-        accumulator.mix = tick_params.forces().forcing(accumulator.mix, body.position);
+        accumulator.set_mix(tick_params.forces().forcing(accumulator.mix(), body.position));
         flock.steer_plainly(steering, land, body, accumulator)
     });
     expected.zip(found).find_first(|(expected, found)| Some(*expected) != *found).map_or(Ok(sample.len() as u64), Err)

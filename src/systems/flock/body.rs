@@ -1,8 +1,8 @@
 //! One agent's state, in five words. Twin of `shaders/flock/body.wgsl`.
 
-use bytemuck::{Pod, Zeroable};
 use glam::IVec2;
 
+use crate::gpu::uniform;
 use crate::math::{mix64, round_shift2};
 
 /// Bits of velocity below the sixteen that neighbours read.
@@ -24,17 +24,18 @@ pub(super) fn pack_halves(pair: IVec2) -> u32 {
     pair.x as u32 & 0xffff | (pair.y as u32) << 16
 }
 
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-pub(crate) struct Body {
-    /// From the corner of the flock's bounds.
-    pub position: IVec2,
-    /// Velocity as neighbours see it: two `i16`.
-    pub coarse: u32,
-    /// Two `i8` that complete the velocity, then the wander angle. A stopped agent keeps its last heading in the two
-    /// bytes instead, at length 127, which is longer than they can otherwise be.
-    pub fine: u32,
-    pub id: u32,
+uniform! {
+    #[derive(PartialEq)]
+    struct Body {
+        /// From the corner of the flock's bounds.
+        position: IVec2,
+        /// Velocity as neighbours see it: two `i16`.
+        coarse: u32,
+        /// Two `i8` that complete the velocity, then the wander angle. A stopped agent keeps its last heading in the two
+        /// bytes instead, at length 127, which is longer than they can otherwise be.
+        fine: u32,
+        id: u32,
+    }
 }
 
 impl Body {

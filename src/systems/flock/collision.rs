@@ -15,11 +15,11 @@ use crate::scene::{FlockSettings, Habitat};
 /// The most cells that a probe samples. A longer one steps over some.
 const MAX_PROBES: f64 = 64.0;
 /// The side probes are 40 degrees off the heading.
-const SIDE_PROBE: IVec2 = IVec2::new(25_102, 21_063);
+pub(super) const SIDE_PROBE: IVec2 = IVec2::new(25_102, 21_063);
 /// Random places tried each tick by an agent with solid ground all along its row and column.
-const ESCAPE_TRIES: u32 = 16;
+pub(super) const ESCAPE_TRIES: u32 = 16;
 /// A stranded fish moves 14 degrees off an axis, so that its heading remembers which way it is going.
-const SLANT: IVec2 = IVec2::new(7_927, 31_794);
+pub(super) const SLANT: IVec2 = IVec2::new(7_927, 31_794);
 const NO_SLOT: u32 = u32::MAX;
 
 /// What a flock is told of the terrain and of its route.

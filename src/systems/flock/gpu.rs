@@ -7,6 +7,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::SHARED;
 use super::attributes::{AgentRecord, Attributes, Home, SteerAccumulator};
 use super::body::Body;
 use super::forces::ForceTable;
@@ -16,9 +17,11 @@ use super::state::TickParams;
 use super::step_pipelines::{StepParams, StepPipelines};
 use super::units::Units;
 use crate::error::Result;
-use crate::gpu::{Bound, Gpu, Kernels, Later, Scan, Shader, Stream, Tuner, Variant, Work, shader, uniform};
+use crate::gpu::{
+    Bound, Flag, Gpu, Kernels, Later, Scan, Shader, Stream, Tuner, Variant, Work, flags, shader, uniform,
+};
 use crate::hash::Grid;
-use crate::hash::crowd::{EXACT_LIMIT, LARGEST_SAMPLE, SAMPLE_BITS, counters};
+use crate::hash::crowd::{EXACT_LIMIT, counters};
 use crate::land::LandBindings;
 use crate::math::Key;
 
@@ -40,14 +43,25 @@ uniform! {
     }
 }
 
+flags! {
+    /// Neighbour records have 32 bits for each coordinate.
+    pub(super) WIDE,
+    /// The flock has more than one page.
+    PAGED,
+    /// Neighbour records fill two bindings.
+    pub(super) SPLIT,
+    /// The world has terrain.
+    pub(super) TERRAIN,
+}
+
 #[cfg(test)]
 pub(crate) const SHADERS: [&Shader; 15] = [
     &COUNT,
     &SCATTER,
-    &super::step_pipelines::PLAIN[0],
-    &super::step_pipelines::PLAIN[1],
-    &super::step_pipelines::DIRECTED[0],
-    &super::step_pipelines::DIRECTED[1],
+    &super::step_pipelines::COAST,
+    &super::step_pipelines::STEP,
+    &super::step_pipelines::DIRECTED_COAST,
+    &super::step_pipelines::DIRECTED_STEP,
     &CENSUS,
     &super::share::SHARE,
     &super::select::SELECT,
@@ -59,11 +73,9 @@ pub(crate) const SHADERS: [&Shader; 15] = [
     &super::painter::DRAW_FISH,
 ];
 
-const COUNT: Shader = shader!("count", SortParams, ["hash/grid", "flock/body", "flock/count"]);
-const SCATTER: Shader = shader!("scatter", SortParams, ["hash/grid", "hash/crowd", "flock/body", "flock/scatter"],
-    flags: [WIDE, PAGED], constants: [SAMPLE_BITS]);
-const CENSUS: Shader = shader!("census", SortParams, ["hash/grid", "hash/crowd", "flock/body", "flock/census"],
-    constants: [SAMPLE_BITS, LARGEST_SAMPLE, CENSUS_SLOTS]);
+const COUNT: Shader = shader!("count", SortParams, ["flock/count"], uses: [SHARED]);
+const SCATTER: Shader = shader!("scatter", SortParams, ["flock/scatter"], flags: [WIDE, PAGED], uses: [SHARED]);
+const CENSUS: Shader = shader!("census", SortParams, ["flock/census"], uses: [SHARED], constants: [CENSUS_SLOTS]);
 
 /// A stretch of the flock, as it stands and as last sorted.
 struct Page {
@@ -86,7 +98,7 @@ pub(super) struct Arrays {
     influences: wgpu::Buffer,
     land: LandBindings,
     /// The flags that follow from these arrays.
-    flags: Vec<&'static str>,
+    flags: Vec<Flag>,
 }
 
 impl Arrays {
@@ -95,7 +107,7 @@ impl Arrays {
         &self,
         gpu: &Gpu,
         shader: &Shader,
-        flags: &[&str],
+        flags: &[Flag],
         written: Option<usize>,
     ) -> Result<Vec<Bound>> {
         let kernel = gpu.kernel(shader, &[&self.flags, flags].concat())?;
@@ -201,10 +213,10 @@ impl GpuFlock {
         let census_sums = gpu.storage("census", 8 * u64::from(CENSUS_SLOTS));
 
         let shape = [
-            ("WIDE", grid.wide != 0),
-            ("PAGED", pages.len() > 1),
-            ("SPLIT", capacity > near_length),
-            ("TERRAIN", steering.collision.has_terrain()),
+            (WIDE, grid.wide != 0),
+            (PAGED, pages.len() > 1),
+            (SPLIT, capacity > near_length),
+            (TERRAIN, steering.collision.has_terrain()),
         ];
         let flags = shape.into_iter().filter(|(_, on)| *on).map(|(flag, _)| flag).collect();
         let arrays = Arrays {

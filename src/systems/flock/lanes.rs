@@ -79,8 +79,8 @@ fn step_blocks<S: Simd>(simd: S, steering: &SteerParams, land: Land, sorted: Opt
         block.mix(steering, land, sorted.is_some());
         let accumulators = accumulators.next().unwrap_or_default();
         for (i, accumulator) in (0..BLOCK).zip(accumulators) {
-            block.pull.set(i, block.pull.get(i) + accumulator.mix.pull);
-            (block.drag[i], block.speed_bonus[i]) = (block.drag[i] + accumulator.mix.drag, accumulator.speed_bonus);
+            block.pull.set(i, block.pull.get(i) + accumulator.pull);
+            (block.drag[i], block.speed_bonus[i]) = (block.drag[i] + accumulator.drag, accumulator.speed_bonus);
         }
         add_forces(stretch.forces, &block.position, count, &mut block.pull, &mut block.drag);
         if accumulators.is_empty() {
@@ -359,7 +359,7 @@ impl Block {
             // Only an agent that comes to rest needs its heading here, and few do.
             if self.velocity.x[i] | self.velocity.y[i] == 0 {
                 let mut accumulator = accumulators.get(i).copied().unwrap_or_default();
-                accumulator.mix = forces.forcing(accumulator.mix, self.position.get(i));
+                accumulator.set_mix(forces.forcing(accumulator.mix(), self.position.get(i)));
                 *body = steer(steering, land, &self.body(i), self.sums(i), accumulator);
                 *key = steering.grid.bucket_at(body.position);
             }

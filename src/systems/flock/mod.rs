@@ -28,6 +28,16 @@ mod steer;
 mod step_pipelines;
 mod units;
 
+/// What the files of `shaders/flock` and `shaders/effects` take from Rust.
+const SHARED: crate::gpu::Shared = crate::gpu::shared! {
+    uses: [crate::land::SHARED, crate::raster::SHARED],
+    constants: [
+        crate::hash::crowd::SAMPLE_BITS, crate::hash::crowd::LARGEST_SAMPLE, crate::hash::crowd::HEADROOM,
+        Body::DEAD, collision::SIDE_PROBE, collision::ESCAPE_TRIES, collision::SLANT, marks::PALETTE_SIZE,
+    ],
+    structs: [Body, AgentRecord, Home, attributes::SteerAccumulator, steer::Mix],
+};
+
 #[cfg(test)]
 mod tests;
 

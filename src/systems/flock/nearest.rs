@@ -6,12 +6,13 @@
 
 use glam::{DVec2, IVec2};
 
+use super::SHARED;
 use super::body::Body;
 use super::gpu::GpuFlock;
 use super::steer::Space;
 use super::units::Units;
 use crate::error::Result;
-use crate::gpu::{Shader, Stream, Work, shader, uniform};
+use crate::gpu::{Shader, Stream, Work, flags, shader, uniform};
 
 /// The most threads for each page of agents, and threads that merge their finalists.
 const THREADS: u32 = 16_384;
@@ -19,8 +20,13 @@ const FINALISTS: u32 = 256;
 /// Beyond so many laps of a torus, an `f64` no longer places a point to within a unit.
 const MAX_LAPS: f64 = 65_536.0;
 
-pub(super) const NEAREST: Shader = shader!("nearest", NearestParams,
-    ["flock/body", "flock/mix", "flock/space", "flock/nearest"], flags: [MERGES], structs: [Finalist]);
+flags! {
+    /// The second pass, which reads finalists and not agents.
+    MERGES,
+}
+
+pub(super) const NEAREST: Shader =
+    shader!("nearest", NearestParams, ["flock/nearest"], flags: [MERGES], uses: [SHARED], structs: [Finalist]);
 
 uniform! {
     struct NearestParams {
@@ -66,7 +72,7 @@ impl GpuFlock {
         let Some((point, shift)) = integer_point(units, point) else { return Ok(None) };
         let params = NearestParams { space: units.space(), point, shift, ..NearestParams::default() };
         let gpu = stream.gpu.clone();
-        let (first_round, merge) = (gpu.kernel(&NEAREST, &[])?, gpu.kernel(&NEAREST, &["MERGES"])?);
+        let (first_round, merge) = (gpu.kernel(&NEAREST, &[])?, gpu.kernel(&NEAREST, &[MERGES])?);
         let merged = gpu.guard(|| {
             let array = |length: u32| gpu.storage("finalists", u64::from(length) * size_of::<Finalist>() as u64);
             let pages = self.pages().count() as u32;

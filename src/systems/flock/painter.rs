@@ -2,27 +2,25 @@
 
 use std::collections::HashMap;
 
+use super::SHARED;
 use super::gpu::GpuFlock;
-use super::marks::{Marking, PALETTE_SIZE, Paint};
+use super::marks::{Marking, Paint};
 use crate::error::Result;
-use crate::gpu::{Bound, Gpu, Shader, Stream, Tuner, Variant, shader};
+use crate::gpu::{Bound, Flag, Gpu, Shader, Stream, Tuner, Variant, flags, shader};
+use crate::raster::{BROAD, INK};
 use crate::scene::{Blend, FlockSettings};
 
-macro_rules! dots {
-    ($laying:literal, $order:literal) => {
-        shader!("draw", Marking,
-            ["land/overlay", "flock/body", "flock/attributes", "raster/canvas", $laying, "raster/mark", "flock/marks",
-             $order, "flock/dots"],
-            flags: [BROAD, INK, DIRECTED], constants: [PALETTE_SIZE])
-    };
+flags! {
+    /// The flock has attributes.
+    DIRECTED,
+    /// The second pass of drawing fish, which paints each pixel's owner.
+    PAINTS,
 }
 
-pub(super) const DOTS: Shader = dots!("raster/unmerged", "flock/slot_order");
-pub(super) const MERGED_DOTS: Shader = dots!("raster/merged", "flock/tile_order");
-pub(super) const DRAW_FISH: Shader = shader!("draw", Marking,
-    ["land/overlay", "flock/body", "flock/attributes", "raster/canvas", "raster/unmerged", "raster/mark", "raster/fish",
-     "flock/marks", "flock/draw_fish"],
-    flags: [BROAD, INK, DIRECTED, PAINTS], constants: [PALETTE_SIZE]);
+pub(super) const DOTS: Shader = shader!("draw", Marking, ["flock/dots", "flock/slot_order", "raster/unmerged"],
+    flags: [BROAD, INK, DIRECTED], uses: [SHARED]);
+pub(super) const MERGED_DOTS: Shader = Shader { files: &["flock/dots", "flock/tile_order", "raster/merged"], ..DOTS };
+pub(super) const DRAW_FISH: Shader = shader!("draw", Marking, ["flock/draw_fish", "raster/unmerged"], flags: [BROAD, INK, DIRECTED, PAINTS], uses: [SHARED]);
 
 /// A merged pixel takes a few turns of a loop to find its place, and lavapipe allows a thread 65,535 in all. Marks
 /// that visit more pixels than this are too far apart to gain from merging anyway.
@@ -40,7 +38,7 @@ enum Pass {
 
 /// The pipelines that have been needed so far, and what they are bound to.
 struct Passes {
-    flags: Vec<&'static str>,
+    flags: Vec<Flag>,
     canvases: Vec<wgpu::Buffer>,
     owners: wgpu::Buffer,
     palette: wgpu::Buffer,
@@ -55,9 +53,9 @@ impl Passes {
             let (shader, flag) = match pass {
                 Pass::Fine(Variant::Plain) => (&DOTS, None),
                 Pass::Fine(Variant::Alternative) => (&MERGED_DOTS, None),
-                Pass::Broad => (&DOTS, Some("BROAD")),
+                Pass::Broad => (&DOTS, Some(BROAD)),
                 Pass::FishOwners => (&DRAW_FISH, None),
-                Pass::FishPaint => (&DRAW_FISH, Some("PAINTS")),
+                Pass::FishPaint => (&DRAW_FISH, Some(PAINTS)),
             };
             let kernel = gpu.kernel(shader, &[&self.flags, flag.as_slice()].concat())?;
             let onto = |canvas| {
@@ -106,7 +104,7 @@ impl Painter {
         canvases: &[wgpu::Buffer],
         owners: &wgpu::Buffer,
     ) -> Self {
-        let flags = [(settings.blend == Blend::Over).then_some("INK"), flock.directed.then_some("DIRECTED")];
+        let flags = [(settings.blend == Blend::Over).then_some(INK), flock.directed.then_some(DIRECTED)];
         let passes = Passes {
             flags: flags.into_iter().flatten().collect(),
             canvases: canvases.into(),

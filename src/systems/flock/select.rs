@@ -2,22 +2,27 @@
 
 use glam::{DVec2, IVec2};
 
+use super::SHARED;
 use super::attributes::AgentRecord;
 use super::body::Body;
 use super::gpu::GpuFlock;
 use super::units::Units;
 use crate::error::Result;
-use crate::gpu::{Scan, Shader, Stream, Work, shader, uniform};
+use crate::gpu::{Flag, Scan, Shader, Stream, Work, flags, shader, uniform};
 
 /// Agents that a search makes room for at first. If there are more, it runs again.
 const FIRST_ROOM: u32 = 4096;
 /// A search through a list of ids takes up to 32 steps.
 const SEARCH_COST: u64 = 500;
 
-pub(super) const SELECT: Shader = shader!("select", SelectParams, ["flock/body", "flock/listed", "flock/select"]);
-pub(super) const PLACE: Shader =
-    shader!("place", PlaceParams, ["flock/body", "flock/attributes", "flock/listed", "flock/place"]);
-pub(super) const FREE_IDS: Shader = shader!("free ids", FreeParams, ["flock/body", "flock/free_ids"], flags: [RANKS]);
+flags! {
+    /// The second pass of finding free ids, which lists the lowest.
+    RANKS,
+}
+
+pub(super) const SELECT: Shader = shader!("select", SelectParams, ["flock/select"], uses: [SHARED]);
+pub(super) const PLACE: Shader = shader!("place", PlaceParams, ["flock/place"], uses: [SHARED]);
+pub(super) const FREE_IDS: Shader = shader!("free ids", FreeParams, ["flock/free_ids"], flags: [RANKS], uses: [SHARED]);
 
 uniform! {
     struct SelectParams {
@@ -90,7 +95,7 @@ impl GpuFlock {
     pub(super) fn run_on_pages(
         &self,
         stream: &mut Stream,
-        (shader, flags): (&Shader, &[&str]),
+        (shader, flags): (&Shader, &[Flag]),
         params: &impl crate::gpu::Uniform,
         buffers: &[(&str, &wgpu::Buffer)],
     ) -> Result<()> {
@@ -187,7 +192,7 @@ impl GpuFlock {
         let buffers = [("bits", &bits), ("counts", &scan.counts), ("starts", &scan.starts), ("lowest", &lowest)];
         self.run_on_pages(stream, (&FREE_IDS, &[]), &params, &buffers)?;
         scan.record(&mut stream.batch);
-        self.run_on_pages(stream, (&FREE_IDS, &["RANKS"]), &params, &buffers)?;
+        self.run_on_pages(stream, (&FREE_IDS, &[RANKS]), &params, &buffers)?;
         let free: u32 = stream.read(&scan.starts, words as usize..words as usize + 1)?[0];
         stream.read(&lowest, 0..free.min(params.wanted) as usize)
     }

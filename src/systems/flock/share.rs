@@ -2,12 +2,13 @@
 
 use glam::IVec2;
 
+use super::SHARED;
 use super::gpu::GpuFlock;
 use super::units::Units;
 use crate::error::Result;
 use crate::gpu::{Shader, Stream, shader, uniform};
 
-pub(super) const SHARE: Shader = shader!("share", Sharing, ["flock/body", "flock/share"]);
+pub(super) const SHARE: Shader = shader!("share", Sharing, ["flock/share"], uses: [SHARED]);
 
 uniform! {
     struct Sharing {

@@ -114,7 +114,7 @@ impl<'a> Spawner<'a> {
     pub(super) fn home(&self, mask: &MaskImage, id: u32) -> Home {
         let within = DVec2::new(share(random(self.keys[0], id)), share(random(self.keys[1], id)));
         let (point, color) = mask.point(id.wrapping_mul(GOLDEN), within);
-        Home { position: self.units.position(point), color: u32::from_le_bytes(color), _pad: 0 }
+        Home { position: self.units.position(point), color: u32::from_le_bytes(color), _pad: [0] }
     }
 
     /// Every id's home in `mask`.

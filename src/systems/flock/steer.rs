@@ -1,6 +1,5 @@
 //! The behaviours, and the step that they lead to. Twin of `shaders/flock/steer.wgsl`.
 
-use bytemuck::{Pod, Zeroable};
 use glam::{IVec2, UVec2};
 
 use super::attributes::SteerAccumulator;
@@ -14,14 +13,14 @@ use crate::math::{
     ONE, curl, direction, length, limit, mul_q15, random, rotate, round_shift, round_shift2, scaled, unit,
 };
 
-/// A weighted sum of `desired - velocity`, held as `max_speed * pull - drag * velocity`.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-pub(super) struct Mix {
-    /// Q30. The weights' magnitudes add up to 1, so it stays near 2^30 at most.
-    pub pull: IVec2,
-    /// Q15.
-    pub drag: i32,
+uniform! {
+    /// A weighted sum of `desired - velocity`, held as `max_speed * pull - drag * velocity`.
+    struct Mix {
+        /// Q30. The weights' magnitudes add up to 1, so it stays near 2^30 at most.
+        pull: IVec2,
+        /// Q15.
+        drag: i32,
+    }
 }
 
 impl Mix {
@@ -202,7 +201,7 @@ pub(super) fn steer(
 ) -> Body {
     let (heading, mut angle) = (unit(body.facing()), body.wander());
     sums.push += parting(steering, body.id, sums.coincident);
-    let mut mix = accumulator.mix.flocking(steering, &sums).targeting(steering, body.position);
+    let mut mix = accumulator.mix().flocking(steering, &sums).targeting(steering, body.position);
     if steering.wander != 0 {
         angle = drift(steering, body.id, angle);
         mix = mix.wandering(steering, heading, angle);

@@ -5,12 +5,12 @@
 
 use std::collections::HashMap;
 
+use super::SHARED;
 use super::forces::ForceGrid;
-use super::gpu::Arrays;
+use super::gpu::{Arrays, SPLIT, TERRAIN, WIDE};
 use super::params::SteerParams;
 use crate::error::Result;
-use crate::gpu::{Bound, Gpu, Shader, Variant, shader, uniform};
-use crate::hash::crowd::{HEADROOM, LARGEST_SAMPLE, SAMPLE_BITS};
+use crate::gpu::{Bound, Flag, Gpu, Shader, Variant, flags, shader, uniform};
 
 uniform! {
     struct StepParams {
@@ -26,46 +26,53 @@ uniform! {
     }
 }
 
-/// The step of a flock that does not look round, and of one that does.
-macro_rules! steps {
-    ($($kind:literal),*) => {
-        [
-            shader!("steer", StepParams,
-                ["shared/noise", "land/cells", "land/fields", "land/distance", "flock/body", "flock/attributes", $($kind,)*
-                 "flock/mix", "flock/steer", "flock/collision", "flock/coast"],
-                flags: [TERRAIN, GOAL, WANDER, FLOW]),
-            shader!("steer", StepParams,
-                ["shared/noise", "land/cells", "land/fields", "land/distance", "hash/grid", "hash/crowd", "flock/body",
-                 "flock/attributes", $($kind,)* "flock/mix", "flock/steer", "flock/collision", "flock/neighbours",
-                 "flock/see_short", "flock/step"],
-                flags: [WIDE, SPLIT, TERRAIN, CONE, SEPARATION, GOAL, WANDER, FLOW, SHORT_PRODUCTS],
-                constants: [SAMPLE_BITS, LARGEST_SAMPLE, HEADROOM]),
-        ]
-    };
+flags! {
+    /// Agents have a blind angle.
+    CONE,
+    SEPARATION,
+    /// Agents seek, flee or arrive at a target.
+    GOAL,
+    WANDER,
+    FLOW,
+    /// The neighbour loop uses 24-bit products.
+    SHORT_PRODUCTS,
 }
 
-pub(super) const PLAIN: [Shader; 2] = steps!("flock/plain");
-pub(super) const DIRECTED: [Shader; 2] = steps!("flock/directed", "flock/forces");
+/// The step of a flock that does not look at its neighbours.
+pub(super) const COAST: Shader = shader!("steer", StepParams, ["flock/coast", "flock/plain"],
+    flags: [TERRAIN, GOAL, WANDER, FLOW], uses: [SHARED]);
+/// The step of a flock that looks at its neighbours.
+pub(super) const STEP: Shader = shader!("steer", StepParams, ["flock/step", "flock/plain"],
+    flags: [WIDE, SPLIT, TERRAIN, CONE, SEPARATION, GOAL, WANDER, FLOW, SHORT_PRODUCTS], uses: [SHARED]);
+pub(super) const DIRECTED_COAST: Shader = Shader { files: &["flock/coast", "flock/directed"], ..COAST };
+pub(super) const DIRECTED_STEP: Shader = Shader { files: &["flock/step", "flock/directed"], ..STEP };
 
-/// The optional parts of the step, by their flags.
-const PARTS: [&str; 5] = ["CONE", "SEPARATION", "GOAL", "WANDER", "FLOW"];
+/// A part of the step that is compiled in only if a flock needs it.
+struct OptionalPart {
+    flag: Flag,
+    is_needed: fn(&SteerParams) -> bool,
+}
+
+const OPTIONAL_PARTS: &[OptionalPart] = &[
+    OptionalPart { flag: CONE, is_needed: SteerParams::has_blind_angle },
+    OptionalPart { flag: SEPARATION, is_needed: |steering| steering.separation != 0 },
+    OptionalPart { flag: GOAL, is_needed: SteerParams::has_goal },
+    OptionalPart { flag: WANDER, is_needed: |steering| steering.wander != 0 },
+    OptionalPart { flag: FLOW, is_needed: |steering| steering.flow != 0 },
+];
 
 /// What a pipeline can do.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Abilities {
+    /// Whether it looks at neighbours.
     social: bool,
-    parts: [bool; PARTS.len()],
+    /// Whether it has each of [`OPTIONAL_PARTS`].
+    parts: [bool; OPTIONAL_PARTS.len()],
 }
 
 impl Abilities {
     fn needed_for(steering: &SteerParams) -> Self {
-        let parts = [
-            steering.has_blind_angle(),
-            steering.separation != 0,
-            steering.has_goal(),
-            steering.wander != 0,
-            steering.flow != 0,
-        ];
+        let parts = std::array::from_fn(|index| (OPTIONAL_PARTS[index].is_needed)(steering));
         Self { social: steering.is_social(), parts }
     }
 
@@ -75,6 +82,10 @@ impl Abilities {
 
     fn covers(&self, needed: &Self) -> bool {
         self.social == needed.social && self.parts.iter().zip(needed.parts).all(|(&has, needs)| has || !needs)
+    }
+
+    fn flags(&self) -> Vec<Flag> {
+        OPTIONAL_PARTS.iter().zip(self.parts).filter(|(_, has)| *has).map(|(part, _)| part.flag).collect()
     }
 }
 
@@ -114,10 +125,16 @@ impl StepPipelines {
     fn compile(&mut self, gpu: &Gpu, arrays: &Arrays, abilities: Abilities, variant: Variant) -> Result<&[Bound]> {
         let key = (abilities, variant);
         if !self.compiled.contains_key(&key) {
-            let shader = &if self.directed { DIRECTED } else { PLAIN }[usize::from(abilities.social)];
-            let mut flags: Vec<&str> =
-                PARTS.into_iter().zip(abilities.parts).filter(|(_, on)| *on).map(|(flag, _)| flag).collect();
-            flags.extend((variant == Variant::Alternative).then_some("SHORT_PRODUCTS"));
+            let shader = match (self.directed, abilities.social) {
+                (false, false) => &COAST,
+                (false, true) => &STEP,
+                (true, false) => &DIRECTED_COAST,
+                (true, true) => &DIRECTED_STEP,
+            };
+            let mut flags = abilities.flags();
+            if variant == Variant::Alternative {
+                flags.push(SHORT_PRODUCTS);
+            }
             self.compiled.insert(key, arrays.bind(gpu, shader, &flags, None)?);
         }
         Ok(&self.compiled[&key])

@@ -34,7 +34,7 @@ impl Bench {
     }
 
     fn tick(&mut self, steering: &SteerParams) {
-        self.flock.tick(&TickParams { steering: *steering, direction: None }, Land::default(), &[], &mut []);
+        self.flock.tick(&TickParams { steering: *steering, effect_params: None }, Land::default(), &[], &mut []);
     }
 
     fn set_bodies(&mut self, bodies: Vec<Body>) {

@@ -11,8 +11,8 @@ use crate::colony::{Ground, NOWHERE, unpack};
 use crate::gpu::uniform;
 use crate::math::{angle_of, mul_q15, scaled, unit};
 
-const CRY: u32 = 1;
-const SEEN: u32 = 2;
+pub(super) const CRY: u32 = 1;
+pub(super) const SEEN: u32 = 2;
 pub(super) const KILLED: u32 = 3;
 
 /// Each tank has a pool of so many bolts, and a ring of so many bursts.

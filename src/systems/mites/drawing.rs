@@ -17,8 +17,8 @@ use crate::raster::{gradient, linear};
 use crate::scene::{MiteOverlay, Resolved, TankSettings};
 
 /// The palette has hunters, from old news to new; then wanderers, likewise; then the courier.
-const HUNTERS: u32 = 20;
-const WANDERERS: u32 = 11;
+pub(super) const HUNTERS: u32 = 20;
+pub(super) const WANDERERS: u32 = 11;
 /// A tank is drawn at least this share of the frame's height long.
 const MIN_TANK: f64 = 1.0 / 110.0;
 /// In seconds.

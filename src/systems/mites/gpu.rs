@@ -2,33 +2,25 @@
 
 use glam::IVec2;
 
-use super::body::{Mite, Thought};
-use super::combat::{BOLTS, BURSTS, Bolt, Burst, DEATH, Gun, SPARK};
-use super::params::{MiteParams, TankParams};
+use super::SHARED;
+use super::params::MiteParams;
 use super::swarm::{Swarm, TankReport};
-use crate::colony::{Claims, Entry, GroundBindings, Sharing, bind, drawing_passes};
+use crate::colony::{Claims, GroundBindings, Sharing, bind, drawing_passes};
 use crate::error::Result;
 use crate::gpu::{Bound, Readback, Shader, Stream, Work, shader};
 
 /// Cells that come back with the report's head. More take a second copy.
 const USUALLY_WANTED: usize = 1024;
 
-macro_rules! pass {
-    ($name:literal, $file:literal) => {
-        shader!($name, MiteParams, ["land/cells", "land/fields", "land/distance", "colony/ground", "claims/bid", "mites/body", "mites/tick", $file],
-            constants: [BOLTS, BURSTS, DEATH, SPARK], structs: [Entry, Mite, Thought, TankParams, Gun, Bolt, Burst])
-    };
-}
-
-const AIM: Shader = pass!("tanks", "mites/aim");
-const GUN: Shader = pass!("tanks", "mites/gun");
-const CRY: Shader = pass!("gossip", "mites/cry");
-const THINK: Shader = pass!("gossip", "mites/gossip");
-const WALK: Shader = pass!("walk", "mites/walk");
-const DRIVE: Shader = pass!("tanks", "mites/drive");
-const PROPOSE: Shader = pass!("choose", "mites/propose");
-const TAKE: Shader = pass!("choose", "mites/take");
-pub(super) const DRAWING: [&Shader; 3] = drawing_passes!(["mites/body", "mites/drawing"], [Mite]);
+const AIM: Shader = shader!("tanks", MiteParams, ["mites/aim"], uses: [SHARED]);
+const GUN: Shader = shader!("tanks", MiteParams, ["mites/gun"], uses: [SHARED]);
+const CRY: Shader = shader!("gossip", MiteParams, ["mites/cry"], uses: [SHARED]);
+const THINK: Shader = shader!("gossip", MiteParams, ["mites/gossip"], uses: [SHARED]);
+const WALK: Shader = shader!("walk", MiteParams, ["mites/walk"], uses: [SHARED]);
+const DRIVE: Shader = shader!("tanks", MiteParams, ["mites/drive"], uses: [SHARED]);
+const PROPOSE: Shader = shader!("choose", MiteParams, ["mites/propose"], uses: [SHARED]);
+const TAKE: Shader = shader!("choose", MiteParams, ["mites/take"], uses: [SHARED]);
+pub(super) const DRAWING: [&Shader; 3] = drawing_passes!("mites/drawing", SHARED);
 
 #[cfg(test)]
 pub(crate) const SHADERS: [&Shader; 11] =

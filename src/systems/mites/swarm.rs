@@ -118,16 +118,16 @@ impl Swarm {
         ground: &Ground,
         bindings: Option<&GroundBindings>,
     ) -> Result<Self> {
-        let (Named { name, settings }, shape) = (&scene.colonies.mites[index], MiteParams::new(scene, index, 0));
-        let cell = |&point| cell_under(&shape.board, scene.world.size, point);
+        let (Named { name, settings }, layout) = (&scene.colonies.mites[index], MiteParams::new(scene, index, 0));
+        let cell = |&point| cell_under(&layout.board, scene.world.size, point);
         let nests =
             cells_of(&settings.nests, ground, scene.world.size, Key::new(scene.top.seed, name, 0, Purpose::Sites));
         let patrols = scene.colonies.tanks_of(index).flat_map(|tank| &tank.settings.patrol.0).map(cell);
         let starts: Vec<_> = scene.colonies.tanks_of(index).map(|tank| cell(&tank.settings.position)).collect();
-        let [count, tanks, area] = [shape.count, shape.tanks, shape.board.area()].map(|number| number as usize);
+        let [count, tanks, area] = [layout.count, layout.tanks, layout.board.area()].map(|number| number as usize);
         let mut swarm = Self {
             index,
-            shape,
+            layout,
             mites: Array::new(link, "mites", count + tanks),
             holders: Array::new(link, "holders", 5 * area),
             news: Array::new(link, "news", 4 * area),
@@ -149,10 +149,10 @@ impl Swarm {
         swarm.passes = link
             .as_ref()
             .zip(bindings)
-            .map(|(stream, ground)| Passes::new(stream, &swarm, &shape, ground))
+            .map(|(stream, ground)| Passes::new(stream, &swarm, &layout, ground))
             .transpose()?;
-        swarm.write_tank_params(link, &shape, scene)?;
-        let bodies = initial_agents(&shape, ground, &swarm.nests, &starts)?;
+        swarm.write_tank_params(link, &layout, scene)?;
+        let bodies = initial_agents(&layout, ground, &swarm.nests, &starts)?;
         swarm.load(link, &bodies, &swarm.holders_of(&bodies)?)?;
         Ok(swarm)
     }

@@ -9,7 +9,7 @@ use glam::{IVec2, UVec4};
 use super::table::Job;
 use crate::error::Result;
 use crate::gpu::{Bound, GROUP_SIZE, Gpu, Readback, Shader, Stream, Work, shader, uniform};
-use crate::land::FieldLayout;
+use crate::land::{FIELD_CONSTANTS, FieldLayout};
 
 /// A tile is one workgroup: this many cells on a side.
 const TILE: u32 = GROUP_SIZE.isqrt();
@@ -37,10 +37,9 @@ uniform! {
 
 #[cfg(test)]
 pub(crate) const SHADERS: [&Shader; 3] = [&BLANK, &SEED, &RELAX];
-const BLANK: Shader = shader!("routes", SolveParams, ["land/fields", "routes/blank"]);
-const SEED: Shader = shader!("routes", SolveParams, ["land/fields", "routes/queue", "routes/seed"], constants: [TILE]);
-const RELAX: Shader =
-    shader!("routes", SolveParams, ["land/fields", "routes/queue", "routes/relax"], constants: [TILE]);
+const BLANK: Shader = shader!("routes", SolveParams, ["routes/blank"], uses: [FIELD_CONSTANTS]);
+const SEED: Shader = shader!("routes", SolveParams, ["routes/seed"], uses: [FIELD_CONSTANTS], constants: [TILE]);
+const RELAX: Shader = shader!("routes", SolveParams, ["routes/relax"], uses: [FIELD_CONSTANTS], constants: [TILE]);
 
 pub(crate) struct GpuRoutes {
     params: SolveParams,

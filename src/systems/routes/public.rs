@@ -5,8 +5,8 @@ use glam::{IVec2, UVec2};
 use super::gpu::GpuRoutes;
 use super::table::{FieldSpec, Table};
 use crate::error::{Error, Result};
-use crate::gpu::{Device, Field, Stream};
-use crate::land::FieldLayout;
+use crate::gpu::{Device, Field, Stream, text_of};
+use crate::land::{FIELD_CONSTANTS, FieldLayout};
 
 /// The most cells on a side, and the most slots.
 const MOST: u32 = 16_384;
@@ -177,8 +177,9 @@ impl RouteFields {
             &FieldLayout::LAYOUT.map(|layout| layout.wgsl()).unwrap_or_default(),
             &format!("@group({group}) @binding(0) var<storage, read> route_fields: array<u32>;\n"),
             &format!("fn route_distance(slot: u32, cell: vec2i) -> u32 {{ return route_distance_in({table}, slot, cell); }}\n"),
-            include_str!("../../../shaders/land/fields.wgsl"),
-            include_str!("../../../shaders/land/distance.wgsl"),
+            &FIELD_CONSTANTS.constants_wgsl(),
+            text_of("land/fields"),
+            text_of("land/distance"),
         ]
         .concat()
     }

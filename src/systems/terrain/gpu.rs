@@ -6,7 +6,7 @@ use super::grains::{Dab, Sweep, WINDOW};
 use super::sleep::{QUIET, TILE_HEIGHT, TILE_WIDTH, tiles_of};
 use super::state::{Action, TerrainState};
 use crate::error::Result;
-use crate::gpu::{Bound, Shader, Stream, Work, shader, uniform};
+use crate::gpu::{Bound, Flag, Shader, Shared, Stream, Work, flags, shader, shared, uniform};
 use crate::land::currents_size;
 
 /// Blocks in a row that one thread settles, which shares the cost of asking whether they sleep.
@@ -21,16 +21,25 @@ uniform! {
 
 #[cfg(test)]
 pub(crate) const SHADERS: [&Shader; 7] = [&DAB, &FALL, &LEVEL, &CURRENTS, &PACK, &SOLIDS, &RELIEF];
-const DAB: Shader = shader!("pour", Dab, ["land/cells", "terrain/sleep", "terrain/dab"],
-    flags: [COPY], constants: [TILE_WIDTH, TILE_HEIGHT, QUIET]);
-const FALL: Shader = shader!("fall", Sweep, ["land/cells", "terrain/sleep", "terrain/flux", "terrain/grains"],
-    constants: [TILE_WIDTH, TILE_HEIGHT, QUIET, STRIP]);
-const LEVEL: Shader = shader!("level", Sweep, ["land/cells", "terrain/sleep", "terrain/flux", "terrain/level"],
-    constants: [TILE_WIDTH, TILE_HEIGHT, QUIET, WINDOW]);
-const CURRENTS: Shader = shader!("currents", GridParams, ["land/cells", "terrain/currents"]);
+
+flags! {
+    /// The pass brings a dab's result back from the second texture.
+    COPY,
+}
+
+/// What the files of `shaders/terrain` take from Rust.
+const SHARED: Shared = shared! {
+    uses: [crate::land::SHARED],
+    constants: [TILE_WIDTH, TILE_HEIGHT, QUIET, STRIP, WINDOW, super::relief::BUBBLE],
+};
+
+const DAB: Shader = shader!("pour", Dab, ["terrain/dab"], flags: [COPY], uses: [SHARED]);
+const FALL: Shader = shader!("fall", Sweep, ["terrain/grains"], uses: [SHARED]);
+const LEVEL: Shader = shader!("level", Sweep, ["terrain/level"], uses: [SHARED]);
+const CURRENTS: Shader = shader!("currents", GridParams, ["terrain/currents"], uses: [SHARED]);
 const PACK: Shader = shader!("read terrain", GridParams, ["terrain/pack"]);
-const SOLIDS: Shader = shader!("solids", GridParams, ["land/cells", "terrain/solids"]);
-const RELIEF: Shader = shader!("relief", GridParams, ["land/cells", "terrain/relief"]);
+const SOLIDS: Shader = shader!("solids", GridParams, ["terrain/solids"], uses: [SHARED]);
+const RELIEF: Shader = shader!("relief", GridParams, ["terrain/relief"], uses: [SHARED]);
 
 pub(crate) struct GpuTerrain {
     size: UVec2,
@@ -67,7 +76,7 @@ impl GpuTerrain {
         let stamps = gpu.storage("stamps", 4 * u64::from(tiles_of(size).element_product()));
         let (moving, packed) = (gpu.storage("moving", 4), gpu.storage("packed terrain", cells.len() as u64));
         let runs = gpu.storage("stencil", 16 * u64::from(size.y));
-        let bind = |shader: &Shader, flags: &[&str], from: usize, runs: &wgpu::Buffer| -> Result<Bound> {
+        let bind = |shader: &Shader, flags: &[Flag], from: usize, runs: &wgpu::Buffer| -> Result<Bound> {
             let buffers =
                 [("stamps", &stamps), ("flows", &flows), ("moving", &moving), ("packed", &packed), ("runs", runs)];
             Ok(gpu
@@ -79,12 +88,12 @@ impl GpuTerrain {
             stencils.push(gpu.storage("stencil", 16 * stencil.runs.len() as u64));
             stream.write(&stencils[stencils.len() - 1], 0, &stencil.runs)?;
         }
-        let both = |shader: &Shader, back: &[&str], runs: &wgpu::Buffer| {
+        let both = |shader: &Shader, back: &[Flag], runs: &wgpu::Buffer| {
             Ok([bind(shader, &[], 0, runs)?, bind(shader, back, 1, runs)?])
         };
         Ok(Self {
             size,
-            dabs: stencils.iter().chain([&runs]).map(|runs| both(&DAB, &["COPY"], runs)).collect::<Result<_>>()?,
+            dabs: stencils.iter().chain([&runs]).map(|runs| both(&DAB, &[COPY], runs)).collect::<Result<_>>()?,
             fall: both(&FALL, &[], &runs)?,
             level: both(&LEVEL, &[], &runs)?,
             update_currents: bind(&CURRENTS, &[], 0, &runs)?,

@@ -9,7 +9,7 @@ use super::shading::Shading;
 use crate::land::{EMPTY, WATER, material_of};
 
 /// A gap of up to this many cells under water is a bubble, and does not start a new surface.
-const BUBBLE: u32 = 3;
+pub(super) const BUBBLE: u32 = 3;
 
 /// For each cell of `columns`: its byte; then how many cells of its material are directly above it, up to 255; then how
 /// many cells it is under the surface of water, from 1, or 0 if it is dry.

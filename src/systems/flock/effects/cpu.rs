@@ -88,7 +88,7 @@ impl CpuEffects {
         std::mem::swap(&mut self.attributes, &mut self.spare);
     }
 
-    pub(in super::super) fn accumulator(
+    pub(in super::super) fn pre_step(
         &mut self,
         effect_params: &EffectParams,
         bodies: &[Body],

@@ -1,5 +1,6 @@
 //! Directing on a GPU. Each pass runs over the bodies in whatever order they are stored, and finds the rest by id.
 
+use super::super::SHARED;
 use super::super::attributes::{AgentRecord, Attributes, SteerAccumulator};
 use super::super::gpu::GpuFlock;
 use super::params::EffectParams;
@@ -8,9 +9,9 @@ use super::pre_step::{Reaction, Sniff};
 use super::query_grid::{CATCHING, QuerySpec, Reason};
 use super::rule::{RuleParams, source_of};
 use crate::error::Result;
-use crate::gpu::{Batch, Bound, Gpu, Scan, Shader, Stream, Work, shader, uniform};
+use crate::gpu::{Batch, Bound, Flag, Gpu, Scan, Shader, Stream, Work, flags, shader, uniform};
 use crate::hash::Grid;
-use crate::hash::crowd::{EXACT_LIMIT, LARGEST_SAMPLE, SAMPLE_BITS, counters};
+use crate::hash::crowd::{EXACT_LIMIT, counters};
 use crate::land::{LandBindings, ScentBindings};
 use crate::math::Key;
 use crate::scene::{Resolved, ResolvedFlock};
@@ -33,36 +34,25 @@ uniform! {
     }
 }
 
+flags! {
+    /// The second pass of building a query grid, which copies the agents into their cells.
+    PLACES,
+    /// Only agents in a panic go in the grid.
+    PANIC,
+    /// Records hold the agents' ids.
+    IDS,
+}
+
 #[cfg(test)]
 pub(crate) const SHADERS: [&Shader; 7] =
     [&BUILD_QUERY_GRID, &REACT, &SNIFF, &POST_STEP, &VACANCIES, &BIRTHS, &super::rule::RULE];
 
-const BUILD_QUERY_GRID: Shader = shader!("lookout", QueryGridParams, ["hash/grid", "hash/crowd", "flock/body", "flock/attributes", "effects/build_query_grid"],
-    flags: [PLACES, PANIC, IDS], constants: [SAMPLE_BITS, CATCHING]);
-const REACT: Shader = shader!("relate", Reaction,
-    ["hash/grid", "hash/crowd", "flock/body", "flock/attributes", "flock/mix", "effects/agents", "effects/query_grid", "effects/react"],
-    constants: [SAMPLE_BITS, LARGEST_SAMPLE]);
-const SNIFF: Shader = shader!(
-    "sniff",
-    Sniff,
-    ["land/overlay", "flock/body", "flock/attributes", "flock/mix", "flock/space", "effects/agents", "effects/sniff"]
-);
-const POST_STEP: Shader = shader!(
-    "settle",
-    PostStep,
-    [
-        "land/overlay",
-        "flock/body",
-        "flock/attributes",
-        "flock/mix",
-        "flock/space",
-        "effects/agents",
-        "effects/post_step"
-    ]
-);
-const VACANCIES: Shader = shader!("births", Births, ["flock/body", "effects/vacancies"]);
-const BIRTHS: Shader =
-    shader!("births", Births, ["flock/body", "flock/attributes", "effects/agents", "effects/births"]);
+const BUILD_QUERY_GRID: Shader = shader!("lookout", QueryGridParams, ["effects/build_query_grid"], flags: [PLACES, PANIC, IDS], uses: [SHARED], constants: [CATCHING]);
+const REACT: Shader = shader!("relate", Reaction, ["effects/react"], uses: [SHARED]);
+const SNIFF: Shader = shader!("sniff", Sniff, ["effects/sniff"], uses: [SHARED]);
+const POST_STEP: Shader = shader!("settle", PostStep, ["effects/post_step"], uses: [SHARED]);
+const VACANCIES: Shader = shader!("births", Births, ["effects/vacancies"], uses: [SHARED]);
+const BIRTHS: Shader = shader!("births", Births, ["effects/births"], uses: [SHARED]);
 
 pub(crate) struct GpuQueryGrid {
     query: QuerySpec,
@@ -78,15 +68,14 @@ impl GpuQueryGrid {
         let [records, ranks] = [16, 4].map(|bytes| gpu.storage("query_grid", bytes * u64::from(query.capacity)));
         let own = [("records", &records), ("ranks", &ranks), ("counts", &scan.counts), ("starts", &scan.starts)];
         let buffers = [&flocks[query.subject].whole()[..], &own].concat();
-        let kind = match query.reason {
-            Reason::Panic => "PANIC",
-            Reason::Rule => "IDS",
-            _ => "",
+        let kind: &[Flag] = match query.reason {
+            Reason::Panic => &[PANIC],
+            Reason::Rule => &[IDS],
+            Reason::Eaten | Reason::Relation(_) => &[],
         };
-        let passes = [
-            gpu.kernel(&BUILD_QUERY_GRID, &[kind])?.bind(&buffers),
-            gpu.kernel(&BUILD_QUERY_GRID, &[kind, "PLACES"])?.bind(&buffers),
-        ];
+        let count = gpu.kernel(&BUILD_QUERY_GRID, kind)?.bind(&buffers);
+        let place = gpu.kernel(&BUILD_QUERY_GRID, &[kind, &[PLACES]].concat())?.bind(&buffers);
+        let passes = [count, place];
         Ok(Self { query, scan, records, passes })
     }
 
@@ -164,7 +153,7 @@ impl GpuEffects {
             let before = gpu.storage("attributes before", flock.attributes.size());
             let buffers = [&whole[..], &query_grid.buffers(), &[("before", &before)]].concat();
             let pass = |paints: bool| -> Result<Bound> {
-                let kernel = gpu.foreign_kernel("rule", source_of(rule, &settings.params, paints))?;
+                let kernel = gpu.foreign_kernel("rule", &source_of(rule, &settings.params, paints))?;
                 Ok(kernel.bind_with(&buffers, &[("terrain", &land.cells)]))
             };
             Ok(RulePasses { steer: pass(false)?, paint: pass(true)?, before })

@@ -50,8 +50,9 @@ impl Reaction {
             attributes.panic = if self.frightens == 0 { attributes.panic } else { ONE };
             attributes.left = if self.kills == 0 { attributes.left } else { 1 };
             let away = self.fear + mul_q15(self.avoid, seen.closest) + mul_q15(self.panic, attributes.panic);
-            accumulator.mix =
-                accumulator.mix.aim(self.chase, seen.toward).aim(away, -seen.toward).aim(self.align, seen.velocity);
+            accumulator.set_mix(
+                accumulator.mix().aim(self.chase, seen.toward).aim(away, -seen.toward).aim(self.align, seen.velocity),
+            );
         }
         accumulator.speed_bonus = mul_q15(self.speed_bonus, attributes.panic);
     }
@@ -81,9 +82,12 @@ impl Sniff {
         });
         if ahead != right || ahead != left {
             let rightward = if right == left { random(self.tie_key, body.id) & 1 == 0 } else { right > left };
-            accumulator.mix = accumulator
-                .mix
-                .aim(self.weight, if ahead >= right.max(left) { heading } else { ways[2 - usize::from(rightward)] });
+            accumulator.set_mix(
+                accumulator.mix().aim(
+                    self.weight,
+                    if ahead >= right.max(left) { heading } else { ways[2 - usize::from(rightward)] },
+                ),
+            );
         }
     }
 }

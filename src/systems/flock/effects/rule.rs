@@ -10,11 +10,11 @@ use std::sync::Arc;
 use glam::{IVec2, Vec2, Vec4};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
+use super::super::SHARED;
 use super::params::TickContext;
 use crate::error::{Diagnostic, Source};
-use crate::gpu::{HIDDEN, Shader, shader, uniform};
+use crate::gpu::{HIDDEN, Shader, flags, shader, uniform};
 use crate::hash::Grid;
-use crate::hash::crowd::{LARGEST_SAMPLE, SAMPLE_BITS};
 use crate::math::{Key, Purpose};
 use crate::scene::{MAX_PARAMS, ResolvedFlock, defines, tokens};
 
@@ -24,9 +24,15 @@ const SIGNATURES: [(&str, &str); 3] = [
     ("color", "fn color(me: Agent) -> vec4f"),
 ];
 
+flags! {
+    /// The pass colours the agents, and does not steer them.
+    PAINTS,
+}
+
+/// The pass for a rule that defines nothing. A real rule's module leaves out the defaults for what it does define.
 pub(super) const RULE: Shader = shader!("rule", RuleParams,
-    ["land/cells", "hash/grid", "hash/crowd", "flock/body", "flock/attributes", "effects/agents", "effects/query_grid", "effects/rule", "effects/blank_rule"],
-    flags: [PAINTS], constants: [SAMPLE_BITS, LARGEST_SAMPLE]);
+    ["effects/rule", "effects/default_params", "effects/default_neighbour", "effects/default_steer", "effects/default_color"],
+    flags: [PAINTS], uses: [SHARED]);
 
 uniform! {
     struct RuleParams {
@@ -103,14 +109,13 @@ fn declared(source: &str) -> HashSet<&str> {
 
 /// The whole module.
 pub(super) fn source_of(rule: &Source, params: &BTreeMap<String, f64>, paints: bool) -> String {
-    let replaced = |line: &&str| {
-        let is_given =
-            |(name, _): &(&str, &str)| line.starts_with(&format!("fn user_{name}(")) && defines(&rule.text, name);
-        SIGNATURES.iter().any(is_given)
-            || !params.is_empty() && (line.starts_with("struct user_Params") || line.starts_with("fn given_params"))
+    let is_needed = |file: &&str| match file.strip_prefix("effects/default_") {
+        Some("params") => params.is_empty(),
+        Some(function) => !defines(&rule.text, function),
+        None => true,
     };
-    let whole = RULE.source(if paints { &["PAINTS"] } else { &[] });
-    let mut ours: String = whole.lines().filter(|line| !replaced(line)).flat_map(|line| [line, "\n"]).collect();
+    let files: Vec<&str> = RULE.files.iter().copied().filter(is_needed).collect();
+    let mut ours = RULE.module_of(&files, if paints { &[PAINTS] } else { &[] }).text;
     if !params.is_empty() {
         let members: String = params.keys().map(|name| format!("user_{name}: f32, ")).collect();
         let values: String =
