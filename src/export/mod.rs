@@ -2,39 +2,41 @@
 
 mod checkpoint_file;
 mod ffmpeg;
-mod film;
 mod format;
 mod h264;
-mod idle;
-mod job;
 mod links;
 mod mp4;
+mod options;
 mod output;
 mod pens;
 mod plan;
 mod plot;
 mod png;
 mod preflight;
+mod progress;
 mod rate;
 mod recipe;
+mod render_loop;
 mod resume;
+mod sampling;
+mod scratch_dir;
 mod sheet;
-mod shutter;
 mod sink;
 mod take_file;
 mod tiles;
-mod workshop;
+mod warnings;
 mod yuv;
 
 #[cfg(test)]
 mod tests;
 
 pub use format::Codec;
-pub use job::{Export, Exported, Progress};
+pub use options::{Export, Exported};
 pub use output::write_whole;
 #[cfg(feature = "window")]
 pub(crate) use output::{free_name, sync};
 pub use preflight::try_outputs;
+pub use progress::Progress;
 pub use rate::FrameRate;
 pub use recipe::Recipe;
 pub use sheet::Sheet;

@@ -11,7 +11,7 @@ use mp4_atom::Encode;
 use super::h264::{self, Group, Pool, Settings};
 use super::plan::Plan;
 use super::png::MAX_RECIPE_BYTES;
-use super::rate::over_ceiling;
+use super::rate::bitrate_warning;
 use super::sink::Sink;
 use super::yuv::{self, Matrix};
 use crate::error::Result;
@@ -175,7 +175,7 @@ impl Mp4 {
                 self.coarsened
             )
         });
-        warning.into_iter().chain(too_fine).chain(over_ceiling(bitrate, max_bitrate)).collect()
+        warning.into_iter().chain(too_fine).chain(bitrate_warning(bitrate, max_bitrate)).collect()
     }
 
     fn frame_bytes(&self) -> u64 {

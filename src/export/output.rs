@@ -13,7 +13,7 @@ const RENAME_TRIES: u32 = 5;
 const RENAME_PAUSE: Duration = Duration::from_millis(100);
 
 /// The folder that holds the file that `path` leads to, made if need be.
-pub(super) fn folder_of(path: &Path) -> io::Result<PathBuf> {
+pub(super) fn create_folder_for(path: &Path) -> io::Result<PathBuf> {
     let path = &target_of(path)?;
     if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
         return Err(io::Error::other("it exists, and is not an ordinary file"));
@@ -71,7 +71,7 @@ pub(super) fn publish(finished: &Path, path: &Path) -> io::Result<()> {
 #[doc(hidden)]
 pub fn write_whole(path: impl AsRef<Path>, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let path = path.as_ref();
-    write_through(&folder_of(path).map_err(Error::write(path))?, path, write)
+    write_through(&create_folder_for(path).map_err(Error::write(path))?, path, write)
 }
 
 /// The same, by way of a hidden file in `scratch`, which is on the same file system.
@@ -81,7 +81,7 @@ pub(super) fn write_through(
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<()> {
     let attempt = || {
-        let folder = folder_of(path)?;
+        let folder = create_folder_for(path)?;
         // A link can lead to another file system.
         let scratch = if path.is_symlink() { &folder } else { scratch };
         // Opened here so that it gets the permissions of any new file, not those of a private one.

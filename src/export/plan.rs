@@ -7,12 +7,12 @@ use glam::DVec2;
 use super::ffmpeg;
 use super::format::Format;
 use super::h264;
-use super::job::{Export, Length};
+use super::options::{Export, Length};
 use super::rate::FrameRate;
 use super::recipe::Recipe;
 use super::resume::recipe_gap;
 use super::take_file::TakeFile;
-use super::tiles::drags_trails;
+use super::tiles::camera_drags_trails;
 use crate::error::{Diagnostic, Error, Result};
 use crate::scene::{Fit, Kind};
 use crate::world::World;
@@ -33,14 +33,14 @@ pub(super) struct Plan<'a> {
     pub size: [u32; 2],
     pub rate: FrameRate,
     /// Frames in the whole film, and those to render.
-    pub length: u64,
+    pub total_frames: u64,
     pub frames: Range<u64>,
     /// Frames of cross-fade, which is also how far into the run the film starts.
-    pub fade: u64,
+    pub fade_frames: u64,
     pub samples: u32,
     pub quality: u32,
     /// Whether frames have 16 bits a channel, and whether their alpha is kept.
-    pub deep: bool,
+    pub is_16_bit: bool,
     pub transparent: bool,
     /// The world's tick and clock at the run's first frame.
     pub start: u64,
@@ -123,19 +123,19 @@ impl<'a> Plan<'a> {
             rate: Some(rate),
             size: Some(size),
             // Tiles change the picture in one case alone.
-            tile_rows: export.tile_rows.filter(|_| drags_trails(world)),
+            tile_rows: export.tile_rows.filter(|_| camera_drags_trails(world)),
             from: None,
             ..export.clone()
         };
         let mut plan = Self {
             export,
             frames: if format == Format::Still && !range.is_empty() { last..last + 1 } else { range },
-            deep: export.depth == Some(16) && format.is_png() || format.is_prores(),
+            is_16_bit: export.depth == Some(16) && format.is_png() || format.is_prores(),
             format,
             size,
             rate,
-            length,
-            fade: fade as u64,
+            total_frames: length,
+            fade_frames: fade as u64,
             samples: 1,
             encoding: None,
             quality: export.quality.unwrap_or(DEFAULT_QUALITY),
@@ -168,7 +168,7 @@ impl<'a> Plan<'a> {
     fn check_options(&self) -> Result<()> {
         let (Export { shutter, cross_fade, samples, depth, tile_rows, paper, .. }, quality) =
             (self.export, self.quality);
-        let seconds = self.length as f64 / self.rate.as_f64();
+        let seconds = self.total_frames as f64 / self.rate.as_f64();
         require(quality <= 100, format_args!("the quality is {quality}, but must be from 0 to 100"))?;
         require(
             (0.0..=360.0).contains(shutter),
@@ -189,14 +189,14 @@ impl<'a> Plan<'a> {
             (1..=MAX_SAMPLES).contains(&samples),
             format_args!("there are {samples} samples, but must be from 1 to {MAX_SAMPLES}"),
         )?;
-        let fades = *cross_fade >= 0.0 && self.fade <= self.length;
+        let fades = *cross_fade >= 0.0 && self.fade_frames <= self.total_frames;
         require(
             fades,
             format_args!("the loop's cross-fade is {cross_fade} seconds, but must be from 0 to the length, {seconds}"),
         )?;
         let depth = depth.unwrap_or(8);
         require(depth == 8 || depth == 16, format_args!("the depth is {depth}, but must be 8 or 16"))?;
-        require(depth == 8 || self.deep, format_args!("only PNG and ProRes take a depth of 16"))?;
+        require(depth == 8 || self.is_16_bit, format_args!("only PNG and ProRes take a depth of 16"))?;
         require(*tile_rows != Some(0), format_args!("a tile must have at least one row"))?;
         require(
             tile_rows.is_none() || self.format == Format::Still,
@@ -216,7 +216,7 @@ impl<'a> Plan<'a> {
             || from.is_some()
             || save_checkpoint.is_some()
             || range.is_some()
-            || self.fade > 0
+            || self.fade_frames > 0
             || *shutter > 0.0;
         require(
             !framed || self.format != Format::Plot,
@@ -245,7 +245,7 @@ impl<'a> Plan<'a> {
             }),
             self.recipe_gap.map(|why| format!("{why}, so this export carries no recipe")),
         ];
-        world.warnings().into_iter().chain(self.idle_settings(world)).chain(warnings.into_iter().flatten()).collect()
+        world.warnings().into_iter().chain(self.ignored_settings(world)).chain(warnings.into_iter().flatten()).collect()
     }
 
     /// The recipe for a file that holds this frame alone, or else the film.
@@ -276,7 +276,7 @@ impl<'a> Plan<'a> {
     }
 
     /// When one sample of the run's frame is taken: the world's tick, and the part of the next.
-    pub(super) fn moment(&self, frame: u64, sample: u32) -> (u64, f64) {
+    pub(super) fn sample_time(&self, frame: u64, sample: u32) -> (u64, f64) {
         let (tick, fraction) = self.rate.moment(frame, self.tick_rate);
         let later =
             fraction + self.open_seconds() * f64::from(self.tick_rate) * f64::from(sample) / f64::from(self.samples);
@@ -284,8 +284,8 @@ impl<'a> Plan<'a> {
     }
 
     /// What the world's clock reads when that sample is drawn.
-    pub(super) fn clock(&self, frame: u64, sample: u32) -> u64 {
-        let (tick, fraction) = self.moment(frame, sample);
+    pub(super) fn clock_at(&self, frame: u64, sample: u32) -> u64 {
+        let (tick, fraction) = self.sample_time(frame, sample);
         self.zero + tick - self.start + u64::from(fraction > 0.0)
     }
 }

@@ -8,11 +8,11 @@ use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use glam::DVec2;
 use resvg::usvg::roxmltree::Document;
 
-use super::output::{folder_of, write_whole};
+use super::output::{create_folder_for, write_whole};
 use super::pens::{Pen, Pens};
 use super::plan::Plan;
 use super::png::MAX_RECIPE_BYTES;
-use super::shutter::Pace;
+use super::progress::ProgressReporter;
 use crate::error::{Error, Result};
 use crate::scene::{Rect, escaped};
 use crate::world::{Crowd, Traced, World};
@@ -220,18 +220,18 @@ fn omissions(plan: &Plan, world: &World) -> Vec<String> {
 }
 
 /// Returns how many frames' worth it drew: all, unless it was stopped, which leaves no file.
-pub(super) fn run(plan: &Plan, world: &mut World, pace: &mut Pace) -> Result<u64> {
+pub(super) fn run(plan: &Plan, world: &mut World, progress: &mut ProgressReporter) -> Result<u64> {
     let (path, size) = (&plan.export.path, world.size());
     let paper = plan.export.paper.unwrap_or(if size.x < size.y { [A4[1], A4[0]] } else { A4 });
     let scale = ((DVec2::from(paper) - 2.0 * MARGIN) / size).min_element();
-    let spool = folder_of(path).and_then(tempfile::tempfile_in).map_err(Error::write(path))?;
+    let spool = create_folder_for(path).and_then(tempfile::tempfile_in).map_err(Error::write(path))?;
     let mut page = Page { scale, origin: (DVec2::from(paper) - size * scale) / 2.0, layers: BTreeMap::new(), spool };
     let mut all = Vec::<Lines>::new();
-    let (first, last) = (plan.clock(0, 0), plan.clock(plan.length - 1, 0));
-    pace.ticks[1] = last - world.clock;
-    pace.warnings.extend(omissions(plan, world));
+    let (first, last) = (plan.clock_at(0, 0), plan.clock_at(plan.total_frames - 1, 0));
+    progress.ticks[1] = last - world.clock;
+    progress.warnings.extend(omissions(plan, world));
     loop {
-        if !pace.allows() {
+        if !progress.report() {
             return Ok(0);
         }
         if world.clock >= first {
@@ -245,18 +245,18 @@ pub(super) fn run(plan: &Plan, world: &mut World, pace: &mut Pace) -> Result<u64
             break;
         }
         world.advance(false)?;
-        pace.ticks[0] += 1;
+        progress.ticks[0] += 1;
     }
     for line in all.iter_mut().flat_map(|lines| &mut lines.lines) {
         page.end(line).map_err(Error::write(path))?;
     }
     if all.iter().any(|lines| lines.pens.has_rounded) {
-        pace.warnings.push("a flock has more colours than pens, so some agents are drawn with the nearest".into());
+        progress.warnings.push("a flock has more colours than pens, so some agents are drawn with the nearest".into());
     }
-    pace.warnings.extend(page.drawback().map(|drawback| format!("{} {drawback}", path.display())));
+    progress.warnings.extend(page.drawback().map(|drawback| format!("{} {drawback}", path.display())));
     let recipe = plan.recipe_text(None).unwrap_or_default();
     write_whole(path, |file| page.write(file, paper, &recipe))?;
-    Ok(plan.length)
+    Ok(plan.total_frames)
 }
 
 /// The recipe in a plot's `<metadata>`, which comes before its paths.

@@ -16,7 +16,7 @@ pub(super) const MAX_RECIPE_BYTES: usize = 1 << 28;
 #[derive(Default)]
 pub(super) struct Header {
     pub size: [u32; 2],
-    pub deep: bool,
+    pub is_16_bit: bool,
     pub transparent: bool,
     pub recipe: Option<String>,
 }
@@ -25,7 +25,7 @@ impl Plan<'_> {
     pub(super) fn png(&self, frame: u64) -> Header {
         Header {
             size: self.size,
-            deep: self.deep,
+            is_16_bit: self.is_16_bit,
             transparent: self.transparent,
             recipe: self.recipe_text(Some(frame)),
         }
@@ -40,7 +40,7 @@ pub(super) fn write_png<T: AsRef<[u8]>>(
 ) -> io::Result<()> {
     let mut encoder = png::Encoder::new(file, header.size[0], header.size[1]);
     encoder.set_color(if header.transparent { png::ColorType::Rgba } else { png::ColorType::Rgb });
-    encoder.set_depth(if header.deep { png::BitDepth::Sixteen } else { png::BitDepth::Eight });
+    encoder.set_depth(if header.is_16_bit { png::BitDepth::Sixteen } else { png::BitDepth::Eight });
     encoder.set_compression(png::Compression::Fast);
     encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
     let mut writer = encoder.write_header()?;
@@ -50,11 +50,11 @@ pub(super) fn write_png<T: AsRef<[u8]>>(
         writer.write_text_chunk(&chunk)?;
     }
     let (mut stream, channel, mut kept) =
-        (writer.stream_writer_with_size(1 << 18)?, 1 + usize::from(header.deep), Vec::new());
+        (writer.stream_writer_with_size(1 << 18)?, 1 + usize::from(header.is_16_bit), Vec::new());
     for strip in strips {
         for row in strip?.as_ref().chunks(4 * channel * header.size[0] as usize) {
             kept.clear();
-            match (header.transparent, header.deep) {
+            match (header.transparent, header.is_16_bit) {
                 (true, _) => kept.extend_from_slice(row),
                 (false, true) => row.as_chunks::<8>().0.iter().for_each(|pixel| kept.extend_from_slice(&pixel[..6])),
                 (false, false) => row.as_chunks::<4>().0.iter().for_each(|pixel| kept.extend_from_slice(&pixel[..3])),

@@ -10,9 +10,9 @@ use same_file::Handle;
 
 use super::format::Format;
 use super::links::real_path;
-use super::output::folder_of;
+use super::output::create_folder_for;
 use super::plan::Plan;
-use super::workshop::Workshop;
+use super::scratch_dir::ScratchDir;
 use crate::error::{Diagnostic, Error, Result};
 use crate::world::World;
 
@@ -66,7 +66,7 @@ fn try_writing(path: &Path, tried: &mut BTreeSet<PathBuf>) -> io::Result<()> {
     if path.file_name().is_none() || path.to_string_lossy().ends_with(path::is_separator) {
         return Err(io::Error::other("it names a folder, and not a file"));
     }
-    let folder = folder_of(path)?;
+    let folder = create_folder_for(path)?;
     // This finds a name that is too long for the file system.
     fs::metadata(path).err().filter(|error| error.kind() != io::ErrorKind::NotFound).map_or(Ok(()), Err)?;
     if !tried.contains(&folder) {
@@ -123,7 +123,7 @@ impl Plan<'_> {
         Ok(outputs)
     }
 
-    /// Refuses files that the export's other work would spoil: its standard output, or emptying its workshop.
+    /// Refuses files that the export's other work would spoil: its standard output, or emptying its scratch folder.
     fn check_surroundings<'a>(&self, mut files: impl Iterator<Item = &'a PathBuf>) -> Result<()> {
         if self.format == Format::Pipe {
             let output = Handle::stdout().ok();
@@ -131,8 +131,8 @@ impl Plan<'_> {
             return file.map_or(Ok(()), |file| Err(refusal(format!("standard output is {}", file.display()))));
         }
         let path = &self.export.path;
-        let workshop = place_of(&Workshop::folder_for(path, self.export.range.as_ref()).map_err(Error::write(path))?)?;
-        match files.find(|file| place_of(file).is_ok_and(|place| place.starts_with(&workshop))) {
+        let scratch = place_of(&ScratchDir::folder_for(path, self.export.range.as_ref()).map_err(Error::write(path))?)?;
+        match files.find(|file| place_of(file).is_ok_and(|place| place.starts_with(&scratch))) {
             Some(file) => Err(Error::input(format!(
                 "{} is in the working folder of {}, which is emptied; keep it somewhere else",
                 file.display(),

@@ -45,7 +45,7 @@ impl FrameRate {
 }
 
 /// A warning, if a film's `bitrate` is over its `ceiling`. Both are in bits a second.
-pub(super) fn over_ceiling(bitrate: f64, ceiling: Option<f64>) -> Option<String> {
+pub(super) fn bitrate_warning(bitrate: f64, ceiling: Option<f64>) -> Option<String> {
     let ceiling = ceiling.filter(|&ceiling| bitrate > ceiling)?;
     Some(format!(
         "the encoder could not keep to {} Mbit/s, and took {:.3}; make the frames smaller or fewer",

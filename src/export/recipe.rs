@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::format::ending_of;
-use super::job::{Export, Length};
+use super::options::{Export, Length};
 use super::take_file::TakeFile;
 use super::{mp4, plot, png};
 use crate::error::{Error, Result};

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::plan::Plan;
+use super::progress::ProgressReporter;
 use super::recipe::Recipe;
-use super::shutter::Pace;
-use super::workshop::Workshop;
+use super::scratch_dir::ScratchDir;
 use crate::error::{Diagnostic, Error, Result};
 use crate::record::{Reader, Writer, ensure_valid};
 use crate::scene::{Command, Take, sha256};
@@ -13,7 +13,7 @@ use crate::view::View;
 use crate::world::{Checkpoint, World};
 
 /// How far a render has got.
-pub(super) struct Bookmark {
+pub(super) struct ResumePoint {
     /// The next frame of the film.
     pub next: u64,
     /// What its sink needs to go on, unless it starts a new file.
@@ -22,34 +22,34 @@ pub(super) struct Bookmark {
 
 /// What must be the same for one export to go on from another's checkpoint.
 fn signature(plan: &Plan, recipe: &Recipe) -> String {
-    let Plan { format, frames, quality, deep, export, .. } = plan;
+    let Plan { format, frames, quality, is_16_bit, export, .. } = plan;
     let identity = recipe.identity();
     let alpha = export.alpha.unwrap_or_default();
     let mute = export.mute.unwrap_or_default();
     let ceiling = export.max_bitrate.map(|megabits| format!(" {megabits}")).unwrap_or_default();
-    sha256(format!("{identity} {format:?} {frames:?} {quality} {deep} {alpha:?} {mute}{ceiling}").as_bytes())
+    sha256(format!("{identity} {format:?} {frames:?} {quality} {is_16_bit} {alpha:?} {mute}{ceiling}").as_bytes())
 }
 
 /// Saves the checkpoint that `--resume` goes on from. `sink` is what the sink gave when it paused before `next`.
-pub(super) fn save(plan: &Plan, shop: &Workshop, checkpoint: &Checkpoint, next: u64, sink: &[u8]) -> Result<()> {
-    let mut job = Writer::default();
-    job.text(&signature(plan, &plan.recipe)).put(&next).list(sink);
-    checkpoint.save_with(&shop.checkpoint(), &job.0)
+pub(super) fn save(plan: &Plan, scratch: &ScratchDir, checkpoint: &Checkpoint, next: u64, sink: &[u8]) -> Result<()> {
+    let mut record = Writer::default();
+    record.text(&signature(plan, &plan.recipe)).put(&next).list(sink);
+    checkpoint.save_with(&scratch.checkpoint(), &record.0)
 }
 
 /// What [`save`] wrote.
-fn load(plan: &Plan, shop: &Workshop) -> Result<(Checkpoint, Bookmark)> {
-    let (checkpoint, job) = Checkpoint::load_with(&shop.checkpoint())?;
-    let from = &mut Reader(&job);
+fn load(plan: &Plan, scratch: &ScratchDir) -> Result<(Checkpoint, ResumePoint)> {
+    let (checkpoint, record) = Checkpoint::load_with(&scratch.checkpoint())?;
+    let from = &mut Reader(&record);
     let saved = from.text()?;
     // The first release read the values in a take's file with their tables spelled out.
     if saved != signature(plan, &plan.recipe) && saved != signature(plan, &plan.recipe.spelled_out()) {
         let refusal = Diagnostic::new(format!("the unfinished {} has other settings", plan.export.path.display()));
         return Err(refusal.with_help("give the same ones, or leave out `--resume` to start again").into());
     }
-    let bookmark = Bookmark { next: from.get()?, sink: Some(from.list()?) };
-    ensure_valid(plan.frames.contains(&bookmark.next))?;
-    Ok((checkpoint, bookmark))
+    let point = ResumePoint { next: from.get()?, sink: Some(from.list()?) };
+    ensure_valid(plan.frames.contains(&point.next))?;
+    Ok((checkpoint, point))
 }
 
 /// The first frame of a sequence before `next` whose file is gone or empty.
@@ -80,11 +80,11 @@ fn go_to(
     (world, view): (&mut World, &mut View),
     checkpoint: &Checkpoint,
     frame: u64,
-    pace: &mut Pace,
+    progress: &mut ProgressReporter,
 ) -> Result<()> {
-    if checkpoint.head()?.clock > plan.clock(frame + plan.fade, 0) {
+    if checkpoint.head()?.clock > plan.clock_at(frame + plan.fade_frames, 0) {
         world.decode(checkpoint)?;
-        let first = plan.moment(frame + plan.fade, 0).0;
+        let first = plan.sample_time(frame + plan.fade_frames, 0).0;
         return Err(Error::input(format!(
             "the checkpoint is at tick {}, after the first frame, at tick {first}",
             checkpoint.tick()
@@ -97,27 +97,27 @@ fn go_to(
         rest.drain(played);
         world.take = Take::from_iter(rest).into();
     }
-    pace.warnings.extend(world.doubt_adapter("the checkpoint was made", checkpoint.adapter()));
+    progress.warnings.extend(world.doubt_adapter("the checkpoint was made", checkpoint.adapter()));
     Ok(())
 }
 
 /// Takes the world to where the render starts, and says which frame that is.
 pub(super) fn begin(
     plan: &Plan,
-    stage: (&mut World, &mut View),
-    shop: Option<&Workshop>,
-    pace: &mut Pace,
-) -> Result<Bookmark> {
+    world_and_view: (&mut World, &mut View),
+    scratch: Option<&ScratchDir>,
+    progress: &mut ProgressReporter,
+) -> Result<ResumePoint> {
     let mut next = plan.frames.start;
-    let warning = match (plan.export.resume, shop.filter(|shop| shop.checkpoint().exists())) {
+    let warning = match (plan.export.resume, scratch.filter(|scratch| scratch.checkpoint().exists())) {
         (true, Some(unfinished)) => {
-            let (checkpoint, bookmark) = load(plan, unfinished)?;
-            let missing = first_missing(plan, bookmark.next);
-            pace.warnings.extend(replaced_frames(plan, missing.unwrap_or(bookmark.next)));
+            let (checkpoint, point) = load(plan, unfinished)?;
+            let missing = first_missing(plan, point.next);
+            progress.warnings.extend(replaced_frames(plan, missing.unwrap_or(point.next)));
             let Some(missing) = missing else {
-                go_to(plan, stage, &checkpoint, bookmark.next, pace)?;
-                pace.warnings.push(format!("resuming at frame {}, from tick {}", bookmark.next, checkpoint.tick()));
-                return Ok(bookmark);
+                go_to(plan, world_and_view, &checkpoint, point.next, progress)?;
+                progress.warnings.push(format!("resuming at frame {}, from tick {}", point.next, checkpoint.tick()));
+                return Ok(point);
             };
             next = missing;
             let file = plan.format.numbered(&plan.export.path, missing);
@@ -128,13 +128,13 @@ pub(super) fn begin(
         (false, None) => None,
     };
     if let Some(checkpoint) = &plan.export.from {
-        go_to(plan, stage, checkpoint, next, pace)?;
+        go_to(plan, world_and_view, checkpoint, next, progress)?;
     }
-    pace.warnings.extend(warning);
-    if let Some(shop) = shop {
-        shop.clear();
+    progress.warnings.extend(warning);
+    if let Some(scratch) = scratch {
+        scratch.clear();
     }
-    Ok(Bookmark { next, sink: None })
+    Ok(ResumePoint { next, sink: None })
 }
 
 /// The tick of the first command in which two runs differ.
@@ -178,7 +178,7 @@ pub(super) fn recipe_gap(plan: &Plan, world: &World) -> Result<Option<&'static s
         let refusal = Diagnostic::new(format!("the checkpoint is of another take: they differ at tick {tick}"));
         return Err(refusal.with_help("give the take that it was made with, or make the checkpoint again").into());
     }
-    if !on_its_tick.is_empty() && plan.clock(plan.frames.start + plan.fade, 0) == head.clock {
+    if !on_its_tick.is_empty() && plan.clock_at(plan.frames.start + plan.fade_frames, 0) == head.clock {
         return Ok(Some("the first frame shows commands that the take has only after it"));
     }
     let has_trails = world.scene.look.trail > 0.0 || world.may_change("look.trail");

@@ -99,13 +99,13 @@ impl Sheet {
         self.run_with(cells, device, |_| ControlFlow::Continue(())).map(drop)
     }
 
-    /// Calls `watch` with the share that is done before every tick. If it breaks, nothing is written. Returns whether
+    /// Calls `on_progress` with the share that is done before every tick. If it breaks, nothing is written. Returns whether
     /// the sheet was.
     pub fn run_with(
         &self,
         cells: &[(String, Scene)],
         device: &Device,
-        mut watch: impl FnMut(f64) -> ControlFlow<()>,
+        mut on_progress: impl FnMut(f64) -> ControlFlow<()>,
     ) -> Result<bool> {
         let (count, seconds) = (cells.len(), self.seconds);
         let refusal = match self.path.extension() {
@@ -142,7 +142,7 @@ impl Sheet {
                 world.clock_after((seconds * f64::from(world.tick_rate())).round() as u64)?,
             );
             while world.clock < end {
-                if watch((f64::from(index) + world.clock as f64 / end as f64) / count as f64).is_break() {
+                if on_progress((f64::from(index) + world.clock as f64 / end as f64) / count as f64).is_break() {
                     return Ok(false);
                 }
                 view.advance(&mut world, false)?;

@@ -1,4 +1,4 @@
-//! Where frames go. A film grows in the workshop, and can be cut back to where it last paused.
+//! Where frames go. A film grows in the scratch folder, and can be cut back to where it last paused.
 
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, BufWriter, Seek, SeekFrom, Write};
@@ -10,7 +10,7 @@ use super::mp4::{self, Mp4};
 use super::output::{sync, write_through};
 use super::plan::Plan;
 use super::png::write_png;
-use super::workshop::{Workshop, lost_part};
+use super::scratch_dir::{ScratchDir, missing_part_error};
 use super::yuv::{self, Matrix};
 use crate::error::{Error, Result};
 use crate::record::{Reader, Writer};
@@ -116,12 +116,13 @@ impl<'a> Sink<'a> {
     /// `paused` is what [`pause`](Self::pause) gave, to go on from there.
     pub(super) fn open(
         plan: &'a Plan<'a>,
-        shop: Option<&Workshop>,
+        scratch: Option<&ScratchDir>,
         world: &World,
         next: u64,
         paused: Option<&[u8]>,
     ) -> Result<Self> {
-        let (folder, mut paused) = (shop.map(|shop| shop.folder.clone()).unwrap_or_default(), paused.map(Reader));
+        let (folder, mut paused) =
+            (scratch.map(|scratch| scratch.folder.clone()).unwrap_or_default(), paused.map(Reader));
         let failed = || Error::write(&plan.export.path);
         let kind = match &plan.format {
             Format::Ffmpeg { .. } => Kind::Ffmpeg(Ffmpeg::new(plan, &folder, world, paused.as_mut())?),
@@ -129,12 +130,12 @@ impl<'a> Sink<'a> {
             _ => {
                 let (mut stream, head) = Stream::new(plan).map_err(failed())?;
                 let open = || OpenOptions::new().create(true).truncate(false).write(true).open(part_in(&folder));
-                let mut file = shop.map(|_| open()).transpose().map_err(failed())?;
+                let mut file = scratch.map(|_| open()).transpose().map_err(failed())?;
                 match (paused.as_mut(), &mut file) {
                     (Some(paused), Some(file)) => {
                         let length = paused.get()?;
                         if !file.metadata().is_ok_and(|metadata| metadata.len() >= length) {
-                            return Err(lost_part(&part_in(&folder)));
+                            return Err(missing_part_error(&part_in(&folder)));
                         }
                         file.set_len(length).and_then(|()| file.seek(SeekFrom::End(0))).map_err(failed())?;
                         if let Stream::Mp4(film) = &mut stream {
@@ -200,8 +201,8 @@ impl<'a> Sink<'a> {
         Ok(state.0)
     }
 
-    /// Returns where in the workshop the whole film is, if the format is a film's and there are frames. It must have
-    /// paused. If `keeps`, the workshop stays fit to go on from.
+    /// Returns where in the scratch folder the whole film is, if the format is a film's and there are frames. It must have
+    /// paused. If `keeps`, the scratch folder stays fit to go on from.
     pub(super) fn finish(self, keeps: bool, warnings: &mut Vec<String>) -> Result<Option<PathBuf>> {
         let (plan, path, frames) = (self.plan, &self.plan.export.path, self.next - self.plan.frames.start);
         let whole = match self.kind {

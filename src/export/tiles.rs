@@ -9,7 +9,7 @@ use super::format::Format;
 use super::output::write_whole;
 use super::plan::Plan;
 use super::png::write_png;
-use super::shutter::Pace;
+use super::progress::ProgressReporter;
 use crate::error::{Error, Result};
 use crate::view::View;
 use crate::world::{Checkpoint, World};
@@ -18,13 +18,13 @@ use crate::world::{Checkpoint, World};
 const MAX_PIXELS: u64 = 1 << 26;
 
 /// A moving camera drags trails from one strip into another.
-pub(super) fn drags_trails(world: &World) -> bool {
+pub(super) fn camera_drags_trails(world: &World) -> bool {
     world.may_change("camera.") && (world.scene.look.trail > 0.0 || world.may_change("look.trail"))
 }
 
 /// `None` unless it is a still that needs more than one.
 pub(super) fn strips(plan: &Plan, world: &World) -> Option<Vec<Range<u32>>> {
-    let by_choice = if drags_trails(world) { u64::MAX } else { MAX_PIXELS };
+    let by_choice = if camera_drags_trails(world) { u64::MAX } else { MAX_PIXELS };
     let most = plan.export.tile_rows.map_or(by_choice, |rows| u64::from(rows) * u64::from(plan.size[0]));
     Some(View::strips(world, plan.size, most)).filter(|strips| plan.format == Format::Still && strips.len() > 1)
 }
@@ -35,7 +35,7 @@ struct Run<'a, 'b> {
     start: Checkpoint,
     /// Where the camera is held, if it is.
     held: Option<(glam::DVec2, f64)>,
-    pace: &'a mut Pace<'b>,
+    progress: &'a mut ProgressReporter<'b>,
 }
 
 impl Run<'_, '_> {
@@ -44,8 +44,8 @@ impl Run<'_, '_> {
         self.world.restore(&self.start)?;
         let mut view = View::of_rows(self.world, self.plan.size, self.plan.fit(), rows.clone())?;
         self.held.iter().try_for_each(|&(position, zoom)| view.look_at(position, zoom))?;
-        let arrived =
-            self.pace.run_to(self.world, &mut view, self.plan.clock(self.plan.frames.start, 0))? && self.pace.allows();
+        let arrived = self.progress.run_to(self.world, &mut view, self.plan.clock_at(self.plan.frames.start, 0))?
+            && self.progress.report();
         Ok(arrived.then_some(view))
     }
 
@@ -54,7 +54,7 @@ impl Run<'_, '_> {
         let mut smalls = vec![Vec::new(); self.plan.samples as usize];
         for rows in strips {
             let Some(mut view) = self.repeat(rows)? else { break };
-            self.plan.each_sample((self.world, &mut view), self.plan.frames.start, |world, view, drawn, sample| {
+            self.plan.draw_samples((self.world, &mut view), self.plan.frames.start, |world, view, drawn, sample| {
                 let part = view.small(world, drawn)?;
                 smalls[sample].resize(part.len(), UVec4::ZERO);
                 smalls[sample].iter_mut().zip(part).for_each(|(whole, part)| *whole += part);
@@ -66,29 +66,34 @@ impl Run<'_, '_> {
 
     fn strip(&mut self, rows: &Range<u32>, smalls: &[Vec<UVec4>]) -> Result<Option<Vec<u8>>> {
         let Some(mut view) = self.repeat(rows)? else { return Ok(None) };
-        let composite = self.plan.expose((self.world, &mut view), self.plan.frames.start, smalls)?;
+        let composite = self.plan.average_samples((self.world, &mut view), self.plan.frames.start, smalls)?;
         Ok(Some(self.plan.encode(&view.read_linear(self.world, &composite)?)))
     }
 }
 
 /// Returns how many frames it wrote: one, unless it was stopped.
-pub(super) fn run(plan: &Plan, world: &mut World, strips: &[Range<u32>], pace: &mut Pace) -> Result<u64> {
+pub(super) fn run(
+    plan: &Plan,
+    world: &mut World,
+    strips: &[Range<u32>],
+    progress: &mut ProgressReporter,
+) -> Result<u64> {
     let export = plan.export;
-    if export.resume || export.from.is_some() || export.save_checkpoint.is_some() || plan.fade > 0 {
+    if export.resume || export.from.is_some() || export.save_checkpoint.is_some() || plan.fade_frames > 0 {
         return Err(Error::input(format!(
             "this still is drawn in {} tiles, so it takes no checkpoint and no loop",
             strips.len()
         )));
     }
-    let (blooms, holds) = (View::may_bloom(world), drags_trails(world));
+    let (blooms, holds) = (View::may_bloom(world), camera_drags_trails(world));
     if holds {
-        pace.warnings.push(
+        progress.warnings.push(
             "tiles cannot follow a moving camera's trails, so those are drawn as if it had stood where it ends".into(),
         );
     }
     let runs = strips.len() as u64 * (1 + u64::from(blooms)) + u64::from(holds);
-    (pace.ticks[1], pace.frames[1]) = (runs * (plan.clock(plan.frames.start, 0) - world.clock), 1);
-    let (mut run, mut failure) = (Run { plan, start: world.capture()?, world, held: None, pace }, None);
+    (progress.ticks[1], progress.frames[1]) = (runs * (plan.clock_at(plan.frames.start, 0) - world.clock), 1);
+    let (mut run, mut failure) = (Run { plan, start: world.capture()?, world, held: None, progress }, None);
     let mut draw = |file: &mut dyn io::Write| {
         let mut keep = |error: Error| {
             failure = Some(error);
@@ -106,7 +111,7 @@ pub(super) fn run(plan: &Plan, world: &mut World, strips: &[Range<u32>], pace: &
     let written = write_whole(&export.path, &mut draw);
     match failure {
         Some(error) => Err(error),
-        None if run.pace.stopped => Ok(0),
+        None if run.progress.stopped => Ok(0),
         None => written.map(|()| 1),
     }
 }

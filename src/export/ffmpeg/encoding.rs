@@ -177,7 +177,7 @@ impl Encoding {
              -vf scale=out_color_matrix={conversion}:out_range={range}:flags=accurate_rnd+full_chroma_inp{filters},\
              setparams=color_primaries=bt709:color_trc=bt709:colorspace={matrix}:range={range} \
              -c:v {video} -colorspace {} -color_primaries bt709 -color_trc bt709 -color_range {range} {name}",
-            if plan.deep { "rgba64be" } else { "rgba" },
+            if plan.is_16_bit { "rgba64be" } else { "rgba" },
             plan.rate,
             if matrix == "gbr" { "rgb" } else { matrix },
         )

@@ -11,9 +11,9 @@ use crate::error::{Error, Result};
 use crate::export::format::Format;
 use crate::export::output::sync;
 use crate::export::plan::Plan;
-use crate::export::rate::over_ceiling;
+use crate::export::rate::bitrate_warning;
+use crate::export::scratch_dir::missing_part_error;
 use crate::export::sink::Sink;
-use crate::export::workshop::lost_part;
 use crate::record::{Reader, Writer};
 use crate::world::World;
 
@@ -43,7 +43,7 @@ impl<'a> Ffmpeg<'a> {
         let segments = paused.map(Reader::list).transpose()?.unwrap_or_default();
         let this = Self { folder: folder.into(), encoding, ending, segments, running: None, sound: audio };
         let missing = this.names().map(|name| folder.join(name)).find(|segment| !segment.is_file());
-        missing.map_or(Ok(this), |segment| Err(lost_part(&segment)))
+        missing.map_or(Ok(this), |segment| Err(missing_part_error(&segment)))
     }
 
     /// Ends the segment that is being written, if any is, and writes what is needed to go on.
@@ -118,7 +118,7 @@ impl<'a> Ffmpeg<'a> {
         let seconds = frames as f64 / plan.rate.as_f64();
         let bytes: u64 =
             self.names().flat_map(|name| fs::metadata(self.folder.join(name))).map(|file| file.len()).sum();
-        warnings.extend(over_ceiling(8.0 * bytes as f64 / seconds, plan.max_bitrate()));
+        warnings.extend(bitrate_warning(8.0 * bytes as f64 / seconds, plan.max_bitrate()));
         // Durations are in microseconds. Each end is rounded, so the errors do not add up.
         let end = |segments: usize| {
             ((segments as u64 * Sink::stretch(plan)).min(frames) as f64 * 1e6 / plan.rate.as_f64()).round()

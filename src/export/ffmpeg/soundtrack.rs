@@ -26,7 +26,7 @@ impl Soundtrack {
 
     /// How many seconds into the file a frame of the run is.
     fn time_of(&self, plan: &Plan, frame: u64) -> f64 {
-        let (tick, fraction) = plan.moment(frame, 0);
+        let (tick, fraction) = plan.sample_time(frame, 0);
         self.start + (tick as f64 + fraction) / f64::from(plan.tick_rate)
     }
 
@@ -42,16 +42,16 @@ impl Soundtrack {
     /// A loop starts part of the way into the run, and its end fades into what it skipped. The sound goes back to
     /// its start as that fade begins, so the loop holds all of it, in step with the picture.
     pub(super) fn arguments(&self, plan: &Plan, frames: u64) -> String {
-        let run = plan.frames.start + plan.fade..plan.frames.start + plan.fade + frames;
-        let before_fade = run.start..run.end.min(plan.length);
-        let in_fade = run.start.saturating_sub(plan.length)..run.end.saturating_sub(plan.length);
+        let run = plan.frames.start + plan.fade_frames..plan.frames.start + plan.fade_frames + frames;
+        let before_fade = run.start..run.end.min(plan.total_frames);
+        let in_fade = run.start.saturating_sub(plan.total_frames)..run.end.saturating_sub(plan.total_frames);
         if before_fade.is_empty() || in_fade.is_empty() {
             let whole = if in_fade.is_empty() { before_fade } else { in_fade };
             return format!("-i sound -map 0:v -map 1:a:0 -af {}", self.cut(plan, &whole));
         }
         let mut first = self.cut(plan, &before_fade);
         let mut second = self.cut(plan, &in_fade);
-        if self.seconds > self.time_of(plan, plan.length) + SPLICE {
+        if self.seconds > self.time_of(plan, plan.total_frames) + SPLICE {
             let end = (before_fade.end - before_fade.start) as f64 / plan.rate.as_f64();
             first += &format!(",afade=out:st={:.6}:d={SPLICE}", (end - SPLICE).max(0.0));
             second += &format!(",afade=in:d={SPLICE}");

@@ -40,15 +40,16 @@ impl Level {
     fn holds(&self, size: [u32; 2], fps: f64, frame_bytes: &[u32]) -> bool {
         let [across, down] = size.map(|side| side.div_ceil(16));
         let macroblocks = f64::from(across * down);
-        let pace = f64::from(self.macroblocks_a_second);
+        let macroblock_rate = f64::from(self.macroblocks_a_second);
         let most_fps = if self.idc < 60 { 172.0 } else { 300.0 };
         let frames_fit = across * down <= self.macroblocks_a_frame
             && across.max(down).pow(2) <= 8 * self.macroblocks_a_frame
             && fps <= most_fps
-            && macroblocks * fps <= pace;
+            && macroblocks * fps <= macroblock_rate;
 
         let most_bytes = |index: usize| {
-            RAW_BYTES * if index == 0 { macroblocks.max(pace / most_fps) } else { pace / fps } / MIN_COMPRESSION
+            RAW_BYTES * if index == 0 { macroblocks.max(macroblock_rate / most_fps) } else { macroblock_rate / fps }
+                / MIN_COMPRESSION
         };
         let compressed = frame_bytes.iter().enumerate().all(|(index, &bytes)| f64::from(bytes) <= most_bytes(index));
 

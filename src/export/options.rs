@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use super::format::{Codec, Format, ending_of};
 use super::plan::Plan;
+use super::progress::{Progress, ProgressReporter};
 use super::rate::FrameRate;
-use super::shutter::Pace;
-use super::{film, plot, tiles};
+use super::{plot, render_loop, tiles};
 use crate::error::Result;
 use crate::scene::Fit;
 use crate::view::Alpha;
@@ -69,29 +69,6 @@ pub struct Export {
     pub(super) protected: Vec<PathBuf>,
     /// The export that its recipe came from. How that was encoded carries over to a file with the same ending.
     pub(super) original: Option<Arc<Export>>,
-}
-
-/// How far an export has got.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Progress<'a> {
-    /// Ticks run so far, preroll included.
-    pub ticks: u64,
-    /// Ticks in all.
-    pub total_ticks: u64,
-    /// Frames drawn so far.
-    pub frames: u64,
-    /// Frames in all.
-    pub total_frames: u64,
-    /// What the user should know. They are all here from the first call, but for those about the finished file.
-    pub warnings: &'a [String],
-}
-
-impl Progress<'_> {
-    /// The share that is done, from 0 to 1, where a tick counts as much as a frame.
-    pub fn fraction(&self) -> f64 {
-        (self.ticks + self.frames) as f64 / (self.total_ticks + self.total_frames).max(1) as f64
-    }
 }
 
 /// What an export wrote.
@@ -231,19 +208,30 @@ impl Export {
         self.run_with(world, |_| ControlFlow::Continue(()))
     }
 
-    /// Calls `watch` before every tick and frame. If it breaks, the frames so far are finished as a shorter film.
-    pub fn run_with(&self, world: &mut World, mut watch: impl FnMut(Progress) -> ControlFlow<()>) -> Result<Exported> {
+    /// Calls `on_progress` before every tick and frame. If it breaks, the frames so far are finished as a shorter film.
+    pub fn run_with(
+        &self,
+        world: &mut World,
+        mut on_progress: impl FnMut(Progress) -> ControlFlow<()>,
+    ) -> Result<Exported> {
         let export = self.inheriting();
         let plan = Plan::new(&export, world)?;
         plan.preflight(world)?;
-        let mut pace = Pace::new(&mut watch, plan.warnings(world));
+        let mut progress = ProgressReporter::new(&mut on_progress, plan.warnings(world));
         world.audit = world.device().gpu().filter(|_| !self.unaudited).map(|_| Audit::begin());
         let outcome = match (&plan.format, tiles::strips(&plan, world)) {
-            (Format::Plot, _) => plot::run(&plan, world, &mut pace).map(|frames| (frames, false)),
-            (_, Some(strips)) => tiles::run(&plan, world, &strips, &mut pace).map(|frames| (frames, false)),
-            _ => film::run(&plan, world, &mut pace),
+            (Format::Plot, _) => plot::run(&plan, world, &mut progress).map(|frames| (frames, false)),
+            (_, Some(strips)) => tiles::run(&plan, world, &strips, &mut progress).map(|frames| (frames, false)),
+            _ => render_loop::run(&plan, world, &mut progress),
         };
         let (audit, (frames, resumable)) = (world.audit.take(), outcome?);
-        Ok(Exported { frames, size: plan.size, stopped: pace.stopped, resumable, audit, warnings: pace.warnings })
+        Ok(Exported {
+            frames,
+            size: plan.size,
+            stopped: progress.stopped,
+            resumable,
+            audit,
+            warnings: progress.warnings,
+        })
     }
 }

@@ -1,13 +1,13 @@
 //! Settings of an export that are good, but have no effect on it.
 
 use super::format::Format;
-use super::job::Export;
+use super::options::Export;
 use super::plan::Plan;
 use crate::world::World;
 
 impl Plan<'_> {
     /// A warning for each. Those that came with a recipe were not asked for now, and get none.
-    pub(super) fn idle_settings(&self, world: &World) -> Vec<String> {
+    pub(super) fn ignored_settings(&self, world: &World) -> Vec<String> {
         let export = self.export;
         let blank = Export::default();
         let original = export.original.as_deref().unwrap_or(&blank);
@@ -36,7 +36,7 @@ impl Plan<'_> {
             ("--mute", is_set!(mute) && has_sound && (is_plot || self.format == Format::Still), on_format),
             ("--checkpoint-every", is_set!(interval) && (is_plot || self.format == Format::Pipe), on_format),
         ];
-        let idle = settings.into_iter().filter(|(_, is_idle, _)| *is_idle);
-        idle.map(|(flag, _, why)| format!("`{flag}` has no effect {why}")).collect()
+        let ignored = settings.into_iter().filter(|(_, is_ignored, _)| *is_ignored);
+        ignored.map(|(flag, _, why)| format!("`{flag}` has no effect {why}")).collect()
     }
 }

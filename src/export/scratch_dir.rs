@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::links::target_of;
-use super::output::{folder_of, free_name};
+use super::output::{create_folder_for, free_name};
 use crate::error::{Diagnostic, Error, Result};
 
 const LOCK: &str = "lock";
@@ -39,14 +39,14 @@ impl Drop for Lock {
 }
 
 /// It is removed when dropped, unless it holds a checkpoint or is to be kept.
-pub(super) struct Workshop {
+pub(super) struct ScratchDir {
     pub folder: PathBuf,
     /// Whether it holds finished work that could not be moved out.
     pub is_kept: bool,
     _locks: Vec<Lock>,
 }
 
-impl Workshop {
+impl ScratchDir {
     /// Each range has its own, so that several machines can fill one folder with the frames of a sequence.
     pub(super) fn folder_for(output: &Path, range: Option<&Range<u64>>) -> io::Result<PathBuf> {
         let output = target_of(output)?;
@@ -60,7 +60,7 @@ impl Workshop {
     /// If the output `is_one_file`, no other render may write any range of it meanwhile.
     pub(super) fn open(output: &Path, range: Option<&Range<u64>>, is_one_file: bool) -> Result<Self> {
         let open = || {
-            folder_of(output)?;
+            create_folder_for(output)?;
             let mut locks = Vec::new();
             if is_one_file && range.is_some() {
                 locks.push(Lock::take(Self::folder_for(output, None)?)?);
@@ -99,7 +99,7 @@ impl Workshop {
     }
 }
 
-impl Drop for Workshop {
+impl Drop for ScratchDir {
     fn drop(&mut self) {
         if !self.is_kept && !self.checkpoint().exists() {
             self.clear();
@@ -108,7 +108,7 @@ impl Drop for Workshop {
 }
 
 /// The refusal to resume a film whose encoded frames are gone.
-pub(super) fn lost_part(part: &Path) -> Error {
+pub(super) fn missing_part_error(part: &Path) -> Error {
     let refusal = Diagnostic::new(format!("the unfinished film's {} is missing or cut short", part.display()));
     refusal.with_help("leave out `--resume` to start again").into()
 }

@@ -8,10 +8,10 @@ use std::time::{Duration, Instant};
 use super::format::Format;
 use super::output::publish;
 use super::plan::Plan;
-use super::resume::{self, Bookmark};
-use super::shutter::Pace;
+use super::progress::ProgressReporter;
+use super::resume::{self, ResumePoint};
+use super::scratch_dir::ScratchDir;
 use super::sink::Sink;
-use super::workshop::Workshop;
 use crate::error::{Error, Result};
 use crate::view::{Picture, RING, Share, View};
 use crate::world::{Checkpoint, World};
@@ -26,13 +26,13 @@ enum Message {
     Checkpoint(Checkpoint),
 }
 
-struct Shoot<'a, 'b> {
+struct RenderLoop<'a, 'b> {
     plan: &'a Plan<'a>,
     world: &'a mut World,
     view: View,
     /// For a loop: a second run, which supplies the start that the end fades into.
     twin: Option<(World, View)>,
-    pace: &'a mut Pace<'b>,
+    progress: &'a mut ProgressReporter<'b>,
     sender: SyncSender<Message>,
     /// The pixels of frames that have been encoded.
     spent: Receiver<Vec<u8>>,
@@ -43,42 +43,52 @@ struct Shoot<'a, 'b> {
 }
 
 /// Returns how many frames the output holds, and whether a checkpoint is left.
-pub(super) fn run(plan: &Plan, world: &mut World, pace: &mut Pace) -> Result<(u64, bool)> {
+pub(super) fn run(plan: &Plan, world: &mut World, progress: &mut ProgressReporter) -> Result<(u64, bool)> {
     let (export, frames) = (plan.export, plan.frames.clone());
     let mut view = View::new(world, plan.size, plan.fit())?;
     let twin =
         || world.duplicate().and_then(|mut twin| View::new(&mut twin, plan.size, plan.fit()).map(|view| (twin, view)));
-    let twin = (frames.end > plan.length - plan.fade).then(twin).transpose()?;
+    let twin = (frames.end > plan.total_frames - plan.fade_frames).then(twin).transpose()?;
     let is_one_file = !plan.format.is_sequence() && !frames.is_empty();
-    let open_shop = || Workshop::open(&export.path, export.range.as_ref(), is_one_file);
-    let mut shop = (plan.format != Format::Pipe).then(open_shop).transpose()?;
-    let Bookmark { next, sink } = resume::begin(plan, (world, &mut view), shop.as_ref(), pace)?;
-    let sink = Sink::open(plan, shop.as_ref(), world, next, sink.as_deref())?;
+    let open_scratch = || ScratchDir::open(&export.path, export.range.as_ref(), is_one_file);
+    let mut scratch = (plan.format != Format::Pipe).then(open_scratch).transpose()?;
+    let ResumePoint { next, sink } = resume::begin(plan, (world, &mut view), scratch.as_ref(), progress)?;
+    let sink = Sink::open(plan, scratch.as_ref(), world, next, sink.as_deref())?;
     plan.write_take_files()?;
-    let twin_ticks =
-        twin.iter().map(|(twin, _)| plan.clock(plan.fade - (plan.length - frames.end), 0).saturating_sub(twin.clock));
-    pace.ticks[1] =
-        plan.clock(frames.end.max(1) - 1 + plan.fade, 0).saturating_sub(world.clock) + twin_ticks.sum::<u64>();
-    pace.frames = [next - frames.start, frames.end - frames.start];
+    let twin_ticks = twin.iter().map(|(twin, _)| {
+        plan.clock_at(plan.fade_frames - (plan.total_frames - frames.end), 0).saturating_sub(twin.clock)
+    });
+    progress.ticks[1] = plan.clock_at(frames.end.max(1) - 1 + plan.fade_frames, 0).saturating_sub(world.clock)
+        + twin_ticks.sum::<u64>();
+    progress.frames = [next - frames.start, frames.end - frames.start];
 
     let (sender, receiver) = mpsc::sync_channel(RING);
     let (hand_back, spent) = mpsc::channel();
-    let shoot =
-        Shoot { plan, world, view, twin, pace, sender, spent, next, saved: shop.as_ref().map(|_| Instant::now()) };
-    let (shot, sink) = thread::scope(|scope| {
-        let encoder = scope.spawn(|| encode(plan, sink, shop.as_ref(), receiver, hand_back));
-        (shoot.run(), encoder.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    let render_loop = RenderLoop {
+        plan,
+        world,
+        view,
+        twin,
+        progress,
+        sender,
+        spent,
+        next,
+        saved: scratch.as_ref().map(|_| Instant::now()),
+    };
+    let (rendered, sink) = thread::scope(|scope| {
+        let encoder = scope.spawn(|| encode(plan, sink, scratch.as_ref(), receiver, hand_back));
+        (render_loop.run(), encoder.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     });
     let sink = sink?;
-    let mut view = shot.map_err(|error| with_way_back(error, shop.as_ref()))?;
+    let mut view = rendered.map_err(|error| with_way_back(error, scratch.as_ref()))?;
     let written = sink.next - frames.start;
-    let resumable = pace.stopped && shop.as_ref().is_some_and(|shop| shop.checkpoint().exists());
-    if let Some(shop) = &mut shop {
-        deliver(plan, sink, shop, resumable, &mut pace.warnings)?;
+    let resumable = progress.stopped && scratch.as_ref().is_some_and(|scratch| scratch.checkpoint().exists());
+    if let Some(scratch) = &mut scratch {
+        deliver(plan, sink, scratch, resumable, &mut progress.warnings)?;
     }
     // This comes last, so that the film is safe if it fails.
     if let Some(path) = &export.save_checkpoint
-        && pace.run_to(world, &mut view, plan.clock(frames.end + plan.fade, 0))?
+        && progress.run_to(world, &mut view, plan.clock_at(frames.end + plan.fade_frames, 0))?
     {
         view.begin_capture(world)?.wait()?.save(path)?;
     }
@@ -89,13 +99,13 @@ pub(super) fn run(plan: &Plan, world: &mut World, pace: &mut Pace) -> Result<(u6
 fn deliver(
     plan: &Plan,
     mut sink: Sink,
-    shop: &mut Workshop,
+    scratch: &mut ScratchDir,
     resumable: bool,
     warnings: &mut Vec<String>,
 ) -> Result<()> {
     sink.pause()?;
     let kept = |error: Error| {
-        let whereabouts = format!("the encoded frames are kept in {}", shop.keep_parts(&plan.export.path).display());
+        let whereabouts = format!("the encoded frames are kept in {}", scratch.keep_parts(&plan.export.path).display());
         match error {
             Error::Write { path, source } => {
                 Error::Write { path, source: io::Error::new(source.kind(), format!("{source}; {whereabouts}")) }
@@ -106,19 +116,19 @@ fn deliver(
     };
     if let Some(film) = sink.finish(resumable, warnings).map_err(kept)? {
         let published = publish(&film, &plan.export.path);
-        shop.is_kept = film.exists();
+        scratch.is_kept = film.exists();
         published.map_err(Error::write(&plan.export.path))?;
     }
     if !resumable {
-        shop.clear();
+        scratch.clear();
     }
     Ok(())
 }
 
 /// A device's failure, with how to go on from it.
-fn with_way_back(error: Error, shop: Option<&Workshop>) -> Error {
+fn with_way_back(error: Error, scratch: Option<&ScratchDir>) -> Error {
     match error {
-        Error::Device(cause) if shop.is_some_and(|shop| shop.checkpoint().exists()) => Error::Device(format!(
+        Error::Device(cause) if scratch.is_some_and(|scratch| scratch.checkpoint().exists()) => Error::Device(format!(
             "{cause}; the same command with `--resume` goes on from its last checkpoint, on any device"
         )),
         other => other,
@@ -128,19 +138,19 @@ fn with_way_back(error: Error, shop: Option<&Workshop>) -> Error {
 fn encode<'a>(
     plan: &Plan,
     mut sink: Sink<'a>,
-    shop: Option<&Workshop>,
+    scratch: Option<&ScratchDir>,
     messages: Receiver<Message>,
     hand_back: Sender<Vec<u8>>,
 ) -> Result<Sink<'a>> {
     for message in messages {
-        match (message, shop) {
+        match (message, scratch) {
             (Message::Frame(pixels), _) => {
                 sink.push(&pixels)?;
                 _ = hand_back.send(pixels);
             }
-            (Message::Checkpoint(checkpoint), Some(shop)) => {
+            (Message::Checkpoint(checkpoint), Some(scratch)) => {
                 let paused = sink.pause()?;
-                resume::save(plan, shop, &checkpoint, sink.next, &paused)?;
+                resume::save(plan, scratch, &checkpoint, sink.next, &paused)?;
             }
             (Message::Checkpoint(_), None) => {}
         }
@@ -148,10 +158,10 @@ fn encode<'a>(
     Ok(sink)
 }
 
-impl Shoot<'_, '_> {
+impl RenderLoop<'_, '_> {
     /// If the encoder has failed, this stops, and the encoder's own error is the one reported.
     fn send(&mut self, message: Message) {
-        self.pace.stopped |= self.sender.send(message).is_err();
+        self.progress.stopped |= self.sender.send(message).is_err();
     }
 
     fn send_waiting(&mut self, leave: usize) -> Result<()> {
@@ -178,12 +188,12 @@ impl Shoot<'_, '_> {
 
     /// Sends every frame to the encoder, and hands back the view.
     fn run(mut self) -> Result<View> {
-        while self.next < self.plan.frames.end && !self.pace.stopped {
+        while self.next < self.plan.frames.end && !self.progress.stopped {
             self.checkpoint_if_due()?;
-            let clock = self.plan.clock(self.next + self.plan.fade, 0);
+            let clock = self.plan.clock_at(self.next + self.plan.fade_frames, 0);
             if self.world.clock + 1 < clock {
-                self.pace.run_to(self.world, &mut self.view, self.world.clock + 1)?;
-            } else if self.pace.run_to(self.world, &mut self.view, clock)? && self.pace.allows() {
+                self.progress.run_to(self.world, &mut self.view, self.world.clock + 1)?;
+            } else if self.progress.run_to(self.world, &mut self.view, clock)? && self.progress.report() {
                 self.frame()?;
             }
         }
@@ -192,31 +202,31 @@ impl Shoot<'_, '_> {
     }
 
     fn frame(&mut self) -> Result<()> {
-        let (plan, frame, before) = (self.plan, self.next + self.plan.fade, self.world.clock);
+        let (plan, frame, before) = (self.plan, self.next + self.plan.fade_frames, self.world.clock);
         self.spent.try_iter().for_each(|pixels| self.view.recycle(pixels));
         self.send_waiting(RING - 1)?;
-        if let Some(((twin, twin_view), early)) = self.twin.as_mut().zip(frame.checked_sub(plan.length)) {
-            if !self.pace.run_to(twin, twin_view, plan.clock(early, 0))? {
+        if let Some(((twin, twin_view), early)) = self.twin.as_mut().zip(frame.checked_sub(plan.total_frames)) {
+            if !self.progress.run_to(twin, twin_view, plan.clock_at(early, 0))? {
                 return Ok(());
             }
-            let composite = plan.expose((twin, twin_view), early, &[])?;
+            let composite = plan.average_samples((twin, twin_view), early, &[])?;
             // The twin's passes are not counted in this world's readbacks.
             twin.check_passes()?;
-            plan.expose((self.world, &mut self.view), frame, &[])?;
-            let (weight, total) = (((early + 1) * WHOLE / (plan.fade + 1)) as u32, WHOLE as u32);
+            plan.average_samples((self.world, &mut self.view), frame, &[])?;
+            let (weight, total) = (((early + 1) * WHOLE / (plan.fade_frames + 1)) as u32, WHOLE as u32);
             self.view.add_other_to_mean(self.world, twin_view, Share { weight, before: 0, total })?;
             self.view.add_to_mean(self.world, Share { weight: total - weight, before: weight, total })?;
             self.view.begin_linear(self.world, &composite)?;
-        } else if plan.samples > 1 || plan.deep || plan.transparent {
-            let composite = plan.expose((self.world, &mut self.view), frame, &[])?;
+        } else if plan.samples > 1 || plan.is_16_bit || plan.transparent {
+            let composite = plan.average_samples((self.world, &mut self.view), frame, &[])?;
             self.view.begin_linear(self.world, &composite)?;
         } else {
-            plan.each_sample((self.world, &mut self.view), frame, |world, view, drawn, _| {
+            plan.draw_samples((self.world, &mut self.view), frame, |world, view, drawn, _| {
                 view.begin_frame(world, drawn)
             })?;
         }
-        self.pace.ticks[0] += self.world.clock - before;
-        (self.next, self.pace.frames[0]) = (self.next + 1, self.pace.frames[0] + 1);
+        self.progress.ticks[0] += self.world.clock - before;
+        (self.next, self.progress.frames[0]) = (self.next + 1, self.progress.frames[0] + 1);
         Ok(())
     }
 }
