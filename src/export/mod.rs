@@ -1,6 +1,7 @@
 //! Frames and paths to files.
 
 mod checkpoint_file;
+mod embedded_recipe;
 mod ffmpeg;
 mod format;
 mod h264;
@@ -16,8 +17,10 @@ mod preflight;
 mod progress;
 mod rate;
 mod recipe;
+mod recipe_gap;
 mod render_loop;
 mod resume;
+mod run;
 mod sampling;
 mod scratch_dir;
 mod sheet;
@@ -31,7 +34,7 @@ mod yuv;
 mod tests;
 
 pub use format::Codec;
-pub use options::{Export, Exported};
+pub use options::Export;
 pub use output::write_whole;
 #[cfg(feature = "window")]
 pub(crate) use output::{free_name, sync};
@@ -39,4 +42,5 @@ pub use preflight::try_outputs;
 pub use progress::Progress;
 pub use rate::FrameRate;
 pub use recipe::Recipe;
+pub use run::Exported;
 pub use sheet::Sheet;

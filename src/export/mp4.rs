@@ -2,7 +2,7 @@
 //! player can start before it has the whole film.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{self, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use mp4_atom as atom;
@@ -10,9 +10,7 @@ use mp4_atom::Encode;
 
 use super::h264::{self, Group, Pool, Settings};
 use super::plan::Plan;
-use super::png::MAX_RECIPE_BYTES;
 use super::rate::bitrate_warning;
-use super::sink::Sink;
 use super::yuv::{self, Matrix};
 use crate::error::Result;
 use crate::record::{Reader, Writer};
@@ -23,10 +21,6 @@ const GROUP_FRAMES: u64 = 20;
 const LEVEL_BYTE: usize = 3;
 /// BT.709 primaries, transfer and matrix, in the numbering of H.273.
 const BT709: u16 = 1;
-/// The type of the box that holds a recipe: `uuid`, and sixteen bytes of our own.
-const RECIPE: &[u8; 20] = b"uuidthrong recipe v1";
-/// The most boxes at the top level that are looked at for one.
-const MAX_BOXES: usize = 1000;
 
 fn file_type() -> io::Result<Vec<u8>> {
     let brands = [b"isom", b"iso2", b"avc1", b"mp41"].map(atom::FourCC::new);
@@ -41,32 +35,6 @@ fn data_head(bytes: u64) -> Vec<u8> {
 /// The growing file up to its first frame.
 pub(super) fn head() -> io::Result<Vec<u8>> {
     Ok([file_type()?, data_head(0)].concat())
-}
-
-/// A box to add to the end of any MP4 or MOV. Players pass over it.
-pub(super) fn recipe_box(recipe: &str) -> Vec<u8> {
-    [&((4 + RECIPE.len() + recipe.len()) as u32).to_be_bytes()[..], RECIPE, recipe.as_bytes()].concat()
-}
-
-pub(super) fn recipe_in(mut file: File) -> io::Result<Option<String>> {
-    let (mut start, end) = (0u64, file.metadata()?.len());
-    for _ in 0..MAX_BOXES {
-        let mut head = [[0; 4]; 6];
-        if start.saturating_add(24) > end {
-            break;
-        }
-        file.seek(SeekFrom::Start(start)).and_then(|_| file.read_exact(head.as_flattened_mut()))?;
-        let [short, _, high, low, ..] = head.map(|word| u64::from(u32::from_be_bytes(word)));
-        if head[1..].as_flattened() == RECIPE {
-            let mut recipe = String::new();
-            return file
-                .take(short.saturating_sub(24).min(MAX_RECIPE_BYTES as u64))
-                .read_to_string(&mut recipe)
-                .map(|_| Some(recipe));
-        }
-        start = start.saturating_add(if short == 1 { high << 32 | low } else { short }.max(8));
-    }
-    Ok(None)
 }
 
 pub(super) struct Mp4 {
@@ -84,8 +52,8 @@ pub(super) struct Mp4 {
 
 /// Whether the film's `index`th frame is the last of a group. Each stretch is cut into groups of about one length.
 fn ends_group(plan: &Plan, index: u64) -> bool {
-    let within = index % Sink::stretch(plan);
-    let stretch = Sink::stretch(plan).min(plan.frames.end - plan.frames.start - (index - within));
+    let within = index % plan.segment_frames();
+    let stretch = plan.segment_frames().min(plan.frames.end - plan.frames.start - (index - within));
     let groups = stretch.div_ceil(GROUP_FRAMES);
     (within + 1) * groups / stretch != within * groups / stretch
 }
@@ -124,7 +92,7 @@ impl Mp4 {
     /// group too short to pay for its key frame, so that one gets what the groups before it have left.
     fn spare_bytes(&mut self, plan: &Plan, index: u64, file: &mut dyn Write) -> io::Result<f64> {
         let frames_left = plan.frames.end - plan.frames.start - index;
-        let starts_short_group = index.is_multiple_of(Sink::stretch(plan)) && frames_left < GROUP_FRAMES / 2;
+        let starts_short_group = index.is_multiple_of(plan.segment_frames()) && frames_left < GROUP_FRAMES / 2;
         if !starts_short_group || self.settings.max_bitrate.is_none() {
             return Ok(0.0);
         }

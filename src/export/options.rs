@@ -1,19 +1,15 @@
 //! What an export is asked to do.
 
-use std::ops::{ControlFlow, Range};
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::format::{Codec, Format, ending_of};
-use super::plan::Plan;
-use super::progress::{Progress, ProgressReporter};
 use super::rate::FrameRate;
-use super::{plot, render_loop, tiles};
-use crate::error::Result;
 use crate::scene::Fit;
 use crate::view::Alpha;
-use crate::world::{Audit, Checkpoint, World};
+use crate::world::{Checkpoint, World};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Length {
@@ -69,24 +65,6 @@ pub struct Export {
     pub(super) protected: Vec<PathBuf>,
     /// The export that its recipe came from. How that was encoded carries over to a file with the same ending.
     pub(super) original: Option<Arc<Export>>,
-}
-
-/// What an export wrote.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Exported {
-    /// With none, there is no file.
-    pub frames: u64,
-    /// Width and height, in pixels.
-    pub size: [u32; 2],
-    /// Whether it was stopped early.
-    pub stopped: bool,
-    /// Whether a checkpoint is left for [`Export::resume`].
-    pub resumable: bool,
-    /// What the audit covered, on an adapter: built-in steering, on a sample of ticks and of agents.
-    pub audit: Option<Audit>,
-    /// What the user should know.
-    pub warnings: Vec<String>,
 }
 
 /// Setters: `method(argument: Type) => field: value, ...;`
@@ -176,7 +154,7 @@ impl Export {
     }
 
     /// This export, with its original's encoding wherever it has none of its own.
-    fn inheriting(&self) -> Self {
+    pub(super) fn inheriting(&self) -> Self {
         let mut export = self.clone();
         let same_ending = |original: &&Self| ending_of(&original.path) == ending_of(&self.path);
         let Some(original) = self.original.as_deref().filter(same_ending) else { return export };
@@ -195,43 +173,5 @@ impl Export {
         export.paper = self.paper.or(original.paper);
         export.paths = self.paths.or(original.paths);
         export
-    }
-
-    /// Refuses the settings that [`run`](Self::run) would refuse for this world, without doing any work. It does not try
-    /// the outputs.
-    pub fn check(&self, world: &World) -> Result<()> {
-        Plan::new(&self.inheriting(), world).map(drop)
-    }
-
-    /// Runs the export. The world is left at the last frame's tick.
-    pub fn run(&self, world: &mut World) -> Result<Exported> {
-        self.run_with(world, |_| ControlFlow::Continue(()))
-    }
-
-    /// Calls `on_progress` before every tick and frame. If it breaks, the frames so far are finished as a shorter film.
-    pub fn run_with(
-        &self,
-        world: &mut World,
-        mut on_progress: impl FnMut(Progress) -> ControlFlow<()>,
-    ) -> Result<Exported> {
-        let export = self.inheriting();
-        let plan = Plan::new(&export, world)?;
-        plan.preflight(world)?;
-        let mut progress = ProgressReporter::new(&mut on_progress, plan.warnings(world));
-        world.audit = world.device().gpu().filter(|_| !self.unaudited).map(|_| Audit::begin());
-        let outcome = match (&plan.format, tiles::strips(&plan, world)) {
-            (Format::Plot, _) => plot::run(&plan, world, &mut progress).map(|frames| (frames, false)),
-            (_, Some(strips)) => tiles::run(&plan, world, &strips, &mut progress).map(|frames| (frames, false)),
-            _ => render_loop::run(&plan, world, &mut progress),
-        };
-        let (audit, (frames, resumable)) = (world.audit.take(), outcome?);
-        Ok(Exported {
-            frames,
-            size: plan.size,
-            stopped: progress.stopped,
-            resumable,
-            audit,
-            warnings: progress.warnings,
-        })
     }
 }

@@ -4,15 +4,13 @@ use std::ops::Range;
 
 use glam::DVec2;
 
-use super::ffmpeg;
 use super::format::Format;
-use super::h264;
 use super::options::{Export, Length};
+use super::png::Header;
 use super::rate::FrameRate;
 use super::recipe::Recipe;
-use super::resume::recipe_gap;
+use super::recipe_gap::recipe_gap;
 use super::take_file::TakeFile;
-use super::tiles::camera_drags_trails;
 use crate::error::{Diagnostic, Error, Result};
 use crate::scene::{Fit, Kind};
 use crate::world::World;
@@ -26,6 +24,10 @@ const MAX_SAMPLES: u32 = 256;
 const NATURAL_SIDES: std::ops::RangeInclusive<f64> = 16.0..=3840.0;
 /// Viewers slow a GIF down if its frames are any shorter.
 const FASTEST_GIF: f64 = 50.0;
+
+/// An encoder starts afresh at the latest after so many seconds of film, in every export, so a resumed one comes out the same.
+const MP4_STRETCH: f64 = 2.0;
+const FFMPEG_STRETCH: f64 = 5.0;
 
 pub(super) struct Plan<'a> {
     pub export: &'a Export,
@@ -51,8 +53,6 @@ pub(super) struct Plan<'a> {
     pub recipe_gap: Option<&'static str>,
     /// What the recipes of a sequence refer to.
     pub take_files: Vec<TakeFile>,
-    /// How ffmpeg is to encode, if the format is one of its own.
-    pub encoding: Option<ffmpeg::Encoding>,
 }
 
 /// A pixel to a point, if that is a sensible size.
@@ -63,6 +63,11 @@ pub(super) fn natural_size(world: DVec2) -> [u32; 2] {
         (world * 960.0 / world.max_element()).ceil() * 2.0
     };
     natural.round().max(DVec2::ONE).as_uvec2().into()
+}
+
+/// A moving camera drags trails from one strip into another.
+pub(super) fn camera_drags_trails(world: &World) -> bool {
+    world.may_change("camera.") && (world.scene.look.trail > 0.0 || world.may_change("look.trail"))
 }
 
 fn require(holds: bool, otherwise: std::fmt::Arguments) -> Result<()> {
@@ -137,7 +142,6 @@ impl<'a> Plan<'a> {
             total_frames: length,
             fade_frames: fade as u64,
             samples: 1,
-            encoding: None,
             quality: export.quality.unwrap_or(DEFAULT_QUALITY),
             transparent,
             start: world.tick(),
@@ -148,7 +152,7 @@ impl<'a> Plan<'a> {
             take_files: Vec::new(),
         };
         plan.check_options()?;
-        plan.recipe_gap = recipe_gap(&plan, world)?;
+        plan.recipe_gap = recipe_gap(export, world, plan.clock_at(plan.frames.start + plan.fade_frames, 0))?;
         if plan.format.is_sequence() && plan.recipe_gap.is_none() && !plan.frames.is_empty() {
             plan.take_files = plan.recipe.move_long_takes_out();
         }
@@ -158,9 +162,6 @@ impl<'a> Plan<'a> {
                 * plan.open_seconds()
                 * plan.fit().scale(world.size(), glam::UVec2::from(size).as_dvec2()).max_element();
             plan.samples = export.samples.unwrap_or((pixels.ceil() as u32).clamp(4, 32));
-        }
-        if let Format::Ffmpeg { codec, ending } = &plan.format {
-            plan.encoding = Some(ffmpeg::Encoding::checked(&plan, codec, ending, export.has_sound(world))?);
         }
         Ok(plan)
     }
@@ -224,30 +225,6 @@ impl<'a> Plan<'a> {
         )
     }
 
-    pub(super) fn warnings(&self, world: &World) -> Vec<String> {
-        let drops_sound = self.export.has_sound(world)
-            && !matches!(self.format, Format::Ffmpeg { .. } | Format::Still | Format::Plot);
-        let (pointing, name) = (world.pointer_paths(), self.export.path.display());
-        let unguided = !pointing.is_empty() && !world.may_change("world.pointer") && world.commands.is_empty();
-        let warnings = [
-            drops_sound.then(|| format!("{name} cannot hold the scene's sound; an .mp4, .mov, .webm or .mkv can")),
-            self.format.guess_about(&self.export.path),
-            unguided.then(|| {
-                format!(
-                    "`{}` follows the pointer, and with no take that stays at {}",
-                    pointing[0], world.scene.world.pointer
-                )
-            }),
-            (self.format == Format::Mp4 && h264::lacks_assembly()).then(|| {
-                "this throng was built without nasm, so it encodes MP4 at under half speed; install nasm, and build \
-                 again after `cargo clean --release -p openh264-sys2`"
-                    .into()
-            }),
-            self.recipe_gap.map(|why| format!("{why}, so this export carries no recipe")),
-        ];
-        world.warnings().into_iter().chain(self.ignored_settings(world)).chain(warnings.into_iter().flatten()).collect()
-    }
-
     /// The recipe for a file that holds this frame alone, or else the film.
     pub(super) fn recipe_text(&self, frame: Option<u64>) -> Option<String> {
         self.recipe_gap.is_none().then(|| self.recipe.text(frame))
@@ -260,6 +237,25 @@ impl<'a> Plan<'a> {
             return self.recipe_text(None);
         }
         self.recipe_gap.is_none().then(|| self.recipe.clone().of_range(held).text(None))
+    }
+
+    /// It can pause after any multiple of this many frames.
+    pub(super) fn segment_frames(&self) -> u64 {
+        let seconds = match self.format {
+            Format::Mp4 => MP4_STRETCH,
+            Format::Ffmpeg { .. } => FFMPEG_STRETCH,
+            _ => 0.0,
+        };
+        ((seconds * self.rate.as_f64()).ceil() as u64).max(1)
+    }
+
+    pub(super) fn png(&self, frame: u64) -> Header {
+        Header {
+            size: self.size,
+            is_16_bit: self.is_16_bit,
+            transparent: self.transparent,
+            recipe: self.recipe_text(Some(frame)),
+        }
     }
 
     pub(super) fn fit(&self) -> Fit {

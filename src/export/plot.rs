@@ -3,15 +3,13 @@
 use std::collections::BTreeMap;
 use std::fmt::Write as _;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 
 use glam::DVec2;
-use resvg::usvg::roxmltree::Document;
 
 use super::output::{create_folder_for, write_whole};
 use super::pens::{Pen, Pens};
 use super::plan::Plan;
-use super::png::MAX_RECIPE_BYTES;
 use super::progress::ProgressReporter;
 use crate::error::{Error, Result};
 use crate::scene::{Rect, escaped};
@@ -257,14 +255,4 @@ pub(super) fn run(plan: &Plan, world: &mut World, progress: &mut ProgressReporte
     let recipe = plan.recipe_text(None).unwrap_or_default();
     write_whole(path, |file| page.write(file, paper, &recipe))?;
     Ok(plan.total_frames)
-}
-
-/// The recipe in a plot's `<metadata>`, which comes before its paths.
-pub(super) fn recipe_in(file: File) -> io::Result<Option<String>> {
-    let mut head = String::new();
-    let mut reader = BufReader::new(file.take(MAX_RECIPE_BYTES as u64));
-    while !head.trim_end().ends_with("</metadata>") && reader.read_line(&mut head)? > 0 {}
-    let metadata = head.find("<metadata>").and_then(|start| Document::parse(&head[start..]).ok());
-    let text = metadata.as_ref().and_then(|metadata| metadata.root_element().text());
-    Ok(text.filter(|text| text.starts_with("format = ")).map(String::from))
 }

@@ -1,17 +1,10 @@
 //! PNG files, and the recipe in them.
 
-use std::fs::File;
-use std::io::{self, BufReader, Write};
+use std::io::{self, Write};
 
-use png::text_metadata::ITXtChunk;
-
-use super::plan::Plan;
+use super::embedded_recipe;
+use super::output::write_whole;
 use crate::view::Frame;
-
-const KEYWORD: &str = "throng recipe";
-/// A longer recipe is compressed. A shorter one is left for any tool to read.
-const LONG: usize = 1 << 16;
-pub(super) const MAX_RECIPE_BYTES: usize = 1 << 28;
 
 #[derive(Default)]
 pub(super) struct Header {
@@ -19,17 +12,6 @@ pub(super) struct Header {
     pub is_16_bit: bool,
     pub transparent: bool,
     pub recipe: Option<String>,
-}
-
-impl Plan<'_> {
-    pub(super) fn png(&self, frame: u64) -> Header {
-        Header {
-            size: self.size,
-            is_16_bit: self.is_16_bit,
-            transparent: self.transparent,
-            recipe: self.recipe_text(Some(frame)),
-        }
-    }
 }
 
 /// `strips` are whole rows of red, green, blue and alpha, from the top.
@@ -45,9 +27,7 @@ pub(super) fn write_png<T: AsRef<[u8]>>(
     encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
     let mut writer = encoder.write_header()?;
     if let Some(recipe) = header.recipe {
-        let mut chunk = ITXtChunk::new(KEYWORD, &recipe);
-        chunk.compressed = recipe.len() > LONG;
-        writer.write_text_chunk(&chunk)?;
+        writer.write_text_chunk(&embedded_recipe::png_chunk(&recipe))?;
     }
     let (mut stream, channel, mut kept) =
         (writer.stream_writer_with_size(1 << 18)?, 1 + usize::from(header.is_16_bit), Vec::new());
@@ -66,16 +46,6 @@ pub(super) fn write_png<T: AsRef<[u8]>>(
     Ok(writer.finish()?)
 }
 
-pub(super) fn recipe_in(file: File) -> io::Result<Option<String>> {
-    let reader =
-        png::Decoder::new_with_limits(BufReader::new(file), png::Limits { bytes: MAX_RECIPE_BYTES }).read_info()?;
-    let Some(mut chunk) = reader.info().utf8_text.iter().find(|chunk| chunk.keyword == KEYWORD).cloned() else {
-        return Ok(None);
-    };
-    chunk.decompress_text_with_limit(MAX_RECIPE_BYTES)?;
-    Ok(Some(chunk.get_text()?))
-}
-
 impl Frame {
     /// Writes it as a PNG, with alpha if it has any.
     pub fn save(&self, path: impl AsRef<std::path::Path>) -> crate::Result<()> {
@@ -84,6 +54,6 @@ impl Frame {
             transparent: self.rgba().chunks(4).any(|pixel| pixel[3] < 255),
             ..Header::default()
         };
-        super::write_whole(path, |file| write_png(file, header, [Ok(self.rgba())].into_iter()))
+        write_whole(path, |file| write_png(file, header, [Ok(self.rgba())].into_iter()))
     }
 }

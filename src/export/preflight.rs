@@ -13,6 +13,7 @@ use super::links::real_path;
 use super::output::create_folder_for;
 use super::plan::Plan;
 use super::scratch_dir::ScratchDir;
+use super::take_file::missing_take_files;
 use crate::error::{Diagnostic, Error, Result};
 use crate::world::World;
 
@@ -118,7 +119,7 @@ impl Plan<'_> {
             _ if self.frames.is_empty() => Vec::new(),
             _ => vec![path.clone()],
         };
-        outputs.extend(self.missing_take_files().map(|(path, _)| path));
+        outputs.extend(missing_take_files(&self.take_files, path).into_iter().map(|(path, _)| path));
         outputs.extend(self.export.save_checkpoint.clone());
         Ok(outputs)
     }

@@ -1,15 +1,13 @@
 //! What an export carries, so that it can be made again.
 
-use std::fs::File;
-use std::io::{self, Read, Seek};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::embedded_recipe;
 use super::format::ending_of;
 use super::options::{Export, Length};
 use super::take_file::TakeFile;
-use super::{mp4, plot, png};
 use crate::error::{Error, Result};
 use crate::scene::{Command, Portable, Scene, Take, Value, check_format, is_curve, read_digests, write_digests};
 use crate::view::{Alpha, PICTURE_VERSION};
@@ -35,19 +33,6 @@ fn leaves((path, value): (String, Value)) -> Vec<(String, Value)> {
             entries.into_iter().flat_map(|(key, value)| leaves((format!("{path}.{key}"), value))).collect()
         }
         value => vec![(path, value)],
-    }
-}
-
-/// The text of the recipe in a file, if it has one.
-fn text_in(path: &Path) -> io::Result<Option<String>> {
-    let mut file = File::open(path)?;
-    let mut start = [0; 4];
-    file.read_exact(&mut start)?;
-    file.rewind()?;
-    match &start {
-        b"\x89PNG" => png::recipe_in(file),
-        b"<?xm" => plot::recipe_in(file),
-        _ => mp4::recipe_in(file),
     }
 }
 
@@ -191,7 +176,8 @@ impl Recipe {
     /// Whether a file carries the recipe of other frames than this one's. Another release may write the same scene in
     /// other words, so only the size of its frames counts.
     pub(super) fn is_contradicted_by(&self, file: &Path) -> bool {
-        let Some(theirs) = text_in(file).ok().flatten().and_then(|text| Value::parse_document(&text)) else {
+        let Some(theirs) = embedded_recipe::read(file).ok().flatten().and_then(|text| Value::parse_document(&text))
+        else {
             return false;
         };
         let is_of_this_release =
@@ -203,17 +189,13 @@ impl Recipe {
 
     /// Whether a file is of a kind that can carry a recipe, by its contents.
     pub fn may_be_in(path: impl AsRef<Path>) -> bool {
-        let mut start = [0; 8];
-        let is_file = path.as_ref().is_file();
-        is_file
-            && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-            && (start.starts_with(b"\x89PNG") || start.ends_with(b"ftyp") || start.starts_with(b"<?xml"))
+        embedded_recipe::may_be_in(path.as_ref())
     }
 
     /// Reads the recipe in an export. Its files are looked for beside that.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let (path, name) = (path.as_ref(), path.as_ref().display());
-        let text = text_in(path).map_err(|error| Error::input(format!("cannot read {name}: {error}")))?;
+        let text = embedded_recipe::read(path).map_err(|error| Error::input(format!("cannot read {name}: {error}")))?;
         let text = text.ok_or_else(|| {
             Error::input(format!(
                 "{name} carries no recipe; throng did not make it, or another program has saved it since"

@@ -5,6 +5,7 @@ use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use super::ffmpeg::Encoding;
 use super::format::Format;
 use super::output::publish;
 use super::plan::Plan;
@@ -12,6 +13,7 @@ use super::progress::ProgressReporter;
 use super::resume::{self, ResumePoint};
 use super::scratch_dir::ScratchDir;
 use super::sink::Sink;
+use super::take_file::write_take_files;
 use crate::error::{Error, Result};
 use crate::view::{Picture, RING, Share, View};
 use crate::world::{Checkpoint, World};
@@ -43,7 +45,12 @@ struct RenderLoop<'a, 'b> {
 }
 
 /// Returns how many frames the output holds, and whether a checkpoint is left.
-pub(super) fn run(plan: &Plan, world: &mut World, progress: &mut ProgressReporter) -> Result<(u64, bool)> {
+pub(super) fn run(
+    plan: &Plan,
+    encoding: Option<&Encoding>,
+    world: &mut World,
+    progress: &mut ProgressReporter,
+) -> Result<(u64, bool)> {
     let (export, frames) = (plan.export, plan.frames.clone());
     let mut view = View::new(world, plan.size, plan.fit())?;
     let twin =
@@ -53,8 +60,8 @@ pub(super) fn run(plan: &Plan, world: &mut World, progress: &mut ProgressReporte
     let open_scratch = || ScratchDir::open(&export.path, export.range.as_ref(), is_one_file);
     let mut scratch = (plan.format != Format::Pipe).then(open_scratch).transpose()?;
     let ResumePoint { next, sink } = resume::begin(plan, (world, &mut view), scratch.as_ref(), progress)?;
-    let sink = Sink::open(plan, scratch.as_ref(), world, next, sink.as_deref())?;
-    plan.write_take_files()?;
+    let sink = Sink::open(plan, encoding, scratch.as_ref(), world, next, sink.as_deref())?;
+    write_take_files(&plan.take_files, &export.path)?;
     let twin_ticks = twin.iter().map(|(twin, _)| {
         plan.clock_at(plan.fade_frames - (plan.total_frames - frames.end), 0).saturating_sub(twin.clock)
     });
@@ -177,7 +184,7 @@ impl RenderLoop<'_, '_> {
 
     fn checkpoint_if_due(&mut self) -> Result<()> {
         let due = self.saved.is_some_and(|saved| saved.elapsed() >= self.plan.export.interval.unwrap_or(INTERVAL));
-        if due && (self.next - self.plan.frames.start).is_multiple_of(Sink::stretch(self.plan)) {
+        if due && (self.next - self.plan.frames.start).is_multiple_of(self.plan.segment_frames()) {
             self.send_waiting(0)?;
             let checkpoint = self.view.begin_capture(self.world)?.wait()?;
             self.send(Message::Checkpoint(checkpoint));

@@ -1,14 +1,13 @@
 //! Where a render starts: at the beginning, at a checkpoint that it was given, or where the same render stopped.
 
-use std::ops::Range;
-
 use super::plan::Plan;
 use super::progress::ProgressReporter;
 use super::recipe::Recipe;
+use super::recipe_gap::already_played;
 use super::scratch_dir::ScratchDir;
 use crate::error::{Diagnostic, Error, Result};
 use crate::record::{Reader, Writer, ensure_valid};
-use crate::scene::{Command, Take, sha256};
+use crate::scene::{Take, sha256};
 use crate::view::View;
 use crate::world::{Checkpoint, World};
 
@@ -135,53 +134,4 @@ pub(super) fn begin(
         scratch.clear();
     }
     Ok(ResumePoint { next, sink: None })
-}
-
-/// The tick of the first command in which two runs differ.
-fn first_difference(ours: &[(u64, Command)], theirs: &[(u64, Command)]) -> Option<u64> {
-    // A checkpoint holds its commands as text, in which 2 and 2.0 are one.
-    let line = |(tick, command): &(u64, Command)| Take::line(*tick, Some(command));
-    let same =
-        ours.iter().zip(theirs).take_while(|(ours, theirs)| ours == theirs || line(ours) == line(theirs)).count();
-    [ours, theirs].iter().filter_map(|commands| Some(commands.get(same)?.0)).min()
-}
-
-/// The take's commands on the checkpoint's own tick that it has had already. A checkpoint that an export saves has
-/// none, but one that a program makes between commands can.
-fn already_played(world: &World, checkpoint: &Checkpoint) -> Result<Range<usize>> {
-    let tick = checkpoint.tick();
-    let count = |commands: &[(u64, Command)]| commands.iter().filter(|(at, _)| *at == tick).count();
-    let take = world.take.commands();
-    let played = count(checkpoint.head()?.commands.commands()).saturating_sub(count(&world.commands));
-    let first = take.partition_point(|(at, _)| *at < tick);
-    Ok(first..first + played.min(count(take)))
-}
-
-/// Why the export's recipe would not make its frames, if it would not. A checkpoint of another take is refused.
-pub(super) fn recipe_gap(plan: &Plan, world: &World) -> Result<Option<&'static str>> {
-    if !world.has_whole_record {
-        return Ok(Some("the world's commands have been taken"));
-    }
-    let Some(checkpoint) = &plan.export.from else { return Ok(None) };
-    let head = checkpoint.head()?;
-    if !head.has_whole_record {
-        return Ok(Some("the checkpoint does not hold all of its commands"));
-    }
-    let on_its_tick = already_played(world, checkpoint)?;
-    let applied = world.commands.iter().filter(|(tick, _)| *tick <= checkpoint.tick());
-    let played = world.take.commands()[..on_its_tick.end].iter().filter(|(tick, _)| *tick >= world.tick());
-    let ours: Vec<_> = applied.chain(played).cloned().collect();
-    if let Some(tick) = first_difference(&ours, head.commands.commands()) {
-        if world.commands.is_empty() && *world.take == Take::default() {
-            return Ok(Some("the checkpoint comes of commands that this world is not playing"));
-        }
-        let refusal = Diagnostic::new(format!("the checkpoint is of another take: they differ at tick {tick}"));
-        return Err(refusal.with_help("give the take that it was made with, or make the checkpoint again").into());
-    }
-    if !on_its_tick.is_empty() && plan.clock_at(plan.frames.start + plan.fade_frames, 0) == head.clock {
-        return Ok(Some("the first frame shows commands that the take has only after it"));
-    }
-    let has_trails = world.scene.look.trail > 0.0 || world.may_change("look.trail");
-    let lacks_trails = has_trails && checkpoint.trails.is_empty();
-    Ok(lacks_trails.then_some("the checkpoint has no trails, and they start from nothing"))
 }

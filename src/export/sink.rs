@@ -4,7 +4,8 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use super::ffmpeg::Ffmpeg;
+use super::embedded_recipe;
+use super::ffmpeg::{Encoding, Ffmpeg};
 use super::format::Format;
 use super::mp4::{self, Mp4};
 use super::output::{sync, write_through};
@@ -15,10 +16,6 @@ use super::yuv::{self, Matrix};
 use crate::error::{Error, Result};
 use crate::record::{Reader, Writer};
 use crate::world::World;
-
-/// An encoder starts afresh at the latest after so many seconds of film, in every export, so a resumed one comes out the same.
-const MP4_STRETCH: f64 = 2.0;
-const FFMPEG_STRETCH: f64 = 5.0;
 
 /// A format that only ever adds to the end of its file.
 enum Stream {
@@ -103,19 +100,10 @@ impl Stream {
 }
 
 impl<'a> Sink<'a> {
-    /// It can pause after any multiple of this many frames.
-    pub(super) fn stretch(plan: &Plan) -> u64 {
-        let seconds = match plan.format {
-            Format::Mp4 => MP4_STRETCH,
-            Format::Ffmpeg { .. } => FFMPEG_STRETCH,
-            _ => 0.0,
-        };
-        ((seconds * plan.rate.as_f64()).ceil() as u64).max(1)
-    }
-
     /// `paused` is what [`pause`](Self::pause) gave, to go on from there.
     pub(super) fn open(
         plan: &'a Plan<'a>,
+        encoding: Option<&'a Encoding>,
         scratch: Option<&ScratchDir>,
         world: &World,
         next: u64,
@@ -125,7 +113,7 @@ impl<'a> Sink<'a> {
             (scratch.map(|scratch| scratch.folder.clone()).unwrap_or_default(), paused.map(Reader));
         let failed = || Error::write(&plan.export.path);
         let kind = match &plan.format {
-            Format::Ffmpeg { .. } => Kind::Ffmpeg(Ffmpeg::new(plan, &folder, world, paused.as_mut())?),
+            Format::Ffmpeg { .. } => Kind::Ffmpeg(Ffmpeg::new(plan, encoding, &folder, world, paused.as_mut())?),
             format if format.is_png() => Kind::Png,
             _ => {
                 let (mut stream, head) = Stream::new(plan).map_err(failed())?;
@@ -161,7 +149,7 @@ impl<'a> Sink<'a> {
                     write_png(file, plan.png(self.next), [Ok(pixels)].into_iter())
                 })?;
             }
-            Kind::Ffmpeg(ffmpeg) => ffmpeg.push(plan, pixels, (index + 1).is_multiple_of(Self::stretch(plan)))?,
+            Kind::Ffmpeg(ffmpeg) => ffmpeg.push(plan, pixels, (index + 1).is_multiple_of(plan.segment_frames()))?,
             Kind::Stream(stream, file) => {
                 let written = match file {
                     Some(file) => stream.encode(plan, index, pixels, file),
@@ -219,7 +207,7 @@ impl<'a> Sink<'a> {
             let mut file = OpenOptions::new().write(true).open(&whole)?;
             let length = file.seek(SeekFrom::End(0))?;
             if let Some(recipe) = plan.recipe_of_first(frames).filter(|_| has_boxes)
-                && let Err(error) = file.write_all(&mp4::recipe_box(&recipe))
+                && let Err(error) = file.write_all(&embedded_recipe::mp4_box(&recipe))
             {
                 warnings.push(format!("the film carries no recipe, since that could not be written: {error}"));
                 file.set_len(length)?;

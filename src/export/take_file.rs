@@ -4,7 +4,6 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::output::write_whole;
-use super::plan::Plan;
 use crate::error::{Diagnostic, Result};
 use crate::scene::{Take, Value, sha256};
 
@@ -59,17 +58,23 @@ impl TakeFile {
     }
 }
 
-impl Plan<'_> {
-    /// The path and the text of each take file that is not there yet.
-    pub(super) fn missing_take_files(&self) -> impl Iterator<Item = (PathBuf, &str)> {
-        self.take_files.iter().filter_map(|file| {
-            let path = TakeFile::path_of(&file.reference(), &self.export.path)?;
-            let is_there = path.is_file() && fs::read(&path).is_ok_and(|bytes| bytes == file.text.as_bytes());
-            (!is_there).then_some((path, file.text.as_str()))
-        })
+/// Returns the path and the text of each of `files` that is not yet beside `output`.
+pub(super) fn missing_take_files<'a>(files: &'a [TakeFile], output: &Path) -> Vec<(PathBuf, &'a str)> {
+    let mut missing = Vec::new();
+    for file in files {
+        let Some(path) = TakeFile::path_of(&file.reference(), output) else { continue };
+        let is_there = path.is_file() && fs::read(&path).is_ok_and(|bytes| bytes == file.text.as_bytes());
+        if !is_there {
+            missing.push((path, file.text.as_str()));
+        }
     }
+    missing
+}
 
-    pub(super) fn write_take_files(&self) -> Result<()> {
-        self.missing_take_files().try_for_each(|(path, text)| write_whole(path, |file| file.write_all(text.as_bytes())))
+/// Writes each of `files` beside `output`, unless it is there already.
+pub(super) fn write_take_files(files: &[TakeFile], output: &Path) -> Result<()> {
+    for (path, text) in missing_take_files(files, output) {
+        write_whole(path, |file| file.write_all(text.as_bytes()))?;
     }
+    Ok(())
 }

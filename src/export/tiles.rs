@@ -7,7 +7,7 @@ use glam::UVec4;
 
 use super::format::Format;
 use super::output::write_whole;
-use super::plan::Plan;
+use super::plan::{Plan, camera_drags_trails};
 use super::png::write_png;
 use super::progress::ProgressReporter;
 use crate::error::{Error, Result};
@@ -16,11 +16,6 @@ use crate::world::{Checkpoint, World};
 
 /// The most pixels in a strip, which then takes about 3 GB.
 const MAX_PIXELS: u64 = 1 << 26;
-
-/// A moving camera drags trails from one strip into another.
-pub(super) fn camera_drags_trails(world: &World) -> bool {
-    world.may_change("camera.") && (world.scene.look.trail > 0.0 || world.may_change("look.trail"))
-}
 
 /// `None` unless it is a still that needs more than one.
 pub(super) fn strips(plan: &Plan, world: &World) -> Option<Vec<Range<u32>>> {

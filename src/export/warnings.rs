@@ -1,11 +1,36 @@
 //! Settings of an export that are good, but have no effect on it.
 
 use super::format::Format;
+use super::h264;
 use super::options::Export;
 use super::plan::Plan;
 use crate::world::World;
 
 impl Plan<'_> {
+    pub(super) fn warnings(&self, world: &World) -> Vec<String> {
+        let drops_sound = self.export.has_sound(world)
+            && !matches!(self.format, Format::Ffmpeg { .. } | Format::Still | Format::Plot);
+        let (pointing, name) = (world.pointer_paths(), self.export.path.display());
+        let unguided = !pointing.is_empty() && !world.may_change("world.pointer") && world.commands.is_empty();
+        let warnings = [
+            drops_sound.then(|| format!("{name} cannot hold the scene's sound; an .mp4, .mov, .webm or .mkv can")),
+            self.format.guess_about(&self.export.path),
+            unguided.then(|| {
+                format!(
+                    "`{}` follows the pointer, and with no take that stays at {}",
+                    pointing[0], world.scene.world.pointer
+                )
+            }),
+            (self.format == Format::Mp4 && h264::lacks_assembly()).then(|| {
+                "this throng was built without nasm, so it encodes MP4 at under half speed; install nasm, and build \
+                 again after `cargo clean --release -p openh264-sys2`"
+                    .into()
+            }),
+            self.recipe_gap.map(|why| format!("{why}, so this export carries no recipe")),
+        ];
+        world.warnings().into_iter().chain(self.ignored_settings(world)).chain(warnings.into_iter().flatten()).collect()
+    }
+
     /// A warning for each. Those that came with a recipe were not asked for now, and get none.
     pub(super) fn ignored_settings(&self, world: &World) -> Vec<String> {
         let export = self.export;

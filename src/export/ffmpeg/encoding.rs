@@ -4,7 +4,6 @@ use super::process::{Process, ask};
 use crate::error::{Diagnostic, Error, Result};
 use crate::export::format::{Codec, Encoder};
 use crate::export::plan::Plan;
-use crate::export::sink::Sink;
 
 /// Under a ceiling, an encoder may run ahead of its rate by so many seconds' worth of bits.
 const BUFFER_SECONDS: f64 = 0.5;
@@ -38,7 +37,7 @@ pub(in super::super) struct Encoding {
 /// The rate to hold an encoder to, in bits a second. Each segment starts with a full buffer, so it is a little under
 /// the ceiling.
 fn steady_rate(plan: &Plan) -> Option<f64> {
-    let seconds = Sink::stretch(plan).min(plan.frames.end - plan.frames.start).max(1) as f64 / plan.rate.as_f64();
+    let seconds = plan.segment_frames().min(plan.frames.end - plan.frames.start).max(1) as f64 / plan.rate.as_f64();
     plan.max_bitrate().map(|ceiling| ceiling * seconds / (seconds + BUFFER_SECONDS))
 }
 

@@ -13,7 +13,6 @@ use crate::export::output::sync;
 use crate::export::plan::Plan;
 use crate::export::rate::bitrate_warning;
 use crate::export::scratch_dir::missing_part_error;
-use crate::export::sink::Sink;
 use crate::record::{Reader, Writer};
 use crate::world::World;
 
@@ -32,11 +31,12 @@ pub(in super::super) struct Ffmpeg<'a> {
 impl<'a> Ffmpeg<'a> {
     pub(in super::super) fn new(
         plan: &'a Plan,
+        encoding: Option<&'a Encoding>,
         folder: &Path,
         world: &World,
         paused: Option<&mut Reader>,
     ) -> Result<Self> {
-        let (Format::Ffmpeg { ending, .. }, Some(encoding)) = (&plan.format, &plan.encoding) else {
+        let (Format::Ffmpeg { ending, .. }, Some(encoding)) = (&plan.format, encoding) else {
             unreachable!("it is ffmpeg's format")
         };
         let audio = Soundtrack::of(plan, world);
@@ -121,7 +121,7 @@ impl<'a> Ffmpeg<'a> {
         warnings.extend(bitrate_warning(8.0 * bytes as f64 / seconds, plan.max_bitrate()));
         // Durations are in microseconds. Each end is rounded, so the errors do not add up.
         let end = |segments: usize| {
-            ((segments as u64 * Sink::stretch(plan)).min(frames) as f64 * 1e6 / plan.rate.as_f64()).round()
+            ((segments as u64 * plan.segment_frames()).min(frames) as f64 * 1e6 / plan.rate.as_f64()).round()
         };
         let list: String = (self.names().enumerate())
             .map(|(index, name)| format!("file {name}\nduration {}us\n", end(index + 1) - end(index)))
