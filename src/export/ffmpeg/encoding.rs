@@ -14,6 +14,9 @@ const ALPHA_PIXELS: [&str; 5] = ["yuva444p10le", "yuva420p", "rgba", "argb", "bg
 const UPLOADED: [&str; 2] = ["vaapi", "vulkan"];
 /// How the names begin of encoders whose formats are always decoded by BT.601's matrix.
 const ALWAYS_BT601: [&str; 4] = ["libvpx", "vp8", "libtheora", "mjpeg"];
+/// Marks HEVC in the way that Apple's players need. x265's segments get it as well as the joined film: it also sets the
+/// flags in their `hvcC` box that call its parameter sets complete, and joining copies those as they are.
+const HEVC_TAG: &str = "-tag:v hvc1";
 
 /// Parts of ffmpeg's command line.
 #[derive(Default)]
@@ -80,7 +83,7 @@ impl Encoding {
         };
         check_listed(plan, encoder, audio.split(' ').next().filter(|_| has_sound))?;
         let is_hevc = *encoder == Encoder::Codec(Codec::Hevc) || encoder.name().starts_with("hevc");
-        let tag = if is_hevc && ending != "mkv" { "-tag:v hvc1" } else { "" };
+        let tag = if is_hevc && ending != "mkv" { HEVC_TAG } else { "" };
         match encoder {
             Encoder::Codec(codec) => Ok(Self { audio, tag, ..Self::of_codec(plan, *codec, ending) }),
             Encoder::Named(name) => {
@@ -100,7 +103,7 @@ impl Encoding {
         let (pixels, options) = match codec {
             Codec::H264 | Codec::X264 => ("yuv420p", format!("-crf {} {ceiling}", 10.0 + 0.3 * loss)),
             Codec::Hevc => {
-                ("yuv420p", format!("-crf {} {ceiling} -x265-params log-level=error -tag:v hvc1", 12.0 + 0.3 * loss))
+                ("yuv420p", format!("-crf {} {ceiling} -x265-params log-level=error {HEVC_TAG}", 12.0 + 0.3 * loss))
             }
             Codec::Vp9 => {
                 let (crf, rate) = (12.0 + 0.48 * loss, steady_rate(plan).unwrap_or(0.0));
