@@ -124,6 +124,8 @@ setters! {
     /// Only these frames, under their own numbers. They are as they would be in the whole.
     range(frames: Range<u64>) => range: Some(frames), still: None;
     /// Simulates from this checkpoint, which must not be later than the first frame, nor of another take.
+    start_from(checkpoint: Checkpoint) => from: Some(checkpoint.into());
+    /// Another name for [`start_from`](Self::start_from): simulates from this checkpoint.
     from_checkpoint(checkpoint: Checkpoint) => from: Some(checkpoint.into());
     /// Ends by saving a checkpoint, from which the frame after the last can be rendered.
     save_checkpoint(path: impl Into<PathBuf>) => save_checkpoint: Some(path.into());

@@ -50,6 +50,7 @@ fn leaves((path, value): (String, Value)) -> Vec<(String, Value)> {
 /// # Ok::<(), throng::Error>(())
 /// ```
 #[derive(Clone, Debug)]
+#[doc(alias("metadata", "provenance"))]
 pub struct Recipe {
     scene: Arc<Portable>,
     /// The tick that the world had been stepped to, if it had been, and the commands up to then.

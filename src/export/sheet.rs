@@ -31,6 +31,7 @@ const LETTERING: [u8; 3] = [228, 228, 231];
 /// # Ok::<(), throng::Error>(())
 /// ```
 #[derive(Clone, Debug)]
+#[doc(alias("contact sheet", "montage"))]
 pub struct Sheet {
     path: PathBuf,
     seconds: f64,
