@@ -1,12 +1,20 @@
 //! What an output's name and a codec ask for, and what each format can hold.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use crate::error::{Diagnostic, Error, Result};
 
-/// An encoder of films. All but the first are ffmpeg's.
+/// The most digits that a frame's number is padded to. No `u64` has more.
+const MAX_DIGITS: usize = 20;
+/// The shorter sides that a frame of the built-in MP4 may have, in pixels.
+const MP4_SHORTER_SIDES: RangeInclusive<u32> = 16..=2160;
+/// The longest side that a frame of the built-in MP4 may have, in pixels.
+const MP4_MAX_SIDE: u32 = 3840;
+
+/// An encoder of films. All but [`H264`](Self::H264) are ffmpeg's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Codec {
@@ -24,33 +32,47 @@ pub enum Codec {
     ProRes4444,
 }
 
-/// Each codec's name, and the endings of the files that hold it.
-const CODECS: [(Codec, &str, &[&str]); 6] = [
-    (Codec::H264, "h264", &["mp4"]),
-    (Codec::X264, "x264", &["mp4", "mov", "mkv"]),
-    (Codec::Hevc, "hevc", &["mp4", "mov", "mkv"]),
-    (Codec::Vp9, "vp9", &["webm", "mkv", "mp4"]),
-    (Codec::ProRes422, "prores422", &["mov", "mkv"]),
-    (Codec::ProRes4444, "prores4444", &["mov", "mkv"]),
-];
+impl Codec {
+    const ALL: [Self; 6] = [Self::H264, Self::X264, Self::Hevc, Self::Vp9, Self::ProRes422, Self::ProRes4444];
+
+    /// Returns the codec's name on the command line and in a recipe.
+    fn name(self) -> &'static str {
+        match self {
+            Self::H264 => "h264",
+            Self::X264 => "x264",
+            Self::Hevc => "hevc",
+            Self::Vp9 => "vp9",
+            Self::ProRes422 => "prores422",
+            Self::ProRes4444 => "prores4444",
+        }
+    }
+
+    /// Returns the endings of the files that can hold the codec.
+    fn endings(self) -> &'static [&'static str] {
+        match self {
+            Self::H264 => &["mp4"],
+            Self::X264 | Self::Hevc => &["mp4", "mov", "mkv"],
+            Self::Vp9 => &["webm", "mkv", "mp4"],
+            Self::ProRes422 | Self::ProRes4444 => &["mov", "mkv"],
+        }
+    }
+}
 
 impl FromStr for Codec {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        let known = CODECS.iter().find(|(_, known, _)| known.eq_ignore_ascii_case(name)).map(|(codec, ..)| *codec);
+        let known = Self::ALL.into_iter().find(|codec| codec.name().eq_ignore_ascii_case(name));
         known.ok_or_else(|| {
-            Error::input(format!(
-                "the codec is `{name}`, but must be one of {}",
-                CODECS.map(|(_, name, _)| name).join(", ")
-            ))
+            let names = Self::ALL.map(Self::name).join(", ");
+            Error::input(format!("the codec is `{name}`, but must be one of {names}"))
         })
     }
 }
 
 impl fmt::Display for Codec {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(CODECS[*self as usize].1)
+        f.write_str(self.name())
     }
 }
 
@@ -58,7 +80,7 @@ impl fmt::Display for Codec {
 #[derive(Clone, PartialEq)]
 pub(super) enum Encoder {
     Codec(Codec),
-    /// One that the user has named.
+    /// An encoder that the user has given by its name in ffmpeg.
     Named(String),
 }
 
@@ -73,7 +95,7 @@ impl fmt::Debug for Encoder {
 }
 
 impl Encoder {
-    /// Its name in ffmpeg.
+    /// Returns the encoder's name in ffmpeg.
     pub(super) fn name(&self) -> &str {
         match self {
             Self::Codec(Codec::H264 | Codec::X264) => "libx264",
@@ -85,10 +107,14 @@ impl Encoder {
     }
 }
 
+/// The kind of output that an export writes.
+///
+/// Its `Debug` text is in the signature of every unfinished render, so no variant or field may be renamed.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Format {
+    /// One PNG.
     Still,
-    /// A name with a hole for the frame's number, padded to `digits`.
+    /// A PNG for each frame, named `before`, the frame's number padded to `digits`, and `after`.
     Sequence {
         before: String,
         digits: usize,
@@ -98,81 +124,95 @@ pub(super) enum Format {
     Y4m,
     /// Y4M on standard output.
     Pipe,
+    /// H.264 in MP4, by the built-in encoder.
     Mp4,
+    /// A film that ffmpeg encodes, into a file with this `ending`.
     Ffmpeg {
         codec: Encoder,
         ending: String,
     },
+    /// An SVG of agents' paths.
     Plot,
 }
 
-/// Each part of `name` that is like `%d` or `%05d`: what is before it, its digits, and what is after it.
-fn patterns(name: &str) -> impl Iterator<Item = (&str, &str, &str)> {
-    name.match_indices('%').filter_map(|(at, _)| {
-        let (digits, after) = name[at + 1..].split_once('d')?;
-        digits.bytes().all(|byte| byte.is_ascii_digit()).then_some((&name[..at], digits, after))
-    })
+/// A part of a file's name that is like `%d` or `%05d`, and so may stand for a frame's number.
+struct Placeholder<'a> {
+    /// The name up to the `%`.
+    before: &'a str,
+    /// What is between the `%` and the `d`.
+    digits: &'a str,
+    /// The name after the `d`.
+    after: &'a str,
 }
 
-/// Whether the `d` of a pattern could be the start of a word.
-fn may_start_word((_, digits, after): (&str, &str, &str)) -> bool {
-    !digits.starts_with('0') && after.starts_with(char::is_alphabetic)
+impl<'a> Placeholder<'a> {
+    fn all_in(name: &'a str) -> impl Iterator<Item = Self> {
+        name.match_indices('%').filter_map(|(at, _)| {
+            let (digits, after) = name[at + 1..].split_once('d')?;
+            let is_number = digits.bytes().all(|byte| byte.is_ascii_digit());
+            is_number.then_some(Self { before: &name[..at], digits, after })
+        })
+    }
+
+    /// Returns whether the `d` could be the start of a word.
+    fn may_start_word(&self) -> bool {
+        !self.digits.starts_with('0') && self.after.starts_with(char::is_alphabetic)
+    }
+
+    /// Returns whether the `d` plainly starts a word: after a percentage, as in `50%density`, or after a URL's space,
+    /// as in `my%20design`.
+    fn starts_word(&self) -> bool {
+        let is_percentage = self.digits.is_empty() && self.before.ends_with(|last: char| last.is_ascii_digit());
+        self.may_start_word() && (is_percentage || self.digits == "20")
+    }
+
+    fn to_sequence(&self) -> Format {
+        let digits = self.digits.parse().unwrap_or(0).min(MAX_DIGITS);
+        Format::Sequence { before: self.before.into(), digits, after: self.after.into() }
+    }
 }
 
-/// Whether it plainly is: after a percentage, as in `50%density`, or after a URL's space, as in `my%20design`.
-fn starts_word(pattern @ (before, digits, _): (&str, &str, &str)) -> bool {
-    let is_percentage = digits.is_empty() && before.ends_with(|last: char| last.is_ascii_digit());
-    may_start_word(pattern) && (is_percentage || digits == "20")
-}
-
-/// A sequence for each place in `name` that could hold the frame's number.
-fn sequence(name: &str) -> Vec<Format> {
-    let hole = |(before, digits, after): (&str, &str, &str)| Format::Sequence {
-        before: before.into(),
-        digits: digits.parse().unwrap_or(0).min(20),
-        after: after.into(),
-    };
-    patterns(name).filter(|&pattern| !starts_word(pattern)).map(hole).collect()
-}
-
-/// The ending of a file's name, in lower case.
+/// Returns the ending of a file's name, in lower case.
 pub(super) fn ending_of(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 impl Format {
-    /// Without a `codec`, a film gets one that can hold the scene's sound and its alpha, if its file can.
-    pub(super) fn of(path: &Path, codec: Option<Codec>, sound: bool, alpha: bool) -> Result<Self> {
+    /// Returns the format that `path` asks for. Without a `codec`, a film gets one that can hold the scene's sound and
+    /// its alpha, if its file can.
+    pub(super) fn of(path: &Path, codec: Option<Codec>, has_sound: bool, has_alpha: bool) -> Result<Self> {
         let refuse = |why: &str, help: &str| {
             Err(Diagnostic::new(format!("the output {} {why}", path.display())).with_help(help).into())
         };
-        let names = "name it like `film.mp4`, `still.png` or `frames/%05d.png`, or end it in .gif, .y4m, .svg, .mov, .webm or .mkv";
+        let naming_help = "name it like `film.mp4`, `still.png` or `frames/%05d.png`, or end it in .gif, .y4m, \
+                           .svg, .mov, .webm or .mkv";
         let ending = ending_of(path);
-        let holes = sequence(&path.file_name().unwrap_or_default().to_string_lossy());
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let placeholders: Vec<_> = Placeholder::all_in(&name).filter(|found| !found.starts_word()).collect();
         let codec = match (codec, ending.as_str()) {
-            (Some(codec), ending) if CODECS[codec as usize].2.contains(&ending) => codec,
+            (Some(codec), ending) if codec.endings().contains(&ending) => codec,
             (Some(codec), _) => {
-                return refuse(
-                    &format!("cannot hold {codec}"),
-                    &format!("end its name in .{}", CODECS[codec as usize].2.join(" or .")),
-                );
+                let help = format!("end its name in .{}", codec.endings().join(" or ."));
+                return refuse(&format!("cannot hold {codec}"), &help);
             }
-            (None, "png") if holes.len() > 1 => return refuse("has more than one place for the frame's number", names),
-            (None, "png") => return Ok(holes.into_iter().next().unwrap_or(Self::Still)),
+            (None, "png") if placeholders.len() > 1 => {
+                return refuse("has more than one place for the frame's number", naming_help);
+            }
+            (None, "png") => return Ok(placeholders.first().map_or(Self::Still, Placeholder::to_sequence)),
             (None, "gif") => return Ok(Self::Gif),
             (None, "y4m") => return Ok(Self::Y4m),
             (None, "svg") => return Ok(Self::Plot),
-            (None, "mp4") if !sound => Codec::H264,
-            (None, "mov") if alpha => Codec::ProRes4444,
+            (None, "mp4") if !has_sound => Codec::H264,
+            (None, "mov") if has_alpha => Codec::ProRes4444,
             (None, "mov") => Codec::ProRes422,
-            (None, "mkv") if alpha => Codec::Vp9,
+            (None, "mkv") if has_alpha => Codec::Vp9,
             (None, "mp4" | "mkv") => Codec::X264,
             (None, "webm") => Codec::Vp9,
             _ if path == Path::new("-") => return Ok(Self::Pipe),
-            _ => return refuse("has an ending that names no known format", names),
+            _ => return refuse("has an ending that names no known format", naming_help),
         };
         match codec {
-            Codec::H264 if sound => {
+            Codec::H264 if has_sound => {
                 refuse("would be mute: the built-in h264 has no sound", "use the codec x264, or ask for `--mute`")
             }
             Codec::H264 => Ok(Self::Mp4),
@@ -180,8 +220,9 @@ impl Format {
         }
     }
 
-    /// A film by the ffmpeg encoder of this `name`. If that is a codec's own, it gets the codec's settings.
-    pub(super) fn by_encoder(path: &Path, name: &str, alpha: bool) -> Result<Self> {
+    /// Returns the format of a film by the ffmpeg encoder of this `name`. If that is a codec's own encoder, it gets the
+    /// codec's settings.
+    pub(super) fn by_encoder(path: &Path, name: &str, has_alpha: bool) -> Result<Self> {
         let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte);
         if !name.starts_with(|first: char| first.is_ascii_alphanumeric()) || !name.bytes().all(is_plain) {
             let refusal = Diagnostic::new(format!("the encoder is `{name}`, which is no name that ffmpeg would have"));
@@ -192,15 +233,15 @@ impl Format {
             let refusal = Diagnostic::new(format!("the output {} takes no encoder", path.display()));
             return Err(refusal.with_help("end its name in .mp4, .mov, .mkv or .webm").into());
         }
-        let prores = if alpha { Codec::ProRes4444 } else { Codec::ProRes422 };
+        let prores = if has_alpha { Codec::ProRes4444 } else { Codec::ProRes422 };
         let codecs = [Codec::X264, Codec::Hevc, Codec::Vp9, prores];
         match codecs.into_iter().find(|&codec| Encoder::Codec(codec).name() == name) {
-            Some(codec) => Self::of(path, Some(codec), false, alpha),
+            Some(codec) => Self::of(path, Some(codec), false, has_alpha),
             None => Ok(Self::Ffmpeg { codec: Encoder::Named(name.into()), ending }),
         }
     }
 
-    /// Whether its encoder can be held to a bit rate.
+    /// Returns whether the format's encoder can be held to a bit rate.
     pub(super) fn has_bitrate(&self) -> bool {
         matches!(self, Self::Mp4 | Self::Ffmpeg { .. }) && !self.is_prores()
     }
@@ -213,7 +254,7 @@ impl Format {
         matches!(self, Self::Sequence { .. })
     }
 
-    /// Whether its encoder takes a quality.
+    /// Returns whether the format's encoder takes a quality.
     pub(super) fn has_quality(&self) -> bool {
         self.has_bitrate() || *self == Self::Gif
     }
@@ -221,7 +262,7 @@ impl Format {
     pub(super) fn has_alpha(&self) -> bool {
         match self {
             Self::Ffmpeg { codec: Encoder::Codec(codec), ending } => {
-                *codec == Codec::ProRes4444 || *codec == Codec::Vp9 && ending != "mp4"
+                *codec == Codec::ProRes4444 || (*codec == Codec::Vp9 && ending != "mp4")
             }
             // Only ffmpeg knows, and it is asked later.
             Self::Ffmpeg { codec: Encoder::Named(_), .. } => true,
@@ -229,23 +270,35 @@ impl Format {
         }
     }
 
+    /// Returns whether the file is an MP4 or a MOV, whose boxes can hold a recipe.
+    pub(super) fn has_boxes(&self) -> bool {
+        match self {
+            Self::Mp4 => true,
+            Self::Ffmpeg { ending, .. } => ending == "mp4" || ending == "mov",
+            _ => false,
+        }
+    }
+
     pub(super) fn is_prores(&self) -> bool {
         matches!(self, Self::Ffmpeg { codec: Encoder::Codec(Codec::ProRes422 | Codec::ProRes4444), .. })
     }
 
+    /// Refuses a size of frame, in pixels, that the format cannot hold.
     pub(super) fn check_size(&self, size @ [width, height]: [u32; 2]) -> Result<()> {
         crate::view::check_size(size)?;
         let refuse = |why: &str, help: String| {
             Err(Diagnostic::new(format!("the frame is {width}x{height}, but {why}")).with_help(help).into())
         };
-        let halves_colour = !self.is_png()
+        let subsamples_chroma = !self.is_png()
             && !matches!(self, Self::Gif | Self::Plot | Self::Ffmpeg { codec: Encoder::Codec(Codec::ProRes4444), .. });
-        if *self == Self::Mp4 && (!(16..=2160).contains(&width.min(height)) || width.max(height) > 3840) {
+        let fits_mp4 = MP4_SHORTER_SIDES.contains(&width.min(height)) && width.max(height) <= MP4_MAX_SIDE;
+        let is_even = width.is_multiple_of(2) && height.is_multiple_of(2);
+        if *self == Self::Mp4 && !fits_mp4 {
             refuse(
                 "the built-in MP4 must be from 16x16 to 3840x2160, either way up",
                 "the codec x264 and PNG sequences take other sizes".into(),
             )
-        } else if halves_colour && width % 2 + height % 2 > 0 {
+        } else if subsamples_chroma && !is_even {
             refuse(
                 "this format needs an even width and height",
                 format!("try {}x{}", width.next_multiple_of(2), height.next_multiple_of(2)),
@@ -255,27 +308,29 @@ impl Format {
         }
     }
 
-    /// What has been guessed about a `%` in `path`, if anything has.
-    pub(super) fn guess_about(&self, path: &Path) -> Option<String> {
+    /// Returns a warning if a `%` in `path` may have been meant otherwise than it is taken.
+    pub(super) fn percent_warning(&self, path: &Path) -> Option<String> {
         let name = path.to_string_lossy();
-        if patterns(&name).count() > usize::from(self.is_sequence()) {
+        if Placeholder::all_in(&name).count() > usize::from(self.is_sequence()) {
             let rule = "a frame's number goes only in a PNG's own name, as `%05d`";
             return Some(format!("a `%` in {name} is kept as it is; {rule}"));
         }
-        let first = self.numbered(path, 0);
-        patterns(&name)
-            .any(may_start_word)
+        let first = self.frame_path(path, 0);
+        let is_ambiguous = Placeholder::all_in(&name).any(|found| found.may_start_word());
+        is_ambiguous
             .then(|| format!("the `%d` in {name} is taken as the frame's number, so frame 0 is {}", first.display()))
     }
 
-    /// The frame of a sequence that has this file name.
+    /// Returns the frame of a sequence that has this file name, in either case of letters.
     pub(super) fn frame_named(&self, name: &str) -> Option<u64> {
         let Self::Sequence { before, after, .. } = self else { return None };
-        name.to_lowercase().strip_prefix(&before.to_lowercase())?.strip_suffix(&after.to_lowercase())?.parse().ok()
+        let name = name.to_lowercase();
+        let number = name.strip_prefix(&before.to_lowercase())?.strip_suffix(&after.to_lowercase())?;
+        number.parse().ok()
     }
 
-    /// The file for a PNG's frame.
-    pub(super) fn numbered(&self, path: &Path, frame: u64) -> PathBuf {
+    /// Returns the file that holds `frame`: `path` with the number filled in for a sequence, and else `path` itself.
+    pub(super) fn frame_path(&self, path: &Path, frame: u64) -> PathBuf {
         match self {
             Self::Sequence { before, digits, after } => path.with_file_name(format!("{before}{frame:0digits$}{after}")),
             _ => path.into(),

@@ -1,10 +1,15 @@
-//! Frames and paths to files.
+//! Writing a world's frames and paths to files.
+//!
+//! Start at `run.rs`. It turns an [`Export`]'s `options` into a `plan`, tries the outputs in `preflight`, and then
+//! calls `render_loop` for whole frames, `tiles` for a very large still, or `plot` for an SVG. The render loop's frames
+//! go to a `sink`, which writes them through `png`, `stream` or `ffmpeg`.
 
 mod checkpoint_file;
 mod embedded_recipe;
 mod ffmpeg;
 mod format;
 mod h264;
+mod limits;
 mod links;
 mod mp4;
 mod options;
@@ -25,6 +30,8 @@ mod sampling;
 mod scratch_dir;
 mod sheet;
 mod sink;
+mod stream;
+mod svg_page;
 mod take_file;
 mod tiles;
 mod warnings;

@@ -11,6 +11,7 @@ use crate::scene::Fit;
 use crate::view::Alpha;
 use crate::world::{Checkpoint, World};
 
+/// The length of a film, in the unit that it was given in.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Length {
     Seconds(f64),
@@ -34,10 +35,11 @@ pub(super) enum Length {
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Export {
+    // The setters below describe most of these fields.
     pub(super) path: PathBuf,
     pub(super) length: Option<Length>,
     /// Which frame a still is, if a recipe says so.
-    pub(super) still: Option<u64>,
+    pub(super) still_frame: Option<u64>,
     pub(super) rate: Option<FrameRate>,
     pub(super) size: Option<[u32; 2]>,
     pub(super) fit: Option<Fit>,
@@ -49,25 +51,29 @@ pub struct Export {
     pub(super) depth: Option<u32>,
     pub(super) alpha: Option<Alpha>,
     pub(super) mute: Option<bool>,
+    /// In degrees.
     pub(super) shutter: f64,
     pub(super) samples: Option<u32>,
+    /// In seconds.
     pub(super) cross_fade: f64,
     pub(super) tile_rows: Option<u32>,
+    /// In millimetres.
     pub(super) paper: Option<[f64; 2]>,
     pub(super) paths: Option<u32>,
     pub(super) range: Option<Range<u64>>,
-    pub(super) from: Option<Arc<Checkpoint>>,
+    pub(super) start_checkpoint: Option<Arc<Checkpoint>>,
     pub(super) save_checkpoint: Option<PathBuf>,
-    pub(super) interval: Option<Duration>,
+    pub(super) checkpoint_interval: Option<Duration>,
     pub(super) resume: bool,
-    pub(super) unaudited: bool,
-    /// Files that it must not write over, besides the scene's.
+    pub(super) skips_audit: bool,
+    /// Files that the export must not write over, besides the scene's.
     pub(super) protected: Vec<PathBuf>,
-    /// The export that its recipe came from. How that was encoded carries over to a file with the same ending.
+    /// The export that made the recipe which this one follows. How that was encoded carries over to a file with the
+    /// same ending.
     pub(super) original: Option<Arc<Export>>,
 }
 
-/// Setters: `method(argument: Type) => field: value, ...;`
+/// Declares setters of [`Export`], each as `method(argument: Type) => field: value, ...;`.
 macro_rules! setters {
     ($($(#[$doc:meta])* $method:ident($argument:ident: $type:ty) => $($field:ident: $value:expr),+;)*) => {
         impl Export {
@@ -84,24 +90,25 @@ macro_rules! setters {
 
 setters! {
     /// The length, rounded to whole frames. It is 5 seconds unless set.
-    seconds(seconds: f64) => length: Some(Length::Seconds(seconds)), still: None;
+    seconds(seconds: f64) => length: Some(Length::Seconds(seconds)), still_frame: None;
     /// The length in frames.
-    frames(frames: u64) => length: Some(Length::Frames(frames)), still: None;
+    frames(frames: u64) => length: Some(Length::Frames(frames)), still_frame: None;
     /// Frames a second: 60, or 25 for a GIF. It changes nothing about the run, or about how trails look.
-    fps(rate: impl Into<FrameRate>) => rate: Some(rate.into()), still: None;
-    /// Width and height, in pixels. Unless set, a pixel is a point.
+    fps(rate: impl Into<FrameRate>) => rate: Some(rate.into()), still_frame: None;
+    /// The width and height of a frame, in pixels. Unless set, a pixel is a point.
     size(size: [u32; 2]) => size: Some(size);
-    /// What to do if that size has another aspect ratio than the world.
+    /// What to do if the [`size`](Self::size) has another aspect ratio than the world.
     fit(fit: Fit) => fit: Some(fit);
     /// The encoder of a film, in place of the one that its name implies.
     codec(codec: Codec) => codec: Some(codec);
-    /// From 0, the smallest file, to 100, the best picture; 75 unless set. ProRes and lossless formats have none.
+    /// The encoder's quality, from 0, the smallest file, to 100, the best picture; 75 unless set. ProRes and lossless
+    /// formats have none.
     quality(quality: u32) => quality: Some(quality);
     /// Any of ffmpeg's video encoders by its own name, such as `h264_nvenc`, in place of a [`codec`](Self::codec). It
     /// is tried on one frame before the export starts.
     encoder(name: impl Into<String>) => encoder: Some(name.into());
     /// A ceiling on a film's video, in megabits a second, as sites ask of uploads. Where the
-    /// [`quality`](Self::quality) would take more, it gives way.
+    /// [`quality`](Self::quality) would take more, the quality gives way.
     max_bitrate(megabits: f64) => max_bitrate: Some(megabits);
     /// Bits a channel in a PNG: 8 or 16.
     depth(bits: u32) => depth: Some(bits);
@@ -121,52 +128,65 @@ setters! {
     paper(millimetres: [f64; 2]) => paper: Some(millimetres);
     /// How many agents of each flock or colony an SVG traces: 1,000 unless set.
     paths(agents: u32) => paths: Some(agents);
-    /// Only these frames, under their own numbers. They are as they would be in the whole.
-    range(frames: Range<u64>) => range: Some(frames), still: None;
+    /// Renders only these frames, under their own numbers. They are as they would be in the whole.
+    range(frames: Range<u64>) => range: Some(frames), still_frame: None;
     /// Simulates from this checkpoint, which must not be later than the first frame, nor of another take.
-    start_from(checkpoint: Checkpoint) => from: Some(checkpoint.into());
+    start_from(checkpoint: Checkpoint) => start_checkpoint: Some(checkpoint.into());
     /// Another name for [`start_from`](Self::start_from): simulates from this checkpoint.
-    from_checkpoint(checkpoint: Checkpoint) => from: Some(checkpoint.into());
+    from_checkpoint(checkpoint: Checkpoint) => start_checkpoint: Some(checkpoint.into());
     /// Ends by saving a checkpoint, from which the frame after the last can be rendered.
     save_checkpoint(path: impl Into<PathBuf>) => save_checkpoint: Some(path.into());
     /// The least time between the checkpoints that [`resume`](Self::resume) goes on from: 30 seconds unless set.
-    checkpoint_every(interval: Duration) => interval: Some(interval);
+    checkpoint_every(interval: Duration) => checkpoint_interval: Some(interval);
     /// Whether to go on from where the same export to the same name was stopped or killed.
     resume(resume: bool) => resume: resume;
     /// Whether the host checks a sample of an adapter's steering. It does unless set.
-    audit(audit: bool) => unaudited: !audit;
+    audit(audit: bool) => skips_audit: !audit;
 }
 
 impl Export {
-    /// An export to this file, with every default.
+    /// Returns an export to this file, with every default.
     pub fn to(path: impl Into<PathBuf>) -> Self {
         Self { path: path.into(), ..Self::default() }
     }
 
-    /// Refuses to write over this file, by whatever path or link. It is for inputs that the world does not know of, such
-    /// as a take's file.
+    /// Refuses to write over this file, by whatever path or link. It is for inputs that the world does not know of,
+    /// such as a take's file.
     #[must_use]
     pub fn protect(mut self, file: impl Into<PathBuf>) -> Self {
         self.protected.push(file.into());
         self
     }
 
+    /// Returns the length of a loop's cross-fade, rounded up to whole frames.
+    pub(super) fn fade_frames(&self, rate: FrameRate) -> u64 {
+        (self.cross_fade * rate.as_f64()).ceil() as u64
+    }
+
+    /// Returns whether the export is asked to resume, to start from a checkpoint, or to save one at its end.
+    pub(super) fn uses_checkpoints(&self) -> bool {
+        self.resume || self.start_checkpoint.is_some() || self.save_checkpoint.is_some()
+    }
+
+    /// Returns whether the scene has a sound that the export does not mute.
     pub(super) fn has_sound(&self, world: &World) -> bool {
         world.scene.timing.sound.is_some() && self.mute != Some(true)
     }
 
-    /// This export, with its original's encoding wherever it has none of its own.
-    pub(super) fn inheriting(&self) -> Self {
+    /// Returns this export, with its original's encoding wherever it has none of its own.
+    pub(super) fn with_inherited_encoding(&self) -> Self {
         let mut export = self.clone();
-        let same_ending = |original: &&Self| ending_of(&original.path) == ending_of(&self.path);
-        let Some(original) = self.original.as_deref().filter(same_ending) else { return export };
+        let Some(original) = &self.original else { return export };
+        if ending_of(&original.path) != ending_of(&self.path) {
+            return export;
+        }
         if self.codec.is_none() && self.encoder.is_none() {
             export.codec = original.codec;
             export.encoder.clone_from(&original.encoder);
             export.max_bitrate = self.max_bitrate.or(original.max_bitrate);
             export.depth = self.depth.or(original.depth);
         }
-        if self.still.is_some() && matches!(Format::of(&self.path, None, false, false), Ok(Format::Still)) {
+        if self.still_frame.is_some() && matches!(Format::of(&self.path, None, false, false), Ok(Format::Still)) {
             export.tile_rows = self.tile_rows.or(original.tile_rows);
         }
         export.quality = self.quality.or(original.quality);

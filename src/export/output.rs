@@ -8,23 +8,29 @@ use std::time::Duration;
 use super::links::target_of;
 use crate::error::{Error, Result};
 
-/// A virus scanner or an indexer lets go of a file within a moment, so a rename is tried so often, so far apart.
+/// How many times a rename is tried. A virus scanner or an indexer lets go of a file within a moment.
 const RENAME_TRIES: u32 = 5;
+/// The wait between two tries of a rename.
 const RENAME_PAUSE: Duration = Duration::from_millis(100);
 
-/// The folder that holds the file that `path` leads to, made if need be.
+/// Returns the folder of the file that `path` leads to, and makes it if need be. Refuses a path that names anything but
+/// an ordinary file.
 pub(super) fn create_folder_for(path: &Path) -> io::Result<PathBuf> {
     let path = &target_of(path)?;
     if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
         return Err(io::Error::other("it exists, and is not an ordinary file"));
     }
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    fs::create_dir_all(folder).map(|()| folder.into())
+    fs::create_dir_all(folder)?;
+    Ok(folder.into())
 }
 
 /// Makes sure that a file is on the disk, if its file system can do that. Some network shares cannot.
 pub(crate) fn sync(file: &File) -> io::Result<()> {
-    file.sync_all().or_else(|error| if is_unsupported(&error) { Ok(()) } else { Err(error) })
+    match file.sync_all() {
+        Err(error) if is_unsupported(&error) => Ok(()),
+        synced => synced,
+    }
 }
 
 fn is_unsupported(error: &io::Error) -> bool {
@@ -34,7 +40,7 @@ fn is_unsupported(error: &io::Error) -> bool {
         || cfg!(target_vendor = "apple") && error.raw_os_error() == Some(APPLE_NOT_SUPPORTED)
 }
 
-/// The first of `film.mp4`, `film-2.mp4`, `film-3.mp4` and so on that does not exist.
+/// Returns the first of `film.mp4`, `film-2.mp4`, `film-3.mp4` and so on that does not exist.
 pub(crate) fn free_name(path: &Path) -> PathBuf {
     let numbered = |number: u64| {
         let mut name = path.file_stem().unwrap_or_default().to_owned();
@@ -71,10 +77,12 @@ pub(super) fn publish(finished: &Path, path: &Path) -> io::Result<()> {
 #[doc(hidden)]
 pub fn write_whole(path: impl AsRef<Path>, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let path = path.as_ref();
-    write_through(&create_folder_for(path).map_err(Error::write(path))?, path, write)
+    let folder = create_folder_for(path).map_err(Error::write(path))?;
+    write_through(&folder, path, write)
 }
 
-/// The same, by way of a hidden file in `scratch`, which is on the same file system.
+/// Writes a file that appears under its name only when it is whole, by way of a hidden file in the folder `scratch`,
+/// which must be on the same file system.
 pub(super) fn write_through(
     scratch: &Path,
     path: &Path,
@@ -92,7 +100,8 @@ pub(super) fn write_through(
         let mut file = BufWriter::new(part.as_file());
         write(&mut file)?;
         sync(file.into_inner()?)?;
-        publish(&part.into_temp_path().keep()?, path)
+        let finished = part.into_temp_path().keep()?;
+        publish(&finished, path)
     };
     attempt().map_err(Error::write(path))
 }

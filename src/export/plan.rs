@@ -1,13 +1,17 @@
-//! An export's numbers, once they are known to be good.
+//! An export's options, checked against a world and with every default filled in.
+//!
+//! Frames are counted in two ways. A *frame* is one of the output's. A *run frame* is one of the simulation's, counted
+//! from where the world stands. They differ only in a loop, which starts [`Plan::fade_frames`] into the run.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
-use glam::DVec2;
+use glam::{DVec2, UVec2};
 
 use super::format::Format;
+use super::limits::{check_options, require};
 use super::options::{Export, Length};
 use super::png::Header;
-use super::rate::FrameRate;
+use super::rate::{DEFAULT_FPS, FrameRate};
 use super::recipe::Recipe;
 use super::recipe_gap::recipe_gap;
 use super::take_file::TakeFile;
@@ -17,239 +21,224 @@ use crate::world::World;
 
 const DEFAULT_SECONDS: f64 = 5.0;
 const DEFAULT_QUALITY: u32 = 75;
-/// A year at 60 a second is a little under this.
-const MAX_FRAMES: u64 = 2_000_000_000;
-const MAX_SAMPLES: u32 = 256;
-/// A world outside these sizes is scaled to 1920 on its longer side, unless a size is given.
-const NATURAL_SIDES: std::ops::RangeInclusive<f64> = 16.0..=3840.0;
+const DEFAULT_GIF_FPS: u32 = 25;
 /// Viewers slow a GIF down if its frames are any shorter.
-const FASTEST_GIF: f64 = 50.0;
+const MAX_GIF_FPS: f64 = 50.0;
+/// A year at 60 frames a second is a little under this.
+const MAX_FRAMES: u64 = 2_000_000_000;
+/// The fewest samples that a blurred frame gets by default.
+const MIN_DEFAULT_SAMPLES: u32 = 4;
+/// The most samples that a blurred frame gets by default.
+const MAX_DEFAULT_SAMPLES: u32 = 32;
+/// A world whose longer side is in this range is drawn at a pixel to a point, unless a size is given.
+const NATURAL_SIDES: RangeInclusive<f64> = 16.0..=3840.0;
+/// Any other world is scaled to this many pixels on its longer side.
+const SCALED_SIDE: f64 = 1920.0;
+/// The length of a segment of the built-in MP4. See [`Plan::segment_frames`].
+const MP4_SEGMENT_SECONDS: f64 = 2.0;
+/// The length of a segment of a film that ffmpeg encodes.
+const FFMPEG_SEGMENT_SECONDS: f64 = 5.0;
 
-/// An encoder starts afresh at the latest after so many seconds of film, in every export, so a resumed one comes out the same.
-const MP4_STRETCH: f64 = 2.0;
-const FFMPEG_STRETCH: f64 = 5.0;
-
+/// Everything that is decided about an export before any work starts.
 pub(super) struct Plan<'a> {
     pub export: &'a Export,
     pub format: Format,
+    /// Width and height, in pixels.
     pub size: [u32; 2],
     pub rate: FrameRate,
-    /// Frames in the whole film, and those to render.
+    /// The length of the whole film.
     pub total_frames: u64,
+    /// The frames to render.
     pub frames: Range<u64>,
-    /// Frames of cross-fade, which is also how far into the run the film starts.
+    /// The length of a loop's cross-fade, which is also how far into the run the film starts.
     pub fade_frames: u64,
+    /// How many moments are averaged in a frame: 1 without motion blur.
     pub samples: u32,
+    /// From 0 to 100.
     pub quality: u32,
-    /// Whether frames have 16 bits a channel, and whether their alpha is kept.
+    /// Whether frames have 16 bits a channel, and not 8.
     pub is_16_bit: bool,
+    /// Whether frames keep their alpha.
     pub transparent: bool,
-    /// The world's tick and clock at the run's first frame.
-    pub start: u64,
-    zero: u64,
+    /// The world's tick at run frame 0.
+    start_tick: u64,
+    /// The world's clock, which counts the preroll too, at run frame 0.
+    start_clock: u64,
+    /// Ticks a second.
     pub tick_rate: u32,
     pub recipe: Recipe,
     /// Why the recipe would not make the same frames, if it would not. The files then carry none.
     pub recipe_gap: Option<&'static str>,
-    /// What the recipes of a sequence refer to.
+    /// The long takes that the recipes of a sequence refer to.
     pub take_files: Vec<TakeFile>,
 }
 
-/// A pixel to a point, if that is a sensible size.
-pub(super) fn natural_size(world: DVec2) -> [u32; 2] {
-    let natural = if NATURAL_SIDES.contains(&world.max_element()) {
-        world
-    } else {
-        (world * 960.0 / world.max_element()).ceil() * 2.0
-    };
-    natural.round().max(DVec2::ONE).as_uvec2().into()
-}
-
-/// A moving camera drags trails from one strip into another.
+/// Returns whether a moving camera may drag trails across the picture, and so from one tile of a still into another.
 pub(super) fn camera_drags_trails(world: &World) -> bool {
     world.may_change("camera.") && (world.scene.look.trail > 0.0 || world.may_change("look.trail"))
 }
 
-fn require(holds: bool, otherwise: std::fmt::Arguments) -> Result<()> {
-    if holds { Ok(()) } else { Err(Error::input(otherwise.to_string())) }
+/// Returns the size of a frame when none is given: a pixel to a point, if that is a sensible size.
+fn natural_size(world_size: DVec2) -> [u32; 2] {
+    let longer_side = world_size.max_element();
+    let size = if NATURAL_SIDES.contains(&longer_side) {
+        world_size
+    } else {
+        // Each side is rounded up to an even number, which most films need.
+        (world_size * (SCALED_SIDE / 2.0) / longer_side).ceil() * 2.0
+    };
+    size.round().max(DVec2::ONE).as_uvec2().into()
+}
+
+/// Returns whether the background is ever less than opaque: now, or by a curve, an event or the take that is playing.
+fn may_be_transparent(world: &World) -> bool {
+    let still_to_play = world.take.commands().iter().filter(|(tick, _)| *tick >= world.tick());
+    let commands = still_to_play.map(|(tick, command)| (*tick, command));
+    let mut transparent = false;
+    world.scene.each_state(Kind::Look, commands, |scene, _| {
+        transparent |= scene.look.background.0[3] < u8::MAX;
+    });
+    transparent
+}
+
+fn choose_format(export: &Export, world: &World, transparent: bool) -> Result<Format> {
+    let format = match (&export.encoder, export.codec) {
+        (None, codec) => Format::of(&export.path, codec, export.has_sound(world), transparent)?,
+        (Some(name), None) => Format::by_encoder(&export.path, name, transparent)?,
+        (Some(_), Some(_)) => return Err(Error::input("give a codec or an encoder, but not both")),
+    };
+    if transparent && !format.has_alpha() {
+        let refusal =
+            Diagnostic::new(format!("the background is transparent, and {} has no alpha", export.path.display()));
+        return Err(refusal.with_help("use PNG, .mov with prores4444, or .webm; or set `look.background`").into());
+    }
+    Ok(format)
+}
+
+fn choose_rate(export: &Export, format: &Format) -> Result<FrameRate> {
+    let is_gif = *format == Format::Gif;
+    let default_fps = if is_gif { DEFAULT_GIF_FPS } else { DEFAULT_FPS };
+    let rate = export.rate.unwrap_or(default_fps.into()).checked()?;
+    require(
+        !is_gif || rate.as_f64() <= MAX_GIF_FPS,
+        format_args!("the frame rate is {rate}, but a GIF plays {MAX_GIF_FPS} at most"),
+    )?;
+    Ok(rate)
+}
+
+/// Returns the length of the whole film, in frames.
+fn choose_length(export: &Export, rate: FrameRate) -> Result<u64> {
+    let frames_in = |seconds: f64| ((seconds * rate.as_f64()).round() as u64).max(1);
+    let length = match (export.length, &export.range) {
+        (Some(Length::Frames(frames)), _) => frames,
+        (Some(Length::Seconds(seconds)), _) => {
+            require(seconds >= 0.0, format_args!("the length is {seconds} seconds, but must be 0 or more"))?;
+            frames_in(seconds)
+        }
+        // The default length grows to hold a range, except in a loop, whose frames depend on its length.
+        (None, Some(range)) if export.cross_fade == 0.0 => frames_in(DEFAULT_SECONDS).max(range.end),
+        (None, _) => frames_in(DEFAULT_SECONDS),
+    };
+    require(
+        (1..=MAX_FRAMES).contains(&length),
+        format_args!("the length is {length} frames, but must be from 1 to {MAX_FRAMES}"),
+    )?;
+    Ok(length)
+}
+
+/// Returns the frames to render. A still is the one that its recipe names, or else the last of the range.
+fn choose_frames(export: &Export, format: &Format, total_frames: u64) -> Result<Range<u64>> {
+    let is_still = *format == Format::Still;
+    let range = export.range.clone().unwrap_or(0..total_frames);
+    let still_frame = export.still_frame.filter(|_| is_still);
+    let range_fits = range.start <= range.end && range.end <= total_frames;
+    let still_fits = still_frame.is_none_or(|frame| frame < total_frames);
+    require(range_fits && still_fits, format_args!("the range is {range:?}, but the frames are 0..{total_frames}"))?;
+    require(!range.is_empty() || export.save_checkpoint.is_some(), format_args!("the range {range:?} has no frames"))?;
+    if is_still && !range.is_empty() {
+        let frame = still_frame.unwrap_or(range.end - 1);
+        return Ok(frame..frame + 1);
+    }
+    Ok(range)
 }
 
 impl<'a> Plan<'a> {
+    /// Plans `export` from where `world` stands, or refuses its options.
     pub(super) fn new(export: &'a Export, world: &World) -> Result<Self> {
-        let mut transparent = false;
-        let played = world.take.commands().iter().filter(|(tick, _)| *tick >= world.tick());
-        world.scene.each_state(Kind::Look, played.map(|(tick, command)| (*tick, command)), |scene, _| {
-            transparent |= scene.look.background.0[3] < 255;
-        });
-        let format = match (&export.encoder, export.codec) {
-            (None, codec) => Format::of(&export.path, codec, export.has_sound(world), transparent)?,
-            (Some(name), None) => Format::by_encoder(&export.path, name, transparent)?,
-            (Some(_), Some(_)) => return Err(Error::input("give a codec or an encoder, but not both")),
-        };
-        if transparent && !format.has_alpha() {
-            let refusal =
-                Diagnostic::new(format!("the background is transparent, and {} has no alpha", export.path.display()));
-            return Err(refusal.with_help("use PNG, .mov with prores4444, or .webm; or set `look.background`").into());
-        }
-        let rate = export.rate.unwrap_or(if format == Format::Gif { 25 } else { 60 }.into()).checked()?;
-        require(
-            format != Format::Gif || rate.as_f64() <= FASTEST_GIF,
-            format_args!("the frame rate is {rate}, but a GIF plays {FASTEST_GIF} at most"),
-        )?;
-        let length = match (export.length, &export.range) {
-            (Some(Length::Frames(frames)), _) => frames,
-            (Some(Length::Seconds(seconds)), _) => {
-                require(seconds >= 0.0, format_args!("the length is {seconds} seconds, but must be 0 or more"))?;
-                ((seconds * rate.as_f64()).round() as u64).max(1)
-            }
-            (None, range) => {
-                let open_ended = range.as_ref().filter(|_| export.cross_fade == 0.0).map_or(0, |range| range.end);
-                ((DEFAULT_SECONDS * rate.as_f64()).round() as u64).max(open_ended).max(1)
-            }
-        };
-        require(
-            (1..=MAX_FRAMES).contains(&length),
-            format_args!("the length is {length} frames, but must be from 1 to {MAX_FRAMES}"),
-        )?;
-        let (range, still) =
-            (export.range.clone().unwrap_or(0..length), export.still.filter(|_| format == Format::Still));
-        let fits = range.start <= range.end && range.end <= length && still.is_none_or(|frame| frame < length);
-        require(fits, format_args!("the range is {range:?}, but the frames are 0..{length}"))?;
-        require(
-            !range.is_empty() || export.save_checkpoint.is_some(),
-            format_args!("the range {range:?} has no frames"),
-        )?;
-        let last = still.unwrap_or(range.end.saturating_sub(1));
-        let (size, fade) =
-            (export.size.unwrap_or(natural_size(world.size())), (export.cross_fade * rate.as_f64()).ceil());
+        let transparent = may_be_transparent(world);
+        let format = choose_format(export, world, transparent)?;
+        let rate = choose_rate(export, &format)?;
+        let total_frames = choose_length(export, rate)?;
+        let frames = choose_frames(export, &format, total_frames)?;
+        let size = export.size.unwrap_or(natural_size(world.size()));
         format.check_size(size)?;
+        let start_clock = world.clock_after(0)?;
+        check_options(export, &format, rate, total_frames)?;
+
         let recorded = Export {
-            length: Some(Length::Frames(length)),
+            length: Some(Length::Frames(total_frames)),
             rate: Some(rate),
             size: Some(size),
             // Tiles change the picture in one case alone.
             tile_rows: export.tile_rows.filter(|_| camera_drags_trails(world)),
-            from: None,
+            start_checkpoint: None,
             ..export.clone()
         };
         let mut plan = Self {
             export,
-            frames: if format == Format::Still && !range.is_empty() { last..last + 1 } else { range },
-            is_16_bit: export.depth == Some(16) && format.is_png() || format.is_prores(),
+            is_16_bit: (export.depth == Some(16) && format.is_png()) || format.is_prores(),
             format,
             size,
             rate,
-            total_frames: length,
-            fade_frames: fade as u64,
+            total_frames,
+            frames,
+            fade_frames: export.fade_frames(rate),
             samples: 1,
             quality: export.quality.unwrap_or(DEFAULT_QUALITY),
             transparent,
-            start: world.tick(),
-            zero: world.clock_after(0)?,
+            start_tick: world.tick(),
+            start_clock,
             tick_rate: world.tick_rate(),
             recipe: Recipe::of(world, &recorded),
             recipe_gap: None,
             take_files: Vec::new(),
         };
-        plan.check_options()?;
-        plan.recipe_gap = recipe_gap(export, world, plan.clock_at(plan.frames.start + plan.fade_frames, 0))?;
+        let first_clock = plan.clock_at(plan.run_frame(plan.frames.start));
+        plan.recipe_gap = recipe_gap(export, world, first_clock)?;
         if plan.format.is_sequence() && plan.recipe_gap.is_none() && !plan.frames.is_empty() {
             plan.take_files = plan.recipe.move_long_takes_out();
         }
         if export.shutter > 0.0 {
-            let fastest = world.scene.flocks.iter().map(|flock| flock.settings.max_speed).fold(0.0, f64::max);
-            let pixels = fastest
-                * plan.open_seconds()
-                * plan.fit().scale(world.size(), glam::UVec2::from(size).as_dvec2()).max_element();
-            plan.samples = export.samples.unwrap_or((pixels.ceil() as u32).clamp(4, 32));
+            plan.samples = export.samples.unwrap_or(plan.default_samples(world));
         }
         Ok(plan)
     }
 
-    fn check_options(&self) -> Result<()> {
-        let (Export { shutter, cross_fade, samples, depth, tile_rows, paper, .. }, quality) =
-            (self.export, self.quality);
-        let seconds = self.total_frames as f64 / self.rate.as_f64();
-        require(quality <= 100, format_args!("the quality is {quality}, but must be from 0 to 100"))?;
-        require(
-            (0.0..=360.0).contains(shutter),
-            format_args!("the shutter angle is {shutter}, but must be from 0 to 360"),
-        )?;
-        if let Some(megabits) = self.export.max_bitrate {
-            require(
-                (0.001..=10_000.0).contains(&megabits),
-                format_args!("the ceiling on the bit rate is {megabits} Mbit/s, but must be from 0.001 to 10000"),
-            )?;
-            require(
-                self.format.has_bitrate(),
-                format_args!("this format has no bit rate to limit; H.264, HEVC and VP9 do"),
-            )?;
-        }
-        let samples = samples.unwrap_or(1);
-        require(
-            (1..=MAX_SAMPLES).contains(&samples),
-            format_args!("there are {samples} samples, but must be from 1 to {MAX_SAMPLES}"),
-        )?;
-        let fades = *cross_fade >= 0.0 && self.fade_frames <= self.total_frames;
-        require(
-            fades,
-            format_args!("the loop's cross-fade is {cross_fade} seconds, but must be from 0 to the length, {seconds}"),
-        )?;
-        let depth = depth.unwrap_or(8);
-        require(depth == 8 || depth == 16, format_args!("the depth is {depth}, but must be 8 or 16"))?;
-        require(depth == 8 || self.is_16_bit, format_args!("only PNG and ProRes take a depth of 16"))?;
-        require(*tile_rows != Some(0), format_args!("a tile must have at least one row"))?;
-        require(
-            tile_rows.is_none() || self.format == Format::Still,
-            format_args!("only a still PNG is drawn in tiles"),
-        )?;
-        let sides = paper.unwrap_or([30.0; 2]);
-        require(
-            sides.iter().all(|side| (30.0..=10_000.0).contains(side)),
-            format_args!("the paper is {sides:?}, but each side must be from 30 to 10000 mm"),
-        )?;
-        let Export { resume, from, save_checkpoint, range, .. } = self.export;
-        require(
-            !*resume || self.format != Format::Pipe,
-            format_args!("what went to standard output cannot be resumed; give the rest as a range"),
-        )?;
-        let framed = *resume
-            || from.is_some()
-            || save_checkpoint.is_some()
-            || range.is_some()
-            || self.fade_frames > 0
-            || *shutter > 0.0;
-        require(
-            !framed || self.format != Format::Plot,
-            format_args!("an SVG has no frames, so it takes no range, checkpoint, loop or shutter"),
-        )
+    /// Returns about one sample for each pixel that the fastest flock moves while the shutter is open.
+    fn default_samples(&self, world: &World) -> u32 {
+        let max_speed = world.scene.flocks.iter().map(|flock| flock.settings.max_speed).fold(0.0, f64::max);
+        let pixels_per_point = self.fit().scale(world.size(), UVec2::from(self.size).as_dvec2()).max_element();
+        let pixels_moved = max_speed * self.exposure_seconds() * pixels_per_point;
+        (pixels_moved.ceil() as u32).clamp(MIN_DEFAULT_SAMPLES, MAX_DEFAULT_SAMPLES)
     }
 
-    /// The recipe for a file that holds this frame alone, or else the film.
+    /// Returns the recipe for a file that holds `frame` alone, or with `None` all the frames. A plan with a
+    /// [`recipe_gap`](Self::recipe_gap) has no recipe.
     pub(super) fn recipe_text(&self, frame: Option<u64>) -> Option<String> {
         self.recipe_gap.is_none().then(|| self.recipe.text(frame))
     }
 
-    /// The recipe for a film that ends after so many `frames`, which are fewer than planned if it was stopped.
-    pub(super) fn recipe_of_first(&self, frames: u64) -> Option<String> {
-        let held = self.frames.start..self.frames.start + frames;
-        if held == self.frames {
+    /// Returns the recipe for a film that ends after `count` frames, which are fewer than planned if it was stopped.
+    pub(super) fn recipe_of_first(&self, count: u64) -> Option<String> {
+        let written = self.frames.start..self.frames.start + count;
+        if written == self.frames {
             return self.recipe_text(None);
         }
-        self.recipe_gap.is_none().then(|| self.recipe.clone().of_range(held).text(None))
+        self.recipe_gap.is_none().then(|| self.recipe.clone().of_range(written).text(None))
     }
 
-    /// It can pause after any multiple of this many frames.
-    pub(super) fn segment_frames(&self) -> u64 {
-        let seconds = match self.format {
-            Format::Mp4 => MP4_STRETCH,
-            Format::Ffmpeg { .. } => FFMPEG_STRETCH,
-            _ => 0.0,
-        };
-        ((seconds * self.rate.as_f64()).ceil() as u64).max(1)
-    }
-
-    pub(super) fn png(&self, frame: u64) -> Header {
+    /// Returns the header of the PNG that holds `frame`.
+    pub(super) fn png_header(&self, frame: u64) -> Header {
         Header {
             size: self.size,
             is_16_bit: self.is_16_bit,
@@ -258,30 +247,55 @@ impl<'a> Plan<'a> {
         }
     }
 
+    /// Returns how many frames are to be rendered.
+    pub(super) fn frame_count(&self) -> u64 {
+        self.frames.end - self.frames.start
+    }
+
+    /// Returns how many frames a segment has: 1, in a format whose frames stand alone.
+    ///
+    /// The encoder starts afresh at each segment, and checkpoints are saved only between segments, so a resumed film
+    /// comes out the same as an unbroken one.
+    pub(super) fn segment_frames(&self) -> u64 {
+        let seconds = match self.format {
+            Format::Mp4 => MP4_SEGMENT_SECONDS,
+            Format::Ffmpeg { .. } => FFMPEG_SEGMENT_SECONDS,
+            _ => 0.0,
+        };
+        ((seconds * self.rate.as_f64()).ceil() as u64).max(1)
+    }
+
     pub(super) fn fit(&self) -> Fit {
         self.export.fit.unwrap_or_default()
     }
 
-    /// In bits a second.
+    /// Returns the ceiling on the video's bit rate, in bits a second.
     pub(super) fn max_bitrate(&self) -> Option<f64> {
         self.export.max_bitrate.map(|megabits| megabits * 1e6)
     }
 
-    fn open_seconds(&self) -> f64 {
+    /// Returns how long the shutter is open in each frame.
+    fn exposure_seconds(&self) -> f64 {
         self.export.shutter / 360.0 / self.rate.as_f64()
     }
 
-    /// When one sample of the run's frame is taken: the world's tick, and the part of the next.
-    pub(super) fn sample_time(&self, frame: u64, sample: u32) -> (u64, f64) {
-        let (tick, fraction) = self.rate.moment(frame, self.tick_rate);
-        let later =
-            fraction + self.open_seconds() * f64::from(self.tick_rate) * f64::from(sample) / f64::from(self.samples);
-        (self.start + tick + later as u64, later.fract())
+    /// Returns the run frame that the output's `frame` shows.
+    pub(super) fn run_frame(&self, frame: u64) -> u64 {
+        frame + self.fade_frames
     }
 
-    /// What the world's clock reads when that sample is drawn.
-    pub(super) fn clock_at(&self, frame: u64, sample: u32) -> u64 {
-        let (tick, fraction) = self.sample_time(frame, sample);
-        self.zero + tick - self.start + u64::from(fraction > 0.0)
+    /// Returns when one sample of a run frame is taken: the world's tick, and the fraction of the next.
+    pub(super) fn sample_time(&self, run_frame: u64, sample: u32) -> (u64, f64) {
+        let (ticks, fraction) = self.rate.ticks_at(run_frame, self.tick_rate);
+        let exposure_ticks = self.exposure_seconds() * f64::from(self.tick_rate);
+        let later = fraction + exposure_ticks * f64::from(sample) / f64::from(self.samples);
+        (self.start_tick + ticks + later as u64, later.fract())
+    }
+
+    /// Returns what the world's clock reads when the first sample of a run frame is drawn. To show a fraction of a
+    /// tick, the world must have run the whole of it.
+    pub(super) fn clock_at(&self, run_frame: u64) -> u64 {
+        let (tick, fraction) = self.sample_time(run_frame, 0);
+        self.start_clock + tick - self.start_tick + u64::from(fraction > 0.0)
     }
 }

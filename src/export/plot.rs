@@ -1,9 +1,6 @@
-//! Agents' paths as an SVG for a pen plotter: in millimetres, with a layer for each pen.
+//! Tracing agents' paths, tick by tick, into an SVG for a pen plotter.
 
-use std::collections::BTreeMap;
-use std::fmt::Write as _;
-use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io;
 
 use glam::DVec2;
 
@@ -11,190 +8,111 @@ use super::output::{create_folder_for, write_whole};
 use super::pens::{Pen, Pens};
 use super::plan::Plan;
 use super::progress::ProgressReporter;
+use super::svg_page::Page;
 use crate::error::{Error, Result};
-use crate::scene::{Rect, escaped};
+use crate::scene::Rect;
 use crate::world::{Crowd, Traced, World};
 
-const A4: [f64; 2] = [297.0, 210.0];
-const AGENTS: u32 = 1000;
-/// These are in millimetres. A path strays from the agent's own by no more than the tolerance.
-const MARGIN: f64 = 10.0;
-const PEN: f64 = 0.3;
-const TOLERANCE: f64 = 0.02;
-/// The length of a dot. Plotters skip a line that has none.
-const DOT: f64 = 0.01;
-/// More layers than anyone has pens for.
-const MANY_LAYERS: usize = 64;
-/// A pen with this level in every channel does not show on white paper.
-const WHITE: u8 = 245;
-/// A line is written out at this many points, and a layer at this many bytes, so that memory stays flat.
-const LONGEST_LINE: usize = 512;
-const LONGEST_TEXT: usize = 1 << 16;
+/// Width and height, in millimetres.
+const A4_LANDSCAPE: [f64; 2] = [297.0, 210.0];
+const A4_PORTRAIT: [f64; 2] = [210.0, 297.0];
+/// How many agents of each flock or colony are traced, unless the export says.
+const DEFAULT_AGENTS: u32 = 1000;
+/// A line is drawn on the page when it has this many points, so that memory stays flat.
+const MAX_LINE_POINTS: usize = 512;
 
-/// What one pen draws: the stretches of the spool, and then the text.
-#[derive(Default)]
-struct Layer {
-    spooled: Vec<(u64, u64)>,
-    text: String,
-}
-
-struct Page {
-    /// From points to millimetres.
-    scale: f64,
-    origin: DVec2,
-    layers: BTreeMap<Pen, Layer>,
-    spool: File,
-}
-
-/// The line that an agent is drawing, in points.
+/// The part of one agent's path that is not on the page yet.
 #[derive(Default)]
 struct Line {
     pen: Pen,
+    /// Positions in the world, oldest first.
     points: Vec<DVec2>,
-    /// The world's clock when it last grew.
+    /// The world's clock when the line last grew.
     clock: u64,
     /// Whether the agent has left any mark yet.
     has_drawn: bool,
 }
 
-/// Adds to `kept` the points after the first that are needed to stay within the tolerance.
-fn simplify(points: &[DVec2], kept: &mut Vec<DVec2>) {
-    let (first, last) = (points[0], points[points.len() - 1]);
-    let off = |point: DVec2| {
-        let share = ((point - first).dot(last - first) / first.distance_squared(last).max(1e-12)).clamp(0.0, 1.0);
-        point.distance(first + (last - first) * share)
-    };
-    match (1..points.len() - 1).map(|index| (off(points[index]), index)).max_by(|a, b| a.0.total_cmp(&b.0)) {
-        Some((distance, index)) if distance > TOLERANCE => {
-            [&points[..=index], &points[index..]].iter().for_each(|half| simplify(half, kept))
-        }
-        _ => kept.push(last),
-    }
-}
-
-impl Page {
-    /// Ends an agent's path. One that has not moved leaves a dot.
-    fn end(&mut self, line: &mut Line) -> io::Result<()> {
-        let last = line.points.last().map(|&point| self.origin + point * self.scale);
-        self.lift(line)?;
-        match last.filter(|_| !std::mem::take(&mut line.has_drawn)) {
-            Some(point) => self.add(line.pen, &[point, point + DVec2::X * DOT]),
-            None => Ok(()),
-        }
-    }
-
+impl Line {
     /// Draws the line so far, unless it goes nowhere, and empties it.
-    fn lift(&mut self, line: &mut Line) -> io::Result<()> {
-        let points: Vec<_> = line.points.drain(..).map(|point| self.origin + point * self.scale).collect();
-        if points.iter().all(|point| point.distance(points[0]) < TOLERANCE) {
-            return Ok(());
-        }
-        let mut kept = vec![points[0]];
-        simplify(&points, &mut kept);
-        line.has_drawn = true;
-        self.add(line.pen, &kept)
-    }
-
-    /// Adds a path through `points`, which are in millimetres.
-    fn add(&mut self, pen: Pen, points: &[DVec2]) -> io::Result<()> {
-        let layer = self.layers.entry(pen).or_default();
-        for (index, point) in points.iter().enumerate() {
-            _ = write!(layer.text, "{}{:.3} {:.3}", if index == 0 { "<path d=\"M" } else { "L" }, point.x, point.y);
-        }
-        layer.text += "\"/>\n";
-        if layer.text.len() > LONGEST_TEXT {
-            layer.spooled.push((self.spool.stream_position()?, layer.text.len() as u64));
-            self.spool.write_all(std::mem::take(&mut layer.text).as_bytes())?;
-        }
+    fn lift_pen(&mut self, page: &mut Page) -> io::Result<()> {
+        self.has_drawn |= page.draw_line(self.pen, &self.points)?;
+        self.points.clear();
         Ok(())
     }
 
-    /// Draws on to `to` by the shortest way, lifting the pen at each seam of `torus` that it crosses.
-    fn extend(&mut self, line: &mut Line, to: DVec2, torus: Option<Rect>) -> io::Result<()> {
-        while let Some((&from, Rect { origin, size })) = line.points.last().zip(torus) {
+    /// Ends an agent's path. An agent that has left no mark leaves a dot.
+    fn end(&mut self, page: &mut Page) -> io::Result<()> {
+        let Some(&last) = self.points.last() else { return Ok(()) };
+        self.lift_pen(page)?;
+        if !self.has_drawn {
+            page.draw_dot(self.pen, last)?;
+        }
+        self.has_drawn = false;
+        Ok(())
+    }
+
+    /// Extends the line to `to` by the shortest way, lifting the pen at each seam of `torus` that it crosses.
+    fn extend(&mut self, page: &mut Page, to: DVec2, torus: Option<Rect>) -> io::Result<()> {
+        while let Some(Rect { origin, size }) = torus
+            && let Some(&from) = self.points.last()
+        {
+            // On each axis: 1 if the way is across the far edge, -1 if across the near one, and 0 if across neither.
             let laps = ((from - to) / size).round();
-            let (end, edge) = (to + laps * size, origin + laps.max(DVec2::ZERO) * size);
-            let shares = DVec2::select(laps.cmpeq(DVec2::ZERO), DVec2::INFINITY, (edge - from) / (end - from));
-            let axis = shares.min_position();
-            if !shares[axis].is_finite() {
+            let unwrapped = to + laps * size;
+            let edge = origin + laps.max(DVec2::ZERO) * size;
+            // On each axis, the fraction of the way at which the edge is met.
+            let fractions = DVec2::select(laps.cmpeq(DVec2::ZERO), DVec2::INFINITY, (edge - from) / (unwrapped - from));
+            let axis = fractions.min_position();
+            if !fractions[axis].is_finite() {
                 break;
             }
-            let mut crossing = from.lerp(end, shares[axis]);
-            line.points.push(crossing);
-            self.lift(line)?;
+            let mut crossing = from.lerp(unwrapped, fractions[axis]);
+            self.points.push(crossing);
+            self.lift_pen(page)?;
             crossing[axis] -= laps[axis] * size[axis];
-            line.points.push(crossing);
+            self.points.push(crossing);
         }
-        line.points.push(to);
+        self.points.push(to);
         Ok(())
-    }
-
-    /// What would disappoint whoever plots it. It follows the file's name in a sentence.
-    fn drawback(&self) -> Option<String> {
-        let is_white = |pen: &Pen| pen.iter().all(|&level| level >= WHITE);
-        match self.layers.len() {
-            0 => Some("is empty, since there was no agent to trace, or none that had a colour".into()),
-            _ if self.layers.keys().all(is_white) => {
-                Some("has only white lines, which show on dark paper alone".into())
-            }
-            layers if layers > MANY_LAYERS => Some(format!(
-                "has {layers} layers, one for each colour; for fewer pens, give a colour's curve `ease = \"step\"`"
-            )),
-            _ => None,
-        }
-    }
-
-    fn write(mut self, file: &mut dyn Write, [width, height]: [f64; 2], recipe: &str) -> io::Result<()> {
-        let spaces =
-            r#"xmlns="http://www.w3.org/2000/svg" xmlns:inkscape="http://www.inkscape.org/namespaces/inkscape""#;
-        writeln!(file, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
-        writeln!(file, r#"<svg {spaces} width="{width}mm" height="{height}mm" viewBox="0 0 {width} {height}">"#)?;
-        writeln!(file, "<metadata>{}</metadata>", escaped(recipe))?;
-        for (([red, green, blue], layer), number) in self.layers.iter().zip(1..) {
-            let (color, style) = (
-                format!("#{red:02x}{green:02x}{blue:02x}"),
-                r#"fill="none" stroke-linecap="round" stroke-linejoin="round""#,
-            );
-            let name = format!(r#"id="layer{number}" inkscape:groupmode="layer" inkscape:label="{number} {color}""#);
-            writeln!(file, r#"<g {name} stroke="{color}" stroke-width="{PEN}" {style}>"#)?;
-            for &(start, length) in &layer.spooled {
-                self.spool.seek(SeekFrom::Start(start))?;
-                io::copy(&mut (&self.spool).take(length), file)?;
-            }
-            writeln!(file, "{}</g>", layer.text)?;
-        }
-        writeln!(file, "</svg>")
     }
 }
 
-/// The lines of one flock or colony, by id.
+/// Follows the agents of one flock or colony.
 #[derive(Default)]
-struct Lines {
+struct Tracer {
+    /// Indexed by agent id.
     lines: Vec<Line>,
     pens: Pens,
 }
 
-impl Lines {
-    /// Draws on to where the crowd is when the world's clock reads `clock`.
-    fn draw(&mut self, page: &mut Page, crowd: &Crowd, clock: u64) -> io::Result<()> {
-        let ink = |agent: &Traced| [agent.color.0[0], agent.color.0[1], agent.color.0[2]];
-        let shown = || crowd.agents.iter().filter(|agent| !crowd.has_any_colors || agent.color.0[3] > 0);
+impl Tracer {
+    /// Extends each agent's line to where it is in `crowd`, which is from when the world's clock read `clock`.
+    fn follow(&mut self, page: &mut Page, crowd: &Crowd, clock: u64) -> io::Result<()> {
+        let rgb = |agent: &Traced| [agent.color.0[0], agent.color.0[1], agent.color.0[2]];
+        let visible = || crowd.agents.iter().filter(|agent| !crowd.has_any_colors || agent.color.0[3] > 0);
         if crowd.has_any_colors {
-            self.pens.add_for(&shown().map(ink).collect::<Vec<_>>());
+            let colors: Vec<_> = visible().map(rgb).collect();
+            self.pens.add_for(&colors);
         }
-        for agent in shown() {
-            self.lines.resize_with(self.lines.len().max(agent.id as usize + 1), Line::default);
-            let line = &mut self.lines[agent.id as usize];
+        for agent in visible() {
+            let id = agent.id as usize;
+            if id >= self.lines.len() {
+                self.lines.resize_with(id + 1, Line::default);
+            }
+            let line = &mut self.lines[id];
             if agent.is_new || line.clock + 1 != clock {
-                page.end(line)?;
+                line.end(page)?;
             }
             line.clock = clock;
-            page.extend(line, agent.position, crowd.torus)?;
-            let pen = if crowd.has_any_colors { self.pens.nearest(ink(agent)) } else { ink(agent) };
-            if pen != line.pen || line.points.len() >= LONGEST_LINE {
-                page.lift(line)?;
-                // An agent that takes a picture's colour and then rests leaves a dot of it.
-                line.has_drawn &= pen == line.pen || !crowd.has_any_colors;
+            line.extend(page, agent.position, crowd.torus)?;
+            let pen = if crowd.has_any_colors { self.pens.nearest(rgb(agent)) } else { rgb(agent) };
+            if pen != line.pen || line.points.len() >= MAX_LINE_POINTS {
+                line.lift_pen(page)?;
+                if pen != line.pen && crowd.has_any_colors {
+                    // An agent that takes a picture's colour and then rests leaves a dot of it.
+                    line.has_drawn = false;
+                }
                 line.pen = pen;
                 line.points.push(agent.position);
             }
@@ -203,56 +121,66 @@ impl Lines {
     }
 }
 
-/// What of the world a plot leaves out.
-fn omissions(plan: &Plan, world: &World) -> Vec<String> {
+/// Returns warnings about what of the world a plot leaves out.
+fn omission_warnings(plan: &Plan, world: &World) -> Vec<String> {
+    let mut warnings = Vec::new();
     let untraced = world.untraced();
-    let things = (!untraced.is_empty())
-        .then(|| format!("a plot has only agents' paths, and leaves out the {}", untraced.join(", and the ")));
-    let tables = &world.scene.colonies;
+    if !untraced.is_empty() {
+        warnings.push(format!("a plot has only agents' paths, and leaves out the {}", untraced.join(", and the ")));
+    }
     let flocks = world.scene.flocks.iter().map(|flock| flock.settings.room());
-    let ants = tables.ants.iter().map(|ants| ants.settings.count);
-    let most = flocks.chain(ants).chain(tables.mites.iter().map(|mites| mites.settings.count)).max().unwrap_or(0);
-    let agents = (plan.export.paths.is_none() && most > AGENTS)
-        .then(|| format!("a plot traces {AGENTS} agents of each flock or colony; `--paths` asks for more"));
-    things.into_iter().chain(agents).collect()
+    let ants = world.scene.colonies.ants.iter().map(|ants| ants.settings.count);
+    let mites = world.scene.colonies.mites.iter().map(|mites| mites.settings.count);
+    let has_more_agents = flocks.chain(ants).chain(mites).any(|agents| agents > DEFAULT_AGENTS);
+    if plan.export.paths.is_none() && has_more_agents {
+        warnings
+            .push(format!("a plot traces {DEFAULT_AGENTS} agents of each flock or colony; `--paths` asks for more"));
+    }
+    warnings
 }
 
-/// Returns how many frames' worth it drew: all, unless it was stopped, which leaves no file.
+/// Runs the world for the plan's length, and writes the SVG. Returns how many frames' worth it drew: all, or none if it
+/// was stopped, which leaves no file.
 pub(super) fn run(plan: &Plan, world: &mut World, progress: &mut ProgressReporter) -> Result<u64> {
-    let (path, size) = (&plan.export.path, world.size());
-    let paper = plan.export.paper.unwrap_or(if size.x < size.y { [A4[1], A4[0]] } else { A4 });
-    let scale = ((DVec2::from(paper) - 2.0 * MARGIN) / size).min_element();
+    let path = &plan.export.path;
+    let size = world.size();
+    let paper = plan.export.paper.unwrap_or(if size.x < size.y { A4_PORTRAIT } else { A4_LANDSCAPE });
     let spool = create_folder_for(path).and_then(tempfile::tempfile_in).map_err(Error::write(path))?;
-    let mut page = Page { scale, origin: (DVec2::from(paper) - size * scale) / 2.0, layers: BTreeMap::new(), spool };
-    let mut all = Vec::<Lines>::new();
-    let (first, last) = (plan.clock_at(0, 0), plan.clock_at(plan.total_frames - 1, 0));
-    progress.ticks[1] = last - world.clock;
-    progress.warnings.extend(omissions(plan, world));
+    let mut page = Page::new(paper, size, spool);
+    let mut tracers = Vec::new();
+    let first_clock = plan.clock_at(0);
+    let last_clock = plan.clock_at(plan.total_frames - 1);
+    progress.total_ticks = last_clock - world.clock;
+    progress.warnings.extend(omission_warnings(plan, world));
+
     loop {
         if !progress.report() {
             return Ok(0);
         }
-        if world.clock >= first {
-            let crowds = world.trace(plan.export.paths.unwrap_or(AGENTS))?;
-            all.resize_with(crowds.len(), Lines::default);
-            for (lines, crowd) in all.iter_mut().zip(&crowds) {
-                lines.draw(&mut page, crowd, world.clock).map_err(Error::write(path))?;
+        if world.clock >= first_clock {
+            let crowds = world.trace(plan.export.paths.unwrap_or(DEFAULT_AGENTS))?;
+            tracers.resize_with(crowds.len(), Tracer::default);
+            for (tracer, crowd) in tracers.iter_mut().zip(&crowds) {
+                tracer.follow(&mut page, crowd, world.clock).map_err(Error::write(path))?;
             }
         }
-        if world.clock == last {
+        if world.clock == last_clock {
             break;
         }
         world.advance(false)?;
-        progress.ticks[0] += 1;
+        progress.ticks += 1;
     }
-    for line in all.iter_mut().flat_map(|lines| &mut lines.lines) {
-        page.end(line).map_err(Error::write(path))?;
+    for line in tracers.iter_mut().flat_map(|tracer| &mut tracer.lines) {
+        line.end(&mut page).map_err(Error::write(path))?;
     }
-    if all.iter().any(|lines| lines.pens.has_rounded) {
+
+    if tracers.iter().any(|tracer| tracer.pens.has_approximated) {
         progress.warnings.push("a flock has more colours than pens, so some agents are drawn with the nearest".into());
     }
-    progress.warnings.extend(page.drawback().map(|drawback| format!("{} {drawback}", path.display())));
+    if let Some(warning) = page.warning() {
+        progress.warnings.push(format!("{} {warning}", path.display()));
+    }
     let recipe = plan.recipe_text(None).unwrap_or_default();
-    write_whole(path, |file| page.write(file, paper, &recipe))?;
+    write_whole(path, |file| page.write(file, &recipe))?;
     Ok(plan.total_frames)
 }

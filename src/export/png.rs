@@ -1,59 +1,80 @@
-//! PNG files, and the recipe in them.
+//! Writing PNG files.
 
 use std::io::{self, Write};
+use std::path::Path;
 
 use super::embedded_recipe;
 use super::output::write_whole;
+use crate::error::Result;
 use crate::view::Frame;
 
+/// The most bytes of compressed pixels in one chunk of the file.
+const CHUNK_BYTES: usize = 1 << 18;
+
+/// Everything in a PNG but its pixels.
 #[derive(Default)]
 pub(super) struct Header {
+    /// Width and height, in pixels.
     pub size: [u32; 2],
+    /// Whether pixels have 16 bits a channel, and not 8.
     pub is_16_bit: bool,
+    /// Whether the file keeps the pixels' alpha.
     pub transparent: bool,
     pub recipe: Option<String>,
 }
 
-/// `strips` are whole rows of red, green, blue and alpha, from the top.
-pub(super) fn write_png<T: AsRef<[u8]>>(
+/// Writes a PNG of `rgba`: red, green, blue and alpha, at the header's depth, row by row from the top.
+pub(super) fn write_png(file: impl Write, header: Header, rgba: &[u8]) -> io::Result<()> {
+    write_png_in_strips(file, header, std::iter::once(Ok(rgba)))
+}
+
+/// Writes a PNG whose pixels come a strip at a time, from the top. A strip is whole rows of red, green, blue and alpha.
+pub(super) fn write_png_in_strips<T: AsRef<[u8]>>(
     file: impl Write,
     header: Header,
     strips: impl Iterator<Item = io::Result<T>>,
 ) -> io::Result<()> {
-    let mut encoder = png::Encoder::new(file, header.size[0], header.size[1]);
+    let [width, height] = header.size;
+    let mut encoder = png::Encoder::new(file, width, height);
     encoder.set_color(if header.transparent { png::ColorType::Rgba } else { png::ColorType::Rgb });
     encoder.set_depth(if header.is_16_bit { png::BitDepth::Sixteen } else { png::BitDepth::Eight });
     encoder.set_compression(png::Compression::Fast);
     encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
     let mut writer = encoder.write_header()?;
-    if let Some(recipe) = header.recipe {
-        writer.write_text_chunk(&embedded_recipe::png_chunk(&recipe))?;
+    if let Some(recipe) = &header.recipe {
+        writer.write_text_chunk(&embedded_recipe::png_chunk(recipe))?;
     }
-    let (mut stream, channel, mut kept) =
-        (writer.stream_writer_with_size(1 << 18)?, 1 + usize::from(header.is_16_bit), Vec::new());
+
+    let mut stream = writer.stream_writer_with_size(CHUNK_BYTES)?;
+    let pixel_bytes = if header.is_16_bit { 8 } else { 4 };
+    let mut stored_row = Vec::new();
     for strip in strips {
-        for row in strip?.as_ref().chunks(4 * channel * header.size[0] as usize) {
-            kept.clear();
+        for row in strip?.as_ref().chunks(pixel_bytes * width as usize) {
+            stored_row.clear();
             match (header.transparent, header.is_16_bit) {
-                (true, _) => kept.extend_from_slice(row),
-                (false, true) => row.as_chunks::<8>().0.iter().for_each(|pixel| kept.extend_from_slice(&pixel[..6])),
-                (false, false) => row.as_chunks::<4>().0.iter().for_each(|pixel| kept.extend_from_slice(&pixel[..3])),
+                (true, _) => stored_row.extend_from_slice(row),
+                (false, true) => append_without_alpha::<8>(row, &mut stored_row),
+                (false, false) => append_without_alpha::<4>(row, &mut stored_row),
             }
-            stream.write_all(&kept)?;
+            stream.write_all(&stored_row)?;
         }
     }
     stream.finish()?;
     Ok(writer.finish()?)
 }
 
+/// Appends the first three channels of each pixel of `rgba` to `rgb`.
+fn append_without_alpha<const PIXEL_BYTES: usize>(rgba: &[u8], rgb: &mut Vec<u8>) {
+    for pixel in rgba.as_chunks::<PIXEL_BYTES>().0 {
+        rgb.extend_from_slice(&pixel[..PIXEL_BYTES / 4 * 3]);
+    }
+}
+
 impl Frame {
-    /// Writes it as a PNG, with alpha if it has any.
-    pub fn save(&self, path: impl AsRef<std::path::Path>) -> crate::Result<()> {
-        let header = Header {
-            size: self.size(),
-            transparent: self.rgba().chunks(4).any(|pixel| pixel[3] < 255),
-            ..Header::default()
-        };
-        write_whole(path, |file| write_png(file, header, [Ok(self.rgba())].into_iter()))
+    /// Writes the frame as a PNG, with alpha if any pixel is less than opaque.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let transparent = self.rgba().chunks(4).any(|pixel| pixel[3] < u8::MAX);
+        let header = Header { size: self.size(), transparent, ..Header::default() };
+        write_whole(path, |file| write_png(file, header, self.rgba()))
     }
 }

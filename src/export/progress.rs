@@ -18,46 +18,54 @@ pub struct Progress<'a> {
     pub frames: u64,
     /// Frames in all.
     pub total_frames: u64,
-    /// What the user should know. They are all here from the first call, but for those about the finished file.
+    /// Warnings for the user. They are all here from the first call, but for those about the finished file.
     pub warnings: &'a [String],
 }
 
 impl Progress<'_> {
-    /// The share that is done, from 0 to 1, where a tick counts as much as a frame.
+    /// Returns the share of the work that is done, from 0 to 1, where a tick counts as much as a frame.
     pub fn fraction(&self) -> f64 {
         (self.ticks + self.frames) as f64 / (self.total_ticks + self.total_frames).max(1) as f64
     }
 }
 
-/// Tells the caller how far things have got, and hears when to stop.
+/// Keeps the counts of a [`Progress`], passes them to the caller's callback, and remembers if that asks to stop.
 pub(super) struct ProgressReporter<'a> {
     on_progress: &'a mut dyn FnMut(Progress) -> ControlFlow<()>,
-    /// So far, and in all.
-    pub ticks: [u64; 2],
-    pub frames: [u64; 2],
+    pub ticks: u64,
+    pub total_ticks: u64,
+    pub frames: u64,
+    pub total_frames: u64,
     pub warnings: Vec<String>,
+    /// Whether the export is to end early. Once this is set, the callback is called no more.
     pub stopped: bool,
 }
 
 impl<'a> ProgressReporter<'a> {
     pub(super) fn new(on_progress: &'a mut dyn FnMut(Progress) -> ControlFlow<()>, warnings: Vec<String>) -> Self {
-        Self { on_progress, ticks: [0; 2], frames: [0; 2], warnings, stopped: false }
+        Self { on_progress, ticks: 0, total_ticks: 0, frames: 0, total_frames: 0, warnings, stopped: false }
     }
 
-    /// Whether to go on.
+    /// Reports the progress so far, and returns whether to go on.
     pub(super) fn report(&mut self) -> bool {
-        let ([ticks, total_ticks], [frames, total_frames]) = (self.ticks, self.frames);
-        let progress =
-            Progress { ticks, total_ticks: total_ticks.max(ticks), frames, total_frames, warnings: &self.warnings };
-        self.stopped = self.stopped || (self.on_progress)(progress).is_break();
+        if !self.stopped {
+            let progress = Progress {
+                ticks: self.ticks,
+                total_ticks: self.total_ticks.max(self.ticks),
+                frames: self.frames,
+                total_frames: self.total_frames,
+                warnings: &self.warnings,
+            };
+            self.stopped = (self.on_progress)(progress).is_break();
+        }
         !self.stopped
     }
 
-    /// Steps toward `clock` while that is allowed, and says whether it still is.
+    /// Steps `world` until its clock reads `clock`, with a report before each tick. Returns whether to go on.
     pub(super) fn run_to(&mut self, world: &mut World, view: &mut View, clock: u64) -> Result<bool> {
         while world.clock < clock && self.report() {
             view.advance(world, false)?;
-            self.ticks[0] += 1;
+            self.ticks += 1;
         }
         Ok(!self.stopped)
     }

@@ -1,9 +1,17 @@
-//! Frames a second, as an exact ratio; and bits a second.
+//! Frame rates, as exact ratios, and the warning for a bit rate over its ceiling.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use crate::error::{Error, Result};
+
+/// Frames a second, unless an export or its format says otherwise.
+pub(super) const DEFAULT_FPS: u32 = 60;
+/// The frame rates that an export takes.
+const FPS_RANGE: RangeInclusive<f64> = 0.001..=1000.0;
+/// The largest numerator or denominator that an export's frame rate may have.
+const MAX_TERM: u32 = 1_000_000;
 
 /// Frames a second. It parses from `60`, `12.5` or `30000/1001`; `23.976`, `29.97` and `59.94` mean the ratios over
 /// 1001 that they are short for.
@@ -13,22 +21,24 @@ pub struct FrameRate {
     pub(super) seconds: u32,
 }
 
+fn greatest_common_divisor(a: u32, b: u32) -> u32 {
+    if b == 0 { a } else { greatest_common_divisor(b, a % b) }
+}
+
 impl FrameRate {
-    /// So many `frames` in so many `seconds`.
+    /// Returns the rate of so many `frames` in so many `seconds`, in lowest terms.
     pub fn new(frames: u32, seconds: u32) -> Self {
-        let (mut divisor, mut rest) = (frames, seconds);
-        while rest != 0 {
-            (divisor, rest) = (rest, divisor % rest);
-        }
-        Self { frames: frames / divisor.max(1), seconds: seconds / divisor.max(1) }
+        let divisor = greatest_common_divisor(frames, seconds).max(1);
+        Self { frames: frames / divisor, seconds: seconds / divisor }
     }
 
     pub(super) fn as_f64(self) -> f64 {
         f64::from(self.frames) / f64::from(self.seconds)
     }
 
+    /// Returns this rate, or refuses one that no export takes.
     pub(super) fn checked(self) -> Result<Self> {
-        if (0.001..=1000.0).contains(&self.as_f64()) && self.frames.max(self.seconds) <= 1_000_000 {
+        if FPS_RANGE.contains(&self.as_f64()) && self.frames.max(self.seconds) <= MAX_TERM {
             return Ok(self);
         }
         Err(Error::input(format!(
@@ -36,15 +46,17 @@ impl FrameRate {
         )))
     }
 
-    /// The whole ticks and the part of one that have passed at `frame`.
-    pub(super) fn moment(self, frame: u64, tick_rate: u32) -> (u64, f64) {
-        let (scaled, frames) =
-            (u128::from(frame) * u128::from(tick_rate) * u128::from(self.seconds), u128::from(self.frames));
-        ((scaled / frames) as u64, (scaled % frames) as f64 / frames as f64)
+    /// Returns how many ticks have passed at `frame`: the whole ones, and the fraction of the next.
+    pub(super) fn ticks_at(self, frame: u64, tick_rate: u32) -> (u64, f64) {
+        let numerator = u128::from(frame) * u128::from(tick_rate) * u128::from(self.seconds);
+        let denominator = u128::from(self.frames);
+        let whole = (numerator / denominator) as u64;
+        let fraction = (numerator % denominator) as f64 / denominator as f64;
+        (whole, fraction)
     }
 }
 
-/// A warning, if a film's `bitrate` is over its `ceiling`. Both are in bits a second.
+/// Returns a warning if a film's `bitrate` is over its `ceiling`. Both are in bits a second.
 pub(super) fn bitrate_warning(bitrate: f64, ceiling: Option<f64>) -> Option<String> {
     let ceiling = ceiling.filter(|&ceiling| bitrate > ceiling)?;
     Some(format!(

@@ -7,26 +7,33 @@ use std::sync::Arc;
 use super::embedded_recipe;
 use super::format::ending_of;
 use super::options::{Export, Length};
+use super::rate::DEFAULT_FPS;
 use super::take_file::TakeFile;
 use crate::error::{Error, Result};
 use crate::scene::{Command, Portable, Scene, Take, Value, check_format, is_curve, read_digests, write_digests};
 use crate::view::{Alpha, PICTURE_VERSION};
 use crate::world::{SIMULATION_VERSION, World};
 
-/// The newest version of the format. A recipe that refers to no take's file is written as the one before, which
-/// earlier releases read.
+/// The newest version of the format.
 const FORMAT: u32 = 2;
+/// The version that a recipe is written as if it refers to no take's file, so that earlier releases read it.
 const FORMAT_WITHOUT_REFERENCES: u32 = 1;
 
 /// A key, and its value if it has one.
 type Entry = (&'static str, Option<Value>);
 
+/// Writes as TOML the entries that have a value, and then the text of the scene.
 fn document(entries: impl IntoIterator<Item = Entry>, scene: &str) -> String {
-    let lines: String = entries.into_iter().filter_map(|(key, value)| Some(format!("{key} = {}\n", value?))).collect();
-    format!("{lines}scene = {}\n", toml::Value::from(scene))
+    let mut text = String::new();
+    for (key, value) in entries {
+        if let Some(value) = value {
+            text += &format!("{key} = {value}\n");
+        }
+    }
+    format!("{text}scene = {}\n", toml::Value::from(scene))
 }
 
-/// The paths and values at the ends of a value's nested tables. A curve is one value.
+/// Returns the dotted path and the value of each leaf of a change's nested tables. A curve is one leaf.
 fn leaves((path, value): (String, Value)) -> Vec<(String, Value)> {
     match value {
         Value::Table(entries) if !is_curve(&value) => {
@@ -34,6 +41,14 @@ fn leaves((path, value): (String, Value)) -> Vec<(String, Value)> {
         }
         value => vec![(path, value)],
     }
+}
+
+/// The versions of whatever made a recipe.
+#[derive(Clone, Debug)]
+struct Versions {
+    throng: String,
+    simulation: u32,
+    picture: u32,
 }
 
 /// The resolved scene, the commands and the settings that a PNG, MP4, MOV or SVG was made from.
@@ -53,24 +68,30 @@ fn leaves((path, value): (String, Value)) -> Vec<(String, Value)> {
 #[doc(alias("metadata", "provenance"))]
 pub struct Recipe {
     scene: Arc<Portable>,
-    /// The tick that the world had been stepped to, if it had been, and the commands up to then.
+    /// The tick that the world had been stepped to when the export began, unless the world was new.
     start: Option<u64>,
+    /// The commands that had been applied when the export began.
     before: Take,
+    /// The commands that were still to be played.
     during: Take,
-    /// For each of those two, what its text has in place of the take, if that is in a file.
-    references: [Option<Value>; 2],
+    /// What the text has in place of `before`, if that is in a file.
+    before_reference: Option<Value>,
+    /// What the text has in place of `during`, if that is in a file.
+    during_reference: Option<Value>,
     export: Export,
-    /// Of throng, its simulation and its picture.
-    versions: (String, u32, u32),
+    versions: Versions,
+    /// The adapter that ran the scene's rules, if it has any.
     adapter: Option<String>,
-    /// Whether the first release wrote it.
+    /// Whether the first release wrote the recipe.
     is_of_first_release: bool,
-    /// The file that it came from, and the folder of its assets.
+    /// The file that the recipe was read from.
     path: PathBuf,
+    /// The folder in which the scene's files are looked for.
     folder: PathBuf,
 }
 
 impl Recipe {
+    /// Returns the recipe of `export`, run from where `world` stands.
     pub(super) fn of(world: &World, export: &Export) -> Self {
         Self {
             scene: world.origin.portable.clone(),
@@ -78,40 +99,49 @@ impl Recipe {
             before: world.commands.iter().cloned().collect(),
             during: world.take.commands().iter().filter(|(tick, _)| *tick >= world.tick()).cloned().collect(),
             export: export.clone(),
-            versions: (env!("CARGO_PKG_VERSION").into(), SIMULATION_VERSION, PICTURE_VERSION),
+            versions: Versions {
+                throng: env!("CARGO_PKG_VERSION").into(),
+                simulation: SIMULATION_VERSION,
+                picture: PICTURE_VERSION,
+            },
             adapter: world.adapter(),
             is_of_first_release: false,
-            references: [None, None],
+            before_reference: None,
+            during_reference: None,
             path: PathBuf::new(),
             folder: PathBuf::new(),
         }
     }
 
-    /// The recipe of these frames alone.
+    /// Returns the recipe of these frames alone.
     pub(super) fn of_range(mut self, frames: Range<u64>) -> Self {
         self.export.range = Some(frames);
         self
     }
 
-    /// The same, with each table that its take sets, other than a curve, spelled out as the paths of its entries.
-    pub(super) fn spelled_out(&self) -> Self {
-        let spell_out = |(tick, command): &(u64, Command)| match command {
+    /// Returns this recipe with each table that its take sets, other than a curve, replaced by the paths of its
+    /// entries.
+    pub(super) fn with_tables_flattened(&self) -> Self {
+        let flatten = |(tick, command): &(u64, Command)| match command {
             Command::Set(changes) => (*tick, Command::Set(changes.iter().cloned().flat_map(leaves).collect())),
             other => (*tick, other.clone()),
         };
-        Self { during: self.during.commands().iter().map(spell_out).collect(), ..self.clone() }
+        Self { during: self.during.commands().iter().map(flatten).collect(), ..self.clone() }
     }
 
-    /// Has its text refer to each long take instead of holding it, and returns the files that must then be written.
+    /// Has the recipe refer to each long take instead of holding it, and returns the files that must then be written.
     pub(super) fn move_long_takes_out(&mut self) -> Vec<TakeFile> {
-        let files = [&self.before, &self.during].map(TakeFile::of);
-        self.references = files.each_ref().map(|file| file.as_ref().map(TakeFile::reference));
-        files.into_iter().flatten().collect()
+        let before = TakeFile::of(&self.before);
+        let during = TakeFile::of(&self.during);
+        self.before_reference = before.as_ref().map(TakeFile::reference);
+        self.during_reference = during.as_ref().map(TakeFile::reference);
+        before.into_iter().chain(during).collect()
     }
 
-    /// The entries that decide the frames. `frame` is the one that the file holds, if it is a PNG.
+    /// Returns the entries that decide the frames. `frame` is the one that the file holds, if it is a PNG.
     fn frame_entries(&self, frame: Option<u64>) -> [Entry; 18] {
-        let (export, rate) = (&self.export, self.export.rate.unwrap_or(60.into()));
+        let export = &self.export;
+        let rate = export.rate.unwrap_or(DEFAULT_FPS.into());
         let seconds = match export.length {
             Some(Length::Frames(frames)) => frames as f64 / rate.as_f64(),
             Some(Length::Seconds(seconds)) => seconds,
@@ -120,12 +150,13 @@ impl Recipe {
         let take = |take: &Take, reference: &Option<Value>| {
             reference.clone().or_else(|| (!take.commands().is_empty()).then(|| take.to_text().into()))
         };
-        let format = if self.references.iter().any(Option::is_some) { FORMAT } else { FORMAT_WITHOUT_REFERENCES };
+        let has_references = self.before_reference.is_some() || self.during_reference.is_some();
+        let format = if has_references { FORMAT } else { FORMAT_WITHOUT_REFERENCES };
         [
             ("format", Some(format.into())),
-            ("throng", Some(self.versions.0.as_str().into())),
-            ("simulation", Some(self.versions.1.into())),
-            ("picture", Some(self.versions.2.into())),
+            ("throng", Some(self.versions.throng.as_str().into())),
+            ("simulation", Some(self.versions.simulation.into())),
+            ("picture", Some(self.versions.picture.into())),
             ("adapter", self.adapter.as_deref().map(Value::from)),
             ("files", Some(write_digests(&self.scene.digests))),
             ("seconds", Some(seconds.into())),
@@ -138,12 +169,12 @@ impl Recipe {
             ("samples", export.samples.map(Value::from)),
             ("loop", Some(export.cross_fade.into())),
             ("start", self.start.map(Value::from)),
-            ("before", take(&self.before, &self.references[0])),
-            ("take", take(&self.during, &self.references[1])),
+            ("before", take(&self.before, &self.before_reference)),
+            ("take", take(&self.during, &self.during_reference)),
         ]
     }
 
-    /// The entries that decide how the frames become a file.
+    /// Returns the entries that decide how the frames become a file.
     fn encoding_entries(&self) -> [Entry; 11] {
         let export = &self.export;
         [
@@ -161,41 +192,46 @@ impl Recipe {
         ]
     }
 
-    /// As TOML. `frame` is the one that the file holds, if it is a PNG.
+    /// Returns the recipe as TOML. `frame` is the one that the file holds, if it is a PNG.
     pub(super) fn text(&self, frame: Option<u64>) -> String {
         document(self.frame_entries(frame).into_iter().chain(self.encoding_entries()), &self.scene.text)
     }
 
-    /// The same for two exports of one scene if their frames are the same, whichever version and device makes them.
-    /// Unfinished renders are known by it, so it must never change.
+    /// Returns a text that is equal for two exports of one scene if their frames are the same, whichever version and
+    /// device makes them. Unfinished renders are known by it, so it must never change.
     pub(super) fn identity(&self) -> String {
-        let versions = (String::new(), self.versions.1, self.versions.2);
-        let bare = Self { versions, adapter: None, scene: Arc::default(), references: [None, None], ..self.clone() };
+        let bare = Self {
+            versions: Versions { throng: String::new(), ..self.versions },
+            adapter: None,
+            scene: Arc::default(),
+            before_reference: None,
+            during_reference: None,
+            ..self.clone()
+        };
         document(bare.frame_entries(None), "")
     }
 
-    /// Whether a file carries the recipe of other frames than this one's. Another release may write the same scene in
-    /// other words, so only the size of its frames counts.
+    /// Returns whether a file carries the recipe of other frames than this one's. Another release may write the same
+    /// scene in other words, so of its recipes only the size of the frames counts.
     pub(super) fn is_contradicted_by(&self, file: &Path) -> bool {
-        let Some(theirs) = embedded_recipe::read(file).ok().flatten().and_then(|text| Value::parse_document(&text))
-        else {
-            return false;
-        };
-        let is_of_this_release =
-            theirs.get("ending").is_some() && theirs.get("throng").and_then(Value::as_str) == Some(&self.versions.0);
-        let mut ours = self.frame_entries(None).into_iter().chain([("scene", Some(self.scene.text.as_str().into()))]);
+        let Ok(Some(text)) = embedded_recipe::read(file) else { return false };
+        let Some(theirs) = Value::parse_document(&text) else { return false };
+        let is_of_this_release = theirs.get("ending").is_some()
+            && theirs.get("throng").and_then(Value::as_str) == Some(&self.versions.throng);
         let keys: &[&str] = if is_of_this_release { &["size", "scene", "take", "fps", "fit"] } else { &["size"] };
+        let mut ours = self.frame_entries(None).into_iter().chain([("scene", Some(self.scene.text.as_str().into()))]);
         ours.any(|(key, value)| keys.contains(&key) && theirs.get(key) != value.as_ref())
     }
 
-    /// Whether a file is of a kind that can carry a recipe, by its contents.
+    /// Returns whether a file is of a kind that can carry a recipe, by its contents.
     pub fn may_be_in(path: impl AsRef<Path>) -> bool {
         embedded_recipe::may_be_in(path.as_ref())
     }
 
-    /// Reads the recipe in an export. Its files are looked for beside that.
+    /// Reads the recipe in an export. The scene's files are looked for beside the export.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let (path, name) = (path.as_ref(), path.as_ref().display());
+        let path = path.as_ref();
+        let name = path.display();
         let text = embedded_recipe::read(path).map_err(|error| Error::input(format!("cannot read {name}: {error}")))?;
         let text = text.ok_or_else(|| {
             Error::input(format!(
@@ -216,9 +252,11 @@ impl Recipe {
         Ok(recipe)
     }
 
-    /// All but the takes that are in files.
+    /// Reads the recipe in `table`, which came from the file at `path`, without the takes that are in files of their
+    /// own. Returns `None` if it is damaged.
     fn read(table: &Value, path: &Path) -> Option<Self> {
-        let (number, text) = (|key: &str| table.get(key)?.as_f64(), |key: &str| table.get(key)?.as_str());
+        let number = |key: &str| table.get(key)?.as_f64();
+        let text = |key: &str| table.get(key)?.as_str();
         let take = |key: &str| text(key).map_or(Some(Take::default()), |take| Take::parse(take).ok());
         let digests = read_digests(table.get("files")?)?;
         let whole = |key: &str| number(key).map(|number| number as u32);
@@ -226,7 +264,7 @@ impl Recipe {
         let frames = Export {
             length: Some(Length::Seconds(number("seconds")?)),
             rate: Some(text("fps")?.parse().ok()?),
-            still: number("frame").map(|frame| frame as u64),
+            still_frame: number("frame").map(|frame| frame as u64),
             range: table.get("range").and_then(Value::numbers).map(|[start, end]| start as u64..end as u64),
             size: Some(table.get("size")?.numbers()?.map(|side| side as u32)),
             fit: Some(text("fit")?.parse().ok()?),
@@ -242,7 +280,8 @@ impl Recipe {
             quality: whole("quality"),
             max_bitrate: number("max_bitrate"),
             depth: whole("depth"),
-            alpha: flag("premultiplied").map(|is| if is { Alpha::Premultiplied } else { Alpha::Straight }),
+            alpha: flag("premultiplied")
+                .map(|premultiplied| if premultiplied { Alpha::Premultiplied } else { Alpha::Straight }),
             mute: flag("mute"),
             tile_rows: whole("tile_rows"),
             paper: table.get("paper").and_then(Value::numbers),
@@ -254,9 +293,14 @@ impl Recipe {
             start: number("start").map(|tick| tick as u64),
             before: take("before")?,
             during: take("take")?,
-            references: [None, None],
+            before_reference: None,
+            during_reference: None,
             export: Export { original: Some(original.into()), ..frames },
-            versions: (text("throng")?.into(), number("simulation")? as u32, number("picture")? as u32),
+            versions: Versions {
+                throng: text("throng")?.into(),
+                simulation: whole("simulation")?,
+                picture: whole("picture")?,
+            },
             adapter: text("adapter").map(String::from),
             is_of_first_release: text("ending").is_none(),
             path: path.into(),
@@ -264,18 +308,18 @@ impl Recipe {
         })
     }
 
-    /// Looks for the scene's files in this folder instead.
+    /// Looks for the scene's files in this folder, and not beside the export.
     #[must_use]
     pub fn assets(self, folder: impl Into<PathBuf>) -> Self {
         Self { folder: folder.into(), ..self }
     }
 
-    /// The scene, with every value written out.
+    /// Returns the scene, with every value written out.
     pub fn scene(&self) -> Result<Scene> {
         self.scene.open(&self.path, &self.folder)
     }
 
-    /// Every command that it holds, from time 0.
+    /// Returns every command that the recipe holds, from time 0.
     pub fn take(&self) -> Take {
         self.before.commands().iter().chain(self.during.commands()).cloned().collect()
     }
@@ -286,30 +330,35 @@ impl Recipe {
             world.step(tick.saturating_sub(world.tick()))?;
             world.apply(command.clone())?;
         }
-        self.start.iter().try_for_each(|start| world.step(start.saturating_sub(world.tick())))?;
+        if let Some(start) = self.start {
+            world.step(start.saturating_sub(world.tick()))?;
+        }
         world.play(self.during.clone())
     }
 
-    /// An export with the recipe's length, rate, size, blur and loop. A still is of the frame that the PNG was. If
-    /// `path` has the ending of the file that carried the recipe, it is encoded as that was, unless set otherwise.
+    /// Returns an export with the recipe's length, rate, size, blur and loop. A still is of the frame that the PNG was.
+    /// If `path` has the ending of the file that carried the recipe, it is encoded as that was, unless set otherwise.
     pub fn export(&self, path: impl Into<PathBuf>) -> Export {
         Export { path: path.into(), ..self.export.clone() }
     }
 
-    /// Why `world` may not give the very frames that the recipe came with.
+    /// Returns the reasons why `world` may not give the very frames that the recipe came with.
     pub fn warnings(&self, world: &World) -> Vec<String> {
-        let (version, simulation, picture) = &self.versions;
+        let Versions { throng, simulation, picture } = &self.versions;
         let made = format!("{} was made", self.path.display());
-        let other =
-            |what: &str, differs: bool| differs.then(|| format!("{made} by throng {version}, whose {what} differed"));
-        let adapter = world.doubt_adapter(&made, self.adapter.as_deref());
-        let corrected = world.origin.scene.corrected_since_first_release().filter(|_| self.is_of_first_release);
-        let warnings = [
-            other("simulation", *simulation != SIMULATION_VERSION),
-            other("picture", *picture != PICTURE_VERSION),
-            corrected.map(|what| format!("{made} before a correction to {what}, so it may come out differently")),
-            adapter,
-        ];
-        warnings.into_iter().flatten().collect()
+        let mut warnings = Vec::new();
+        if *simulation != SIMULATION_VERSION {
+            warnings.push(format!("{made} by throng {throng}, whose simulation differed"));
+        }
+        if *picture != PICTURE_VERSION {
+            warnings.push(format!("{made} by throng {throng}, whose picture differed"));
+        }
+        if self.is_of_first_release
+            && let Some(what) = world.origin.scene.corrected_since_first_release()
+        {
+            warnings.push(format!("{made} before a correction to {what}, so it may come out differently"));
+        }
+        warnings.extend(world.doubt_adapter(&made, self.adapter.as_deref()));
+        warnings
     }
 }

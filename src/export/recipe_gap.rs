@@ -7,32 +7,35 @@ use crate::error::{Diagnostic, Result};
 use crate::scene::{Command, Take};
 use crate::world::{Checkpoint, World};
 
-/// The tick of the first command in which two runs differ.
+/// Returns the tick of the first command in which two runs differ.
 fn first_difference(ours: &[(u64, Command)], theirs: &[(u64, Command)]) -> Option<u64> {
     // A checkpoint holds its commands as text, in which 2 and 2.0 are one.
     let line = |(tick, command): &(u64, Command)| Take::line(*tick, Some(command));
     let same =
         ours.iter().zip(theirs).take_while(|(ours, theirs)| ours == theirs || line(ours) == line(theirs)).count();
-    [ours, theirs].iter().filter_map(|commands| Some(commands.get(same)?.0)).min()
+    let differing = [ours.get(same), theirs.get(same)];
+    differing.into_iter().flatten().map(|(tick, _)| *tick).min()
 }
 
-/// The take's commands on the checkpoint's own tick that it has had already. A checkpoint that an export saves has
-/// none, but one that a program makes between commands can.
+/// Returns the indices in the world's take of the commands on the checkpoint's own tick that the checkpoint has had
+/// already. One that an export saves has had none, but one that a program makes between commands can have.
 pub(super) fn already_played(world: &World, checkpoint: &Checkpoint) -> Result<Range<usize>> {
     let tick = checkpoint.tick();
-    let count = |commands: &[(u64, Command)]| commands.iter().filter(|(at, _)| *at == tick).count();
+    let count_on_tick = |commands: &[(u64, Command)]| commands.iter().filter(|(at, _)| *at == tick).count();
     let take = world.take.commands();
-    let played = count(checkpoint.head()?.commands.commands()).saturating_sub(count(&world.commands));
+    let played = count_on_tick(checkpoint.head()?.commands.commands()).saturating_sub(count_on_tick(&world.commands));
     let first = take.partition_point(|(at, _)| *at < tick);
-    Ok(first..first + played.min(count(take)))
+    Ok(first..first + played.min(count_on_tick(take)))
 }
 
-/// Why the export's recipe would not make its frames, if it would not. A checkpoint of another take is refused.
+/// Returns why the export's recipe would not make its frames, if it would not. A checkpoint of another take is refused.
+///
+/// `first_clock` is what the world's clock will read at the first frame.
 pub(super) fn recipe_gap(export: &Export, world: &World, first_clock: u64) -> Result<Option<&'static str>> {
     if !world.has_whole_record {
         return Ok(Some("the world's commands have been taken"));
     }
-    let Some(checkpoint) = &export.from else { return Ok(None) };
+    let Some(checkpoint) = &export.start_checkpoint else { return Ok(None) };
     let head = checkpoint.head()?;
     if !head.has_whole_record {
         return Ok(Some("the checkpoint does not hold all of its commands"));

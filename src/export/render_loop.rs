@@ -1,4 +1,4 @@
-//! Running an export: the device simulates and draws while earlier frames come back and a thread encodes.
+//! Rendering whole frames: the device simulates and draws while earlier frames come back and a thread encodes them.
 
 use std::io;
 use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
@@ -11,6 +11,7 @@ use super::output::publish;
 use super::plan::Plan;
 use super::progress::ProgressReporter;
 use super::resume::{self, ResumePoint};
+use super::sampling::{average_samples, draw_sample, to_rgba};
 use super::scratch_dir::ScratchDir;
 use super::sink::Sink;
 use super::take_file::write_take_files;
@@ -18,113 +19,149 @@ use crate::error::{Error, Result};
 use crate::view::{Picture, RING, Share, View};
 use crate::world::{Checkpoint, World};
 
-const INTERVAL: Duration = Duration::from_secs(30);
+const DEFAULT_CHECKPOINT_INTERVAL: Duration = Duration::from_secs(30);
 /// The sum of a cross-fade's two weights.
-const WHOLE: u64 = 1 << 15;
+const TOTAL_FADE_WEIGHT: u32 = 1 << 15;
 
+/// What a render leaves on the disk.
+pub(super) struct Written {
+    /// How many frames the output holds.
+    pub frames: u64,
+    /// Whether a checkpoint is left to resume from.
+    pub resumable: bool,
+}
+
+/// What the render loop sends to the encoder's thread.
 enum Message {
+    /// The pixels of the next frame.
     Frame(Vec<u8>),
-    /// The frames so far are to be made safe, and then this saved.
+    /// A checkpoint to save, once the frames before it are on the disk.
     Checkpoint(Checkpoint),
 }
 
+/// A second copy of the run, which supplies the opening that a loop's end fades into.
+struct LoopOpening {
+    world: World,
+    view: View,
+}
+
+impl LoopOpening {
+    /// Copies `world` as it stands. Returns `None` if no frame to be rendered is in a cross-fade.
+    fn new(plan: &Plan, world: &mut World) -> Result<Option<Self>> {
+        if plan.run_frame(plan.frames.end) <= plan.total_frames {
+            return Ok(None);
+        }
+        let mut world = world.duplicate()?;
+        let view = View::new(&mut world, plan.size, plan.fit())?;
+        Ok(Some(Self { world, view }))
+    }
+}
+
+/// Steps the world, draws each frame, and sends it to the encoder's thread.
 struct RenderLoop<'a, 'b> {
     plan: &'a Plan<'a>,
     world: &'a mut World,
     view: View,
-    /// For a loop: a second run, which supplies the start that the end fades into.
-    twin: Option<(World, View)>,
+    opening: Option<LoopOpening>,
     progress: &'a mut ProgressReporter<'b>,
-    sender: SyncSender<Message>,
-    /// The pixels of frames that have been encoded.
-    spent: Receiver<Vec<u8>>,
-    /// The next frame of the film.
-    next: u64,
-    /// `None` if checkpoints would be of no use.
-    saved: Option<Instant>,
+    to_encoder: SyncSender<Message>,
+    /// The buffers of frames that have been encoded, to be used again.
+    spent_buffers: Receiver<Vec<u8>>,
+    /// The number of the next frame to draw.
+    next_frame: u64,
+    /// When the last checkpoint was taken, or the render began. `None` if there is nowhere to save one.
+    last_checkpoint: Option<Instant>,
 }
 
-/// Returns how many frames the output holds, and whether a checkpoint is left.
+/// Renders the plan's frames to a film, a sequence or a still. `encoding` is given if the format is ffmpeg's.
 pub(super) fn run(
     plan: &Plan,
     encoding: Option<&Encoding>,
     world: &mut World,
     progress: &mut ProgressReporter,
-) -> Result<(u64, bool)> {
-    let (export, frames) = (plan.export, plan.frames.clone());
+) -> Result<Written> {
+    let export = plan.export;
     let mut view = View::new(world, plan.size, plan.fit())?;
-    let twin =
-        || world.duplicate().and_then(|mut twin| View::new(&mut twin, plan.size, plan.fit()).map(|view| (twin, view)));
-    let twin = (frames.end > plan.total_frames - plan.fade_frames).then(twin).transpose()?;
-    let is_one_file = !plan.format.is_sequence() && !frames.is_empty();
-    let open_scratch = || ScratchDir::open(&export.path, export.range.as_ref(), is_one_file);
-    let mut scratch = (plan.format != Format::Pipe).then(open_scratch).transpose()?;
-    let ResumePoint { next, sink } = resume::begin(plan, (world, &mut view), scratch.as_ref(), progress)?;
-    let sink = Sink::open(plan, encoding, scratch.as_ref(), world, next, sink.as_deref())?;
+    let opening = LoopOpening::new(plan, world)?;
+    let mut scratch = open_scratch(plan)?;
+    let ResumePoint { next_frame, sink_state } = resume::begin(plan, world, &mut view, scratch.as_ref(), progress)?;
+    let sink = Sink::open(plan, encoding, scratch.as_ref(), world, next_frame, sink_state.as_deref())?;
     write_take_files(&plan.take_files, &export.path)?;
-    let twin_ticks = twin.iter().map(|(twin, _)| {
-        plan.clock_at(plan.fade_frames - (plan.total_frames - frames.end), 0).saturating_sub(twin.clock)
-    });
-    progress.ticks[1] = plan.clock_at(frames.end.max(1) - 1 + plan.fade_frames, 0).saturating_sub(world.clock)
-        + twin_ticks.sum::<u64>();
-    progress.frames = [next - frames.start, frames.end - frames.start];
+    progress.total_ticks = ticks_left(plan, world, opening.as_ref());
+    progress.frames = next_frame - plan.frames.start;
+    progress.total_frames = plan.frame_count();
 
-    let (sender, receiver) = mpsc::sync_channel(RING);
-    let (hand_back, spent) = mpsc::channel();
-    let render_loop = RenderLoop {
-        plan,
-        world,
-        view,
-        twin,
-        progress,
-        sender,
-        spent,
-        next,
-        saved: scratch.as_ref().map(|_| Instant::now()),
-    };
-    let (rendered, sink) = thread::scope(|scope| {
-        let encoder = scope.spawn(|| encode(plan, sink, scratch.as_ref(), receiver, hand_back));
-        (render_loop.run(), encoder.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    let (to_encoder, messages) = mpsc::sync_channel(RING);
+    let (hand_back, spent_buffers) = mpsc::channel();
+    let last_checkpoint = scratch.is_some().then(Instant::now);
+    let render_loop =
+        RenderLoop { plan, world, view, opening, progress, to_encoder, spent_buffers, next_frame, last_checkpoint };
+    let (rendered, encoded) = thread::scope(|scope| {
+        let encoder = scope.spawn(|| encode(plan, sink, scratch.as_ref(), messages, hand_back));
+        // The loop drops its end of the channel when it returns, which ends the encoder's thread.
+        let rendered = render_loop.run();
+        let encoded = encoder.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        (rendered, encoded)
     });
-    let sink = sink?;
-    let mut view = rendered.map_err(|error| with_way_back(error, scratch.as_ref()))?;
-    let written = sink.next - frames.start;
-    let resumable = progress.stopped && scratch.as_ref().is_some_and(|scratch| scratch.checkpoint().exists());
+    let sink = encoded?;
+    let has_checkpoint = scratch.as_ref().is_some_and(ScratchDir::has_checkpoint);
+    let mut view = rendered.map_err(|error| if has_checkpoint { with_resume_hint(error) } else { error })?;
+
+    let frames = sink.frames_written();
+    let resumable = progress.stopped && has_checkpoint;
     if let Some(scratch) = &mut scratch {
-        deliver(plan, sink, scratch, resumable, &mut progress.warnings)?;
+        finish_and_publish(plan, sink, scratch, resumable, &mut progress.warnings)?;
     }
     // This comes last, so that the film is safe if it fails.
     if let Some(path) = &export.save_checkpoint
-        && progress.run_to(world, &mut view, plan.clock_at(frames.end + plan.fade_frames, 0))?
+        && progress.run_to(world, &mut view, plan.clock_at(plan.run_frame(plan.frames.end)))?
     {
         view.begin_capture(world)?.wait()?.save(path)?;
     }
-    Ok((written, resumable))
+    Ok(Written { frames, resumable })
+}
+
+/// Opens the output's scratch folder. Standard output has none.
+fn open_scratch(plan: &Plan) -> Result<Option<ScratchDir>> {
+    if plan.format == Format::Pipe {
+        return Ok(None);
+    }
+    let is_one_file = !plan.format.is_sequence() && !plan.frames.is_empty();
+    ScratchDir::open(&plan.export.path, plan.export.range.as_ref(), is_one_file).map(Some)
+}
+
+/// Returns how many ticks the render has yet to run, those of a loop's opening included.
+fn ticks_left(plan: &Plan, world: &World, opening: Option<&LoopOpening>) -> u64 {
+    let last_frame = plan.frames.end.saturating_sub(1);
+    let mut ticks = plan.clock_at(plan.run_frame(last_frame)).saturating_sub(world.clock);
+    if let Some(opening) = opening {
+        let opening_end = plan.run_frame(plan.frames.end) - plan.total_frames;
+        ticks += plan.clock_at(opening_end).saturating_sub(opening.world.clock);
+    }
+    ticks
 }
 
 /// Finishes a film, and gives it its name. If that fails once every frame is encoded, the parts are kept.
-fn deliver(
+fn finish_and_publish(
     plan: &Plan,
     mut sink: Sink,
     scratch: &mut ScratchDir,
     resumable: bool,
     warnings: &mut Vec<String>,
 ) -> Result<()> {
+    let output = &plan.export.path;
     sink.pause()?;
-    let kept = |error: Error| {
-        let whereabouts = format!("the encoded frames are kept in {}", scratch.keep_parts(&plan.export.path).display());
-        match error {
-            Error::Write { path, source } => {
-                Error::Write { path, source: io::Error::new(source.kind(), format!("{source}; {whereabouts}")) }
-            }
-            Error::Encoder(cause) => Error::Encoder(format!("{cause}; {whereabouts}")),
-            other => other,
+    let finished = match sink.finish(resumable, warnings) {
+        Ok(finished) => finished,
+        Err(error) => {
+            let parts = scratch.keep_parts(output);
+            return Err(with_note(error, &format!("the encoded frames are kept in {}", parts.display())));
         }
     };
-    if let Some(film) = sink.finish(resumable, warnings).map_err(kept)? {
-        let published = publish(&film, &plan.export.path);
+    if let Some(film) = finished {
+        let published = publish(&film, output);
         scratch.is_kept = film.exists();
-        published.map_err(Error::write(&plan.export.path))?;
+        published.map_err(Error::write(output))?;
     }
     if !resumable {
         scratch.clear();
@@ -132,16 +169,28 @@ fn deliver(
     Ok(())
 }
 
-/// A device's failure, with how to go on from it.
-fn with_way_back(error: Error, scratch: Option<&ScratchDir>) -> Error {
+/// Adds `note` to a failure to write or to encode. Other errors are returned as they are.
+fn with_note(error: Error, note: &str) -> Error {
     match error {
-        Error::Device(cause) if scratch.is_some_and(|scratch| scratch.checkpoint().exists()) => Error::Device(format!(
+        Error::Write { path, source } => {
+            Error::Write { path, source: io::Error::new(source.kind(), format!("{source}; {note}")) }
+        }
+        Error::Encoder(cause) => Error::Encoder(format!("{cause}; {note}")),
+        other => other,
+    }
+}
+
+/// Adds to a device's failure how to go on from the last checkpoint. Other errors are returned as they are.
+fn with_resume_hint(error: Error) -> Error {
+    match error {
+        Error::Device(cause) => Error::Device(format!(
             "{cause}; the same command with `--resume` goes on from its last checkpoint, on any device"
         )),
         other => other,
     }
 }
 
+/// The encoder's thread: writes each frame and checkpoint until `messages` end, and then returns the sink.
 fn encode<'a>(
     plan: &Plan,
     mut sink: Sink<'a>,
@@ -150,90 +199,110 @@ fn encode<'a>(
     hand_back: Sender<Vec<u8>>,
 ) -> Result<Sink<'a>> {
     for message in messages {
-        match (message, scratch) {
-            (Message::Frame(pixels), _) => {
+        match message {
+            Message::Frame(pixels) => {
                 sink.push(&pixels)?;
                 _ = hand_back.send(pixels);
             }
-            (Message::Checkpoint(checkpoint), Some(scratch)) => {
-                let paused = sink.pause()?;
-                resume::save(plan, scratch, &checkpoint, sink.next, &paused)?;
+            Message::Checkpoint(checkpoint) => {
+                let Some(scratch) = scratch else { continue };
+                let sink_state = sink.pause()?;
+                resume::save(plan, scratch, &checkpoint, sink.next_frame, &sink_state)?;
             }
-            (Message::Checkpoint(_), None) => {}
         }
     }
     Ok(sink)
 }
 
 impl RenderLoop<'_, '_> {
-    /// If the encoder has failed, this stops, and the encoder's own error is the one reported.
-    fn send(&mut self, message: Message) {
-        self.progress.stopped |= self.sender.send(message).is_err();
+    /// Sends every frame to the encoder, unless the export is stopped, and returns the view.
+    fn run(mut self) -> Result<View> {
+        while self.next_frame < self.plan.frames.end && !self.progress.stopped {
+            self.checkpoint_if_due()?;
+            let frame_clock = self.plan.clock_at(self.plan.run_frame(self.next_frame));
+            let next_clock = self.world.clock + 1;
+            if next_clock < frame_clock {
+                // One tick at a time, so that a long way to a frame, such as a preroll, gets checkpoints too.
+                self.progress.run_to(self.world, &mut self.view, next_clock)?;
+            } else if self.progress.run_to(self.world, &mut self.view, frame_clock)? && self.progress.report() {
+                self.draw_frame()?;
+            }
+        }
+        self.send_pictures(0)?;
+        Ok(self.view)
     }
 
-    fn send_waiting(&mut self, leave: usize) -> Result<()> {
-        while self.view.pictures_waiting() > leave {
+    /// Sends a message to the encoder. If that has failed, the loop stops, and the encoder's own error is reported.
+    fn send(&mut self, message: Message) {
+        if self.to_encoder.send(message).is_err() {
+            self.progress.stopped = true;
+        }
+    }
+
+    /// Waits for the oldest pictures and sends them to the encoder, until at most `max_left` are on their way back.
+    fn send_pictures(&mut self, max_left: usize) -> Result<()> {
+        while self.view.pictures_waiting() > max_left {
             let pixels = match self.view.take_picture(self.world)? {
                 Picture::Opaque(frame) => frame.rgba,
-                Picture::Linear(picture) => self.plan.encode(&picture),
+                Picture::Linear(picture) => to_rgba(self.plan, &picture),
             };
             self.send(Message::Frame(pixels));
         }
         Ok(())
     }
 
+    /// Sends a checkpoint, if the interval has passed and the next frame starts a segment.
     fn checkpoint_if_due(&mut self) -> Result<()> {
-        let due = self.saved.is_some_and(|saved| saved.elapsed() >= self.plan.export.interval.unwrap_or(INTERVAL));
-        if due && (self.next - self.plan.frames.start).is_multiple_of(self.plan.segment_frames()) {
-            self.send_waiting(0)?;
+        let interval = self.plan.export.checkpoint_interval.unwrap_or(DEFAULT_CHECKPOINT_INTERVAL);
+        let is_due = self.last_checkpoint.is_some_and(|last| last.elapsed() >= interval);
+        let starts_segment = (self.next_frame - self.plan.frames.start).is_multiple_of(self.plan.segment_frames());
+        if is_due && starts_segment {
+            self.send_pictures(0)?;
             let checkpoint = self.view.begin_capture(self.world)?.wait()?;
             self.send(Message::Checkpoint(checkpoint));
-            self.saved = Some(Instant::now());
+            self.last_checkpoint = Some(Instant::now());
         }
         Ok(())
     }
 
-    /// Sends every frame to the encoder, and hands back the view.
-    fn run(mut self) -> Result<View> {
-        while self.next < self.plan.frames.end && !self.progress.stopped {
-            self.checkpoint_if_due()?;
-            let clock = self.plan.clock_at(self.next + self.plan.fade_frames, 0);
-            if self.world.clock + 1 < clock {
-                self.progress.run_to(self.world, &mut self.view, self.world.clock + 1)?;
-            } else if self.progress.run_to(self.world, &mut self.view, clock)? && self.progress.report() {
-                self.frame()?;
-            }
+    /// Draws the next frame, and starts it on its way back from the device.
+    fn draw_frame(&mut self) -> Result<()> {
+        let plan = self.plan;
+        let run_frame = plan.run_frame(self.next_frame);
+        let clock_before = self.world.clock;
+        for pixels in self.spent_buffers.try_iter() {
+            self.view.recycle(pixels);
         }
-        self.send_waiting(0)?;
-        Ok(self.view)
-    }
+        self.send_pictures(RING - 1)?;
 
-    fn frame(&mut self) -> Result<()> {
-        let (plan, frame, before) = (self.plan, self.next + self.plan.fade_frames, self.world.clock);
-        self.spent.try_iter().for_each(|pixels| self.view.recycle(pixels));
-        self.send_waiting(RING - 1)?;
-        if let Some(((twin, twin_view), early)) = self.twin.as_mut().zip(frame.checked_sub(plan.total_frames)) {
-            if !self.progress.run_to(twin, twin_view, plan.clock_at(early, 0))? {
+        if let Some(opening) = &mut self.opening
+            && let Some(opening_frame) = run_frame.checked_sub(plan.total_frames)
+        {
+            // A frame of the cross-fade is a weighted mean of the run's end and its opening.
+            if !self.progress.run_to(&mut opening.world, &mut opening.view, plan.clock_at(opening_frame))? {
                 return Ok(());
             }
-            let composite = plan.average_samples((twin, twin_view), early, &[])?;
-            // The twin's passes are not counted in this world's readbacks.
-            twin.check_passes()?;
-            plan.average_samples((self.world, &mut self.view), frame, &[])?;
-            let (weight, total) = (((early + 1) * WHOLE / (plan.fade_frames + 1)) as u32, WHOLE as u32);
-            self.view.add_other_to_mean(self.world, twin_view, Share { weight, before: 0, total })?;
+            let composite = average_samples(plan, &mut opening.world, &mut opening.view, opening_frame, &[])?;
+            // The opening's passes are not counted in this world's readbacks.
+            opening.world.check_passes()?;
+            average_samples(plan, self.world, &mut self.view, run_frame, &[])?;
+            let total = TOTAL_FADE_WEIGHT;
+            let weight = ((opening_frame + 1) * u64::from(total) / (plan.fade_frames + 1)) as u32;
+            self.view.add_other_to_mean(self.world, &mut opening.view, Share { weight, before: 0, total })?;
             self.view.add_to_mean(self.world, Share { weight: total - weight, before: weight, total })?;
             self.view.begin_linear(self.world, &composite)?;
         } else if plan.samples > 1 || plan.is_16_bit || plan.transparent {
-            let composite = plan.average_samples((self.world, &mut self.view), frame, &[])?;
+            let composite = average_samples(plan, self.world, &mut self.view, run_frame, &[])?;
             self.view.begin_linear(self.world, &composite)?;
         } else {
-            plan.draw_samples((self.world, &mut self.view), frame, |world, view, drawn, _| {
-                view.begin_frame(world, drawn)
-            })?;
+            let composite = draw_sample(plan, self.world, &mut self.view, run_frame, 0)?;
+            self.view.begin_frame(self.world, &composite)?;
         }
-        self.progress.ticks[0] += self.world.clock - before;
-        (self.next, self.progress.frames[0]) = (self.next + 1, self.progress.frames[0] + 1);
+
+        // The samples of a blurred frame can step the world.
+        self.progress.ticks += self.world.clock - clock_before;
+        self.progress.frames += 1;
+        self.next_frame += 1;
         Ok(())
     }
 }

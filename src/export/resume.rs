@@ -1,5 +1,7 @@
 //! Where a render starts: at the beginning, at a checkpoint that it was given, or where the same render stopped.
 
+use std::ops::Range;
+
 use super::plan::Plan;
 use super::progress::ProgressReporter;
 use super::recipe::Recipe;
@@ -11,15 +13,16 @@ use crate::scene::{Take, sha256};
 use crate::view::View;
 use crate::world::{Checkpoint, World};
 
-/// How far a render has got.
+/// Where in its output a render starts.
 pub(super) struct ResumePoint {
-    /// The next frame of the film.
-    pub next: u64,
-    /// What its sink needs to go on, unless it starts a new file.
-    pub sink: Option<Vec<u8>>,
+    /// The number of the first frame that is still to be drawn.
+    pub next_frame: u64,
+    /// What the sink needs to go on with its file. `None` if it starts a new one.
+    pub sink_state: Option<Vec<u8>>,
 }
 
-/// What must be the same for one export to go on from another's checkpoint.
+/// Returns a hash of all that must be the same for one export to go on from another's checkpoint. Unfinished renders
+/// hold it, so the text that is hashed must never change.
 fn signature(plan: &Plan, recipe: &Recipe) -> String {
     let Plan { format, frames, quality, is_16_bit, export, .. } = plan;
     let identity = recipe.identity();
@@ -29,41 +32,52 @@ fn signature(plan: &Plan, recipe: &Recipe) -> String {
     sha256(format!("{identity} {format:?} {frames:?} {quality} {is_16_bit} {alpha:?} {mute}{ceiling}").as_bytes())
 }
 
-/// Saves the checkpoint that `--resume` goes on from. `sink` is what the sink gave when it paused before `next`.
-pub(super) fn save(plan: &Plan, scratch: &ScratchDir, checkpoint: &Checkpoint, next: u64, sink: &[u8]) -> Result<()> {
+/// Saves the checkpoint that `--resume` goes on from. `sink_state` is from when the sink paused before `next_frame`.
+pub(super) fn save(
+    plan: &Plan,
+    scratch: &ScratchDir,
+    checkpoint: &Checkpoint,
+    next_frame: u64,
+    sink_state: &[u8],
+) -> Result<()> {
     let mut record = Writer::default();
-    record.text(&signature(plan, &plan.recipe)).put(&next).list(sink);
-    checkpoint.save_with(&scratch.checkpoint(), &record.0)
+    record.text(&signature(plan, &plan.recipe)).put(&next_frame).list(sink_state);
+    checkpoint.save_with(&scratch.checkpoint_path(), &record.0)
 }
 
-/// What [`save`] wrote.
+/// Reads what [`save`] wrote. Refuses it if that render had other settings.
 fn load(plan: &Plan, scratch: &ScratchDir) -> Result<(Checkpoint, ResumePoint)> {
-    let (checkpoint, record) = Checkpoint::load_with(&scratch.checkpoint())?;
-    let from = &mut Reader(&record);
-    let saved = from.text()?;
-    // The first release read the values in a take's file with their tables spelled out.
-    if saved != signature(plan, &plan.recipe) && saved != signature(plan, &plan.recipe.spelled_out()) {
+    let (checkpoint, record) = Checkpoint::load_with(&scratch.checkpoint_path())?;
+    let mut record = Reader(&record);
+    let saved = record.text()?;
+    // The first release's signatures are of takes whose tables are flattened.
+    if saved != signature(plan, &plan.recipe) && saved != signature(plan, &plan.recipe.with_tables_flattened()) {
         let refusal = Diagnostic::new(format!("the unfinished {} has other settings", plan.export.path.display()));
         return Err(refusal.with_help("give the same ones, or leave out `--resume` to start again").into());
     }
-    let point = ResumePoint { next: from.get()?, sink: Some(from.list()?) };
-    ensure_valid(plan.frames.contains(&point.next))?;
+    let point = ResumePoint { next_frame: record.get()?, sink_state: Some(record.list()?) };
+    ensure_valid(plan.frames.contains(&point.next_frame))?;
     Ok((checkpoint, point))
 }
 
-/// The first frame of a sequence before `next` whose file is gone or empty.
-fn first_missing(plan: &Plan, next: u64) -> Option<u64> {
-    let is_there = |frame: u64| {
-        let file = plan.format.numbered(&plan.export.path, frame).metadata();
-        file.is_ok_and(|file| file.is_file() && file.len() > 0)
-    };
-    (plan.frames.start..next).take_while(|_| plan.format.is_sequence()).find(|&frame| !is_there(frame))
+/// Returns the frames before `next_frame` that have files of their own: none, unless the output is a sequence.
+fn sequence_frames_before(plan: &Plan, next_frame: u64) -> Range<u64> {
+    if plan.format.is_sequence() { plan.frames.start..next_frame } else { 0..0 }
 }
 
-/// A warning if another render has replaced any frame of a sequence before `next`. That may have been meant.
-fn replaced_frames(plan: &Plan, next: u64) -> Option<String> {
-    let frames = (plan.frames.start..next).take_while(|_| plan.format.is_sequence());
-    let files = frames.map(|frame| plan.format.numbered(&plan.export.path, frame));
+/// Returns the first frame of a sequence before `next_frame` whose file is gone or empty.
+fn first_missing_frame(plan: &Plan, next_frame: u64) -> Option<u64> {
+    let is_there = |frame: u64| {
+        let metadata = plan.format.frame_path(&plan.export.path, frame).metadata();
+        metadata.is_ok_and(|file| file.is_file() && file.len() > 0)
+    };
+    sequence_frames_before(plan, next_frame).find(|&frame| !is_there(frame))
+}
+
+/// Returns a warning if another render has replaced any frame of a sequence before `next_frame`. That may have been
+/// meant, so it is no error.
+fn replaced_frames_warning(plan: &Plan, next_frame: u64) -> Option<String> {
+    let files = sequence_frames_before(plan, next_frame).map(|frame| plan.format.frame_path(&plan.export.path, frame));
     let mut replaced = files.filter(|file| plan.recipe.is_contradicted_by(file));
     let first = replaced.next()?;
     let count = 1 + replaced.count();
@@ -73,19 +87,22 @@ fn replaced_frames(plan: &Plan, next: u64) -> Option<String> {
     ))
 }
 
-/// Takes the world to `checkpoint`, from which the film's `frame` must still be ahead.
-fn go_to(
+/// Restores the world and the view from `checkpoint`, which must not be later than the output's `frame`.
+fn restore(
     plan: &Plan,
-    (world, view): (&mut World, &mut View),
+    world: &mut World,
+    view: &mut View,
     checkpoint: &Checkpoint,
     frame: u64,
-    progress: &mut ProgressReporter,
+    warnings: &mut Vec<String>,
 ) -> Result<()> {
-    if checkpoint.head()?.clock > plan.clock_at(frame + plan.fade_frames, 0) {
+    let run_frame = plan.run_frame(frame);
+    if checkpoint.head()?.clock > plan.clock_at(run_frame) {
+        // A checkpoint that does not fit the world at all is refused for that instead.
         world.decode(checkpoint)?;
-        let first = plan.sample_time(frame + plan.fade_frames, 0).0;
+        let (first_tick, _) = plan.sample_time(run_frame, 0);
         return Err(Error::input(format!(
-            "the checkpoint is at tick {}, after the first frame, at tick {first}",
+            "the checkpoint is at tick {}, after the first frame, at tick {first_tick}",
             checkpoint.tick()
         )));
     }
@@ -96,42 +113,46 @@ fn go_to(
         rest.drain(played);
         world.take = Take::from_iter(rest).into();
     }
-    progress.warnings.extend(world.doubt_adapter("the checkpoint was made", checkpoint.adapter()));
+    warnings.extend(world.doubt_adapter("the checkpoint was made", checkpoint.adapter()));
     Ok(())
 }
 
-/// Takes the world to where the render starts, and says which frame that is.
+/// Takes the world and the view to where the render starts, and returns where in the output that is. Unless it
+/// resumes from the scratch folder's checkpoint, that folder is emptied.
 pub(super) fn begin(
     plan: &Plan,
-    world_and_view: (&mut World, &mut View),
+    world: &mut World,
+    view: &mut View,
     scratch: Option<&ScratchDir>,
     progress: &mut ProgressReporter,
 ) -> Result<ResumePoint> {
-    let mut next = plan.frames.start;
-    let warning = match (plan.export.resume, scratch.filter(|scratch| scratch.checkpoint().exists())) {
+    let warnings = &mut progress.warnings;
+    let unfinished = scratch.filter(|scratch| scratch.has_checkpoint());
+    let mut next_frame = plan.frames.start;
+    let restart_warning = match (plan.export.resume, unfinished) {
         (true, Some(unfinished)) => {
             let (checkpoint, point) = load(plan, unfinished)?;
-            let missing = first_missing(plan, point.next);
-            progress.warnings.extend(replaced_frames(plan, missing.unwrap_or(point.next)));
+            let missing = first_missing_frame(plan, point.next_frame);
+            warnings.extend(replaced_frames_warning(plan, missing.unwrap_or(point.next_frame)));
             let Some(missing) = missing else {
-                go_to(plan, world_and_view, &checkpoint, point.next, progress)?;
-                progress.warnings.push(format!("resuming at frame {}, from tick {}", point.next, checkpoint.tick()));
+                restore(plan, world, view, &checkpoint, point.next_frame, warnings)?;
+                warnings.push(format!("resuming at frame {}, from tick {}", point.next_frame, checkpoint.tick()));
                 return Ok(point);
             };
-            next = missing;
-            let file = plan.format.numbered(&plan.export.path, missing);
+            next_frame = missing;
+            let file = plan.format.frame_path(&plan.export.path, missing);
             Some(format!("{} is missing, so this goes back to frame {missing}", file.display()))
         }
         (true, None) => Some("there is no checkpoint to resume from, so this starts again".into()),
         (false, Some(_)) => Some("this replaces an unfinished render, which `--resume` would have gone on with".into()),
         (false, None) => None,
     };
-    if let Some(checkpoint) = &plan.export.from {
-        go_to(plan, world_and_view, checkpoint, next, progress)?;
+    if let Some(checkpoint) = &plan.export.start_checkpoint {
+        restore(plan, world, view, checkpoint, next_frame, warnings)?;
     }
-    progress.warnings.extend(warning);
+    warnings.extend(restart_warning);
     if let Some(scratch) = scratch {
         scratch.clear();
     }
-    Ok(ResumePoint { next, sink: None })
+    Ok(ResumePoint { next_frame, sink_state: None })
 }

@@ -6,8 +6,11 @@ use super::ffmpeg::Encoding;
 use super::format::Format;
 use super::options::Export;
 use super::plan::Plan;
+use super::preflight::check_outputs;
 use super::progress::{Progress, ProgressReporter};
-use super::{plot, render_loop, tiles};
+use super::render_loop::{self, Written};
+use super::warnings::initial_warnings;
+use super::{plot, tiles};
 use crate::error::Result;
 use crate::world::{Audit, World};
 
@@ -15,25 +18,25 @@ use crate::world::{Audit, World};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Exported {
-    /// With none, there is no file.
+    /// How many frames the output holds. With none, there is no file.
     pub frames: u64,
     /// Width and height, in pixels.
     pub size: [u32; 2],
-    /// Whether it was stopped early.
+    /// Whether the export was stopped early.
     pub stopped: bool,
     /// Whether a checkpoint is left for [`Export::resume`].
     pub resumable: bool,
     /// What the audit covered, on an adapter: built-in steering, on a sample of ticks and of agents.
     pub audit: Option<Audit>,
-    /// What the user should know.
+    /// Every warning for the user, those that [`Progress::warnings`] has shown included.
     pub warnings: Vec<String>,
 }
 
 impl Export {
-    /// Refuses the settings that [`run`](Self::run) would refuse for this world, without doing any work. It does not try
-    /// the outputs.
+    /// Refuses the settings that [`run`](Self::run) would refuse for this world, without doing any work. It does not
+    /// try the outputs.
     pub fn check(&self, world: &World) -> Result<()> {
-        let export = self.inheriting();
+        let export = self.with_inherited_encoding();
         let plan = Plan::new(&export, world)?;
         check_ffmpeg(&plan, world)?;
         Ok(())
@@ -44,24 +47,25 @@ impl Export {
         self.run_with(world, |_| ControlFlow::Continue(()))
     }
 
-    /// Calls `on_progress` before every tick and frame. If it breaks, the frames so far are finished as a shorter film.
+    /// Runs the export, and calls `on_progress` before every tick and frame. If that breaks, the frames so far are
+    /// finished as a shorter film.
     pub fn run_with(
         &self,
         world: &mut World,
         mut on_progress: impl FnMut(Progress) -> ControlFlow<()>,
     ) -> Result<Exported> {
-        let export = self.inheriting();
+        let export = self.with_inherited_encoding();
         let plan = Plan::new(&export, world)?;
         let encoding = check_ffmpeg(&plan, world)?;
-        plan.preflight(world)?;
-        let mut progress = ProgressReporter::new(&mut on_progress, plan.warnings(world));
-        world.audit = world.device().gpu().filter(|_| !self.unaudited).map(|_| Audit::begin());
-        let outcome = match (&plan.format, tiles::strips(&plan, world)) {
-            (Format::Plot, _) => plot::run(&plan, world, &mut progress).map(|frames| (frames, false)),
-            (_, Some(strips)) => tiles::run(&plan, world, &strips, &mut progress).map(|frames| (frames, false)),
-            _ => render_loop::run(&plan, encoding.as_ref(), world, &mut progress),
-        };
-        let (audit, (frames, resumable)) = (world.audit.take(), outcome?);
+        check_outputs(&plan, world)?;
+        let mut progress = ProgressReporter::new(&mut on_progress, initial_warnings(&plan, world));
+
+        let is_audited = world.device().gpu().is_some() && !self.skips_audit;
+        world.audit = is_audited.then(Audit::begin);
+        let written = write_output(&plan, encoding.as_ref(), world, &mut progress);
+        // The audit ends even if the export has failed.
+        let audit = world.audit.take();
+        let Written { frames, resumable } = written?;
         Ok(Exported {
             frames,
             size: plan.size,
@@ -77,4 +81,19 @@ impl Export {
 fn check_ffmpeg(plan: &Plan, world: &World) -> Result<Option<Encoding>> {
     let Format::Ffmpeg { codec, ending } = &plan.format else { return Ok(None) };
     Encoding::checked(plan, codec, ending, plan.export.has_sound(world)).map(Some)
+}
+
+/// Writes an SVG, a still in tiles, or else whole frames.
+fn write_output(
+    plan: &Plan,
+    encoding: Option<&Encoding>,
+    world: &mut World,
+    progress: &mut ProgressReporter,
+) -> Result<Written> {
+    let frames = match (&plan.format, tiles::strips(plan, world)) {
+        (Format::Plot, _) => plot::run(plan, world, progress)?,
+        (_, Some(strips)) => tiles::run(plan, world, &strips, progress)?,
+        (_, None) => return render_loop::run(plan, encoding, world, progress),
+    };
+    Ok(Written { frames, resumable: false })
 }

@@ -1,252 +1,186 @@
 //! Where frames go. A film grows in the scratch folder, and can be cut back to where it last paused.
 
-use std::fs::{self, File, OpenOptions};
+use std::fs::{File, OpenOptions};
 use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use super::embedded_recipe;
 use super::ffmpeg::{Encoding, Ffmpeg};
 use super::format::Format;
-use super::mp4::{self, Mp4};
 use super::output::{sync, write_through};
 use super::plan::Plan;
 use super::png::write_png;
 use super::scratch_dir::{ScratchDir, missing_part_error};
-use super::yuv::{self, Matrix};
+use super::stream::Stream;
 use crate::error::{Error, Result};
 use crate::record::{Reader, Writer};
 use crate::world::World;
 
-/// A format that only ever adds to the end of its file.
-enum Stream {
-    Gif(gif::Encoder<Vec<u8>>),
-    /// With room for one frame's planes.
-    Y4m(Vec<u8>),
-    Mp4(Box<Mp4>),
-}
+/// The name of the file in the scratch folder that a [`Stream`] appends to.
+const GROWING_FILE: &str = "film.part";
 
-enum Kind<'a> {
+enum Target<'a> {
+    /// A PNG file for each frame.
     Png,
-    /// With its file, unless that is standard output.
-    Stream(Stream, Option<BufWriter<File>>),
+    /// A film in a built-in format, and its growing file.
+    File(Stream, BufWriter<File>),
+    /// Y4M on standard output.
+    Stdout(Stream),
     Ffmpeg(Ffmpeg<'a>),
 }
 
+/// Takes an export's frames in order, and writes them in its format.
 pub(super) struct Sink<'a> {
     plan: &'a Plan<'a>,
+    /// The scratch folder. The path is empty for standard output, which has none.
     folder: PathBuf,
-    kind: Kind<'a>,
-    /// The number of the next frame.
-    pub next: u64,
-}
-
-fn part_in(folder: &Path) -> PathBuf {
-    folder.join("film.part")
-}
-
-impl Stream {
-    /// Returns the file's first bytes too.
-    fn new(plan: &Plan) -> io::Result<(Self, Vec<u8>)> {
-        let ([width, height], rate) = (plan.size, plan.rate);
-        Ok(match plan.format {
-            Format::Mp4 => (Self::Mp4(Box::new(Mp4::new(plan))), mp4::head()?),
-            Format::Gif => {
-                let mut encoder =
-                    gif::Encoder::new(Vec::new(), width as u16, height as u16, &[]).map_err(io::Error::other)?;
-                encoder.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;
-                let head = std::mem::take(encoder.get_mut());
-                (Self::Gif(encoder), head)
-            }
-            _ => (
-                Self::Y4m(Vec::new()),
-                format!(
-                    "YUV4MPEG2 W{width} H{height} F{}:{} Ip A1:1 C420mpeg2 XCOLORRANGE=LIMITED\n",
-                    rate.frames, rate.seconds
-                )
-                .into(),
-            ),
-        })
-    }
-
-    /// Takes the film's `index`th frame, and writes whatever is ready to `file`.
-    fn encode(&mut self, plan: &Plan, index: u64, rgba: &[u8], file: &mut dyn Write) -> io::Result<()> {
-        let [width, height] = plan.size;
-        match self {
-            Self::Mp4(film) => film.encode(plan, index, rgba, file)?,
-            Self::Y4m(bytes) => {
-                bytes.clear();
-                bytes.extend_from_slice(b"FRAME\n");
-                yuv::planes(rgba, width as usize, Matrix::assumed_for(plan.size), bytes);
-                file.write_all(bytes)?;
-            }
-            Self::Gif(encoder) => {
-                // Times are in hundredths of a second. Each frame's end is rounded, so the errors do not add up.
-                let end = |frames: u64| (frames as f64 * 100.0 / plan.rate.as_f64()).round();
-                let rgb: Vec<u8> = rgba.as_chunks::<4>().0.iter().flat_map(|pixel| &pixel[..3]).copied().collect();
-                let mut frame =
-                    gif::Frame::from_rgb_speed(width as u16, height as u16, &rgb, 30 - 29 * plan.quality as i32 / 100);
-                frame.delay = (end(index + 1) - end(index)) as u16;
-                encoder.write_frame(&frame).map_err(io::Error::other)?;
-                file.write_all(&std::mem::take(encoder.get_mut()))?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Writes every frame so far to `file`.
-    fn drain(&mut self, file: &mut dyn Write) -> io::Result<()> {
-        if let Self::Mp4(film) = self { film.drain(file) } else { Ok(()) }
-    }
+    target: Target<'a>,
+    /// The number of the next frame to be pushed.
+    pub next_frame: u64,
 }
 
 impl<'a> Sink<'a> {
-    /// `paused` is what [`pause`](Self::pause) gave, to go on from there.
+    /// Opens a new output, or goes on from the `saved_state` that [`pause`](Self::pause) returned before `next_frame`.
     pub(super) fn open(
         plan: &'a Plan<'a>,
         encoding: Option<&'a Encoding>,
         scratch: Option<&ScratchDir>,
         world: &World,
-        next: u64,
-        paused: Option<&[u8]>,
+        next_frame: u64,
+        saved_state: Option<&[u8]>,
     ) -> Result<Self> {
-        let (folder, mut paused) =
-            (scratch.map(|scratch| scratch.folder.clone()).unwrap_or_default(), paused.map(Reader));
-        let failed = || Error::write(&plan.export.path);
-        let kind = match &plan.format {
-            Format::Ffmpeg { .. } => Kind::Ffmpeg(Ffmpeg::new(plan, encoding, &folder, world, paused.as_mut())?),
-            format if format.is_png() => Kind::Png,
-            _ => {
-                let (mut stream, head) = Stream::new(plan).map_err(failed())?;
-                let open = || OpenOptions::new().create(true).truncate(false).write(true).open(part_in(&folder));
-                let mut file = scratch.map(|_| open()).transpose().map_err(failed())?;
-                match (paused.as_mut(), &mut file) {
-                    (Some(paused), Some(file)) => {
-                        let length = paused.get()?;
-                        if !file.metadata().is_ok_and(|metadata| metadata.len() >= length) {
-                            return Err(missing_part_error(&part_in(&folder)));
-                        }
-                        file.set_len(length).and_then(|()| file.seek(SeekFrom::End(0))).map_err(failed())?;
-                        if let Stream::Mp4(film) = &mut stream {
-                            film.restore(paused)?;
-                        }
-                    }
-                    (None, Some(file)) => file.write_all(&head).map_err(failed())?,
-                    (_, None) => io::stdout().write_all(&head).map_err(failed())?,
-                }
-                Kind::Stream(stream, file.map(BufWriter::new))
-            }
+        let folder = scratch.map(|scratch| scratch.folder.clone()).unwrap_or_default();
+        let saved = saved_state.map(Reader);
+        let target = if let Some(encoding) = encoding {
+            Target::Ffmpeg(Ffmpeg::new(plan, encoding, &folder, world, saved)?)
+        } else if plan.format.is_png() {
+            Target::Png
+        } else if plan.format == Format::Pipe {
+            let (stream, header) = Stream::new(plan).map_err(Error::write(&plan.export.path))?;
+            io::stdout().write_all(&header).map_err(Error::write(&plan.export.path))?;
+            Target::Stdout(stream)
+        } else {
+            open_growing_file(plan, &folder.join(GROWING_FILE), saved)?
         };
-        Ok(Self { plan, folder, kind, next })
+        Ok(Self { plan, folder, target, next_frame })
     }
 
-    /// `pixels` are red, green, blue and alpha, at the plan's depth.
+    /// Returns how many frames the output has been given, those before a resume included.
+    pub(super) fn frames_written(&self) -> u64 {
+        self.next_frame - self.plan.frames.start
+    }
+
+    /// Writes the next frame. `pixels` are red, green, blue and alpha, at the plan's depth.
     pub(super) fn push(&mut self, pixels: &[u8]) -> Result<()> {
-        let (plan, index) = (self.plan, self.next - self.plan.frames.start);
-        match &mut self.kind {
-            Kind::Png => {
-                let path = plan.format.numbered(&plan.export.path, self.next);
-                write_through(&self.folder, &path, |file| {
-                    write_png(file, plan.png(self.next), [Ok(pixels)].into_iter())
-                })?;
+        let plan = self.plan;
+        let index = self.frames_written();
+        match &mut self.target {
+            Target::Png => {
+                let path = plan.format.frame_path(&plan.export.path, self.next_frame);
+                let header = plan.png_header(self.next_frame);
+                write_through(&self.folder, &path, |file| write_png(file, header, pixels))?;
             }
-            Kind::Ffmpeg(ffmpeg) => ffmpeg.push(plan, pixels, (index + 1).is_multiple_of(plan.segment_frames()))?,
-            Kind::Stream(stream, file) => {
-                let written = match file {
-                    Some(file) => stream.encode(plan, index, pixels, file),
-                    None => stream.encode(plan, index, pixels, &mut io::stdout()).and_then(|()| io::stdout().flush()),
-                };
-                written.map_err(Error::write(if plan.format == Format::Pipe {
-                    Path::new("standard output")
-                } else {
-                    &plan.export.path
-                }))?;
+            Target::File(stream, file) => {
+                stream.encode(plan, index, pixels, file).map_err(Error::write(&plan.export.path))?;
+            }
+            Target::Stdout(stream) => {
+                let name = Path::new("standard output");
+                stream.encode(plan, index, pixels, &mut io::stdout()).map_err(Error::write(name))?;
+                io::stdout().flush().map_err(Error::write(name))?;
+            }
+            Target::Ffmpeg(ffmpeg) => {
+                let ends_segment = (index + 1).is_multiple_of(plan.segment_frames());
+                ffmpeg.push(plan, pixels, ends_segment)?;
             }
         }
-        self.next += 1;
+        self.next_frame += 1;
         Ok(())
     }
 
-    /// Makes sure that the frames so far are on the disk, and returns what is needed to go on from them.
+    /// Makes sure that the frames so far are on the disk, and returns the state that is needed to go on from them.
     pub(super) fn pause(&mut self) -> Result<Vec<u8>> {
         let mut state = Writer::default();
-        match &mut self.kind {
-            Kind::Ffmpeg(ffmpeg) => ffmpeg.pause(&mut state)?,
-            Kind::Stream(stream, Some(file)) => {
-                let mut make_safe = || {
-                    stream.drain(file)?;
-                    let length = file.stream_position()?;
-                    file.flush()?;
-                    sync(file.get_ref())?;
-                    Ok(length)
-                };
-                state.put(&make_safe().map_err(Error::write(&self.plan.export.path))?);
-                if let Stream::Mp4(film) = stream {
-                    film.save(&mut state);
+        match &mut self.target {
+            Target::File(stream, file) => {
+                let length = drain_to_disk(stream, file).map_err(Error::write(&self.plan.export.path))?;
+                state.put(&length);
+                if let Stream::Mp4(mp4) = stream {
+                    mp4.save(&mut state);
                 }
             }
-            _ => {}
+            Target::Ffmpeg(ffmpeg) => ffmpeg.pause(&mut state)?,
+            Target::Png | Target::Stdout(_) => {}
         }
         Ok(state.0)
     }
 
-    /// Returns where in the scratch folder the whole film is, if the format is a film's and there are frames. It must have
-    /// paused. If `keeps`, the scratch folder stays fit to go on from.
-    pub(super) fn finish(self, keeps: bool, warnings: &mut Vec<String>) -> Result<Option<PathBuf>> {
-        let (plan, path, frames) = (self.plan, &self.plan.export.path, self.next - self.plan.frames.start);
-        let whole = match self.kind {
-            _ if frames == 0 => return Ok(None),
-            Kind::Ffmpeg(ffmpeg) => ffmpeg.finish(plan, frames, warnings)?,
-            Kind::Stream(stream, Some(file)) => {
-                close(stream, file, &self.folder, keeps, warnings).map_err(Error::write(path))?
+    /// Ends a film, and returns where in the scratch folder the whole of it is. Returns `None` for PNGs, for standard
+    /// output, and if there are no frames.
+    ///
+    /// The sink must have [paused](Self::pause). If `resumable`, the scratch folder stays fit to go on from.
+    pub(super) fn finish(self, resumable: bool, warnings: &mut Vec<String>) -> Result<Option<PathBuf>> {
+        let plan = self.plan;
+        let output = &plan.export.path;
+        let frames = self.frames_written();
+        if frames == 0 {
+            return Ok(None);
+        }
+        let film = match self.target {
+            Target::File(stream, file) => {
+                // Pausing has left nothing to write.
+                drop(file);
+                stream.finish(&self.folder.join(GROWING_FILE), resumable, warnings).map_err(Error::write(output))?
             }
-            _ => return Ok(None),
+            Target::Ffmpeg(ffmpeg) => ffmpeg.finish(plan, frames, warnings)?,
+            Target::Png | Target::Stdout(_) => return Ok(None),
         };
-        let has_boxes = matches!(&plan.format, Format::Ffmpeg { ending, .. } if ending == "mp4" || ending == "mov")
-            || plan.format == Format::Mp4;
-        let mut seal = || {
-            let mut file = OpenOptions::new().write(true).open(&whole)?;
-            let length = file.seek(SeekFrom::End(0))?;
-            if let Some(recipe) = plan.recipe_of_first(frames).filter(|_| has_boxes)
-                && let Err(error) = file.write_all(&embedded_recipe::mp4_box(&recipe))
-            {
-                warnings.push(format!("the film carries no recipe, since that could not be written: {error}"));
-                file.set_len(length)?;
-            }
-            sync(&file)
-        };
-        seal().map_err(Error::write(path))?;
-        Ok(Some(whole))
+        let recipe = if plan.format.has_boxes() { plan.recipe_of_first(frames) } else { None };
+        append_recipe_and_sync(&film, recipe, warnings).map_err(Error::write(output))?;
+        Ok(Some(film))
     }
 }
 
-/// Ends the film, or a copy of it, and returns where that is.
-fn close(
-    mut stream: Stream,
-    mut file: BufWriter<File>,
-    folder: &Path,
-    keeps: bool,
-    warnings: &mut Vec<String>,
-) -> io::Result<PathBuf> {
-    stream.drain(&mut file)?;
-    drop(file.into_inner()?);
-    let (grown, copy) = (part_in(folder), folder.join("whole.part"));
-    if let Stream::Mp4(film) = &mut stream {
-        warnings.extend(film.declare_level());
-        match film.copy_behind_index(&grown, &copy) {
-            Ok(()) => return Ok(copy),
-            Err(error) => warnings.push(format!("the index is at the film's end, since a copy failed: {error}")),
+/// Starts a film in the file at `path`, or with a `saved` state cuts that file back to where it paused.
+fn open_growing_file<'a>(plan: &Plan, path: &Path, saved: Option<Reader>) -> Result<Target<'a>> {
+    let output = &plan.export.path;
+    let (mut stream, header) = Stream::new(plan).map_err(Error::write(output))?;
+    let mut file =
+        OpenOptions::new().create(true).truncate(false).write(true).open(path).map_err(Error::write(output))?;
+    if let Some(mut saved) = saved {
+        let length: u64 = saved.get()?;
+        if !file.metadata().is_ok_and(|metadata| metadata.len() >= length) {
+            return Err(missing_part_error(path));
         }
+        file.set_len(length).map_err(Error::write(output))?;
+        file.seek(SeekFrom::End(0)).map_err(Error::write(output))?;
+        if let Stream::Mp4(mp4) = &mut stream {
+            mp4.restore(&mut saved)?;
+        }
+    } else {
+        file.write_all(&header).map_err(Error::write(output))?;
     }
-    if keeps {
-        fs::copy(&grown, &copy)?;
+    Ok(Target::File(stream, BufWriter::new(file)))
+}
+
+/// Puts every frame so far on the disk, and returns the file's length.
+fn drain_to_disk(stream: &mut Stream, file: &mut BufWriter<File>) -> io::Result<u64> {
+    stream.drain(file)?;
+    let length = file.stream_position()?;
+    file.flush()?;
+    sync(file.get_ref())?;
+    Ok(length)
+}
+
+/// Appends the `recipe`, if there is one, to a finished MP4 or MOV, and puts the film on the disk. A recipe that cannot
+/// be written is left out, with a warning.
+fn append_recipe_and_sync(film: &Path, recipe: Option<String>, warnings: &mut Vec<String>) -> io::Result<()> {
+    let mut file = OpenOptions::new().write(true).open(film)?;
+    let length = file.seek(SeekFrom::End(0))?;
+    if let Some(recipe) = recipe
+        && let Err(error) = file.write_all(&embedded_recipe::mp4_box(&recipe))
+    {
+        warnings.push(format!("the film carries no recipe, since that could not be written: {error}"));
+        file.set_len(length)?;
     }
-    let path = if keeps { copy } else { grown };
-    let mut file = OpenOptions::new().write(true).open(&path)?;
-    file.seek(SeekFrom::End(0))?;
-    match stream {
-        Stream::Mp4(film) => film.append_index(&mut file)?,
-        Stream::Gif(encoder) => file.write_all(&encoder.into_inner().map_err(io::Error::other)?)?,
-        Stream::Y4m(_) => {}
-    }
-    Ok(path)
+    sync(&file)
 }

@@ -8,36 +8,42 @@ use crate::error::{Diagnostic, Result};
 use crate::scene::{Take, Value, sha256};
 
 /// A take of more bytes than this gets a file.
-const LONG: usize = 8 << 10;
-/// So many digits of its digest are in its name.
+const MAX_INLINE_BYTES: usize = 8 << 10;
+/// How many digits of a take's digest are in its file's name.
 const NAME_DIGITS: usize = 12;
 
+/// The contents of a file that holds a take.
 pub(super) struct TakeFile {
     text: String,
+    /// The SHA-256 of the text, in hexadecimal.
     digest: String,
 }
 
-/// `None` unless `digest` is one.
+/// Returns the name of the file with this digest, or `None` if that does not start with enough hexadecimal digits.
 fn name_for(digest: &str) -> Option<String> {
     let digits = digest.get(..NAME_DIGITS).filter(|digits| digits.bytes().all(|byte| byte.is_ascii_hexdigit()))?;
     Some(format!("take-{digits}.take"))
 }
 
 impl TakeFile {
-    /// `None` if the take is short.
+    /// Returns the file for `take`, or `None` if that is short enough to stay in a recipe.
     pub(super) fn of(take: &Take) -> Option<Self> {
-        let text = Some(take.to_text()).filter(|text| text.len() > LONG)?;
+        let text = take.to_text();
+        if text.len() <= MAX_INLINE_BYTES {
+            return None;
+        }
         Some(Self { digest: sha256(text.as_bytes()), text })
     }
 
-    /// What a recipe holds in place of the take.
+    /// Returns what a recipe holds in place of the take.
     pub(super) fn reference(&self) -> Value {
         Value::table([("sha256", self.digest.as_str().into())])
     }
 
-    /// The path of the file that `reference` stands for, beside `export`; `None` if it is no reference.
-    pub(super) fn path_of(reference: &Value, export: &Path) -> Option<PathBuf> {
-        Some(export.with_file_name(name_for(reference.get("sha256")?.as_str()?)?))
+    /// Returns the path of the file that `reference` stands for, beside `output`, or `None` if it is no reference.
+    pub(super) fn path_of(reference: &Value, output: &Path) -> Option<PathBuf> {
+        let digest = reference.get("sha256")?.as_str()?;
+        Some(output.with_file_name(name_for(digest)?))
     }
 
     /// Reads the file at `path`, which must be the one that `reference` stands for.

@@ -1,15 +1,16 @@
-//! A still too large to hold at once. Trails are history, so the run is repeated for each strip of rows.
+//! A still too large to hold at once. Trails are history, so the run is repeated for each tile: a strip of whole rows.
 
-use std::io;
+use std::io::{self, Write};
 use std::ops::Range;
 
-use glam::UVec4;
+use glam::{DVec2, UVec4};
 
 use super::format::Format;
 use super::output::write_whole;
 use super::plan::{Plan, camera_drags_trails};
-use super::png::write_png;
+use super::png::write_png_in_strips;
 use super::progress::ProgressReporter;
+use super::sampling::{average_samples, draw_sample, to_rgba};
 use crate::error::{Error, Result};
 use crate::view::View;
 use crate::world::{Checkpoint, World};
@@ -17,96 +18,127 @@ use crate::world::{Checkpoint, World};
 /// The most pixels in a strip, which then takes about 3 GB.
 const MAX_PIXELS: u64 = 1 << 26;
 
-/// `None` unless it is a still that needs more than one.
+/// Returns the rows of each strip, or `None` unless the output is a still that needs more than one.
 pub(super) fn strips(plan: &Plan, world: &World) -> Option<Vec<Range<u32>>> {
-    let by_choice = if camera_drags_trails(world) { u64::MAX } else { MAX_PIXELS };
-    let most = plan.export.tile_rows.map_or(by_choice, |rows| u64::from(rows) * u64::from(plan.size[0]));
-    Some(View::strips(world, plan.size, most)).filter(|strips| plan.format == Format::Still && strips.len() > 1)
+    let max_pixels = match plan.export.tile_rows {
+        Some(rows) => u64::from(rows) * u64::from(plan.size[0]),
+        // Strips would change this picture, so it is cut only if the device cannot hold it.
+        None if camera_drags_trails(world) => u64::MAX,
+        None => MAX_PIXELS,
+    };
+    let strips = View::strips(world, plan.size, max_pixels);
+    (plan.format == Format::Still && strips.len() > 1).then_some(strips)
 }
 
-struct Run<'a, 'b> {
+/// Draws a still a strip at a time, running the world again from one checkpoint for each.
+struct StripRenderer<'a, 'b> {
     plan: &'a Plan<'a>,
     world: &'a mut World,
     start: Checkpoint,
-    /// Where the camera is held, if it is.
-    held: Option<(glam::DVec2, f64)>,
+    /// The position and zoom at which the camera is held throughout a run, if it is held.
+    fixed_camera: Option<(DVec2, f64)>,
     progress: &'a mut ProgressReporter<'b>,
 }
 
-impl Run<'_, '_> {
-    /// A view of `rows`, with the world run from the start to the still; `None` if the export was stopped.
-    fn repeat(&mut self, rows: &Range<u32>) -> Result<Option<View>> {
+impl StripRenderer<'_, '_> {
+    /// Runs the world from the start to the still, and returns a view of `rows`, or `None` if the export was stopped.
+    fn rerun(&mut self, rows: &Range<u32>) -> Result<Option<View>> {
         self.world.restore(&self.start)?;
         let mut view = View::of_rows(self.world, self.plan.size, self.plan.fit(), rows.clone())?;
-        self.held.iter().try_for_each(|&(position, zoom)| view.look_at(position, zoom))?;
-        let arrived = self.progress.run_to(self.world, &mut view, self.plan.clock_at(self.plan.frames.start, 0))?
-            && self.progress.report();
-        Ok(arrived.then_some(view))
-    }
-
-    /// For each sample, the whole frame's small image, which the glow of every strip is made from.
-    fn smalls(&mut self, strips: &[Range<u32>]) -> Result<Vec<Vec<UVec4>>> {
-        let mut smalls = vec![Vec::new(); self.plan.samples as usize];
-        for rows in strips {
-            let Some(mut view) = self.repeat(rows)? else { break };
-            self.plan.draw_samples((self.world, &mut view), self.plan.frames.start, |world, view, drawn, sample| {
-                let part = view.small(world, drawn)?;
-                smalls[sample].resize(part.len(), UVec4::ZERO);
-                smalls[sample].iter_mut().zip(part).for_each(|(whole, part)| *whole += part);
-                Ok(())
-            })?;
+        if let Some((position, zoom)) = self.fixed_camera {
+            view.look_at(position, zoom)?;
         }
-        Ok(smalls)
+        let still_clock = self.plan.clock_at(self.plan.frames.start);
+        let goes_on = self.progress.run_to(self.world, &mut view, still_clock)? && self.progress.report();
+        Ok(goes_on.then_some(view))
     }
 
-    fn strip(&mut self, rows: &Range<u32>, smalls: &[Vec<UVec4>]) -> Result<Option<Vec<u8>>> {
-        let Some(mut view) = self.repeat(rows)? else { return Ok(None) };
-        let composite = self.plan.average_samples((self.world, &mut view), self.plan.frames.start, smalls)?;
-        Ok(Some(self.plan.encode(&view.read_linear(self.world, &composite)?)))
+    /// Runs the world once to find where its camera ends, and holds it there in every later run.
+    fn fix_camera(&mut self) -> Result<()> {
+        self.rerun(&(0..1))?;
+        let camera = &self.world.scene.camera;
+        self.fixed_camera = Some((camera.position, camera.zoom));
+        Ok(())
+    }
+
+    /// Returns for each sample the whole frame's small image, from which the bloom of every strip is made.
+    fn bloom_sources(&mut self, strips: &[Range<u32>]) -> Result<Vec<Vec<UVec4>>> {
+        let plan = self.plan;
+        let mut sources = vec![Vec::new(); plan.samples as usize];
+        for rows in strips {
+            let Some(mut view) = self.rerun(rows)? else { break };
+            for (source, sample) in sources.iter_mut().zip(0..) {
+                let composite = draw_sample(plan, self.world, &mut view, plan.frames.start, sample)?;
+                let part = view.small(self.world, &composite)?;
+                source.resize(part.len(), UVec4::ZERO);
+                for (sum, texel) in source.iter_mut().zip(part) {
+                    *sum += texel;
+                }
+            }
+        }
+        Ok(sources)
+    }
+
+    /// Returns the pixels of `rows`, or `None` if the export was stopped.
+    fn draw_strip(&mut self, rows: &Range<u32>, bloom_sources: &[Vec<UVec4>]) -> Result<Option<Vec<u8>>> {
+        let Some(mut view) = self.rerun(rows)? else { return Ok(None) };
+        let composite = average_samples(self.plan, self.world, &mut view, self.plan.frames.start, bloom_sources)?;
+        let picture = view.read_linear(self.world, &composite)?;
+        Ok(Some(to_rgba(self.plan, &picture)))
     }
 }
 
-/// Returns how many frames it wrote: one, unless it was stopped.
+/// Writes the still in these `strips`. Returns how many frames it wrote: one, or none if it was stopped.
 pub(super) fn run(
     plan: &Plan,
     world: &mut World,
     strips: &[Range<u32>],
     progress: &mut ProgressReporter,
 ) -> Result<u64> {
-    let export = plan.export;
-    if export.resume || export.from.is_some() || export.save_checkpoint.is_some() || plan.fade_frames > 0 {
+    if plan.export.uses_checkpoints() || plan.fade_frames > 0 {
         return Err(Error::input(format!(
             "this still is drawn in {} tiles, so it takes no checkpoint and no loop",
             strips.len()
         )));
     }
-    let (blooms, holds) = (View::may_bloom(world), camera_drags_trails(world));
-    if holds {
+    let may_bloom = View::may_bloom(world);
+    let needs_fixed_camera = camera_drags_trails(world);
+    if needs_fixed_camera {
         progress.warnings.push(
             "tiles cannot follow a moving camera's trails, so those are drawn as if it had stood where it ends".into(),
         );
     }
-    let runs = strips.len() as u64 * (1 + u64::from(blooms)) + u64::from(holds);
-    (progress.ticks[1], progress.frames[1]) = (runs * (plan.clock_at(plan.frames.start, 0) - world.clock), 1);
-    let (mut run, mut failure) = (Run { plan, start: world.capture()?, world, held: None, progress }, None);
-    let mut draw = |file: &mut dyn io::Write| {
-        let mut keep = |error: Error| {
-            failure = Some(error);
-            io::ErrorKind::Other
+    let runs_per_strip = if may_bloom { 2 } else { 1 };
+    let runs = strips.len() as u64 * runs_per_strip + u64::from(needs_fixed_camera);
+    progress.total_ticks = runs * (plan.clock_at(plan.frames.start) - world.clock);
+    progress.total_frames = 1;
+
+    let start = world.capture()?;
+    let mut renderer = StripRenderer { plan, world, start, fixed_camera: None, progress };
+    // Writing can fail only with an `io::Error`, so a failure to render is set aside here while the file is abandoned.
+    let mut render_error = None;
+    let written = write_whole(&plan.export.path, |file: &mut dyn Write| {
+        let mut set_aside = |error: Error| {
+            render_error = Some(error);
+            io::Error::from(io::ErrorKind::Other)
         };
-        if holds {
-            run.repeat(&(0..1)).map_err(&mut keep)?;
-            run.held = Some((run.world.scene.camera.position, run.world.scene.camera.zoom));
+        if needs_fixed_camera {
+            renderer.fix_camera().map_err(&mut set_aside)?;
         }
-        let smalls = if blooms { run.smalls(strips).map_err(&mut keep)? } else { Vec::new() };
-        let rows =
-            strips.iter().map(|rows| Ok(run.strip(rows, &smalls).map_err(&mut keep)?.ok_or(io::ErrorKind::Other)?));
-        write_png(file, plan.png(plan.frames.start), rows)
-    };
-    let written = write_whole(&export.path, &mut draw);
-    match failure {
-        Some(error) => Err(error),
-        None if run.progress.stopped => Ok(0),
-        None => written.map(|()| 1),
+        let bloom_sources =
+            if may_bloom { renderer.bloom_sources(strips).map_err(&mut set_aside)? } else { Vec::new() };
+        let drawn_strips = strips.iter().map(|rows| {
+            let pixels = renderer.draw_strip(rows, &bloom_sources).map_err(&mut set_aside)?;
+            pixels.ok_or(io::Error::from(io::ErrorKind::Other))
+        });
+        write_png_in_strips(file, plan.png_header(plan.frames.start), drawn_strips)
+    });
+    if let Some(error) = render_error {
+        return Err(error);
     }
+    if renderer.progress.stopped {
+        return Ok(0);
+    }
+    written?;
+    Ok(1)
 }

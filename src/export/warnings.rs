@@ -1,4 +1,4 @@
-//! Settings of an export that are good, but have no effect on it.
+//! The warnings that an export can give before it starts.
 
 use super::format::Format;
 use super::h264;
@@ -6,62 +6,68 @@ use super::options::Export;
 use super::plan::Plan;
 use crate::world::World;
 
-impl Plan<'_> {
-    pub(super) fn warnings(&self, world: &World) -> Vec<String> {
-        let drops_sound = self.export.has_sound(world)
-            && !matches!(self.format, Format::Ffmpeg { .. } | Format::Still | Format::Plot);
-        let (pointing, name) = (world.pointer_paths(), self.export.path.display());
-        let unguided = !pointing.is_empty() && !world.may_change("world.pointer") && world.commands.is_empty();
-        let warnings = [
-            drops_sound.then(|| format!("{name} cannot hold the scene's sound; an .mp4, .mov, .webm or .mkv can")),
-            self.format.guess_about(&self.export.path),
-            unguided.then(|| {
-                format!(
-                    "`{}` follows the pointer, and with no take that stays at {}",
-                    pointing[0], world.scene.world.pointer
-                )
-            }),
-            (self.format == Format::Mp4 && h264::lacks_assembly()).then(|| {
-                "this throng was built without nasm, so it encodes MP4 at under half speed; install nasm, and build \
-                 again after `cargo clean --release -p openh264-sys2`"
-                    .into()
-            }),
-            self.recipe_gap.map(|why| format!("{why}, so this export carries no recipe")),
-        ];
-        world.warnings().into_iter().chain(self.ignored_settings(world)).chain(warnings.into_iter().flatten()).collect()
-    }
+/// Returns the world's own warnings, and then those about exporting it by this plan.
+pub(super) fn initial_warnings(plan: &Plan, world: &World) -> Vec<String> {
+    let export = plan.export;
+    let mut warnings = world.warnings();
+    warnings.extend(ignored_settings(plan, world));
 
-    /// A warning for each. Those that came with a recipe were not asked for now, and get none.
-    pub(super) fn ignored_settings(&self, world: &World) -> Vec<String> {
-        let export = self.export;
-        let blank = Export::default();
-        let original = export.original.as_deref().unwrap_or(&blank);
-        let is_plot = self.format == Format::Plot;
-        let has_sound = world.scene.timing.sound.is_some();
-        let on_format = "on this format";
-        let on_plot = "on an SVG, which shows the whole world on its `--paper`";
-        let off_plot = "except on an SVG";
-        macro_rules! is_set {
-            ($setting:ident) => {
-                export.$setting.is_some() && export.$setting != original.$setting
-            };
-        }
-        let settings = [
-            ("--samples", is_set!(samples) && export.shutter == 0.0, "without `--shutter`"),
-            ("--quality", is_set!(quality) && !self.format.has_quality(), on_format),
-            ("--depth", is_set!(depth) && export.depth == Some(8) && !self.format.is_png(), on_format),
-            ("--paths", is_set!(paths) && !is_plot, off_plot),
-            ("--paper", is_set!(paper) && !is_plot, off_plot),
-            ("--size", is_set!(size) && is_plot, on_plot),
-            ("--fit", is_set!(fit) && is_plot, on_plot),
-            ("--fit", is_set!(fit) && !is_plot && export.size.is_none(), "without `--size`"),
-            ("--alpha", is_set!(alpha) && is_plot, on_format),
-            ("--alpha", is_set!(alpha) && !is_plot && !self.transparent, "without a transparent background"),
-            ("--mute", is_set!(mute) && export.mute == Some(true) && !has_sound, "on a scene with no sound"),
-            ("--mute", is_set!(mute) && has_sound && (is_plot || self.format == Format::Still), on_format),
-            ("--checkpoint-every", is_set!(interval) && (is_plot || self.format == Format::Pipe), on_format),
-        ];
-        let ignored = settings.into_iter().filter(|(_, is_ignored, _)| *is_ignored);
-        ignored.map(|(flag, _, why)| format!("`{flag}` has no effect {why}")).collect()
+    // Nobody expects sound of a still or an SVG.
+    if export.has_sound(world) && !matches!(plan.format, Format::Ffmpeg { .. } | Format::Still | Format::Plot) {
+        let name = export.path.display();
+        warnings.push(format!("{name} cannot hold the scene's sound; an .mp4, .mov, .webm or .mkv can"));
     }
+    warnings.extend(plan.format.percent_warning(&export.path));
+    if let Some(follower) = world.pointer_paths().first()
+        && !world.may_change("world.pointer")
+        && world.commands.is_empty()
+    {
+        let pointer = &world.scene.world.pointer;
+        warnings.push(format!("`{follower}` follows the pointer, and with no take that stays at {pointer}"));
+    }
+    if plan.format == Format::Mp4 && h264::lacks_assembly() {
+        let warning = "this throng was built without nasm, so it encodes MP4 at under half speed; install nasm, and \
+                       build again after `cargo clean --release -p openh264-sys2`";
+        warnings.push(warning.into());
+    }
+    if let Some(why) = plan.recipe_gap {
+        warnings.push(format!("{why}, so this export carries no recipe"));
+    }
+    warnings
+}
+
+/// Returns a warning for each setting that is valid, but has no effect on this export. Settings that came with a recipe
+/// were not asked for now, and get none.
+fn ignored_settings(plan: &Plan, world: &World) -> Vec<String> {
+    let Plan { export, format, .. } = plan;
+    let defaults = Export::default();
+    let original = export.original.as_deref().unwrap_or(&defaults);
+    let is_plot = *format == Format::Plot;
+    let has_sound = world.scene.timing.sound.is_some();
+    let on_format = "on this format";
+    let on_plot = "on an SVG, which shows the whole world on its `--paper`";
+    let off_plot = "except on an SVG";
+    macro_rules! is_set {
+        ($setting:ident) => {
+            export.$setting.is_some() && export.$setting != original.$setting
+        };
+    }
+    // Each row has a flag, whether it is ignored, and why.
+    let settings = [
+        ("--samples", is_set!(samples) && export.shutter == 0.0, "without `--shutter`"),
+        ("--quality", is_set!(quality) && !format.has_quality(), on_format),
+        ("--depth", is_set!(depth) && export.depth == Some(8) && !format.is_png(), on_format),
+        ("--paths", is_set!(paths) && !is_plot, off_plot),
+        ("--paper", is_set!(paper) && !is_plot, off_plot),
+        ("--size", is_set!(size) && is_plot, on_plot),
+        ("--fit", is_set!(fit) && is_plot, on_plot),
+        ("--fit", is_set!(fit) && !is_plot && export.size.is_none(), "without `--size`"),
+        ("--alpha", is_set!(alpha) && is_plot, on_format),
+        ("--alpha", is_set!(alpha) && !is_plot && !plan.transparent, "without a transparent background"),
+        ("--mute", is_set!(mute) && export.mute == Some(true) && !has_sound, "on a scene with no sound"),
+        ("--mute", is_set!(mute) && has_sound && (is_plot || *format == Format::Still), on_format),
+        ("--checkpoint-every", is_set!(checkpoint_interval) && (is_plot || *format == Format::Pipe), on_format),
+    ];
+    let ignored = settings.into_iter().filter(|(_, is_ignored, _)| *is_ignored);
+    ignored.map(|(flag, _, why)| format!("`{flag}` has no effect {why}")).collect()
 }

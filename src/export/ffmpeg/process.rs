@@ -10,26 +10,39 @@ use std::thread::{self, JoinHandle};
 
 use crate::error::{Error, Result};
 
-/// How much of the end of its standard error is kept.
-const LAST_WORDS: usize = 2000;
+/// How much of the end of ffmpeg's standard error is kept.
+const MAX_STDERR_BYTES: usize = 2000;
 #[cfg(windows)]
 const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
-/// Some versions report these and still exit with 0.
-const FAILURES: [&str; 3] = ["No space left", "Error writing", "Error closing"];
+/// Some versions of ffmpeg report these and still exit with 0.
+const FAILURE_MESSAGES: [&str; 3] = ["No space left", "Error writing", "Error closing"];
 
-/// What ffmpeg prints in answer to a question about itself.
-pub(super) fn ask(arguments: &[&str]) -> io::Result<String> {
+/// Returns what ffmpeg prints in answer to a question about itself, such as `-encoders`.
+pub(super) fn query(arguments: &[&str]) -> io::Result<String> {
     let output = Command::new("ffmpeg").arg("-hide_banner").args(arguments).stdin(Stdio::null()).output()?;
     Ok(String::from_utf8_lossy(&output.stdout).into())
+}
+
+/// Reads `stream` to its end, and returns the last [`MAX_STDERR_BYTES`] of it.
+fn read_tail(mut stream: impl Read) -> Vec<u8> {
+    let mut tail = Vec::new();
+    let mut buffer = [0; 4096];
+    while let Ok(length @ 1..) = stream.read(&mut buffer) {
+        tail.extend_from_slice(&buffer[..length]);
+        tail.drain(..tail.len().saturating_sub(MAX_STDERR_BYTES));
+    }
+    tail
 }
 
 /// A running ffmpeg. It is stopped if it is dropped.
 pub(super) struct Process {
     child: Child,
-    errors: Option<JoinHandle<Vec<u8>>>,
+    /// The thread that reads the child's standard error, and returns the end of it.
+    stderr_reader: Option<JoinHandle<Vec<u8>>>,
 }
 
 impl Process {
+    /// Starts ffmpeg in `folder`. `arguments` are split at white space.
     pub(super) fn start(folder: &Path, arguments: &str) -> Result<Self> {
         let mut command = Command::new("ffmpeg");
         command
@@ -43,36 +56,38 @@ impl Process {
         std::os::windows::process::CommandExt::creation_flags(&mut command, CREATE_NEW_PROCESS_GROUP);
         let started = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn();
         let mut child = started.map_err(|error| Error::Encoder(format!("cannot run ffmpeg: {error}")))?;
-        let errors = child.stderr.take().map(|mut errors| {
-            thread::spawn(move || {
-                let (mut kept, mut piece) = (Vec::new(), [0; 4096]);
-                while let Ok(length @ 1..) = errors.read(&mut piece) {
-                    kept.extend_from_slice(&piece[..length]);
-                    kept.drain(..kept.len().saturating_sub(LAST_WORDS));
-                }
-                kept
-            })
-        });
-        Ok(Self { child, errors })
+        let stderr_reader = child.stderr.take().map(|stderr| thread::spawn(move || read_tail(stderr)));
+        Ok(Self { child, stderr_reader })
     }
 
+    /// Runs ffmpeg in `folder` to its end, with nothing on its standard input.
+    pub(super) fn run(folder: &Path, arguments: &str) -> Result<()> {
+        Self::start(folder, arguments)?.finish(Ok(()))
+    }
+
+    /// Writes `bytes` to ffmpeg's standard input.
     pub(super) fn feed(&mut self, bytes: &[u8]) -> io::Result<()> {
-        self.child.stdin.as_mut().map_or(Ok(()), |input| input.write_all(bytes))
+        match &mut self.child.stdin {
+            Some(input) => input.write_all(bytes),
+            None => Ok(()),
+        }
     }
 
-    /// `fed` is how writing its input went.
-    pub(super) fn finish(mut self, fed: io::Result<()>) -> Result<()> {
+    /// Closes ffmpeg's input, waits for it, and fails with its own words if it failed. `feed_result` is what the last
+    /// [`feed`](Self::feed) returned.
+    pub(super) fn finish(mut self, feed_result: io::Result<()>) -> Result<()> {
         drop(self.child.stdin.take());
         let status = self.child.wait().map_err(|error| Error::Encoder(format!("cannot wait for ffmpeg: {error}")))?;
-        let words = self.errors.take().and_then(|errors| errors.join().ok()).unwrap_or_default();
-        let words = String::from_utf8_lossy(&words);
-        match fed {
-            Ok(()) if status.success() && !FAILURES.iter().any(|failure| words.contains(failure)) => Ok(()),
-            Err(_) if status.success() => {
-                Err(Error::Encoder(format!("ffmpeg stopped before the last frame: {}", words.trim())))
-            }
-            _ => Err(Error::Encoder(format!("ffmpeg failed ({status}): {}", words.trim()))),
+        let stderr = self.stderr_reader.take().and_then(|reader| reader.join().ok()).unwrap_or_default();
+        let stderr = String::from_utf8_lossy(&stderr);
+        let stderr = stderr.trim();
+        if status.success() && feed_result.is_err() {
+            return Err(Error::Encoder(format!("ffmpeg stopped before the last frame: {stderr}")));
         }
+        if !status.success() || FAILURE_MESSAGES.iter().any(|failure| stderr.contains(failure)) {
+            return Err(Error::Encoder(format!("ffmpeg failed ({status}): {stderr}")));
+        }
+        Ok(())
     }
 }
 

@@ -7,6 +7,7 @@ unsafe extern "C" {
     safe fn WelsCPUFeatureDetect(logical_processors: &mut i32) -> u32;
 }
 
+/// Returns whether this is an x86 build whose OpenH264 has no assembly.
 pub(in super::super) fn lacks_assembly() -> bool {
     cfg!(any(target_arch = "x86", target_arch = "x86_64")) && WelsCPUFeatureDetect(&mut 0) == 0
 }

@@ -1,22 +1,29 @@
 //! The level that a stream keeps, which tells a decoder whether it can play it. The limits are those of Annex A of
 //! H.264, for the High profile.
 
-/// As `level_idc`, which is ten times the level. Few hardware decoders go above 5.2.
+/// Level 5.2, above which few hardware decoders go, as a `level_idc`: ten times the level.
 pub(in super::super) const HIGHEST_COMMON_LEVEL: u8 = 52;
+/// Level 6.2, the highest that there is, as a `level_idc`.
 pub(in super::super) const HIGHEST_LEVEL: u8 = 62;
 
 /// Bits in the unit of a level's rate and buffer, for the High profile.
 const BIT_UNIT: f64 = 1250.0;
-/// A macroblock's bytes before it is compressed, and the least that every level here compresses a frame by.
+/// The side of a macroblock, in pixels.
+const MACROBLOCK_SIDE: u32 = 16;
+/// A macroblock's bytes before it is compressed.
 const RAW_BYTES: f64 = 384.0;
+/// The least that every level here compresses a frame by.
 const MIN_COMPRESSION: f64 = 2.0;
 
+/// The most that a stream of one level may ask of a decoder.
 struct Level {
+    /// Ten times the level.
     idc: u8,
     macroblocks_a_second: u32,
     macroblocks_a_frame: u32,
-    /// In [`BIT_UNIT`]s.
+    /// In [`BIT_UNIT`]s a second.
     bitrate: u32,
+    /// The buffer of encoded frames, in [`BIT_UNIT`]s.
     buffer: u32,
 }
 
@@ -24,7 +31,7 @@ const fn level(idc: u8, macroblocks_a_second: u32, macroblocks_a_frame: u32, bit
     Level { idc, macroblocks_a_second, macroblocks_a_frame, bitrate, buffer }
 }
 
-/// Every decoder of the High profile that is still in use takes the first of these.
+/// The levels from 4.1 up. Every decoder of the High profile that is still in use takes the first of these.
 const LEVELS: [Level; 8] = [
     level(41, 245_760, 8_192, 50_000, 62_500),
     level(42, 522_240, 8_704, 50_000, 62_500),
@@ -37,21 +44,22 @@ const LEVELS: [Level; 8] = [
 ];
 
 impl Level {
+    /// Returns whether a stream keeps this level. `size` is in pixels, and `frame_bytes` has the length of each frame.
     fn holds(&self, size: [u32; 2], fps: f64, frame_bytes: &[u32]) -> bool {
-        let [across, down] = size.map(|side| side.div_ceil(16));
+        let [across, down] = size.map(|side| side.div_ceil(MACROBLOCK_SIDE));
         let macroblocks = f64::from(across * down);
         let macroblock_rate = f64::from(self.macroblocks_a_second);
-        let most_fps = if self.idc < 60 { 172.0 } else { 300.0 };
+        let max_fps = if self.idc < 60 { 172.0 } else { 300.0 };
         let frames_fit = across * down <= self.macroblocks_a_frame
             && across.max(down).pow(2) <= 8 * self.macroblocks_a_frame
-            && fps <= most_fps
+            && fps <= max_fps
             && macroblocks * fps <= macroblock_rate;
 
-        let most_bytes = |index: usize| {
-            RAW_BYTES * if index == 0 { macroblocks.max(macroblock_rate / most_fps) } else { macroblock_rate / fps }
-                / MIN_COMPRESSION
+        let max_bytes = |index: usize| {
+            let decodable = if index == 0 { macroblocks.max(macroblock_rate / max_fps) } else { macroblock_rate / fps };
+            RAW_BYTES * decodable / MIN_COMPRESSION
         };
-        let compressed = frame_bytes.iter().enumerate().all(|(index, &bytes)| f64::from(bytes) <= most_bytes(index));
+        let compressed = frame_bytes.iter().enumerate().all(|(index, &bytes)| f64::from(bytes) <= max_bytes(index));
 
         // A leaky bucket: frames go into the decoder's buffer, and leave it at the level's rate.
         let bits_a_frame = f64::from(self.bitrate) * BIT_UNIT / fps;
@@ -66,7 +74,7 @@ impl Level {
     }
 }
 
-/// The lowest `level_idc` from `least` up that frames of these sizes keep, if there is one.
+/// Returns the lowest `level_idc` from `least` up that frames of these sizes keep, if there is one.
 pub(in super::super) fn lowest_level(least: u8, size: [u32; 2], fps: f64, frame_bytes: &[u32]) -> Option<u8> {
     LEVELS.iter().find(|level| level.idc >= least && level.holds(size, fps, frame_bytes)).map(|level| level.idc)
 }
