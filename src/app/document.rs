@@ -43,7 +43,7 @@ impl Document {
             edits: BTreeMap::new(),
             stamps: Vec::new(),
         };
-        document.stamps = document.survey();
+        document.stamps = document.read_stamps();
         document
     }
 
@@ -51,7 +51,7 @@ impl Document {
         let mut document =
             Self::unsaved(&path.file_stem().unwrap_or_default().to_string_lossy(), String::new(), Scene::load(&path)?);
         document.home = Ok(path);
-        document.stamps = document.survey();
+        document.stamps = document.read_stamps();
         Ok(document)
     }
 
@@ -83,14 +83,14 @@ impl Document {
         }
     }
 
-    fn survey(&self) -> Stamps {
+    fn read_stamps(&self) -> Stamps {
         let stamp = |path: &PathBuf| fs::metadata(path).ok().and_then(|file| Some((file.modified().ok()?, file.len())));
         [self.home.as_ref().ok().and_then(stamp)].into_iter().chain(self.assets.iter().map(stamp)).collect()
     }
 
     /// The document as it is on disk now, if any of its files has changed since this was last asked.
     pub(super) fn reload(&mut self) -> Result<Option<Reloaded>> {
-        let now = self.survey();
+        let now = self.read_stamps();
         let before = std::mem::replace(&mut self.stamps, now);
         if before == self.stamps {
             return Ok(None);
@@ -99,7 +99,7 @@ impl Document {
             (before[1..] != self.stamps[1..], self.home.as_ref().map_or(Ok(self.saved.clone()), Scene::load)?);
         if self.assets != saved.files() {
             self.assets = saved.files();
-            self.stamps = self.survey();
+            self.stamps = self.read_stamps();
         }
         // What the file now says about a value outweighs what the panel said.
         let mut edits = self.edits.clone();
@@ -128,7 +128,7 @@ impl Document {
         let bytes = self.home.as_ref().map_or_else(|text| Ok(text.clone().into()), fs::read).map_err(failed)?;
         let foreign = "it is not UTF-8; save it as that in an editor, and then here again";
         let text = String::from_utf8(bytes).map_err(|_| failed(std::io::Error::other(foreign)))?;
-        let is_current = self.stamps[0] == self.survey()[0];
+        let is_current = self.stamps[0] == self.read_stamps()[0];
         let changed = rewritten(&text, &self.edits).map_err(|why| failed(std::io::Error::other(why)))?;
         for (name, contents) in self.saved.attachments().filter(|_| self.home.is_err()) {
             match fs::read(name) {
@@ -147,7 +147,7 @@ impl Document {
         self.edits.clear();
         // An editor's changes that were not yet noticed have been kept, and must still be read.
         if is_current {
-            self.stamps[0] = self.survey()[0];
+            self.stamps[0] = self.read_stamps()[0];
         }
         Ok(path)
     }

@@ -9,16 +9,16 @@ use super::overlay::Overlay;
 use crate::{Command, Parameter, Stats, Value};
 
 /// Points are the world's, and pixels the picture's.
-pub(super) enum Order {
+pub(super) enum Request {
     Resize([u32; 2]),
-    Do(Command),
+    Apply(Command),
     /// From the panel: a change that Save writes.
     Edit(String, Value),
     Pointer(DVec2),
     /// Sets every flock's target, and this weight, until `Release`.
     Hold(&'static str, DVec2),
     Release,
-    Look(Look),
+    MoveView(ViewMove),
     /// Makes the scene's camera look as the window does.
     KeepView,
     Pause(bool),
@@ -32,16 +32,16 @@ pub(super) enum Order {
     Restart,
     Save,
     Screenshot,
-    Export(Shipment),
+    Export(ExportOptions),
     CancelExport,
-    Watch(Wants),
+    Select(Selection),
     Dismiss,
     /// The window can no longer be drawn, for this reason.
     Abandon(String),
     Quit,
 }
 
-pub(super) enum Look {
+pub(super) enum ViewMove {
     /// In pixels.
     Pan(DVec2),
     /// By a factor, about a pixel.
@@ -54,11 +54,11 @@ pub(super) enum Look {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Shipment {
+pub(super) struct ExportOptions {
     /// The longer side in pixels.
     pub side: u32,
     /// What follows the scene's name.
-    pub ending: &'static str,
+    pub suffix: &'static str,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -72,7 +72,7 @@ pub(super) enum Layer {
 
 /// What costs time, and so is worked out only while it shows.
 #[derive(Clone, Default, PartialEq)]
-pub(super) struct Wants {
+pub(super) struct Selection {
     pub layer: Layer,
     pub flock: String,
     pub route: String,
@@ -112,13 +112,13 @@ impl Mapping {
 
 /// What stays the same until the world is built again.
 #[derive(Default)]
-pub(super) struct Facts {
+pub(super) struct WorldInfo {
     pub size: DVec2,
     pub tick_rate: u32,
     pub device: String,
     pub flocks: Vec<String>,
     pub routes: Vec<String>,
-    pub swarms: Vec<String>,
+    pub mites: Vec<String>,
     pub tanks: Vec<String>,
     pub ants: Vec<String>,
     pub depots: Vec<String>,
@@ -130,13 +130,13 @@ pub(super) struct Facts {
 #[derive(Clone, Default)]
 pub(super) struct Status {
     pub name: String,
-    pub facts: Arc<Facts>,
+    pub info: Arc<WorldInfo>,
     pub settings: Arc<[Setting]>,
     pub picture: Option<wgpu::Texture>,
     pub minimap: Option<wgpu::Texture>,
     pub mapping: Mapping,
     /// Whether the user has taken the view from the scene's camera, and whether it follows an agent.
-    pub roaming: bool,
+    pub has_own_view: bool,
     pub following: bool,
     pub overlay: Option<Arc<Overlay>>,
     pub tick: u64,
@@ -156,24 +156,24 @@ pub(super) struct Status {
     /// What it is doing instead of running.
     pub busy: Option<&'static str>,
     /// It shows until it is mended or dismissed.
-    pub mistake: Option<String>,
+    pub error: Option<String>,
     /// It shows for a moment.
     pub notice: Option<(String, Instant)>,
     pub unsaved: bool,
     /// The share of an export that is done.
     pub exporting: Option<f32>,
     /// How many of the window's orders have been carried out.
-    pub heard: u64,
+    pub handled: u64,
 }
 
 /// The status, and the way to tell the window that it has changed.
 #[derive(Clone)]
-pub(super) struct Board {
+pub(super) struct SharedStatus {
     status: Arc<Mutex<Status>>,
     window: egui::Context,
 }
 
-impl Board {
+impl SharedStatus {
     pub(super) fn new(window: egui::Context) -> Self {
         Self { status: Arc::default(), window }
     }
@@ -191,7 +191,7 @@ impl Board {
         self.post(|status| status.notice = Some((notice.to_string(), Instant::now())));
     }
 
-    pub(super) fn complain(&self, mistake: impl ToString) {
-        self.post(|status| status.mistake = Some(mistake.to_string()));
+    pub(super) fn show_error(&self, error: impl ToString) {
+        self.post(|status| status.error = Some(error.to_string()));
     }
 }

@@ -3,21 +3,21 @@
 //! The window's thread draws the controls, and sends `Order`s. The engine's thread owns the world, and fills in a
 //! `Status`. So a slow world slows its own time, and never the window.
 
+mod background_export;
 mod document;
 mod engine;
-mod gaze;
+mod input_queue;
 mod messages;
 mod overlay;
 mod player;
 mod recorder;
 mod run;
 mod screen;
-mod shipping;
 mod sketch;
 mod speaker;
 mod timeline;
-mod trickle;
 mod ui;
+mod viewport;
 mod window;
 
 pub use player::{Played, Player};

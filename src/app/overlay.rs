@@ -3,7 +3,7 @@
 use egui::{Color32, ColorImage};
 use glam::{DVec2, UVec2};
 
-use super::messages::{Layer, Wants};
+use super::messages::{Layer, Selection};
 use crate::{Agent, Result, Value, World};
 
 /// The most cells of the hash on a side of the picture.
@@ -184,17 +184,17 @@ impl Overlay {
     /// `seen` is the corners of what the picture shows. The agent is the one followed, or else the nearest to `pointer`.
     pub(super) fn of(
         world: &mut World,
-        wants: &Wants,
+        selection: &Selection,
         seen: [DVec2; 2],
         followed: Option<&(String, u32)>,
         pointer: DVec2,
     ) -> Option<Self> {
-        let drawn = match (wants.layer, followed) {
+        let drawn = match (selection.layer, followed) {
             (Layer::None, _) => return None,
-            (Layer::Cells, _) => Subject { world, flock: &wants.flock }.cells(seen),
-            (Layer::Route, _) => route(world, &wants.route),
+            (Layer::Cells, _) => Subject { world, flock: &selection.flock }.cells(seen),
+            (Layer::Route, _) => route(world, &selection.route),
             (Layer::Sight, Some((flock, id))) => Subject { world, flock }.sight(Some(*id), pointer),
-            (Layer::Sight, None) => Subject { world, flock: &wants.flock }.sight(None, pointer),
+            (Layer::Sight, None) => Subject { world, flock: &selection.flock }.sight(None, pointer),
         };
         Some(drawn.unwrap_or_else(|error| Self { caption: error.to_string(), drawing: Drawing::Nothing }))
     }

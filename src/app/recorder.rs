@@ -62,7 +62,7 @@ impl Recorder {
     }
 
     /// Notes how far the run has got, if that is due or `now`. Only then does it wait for the disk.
-    pub(super) fn beat(&mut self, timeline: &Timeline, now: bool) -> Result<()> {
+    pub(super) fn flush(&mut self, timeline: &Timeline, now: bool) -> Result<()> {
         let is_syncing = self.syncing.as_ref().is_some_and(|thread| !thread.is_finished());
         if !now && (is_syncing || self.synced.elapsed() < HEARTBEAT) {
             return Ok(());

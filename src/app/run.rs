@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 
-use super::messages::{Facts, Setting};
+use super::messages::{Setting, WorldInfo};
 use super::player::EachTick;
 use super::recorder::Recorder;
 use super::timeline::Timeline;
@@ -25,7 +25,7 @@ pub(super) struct Run {
     /// A checkpoint that another thread is finishing, and how many commands it has had.
     next_stop: Option<(JoinHandle<Result<Checkpoint>>, usize)>,
     /// A take that could not be written stops nothing, but must be told of.
-    pub trouble: Option<crate::Error>,
+    pub take_error: Option<crate::Error>,
 }
 
 impl Run {
@@ -57,11 +57,11 @@ impl Run {
             timeline,
             first_values,
             next_stop: None,
-            trouble: None,
+            take_error: None,
         })
     }
 
-    pub(super) fn facts(&self) -> Facts {
+    pub(super) fn info(&self) -> WorldInfo {
         let world = &self.world;
         let peak = |samples: &[i16]| {
             samples.iter().map(|sample| f32::from(sample.unsigned_abs()) / 32768.0).fold(0.0, f32::max)
@@ -76,13 +76,13 @@ impl Run {
             let name = |path: &String| Some(path.strip_prefix(kind)?.strip_suffix(key)?.to_string());
             self.first_values.keys().filter_map(name).collect()
         };
-        Facts {
+        WorldInfo {
             size: world.size(),
             tick_rate: world.tick_rate(),
             device: world.device().name(),
             flocks: world.flock_names(),
             routes: named("route.", ".goal"),
-            swarms: named("mites.", ".count"),
+            mites: named("mites.", ".count"),
             tanks: named("tank.", ".goal"),
             ants: named("ants.", ".count"),
             depots: named("depot.", ".role"),
@@ -105,7 +105,7 @@ impl Run {
 
     /// Applies a new command. In the past, that makes a new future, and a new take.
     pub(super) fn apply(&mut self, command: Command) -> Result<()> {
-        let applied = self.settle().and_then(|()| self.world.apply(command.clone()));
+        let applied = self.catch_up().and_then(|()| self.world.apply(command.clone()));
         match applied {
             Ok(()) => self.collect(),
             Err(_) if self.world.device().is_lost() => self.record_unapplied(command),
@@ -136,7 +136,7 @@ impl Run {
     fn record(&mut self, commands: Vec<(u64, Command)>) {
         let any = !commands.is_empty();
         if any && self.is_in_the_past() {
-            self.trouble = self.recorder.beat(&self.timeline, true).err().or(self.trouble.take());
+            self.take_error = self.recorder.flush(&self.timeline, true).err().or(self.take_error.take());
         }
         for (tick, command) in commands {
             if self.timeline.push(tick, command) {
@@ -144,7 +144,7 @@ impl Run {
             }
         }
         if any {
-            self.trouble = self.recorder.record(&self.timeline).err().or(self.trouble.take());
+            self.take_error = self.recorder.record(&self.timeline).err().or(self.take_error.take());
         }
     }
 
@@ -188,12 +188,12 @@ impl Run {
     }
 
     /// At the end of the take, the world has had all of its commands, as it had when they were given.
-    pub(super) fn settle(&mut self) -> Result<()> {
+    pub(super) fn catch_up(&mut self) -> Result<()> {
         if self.is_in_the_past() { Ok(()) } else { self.replay() }
     }
 
     /// Goes to the checkpoint that is the best start for reaching `tick`, unless the world is nearer and not `afresh`.
-    pub(super) fn wind_toward(&mut self, tick: u64, afresh: bool) -> Result<()> {
+    pub(super) fn restore_near(&mut self, tick: u64, afresh: bool) -> Result<()> {
         self.finish_stop()?;
         let now = self.world.tick();
         let Some((checkpoint, applied)) =
@@ -225,7 +225,7 @@ mod tests {
         for flock in ["a", "nonesuch", "a"] {
             run.apply(spawn(flock)).unwrap_err();
         }
-        run.recorder.beat(&run.timeline, true).unwrap();
+        run.recorder.flush(&run.timeline, true).unwrap();
         assert_eq!(Take::load(path).unwrap().commands(), [(0, spawn("a")), (0, spawn("a"))]);
     }
 }

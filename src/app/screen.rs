@@ -26,7 +26,7 @@ pub(super) struct Screen {
 
 /// One of the engine's textures, as the controls know it.
 #[derive(Default)]
-pub(super) struct Shown(Option<(wgpu::Texture, egui::TextureId)>);
+pub(super) struct TextureSlot(Option<(wgpu::Texture, egui::TextureId)>);
 
 impl Screen {
     /// Returns the device for the world too: the one named, which is the screen's own unless it is the CPU.
@@ -79,7 +79,11 @@ impl Screen {
         ))
     }
 
-    pub(super) fn id_of(&mut self, shown: &mut Shown, texture: Option<&wgpu::Texture>) -> Option<egui::TextureId> {
+    pub(super) fn id_of(
+        &mut self,
+        shown: &mut TextureSlot,
+        texture: Option<&wgpu::Texture>,
+    ) -> Option<egui::TextureId> {
         if shown.0.as_ref().map(|(known, _)| known) != texture {
             shown.0.take().iter().for_each(|(_, id)| self.renderer.free_texture(id));
             let view = texture?.create_view(&Default::default());

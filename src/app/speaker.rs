@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::thread;
 
-use super::messages::Board;
+use super::messages::SharedStatus;
 use crate::World;
 
 /// Each reads 16-bit samples at `RATE` from its standard input.
@@ -24,7 +24,7 @@ const WAITING: usize = 16;
 pub(super) struct Speaker(SyncSender<Vec<u8>>);
 
 /// Returns when the window has closed, or when no player will take more.
-fn feed(pieces: &Receiver<Vec<u8>>, board: &Board) {
+fn feed(pieces: &Receiver<Vec<u8>>, board: &SharedStatus) {
     for mut words in PLAYERS.map(str::split_whitespace) {
         let mut command = Command::new(words.next().unwrap_or_default());
         let Ok(mut player) =
@@ -44,7 +44,7 @@ fn feed(pieces: &Receiver<Vec<u8>>, board: &Board) {
 }
 
 impl Speaker {
-    pub(super) fn new(board: Board) -> Self {
+    pub(super) fn new(board: SharedStatus) -> Self {
         let (sender, pieces) = mpsc::sync_channel(WAITING);
         thread::spawn(move || feed(&pieces, &board));
         Self(sender)

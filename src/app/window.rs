@@ -10,12 +10,12 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Fullscreen, Window, WindowId};
 
 use super::engine::Engine;
-use super::gaze::Gaze;
-use super::messages::{Board, Order, Status};
+use super::input_queue::InputQueue;
+use super::messages::{Request, SharedStatus, Status};
 use super::player::{Played, Player};
-use super::screen::{Screen, Shown};
-use super::trickle::Trickle;
+use super::screen::{Screen, TextureSlot};
 use super::ui::{Controls, Pictures};
+use super::viewport::Viewport;
 use crate::gpu::catch_fatal;
 use crate::{Error, Result};
 
@@ -30,9 +30,9 @@ const RETRY: Duration = Duration::from_millis(100);
 struct Open {
     screen: Screen,
     input: egui_winit::State,
-    trickle: Trickle,
+    input_queue: InputQueue,
     controls: Controls,
-    shown: [Shown; 2],
+    shown: [TextureSlot; 2],
     title: String,
     drawn: Instant,
     engine: JoinHandle<Result<Option<Played>>>,
@@ -40,7 +40,7 @@ struct Open {
 
 struct App {
     context: egui::Context,
-    board: Board,
+    board: SharedStatus,
     /// Until the window opens.
     player: Option<Player>,
     open: Option<Result<Open>>,
@@ -73,7 +73,7 @@ pub(super) fn run(player: Player) -> Result<Option<Played>> {
         Instant::now().checked_add(request.delay).into_iter().for_each(|due| _ = proxy.send_event(due))
     });
     let mut app = App {
-        board: Board::new(context.clone()),
+        board: SharedStatus::new(context.clone()),
         context,
         player: Some(player),
         open: None,
@@ -98,8 +98,8 @@ fn event_loop() -> Result<EventLoop<Instant>, winit::error::EventLoopError> {
 
 fn title(status: &Status) -> String {
     let (name, unsaved) = (&status.name, if status.unsaved { "*" } else { "" });
-    let state = match (&status.mistake, &status.digest) {
-        (Some(mistake), _) => format!(": {}", mistake.lines().next().unwrap_or_default()),
+    let state = match (&status.error, &status.digest) {
+        (Some(error), _) => format!(": {}", error.lines().next().unwrap_or_default()),
         (None, Some(digest)) => format!(": paused at tick {}, digest {digest}", status.tick),
         (None, None) => String::new(),
     };
@@ -135,25 +135,25 @@ impl App {
             None,
             longest,
         );
-        let ((sender, orders), gaze, board) =
-            (mpsc::channel(), Gaze::new(&screen.device, &screen.queue), self.board.clone());
+        let ((sender, requests), viewport, board) =
+            (mpsc::channel(), Viewport::new(&screen.device, &screen.queue), self.board.clone());
         let engine = thread::spawn(move || {
             // However the engine ends, the window must wake to learn of it.
-            struct Farewell(Board);
-            impl Drop for Farewell {
+            struct ExitSignal(SharedStatus);
+            impl Drop for ExitSignal {
                 fn drop(&mut self) {
-                    self.0.post(|status| status.heard = u64::MAX);
+                    self.0.post(|status| status.handled = u64::MAX);
                 }
             }
-            let _farewell = Farewell(board.clone());
-            Engine::serve(player, device, gaze, board, orders)
+            let _exit_signal = ExitSignal(board.clone());
+            Engine::main_loop(player, device, viewport, board, requests)
         });
         let controls = Controls::new(&self.context, sender);
         window.request_redraw();
         Ok(Open {
             screen,
             input,
-            trickle: Trickle::default(),
+            input_queue: InputQueue::default(),
             controls,
             shown: Default::default(),
             title: String::new(),
@@ -166,7 +166,7 @@ impl App {
     fn shut_down(&mut self) {
         let Some(open) = self.open.take() else { return };
         self.outcome = open.and_then(|Open { mut controls, engine, screen, .. }| {
-            controls.send(self.failure.take().map_or(Order::Quit, Order::Abandon));
+            controls.send(self.failure.take().map_or(Request::Quit, Request::Abandon));
             screen.window.set_visible(false);
             let outcome = engine.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
             // wgpu may panic as it lets go of a lost device's surface.
@@ -177,7 +177,14 @@ impl App {
 
     fn draw(&mut self, events: &ActiveEventLoop) {
         let Some(Ok(Open {
-            screen, input, trickle, controls, shown: [picture, minimap], title: titled, drawn, ..
+            screen,
+            input,
+            input_queue,
+            controls,
+            shown: [picture, minimap],
+            title: titled,
+            drawn,
+            ..
         })) = &mut self.open
         else {
             return;
@@ -188,9 +195,9 @@ impl App {
             minimap: screen.id_of(minimap, status.minimap.as_ref()),
         };
         let mut raw = input.take_egui_input(&window);
-        raw.events = trickle.share(raw.events);
+        raw.events = input_queue.share(raw.events);
         let output = self.context.run_ui(raw, |ui| controls.show(ui, &status, &pictures));
-        if !trickle.is_empty() {
+        if !input_queue.is_empty() {
             self.context.request_repaint();
         }
         input.handle_platform_output(&window, output.platform_output);
@@ -208,7 +215,7 @@ impl App {
         }
         controls.frame_ms += (began.elapsed().as_secs_f64() * 1e3 - controls.frame_ms) * 0.2;
         *drawn = began;
-        if trickle.is_empty() && controls.is_heard(&status) && *titled != title(&status) {
+        if input_queue.is_empty() && controls.is_up_to_date(&status) && *titled != title(&status) {
             *titled = title(&status);
             window.set_title(titled);
         }
@@ -257,7 +264,7 @@ impl ApplicationHandler<Instant> for App {
     }
 
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {
-        let Some(Ok(open)) = self.open.as_ref().filter(|_| self.board.read().heard != u64::MAX) else {
+        let Some(Ok(open)) = self.open.as_ref().filter(|_| self.board.read().handled != u64::MAX) else {
             return events.exit();
         };
         let due = self.due.map(|due| due.max(open.drawn + FRAME));

@@ -27,7 +27,7 @@ impl Engine {
             true => self.document = document,
             false => self.rebuild(document)?,
         }
-        self.board.post(|status| status.mistake = None);
+        self.board.post(|status| status.error = None);
         Ok(())
     }
 
@@ -39,20 +39,20 @@ impl Engine {
         let built = document.scene().and_then(build);
         self.board.post(|status| status.busy = None);
         let mut old = std::mem::replace(&mut self.run, built?);
-        self.run.trouble = old.recorder.beat(&old.timeline, true).err();
+        self.run.take_error = old.recorder.flush(&old.timeline, true).err();
         (self.document, self.goal, self.owed, self.behind, self.held) = (document, None, 0.0, false, Vec::new());
-        self.gaze.forget_world();
+        self.viewport.forget_world();
         self.announce();
         Ok(())
     }
 
     pub(super) fn announce(&mut self) {
-        let facts = Arc::new(self.run.facts());
-        if self.speaker.is_none() && !self.mute && !facts.waveform.is_empty() {
+        let info = Arc::new(self.run.info());
+        if self.speaker.is_none() && !self.mute && !info.waveform.is_empty() {
             self.speaker = Some(Speaker::new(self.board.clone()));
         }
         (self.stale, self.reckoned, self.chores) = (true, Instant::now(), (Instant::now(), 0));
-        self.board.post(|status| status.facts = facts);
+        self.board.post(|status| status.info = info);
     }
 
     pub(super) fn reload(&mut self) -> Result<()> {

@@ -20,7 +20,7 @@ impl Engine {
         {
             run.apply(Command::Set(vec![("world.pointer".into(), pointer)]))?;
         }
-        self.gaze.aim(&mut run.view, &mut run.world)?;
+        self.viewport.aim(&mut run.view, &mut run.world)?;
         run.tick(self.each_tick.as_mut())?;
         self.stale = true;
         let status = &mut *self.board.read();
@@ -33,7 +33,7 @@ impl Engine {
         let began = Instant::now();
         self.owed += rate * (began - std::mem::replace(&mut self.reckoned, began)).as_secs_f64();
         if let Some(goal) = self.goal {
-            self.run.wind_toward(goal, false)?;
+            self.run.restore_near(goal, false)?;
             while self.run.world.tick() < goal && began.elapsed() < WINDING_BURST {
                 self.tick()?;
             }
@@ -41,7 +41,7 @@ impl Engine {
         }
         if self.paused || self.goal.is_some() {
             self.owed = 0.0;
-            return self.run.settle();
+            return self.run.catch_up();
         }
         while self.owed >= 1.0 && began.elapsed() < BURST {
             self.tick()?;

@@ -2,16 +2,16 @@
 
 use std::collections::VecDeque;
 
-use crate::app::messages::Order;
+use crate::app::messages::Request;
 
 /// A winding with more ticks than this to go holds nothing up once the user has asked to go elsewhere, or to quit.
 const LONG_WINDING: u64 = 600;
 
-impl Order {
+impl Request {
     fn acts_on_a_tick(&self) -> bool {
         matches!(
             self,
-            Self::Do(_)
+            Self::Apply(_)
                 | Self::Edit(..)
                 | Self::Hold(..)
                 | Self::Release
@@ -27,28 +27,28 @@ impl Order {
 }
 
 #[derive(Default)]
-pub(super) struct Inbox(VecDeque<Order>);
+pub(super) struct Inbox(VecDeque<Request>);
 
 impl Inbox {
-    pub(super) fn add(&mut self, orders: impl Iterator<Item = Order>) {
-        self.0.extend(orders);
+    pub(super) fn add(&mut self, requests: impl Iterator<Item = Request>) {
+        self.0.extend(requests);
     }
 
     pub(super) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    pub(super) fn drain(&mut self) -> impl Iterator<Item = Order> {
+    pub(super) fn drain(&mut self) -> impl Iterator<Item = Request> {
         self.0.drain(..)
     }
 
-    pub(super) fn peek(&self) -> Option<&Order> {
+    pub(super) fn peek(&self) -> Option<&Request> {
         self.0.front()
     }
 
     /// The oldest order, unless it has to wait. `winding` is how many ticks there are to go.
-    pub(super) fn next(&mut self, winding: Option<u64>) -> Option<Order> {
-        let stands = |ticks: u64| ticks <= LONG_WINDING || !self.0.iter().any(Order::calls_off_a_winding);
+    pub(super) fn next(&mut self, winding: Option<u64>) -> Option<Request> {
+        let stands = |ticks: u64| ticks <= LONG_WINDING || !self.0.iter().any(Request::calls_off_a_winding);
         if self.peek()?.acts_on_a_tick() && winding.is_some_and(stands) { None } else { self.0.pop_front() }
     }
 }

@@ -2,15 +2,15 @@
 
 use egui::{CollapsingHeader, Grid, RichText, Ui};
 
-use super::super::messages::{Facts, Layer, Order, Status};
 use super::controls::Controls;
 use super::theme::FAINT;
 use super::toolbar::choose;
+use crate::app::messages::{Layer, Request, Status, WorldInfo};
 
 impl Layer {
     /// Those that the scene has something to show in, with their names.
-    pub(super) fn offered(facts: &Facts) -> Vec<(Self, &'static str)> {
-        let (flocks, routes) = (!facts.flocks.is_empty(), !facts.routes.is_empty());
+    pub(super) fn offered(info: &WorldInfo) -> Vec<(Self, &'static str)> {
+        let (flocks, routes) = (!info.flocks.is_empty(), !info.routes.is_empty());
         let all = [
             (Self::None, "None", true),
             (Self::Cells, "Hash cells", flocks),
@@ -29,19 +29,19 @@ fn count(number: impl ToString) -> String {
 
 impl Controls {
     pub(super) fn inspector(&mut self, ui: &mut Ui, status: &Status) {
-        let facts = &status.facts;
+        let info = &status.info;
         ui.horizontal(|ui| {
             ui.label(RichText::new("Overlay").color(FAINT)).on_hover_text("O");
-            Layer::offered(facts)
+            Layer::offered(info)
                 .into_iter()
-                .for_each(|(layer, name)| _ = ui.selectable_value(&mut self.wants.layer, layer, name));
+                .for_each(|(layer, name)| _ = ui.selectable_value(&mut self.selection.layer, layer, name));
         });
-        match self.wants.layer {
-            Layer::Cells | Layer::Sight => choose(ui, "overlay's flock", &mut self.wants.flock, &facts.flocks),
-            Layer::Route => choose(ui, "overlay's route", &mut self.wants.route, &facts.routes),
+        match self.selection.layer {
+            Layer::Cells | Layer::Sight => choose(ui, "overlay's flock", &mut self.selection.flock, &info.flocks),
+            Layer::Route => choose(ui, "overlay's route", &mut self.selection.route, &info.routes),
             Layer::None => {}
         }
-        for swarm in &facts.swarms {
+        for swarm in &info.mites {
             let path = format!("mites.{swarm}.overlay");
             let Some(setting) = status.settings.iter().find(|setting| setting.path == path) else { continue };
             ui.horizontal(|ui| {
@@ -49,7 +49,7 @@ impl Controls {
                     .on_hover_text("This is part of the picture, so exports show it too.");
                 for &choice in setting.parameter.choices() {
                     if ui.selectable_label(setting.value.as_str() == Some(choice), choice).clicked() {
-                        self.send(Order::Edit(path.clone(), choice.into()));
+                        self.send(Request::Edit(path.clone(), choice.into()));
                     }
                 }
             });
@@ -79,7 +79,7 @@ impl Controls {
                 );
             }
             ui.spacing_mut().interact_size.y = 14.0;
-            ui.label(RichText::new(&facts.device).color(FAINT));
+            ui.label(RichText::new(&info.device).color(FAINT));
             Grid::new("telemetry").min_col_width(150.0).show(ui, |ui| {
                 for (name, figure) in rows {
                     ui.label(RichText::new(name).color(FAINT));
@@ -88,6 +88,6 @@ impl Controls {
                 }
             });
         });
-        self.wants.stats = section.body_returned.is_some();
+        self.selection.stats = section.body_returned.is_some();
     }
 }

@@ -1,14 +1,14 @@
 //! The controls.
 
-mod control;
 mod controls;
 mod inspector;
-mod overlays;
+mod overlay_painter;
 mod panel;
-mod stage;
+mod picture;
 mod theme;
 mod toolbar;
 mod tools;
 mod transport;
+mod widgets;
 
 pub(super) use controls::{Controls, Pictures};

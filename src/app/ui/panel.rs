@@ -2,10 +2,10 @@
 
 use egui::{Align, CollapsingHeader, Id, Label, Layout, RichText, ScrollArea, TextEdit, Ui, vec2};
 
-use super::super::messages::{Order, Setting, Status};
-use super::control::control;
 use super::controls::Controls;
 use super::theme::{ACCENT, FAINT, TEXT};
+use super::widgets::control;
+use crate::app::messages::{Request, Setting, Status};
 
 const NAME_WIDTH: f32 = 112.0;
 
@@ -46,7 +46,7 @@ impl Controls {
             for table in found.chunk_by(|a, b| a.parts().0 == b.parts().0) {
                 let heading = table[0].parts().0;
                 let is_first_flock =
-                    status.facts.flocks.first().is_some_and(|name| heading.strip_prefix("flock.") == Some(name));
+                    status.info.flocks.first().is_some_and(|name| heading.strip_prefix("flock.") == Some(name));
                 let header =
                     CollapsingHeader::new(RichText::new(heading).strong()).id_salt((heading, filter.is_empty()));
                 header.default_open(is_first_flock || !filter.is_empty()).show(ui, |ui| self.table(ui, table));
@@ -110,7 +110,7 @@ impl Controls {
         let (changed, waiting) = (row.inner, self.drafts.get(path).is_some_and(|(_, sent)| sent.is_none()));
         let holds = !parameter.is_live() && ui.input(|input| input.pointer.any_down());
         if changed || waiting {
-            let sent = (!holds).then(|| self.send(Order::Edit(path.clone(), value.clone())));
+            let sent = (!holds).then(|| self.send(Request::Edit(path.clone(), value.clone())));
             self.drafts.insert(path.clone(), (value, sent));
         }
     }

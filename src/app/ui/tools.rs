@@ -3,8 +3,8 @@
 use egui::Key;
 use glam::DVec2;
 
-use super::super::messages::{Facts, Look, Order};
 use super::controls::Controls;
+use crate::app::messages::{Request, ViewMove, WorldInfo};
 use crate::{Command, Drive, Facing, Material, Shape, Spawn, Value};
 
 /// Agents that the spawn tool adds at a press, and at each move.
@@ -68,23 +68,23 @@ pub(super) const TOOLS: [&[(Tool, &str, Key, &str)]; 6] = [
 
 impl Tool {
     /// What the scene lacks for it, if anything.
-    pub(super) fn lacks(self, facts: &Facts) -> Option<&'static str> {
+    pub(super) fn lacks(self, info: &WorldInfo) -> Option<&'static str> {
         match self {
             Self::Pan => None,
-            Self::Brush(_) => (!facts.has_terrain).then_some("The scene has no [terrain]."),
-            Self::Goal => facts.routes.is_empty().then_some("The scene has no route."),
-            Self::Send => facts.tanks.is_empty().then_some("The scene has no tank."),
-            Self::Food | Self::Found | Self::Abandon => facts.ants.is_empty().then_some("The scene has no ants."),
-            Self::Build | Self::Turn | Self::Demolish => facts.depots.is_empty().then_some("The scene has no depot."),
-            _ => facts.flocks.is_empty().then_some("The scene has no flock."),
+            Self::Brush(_) => (!info.has_terrain).then_some("The scene has no [terrain]."),
+            Self::Goal => info.routes.is_empty().then_some("The scene has no route."),
+            Self::Send => info.tanks.is_empty().then_some("The scene has no tank."),
+            Self::Food | Self::Found | Self::Abandon => info.ants.is_empty().then_some("The scene has no ants."),
+            Self::Build | Self::Turn | Self::Demolish => info.depots.is_empty().then_some("The scene has no depot."),
+            _ => info.flocks.is_empty().then_some("The scene has no flock."),
         }
     }
 
-    pub(super) fn of_key(key: Key, facts: &Facts) -> Option<Self> {
+    pub(super) fn for_key(key: Key, info: &WorldInfo) -> Option<Self> {
         TOOLS
             .into_iter()
             .flatten()
-            .find(|(tool, _, own, _)| *own == key && tool.lacks(facts).is_none())
+            .find(|(tool, _, own, _)| *own == key && tool.lacks(info).is_none())
             .map(|(tool, ..)| *tool)
     }
 
@@ -95,37 +95,41 @@ impl Tool {
 
 impl Controls {
     /// The tool has gone down at `at`, or moved there. `radius` is the brush's, in the world.
-    pub(super) fn stroke_to(&mut self, at: DVec2, radius: f64, facts: &Facts) {
+    pub(super) fn stroke_to(&mut self, at: DVec2, radius: f64, info: &WorldInfo) {
         let (pressed, [start, last], flock) =
-            (self.stroke.is_none(), self.stroke.unwrap_or([at; 2]), self.wants.flock.clone());
+            (self.stroke.is_none(), self.stroke.unwrap_or([at; 2]), self.selection.flock.clone());
         self.stroke = Some([start, at]);
         let swept = Shape::Line([last.x, last.y, at.x, at.y, 2.0 * radius]);
-        let order = match self.tool {
+        let request = match self.tool {
             _ if !pressed && at == last => return,
-            Tool::Follow if pressed => Order::Look(Look::Follow(flock, at)),
-            Tool::Attract => Order::Hold("seek", at),
-            Tool::Repel => Order::Hold("flee", at),
-            Tool::Spawn => Order::Do(Command::Spawn(flock, Spawn::Disc([at.x, at.y, radius]), LITTER)),
-            Tool::Remove if pressed => Order::Do(Command::RemoveNearest(flock, at.into())),
-            Tool::Brush(material) => Order::Do(Command::Paint(material, swept)),
-            Tool::Goal => Order::Edit(
-                format!("route.{}.goal", self.wants.route),
-                at.clamp(DVec2::ZERO, facts.size).to_array().into(),
+            Tool::Follow if pressed => Request::MoveView(ViewMove::Follow(flock, at)),
+            Tool::Attract => Request::Hold("seek", at),
+            Tool::Repel => Request::Hold("flee", at),
+            Tool::Spawn => Request::Apply(Command::Spawn(flock, Spawn::Disc([at.x, at.y, radius]), LITTER)),
+            Tool::Remove if pressed => Request::Apply(Command::RemoveNearest(flock, at.into())),
+            Tool::Brush(material) => Request::Apply(Command::Paint(material, swept)),
+            Tool::Goal => Request::Edit(
+                format!("route.{}.goal", self.selection.route),
+                at.clamp(DVec2::ZERO, info.size).to_array().into(),
             ),
-            Tool::Send if pressed => self.tank_order([("goal", at.to_array().into()), ("drive", Drive::Auto.into())]),
-            Tool::Food => Order::Do(Command::Feed(self.wants.ants.clone(), swept, HELPING)),
-            Tool::Found if pressed => Order::Do(Command::FoundNest(self.wants.ants.clone(), at.into())),
-            Tool::Abandon if pressed => Order::Do(Command::AbandonNest(self.wants.ants.clone(), at.into())),
-            Tool::Build if pressed => Order::Do(Command::Build(self.wants.depot.clone(), at.into(), Facing::Right)),
-            Tool::Turn if pressed => Order::Do(Command::Turn(at.into())),
-            Tool::Demolish if pressed => Order::Do(Command::Demolish(at.into())),
+            Tool::Send if pressed => self.tank_request([("goal", at.to_array().into()), ("drive", Drive::Auto.into())]),
+            Tool::Food => Request::Apply(Command::Feed(self.selection.ants.clone(), swept, HELPING)),
+            Tool::Found if pressed => Request::Apply(Command::FoundNest(self.selection.ants.clone(), at.into())),
+            Tool::Abandon if pressed => Request::Apply(Command::AbandonNest(self.selection.ants.clone(), at.into())),
+            Tool::Build if pressed => {
+                Request::Apply(Command::Build(self.selection.depot.clone(), at.into(), Facing::Right))
+            }
+            Tool::Turn if pressed => Request::Apply(Command::Turn(at.into())),
+            Tool::Demolish if pressed => Request::Apply(Command::Demolish(at.into())),
             _ => return,
         };
-        self.send(order);
+        self.send(request);
     }
 
-    fn tank_order<const N: usize>(&self, changes: [(&str, Value); N]) -> Order {
-        Order::Do(Command::Set(changes.map(|(key, value)| (format!("tank.{}.{key}", self.wants.tank), value)).into()))
+    fn tank_request<const N: usize>(&self, changes: [(&str, Value); N]) -> Request {
+        Request::Apply(Command::Set(
+            changes.map(|(key, value)| (format!("tank.{}.{key}", self.selection.tank), value)).into(),
+        ))
     }
 
     /// An arrow key has gone down or up. The tank drives until the last one that went down comes up.
@@ -137,9 +141,9 @@ impl Controls {
             Key::ArrowUp => Drive::Up,
             _ => return,
         };
-        if !self.wants.tank.is_empty() && pressed != (self.driving == Some(drive)) {
+        if !self.selection.tank.is_empty() && pressed != (self.driving == Some(drive)) {
             self.driving = pressed.then_some(drive);
-            self.send(self.tank_order([("drive", self.driving.unwrap_or(Drive::Stop).into())]));
+            self.send(self.tank_request([("drive", self.driving.unwrap_or(Drive::Stop).into())]));
         }
     }
 
@@ -147,9 +151,12 @@ impl Controls {
         let Some([start, last]) = self.stroke.take() else { return };
         let (corner, size) = (start.min(last), (start - last).abs());
         if self.tool == Tool::Box {
-            self.send(Order::Do(Command::RemoveIn(self.wants.flock.clone(), [corner.x, corner.y, size.x, size.y])));
+            self.send(Request::Apply(Command::RemoveIn(
+                self.selection.flock.clone(),
+                [corner.x, corner.y, size.x, size.y],
+            )));
         }
         // Whatever the tool is now, since a key can change it in the middle of a stroke.
-        self.send(Order::Release);
+        self.send(Request::Release);
     }
 }

@@ -2,10 +2,10 @@
 
 use egui::{Align, Align2, Button, ComboBox, FontId, Layout, Rangef, Rect, RichText, Sense, Stroke, Ui, pos2, vec2};
 
-use super::super::messages::{Order, Status};
 use super::controls::{Controls, SPEEDS};
-use super::stage::is_stirred;
+use super::picture::pointer_is_active;
 use super::theme::{ACCENT, FAINT, TEXT, WELL};
+use crate::app::messages::{Request, Status};
 
 const SHORTEST_SECONDS: u64 = 10;
 
@@ -19,15 +19,15 @@ impl Controls {
         self.timeline(ui, status);
         ui.horizontal(|ui| {
             let buttons = [
-                (if status.paused { "Play" } else { "Pause" }, 56.0, "Space", Order::Pause(!status.paused)),
-                ("‹", 26.0, "A tick back.  (,)", Order::Step(-1)),
-                ("›", 26.0, "A tick on.  (.)", Order::Step(1)),
-                ("Restart", 0.0, "Start again, with a new take.  (R)", Order::Restart),
-                ("Reseed", 0.0, "Start again, with the next seed.  (N)", Order::Reseed),
+                (if status.paused { "Play" } else { "Pause" }, 56.0, "Space", Request::Pause(!status.paused)),
+                ("‹", 26.0, "A tick back.  (,)", Request::Step(-1)),
+                ("›", 26.0, "A tick on.  (.)", Request::Step(1)),
+                ("Restart", 0.0, "Start again, with a new take.  (R)", Request::Restart),
+                ("Reseed", 0.0, "Start again, with the next seed.  (N)", Request::Reseed),
             ];
-            for (name, width, help, order) in buttons {
+            for (name, width, help, request) in buttons {
                 if ui.add(Button::new(name).min_size(vec2(width, 0.0))).on_hover_text(help).clicked() {
-                    self.send(order);
+                    self.send(request);
                 }
             }
             let mut speed = status.speed;
@@ -37,9 +37,9 @@ impl Controls {
                 });
             speeds.response.on_hover_text("Speed.  ([ and ])");
             if speed != status.speed {
-                self.send(Order::Speed(speed));
+                self.send(Request::Speed(speed));
             }
-            ui.label(RichText::new(clock(status.tick as f64 / f64::from(status.facts.tick_rate.max(1)))).monospace());
+            ui.label(RichText::new(clock(status.tick as f64 / f64::from(status.info.tick_rate.max(1)))).monospace());
             let detail = match &status.digest {
                 Some(digest) => format!("digest {digest}"),
                 None if status.pace < 0.9 && status.busy.is_none() => format!("slowed to {:.0}%", 100.0 * status.pace),
@@ -57,7 +57,7 @@ impl Controls {
 
     fn timeline(&mut self, ui: &mut Ui, status: &Status) {
         let (response, painter) = ui.allocate_painter(vec2(ui.available_width(), 34.0), Sense::DRAG);
-        let (rect, waveform, rate) = (response.rect, &status.facts.waveform, u64::from(status.facts.tick_rate.max(1)));
+        let (rect, waveform, rate) = (response.rect, &status.info.waveform, u64::from(status.info.tick_rate.max(1)));
         // It grows by doubling, so that marks stand still.
         let natural = (status.furthest / rate / SHORTEST_SECONDS + 1).next_power_of_two() * SHORTEST_SECONDS * rate;
         let span = self.span.take().unwrap_or(natural.max(waveform.len() as u64 * rate / 100));
@@ -108,9 +108,9 @@ impl Controls {
             let tick =
                 (f64::from(((pointer.x - rect.left()) / rect.width()).clamp(0.0, 1.0)) * span as f64).round() as u64;
             painter.vline(x(tick), rect.y_range(), Stroke::new(1.0, TEXT));
-            if is_stirred(ui) {
-                self.send(Order::Pause(true));
-                self.send(Order::Seek(tick));
+            if pointer_is_active(ui) {
+                self.send(Request::Pause(true));
+                self.send(Request::Seek(tick));
             }
             self.span = Some(span);
         }

@@ -4,9 +4,9 @@ use std::ops::RangeInclusive;
 
 use egui::{Color32, ComboBox, DragValue, Slider, SliderClamping, TextEdit, Ui};
 
-use super::super::messages::Setting;
-use super::super::overlay::short;
 use crate::Value;
+use crate::app::messages::Setting;
+use crate::app::overlay::short;
 
 /// Where a slider ends. Any value in the declared range can still be typed, or dragged in the box beside it.
 fn span(setting: &Setting, limits: &RangeInclusive<f64>) -> RangeInclusive<f64> {

@@ -8,11 +8,11 @@ use egui::{
 };
 use glam::DVec2;
 
-use super::super::messages::{Look, Mapping, Order, Status};
-use super::super::overlay::short;
 use super::controls::{Controls, Pictures};
 use super::theme::{ACCENT, ALARM, FAINT, PANEL, WELL, card};
 use super::tools::Tool;
+use crate::app::messages::{Mapping, Request, Status, ViewMove};
+use crate::app::overlay::short;
 
 pub(super) const WHOLE: Rect = Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0));
 const NOTICE: Duration = Duration::from_secs(4);
@@ -21,14 +21,14 @@ const INSET: f32 = 12.0;
 
 /// Between the window's points and the world's.
 #[derive(Clone, Copy)]
-pub(super) struct Place {
+pub(super) struct Transform {
     pub rect: Rect,
     /// Pixels in one of the window's points.
     density: f64,
     mapping: Mapping,
 }
 
-impl Place {
+impl Transform {
     fn pixels(&self, offset: Vec2) -> DVec2 {
         DVec2::new(offset.x.into(), offset.y.into()) * self.density
     }
@@ -51,14 +51,14 @@ impl Place {
 }
 
 /// Whether the pointer has moved or been pressed in this frame. Its delta would miss its first move in the window.
-pub(super) fn is_stirred(ui: &Ui) -> bool {
+pub(super) fn pointer_is_active(ui: &Ui) -> bool {
     ui.input(|input| {
         input.pointer.any_pressed() || input.events.iter().any(|event| matches!(event, Event::PointerMoved(_)))
     })
 }
 
 impl Controls {
-    pub(super) fn stage(&mut self, ui: &mut Ui, status: &Status, pictures: &Pictures) {
+    pub(super) fn picture(&mut self, ui: &mut Ui, status: &Status, pictures: &Pictures) {
         let (response, painter) = ui.allocate_painter(ui.available_size(), Sense::DRAG);
         let (density, longest) = (ui.pixels_per_point(), ui.input(|input| input.max_texture_side) as f32);
         // On whole pixels, so that the frame is shown exactly.
@@ -69,7 +69,7 @@ impl Controls {
         );
         if self.size != size && (self.size == [0; 2] || !size.contains(&1)) {
             self.size = size;
-            self.send(Order::Resize(size));
+            self.send(Request::Resize(size));
         }
         painter.rect_filled(response.rect, 0.0, WELL);
         if let Some((id, texture)) = pictures.picture.zip(status.picture.as_ref()) {
@@ -79,20 +79,20 @@ impl Controls {
                 WHOLE,
                 Color32::WHITE,
             );
-            let place = Place { rect, density: density.into(), mapping: status.mapping };
-            self.overlay.paint(&painter, status.overlay.as_ref(), &place);
-            self.pointer(ui, &response, status, &place);
-            self.cursor(&painter, &response, &place);
-            pictures.minimap.into_iter().for_each(|id| self.minimap(ui, id, status, &place));
+            let transform = Transform { rect, density: density.into(), mapping: status.mapping };
+            self.overlay.paint(&painter, status.overlay.as_ref(), &transform);
+            self.pointer(ui, &response, status, &transform);
+            self.cursor(&painter, &response, &transform);
+            pictures.minimap.into_iter().for_each(|id| self.minimap(ui, id, status, &transform));
         }
         self.captions(ui, status, rect);
     }
 
-    fn pointer(&mut self, ui: &Ui, response: &Response, status: &Status, place: &Place) {
+    fn pointer(&mut self, ui: &Ui, response: &Response, status: &Status, transform: &Transform) {
         let (touch, events) = ui.input(|input| (input.multi_touch(), input.events.clone()));
         let (over, radius) = (
-            |at: Pos2| place.rect.contains(at) && ui.ctx().layer_id_at(at) == Some(ui.layer_id()),
-            short(f64::from(self.brush) / place.scale()),
+            |at: Pos2| transform.rect.contains(at) && ui.ctx().layer_id_at(at) == Some(ui.layer_id()),
+            short(f64::from(self.brush) / transform.scale()),
         );
         // Event by event, so that a quick stroke is whole even when frames are slow.
         for event in events.into_iter().filter(|_| touch.is_none()) {
@@ -100,36 +100,36 @@ impl Controls {
                 Event::PointerButton { pos, button: PointerButton::Primary, pressed: true, .. }
                     if over(pos) && self.tool != Tool::Pan =>
                 {
-                    self.stroke_to(place.in_world(pos), radius, &status.facts)
+                    self.stroke_to(transform.in_world(pos), radius, &status.info)
                 }
                 Event::PointerButton { button: PointerButton::Primary, pressed: false, .. }
                 | Event::WindowFocused(false) => self.end_stroke(),
                 Event::PointerMoved(at) if self.stroke.is_some() => {
-                    self.stroke_to(place.in_world(at), radius, &status.facts)
+                    self.stroke_to(transform.in_world(at), radius, &status.info)
                 }
                 _ => {}
             }
         }
         let Some(at) = response.interact_pointer_pos().or(response.hover_pos()) else { return };
-        if is_stirred(ui) {
-            self.send(Order::Pointer(place.in_world(at)));
+        if pointer_is_active(ui) {
+            self.send(Request::Pointer(transform.in_world(at)));
         }
         let pans = response.dragged() && (self.tool == Tool::Pan || !response.dragged_by(PointerButton::Primary));
         let shift =
             touch.map_or(if pans { response.drag_delta() } else { Vec2::ZERO }, |touch| touch.translation_delta);
         if shift != Vec2::ZERO {
-            self.send(Order::Look(Look::Pan(place.pixels(shift))));
+            self.send(Request::MoveView(ViewMove::Pan(transform.pixels(shift))));
         }
         let zoom = ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta().y / 250.0).exp());
         if zoom != 1.0 {
-            self.send(Order::Look(Look::Zoom(
+            self.send(Request::MoveView(ViewMove::Zoom(
                 zoom.into(),
-                place.pixels(touch.map_or(at, |touch| touch.center_pos) - place.rect.min),
+                transform.pixels(touch.map_or(at, |touch| touch.center_pos) - transform.rect.min),
             )));
         }
     }
 
-    fn cursor(&self, painter: &egui::Painter, response: &Response, place: &Place) {
+    fn cursor(&self, painter: &egui::Painter, response: &Response, transform: &Transform) {
         let Some(at) = response.hover_pos() else { return };
         response.ctx.set_cursor_icon(if self.tool == Tool::Pan {
             egui::CursorIcon::Grab
@@ -141,7 +141,7 @@ impl Controls {
             match self.stroke.filter(|_| self.tool == Tool::Box) {
                 Some([start, _]) => {
                     _ = painter.rect_stroke(
-                        Rect::from_two_pos(place.on_screen(start), at),
+                        Rect::from_two_pos(transform.on_screen(start), at),
                         0.0,
                         stroke,
                         StrokeKind::Middle,
@@ -153,18 +153,19 @@ impl Controls {
         }
     }
 
-    fn minimap(&mut self, ui: &Ui, id: egui::TextureId, status: &Status, place: &Place) {
-        let world = status.facts.size;
-        let scale = f64::from(MINIMAP.min(place.rect.size().min_elem() / 2.5)) / world.max_element();
+    fn minimap(&mut self, ui: &Ui, id: egui::TextureId, status: &Status, transform: &Transform) {
+        let world = status.info.size;
+        let scale = f64::from(MINIMAP.min(transform.rect.size().min_elem() / 2.5)) / world.max_element();
         let on_map = |point: DVec2| vec2((point.x * scale) as f32, (point.y * scale) as f32);
         Area::new(Id::unique("minimap"))
             .pivot(Align2::RIGHT_BOTTOM)
-            .fixed_pos(place.rect.max - Vec2::splat(INSET))
+            .fixed_pos(transform.rect.max - Vec2::splat(INSET))
             .show(ui.ctx(), |ui| {
                 let (response, painter) = ui.allocate_painter(on_map(world), Sense::DRAG);
                 let (map, seen) = (
                     response.rect,
-                    [place.rect.min, place.rect.max].map(|corner| response.rect.min + on_map(place.in_world(corner))),
+                    [transform.rect.min, transform.rect.max]
+                        .map(|corner| response.rect.min + on_map(transform.in_world(corner))),
                 );
                 painter.image(id, map, WHOLE, Color32::WHITE);
                 painter.rect_stroke(map, 0.0, Stroke::new(1.0, FAINT), StrokeKind::Inside);
@@ -174,8 +175,8 @@ impl Controls {
                     Stroke::new(1.5, ACCENT),
                     StrokeKind::Inside,
                 );
-                if let Some(at) = response.interact_pointer_pos().filter(|_| is_stirred(ui)) {
-                    self.send(Order::Look(Look::Centre(
+                if let Some(at) = response.interact_pointer_pos().filter(|_| pointer_is_active(ui)) {
+                    self.send(Request::MoveView(ViewMove::Centre(
                         DVec2::new((at.x - map.left()).into(), (at.y - map.top()).into()) / scale,
                     )));
                 }
@@ -205,14 +206,14 @@ impl Controls {
         if !lines.is_empty() {
             over(Align2::LEFT_BOTTOM, PANEL, &mut |ui| lines.iter().for_each(|line| _ = ui.label(*line)));
         }
-        if let Some(mistake) = &status.mistake {
+        if let Some(error) = &status.error {
             over(Align2::LEFT_TOP, ALARM, &mut |ui| {
-                ui.label(RichText::new(mistake).color(Color32::WHITE));
+                ui.label(RichText::new(error).color(Color32::WHITE));
                 if ui.button("Dismiss").clicked() {
-                    self.send(Order::Dismiss);
+                    self.send(Request::Dismiss);
                 }
             });
-        } else if status.roaming {
+        } else if status.has_own_view {
             over(Align2::RIGHT_TOP, PANEL, &mut |ui| {
                 ui.horizontal(|ui| {
                     if ui
@@ -220,14 +221,14 @@ impl Controls {
                         .on_hover_text("Make it the scene's camera, which exports use.")
                         .clicked()
                     {
-                        self.send(Order::KeepView);
+                        self.send(Request::KeepView);
                     }
                     if ui
                         .button(if status.following { "Stop following" } else { "Back to the camera" })
                         .on_hover_text("C")
                         .clicked()
                     {
-                        self.send(Order::Look(Look::Home));
+                        self.send(Request::MoveView(ViewMove::Home));
                     }
                 });
             });

@@ -6,23 +6,28 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::{self, JoinHandle};
 
-use super::messages::{Board, Shipment};
+use super::messages::{ExportOptions, SharedStatus};
 use super::run::Run;
 use crate::export::free_name;
 use crate::{Export, World};
 
 /// When this is dropped the export stops, and leaves the frames so far as a shorter film.
-pub(super) struct Shipping {
+pub(super) struct BackgroundExport {
     stop: Arc<AtomicBool>,
     thread: Option<JoinHandle<()>>,
 }
 
-impl Shipping {
-    pub(super) fn start(run: &Run, name: &str, Shipment { side, ending }: Shipment, board: Board) -> Self {
+impl BackgroundExport {
+    pub(super) fn start(
+        run: &Run,
+        name: &str,
+        ExportOptions { side, suffix }: ExportOptions,
+        board: SharedStatus,
+    ) -> Self {
         let (scene, device, take) = (run.scene.clone(), run.world.device().clone(), run.recorder.take(&run.timeline));
-        let path: PathBuf = match ending.strip_prefix('/') {
+        let path: PathBuf = match suffix.strip_prefix('/') {
             Some(pattern) => free_name(Path::new(&format!("{name}-frames"))).join(pattern),
-            None => free_name(Path::new(&format!("{name}{ending}"))),
+            None => free_name(Path::new(&format!("{name}{suffix}"))),
         };
         let size = ((run.world.size() * f64::from(side) / run.world.size().max_element() / 2.0)
             .round()
@@ -51,7 +56,7 @@ impl Shipping {
                             |text, warning| format!("{text}; {warning}"),
                         ))
                     }
-                    Err(error) => board.complain(error),
+                    Err(error) => board.show_error(error),
                 }
             });
         Self { stop, thread: Some(thread) }
@@ -66,7 +71,7 @@ impl Shipping {
     }
 }
 
-impl Drop for Shipping {
+impl Drop for BackgroundExport {
     fn drop(&mut self) {
         self.stop();
         self.thread.take().into_iter().for_each(|thread| _ = thread.join());

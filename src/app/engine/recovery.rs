@@ -4,18 +4,18 @@ use std::sync::mpsc::Receiver;
 
 use super::Engine;
 use crate::Error;
-use crate::app::messages::Order;
+use crate::app::messages::Request;
 
 impl Engine {
     /// Finishes the take and writes any unsaved edits beside the scene. Returns the error that says where they are.
-    pub(super) fn rescue(&mut self, cause: &str, orders: &Receiver<Order>) -> Error {
-        self.inbox.add(orders.try_iter());
-        let waiting: Vec<Order> = self.inbox.drain().collect();
-        for order in waiting {
+    pub(super) fn save_work(&mut self, cause: &str, requests: &Receiver<Request>) -> Error {
+        self.inbox.add(requests.try_iter());
+        let waiting: Vec<Request> = self.inbox.drain().collect();
+        for request in waiting {
             // One that the scene refuses would not have been kept anyway.
-            match order {
-                Order::Edit(path, value) => _ = self.document.edit(&path, value),
-                Order::Do(_) | Order::KeepView => _ = self.obey(order),
+            match request {
+                Request::Edit(path, value) => _ = self.document.edit(&path, value),
+                Request::Apply(_) | Request::KeepView => _ = self.handle(request),
                 _ => {}
             }
         }
@@ -27,7 +27,7 @@ impl Engine {
             });
         }
         let run = &mut self.run;
-        match (run.recorder.beat(&run.timeline, true), &run.recorder.file) {
+        match (run.recorder.flush(&run.timeline, true), &run.recorder.file) {
             (Ok(()), Some((path, _))) => parts.push(format!("`--take {}` goes on from what was done", path.display())),
             (Ok(()), None) => {}
             (Err(error), _) => parts.push(format!("the take could not be finished: {error}")),

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use glam::DVec2;
 
-use super::messages::{Look, Mapping};
+use super::messages::{Mapping, ViewMove};
 use crate::{Fit, Result, View, World};
 
 const ZOOMS: std::ops::RangeInclusive<f64> = 0.25..=500.0;
@@ -30,7 +30,7 @@ impl Pane {
     }
 }
 
-pub(super) struct Gaze {
+pub(super) struct Viewport {
     device: wgpu::Device,
     queue: wgpu::Queue,
     /// A position and zoom in place of the scene's camera.
@@ -52,7 +52,7 @@ pub(super) fn lens_of(view: &View, world: &World) -> (DVec2, f64) {
     (view.point_at(world, frame / 2.0), mapping(view, world).scale / (frame / world.size()).min_element())
 }
 
-impl Gaze {
+impl Viewport {
     pub(super) fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
         Self { device: device.clone(), queue: queue.clone(), lens: None, followed: None, picture: None, minimap: None }
     }
@@ -62,22 +62,22 @@ impl Gaze {
         (self.minimap, self.followed) = (None, None);
     }
 
-    pub(super) fn look(&mut self, look: Look, view: &mut View, world: &mut World) -> Result<()> {
+    pub(super) fn look(&mut self, look: ViewMove, view: &mut View, world: &mut World) -> Result<()> {
         let ((position, zoom), at) = (lens_of(view, world), mapping(view, world));
         let followed = self.followed.take();
         self.lens = match look {
-            Look::Pan(pixels) => Some((position - pixels / at.scale, zoom)),
-            Look::Zoom(factor, pixel) => {
+            ViewMove::Pan(pixels) => Some((position - pixels / at.scale, zoom)),
+            ViewMove::Zoom(factor, pixel) => {
                 let closer = (zoom * factor).clamp(*ZOOMS.start(), *ZOOMS.end());
                 self.followed = followed;
                 Some((at.point(pixel) + (position - at.point(pixel)) * zoom / closer, closer))
             }
-            Look::Centre(point) => Some((point, zoom)),
-            Look::Follow(flock, point) => {
+            ViewMove::Centre(point) => Some((point, zoom)),
+            ViewMove::Follow(flock, point) => {
                 self.followed = world.nearest(&flock, point)?.map(|agent| (flock, agent.id));
                 Some((position, zoom.max(3.0)))
             }
-            Look::Home => None,
+            ViewMove::Home => None,
         };
         self.aim(view, world)
     }

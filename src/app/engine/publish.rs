@@ -7,9 +7,9 @@ use glam::DVec2;
 
 use super::{Engine, milliseconds};
 use crate::Result;
-use crate::app::gaze::mapping;
 use crate::app::overlay::Overlay;
 use crate::app::run::Run;
+use crate::app::viewport::mapping;
 
 impl Engine {
     pub(super) fn show(&mut self) -> Result<()> {
@@ -18,17 +18,17 @@ impl Engine {
         }
         let (began, settings, resting) = (Instant::now(), self.run.settings(), self.paused && self.goal.is_none());
         let Run { world, view, timeline, .. } = &mut self.run;
-        let (picture, draw_ms) = (self.gaze.picture(view, world)?, milliseconds(began));
-        let (minimap, mapping) = (self.gaze.minimap(view, world, resting)?, mapping(view, world));
+        let (picture, draw_ms) = (self.viewport.picture(view, world)?, milliseconds(began));
+        let (minimap, mapping) = (self.viewport.minimap(view, world, resting)?, mapping(view, world));
         let seen = [DVec2::ZERO, glam::UVec2::from(view.size()).as_dvec2()].map(|corner| mapping.point(corner));
         let overlay = Overlay::of(
             world,
-            &self.wants,
+            &self.selection,
             seen,
-            self.gaze.followed.as_ref(),
+            self.viewport.followed.as_ref(),
             self.pointer.unwrap_or(world.size() / 2.0),
         );
-        let stats = (resting && self.wants.stats).then(|| world.stats()).transpose()?;
+        let stats = (resting && self.selection.stats).then(|| world.stats()).transpose()?;
         let (digest, rate) = (resting.then(|| world.digest()).transpose()?, u64::from(world.tick_rate()));
         let after =
             |&second: &u64| timeline.commands.get(timeline.commands.partition_point(|(tick, _)| tick / rate <= second));
@@ -39,12 +39,12 @@ impl Engine {
         self.board.post(|status| {
             (status.picture, status.minimap, status.mapping, status.overlay) =
                 (Some(picture), minimap, mapping, overlay.map(Arc::new));
-            (status.roaming, status.following) = (self.gaze.lens.is_some(), self.gaze.followed.is_some());
+            (status.has_own_view, status.following) = (self.viewport.lens.is_some(), self.viewport.followed.is_some());
             (status.tick, status.furthest, status.marks, status.settings) =
                 (world.tick(), timeline.furthest, marks, settings);
             (status.paused, status.speed, status.busy) = (self.paused, self.speed, self.goal.map(|_| "Winding"));
             (status.digest, status.stats) = (digest.map(|digest| digest.to_string()), stats.or(status.stats.take()));
-            (status.unsaved, status.heard) = (self.document.is_unsaved(), self.heard);
+            (status.unsaved, status.handled) = (self.document.is_unsaved(), self.handled);
             status.draw_ms += (draw_ms - status.draw_ms) * 0.2;
         });
         Ok(())

@@ -6,13 +6,13 @@
 use egui::{Event, Key};
 
 #[derive(Default)]
-pub(super) struct Trickle {
+pub(super) struct InputQueue {
     waiting: Vec<Event>,
     /// The key that is held. It may repeat faster than frames come, and must not pile up.
     held: Option<Key>,
 }
 
-impl Trickle {
+impl InputQueue {
     /// Adds `events` to those that wait, and returns a frame's share: up to the first key or button, with its text.
     pub(super) fn share(&mut self, events: Vec<Event>) -> Vec<Event> {
         self.waiting.extend(events);
