@@ -6,62 +6,49 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::{self, JoinHandle};
 
+use glam::DVec2;
+
 use super::messages::{ExportOptions, SharedStatus};
 use super::run::Run;
 use crate::export::free_name;
-use crate::{Export, World};
+use crate::{Export, Exported, Result, World};
 
-/// When this is dropped the export stops, and leaves the frames so far as a shorter film.
+/// The fewest pixels on a side of the film.
+const MIN_SIDE: f64 = 16.0;
+
+/// A running export. Dropping it stops the export and waits for it, which leaves the frames so far as a shorter film.
 pub(super) struct BackgroundExport {
     stop: Arc<AtomicBool>,
     thread: Option<JoinHandle<()>>,
 }
 
 impl BackgroundExport {
-    pub(super) fn start(
-        run: &Run,
-        name: &str,
-        ExportOptions { side, suffix }: ExportOptions,
-        board: SharedStatus,
-    ) -> Self {
-        let (scene, device, take) = (run.scene.clone(), run.world.device().clone(), run.recorder.take(&run.timeline));
-        let path: PathBuf = match suffix.strip_prefix('/') {
-            Some(pattern) => free_name(Path::new(&format!("{name}-frames"))).join(pattern),
-            None => free_name(Path::new(&format!("{name}{suffix}"))),
-        };
-        let size = ((run.world.size() * f64::from(side) / run.world.size().max_element() / 2.0)
-            .round()
-            .max(glam::DVec2::splat(8.0))
-            * 2.0)
-            .as_uvec2();
-        let export = Export::to(&path).size(size.into()).seconds(take.seconds(run.world.tick_rate()));
+    /// Starts to export the run's take, in a new world. Its progress and its result go to `shared`.
+    pub(super) fn start(run: &Run, name: &str, options: ExportOptions, shared: SharedStatus) -> Self {
+        let scene = run.scene.clone();
+        let device = run.world.device().clone();
+        let take = run.recorder.to_take(&run.timeline);
+        let path = output_path(name, options.suffix);
+        let size = film_size(run.world.size(), options.side);
+        let export = Export::to(&path).size(size).seconds(take.seconds(run.world.tick_rate()));
         let stop = Arc::new(AtomicBool::new(false));
         let stopped = stop.clone();
-        board.post(|status| status.exporting = Some(0.0));
-        let thread =
-            thread::spawn(move || {
-                let outcome = World::on(&scene, device).and_then(|mut world| {
-                    world.play(take)?;
-                    export.run_with(&mut world, |progress| {
-                        board.post(|status| status.exporting = Some(progress.fraction() as f32));
-                        if stopped.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-                    })
-                });
-                board.post(|status| status.exporting = None);
-                match outcome {
-                    Ok(exported) if exported.frames == 0 => board.notify("The export was stopped"),
-                    Ok(exported) => {
-                        board.notify(exported.warnings.iter().fold(
-                            format!("Wrote {} frames to {}", exported.frames, path.display()),
-                            |text, warning| format!("{text}; {warning}"),
-                        ))
-                    }
-                    Err(error) => board.show_error(error),
-                }
+        shared.update(|status| status.exporting = Some(0.0));
+        let thread = thread::spawn(move || {
+            let outcome = World::on(&scene, device).and_then(|mut world| {
+                world.play(take)?;
+                export.run_with(&mut world, |progress| {
+                    shared.update(|status| status.exporting = Some(progress.fraction() as f32));
+                    if stopped.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+                })
             });
+            shared.update(|status| status.exporting = None);
+            report(outcome, &path, &shared);
+        });
         Self { stop, thread: Some(thread) }
     }
 
+    /// Asks the export to stop, and does not wait for it.
     pub(super) fn stop(&self) {
         self.stop.store(true, Ordering::Relaxed);
     }
@@ -74,6 +61,38 @@ impl BackgroundExport {
 impl Drop for BackgroundExport {
     fn drop(&mut self) {
         self.stop();
-        self.thread.take().into_iter().for_each(|thread| _ = thread.join());
+        if let Some(thread) = self.thread.take() {
+            _ = thread.join();
+        }
+    }
+}
+
+/// Returns a path in the working directory that no file or folder has yet.
+fn output_path(name: &str, suffix: &str) -> PathBuf {
+    match suffix.strip_prefix('/') {
+        Some(pattern) => free_name(Path::new(&format!("{name}-frames"))).join(pattern),
+        None => free_name(Path::new(&format!("{name}{suffix}"))),
+    }
+}
+
+/// Returns a size in pixels with the world's shape. Both sides are even, as video encoders need.
+fn film_size(world_size: DVec2, longer_side: u32) -> [u32; 2] {
+    let exact = world_size * f64::from(longer_side) / world_size.max_element();
+    let even = (exact / 2.0).round() * 2.0;
+    even.max(DVec2::splat(MIN_SIDE)).as_uvec2().into()
+}
+
+/// Tells the user how an export ended.
+fn report(outcome: Result<Exported>, path: &Path, shared: &SharedStatus) {
+    match outcome {
+        Ok(exported) if exported.frames == 0 => shared.notify("The export was stopped"),
+        Ok(exported) => {
+            let mut text = format!("Wrote {} frames to {}", exported.frames, path.display());
+            for warning in &exported.warnings {
+                text = format!("{text}; {warning}");
+            }
+            shared.notify(text);
+        }
+        Err(error) => shared.show_error(error),
     }
 }

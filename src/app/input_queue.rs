@@ -1,4 +1,4 @@
-//! Input, a press at a time.
+//! Feeds input to egui one press a frame.
 //!
 //! egui takes a frame's events as all happening at once. After a slow frame, a key that picks a tool would then act
 //! after the click that followed it, and what was typed for a text box would act as shortcuts.
@@ -8,25 +8,30 @@ use egui::{Event, Key};
 #[derive(Default)]
 pub(super) struct InputQueue {
     waiting: Vec<Event>,
-    /// The key that is held. It may repeat faster than frames come, and must not pile up.
+    /// The key that is held. It may repeat faster than frames come, so its repeats do not count as presses.
     held: Option<Key>,
 }
 
 impl InputQueue {
-    /// Adds `events` to those that wait, and returns a frame's share: up to the first key or button, with its text.
-    pub(super) fn share(&mut self, events: Vec<Event>) -> Vec<Event> {
+    /// Queues `events`, and returns those for one frame: up to the first key press or button event, and any text that
+    /// comes straight after that.
+    pub(super) fn next_frame(&mut self, events: Vec<Event>) -> Vec<Event> {
         self.waiting.extend(events);
-        let acts = |event: &Event| match *event {
-            Event::Key { key, pressed: true, .. } => self.held.replace(key) != Some(key),
-            Event::Key { key, pressed: false, .. } => {
-                self.held.take_if(|held| *held == key);
-                false
+        let mut end = 0;
+        for event in &self.waiting {
+            end += 1;
+            match *event {
+                Event::Key { key, pressed: true, .. } if self.held != Some(key) => {
+                    self.held = Some(key);
+                    break;
+                }
+                Event::Key { key, pressed: false, .. } if self.held == Some(key) => self.held = None,
+                Event::PointerButton { .. } => break,
+                _ => {}
             }
-            _ => matches!(event, Event::PointerButton { .. }),
-        };
-        let end = self.waiting.iter().position(acts).map_or(self.waiting.len(), |act| act + 1);
-        let text = self.waiting[end..].iter().take_while(|event| matches!(event, Event::Text(_))).count();
-        self.waiting.drain(..end + text).collect()
+        }
+        let text_events = self.waiting[end..].iter().take_while(|event| matches!(event, Event::Text(_))).count();
+        self.waiting.drain(..end + text_events).collect()
     }
 
     pub(super) fn is_empty(&self) -> bool {

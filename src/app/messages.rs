@@ -1,4 +1,6 @@
-//! What the window and the engine tell each other.
+//! What the window's thread and the engine's tell each other: `Request`s one way, and a `Status` the other.
+//!
+//! A *point* is in the world's coordinates, and a *pixel* in the picture's.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
@@ -6,28 +8,41 @@ use std::time::Instant;
 use glam::DVec2;
 
 use super::overlay::Overlay;
+use super::selection::Selection;
 use crate::{Command, Parameter, Stats, Value};
 
-/// Points are the world's, and pixels the picture's.
+/// The value of `Status::handled` once the engine's thread has ended.
+pub(super) const ENGINE_ENDED: u64 = u64::MAX;
+/// Entries of `WorldInfo::waveform` in a second.
+pub(super) const WAVEFORM_RATE: usize = 100;
+
+/// Something that the window asks of the engine.
 pub(super) enum Request {
+    /// Sets the picture's size in pixels. The first request must be this.
     Resize([u32; 2]),
+    /// Applies a command, and records it in the take.
     Apply(Command),
-    /// From the panel: a change that Save writes.
+    /// Sets the parameter at a path, as a change to the scene that Save writes.
     Edit(String, Value),
+    /// Reports the point that the pointer has moved to.
     Pointer(DVec2),
-    /// Sets every flock's target, and this weight, until `Release`.
+    /// Turns on this behaviour in every flock, with this point as its target, until `Release`.
     Hold(&'static str, DVec2),
+    /// Puts back the values that `Hold` replaced, if there are any.
     Release,
     MoveView(ViewMove),
-    /// Makes the scene's camera look as the window does.
+    /// Sets the scene's camera to what the window shows.
     KeepView,
     Pause(bool),
-    /// Pauses, and goes so many ticks either way.
+    /// Pauses, and moves by this many ticks, forward or back.
     Step(i64),
+    /// Goes to this tick.
     Seek(u64),
-    /// To the end of the take, which steps that are under way may be moving.
+    /// Goes to the end of the take, or to the target of a seek in progress if that is later.
     SeekEnd,
+    /// Sets the speed, as a multiple of real time.
     Speed(f64),
+    /// Restarts with the next seed.
     Reseed,
     Restart,
     Save,
@@ -35,51 +50,34 @@ pub(super) enum Request {
     Export(ExportOptions),
     CancelExport,
     Select(Selection),
+    /// Hides the error that is showing.
     Dismiss,
-    /// The window can no longer be drawn, for this reason.
+    /// Saves the user's work and ends with an error, because the window can no longer be drawn. It holds the reason.
     Abandon(String),
     Quit,
 }
 
+/// A change to where the window looks. It leaves the scene's camera alone.
 pub(super) enum ViewMove {
-    /// In pixels.
+    /// Drags the picture by this many pixels.
     Pan(DVec2),
-    /// By a factor, about a pixel.
+    /// Zooms by a factor, about a pixel.
     Zoom(f64, DVec2),
+    /// Centres the picture on a point.
     Centre(DVec2),
-    /// The agent of this flock that is nearest to a point.
+    /// Follows the agent of this flock that is nearest to a point.
     Follow(String, DVec2),
-    /// Back to the scene's camera.
+    /// Goes back to the scene's camera.
     Home,
 }
 
+/// The choices in the export menu.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct ExportOptions {
     /// The longer side in pixels.
     pub side: u32,
-    /// What follows the scene's name.
+    /// What follows the scene's name: an extension such as `.mp4`, or `/` and a pattern for frames in a folder.
     pub suffix: &'static str,
-}
-
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(super) enum Layer {
-    #[default]
-    None,
-    Cells,
-    Route,
-    Sight,
-}
-
-/// What costs time, and so is worked out only while it shows.
-#[derive(Clone, Default, PartialEq)]
-pub(super) struct Selection {
-    pub layer: Layer,
-    pub flock: String,
-    pub route: String,
-    pub tank: String,
-    pub ants: String,
-    pub depot: String,
-    pub stats: bool,
 }
 
 /// One parameter of the running world.
@@ -87,14 +85,16 @@ pub(super) struct Setting {
     pub path: String,
     pub parameter: &'static Parameter,
     pub value: Value,
-    /// As the world started, which sets the span of its slider.
-    pub first: Value,
+    /// The value that the world started with, which sets the span of its slider.
+    pub initial: Value,
+    /// The curve that the parameter follows, as it was written.
     pub curve: Option<Value>,
 }
 
-/// Where the world lies in a picture.
+/// Converts between the world's points and the picture's pixels.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Mapping {
+    /// The pixel at which the world's origin lies.
     pub origin: DVec2,
     /// Pixels in a point.
     pub scale: f64,
@@ -110,7 +110,7 @@ impl Mapping {
     }
 }
 
-/// What stays the same until the world is built again.
+/// What the controls need to know about a world, and stays the same until it is rebuilt. The lists hold names.
 #[derive(Default)]
 pub(super) struct WorldInfo {
     pub size: DVec2,
@@ -123,50 +123,59 @@ pub(super) struct WorldInfo {
     pub ants: Vec<String>,
     pub depots: Vec<String>,
     pub has_terrain: bool,
-    /// The sound's peak in each hundredth of a second, from 0 to 1.
+    /// The sound's peak in each hundredth of a second, from 0 to 1. Empty if the scene has no sound.
     pub waveform: Vec<f32>,
 }
 
+/// Everything that the window shows. The window takes a copy for each frame.
 #[derive(Clone, Default)]
 pub(super) struct Status {
+    /// The scene's name.
     pub name: String,
     pub info: Arc<WorldInfo>,
     pub settings: Arc<[Setting]>,
+    /// The latest frame. `None` until the first world is ready.
     pub picture: Option<wgpu::Texture>,
+    /// The whole world, while the picture shows only part of it.
     pub minimap: Option<wgpu::Texture>,
     pub mapping: Mapping,
-    /// Whether the user has taken the view from the scene's camera, and whether it follows an agent.
+    /// Whether the user has moved the view away from the scene's camera.
     pub has_own_view: bool,
+    /// Whether the view follows an agent.
     pub following: bool,
     pub overlay: Option<Arc<Overlay>>,
     pub tick: u64,
     /// The latest tick that the take reaches.
     pub furthest: u64,
-    /// The whole seconds in which something was done.
+    /// The whole seconds in which the take has a command.
     pub marks: Arc<[u64]>,
     pub paused: bool,
+    /// The speed that was asked for, as a multiple of real time.
     pub speed: f64,
-    /// The share of that speed that the machine keeps up.
+    /// The share of `speed` that the machine keeps up, from 0 to 1.
     pub pace: f64,
+    /// A moving average of the time to run a tick.
     pub tick_ms: f64,
+    /// A moving average of the time to draw the picture.
     pub draw_ms: f64,
     pub stats: Option<Stats>,
-    /// While it is paused.
+    /// The world's digest, while it is paused.
     pub digest: Option<String>,
-    /// What it is doing instead of running.
+    /// A word for what the engine is doing instead of playing.
     pub busy: Option<&'static str>,
-    /// It shows until it is mended or dismissed.
+    /// An error, which shows until it is mended or dismissed.
     pub error: Option<String>,
-    /// It shows for a moment.
+    /// A message that shows for a moment, and when it was posted.
     pub notice: Option<(String, Instant)>,
+    /// Whether the scene has edits that Save would write.
     pub unsaved: bool,
-    /// The share of an export that is done.
+    /// The progress of the export that is running, from 0 to 1.
     pub exporting: Option<f32>,
-    /// How many of the window's orders have been carried out.
+    /// How many of the window's requests have been handled, or `ENGINE_ENDED`.
     pub handled: u64,
 }
 
-/// The status, and the way to tell the window that it has changed.
+/// A handle on the one `Status`, with which any thread can change it and wake the window.
 #[derive(Clone)]
 pub(super) struct SharedStatus {
     status: Arc<Mutex<Status>>,
@@ -178,20 +187,24 @@ impl SharedStatus {
         Self { status: Arc::default(), window }
     }
 
-    pub(super) fn read(&self) -> MutexGuard<'_, Status> {
+    /// Locks the status. A change made through the guard does not wake the window.
+    pub(super) fn lock(&self) -> MutexGuard<'_, Status> {
         self.status.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(super) fn post(&self, change: impl FnOnce(&mut Status)) {
-        change(&mut self.read());
+    /// Changes the status, and has the window redrawn.
+    pub(super) fn update(&self, change: impl FnOnce(&mut Status)) {
+        change(&mut self.lock());
         self.window.request_repaint();
     }
 
+    /// Shows a message for a moment.
     pub(super) fn notify(&self, notice: impl ToString) {
-        self.post(|status| status.notice = Some((notice.to_string(), Instant::now())));
+        self.update(|status| status.notice = Some((notice.to_string(), Instant::now())));
     }
 
+    /// Shows an error until it is mended or dismissed.
     pub(super) fn show_error(&self, error: impl ToString) {
-        self.post(|status| status.error = Some(error.to_string()));
+        self.update(|status| status.error = Some(error.to_string()));
     }
 }

@@ -1,8 +1,8 @@
-//! A take's file, which grows as things are done.
+//! A take's file, which grows as commands are applied.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
@@ -10,90 +10,130 @@ use super::timeline::Timeline;
 use crate::export::{free_name, sync};
 use crate::{Error, Result, Take};
 
-/// How often the tick reached is noted, and the file is made safe on the disk.
-const HEARTBEAT: Duration = Duration::from_millis(500);
+/// How often the tick reached is written, and the file is synced to the disk.
+const SYNC_INTERVAL: Duration = Duration::from_millis(500);
 
-/// No file is made until there is something to record, and none is ever written over.
+/// Writes a timeline to a take's file. No file is made until there is something to record, and none is ever written over.
 pub(super) struct Recorder {
-    wanted: PathBuf,
-    /// With the scene, and no commands.
-    head: Take,
-    pub file: Option<(PathBuf, File)>,
-    /// How many commands are in the file, and the furthest tick.
-    written: usize,
-    reached: u64,
-    synced: Instant,
-    /// Whether anything has been written since.
+    /// The path to use if it is free. Otherwise a number is added to it.
+    preferred_path: PathBuf,
+    /// A take with the scene and no commands, which each file starts with.
+    header: Take,
+    file: Option<(PathBuf, File)>,
+    /// How many of the timeline's commands are in the file.
+    written_commands: usize,
+    /// The furthest tick that was last noted in the file.
+    written_tick: u64,
+    synced_at: Instant,
+    /// Whether commands have been written since the last sync.
     dirty: bool,
-    /// The thread that is making the file safe. On a Mac that takes too long for the world to wait.
+    /// The thread that is syncing the file. On a Mac that takes too long for the world to wait.
     syncing: Option<JoinHandle<io::Result<()>>>,
 }
 
 impl Recorder {
-    pub(super) fn new(wanted: PathBuf, head: Take) -> Self {
-        Self { wanted, head, file: None, written: 0, reached: 0, synced: Instant::now(), dirty: false, syncing: None }
+    pub(super) fn new(preferred_path: PathBuf, header: Take) -> Self {
+        Self {
+            preferred_path,
+            header,
+            file: None,
+            written_commands: 0,
+            written_tick: 0,
+            synced_at: Instant::now(),
+            dirty: false,
+            syncing: None,
+        }
     }
 
-    pub(super) fn take(&self, timeline: &Timeline) -> Take {
-        self.head.clone().with_commands(timeline.commands.iter().cloned(), timeline.furthest)
+    /// Returns the path of the file that is being written, if there is one.
+    pub(super) fn path(&self) -> Option<&Path> {
+        self.file.as_ref().map(|(path, _)| path.as_path())
     }
 
-    /// Leaves the file as it is. The next one starts with the whole timeline.
+    /// Returns the whole timeline as a take.
+    pub(super) fn to_take(&self, timeline: &Timeline) -> Take {
+        self.header.clone().with_commands(timeline.commands.iter().cloned(), timeline.furthest)
+    }
+
+    /// Closes the file as it is. The next `record` starts another, with the whole timeline.
     pub(super) fn branch(&mut self) {
         self.file = None;
     }
 
-    /// Opens a file, if there is none, and adds the commands that it lacks.
+    /// Opens a file, if there is none, and appends the commands that it lacks.
     pub(super) fn record(&mut self, timeline: &Timeline) -> Result<()> {
         if self.file.is_none() {
-            let path = free_name(&self.wanted);
-            let create = || {
-                path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
-                let mut file = File::create_new(&path)?;
-                file.write_all(self.head.to_text().as_bytes()).map(|()| file)
-            };
-            let file = create().map_err(|source| Error::Write { path: path.clone(), source })?;
-            (self.file, self.written, self.reached) = (Some((path, file)), 0, 0);
+            let path = free_name(&self.preferred_path);
+            let file = self.create(&path).map_err(|source| Error::Write { path: path.clone(), source })?;
+            self.file = Some((path, file));
+            self.written_commands = 0;
+            self.written_tick = 0;
         }
-        let lines: String =
-            timeline.commands[self.written..].iter().map(|(tick, command)| Take::line(*tick, Some(command))).collect();
-        (self.written, self.dirty) = (timeline.commands.len(), true);
-        self.write(|file| file.write_all(lines.as_bytes()))
+        let unwritten = &timeline.commands[self.written_commands..];
+        let lines: String = unwritten.iter().map(|(tick, command)| Take::line(*tick, Some(command))).collect();
+        self.written_commands = timeline.commands.len();
+        self.dirty = true;
+        self.with_file(|file| file.write_all(lines.as_bytes()))
     }
 
-    /// Notes how far the run has got, if that is due or `now`. Only then does it wait for the disk.
-    pub(super) fn flush(&mut self, timeline: &Timeline, now: bool) -> Result<()> {
+    /// Creates a file and its folders, and writes the header.
+    fn create(&self, path: &Path) -> io::Result<File> {
+        if let Some(folder) = path.parent() {
+            fs::create_dir_all(folder)?;
+        }
+        let mut file = File::create_new(path)?;
+        file.write_all(self.header.to_text().as_bytes())?;
+        Ok(file)
+    }
+
+    /// Notes how far the run has got, and waits until the file is on the disk.
+    pub(super) fn flush(&mut self, timeline: &Timeline) -> Result<()> {
+        self.start_sync(timeline)?;
+        self.finish_sync()
+    }
+
+    /// Notes how far the run has got, and starts to sync the file, if that is due. It never waits for the disk.
+    pub(super) fn flush_if_due(&mut self, timeline: &Timeline) -> Result<()> {
         let is_syncing = self.syncing.as_ref().is_some_and(|thread| !thread.is_finished());
-        if !now && (is_syncing || self.synced.elapsed() < HEARTBEAT) {
+        if is_syncing || self.synced_at.elapsed() < SYNC_INTERVAL {
             return Ok(());
         }
-        self.finish_syncing()?;
-        self.synced = Instant::now();
-        let moved = std::mem::replace(&mut self.reached, timeline.furthest) != timeline.furthest;
-        if !(std::mem::take(&mut self.dirty) || moved) {
+        self.start_sync(timeline)
+    }
+
+    /// Waits for the last sync. Then, if anything is new, writes the furthest tick and syncs on another thread.
+    fn start_sync(&mut self, timeline: &Timeline) -> Result<()> {
+        self.finish_sync()?;
+        self.synced_at = Instant::now();
+        let has_moved = self.written_tick != timeline.furthest;
+        self.written_tick = timeline.furthest;
+        let was_dirty = std::mem::take(&mut self.dirty);
+        if !was_dirty && !has_moved {
             return Ok(());
         }
-        let line = if moved { Take::line(timeline.furthest, None) } else { String::new() };
+        let line = if has_moved { Take::line(timeline.furthest, None) } else { String::new() };
         let mut syncing = None;
-        self.write(|file| {
+        self.with_file(|file| {
             file.write_all(line.as_bytes())?;
             let file = file.try_clone()?;
             syncing = Some(thread::spawn(move || sync(&file)));
             Ok(())
         })?;
         self.syncing = syncing;
-        if now { self.finish_syncing() } else { Ok(()) }
+        Ok(())
     }
 
-    fn finish_syncing(&mut self) -> Result<()> {
+    /// Waits for any sync in progress. Its failure counts as that of a write.
+    fn finish_sync(&mut self) -> Result<()> {
         match self.syncing.take().and_then(|thread| thread.join().ok()) {
-            Some(outcome) => self.write(|_| outcome),
+            Some(outcome) => self.with_file(|_| outcome),
             None => Ok(()),
         }
     }
 
-    /// After a failure the file may lack something, so the next command starts another.
-    fn write(&mut self, write: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
+    /// Calls `write` on the file, if there is one. After a failure the file may lack something, so it is closed, and the
+    /// next command starts another.
+    fn with_file(&mut self, write: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
         let Some((path, mut file)) = self.file.take() else { return Ok(()) };
         write(&mut file).map_err(|source| Error::Write { path: path.clone(), source })?;
         self.file = Some((path, file));

@@ -1,151 +1,187 @@
-//! One run of a scene: its world, its picture, and what has been done to it.
+//! One run of a scene: its world, its view, and the commands that have been applied to it.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 
-use super::messages::{Setting, WorldInfo};
-use super::player::EachTick;
+use super::each_tick::{EachTick, call_each_tick};
+use super::messages::{Setting, WAVEFORM_RATE, WorldInfo};
 use super::recorder::Recorder;
 use super::timeline::Timeline;
-use crate::{Checkpoint, Command, Device, Fit, Result, Scene, Take, Value, View, World};
+use crate::{Checkpoint, Command, Device, Error, Fit, Result, Scene, Take, Value, View, World};
 
+/// The time between checkpoints, until they outgrow their memory.
 const CHECKPOINT_SECONDS: u64 = 2;
-const CHECKPOINT_BYTES: usize = 768 << 20;
+/// The memory for all of a run's checkpoints.
+const MAX_CHECKPOINT_BYTES: usize = 768 << 20;
+
+/// A checkpoint that another thread is finishing.
+struct CheckpointJob {
+    thread: JoinHandle<Result<Checkpoint>>,
+    /// How many of the timeline's commands had been applied when it was taken.
+    applied: usize,
+}
 
 pub(super) struct Run {
-    /// As it started.
+    /// The scene as the run started.
     pub scene: Scene,
     pub world: World,
     pub view: View,
     pub timeline: Timeline,
     pub recorder: Recorder,
-    first_values: BTreeMap<String, Value>,
-    /// A checkpoint that another thread is finishing, and how many commands it has had.
-    next_stop: Option<(JoinHandle<Result<Checkpoint>>, usize)>,
-    /// A take that could not be written stops nothing, but must be told of.
-    pub take_error: Option<crate::Error>,
+    /// Every parameter's value as the run started, by path.
+    initial_values: BTreeMap<String, Value>,
+    checkpoint_job: Option<CheckpointJob>,
+    /// The latest failure to write the take, until the user has been told. It stops nothing.
+    pub take_error: Option<Error>,
+}
+
+/// Checks a take's commands against the world, without leaving them queued there.
+fn validate(world: &mut World, take: Take) -> Result<()> {
+    world.play(take)?;
+    world.play(Take::default())
+}
+
+/// Returns the peak of each hundredth of a second, from 0 to 1.
+fn waveform(samples: &[i16], sample_rate: usize) -> Vec<f32> {
+    let start = |index: usize| (index * sample_rate / WAVEFORM_RATE).min(samples.len());
+    let level = |sample: &i16| f32::from(sample.unsigned_abs()) / 32768.0;
+    let peak = |index: usize| samples[start(index)..start(index + 1)].iter().map(level).fold(0.0, f32::max);
+    (0..samples.len() * WAVEFORM_RATE / sample_rate).map(peak).collect()
 }
 
 impl Run {
-    /// It is ready to show: any preroll has run.
+    /// Builds a world and a view of `size` pixels, and runs any preroll. The commands of `take` go on the timeline.
     pub(super) fn new(
         scene: Scene,
         device: Device,
         size: [u32; 2],
-        record: PathBuf,
+        take_path: PathBuf,
         take: Option<Take>,
     ) -> Result<Self> {
         let mut world = World::on(&scene, device)?;
-        let mut timeline = Timeline::new(CHECKPOINT_SECONDS * u64::from(world.tick_rate()), CHECKPOINT_BYTES);
+        let mut timeline = Timeline::new(CHECKPOINT_SECONDS * u64::from(world.tick_rate()), MAX_CHECKPOINT_BYTES);
         if let Some(take) = take {
-            (timeline.commands, timeline.furthest) = (take.commands().into(), take.ticks());
-            // This checks it. The timeline does the playing.
-            world.play(take).and_then(|()| world.play(Take::default()))?;
+            timeline.commands = take.commands().into();
+            timeline.furthest = take.ticks();
+            validate(&mut world, take)?;
         }
         let mut view = View::new(&mut world, size, Fit::Contain)?;
         view.warm_up(&mut world)?;
-        timeline.add_stop(view.checkpoint(&mut world)?, 0);
-        let first_values =
-            world.paths().into_iter().filter_map(|(path, _)| Some((path.clone(), world.get(&path).ok()?))).collect();
+        timeline.add_checkpoint(view.checkpoint(&mut world)?, 0);
+        let mut initial_values = BTreeMap::new();
+        for (path, _) in world.paths() {
+            if let Ok(value) = world.get(&path) {
+                initial_values.insert(path, value);
+            }
+        }
         Ok(Self {
-            recorder: Recorder::new(record, world.begin_take()),
+            recorder: Recorder::new(take_path, world.begin_take()),
             scene,
             world,
             view,
             timeline,
-            first_values,
-            next_stop: None,
+            initial_values,
+            checkpoint_job: None,
             take_error: None,
         })
     }
 
     pub(super) fn info(&self) -> WorldInfo {
         let world = &self.world;
-        let peak = |samples: &[i16]| {
-            samples.iter().map(|sample| f32::from(sample.unsigned_abs()) / 32768.0).fold(0.0, f32::max)
-        };
-        let waveform = world.sound().map(|(samples, rate)| {
-            let start = |hundredth: usize| (hundredth * rate as usize / 100).min(samples.len());
-            (0..samples.len() * 100 / rate as usize)
-                .map(|hundredth| peak(&samples[start(hundredth)..start(hundredth + 1)]))
-                .collect()
-        });
-        let named = |kind: &str, key: &str| {
-            let name = |path: &String| Some(path.strip_prefix(kind)?.strip_suffix(key)?.to_string());
-            self.first_values.keys().filter_map(name).collect()
-        };
         WorldInfo {
             size: world.size(),
             tick_rate: world.tick_rate(),
             device: world.device().name(),
             flocks: world.flock_names(),
-            routes: named("route.", ".goal"),
-            mites: named("mites.", ".count"),
-            tanks: named("tank.", ".goal"),
-            ants: named("ants.", ".count"),
-            depots: named("depot.", ".role"),
+            routes: self.names_between("route.", ".goal"),
+            mites: self.names_between("mites.", ".count"),
+            tanks: self.names_between("tank.", ".goal"),
+            ants: self.names_between("ants.", ".count"),
+            depots: self.names_between("depot.", ".role"),
             has_terrain: world.has_terrain(),
-            waveform: waveform.unwrap_or_default(),
+            waveform: world.sound().map(|(samples, rate)| waveform(samples, rate as usize)).unwrap_or_default(),
         }
     }
 
+    /// Returns the names of the tables of one kind, from the paths of a key that each of them has.
+    fn names_between(&self, prefix: &str, suffix: &str) -> Vec<String> {
+        let paths = self.initial_values.keys();
+        paths.filter_map(|path| path.strip_prefix(prefix)?.strip_suffix(suffix)).map(String::from).collect()
+    }
+
+    /// Returns every parameter with its value now, for the panel.
     pub(super) fn settings(&self) -> Arc<[Setting]> {
         let setting = |(path, parameter): (String, _)| {
-            let (value, first) = (self.world.get(&path).ok()?, self.first_values.get(&path)?.clone());
-            Some(Setting { curve: self.world.curve(&path), path, parameter, value, first })
+            let value = self.world.get(&path).ok()?;
+            let initial = self.initial_values.get(&path)?.clone();
+            let curve = self.world.curve(&path);
+            Some(Setting { path, parameter, value, initial, curve })
         };
         self.world.paths().into_iter().filter_map(setting).collect()
     }
 
+    /// Returns whether the world is before the end of the take, and so replays it.
     pub(super) fn is_in_the_past(&self) -> bool {
         self.world.tick() < self.timeline.furthest
     }
 
-    /// Applies a new command. In the past, that makes a new future, and a new take.
+    /// Applies a new command, and records it. In the past, that discards the future, and starts a new take.
     pub(super) fn apply(&mut self, command: Command) -> Result<()> {
-        let applied = self.catch_up().and_then(|()| self.world.apply(command.clone()));
-        match applied {
-            Ok(()) => self.collect(),
-            Err(_) if self.world.device().is_lost() => self.record_unapplied(command),
-            Err(_) => {}
+        let outcome = self.catch_up().and_then(|()| self.world.apply(command.clone()));
+        if outcome.is_ok() {
+            self.record_applied();
+        } else if self.world.device().is_lost() {
+            self.record_unapplied(command);
         }
-        applied
+        outcome
     }
 
-    /// Puts a command that the device could not carry out into the take, if the scene allows it.
-    fn record_unapplied(&mut self, command: Command) {
-        let commands = vec![(self.world.tick(), command)];
-        let checked =
-            self.world.play(Take::from_iter(commands.clone())).and_then(|()| self.world.play(Take::default()));
-        if !self.is_in_the_past() {
-            self.timeline.applied = self.timeline.commands.len();
-        }
-        if checked.is_ok() {
-            self.record(commands);
-        }
-    }
-
-    /// Moves what the world has been told onto the timeline, and into the take.
-    fn collect(&mut self) {
+    /// Records the commands that have been applied to the world since they were last collected.
+    fn record_applied(&mut self) {
         let commands = self.world.take_commands();
         self.record(commands);
     }
 
+    /// Records a command that a lost device could not carry out, if the scene allows it.
+    fn record_unapplied(&mut self, command: Command) {
+        let commands = vec![(self.world.tick(), command)];
+        let is_valid = validate(&mut self.world, Take::from_iter(commands.clone())).is_ok();
+        if !self.is_in_the_past() {
+            // `catch_up` may have failed part of the way, and the commands that it missed must stay in the take.
+            self.timeline.applied = self.timeline.commands.len();
+        }
+        if is_valid {
+            self.record(commands);
+        }
+    }
+
+    /// Puts commands on the timeline, and into the take's file.
     fn record(&mut self, commands: Vec<(u64, Command)>) {
-        let any = !commands.is_empty();
-        if any && self.is_in_the_past() {
-            self.take_error = self.recorder.flush(&self.timeline, true).err().or(self.take_error.take());
+        if commands.is_empty() {
+            return;
+        }
+        // The old file is about to be left, so it must have its full length first.
+        if self.is_in_the_past()
+            && let Err(error) = self.flush_take()
+        {
+            self.take_error = Some(error);
         }
         for (tick, command) in commands {
-            if self.timeline.push(tick, command) {
+            let branches = self.timeline.push(tick, command);
+            if branches {
                 self.recorder.branch();
             }
         }
-        if any {
-            self.take_error = self.recorder.record(&self.timeline).err().or(self.take_error.take());
+        if let Err(error) = self.recorder.record(&self.timeline) {
+            self.take_error = Some(error);
         }
+    }
+
+    /// Brings the take's file up to date, and waits until it is on the disk.
+    pub(super) fn flush_take(&mut self) -> Result<()> {
+        self.recorder.flush(&self.timeline)
     }
 
     /// Applies the timeline's commands for this tick.
@@ -153,58 +189,80 @@ impl Run {
         while let Some(command) = self.timeline.next_due(self.world.tick()) {
             self.world.apply(command)?;
         }
+        // These are on the timeline already.
         self.world.take_commands();
         Ok(())
     }
 
+    /// At the end of the take, applies the commands of that last tick, so that the world is as the user left it. In the
+    /// past it does nothing.
+    pub(super) fn catch_up(&mut self) -> Result<()> {
+        if self.is_in_the_past() { Ok(()) } else { self.replay() }
+    }
+
+    /// Runs one tick. `each_tick` is called only for a new tick, since the timeline has its commands for an old one.
     pub(super) fn tick(&mut self, each_tick: Option<&mut EachTick>) -> Result<()> {
         self.replay()?;
-        if let Some(each_tick) = each_tick.filter(|_| !self.is_in_the_past()) {
-            let outcome = super::sketch::call(each_tick, &mut self.world);
-            self.collect();
+        if let Some(each_tick) = each_tick
+            && !self.is_in_the_past()
+        {
+            let outcome = call_each_tick(each_tick, &mut self.world);
+            // What the closure did before it failed is part of the take too.
+            self.record_applied();
             outcome?;
         }
         self.view.step(&mut self.world, 1)?;
         self.world.wait()?;
         self.timeline.furthest = self.timeline.furthest.max(self.world.tick());
-        if self.next_stop.as_ref().is_some_and(|(thread, _)| thread.is_finished())
-            || self.timeline.wants_stop(self.world.tick())
-        {
-            self.finish_stop()?;
+        self.update_checkpoints()
+    }
+
+    /// Collects a checkpoint that is ready, and begins another if one is due.
+    fn update_checkpoints(&mut self) -> Result<()> {
+        let tick = self.world.tick();
+        let is_ready = self.checkpoint_job.as_ref().is_some_and(|job| job.thread.is_finished());
+        if is_ready || self.timeline.needs_checkpoint(tick) {
+            self.finish_checkpoint()?;
         }
-        if self.timeline.wants_stop(self.world.tick()) {
+        // Asked again, since the checkpoint just added may have widened the spacing.
+        if self.timeline.needs_checkpoint(tick) {
             let pending = self.view.begin_checkpoint(&mut self.world)?;
-            self.next_stop = Some((thread::spawn(|| pending.wait()), self.timeline.applied));
+            let thread = thread::spawn(|| pending.wait());
+            self.checkpoint_job = Some(CheckpointJob { thread, applied: self.timeline.applied });
         }
         Ok(())
     }
 
     /// Waits for any checkpoint that is on its way, and puts it on the timeline.
-    fn finish_stop(&mut self) -> Result<()> {
-        if let Some((thread, applied)) = self.next_stop.take() {
-            self.timeline.add_stop(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?, applied);
+    fn finish_checkpoint(&mut self) -> Result<()> {
+        if let Some(job) = self.checkpoint_job.take() {
+            let checkpoint = job.thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+            self.timeline.add_checkpoint(checkpoint, job.applied);
         }
         Ok(())
     }
 
-    /// At the end of the take, the world has had all of its commands, as it had when they were given.
-    pub(super) fn catch_up(&mut self) -> Result<()> {
-        if self.is_in_the_past() { Ok(()) } else { self.replay() }
+    /// Restores the last checkpoint at or before `tick`, unless the world is between the two already.
+    pub(super) fn restore_if_nearer(&mut self, tick: u64) -> Result<()> {
+        self.finish_checkpoint()?;
+        let Some(point) = self.timeline.restore_point_for(tick) else { return Ok(()) };
+        if (point.checkpoint.tick()..=tick).contains(&self.world.tick()) {
+            return Ok(());
+        }
+        self.restore_before(tick)
     }
 
-    /// Goes to the checkpoint that is the best start for reaching `tick`, unless the world is nearer and not `afresh`.
-    pub(super) fn restore_near(&mut self, tick: u64, afresh: bool) -> Result<()> {
-        self.finish_stop()?;
-        let now = self.world.tick();
-        let Some((checkpoint, applied)) =
-            self.timeline.stop_before(tick).filter(|(stop, _)| afresh || tick < now || now < stop.tick())
-        else {
-            return Ok(());
-        };
-        // Trails from before the window was resized are of no use.
-        self.view.restore(&mut self.world, checkpoint).or_else(|_| self.world.restore(checkpoint))?;
+    /// Restores the last checkpoint at or before `tick`.
+    pub(super) fn restore_before(&mut self, tick: u64) -> Result<()> {
+        self.finish_checkpoint()?;
+        let Some(point) = self.timeline.restore_point_for(tick) else { return Ok(()) };
+        // The view refuses trails from before the window was resized. The world alone is restored then.
+        if self.view.restore(&mut self.world, &point.checkpoint).is_err() {
+            self.world.restore(&point.checkpoint)?;
+        }
+        // The checkpoint's commands are on the timeline already.
         self.world.take_commands();
-        self.timeline.applied = applied;
+        self.timeline.applied = point.applied;
         Ok(())
     }
 }
@@ -217,7 +275,8 @@ mod tests {
     #[test]
     fn a_command_that_meets_a_lost_device_is_in_the_take_unless_the_scene_refuses_it() {
         let folder = tempfile::tempdir().unwrap();
-        let (path, device) = (folder.path().join("a.take"), Device::named("gpu").unwrap());
+        let path = folder.path().join("a.take");
+        let device = Device::named("gpu").unwrap();
         let scene = Scene::new([99, 99]).flock("a", Flock::new(50).capacity(60));
         let mut run = Run::new(scene, device.clone(), [99, 99], path.clone(), None).unwrap();
         device.wgpu().unwrap().0.destroy();
@@ -225,7 +284,7 @@ mod tests {
         for flock in ["a", "nonesuch", "a"] {
             run.apply(spawn(flock)).unwrap_err();
         }
-        run.recorder.flush(&run.timeline, true).unwrap();
+        run.flush_take().unwrap();
         assert_eq!(Take::load(path).unwrap().commands(), [(0, spawn("a")), (0, spawn("a"))]);
     }
 }

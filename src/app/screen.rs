@@ -12,95 +12,114 @@ pub(super) struct Screen {
     pub window: Arc<Window>,
     instance: wgpu::Instance,
     adapter: wgpu::Adapter,
-    /// The device that draws the window, and its wgpu parts.
+    /// The device that draws the window.
     pub presenter: Device,
+    /// The presenter's wgpu device.
     pub device: wgpu::Device,
+    /// The presenter's wgpu queue.
     pub queue: wgpu::Queue,
-    /// `None` once it is lost, until the next frame makes another.
+    /// The window's surface. `None` once it is lost, until the next frame makes another.
     surface: Option<wgpu::Surface<'static>>,
-    /// The size that it was last set up for.
+    /// The size that the surface is configured for. `None` if it must be configured again.
     configured: Option<[u32; 2]>,
     format: wgpu::TextureFormat,
     renderer: Renderer,
 }
 
-/// One of the engine's textures, as the controls know it.
+/// One of the engine's textures, with the id that egui knows it by.
 #[derive(Default)]
 pub(super) struct TextureSlot(Option<(wgpu::Texture, egui::TextureId)>);
 
+fn no_adapter() -> Error {
+    Error::Window(
+        "no adapter can draw in a window here; install a GPU driver or Mesa's lavapipe, or use `throng render`".into(),
+    )
+}
+
+/// Lists the adapters that can present to `surface`, best first.
+fn adapters_for(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Vec<wgpu::Adapter> {
+    let mut adapters = Device::adapters_of(instance);
+    // Chromium's build of SwiftShader crashes when it is asked about an X11 surface.
+    adapters.retain(|adapter| !adapter.get_info().name.contains("SwiftShader"));
+    adapters.retain(|adapter| surface.is_some_and(|surface| adapter.is_surface_supported(surface)));
+    adapters
+}
+
+/// Picks a format that does no sRGB encoding, if there is one. Frames are sRGB already, and pass through it untouched.
+fn choose_format(formats: &[wgpu::TextureFormat]) -> Option<wgpu::TextureFormat> {
+    use wgpu::TextureFormat::{Bgra8Unorm, Rgba8Unorm};
+    formats.iter().find(|format| matches!(format, Bgra8Unorm | Rgba8Unorm)).or(formats.first()).copied()
+}
+
 impl Screen {
-    /// Returns the device for the world too: the one named, which is the screen's own unless it is the CPU.
+    /// Returns the screen, and the device of that name for the world. The two share a device, unless the world's is the
+    /// CPU.
     pub(super) fn new(
         window: Arc<Window>,
         display: OwnedDisplayHandle,
-        name: &str,
+        device_name: &str,
         needs_adapter: bool,
     ) -> Result<(Self, Device)> {
         let mut descriptor = wgpu::InstanceDescriptor::new_with_display_handle(Box::new(display));
         descriptor.flags = wgpu::InstanceFlags::empty();
         let instance = wgpu::Instance::new(descriptor.with_env());
-        let (surface, mut adapters) = (instance.create_surface(window.clone()).ok(), Device::adapters_of(&instance));
-        // Chromium's build of SwiftShader crashes when it is asked about an X11 surface.
-        adapters.retain(|adapter| !adapter.get_info().name.contains("SwiftShader"));
-        adapters.retain(|adapter| surface.as_ref().is_some_and(|surface| adapter.is_surface_supported(surface)));
-        let none = || {
-            Error::Window(
-                "no adapter can draw in a window here; install a GPU driver or Mesa's lavapipe, or use `throng render`"
-                    .into(),
-            )
-        };
-        let best = adapters.first().ok_or_else(none)?;
-        let device =
-            Device::among(if needs_adapter && name.eq_ignore_ascii_case("auto") { "gpu" } else { name }, &adapters)?;
-        let presenter = if device.wgpu().is_some() { device.clone() } else { Device::open(best)? };
-        let (gpu, queue) = presenter.wgpu().ok_or_else(none)?;
+        let surface = instance.create_surface(window.clone()).ok();
+        let adapters = adapters_for(&instance, surface.as_ref());
+        let best = adapters.first().ok_or_else(no_adapter)?;
+
+        let device_name = if needs_adapter && device_name.eq_ignore_ascii_case("auto") { "gpu" } else { device_name };
+        let world_device = Device::among(device_name, &adapters)?;
+        let presenter = if world_device.wgpu().is_some() { world_device.clone() } else { Device::open(best)? };
+        let (gpu, queue) = presenter.wgpu().ok_or_else(no_adapter)?;
         let adapter = adapters.iter().find(|adapter| adapter.get_info() == gpu.adapter_info()).unwrap_or(best).clone();
+
         let formats = surface.as_ref().map(|surface| surface.get_capabilities(&adapter).formats).unwrap_or_default();
-        // Frames are sRGB already, and pass through such a format untouched.
-        let plain = |format: &&wgpu::TextureFormat| {
-            matches!(format, wgpu::TextureFormat::Bgra8Unorm | wgpu::TextureFormat::Rgba8Unorm)
-        };
-        let format = *formats.iter().find(plain).or(formats.first()).ok_or_else(none)?;
+        let format = choose_format(&formats).ok_or_else(no_adapter)?;
         let renderer = Renderer::new(gpu, format, RendererOptions { dithering: false, ..Default::default() });
-        Ok((
-            Self {
-                window,
-                instance,
-                adapter,
-                presenter: presenter.clone(),
-                device: gpu.clone(),
-                queue: queue.clone(),
-                surface,
-                configured: None,
-                format,
-                renderer,
-            },
-            device,
-        ))
+        let screen = Self {
+            window,
+            instance,
+            adapter,
+            presenter: presenter.clone(),
+            device: gpu.clone(),
+            queue: queue.clone(),
+            surface,
+            configured: None,
+            format,
+            renderer,
+        };
+        Ok((screen, world_device))
     }
 
-    pub(super) fn id_of(
+    /// Returns egui's id for `texture`. If `slot` holds another texture, that is freed and replaced.
+    pub(super) fn register(
         &mut self,
-        shown: &mut TextureSlot,
+        slot: &mut TextureSlot,
         texture: Option<&wgpu::Texture>,
     ) -> Option<egui::TextureId> {
-        if shown.0.as_ref().map(|(known, _)| known) != texture {
-            shown.0.take().iter().for_each(|(_, id)| self.renderer.free_texture(id));
-            let view = texture?.create_view(&Default::default());
-            shown.0 = Some((
-                texture?.clone(),
-                self.renderer.register_native_texture(&self.device, &view, wgpu::FilterMode::Linear),
-            ));
+        if let Some((registered, id)) = &slot.0
+            && texture == Some(registered)
+        {
+            return Some(*id);
         }
-        shown.0.as_ref().map(|(_, id)| *id)
+        if let Some((_, old_id)) = slot.0.take() {
+            self.renderer.free_texture(&old_id);
+        }
+        let texture = texture?;
+        let view = texture.create_view(&Default::default());
+        let id = self.renderer.register_native_texture(&self.device, &view, wgpu::FilterMode::Linear);
+        slot.0 = Some((texture.clone(), id));
+        Some(id)
     }
 
-    /// Gives the surface up, as some systems ask of a program that is put aside.
-    pub(super) fn lose_surface(&mut self) {
-        (self.surface, self.configured) = (None, None);
+    /// Drops the surface, as some systems ask of a program that is suspended.
+    pub(super) fn drop_surface(&mut self) {
+        self.surface = None;
+        self.configured = None;
     }
 
-    /// `None` if there is nothing to draw on just now. It makes good a surface that is lost or out of date.
+    /// Returns the texture for the next frame, or `None` if there is none just now. A surface that was lost or out of
+    /// date is made or configured again first.
     fn acquire(&mut self, size: [u32; 2]) -> Option<wgpu::SurfaceTexture> {
         let surface = self.surface.take().or_else(|| self.instance.create_surface(self.window.clone()).ok())?;
         if self.configured.take() != Some(size) {
@@ -125,11 +144,12 @@ impl Screen {
             wgpu::CurrentSurfaceTexture::Outdated => (None, false),
             wgpu::CurrentSurfaceTexture::Lost | wgpu::CurrentSurfaceTexture::Validation => return None,
         };
-        (self.surface, self.configured) = (Some(surface), fits.then_some(size));
+        self.surface = Some(surface);
+        self.configured = fits.then_some(size);
         texture
     }
 
-    /// Returns whether it could be shown.
+    /// Draws and presents a frame of egui's output. Returns whether it could be shown.
     pub(super) fn present(
         &mut self,
         shapes: &[egui::ClippedPrimitive],
@@ -137,20 +157,26 @@ impl Screen {
         pixels_per_point: f32,
     ) -> bool {
         for (id, changes) in textures.set.drain() {
-            changes.iter().for_each(|change| self.renderer.update_texture(&self.device, &self.queue, id, change));
+            for change in &changes {
+                self.renderer.update_texture(&self.device, &self.queue, id, change);
+            }
         }
-        let size = <[u32; 2]>::from(self.window.inner_size())
-            .map(|side| side.min(self.device.limits().max_texture_dimension_2d));
+        let max_side = self.device.limits().max_texture_dimension_2d;
+        let size = <[u32; 2]>::from(self.window.inner_size()).map(|side| side.min(max_side));
         let frame = if size.contains(&0) { None } else { self.acquire(size) };
-        let shown =
-            frame.map(|frame| self.paint(frame, shapes, &ScreenDescriptor { size_in_pixels: size, pixels_per_point }));
-        textures.free.drain().for_each(|id| self.renderer.free_texture(&id));
-        shown.is_some()
+        let is_shown = frame.is_some();
+        if let Some(frame) = frame {
+            self.paint(frame, shapes, &ScreenDescriptor { size_in_pixels: size, pixels_per_point });
+        }
+        for id in textures.free.drain() {
+            self.renderer.free_texture(&id);
+        }
+        is_shown
     }
 
     fn paint(&mut self, frame: wgpu::SurfaceTexture, shapes: &[egui::ClippedPrimitive], screen: &ScreenDescriptor) {
-        let (view, mut encoder) =
-            (frame.texture.create_view(&Default::default()), self.device.create_command_encoder(&Default::default()));
+        let view = frame.texture.create_view(&Default::default());
+        let mut encoder = self.device.create_command_encoder(&Default::default());
         let uploads = self.renderer.update_buffers(&self.device, &self.queue, &mut encoder, shapes, screen);
         let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::BLACK), store: wgpu::StoreOp::Store };
         let color_attachments =

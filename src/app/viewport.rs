@@ -1,23 +1,187 @@
-//! Where the window looks, and the pictures that it shows. Nothing here changes the world.
+//! Where the window looks, and the textures that it shows. Nothing here changes the world.
 
 use std::time::{Duration, Instant};
 
-use glam::DVec2;
+use glam::{DVec2, UVec2};
 
 use super::messages::{Mapping, ViewMove};
 use crate::{Fit, Result, View, World};
 
-const ZOOMS: std::ops::RangeInclusive<f64> = 0.25..=500.0;
-/// In pixels.
+const MIN_ZOOM: f64 = 0.25;
+const MAX_ZOOM: f64 = 500.0;
+/// Starting to follow an agent zooms in at least this far.
+const FOLLOW_ZOOM: f64 = 3.0;
+/// The longer side of the minimap's texture, in pixels.
 const MINIMAP_SIDE: f64 = 256.0;
+/// How often the minimap is redrawn while the world plays.
 const MINIMAP_INTERVAL: Duration = Duration::from_millis(300);
 
-/// A texture of the window's device that a view is shown in.
-struct Pane(wgpu::Texture);
+/// The part of the world that a view shows, in the terms of the scene's camera.
+#[derive(Clone, Copy)]
+pub(super) struct Framing {
+    /// The point in the middle of the picture.
+    pub position: DVec2,
+    /// At 1, the whole world just fits.
+    pub zoom: f64,
+}
 
-impl Pane {
-    fn new(device: &wgpu::Device, [width, height]: [u32; 2]) -> Self {
-        Self(device.create_texture(&wgpu::TextureDescriptor {
+impl Framing {
+    /// Returns the framing that `view` has now.
+    pub(super) fn of(view: &View, world: &World) -> Self {
+        let frame = frame_size(view);
+        let scale_to_fit = (frame / world.size()).min_element();
+        Self { position: view.point_at(world, frame / 2.0), zoom: mapping(view, world).scale / scale_to_fit }
+    }
+}
+
+struct Minimap {
+    view: View,
+    texture: wgpu::Texture,
+    drawn_at: Option<Instant>,
+}
+
+/// The user's own pan and zoom, and the textures on the window's device that views are drawn into.
+pub(super) struct Viewport {
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    /// The framing that replaces the scene's camera, once the user has moved the view.
+    pub framing: Option<Framing>,
+    /// The flock and the id of the agent that the view follows.
+    pub followed: Option<(String, u32)>,
+    picture: Option<wgpu::Texture>,
+    minimap: Option<Minimap>,
+}
+
+/// Returns the size of the view's frame, in pixels.
+pub(super) fn frame_size(view: &View) -> DVec2 {
+    UVec2::from(view.size()).as_dvec2()
+}
+
+/// Returns where the world lies in the view's frame.
+pub(super) fn mapping(view: &View, world: &World) -> Mapping {
+    let origin = view.pixel_of(world, [0, 0]);
+    let far_corner = view.pixel_of(world, world.size());
+    Mapping { origin, scale: (far_corner - origin).x / world.size().x }
+}
+
+/// Returns whether the view shows all of the world, to within a pixel.
+fn shows_whole_world(view: &View, world: &World) -> bool {
+    let mapping = mapping(view, world);
+    let margin_before = mapping.origin;
+    let margin_after = frame_size(view) - mapping.pixel(world.size());
+    margin_before.min_element() > -1.0 && margin_after.min_element() > -1.0
+}
+
+/// Composites a pixel with straight alpha over black.
+fn over_black(&[red, green, blue, alpha]: &[u8; 4]) -> [u8; 4] {
+    let darken = |value: u8| ((u32::from(value) * u32::from(alpha) + 127) / 255) as u8;
+    [darken(red), darken(green), darken(blue), 255]
+}
+
+impl Viewport {
+    pub(super) fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+        Self {
+            device: device.clone(),
+            queue: queue.clone(),
+            framing: None,
+            followed: None,
+            picture: None,
+            minimap: None,
+        }
+    }
+
+    /// Drops what belongs to one world: the minimap's view, and the agent that is followed.
+    pub(super) fn forget_world(&mut self) {
+        self.minimap = None;
+        self.followed = None;
+    }
+
+    /// Changes the framing, and aims `view`. Any move but a zoom stops following an agent.
+    pub(super) fn move_view(&mut self, movement: ViewMove, view: &mut View, world: &mut World) -> Result<()> {
+        let Framing { position, zoom } = Framing::of(view, world);
+        let mapping = mapping(view, world);
+        if !matches!(movement, ViewMove::Zoom(..)) {
+            self.followed = None;
+        }
+        self.framing = match movement {
+            ViewMove::Pan(pixels) => Some(Framing { position: position - pixels / mapping.scale, zoom }),
+            ViewMove::Zoom(factor, pixel) => {
+                let new_zoom = (zoom * factor).clamp(MIN_ZOOM, MAX_ZOOM);
+                let anchor = mapping.point(pixel);
+                Some(Framing { position: anchor + (position - anchor) * zoom / new_zoom, zoom: new_zoom })
+            }
+            ViewMove::Centre(point) => Some(Framing { position: point, zoom }),
+            ViewMove::Follow(flock, point) => {
+                self.followed = world.nearest(&flock, point)?.map(|agent| (flock, agent.id));
+                Some(Framing { position, zoom: zoom.max(FOLLOW_ZOOM) })
+            }
+            ViewMove::Home => None,
+        };
+        self.aim(view, world)
+    }
+
+    /// Points `view` at the followed agent, or as the user has framed it, or else with the scene's camera.
+    pub(super) fn aim(&mut self, view: &mut View, world: &mut World) -> Result<()> {
+        let agent = match &self.followed {
+            Some((flock, id)) => world.agent(flock, *id)?,
+            None => None,
+        };
+        if agent.is_none() {
+            self.followed = None;
+        }
+        let Some(framing) = &mut self.framing else {
+            view.follow_camera();
+            return Ok(());
+        };
+        let position = agent.map_or(framing.position, |agent| agent.position);
+        framing.position = position.clamp(DVec2::ZERO, world.size());
+        view.look_at(framing.position, framing.zoom)
+    }
+
+    /// Draws the main picture, and returns its texture.
+    pub(super) fn draw_picture(&mut self, view: &mut View, world: &mut World) -> Result<wgpu::Texture> {
+        self.aim(view, world)?;
+        let reusable = self.picture.take().filter(|texture| [texture.width(), texture.height()] == view.size());
+        let texture = reusable.unwrap_or_else(|| self.create_texture(view.size()));
+        self.picture = Some(texture.clone());
+        self.draw(view, world, &texture)?;
+        Ok(texture)
+    }
+
+    /// Returns a texture of the whole world, or `None` if `view` shows all of it anyway. The texture is redrawn a few
+    /// times a second, and whenever `force` is set.
+    pub(super) fn draw_minimap(
+        &mut self,
+        view: &View,
+        world: &mut World,
+        force: bool,
+    ) -> Result<Option<wgpu::Texture>> {
+        if shows_whole_world(view, world) {
+            return Ok(None);
+        }
+        let mut minimap = match self.minimap.take() {
+            Some(minimap) => minimap,
+            None => self.create_minimap(world)?,
+        };
+        if force || minimap.drawn_at.is_none_or(|drawn_at| drawn_at.elapsed() > MINIMAP_INTERVAL) {
+            self.draw(&mut minimap.view, world, &minimap.texture)?;
+            minimap.drawn_at = Some(Instant::now());
+        }
+        let texture = minimap.texture.clone();
+        self.minimap = Some(minimap);
+        Ok(Some(texture))
+    }
+
+    fn create_minimap(&self, world: &mut World) -> Result<Minimap> {
+        let exact_size = world.size() * MINIMAP_SIDE / world.size().max_element();
+        let size = exact_size.round().max(DVec2::ONE).as_uvec2().to_array();
+        let mut view = View::new(world, size, Fit::Stretch)?;
+        view.look_at(world.size() / 2.0, 1.0)?;
+        Ok(Minimap { view, texture: self.create_texture(size), drawn_at: None })
+    }
+
+    fn create_texture(&self, [width, height]: [u32; 2]) -> wgpu::Texture {
+        self.device.create_texture(&wgpu::TextureDescriptor {
             label: Some("picture"),
             size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
             mip_level_count: 1,
@@ -26,131 +190,23 @@ impl Pane {
             format: wgpu::TextureFormat::Rgba8Unorm,
             usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST,
             view_formats: &[],
-        }))
-    }
-}
-
-pub(super) struct Viewport {
-    device: wgpu::Device,
-    queue: wgpu::Queue,
-    /// A position and zoom in place of the scene's camera.
-    pub lens: Option<(DVec2, f64)>,
-    /// A flock, and the id of one of its agents.
-    pub followed: Option<(String, u32)>,
-    picture: Option<Pane>,
-    minimap: Option<(View, Pane, Option<Instant>)>,
-}
-
-pub(super) fn mapping(view: &View, world: &World) -> Mapping {
-    let origin = view.pixel_of(world, [0, 0]);
-    Mapping { origin, scale: (view.pixel_of(world, world.size()) - origin).x / world.size().x }
-}
-
-/// The position and zoom that `view` has now.
-pub(super) fn lens_of(view: &View, world: &World) -> (DVec2, f64) {
-    let frame = glam::UVec2::from(view.size()).as_dvec2();
-    (view.point_at(world, frame / 2.0), mapping(view, world).scale / (frame / world.size()).min_element())
-}
-
-impl Viewport {
-    pub(super) fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
-        Self { device: device.clone(), queue: queue.clone(), lens: None, followed: None, picture: None, minimap: None }
+        })
     }
 
-    /// The minimap's view is of one world.
-    pub(super) fn forget_world(&mut self) {
-        (self.minimap, self.followed) = (None, None);
-    }
-
-    pub(super) fn look(&mut self, look: ViewMove, view: &mut View, world: &mut World) -> Result<()> {
-        let ((position, zoom), at) = (lens_of(view, world), mapping(view, world));
-        let followed = self.followed.take();
-        self.lens = match look {
-            ViewMove::Pan(pixels) => Some((position - pixels / at.scale, zoom)),
-            ViewMove::Zoom(factor, pixel) => {
-                let closer = (zoom * factor).clamp(*ZOOMS.start(), *ZOOMS.end());
-                self.followed = followed;
-                Some((at.point(pixel) + (position - at.point(pixel)) * zoom / closer, closer))
-            }
-            ViewMove::Centre(point) => Some((point, zoom)),
-            ViewMove::Follow(flock, point) => {
-                self.followed = world.nearest(&flock, point)?.map(|agent| (flock, agent.id));
-                Some((position, zoom.max(3.0)))
-            }
-            ViewMove::Home => None,
-        };
-        self.aim(view, world)
-    }
-
-    /// Points `view` as the user has asked.
-    pub(super) fn aim(&mut self, view: &mut View, world: &mut World) -> Result<()> {
-        let agent = self.followed.as_ref().map(|(flock, id)| world.agent(flock, *id)).transpose()?.flatten();
-        self.followed.take_if(|_| agent.is_none());
-        let Some((position, zoom)) = &mut self.lens else {
-            view.follow_camera();
-            return Ok(());
-        };
-        *position = agent.map_or(*position, |agent| agent.position).clamp(DVec2::ZERO, world.size());
-        view.look_at(*position, *zoom)
-    }
-
-    /// On an adapter the frame never leaves it.
-    fn show(&self, view: &mut View, world: &mut World, Pane(texture): &Pane) -> Result<wgpu::Texture> {
+    /// Draws the view's frame into `texture`. A world on a GPU draws there directly; the CPU's frame is uploaded.
+    fn draw(&self, view: &mut View, world: &mut World, texture: &wgpu::Texture) -> Result<()> {
         if world.device().wgpu().is_some() {
             view.draw_into(world, texture)?;
-            world.wait()?;
-        } else {
-            let frame = view.frame(world)?;
-            let over_black = |&[red, green, blue, alpha]: &[u8; 4]| {
-                let [red, green, blue] =
-                    [red, green, blue].map(|value| ((u32::from(value) * u32::from(alpha) + 127) / 255) as u8);
-                [red, green, blue, 255]
-            };
-            let pixels: Vec<_> = frame.rgba().as_chunks().0.iter().map(over_black).collect();
-            let layout = wgpu::TexelCopyBufferLayout {
-                offset: 0,
-                bytes_per_row: Some(4 * texture.width()),
-                rows_per_image: None,
-            };
-            self.queue.write_texture(texture.as_image_copy(), pixels.as_flattened(), layout, texture.size());
-            // A window that is hidden submits nothing, and the frames would pile up.
-            self.queue.submit([]);
+            return world.wait();
         }
-        Ok(texture.clone())
-    }
-
-    pub(super) fn picture(&mut self, view: &mut View, world: &mut World) -> Result<wgpu::Texture> {
-        self.aim(view, world)?;
-        let fits = |Pane(texture): &Pane| [texture.width(), texture.height()] == view.size();
-        let pane = self.picture.take().filter(fits).unwrap_or_else(|| Pane::new(&self.device, view.size()));
-        let shown = self.show(view, world, &pane);
-        self.picture = Some(pane);
-        shown
-    }
-
-    /// The whole world, while `view` shows only part of it. It is redrawn a few times a second, or `now`.
-    pub(super) fn minimap(&mut self, view: &View, world: &mut World, now: bool) -> Result<Option<wgpu::Texture>> {
-        let (at, frame) = (mapping(view, world), glam::UVec2::from(view.size()).as_dvec2());
-        if at.origin.min_element() > -1.0 && (frame - at.pixel(world.size())).min_element() > -1.0 {
-            return Ok(None);
-        }
-        let (mut small, pane, mut drawn) = match self.minimap.take() {
-            Some(minimap) => minimap,
-            None => {
-                let size = (world.size() * MINIMAP_SIDE / world.size().max_element())
-                    .round()
-                    .max(DVec2::ONE)
-                    .as_uvec2()
-                    .into();
-                let mut small = View::new(world, size, Fit::Stretch)?;
-                small.look_at(world.size() / 2.0, 1.0)?;
-                (small, Pane::new(&self.device, size), None)
-            }
-        };
-        if now || drawn.is_none_or(|drawn| drawn.elapsed() > MINIMAP_INTERVAL) {
-            self.show(&mut small, world, &pane)?;
-            drawn = Some(Instant::now());
-        }
-        Ok(Some(self.minimap.insert((small, pane, drawn)).1.0.clone()))
+        let frame = view.frame(world)?;
+        let (pixels, _) = frame.rgba().as_chunks();
+        let opaque: Vec<_> = pixels.iter().map(over_black).collect();
+        let layout =
+            wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(4 * texture.width()), rows_per_image: None };
+        self.queue.write_texture(texture.as_image_copy(), opaque.as_flattened(), layout, texture.size());
+        // A window that is hidden submits nothing, and the frames would pile up.
+        self.queue.submit([]);
+        Ok(())
     }
 }

@@ -1,103 +1,140 @@
 //! The window's thread: events in, frames out.
 
+use std::fmt::Display;
 use std::sync::{Arc, mpsc};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use winit::application::ApplicationHandler;
+use winit::dpi::LogicalSize;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Fullscreen, Window, WindowId};
 
 use super::engine::Engine;
 use super::input_queue::InputQueue;
-use super::messages::{Request, SharedStatus, Status};
-use super::player::{Played, Player};
+use super::messages::{ENGINE_ENDED, Request, SharedStatus, Status};
+use super::options::Options;
+use super::played::Played;
 use super::screen::{Screen, TextureSlot};
+use super::timing::{add_sample, milliseconds_since};
 use super::ui::{Controls, Pictures};
 use super::viewport::Viewport;
 use crate::gpu::catch_fatal;
 use crate::{Error, Result};
 
-/// The picture is then 16:9.
-const SIZE: [u32; 2] = [1480, 738];
+/// The window's size in logical pixels. Beside the controls, it leaves a picture of 16:9.
+const DEFAULT_SIZE: [u32; 2] = [1480, 738];
 const MIN_SIZE: [u32; 2] = [320, 240];
+/// The longest side that a window opens with.
+const MAX_SIDE: u32 = 8192;
 /// The least time between frames, where nothing else paces them.
-const FRAME: Duration = Duration::from_millis(6);
+const MIN_FRAME_INTERVAL: Duration = Duration::from_millis(6);
 /// How soon a frame that could not be shown is tried again.
-const RETRY: Duration = Duration::from_millis(100);
+const RETRY_DELAY: Duration = Duration::from_millis(100);
 
-struct Open {
+/// A window that has opened, and the engine behind it.
+struct OpenWindow {
     screen: Screen,
     input: egui_winit::State,
     input_queue: InputQueue,
     controls: Controls,
-    shown: [TextureSlot; 2],
+    picture: TextureSlot,
+    minimap: TextureSlot,
     title: String,
-    drawn: Instant,
+    /// When the last frame began.
+    drawn_at: Instant,
     engine: JoinHandle<Result<Option<Played>>>,
 }
 
+/// The handler of winit's events. Its user event is the time by which egui wants a redraw.
 struct App {
     context: egui::Context,
-    board: SharedStatus,
-    /// Until the window opens.
-    player: Option<Player>,
-    open: Option<Result<Open>>,
-    /// How it ended, once it has.
+    shared: SharedStatus,
+    /// What to open the window with. It is taken when the window opens.
+    options: Option<Options>,
+    /// The window, or why it could not open. `None` before that, and after `shut_down`.
+    open: Option<Result<OpenWindow>>,
+    /// The result of the run, which `shut_down` sets.
     outcome: Result<Option<Played>>,
     /// Why the window can no longer be drawn, if it cannot.
     failure: Option<String>,
-    /// When to draw next.
-    due: Option<Instant>,
+    /// When the next frame is wanted.
+    redraw_at: Option<Instant>,
 }
 
-pub(super) fn run(player: Player) -> Result<Option<Played>> {
-    let no_display = |cause: &dyn std::fmt::Display| {
-        Error::Window(format!("there is no display to open a window on ({cause}); `throng render` needs none"))
-    };
-    if cfg!(all(unix, not(target_vendor = "apple")))
-        && ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"]
-            .iter()
-            .all(|name| std::env::var_os(name).is_none_or(|value| value.is_empty()))
-    {
-        return Err(no_display(&"DISPLAY is not set"));
+/// Wakes the window when it is dropped, so that the window learns of the engine's end even after a panic.
+struct ExitSignal(SharedStatus);
+
+impl Drop for ExitSignal {
+    fn drop(&mut self) {
+        self.0.update(|status| status.handled = ENGINE_ENDED);
     }
-    // winit panics if a library that it loads, such as libxkbcommon-x11, is missing.
-    let events = std::panic::catch_unwind(event_loop);
-    let events = events.map_err(|_| no_display(&"the window system could not start"))?;
-    // Its own text starts with a path in its source.
-    let events = events.map_err(|error| no_display(&error.to_string().rsplit(": ").next().unwrap_or_default()))?;
-    let (context, proxy) = (egui::Context::default(), events.create_proxy());
+}
+
+/// Opens a window, and returns when it has closed and the engine has ended.
+pub(super) fn run(options: Options) -> Result<Option<Played>> {
+    let event_loop = connect_to_display()?;
+    let context = egui::Context::default();
+    let proxy = event_loop.create_proxy();
     context.set_request_repaint_callback(move |request| {
-        Instant::now().checked_add(request.delay).into_iter().for_each(|due| _ = proxy.send_event(due))
+        if let Some(time) = Instant::now().checked_add(request.delay) {
+            _ = proxy.send_event(time);
+        }
     });
     let mut app = App {
-        board: SharedStatus::new(context.clone()),
+        shared: SharedStatus::new(context.clone()),
         context,
-        player: Some(player),
+        options: Some(options),
         open: None,
         outcome: Ok(None),
         failure: None,
-        due: None,
+        redraw_at: None,
     };
-    let ran = events.run_app(&mut app);
+    let loop_outcome = event_loop.run_app(&mut app);
     app.shut_down();
     let played = app.outcome?;
-    ran.map_err(|error| Error::Window(format!("the window failed: {error}")))?;
+    loop_outcome.map_err(|error| Error::Window(format!("the window failed: {error}")))?;
     Ok(played)
 }
 
-fn event_loop() -> Result<EventLoop<Instant>, winit::error::EventLoopError> {
+fn no_display(cause: impl Display) -> Error {
+    Error::Window(format!("there is no display to open a window on ({cause}); `throng render` needs none"))
+}
+
+fn connect_to_display() -> Result<EventLoop<Instant>> {
+    let uses_x11_or_wayland = cfg!(all(unix, not(target_vendor = "apple")));
+    let is_unset = |name: &str| std::env::var_os(name).is_none_or(|value| value.is_empty());
+    if uses_x11_or_wayland && ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().all(is_unset) {
+        return Err(no_display("DISPLAY is not set"));
+    }
+    // winit panics if a library that it loads, such as libxkbcommon-x11, is missing.
+    let built =
+        std::panic::catch_unwind(build_event_loop).map_err(|_| no_display("the window system could not start"))?;
+    // winit's message starts with a path in its own source, so only the last part is kept.
+    built.map_err(|error| no_display(error.to_string().rsplit(": ").next().unwrap_or_default()))
+}
+
+fn build_event_loop() -> Result<EventLoop<Instant>, winit::error::EventLoopError> {
     let mut builder = EventLoop::with_user_event();
-    // That menu's Quit ends the process on the spot. Without it, Cmd+Q reaches the controls.
+    // The default menu's Quit ends the process on the spot. Without that menu, Cmd+Q reaches the controls.
     #[cfg(target_os = "macos")]
     winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
     builder.build()
 }
 
+fn create_window(event_loop: &ActiveEventLoop, [width, height]: [u32; 2]) -> Result<Window> {
+    let [min_width, min_height] = MIN_SIZE;
+    let attributes = Window::default_attributes()
+        .with_title("throng")
+        .with_inner_size(LogicalSize::new(width.clamp(min_width, MAX_SIDE), height.clamp(min_height, MAX_SIDE)))
+        .with_min_inner_size(LogicalSize::new(min_width, min_height));
+    event_loop.create_window(attributes).map_err(|error| Error::Window(format!("cannot open a window: {error}")))
+}
+
 fn title(status: &Status) -> String {
-    let (name, unsaved) = (&status.name, if status.unsaved { "*" } else { "" });
+    let name = &status.name;
+    let unsaved = if status.unsaved { "*" } else { "" };
     let state = match (&status.error, &status.digest) {
         (Some(error), _) => format!(": {}", error.lines().next().unwrap_or_default()),
         (None, Some(digest)) => format!(": paused at tick {}, digest {digest}", status.tick),
@@ -106,66 +143,62 @@ fn title(status: &Status) -> String {
     format!("{name}{unsaved}{state} - throng")
 }
 
+impl OpenWindow {
+    /// Updates the title, but only once all input has taken effect, so that it never describes an earlier state.
+    fn update_title(&mut self, status: &Status) {
+        if !self.input_queue.is_empty() || !self.controls.is_up_to_date(status) {
+            return;
+        }
+        let title = title(status);
+        if self.title != title {
+            self.screen.window.set_title(&title);
+            self.title = title;
+        }
+    }
+}
+
 impl App {
-    fn start(&self, events: &ActiveEventLoop, player: Player) -> Result<Open> {
-        let logical = |[width, height]: [u32; 2]| {
-            winit::dpi::LogicalSize::new(width.clamp(MIN_SIZE[0], 8192), height.clamp(MIN_SIZE[1], 8192))
-        };
-        let attributes = Window::default_attributes()
-            .with_title("throng")
-            .with_inner_size(logical(player.size.unwrap_or(SIZE)))
-            .with_min_inner_size(logical(MIN_SIZE));
-        let window = Arc::new(
-            events
-                .create_window(attributes)
-                .map_err(|error| Error::Window(format!("cannot open a window: {error}")))?,
-        );
-        let (screen, device) = Screen::new(
-            window.clone(),
-            events.owned_display_handle(),
-            &player.device,
-            player.document.scene()?.needs_adapter(),
-        )?;
-        let longest = Some(screen.device.limits().max_texture_dimension_2d as usize);
+    /// Opens the window, and starts the engine's thread.
+    fn start(&self, event_loop: &ActiveEventLoop, options: Options) -> Result<OpenWindow> {
+        let window = Arc::new(create_window(event_loop, options.size.unwrap_or(DEFAULT_SIZE))?);
+        let display = event_loop.owned_display_handle();
+        let needs_adapter = options.document.scene()?.needs_adapter();
+        let (screen, device) = Screen::new(window.clone(), display, &options.device, needs_adapter)?;
+        let max_texture_side = screen.device.limits().max_texture_dimension_2d as usize;
         let input = egui_winit::State::new(
             self.context.clone(),
             egui::ViewportId::ROOT,
             &window,
             Some(window.scale_factor() as f32),
             None,
-            longest,
+            Some(max_texture_side),
         );
-        let ((sender, requests), viewport, board) =
-            (mpsc::channel(), Viewport::new(&screen.device, &screen.queue), self.board.clone());
+        let (sender, requests) = mpsc::channel();
+        let viewport = Viewport::new(&screen.device, &screen.queue);
+        let shared = self.shared.clone();
         let engine = thread::spawn(move || {
-            // However the engine ends, the window must wake to learn of it.
-            struct ExitSignal(SharedStatus);
-            impl Drop for ExitSignal {
-                fn drop(&mut self) {
-                    self.0.post(|status| status.handled = u64::MAX);
-                }
-            }
-            let _exit_signal = ExitSignal(board.clone());
-            Engine::main_loop(player, device, viewport, board, requests)
+            let _exit_signal = ExitSignal(shared.clone());
+            Engine::main_loop(options, device, viewport, shared, requests)
         });
         let controls = Controls::new(&self.context, sender);
         window.request_redraw();
-        Ok(Open {
+        Ok(OpenWindow {
             screen,
             input,
             input_queue: InputQueue::default(),
             controls,
-            shown: Default::default(),
+            picture: TextureSlot::default(),
+            minimap: TextureSlot::default(),
             title: String::new(),
-            drawn: Instant::now(),
+            drawn_at: Instant::now(),
             engine,
         })
     }
 
-    /// Has the engine finish the take and any export, and waits for it.
+    /// Has the engine finish the take and stop any export, and waits for it. A second call does nothing.
     fn shut_down(&mut self) {
         let Some(open) = self.open.take() else { return };
-        self.outcome = open.and_then(|Open { mut controls, engine, screen, .. }| {
+        self.outcome = open.and_then(|OpenWindow { mut controls, engine, screen, .. }| {
             controls.send(self.failure.take().map_or(Request::Quit, Request::Abandon));
             screen.window.set_visible(false);
             let outcome = engine.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
@@ -175,69 +208,66 @@ impl App {
         });
     }
 
-    fn draw(&mut self, events: &ActiveEventLoop) {
-        let Some(Ok(Open {
-            screen,
-            input,
-            input_queue,
-            controls,
-            shown: [picture, minimap],
-            title: titled,
-            drawn,
-            ..
-        })) = &mut self.open
-        else {
-            return;
-        };
-        let (status, window, began) = (self.board.read().clone(), screen.window.clone(), Instant::now());
+    /// Asks for a frame at `time`, unless one is wanted sooner.
+    fn redraw_by(&mut self, time: Instant) {
+        self.redraw_at = Some(self.redraw_at.map_or(time, |other| other.min(time)));
+    }
+
+    /// Runs the controls on one frame's input, and presents them.
+    fn draw(&mut self, event_loop: &ActiveEventLoop) {
+        let Some(Ok(open)) = &mut self.open else { return };
+        let status = self.shared.lock().clone();
+        let window = open.screen.window.clone();
+        let began = Instant::now();
         let pictures = Pictures {
-            picture: screen.id_of(picture, status.picture.as_ref()),
-            minimap: screen.id_of(minimap, status.minimap.as_ref()),
+            picture: open.screen.register(&mut open.picture, status.picture.as_ref()),
+            minimap: open.screen.register(&mut open.minimap, status.minimap.as_ref()),
         };
-        let mut raw = input.take_egui_input(&window);
-        raw.events = input_queue.share(raw.events);
-        let output = self.context.run_ui(raw, |ui| controls.show(ui, &status, &pictures));
-        if !input_queue.is_empty() {
+
+        let mut input = open.input.take_egui_input(&window);
+        input.events = open.input_queue.next_frame(input.events);
+        let output = self.context.run_ui(input, |ui| open.controls.show(ui, &status, &pictures));
+        if !open.input_queue.is_empty() {
             self.context.request_repaint();
         }
-        input.handle_platform_output(&window, output.platform_output);
+        open.input.handle_platform_output(&window, output.platform_output);
+
         let shapes = self.context.tessellate(output.shapes, output.pixels_per_point);
         // wgpu and egui panic on a lost device, in several places.
-        match catch_fatal(|| screen.present(&shapes, output.textures_delta, output.pixels_per_point)) {
-            _ if screen.presenter.is_lost() => {
-                self.failure = Some(format!("{}: the device was lost", screen.presenter.name()));
-            }
-            Err(cause) => {
-                self.failure = Some(format!("the window cannot be drawn on {}: {cause}", screen.presenter.name()))
-            }
-            Ok(false) => self.due = Some(began + RETRY),
+        let presented = catch_fatal(|| open.screen.present(&shapes, output.textures_delta, output.pixels_per_point));
+        let presenter = &open.screen.presenter;
+        match presented {
+            _ if presenter.is_lost() => self.failure = Some(format!("{}: the device was lost", presenter.name())),
+            Err(cause) => self.failure = Some(format!("the window cannot be drawn on {}: {cause}", presenter.name())),
+            Ok(false) => self.redraw_at = Some(began + RETRY_DELAY),
             Ok(true) => {}
         }
-        controls.frame_ms += (began.elapsed().as_secs_f64() * 1e3 - controls.frame_ms) * 0.2;
-        *drawn = began;
-        if input_queue.is_empty() && controls.is_up_to_date(&status) && *titled != title(&status) {
-            *titled = title(&status);
-            window.set_title(titled);
+        add_sample(&mut open.controls.frame_ms, milliseconds_since(began));
+        open.drawn_at = began;
+
+        open.update_title(&status);
+        if std::mem::take(&mut open.controls.toggles_full_screen) {
+            let is_windowed = window.fullscreen().is_none();
+            window.set_fullscreen(is_windowed.then_some(Fullscreen::Borderless(None)));
         }
-        if std::mem::take(&mut controls.toggles_full_screen) {
-            window.set_fullscreen(window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)));
-        }
-        if controls.quits || self.failure.is_some() {
-            events.exit();
+        if open.controls.quits || self.failure.is_some() {
+            event_loop.exit();
         }
     }
 }
 
 impl ApplicationHandler<Instant> for App {
-    fn resumed(&mut self, events: &ActiveEventLoop) {
-        if let Some(player) = self.player.take() {
-            self.open = Some(self.start(events, player));
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        if let Some(options) = self.options.take() {
+            self.open = Some(self.start(event_loop, options));
         }
-        self.due = Some(Instant::now());
+        self.redraw_at = Some(Instant::now());
     }
 
     fn suspended(&mut self, _: &ActiveEventLoop) {
-        self.open.iter_mut().flatten().for_each(|open| open.screen.lose_surface());
+        if let Some(Ok(open)) = &mut self.open {
+            open.screen.drop_surface();
+        }
     }
 
     /// On macOS, Quit in the Dock ends the process as soon as this returns.
@@ -245,33 +275,38 @@ impl ApplicationHandler<Instant> for App {
         self.shut_down();
     }
 
-    fn user_event(&mut self, _: &ActiveEventLoop, due: Instant) {
-        self.due = Some(self.due.map_or(due, |other| other.min(due)));
+    fn user_event(&mut self, _: &ActiveEventLoop, time: Instant) {
+        self.redraw_by(time);
     }
 
-    fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        match (&event, &mut self.open) {
-            (WindowEvent::CloseRequested | WindowEvent::Destroyed, _) => events.exit(),
-            (WindowEvent::RedrawRequested, _) => self.draw(events),
-            (_, Some(Ok(open))) => {
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        match event {
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
+            WindowEvent::RedrawRequested => self.draw(event_loop),
+            _ => {
+                let Some(Ok(open)) = &mut self.open else { return };
                 let response = open.input.on_window_event(&open.screen.window, &event);
                 if response.repaint {
-                    self.user_event(events, Instant::now())
+                    self.redraw_by(Instant::now());
                 }
             }
-            _ => {}
         }
     }
 
-    fn about_to_wait(&mut self, events: &ActiveEventLoop) {
-        let Some(Ok(open)) = self.open.as_ref().filter(|_| self.board.read().handled != u64::MAX) else {
-            return events.exit();
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        let engine_has_ended = self.shared.lock().handled == ENGINE_ENDED;
+        let open = match &self.open {
+            Some(Ok(open)) if !engine_has_ended => open,
+            _ => return event_loop.exit(),
         };
-        let due = self.due.map(|due| due.max(open.drawn + FRAME));
-        if due.is_some_and(|due| due <= Instant::now()) {
-            self.due = None;
+        let Some(wanted) = self.redraw_at else { return event_loop.set_control_flow(ControlFlow::Wait) };
+        let due = wanted.max(open.drawn_at + MIN_FRAME_INTERVAL);
+        if due <= Instant::now() {
+            self.redraw_at = None;
             open.screen.window.request_redraw();
+            event_loop.set_control_flow(ControlFlow::Wait);
+        } else {
+            event_loop.set_control_flow(ControlFlow::WaitUntil(due));
         }
-        events.set_control_flow(due.filter(|_| self.due.is_some()).map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
     }
 }

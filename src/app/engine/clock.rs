@@ -1,54 +1,70 @@
-//! Keeping time.
+//! Running ticks: in step with real time, or as fast as possible for a seek.
 
 use std::time::{Duration, Instant};
 
-use super::{Engine, milliseconds};
+use super::Engine;
+use crate::app::timing::{add_sample, milliseconds_since};
 use crate::{Command, Result, Value};
 
-/// The longest that it steps before it draws, and looks for orders.
-const BURST: Duration = Duration::from_millis(25);
-/// The same, while it winds to another tick.
-const WINDING_BURST: Duration = Duration::from_millis(200);
+/// The longest that the engine plays before it draws, and looks for requests.
+const PLAY_BURST: Duration = Duration::from_millis(25);
+/// The longest that the engine seeks before it draws, and looks for requests.
+const SEEK_BURST: Duration = Duration::from_millis(200);
 
 impl Engine {
-    fn tick(&mut self) -> Result<()> {
-        let (began, run) = (Instant::now(), &mut self.run);
-        let listens = !run.is_in_the_past() && (self.each_tick.is_some() || !run.world.pointer_paths().is_empty());
-        let pointer = self.pointer.filter(|_| listens).map(|point| Value::from(point.to_array()));
-        if let Some(pointer) =
-            pointer.filter(|pointer| run.world.get("world.pointer").is_ok_and(|last| last != *pointer))
-        {
-            run.apply(Command::Set(vec![("world.pointer".into(), pointer)]))?;
+    /// Runs the ticks that are due. Those that there is no time for are dropped, so time slows and never races.
+    pub(super) fn advance(&mut self, ticks_per_second: f64) -> Result<()> {
+        let began = Instant::now();
+        self.ticks_due += ticks_per_second * (began - self.clock_read_at).as_secs_f64();
+        self.clock_read_at = began;
+        if let Some(target) = self.seek_target {
+            self.run.restore_if_nearer(target)?;
+            while self.run.world.tick() < target && began.elapsed() < SEEK_BURST {
+                self.tick()?;
+            }
+            if self.run.world.tick() >= target {
+                self.seek_target = None;
+            }
+            self.needs_publish = true;
         }
-        self.viewport.aim(&mut run.view, &mut run.world)?;
-        run.tick(self.each_tick.as_mut())?;
-        self.stale = true;
-        let status = &mut *self.board.read();
-        status.tick_ms += (milliseconds(began) - status.tick_ms) * 0.2;
+        if self.paused || self.seek_target.is_some() {
+            self.ticks_due = 0.0;
+            return self.run.catch_up();
+        }
+        while self.ticks_due >= 1.0 && began.elapsed() < PLAY_BURST {
+            self.tick()?;
+            self.ticks_due -= 1.0;
+            if let Some(speaker) = &self.speaker {
+                speaker.play(&self.run.world, self.speed);
+            }
+        }
+        let max_backlog = 1.0 + ticks_per_second * PLAY_BURST.as_secs_f64();
+        self.ticks_due = self.ticks_due.min(max_backlog);
         Ok(())
     }
 
-    /// Runs the ticks that are due. Those that there is no time for are forgotten, so time slows and never races.
-    pub(super) fn advance(&mut self, rate: f64) -> Result<()> {
+    fn tick(&mut self) -> Result<()> {
         let began = Instant::now();
-        self.owed += rate * (began - std::mem::replace(&mut self.reckoned, began)).as_secs_f64();
-        if let Some(goal) = self.goal {
-            self.run.restore_near(goal, false)?;
-            while self.run.world.tick() < goal && began.elapsed() < WINDING_BURST {
-                self.tick()?;
-            }
-            (self.goal, self.stale) = (Some(goal).filter(|&goal| self.run.world.tick() < goal), true);
+        self.update_pointer()?;
+        self.viewport.aim(&mut self.run.view, &mut self.run.world)?;
+        self.run.tick(self.each_tick.as_mut())?;
+        self.needs_publish = true;
+        add_sample(&mut self.shared.lock().tick_ms, milliseconds_since(began));
+        Ok(())
+    }
+
+    /// Sets `world.pointer` if the pointer has moved and anything can read it. In the past it does nothing, since a
+    /// command there would discard the rest of the take.
+    fn update_pointer(&mut self) -> Result<()> {
+        let Some(point) = self.pointer else { return Ok(()) };
+        if self.run.is_in_the_past() {
+            return Ok(());
         }
-        if self.paused || self.goal.is_some() {
-            self.owed = 0.0;
-            return self.run.catch_up();
+        let is_read = self.each_tick.is_some() || !self.run.world.pointer_paths().is_empty();
+        let pointer = Value::from(point.to_array());
+        if is_read && self.run.world.get("world.pointer").is_ok_and(|last| last != pointer) {
+            self.run.apply(Command::Set(vec![("world.pointer".into(), pointer)]))?;
         }
-        while self.owed >= 1.0 && began.elapsed() < BURST {
-            self.tick()?;
-            self.owed -= 1.0;
-            self.speaker.iter().for_each(|speaker| speaker.play(&self.run.world, self.speed));
-        }
-        self.owed = self.owed.min(1.0 + rate * BURST.as_secs_f64());
         Ok(())
     }
 }

@@ -1,36 +1,39 @@
-//! Orders that wait their turn. One that acts on a tick waits for the winding that was asked for before it.
+//! Requests that wait their turn. One that acts on a tick waits for any seek that was asked for before it.
 
 use std::collections::VecDeque;
 
 use crate::app::messages::Request;
 
-/// A winding with more ticks than this to go holds nothing up once the user has asked to go elsewhere, or to quit.
-const LONG_WINDING: u64 = 600;
+/// A seek with more ticks than this to go holds nothing up once the user has asked to go elsewhere, or to quit.
+const LONG_SEEK_TICKS: u64 = 600;
 
-impl Request {
-    fn acts_on_a_tick(&self) -> bool {
-        matches!(
-            self,
-            Self::Apply(_)
-                | Self::Edit(..)
-                | Self::Hold(..)
-                | Self::Release
-                | Self::KeepView
-                | Self::Screenshot
-                | Self::Export(_)
-        )
-    }
-
-    fn calls_off_a_winding(&self) -> bool {
-        matches!(self, Self::Seek(_) | Self::SeekEnd | Self::Reseed | Self::Restart | Self::Abandon(_) | Self::Quit)
-    }
+/// Returns whether the request's result depends on the tick at which it is handled.
+fn acts_on_a_tick(request: &Request) -> bool {
+    matches!(
+        request,
+        Request::Apply(_)
+            | Request::Edit(..)
+            | Request::Hold(..)
+            | Request::Release
+            | Request::KeepView
+            | Request::Screenshot
+            | Request::Export(_)
+    )
 }
 
+fn cancels_a_seek(request: &Request) -> bool {
+    matches!(
+        request,
+        Request::Seek(_) | Request::SeekEnd | Request::Reseed | Request::Restart | Request::Abandon(_) | Request::Quit
+    )
+}
+
+/// The requests that have been received and not yet handled, oldest first.
 #[derive(Default)]
 pub(super) struct Inbox(VecDeque<Request>);
 
 impl Inbox {
-    pub(super) fn add(&mut self, requests: impl Iterator<Item = Request>) {
+    pub(super) fn extend(&mut self, requests: impl IntoIterator<Item = Request>) {
         self.0.extend(requests);
     }
 
@@ -38,17 +41,24 @@ impl Inbox {
         self.0.is_empty()
     }
 
-    pub(super) fn drain(&mut self) -> impl Iterator<Item = Request> {
-        self.0.drain(..)
+    pub(super) fn take_all(&mut self) -> VecDeque<Request> {
+        std::mem::take(&mut self.0)
     }
 
     pub(super) fn peek(&self) -> Option<&Request> {
         self.0.front()
     }
 
-    /// The oldest order, unless it has to wait. `winding` is how many ticks there are to go.
-    pub(super) fn next(&mut self, winding: Option<u64>) -> Option<Request> {
-        let stands = |ticks: u64| ticks <= LONG_WINDING || !self.0.iter().any(Request::calls_off_a_winding);
-        if self.peek()?.acts_on_a_tick() && winding.is_some_and(stands) { None } else { self.0.pop_front() }
+    /// Removes and returns the oldest request, unless that has to wait for a seek in progress.
+    pub(super) fn next(&mut self, ticks_left_to_seek: Option<u64>) -> Option<Request> {
+        if let Some(ticks_left) = ticks_left_to_seek
+            && acts_on_a_tick(self.peek()?)
+        {
+            let gives_up_on_seek = ticks_left > LONG_SEEK_TICKS && self.0.iter().any(cancels_a_seek);
+            if !gives_up_on_seek {
+                return None;
+            }
+        }
+        self.0.pop_front()
     }
 }

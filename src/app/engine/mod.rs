@@ -1,13 +1,14 @@
-//! The thread that owns the world: it carries out orders, keeps time, and posts what there is to see.
+//! The thread that owns the world: it handles requests, keeps time, and publishes what there is to see.
 
 mod changes;
 mod clock;
+mod housekeeping;
 mod inbox;
 mod publish;
 mod recovery;
 mod requests;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
@@ -16,169 +17,198 @@ use glam::DVec2;
 use self::inbox::Inbox;
 use super::background_export::BackgroundExport;
 use super::document::Document;
-use super::messages::{Request, Selection, SharedStatus};
-use super::player::{EachTick, Played, Player};
+use super::each_tick::EachTick;
+use super::messages::{Request, SharedStatus};
+use super::options::Options;
+use super::played::Played;
 use super::run::Run;
+use super::selection::Selection;
 use super::speaker::Speaker;
 use super::viewport::Viewport;
 use crate::{Device, Result, Value};
 
-/// How often files, figures and the take's file are seen to.
-const CHORES: Duration = Duration::from_millis(250);
+/// How often the engine looks for changed files, updates the telemetry and sees to the take's file.
+const HOUSEKEEPING_INTERVAL: Duration = Duration::from_millis(250);
 
 pub(super) struct Engine {
-    board: SharedStatus,
+    shared: SharedStatus,
     inbox: Inbox,
     document: Document,
     device: Device,
-    record: PathBuf,
+    /// The preferred path for each run's take.
+    take_path: PathBuf,
     each_tick: Option<EachTick>,
     run: Run,
     viewport: Viewport,
     selection: Selection,
+    /// Where the pointer was last seen, in the world.
     pointer: Option<DVec2>,
-    /// What to set when the attract or repel tool is let go.
-    held: Vec<(String, Value)>,
+    /// The values to put back when the attract or repel tool is let go, by path.
+    values_before_hold: Vec<(String, Value)>,
     mute: bool,
     speaker: Option<Speaker>,
-    background_export: Option<BackgroundExport>,
+    export: Option<BackgroundExport>,
     paused: bool,
+    /// The speed, as a multiple of real time.
     speed: f64,
-    /// The tick that it is winding to.
-    goal: Option<u64>,
-    /// Ticks that are due, as of `reckoned`.
-    owed: f64,
-    reckoned: Instant,
-    /// When chores were last done, and the tick then.
-    chores: (Instant, u64),
+    /// The tick that a seek in progress is going to.
+    seek_target: Option<u64>,
+    /// Ticks that were due and not yet run, as of `clock_read_at`.
+    ticks_due: f64,
+    clock_read_at: Instant,
+    /// When housekeeping was last done.
+    housekeeping_at: Instant,
+    /// The world's tick when housekeeping was last done.
+    housekeeping_tick: u64,
     /// Whether there is something new to show.
-    stale: bool,
-    /// Whether a changed file has not yet been built into the run.
-    behind: bool,
+    needs_publish: bool,
+    /// Whether a file that the scene names has changed since the world was built.
+    needs_rebuild: bool,
+    /// How many requests have been handled.
     handled: u64,
 }
 
-fn milliseconds(since: Instant) -> f64 {
-    since.elapsed().as_secs_f64() * 1e3
-}
-
 impl Engine {
-    /// Runs until it is told to quit. An error in the first world ends it; any later one only shows, unless the device
-    /// is lost.
+    /// Builds the first world, and runs until it is told to quit. An error in building that world ends it; any later one
+    /// is only shown, unless the device is lost. Returns `None` if the window closed before it gave its size.
     pub(super) fn main_loop(
-        player: Player,
+        options: Options,
         device: Device,
         viewport: Viewport,
-        board: SharedStatus,
+        shared: SharedStatus,
         requests: Receiver<Request>,
     ) -> Result<Option<Played>> {
-        let Player { mut document, paused, mute, record, take, each_tick, .. } = player;
-        board.post(|status| {
-            (status.name, status.busy, status.paused, status.speed) =
-                (document.name.clone(), Some("Starting"), paused, 1.0)
+        shared.update(|status| {
+            status.name = options.document.name.clone();
+            status.busy = Some("Starting");
+            status.paused = options.paused;
+            status.speed = 1.0;
         });
         let Ok(Request::Resize(size)) = requests.recv() else { return Ok(None) };
-        let record = record.unwrap_or_else(|| format!("{}.take", document.name).into());
-        if let Some(scene) = take.as_ref().map(|take| take.scene(&document.scene()?)).transpose()? {
-            document.adopt(scene);
+        let mut engine = Self::new(options, device, viewport, shared, size)?;
+        engine.announce_world();
+        while engine.run_once(&requests)? {}
+        engine.finish().map(Some)
+    }
+
+    fn new(options: Options, device: Device, viewport: Viewport, shared: SharedStatus, size: [u32; 2]) -> Result<Self> {
+        let Options { mut document, paused, mute, record, take, each_tick, .. } = options;
+        let take_path = record.unwrap_or_else(|| format!("{}.take", document.name).into());
+        if let Some(take) = &take {
+            let takes_scene = take.scene(&document.scene()?)?;
+            document.adopt(takes_scene);
         }
-        let run = Run::new(document.scene()?, device.clone(), size, record.clone(), take.clone())?;
-        take.iter().flat_map(|take| run.world.doubts(take)).for_each(|doubt| board.show_error(doubt));
-        let (selection, pointer, held, speaker, background_export, goal, owed, behind) = Default::default();
-        let (reckoned, chores) = (Instant::now(), (Instant::now(), 0));
-        let mut engine = Self {
-            board,
+        let run = Run::new(document.scene()?, device.clone(), size, take_path.clone(), take.clone())?;
+        if let Some(take) = &take {
+            for doubt in run.world.doubts(take) {
+                shared.show_error(doubt);
+            }
+        }
+        Ok(Self {
+            shared,
             inbox: Inbox::default(),
             document,
             device,
-            record,
+            take_path,
             each_tick,
             run,
             viewport,
-            selection,
-            pointer,
-            held,
+            selection: Selection::default(),
+            pointer: None,
+            values_before_hold: Vec::new(),
             mute,
-            speaker,
-            background_export,
+            speaker: None,
+            export: None,
             paused,
             speed: 1.0,
-            goal,
-            owed,
-            reckoned,
-            chores,
-            stale: true,
-            behind,
+            seek_target: None,
+            ticks_due: 0.0,
+            clock_read_at: Instant::now(),
+            housekeeping_at: Instant::now(),
+            housekeeping_tick: 0,
+            needs_publish: true,
+            needs_rebuild: false,
+            // The request that gave the size.
             handled: 1,
-        };
-        engine.announce();
-        while engine.turn(&requests)? {}
-        engine.run.recorder.flush(&engine.run.timeline, true)?;
-        let (world, take) = (&mut engine.run.world, engine.run.recorder.file.as_ref().map(|(path, _)| path.clone()));
-        Ok(Some(Played { tick: world.tick(), digest: world.digest()?, device: world.device().name(), take }))
+        })
     }
 
-    /// Returns whether to go on. It fails only if the device is lost.
-    fn turn(&mut self, requests: &Receiver<Request>) -> Result<bool> {
-        let rate = f64::from(self.run.world.tick_rate()) * self.speed;
-        let idle = match (self.stale || self.goal.is_some() || !self.inbox.is_empty(), self.paused) {
-            (true, _) => Duration::ZERO,
-            (false, true) => CHORES,
-            (false, false) => Duration::from_secs_f64((1.0 - self.owed).max(0.0) / rate)
-                .saturating_sub(self.reckoned.elapsed())
-                .min(CHORES),
-        };
-        let first = match requests.recv_timeout(idle) {
+    /// Finishes the take's file, and reports where the run ended.
+    fn finish(&mut self) -> Result<Played> {
+        self.run.flush_take()?;
+        let take = self.run.recorder.path().map(Path::to_path_buf);
+        let world = &mut self.run.world;
+        Ok(Played { tick: world.tick(), digest: world.digest()?, device: world.device().name(), take })
+    }
+
+    /// Waits until there is work, handles requests, and runs the ticks that are due. Returns whether to go on. It fails
+    /// only if the device is lost, or the window cannot be drawn.
+    fn run_once(&mut self, requests: &Receiver<Request>) -> Result<bool> {
+        let ticks_per_second = f64::from(self.run.world.tick_rate()) * self.speed;
+        match requests.recv_timeout(self.idle_time(ticks_per_second)) {
+            Ok(request) => self.inbox.extend([request]),
+            Err(RecvTimeoutError::Timeout) => {}
             Err(RecvTimeoutError::Disconnected) => return Ok(false),
-            first => first.ok(),
-        };
-        self.inbox.add(first.into_iter().chain(requests.try_iter()));
-        while let Some(request) = self.inbox.next(self.goal.map(|goal| goal.saturating_sub(self.run.world.tick()))) {
+        }
+        self.inbox.extend(requests.try_iter());
+        while let Some(request) = self.inbox.next(self.ticks_left_to_seek()) {
             self.handled += 1;
-            match (request, self.inbox.peek()) {
-                (Request::Quit, _) if !self.device.is_lost() => return Ok(false),
-                (Request::Abandon(cause), _) => return Err(self.save_work(&cause, requests)),
-                // A drag says this faster than a slow world can hear it, and only the last counts.
-                (Request::Resize(_), Some(Request::Resize(_))) => {}
-                (request, _) => self.handle(request).unwrap_or_else(|error| self.board.show_error(error)),
+            match request {
+                Request::Quit if !self.device.is_lost() => return Ok(false),
+                Request::Abandon(cause) => return Err(self.save_work(&cause, requests)),
+                // A drag sends sizes faster than a slow world can handle them, and only the last counts.
+                Request::Resize(_) if matches!(self.inbox.peek(), Some(Request::Resize(_))) => {}
+                request => {
+                    if let Err(error) = self.handle(request) {
+                        self.shared.show_error(error);
+                    }
+                }
             }
         }
-        if let Err(error) = self.advance(rate).and_then(|()| self.do_chores(rate)).and_then(|()| self.show()) {
-            (self.paused, self.goal, self.stale) = (true, None, false);
-            self.board
-                .post(|status| (status.paused, status.busy, status.error) = (true, None, Some(error.to_string())));
+        if let Err(error) = self.update(ticks_per_second) {
+            self.pause_with_error(error.to_string());
         }
-        self.run
-            .take_error
-            .take()
-            .iter()
-            .for_each(|take_error| self.board.show_error(format!("The take is not being saved: {take_error}")));
+        if let Some(error) = self.run.take_error.take() {
+            self.shared.show_error(format!("The take is not being saved: {error}"));
+        }
         if self.device.is_lost() {
             return Err(self.save_work(&format!("{}: the device was lost", self.device.name()), requests));
         }
-        self.board.read().handled = self.handled;
+        self.shared.lock().handled = self.handled;
         Ok(true)
     }
 
-    fn do_chores(&mut self, rate: f64) -> Result<()> {
-        let ((since, before), tick) = (self.chores, self.run.world.tick());
-        if since.elapsed() < CHORES {
-            return Ok(());
+    /// Returns how long the engine may wait for a request before it has other work.
+    fn idle_time(&self, ticks_per_second: f64) -> Duration {
+        if self.needs_publish || self.seek_target.is_some() || !self.inbox.is_empty() {
+            return Duration::ZERO;
         }
-        let pace = (tick.saturating_sub(before) as f64 / rate / since.elapsed().as_secs_f64()).min(1.0);
-        let stats =
-            (self.selection.stats && (self.stale || tick != before)).then(|| self.run.world.stats()).transpose()?;
-        self.chores = (Instant::now(), tick);
-        {
-            let status = &mut *self.board.read();
-            status.pace = if self.paused { 1.0 } else { status.pace + (pace - status.pace) * 0.5 };
-            status.stats = stats.or(status.stats.take());
+        if self.paused {
+            return HOUSEKEEPING_INTERVAL;
         }
-        self.run.take_error = self.run.recorder.flush(&self.run.timeline, false).err().or(self.run.take_error.take());
-        // A changed value is a command, which belongs at the tick that is being wound to.
-        if self.goal.is_none() {
-            self.reload().unwrap_or_else(|error| self.board.show_error(error));
-        }
-        Ok(())
+        let until_next_tick = Duration::from_secs_f64((1.0 - self.ticks_due).max(0.0) / ticks_per_second);
+        until_next_tick.saturating_sub(self.clock_read_at.elapsed()).min(HOUSEKEEPING_INTERVAL)
+    }
+
+    /// Returns how far ahead the target of a seek in progress is. A target in the past gives 0.
+    fn ticks_left_to_seek(&self) -> Option<u64> {
+        self.seek_target.map(|target| target.saturating_sub(self.run.world.tick()))
+    }
+
+    fn update(&mut self, ticks_per_second: f64) -> Result<()> {
+        self.advance(ticks_per_second)?;
+        self.do_housekeeping(ticks_per_second)?;
+        self.publish()
+    }
+
+    fn pause_with_error(&mut self, error: String) {
+        self.paused = true;
+        self.seek_target = None;
+        self.needs_publish = false;
+        self.shared.update(|status| {
+            status.paused = true;
+            status.busy = None;
+            status.error = Some(error);
+        });
     }
 }

@@ -1,51 +1,62 @@
-//! Posting what there is to see.
+//! Drawing the world, and handing the picture and its status to the window.
 
 use std::sync::Arc;
 use std::time::Instant;
 
 use glam::DVec2;
 
-use super::{Engine, milliseconds};
+use super::Engine;
 use crate::Result;
 use crate::app::overlay::Overlay;
 use crate::app::run::Run;
-use crate::app::viewport::mapping;
+use crate::app::timing::{add_sample, milliseconds_since};
+use crate::app::viewport::{frame_size, mapping};
 
 impl Engine {
-    pub(super) fn show(&mut self) -> Result<()> {
-        if !std::mem::take(&mut self.stale) {
+    /// Draws the picture and updates the status, if there is anything new to show.
+    pub(super) fn publish(&mut self) -> Result<()> {
+        if !std::mem::take(&mut self.needs_publish) {
             return Ok(());
         }
-        let (began, settings, resting) = (Instant::now(), self.run.settings(), self.paused && self.goal.is_none());
+        let began = Instant::now();
+        let settings = self.run.settings();
+        let is_still = self.paused && self.seek_target.is_none();
         let Run { world, view, timeline, .. } = &mut self.run;
-        let (picture, draw_ms) = (self.viewport.picture(view, world)?, milliseconds(began));
-        let (minimap, mapping) = (self.viewport.minimap(view, world, resting)?, mapping(view, world));
-        let seen = [DVec2::ZERO, glam::UVec2::from(view.size()).as_dvec2()].map(|corner| mapping.point(corner));
-        let overlay = Overlay::of(
-            world,
-            &self.selection,
-            seen,
-            self.viewport.followed.as_ref(),
-            self.pointer.unwrap_or(world.size() / 2.0),
-        );
-        let stats = (resting && self.selection.stats).then(|| world.stats()).transpose()?;
-        let (digest, rate) = (resting.then(|| world.digest()).transpose()?, u64::from(world.tick_rate()));
-        let after =
-            |&second: &u64| timeline.commands.get(timeline.commands.partition_point(|(tick, _)| tick / rate <= second));
-        let marks = std::iter::successors(timeline.commands.first().map(|(tick, _)| tick / rate), |second| {
-            after(second).map(|(tick, _)| tick / rate)
-        })
-        .collect();
-        self.board.post(|status| {
-            (status.picture, status.minimap, status.mapping, status.overlay) =
-                (Some(picture), minimap, mapping, overlay.map(Arc::new));
-            (status.has_own_view, status.following) = (self.viewport.lens.is_some(), self.viewport.followed.is_some());
-            (status.tick, status.furthest, status.marks, status.settings) =
-                (world.tick(), timeline.furthest, marks, settings);
-            (status.paused, status.speed, status.busy) = (self.paused, self.speed, self.goal.map(|_| "Winding"));
-            (status.digest, status.stats) = (digest.map(|digest| digest.to_string()), stats.or(status.stats.take()));
-            (status.unsaved, status.handled) = (self.document.is_unsaved(), self.handled);
-            status.draw_ms += (draw_ms - status.draw_ms) * 0.2;
+        let picture = self.viewport.draw_picture(view, world)?;
+        let draw_ms = milliseconds_since(began);
+        let minimap = self.viewport.draw_minimap(view, world, is_still)?;
+
+        let mapping = mapping(view, world);
+        let visible = [mapping.point(DVec2::ZERO), mapping.point(frame_size(view))];
+        let pointer = self.pointer.unwrap_or(world.size() / 2.0);
+        let overlay = Overlay::compute(world, &self.selection, visible, self.viewport.followed.as_ref(), pointer);
+
+        // These read the world back, which is too slow for every frame of a world that plays.
+        let stats = if is_still && self.selection.stats { Some(world.stats()?) } else { None };
+        let digest = if is_still { Some(world.digest()?.to_string()) } else { None };
+        let marks = timeline.seconds_with_commands(world.tick_rate().into());
+
+        self.shared.update(|status| {
+            status.picture = Some(picture);
+            status.minimap = minimap;
+            status.mapping = mapping;
+            status.overlay = overlay.map(Arc::new);
+            status.has_own_view = self.viewport.framing.is_some();
+            status.following = self.viewport.followed.is_some();
+            status.tick = world.tick();
+            status.furthest = timeline.furthest;
+            status.marks = marks.into();
+            status.settings = settings;
+            status.paused = self.paused;
+            status.speed = self.speed;
+            status.busy = self.seek_target.is_some().then_some("Winding");
+            status.digest = digest;
+            if stats.is_some() {
+                status.stats = stats;
+            }
+            status.unsaved = self.document.has_edits();
+            status.handled = self.handled;
+            add_sample(&mut status.draw_ms, draw_ms);
         });
         Ok(())
     }

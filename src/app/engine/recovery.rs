@@ -7,12 +7,12 @@ use crate::Error;
 use crate::app::messages::Request;
 
 impl Engine {
-    /// Finishes the take and writes any unsaved edits beside the scene. Returns the error that says where they are.
+    /// Finishes the take, and writes any unsaved edits beside the scene. Returns the error that ends the run, which gives
+    /// `cause` and says where those files are.
     pub(super) fn save_work(&mut self, cause: &str, requests: &Receiver<Request>) -> Error {
-        self.inbox.add(requests.try_iter());
-        let waiting: Vec<Request> = self.inbox.drain().collect();
-        for request in waiting {
-            // One that the scene refuses would not have been kept anyway.
+        self.inbox.extend(requests.try_iter());
+        for request in self.inbox.take_all() {
+            // Errors are ignored: a change that the scene refuses would not have been kept anyway.
             match request {
                 Request::Edit(path, value) => _ = self.document.edit(&path, value),
                 Request::Apply(_) | Request::KeepView => _ = self.handle(request),
@@ -20,17 +20,16 @@ impl Engine {
             }
         }
         let mut parts = vec![cause.to_string()];
-        if self.document.is_unsaved() {
+        if self.document.has_edits() {
             parts.push(match self.document.save_copy() {
                 Ok(path) => format!("the scene with your changes is saved as {}", path.display()),
                 Err(error) => format!("your changes could not be saved: {error}"),
             });
         }
-        let run = &mut self.run;
-        match (run.recorder.flush(&run.timeline, true), &run.recorder.file) {
-            (Ok(()), Some((path, _))) => parts.push(format!("`--take {}` goes on from what was done", path.display())),
-            (Ok(()), None) => {}
-            (Err(error), _) => parts.push(format!("the take could not be finished: {error}")),
+        if let Err(error) = self.run.flush_take() {
+            parts.push(format!("the take could not be finished: {error}"));
+        } else if let Some(path) = self.run.recorder.path() {
+            parts.push(format!("`--take {}` goes on from what was done", path.display()));
         }
         Error::Device(parts.join("; "))
     }

@@ -7,107 +7,181 @@ use glam::DVec2;
 
 use super::Engine;
 use crate::app::background_export::BackgroundExport;
-use crate::app::messages::{Layer, Request};
-use crate::app::viewport::lens_of;
+use crate::app::messages::{ExportOptions, Request};
+use crate::app::selection::Layer;
+use crate::app::viewport::Framing;
 use crate::export::free_name;
-use crate::{Command, Fit, Result, Value, View};
+use crate::{Command, Fit, Result, Value, View, World};
 
-/// The attract and repel tools' weight.
-const PULL: f64 = 6.0;
+/// The weight that the attract and repel tools give to `seek` and `flee`.
+const HOLD_WEIGHT: f64 = 6.0;
 
-impl Engine {
-    pub(super) fn handle(&mut self, request: Request) -> Result<()> {
-        let (run, name) = (&mut self.run, self.document.name.clone());
-        self.stale |= !matches!(request, Request::Pointer(_)) || self.selection.layer == Layer::Sight;
-        match request {
-            Request::Resize(size) if size == run.view.size() => {}
-            Request::Resize(size) => {
-                run.view = View::new(&mut run.world, size, Fit::Contain)?;
-                // While it is paused, nothing else would bring the trails back.
-                if self.paused && run.world.get("look.trail")?.as_f64() > Some(0.0) {
-                    let tick = self.goal.unwrap_or(run.world.tick());
-                    run.restore_near(tick.saturating_sub(run.world.tick_rate().into()), true)?;
-                    self.goal = Some(tick);
-                }
-            }
-            Request::Apply(Command::Spawn(flock, area, count)) => {
-                // A failure to count must not keep the command out of the take.
-                let before = run.world.count(&flock);
-                run.apply(Command::Spawn(flock.clone(), area, count))?;
-                if run.world.count(&flock)? == before? {
-                    self.board.notify(format!("The flock {flock} is full; raise its capacity, or remove some"));
-                }
-            }
+/// For a command that adds things: how many of them there are now, and what to tell the user if it adds none.
+struct CapacityCheck {
+    count: Result<u64>,
+    no_room: String,
+}
+
+impl CapacityCheck {
+    /// Returns `None` for a command that adds nothing.
+    fn of(world: &mut World, command: &Command) -> Option<Self> {
+        match command {
+            Command::Spawn(flock, ..) => Some(Self {
+                count: world.count(flock).map(u64::from),
+                no_room: format!("The flock {flock} is full; raise its capacity, or remove some"),
+            }),
             #[cfg(feature = "colonies")]
-            Request::Apply(ref command @ (Command::FoundNest(ref table, _) | Command::Build(ref table, ..))) => {
-                let standing = |world: &mut crate::World| match command {
+            Command::FoundNest(table, _) | Command::Build(table, ..) => {
+                let count = match command {
                     Command::Build(..) => world.depots(table).map(|depots| depots.len()),
                     _ => world.nests(table).map(|nests| nests.iter().filter(|nest| !nest.abandoned).count()),
                 };
-                let before = standing(&mut run.world);
-                run.apply(command.clone())?;
-                if standing(&mut run.world)? == before? {
-                    self.board.notify(format!("There is no room there, or the capacity of {table} is used up"));
+                Some(Self {
+                    count: count.map(|count| count as u64),
+                    no_room: format!("There is no room there, or the capacity of {table} is used up"),
+                })
+            }
+            _ => None,
+        }
+    }
+}
+
+impl Engine {
+    pub(super) fn handle(&mut self, request: Request) -> Result<()> {
+        // A move of the pointer shows only in the sight overlay.
+        if !matches!(request, Request::Pointer(_)) || self.selection.layer == Layer::Sight {
+            self.needs_publish = true;
+        }
+        match request {
+            Request::Resize(size) => self.resize(size)?,
+            Request::Apply(command) => self.apply(command)?,
+            Request::Edit(path, value) => self.edit(path, value)?,
+            Request::Pointer(point) => self.pointer = Some(point.clamp(DVec2::ZERO, self.run.world.size())),
+            Request::Hold(behaviour, target) => self.hold(behaviour, target)?,
+            Request::Release => self.release()?,
+            Request::MoveView(movement) => {
+                self.viewport.move_view(movement, &mut self.run.view, &mut self.run.world)?
+            }
+            Request::KeepView => self.keep_view()?,
+            Request::Pause(paused) => {
+                self.paused = paused;
+                self.ticks_due = 0.0;
+                self.clock_read_at = Instant::now();
+            }
+            Request::Step(ticks) => {
+                self.paused = true;
+                self.seek_target = Some(self.intended_tick().saturating_add_signed(ticks));
+            }
+            Request::Seek(tick) => self.seek_target = Some(tick),
+            Request::SeekEnd => self.seek_target = Some(self.run.timeline.furthest.max(self.seek_target.unwrap_or(0))),
+            Request::Speed(speed) => self.speed = speed,
+            Request::Reseed => self.reseed()?,
+            Request::Restart => self.rebuild(self.document.clone())?,
+            Request::Save => {
+                let path = self.document.save()?;
+                self.shared.notify(format!("Saved {}", path.display()));
+            }
+            Request::Screenshot => self.screenshot()?,
+            Request::Export(options) => self.start_export(options),
+            Request::CancelExport => {
+                if let Some(export) = &self.export {
+                    export.stop();
                 }
             }
-            Request::Apply(command) => run.apply(command)?,
-            Request::Edit(path, value) => self.edit(path, value)?,
-            Request::Pointer(point) => self.pointer = Some(point.clamp(DVec2::ZERO, run.world.size())),
-            Request::Hold(key, point) => self.hold(key, point)?,
-            Request::Release if self.held.is_empty() => {}
-            Request::Release => run.apply(Command::Set(std::mem::take(&mut self.held)))?,
-            Request::MoveView(look) => self.viewport.look(look, &mut run.view, &mut run.world)?,
-            Request::KeepView => {
-                let (position, zoom) = lens_of(&run.view, &run.world);
-                self.edit("camera.position".into(), position.to_array().into())?;
-                self.edit("camera.zoom".into(), zoom.into())?;
-                (self.viewport.lens, self.viewport.followed) = (None, None);
-            }
-            Request::Pause(paused) => (self.paused, self.owed, self.reckoned) = (paused, 0.0, Instant::now()),
-            Request::Step(ticks) => {
-                let tick = self.goal.unwrap_or(run.world.tick()).saturating_add_signed(ticks);
-                (self.paused, self.goal) = (true, Some(tick));
-            }
-            Request::Seek(tick) => self.goal = Some(tick),
-            Request::SeekEnd => self.goal = self.goal.max(Some(run.timeline.furthest)),
-            Request::Speed(speed) => self.speed = speed,
-            Request::Reseed => {
-                let Value::Integer(seed) = run.world.get("seed")? else { return Ok(()) };
-                self.edit("seed".into(), (seed as u64).wrapping_add(1).into())?;
-            }
-            Request::Restart => self.rebuild(self.document.clone())?,
-            Request::Save => self.board.notify(format!("Saved {}", self.document.save()?.display())),
-            Request::Screenshot => {
-                let path = free_name(Path::new(&format!("{name}-{}.png", run.world.tick())));
-                run.view.frame(&mut run.world)?.save(&path)?;
-                self.board.notify(format!("Wrote {}", path.display()));
-            }
-            Request::Export(_)
-                if self.background_export.as_ref().is_some_and(|background_export| !background_export.is_done()) => {}
-            Request::Export(export_options) => {
-                self.background_export = Some(BackgroundExport::start(run, &name, export_options, self.board.clone()))
-            }
-            Request::CancelExport => self.background_export.iter().for_each(BackgroundExport::stop),
             Request::Select(selection) => self.selection = selection,
-            Request::Dismiss => self.board.post(|status| status.error = None),
+            Request::Dismiss => self.shared.update(|status| status.error = None),
+            // `run_once` ends the engine for these.
             Request::Abandon(_) | Request::Quit => {}
         }
         Ok(())
     }
 
-    fn hold(&mut self, key: &str, point: DVec2) -> Result<()> {
-        let (world, mut changes) = (&self.run.world, Vec::new());
-        for flock in world.flock_names() {
-            changes.extend([
-                (format!("flock.{flock}.target"), point.to_array().into()),
-                (format!("flock.{flock}.{key}"), PULL.into()),
-            ]);
+    /// Returns the target of a seek in progress, or else the world's tick.
+    fn intended_tick(&self) -> u64 {
+        self.seek_target.unwrap_or(self.run.world.tick())
+    }
+
+    fn resize(&mut self, size: [u32; 2]) -> Result<()> {
+        if size == self.run.view.size() {
+            return Ok(());
         }
-        for (path, _) in
-            changes.iter().filter(|(path, _)| self.held.iter().all(|(held, _)| held != path)).collect::<Vec<_>>()
+        self.run.view = View::new(&mut self.run.world, size, Fit::Contain)?;
+        // A new view has no trails, and a paused world lays none. So at least the last second is replayed.
+        if self.paused && self.run.world.get("look.trail")?.as_f64().is_some_and(|trail| trail > 0.0) {
+            let tick = self.intended_tick();
+            let one_second = u64::from(self.run.world.tick_rate());
+            self.run.restore_before(tick.saturating_sub(one_second))?;
+            self.seek_target = Some(tick);
+        }
+        Ok(())
+    }
+
+    /// Applies a command, and tells the user if there was no room for what it adds.
+    fn apply(&mut self, command: Command) -> Result<()> {
+        // A failure to count is raised only afterwards, since it must not keep the command out of the take.
+        let before = CapacityCheck::of(&mut self.run.world, &command);
+        self.run.apply(command.clone())?;
+        let after = CapacityCheck::of(&mut self.run.world, &command);
+        if let (Some(before), Some(after)) = (before, after)
+            && after.count? == before.count?
         {
-            self.held.push((path.clone(), world.curve(path).map_or_else(|| world.get(path), Ok)?));
+            self.shared.notify(after.no_room);
+        }
+        Ok(())
+    }
+
+    /// Turns on `behaviour` in every flock, with `target`, and keeps the values or curves that this replaces.
+    fn hold(&mut self, behaviour: &str, target: DVec2) -> Result<()> {
+        let world = &self.run.world;
+        let mut changes: Vec<(String, Value)> = Vec::new();
+        for flock in world.flock_names() {
+            changes.push((format!("flock.{flock}.target"), target.to_array().into()));
+            changes.push((format!("flock.{flock}.{behaviour}"), HOLD_WEIGHT.into()));
+        }
+        for (path, _) in &changes {
+            if self.values_before_hold.iter().any(|(kept, _)| kept == path) {
+                continue;
+            }
+            let before = match world.curve(path) {
+                Some(curve) => curve,
+                None => world.get(path)?,
+            };
+            self.values_before_hold.push((path.clone(), before));
         }
         self.run.apply(Command::Set(changes))
+    }
+
+    fn release(&mut self) -> Result<()> {
+        let values = std::mem::take(&mut self.values_before_hold);
+        if values.is_empty() { Ok(()) } else { self.run.apply(Command::Set(values)) }
+    }
+
+    fn keep_view(&mut self) -> Result<()> {
+        let framing = Framing::of(&self.run.view, &self.run.world);
+        self.edit("camera.position".into(), framing.position.to_array().into())?;
+        self.edit("camera.zoom".into(), framing.zoom.into())?;
+        self.viewport.framing = None;
+        self.viewport.followed = None;
+        Ok(())
+    }
+
+    fn reseed(&mut self) -> Result<()> {
+        let Value::Integer(seed) = self.run.world.get("seed")? else { return Ok(()) };
+        self.edit("seed".into(), (seed as u64).wrapping_add(1).into())
+    }
+
+    fn screenshot(&mut self) -> Result<()> {
+        let name = &self.document.name;
+        let path = free_name(Path::new(&format!("{name}-{}.png", self.run.world.tick())));
+        self.run.view.frame(&mut self.run.world)?.save(&path)?;
+        self.shared.notify(format!("Wrote {}", path.display()));
+        Ok(())
+    }
+
+    /// Starts an export, unless one is running.
+    fn start_export(&mut self, options: ExportOptions) {
+        if self.export.as_ref().is_none_or(BackgroundExport::is_done) {
+            self.export = Some(BackgroundExport::start(&self.run, &self.document.name, options, self.shared.clone()));
+        }
     }
 }

@@ -1,88 +1,115 @@
-//! The layout of the window, and its keys.
+//! The state of the controls, and the layout of the window.
 
 use std::collections::HashMap;
 use std::sync::mpsc::Sender;
+use std::time::Duration;
 
-use egui::{CentralPanel, Context, Event, Key, Panel, TextureId, Ui};
+use egui::{CentralPanel, Context, Panel, TextureId, Ui};
+use glam::DVec2;
 
 use super::overlay_painter::OverlayPainter;
 use super::theme;
 use super::tools::Tool;
-use crate::app::messages::{ExportOptions, Layer, Request, Selection, Status, ViewMove};
+use crate::app::messages::{ExportOptions, Request, Status};
+use crate::app::selection::Selection;
 use crate::{Drive, Value};
 
-const TOOLBAR: f32 = 36.0;
-const TRANSPORT: f32 = 72.0;
-const PANEL: f32 = 360.0;
+const TOOLBAR_HEIGHT: f32 = 36.0;
+const TRANSPORT_HEIGHT: f32 = 72.0;
+const PANEL_WIDTH: f32 = 360.0;
+/// How often the window looks at the status while the engine has requests to handle.
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
+/// The speeds on offer, as multiples of real time.
 pub(super) const SPEEDS: [f64; 7] = [0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0];
 
+/// egui's ids for the status's textures.
 pub(in crate::app) struct Pictures {
     pub picture: Option<TextureId>,
     pub minimap: Option<TextureId>,
 }
 
+/// A drag of a tool, in the world's points.
+#[derive(Clone, Copy)]
+pub(super) struct Drag {
+    /// Where the tool went down.
+    pub start: DVec2,
+    /// Where the tool was last.
+    pub last: DVec2,
+}
+
+/// A value that the panel shows in place of the world's, until the engine has applied it.
+pub(super) struct Draft {
+    pub value: Value,
+    /// The number of the request that sent the value. `None` while it is still being dragged.
+    pub request: Option<u64>,
+}
+
 pub(in crate::app) struct Controls {
     requests: Sender<Request>,
-    /// How many have been sent.
+    /// How many requests have been sent.
     sent: u64,
+    /// A moving average of the time to draw the window.
     pub frame_ms: f64,
+    /// Set to have the window enter or leave full screen. The window clears it.
     pub toggles_full_screen: bool,
+    /// Set to have the window close.
     pub quits: bool,
-    /// Whether only the picture shows.
-    bare: bool,
+    /// Whether the controls are hidden, so that only the picture shows.
+    pub(super) hidden: bool,
     pub(super) tool: Tool,
     /// The brush's radius, in the window's points.
-    pub(super) brush: f32,
-    /// Where the tool went down, and where it was last, in the world.
-    pub(super) stroke: Option<[glam::DVec2; 2]>,
-    /// The arrow key that is down.
+    pub(super) brush_radius: f32,
+    /// The drag in progress, while the tool is down.
+    pub(super) drag: Option<Drag>,
+    /// The direction of the arrow key that is down.
     pub(super) driving: Option<Drive>,
     pub(super) selection: Selection,
     pub(super) export_options: ExportOptions,
-    pub(super) filter: String,
-    pub(super) finds: bool,
-    /// Values that are being changed, or that the engine has not yet taken up, with the order that sent each.
-    pub(super) drafts: HashMap<String, (Value, Option<u64>)>,
-    pub(super) size: [u32; 2],
-    /// The last that were asked for, which hold until the engine has heard them.
-    paused: bool,
-    speed: f64,
-    /// The timeline's length in ticks, while it is being dragged.
-    pub(super) span: Option<u64>,
+    /// The text in the panel's search box.
+    pub(super) search: String,
+    /// Set to clear the search box, and give it the focus.
+    pub(super) starts_search: bool,
+    /// The panel's drafts, by path.
+    pub(super) drafts: HashMap<String, Draft>,
+    /// The picture's size that was last sent to the engine, in pixels. Zero before the first.
+    pub(super) picture_size: [u32; 2],
+    /// Whether the engine will be paused once it has handled every request.
+    pub(super) paused: bool,
+    /// The speed that the engine will have once it has handled every request.
+    pub(super) speed: f64,
+    /// The timeline's length in ticks, which is held still while the timeline is being dragged.
+    pub(super) held_timeline_span: Option<u64>,
     pub(super) overlay: OverlayPainter,
 }
 
 impl Controls {
     pub(in crate::app) fn new(context: &Context, requests: Sender<Request>) -> Self {
         theme::apply(context);
-        let (sent, frame_ms, toggles_full_screen, quits, bare, tool, stroke, selection, filter, finds, drafts, size) =
-            Default::default();
-        let (export_options, overlay) = (ExportOptions { side: 1920, suffix: ".mp4" }, OverlayPainter::default());
         Self {
             requests,
-            sent,
-            frame_ms,
-            toggles_full_screen,
-            quits,
-            bare,
-            tool,
-            brush: 14.0,
-            stroke,
+            sent: 0,
+            frame_ms: 0.0,
+            toggles_full_screen: false,
+            quits: false,
+            hidden: false,
+            tool: Tool::default(),
+            brush_radius: 14.0,
+            drag: None,
             driving: None,
-            selection,
-            export_options,
-            filter,
-            finds,
-            drafts,
-            size,
+            selection: Selection::default(),
+            export_options: ExportOptions { side: 1920, suffix: ".mp4" },
+            search: String::new(),
+            starts_search: false,
+            drafts: HashMap::new(),
+            picture_size: [0; 2],
             paused: false,
             speed: 1.0,
-            span: None,
-            overlay,
+            held_timeline_span: None,
+            overlay: OverlayPainter::default(),
         }
     }
 
-    /// Returns the order's number.
+    /// Sends a request to the engine, and returns its number. The first is 1.
     pub(in crate::app) fn send(&mut self, request: Request) -> u64 {
         match request {
             Request::Pause(paused) => self.paused = paused,
@@ -96,21 +123,40 @@ impl Controls {
         self.sent
     }
 
-    /// Whether `status` is from after every order.
+    /// Returns whether `status` reflects every request that has been sent.
     pub(in crate::app) fn is_up_to_date(&self, status: &Status) -> bool {
         status.handled >= self.sent
     }
 
+    /// Lays out the whole window for one frame, and sends the requests that its input makes.
     pub(in crate::app) fn show(&mut self, ui: &mut Ui, status: &Status, pictures: &Pictures) {
         if self.is_up_to_date(status) {
-            (self.paused, self.speed) = (status.paused, status.speed);
+            self.paused = status.paused;
+            self.speed = status.speed;
         }
-        self.drafts.retain(|_, (_, sent)| sent.is_none_or(|sent| sent > status.handled));
+        self.drafts.retain(|_, draft| draft.request.is_none_or(|request| request > status.handled));
         if self.selection.tank.is_empty() {
+            // The tank that the camera follows is the first choice.
             let followed = status.settings.iter().find(|setting| setting.path == "camera.follow");
             self.selection.tank = followed.and_then(|setting| setting.value.as_str()).unwrap_or_default().into();
         }
-        let (before, ready) = (self.selection.clone(), status.picture.is_some());
+        let selection_before = self.selection.clone();
+        self.replace_missing_names(status);
+        if !self.hidden {
+            self.bars_and_panel(ui, status);
+        }
+        CentralPanel::no_frame().show(ui, |ui| self.picture(ui, status, pictures));
+        self.handle_keys(ui, status);
+        if self.selection != selection_before {
+            self.send(Request::Select(self.selection.clone()));
+        }
+        if !self.is_up_to_date(status) {
+            ui.ctx().request_repaint_after(POLL_INTERVAL);
+        }
+    }
+
+    /// Replaces each selected name that the world does not have with the first of its kind.
+    fn replace_missing_names(&mut self, status: &Status) {
         for (name, names) in [
             (&mut self.selection.flock, &status.info.flocks),
             (&mut self.selection.route, &status.info.routes),
@@ -122,81 +168,19 @@ impl Controls {
                 *name = names.first().cloned().unwrap_or_default();
             }
         }
-        if !self.bare {
-            let frame = egui::Frame::side_top_panel(ui.style());
-            Panel::top("tools")
-                .exact_size(TOOLBAR)
-                .resizable(false)
-                .frame(frame)
-                .show(ui, |ui| ui.add_enabled_ui(ready, |ui| self.toolbar(ui, status)));
-            Panel::bottom("transport")
-                .exact_size(TRANSPORT)
-                .resizable(false)
-                .frame(frame)
-                .show(ui, |ui| ui.add_enabled_ui(ready, |ui| self.transport(ui, status)));
-            if ui.available_width() > 1.5 * PANEL {
-                Panel::right("panel")
-                    .exact_size(PANEL)
-                    .resizable(false)
-                    .frame(frame)
-                    .show(ui, |ui| self.panel(ui, status));
-            }
-        }
-        CentralPanel::no_frame().show(ui, |ui| self.picture(ui, status, pictures));
-        let typing = ui.ctx().text_edit_focused();
-        for event in ui.input(|input| input.events.clone()) {
-            let Event::Key { key, pressed, modifiers, .. } = event else { continue };
-            if !(typing && pressed) {
-                self.steer(key, pressed);
-            }
-            if pressed {
-                self.press(key, modifiers, typing, status);
-            }
-        }
-        if self.selection != before {
-            self.send(Request::Select(self.selection.clone()));
-        }
-        if !self.is_up_to_date(status) {
-            ui.ctx().request_repaint_after(std::time::Duration::from_millis(100));
-        }
     }
 
-    fn press(&mut self, key: Key, modifiers: egui::Modifiers, typing: bool, status: &Status) {
-        let (stride, speed) = (
-            if modifiers.shift { status.info.tick_rate.into() } else { 1 },
-            SPEEDS.iter().position(|&speed| speed == self.speed).unwrap_or(3),
-        );
-        let request = match key {
-            Key::Q if modifiers.command => return self.quits = true,
-            _ if status.picture.is_none() => return,
-            Key::S if modifiers.command => Request::Save,
-            Key::E if modifiers.command => Request::Export(self.export_options),
-            Key::F if modifiers.command => return self.finds = true,
-            _ if typing || modifiers.command => return,
-            Key::Space => Request::Pause(!self.paused),
-            Key::Period => Request::Step(stride),
-            Key::Comma => Request::Step(-stride),
-            Key::Home => Request::Seek(0),
-            Key::End => Request::SeekEnd,
-            Key::OpenBracket => Request::Speed(SPEEDS[speed.saturating_sub(1)]),
-            Key::CloseBracket => Request::Speed(SPEEDS[(speed + 1).min(SPEEDS.len() - 1)]),
-            Key::R => Request::Restart,
-            Key::N => Request::Reseed,
-            Key::P => Request::Screenshot,
-            Key::C => Request::MoveView(ViewMove::Home),
-            Key::Escape if status.error.is_some() => Request::Dismiss,
-            Key::F11 => return self.toggles_full_screen = true,
-            Key::H => return self.bare = !self.bare,
-            Key::O => {
-                let layers = Layer::offered(&status.info);
-                let next = layers
-                    .iter()
-                    .position(|(layer, _)| *layer == self.selection.layer)
-                    .map_or(0, |index| (index + 1) % layers.len());
-                return self.selection.layer = layers[next].0;
-            }
-            _ => return self.tool = Tool::for_key(key, &status.info).unwrap_or(self.tool),
-        };
-        self.send(request);
+    /// Shows the toolbar, the transport and, if there is room, the panel of parameters.
+    fn bars_and_panel(&mut self, ui: &mut Ui, status: &Status) {
+        let is_ready = status.picture.is_some();
+        let frame = egui::Frame::side_top_panel(ui.style());
+        let fixed = |panel: Panel, size: f32| panel.exact_size(size).resizable(false).frame(frame);
+        fixed(Panel::top("tools"), TOOLBAR_HEIGHT)
+            .show(ui, |ui| ui.add_enabled_ui(is_ready, |ui| self.toolbar(ui, status)));
+        fixed(Panel::bottom("transport"), TRANSPORT_HEIGHT)
+            .show(ui, |ui| ui.add_enabled_ui(is_ready, |ui| self.transport(ui, status)));
+        if ui.available_width() > 1.5 * PANEL_WIDTH {
+            fixed(Panel::right("panel"), PANEL_WIDTH).show(ui, |ui| self.panel(ui, status));
+        }
     }
 }

@@ -1,117 +1,136 @@
-//! Every parameter of the scene, by table.
+//! The panel at the side: every parameter of the scene, by table.
 
 use egui::{Align, CollapsingHeader, Id, Label, Layout, RichText, ScrollArea, TextEdit, Ui, vec2};
 
-use super::controls::Controls;
+use super::controls::{Controls, Draft};
 use super::theme::{ACCENT, FAINT, TEXT};
-use super::widgets::control;
+use super::widgets::value_editor;
+use crate::Value;
 use crate::app::messages::{Request, Setting, Status};
 
+/// The width of the column of names, in the window's points.
 const NAME_WIDTH: f32 = 112.0;
 
-impl Setting {
-    /// The path of its table, and the rest.
-    fn parts(&self) -> (&str, &str) {
-        let start = if self.parameter.name() == "params" { self.path.rfind(".params.") } else { self.path.rfind('.') };
-        start.map_or(("world", &self.path), |dot| (&self.path[..dot], &self.path[dot + 1..]))
+/// Splits a setting's path into the table that it is listed under, and its key there.
+fn split_path(setting: &Setting) -> (&str, &str) {
+    let path = setting.path.as_str();
+    let dot = if setting.parameter.name() == "params" { path.rfind(".params.") } else { path.rfind('.') };
+    match dot {
+        Some(dot) => (&path[..dot], &path[dot + 1..]),
+        None => ("world", path),
     }
+}
+
+fn table_of(setting: &Setting) -> &str {
+    split_path(setting).0
+}
+
+/// Shows a parameter's name, with its help as a tooltip. The name is in the accent colour if the parameter follows a
+/// curve, and faint if its value turns it off.
+fn name_label(ui: &mut Ui, setting: &Setting, value: &Value) {
+    let (_, key) = split_path(setting);
+    let name = key.trim_start_matches("params.").replace('_', " ");
+    let is_off = value.as_f64() == Some(0.0) || value.as_str() == Some("");
+    let color = match setting.curve {
+        Some(_) => ACCENT,
+        None if is_off => FAINT,
+        None => TEXT,
+    };
+    let label = ui.allocate_ui_with_layout(vec2(NAME_WIDTH, 22.0), Layout::left_to_right(Align::Center), |ui| {
+        ui.set_min_width(NAME_WIDTH);
+        ui.add(Label::new(RichText::new(name).color(color)).truncate().show_tooltip_when_elided(false))
+    });
+    label.inner.on_hover_ui(|ui| {
+        ui.monospace(&setting.path);
+        ui.label(setting.parameter.help());
+        ui.label(RichText::new(format!("Takes {}.", setting.parameter.accepts())).color(FAINT));
+        if let Some(curve) = &setting.curve {
+            ui.label(RichText::new(format!("It follows {curve}. Changing it ends that.")).color(ACCENT));
+        }
+    });
+}
+
+fn unit_label(ui: &mut Ui, unit: &str) {
+    let short = unit.replace("points", "pt").replace("seconds", "s").replace("degrees", "°");
+    ui.add(Label::new(RichText::new(short).small().color(FAINT)).truncate());
 }
 
 impl Controls {
     pub(super) fn panel(&mut self, ui: &mut Ui, status: &Status) {
         ui.add_space(6.0);
-        let search = Id::unique("search");
-        // Before the box is shown, so that it gets this frame's text.
-        if std::mem::take(&mut self.finds) {
-            self.filter.clear();
-            ui.memory_mut(|memory| memory.request_focus(search));
-        }
-        ui.add(
-            TextEdit::singleline(&mut self.filter)
-                .id(search)
-                .hint_text("Find a parameter  (Ctrl+F)")
-                .margin(vec2(6.0, 4.0))
-                .desired_width(f32::INFINITY),
-        );
-        let filter = self.filter.trim().to_lowercase().replace(' ', "_");
+        self.search_box(ui);
+        let query = self.search.trim().to_lowercase().replace(' ', "_");
         let found: Vec<_> =
-            status.settings.iter().filter(|setting| setting.path.to_lowercase().contains(&filter)).collect();
+            status.settings.iter().filter(|setting| setting.path.to_lowercase().contains(&query)).collect();
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-            if filter.is_empty() {
+            if query.is_empty() {
                 self.inspector(ui, status);
                 ui.separator();
             } else if found.is_empty() {
                 ui.label(RichText::new("No parameter has that in its path.").color(FAINT));
             }
-            for table in found.chunk_by(|a, b| a.parts().0 == b.parts().0) {
-                let heading = table[0].parts().0;
+            for table in found.chunk_by(|a, b| table_of(a) == table_of(b)) {
+                let heading = table_of(table[0]);
                 let is_first_flock =
                     status.info.flocks.first().is_some_and(|name| heading.strip_prefix("flock.") == Some(name));
+                // A search has headers of its own, so that opening them leaves the usual ones as they were.
                 let header =
-                    CollapsingHeader::new(RichText::new(heading).strong()).id_salt((heading, filter.is_empty()));
-                header.default_open(is_first_flock || !filter.is_empty()).show(ui, |ui| self.table(ui, table));
+                    CollapsingHeader::new(RichText::new(heading).strong()).id_salt((heading, query.is_empty()));
+                header.default_open(is_first_flock || !query.is_empty()).show(ui, |ui| self.table(ui, table));
             }
         });
     }
 
-    /// The live values, and then those that start the world again.
+    fn search_box(&mut self, ui: &mut Ui) {
+        let id = Id::unique("search");
+        // The focus is given before the box is shown, so that the box gets this frame's text.
+        if std::mem::take(&mut self.starts_search) {
+            self.search.clear();
+            ui.memory_mut(|memory| memory.request_focus(id));
+        }
+        ui.add(
+            TextEdit::singleline(&mut self.search)
+                .id(id)
+                .hint_text("Find a parameter  (Ctrl+F)")
+                .margin(vec2(6.0, 4.0))
+                .desired_width(f32::INFINITY),
+        );
+    }
+
+    /// Shows a table's live parameters, and then those whose change rebuilds the world.
     fn table(&mut self, ui: &mut Ui, settings: &[&Setting]) {
         let (live, fixed): (Vec<&Setting>, Vec<_>) = settings.iter().partition(|setting| setting.parameter.is_live());
-        live.iter().for_each(|setting| self.row(ui, setting));
+        for setting in live {
+            self.row(ui, setting);
+        }
         if !fixed.is_empty() {
             ui.add_space(2.0);
             ui.label(RichText::new("Changing these starts the world again").small().color(FAINT));
         }
-        fixed.iter().for_each(|setting| self.row(ui, setting));
+        for setting in fixed {
+            self.row(ui, setting);
+        }
     }
 
+    /// Shows one parameter, and sends any change to it.
     fn row(&mut self, ui: &mut Ui, setting: &Setting) {
-        let Setting { path, parameter, curve, .. } = setting;
-        let mut value = self.drafts.get(path).map_or(&setting.value, |(draft, _)| draft).clone();
-        let row = ui.horizontal(|ui| {
-            let name = setting.parts().1.trim_start_matches("params.").replace('_', " ");
-            let is_off = value.as_f64() == Some(0.0) || value.as_str() == Some("");
-            let name = RichText::new(name).color(if curve.is_some() {
-                ACCENT
-            } else if is_off {
-                FAINT
-            } else {
-                TEXT
-            });
-            let label =
-                ui.allocate_ui_with_layout(vec2(NAME_WIDTH, 22.0), Layout::left_to_right(Align::Center), |ui| {
-                    ui.set_min_width(NAME_WIDTH);
-                    ui.add(Label::new(name).truncate().show_tooltip_when_elided(false))
-                });
-            label.inner.on_hover_ui(|ui| {
-                ui.monospace(path);
-                ui.label(parameter.help());
-                ui.label(RichText::new(format!("Takes {}.", parameter.accepts())).color(FAINT));
-                curve.iter().for_each(|curve| {
-                    _ = ui.label(RichText::new(format!("It follows {curve}. Changing it ends that.")).color(ACCENT))
-                });
-            });
-            let change = ui.push_id(path, |ui| control(ui, setting, &mut value)).inner;
+        let path = &setting.path;
+        let draft = self.drafts.get(path);
+        let has_unsent_draft = draft.is_some_and(|draft| draft.request.is_none());
+        let mut value = draft.map_or(&setting.value, |draft| &draft.value).clone();
+        let mut changed = false;
+        ui.horizontal(|ui| {
+            name_label(ui, setting, &value);
+            changed = ui.push_id(path, |ui| value_editor(ui, setting, &mut value)).inner;
             if value.as_f64().is_some() {
-                ui.add(
-                    Label::new(
-                        RichText::new(
-                            parameter.unit().replace("points", "pt").replace("seconds", "s").replace("degrees", "°"),
-                        )
-                        .small()
-                        .color(FAINT),
-                    )
-                    .truncate(),
-                );
+                unit_label(ui, setting.parameter.unit());
             }
-            change
         });
-        // A fixed value waits until the hand lets go, since each change of it builds a world.
-        let (changed, waiting) = (row.inner, self.drafts.get(path).is_some_and(|(_, sent)| sent.is_none()));
-        let holds = !parameter.is_live() && ui.input(|input| input.pointer.any_down());
-        if changed || waiting {
-            let sent = (!holds).then(|| self.send(Request::Edit(path.clone(), value.clone())));
-            self.drafts.insert(path.clone(), (value, sent));
+        if changed || has_unsent_draft {
+            // A value that is not live waits until the pointer lets go, since each change of it builds a world.
+            let must_wait = !setting.parameter.is_live() && ui.input(|input| input.pointer.any_down());
+            let request = if must_wait { None } else { Some(self.send(Request::Edit(path.clone(), value.clone()))) };
+            self.drafts.insert(path.clone(), Draft { value, request });
         }
     }
 }
