@@ -3,7 +3,7 @@
 use clap::Args;
 use throng::Report;
 
-use super::failure::{Outcome, say, warn};
+use super::failure::{Outcome, say, warn_all};
 use super::scene::SceneArgs;
 
 #[derive(Args)]
@@ -21,18 +21,18 @@ impl Check {
         let report = scene.check()?;
         let frozen = report.frozen.to_toml();
         if self.scene.device.is_some() {
-            self.scene.device(&scene)?.admit(&scene)?;
+            self.scene.open_device(&scene)?.admit(&scene)?;
         }
         if self.freeze {
-            report.warnings.iter().for_each(warn);
+            warn_all(&report.warnings);
             return say(frozen.trim_end());
         }
-        say(format!("{frozen}\n{}", comments(&report)))
+        say(format!("{frozen}\n{}", as_comments(&report)))
     }
 }
 
-/// As TOML comments, so that the whole output is still a scene.
-fn comments(report: &Report) -> String {
+/// Writes the report as TOML comments, so that the whole output is still a scene.
+fn as_comments(report: &Report) -> String {
     let mut lines = Vec::new();
     for flock in &report.flocks {
         lines.extend([
@@ -50,5 +50,6 @@ fn comments(report: &Report) -> String {
     lines.extend(report.advice.iter().map(|advice| format!("advice: {advice}")));
     lines.extend(report.warnings.iter().map(|warning| format!("warning: {warning}")));
     // A warning can quote a file, and a line end in that would close the comment.
-    lines.iter().map(|line| format!("# {}", line.replace(char::is_control, " "))).collect::<Vec<_>>().join("\n")
+    let comments: Vec<_> = lines.iter().map(|line| format!("# {}", line.replace(char::is_control, " "))).collect();
+    comments.join("\n")
 }

@@ -7,19 +7,28 @@ use throng::{Error, Grid, Result, World, write_whole};
 
 use super::failure::Outcome;
 
-/// Writes the part of a world that has a name to a path.
+/// Writes the flock, field or colony of this name to this path.
 type Writer = fn(&mut World, &str, &Path) -> Result<()>;
 
+struct DumpFile {
+    path: PathBuf,
+    /// The name of what the file holds. Empty for the terrain.
+    name: String,
+    writer: Writer,
+}
+
 /// The files of a dump, which are known before the world runs.
-pub struct Dump(Vec<(PathBuf, String, Writer)>);
+pub struct Dump(Vec<DumpFile>);
 
 impl Dump {
-    /// It makes the folder.
-    pub fn of(world: &World, folder: &Path) -> Outcome<Self> {
+    /// Creates the folder, and lists a file in it for each part of the world.
+    pub fn new(world: &World, folder: &Path) -> Outcome<Self> {
         fs::create_dir_all(folder).map_err(|source| Error::Write { path: folder.into(), source })?;
         let mut files = Vec::new();
         let mut add = |kind: &str, names: Vec<String>, writer: Writer| {
-            files.extend(names.into_iter().map(|name| (folder.join(format!("{kind}.{name}.csv")), name, writer)));
+            for name in names {
+                files.push(DumpFile { path: folder.join(format!("{kind}.{name}.csv")), name, writer });
+            }
         };
         add("flock", world.flock_names(), write_flock);
         add("scent", world.scent_names(), |world, name, path| write_grid(path, &world.scent(name)?, |amount| amount));
@@ -37,19 +46,20 @@ impl Dump {
             add("depot", world.depot_names(), write_depots);
         }
         if world.has_terrain() {
-            files.push((folder.join("terrain.csv"), String::new(), |world, _, path| {
-                write_grid(path, &world.terrain()?, |material| (material as u8).into())
-            }));
+            files.push(DumpFile { path: folder.join("terrain.csv"), name: String::new(), writer: write_terrain });
         }
         Ok(Self(files))
     }
 
     pub fn paths(&self) -> Vec<PathBuf> {
-        self.0.iter().map(|(path, ..)| path.clone()).collect()
+        self.0.iter().map(|file| file.path.clone()).collect()
     }
 
     pub fn write(&self, world: &mut World) -> Outcome {
-        Ok(self.0.iter().try_for_each(|(path, name, writer)| writer(world, name, path))?)
+        for DumpFile { path, name, writer } in &self.0 {
+            writer(world, name, path)?;
+        }
+        Ok(())
     }
 }
 
@@ -57,22 +67,30 @@ fn write_flock(world: &mut World, name: &str, path: &Path) -> Result<()> {
     let agents = world.agents(name)?;
     write_whole(path, |file| {
         writeln!(file, "id,x,y,vx,vy")?;
-        agents.iter().try_for_each(|a| {
-            writeln!(file, "{},{},{},{},{}", a.id, a.position.x, a.position.y, a.velocity.x, a.velocity.y)
-        })
+        for throng::Agent { id, position, velocity, .. } in &agents {
+            writeln!(file, "{id},{},{},{},{}", position.x, position.y, velocity.x, velocity.y)?;
+        }
+        Ok(())
     })
 }
 
+fn write_terrain(world: &mut World, _name: &str, path: &Path) -> Result<()> {
+    write_grid(path, &world.terrain()?, |material| (material as u8).into())
+}
+
+/// Writes a row for each mite. One that has no record gets -1 in those columns.
 #[cfg(feature = "colonies")]
 fn write_mites(world: &mut World, name: &str, path: &Path) -> Result<()> {
     let mites = world.mites(name)?;
     write_whole(path, |file| {
         writeln!(file, "id,cell_x,cell_y,slot,alive,mode,record_x,record_y,record_tick")?;
-        mites.iter().try_for_each(|&throng::MiteState { id, cell: [x, y], slot, mode, record, record_tick, .. }| {
-            let (alive, tick) = (u8::from(mode != throng::MiteMode::Dead), record_tick.unwrap_or(-1));
+        for &throng::MiteState { id, cell: [x, y], slot, mode, record, record_tick, .. } in &mites {
+            let alive = u8::from(mode != throng::MiteMode::Dead);
             let [record_x, record_y] = record.map_or([-1; 2], |cell| cell.map(i64::from));
-            writeln!(file, "{id},{x},{y},{slot},{alive},{},{record_x},{record_y},{tick}", mode as u8)
-        })
+            let record_tick = record_tick.unwrap_or(-1);
+            writeln!(file, "{id},{x},{y},{slot},{alive},{},{record_x},{record_y},{record_tick}", mode as u8)?;
+        }
+        Ok(())
     })
 }
 
@@ -81,25 +99,36 @@ fn write_ants(world: &mut World, name: &str, path: &Path) -> Result<()> {
     let ants = world.ants(name)?;
     write_whole(path, |file| {
         writeln!(file, "id,cell_x,cell_y,nest,load")?;
-        ants.iter().try_for_each(|a| writeln!(file, "{},{},{},{},{}", a.id, a.cell[0], a.cell[1], a.nest, a.load))
+        for throng::AntState { id, cell: [x, y], nest, load, .. } in &ants {
+            writeln!(file, "{id},{x},{y},{nest},{load}")?;
+        }
+        Ok(())
     })
 }
 
+/// Writes a row for each slot of each depot.
 #[cfg(feature = "colonies")]
 fn write_depots(world: &mut World, name: &str, path: &Path) -> Result<()> {
     let depots = world.depots(name)?;
     write_whole(path, |file| {
         writeln!(file, "cell_x,cell_y,slot,count")?;
-        depots.iter().try_for_each(|throng::DepotState { corner: [x, y], counts, .. }| {
-            counts.iter().enumerate().try_for_each(|(slot, count)| writeln!(file, "{x},{y},{slot},{count}"))
-        })
+        for throng::DepotState { corner: [x, y], counts, .. } in &depots {
+            for (slot, count) in counts.iter().enumerate() {
+                writeln!(file, "{x},{y},{slot},{count}")?;
+            }
+        }
+        Ok(())
     })
 }
 
-/// A row to a line, with no header.
-fn write_grid<T: Copy>(path: &Path, grid: &Grid<T>, number: impl Fn(T) -> f64) -> Result<()> {
-    let line = |row: &[T]| row.iter().map(|&cell| number(cell).to_string()).collect::<Vec<_>>().join(",");
+/// Writes a line for each row of the grid, with no header.
+fn write_grid<T: Copy>(path: &Path, grid: &Grid<T>, to_number: impl Fn(T) -> f64) -> Result<()> {
+    let [width, _] = grid.size();
     write_whole(path, |file| {
-        grid.cells().chunks(grid.size()[0] as usize).try_for_each(|row| writeln!(file, "{}", line(row)))
+        for row in grid.cells().chunks(width as usize) {
+            let numbers: Vec<_> = row.iter().map(|&cell| to_number(cell).to_string()).collect();
+            writeln!(file, "{}", numbers.join(","))?;
+        }
+        Ok(())
     })
 }

@@ -8,11 +8,17 @@ use std::sync::Mutex;
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use throng::{Diagnostic, Error};
 
+const STATUS_FAILED: u8 = 1;
+const STATUS_BAD_INPUT: u8 = 2;
+
 pub type Outcome<T = ()> = Result<T, Failure>;
 
+/// Why a command failed.
 pub enum Failure {
     Library(Error),
+    /// A mistake in the command line.
     BadInput(String),
+    /// A failure that the input did not cause.
     Failed(String),
 }
 
@@ -32,19 +38,20 @@ impl std::fmt::Display for Failure {
 }
 
 impl Failure {
+    /// Prints the failure on standard error, and returns its exit status.
     pub fn report(self) -> ExitCode {
         let (text, status) = match self {
-            Self::Library(Error::Input(diagnostic)) => (annotated(&diagnostic), 2),
-            Self::Library(error) => (format!("error: {error}"), 1),
-            Self::BadInput(message) => (format!("error: {message}"), 2),
-            Self::Failed(message) => (format!("error: {message}"), 1),
+            Self::Library(Error::Input(diagnostic)) => (annotated(&diagnostic), STATUS_BAD_INPUT),
+            Self::Library(error) => (format!("error: {error}"), STATUS_FAILED),
+            Self::BadInput(message) => (format!("error: {message}"), STATUS_BAD_INPUT),
+            Self::Failed(message) => (format!("error: {message}"), STATUS_FAILED),
         };
         _ = writeln!(io::stderr(), "{text}");
         ExitCode::from(status)
     }
 }
 
-/// The mistake, under the line that holds it.
+/// Renders a diagnostic as a compiler would, with the line that holds the mistake.
 fn annotated(diagnostic: &Diagnostic) -> String {
     let snippet = diagnostic.location().zip(diagnostic.excerpt());
     let snippet = snippet.map(|((name, _), (text, span))| {
@@ -53,10 +60,11 @@ fn annotated(diagnostic: &Diagnostic) -> String {
     let help = diagnostic.help().map(|help| Level::HELP.message(help));
     let group = Group::with_title(Level::ERROR.primary_title(diagnostic.message())).elements(snippet).elements(help);
     let colored = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
-    if colored { Renderer::styled() } else { Renderer::plain() }.render(&[group])
+    let renderer = if colored { Renderer::styled() } else { Renderer::plain() };
+    renderer.render(&[group])
 }
 
-/// Prints a result. A reader that has stopped listening, like `head`, is no failure.
+/// Prints a result on standard output. A reader that has stopped listening, like `head`, is no failure.
 pub fn say(text: impl std::fmt::Display) -> Outcome {
     match writeln!(io::stdout(), "{text}") {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
@@ -66,17 +74,24 @@ pub fn say(text: impl std::fmt::Display) -> Outcome {
     }
 }
 
-/// A line on standard error.
+/// Prints a line on standard error.
 pub fn note(text: impl std::fmt::Display) {
     _ = writeln!(io::stderr(), "{text}");
 }
 
-/// Says what is ignored, dropped or guessed, unless that has been said already.
+/// Prints a note on standard error about something that is ignored, dropped or guessed. Each text is printed only once.
 pub fn warn(text: impl std::fmt::Display) {
-    static SAID: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    static PRINTED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
     // A warning can quote a file, which must not drive the terminal.
     let line = format!("note: {text}").replace(char::is_control, " ");
-    if SAID.lock().is_ok_and(|mut said| said.insert(line.clone())) {
+    if PRINTED.lock().is_ok_and(|mut printed| printed.insert(line.clone())) {
         note(line);
+    }
+}
+
+/// Prints each of the warnings, as `warn` does.
+pub fn warn_all(warnings: impl IntoIterator<Item = impl std::fmt::Display>) {
+    for warning in warnings {
+        warn(warning);
     }
 }

@@ -31,14 +31,15 @@ impl Log for SvgWarnings {
 #[expect(unsafe_code)]
 fn quiet_mesa() {
     let is_set = |name: &str| std::env::var_os(name).is_some();
-    let has_folder = std::env::var_os("XDG_RUNTIME_DIR").is_some_and(|path| std::path::Path::new(&path).is_absolute());
-    if cfg!(target_os = "linux") && !has_folder && !is_set("MESA_VK_DEVICE_SELECT") && !is_set("DRI_PRIME") {
+    let has_runtime_dir =
+        std::env::var_os("XDG_RUNTIME_DIR").is_some_and(|path| std::path::Path::new(&path).is_absolute());
+    if cfg!(target_os = "linux") && !has_runtime_dir && !is_set("MESA_VK_DEVICE_SELECT") && !is_set("DRI_PRIME") {
         // SAFETY: `prepare` is called before there is any other thread to read the environment.
         unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
     }
 }
 
-/// It must be the first thing that the program does.
+/// Quiets Mesa, and installs the logger. It must be the first thing that the program does.
 pub fn prepare() {
     quiet_mesa();
     if log::set_logger(&SvgWarnings).is_ok() {

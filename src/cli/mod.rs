@@ -6,10 +6,10 @@ mod devices;
 mod dump;
 mod failure;
 mod libraries;
-mod meter;
 mod new;
 #[cfg(feature = "window")]
 mod play;
+mod progress;
 mod render;
 mod run;
 mod scene;
@@ -23,7 +23,7 @@ use clap_complete::Shell;
 
 use failure::Outcome;
 
-/// The end of a help page.
+/// Makes the list of examples that ends a help page.
 macro_rules! examples {
     ($($line:literal),*) => { concat!("Examples:", $("\n  throng ", $line),*) };
 }
@@ -109,5 +109,8 @@ pub fn main() -> ExitCode {
         Command::Devices => devices::run(),
         Command::Completions { shell } => completions(shell),
     };
-    outcome.map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => failure.report(),
+    }
 }

@@ -23,17 +23,25 @@ impl New {
         let is_toml = self.name.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"));
         let path = if is_toml { self.name } else { self.name.with_added_extension("toml") };
         let name = path.display();
-        let (scene, folder) = (Scene::built_in(&self.from)?, path.parent().unwrap_or(Path::new("")));
-        let mut files: Vec<_> = scene.attachments().map(|(name, contents)| (folder.join(name), contents)).collect();
-        files.retain(|(path, contents)| !fs::read(path).is_ok_and(|there| there == *contents));
-        files.insert(0, (path.clone(), text.as_bytes()));
+        let scene = Scene::built_in(&self.from)?;
+        let folder = path.parent().unwrap_or(Path::new(""));
+        let mut files = vec![(path.clone(), text.as_bytes())];
+        for (file_name, contents) in scene.attachments() {
+            let path = folder.join(file_name);
+            let is_there_already = fs::read(&path).is_ok_and(|existing| existing == contents);
+            if !is_there_already {
+                files.push((path, contents));
+            }
+        }
         if let Some((path, _)) = files.iter().find(|(path, _)| path.exists()) {
             return Err(Failure::BadInput(format!(
                 "{} exists already, and was left as it is; choose another name or folder",
                 path.display()
             )));
         }
-        files.iter().try_for_each(|(path, contents)| write_whole(path, |file| file.write_all(contents)))?;
+        for (path, contents) in &files {
+            write_whole(path, |file| file.write_all(contents))?;
+        }
         say(format!("wrote {name}; try `throng render {name} -o film.mp4`"))
     }
 }

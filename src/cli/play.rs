@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use throng::{Player, Recipe, Scene, Take};
+use throng::{Player, Scene, Take};
 
 use super::failure::{Outcome, say};
-use super::scene::{Opened, SceneArgs, size};
+use super::scene::{SceneArgs, parse_size, print_warnings};
 
 #[derive(Args)]
 pub struct Play {
@@ -14,7 +14,7 @@ pub struct Play {
     scene: SceneArgs,
 
     /// Of the window, in logical pixels [default: 1480x738]
-    #[arg(long, value_name = "WxH", value_parser = size)]
+    #[arg(long, value_name = "WxH", value_parser = parse_size)]
     size: Option<[u32; 2]>,
 
     /// Start paused
@@ -36,22 +36,31 @@ pub struct Play {
 
 impl Play {
     pub fn run(self) -> Outcome {
-        let (opened, path) = (self.scene.open(None)?, &self.scene.scene);
-        Opened::warn(&opened.scene);
+        let opened = self.scene.open(None)?;
+        print_warnings(&opened.scene);
+        let path = &self.scene.scene;
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
-        let mut player = match opened.recipe.as_ref().map(Recipe::take) {
-            Some(take) => Player::new(&name, opened.scene).take(take),
+        let mut player = match &opened.recipe {
+            Some(recipe) => Player::new(&name, opened.scene).take(recipe.take()),
             None if !path.is_file() && Scene::built_in_names().contains(&&*name) => Player::built_in(&name)?,
             None => Player::open(path)?,
         };
-        player = self.scene.changes()?.into_iter().try_fold(player, |player, (path, value)| player.set(path, value))?;
-        player = self.take.map(Take::load).transpose()?.into_iter().fold(player, Player::take);
-        player = self.record.into_iter().fold(self.size.into_iter().fold(player, Player::size), Player::record);
-        let played =
-            player.device(self.scene.device.as_deref().unwrap_or("auto")).paused(self.paused).mute(self.mute).run()?;
-        played.into_iter().try_for_each(|played| {
-            let take = played.take.map(|take| format!("; the take is {}", take.display())).unwrap_or_default();
-            say(format!("closed at tick {} on {}, digest {}{take}", played.tick, played.device, played.digest))
-        })
+        for (parameter, value) in self.scene.changes()? {
+            player = player.set(parameter, value)?;
+        }
+        if let Some(take) = self.take {
+            player = player.take(Take::load(take)?);
+        }
+        if let Some(size) = self.size {
+            player = player.size(size);
+        }
+        if let Some(record) = self.record {
+            player = player.record(record);
+        }
+        player = player.device(self.scene.device_name()).paused(self.paused).mute(self.mute);
+
+        let Some(played) = player.run()? else { return Ok(()) };
+        let take = played.take.map(|take| format!("; the take is {}", take.display())).unwrap_or_default();
+        say(format!("closed at tick {} on {}, digest {}{take}", played.tick, played.device, played.digest))
     }
 }

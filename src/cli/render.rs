@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{ArgAction, Args};
-use throng::{Alpha, Checkpoint, Codec, Export, Exported, Fit, FrameRate, Recipe, World};
+use throng::{Alpha, Checkpoint, Codec, Export, Exported, Fit, FrameRate, World};
 
-use super::failure::{Failure, Outcome, note, say, warn};
-use super::meter::Meter;
-use super::scene::{Opened, SceneArgs, pair, range, size};
+use super::failure::{Failure, Outcome, note, say, warn, warn_all};
+use super::progress::ProgressMeter;
+use super::scene::{OpenedScene, SceneArgs, parse_pair, parse_range, parse_size};
 
+/// The named sizes of paper, in millimetres, with the longer side first.
 const PAPERS: [(&str, [f64; 2]); 7] = [
     ("a0", [1189.0, 841.0]),
     ("a1", [841.0, 594.0]),
@@ -60,7 +61,7 @@ struct Frames {
     fps: Option<FrameRate>,
 
     /// In pixels [default: the world's size]
-    #[arg(long, value_name = "WxH", value_parser = size)]
+    #[arg(long, value_name = "WxH", value_parser = parse_size)]
     size: Option<[u32; 2]>,
 
     /// For another aspect ratio than the world's: contain (bars, the default), cover (crop) or stretch
@@ -108,7 +109,7 @@ struct Encoding {
     transparent: bool,
 
     /// How alpha is stored: straight (the default) or premultiplied
-    #[arg(long, value_name = "KIND", value_parser = alpha)]
+    #[arg(long, value_name = "KIND", value_parser = parse_alpha)]
     alpha: Option<Alpha>,
 
     /// Leave the scene's sound out; --mute=false puts it back into a recipe's film
@@ -116,7 +117,7 @@ struct Encoding {
     mute: Option<bool>,
 
     /// An SVG's page: a0 to a5, letter, or millimetres like 420x297 [default: a4]
-    #[arg(long, value_name = "SIZE", value_parser = paper)]
+    #[arg(long, value_name = "SIZE", value_parser = parse_paper)]
     paper: Option<Paper>,
 
     /// Agents of each flock or colony that an SVG traces [default: 1000]
@@ -132,11 +133,11 @@ struct Long {
     resume: bool,
 
     /// Seconds of rendering between the checkpoints that --resume uses [default: 30]
-    #[arg(long, value_name = "S", value_parser = duration)]
+    #[arg(long, value_name = "S", value_parser = parse_duration)]
     checkpoint_every: Option<Duration>,
 
     /// Only the frames from A up to B, under their own numbers
-    #[arg(long, value_name = "A..B", value_parser = range)]
+    #[arg(long, value_name = "A..B", value_parser = parse_range)]
     range: Option<Range<u64>>,
 
     /// End by saving a checkpoint for the next range
@@ -156,22 +157,23 @@ struct Long {
     audit: bool,
 }
 
-/// A named size turns to suit the world.
 #[derive(Clone, Copy)]
 struct Paper {
+    /// The width and height in millimetres.
     size: [f64; 2],
+    /// Whether the page turns to portrait for a tall world, as a named size does.
     turns: bool,
 }
 
-fn paper(text: &str) -> Result<Paper, String> {
-    let named =
-        PAPERS.iter().find(|(name, _)| name.eq_ignore_ascii_case(text)).map(|&(_, size)| Paper { size, turns: true });
-    named
-        .or(pair(text.trim_end_matches("mm")).map(|size| Paper { size, turns: false }))
-        .ok_or("write it like a3 or 420x297".into())
+fn parse_paper(text: &str) -> Result<Paper, String> {
+    if let Some(&(_, size)) = PAPERS.iter().find(|(name, _)| name.eq_ignore_ascii_case(text)) {
+        return Ok(Paper { size, turns: true });
+    }
+    let size = parse_pair(text.trim_end_matches("mm")).ok_or("write it like a3 or 420x297")?;
+    Ok(Paper { size, turns: false })
 }
 
-fn alpha(text: &str) -> Result<Alpha, String> {
+fn parse_alpha(text: &str) -> Result<Alpha, String> {
     match text.to_lowercase().as_str() {
         "straight" => Ok(Alpha::Straight),
         "premultiplied" => Ok(Alpha::Premultiplied),
@@ -179,20 +181,39 @@ fn alpha(text: &str) -> Result<Alpha, String> {
     }
 }
 
-fn duration(text: &str) -> Result<Duration, String> {
-    text.parse()
-        .ok()
-        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
-        .ok_or("it must be 0 or more seconds".into())
+fn parse_duration(text: &str) -> Result<Duration, String> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.ok_or("it must be 0 or more seconds".into())
+}
+
+/// Runs an export with a progress meter, and prints its warnings as they come.
+fn run_with_meter(export: &Export, world: &mut World) -> Outcome<Exported> {
+    let mut meter = ProgressMeter::new();
+    let mut warnings_printed = 0;
+    let exported = export.run_with(world, |progress| {
+        warn_all(&progress.warnings[warnings_printed..]);
+        warnings_printed = progress.warnings.len();
+        let message = match progress.frames {
+            0 => format!("tick {}", progress.ticks),
+            frames => format!("frame {frames}/{}", progress.total_frames),
+        };
+        meter.show(progress.fraction(), message)
+    })?;
+    drop(meter);
+    warn_all(&exported.warnings[warnings_printed..]);
+    Ok(exported)
 }
 
 impl Render {
-    /// `export` with what the flags say.
-    fn configure(&self, mut export: Export, world: &World) -> Outcome<Export> {
+    /// Returns `export` with the settings that the flags give.
+    fn apply_flags(&self, mut export: Export, world: &World) -> Export {
         let Self { frames, encoding, long, .. } = self;
+        // Passes each flag that was given to the `Export` setter of the same name.
         macro_rules! pass_on {
             ($($group:ident.$flag:ident),*) => {
-                $(export = $group.$flag.clone().into_iter().fold(export, Export::$flag);)*
+                $(if let Some(value) = $group.$flag.clone() {
+                    export = export.$flag(value);
+                })*
             };
         }
         pass_on!(
@@ -208,19 +229,22 @@ impl Render {
         pass_on!(encoding.codec, encoding.quality, encoding.depth, encoding.alpha, encoding.paths);
         pass_on!(encoding.encoder, encoding.max_bitrate, encoding.mute);
         pass_on!(long.checkpoint_every, long.range, long.save_checkpoint, long.tile_rows);
-        if let Some(Paper { size: [long, short], turns }) = encoding.paper {
-            export = export.paper(if turns && world.size().x < world.size().y { [short, long] } else { [long, short] });
+        if let Some(Paper { size: [width, height], turns }) = encoding.paper {
+            let is_portrait = turns && world.size().x < world.size().y;
+            export = export.paper(if is_portrait { [height, width] } else { [width, height] });
         }
-        export = self.take.iter().chain(&long.from).fold(export, Export::protect);
-        Ok(export.resume(long.resume).audit(long.audit))
+        for input in [&self.take, &long.from].into_iter().flatten() {
+            export = export.protect(input);
+        }
+        export.resume(long.resume).audit(long.audit)
     }
 
-    /// What `--from` names. If the render has no commands, it must have none either.
-    fn checkpoint(&self, opened: &Opened) -> Outcome<Option<Checkpoint>> {
+    /// Loads the checkpoint that `--from` names. If the render has no commands, the checkpoint must have none either.
+    fn load_checkpoint(&self, opened: &OpenedScene) -> Outcome<Option<Checkpoint>> {
         let Some(path) = &self.long.from else { return Ok(None) };
         let checkpoint = Checkpoint::load(path)?;
-        let takes = opened.take.iter().cloned().chain(opened.recipe.iter().map(Recipe::take));
-        let has_commands = takes.into_iter().any(|take| !take.commands().is_empty());
+        let has_commands = opened.take.as_ref().is_some_and(|take| !take.commands().is_empty())
+            || opened.recipe.as_ref().is_some_and(|recipe| !recipe.take().commands().is_empty());
         if !has_commands && !checkpoint.commands()?.commands().is_empty() {
             return Err(Failure::BadInput(format!(
                 "the checkpoint {} is of another take: it has commands, and this render has none; give its `--take`",
@@ -242,36 +266,36 @@ impl Render {
                 warn("`--transparent` has no effect on an SVG, which has no background");
             }
         }
-        let checkpoint = self.checkpoint(&opened)?;
-        let mut world = opened.world(self.scene.device(&opened.scene)?)?;
-        let export = opened.recipe.map_or_else(|| Export::to(&self.output), |recipe| recipe.export(&self.output));
-        let length = opened.take.map(|take| take.seconds(world.tick_rate()));
-        let export = length.into_iter().fold(export, Export::seconds);
-        let export = checkpoint.into_iter().fold(export, Export::from_checkpoint);
-        let (export, mut meter, mut warned) = (self.configure(export, &world)?, Meter::new(), 0);
-        let exported = export.run_with(&mut world, |progress| {
-            progress.warnings[std::mem::replace(&mut warned, progress.warnings.len())..].iter().for_each(warn);
-            let message = match progress.frames {
-                0 => format!("tick {}", progress.ticks),
-                frames => format!("frame {frames}/{}", progress.total_frames),
-            };
-            meter.show(progress.fraction(), message)
-        });
-        drop(meter);
-        let exported = exported?;
-        exported.warnings[warned..].iter().for_each(warn);
+        let checkpoint = self.load_checkpoint(&opened)?;
+        let mut world = opened.build_world(self.scene.open_device(&opened.scene)?)?;
+        let mut export = match opened.recipe {
+            Some(recipe) => recipe.export(&self.output),
+            None => Export::to(&self.output),
+        };
+        if let Some(take) = opened.take {
+            export = export.seconds(take.seconds(world.tick_rate()));
+        }
+        if let Some(checkpoint) = checkpoint {
+            export = export.from_checkpoint(checkpoint);
+        }
+        export = self.apply_flags(export, &world);
+        let exported = run_with_meter(&export, &mut world)?;
         self.report(&exported, &mut world)
     }
 
+    /// Prints what was written. It fails if the export was interrupted.
     fn report(&self, exported: &Exported, world: &mut World) -> Outcome {
-        let (piped, frames, [width, height]) = (self.output == Path::new("-"), exported.frames, exported.size);
+        let piped = self.output == Path::new("-");
+        let frames = exported.frames;
+        let [width, height] = exported.size;
         let name = if piped { "standard output".into() } else { self.output.display().to_string() };
         let resume = if exported.resumable { "; the same command with `--resume` goes on" } else { "" };
         if exported.stopped && frames == 0 {
             return Err(Failure::Failed(format!("interrupted before the first frame; {name} was not written{resume}")));
         }
         if let Some(audit) = exported.audit.filter(|audit| audit.agents > 0) {
-            let (agents, ticks, seconds) = (audit.agents, audit.ticks, audit.spent.as_secs_f64());
+            let throng::Audit { agents, ticks, .. } = audit;
+            let seconds = audit.spent.as_secs_f64();
             note(format!(
                 "audit: the CPU repeated {agents} steps on {ticks} ticks, in {seconds:.2} s, and agrees; it covers built-in steering only"
             ));
@@ -284,14 +308,14 @@ impl Render {
         let result =
             format!("wrote {what} on {}, tick {}, digest {}", world.device().name(), world.tick(), world.digest()?);
         if piped {
-            note(result)
+            // Standard output holds the film.
+            note(result);
         } else {
-            say(result)?
+            say(result)?;
         }
         if exported.stopped {
-            Err(Failure::Failed(format!("interrupted; {name} holds the frames so far{resume}")))
-        } else {
-            Ok(())
+            return Err(Failure::Failed(format!("interrupted; {name} holds the frames so far{resume}")));
         }
+        Ok(())
     }
 }

@@ -4,12 +4,12 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Args;
-use serde_json::{Map, json};
-use throng::{ItemStats, Take, try_outputs};
+use serde_json::{Map, Value, json};
+use throng::{ItemStats, Stats, Take, World, try_outputs};
 
 use super::dump::Dump;
 use super::failure::{Outcome, say};
-use super::scene::SceneArgs;
+use super::scene::{OpenedScene, SceneArgs};
 
 #[derive(Args)]
 pub struct Run {
@@ -33,53 +33,83 @@ pub struct Run {
 impl Run {
     pub fn run(self) -> Outcome {
         let opened = self.scene.open(self.take.as_deref())?;
-        let mut world = opened.world(self.scene.device(&opened.scene)?)?;
-        let dump = self.dump.as_ref().map(|folder| Dump::of(&world, folder)).transpose()?;
-        if let Some(dump) = &dump {
-            let mut inputs = opened.scene.files();
-            inputs.extend(self.take.iter().chain([&self.scene.scene]).cloned());
-            try_outputs(&dump.paths(), &inputs)?;
-        }
-        world.step(0)?;
-        world.wait()?;
+        let mut world = opened.build_world(self.scene.open_device(&opened.scene)?)?;
+        let dump = self.prepare_dump(&opened, &world)?;
         let end = self.ticks.or(opened.take.as_ref().map(Take::ticks)).unwrap_or(0);
-        let (start, ticks) = (Instant::now(), end.saturating_sub(world.tick()));
-        world.step(ticks)?;
-        world.wait()?;
-        let ms_per_tick = if ticks == 0 { 0.0 } else { start.elapsed().as_secs_f64() * 1e3 / ticks as f64 };
-        // What was done while the window stood at the last tick.
-        for (_, command) in opened.take.iter().flat_map(Take::commands).filter(|(tick, _)| *tick == end) {
-            world.apply(command.clone())?;
+        let ms_per_tick = time_run(&mut world, end)?;
+        // A take's commands are applied as the world leaves their tick, which leaves out those of the last one.
+        if let Some(take) = &opened.take {
+            for (_, command) in take.commands().iter().filter(|(tick, _)| *tick == end) {
+                world.apply(command.clone())?;
+            }
         }
 
-        let (tick, stats, digest, device) = (world.tick(), world.stats()?, world.digest()?, world.device().name());
-        dump.iter().try_for_each(|dump| dump.write(&mut world))?;
-        if !self.json {
-            return say(format!(
-                "tick {tick} on {device}: {} agents, {ms_per_tick:.3} ms a tick, digest {digest}",
-                stats.agents
-            ));
+        let tick = world.tick();
+        let stats = world.stats()?;
+        let digest = world.digest()?;
+        let device = world.device().name();
+        if let Some(dump) = &dump {
+            dump.write(&mut world)?;
         }
-        let mut figures = json!({
-            "agents": stats.agents,
-            "neighbour_checks": stats.neighbour_checks,
-            "crowded_agents": stats.crowded_agents,
-            "moving_grains": stats.moving_grains,
-            "live_routes": stats.live_routes,
-            "peak_routes": stats.peak_routes,
-            "memory_bytes": stats.memory,
-            "pass_ms": stats.pass_ms.iter().map(|&(pass, ms)| (pass.to_string(), ms.into())).collect::<Map<_, _>>(),
-        });
-        stats.colonies.figures().into_iter().for_each(|(name, figure)| figures[name] = figure.into());
-        let item = |&ItemStats { stored, moving, made, used, scrapped, .. }| {
-            json!({
-                "stored": stored, "moving": moving, "made": made, "used": used, "scrapped": scrapped,
-            })
-        };
-        figures["items"] =
-            stats.colonies.items.iter().map(|(name, stats)| (name.clone(), item(stats))).collect::<Map<_, _>>().into();
-        say(
-            json!({ "tick": tick, "digest": digest.to_string(), "device": device, "ms_per_tick": ms_per_tick, "stats": figures }),
-        )
+        if self.json {
+            say(json!({
+                "tick": tick,
+                "digest": digest.to_string(),
+                "device": device,
+                "ms_per_tick": ms_per_tick,
+                "stats": stats_json(&stats),
+            }))
+        } else {
+            let agents = stats.agents;
+            say(format!("tick {tick} on {device}: {agents} agents, {ms_per_tick:.3} ms a tick, digest {digest}"))
+        }
     }
+
+    /// Lists the files of `--dump`, and checks before any work that they can be written and are no inputs.
+    fn prepare_dump(&self, opened: &OpenedScene, world: &World) -> Outcome<Option<Dump>> {
+        let Some(folder) = &self.dump else { return Ok(None) };
+        let dump = Dump::new(world, folder)?;
+        let mut inputs = opened.scene.files();
+        inputs.extend(self.take.clone());
+        inputs.push(self.scene.scene.clone());
+        try_outputs(&dump.paths(), &inputs)?;
+        Ok(Some(dump))
+    }
+}
+
+/// Runs the world up to the tick `end`. Returns the mean milliseconds of a tick, without the preroll.
+fn time_run(world: &mut World, end: u64) -> Outcome<f64> {
+    // Runs any preroll.
+    world.step(0)?;
+    world.wait()?;
+    let ticks = end.saturating_sub(world.tick());
+    let start = Instant::now();
+    world.step(ticks)?;
+    world.wait()?;
+    Ok(if ticks == 0 { 0.0 } else { start.elapsed().as_secs_f64() * 1e3 / ticks as f64 })
+}
+
+fn stats_json(stats: &Stats) -> Value {
+    let pass_ms: Map<_, _> = stats.pass_ms.iter().map(|&(pass, ms)| (pass.to_string(), ms.into())).collect();
+    let mut figures = json!({
+        "agents": stats.agents,
+        "neighbour_checks": stats.neighbour_checks,
+        "crowded_agents": stats.crowded_agents,
+        "moving_grains": stats.moving_grains,
+        "live_routes": stats.live_routes,
+        "peak_routes": stats.peak_routes,
+        "memory_bytes": stats.memory,
+        "pass_ms": pass_ms,
+    });
+    for (name, figure) in stats.colonies.figures() {
+        figures[name] = figure.into();
+    }
+    let items: Map<_, _> = stats.colonies.items.iter().map(|(name, item)| (name.clone(), item_json(item))).collect();
+    figures["items"] = items.into();
+    figures
+}
+
+fn item_json(item: &ItemStats) -> Value {
+    let ItemStats { stored, moving, made, used, scrapped, .. } = item;
+    json!({ "stored": stored, "moving": moving, "made": made, "used": used, "scrapped": scrapped })
 }

@@ -1,11 +1,13 @@
 //! The arguments of every command that takes a scene.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 
 use clap::Args;
 use throng::{Device, Error, Recipe, Scene, Take, Value, World};
 
-use super::failure::{Failure, Outcome, warn};
+use super::failure::{Failure, Outcome, warn, warn_all};
 
 #[derive(Args)]
 pub struct SceneArgs {
@@ -30,75 +32,104 @@ pub struct SceneArgs {
 }
 
 /// A scene, with the recipe that it came from and the take to play on it, if there are any.
-pub struct Opened {
+pub struct OpenedScene {
     pub scene: Scene,
     pub recipe: Option<Recipe>,
     pub take: Option<Take>,
 }
 
 impl SceneArgs {
-    /// What `--set` and `--seed` say.
+    /// Returns the paths and values that `--set` and `--seed` give, with the seed last.
     pub fn changes(&self) -> Outcome<Vec<(&str, Value)>> {
-        let sets = self.set.iter().map(|setting| {
-            let no_value = || Failure::BadInput(format!("`--set {setting}` has no value; write `--set PATH=VALUE`"));
-            setting.split_once('=').map(|(path, value)| (path, Value::parse(value))).ok_or_else(no_value)
-        });
-        sets.chain(self.seed.map(|seed| Ok(("seed", seed.into())))).collect()
+        let mut changes = Vec::new();
+        for setting in &self.set {
+            let Some((path, value)) = setting.split_once('=') else {
+                return Err(Failure::BadInput(format!("`--set {setting}` has no value; write `--set PATH=VALUE`")));
+            };
+            changes.push((path, Value::parse(value)));
+        }
+        if let Some(seed) = self.seed {
+            changes.push(("seed", seed.into()));
+        }
+        Ok(changes)
     }
 
-    pub fn open(&self, take: Option<&Path>) -> Outcome<Opened> {
-        let recipe = Recipe::may_be_in(&self.scene).then(|| Recipe::load(&self.scene)).transpose()?;
-        let recipe = match (recipe, &self.assets) {
-            (None, Some(_)) => {
-                return Err(Failure::BadInput("`--assets` is for a recipe; a scene's files are relative to it".into()));
-            }
-            (recipe, assets) => recipe.map(|recipe| assets.iter().fold(recipe, Recipe::assets)),
+    /// Loads the scene and any take. The take's own starting values replace the scene's, and the flags override both.
+    pub fn open(&self, take: Option<&Path>) -> Outcome<OpenedScene> {
+        let recipe = self.load_recipe()?;
+        let mut scene = match &recipe {
+            Some(recipe) => recipe.scene()?,
+            None => load_scene(&self.scene)?,
         };
-        let mut scene = recipe.as_ref().map_or_else(|| open(&self.scene), |recipe| Ok(recipe.scene()?))?;
         let take = take.map(Take::load).transpose()?;
-        if let Some(own) = take.as_ref().map(|take| take.scene(&scene)).transpose()? {
-            if own.to_toml() != scene.to_toml() {
+        if let Some(take) = &take {
+            let takes_scene = take.scene(&scene)?;
+            if takes_scene.to_toml() != scene.to_toml() {
                 warn(format_args!(
                     "the take started from other values than {} has now, and plays from its own",
                     self.scene.display()
                 ));
             }
-            scene = own;
+            scene = takes_scene;
         }
-        self.changes()?.into_iter().try_for_each(|(path, value)| scene.set(path, value))?;
-        Ok(Opened { scene, recipe, take })
+        for (path, value) in self.changes()? {
+            scene.set(path, value)?;
+        }
+        Ok(OpenedScene { scene, recipe, take })
     }
 
-    pub fn device(&self, scene: &Scene) -> Outcome<Device> {
-        Ok(Device::named_for(self.device.as_deref().unwrap_or("auto"), scene)?)
+    /// Loads the recipe, if the scene argument names an export.
+    fn load_recipe(&self) -> Outcome<Option<Recipe>> {
+        if !Recipe::may_be_in(&self.scene) {
+            if self.assets.is_some() {
+                return Err(Failure::BadInput("`--assets` is for a recipe; a scene's files are relative to it".into()));
+            }
+            return Ok(None);
+        }
+        let mut recipe = Recipe::load(&self.scene)?;
+        if let Some(folder) = &self.assets {
+            recipe = recipe.assets(folder);
+        }
+        Ok(Some(recipe))
+    }
+
+    pub fn device_name(&self) -> &str {
+        self.device.as_deref().unwrap_or("auto")
+    }
+
+    /// Opens the device that `--device` names, or the best one for `scene`.
+    pub fn open_device(&self, scene: &Scene) -> Outcome<Device> {
+        Ok(Device::named_for(self.device_name(), scene)?)
     }
 }
 
-impl Opened {
-    /// Prints the scene's warnings, for a command that builds no world of its own.
-    pub fn warn(scene: &Scene) {
-        // Whatever is wrong with the scene is reported by what goes on to use it.
-        scene.check().iter().flat_map(|report| &report.warnings).for_each(warn);
-    }
-
-    /// With the recipe's commands, or else the take's, ready to play. Its warnings are printed.
-    pub fn world(&self, device: Device) -> Outcome<World> {
+impl OpenedScene {
+    /// Builds a world that will play the take's commands, or else the recipe's. Prints all of their warnings.
+    pub fn build_world(&self, device: Device) -> Outcome<World> {
         let mut world = World::on(&self.scene, device)?;
         if let Some(recipe) = &self.recipe {
-            recipe.warnings(&world).iter().for_each(warn);
+            warn_all(recipe.warnings(&world));
             recipe.prepare(&mut world)?;
         }
         if let Some(take) = &self.take {
-            world.doubts(take).iter().for_each(warn);
+            warn_all(world.doubts(take));
             world.play(take.clone())?;
         }
-        world.warnings().iter().for_each(warn);
+        warn_all(world.warnings());
         Ok(world)
     }
 }
 
-/// A file comes before a built-in scene of the same name; a folder does not.
-fn open(path: &Path) -> Outcome<Scene> {
+/// Prints the scene's warnings, for a command that builds no world of its own.
+pub fn print_warnings(scene: &Scene) {
+    // An error in the scene is reported by whatever goes on to use it.
+    if let Ok(report) = scene.check() {
+        warn_all(&report.warnings);
+    }
+}
+
+/// Loads a scene file or a built-in scene. A file comes before a built-in scene of the same name; a folder does not.
+fn load_scene(path: &Path) -> Outcome<Scene> {
     let name = path.to_string_lossy();
     if path.is_file() || name.contains(['.', '/', '\\']) {
         return Ok(Scene::load(path)?);
@@ -111,20 +142,23 @@ fn open(path: &Path) -> Outcome<Scene> {
     })
 }
 
-/// Two numbers with an `x` between them.
-pub fn pair<T: std::str::FromStr>(text: &str) -> Option<[T; 2]> {
+/// Parses two numbers with an `x` between them.
+pub fn parse_pair<T: FromStr>(text: &str) -> Option<[T; 2]> {
     let (width, height) = text.split_once(['x', 'X', '×'])?;
     Some([width.trim().parse().ok()?, height.trim().parse().ok()?])
 }
 
-/// Parses `1920x1080`.
-pub fn size(text: &str) -> Result<[u32; 2], String> {
-    pair(text).ok_or_else(|| "write it like 1920x1080".into())
+/// Parses a size like `1920x1080`.
+pub fn parse_size(text: &str) -> Result<[u32; 2], String> {
+    parse_pair(text).ok_or_else(|| "write it like 1920x1080".into())
 }
 
-/// Parses `100..200`.
-pub fn range(text: &str) -> Result<std::ops::Range<u64>, String> {
-    let ends =
-        text.split_once("..").and_then(|(start, end)| Some(start.trim().parse().ok()?..end.trim().parse().ok()?));
-    ends.ok_or_else(|| "write it like 100..200, which stops before 200".into())
+/// Parses a range like `100..200`.
+pub fn parse_range(text: &str) -> Result<Range<u64>, String> {
+    if let Some((start, end)) = text.split_once("..")
+        && let (Ok(start), Ok(end)) = (start.trim().parse(), end.trim().parse())
+    {
+        return Ok(start..end);
+    }
+    Err("write it like 100..200, which stops before 200".into())
 }

@@ -2,39 +2,30 @@
 
 use throng::{Device, Fit, Frame, Kernels, Scene, View, World};
 
-use super::{Row, Setup};
+use super::report::Row;
+use super::setup::{Setup, thinned};
 use crate::cli::failure::Outcome;
 
 /// The most agents in any flock or colony on a software adapter.
 const SOFTWARE_COUNT: f64 = 10_000.0;
 
-/// With no more than so many agents in any flock or colony.
-pub fn thinned(mut scene: Scene, most: f64) -> Outcome<Scene> {
-    let world = World::on(&scene, Device::cpu())?;
-    for (path, _) in world.paths().into_iter().filter(|(path, _)| path.ends_with(".count")) {
-        if world.get(&path)?.as_f64() > Some(most) {
-            scene.set(&path, most)?;
-        }
-    }
-    Ok(scene)
-}
-
-/// Trails carry a difference on any tick into the last frame.
+/// Runs the scene, and returns the world and its last frame. Trails carry a difference on any tick into that frame.
 fn run(setup: &Setup, scene: &Scene, device: Device) -> Outcome<(World, Frame)> {
     let mut world = World::on(scene, device)?;
     let mut view = View::new(&mut world, setup.scaled([1280, 720], [320, 180]), Fit::Contain)?;
-    view.step(&mut world, setup.ticks)?;
+    view.step(&mut world, setup.check_ticks)?;
     let frame = view.frame(&mut world)?;
     Ok((world, frame))
 }
 
-/// The first difference from the CPU, if there is one.
+/// Describes the first difference from the CPU, if there is one.
 fn difference(setup: &Setup, scene: &Scene) -> Outcome<Option<String>> {
     let (mut reference, expected) = run(setup, scene, Device::cpu())?;
     for kernels in [Kernels::Plain, Kernels::Alternative] {
         let (mut world, frame) = run(setup, scene, setup.device.clone().with_kernels(kernels))?;
-        let found = world.difference(&mut reference)?.or((frame != expected).then(|| "the pixels".into()));
-        if let Some(found) = found {
+        let in_state = world.difference(&mut reference)?;
+        let in_pixels = (frame != expected).then(|| "the pixels".into());
+        if let Some(found) = in_state.or(in_pixels) {
             return Ok(Some(format!("with {kernels:?} kernels, it differs from the CPU in {found}")));
         }
     }
@@ -49,7 +40,7 @@ pub fn built_in_scenes(setup: &mut Setup) -> Outcome {
             continue;
         }
         let scene = if setup.is_software { thinned(scene, SOFTWARE_COUNT)? } else { scene };
-        let work = format!("`{name}`, {} ticks", setup.ticks);
+        let work = format!("`{name}`, {} ticks", setup.check_ticks);
         let row = match difference(setup, &scene) {
             Ok(None) => Row::passed(work, "same state and pixels"),
             Ok(Some(difference)) => Row::failed(work, difference),

@@ -1,33 +1,54 @@
 //! Mites, ants and depots.
 
+use std::cell::RefCell;
 use std::time::Instant;
 
 use throng::{Ants, Depot, Fit, Mites, Role, Scene, Tank, Terrain, View, World};
 
-use super::check::thinned;
 use super::plain_ants::PlainAnts;
-use super::timing::{medians, stepping};
-use super::{Row, Setup};
+use super::report::Row;
+use super::setup::{Setup, thinned};
+use super::timing::{medians, milliseconds_since, stepping};
 use crate::cli::failure::Outcome;
 
-/// The mean milliseconds of the next `ticks`. Colonies have busy ticks and quiet ones, so a median would flatter them.
+/// The width and height of a room of the scene `mites`, in cells.
+const ROOM: [u32; 2] = [20, 15];
+const MITES_PER_ROOM: u32 = 64;
+/// Rooms along the side of a block, which gets four tanks.
+const BLOCK_ROOMS: u32 = 8;
+/// The most blocks that get tanks.
+const MAX_TANK_BLOCKS: u32 = 64;
+/// Where a block's tanks start, in cells from its corner.
+const TANK_HOME: [u32; 2] = [70, 52];
+/// How far each of a block's tanks patrols, in cells: two rooms in each direction.
+const PATROLS: [[i32; 2]; 4] = [[40, 0], [0, 30], [-40, 0], [0, -30]];
+/// The ants and their baseline take turns of this many ticks, so that a busy moment falls on both.
+const TICKS_PER_TURN: u32 = 10;
+
+/// Returns the mean milliseconds of the next `ticks`. Colonies have busy ticks and quiet ones, so a median would flatter
+/// them.
 fn mean_tick(world: &mut World, ticks: u64) -> Outcome<f64> {
-    stepping(world)(0)?;
+    let mut step = stepping(world);
+    // Runs any preroll.
+    step(0)?;
     let start = Instant::now();
-    stepping(world)(ticks).map(|()| start.elapsed().as_secs_f64() * 1e3 / ticks as f64)
+    step(ticks)?;
+    Ok(milliseconds_since(start) / ticks as f64)
 }
 
-/// The rooms of `mites`, `across` by `across`, with as many mites to a room and four tanks to each 64 rooms.
+/// Returns a scene like `mites`, of `across` by `across` rooms. Blocks with tanks are spread evenly through it.
 fn rooms(across: u32) -> Scene {
-    let (cells, blocks) = ([20 * across, 15 * across], across / 8);
-    let mut scene =
-        Scene::new(cells).terrain(Terrain::new(cells).rooms([20, 15])).mites("a", Mites::new(64 * across * across));
-    for tank in 0..(4 * blocks * blocks).min(256) {
-        let (block, way) =
-            (tank / 4 * (blocks * blocks).div_ceil(64), [[20, 0], [0, 15], [-20, 0], [0, -15]][tank as usize % 4]);
-        let home = [(block % blocks * 160 + 70) as i32, (block / blocks * 120 + 52) as i32];
-        let patrol = [home, [home[0] + 2 * way[0], home[1] + 2 * way[1]]];
-        scene = scene.tank(&format!("t{tank}"), Tank::at(home).patrol(patrol));
+    let cells = ROOM.map(|side| side * across);
+    let mites = Mites::new(MITES_PER_ROOM * across * across);
+    let mut scene = Scene::new(cells).terrain(Terrain::new(cells).rooms(ROOM)).mites("a", mites);
+    let blocks_across = across / BLOCK_ROOMS;
+    let blocks = blocks_across * blocks_across;
+    for tank in 0..4 * blocks.min(MAX_TANK_BLOCKS) {
+        let block = tank / 4 * blocks.div_ceil(MAX_TANK_BLOCKS);
+        let x = (block % blocks_across * BLOCK_ROOMS * ROOM[0] + TANK_HOME[0]) as i32;
+        let y = (block / blocks_across * BLOCK_ROOMS * ROOM[1] + TANK_HOME[1]) as i32;
+        let [dx, dy] = PATROLS[tank as usize % 4];
+        scene = scene.tank(&format!("t{tank}"), Tank::at([x, y]).patrol([[x, y], [x + dx, y + dy]]));
     }
     scene
 }
@@ -42,24 +63,35 @@ pub fn mites(setup: &mut Setup) -> Outcome {
         ("`siege`".into(), siege.clone(), 600),
     ];
     for (label, scene, ticks) in cases {
-        let mut world = World::on(&if setup.is_software { scene.preroll(0.0) } else { scene }, setup.device.clone())?;
+        let mut world = World::on(&setup.shortened(scene), setup.device.clone())?;
         let ticks = setup.scaled(ticks, ticks / 60);
         let ms = mean_tick(&mut world, ticks)?;
         let stats = world.stats()?.colonies;
         let row = Row::timed(format!("{label}, {} mites, {ticks} ticks", stats.alive + stats.dead), ms);
         setup.report.add(row.figure("hunting", stats.hunting as f64).passes_of(&mut world)?)?;
     }
-    let world = std::cell::RefCell::new(World::on(&siege.preroll(0.0), setup.device.clone())?);
+    siege_frames(setup, siege)
+}
+
+/// Times a frame that shows one room of `siege`, beside one of all of it, and one that looks outside the world.
+fn siege_frames(setup: &mut Setup, siege: Scene) -> Outcome {
+    // The three jobs share the world.
+    let world = &RefCell::new(World::on(&siege.preroll(0.0), setup.device.clone())?);
     for &[width, height] in setup.scaled(&[[640, 360], [1920, 1080]][..], &[[640, 360]]) {
-        let drawing = |x: f64, zoom: f64| -> Outcome<_> {
-            let (mut view, world) = (View::new(&mut world.borrow_mut(), [width, height], Fit::Contain)?, &world);
-            view.look_at([x, 549.0], zoom)?;
-            Ok(move |frames| (0..frames).try_for_each(|_| Ok(view.frame(&mut world.borrow_mut()).map(drop)?)))
+        let drawing = |position: [f64; 2], zoom: f64| -> Outcome<_> {
+            let mut view = View::new(&mut world.borrow_mut(), [width, height], Fit::Contain)?;
+            view.look_at(position, zoom)?;
+            Ok(move |frames: u64| -> Outcome {
+                for _ in 0..frames {
+                    view.frame(&mut world.borrow_mut())?;
+                }
+                Ok(())
+            })
         };
-        let [all, room, nothing] = medians(
-            &setup.device,
-            [&mut drawing(972.0, 1.0)?, &mut drawing(972.0, 60.0)?, &mut drawing(-900.0, 60.0)?],
-        )?;
+        let mut draw_all = drawing([972.0, 549.0], 1.0)?;
+        let mut draw_room = drawing([972.0, 549.0], 60.0)?;
+        let mut draw_nothing = drawing([-900.0, 549.0], 60.0)?;
+        let [all, room, nothing] = medians(&setup.device, [&mut draw_all, &mut draw_room, &mut draw_nothing])?;
         let row = Row::timed(format!("a frame of one room of `siege` at {width}x{height}"), room);
         setup.report.add(row.beside("all of it", all).beside("an empty frame", nothing))?;
     }
@@ -67,18 +99,21 @@ pub fn mites(setup: &mut Setup) -> Outcome {
 }
 
 pub fn ants(setup: &mut Setup) -> Outcome {
-    let (count, ticks) = setup.scaled((1_000_000, 100), (100_000, 10));
+    let count = setup.scaled(1_000_000, 100_000);
+    let ticks = setup.scaled(100, 10);
     for &side in setup.scaled(&[8192, 2048][..], &[2048]) {
         let ants = Ants::new(count).nests(count / 1000).cells([side; 2]).piles(8.0).pile(254).momentum(false);
         let mut world = World::on(&Scene::new([side; 2]).ants("a", ants), setup.device.clone())?;
-        let mut plain = PlainAnts::of(&mut world, "a")?;
-        let (mut ms, mut plain_ms) = (0.0, 0.0);
-        // In turns of ten ticks, so that a busy moment falls on both.
-        for _ in 0..ticks / 10 {
-            ms += mean_tick(&mut world, 10)? * 10.0 / f64::from(ticks);
+        let mut plain = PlainAnts::from_world(&mut world, "a")?;
+        let mut ms = 0.0;
+        let mut plain_ms = 0.0;
+        for _ in 0..ticks / TICKS_PER_TURN {
+            ms += mean_tick(&mut world, TICKS_PER_TURN.into())? * f64::from(TICKS_PER_TURN) / f64::from(ticks);
             let start = Instant::now();
-            (0..10).for_each(|_| plain.step());
-            plain_ms += start.elapsed().as_secs_f64() * 1e3 / f64::from(ticks);
+            for _ in 0..TICKS_PER_TURN {
+                plain.step();
+            }
+            plain_ms += milliseconds_since(start) / f64::from(ticks);
         }
         let stats = world.stats()?;
         let row = Row::timed(format!("{count} ants on {side}x{side}, first {ticks} ticks"), ms)
@@ -91,7 +126,7 @@ pub fn ants(setup: &mut Setup) -> Outcome {
     Ok(())
 }
 
-/// Rows of a mine, a forge, a store and a sink, over and over, a cell apart, so that each links eight.
+/// Times rows of a mine, a forge, a store and a sink, over and over, a cell apart, so that each links eight.
 pub fn depots(setup: &mut Setup) -> Outcome {
     let kinds = [
         ("mine", Depot::new(Role::Source).items("ore").time(0.25)),
@@ -101,12 +136,9 @@ pub fn depots(setup: &mut Setup) -> Outcome {
     ];
     let mut scene = Scene::new([1200, 750]).terrain(Terrain::new([1200, 750]));
     for ((name, depot), column) in kinds.into_iter().zip(0..) {
-        scene = scene.depot(
-            name,
-            depot.at((0..25_000)
-                .map(|index| [index % 100 * 12 + 3 * column + 1, index / 100 * 3 + 1])
-                .collect::<Vec<_>>()),
-        );
+        // Depots are three cells apart, and each of the 250 rows has 100 groups of the four kinds.
+        let sites: Vec<_> = (0..25_000).map(|index| [index % 100 * 12 + 3 * column + 1, index / 100 * 3 + 1]).collect();
+        scene = scene.depot(name, depot.at(sites));
     }
     let mut world = World::on(&scene, setup.device.clone())?;
     let ticks = setup.scaled(600, 60);

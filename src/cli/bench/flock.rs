@@ -1,32 +1,18 @@
 //! A flock's tick, evenly spread and in crowds.
 
-use std::f64::consts::PI;
+use throng::{Agent, Kernels, Spawn, World};
 
-use throng::{Agent, Flock, Kernels, Scene, Spawn, World};
-
+use super::report::Row;
+use super::setup::Setup;
 use super::timing::{medians, stepping};
-use super::{Row, Setup, plain_cpu, plain_gpu};
+use super::workload::{RADIUS, workload};
+use super::{plain_cpu, plain_gpu};
 use crate::cli::failure::Outcome;
-
-pub const RADIUS: f32 = 16.0;
-pub const MAX_SPEED: f32 = 220.0;
-pub const MAX_FORCE: f32 = 800.0;
-
-/// Cells along a side of the square torus that gives a mean of twenty neighbours.
-pub fn cells(agents: u32) -> u32 {
-    ((f64::from(agents) * PI / 20.0).sqrt().round() as u32).max(3)
-}
-
-pub fn workload(agents: u32, change: impl FnOnce(Flock) -> Flock) -> Scene {
-    let flock = Flock::new(agents).separation(1.5).alignment(1.5).cohesion(0.8).view_angle(360.0);
-    let flock = flock.perception_radius(RADIUS.into()).max_speed(MAX_SPEED.into()).max_force(MAX_FORCE.into());
-    Scene::new([cells(agents) as f32 * RADIUS; 2]).flock("a", change(flock))
-}
 
 type Baseline = Box<dyn FnMut(u64) -> Outcome>;
 
-/// A plain float flock that starts from the world's own agents, so that both see the same crowding; `None` if it does
-/// not fit the device.
+/// Returns a plain float flock that starts from the world's own agents, so that both see the same crowding. It is `None`
+/// if it does not fit the device.
 fn baseline(world: &mut World) -> Outcome<Option<Baseline>> {
     let floats = |agent: &Agent| {
         [agent.position.x, agent.position.y, agent.velocity.x, agent.velocity.y].map(|value| value as f32)
@@ -38,22 +24,23 @@ fn baseline(world: &mut World) -> Outcome<Option<Baseline>> {
     })
 }
 
-/// On a GPU, each variant of the neighbour loop has a row. In use, throng runs the faster.
+/// Times a tick, from an even spread and again once the flock has formed. On a GPU, each variant of the neighbour loop
+/// has a row. In use, throng runs the faster.
 pub fn ticks(setup: &mut Setup) -> Outcome {
-    let variants = match setup.device.wgpu() {
-        None => &[(Kernels::Plain, "")][..],
-        Some(_) => &[(Kernels::Plain, ", 32-bit products"), (Kernels::Alternative, ", 24-bit products")],
-    };
+    let mut start_ticks = vec![0];
+    if setup.formed_tick > 0 {
+        start_ticks.push(setup.formed_tick);
+    }
     for agents in setup.agents.clone() {
-        for &(kernels, variant) in variants {
+        for (kernels, variant) in setup.variants(", 32-bit products", ", 24-bit products") {
             let mut world = World::on(&workload(agents, |flock| flock), setup.device.clone().with_kernels(kernels))?;
-            for tick in [0].into_iter().chain((setup.settle > 0).then_some(setup.settle)) {
+            for &tick in &start_ticks {
                 world.step(tick.saturating_sub(world.tick()))?;
                 let work = format!("{agents} agents from tick {tick}{variant}");
                 let row = match baseline(&mut world)? {
                     Some(mut plain) => {
-                        let [ms, plain] = medians(&setup.device, [&mut stepping(&mut world), &mut plain])?;
-                        Row::timed(work, ms).beside("plain floats", plain)
+                        let [ms, plain_ms] = medians(&setup.device, [&mut stepping(&mut world), &mut plain])?;
+                        Row::timed(work, ms).beside("plain floats", plain_ms)
                     }
                     None => Row::timed(work, medians(&setup.device, [&mut stepping(&mut world)])?[0]),
                 };
@@ -68,9 +55,10 @@ pub fn ticks(setup: &mut Setup) -> Outcome {
     Ok(())
 }
 
-/// Heaps that stay put, from a point up to the density just under that at which sampling starts.
+/// Times heaps that stay put, from a point up to the density just under that at which sampling starts.
 pub fn crowds(setup: &mut Setup) -> Outcome {
-    let (agents, device) = (setup.agents[0], setup.device.clone().with_kernels(Kernels::Plain));
+    let agents = setup.agents[0];
+    let device = setup.device.clone().with_kernels(Kernels::Plain);
     let mut uniform = World::on(&workload(agents, |flock| flock), device.clone())?;
     let middle = uniform.size().x / 2.0;
     for radius_for_a_million in [0.0, 40.0, 300.0, 780.0] {

@@ -3,30 +3,39 @@
 use std::collections::VecDeque;
 use std::hint::black_box;
 
-use throng::{Device, Edges, Material, Route, Scene, Shape, Terrain, World};
+use throng::{Edges, Material, Route, Scene, Shape, Terrain, World};
 
+use super::report::Row;
+use super::setup::Setup;
 use super::timing::{medians, stepping};
-use super::{Row, Setup};
 use crate::cli::failure::Outcome;
 
-/// Whether a cell is among the given percentage.
-fn chosen(index: u32, percent: u32) -> bool {
+/// One hundredth of the range of a `u32`, rounded up.
+const ONE_PERCENT: u32 = 42_949_673;
+/// A large prime, whose multiples scatter the goals over a grid.
+const GOAL_STRIDE: usize = 104_729;
+
+/// Returns true for a pseudo-random `percent` of all indices.
+fn is_chosen(index: u32, percent: u32) -> bool {
     let hash = (index ^ (index >> 9)).wrapping_mul(0x9e37_79b1);
-    (hash ^ (hash >> 15)).wrapping_mul(0x85eb_ca6b) / 42_949_673 < percent
+    let hash = (hash ^ (hash >> 15)).wrapping_mul(0x85eb_ca6b);
+    hash / ONE_PERCENT < percent
 }
 
-/// A square world, a point to a cell, with `material` wherever `cells` is true.
-fn world(device: &Device, cells: &[bool], material: &str, finish: impl FnOnce(Scene) -> Scene) -> Outcome<World> {
+/// Returns a square scene with cells of one point, which hold `material` wherever `cells` is true.
+fn grid_scene(cells: &[bool], material: &str) -> Scene {
     let side = cells.len().isqrt();
-    let rows = cells.chunks(side).flat_map(|row| row.iter().map(|&full| if full { '#' } else { '.' }).chain(['\n']));
-    let map = format!("width {side}\nheight {side}\nmap\n{}", rows.collect::<String>());
-    let terrain =
-        Terrain::default().file("grid.map").legend(throng::Value::parse(&format!("{{ '#' = '{material}' }}")));
-    let scene = Scene::new([side as u32; 2]).edges(Edges::Bounce).terrain(terrain).attach("grid.map", map.into_bytes());
-    Ok(World::on(&finish(scene), device.clone())?)
+    let mut map = format!("width {side}\nheight {side}\nmap\n");
+    for row in cells.chunks(side) {
+        map.extend(row.iter().map(|&full| if full { '#' } else { '.' }));
+        map.push('\n');
+    }
+    let legend = throng::Value::parse(&format!("{{ '#' = '{material}' }}"));
+    let terrain = Terrain::default().file("grid.map").legend(legend);
+    Scene::new([side as u32; 2]).edges(Edges::Bounce).terrain(terrain).attach("grid.map", map.into_bytes())
 }
 
-/// The same blocks, in place, with branches: two passes, as in a tick.
+/// The baseline for a tick of sand: two passes over 2x2 Margolus blocks, in place, with branches.
 fn plain_sand(cells: &mut [bool], side: usize) {
     for shift in 0..2 {
         for y in (shift..side - 1).step_by(2) {
@@ -43,21 +52,25 @@ fn plain_sand(cells: &mut [bool], side: usize) {
     }
 }
 
-/// A third of the cells are sand in mid-air, beside a grid half full of sand at rest.
+/// Times a grid in which a third of the cells are sand in mid-air, beside one that is half full of sand at rest.
 pub fn sand(setup: &mut Setup) -> Outcome {
     let device = &setup.device.clone();
-    for side in [setup.scaled(2048, 1024)].into_iter().chain(device.is_hardware().then_some(4096)) {
-        let mut cells: Vec<_> = (0..side * side).map(|index| chosen(index, 33)).collect();
-        let mut falling = world(device, &cells, "sand", |scene| scene)?;
-        let mut settled = world(
-            device,
-            &(0..side * side).map(|index| index >= side * side / 2).collect::<Vec<_>>(),
-            "sand",
-            |scene| scene,
-        )?;
+    let mut sides = vec![setup.scaled(2048, 1024)];
+    if device.is_hardware() {
+        sides.push(4096);
+    }
+    for side in sides {
+        let area = side * side;
+        let mut cells: Vec<_> = (0..area).map(|index| is_chosen(index, 33)).collect();
+        let mut falling = World::on(&grid_scene(&cells, "sand"), device.clone())?;
+        let lower_half: Vec<_> = (0..area).map(|index| index >= area / 2).collect();
+        let mut settled = World::on(&grid_scene(&lower_half, "sand"), device.clone())?;
+        // Long enough for its tiles to count as quiet.
         settled.step(20)?;
         let mut plain = |ticks| {
-            (0..ticks).for_each(|_| plain_sand(black_box(&mut cells), side as usize));
+            for _ in 0..ticks {
+                plain_sand(black_box(&mut cells), side as usize);
+            }
             Ok(())
         };
         let [ms, at_rest, plain] =
@@ -68,8 +81,10 @@ pub fn sand(setup: &mut Setup) -> Outcome {
     Ok(())
 }
 
+/// The baseline for a route's field: a breadth-first search from the goal, over four neighbours.
 fn plain_field(walls: &[bool], side: usize, goal: usize) -> Vec<u32> {
-    let (mut field, mut queue) = (vec![u32::MAX; walls.len()], VecDeque::from([goal]));
+    let mut field = vec![u32::MAX; walls.len()];
+    let mut queue = VecDeque::from([goal]);
     field[goal] = 0;
     while let Some(cell) = queue.pop_front() {
         let (x, y) = (cell % side, cell / side);
@@ -88,30 +103,33 @@ fn plain_field(walls: &[bool], side: usize, goal: usize) -> Vec<u32> {
     field
 }
 
-/// A fifth of the cells are walls. One of them comes and goes, so that every field is solved on every tick.
+/// Times routes on a grid in which a fifth of the cells are walls. A short wall comes and goes, so that every field is
+/// solved on every tick.
 pub fn routes(setup: &mut Setup) -> Outcome {
     let device = &setup.device.clone();
     for (side, count) in setup.scaled([(512, 64), (1024, 1)], [(128, 4), (256, 1)]) {
-        let goals: Vec<usize> = (1..=count).map(|index| index * 104_729 % (side * side)).collect();
-        let walls: Vec<_> = (0..side * side).map(|cell| chosen(cell as u32, 20) && !goals.contains(&cell)).collect();
-        let add = |scene: Scene, goal: &usize| {
-            scene.route(&goal.to_string(), Route::to([goal % side, goal / side].map(|at| at as f64 + 0.5)))
-        };
-        let mut world = world(device, &walls, "wall", |scene| goals.iter().fold(scene, add))?;
+        let goals: Vec<usize> = (1..=count).map(|index| index * GOAL_STRIDE % (side * side)).collect();
+        let walls: Vec<_> = (0..side * side).map(|cell| is_chosen(cell as u32, 20) && !goals.contains(&cell)).collect();
+        let mut scene = grid_scene(&walls, "wall");
+        for goal in &goals {
+            let centre = [goal % side, goal / side].map(|cell| cell as f64 + 0.5);
+            scene = scene.route(&goal.to_string(), Route::to(centre));
+        }
+        let mut world = World::on(&scene, device.clone())?;
         let mut solve = |ticks| {
             for _ in 0..ticks {
-                world.paint(
-                    [Material::Wall, Material::Empty][world.tick() as usize % 2],
-                    Shape::Rect([0.0, 0.0, 9.0, 1.0]),
-                )?;
+                let material = if world.tick().is_multiple_of(2) { Material::Wall } else { Material::Empty };
+                world.paint(material, Shape::Rect([0.0, 0.0, 9.0, 1.0]))?;
                 world.step(1)?;
             }
             Ok(world.wait()?)
         };
         let mut plain = |ticks| {
-            (0..ticks)
-                .flat_map(|_| &goals)
-                .for_each(|&goal| drop(black_box(plain_field(&walls, black_box(side), goal))));
+            for _ in 0..ticks {
+                for &goal in &goals {
+                    black_box(plain_field(&walls, black_box(side), goal));
+                }
+            }
             Ok(())
         };
         let [ms, plain] = medians(device, [&mut solve, &mut plain])?;

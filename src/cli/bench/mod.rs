@@ -3,8 +3,9 @@
 mod check;
 #[cfg(feature = "colonies")]
 mod colonies;
-mod directing;
+mod edits;
 mod flock;
+mod forces;
 mod frames;
 mod land;
 #[cfg(feature = "colonies")]
@@ -12,16 +13,22 @@ mod plain_ants;
 mod plain_cpu;
 mod plain_gpu;
 mod report;
+mod setup;
 mod timing;
+mod workload;
 
 use clap::{Args, ValueEnum};
 use throng::Device;
 
 use super::failure::{Failure, Outcome, warn};
 use report::{Report, Row};
+use setup::Setup;
 
 /// The most agents in a flock on a software adapter, unless more are asked for.
 const SOFTWARE_AGENTS: u32 = 100_000;
+const DEFAULT_AGENTS: u32 = 1_000_000;
+/// A second size of flock, for a hardware GPU that can hold it.
+const LARGE_AGENTS: u32 = 16_000_000;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Table {
@@ -81,33 +88,14 @@ pub struct Bench {
     json: bool,
 }
 
-/// What every table works with.
-struct Setup {
-    device: Device,
-    /// Whether the device is a software adapter, on which the work is scaled down.
-    is_software: bool,
-    /// There is at least one.
-    agents: Vec<u32>,
-    settle: u64,
-    ticks: u64,
-    report: Report,
-}
-
-impl Setup {
-    /// `full`, or `reduced` on a software adapter.
-    fn scaled<T>(&self, full: T, reduced: T) -> T {
-        if self.is_software { reduced } else { full }
-    }
-}
-
 impl Table {
     fn run(self, setup: &mut Setup) -> Outcome {
         match self {
             Self::Check => check::built_in_scenes(setup),
             Self::Flock => flock::ticks(setup),
             Self::Crowd => flock::crowds(setup),
-            Self::Forces => directing::forces(setup),
-            Self::Edits => directing::edits(setup),
+            Self::Forces => forces::forces(setup),
+            Self::Edits => edits::edits(setup),
             Self::Draw => frames::drawing(setup),
             Self::Export => frames::films(setup),
             Self::Sand => land::sand(setup),
@@ -123,7 +111,7 @@ impl Table {
 }
 
 impl Bench {
-    fn device(&self) -> Outcome<Device> {
+    fn open_device(&self) -> Outcome<Device> {
         if self.device.is_none() && Device::adapters().is_empty() {
             warn("there is no GPU adapter, so this times the CPU device");
             return Ok(Device::cpu());
@@ -132,23 +120,24 @@ impl Bench {
     }
 
     pub fn run(self) -> Outcome {
-        let device = self.device()?;
+        let device = self.open_device()?;
         let is_software = device.wgpu().is_some() && !device.is_hardware();
         let agents = match self.agents {
             agents if !agents.is_empty() => agents,
             _ if is_software => vec![SOFTWARE_AGENTS],
-            _ if device.is_hardware() && device.most_agents() >= 16_000_000 => vec![1_000_000, 16_000_000],
-            _ => vec![1_000_000],
+            _ if device.is_hardware() && device.most_agents() >= LARGE_AGENTS => vec![DEFAULT_AGENTS, LARGE_AGENTS],
+            _ => vec![DEFAULT_AGENTS],
         };
         let mut setup = Setup {
             report: Report::begin(&device, self.json)?,
             device,
             is_software,
             agents,
-            settle: self.settle.unwrap_or(if is_software { 0 } else { 300 }),
-            ticks: self.ticks.unwrap_or(if is_software { 4 } else { 30 }),
+            formed_tick: self.settle.unwrap_or(if is_software { 0 } else { 300 }),
+            check_ticks: self.ticks.unwrap_or(if is_software { 4 } else { 30 }),
         };
-        for table in if self.tables.is_empty() { Table::value_variants() } else { &self.tables } {
+        let tables = if self.tables.is_empty() { Table::value_variants() } else { &self.tables };
+        for table in tables {
             setup.report.table = table.to_possible_value().map(|value| value.get_name().into()).unwrap_or_default();
             // One table's failure is worth reporting beside the figures of the others.
             if let Err(failure) = table.run(&mut setup) {

@@ -3,18 +3,23 @@
 use throng::wgpu;
 use wgpu::util::DeviceExt;
 
-use super::flock::{MAX_FORCE, MAX_SPEED, RADIUS, cells};
+use super::workload::{MAX_FORCE, MAX_SPEED, RADIUS, cells_across};
 use crate::cli::failure::{Failure, Outcome};
 
-/// `None` if it does not fit one binding and one row of workgroups.
+/// The `@workgroup_size` of every pass in `plain.wgsl`.
+const WORKGROUP_SIZE: u32 = 256;
+
+/// Returns the job of stepping the agents of `start`, or `None` if they do not fit one binding and one row of workgroups.
 pub fn flock(
     device: &wgpu::Device,
     queue: &wgpu::Queue,
     start: &[[f32; 4]],
 ) -> Option<impl FnMut(u64) -> Outcome + use<>> {
-    let (agents, side, limits) = (start.len() as u32, cells(start.len() as u32), device.limits());
+    let agents = start.len() as u32;
+    let side = cells_across(agents);
+    let limits = device.limits();
     if size_of_val(start) as u64 > limits.max_storage_buffer_binding_size
-        || agents.div_ceil(256) > limits.max_compute_workgroups_per_dimension
+        || agents.div_ceil(WORKGROUP_SIZE) > limits.max_compute_workgroups_per_dimension
     {
         return None;
     }
@@ -23,10 +28,13 @@ pub fn flock(
     );
     let source = wgpu::ShaderSource::Wgsl((constants + include_str!("plain.wgsl")).into());
     let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
-    let (start, zeros) = (bytemuck::cast_slice(start), &vec![0; 4 * (side * side + 1) as usize][..]);
+    let start = bytemuck::cast_slice(start);
+    let zeros = &vec![0; 4 * (side * side + 1) as usize][..];
     let usage = wgpu::BufferUsages::STORAGE;
+    // In order of binding: agents, sorted, counts, starts, row_totals.
     let buffers = [start, start, zeros, zeros, zeros]
         .map(|contents| device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage }));
+    // Each pass's entry point, its threads, and the bindings that it uses.
     let passes: [(&str, u32, &[u32]); 5] = [
         ("count", agents, &[0, 2]),
         ("total_rows", side, &[2, 4]),
@@ -35,13 +43,12 @@ pub fn flock(
         ("steer", agents, &[0, 1, 3]),
     ];
     let passes = passes.map(|(name, threads, used)| {
-        let (entry_point, compilation_options) = (Some(name), Default::default());
         let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: None,
             layout: None,
             module,
-            entry_point,
-            compilation_options,
+            entry_point: Some(name),
+            compilation_options: Default::default(),
             cache: None,
         });
         let entries: Vec<_> = used
@@ -53,16 +60,19 @@ pub fn flock(
             layout: &pipeline.get_bind_group_layout(0),
             entries: &entries,
         });
-        (pipeline, group, threads.div_ceil(256))
+        (pipeline, group, threads.div_ceil(WORKGROUP_SIZE))
     });
-    let (device, queue) = (device.clone(), queue.clone());
+    let device = device.clone();
+    let queue = queue.clone();
     Some(move |ticks| {
         let mut encoder = device.create_command_encoder(&Default::default());
         let mut pass = encoder.begin_compute_pass(&Default::default());
-        for (pipeline, group, groups) in (0..ticks).flat_map(|_| &passes) {
-            pass.set_pipeline(pipeline);
-            pass.set_bind_group(0, group, &[]);
-            pass.dispatch_workgroups(*groups, 1, 1);
+        for _ in 0..ticks {
+            for (pipeline, bind_group, workgroups) in &passes {
+                pass.set_pipeline(pipeline);
+                pass.set_bind_group(0, bind_group, &[]);
+                pass.dispatch_workgroups(*workgroups, 1, 1);
+            }
         }
         drop(pass);
         queue.submit([encoder.finish()]);

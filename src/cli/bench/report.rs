@@ -13,7 +13,7 @@ use crate::cli::failure::{Outcome, say};
 pub struct Row {
     work: String,
     ms: Option<f64>,
-    /// What was timed in turn with it, and its milliseconds.
+    /// The names and milliseconds of whatever was timed in turn with this work, for comparison.
     beside: Vec<(&'static str, f64)>,
     /// Other numbers, by name.
     figures: Vec<(&'static str, f64)>,
@@ -46,24 +46,33 @@ impl Row {
         self
     }
 
-    /// With the passes of the world's last tick, and of whatever has been drawn since.
+    /// Adds the passes of the world's last tick, and of whatever has been drawn since.
     pub fn passes_of(self, world: &mut World) -> Outcome<Self> {
         Ok(Self { passes: world.stats()?.pass_ms, ..self })
     }
 
-    fn text(&self, table: &str) -> String {
-        let ms = self.ms.unwrap_or(0.0);
-        let beside =
-            self.beside.iter().map(|(name, other)| format!("{:.2}x the time of {name} ({other:.3})", ms / other));
-        let figures = self.figures.iter().map(|(name, value)| format!("{name}: {value:.0}"));
-        let failure = self.failure.iter().map(|failure| format!("FAILED: {}", failure.replace(['\n', '|'], " ")));
-        let notes: Vec<String> = beside.chain(figures).chain(self.verdict.map(String::from)).chain(failure).collect();
+    /// Returns the row as a line of the Markdown table.
+    fn to_markdown(&self, table: &str) -> String {
+        let mut notes = Vec::new();
+        for (name, other_ms) in &self.beside {
+            let ratio = self.ms.unwrap_or(0.0) / other_ms;
+            notes.push(format!("{ratio:.2}x the time of {name} ({other_ms:.3})"));
+        }
+        for (name, value) in &self.figures {
+            notes.push(format!("{name}: {value:.0}"));
+        }
+        if let Some(verdict) = self.verdict {
+            notes.push(verdict.to_string());
+        }
+        if let Some(failure) = &self.failure {
+            notes.push(format!("FAILED: {}", failure.replace(['\n', '|'], " ")));
+        }
         let passes: Vec<String> = self.passes.iter().map(|(name, ms)| format!("{name} {ms:.3}")).collect();
         let ms = self.ms.map(|ms| format!("{ms:.3}")).unwrap_or_default();
         format!("| {table} | {} | {ms} | {} | {} |", self.work, notes.join("; "), passes.join(", "))
     }
 
-    fn json(&self, table: &str) -> Value {
+    fn to_json(&self, table: &str) -> Value {
         let map = |pairs: &[(&str, f64)]| -> Map<_, _> {
             pairs.iter().map(|&(name, value)| (name.to_string(), value.into())).collect()
         };
@@ -83,21 +92,20 @@ impl Row {
 pub struct Report {
     /// The name of the table that rows are now added to.
     pub table: String,
-    /// The document so far, if JSON is wanted.
+    /// The document's head and its rows so far, if JSON is wanted.
     json: Option<(Value, Vec<Value>)>,
     failures: usize,
     began: Instant,
 }
 
-fn cpu_name() -> String {
-    let name = |mut system: System| {
-        system.refresh_cpu_list(CpuRefreshKind::nothing());
-        Some(system.cpus().first()?.brand().trim().to_string())
-    };
-    System::new().ok().and_then(name).unwrap_or("an unknown CPU".into())
+fn cpu_name() -> Option<String> {
+    let mut system = System::new().ok()?;
+    system.refresh_cpu_list(CpuRefreshKind::nothing());
+    Some(system.cpus().first()?.brand().trim().to_string())
 }
 
 impl Report {
+    /// Starts a report with a description of the machine. Markdown is printed as it comes.
     pub fn begin(device: &Device, as_json: bool) -> Outcome<Self> {
         let (kind, caveat) = match (device.wgpu(), device.is_hardware()) {
             (None, _) => ("cpu", "the CPU device"),
@@ -106,8 +114,10 @@ impl Report {
         };
         let version = env!("CARGO_PKG_VERSION");
         let system = format!("{} {}", std::env::consts::OS, std::env::consts::ARCH);
-        let (cpu, threads) = (cpu_name(), rayon::current_num_threads());
-        let (name, driver) = (device.name(), device.driver());
+        let cpu = cpu_name().unwrap_or("an unknown CPU".into());
+        let threads = rayon::current_num_threads();
+        let name = device.name();
+        let driver = device.driver();
         if !as_json {
             say(format!("throng {version} on {system}; {cpu}, {threads} threads\n"))?;
             say(format!("{}: {caveat}\n", format!("{name} {driver}").trim()))?;
@@ -128,13 +138,13 @@ impl Report {
     pub fn add(&mut self, row: Row) -> Outcome {
         self.failures += usize::from(row.failure.is_some());
         match &mut self.json {
-            Some((_, rows)) => rows.push(row.json(&self.table)),
-            None => say(row.text(&self.table))?,
+            Some((_, rows)) => rows.push(row.to_json(&self.table)),
+            None => say(row.to_markdown(&self.table))?,
         }
         Ok(())
     }
 
-    /// Returns how many rows failed.
+    /// Prints the JSON, or the last line of the Markdown. Returns how many rows failed.
     pub fn end(self) -> Outcome<usize> {
         let seconds = self.began.elapsed().as_secs_f64();
         match self.json {

@@ -1,4 +1,4 @@
-//! Timing by medians, with rivals taking turns so that a busy moment falls on both.
+//! Timing by medians, with the jobs taking turns so that a busy moment falls on all of them.
 
 use std::time::Instant;
 
@@ -7,25 +7,42 @@ use throng::{Device, World};
 use crate::cli::failure::Outcome;
 
 const SAMPLES: usize = 7;
+/// How often a hardware GPU does a job for one sample. It would not wait after each in use, so the wait is not timed.
+const HARDWARE_REPEATS: u64 = 5;
 
-/// Does its work so many times, and returns once the device is idle.
+/// Work to time. It runs the given number of times, and returns once the device is idle.
 pub type Job<'a> = &'a mut dyn FnMut(u64) -> Outcome;
 
-/// The median milliseconds of each job, after a turn to warm up. A hardware GPU does five at a time, as it would in
-/// use, so that the wait is not what is timed.
+pub fn milliseconds_since(start: Instant) -> f64 {
+    start.elapsed().as_secs_f64() * 1e3
+}
+
+/// Returns the median milliseconds of each job, after one run to warm it up.
 pub fn medians<const N: usize>(device: &Device, mut jobs: [Job; N]) -> Outcome<[f64; N]> {
-    let (repeats, mut times) = (if device.is_hardware() { 5 } else { 1 }, [[0.0; SAMPLES]; N]);
-    jobs.iter_mut().try_for_each(|job| job(1))?;
+    let repeats = if device.is_hardware() { HARDWARE_REPEATS } else { 1 };
+    for job in &mut jobs {
+        job(1)?;
+    }
+    let mut times = [[0.0; SAMPLES]; N];
     for sample in 0..SAMPLES {
         for (job, times) in jobs.iter_mut().zip(&mut times) {
             let start = Instant::now();
             job(repeats)?;
-            times[sample] = start.elapsed().as_secs_f64() * 1e3 / repeats as f64;
+            times[sample] = milliseconds_since(start) / repeats as f64;
         }
     }
-    Ok(times.map(|mut times| *times.select_nth_unstable_by(SAMPLES / 2, f64::total_cmp).1))
+    Ok(times.map(median))
 }
 
+fn median(mut times: [f64; SAMPLES]) -> f64 {
+    times.sort_by(f64::total_cmp);
+    times[SAMPLES / 2]
+}
+
+/// Returns the job of stepping `world`.
 pub fn stepping(world: &mut World) -> impl FnMut(u64) -> Outcome {
-    |ticks| Ok(world.step(ticks).and_then(|()| world.wait())?)
+    |ticks| {
+        world.step(ticks)?;
+        Ok(world.wait()?)
+    }
 }
