@@ -178,8 +178,8 @@ impl Overlay {
 
     /// Computes the selected overlay, if there is one. An error becomes its caption.
     ///
-    /// `visible` is the top left and bottom right of what the picture shows. The sight overlay is of the `followed` agent,
-    /// or else of the nearest to `pointer`.
+    /// `visible` is the top left and bottom right of what the picture shows. The sight overlay is of the `followed`
+    /// agent, or else of the nearest to `pointer`.
     pub(super) fn compute(
         world: &mut World,
         selection: &Selection,

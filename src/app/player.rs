@@ -61,8 +61,8 @@ impl Player {
         Ok(Self::from_document(Document::without_file(name, text.into(), scene)))
     }
 
-    /// A window on a scene file. The scene is reloaded whenever that file, or one that it names, changes. Save writes to
-    /// the file.
+    /// A window on a scene file. The scene is reloaded whenever that file, or one that it names, changes. Save writes
+    /// to the file.
     pub fn open(path: impl Into<PathBuf>) -> Result<Self> {
         Document::open(path.into()).map(Self::from_document)
     }
@@ -102,7 +102,8 @@ impl Player {
         self
     }
 
-    /// Sets the file that the take is recorded to. If that exists, and for each later run, a number is added to its name.
+    /// Sets the file that the take is recorded to. If that exists, and for each later run, a number is added to its
+    /// name.
     #[must_use]
     pub fn record(mut self, path: impl Into<PathBuf>) -> Self {
         self.options.record = Some(path.into());

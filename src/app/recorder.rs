@@ -13,7 +13,8 @@ use crate::{Error, Result, Take};
 /// How often the tick reached is written, and the file is synced to the disk.
 const SYNC_INTERVAL: Duration = Duration::from_millis(500);
 
-/// Writes a timeline to a take's file. No file is made until there is something to record, and none is ever written over.
+/// Writes a timeline to a take's file. No file is made until there is something to record, and none is ever written
+/// over.
 pub(super) struct Recorder {
     /// The path to use if it is free. Otherwise a number is added to it.
     preferred_path: PathBuf,
@@ -131,8 +132,8 @@ impl Recorder {
         }
     }
 
-    /// Calls `write` on the file, if there is one. After a failure the file may lack something, so it is closed, and the
-    /// next command starts another.
+    /// Calls `write` on the file, if there is one. After a failure the file may lack something, so it is closed, and
+    /// the next command starts another.
     fn with_file(&mut self, write: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
         let Some((path, mut file)) = self.file.take() else { return Ok(()) };
         write(&mut file).map_err(|source| Error::Write { path: path.clone(), source })?;

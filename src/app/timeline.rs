@@ -34,8 +34,8 @@ impl Timeline {
         tick.is_multiple_of(self.spacing) && self.restore_points.last().is_none_or(|last| last.checkpoint.tick() < tick)
     }
 
-    /// Adds a checkpoint that was taken after `applied` commands, and thins the checkpoints until they fit. The first is
-    /// always kept, however large.
+    /// Adds a checkpoint that was taken after `applied` commands, and thins the checkpoints until they fit. The first
+    /// is always kept, however large.
     pub(super) fn add_checkpoint(&mut self, checkpoint: Checkpoint, applied: usize) {
         self.restore_points.push(RestorePoint { checkpoint, applied });
         while self.restore_points.len() > 1 && self.checkpoint_bytes() > self.max_bytes {

@@ -16,7 +16,7 @@ pub type Outcome<T = ()> = Result<T, Failure>;
 /// Why a command failed.
 pub enum Failure {
     Library(Error),
-    /// A mistake in the command line.
+    /// A mistake in what the user asked for.
     BadInput(String),
     /// A failure that the input did not cause.
     Failed(String),

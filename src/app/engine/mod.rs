@@ -69,8 +69,8 @@ pub(super) struct Engine {
 }
 
 impl Engine {
-    /// Builds the first world, and runs until it is told to quit. An error in building that world ends it; any later one
-    /// is only shown, unless the device is lost. Returns `None` if the window closed before it gave its size.
+    /// Builds the first world, and runs until it is told to quit. An error in building that world ends it; any later
+    /// one is only shown, unless the device is lost. Returns `None` if the window closed before it gave its size.
     pub(super) fn main_loop(
         options: Options,
         device: Device,

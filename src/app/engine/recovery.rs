@@ -7,8 +7,8 @@ use crate::Error;
 use crate::app::messages::Request;
 
 impl Engine {
-    /// Finishes the take, and writes any unsaved edits beside the scene. Returns the error that ends the run, which gives
-    /// `cause` and says where those files are.
+    /// Finishes the take, and writes any unsaved edits beside the scene. Returns the error that ends the run, which
+    /// gives `cause` and says where those files are.
     pub(super) fn save_work(&mut self, cause: &str, requests: &Receiver<Request>) -> Error {
         self.inbox.extend(requests.try_iter());
         for request in self.inbox.take_all() {

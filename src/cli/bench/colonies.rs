@@ -25,8 +25,8 @@ const PATROLS: [[i32; 2]; 4] = [[40, 0], [0, 30], [-40, 0], [0, -30]];
 /// The ants and their baseline take turns of this many ticks, so that a busy moment falls on both.
 const TICKS_PER_TURN: u32 = 10;
 
-/// Returns the mean milliseconds of the next `ticks`. Colonies have busy ticks and quiet ones, so a median would flatter
-/// them.
+/// Returns the mean milliseconds of the next `ticks`. Colonies have busy ticks and quiet ones, so a median would
+/// flatter them.
 fn mean_tick(world: &mut World, ticks: u64) -> Outcome<f64> {
     let mut step = stepping(world);
     // Runs any preroll.

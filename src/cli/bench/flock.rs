@@ -11,8 +11,8 @@ use crate::cli::failure::Outcome;
 
 type Baseline = Box<dyn FnMut(u64) -> Outcome>;
 
-/// Returns a plain float flock that starts from the world's own agents, so that both see the same crowding. It is `None`
-/// if it does not fit the device.
+/// Returns a plain float flock that starts from the world's own agents, so that both see the same crowding. It is
+/// `None` if it does not fit the device.
 fn baseline(world: &mut World) -> Outcome<Option<Baseline>> {
     let floats = |agent: &Agent| {
         [agent.position.x, agent.position.y, agent.velocity.x, agent.velocity.y].map(|value| value as f32)

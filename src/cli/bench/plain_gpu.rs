@@ -9,7 +9,8 @@ use crate::cli::failure::{Failure, Outcome};
 /// The `@workgroup_size` of every pass in `plain.wgsl`.
 const WORKGROUP_SIZE: u32 = 256;
 
-/// Returns the job of stepping the agents of `start`, or `None` if they do not fit one binding and one row of workgroups.
+/// Returns the job of stepping the agents of `start`, or `None` if they do not fit one binding and one row of
+/// workgroups.
 pub fn flock(
     device: &wgpu::Device,
     queue: &wgpu::Queue,

@@ -7,7 +7,7 @@ use throng::{Device, World};
 use crate::cli::failure::Outcome;
 
 const SAMPLES: usize = 7;
-/// How often a hardware GPU does a job for one sample. It would not wait after each in use, so the wait is not timed.
+/// How often a hardware GPU does a job for one sample, so that the wait at the end is a small part of the time.
 const HARDWARE_REPEATS: u64 = 5;
 
 /// Work to time. It runs the given number of times, and returns once the device is idle.
