@@ -1,4 +1,4 @@
-//! What each agent of a directed flock has besides its body.
+//! The per-agent data that a directed flock (one with effects) keeps besides each `Body`.
 
 use glam::IVec2;
 
@@ -8,25 +8,26 @@ use crate::gpu::uniform;
 use crate::math::mix64;
 
 uniform! {
+    /// The state of one agent that effects read and write.
     #[derive(PartialEq)]
     struct Attributes {
-        /// How far it moved on the last tick, for drawing.
-        stride: IVec2 as [i32; 2],
-        /// In ticks.
+        /// How far the agent moved on the last tick, in units of position. Only drawing reads it.
+        displacement: IVec2 as [i32; 2],
+        /// Ticks since the agent was spawned.
         age: u32,
-        /// Ticks left to live; 0 is for ever.
+        /// Ticks left to live, or 0 if the agent has no lifetime.
         left: u32,
-        /// Q15.
+        /// How panicked the agent is, from 0 to 1 in Q15.
         panic: i32,
-        /// The colour from the flock's rule: sRGB and alpha, a byte each.
+        /// The colour that the user's rule gave: sRGB and alpha, a byte each.
         color: u32,
-        /// The bits of the four floats that the flock's rule keeps.
+        /// The bits of the four `f32` that the user's rule keeps from tick to tick.
         state: [u32; 4],
     }
 }
 
 impl Attributes {
-    /// This agent's share of the digest.
+    /// Returns this agent's term of the digest. The displacement and the colour are only drawn, and are left out.
     pub(crate) fn hash(&self, id: u32) -> u64 {
         let words = [self.age, self.left, self.panic as u32].into_iter().chain(self.state);
         words.fold(mix64(id.into()), |hash, word| mix64(hash ^ u64::from(word)))
@@ -40,22 +41,24 @@ uniform! {
         pull: IVec2,
         /// The `drag` of a [`Mix`].
         drag: i32,
-        /// Added to `max_speed`.
+        /// Added to `max_speed`, in units of velocity.
         speed_bonus: i32,
     }
 }
 
 uniform! {
-    /// An agent's place in its flock's form.
+    /// The place that an agent gathers to, in the mask that is its flock's `form`.
     struct Home {
+        /// In units of position.
         position: IVec2,
+        /// The mask's colour at that position: sRGB and alpha, a byte each.
         color: u32,
         ..pad 1
     }
 }
 
 uniform! {
-    /// A living agent, whole. In a flock that is not directed, its attributes are zero.
+    /// All the state of one living agent. In a flock that is not directed, the attributes are zero.
     #[derive(PartialEq)]
     struct AgentRecord {
         body: Body as [u32; 5],

@@ -1,4 +1,4 @@
-//! Checking a GPU's step against the host's index-ordered buckets and the plain rules.
+//! The audit of a flock: repeats a GPU's step on the host, by the scalar code, for a sample of the agents.
 
 use rayon::prelude::*;
 
@@ -10,11 +10,15 @@ use super::units::Units;
 use crate::land::Land;
 use crate::math::random;
 
-/// Agents steered in one audit of a flock.
-const SAMPLE: u32 = 1024;
+/// The most agents that one audit of a flock steps.
+const MAX_SAMPLE: u32 = 1024;
 
-/// Returns how many agents it steered; or the first that differs, as it should be and as it is. `before` is in order of
-/// id, `after` in any, and `accumulators` by id, or empty if the tick had none.
+/// Steps a sample of `before`, and compares the results with `after`. Returns the size of the sample.
+///
+/// The error is the first agent that differs: its expected body, and the one in `after` if there is one.
+///
+/// `before` is in order of id, and `after` in any order. `accumulators` is indexed by id, or is empty if the tick had
+/// no pre-step.
 pub(crate) fn audit(
     units: &Units,
     tick_params: &TickParams,
@@ -23,20 +27,28 @@ pub(crate) fn audit(
     accumulators: &[SteerAccumulator],
 ) -> Result<u64, (Body, Option<Body>)> {
     let steering = &tick_params.steering;
-    let step = (before.len() as u32).div_ceil(SAMPLE).max(1);
-    let sample: Vec<Body> =
-        before.iter().skip((random(steering.sample_key, 0) % step) as usize).step_by(step as usize).copied().collect();
-    let mut found = vec![None; sample.len()];
-    let mut chosen = vec![false; units.capacity as usize];
-    sample.iter().for_each(|body| chosen[body.id as usize] = true);
-    for body in after.iter().filter(|body| chosen.get(body.id as usize) == Some(&true)) {
-        found[sample.partition_point(|other| other.id < body.id)] = Some(*body);
+    let interval = (before.len() as u32).div_ceil(MAX_SAMPLE).max(1);
+    let first = random(steering.sample_key, 0) % interval;
+    let sample: Vec<Body> = before.iter().skip(first as usize).step_by(interval as usize).copied().collect();
+
+    let mut is_sampled = vec![false; units.capacity as usize];
+    for body in &sample {
+        is_sampled[body.id as usize] = true;
     }
+    let mut actual = vec![None; sample.len()];
+    for body in after.iter().filter(|body| is_sampled.get(body.id as usize) == Some(&true)) {
+        let index = sample.partition_point(|other| other.id < body.id);
+        actual[index] = Some(*body);
+    }
+
     let flock = CpuFlock::sorted_for(units, steering, before);
     let expected = sample.par_iter().map(|body| {
         let mut accumulator = accumulators.get(body.id as usize).copied().unwrap_or_default();
         accumulator.set_mix(tick_params.forces().forcing(accumulator.mix(), body.position));
         flock.steer_plainly(steering, land, body, accumulator)
     });
-    expected.zip(found).find_first(|(expected, found)| Some(*expected) != *found).map_or(Ok(sample.len() as u64), Err)
+    match expected.zip(actual).find_first(|(expected, actual)| Some(*expected) != *actual) {
+        Some(mismatch) => Err(mismatch),
+        None => Ok(sample.len() as u64),
+    }
 }

@@ -1,4 +1,4 @@
-//! A flock on the CPU device.
+//! A flock on the CPU device: its storage, the counting sort into cells, the tick and drawing.
 
 use std::borrow::Cow;
 
@@ -8,9 +8,9 @@ use rayon::prelude::*;
 use super::attributes::{AgentRecord, Attributes, Home, SteerAccumulator};
 use super::body::Body;
 use super::effects::{CpuEffects, CpuQueryGrid, PostStep};
-use super::lanes::{self, Stretch};
-use super::marks::{Marking, Paint, Sources, marks_of};
-use super::neighbours::{Census, Near, Sorted, Sums};
+use super::lanes::{self, FlockSlice};
+use super::marks::{ColorSources, Marking, Paint, marks_of};
+use super::neighbours::{Census, Near, NeighbourSums, SortedFlock};
 use super::params::SteerParams;
 use super::select::Selection;
 use super::state::TickParams;
@@ -21,40 +21,45 @@ use crate::land::{Land, Scent};
 use crate::math::{prefetch, unit};
 use crate::raster::{BandPainter, Bands, CHUNK, Marks};
 
-/// Agents in one task.
-const TASK: usize = 4096;
-/// How many agents ahead the gather into cell order asks the cache for.
-const GATHER_AHEAD: usize = 96;
+/// How many agents one rayon task takes.
+const AGENTS_PER_TASK: usize = 4096;
+/// How many agents ahead the gather into cell order prefetches.
+const PREFETCH_DISTANCE: usize = 96;
 
 pub(crate) struct CpuFlock {
-    /// The living, in the order of the last sort, which keeps the next one's memory traffic local.
+    /// The living agents, in the order of the last sort, which keeps the next sort's memory traffic local.
     bodies: Vec<Body>,
+    /// The sort gathers into this, and then swaps it with `bodies`.
     spare: Vec<Body>,
-    /// The bucket of each body; empty if they must be found again.
+    /// The bucket of each body, or empty if the buckets are stale.
     keys: Vec<u32>,
-    pub(super) sorted: Sorted,
+    pub(super) sorted: SortedFlock,
     grid: Grid,
-    /// Whether the last tick sorted.
+    /// Whether the last tick sorted the flock and searched for neighbours.
     searched: bool,
+    /// The SIMD instruction set to step with.
     pub(super) level: Level,
+    /// `None` unless the flock is directed.
     effects: Option<CpuEffects>,
 }
 
 impl CpuFlock {
+    /// Returns the bytes of memory that a full flock needs.
     pub(crate) fn bytes(units: &Units, directed: bool) -> u64 {
-        let per_agent = 2 * size_of::<Body>() + size_of::<Near>() + 2 * size_of::<u32>() + 1;
-        u64::from(units.capacity) * (per_agent + usize::from(directed) * CpuEffects::BYTES_AN_AGENT) as u64
-            + 4 * u64::from(units.grid.buckets)
+        let plain = 2 * size_of::<Body>() + size_of::<Near>() + 2 * size_of::<u32>() + 1;
+        let effects = if directed { CpuEffects::BYTES_PER_AGENT } else { 0 };
+        let buckets = u64::from(units.grid.buckets) * size_of::<u32>() as u64;
+        u64::from(units.capacity) * (plain + effects) as u64 + buckets
     }
 
-    /// An empty pool.
+    /// Returns a flock with no agents, and room for `units.capacity`.
     pub(crate) fn new(units: &Units, directed: bool) -> Self {
         let capacity = units.capacity as usize;
         Self {
             bodies: Vec::with_capacity(capacity),
             spare: Vec::with_capacity(capacity),
             keys: Vec::with_capacity(capacity),
-            sorted: Sorted::new(capacity, &units.grid),
+            sorted: SortedFlock::new(capacity, &units.grid),
             grid: units.grid,
             searched: false,
             level: Level::new(),
@@ -62,7 +67,7 @@ impl CpuFlock {
         }
     }
 
-    /// `bodies` as they would be searched under `steering`. Each bucket keeps their order.
+    /// Returns a flock of `bodies`, sorted if `steering` looks at neighbours. The sort is stable.
     pub(super) fn sorted_for(units: &Units, steering: &SteerParams, bodies: Vec<Body>) -> Self {
         let mut flock = Self { bodies, ..Self::new(units, false) };
         if steering.is_social() {
@@ -71,7 +76,7 @@ impl CpuFlock {
         flock
     }
 
-    /// One agent's tick by the plain rules, after a sort.
+    /// Returns `body` after one tick of the scalar code. If `steering` looks at neighbours, the flock must be sorted.
     pub(super) fn steer_plainly(
         &self,
         steering: &SteerParams,
@@ -83,7 +88,7 @@ impl CpuFlock {
         let sums = if steering.is_social() {
             self.sorted.look_around(steering, &me, body.id, unit(body.facing()))
         } else {
-            Sums::default()
+            NeighbourSums::default()
         };
         steer(steering, land, body, sums, accumulator)
     }
@@ -92,30 +97,36 @@ impl CpuFlock {
         &self.bodies
     }
 
-    /// In the order of the bodies; empty unless the flock is directed.
+    /// Returns the attributes in the order of [`bodies`](Self::bodies), or none unless the flock is directed.
     pub(crate) fn attributes(&self) -> &[Attributes] {
         self.effects.as_ref().map_or(&[], |effects| &effects.attributes)
     }
 
     pub(crate) fn clear(&mut self) {
         self.bodies.clear();
-        self.effects.iter_mut().for_each(CpuEffects::clear);
+        if let Some(effects) = &mut self.effects {
+            effects.clear();
+        }
     }
 
-    /// Their ids must be free.
+    /// Adds agents, whose ids must be free.
     pub(crate) fn add(&mut self, records: &[AgentRecord]) {
         self.keys.clear();
         self.bodies.extend(records.iter().map(|record| record.body));
-        self.effects.iter_mut().for_each(|effects| records.iter().for_each(|record| effects.add(record)));
+        if let Some(effects) = &mut self.effects {
+            for record in records {
+                effects.add(record);
+            }
+        }
     }
 
-    /// Gives agents new bodies. One whose id was free gets its attributes too. The ids ascend.
+    /// Replaces the bodies of the living agents among `records`, and adds the others whole. The ids must ascend.
     pub(crate) fn place(&mut self, records: &[AgentRecord]) {
         let mut was_free = vec![true; records.len()];
         for body in &mut self.bodies {
-            if let Ok(place) = records.binary_search_by_key(&body.id, |record| record.body.id) {
-                *body = records[place].body;
-                was_free[place] = false;
+            if let Ok(index) = records.binary_search_by_key(&body.id, |record| record.body.id) {
+                *body = records[index].body;
+                was_free[index] = false;
             }
         }
         let newborn: Vec<AgentRecord> =
@@ -123,7 +134,7 @@ impl CpuFlock {
         self.add(&newborn);
     }
 
-    /// Returns how many it removed.
+    /// Removes the selected agents, and returns how many they were.
     pub(crate) fn remove(&mut self, selection: Selection) -> u32 {
         self.keys.clear();
         let before = self.bodies.len();
@@ -138,7 +149,7 @@ impl CpuFlock {
         (before - self.bodies.len()) as u32
     }
 
-    /// The lowest free ids in order, up to so many.
+    /// Returns up to `wanted` of the lowest free ids, in ascending order.
     pub(crate) fn free_ids(&self, capacity: u32, wanted: u32) -> Vec<u32> {
         let mut is_free = vec![true; capacity as usize];
         for body in &self.bodies {
@@ -148,29 +159,39 @@ impl CpuFlock {
     }
 
     pub(crate) fn set_homes(&mut self, homes: &[Home]) {
-        self.effects.iter_mut().for_each(|effects| effects.homes.copy_from_slice(homes));
+        if let Some(effects) = &mut self.effects {
+            effects.homes.copy_from_slice(homes);
+        }
     }
 
     pub(crate) fn set_tints(&mut self, tints: &[u32]) {
-        self.effects.iter_mut().for_each(|effects| effects.tints = tints.into());
+        if let Some(effects) = &mut self.effects {
+            effects.tints = tints.into();
+        }
     }
 
-    /// Moves the agents into cell order.
+    /// Moves the agents into cell order by a stable counting sort, and fills their neighbour records.
     pub(super) fn sort(&mut self, steering: &SteerParams) {
         if self.keys.len() != self.bodies.len() {
             self.bodies.par_iter().map(|body| self.grid.bucket_at(body.position)).collect_into_vec(&mut self.keys);
         }
-        let Sorted { buckets, near, .. } = &mut self.sorted;
+        let SortedFlock { buckets, near, .. } = &mut self.sorted;
         buckets.sort(&self.keys);
         self.spare.resize(self.keys.len(), Body::default());
         near.resize(self.keys.len(), Near::default());
-        self.effects.iter_mut().for_each(|effects| effects.reorder(buckets.order()));
-        let tasks =
-            self.spare.par_chunks_mut(TASK).zip(near.par_chunks_mut(TASK)).zip(buckets.order().par_chunks(TASK));
+        if let Some(effects) = &mut self.effects {
+            effects.reorder(buckets.order());
+        }
+        let tasks = self
+            .spare
+            .par_chunks_mut(AGENTS_PER_TASK)
+            .zip(near.par_chunks_mut(AGENTS_PER_TASK))
+            .zip(buckets.order().par_chunks(AGENTS_PER_TASK));
         tasks.for_each(|((sorted, near), order)| {
-            let (grid, bodies) = (self.grid, self.bodies.as_slice());
+            let grid = self.grid;
+            let bodies = self.bodies.as_slice();
             for (i, ((body, near), &index)) in sorted.iter_mut().zip(near).zip(order).enumerate() {
-                if let Some(&soon) = order.get(i + GATHER_AHEAD) {
+                if let Some(&soon) = order.get(i + PREFETCH_DISTANCE) {
                     prefetch(bodies, soon as usize);
                 }
                 let from = &bodies[index as usize];
@@ -179,9 +200,10 @@ impl CpuFlock {
             }
         });
         std::mem::swap(&mut self.bodies, &mut self.spare);
-        self.sorted.draw_samples(steering, &self.bodies);
+        self.sorted.pick_samples(steering, &self.bodies);
     }
 
+    /// Runs one tick: the sort, the pre-step, the step and the post-step, each if it is needed.
     pub(crate) fn tick(
         &mut self,
         tick_params: &TickParams,
@@ -189,9 +211,12 @@ impl CpuFlock {
         query_grids: &[CpuQueryGrid],
         scents: &mut [Scent],
     ) {
-        let (steering, forces, effect_params) =
-            (&tick_params.steering, tick_params.forces(), tick_params.around_step());
-        if let (Some(effects), None) = (&mut self.effects, effect_params) {
+        let steering = &tick_params.steering;
+        let forces = tick_params.forces();
+        let effect_params = tick_params.around_step();
+        if let Some(effects) = &mut self.effects
+            && effect_params.is_none()
+        {
             effects.park(&self.bodies);
         }
         self.searched = steering.is_social();
@@ -202,21 +227,21 @@ impl CpuFlock {
         if let (Some(effects), Some(effect_params)) = (&mut self.effects, effect_params)
             && effect_params.has_pre_step()
         {
-            let smelt = effect_params.smells.map_or(&[][..], |scent| &scents[scent].amounts);
-            effects.pre_step(effect_params, &self.bodies, query_grids, smelt);
+            let scent_amounts = effect_params.smells.map_or(&[][..], |scent| &scents[scent].amounts);
+            effects.pre_step(effect_params, &self.bodies, query_grids, scent_amounts);
             accumulators = &effects.accumulators;
         }
         let sorted = self.searched.then_some(&self.sorted);
         self.keys.resize(self.bodies.len(), 0);
-        self.bodies.par_chunks_mut(TASK).zip(self.keys.par_chunks_mut(TASK)).enumerate().for_each(
-            |(task, (bodies, keys))| {
-                let accumulators = accumulators.get(task * TASK..task * TASK + bodies.len()).unwrap_or_default();
-                lanes::step(self.level, steering, land, sorted, Stretch { bodies, keys, accumulators, forces });
-            },
-        );
+        let tasks = self.bodies.par_chunks_mut(AGENTS_PER_TASK).zip(self.keys.par_chunks_mut(AGENTS_PER_TASK));
+        tasks.enumerate().for_each(|(task, (bodies, keys))| {
+            let first = task * AGENTS_PER_TASK;
+            let accumulators = accumulators.get(first..first + bodies.len()).unwrap_or_default();
+            lanes::step(self.level, steering, land, sorted, FlockSlice { bodies, keys, accumulators, forces });
+        });
         if let (Some(effects), Some(effect_params)) = (&mut self.effects, effect_params) {
             let fresh = effect_params.lays.map_or(&mut [][..], |scent| &mut scents[scent].fresh);
-            effects.finish(effect_params, &mut self.bodies, fresh);
+            effects.post_step(effect_params, &mut self.bodies, fresh);
             self.keys.clear();
         }
     }
@@ -228,15 +253,16 @@ impl CpuFlock {
         }
     }
 
+    /// Returns the counters for the last tick's neighbour search.
     pub(crate) fn census(&self) -> Census {
         let searchers = if self.searched { self.sorted.near.as_slice() } else { &[] };
         searchers.par_iter().map(|me| self.sorted.census(&self.grid, me)).sum()
     }
 
-    /// What draws the flock, a band at a time.
+    /// Returns a function that draws the flock into one band of a canvas.
     pub(crate) fn painter<'a>(&'a self, marking: &'a Marking, paint: &'a Paint) -> BandPainter<'a> {
         let Some(effects) = self.effects.as_ref().filter(|_| marking.reads_attributes != 0) else {
-            return painter(
+            return band_painter(
                 marking,
                 Cow::Borrowed(&self.bodies),
                 |body| body,
@@ -244,28 +270,30 @@ impl CpuFlock {
                 |bodies, marks| marks_of(marking, paint, bodies, marks),
             );
         };
-        let sources = Sources { homes: &effects.homes, tints: &effects.tints };
-        painter(
+        let sources = ColorSources { homes: &effects.homes, tints: &effects.tints };
+        band_painter(
             marking,
             (0..self.bodies.len() as u32).collect(),
             |slot| self.bodies[slot as usize],
             #[inline(always)]
             move |slots, marks| {
                 let mut bodies = [Body::default(); CHUNK];
-                bodies.iter_mut().zip(slots).for_each(|(body, &slot)| *body = self.bodies[slot as usize]);
+                for (body, &slot) in bodies.iter_mut().zip(slots) {
+                    *body = self.bodies[slot as usize];
+                }
                 marks_of(marking, paint, &bodies[..slots.len()], marks);
                 for (i, (body, &slot)) in bodies.iter().zip(slots).enumerate() {
-                    marks.set(
-                        i,
-                        marking.directed(paint, sources, body, &effects.attributes[slot as usize], marks.get(i)),
-                    );
+                    let attributes = &effects.attributes[slot as usize];
+                    marks.set(i, marking.apply_attributes(paint, sources, body, attributes, marks.get(i)));
                 }
             },
         )
     }
 }
 
-fn painter<'a, T: Copy + Default + Sync>(
+/// Sorts `items` into bands of rows, and returns a function that draws one band. An item stands for the agent that
+/// `body_of` gives, and `mark` makes the marks of up to [`CHUNK`] items.
+fn band_painter<'a, T: Copy + Default + Sync>(
     marking: &'a Marking,
     items: Cow<'a, [T]>,
     body_of: impl Fn(T) -> Body + Copy + Sync + 'a,

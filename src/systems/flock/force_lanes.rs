@@ -1,36 +1,41 @@
-//! Forces on the CPU's vector units: the same bits as `ForceTable::forcing`, which is their oracle.
+//! The CPU's point forces in SIMD. They give the same bits as `ForceTable::forcing`, which is their oracle.
 
 use glam::IVec2;
 
-use super::columns::{BLOCK, Column, Pairs};
+use super::columns::{BLOCK, Column, VectorColumn};
 use super::forces::{Force, ForceTable};
 use super::steer::Mix;
 use crate::math::Factor;
 
-/// Meetings that are listed before their steering is worked out.
-const LIST: usize = 256;
+/// How many interactions are collected before their steering is computed.
+const BATCH: usize = 256;
 
-/// Agents and the forces that reach them, a column to each member.
-struct Meetings {
-    agent: [usize; LIST],
-    offset_x: [i32; LIST],
-    offset_y: [i32; LIST],
-    range: [i32; LIST],
-    to_share: [Factor; LIST],
-    attract: [i32; LIST],
-    swirl: [i32; LIST],
+/// Pairs of an agent and a force that reaches it, as a structure of arrays.
+struct Interactions {
+    /// The agent's index in its block.
+    agent: [usize; BATCH],
+    offset_x: [i32; BATCH],
+    offset_y: [i32; BATCH],
+    range: [i32; BATCH],
+    to_share: [Factor; BATCH],
+    attract: [i32; BATCH],
+    swirl: [i32; BATCH],
 }
 
-impl Meetings {
-    /// Adds the steering of the first `length` meetings to their agents.
+impl Interactions {
+    /// Adds the steering of the first `length` interactions to their agents.
     #[inline(always)]
-    fn add_to(&self, length: usize, pull: &mut Pairs, drag: &mut Column<i32>) {
-        let length = length.min(LIST);
-        let [mut pull_x, mut pull_y, mut drags] = [[0; LIST]; 3];
+    fn add_to(&self, length: usize, pull: &mut VectorColumn, drag: &mut Column<i32>) {
+        let length = length.min(BATCH);
+        let [mut pull_x, mut pull_y, mut drags] = [[0; BATCH]; 3];
         for i in 0..length {
-            let (range, to_share) = (self.range[i], self.to_share[i]);
-            let force =
-                Force { position: IVec2::ZERO, range, to_share, attract: self.attract[i], swirl: self.swirl[i] };
+            let force = Force {
+                position: IVec2::ZERO,
+                range: self.range[i],
+                to_share: self.to_share[i],
+                attract: self.attract[i],
+                swirl: self.swirl[i],
+            };
             let mix = force.steering(IVec2::new(self.offset_x[i], self.offset_y[i]));
             pull_x[i] = mix.pull.x;
             pull_y[i] = mix.pull.y;
@@ -45,21 +50,27 @@ impl Meetings {
 
 /// Adds the forces on the first `count` agents of a block to their `pull` and `drag`.
 #[inline(always)]
-pub(super) fn add_forces(table: &ForceTable, position: &Pairs, count: usize, pull: &mut Pairs, drag: &mut Column<i32>) {
+pub(super) fn add_forces(
+    table: &ForceTable,
+    position: &VectorColumn,
+    count: usize,
+    pull: &mut VectorColumn,
+    drag: &mut Column<i32>,
+) {
     let space = table.space;
     if table.has_one_cell() {
         for &force in &table.forces {
             for (i, drag) in drag[..BLOCK].iter_mut().enumerate() {
                 let offset = force.offset_from(&space, position.get(i));
-                let reached = -i32::from(force.reaches(offset));
-                let Mix { pull: more_pull, drag: more_drag } = force.steering(offset & reached);
+                let in_range_mask = -i32::from(force.reaches(offset));
+                let Mix { pull: more_pull, drag: more_drag } = force.steering(offset & in_range_mask);
                 pull.set(i, pull.get(i) + more_pull);
-                *drag += more_drag & reached;
+                *drag += more_drag & in_range_mask;
             }
         }
     } else if !table.forces.is_empty() {
-        let zeros = [0; LIST];
-        let mut meetings = Meetings {
+        let zeros = [0; BATCH];
+        let mut interactions = Interactions {
             agent: [0; _],
             offset_x: zeros,
             offset_y: zeros,
@@ -72,20 +83,21 @@ pub(super) fn add_forces(table: &ForceTable, position: &Pairs, count: usize, pul
         for agent in 0..count {
             for force in table.near(position.get(agent)) {
                 let offset = force.offset_from(&space, position.get(agent));
-                meetings.agent[length] = agent;
-                meetings.offset_x[length] = offset.x;
-                meetings.offset_y[length] = offset.y;
-                meetings.range[length] = force.range;
-                meetings.to_share[length] = force.to_share;
-                meetings.attract[length] = force.attract;
-                meetings.swirl[length] = force.swirl;
-                // One that does not reach is written over, which costs less than a branch that cannot be predicted.
+                interactions.agent[length] = agent;
+                interactions.offset_x[length] = offset.x;
+                interactions.offset_y[length] = offset.y;
+                interactions.range[length] = force.range;
+                interactions.to_share[length] = force.to_share;
+                interactions.attract[length] = force.attract;
+                interactions.swirl[length] = force.swirl;
+                // A force that does not reach is overwritten, which costs less than an unpredictable branch.
                 length += usize::from(force.reaches(offset));
-                if length == LIST {
-                    meetings.add_to(std::mem::take(&mut length), pull, drag);
+                if length == BATCH {
+                    interactions.add_to(length, pull, drag);
+                    length = 0;
                 }
             }
         }
-        meetings.add_to(length, pull, drag);
+        interactions.add_to(length, pull, drag);
     }
 }

@@ -1,7 +1,7 @@
-//! Attractors, repellers and vortices, which act during the step. Twin of `shaders/flock/forces.wgsl`.
+//! Point forces (attractors, repellers and vortices), which act during the step. Twin of `shaders/flock/forces.wgsl`.
 //!
-//! A grid over the flock's bounds lists the forces that reach each cell, so an agent tests only those near it. Forces
-//! are summed as integers, so the grid's size has no effect on the result.
+//! A uniform grid over the flock's bounds lists the forces that reach each cell, so an agent tests only those near it.
+//! Forces are summed as integers, so the grid's size has no effect on the result.
 
 use std::ops::Range;
 
@@ -11,55 +11,59 @@ use super::steer::{Mix, Space};
 use crate::gpu::uniform;
 use crate::math::{Factor, ONE, length, mul_q15, round_shift2, unit};
 
-/// Up to so many forces share one cell: testing them all costs less than finding the right ones.
-const FEW: usize = 8;
-/// The most cells for each force, and the most listings of forces in cells.
-const CELLS_A_FORCE: usize = 4;
-const LISTINGS_A_FORCE: usize = 32;
-/// With this shift, one cell covers any bounds.
-const ONE_CELL: u32 = 30;
+/// Up to this many forces share one cell, since testing them all costs less than finding the right ones.
+const MAX_UNGRIDDED_FORCES: usize = 8;
+/// The most cells that the grid may have for each force.
+const MAX_CELLS_PER_FORCE: usize = 4;
+/// The most listings that the grid may have for each force. A listing is one force in one cell.
+const MAX_LISTINGS_PER_FORCE: usize = 32;
+/// The `ForceGrid::shift` at which one cell covers any bounds.
+const ONE_CELL_SHIFT: u32 = 30;
 
-/// One force, as the integers of a tick.
+/// One point force, in fixed point. Its strength falls linearly to zero at its range.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Force {
     /// In units of position.
     pub position: IVec2,
     /// In half units of position.
     pub range: i32,
-    /// From half units of distance to a Q15 share of the range.
+    /// Converts a distance in half units of position to a Q15 share of the range.
     pub to_share: Factor,
-    /// Q15 shares of the flock's total weight.
+    /// The weight toward the centre, as a Q15 share of the flock's total weight. A negative one repels.
     pub attract: i32,
+    /// The weight round the centre, as a Q15 share of the flock's total weight.
     pub swirl: i32,
 }
 
 impl Force {
-    /// The way from an agent to the force, in half units of position.
+    /// Returns the offset from an agent at `position` to the force's centre, in half units of position.
     #[inline(always)]
     pub(super) fn offset_from(&self, space: &Space, position: IVec2) -> IVec2 {
         round_shift2(space.offset(position, self.position), 1)
     }
 
-    /// Whether `offset` is inside the square round the range. On the very centre, a force has no direction.
+    /// Returns whether `offset` is inside the bounding square of the range, and is not zero: at its very centre, a
+    /// force has no direction.
     #[inline(always)]
     pub(super) fn reaches(&self, offset: IVec2) -> bool {
         (offset.x | offset.y != 0) & (offset.x.abs().max(offset.y.abs()) < self.range)
     }
 
-    /// What it adds to the steering of an agent that it [`reaches`](Self::reaches). With a zero `offset`, it has drag
-    /// and no pull.
+    /// Returns the steering of an agent that the force [`reaches`](Self::reaches). A zero `offset` gives drag and no
+    /// pull.
     #[inline(always)]
     pub(super) fn steering(&self, offset: IVec2) -> Mix {
         let along = unit(offset);
-        let share = ONE - self.to_share.scale(length(offset, along).min(self.range) as u32) as i32;
-        let attract = mul_q15(self.attract, share);
-        let swirl = mul_q15(self.swirl, share);
+        let distance = length(offset, along).min(self.range);
+        let strength = ONE - self.to_share.scale(distance as u32) as i32;
+        let attract = mul_q15(self.attract, strength);
+        let swirl = mul_q15(self.swirl, strength);
         Mix { pull: along * attract - along.perp() * swirl, drag: attract.abs() + swirl.abs() }
     }
 }
 
 uniform! {
-    /// Square cells over a flock's bounds. It is all zero if there are no forces.
+    /// A grid of square cells over a flock's bounds. Every field is zero if there are no forces.
     struct ForceGrid {
         cells: IVec2,
         /// The base-2 logarithm of a cell's side, in units of position.
@@ -73,7 +77,8 @@ impl ForceGrid {
         Self { cells: ((space.size - 1) >> shift) + 1, shift, _pad: [0] }
     }
 
-    /// The columns or rows that `force` may reach: one run, or two if it crosses the seam of a torus.
+    /// Returns the columns (`axis` 0) or rows (1) that `force` may reach: one run, or two if it crosses the seam of a
+    /// torus.
     fn reach(&self, space: &Space, force: &Force, axis: usize) -> [Range<usize>; 2] {
         let size = i64::from(space.size[axis]);
         let low = i64::from(force.position[axis]) - 2 * i64::from(force.range);
@@ -84,22 +89,28 @@ impl ForceGrid {
             let is_outside = high < 0 || low >= size;
             return [if is_outside { 0..0 } else { cell(low.max(0))..cell(high.min(size - 1)) + 1 }, 0..0];
         }
-        let (start, end) = (cell(low.rem_euclid(size)), cell(high.rem_euclid(size)) + 1);
+        let start = cell(low.rem_euclid(size));
+        let end = cell(high.rem_euclid(size)) + 1;
         if high - low >= size || end >= start { [0..count, 0..0] } else { [0..end, start..count] }
     }
 
+    /// Returns the index of each cell that `force` may reach.
     fn cells_reached(&self, space: &Space, force: &Force) -> impl Iterator<Item = usize> + use<> {
-        let (columns, width) = (self.reach(space, force, 0), self.cells.x as usize);
+        let width = self.cells.x as usize;
+        let columns = self.reach(space, force, 0);
         let rows = self.reach(space, force, 1).into_iter().flatten();
         rows.flat_map(move |row| columns.clone().into_iter().flatten().map(move |column| row * width + column))
     }
 
-    /// Whether its cells, and the forces listed in them, are within the limits.
+    /// Returns whether this grid's cells and listings are within the limits for `forces`.
     fn fits(&self, space: &Space, forces: &[Force]) -> bool {
         let span = |force: &Force, axis: usize| self.reach(space, force, axis).iter().map(Range::len).sum::<usize>();
-        self.cells.as_i64vec2().element_product() as usize <= CELLS_A_FORCE * forces.len()
-            && forces.iter().map(|force| span(force, 0) * span(force, 1)).sum::<usize>()
-                <= LISTINGS_A_FORCE * forces.len()
+        let cell_count = self.cells.as_i64vec2().element_product() as usize;
+        if cell_count > MAX_CELLS_PER_FORCE * forces.len() {
+            return false;
+        }
+        let listings: usize = forces.iter().map(|force| span(force, 0) * span(force, 1)).sum();
+        listings <= MAX_LISTINGS_PER_FORCE * forces.len()
     }
 }
 
@@ -116,18 +127,20 @@ pub(crate) struct ForceTable {
 }
 
 impl ForceTable {
-    /// The most [`rows`](Self::rows) that a table of so many forces has.
+    /// Returns the most [`rows`](Self::rows) that a table of this many forces can have.
     pub(crate) fn most_rows(forces: usize) -> usize {
-        forces * (CELLS_A_FORCE + LISTINGS_A_FORCE + 1)
+        forces * (MAX_CELLS_PER_FORCE + MAX_LISTINGS_PER_FORCE + 1)
     }
 
-    /// With the finest grid that fits the limits.
+    /// Builds the table, with the finest grid that fits the limits.
     pub(super) fn new(space: Space, forces: Vec<Force>) -> Self {
         if forces.is_empty() {
             return Self::default();
         }
-        let fits = |shift: &u32| forces.len() > FEW && ForceGrid::new(&space, *shift).fits(&space, &forces);
-        let grid = ForceGrid::new(&space, (0..ONE_CELL).find(fits).unwrap_or(ONE_CELL));
+        let fits =
+            |shift: &u32| forces.len() > MAX_UNGRIDDED_FORCES && ForceGrid::new(&space, *shift).fits(&space, &forces);
+        let shift = (0..ONE_CELL_SHIFT).find(fits).unwrap_or(ONE_CELL_SHIFT);
+        let grid = ForceGrid::new(&space, shift);
 
         // A counting sort, which fills each cell from its end.
         let mut starts = vec![0; grid.cells.element_product() as usize + 1];
@@ -149,17 +162,17 @@ impl ForceTable {
         Self { space, grid, forces, starts, listings }
     }
 
-    /// Whether every agent tests every force.
+    /// Returns whether the grid is a single cell, so that every agent tests every force.
     pub(super) fn has_one_cell(&self) -> bool {
         self.grid.cells == IVec2::ONE
     }
 
-    /// The most forces that one agent tests.
+    /// Returns the most forces that one agent tests.
     pub(super) fn longest_list(&self) -> u32 {
         self.starts.windows(2).map(|span| span[1] - span[0]).max().unwrap_or(0)
     }
 
-    /// The forces that may reach `position`.
+    /// Returns the forces that may reach `position`.
     #[inline(always)]
     pub(super) fn near(&self, position: IVec2) -> impl Iterator<Item = &Force> {
         let cell = position >> self.grid.shift;
@@ -168,7 +181,7 @@ impl ForceTable {
         self.listings[span].iter().map(|&index| &self.forces[index as usize])
     }
 
-    /// `mix` with the forces at `position` added, the plain way.
+    /// Returns `mix` plus the forces at `position`. This scalar code is the oracle for `force_lanes.rs`.
     pub(super) fn forcing(&self, mut mix: Mix, position: IVec2) -> Mix {
         for force in self.near(position) {
             let offset = force.offset_from(&self.space, position);
@@ -179,7 +192,7 @@ impl ForceTable {
         mix
     }
 
-    /// The table as a GPU reads it, in three parts:
+    /// Returns the table as a GPU reads it, in three parts:
     ///
     /// 1. For each cell, its first row of the second part and the row after its last.
     /// 2. For each listing, the force's position, its range and its row of the third part.
@@ -209,10 +222,15 @@ mod tests {
 
     use super::*;
 
+    /// The length of a side of the bounds, of any magnitude.
+    fn side() -> impl Strategy<Value = i32> {
+        (3..30, 0.5..0.999).prop_map(|(bits, share): (i32, f64)| (f64::from(1 << bits) * share) as i32)
+    }
+
     proptest! {
         #[test]
         fn the_grid_finds_each_force_that_reaches_a_point_once(
-            size in prop::array::uniform2((3..30, 0.5..0.999).prop_map(|(bits, share): (i32, f64)| (f64::from(1 << bits) * share) as i32)),
+            size in prop::array::uniform2(side()),
             wraps in any::<bool>(),
             seeds in prop::collection::vec((-0.3..1.3f64, -0.3..1.3f64, -9.0..0.0f64), 1..200),
             shortest in 0.0..6.0f64,
@@ -230,7 +248,8 @@ mod tests {
             let table = ForceTable::new(space, forces.clone());
             prop_assert!(table.rows().len() <= ForceTable::most_rows(forces.len()));
             let rims = forces.iter().flat_map(|force| {
-                [-1, 1].map(|side| space.inside(force.position + side * (2 * force.range.min(space.size.min_element() / 4) - 2)))
+                let rim = 2 * force.range.min(space.size.min_element() / 4) - 2;
+                [-1, 1].map(|sign| space.inside(force.position + sign * rim))
             });
             for point in points.into_iter().map(scaled).chain(rims) {
                 let reaches = |force: &&Force| force.reaches(force.offset_from(&space, point));

@@ -1,8 +1,8 @@
-//! Steering on the CPU's vector units: the same bits as `steer` and `look_around`, which are its oracle.
+//! The CPU's step in SIMD. It gives the same bits as `steer` and `look_around`, which are its oracle.
 //!
-//! Lanes are agents. A vector of them that are next to each other in cell order share one list of candidates, so the
-//! loop in `observers.rs` has no tail and no sum across lanes. The rest is the plain rules, a stage at a time over
-//! columns, which the compiler vectorises.
+//! Each SIMD lane is an agent. Agents that are next to each other in cell order share one list of candidates, so the
+//! loop in `observers.rs` has no tail and no horizontal sum. The other stages call the scalar functions in loops over a
+//! block's columns, which the compiler vectorises.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
@@ -11,66 +11,82 @@ use glam::IVec2;
 use super::attributes::SteerAccumulator;
 use super::body::Body;
 use super::collision::travel_over;
-use super::columns::{BLOCK, Column, Pairs};
+use super::columns::{BLOCK, Column, VectorColumn};
 use super::force_lanes::add_forces;
 use super::forces::ForceTable;
-use super::neighbours::{Sorted, Sums, view_of};
+use super::neighbours::{NeighbourSums, SortedFlock, view_of};
 use super::observers::{LaneSums, Observers};
 use super::params::SteerParams;
-use super::steer::{Mix, accelerate, drift, parting, steer, travel};
+use super::steer::{Mix, accelerate, coincident_push, next_wander_angle, steer, travel};
 use crate::hash::crowd::level_of;
 use crate::land::Land;
 use crate::math::{limit, prefetch_from, unit};
 
-/// The most radii between the cells of agents that share candidates. It keeps squared distances inside an `i32`.
-const WIDEST_GROUP: i32 = 6;
+/// The most perception radii between the cells of agents that share candidates. It keeps squared distances inside an
+/// `i32`.
+const MAX_GROUP_RADII: i32 = 6;
 
-/// Up to [`BLOCK`] agents, a column to each member.
+/// The working state of up to [`BLOCK`] agents, as a structure of arrays.
 struct Block {
-    position: Pairs,
+    // The fields of each `Body`, as the tick began.
+    position: VectorColumn,
     coarse: Column<u32>,
     fine: Column<u32>,
     id: Column<u32>,
-    heading: Pairs,
-    near: Pairs,
-    cell: Pairs,
-    view: [Pairs; 2],
-    offset: Pairs,
-    velocity_sum: Pairs,
-    push: Pairs,
+
+    // What the neighbour search starts from.
+    heading: VectorColumn,
+    near: VectorColumn,
+    cell: VectorColumn,
+    view: [VectorColumn; 2],
+
+    // The fields of each `NeighbourSums`.
+    offset: VectorColumn,
+    velocity_sum: VectorColumn,
+    push: VectorColumn,
     coincident: Column<i32>,
-    pull: Pairs,
+
+    // The fields of each `SteerAccumulator`.
+    pull: VectorColumn,
     drag: Column<i32>,
     speed_bonus: Column<i32>,
+
+    /// The new wander angle.
     wander: Column<u32>,
-    velocity: Pairs,
+    /// The coarse velocity during the neighbour search, and then the new velocity.
+    velocity: VectorColumn,
 }
 
-/// A stretch of a flock. For one that looks round, it is a stretch of the cell order.
-pub(super) struct Stretch<'a> {
+/// The consecutive agents that one task steps. If the flock searches for neighbours, they are in cell order.
+pub(super) struct FlockSlice<'a> {
     pub bodies: &'a mut [Body],
-    /// Where to note the bucket that each ends in.
+    /// Receives the bucket that each agent ends in, which is its key for the next counting sort.
     pub keys: &'a mut [u32],
-    /// Empty, unless a pass before the step has added to the steering.
+    /// One for each body, or empty if the tick has no pre-step.
     pub accumulators: &'a [SteerAccumulator],
     pub forces: &'a ForceTable,
 }
 
-pub(super) fn step(level: Level, steering: &SteerParams, land: Land, sorted: Option<&Sorted>, stretch: Stretch) {
-    dispatch!(level, simd => step_blocks(simd, steering, land, sorted, stretch));
+/// Steps `slice` in place, with the instruction set `level`. `sorted` is `None` if no behaviour looks at neighbours.
+pub(super) fn step(level: Level, steering: &SteerParams, land: Land, sorted: Option<&SortedFlock>, slice: FlockSlice) {
+    dispatch!(level, simd => step_blocks(simd, steering, land, sorted, slice));
 }
 
 #[inline(always)]
-fn step_blocks<S: Simd>(simd: S, steering: &SteerParams, land: Land, sorted: Option<&Sorted>, stretch: Stretch) {
-    let (mut block, steering, mut accumulators) = (Block::EMPTY, &{ *steering }, stretch.accumulators.chunks(BLOCK));
-    for (index, keys) in stretch.keys.chunks_mut(BLOCK).enumerate() {
-        prefetch_from(stretch.bodies, (index + 1) * BLOCK, BLOCK);
+fn step_blocks<S: Simd>(simd: S, steering: &SteerParams, land: Land, sorted: Option<&SortedFlock>, slice: FlockSlice) {
+    let mut block = Block::EMPTY;
+    // A local copy, which the compiler knows that no store can change.
+    let steering = &{ *steering };
+    let mut accumulators = slice.accumulators.chunks(BLOCK);
+    for (index, keys) in slice.keys.chunks_mut(BLOCK).enumerate() {
+        prefetch_from(slice.bodies, (index + 1) * BLOCK, BLOCK);
         let count = keys.len().min(BLOCK);
-        let stepped = &mut stretch.bodies[index * BLOCK..][..count];
-        block.fill(stepped);
-        block.face(steering);
+        let stepped = &mut slice.bodies[index * BLOCK..][..count];
+        block.load_bodies(stepped);
+        block.find_headings(steering);
         if let Some(sorted) = sorted {
-            match (steering.has_blind_angle(), steering.grid.wide != 0 || steering.falloff.has_wide_weights()) {
+            let is_wide = steering.grid.wide != 0 || steering.falloff.has_wide_weights();
+            match (steering.has_blind_angle(), is_wide) {
                 (false, false) => block.look_around::<S, false, false>(simd, steering, sorted, count),
                 (true, false) => block.look_around::<S, true, false>(simd, steering, sorted, count),
                 (_, true) => block.look_around::<S, true, true>(simd, steering, sorted, count),
@@ -80,9 +96,10 @@ fn step_blocks<S: Simd>(simd: S, steering: &SteerParams, land: Land, sorted: Opt
         let accumulators = accumulators.next().unwrap_or_default();
         for (i, accumulator) in (0..BLOCK).zip(accumulators) {
             block.pull.set(i, block.pull.get(i) + accumulator.pull);
-            (block.drag[i], block.speed_bonus[i]) = (block.drag[i] + accumulator.drag, accumulator.speed_bonus);
+            block.drag[i] += accumulator.drag;
+            block.speed_bonus[i] = accumulator.speed_bonus;
         }
-        add_forces(stretch.forces, &block.position, count, &mut block.pull, &mut block.drag);
+        add_forces(slice.forces, &block.position, count, &mut block.pull, &mut block.drag);
         if accumulators.is_empty() {
             block.accelerate(
                 steering,
@@ -96,36 +113,38 @@ fn step_blocks<S: Simd>(simd: S, steering: &SteerParams, land: Land, sorted: Opt
                 |block, i| steering.max_speed + block.speed_bonus[i],
             );
         }
-        block.advance(steering, land, Stretch { bodies: stepped, keys, accumulators, forces: stretch.forces });
+        block.advance(steering, land, FlockSlice { bodies: stepped, keys, accumulators, forces: slice.forces });
     }
 }
 
 impl Block {
     const EMPTY: Self = Self {
-        position: Pairs::ZERO,
+        position: VectorColumn::ZERO,
         coarse: [0; _],
         fine: [0; _],
         id: [0; _],
-        heading: Pairs::ZERO,
-        near: Pairs::ZERO,
-        cell: Pairs::ZERO,
-        view: [Pairs::ZERO; 2],
-        offset: Pairs::ZERO,
-        velocity_sum: Pairs::ZERO,
-        push: Pairs::ZERO,
+        heading: VectorColumn::ZERO,
+        near: VectorColumn::ZERO,
+        cell: VectorColumn::ZERO,
+        view: [VectorColumn::ZERO; 2],
+        offset: VectorColumn::ZERO,
+        velocity_sum: VectorColumn::ZERO,
+        push: VectorColumn::ZERO,
         coincident: [0; _],
-        pull: Pairs::ZERO,
+        pull: VectorColumn::ZERO,
         drag: [0; _],
         speed_bonus: [0; _],
         wander: [0; _],
-        velocity: Pairs::ZERO,
+        velocity: VectorColumn::ZERO,
     };
 
     #[inline(always)]
-    fn fill(&mut self, bodies: &[Body]) {
+    fn load_bodies(&mut self, bodies: &[Body]) {
         for (i, body) in (0..BLOCK).zip(bodies) {
             self.position.set(i, body.position);
-            (self.coarse[i], self.fine[i], self.id[i]) = (body.coarse, body.fine, body.id);
+            self.coarse[i] = body.coarse;
+            self.fine[i] = body.fine;
+            self.id[i] = body.id;
         }
     }
 
@@ -135,8 +154,8 @@ impl Block {
     }
 
     #[inline(always)]
-    fn sums(&self, i: usize) -> Sums {
-        Sums {
+    fn sums(&self, i: usize) -> NeighbourSums {
+        NeighbourSums {
             offset: self.offset.get(i),
             velocity: self.velocity_sum.get(i),
             push: self.push.get(i),
@@ -144,12 +163,12 @@ impl Block {
         }
     }
 
-    /// Finds the headings and views, if any rule needs them.
+    /// Fills `heading` and `view`, if any behaviour reads them.
     #[inline(always)]
-    fn face(&mut self, steering: &SteerParams) {
+    fn find_headings(&mut self, steering: &SteerParams) {
         if steering.has_blind_angle()
             || steering.wander | steering.flow | steering.avoid != 0
-            || steering.collision.swims != 0
+            || steering.collision.confined_to_water != 0
         {
             for i in 0..BLOCK {
                 let heading = unit(self.body(i).facing());
@@ -161,22 +180,25 @@ impl Block {
         }
     }
 
-    /// The agents from `i` that can share candidates, and their last column: those in one row, within `span` columns.
+    /// Returns how many agents from `i` on can share candidates, and the last grid column that they are in. They are in
+    /// one row of the grid, at most `span` columns after the first, and fill at most one SIMD vector.
     #[inline(always)]
     fn group<S: Simd>(&self, simd: S, i: usize, count: usize, span: i32) -> (usize, i32) {
-        let ([columns, rows], first) = (self.cell.load(simd, i), self.cell.get(i));
+        let [columns, rows] = self.cell.load(simd, i);
+        let first = self.cell.get(i);
         let joins = rows.simd_eq(first.y) & columns.simd_ge(first.x) & columns.simd_lt(first.x + span + 1);
-        let records = (joins.to_bitmask().trailing_ones() as usize).min(count - i);
-        let is_member = S::i32s::from_fn(simd, |lane| lane as i32).simd_lt(records as i32);
-        (records, is_member.select(columns, S::i32s::splat(simd, first.x)).reduce_max())
+        let members = (joins.to_bitmask().trailing_ones() as usize).min(count - i);
+        let is_member = S::i32s::from_fn(simd, |lane| lane as i32).simd_lt(members as i32);
+        (members, is_member.select(columns, S::i32s::splat(simd, first.x)).reduce_max())
     }
 
+    /// Fills the neighbour sums of the first `count` agents, one group at a time.
     #[inline(always)]
     fn look_around<S: Simd, const CONE: bool, const WIDE: bool>(
         &mut self,
         simd: S,
         steering: &SteerParams,
-        sorted: &Sorted,
+        sorted: &SortedFlock,
         count: usize,
     ) {
         let grid = &steering.grid;
@@ -189,10 +211,11 @@ impl Block {
         let mut i = 0;
         while i < count {
             let cell = self.cell.get(i);
-            let (mut records, mut last) = self.group(simd, i, count, WIDEST_GROUP * grid.reach);
+            let (mut members, mut last) = self.group(simd, i, count, MAX_GROUP_RADII * grid.reach);
             let mut total = sorted.candidates(grid, cell.y, cell.x..=last);
+            // Whether an agent is in a crowd depends on its own cell's candidates, so shrink the group to one cell.
             if total > grid.exact_limit && last != cell.x {
-                (records, last) = self.group(simd, i, count, 0);
+                (members, last) = self.group(simd, i, count, 0);
                 total = sorted.candidates(grid, cell.y, cell.x..=last);
             }
             let observers =
@@ -214,7 +237,7 @@ impl Block {
                         );
                     },
                 );
-                sums.forget(own_velocity, S::i32s::splat(simd, -1));
+                sums.remove_self(own_velocity, S::i32s::splat(simd, -1));
             } else {
                 sorted.cell_samples(
                     grid,
@@ -224,10 +247,10 @@ impl Block {
                         let mut part = LaneSums::zero(simd);
                         observers.see::<CONE, WIDE>(simd, steering, sample.seam, sample.seen, &mut part);
                         if sample.bucket == grid.bucket_of(cell) {
-                            let held = S::i32s::from_fn(simd, |lane| {
-                                -i32::from(sample.holds(steering, sample.bucket, self.id[i + lane]))
+                            let is_present = S::i32s::from_fn(simd, |lane| {
+                                -i32::from(sample.contains(steering, sample.bucket, self.id[i + lane]))
                             });
-                            part.forget(own_velocity, held);
+                            part.remove_self(own_velocity, is_present);
                         }
                         sums.add_cell(&part, level_of(total) - sample.level);
                     },
@@ -237,7 +260,7 @@ impl Block {
             self.velocity_sum.store::<S>(i, sums.velocity);
             self.push.store::<S>(i, sums.push);
             sums.coincident.store_slice(&mut self.coincident[i..i + S::i32s::LEN]);
-            i += records;
+            i += members;
         }
         // Spare lanes saw the wrong candidates, and their sums could overflow what follows.
         for i in count..BLOCK {
@@ -246,8 +269,9 @@ impl Block {
         }
     }
 
+    /// Replaces the mix of each agent `i` with `add(self, i, mix)`.
     #[inline(always)]
-    fn each_mix(&mut self, add: impl Fn(&Self, usize, Mix) -> Mix) {
+    fn update_mixes(&mut self, add: impl Fn(&Self, usize, Mix) -> Mix) {
         for i in 0..BLOCK {
             let mix = add(self, i, Mix { pull: self.pull.get(i), drag: self.drag[i] });
             self.pull.set(i, mix.pull);
@@ -255,6 +279,7 @@ impl Block {
         }
     }
 
+    /// Sums the steering behaviours into `pull` and `drag`. `social` says whether the neighbour sums were filled.
     #[inline(always)]
     fn mix(&mut self, steering: &SteerParams, land: Land, social: bool) {
         for i in 0..BLOCK {
@@ -262,53 +287,55 @@ impl Block {
         }
         if social && self.coincident[..BLOCK].iter().fold(0, |any, count| any | count) != 0 {
             for i in 0..BLOCK {
-                self.push.set(i, self.push.get(i) + parting(steering, self.id[i], self.coincident[i]));
+                self.push.set(i, self.push.get(i) + coincident_push(steering, self.id[i], self.coincident[i]));
                 self.coincident[i] = 0;
             }
         }
         if social {
-            self.each_mix(
+            self.update_mixes(
                 #[inline(always)]
                 |block, i, _| Mix::default().flocking(steering, &block.sums(i)),
             );
         } else {
-            (self.pull, self.drag) = (Pairs::ZERO, [0; _]);
+            self.pull = VectorColumn::ZERO;
+            self.drag = [0; _];
         }
         if steering.has_goal() {
-            self.each_mix(
+            self.update_mixes(
                 #[inline(always)]
                 |block, i, mix| mix.targeting(steering, block.position.get(i)),
             );
         }
         if steering.wander != 0 {
             for i in 0..BLOCK {
-                self.wander[i] = drift(steering, self.id[i], self.wander[i]);
+                self.wander[i] = next_wander_angle(steering, self.id[i], self.wander[i]);
             }
-            self.each_mix(
+            self.update_mixes(
                 #[inline(always)]
                 |block, i, mix| mix.wandering(steering, block.heading.get(i), block.wander[i]),
             );
         }
         if steering.avoid != 0 {
-            self.each_mix(
+            self.update_mixes(
                 #[inline(always)]
                 |block, i, mix| mix.avoiding(steering, land, block.id[i], block.position.get(i), block.heading.get(i)),
             );
         }
         if steering.follow != 0 {
-            self.each_mix(
+            self.update_mixes(
                 #[inline(always)]
                 |block, i, mix| mix.following(steering, land, block.id[i], block.position.get(i)),
             );
         }
         if steering.flow != 0 {
-            self.each_mix(
+            self.update_mixes(
                 #[inline(always)]
                 |block, i, mix| mix.flowing(steering, block.position.get(i), block.heading.get(i)),
             );
         }
     }
 
+    /// Fills `velocity` with each agent's new velocity, within the limits on force and speed.
     #[inline(always)]
     fn accelerate(&mut self, steering: &SteerParams, top_speed: impl Fn(&Self, usize) -> i32) {
         for i in 0..BLOCK {
@@ -320,14 +347,18 @@ impl Block {
         }
     }
 
+    /// Moves the agents, and writes their new bodies and buckets to the slice.
     #[inline(always)]
     fn advance(
         &mut self,
         steering: &SteerParams,
         land: Land,
-        Stretch { bodies: stepped, keys, accumulators, forces }: Stretch,
+        FlockSlice { bodies: stepped, keys, accumulators, forces }: FlockSlice,
     ) {
-        let (mut position, mut words, mut bucket) = (Pairs::ZERO, [[0; BLOCK]; 2], [0; BLOCK]);
+        let mut position = VectorColumn::ZERO;
+        let mut coarse = [0; BLOCK];
+        let mut fine = [0; BLOCK];
+        let mut bucket = [0; BLOCK];
         if steering.collision.has_terrain() {
             for i in 0..stepped.len() {
                 let (at, velocity) = travel_over(
@@ -351,12 +382,14 @@ impl Block {
         for i in 0..BLOCK {
             let at = position.get(i);
             let body = Body::pack(self.id[i], at, self.velocity.get(i), IVec2::ZERO, self.wander[i]);
-            (words[0][i], words[1][i], bucket[i]) = (body.coarse, body.fine, steering.grid.bucket_at(at));
+            coarse[i] = body.coarse;
+            fine[i] = body.fine;
+            bucket[i] = steering.grid.bucket_at(at);
         }
         for (i, (body, key)) in (0..BLOCK).zip(stepped.iter_mut().zip(keys)) {
-            (*body, *key) =
-                (Body { position: position.get(i), coarse: words[0][i], fine: words[1][i], id: self.id[i] }, bucket[i]);
-            // Only an agent that comes to rest needs its heading here, and few do.
+            *body = Body { position: position.get(i), coarse: coarse[i], fine: fine[i], id: self.id[i] };
+            *key = bucket[i];
+            // An agent that comes to rest needs its heading. Few do, so the scalar code steps them again.
             if self.velocity.x[i] | self.velocity.y[i] == 0 {
                 let mut accumulator = accumulators.get(i).copied().unwrap_or_default();
                 accumulator.set_mix(forces.forcing(accumulator.mix(), self.position.get(i)));

@@ -1,4 +1,4 @@
-//! What a flock draws: a mark for each agent. Twin of `shaders/flock/marks.wgsl`.
+//! What a flock draws: for each agent a mark, which is a head, a tail and a colour. Twin of `shaders/flock/marks.wgsl`.
 
 use glam::{IVec2, UVec2, UVec4};
 
@@ -14,13 +14,28 @@ use crate::raster::{Brush, BrushSpec, CHUNK, Fish, Mark, Marks, Projection, SHOR
 use crate::scene::{Blend, Color, ColorBy, FlockSettings, Resolved, Sprite};
 
 pub(super) const PALETTE_SIZE: usize = 256;
-/// As shares of a fish's length: the dot with its area, and the width of its trail.
-const FISH_AS_DOT: f64 = 0.47;
-const WAKE: f64 = 0.1;
+/// The diameter of the dot that has a fish's area, as a share of the fish's length.
+const FISH_DOT_SHARE: f64 = 0.47;
+/// The width of a fish's trail, as a share of its length.
+const FISH_TRAIL_SHARE: f64 = 0.1;
 /// Each fish beats its tail within a quarter of this rate.
-const BEATS_A_SECOND: f64 = 3.0;
+const TAIL_BEATS_PER_SECOND: f64 = 3.0;
+/// A life is shifted right until its top bit is at most this, so that 255 times an age fits a word.
+const MAX_LIFE_BIT: u32 = 23;
 
-/// A flock's colours in linear light: red, green, blue and coverage.
+// The values of `Marking::color_by`.
+pub(super) const COLOR_BY_HEADING: u32 = ColorBy::Heading as u32;
+pub(super) const COLOR_BY_SPEED: u32 = ColorBy::Speed as u32;
+pub(super) const COLOR_BY_ID: u32 = ColorBy::Id as u32;
+pub(super) const COLOR_BY_AGE: u32 = ColorBy::Age as u32;
+pub(super) const COLOR_BY_PANIC: u32 = ColorBy::Panic as u32;
+pub(super) const COLOR_BY_HOME: u32 = ColorBy::Home as u32;
+pub(super) const COLOR_BY_MASK: u32 = ColorBy::Mask as u32;
+pub(super) const COLOR_BY_RULE: u32 = ColorBy::Rule as u32;
+
+/// A flock's palette in linear light: red, green, blue and coverage.
+///
+/// If agents have sRGB colours of their own, it is a ramp of greys, which serves as the look-up table from sRGB.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Paint(pub(super) [UVec4; PALETTE_SIZE]);
 
@@ -35,57 +50,70 @@ impl Paint {
         }
     }
 
-    /// sRGB and alpha, a byte each, in linear light. The paint must be a ramp of greys.
+    /// Converts sRGB and alpha, a byte each, to premultiplied linear light. The palette must be the ramp of greys.
     #[inline(always)]
     fn linear_of(&self, color: u32) -> UVec4 {
-        let ([red, green, blue, _], alpha) =
-            (color.to_le_bytes().map(|byte| self.0[usize::from(byte)].x), (color >> 24) + (color >> 31));
+        let [red, green, blue, _] = color.to_le_bytes().map(|byte| self.0[usize::from(byte)].x);
+        // From 0..=255 to 0..=256.
+        let alpha = (color >> 24) + (color >> 31);
         ((glam::UVec3::new(red, green, blue) * alpha) >> 8u32).extend(alpha << 8)
     }
 
-    /// The mean colour, not multiplied by coverage.
+    /// Returns the palette's mean colour, not premultiplied by coverage.
     pub(crate) fn mean(&self) -> UVec4 {
         let sum = self.0.iter().sum::<UVec4>().as_u64vec4();
         (sum * 65536 / sum.w.max(1)).as_uvec4()
     }
 }
 
-/// Whether an agent's colour depends on more than its body.
+/// Returns whether drawing an agent needs its attributes, and not just its body.
 pub(super) fn shows_attributes(flock: &FlockSettings) -> bool {
-    flock.fade > 0.0 || flock.color_by as u32 > ColorBy::Id as u32
+    flock.fade > 0.0 || flock.color_by as u32 > COLOR_BY_ID
 }
 
 uniform! {
+    /// The parameters for drawing one flock once.
     struct Marking {
         brush: Brush,
+        /// Maps a position to its cell in the grid of the `color_mask`'s colours.
         tints: Overlay,
-        /// From the flock's positions to subpixels.
+        /// Converts x from units of position to subpixels.
         to_canvas_x: Factor,
+        /// Converts y from units of position to subpixels.
         to_canvas_y: Factor,
+        /// The corner of the flock's bounds on the canvas, in subpixels.
         origin: IVec2,
+        /// The size of the flock's bounds, in units of position.
         size: IVec2,
         step_shift: UVec2,
-        /// From speed above `slowest`, or from id, to an index into the palette.
+        /// Converts a speed above `slowest`, or an id, to an index into the palette.
         to_palette: Factor,
+        /// Gives each fish its own rate and phase of tail beat.
         sway_key: Key,
-        /// From ticks to a Q15 share of `fade`.
+        /// Converts ticks to a Q15 share of `fade`.
         to_fade: Factor,
+        /// The ticks over which an agent fades in after its birth, and out before its death.
         fade: u32,
+        /// The speed at the start of the palette, in units of velocity.
         slowest: i32,
+        /// The speed at the end of the palette, in units of velocity.
         fastest: i32,
-        /// In the order of `ColorBy`.
+        /// A [`ColorBy`], as an integer.
         color_by: u32,
-        /// Q15: how much of the last step lies ahead of the head, and behind the tail's end.
+        /// How far behind the agent its head is drawn, as a Q15 share of its last step.
         head_lag: i32,
+        /// How far behind the agent its ribbon ends, as a Q15 share of its last step. It is zero if the agents were
+        /// placed, and did not move.
         tail_lag: i32,
-        /// Whether heads are drawn as fish.
+        /// 1 if heads are drawn as fish.
         fish: u32,
         /// Tail beats so far, in 65,536ths.
         beats: u32,
-        /// Zero while the attributes are behind. An agent is then drawn as a plain one is.
+        /// 0 while the attributes are out of date. An agent is then drawn from its body alone.
         reads_attributes: u32,
-        /// The buckets in a row of the sort's grid, and in all of it.
+        /// The buckets in one row of the sort's grid.
         row_buckets: u32,
+        /// The buckets in the whole of the sort's grid.
         buckets: u32,
         ..pad 2
     }
@@ -100,15 +128,16 @@ impl Marking {
         stroke: Stroke,
     ) -> Self {
         let units = &state.units;
-        let (moved, fade) = (state.moved_at > 0.0, (flock.fade * units.tick_rate).round());
+        let moved = state.moved_at > 0.0;
+        let fade = (flock.fade * units.tick_rate).round();
         let per_unit = projection.subpixels_per_point() / units.per_point;
         let [to_canvas_x, to_canvas_y] = per_unit.to_array().map(Factor::new);
         let period = UVec2::new(to_canvas_x.scale(units.size.x as u32), to_canvas_y.scale(units.size.y as u32));
         let fish =
             flock.sprite == Sprite::Fish && stroke.head && flock.size * projection.pixels_per_point() >= SHORTEST_FISH;
         let share = match (flock.sprite, fish, stroke.head) {
-            (Sprite::Fish, false, true) => FISH_AS_DOT,
-            (Sprite::Fish, false, false) => WAKE,
+            (Sprite::Fish, false, true) => FISH_DOT_SHARE,
+            (Sprite::Fish, false, false) => FISH_TRAIL_SHARE,
             _ => 1.0,
         };
         let spec = BrushSpec {
@@ -121,7 +150,7 @@ impl Marking {
             head: stroke.head,
             ribbon: stroke.ribbon.filter(|_| moved),
         };
-        // One speed for all shows the top of the palette.
+        // If all agents have one speed, they get the end of the palette.
         let fastest = units.speed(flock.max_speed).max(1);
         let slowest = if flock.min_speed < flock.max_speed { units.speed(flock.min_speed).min(fastest - 1) } else { 0 };
         let range =
@@ -141,7 +170,7 @@ impl Marking {
             tail_lag: if moved { ONE } else { 0 },
             sway_key: Key::new(0, "", 0, Purpose::Sway),
             fish: fish.into(),
-            beats: (stroke.seconds * BEATS_A_SECOND * 65536.0) as u64 as u32,
+            beats: (stroke.seconds * TAIL_BEATS_PER_SECOND * 65536.0) as u64 as u32,
             tints: units.overlay(scene.world.size, tint_cells(scene.world.size)),
             to_fade: Factor::new(f64::from(ONE) / fade.max(1.0)),
             fade: fade as u32,
@@ -152,9 +181,10 @@ impl Marking {
         }
     }
 
-    /// Where an agent was, `lag` of a step ago, in subpixels. On a torus that may be just outside the bounds.
+    /// Returns where an agent was `lag` (Q15) of a `step` ago, in subpixels. On a torus that may be just outside the
+    /// bounds.
     #[inline(always)]
-    fn place(&self, position: IVec2, step: IVec2, lag: i32) -> IVec2 {
+    fn to_canvas(&self, position: IVec2, step: IVec2, lag: i32) -> IVec2 {
         let mut at = position - IVec2::new(mul_q15(step.x, lag), mul_q15(step.y, lag));
         if self.brush.period.x == 0 {
             at = IVec2::new(reflect(at.x, self.size.x), reflect(at.y, self.size.y));
@@ -164,44 +194,55 @@ impl Marking {
         self.origin + scaled.as_ivec2() * at.signum()
     }
 
-    /// The subpixel row that an agent is on now.
+    /// Returns the row of subpixels that an agent is on now.
     #[inline(always)]
     pub(super) fn row(&self, body: &Body) -> i32 {
         self.origin.y + self.to_canvas_y.scale(body.position.y as u32) as i32
     }
 }
 
-/// Up to [`CHUNK`] marks, a stage at a time so that the compiler can use vectors.
+/// Fills `marks` for up to [`CHUNK`] bodies. It works one stage at a time over columns, so that the loops vectorise.
 #[inline(always)]
 pub(super) fn marks_of(marking: &Marking, paint: &Paint, bodies: &[Body], marks: &mut Marks) {
-    let (marking, count) = (&{ *marking }, bodies.len().min(CHUNK));
-    let ([mut x, mut y], [mut coarse, mut fine, mut index]) = ([[0; CHUNK]; 2], [[0; CHUNK]; 3]);
+    // A local copy, which the compiler knows that no store can change.
+    let marking = &{ *marking };
+    let count = bodies.len().min(CHUNK);
+    let [mut x, mut y] = [[0; CHUNK]; 2];
+    // `index` holds the ids at first, and then the indices into the palette.
+    let [mut coarse, mut fine, mut index] = [[0; CHUNK]; 3];
     for (i, body) in bodies[..count].iter().enumerate() {
-        (x[i], y[i], coarse[i], fine[i], index[i]) =
-            (body.position.x, body.position.y, body.coarse, body.fine, body.id);
+        x[i] = body.position.x;
+        y[i] = body.position.y;
+        coarse[i] = body.coarse;
+        fine[i] = body.fine;
+        index[i] = body.id;
     }
     let body = |i: usize| Body { position: IVec2::new(x[i], y[i]), coarse: coarse[i], fine: fine[i], id: 0 };
     match marking.color_by {
-        1 => {
+        COLOR_BY_HEADING => {
             for (i, index) in index[..count].iter_mut().enumerate() {
                 *index = angle_of(unit(body(i).facing())) >> 8;
             }
         }
-        2 => {
+        COLOR_BY_SPEED => {
             for (i, index) in index[..count].iter_mut().enumerate() {
                 let speed =
                     length(body(i).velocity(), unit(body(i).facing())).min(marking.fastest).max(marking.slowest);
                 *index = marking.to_palette.scale((speed - marking.slowest) as u32);
             }
         }
-        3 => index.iter_mut().for_each(|index| *index = marking.to_palette.scale(*index)),
+        COLOR_BY_ID => {
+            for index in &mut index {
+                *index = marking.to_palette.scale(*index);
+            }
+        }
         _ => index.fill(0),
     }
     let tail_lag = if marking.brush.ribbon == 0 { marking.head_lag } else { marking.tail_lag };
     for i in 0..count {
         let step = if marking.tail_lag == 0 { IVec2::ZERO } else { step_of(body(i).velocity(), marking.step_shift) };
-        let (head, tail) =
-            (marking.place(body(i).position, step, marking.head_lag), marking.place(body(i).position, step, tail_lag));
+        let head = marking.to_canvas(body(i).position, step, marking.head_lag);
+        let tail = marking.to_canvas(body(i).position, step, tail_lag);
         marks.set_ends(i, head, tail);
     }
     for (color, &index) in marks.colors.iter_mut().zip(&index[..count]) {
@@ -209,58 +250,63 @@ pub(super) fn marks_of(marking: &Marking, paint: &Paint, bodies: &[Body], marks:
     }
 }
 
-/// What a directed flock's colours can come from, by id and by cell.
+/// The arrays that a directed flock's colours can come from.
 #[derive(Clone, Copy)]
-pub(super) struct Sources<'a> {
+pub(super) struct ColorSources<'a> {
+    /// Indexed by agent id.
     pub homes: &'a [Home],
+    /// Indexed by the cell of `Marking::tints`.
     pub tints: &'a [u32],
 }
 
 impl Marking {
-    /// `plain`, the mark that [`marks_of`] gave, as the agent's attributes change it.
+    /// Returns `plain`, the mark that [`marks_of`] gave, with the colour, fade and displacement that the agent's
+    /// attributes call for.
     #[inline(always)]
-    pub(super) fn directed(
+    pub(super) fn apply_attributes(
         &self,
         paint: &Paint,
-        sources: Sources,
+        sources: ColorSources,
         body: &Body,
         attributes: &Attributes,
         plain: Mark,
     ) -> Mark {
         let color = match self.color_by {
-            4 if attributes.left == 0 => paint.0[0],
-            4 => {
+            COLOR_BY_AGE if attributes.left == 0 => paint.0[0],
+            COLOR_BY_AGE => {
                 let life = attributes.age.wrapping_add(attributes.left).max(1);
-                let down = life.ilog2().saturating_sub(23);
-                paint.0[(((attributes.age >> down).wrapping_mul(255) / (life >> down)) as usize).min(255)]
+                let shift = life.ilog2().saturating_sub(MAX_LIFE_BIT);
+                let index = (attributes.age >> shift).wrapping_mul(255) / (life >> shift);
+                paint.0[(index as usize).min(PALETTE_SIZE - 1)]
             }
-            5 => paint.0[(attributes.panic as usize >> 7).min(255)],
-            6 => paint.linear_of(sources.homes[body.id as usize].color),
-            7 => paint.linear_of(sources.tints[self.tints.index(body.position)]),
-            8 => paint.linear_of(attributes.color),
+            COLOR_BY_PANIC => paint.0[(attributes.panic as usize >> 7).min(PALETTE_SIZE - 1)],
+            COLOR_BY_HOME => paint.linear_of(sources.homes[body.id as usize].color),
+            COLOR_BY_MASK => paint.linear_of(sources.tints[self.tints.index(body.position)]),
+            COLOR_BY_RULE => paint.linear_of(attributes.color),
             _ => plain.color,
         };
-        let nearest_end =
-            attributes.age.min(self.fade).min(if attributes.left == 0 { self.fade } else { attributes.left });
-        let color = (color * if nearest_end == self.fade { ONE as u32 } else { self.to_fade.scale(nearest_end) }) >> 15;
-        if self.tail_lag == 0 || attributes.stride == step_of(body.velocity(), self.step_shift) {
+        let until_death = if attributes.left == 0 { self.fade } else { attributes.left };
+        let nearest_end = attributes.age.min(self.fade).min(until_death);
+        let opacity_q15 = if nearest_end == self.fade { ONE as u32 } else { self.to_fade.scale(nearest_end) };
+        let color = (color * opacity_q15) >> 15;
+        if self.tail_lag == 0 || attributes.displacement == step_of(body.velocity(), self.step_shift) {
             return Mark { color, ..plain };
         }
-        let head = self.place(body.position, attributes.stride, self.head_lag);
-        Mark {
-            head,
-            tail: if self.brush.ribbon == 0 {
-                head
-            } else {
-                self.place(body.position, attributes.stride, self.tail_lag)
-            },
-            color,
-        }
+        let head = self.to_canvas(body.position, attributes.displacement, self.head_lag);
+        let tail = if self.brush.ribbon == 0 {
+            head
+        } else {
+            self.to_canvas(body.position, attributes.displacement, self.tail_lag)
+        };
+        Mark { head, tail, color }
     }
 
+    /// Returns the fish to draw at the head of `mark`. Its twin is in `shaders/flock/draw_fish.wgsl`.
     pub(super) fn fish_of(&self, body: &Body, mark: &Mark) -> Fish {
-        let own = random(self.sway_key, body.id);
-        let beat = (self.beats.wrapping_mul(12 + (own >> 29)) >> 4).wrapping_add(own);
+        let bits = random(self.sway_key, body.id);
+        // From 12 to 19 sixteenths of the common rate.
+        let rate = 12 + (bits >> 29);
+        let beat = (self.beats.wrapping_mul(rate) >> 4).wrapping_add(bits);
         Fish { centre: mark.head, heading: unit(body.facing()), beat, color: mark.color, id: body.id }
     }
 }

@@ -1,4 +1,8 @@
-//! What an agent sees. Twin of `shaders/flock/neighbours.wgsl`.
+//! The boids' neighbour search: sums over the agents that one agent sees. Twin of `shaders/flock/neighbours.wgsl`.
+//!
+//! The flock is sorted into the cells of a spatial hash [`Grid`]. An agent's *candidates* are the agents in the cells
+//! round it, and its *neighbours* are the candidates within its radius and view. An agent with too many candidates is
+//! in a *crowd*, and sees a weighted sample of each cell: see [`crate::hash::crowd`].
 
 use std::ops::Range;
 
@@ -10,12 +14,12 @@ use crate::hash::crowd::{HEADROOM, LARGEST_SAMPLE, in_sample, level_of, sample_s
 use crate::hash::{Buckets, Grid};
 use crate::math::{rotate, round_shift, round_shift2};
 
-/// An agent as others see it.
+/// A neighbour record: the part of an agent that others read.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Near {
-    /// In near coordinates.
+    /// In the grid's near coordinates.
     pub position: IVec2,
-    /// The low 16 bits of each of those, x first.
+    /// The low 16 bits of each coordinate of `position`, with x in the low half.
     pub wrapped: u32,
     /// The coarse velocity: two `i16`.
     pub coarse: u32,
@@ -29,56 +33,60 @@ impl Near {
     }
 }
 
-/// Sums over visible neighbours, of which there are at most 1,024.
+/// Sums over one agent's neighbours, of which there are at most 1,024.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Sums {
-    /// Under 2^22.
+pub(super) struct NeighbourSums {
+    /// For cohesion: the sum of the offsets to the neighbours, in near coordinates. It is under 2^22.
     pub offset: IVec2,
-    /// Under 2^25.
+    /// For alignment: the sum of their coarse velocities. It is under 2^25.
     pub velocity: IVec2,
-    /// With `coincident` pushes of `Falloff::peak` added, under 2^31.
+    /// For separation: the sum of the weighted offsets away from them. It is under 2^31, even with `coincident` pushes
+    /// of `Falloff::peak` added.
     pub push: IVec2,
-    /// Neighbours on exactly the same point.
+    /// How many neighbours are on exactly the agent's point.
     pub coincident: i32,
 }
 
-impl Sums {
-    /// Takes the agent itself back out, which is cheaper than passing over it.
+impl NeighbourSums {
+    /// Subtracts the agent's own_bucket term from the sums, which is cheaper than skipping it in the loop.
     #[inline(always)]
-    pub(super) fn forget(&mut self, me: &Near) {
+    pub(super) fn remove_self(&mut self, me: &Near) {
         self.velocity -= halves(me.coarse);
         self.coincident -= 1;
     }
 
-    /// Adds the sums of a cell that weighs `2^-down` of the most that a cell could.
+    /// Adds the sums of one cell of a crowd, weighted by `2^(HEADROOM - shift)`.
     #[inline(always)]
-    pub(super) fn add_cell(&mut self, cell: &Self, down: u32) {
-        self.offset += round_shift2(cell.offset << HEADROOM, down);
-        self.velocity += round_shift2(cell.velocity << HEADROOM, down);
-        self.push += round_shift2(cell.push << HEADROOM, down);
-        self.coincident += round_shift(cell.coincident << HEADROOM, down);
+    pub(super) fn add_cell(&mut self, cell: &Self, shift: u32) {
+        self.offset += round_shift2(cell.offset << HEADROOM, shift);
+        self.velocity += round_shift2(cell.velocity << HEADROOM, shift);
+        self.push += round_shift2(cell.push << HEADROOM, shift);
+        self.coincident += round_shift(cell.coincident << HEADROOM, shift);
     }
 }
 
-/// The inward normals of the two edges of an agent's view.
+/// Returns the inward normals of the two edges of the view of an agent with this Q15 `heading`.
 #[inline(always)]
 pub(super) fn view_of(steering: &SteerParams, heading: IVec2) -> [IVec2; 2] {
     [rotate(heading, steering.view_edge), rotate(heading, IVec2::new(steering.view_edge.x, -steering.view_edge.y))]
 }
 
-/// A wide view takes what is inside either edge, and a narrow one what is inside both.
+/// Returns whether `offset` is inside either edge of a wide view, or inside both edges of a narrow one.
 fn in_view(steering: &SteerParams, view: [IVec2; 2], offset: IVec2) -> bool {
     let [left, right] = view.map(|normal| normal.dot(offset));
+    // Only the sign bits matter: a negative dot product is outside its edge.
     (left & right) | ((left | right) & steering.narrow_view) >= 0
 }
 
-/// Rounded up, so that every neighbour inside the separation radius pushes.
+/// Returns the separation weight of a neighbour at this squared distance. It is rounded up, so that every neighbour
+/// inside the separation radius pushes.
 fn push_weight(steering: &SteerParams, distance2: i32) -> i32 {
-    let room = (steering.falloff.radius2 - distance2).max(0) >> steering.falloff.room_shift;
-    (room * room + (1 << steering.falloff.weight_shift) - 1) >> steering.falloff.weight_shift
+    let closeness = (steering.falloff.radius2 - distance2).max(0) >> steering.falloff.room_shift;
+    (closeness * closeness + (1 << steering.falloff.weight_shift) - 1) >> steering.falloff.weight_shift
 }
 
-fn see(steering: &SteerParams, view: [IVec2; 2], from: IVec2, others: &[Near], sums: &mut Sums) {
+/// Adds to `sums` those of `others` that an agent at `from`, in near coordinates, can see.
+fn see(steering: &SteerParams, view: [IVec2; 2], from: IVec2, others: &[Near], sums: &mut NeighbourSums) {
     for other in others {
         let offset = other.position - from;
         if steering.grid.in_range(offset) && in_view(steering, view, offset) {
@@ -90,12 +98,12 @@ fn see(steering: &SteerParams, view: [IVec2; 2], from: IVec2, others: &[Near], s
     }
 }
 
-/// Figures on one tick's search.
+/// Counters for one tick's neighbour search.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Census {
-    /// Candidates whose distance was taken, each agent itself among them.
+    /// Candidates whose distance was tested. Each agent is one of its own_bucket candidates.
     pub checks: u64,
-    /// Agents that saw a sample of their neighbours.
+    /// Agents that saw only a sample of their neighbours.
     pub crowded: u64,
 }
 
@@ -105,32 +113,35 @@ impl std::iter::Sum for Census {
     }
 }
 
-/// A flock in cell order, on the host.
-pub(super) struct Sorted {
+/// A flock's neighbour records on the host, sorted by cell.
+pub(super) struct SortedFlock {
     pub buckets: Buckets,
     pub near: Vec<Near>,
-    /// The samples of full cells, one after another, and where each lies, by `sample_slot`.
+    /// The samples of all the sampled cells, one after another.
     samples: Vec<Near>,
+    /// Where each cell's sample is in `samples`, indexed by [`sample_slot`].
     sample_spans: Vec<Range<u32>>,
 }
 
 /// What an agent in a crowd sees of one cell.
 pub(super) struct CellSample<'a> {
     pub bucket: u32,
+    /// What to add to the near coordinates in this cell: zero, or the world's size across the seam of a torus.
     pub seam: IVec2,
+    /// One in `2^level` of the cell's agents is in the sample.
     pub level: u32,
     pub seen: &'a [Near],
 }
 
 impl CellSample<'_> {
-    /// Whether the agent `id`, whose bucket is `own`, finds itself here.
+    /// Returns whether the agent `id`, which is in `own_bucket`, meets itself in this sample.
     #[inline(always)]
-    pub(super) fn holds(&self, steering: &SteerParams, own: u32, id: u32) -> bool {
-        self.bucket == own && self.seam == IVec2::ZERO && in_sample(steering.sample_key, id, self.level)
+    pub(super) fn contains(&self, steering: &SteerParams, own_bucket: u32, id: u32) -> bool {
+        self.bucket == own_bucket && self.seam == IVec2::ZERO && in_sample(steering.sample_key, id, self.level)
     }
 }
 
-impl Sorted {
+impl SortedFlock {
     pub(super) fn new(capacity: usize, grid: &Grid) -> Self {
         Self {
             buckets: Buckets::new(capacity, grid.buckets),
@@ -140,8 +151,8 @@ impl Sorted {
         }
     }
 
-    /// Draws the sample of each full cell. `bodies` are in cell order.
-    pub(super) fn draw_samples(&mut self, steering: &SteerParams, bodies: &[Body]) {
+    /// Picks the sample of each full cell, unless no agent can be in a crowd. `bodies` are in cell order.
+    pub(super) fn pick_samples(&mut self, steering: &SteerParams, bodies: &[Body]) {
         self.samples.clear();
         let cells_searched = 3 * (2 * steering.grid.reach as u64 + 1);
         if u64::from(self.buckets.largest()) * cells_searched <= steering.grid.exact_limit.into() {
@@ -149,18 +160,18 @@ impl Sorted {
         }
         for bucket in 0..steering.grid.buckets {
             let span = self.buckets.span(bucket..bucket + 1);
-            let (level, first) = (level_of(span.len() as u32), self.samples.len() as u32);
+            let level = level_of(span.len() as u32);
             if level > 0 {
-                let records = bodies[span.clone()].iter().zip(&self.near[span.clone()]);
-                self.samples.extend(
-                    records.filter(|(body, _)| in_sample(steering.sample_key, body.id, level)).map(|(_, near)| near),
-                );
+                let first = self.samples.len() as u32;
+                let agents = bodies[span.clone()].iter().zip(&self.near[span.clone()]);
+                let picked = agents.filter(|(body, _)| in_sample(steering.sample_key, body.id, level));
+                self.samples.extend(picked.map(|(_, near)| near));
                 self.sample_spans[sample_slot(span.start as u32) as usize] = first..self.samples.len() as u32;
             }
         }
     }
 
-    /// How many agents are in the cells that those in `columns` of `row` search.
+    /// Counts the agents in all the cells that agents in `columns` of `row` must search.
     #[inline(always)]
     pub(super) fn candidates(&self, grid: &Grid, row: i32, columns: std::ops::RangeInclusive<i32>) -> u32 {
         let mut total = 0;
@@ -173,7 +184,7 @@ impl Sorted {
         total
     }
 
-    /// Visits what an agent in a crowd at `cell` sees of each cell round it.
+    /// Calls `visit` with what an agent in a crowd at `cell` sees of each cell round it.
     #[inline(always)]
     pub(super) fn cell_samples(&self, grid: &Grid, cell: IVec2, mut visit: impl FnMut(CellSample)) {
         grid.strips(
@@ -198,22 +209,24 @@ impl Sorted {
         );
     }
 
-    /// The sums for one agent, the plain way: the oracle for `lanes`, and for the audit.
-    pub(super) fn look_around(&self, steering: &SteerParams, me: &Near, id: u32, heading: IVec2) -> Sums {
-        let (grid, view, mut sums) = (&steering.grid, view_of(steering, heading), Sums::default());
+    /// Returns the sums over one agent's neighbours. This scalar code is the oracle for `lanes.rs`, and for the audit.
+    pub(super) fn look_around(&self, steering: &SteerParams, me: &Near, id: u32, heading: IVec2) -> NeighbourSums {
+        let grid = &steering.grid;
+        let view = view_of(steering, heading);
+        let mut sums = NeighbourSums::default();
         let cell = grid.cell_of(me.position);
         let total = self.candidates(grid, cell.y, cell.x..=cell.x);
         if total <= grid.exact_limit {
             grid.strips(cell.y, cell.x..=cell.x, |run, seam| {
                 see(steering, view, me.position - seam, &self.near[self.buckets.span(run)], &mut sums);
             });
-            sums.forget(me);
+            sums.remove_self(me);
         } else {
             self.cell_samples(grid, cell, |sample| {
-                let mut part = Sums::default();
+                let mut part = NeighbourSums::default();
                 see(steering, view, me.position - sample.seam, sample.seen, &mut part);
-                if sample.holds(steering, grid.bucket_of(cell), id) {
-                    part.forget(me);
+                if sample.contains(steering, grid.bucket_of(cell), id) {
+                    part.remove_self(me);
                 }
                 sums.add_cell(&part, level_of(total) - sample.level);
             });
@@ -221,6 +234,7 @@ impl Sorted {
         sums
     }
 
+    /// Returns the counters for one agent's search.
     pub(super) fn census(&self, grid: &Grid, me: &Near) -> Census {
         let cell = grid.cell_of(me.position);
         let total = self.candidates(grid, cell.y, cell.x..=cell.x);

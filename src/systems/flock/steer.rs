@@ -1,11 +1,15 @@
-//! The behaviours, and the step that they lead to. Twin of `shaders/flock/steer.wgsl`.
+//! Reynolds' steering behaviours in Q15 fixed point, and the Euler step that applies them. Twin of
+//! `shaders/flock/steer.wgsl`, `mix.wgsl` and `space.wgsl`.
+//!
+//! Each behaviour has a desired velocity, and steers by `weight * (desired - velocity)`. The terms are summed in a
+//! [`Mix`]. That force is capped and added to the velocity, and the velocity is capped and added to the position.
 
 use glam::{IVec2, UVec2};
 
 use super::attributes::SteerAccumulator;
 use super::body::Body;
 use super::collision::travel_over;
-use super::neighbours::Sums;
+use super::neighbours::NeighbourSums;
 use super::params::SteerParams;
 use crate::gpu::uniform;
 use crate::land::Land;
@@ -14,11 +18,12 @@ use crate::math::{
 };
 
 uniform! {
-    /// A weighted sum of `desired - velocity`, held as `max_speed * pull - drag * velocity`.
+    /// A steering force: a weighted sum of `desired - velocity`, held as `max_speed * pull - drag * velocity`.
     struct Mix {
-        /// Q30. The weights' magnitudes add up to 1, so it stays near 2^30 at most.
+        /// The weighted sum of the desired directions, in Q30. The weights' magnitudes add up to 1, so its length is at
+        /// most about 2^30.
         pull: IVec2,
-        /// Q15.
+        /// The sum of the weights, in Q15.
         drag: i32,
     }
 }
@@ -38,34 +43,35 @@ impl Mix {
         }
     }
 
-    /// Separation, alignment and cohesion.
+    /// Adds the three rules of boids: separation, alignment and cohesion.
     #[inline(always)]
-    pub(super) fn flocking(self, steering: &SteerParams, sums: &Sums) -> Self {
+    pub(super) fn flocking(self, steering: &SteerParams, sums: &NeighbourSums) -> Self {
         self.aim(steering.separation, sums.push)
             .aim(steering.alignment, sums.velocity)
             .aim(steering.cohesion, sums.offset)
     }
 
-    /// Seek, flee and arrive.
+    /// Adds seek, flee and arrive, which share one target.
     #[inline(always)]
     pub(super) fn targeting(self, steering: &SteerParams, position: IVec2) -> Self {
+        // In half units of position, so that its length cannot overflow.
         let offset = round_shift2(offset_to(steering, position, steering.goal), 1);
         let along = unit(offset);
-        let eagerness = steering.to_slowing.scale(length(offset, along).min(steering.slowing) as u32) as i32;
-        Self {
-            pull: self.pull + along * (steering.seek - steering.flee + round_shift(steering.arrive * eagerness, 15)),
-            drag: self.drag
-                + steering.arrive
-                + if offset.x | offset.y == 0 { 0 } else { steering.seek + steering.flee },
-        }
+        let distance = length(offset, along).min(steering.slowing);
+        let arrival_speed_q15 = steering.to_slowing.scale(distance as u32) as i32;
+        let weight = steering.seek - steering.flee + round_shift(steering.arrive * arrival_speed_q15, 15);
+        let seek_drag = if offset.x | offset.y == 0 { 0 } else { steering.seek + steering.flee };
+        Self { pull: self.pull + along * weight, drag: self.drag + steering.arrive + seek_drag }
     }
 
+    /// Adds wander: seeks the point at `angle` on a circle ahead of the agent.
     #[inline(always)]
     pub(super) fn wandering(self, steering: &SteerParams, heading: IVec2, angle: u32) -> Self {
         let on_circle = round_shift2(direction(angle) * steering.wander_circle.y, 15);
         self.aim(steering.wander, rotate(heading, on_circle + IVec2::new(steering.wander_circle.x, 0)))
     }
 
+    /// Adds flow-field following: steers along the curl noise at a point ahead of the agent.
     #[inline(always)]
     pub(super) fn flowing(self, steering: &SteerParams, position: IVec2, heading: IVec2) -> Self {
         let x = steering.to_lattice_x.scale(position.x as u32) as i32 + mul_q15(steering.look_ahead.x, heading.x);
@@ -75,6 +81,7 @@ impl Mix {
     }
 }
 
+/// Wraps `value`, which is at most one period outside, into `0..period`.
 #[inline(always)]
 pub(super) fn wrap(value: i32, period: i32) -> i32 {
     value
@@ -87,6 +94,7 @@ pub(super) fn wrap(value: i32, period: i32) -> i32 {
         }
 }
 
+/// Mirrors `value`, which is at most `size` outside, into `0..size`.
 #[inline(always)]
 pub(super) fn reflect(value: i32, size: i32) -> i32 {
     if value < 0 {
@@ -98,6 +106,7 @@ pub(super) fn reflect(value: i32, size: i32) -> i32 {
     }
 }
 
+/// Returns the shorter way round a torus: `offset` itself, or `offset` plus or minus one period.
 #[inline(always)]
 fn shortest(offset: i32, period: i32) -> i32 {
     offset
@@ -114,13 +123,14 @@ uniform! {
     /// A flock's bounds, in units of position.
     struct Space {
         size: IVec2,
+        /// 1 if the bounds are a torus, and 0 if agents bounce off the edges.
         wraps: u32,
         ..pad 1
     }
 }
 
 impl Space {
-    /// The shortest way from `position` to `point`.
+    /// Returns the shortest offset from `position` to `point`.
     #[inline(always)]
     pub(super) fn offset(&self, position: IVec2, point: IVec2) -> IVec2 {
         let offset = point - position;
@@ -131,7 +141,7 @@ impl Space {
         }
     }
 
-    /// A point at most one lap away, wrapped or clamped into the bounds.
+    /// Wraps or clamps `point`, which is at most one lap outside, into the bounds.
     #[inline(always)]
     pub(super) fn inside(&self, point: IVec2) -> IVec2 {
         let wrapped = IVec2::new(wrap(point.x, self.size.x), wrap(point.y, self.size.y));
@@ -139,47 +149,53 @@ impl Space {
     }
 }
 
+/// Returns the shortest offset from `position` to `point` in the flock's bounds.
 #[inline(always)]
 pub(super) fn offset_to(steering: &SteerParams, position: IVec2, point: IVec2) -> IVec2 {
     Space { size: steering.size, wraps: steering.grid.wraps, _pad: [0] }.offset(position, point)
 }
 
-/// A coordinate brought back inside the bounds, and whether it bounced.
+/// Wraps or reflects the coordinate `to` into `0..size`. Returns it, and whether it bounced.
 #[inline(always)]
 pub(super) fn edge(steering: &SteerParams, to: i32, size: i32) -> (i32, bool) {
     let bounced = steering.grid.wraps == 0 && to as u32 >= size as u32;
-    ((if bounced { reflect(to, size) } else { wrap(to, size) }).min(size - 1).max(0), bounced)
+    let inside = if bounced { reflect(to, size) } else { wrap(to, size) };
+    (inside.min(size - 1).max(0), bounced)
 }
 
-/// The push that parts agents on one point: the strongest there is for each, in a hashed direction.
+/// Returns the push that parts an agent from the `coincident` others on its point: the strongest separation for each,
+/// in a random direction.
 #[inline(always)]
-pub(super) fn parting(steering: &SteerParams, id: u32, coincident: i32) -> IVec2 {
+pub(super) fn coincident_push(steering: &SteerParams, id: u32, coincident: i32) -> IVec2 {
     scaled(direction(random(steering.parting_key, id)), steering.falloff.peak * coincident)
 }
 
+/// Returns the wander angle after one step of its random walk, in 65,536ths of a turn.
 #[inline(always)]
-pub(super) fn drift(steering: &SteerParams, id: u32, angle: u32) -> u32 {
+pub(super) fn next_wander_angle(steering: &SteerParams, id: u32, angle: u32) -> u32 {
+    // Uniform between -1 and 1, and symmetric about zero.
     let share_q15 = (random(steering.wander_key, id) >> 17) as i32 * 2 - (ONE - 1);
     angle.wrapping_add_signed(mul_q15(steering.wander_step, share_q15)) & 0xffff
 }
 
-/// The velocity after a tick of the capped force, before the limits on speed.
+/// Returns the velocity after one tick of the force `mix`, capped by `max_force`. The speed is not yet limited.
 #[inline(always)]
 pub(super) fn accelerate(steering: &SteerParams, velocity: IVec2, mix: Mix, top_speed: i32) -> IVec2 {
     let drag = IVec2::new(mul_q15(velocity.x, mix.drag), mul_q15(velocity.y, mix.drag));
-    let mixed = scaled(round_shift2(mix.pull, 15), top_speed) - drag;
-    let along = unit(mixed);
-    let change = steering.gain.scale(length(mixed, along).min(steering.knee) as u32) as i32;
+    let force = scaled(round_shift2(mix.pull, 15), top_speed) - drag;
+    let along = unit(force);
+    let magnitude = length(force, along).min(steering.knee);
+    let change = steering.gain.scale(magnitude as u32) as i32;
     velocity + scaled(along, change.min(steering.max_change))
 }
 
-/// How far a velocity goes in a tick, in units of position.
+/// Returns how far `velocity` moves an agent in one tick, in units of position.
 #[inline(always)]
 pub(super) fn step_of(velocity: IVec2, shift: UVec2) -> IVec2 {
     round_shift2(velocity << shift.x, shift.y)
 }
 
-/// The position and velocity after moving for a tick.
+/// Returns the position and the velocity after one tick of movement, in a world without terrain.
 #[inline(always)]
 pub(super) fn travel(steering: &SteerParams, position: IVec2, velocity: IVec2) -> (IVec2, IVec2) {
     let axis = |to: i32, speed: i32, size: i32| {
@@ -187,23 +203,27 @@ pub(super) fn travel(steering: &SteerParams, position: IVec2, velocity: IVec2) -
         (inside, if bounced { -speed } else { speed })
     };
     let to = position + step_of(velocity, steering.step_shift);
-    let ((x, vx), (y, vy)) = (axis(to.x, velocity.x, steering.size.x), axis(to.y, velocity.y, steering.size.y));
+    let (x, vx) = axis(to.x, velocity.x, steering.size.x);
+    let (y, vy) = axis(to.y, velocity.y, steering.size.y);
     (IVec2::new(x, y), IVec2::new(vx, vy))
 }
 
-/// One agent's tick, the plain way. `sums` is zero for a flock that does not look round.
+/// Returns `body` after one tick. This scalar code is the oracle for `lanes.rs`, and for the audit.
+///
+/// `sums` is zero if no behaviour of the flock looks at neighbours.
 pub(super) fn steer(
     steering: &SteerParams,
     land: Land,
     body: &Body,
-    mut sums: Sums,
+    mut sums: NeighbourSums,
     accumulator: SteerAccumulator,
 ) -> Body {
-    let (heading, mut angle) = (unit(body.facing()), body.wander());
-    sums.push += parting(steering, body.id, sums.coincident);
+    let heading = unit(body.facing());
+    let mut angle = body.wander();
+    sums.push += coincident_push(steering, body.id, sums.coincident);
     let mut mix = accumulator.mix().flocking(steering, &sums).targeting(steering, body.position);
     if steering.wander != 0 {
-        angle = drift(steering, body.id, angle);
+        angle = next_wander_angle(steering, body.id, angle);
         mix = mix.wandering(steering, heading, angle);
     }
     if steering.flow != 0 {

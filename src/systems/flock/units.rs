@@ -1,48 +1,59 @@
-//! How points and seconds become integers. Both scales are powers of two, so every state is an exact `f64`.
+//! A flock's fixed-point scales: how points and seconds become integers.
+//!
+//! A *unit of position* is a power-of-two fraction of a point, and a *unit of velocity* is a power of two of those a
+//! tick. So converting a position to `f64` is exact.
 
 use glam::{DVec2, IVec2, UVec2};
 
 use super::attributes::AgentRecord;
-use super::body::{Body, TOP_VELOCITY};
+use super::body::{Body, MAX_VELOCITY};
 use super::steer::Space;
 use crate::hash::Grid;
 use crate::land::Overlay;
-use crate::math::{Factor, unit};
+use crate::math::{Factor, ONE, unit};
 use crate::scene::{Agent, Edges, FlockSettings, WorldSettings};
 
-/// The world's longer side is at most this many units, which leaves an `i32` room for one step beyond it.
-const LONGEST_SIDE: f64 = 0.999 * (1 << 30) as f64;
+/// The most units of position along the world's longer side. It leaves an `i32` room for one step beyond the edge.
+const MAX_SIDE: f64 = 0.999 * (1 << 30) as f64;
+/// How much rounding can raise a speed over its cap, as a factor.
+pub(super) const SPEED_MARGIN: f64 = 1.001;
+/// The largest shift between units of velocity and units of position a tick.
+const MAX_STEP_SHIFT: i32 = 30;
 
-/// What is fixed when a flock is built.
+/// The scales, bounds and grid of a flock, which are fixed when it is built.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Units {
-    /// Units of position in a point: the same for every flock.
+    /// Units of position in one point. It is the same for every flock of a world.
     pub per_point: f64,
-    /// Units of velocity in a point a second.
+    /// Units of velocity in one point a second.
     pub per_speed: f64,
-    /// A tick's step is the velocity shifted left by x and right by y.
+    /// A velocity shifted left by x and right by y is one tick's movement, in units of position.
     pub step_shift: UVec2,
-    /// The flock's bounds, in units of position.
+    /// The corner of the flock's bounds in the world, in units of position.
     pub origin: IVec2,
+    /// The size of the flock's bounds, in units of position.
     pub size: IVec2,
+    /// The most agents that the flock can have. Every id is below it.
     pub capacity: u32,
+    /// Ticks a second.
     pub tick_rate: f64,
+    /// The spatial hash grid for the neighbour search.
     pub grid: Grid,
 }
 
 impl Units {
     pub(crate) fn new(flock: &FlockSettings, world: &WorldSettings) -> Self {
-        let per_point = libm::ldexp(1.0, libm::ilogb(LONGEST_SIDE / world.size.max_element()));
+        let per_point = libm::ldexp(1.0, libm::ilogb(MAX_SIDE / world.size.max_element()));
         let tick_rate = f64::from(world.tick_rate);
-        // The margin covers the rounding of a capped speed.
-        let top_step = 1.001 * flock.speed_ceiling / tick_rate * per_point;
-        let finer = libm::ilogb(f64::from(TOP_VELOCITY) / top_step).min(30);
+        let max_step = SPEED_MARGIN * flock.speed_ceiling / tick_rate * per_point;
+        // How many bits finer a unit of velocity is than a unit of position a tick. It may be negative.
+        let extra_bits = libm::ilogb(f64::from(MAX_VELOCITY) / max_step).min(MAX_STEP_SHIFT);
         let size = (flock.bounds.size * per_point).round().as_ivec2();
         Self {
             per_point,
-            per_speed: libm::ldexp(per_point / tick_rate, finer),
-            // So large a ceiling leaves no allowed speed a single unit, so the cap on the shift changes nothing.
-            step_shift: UVec2::new((-finer).clamp(0, 30) as u32, finer.max(0) as u32),
+            per_speed: libm::ldexp(per_point / tick_rate, extra_bits),
+            // Where the left shift is clamped, every allowed speed rounds to zero units, so the clamp changes nothing.
+            step_shift: UVec2::new((-extra_bits).clamp(0, MAX_STEP_SHIFT) as u32, extra_bits.max(0) as u32),
             origin: (flock.bounds.origin * per_point).round().as_ivec2(),
             size,
             capacity: flock.room(),
@@ -59,44 +70,48 @@ impl Units {
         Space { size: self.size, wraps: self.grid.wraps, _pad: [0] }
     }
 
-    /// A grid of `cells` over the whole `world`.
+    /// Returns the map from the flock's positions to a grid of `cells` that covers the `world`, whose size is in
+    /// points.
     pub(super) fn overlay(&self, world: DVec2, cells: UVec2) -> Overlay {
-        let [to_cell_x, to_cell_y] =
-            (cells.as_dvec2() / (world * self.per_point).max(DVec2::ONE)).to_array().map(Factor::new);
+        let cells_per_unit = cells.as_dvec2() / (world * self.per_point).max(DVec2::ONE);
+        let [to_cell_x, to_cell_y] = cells_per_unit.to_array().map(Factor::new);
         Overlay { to_cell_x, to_cell_y, origin: self.origin, cells }
     }
 
-    /// A speed in units of velocity, kept to less than the shorter side in a tick.
+    /// Converts points a second to units of velocity, capped at crossing the bounds' shorter side in one tick.
     pub(super) fn speed(&self, speed: f64) -> i32 {
-        let across = f64::from(self.size.min_element()) / self.per_point * self.tick_rate * self.per_speed;
-        (speed * self.per_speed).round().min(across) as i32
+        let cap = f64::from(self.size.min_element()) / self.per_point * self.tick_rate * self.per_speed;
+        (speed * self.per_speed).round().min(cap) as i32
     }
 
-    /// Any point, wrapped or reflected into the bounds.
+    /// Converts a point of the world to units of position, wrapped or reflected into the bounds.
     pub(super) fn position(&self, point: DVec2) -> IVec2 {
-        let (at, size) = ((point * self.per_point).round() - self.origin.as_dvec2(), self.size.as_dvec2());
+        let at = (point * self.per_point).round() - self.origin.as_dvec2();
+        let size = self.size.as_dvec2();
         let inside = if self.wraps() { at.rem_euclid(size) } else { size - (at.rem_euclid(2.0 * size) - size).abs() };
         inside.as_ivec2().min(self.size - 1)
     }
 
-    /// `previous` gives the wander angle, and the heading if `agent` is at rest.
+    /// Packs `agent` into a body. `previous` gives the wander angle, and the heading if `agent` is at rest.
     pub(crate) fn body(&self, agent: &Agent, previous: &Body) -> Body {
         let velocity = (agent.velocity * self.per_speed).round().as_ivec2();
         Body::pack(agent.id, self.position(agent.position), velocity, unit(previous.facing()), previous.wander())
     }
 
-    /// The size of the bounds, in points.
+    /// Returns the size of the bounds, in points.
     pub(crate) fn extent(&self) -> DVec2 {
         self.size.as_dvec2() / self.per_point
     }
 
-    /// Whether `record` is one that the flock could have.
+    /// Returns whether the id, position and attributes of `record` are all in range for this flock.
     pub(crate) fn holds(&self, AgentRecord { body, attributes }: &AgentRecord) -> bool {
-        let bounded = attributes.stride.as_i64vec2().abs().max_element() <= 1 << 30
-            && (0..=crate::math::ONE).contains(&attributes.panic);
-        body.id < self.capacity && body.position.as_uvec2().cmplt(self.size.as_uvec2()).all() && bounded
+        let is_in_bounds = body.position.as_uvec2().cmplt(self.size.as_uvec2()).all();
+        let displacement_fits = attributes.displacement.as_i64vec2().abs().max_element() <= 1 << 30;
+        let panic_fits = (0..=ONE).contains(&attributes.panic);
+        body.id < self.capacity && is_in_bounds && displacement_fits && panic_fits
     }
 
+    /// Unpacks `body` into points and seconds.
     pub(crate) fn agent(&self, body: &Body) -> Agent {
         let position = (body.position + self.origin).as_dvec2() / self.per_point;
         Agent::new(body.id, position, body.velocity().as_dvec2() / self.per_speed)

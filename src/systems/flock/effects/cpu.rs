@@ -1,4 +1,4 @@
-//! Directing on the CPU device.
+//! A directed flock's effects on the CPU device: its attributes, the pre-step and the post-step.
 
 use rayon::prelude::*;
 
@@ -8,24 +8,29 @@ use super::params::EffectParams;
 use super::post_step::PostStep;
 use super::query_grid::CpuQueryGrid;
 
-/// Agents in one task.
-const TASK: usize = 1024;
+/// The fewest agents that one rayon task takes.
+const MIN_AGENTS_PER_TASK: usize = 1024;
 
-/// `attributes` and `accumulators` are in the order of the flock's bodies; the rest is by id.
+/// The arrays that a directed flock has besides its bodies.
 pub(in super::super) struct CpuEffects {
+    /// In the order of the flock's bodies, unless they are [parked](Self::park).
     pub attributes: Vec<Attributes>,
+    /// A reordering gathers into this, and then swaps it with `attributes`.
     spare: Vec<Attributes>,
+    /// What the last pre-step gave, in the order of the flock's bodies.
     pub accumulators: Vec<SteerAccumulator>,
+    /// Indexed by agent id.
     pub homes: Vec<Home>,
+    /// The colours of the flock's `color_mask`, indexed by cell.
     pub tints: Vec<u32>,
+    /// Indexed by agent id.
     alive: Vec<bool>,
-    /// While ticks skip the attributes, those stay in the order that they had, and this is each id's place among them.
-    /// Otherwise it is empty.
+    /// While the attributes are parked, each id's index among them. Otherwise it is empty.
     parked: Vec<u32>,
 }
 
 impl CpuEffects {
-    pub(in super::super) const BYTES_AN_AGENT: usize =
+    pub(in super::super) const BYTES_PER_AGENT: usize =
         2 * size_of::<Attributes>() + size_of::<SteerAccumulator>() + size_of::<Home>() + size_of::<u32>() + 1;
 
     pub(in super::super) fn new(capacity: usize) -> Self {
@@ -51,18 +56,19 @@ impl CpuEffects {
         self.alive[record.body.id as usize] = true;
     }
 
-    /// Takes out the attributes of the body at `index`, whose id is `id`, as `swap_remove` does.
+    /// Removes the attributes of the body at `index`, whose id is `id`, by `swap_remove`.
     pub(in super::super) fn remove(&mut self, index: usize, id: u32) {
         self.attributes.swap_remove(index);
         self.alive[id as usize] = false;
     }
 
-    /// Stops following `bodies` from one order to the next, until [`catch_up`](Self::catch_up).
+    /// Leaves the attributes in the present order of `bodies` until [`catch_up`](Self::catch_up), so that ticks which
+    /// skip the attributes need not sort them.
     pub(in super::super) fn park(&mut self, bodies: &[Body]) {
         if self.parked.is_empty() {
             self.parked.resize(self.alive.len(), 0);
-            for (body, place) in bodies.iter().zip(0..) {
-                self.parked[body.id as usize] = place;
+            for (body, index) in bodies.iter().zip(0..) {
+                self.parked[body.id as usize] = index;
             }
         }
     }
@@ -79,7 +85,7 @@ impl CpuEffects {
         self.parked.clear();
     }
 
-    /// Follows the bodies into a new order, unless the attributes are parked.
+    /// Moves the attributes into the bodies' new order, unless they are parked. `order` holds the old indices.
     pub(in super::super) fn reorder(&mut self, order: &[u32]) {
         if !self.parked.is_empty() {
             return;
@@ -88,41 +94,53 @@ impl CpuEffects {
         std::mem::swap(&mut self.attributes, &mut self.spare);
     }
 
+    /// Fills `accumulators` from the relations, panic and scent. `scent_amounts` is the scent that the flock smells.
     pub(in super::super) fn pre_step(
         &mut self,
         effect_params: &EffectParams,
         bodies: &[Body],
         query_grids: &[CpuQueryGrid],
-        smelt: &[u32],
+        scent_amounts: &[u32],
     ) {
         let accumulator = |(body, attributes): (&Body, &mut Attributes)| {
             let mut accumulator = SteerAccumulator::default();
-            effect_params.reactions.iter().for_each(|(query_grid, reaction)| {
-                reaction.react(&query_grids[*query_grid], body, attributes, &mut accumulator)
-            });
-            effect_params.sniff.iter().for_each(|sniff| sniff.sniff(smelt, body, &mut accumulator));
+            for (query_grid, reaction) in &effect_params.reactions {
+                reaction.react(&query_grids[*query_grid], body, attributes, &mut accumulator);
+            }
+            if let Some(sniff) = &effect_params.sniff {
+                sniff.sniff(scent_amounts, body, &mut accumulator);
+            }
             accumulator
         };
         bodies
             .par_iter()
             .zip(&mut self.attributes)
-            .with_min_len(TASK)
+            .with_min_len(MIN_AGENTS_PER_TASK)
             .map(accumulator)
             .collect_into_vec(&mut self.accumulators);
     }
 
-    pub(in super::super) fn finish(&mut self, effect_params: &EffectParams, bodies: &mut Vec<Body>, fresh: &mut [u32]) {
+    /// Gathers and ages the agents, removes the dead, lays scent into `fresh`, and gives new agents the lowest free
+    /// ids.
+    pub(in super::super) fn post_step(
+        &mut self,
+        effect_params: &EffectParams,
+        bodies: &mut Vec<Body>,
+        fresh: &mut [u32],
+    ) {
         let post_step = &effect_params.post_step;
-        let agents = bodies.par_iter_mut().zip(&mut self.attributes).with_min_len(TASK);
+        let agents = bodies.par_iter_mut().zip(&mut self.attributes).with_min_len(MIN_AGENTS_PER_TASK);
         agents.for_each(|(body, attributes)| post_step.apply(&self.homes, body, attributes));
         for index in (0..bodies.len()).rev() {
             if bodies[index].is_dead() {
                 self.remove(index, bodies.swap_remove(index).id & !Body::DEAD);
             }
         }
-        for body in bodies.iter().take_while(|_| post_step.deposit != 0) {
-            let cell = &mut fresh[post_step.scent.index(body.position)];
-            *cell = cell.saturating_add(post_step.deposit);
+        if post_step.deposit != 0 {
+            for body in bodies.iter() {
+                let cell = &mut fresh[post_step.scent.index(body.position)];
+                *cell = cell.saturating_add(post_step.deposit);
+            }
         }
         let free = (0..).zip(&mut self.alive).filter(|(_, alive)| !**alive);
         for (record, (id, alive)) in effect_params.newborn.iter().zip(free) {

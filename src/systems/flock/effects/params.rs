@@ -1,4 +1,4 @@
-//! A directed flock's live parameters as the integers that one tick runs on.
+//! Turns a directed flock's live settings into the fixed-point parameters of one tick's effects.
 
 use std::sync::Arc;
 
@@ -8,7 +8,7 @@ use super::super::attributes::AgentRecord;
 use super::super::forces::{Force, ForceTable};
 use super::super::params::goal;
 use super::super::spawn::Spawner;
-use super::super::units::Units;
+use super::super::units::{SPEED_MARGIN, Units};
 use super::post_step::PostStep;
 use super::pre_step::{Reaction, Sniff};
 use super::query_grid::{QuerySpec, Reason};
@@ -17,63 +17,68 @@ use crate::land::{FULL_SCENT, Overlay};
 use crate::math::{Factor, Key, ONE, Purpose, to_q15};
 use crate::scene::{FlockSettings, ForceSettings, Kind, RelationSettings, Resolved, ResolvedFlock};
 
-/// At a `gather` of one half, the way home shrinks by e to the minus this in a second.
+/// At a `gather` of one half, the distance home decays as `exp(-HOMING_RATE * seconds)`.
 const HOMING_RATE: f64 = 2.0;
-/// A gathering agent's trail is drawn for at most this share of the bounds in a tick.
-const LONGEST_STRIDE: f64 = 1.0 / 32.0;
+/// The most that gathering adds to the trail that an agent draws in a tick, as a share of the bounds' longer side.
+const MAX_HOMING_SHARE: f64 = 1.0 / 32.0;
 
-/// What a device must do round one flock's step.
+/// The parameters of one flock's effects for one tick: its pre-step, forces, post-step and new agents.
 pub(crate) struct EffectParams {
-    /// Each with the index of its query grid.
+    /// Each reaction, with the index of its query grid.
     pub(super) reactions: Vec<(usize, Reaction)>,
     pub(in super::super) forces: Arc<ForceTable>,
     pub(super) sniff: Option<Sniff>,
+    /// The parameters of the user's rule, with the index of its query grid.
     pub(super) rule: Option<(usize, RuleParams)>,
     pub(super) post_step: PostStep,
+    /// The agents that the emitters add. The device gives them the lowest free ids, and drops those that do not fit.
     pub(in super::super) newborn: Vec<AgentRecord>,
-    /// The indices of the scents that it smells and lays.
+    /// The index of the scent that the flock smells.
     pub smells: Option<usize>,
+    /// The index of the scent that the flock lays.
     pub lays: Option<usize>,
-    /// The most speed that this tick's strides can have, in points a second.
+    /// The highest speed that this tick's displacements can show, in points a second.
     pub(in super::super) fastest: f64,
-    /// Whether this tick leaves the agents' attributes alone, as if the flock were plain. They catch up when next needed.
+    /// Whether this tick leaves the attributes alone, as if the flock were not directed. They catch up when they are
+    /// next needed.
     pub skips_attributes: bool,
 }
 
 impl EffectParams {
-    /// Whether any pass before the step adds to the steering.
+    /// Returns whether any pass before the step adds to the steering.
     pub(crate) fn has_pre_step(&self) -> bool {
         !self.reactions.is_empty() || self.sniff.is_some() || self.rule.is_some()
     }
 
-    /// Whether all that it would do to agents who cannot die is to age them and note their strides.
+    /// Returns whether, for agents with no lifetime, this tick would only age them and record their displacements.
     pub(in super::super) fn only_ages(&self) -> bool {
         !self.has_pre_step() && self.newborn.is_empty() && self.post_step.homing == 0 && self.post_step.deposit == 0
     }
 
-    /// The query grids that must be built before any flock steps.
+    /// Returns the indices of the query grids that this flock searches. They must be built before any flock steps.
     pub(crate) fn query_grids(&self) -> impl Iterator<Item = usize> {
-        let of_rule = self.rule.iter().filter(|(_, rule)| rule.looks != 0).map(|(query_grid, _)| *query_grid);
+        let of_rule =
+            self.rule.iter().filter(|(_, rule)| rule.has_neighbour_term != 0).map(|(query_grid, _)| *query_grid);
         self.reactions.iter().map(|(query_grid, _)| *query_grid).chain(of_rule)
     }
 }
 
-/// The part of a directed flock that lives on the host.
+/// The state of a directed flock's effects that lives on the host, whichever device steps it.
 #[derive(Clone)]
 pub(in super::super) struct Effects {
-    /// Each with its index among all of the scene's.
+    /// The query grids that this flock searches, each with its index among all of the scene's.
     queries: Vec<(usize, QuerySpec)>,
-    /// Whether it has ever had cause to panic. Until then, panic costs nothing.
+    /// Whether any of the flock's relations has ever had `fear`. Until then, panic costs nothing.
     pub frightened: bool,
-    /// For each of the scene's emitters, the part of an agent that is owed, in 2^-32.
+    /// For each of the scene's emitters, the fraction of an agent that is carried to the next tick, in 2^-32.
     pub owed: Vec<u32>,
-    /// Whether its rule has a term for each neighbour.
-    looks: bool,
-    /// Kept for as long as the forces stay the same.
+    /// Whether the user's rule defines `neighbour`.
+    has_neighbour_term: bool,
+    /// The last tick's table, which is rebuilt only when a force changes.
     forces: Arc<ForceTable>,
 }
 
-/// One tick's surroundings, for working out a [`EffectParams`].
+/// What an [`EffectParams`] is computed from: the scene and the flock at one tick.
 pub(in super::super) struct TickContext<'a> {
     pub scene: &'a Resolved,
     pub flock: &'a ResolvedFlock,
@@ -86,6 +91,7 @@ impl TickContext<'_> {
         Key::new(self.scene.top.seed, &self.flock.name, tick, purpose)
     }
 
+    /// Returns the relations in which this flock is the one that reacts.
     fn relations(&self) -> impl Iterator<Item = &RelationSettings> {
         self.scene
             .relations
@@ -94,6 +100,7 @@ impl TickContext<'_> {
             .filter(|relation| relation.flock == self.flock.name)
     }
 
+    /// Returns the forces that act on this flock, and are not zero.
     fn forces(&self) -> impl Iterator<Item = &ForceSettings> {
         let acts = |force: &&ForceSettings| {
             force.acts_on(&self.flock.name) && (force.attract != force.repel || force.swirl != 0.0)
@@ -101,7 +108,8 @@ impl TickContext<'_> {
         self.scene.forces.iter().map(|force| &force.settings).filter(acts)
     }
 
-    /// The weight that stands for the strongest force that a rule can usefully give.
+    /// Returns the weight that stands for the strongest force that the user's rule can usefully give, or 0 if there is
+    /// no rule.
     pub(super) fn rule_weight(&self) -> f64 {
         let FlockSettings { max_force, max_speed, .. } = self.flock.settings;
         if self.flock.rule.is_some() && max_speed > 0.0 {
@@ -111,123 +119,134 @@ impl TickContext<'_> {
         }
     }
 
+    /// Returns the index of the scent with this name, and the map from the flock's positions to its cells.
     fn scent(&self, name: &str) -> Option<(usize, Overlay)> {
         let index = self.scene.scents.iter().position(|scent| scent.name == name)?;
         Some((index, self.units.overlay(self.scene.world.size, self.scene.scents[index].settings.cells)))
     }
 
-    /// `share` turns a weight into a Q15 share of the total.
+    /// Returns the flock's forces in fixed point. `share` turns a weight into a Q15 share of the total.
     fn integer_forces(&self, share: impl Fn(f64) -> i32) -> Vec<Force> {
         let integers = |force: &ForceSettings| {
             let range = (force.range * self.units.per_point / 2.0).round().clamp(1.0, f64::from(1 << 30));
             Force {
                 position: goal(force.position, &self.units),
                 range: range as i32,
-                to_share: Factor::new(32768.0 / range),
+                to_share: Factor::new(f64::from(ONE) / range),
                 attract: share(force.attract - force.repel),
                 swirl: share(force.swirl),
             }
         };
         self.forces().map(integers).collect()
     }
+
+    /// Returns how the flock steers by the scent whose cells `scent` finds.
+    fn sniff(&self, scent: Overlay, share: impl Fn(f64) -> i32) -> Sniff {
+        let flock = &self.flock.settings;
+        let (sine, cosine) = libm::sincos(flock.sniff_angle.to_radians());
+        let max_distance = f64::from(self.units.size.min_element()) / 2.0;
+        Sniff {
+            space: self.units.space(),
+            scent,
+            turn: IVec2::new(to_q15(cosine), to_q15(sine)),
+            tie_key: self.key(self.clock, Purpose::Sniff),
+            distance: (flock.sniff_distance * self.units.per_point).min(max_distance) as i32,
+            weight: share(flock.sniff.abs()),
+            invert: if flock.sniff < 0.0 { u32::MAX } else { 0 },
+            _pad: [0],
+        }
+    }
+
+    /// Returns the share of the way home that an agent is moved in this tick.
+    fn homing(&self) -> f64 {
+        let flock = &self.flock.settings;
+        if flock.form.is_empty() {
+            return 0.0;
+        }
+        // The rate grows without bound as `gather` nears 1, so the distance from home shrinks smoothly to nothing.
+        -libm::expm1(-self.dt() * HOMING_RATE * flock.gather / (1.0 - flock.gather))
+    }
+
+    /// Returns the length of a tick, in seconds.
+    fn dt(&self) -> f64 {
+        1.0 / self.units.tick_rate
+    }
 }
 
 impl Effects {
     pub(in super::super) fn new(scene: &Resolved, flock: usize, queries: &[QuerySpec]) -> Self {
+        let rule = scene.flocks[flock].rule.as_ref();
         Self {
             queries: queries.iter().copied().enumerate().filter(|(_, query)| query.observer == flock).collect(),
             frightened: false,
             forces: Arc::default(),
             owed: vec![0; scene.emitters.len()],
-            looks: scene.flocks[flock].rule.as_ref().is_some_and(|rule| crate::scene::defines(&rule.text, "neighbour")),
+            has_neighbour_term: rule.is_some_and(|rule| crate::scene::defines(&rule.text, "neighbour")),
         }
     }
 
-    /// The sum of the sizes of the weights that it adds to the flock's own.
+    /// Updates `frightened`, and returns the sum of the magnitudes of the weights that the effects add to the flock's
+    /// own.
     pub(in super::super) fn weight(&mut self, now: &TickContext) -> f64 {
         self.frightened |= now.relations().any(|relation| relation.fear > 0.0);
         let relations =
             now.relations().flat_map(|relation| [relation.chase, relation.avoid, relation.fear, relation.align]);
         let forces = now.forces().flat_map(|force| [force.attract - force.repel, force.swirl]);
-        let own =
-            [now.flock.settings.sniff, now.rule_weight(), if self.frightened { now.flock.settings.panic } else { 0.0 }];
+        let panic = if self.frightened { now.flock.settings.panic } else { 0.0 };
+        let own = [now.flock.settings.sniff, now.rule_weight(), panic];
         relations.chain(forces).chain(own).map(f64::abs).sum()
     }
 
-    /// What the flock's rule runs with, and its query grid. `total` is the sum of the sizes of all weights.
+    /// Returns the index of the query grid of the user's rule, and the rule's parameters. `total` is the sum of the
+    /// magnitudes of all the flock's weights.
     pub(in super::super) fn rule(&self, now: &TickContext, total: f64) -> Option<(usize, RuleParams)> {
         let (query_grid, query) = self.queries.iter().find(|(_, query)| query.reason == Reason::Rule)?;
-        Some((*query_grid, RuleParams::new(now, query.grid, total, self.looks)))
+        Some((*query_grid, RuleParams::new(now, query.grid, total, self.has_neighbour_term)))
     }
 
+    /// Returns the parameters of this tick, and advances the emitters. `total` is the sum of the magnitudes of all the
+    /// flock's weights.
     pub(in super::super) fn params_for(&mut self, now: &TickContext, total: f64) -> EffectParams {
-        let (TickContext { scene, units, .. }, flock, dt) = (now, &now.flock.settings, 1.0 / now.units.tick_rate);
+        let units = &now.units;
+        let flock = &now.flock.settings;
+        let dt = now.dt();
         let share = |weight: f64| to_q15(weight / total);
-        let top = if self.frightened {
+
+        let top_speed = if self.frightened {
             (flock.max_speed * flock.panic_speed).min(flock.speed_ceiling)
         } else {
             flock.max_speed
         };
-        let speed_bonus = units.speed(top) - units.speed(flock.max_speed);
-        let reaction = |&(query_grid, QuerySpec { reason, grid, .. }): &(usize, QuerySpec)| {
-            let blank = Reaction { grid, speed_bonus, ..Reaction::default() };
-            let reaction = match reason {
-                Reason::Eaten => Some(Reaction { kills: 1, ..blank }),
-                Reason::Panic => self.frightened.then(|| Reaction {
-                    spreads: 1,
-                    contagion: to_q15(flock.contagion),
-                    lingers: to_q15(libm::exp2(-dt / flock.calm)).min(ONE - 1),
-                    panic: share(flock.panic),
-                    ..blank
-                }),
-                Reason::Relation(index) => {
-                    let RelationSettings { chase, avoid, fear, align, .. } = scene.relations[index].settings;
-                    let (frightens, weights) = (u32::from(fear > 0.0), [chase, avoid, fear, align]);
-                    let [chase, avoid, fear, align] = weights.map(share);
-                    (weights != [0.0; 4]).then_some(Reaction { chase, avoid, fear, align, frightens, ..blank })
-                }
-                Reason::Rule => None,
-            };
-            Some((query_grid, reaction?))
-        };
-        let (smelt, laid) = (
-            now.scent(&flock.smells).filter(|_| flock.sniff != 0.0),
-            now.scent(&flock.lays).filter(|_| flock.deposit != 0.0),
-        );
-        let (sine, cosine) = libm::sincos(flock.sniff_angle.to_radians());
-        let sniff = smelt.map(|(_, scent)| Sniff {
-            space: units.space(),
-            scent,
-            turn: IVec2::new(to_q15(cosine), to_q15(sine)),
-            tie_key: now.key(now.clock, Purpose::Sniff),
-            distance: (flock.sniff_distance * units.per_point).min(f64::from(units.size.min_element()) / 2.0) as i32,
-            weight: share(flock.sniff.abs()),
-            flip: if flock.sniff < 0.0 { u32::MAX } else { 0 },
-            _pad: [0],
-        });
-        // The pull grows without bound toward 1, so an agent's distance from home shrinks smoothly to nothing.
-        let homing = if now.flock.settings.form.is_empty() {
-            0.0
-        } else {
-            -libm::expm1(-dt * HOMING_RATE * flock.gather / (1.0 - flock.gather))
-        };
-        let longest = top * dt + flock.bounds.size.max_element() * homing.min(LONGEST_STRIDE);
+        let speed_bonus = units.speed(top_speed) - units.speed(flock.max_speed);
+        let mut reactions = Vec::new();
+        for (query_grid, query) in &self.queries {
+            if let Some(reaction) = self.reaction(now, query, speed_bonus, share) {
+                reactions.push((*query_grid, reaction));
+            }
+        }
+
         let forces = now.integer_forces(share);
         if forces != self.forces.forces {
             self.forces = Arc::new(ForceTable::new(units.space(), forces));
         }
+
+        let smelt = now.scent(&flock.smells).filter(|_| flock.sniff != 0.0);
+        let laid = now.scent(&flock.lays).filter(|_| flock.deposit != 0.0);
+        let even_deposit = || 2 * (flock.deposit * dt * f64::from(FULL_SCENT) / 2.0).round() as u32;
+        let homing = now.homing();
+        let max_displacement = top_speed * dt + flock.bounds.size.max_element() * homing.min(MAX_HOMING_SHARE);
         EffectParams {
-            reactions: self.queries.iter().filter_map(reaction).collect(),
+            reactions,
             forces: self.forces.clone(),
-            sniff,
+            sniff: smelt.map(|(_, scent)| now.sniff(scent, share)),
             rule: self.rule(now, total),
             post_step: PostStep {
                 space: units.space(),
                 scent: laid.map(|(_, scent)| scent).unwrap_or_default(),
                 step_shift: units.step_shift,
                 homing: to_q15(homing),
-                longest: (longest * units.per_point).min(f64::from(1 << 29)) as i32,
-                deposit: laid.map_or(0, |_| 2 * (flock.deposit * dt * f64::from(FULL_SCENT) / 2.0).round() as u32),
+                max_displacement: (max_displacement * units.per_point).min(f64::from(1 << 29)) as i32,
+                deposit: if laid.is_some() { even_deposit() } else { 0 },
                 ticks: 1,
                 _pad: [0; 2],
             },
@@ -235,39 +254,70 @@ impl Effects {
             newborn: self.emit(now),
             smells: smelt.map(|(index, _)| index),
             lays: laid.map(|(index, _)| index),
-            fastest: 1.001 * longest / dt,
+            fastest: SPEED_MARGIN * max_displacement / dt,
         }
     }
 
-    /// This tick's newborn, with the emitters taking turns, so that each gets its share of a pool that is nearly full.
+    /// Returns the flock's reaction to one query grid, or `None` if it has none on this tick. `share` turns a weight
+    /// into a Q15 share of the total.
+    fn reaction(
+        &self,
+        now: &TickContext,
+        query: &QuerySpec,
+        speed_bonus: i32,
+        share: impl Fn(f64) -> i32,
+    ) -> Option<Reaction> {
+        let flock = &now.flock.settings;
+        let blank = Reaction { grid: query.grid, speed_bonus, ..Reaction::default() };
+        match query.reason {
+            Reason::Eaten => Some(Reaction { kills: 1, ..blank }),
+            Reason::Panic => self.frightened.then(|| Reaction {
+                spreads_panic: 1,
+                contagion: to_q15(flock.contagion),
+                panic_decay: to_q15(libm::exp2(-now.dt() / flock.calm)).min(ONE - 1),
+                panic: share(flock.panic),
+                ..blank
+            }),
+            Reason::Relation(index) => {
+                let RelationSettings { chase, avoid, fear, align, .. } = now.scene.relations[index].settings;
+                let has_weight = [chase, avoid, fear, align] != [0.0; 4];
+                has_weight.then(|| Reaction {
+                    chase: share(chase),
+                    avoid: share(avoid),
+                    fear: share(fear),
+                    align: share(align),
+                    frightens: u32::from(fear > 0.0),
+                    ..blank
+                })
+            }
+            Reason::Rule => None,
+        }
+    }
+
+    /// Returns this tick's new agents. The emitters are interleaved, so that each gets its share of a pool that is
+    /// nearly full.
     fn emit(&mut self, now: &TickContext) -> Vec<AgentRecord> {
         let mut born = Vec::new();
-        for (emitter, owed) in now
-            .scene
-            .emitters
-            .iter()
-            .zip(&mut self.owed)
-            .filter(|(emitter, _)| emitter.settings.flock == now.flock.name)
-        {
+        for (emitter, owed) in now.scene.emitters.iter().zip(&mut self.owed) {
             let settings = &emitter.settings;
-            let due = u64::from(*owed)
-                + libm::ldexp((settings.rate / now.units.tick_rate).min(now.units.capacity.into()), 32).ceil() as u64;
+            if settings.flock != now.flock.name {
+                continue;
+            }
+            // In 32.32 fixed point: the whole agents are born now, and the fraction is carried.
+            let per_tick = (settings.rate / now.units.tick_rate).min(now.units.capacity.into());
+            let due = u64::from(*owed) + libm::ldexp(per_tick, 32).ceil() as u64;
             *owed = due as u32;
+            let name = format!("{}.{}", Kind::Emitter.word(), emitter.name);
             let spawner = Spawner {
                 area: &settings.area,
                 offset: settings.position,
                 speed: settings.speed,
                 fan: DVec2::new(settings.direction - settings.spread / 2.0, settings.spread) / 360.0,
-                head_start: 1.0 / now.units.tick_rate,
-                ..Spawner::new(
-                    now.scene,
-                    now.flock,
-                    &now.units,
-                    &format!("{}.{}", Kind::Emitter.word(), emitter.name),
-                    now.clock,
-                )
+                head_start: now.dt(),
+                ..Spawner::new(now.scene, now.flock, &now.units, &name, now.clock)
             };
             let count = (due >> 32) as u32;
+            // `(index + 0.5) / count`, which spreads each emitter's agents evenly through the order.
             let turn = |index: u32| ((u64::from(index) << 32) + (1 << 31)) / u64::from(count);
             born.extend((0..count).map(|index| (turn(index), spawner.record(index))));
         }

@@ -1,7 +1,8 @@
-//! Looking at a flock from anywhere, with any radius. Twin of `shaders/effects/query_grid.wgsl`.
+//! Query grids: radius searches of a flock from any point. Twin of `query_grid.wgsl` and `build_query_grid.wgsl` in
+//! `shaders/effects/`.
 //!
-//! A query grid is a copy of a flock as the tick began, sorted into cells of its own, so the order in which flocks step
-//! changes nothing. The rule for crowds bounds the work here too.
+//! A query grid is a spatial hash of a copy of a flock as the tick began, so the order in which flocks step changes
+//! nothing. In a crowd, a search sees a sample of each cell: see [`crate::hash::crowd`].
 
 use glam::IVec2;
 use rayon::prelude::*;
@@ -14,32 +15,41 @@ use crate::hash::{Buckets, Grid};
 use crate::math::{Key, round_shift2, unit};
 use crate::scene::{Kind, Resolved};
 
-/// Panic under this, in Q15, is not catching, so calm agents need not be sorted.
+/// The least panic, in Q15, that spreads. Calmer agents are left out of the query grid.
 pub(super) const CATCHING: i32 = 256;
+/// An estimate of a query grid's memory for each agent.
+const BYTES_PER_AGENT: u64 = 28;
+/// A query grid's memory for each bucket: a start and a count.
+const BYTES_PER_BUCKET: u64 = 8;
 
-/// Why one flock looks at another.
+/// What a query grid is searched for.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Reason {
-    /// The relation with this index.
+    /// The relation with this index in the scene.
     Relation(usize),
-    /// To learn whether it is eaten.
+    /// Prey look for a predator close enough to eat them.
     Eaten,
+    /// Agents look for panicked agents of their own flock.
     Panic,
+    /// The user's rule looks at the agents of its own flock.
     Rule,
 }
 
-/// A query grid that the scene needs.
+/// The description of one query grid that the scene needs.
 #[derive(Clone, Copy)]
 pub(crate) struct QuerySpec {
+    /// The index of the flock that searches the grid.
     pub(super) observer: usize,
+    /// The index of the flock whose agents are in the grid.
     pub subject: usize,
     pub(super) reason: Reason,
     pub(super) grid: Grid,
+    /// The most agents that the subject can have.
     pub(super) capacity: u32,
 }
 
 impl QuerySpec {
-    /// Each flock's panic comes before its relations.
+    /// Lists the scene's query grids. Reactions run in this order, so each flock's panic comes before its relations.
     pub(crate) fn all(scene: &Resolved) -> Vec<Self> {
         let query = |observer: usize, subject: usize, reason: Reason, radius: f64| {
             let units = Units::new(&scene.flocks[subject].settings, &scene.world);
@@ -49,13 +59,13 @@ impl QuerySpec {
         let mut all = Vec::new();
         for (index, flock) in scene.flocks.iter().enumerate() {
             let reacts = scene.relations.iter().any(|relation| relation.settings.flock == flock.name);
-            let reasons = [reacts.then_some(Reason::Panic), flock.rule.as_ref().map(|_| Reason::Rule)];
-            all.extend(
-                reasons
-                    .into_iter()
-                    .flatten()
-                    .map(|reason| query(index, index, reason, flock.settings.perception_radius)),
-            );
+            let radius = flock.settings.perception_radius;
+            if reacts {
+                all.push(query(index, index, Reason::Panic, radius));
+            }
+            if flock.rule.is_some() {
+                all.push(query(index, index, Reason::Rule, radius));
+            }
         }
         for (index, relation) in scene.relations.iter().map(|relation| &relation.settings).enumerate() {
             let [Ok(flock), Ok(other)] = [&relation.flock, &relation.other].map(|name| scene.index(Kind::Flock, name))
@@ -63,35 +73,40 @@ impl QuerySpec {
                 continue;
             };
             all.push(query(flock, other, Reason::Relation(index), relation.radius));
-            all.extend((relation.eat > 0.0).then(|| query(other, flock, Reason::Eaten, relation.eat)));
+            if relation.eat > 0.0 {
+                all.push(query(other, flock, Reason::Eaten, relation.eat));
+            }
         }
         all
     }
 
-    /// On either device, roughly.
+    /// Returns roughly how many bytes the grid needs, on either device.
     pub(crate) fn bytes(&self) -> u64 {
-        28 * u64::from(self.capacity) + 8 * u64::from(self.grid.buckets)
+        BYTES_PER_AGENT * u64::from(self.capacity) + BYTES_PER_BUCKET * u64::from(self.grid.buckets)
     }
 }
 
-/// Sums over the others in range whose `word` is above the looker's own.
+/// Sums over the agents in range whose `alarm` is above the searcher's own.
 #[derive(Clone, Copy, Default)]
 pub(super) struct QuerySums {
-    /// Directions, the nearer the longer: each under 2^19.
+    /// The sum of the directions to them, the nearer the longer. Each term is under 2^19.
     pub toward: IVec2,
+    /// The sum of their coarse velocities.
     pub velocity: IVec2,
-    /// Q15: `1 - d^2 / r^2` for the nearest, and at least 1 if there is one.
-    pub closest: i32,
-    /// The highest word.
-    pub alarm: i32,
+    /// `1 - d^2 / r^2` for the nearest, in Q15. It is 0 only if none is in range.
+    pub closeness: i32,
+    /// The highest `alarm` among them.
+    pub max_alarm: i32,
 }
 
+/// One agent in a query grid.
 #[derive(Clone, Copy, Default)]
 struct Record {
+    /// The position, in the grid's near coordinates.
     near: IVec2,
     velocity: IVec2,
-    /// Its panic, or else 1.
-    word: i32,
+    /// The agent's panic in a grid for [`Reason::Panic`], and 1 in any other.
+    alarm: i32,
     id: u32,
 }
 
@@ -99,6 +114,7 @@ pub(crate) struct CpuQueryGrid {
     query: QuerySpec,
     buckets: Buckets,
     unsorted: Vec<Record>,
+    /// The bucket of each of `unsorted`.
     keys: Vec<u32>,
     /// In cell order, with each full cell's sample at its front.
     records: Vec<Record>,
@@ -119,12 +135,14 @@ impl CpuQueryGrid {
         }
     }
 
+    /// Copies the subject flock into the grid by a counting sort, and picks each cell's sample.
     pub(crate) fn build(&mut self, flocks: &[CpuFlock], sample_key: Key) {
-        let (flock, grid) = (&flocks[self.query.subject], &self.query.grid);
-        let record = |body: &Body, word: i32| Record {
+        let flock = &flocks[self.query.subject];
+        let grid = &self.query.grid;
+        let record = |body: &Body, alarm: i32| Record {
             near: grid.near_of(body.position),
             velocity: body.coarse_velocity(),
-            word,
+            alarm,
             id: body.id,
         };
         if self.query.reason == Reason::Panic {
@@ -154,29 +172,31 @@ impl CpuQueryGrid {
         }
     }
 
-    pub(super) fn look(&self, position: IVec2, own: i32) -> QuerySums {
-        let (grid, mut sums, mut total) = (&self.query.grid, QuerySums::default(), 0);
+    /// Returns the sums over the agents in range of `position` whose alarm is above `own_alarm`.
+    pub(super) fn look(&self, position: IVec2, own_alarm: i32) -> QuerySums {
+        let mut sums = QuerySums::default();
         if self.records.is_empty() {
             return sums;
         }
+        let grid = &self.query.grid;
         let near = grid.near_of(position);
         let cell = grid.cell_of(near);
+        let mut total = 0;
         grid.strips(cell.y, cell.x..=cell.x, |run, _| total += self.buckets.span(run).len() as u32);
-        let mut meet = |records: &[Record], seam: IVec2, down: u32| {
-            for record in records.iter().filter(|record| record.word > own && grid.in_range(record.near + seam - near))
-            {
-                sums.add(&self.query, record, record.near + seam - near, down);
+        let mut meet = |records: &[Record], seam: IVec2, shift: u32| {
+            for record in records.iter().filter(|record| record.alarm > own_alarm) {
+                let offset = record.near + seam - near;
+                if grid.in_range(offset) {
+                    sums.add(&self.query, record, offset, shift);
+                }
             }
         };
         if total > grid.exact_limit {
             grid.strips(cell.y, cell.x..=cell.x, |run, seam| {
                 for bucket in run.filter(|&bucket| self.sampled[bucket as usize] <= LARGEST_SAMPLE) {
                     let whole = &self.records[self.buckets.span(bucket..bucket + 1)];
-                    meet(
-                        &whole[..self.sampled[bucket as usize] as usize],
-                        seam,
-                        level_of(total) - level_of(whole.len() as u32),
-                    );
+                    let sample = &whole[..self.sampled[bucket as usize] as usize];
+                    meet(sample, seam, level_of(total) - level_of(whole.len() as u32));
                 }
             });
         } else if total > 0 {
@@ -187,20 +207,23 @@ impl CpuQueryGrid {
 }
 
 impl QuerySums {
-    /// One other, who weighs `2^-down` of the most that one could.
+    /// Adds the agent `other` at `offset`, weighted by `2^-shift`. Twin of `meet` in `shaders/effects/react.wgsl`.
     #[inline(always)]
-    fn add(&mut self, QuerySpec { grid, reason, .. }: &QuerySpec, other: &Record, offset: IVec2, down: u32) {
-        self.alarm = self.alarm.max(other.word);
-        // Panic is seen by whole crowds, and needs only the way to its middle.
+    fn add(&mut self, QuerySpec { grid, reason, .. }: &QuerySpec, other: &Record, offset: IVec2, shift: u32) {
+        self.max_alarm = self.max_alarm.max(other.alarm);
+        // Whole crowds panic at once, so this case is kept cheap: it needs only the way to their middle.
         if *reason == Reason::Panic {
-            (self.toward, self.closest) = (self.toward + round_shift2(offset, down), 1);
+            self.toward += round_shift2(offset, shift);
+            self.closeness = 1;
             return;
         }
-        let room =
-            (((grid.radius * grid.radius - offset.length_squared()) << (24 - 2 * grid.cell_shift.y)) >> 9).max(1);
-        let square = (room * room) >> 15;
-        self.toward += round_shift2(round_shift2(unit(offset) * ((square * square) >> 15).max(1), 11), down);
-        self.velocity += round_shift2(other.velocity, down);
-        self.closest = self.closest.max(room);
+        // The radius is 2^cell_shift.y, so shifts divide by its square: first to Q24, and then to Q15.
+        let within = grid.radius * grid.radius - offset.length_squared();
+        let closeness = ((within << (24 - 2 * grid.cell_shift.y)) >> 9).max(1);
+        let square = (closeness * closeness) >> 15;
+        let weight = ((square * square) >> 15).max(1);
+        self.toward += round_shift2(round_shift2(unit(offset) * weight, 11), shift);
+        self.velocity += round_shift2(other.velocity, shift);
+        self.closeness = self.closeness.max(closeness);
     }
 }

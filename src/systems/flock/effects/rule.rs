@@ -1,8 +1,8 @@
-//! A user's own WGSL, joined to `shaders/effects/rule.wgsl`.
+//! A user's rule: their own WGSL, joined to `shaders/effects/rule.wgsl` and checked with naga.
 //!
-//! In that file, and in all that it includes, a name that starts with `user_` is one that the user sees, without that
-//! start. Every other name at module scope is hidden behind a prefix, so the user's own cannot clash with it. The
-//! user's text comes first, so that naga's places in the module are places in their file.
+//! In that file and all that it imports, a name with the prefix `user_` is one that the user sees, without the prefix.
+//! Every other name at module scope gets the prefix [`HIDDEN`], so the user's names cannot clash with it. The user's
+//! text comes first, so that naga's spans in the module are spans in their file.
 
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
@@ -18,6 +18,7 @@ use crate::hash::Grid;
 use crate::math::{Key, Purpose};
 use crate::scene::{MAX_PARAMS, ResolvedFlock, defines, tokens};
 
+/// The name and the signature of each function that a rule may define.
 const SIGNATURES: [(&str, &str); 3] = [
     ("neighbour", "fn neighbour(me: Agent, other: Agent) -> vec4f"),
     ("steer", "fn steer(me: Agent, sum: vec4f) -> vec2f"),
@@ -31,39 +32,55 @@ flags! {
 
 /// The pass for a rule that defines nothing. A real rule's module leaves out the defaults for what it does define.
 pub(super) const RULE: Shader = shader!("rule", RuleParams,
-    ["effects/rule", "effects/default_params", "effects/default_neighbour", "effects/default_steer", "effects/default_color"],
+    ["effects/rule", "effects/default_params", "effects/default_neighbour", "effects/default_steer",
+        "effects/default_color"],
     flags: [PAINTS], uses: [SHARED]);
 
 uniform! {
+    /// The parameters of a user's rule for one tick.
     struct RuleParams {
+        /// The cells of the rule's query grid.
         grid: Grid,
+        /// The flock's `params`, in order of name, four to a vector.
         values: [Vec4; MAX_PARAMS / 4],
-        /// Of the flock's bounds, and the size of the world, in points.
+        /// The corner of the flock's bounds, in points.
         origin: Vec2,
+        /// The size of the world, in points.
         world: Vec2,
-        /// Of the terrain; zero if there is none.
+        /// The size of the terrain in cells, or zero if there is none.
         cells: IVec2,
+        /// The key of the random numbers that change with each tick.
         tick_key: Key,
+        /// The key of the random numbers that are the same on every tick.
         fixed_key: Key,
-        /// Points in a unit of position and in one of near coordinates, and points a second in a unit of velocity.
+        /// Points in one unit of position.
         per_unit: f32,
+        /// Points in one unit of near coordinates.
         per_near: f32,
+        /// Points a second in one unit of velocity.
         per_velocity: f32,
+        /// The time since the end of the preroll.
         seconds: f32,
+        /// The length of a tick, in seconds.
         dt: f32,
-        /// The strongest force that counts, and the pull that stands for a force of 1.
-        strongest: f32,
+        /// The cap on the force that the rule gives.
+        max_force: f32,
+        /// Converts a force to the Q30 `pull` of an accumulator.
         to_pull: f32,
-        /// Whether the rule has a term for each neighbour.
-        looks: u32,
+        /// 1 if the rule defines `neighbour`.
+        has_neighbour_term: u32,
         ..pad 2
     }
 }
 
 impl RuleParams {
-    pub(super) fn new(now: &TickContext, grid: Grid, total: f64, looks: bool) -> Self {
-        let (flock, units, mut values) = (&now.flock.settings, now.units, [0.0f32; MAX_PARAMS]);
-        values.iter_mut().zip(flock.params.values()).for_each(|(value, &given)| *value = given as f32);
+    pub(super) fn new(now: &TickContext, grid: Grid, total: f64, has_neighbour_term: bool) -> Self {
+        let flock = &now.flock.settings;
+        let units = &now.units;
+        let mut values = [0.0f32; MAX_PARAMS];
+        for (value, &given) in values.iter_mut().zip(flock.params.values()) {
+            *value = given as f32;
+        }
         let to_pull = if now.rule_weight() > 0.0 { f64::from(1 << 30) / (flock.max_speed * total) } else { 0.0 };
         Self {
             grid,
@@ -78,28 +95,38 @@ impl RuleParams {
             per_velocity: units.per_speed.recip() as f32,
             seconds: ((now.clock as f64 - now.scene.preroll() as f64) / units.tick_rate) as f32,
             dt: units.tick_rate.recip() as f32,
-            strongest: (now.rule_weight() * flock.max_speed) as f32,
+            max_force: (now.rule_weight() * flock.max_speed) as f32,
             to_pull: to_pull as f32,
-            looks: looks.into(),
+            has_neighbour_term: has_neighbour_term.into(),
             _pad: [0; 2],
         }
     }
 
+    /// Returns these parameters with the time at the end of the tick, for colouring the agents after their step.
     pub(super) fn a_tick_later(&self) -> Self {
         Self { seconds: self.seconds + self.dt, ..*self }
     }
 }
 
-/// The names that `source` declares at module scope.
+/// Returns the names that `source` declares at module scope. Each `var` there must state its type.
 fn declared(source: &str) -> HashSet<&str> {
-    let (mut names, mut depth, mut previous, mut in_var) = (HashSet::new(), 0, "", false);
+    let mut names = HashSet::new();
+    let mut depth = 0;
+    let mut previous = "";
+    let mut in_var = false;
     for token in tokens(source).filter(|token| !token.trim().is_empty() && !token.starts_with("//")) {
         match token {
             "{" => depth += 1,
             "}" => depth -= 1,
             "var" if depth == 0 => in_var = true,
-            ":" if std::mem::take(&mut in_var) => _ = names.insert(previous),
-            _ if depth == 0 && ["fn", "struct", "const", "alias"].contains(&previous) => _ = names.insert(token),
+            // A variable's name is the token before its colon, since `<private>` or the like follows `var`.
+            ":" if in_var => {
+                names.insert(previous);
+                in_var = false;
+            }
+            _ if depth == 0 && ["fn", "struct", "const", "alias"].contains(&previous) => {
+                names.insert(token);
+            }
             _ => {}
         }
         previous = token;
@@ -107,7 +134,8 @@ fn declared(source: &str) -> HashSet<&str> {
     names
 }
 
-/// The whole module.
+/// Returns the whole WGSL module for `rule`: the pass that colours the agents if `paints`, or else the one that steers
+/// them.
 pub(super) fn source_of(rule: &Source, params: &BTreeMap<String, f64>, paints: bool) -> String {
     let is_needed = |file: &&str| match file.strip_prefix("effects/default_") {
         Some("params") => params.is_empty(),
@@ -125,14 +153,21 @@ pub(super) fn source_of(rule: &Source, params: &BTreeMap<String, f64>, paints: b
         );
     }
     let names = declared(&ours);
-    let rename = |token| match str::strip_prefix(token, "user_") {
-        Some(seen) => ["", seen],
-        None => [if token != "main" && names.contains(token) { HIDDEN } else { "" }, token],
-    };
-    [&rule.text, "\n"].into_iter().chain(tokens(&ours).flat_map(rename)).collect()
+    let mut source = format!("{}\n", rule.text);
+    for token in tokens(&ours) {
+        if let Some(visible) = token.strip_prefix("user_") {
+            source += visible;
+            continue;
+        }
+        if token != "main" && names.contains(token) {
+            source += HIDDEN;
+        }
+        source += token;
+    }
+    source
 }
 
-/// Reports a mistake in a flock's rule at the user's own line.
+/// Parses and validates a flock's rule, if it has one. A mistake is reported at its line in the user's file.
 pub(crate) fn check_rule(flock: &ResolvedFlock) -> Result<(), Diagnostic> {
     let Some(rule) = &flock.rule else { return Ok(()) };
     let source = source_of(rule, &flock.settings.params, false);
@@ -146,40 +181,42 @@ pub(crate) fn check_rule(flock: &ResolvedFlock) -> Result<(), Diagnostic> {
         let spans: Vec<_> = error.spans().map(|(span, _)| *span).collect();
         mistake(rule, &source, causes.map(ToString::to_string).collect::<Vec<_>>().join(": "), spans.into_iter().rev())
     })?;
-    let bound = module.global_variables.iter().find(|(_, variable)| {
-        variable.space != naga::AddressSpace::Private
-            && !variable.name.as_ref().is_some_and(|name| name.starts_with(HIDDEN))
-    });
-    match bound {
-        Some((handle, _)) => {
-            let span = module.global_variables.get_span(handle);
-            Err(mistake(rule, &source, "a rule's own variables must be `var<private>`".into(), [span].into_iter()))
-        }
-        None if SIGNATURES.iter().all(|(name, _)| !defines(&rule.text, name)) => {
-            let help = format!("write any of {}", SIGNATURES.map(|(_, signature)| format!("`{signature}`")).join(", "));
-            Err(Diagnostic::new("this rule does nothing").with_help(help).at(rule, 0..0))
-        }
-        None if defines(&rule.text, "neighbor") && !defines(&rule.text, "neighbour") => {
-            let at = rule.text.find("neighbor").unwrap_or(0);
-            Err(Diagnostic::new("`neighbor` is never called").with_help("spell it `neighbour`").at(rule, at..at + 8))
-        }
-        None => Ok(()),
+    let is_users_binding = |variable: &naga::GlobalVariable| {
+        let is_ours = variable.name.as_ref().is_some_and(|name| name.starts_with(HIDDEN));
+        variable.space != naga::AddressSpace::Private && !is_ours
+    };
+    if let Some((handle, _)) = module.global_variables.iter().find(|(_, variable)| is_users_binding(variable)) {
+        let span = module.global_variables.get_span(handle);
+        let message = "a rule's own variables must be `var<private>`";
+        return Err(mistake(rule, &source, message.into(), [span].into_iter()));
     }
+    if SIGNATURES.iter().all(|(name, _)| !defines(&rule.text, name)) {
+        let help = format!("write any of {}", SIGNATURES.map(|(_, signature)| format!("`{signature}`")).join(", "));
+        return Err(Diagnostic::new("this rule does nothing").with_help(help).at(rule, 0..0));
+    }
+    let misspelt = "neighbor";
+    if defines(&rule.text, misspelt) && !defines(&rule.text, "neighbour") {
+        let at = rule.text.find(misspelt).unwrap_or(0);
+        let diagnostic = Diagnostic::new("`neighbor` is never called").with_help("spell it `neighbour`");
+        return Err(diagnostic.at(rule, at..at + misspelt.len()));
+    }
+    Ok(())
 }
 
+/// Turns naga's `message` about `spans` of the whole module, `source`, into a diagnostic in the user's file.
 fn mistake(rule: &Arc<Source>, source: &str, message: String, spans: impl Iterator<Item = naga::Span>) -> Diagnostic {
     let spans: Vec<_> = spans.filter_map(|span| span.to_range()).collect();
-    let mistake = Diagnostic::new(message.replace(HIDDEN, ""));
     if let Some(span) = spans.iter().find(|span| span.end <= rule.text.len()) {
-        return mistake.at(rule, span.clone());
+        return Diagnostic::new(message.replace(HIDDEN, "")).at(rule, span.clone());
     }
-    // It shows only in our part: at the call of one of their functions, or after a brace that they left open.
-    let around = |span: &std::ops::Range<usize>| {
+    // The error shows only in our part: at a call of one of the user's functions, or after a brace that they left open.
+    let line_of = |span: &std::ops::Range<usize>| {
         let start = source[..span.start].rfind('\n').unwrap_or(0);
-        &source[start..source[span.start..].find('\n').map_or(source.len(), |end| span.start + end)]
+        let end = source[span.start..].find('\n').map_or(source.len(), |length| span.start + length);
+        &source[start..end]
     };
     let called = |(name, _): &&(&str, &str)| {
-        defines(&rule.text, name) && spans.iter().any(|span| around(span).contains(&format!(" {name}(")))
+        defines(&rule.text, name) && spans.iter().any(|span| line_of(span).contains(&format!(" {name}(")))
     };
     match SIGNATURES.iter().find(called) {
         Some((name, signature)) => {
