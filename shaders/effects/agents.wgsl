@@ -1,4 +1,5 @@
-// A directed flock's arrays. Bodies are in any order, the dead among them; the rest is by id.
+// A directed flock's arrays. `bodies` and `motions` are in any order, and include the dead. `attributes` and
+// `accumulators` are indexed by agent id.
 
 // import flock/body
 
@@ -7,7 +8,7 @@
 @group(1) @binding(2) var<storage, read_write> attributes: array<Attributes>;
 @group(1) @binding(3) var<storage, read_write> accumulators: array<SteerAccumulator>;
 
-// A thread past the end gets one of the dead.
+// Returns the body in slot `index`, or a dead one for a thread past the end.
 fn body_at(index: u32) -> Body {
     if index >= launch.end {
         return Body(vec2i(0), 0u, 0u, DEAD);

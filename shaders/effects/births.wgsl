@@ -1,8 +1,9 @@
-// Gives the newborn, in order, to the lowest free ids.
+// Gives one upload of new agents, in order, the lowest free ids. It follows `vacancies.wgsl` and a prefix sum.
 
 // import effects/agents
 // import flock/body
 
+// For each id, how many lower ids are free.
 @group(1) @binding(4) var<storage, read> starts: array<u32>;
 @group(1) @binding(5) var<storage, read> newborn: array<AgentRecord>;
 

@@ -1,4 +1,6 @@
-// Counts a flock into a query grid's cells or, if PLACES, copies it there, with each full cell's sample at its front.
+// Builds a query grid by a counting sort. The first pass counts a flock into the cells. After a prefix sum, the second
+// (PLACES) copies the agents there, with each full cell's sample at its front. Twin of `CpuQueryGrid::build` in
+// src/systems/flock/effects/query_grid.rs.
 
 // import flock/body
 // import hash/crowd
@@ -19,10 +21,11 @@ fn main(thread: Thread) {
         return;
     }
     let body = body_of(bodies[index], motions[index].x);
+    // The last word of the record: the id for a user's rule, the panic for a grid of panic, and otherwise 1.
     var word = select(1u, body.id, IDS);
     if PANIC {
         word = u32(attributes[body.id].panic);
-        if word < CATCHING {
+        if word < u32(CATCHING) {
             return;
         }
     }
@@ -37,9 +40,10 @@ fn main(thread: Thread) {
     let level = level_of(end - start);
     var slot = start + ranks[index];
     if level > 0u {
-        let hidden = !in_sample(params.sample_key, body.id, level);
-        let turn = atomicAdd(&counts[sample_counters(params.grid, start) + u32(hidden)], 1u);
-        slot = select(start + turn, end - 1u - turn, hidden);
+        // The sample fills the cell from the front, and the other agents fill it from the back.
+        let is_unsampled = !in_sample(params.sample_key, body.id, level);
+        let turn = atomicAdd(&counts[sample_counters(params.grid, start) + u32(is_unsampled)], 1u);
+        slot = select(start + turn, end - 1u - turn, is_unsampled);
     }
     records[slot] = vec4u(vec2u(at), body.coarse, word);
 }

@@ -1,14 +1,16 @@
-// Calls the including shader's `meet` for each of a query grid's records in range. Twin of `look` in
-// src/systems/flock/effects/query_grid.rs.
+// A radius search of a query grid. Twin of `look` in src/systems/flock/effects/query_grid.rs.
 
 // import hash/crowd
 // import hash/grid
 
-// Near coordinates, coarse velocity and a word.
+// In cell order: (near x, near y, coarse velocity, a word that `build_query_grid.wgsl` describes).
 @group(1) @binding(4) var<storage, read> records: array<vec4u>;
 @group(1) @binding(5) var<storage, read> starts: array<u32>;
 @group(1) @binding(6) var<storage, read> counts: array<u32>;
 
+// Calls `meet(record, offset, level, shift)`, which the importing file defines, for each record in range of `position`.
+// In a crowd, a record stands for `2^level` agents, which is `2^-shift` of the most that one could. Otherwise both are
+// zero.
 fn look(position: vec2i) {
     let grid = params.grid;
     let at = near_of(grid, position);
@@ -33,8 +35,8 @@ fn look(position: vec2i) {
         for (var slot = start; slot < start + seen; slot++) {
             let other = records[slot];
             let offset = vec2i(other.xy) + strip.seam - at;
-            let boxed = all(offset >= grid.least) && all(offset <= grid.most);
-            if boxed && offset.x * offset.x + offset.y * offset.y < grid.radius * grid.radius {
+            let is_in_box = all(offset >= grid.least) && all(offset <= grid.most);
+            if is_in_box && offset.x * offset.x + offset.y * offset.y < grid.radius * grid.radius {
                 meet(other, offset, level, select(0u, level_of(total) - level, crowded));
             }
         }

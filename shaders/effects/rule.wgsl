@@ -1,10 +1,14 @@
-// Runs a user's rule: its steering or, if PAINTS, its colour. src/systems/flock/effects/rule.rs says how names are seen.
+// Runs a user's rule: its `neighbour` and `steer` or, if PAINTS, its `color`.
+//
+// The user sees each name that starts with `user_`, without that prefix, and no other: see
+// src/systems/flock/effects/rule.rs.
 
 // import effects/agents
 // import effects/query_grid
 // import flock/body
 // import land/cells
 
+// The attributes as they were before this pass, which is how neighbours see them.
 @group(1) @binding(7) var<storage, read> before: array<Attributes>;
 @group(1) @binding(10) var terrain: texture_2d<u32>;
 
@@ -28,21 +32,28 @@ var<private> user_world_size: vec2f;
 var<private> user_state: vec4f;
 var<private> user_neighbours: f32;
 
-var<private> draws: u32;
-var<private> looker: user_Agent;
-// The sum of the terms, as whole numbers and 2^-20ths: integers, so that the order of neighbours does not count.
-// There are at most 1,728 terms, each within a million of zero.
-var<private> wholes: vec4i;
-var<private> parts: vec4i;
-var<private> met: u32;
+// The clamp on each component of one neighbour's term.
+const MAX_TERM = 1e6;
+// The fraction of a term is counted in units of 2^-20.
+const SUM_SCALE = 1048576.0;
 
+// The counter of `random()`. It restarts from a hash of the agent or the pair, so neighbours may come in any order.
+var<private> random_counter: u32;
+var<private> this_agent: user_Agent;
+// The sum of the neighbours' terms in fixed point, as whole numbers and fractions: integer addition does not depend on
+// the order of the neighbours. There are at most 1,728 terms, each within MAX_TERM of zero.
+var<private> sum_wholes: vec4i;
+var<private> sum_fractions: vec4i;
+var<private> neighbour_count: u32;
+
+// Maps random bits to a float in [0, 1).
 fn fraction_of(bits: u32) -> f32 {
     return f32(bits >> 8u) / 16777216.0;
 }
 
 fn user_random() -> f32 {
-    draws++;
-    return fraction_of(random(params.tick_key, draws));
+    random_counter++;
+    return fraction_of(random(params.tick_key, random_counter));
 }
 
 fn user_random_of(key: u32) -> f32 {
@@ -66,24 +77,25 @@ fn agent_of(id: u32, position: vec2f, velocity: vec2i, own: Attributes) -> user_
     return user_Agent(id, position, vec2f(velocity) * params.per_velocity, f32(own.age) * params.dt, floats);
 }
 
-// Zero in place of an infinity or a NaN, which drivers would each treat their own way.
+// Replaces each infinity and NaN with zero, since drivers would each treat them their own way.
 fn finite(value: vec4f) -> vec4f {
     return select(value, vec4f(0.0), (bitcast<vec4u>(value) & vec4u(0x7f800000u)) == vec4u(0x7f800000u));
 }
 
-fn meet(other: vec4u, offset: vec2i, level: u32, down: u32) {
-    if other.w == looker.id {
+// Adds the user's term for one neighbour, weighted by the `2^level` agents that it stands for.
+fn meet(other: vec4u, offset: vec2i, level: u32, shift: u32) {
+    if other.w == this_agent.id {
         return;
     }
-    let position = looker.position + vec2f(offset) * params.per_near;
-    let seen = agent_of(other.w, position, halves(other.z) * 128, before[other.w]);
-    draws = random(params.fixed_key, random(params.tick_key, looker.id) + other.w);
-    user_state = looker.state;
-    let given: vec4f = user_neighbour(looker, seen);
-    let term = clamp(finite(given * f32(1u << level)), vec4f(-1e6), vec4f(1e6));
-    wholes += vec4i(trunc(term));
-    parts += vec4i(round((term - trunc(term)) * 1048576.0));
-    met += 1u << level;
+    let position = this_agent.position + vec2f(offset) * params.per_near;
+    let seen = agent_of(other.w, position, halves(other.z) * (1i << FINE_BITS), before[other.w]);
+    random_counter = random(params.fixed_key, random(params.tick_key, this_agent.id) + other.w);
+    user_state = this_agent.state;
+    let given: vec4f = user_neighbour(this_agent, seen);
+    let term = clamp(finite(given * f32(1u << level)), vec4f(-MAX_TERM), vec4f(MAX_TERM));
+    sum_wholes += vec4i(trunc(term));
+    sum_fractions += vec4i(round((term - trunc(term)) * SUM_SCALE));
+    neighbour_count += 1u << level;
 }
 
 @compute @workgroup_size(GROUP_SIZE)
@@ -97,25 +109,26 @@ fn main(thread: Thread) {
     user_dt = params.dt;
     user_world_size = params.world;
     user_neighbours = 0.0;
-    looker = agent_of(body.id, params.origin + vec2f(body.position) * params.per_unit, velocity_of(body),
-        attributes[body.id]);
-    wholes = vec4i(0);
-    parts = vec4i(0);
-    met = 0u;
-    if !PAINTS && params.looks != 0u {
+    let position = params.origin + vec2f(body.position) * params.per_unit;
+    this_agent = agent_of(body.id, position, velocity_of(body), attributes[body.id]);
+    sum_wholes = vec4i(0);
+    sum_fractions = vec4i(0);
+    neighbour_count = 0u;
+    if !PAINTS && params.has_neighbour_term != 0u {
         look(body.position);
     }
-    draws = random(params.tick_key, body.id);
-    user_state = looker.state;
-    user_neighbours = f32(met);
+    random_counter = random(params.tick_key, body.id);
+    user_state = this_agent.state;
+    user_neighbours = f32(neighbour_count);
     if PAINTS {
-        let color: vec4f = user_color(looker);
+        let color: vec4f = user_color(this_agent);
         attributes[body.id].color = pack4x8unorm(finite(color));
         return;
     }
-    let given: vec2f = user_steer(looker, vec4f(wholes) + vec4f(parts) / 1048576.0);
+    let given: vec2f = user_steer(this_agent, vec4f(sum_wholes) + vec4f(sum_fractions) / SUM_SCALE);
+    // The clamp keeps the squares in `length` finite.
     let force = clamp(finite(vec4f(given, 0.0, 0.0)).xy, vec2f(-1e18), vec2f(1e18));
-    let capped = force * min(1.0, params.strongest / max(length(force), 1e-18));
+    let capped = force * min(1.0, params.max_force / max(length(force), 1e-18));
     accumulators[body.id].pull += vec2i(round(capped * params.to_pull));
     let bits = bitcast<vec4u>(finite(user_state));
     attributes[body.id].state = array(bits.x, bits.y, bits.z, bits.w);

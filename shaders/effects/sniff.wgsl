@@ -1,4 +1,4 @@
-// Steering by scent. Twin of `Sniff` in src/systems/flock/effects/pre_step.rs.
+// Steering by scent, with three sensors ahead of each agent. Twin of `Sniff` in src/systems/flock/effects/pre_step.rs.
 
 // import effects/agents
 // import flock/body
@@ -8,8 +8,10 @@
 
 @group(1) @binding(4) var<storage, read> amounts: array<u32>;
 
+// Returns what the sensor in the Q15 direction `way` smells. More is always better.
 fn smell(position: vec2i, way: vec2i) -> u32 {
-    return amounts[index_in(params.scent, inside(params.space, position + scaled(way, params.distance)))] ^ params.flip;
+    let sensor = inside(params.space, position + scaled(way, params.distance));
+    return amounts[index_in(params.scent, sensor)] ^ params.invert;
 }
 
 @compute @workgroup_size(GROUP_SIZE)
@@ -26,7 +28,8 @@ fn main(thread: Thread) {
     let left = smell(body.position, to_left);
     if ahead != right || ahead != left {
         let rightward = select(right > left, (random(params.tie_key, body.id) & 1u) == 0u, right == left);
-        let way = select(select(to_left, to_right, rightward), heading, ahead >= max(right, left));
+        let to_side = select(to_left, to_right, rightward);
+        let way = select(to_side, heading, ahead >= max(right, left));
         let accumulator = accumulators[body.id];
         let sum = aim(Mix(accumulator.pull, accumulator.drag), params.weight, way);
         accumulators[body.id] = SteerAccumulator(sum.pull, sum.drag, accumulator.speed_bonus);

@@ -1,4 +1,4 @@
-// Marks the free ids, for a scan that ranks them.
+// Sets a count of 1 for each free id, so that a prefix sum can rank the free ids for `births.wgsl`.
 
 @group(1) @binding(0) var<storage, read> bodies: array<vec4u>;
 @group(1) @binding(1) var<storage, read_write> counts: array<u32>;

@@ -1,4 +1,5 @@
-// Figures on the last tick's search. It runs only when they are asked for, so they cost a tick nothing.
+// Counts the candidates that the last tick's neighbour search tested, and the agents that were in a crowd. Twin of
+// `census` in src/systems/flock/neighbours.rs. It runs only when stats are asked for.
 
 // import hash/crowd
 // import hash/grid
@@ -6,6 +7,7 @@
 @group(1) @binding(0) var<storage, read> sorted: array<vec4u>;
 @group(1) @binding(1) var<storage, read> starts: array<u32>;
 @group(1) @binding(2) var<storage, read> counts: array<u32>;
+// `CENSUS_SLOTS` pairs of (checks, crowded agents). The sums are spread over them so that none overflows.
 @group(1) @binding(3) var<storage, read_write> census: array<atomic<u32>>;
 
 @compute @workgroup_size(GROUP_SIZE)
@@ -30,8 +32,9 @@ fn main(thread: Thread) {
         sampled += select(0u, seen, seen <= LARGEST_SAMPLE);
     }
     let crowded = total > grid.exact_limit;
-    atomicAdd(&census[index % CENSUS_SLOTS * 2u], select(total, sampled, crowded));
+    let pair = index % CENSUS_SLOTS * 2u;
+    atomicAdd(&census[pair], select(total, sampled, crowded));
     if crowded {
-        atomicAdd(&census[index % CENSUS_SLOTS * 2u + 1u], 1u);
+        atomicAdd(&census[pair + 1u], 1u);
     }
 }

@@ -1,4 +1,4 @@
-// Steps, in place, a flock with no rule that looks at neighbours.
+// Steps a flock in place, when none of its behaviours looks at neighbours and so it needs no sort.
 
 // import flock/body
 // import flock/steer

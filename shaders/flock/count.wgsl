@@ -1,4 +1,5 @@
-// Counts the agents into their cells, when the last step has not.
+// The first pass of the counting sort: counts the agents in each bucket, and gives each its rank there. It runs only
+// when the last step has not left these counts.
 
 // import hash/grid
 
@@ -10,9 +11,9 @@
 fn main(thread: Thread) {
     let index = item_of(thread);
     if index < launch.end {
-        // The dead go after the last cell.
-        let bucket = select(bucket_at(params.grid, vec2i(bodies[index].xy)), params.grid.buckets,
-            bodies[index].w >= DEAD);
+        // The dead go in an extra bucket, after the last.
+        let is_dead = bodies[index].w >= DEAD;
+        let bucket = select(bucket_at(params.grid, vec2i(bodies[index].xy)), params.grid.buckets, is_dead);
         let rank = atomicAdd(&counts[bucket], 1u);
         motions[index] = vec2u(motions[index].x, rank);
     }

@@ -1,4 +1,4 @@
-// A dot, a ribbon or both for each agent.
+// Draws a dot, a ribbon or both for each agent.
 
 // import flock/body
 // import flock/marks

@@ -1,4 +1,4 @@
-// A fish for each agent. Twin of `fish_of` in src/systems/flock/marks.rs.
+// Draws a fish for each agent. Twin of `fish_of` in src/systems/flock/marks.rs.
 
 // import flock/body
 // import flock/marks
@@ -12,7 +12,9 @@ fn main(thread: Thread) {
     }
     let body = body_of(bodies[index], motions[index].x);
     let mark = mark_of(body);
-    let own = random(params.sway_key, body.id);
-    let beat = ((params.beats * (12u + (own >> 29u))) >> 4u) + own;
+    let bits = random(params.sway_key, body.id);
+    // From 12 to 19 sixteenths of the common rate.
+    let rate = 12u + (bits >> 29u);
+    let beat = ((params.beats * rate) >> 4u) + bits;
     draw_fish(Fish(mark.head, unit(facing_of(body)), beat, mark.color, body.id), i32(thread.group.z));
 }

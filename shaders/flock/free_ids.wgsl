@@ -1,5 +1,5 @@
-// Finds the lowest free ids. The first pass sets a bit for each and counts them by word. After a scan of those counts,
-// the second, which RANKS, lists them in order.
+// Finds the lowest free ids, by stream compaction. The first pass sets a bit for each free id, and counts those in each
+// word of bits. After a prefix sum of the counts, the second pass (RANKS) lists the ids in order.
 
 @group(1) @binding(0) var<storage, read> bodies: array<vec4u>;
 @group(1) @binding(1) var<storage, read_write> bits: array<atomic<u32>>;

@@ -1,9 +1,9 @@
-// Finding an agent in a list of ids that the host has sent.
+// A binary search of a list of ids that the host has sent.
 
-// In ascending order. There are `params.listed` of them.
+// `params.listed` ids, in ascending order.
 @group(1) @binding(2) var<storage, read> ids: array<u32>;
 
-// The place of `id` in the list, or `params.listed` if it is not there.
+// Returns the index of `id` in the list, or `params.listed` if it is not there.
 fn place_in_list(id: u32) -> u32 {
     var low = 0u;
     var high = params.listed;

@@ -1,4 +1,4 @@
-// What a flock draws: a mark for each agent. Twin of src/systems/flock/marks.rs.
+// What a flock draws: for each agent a mark, which is a head, a tail and a colour. Twin of src/systems/flock/marks.rs.
 
 // import flock/body
 // import land/overlay
@@ -11,60 +11,81 @@
 @group(1) @binding(6) var<storage, read> homes: array<Home>;
 @group(1) @binding(7) var<storage, read> tints: array<u32>;
 
-fn place(position: vec2i, stride: vec2i, lag: i32) -> vec2i {
-    let back = position - vec2i(mul_q15(stride.x, lag), mul_q15(stride.y, lag));
+// The values of `params.color_by`.
+const COLOR_BY_HEADING = 1u;
+const COLOR_BY_SPEED = 2u;
+const COLOR_BY_ID = 3u;
+const COLOR_BY_AGE = 4u;
+const COLOR_BY_PANIC = 5u;
+const COLOR_BY_HOME = 6u;
+const COLOR_BY_MASK = 7u;
+const COLOR_BY_RULE = 8u;
+
+// A life is shifted right until its top bit is at most this, so that 255 times an age fits a word.
+const MAX_LIFE_BIT = 23u;
+
+// Returns where an agent was `lag` (Q15) of its `displacement` ago, in subpixels.
+fn canvas_position(position: vec2i, displacement: vec2i, lag: i32) -> vec2i {
+    let back = position - vec2i(mul_q15(displacement.x, lag), mul_q15(displacement.y, lag));
     let at = select(back, reflect_into(back, params.size), params.brush.period.x == 0);
     let far = vec2i(vec2u(scale(params.to_canvas_x, u32(abs(at.x))), scale(params.to_canvas_y, u32(abs(at.y)))));
     return params.origin + select(far, -far, at < vec2i(0));
 }
 
+// Returns the index into the palette for the colourings that need only the body, and 0 for the others.
 fn palette_index(body: Body) -> u32 {
     let along = unit(facing_of(body));
-    if params.color_by == 1u {
+    if params.color_by == COLOR_BY_HEADING {
         return angle_of(along) >> 8u;
     }
-    if params.color_by == 2u {
+    if params.color_by == COLOR_BY_SPEED {
         let speed = min(max(length_along(velocity_of(body), along), params.slowest), params.fastest);
         return scale(params.to_palette, u32(speed - params.slowest));
     }
-    return select(0u, scale(params.to_palette, body.id), params.color_by == 3u);
+    return select(0u, scale(params.to_palette, body.id), params.color_by == COLOR_BY_ID);
 }
 
-// The palette is a ramp of greys, which takes each byte to linear light.
+// Converts sRGB and alpha, a byte each, to premultiplied linear light. The palette must be the ramp of greys.
 fn linear_of(color: u32) -> vec4u {
     let light = vec3u(palette[color & 255u].x, palette[(color >> 8u) & 255u].x, palette[(color >> 16u) & 255u].x);
+    // From 0..=255 to 0..=256.
     let alpha = (color >> 24u) + (color >> 31u);
     return vec4u((light * alpha) >> vec3u(8u), alpha << 8u);
 }
 
+// Returns `plain`, the colour that the body gave, as the agent's attributes replace and fade it.
 fn directed_color(body: Body, own: Attributes, plain: vec4u) -> vec4u {
     var color = plain;
-    if params.color_by == 4u {
+    if params.color_by == COLOR_BY_AGE {
         let life = max(own.age + own.left, 1u);
-        let down = max(firstLeadingBit(life), 23u) - 23u;
-        color = palette[select((own.age >> down) * 255u / (life >> down), 0u, own.left == 0u)];
-    } else if params.color_by == 5u {
+        let shift = max(firstLeadingBit(life), MAX_LIFE_BIT) - MAX_LIFE_BIT;
+        color = palette[select((own.age >> shift) * 255u / (life >> shift), 0u, own.left == 0u)];
+    } else if params.color_by == COLOR_BY_PANIC {
         color = palette[min(u32(own.panic) >> 7u, 255u)];
-    } else if params.color_by == 6u {
+    } else if params.color_by == COLOR_BY_HOME {
         color = linear_of(homes[body.id].color);
-    } else if params.color_by == 7u {
+    } else if params.color_by == COLOR_BY_MASK {
         color = linear_of(tints[index_in(params.tints, body.position)]);
-    } else if params.color_by == 8u {
+    } else if params.color_by == COLOR_BY_RULE {
         color = linear_of(own.color);
     }
-    let nearest_end = min(min(own.age, params.fade), select(own.left, params.fade, own.left == 0u));
-    return (color * select(scale(params.to_fade, nearest_end), u32(ONE), nearest_end == params.fade)) >> vec4u(15u);
+    let until_death = select(own.left, params.fade, own.left == 0u);
+    let nearest_end = min(min(own.age, params.fade), until_death);
+    let opacity_q15 = select(scale(params.to_fade, nearest_end), u32(ONE), nearest_end == params.fade);
+    return (color * opacity_q15) >> vec4u(15u);
 }
 
+// Returns one agent's mark. Twin of `marks_of` and `apply_attributes` together.
 fn mark_of(body: Body) -> Mark {
-    var stride = step_of(velocity_of(body), params.step_shift);
+    var displacement = step_of(velocity_of(body), params.step_shift);
     var color = palette[min(palette_index(body), PALETTE_SIZE - 1u)];
     if DIRECTED && params.reads_attributes != 0u {
         let own = attributes[body.id];
-        stride = vec2i(own.stride[0], own.stride[1]);
+        displacement = vec2i(own.displacement[0], own.displacement[1]);
         color = directed_color(body, own, color);
     }
-    stride = select(stride, vec2i(0), params.tail_lag == 0);
-    let head = place(body.position, stride, params.head_lag);
-    return Mark(head, select(place(body.position, stride, params.tail_lag), head, params.brush.ribbon == 0u), color);
+    displacement = select(displacement, vec2i(0), params.tail_lag == 0);
+    let head = canvas_position(body.position, displacement, params.head_lag);
+    let tail = select(canvas_position(body.position, displacement, params.tail_lag), head, params.brush.ribbon == 0u);
+    return Mark(head, tail, color);
 }

@@ -1,5 +1,5 @@
-// Narrows a flock down to a few agents that may be the nearest to a point; src/systems/flock/nearest.rs says how. A
-// thread takes every `params.threads`th agent or, if it MERGES, every such finalist of the first pass.
+// A parallel reduction of a flock to the few agents that may be the nearest to a point. src/systems/flock/nearest.rs
+// explains it. A thread takes every `params.threads`th agent or, in the second pass (MERGES), every such finalist.
 
 // import flock/body
 // import flock/space
@@ -9,6 +9,7 @@
 @group(1) @binding(2) var<storage, read> earlier: array<Finalist>;
 @group(1) @binding(3) var<storage, read_write> finalists: array<Finalist>;
 
+// The finalist of no agents, which is further away than any other.
 const NOBODY = Finalist(vec2i(-1), 0u, 0u, 0xffffffffu, 0xffffffffu, 0xffffffffu);
 
 fn finalist_of(body: Body) -> Finalist {
@@ -16,10 +17,12 @@ fn finalist_of(body: Body) -> Finalist {
         return NOBODY;
     }
     let offset = offset_in(params.space, body.position >> vec2u(params.shift), params.point);
-    return Finalist(body.position, body.coarse, body.fine, body.id, u32(length_along(offset, unit(offset))),
-        NOBODY.runner_up);
+    let how_far = u32(length_along(offset, unit(offset)));
+    return Finalist(body.position, body.coarse, body.fine, body.id, how_far, NOBODY.runner_up);
 }
 
+// Returns the nearer finalist, with its runner-up updated. Of two on one spot the lower id wins, and the other is no
+// runner-up.
 fn merged(a: Finalist, b: Finalist) -> Finalist {
     let together = all(a.position == b.position);
     var winner = a;

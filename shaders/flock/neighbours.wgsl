@@ -1,4 +1,5 @@
-// What an agent sees. Twin of src/systems/flock/neighbours.rs.
+// The boids' neighbour search in the spatial hash: sums over the agents that one agent sees. Twin of
+// src/systems/flock/neighbours.rs.
 
 // import flock/body
 // import flock/see_short
@@ -6,12 +7,13 @@
 // import hash/crowd
 // import hash/grid
 
-// A neighbour is (x and y in 16 wrapping bits each, coarse velocity). If WIDE, it is (x, y) and then (coarse
-// velocity, 0).
+// The first page of neighbour records, in cell order. A record is (x and y in 16 wrapping bits each, coarse velocity).
+// If WIDE, it is two elements: (x, y) and then (coarse velocity, 0).
 @group(1) @binding(0) var<storage, read> near_low: array<vec2u>;
 @group(1) @binding(2) var<storage, read> starts: array<u32>;
 @group(1) @binding(3) var<storage, read_write> counts: array<atomic<u32>>;
 
+// Returns element `part` of the neighbour record in `slot`, from whichever page holds it.
 fn record(slot: u32, part: u32) -> vec2u {
     let length = select(1u, 2u, WIDE);
     if SPLIT && slot >= params.near_split {
@@ -20,6 +22,7 @@ fn record(slot: u32, part: u32) -> vec2u {
     return near_low[slot * length + part];
 }
 
+// Returns the coarse velocity of the agent in `slot`.
 fn coarse_at(slot: u32) -> u32 {
     if WIDE {
         return record(slot, 1u).x;
@@ -27,13 +30,14 @@ fn coarse_at(slot: u32) -> u32 {
     return record(slot, 0u).y;
 }
 
-// The inward normals of the two edges of the view: xy and zw.
+// Returns the inward normals of the two edges of the view, as xy and zw.
 fn view_of(heading: vec2i) -> vec4i {
     let turn = params.steering.view_edge;
     return vec4i(rotate(heading, turn), rotate(heading, vec2i(turn.x, -turn.y)));
 }
 
-// `left` and `right` are an offset's dot products with those normals.
+// Returns whether an offset is inside either edge of a wide view, or inside both edges of a narrow one. `left` and
+// `right` are its dot products with the edges' normals, of which only the sign bits matter.
 fn inside_edges(left: i32, right: i32) -> bool {
     return ((left & right) | ((left | right) & params.steering.narrow_view)) >= 0;
 }
@@ -42,8 +46,9 @@ fn in_view(view: vec4i, offset: vec2i) -> bool {
     return inside_edges(view.x * offset.x + view.y * offset.y, view.z * offset.x + view.w * offset.y);
 }
 
-// Adds the candidates in a span of slots. This loop is most of a tick.
-fn see(view: vec4i, at: vec2i, first: u32, end: u32, before: Sums) -> Sums {
+// Returns `before` plus those of the candidates in slots `first..end` that an agent at `at` can see. This loop is most
+// of a tick's time.
+fn see(view: vec4i, at: vec2i, first: u32, end: u32, before: NeighbourSums) -> NeighbourSums {
     if SHORT_PRODUCTS && !WIDE {
         return see_short(view, at, first, end, before);
     }
@@ -74,8 +79,8 @@ fn see(view: vec4i, at: vec2i, first: u32, end: u32, before: Sums) -> Sums {
             sums.offset += offset;
             sums.velocity += halves(coarse);
             if SEPARATION {
-                let room = max(falloff.radius2 - distance2, 0) >> falloff.room_shift;
-                sums.push -= offset * ((room * room + round_up) >> falloff.weight_shift);
+                let closeness = max(falloff.radius2 - distance2, 0) >> falloff.room_shift;
+                sums.push -= offset * ((closeness * closeness + round_up) >> falloff.weight_shift);
                 sums.coincident += i32(distance2 == 0);
             }
         }
@@ -83,25 +88,29 @@ fn see(view: vec4i, at: vec2i, first: u32, end: u32, before: Sums) -> Sums {
     return sums;
 }
 
-fn forget(sums: Sums, body: Body) -> Sums {
-    return Sums(sums.offset, sums.velocity - halves(body.coarse), sums.push, sums.coincident - i32(SEPARATION));
+// Subtracts the agent's own term from the sums, which is cheaper than skipping it in the loop.
+fn remove_self(sums: NeighbourSums, body: Body) -> NeighbourSums {
+    let velocity = sums.velocity - halves(body.coarse);
+    return NeighbourSums(sums.offset, velocity, sums.push, sums.coincident - i32(SEPARATION));
 }
 
-fn add_cell(sums: Sums, cell: Sums, down: u32) -> Sums {
-    return Sums(
-        sums.offset + round_shift2(cell.offset << vec2u(HEADROOM), down),
-        sums.velocity + round_shift2(cell.velocity << vec2u(HEADROOM), down),
-        sums.push + round_shift2(cell.push << vec2u(HEADROOM), down),
-        sums.coincident + round_shift(cell.coincident << HEADROOM, down),
+// Adds the sums of one cell of a crowd, weighted by `2^(HEADROOM - shift)`.
+fn add_cell(sums: NeighbourSums, cell: NeighbourSums, shift: u32) -> NeighbourSums {
+    return NeighbourSums(
+        sums.offset + round_shift2(cell.offset << vec2u(HEADROOM), shift),
+        sums.velocity + round_shift2(cell.velocity << vec2u(HEADROOM), shift),
+        sums.push + round_shift2(cell.push << vec2u(HEADROOM), shift),
+        sums.coincident + round_shift(cell.coincident << HEADROOM, shift),
     );
 }
 
-const NOTHING = Sums(vec2i(0), vec2i(0), vec2i(0), 0);
+const NO_NEIGHBOURS = NeighbourSums(vec2i(0), vec2i(0), vec2i(0), 0);
 
-// The scatter has put each full cell's sample at its front.
-fn look_around_crowd(body: Body, view: vec4i, at: vec2i, cell: vec2i, total: u32) -> Sums {
+// Returns the sums for an agent in a crowd of `total` candidates, from a weighted sample of each cell. The scatter has
+// put each full cell's sample at its front.
+fn look_around_crowd(body: Body, view: vec4i, at: vec2i, cell: vec2i, total: u32) -> NeighbourSums {
     let grid = params.steering.grid;
-    var sums = NOTHING;
+    var sums = NO_NEIGHBOURS;
     for (var place = first_place(grid, cell); place.y <= cell.y + 1;) {
         let strip = strip_at(grid, cell, place, 1);
         place = strip.next;
@@ -112,10 +121,10 @@ fn look_around_crowd(body: Body, view: vec4i, at: vec2i, cell: vec2i, total: u32
             seen = atomicLoad(&counts[sample_counters(grid, start)]);
         }
         if seen > 0u && seen <= LARGEST_SAMPLE {
-            var part = see(view, at - strip.seam, start, start + seen, NOTHING);
+            var part = see(view, at - strip.seam, start, start + seen, NO_NEIGHBOURS);
             let own = strip.first == bucket_of(grid, cell) && all(strip.seam == vec2i(0));
             if own && in_sample(params.steering.sample_key, body.id, level) {
-                part = forget(part, body);
+                part = remove_self(part, body);
             }
             sums = add_cell(sums, part, level_of(total) - level);
         }
@@ -123,13 +132,14 @@ fn look_around_crowd(body: Body, view: vec4i, at: vec2i, cell: vec2i, total: u32
     return sums;
 }
 
-// Few agents are in a crowd, so the search starts as if this one were not, and counts as it goes.
-fn look_around(body: Body, heading: vec2i) -> Sums {
+// Returns the sums over one agent's neighbours. Few agents are in a crowd, so the search starts as if this one were
+// not, and counts the candidates as it goes.
+fn look_around(body: Body, heading: vec2i) -> NeighbourSums {
     let grid = params.steering.grid;
     let view = view_of(heading);
     let at = near_of(grid, body.position);
     let cell = cell_of(grid, at);
-    var sums = NOTHING;
+    var sums = NO_NEIGHBOURS;
     var total = 0u;
     for (var place = first_place(grid, cell); place.y <= cell.y + 1;) {
         let strip = strip_at(grid, cell, place, WHOLE_STRIP);
@@ -142,5 +152,5 @@ fn look_around(body: Body, heading: vec2i) -> Sums {
     if total > grid.exact_limit {
         return look_around_crowd(body, view, at, cell, total);
     }
-    return forget(sums, body);
+    return remove_self(sums, body);
 }

@@ -1,4 +1,5 @@
-// Gives the listed agents their new bodies. One that was dead gets its attributes too.
+// Gives the listed agents their new bodies. An agent whose id was free gets its attributes too. Twin of `place` in
+// src/systems/flock/cpu.rs.
 
 // import flock/body
 // import flock/listed

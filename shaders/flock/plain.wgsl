@@ -1,4 +1,5 @@
-// The step of a flock that is not directed. Its last binding goes to a second page of neighbour records.
+// The part of the step for a flock that is not directed. With no accumulators or forces, it can spend its last binding
+// on a second page of neighbour records. `directed.wgsl` is the alternative.
 
 @group(1) @binding(7) var<storage, read> near_high: array<vec2u>;
 

@@ -1,4 +1,5 @@
-// Moves the agents into cell order, with each full cell's sample at its front.
+// The last pass of the counting sort: moves the agents into cell order, with each full cell's sample at its front, and
+// writes their neighbour records.
 
 // import hash/crowd
 // import hash/grid
@@ -10,6 +11,7 @@
 @group(1) @binding(4) var<storage, read_write> sorted: array<vec4u>;
 @group(1) @binding(5) var<storage, read_write> near: array<vec2u>;
 
+// Returns an agent's index in cell order, given its near coordinates and its rank in its bucket.
 fn slot_of(at: vec2i, id: u32, rank: u32) -> u32 {
     if id >= DEAD {
         return starts[params.grid.buckets] + rank;
@@ -21,9 +23,10 @@ fn slot_of(at: vec2i, id: u32, rank: u32) -> u32 {
     if level == 0u {
         return start + rank;
     }
-    let hidden = !in_sample(params.sample_key, id, level);
-    let turn = atomicAdd(&counts[sample_counters(params.grid, start) + u32(hidden)], 1u);
-    return select(start + turn, end - 1u - turn, hidden);
+    // The sample fills the cell from the front, and the other agents fill it from the back.
+    let is_unsampled = !in_sample(params.sample_key, id, level);
+    let turn = atomicAdd(&counts[sample_counters(params.grid, start) + u32(is_unsampled)], 1u);
+    return select(start + turn, end - 1u - turn, is_unsampled);
 }
 
 @compute @workgroup_size(GROUP_SIZE)

@@ -1,7 +1,7 @@
-// `see` for narrow records, with every factor unsigned and under 2^24. AMD's GPUs multiply those four times as fast as
-// whole words; on NVIDIA's the loop is longer.
+// The variant of `see` with 24-bit products, for records that are not WIDE. Every factor is unsigned and under 2^24.
+// AMD's GPUs multiply those four times as fast as whole words; on NVIDIA's, this loop is the longer.
 //
-// So each signed 16-bit value is raised by BIAS. With a = A - BIAS and b = B - BIAS,
+// To make it unsigned, each signed 16-bit value is raised by BIAS. With a = A - BIAS and b = B - BIAS,
 // a * b = A * B - BIAS * (A + B) + BIAS^2, which holds in wrapping words too.
 
 // import flock/body
@@ -10,17 +10,17 @@
 
 const BIAS = 0x8000u;
 
-// What a dot product of two raised vectors has too much, on account of one of them.
+// Returns one vector's part of the amount by which a dot product of two raised vectors exceeds the true one.
 fn excess(raised: vec2u) -> u32 {
     return (raised.x + raised.y) * BIAS - BIAS * BIAS;
 }
 
-fn see_short(view: vec4i, at: vec2i, first: u32, end: u32, before: Sums) -> Sums {
+fn see_short(view: vec4i, at: vec2i, first: u32, end: u32, before: NeighbourSums) -> NeighbourSums {
     let falloff = params.steering.falloff;
     let round_up = (1u << falloff.weight_shift) - 1u;
     let radius2 = params.steering.grid.radius * params.steering.grid.radius;
     let origin = vec2u(at) - BIAS;
-    // The masks change no value. They show the compiler how short it is.
+    // The masks change no value. They show the compiler that the factors are short.
     let left_edge = (vec2u(view.xy) + BIAS) & vec2u(0xffffu);
     let right_edge = (vec2u(view.zw) + BIAS) & vec2u(0xffffu);
     var sums = before;
@@ -44,8 +44,8 @@ fn see_short(view: vec4i, at: vec2i, first: u32, end: u32, before: Sums) -> Sums
             offsets += offset;
             sums.velocity += halves(other.y);
             if SEPARATION {
-                let room = (u32(max(falloff.radius2 - distance2, 0)) >> falloff.room_shift) & 0x7fffu;
-                let weight = ((room * room + round_up) >> falloff.weight_shift) & 0xffffffu;
+                let closeness = (u32(max(falloff.radius2 - distance2, 0)) >> falloff.room_shift) & 0x7fffu;
+                let weight = ((closeness * closeness + round_up) >> falloff.weight_shift) & 0xffffffu;
                 weights += weight;
                 pushes += offset * weight;
                 sums.coincident += i32(distance2 == 0);

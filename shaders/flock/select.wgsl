@@ -1,4 +1,4 @@
-// Counts the living agents that are chosen, lists as many as there is room for, and may remove them. Twin of
+// Counts the living agents in a selection, lists as many as there is room for, and removes them if asked to. Twin of
 // `Selection` in src/systems/flock/select.rs.
 
 // import flock/body
@@ -9,6 +9,7 @@
 @group(1) @binding(3) var<storage, read_write> total: atomic<u32>;
 @group(1) @binding(4) var<storage, read_write> found: array<array<u32, 5>>;
 
+// Returns whether `body` is among the listed ids or, if none are listed, inside the box.
 fn is_chosen(body: Body) -> bool {
     if params.listed != 0u {
         return place_in_list(body.id) < params.listed;

@@ -1,4 +1,5 @@
-// Writes each agent under its id into someone else's buffer, as floats in points and seconds.
+// Writes each agent's position and velocity into a caller's buffer, indexed by id, as floats in points and seconds. A
+// free id gets (-1, -1, 0, 0).
 
 // import flock/body
 

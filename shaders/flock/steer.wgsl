@@ -1,67 +1,82 @@
-// The behaviours, and the step that they lead to. Twin of src/systems/flock/steer.rs.
+// Reynolds' steering behaviours in Q15 fixed point, and the Euler step that applies them. Twin of
+// src/systems/flock/steer.rs.
 
 // import flock/body
 // import flock/collision
 // import flock/mix
 // import shared/noise
 
-struct Sums {
+// Sums over one agent's neighbours. Its twin, in neighbours.rs, describes the fields.
+struct NeighbourSums {
     offset: vec2i,
     velocity: vec2i,
     push: vec2i,
     coincident: i32,
 }
 
+// Returns the shortest offset from `position` to `point` in the flock's bounds.
 fn offset_to(position: vec2i, point: vec2i) -> vec2i {
-    return select(point - position, shortest(point - position, params.steering.size), params.steering.grid.wraps != 0u);
+    let offset = point - position;
+    return select(offset, shortest(offset, params.steering.size), params.steering.grid.wraps != 0u);
 }
 
+// A position inside the bounds, and on which axes it bounced off an edge to get there.
 struct Landing {
     inside: vec2i,
     bounced: vec2<bool>,
 }
 
+// Wraps or reflects `to` into the bounds.
 fn edge(to: vec2i) -> Landing {
     let size = params.steering.size;
     let bounced = select(vec2u(to) >= vec2u(size), vec2(false), params.steering.grid.wraps != 0u);
-    return Landing(max(min(select(wrap(to, size), reflect_into(to, size), bounced), size - 1), vec2i(0)), bounced);
+    let landed = select(wrap(to, size), reflect_into(to, size), bounced);
+    return Landing(max(min(landed, size - 1), vec2i(0)), bounced);
 }
 
-fn parting(id: u32, coincident: i32) -> vec2i {
+// Returns the push that parts an agent from the `coincident` others on its point, in a random direction.
+fn coincident_push(id: u32, coincident: i32) -> vec2i {
     return scaled(direction(random(params.steering.parting_key, id)), params.steering.falloff.peak * coincident);
 }
 
-fn flocking(sums: Sums, id: u32) -> Mix {
+// Returns the three rules of boids: separation, alignment and cohesion.
+fn flocking(sums: NeighbourSums, id: u32) -> Mix {
     var push = sums.push;
     if sums.coincident != 0 {
-        push += parting(id, sums.coincident);
+        push += coincident_push(id, sums.coincident);
     }
-    let apart = aim(Mix(vec2i(0), 0), params.steering.separation, push);
-    return aim(aim(apart, params.steering.alignment, sums.velocity), params.steering.cohesion, sums.offset);
+    let separated = aim(Mix(vec2i(0), 0), params.steering.separation, push);
+    let aligned = aim(separated, params.steering.alignment, sums.velocity);
+    return aim(aligned, params.steering.cohesion, sums.offset);
 }
 
+// Adds seek, flee and arrive, which share one target.
 fn targeting(sum: Mix, position: vec2i) -> Mix {
     let steering = &params.steering;
+    // In half units of position, so that its length cannot overflow.
     let offset = round_shift2(offset_to(position, steering.goal), 1u);
     let along = unit(offset);
-    let eagerness = i32(scale(steering.to_slowing, u32(min(length_along(offset, along), steering.slowing))));
-    return Mix(
-        sum.pull + along * (steering.seek - steering.flee + round_shift(steering.arrive * eagerness, 15u)),
-        sum.drag + steering.arrive + select(steering.seek + steering.flee, 0, (offset.x | offset.y) == 0),
-    );
+    let clamped = min(length_along(offset, along), steering.slowing);
+    let arrival_speed_q15 = i32(scale(steering.to_slowing, u32(clamped)));
+    let weight = steering.seek - steering.flee + round_shift(steering.arrive * arrival_speed_q15, 15u);
+    let seek_drag = select(steering.seek + steering.flee, 0, (offset.x | offset.y) == 0);
+    return Mix(sum.pull + along * weight, sum.drag + steering.arrive + seek_drag);
 }
 
-fn drift(id: u32, angle: u32) -> u32 {
+// Returns the wander angle after one step of its random walk, in 65,536ths of a turn.
+fn next_wander_angle(id: u32, angle: u32) -> u32 {
     let share_q15 = i32(random(params.steering.wander_key, id) >> 17u) * 2 - (ONE - 1);
     return (angle + u32(mul_q15(params.steering.wander_step, share_q15))) & 0xffffu;
 }
 
+// Adds wander: seeks the point at `angle` on a circle ahead of the agent.
 fn wandering(sum: Mix, heading: vec2i, angle: u32) -> Mix {
     let circle = params.steering.wander_circle;
     let on_circle = round_shift2(direction(angle) * circle.y, 15u);
     return aim(sum, params.steering.wander, rotate(heading, on_circle + vec2i(circle.x, 0)));
 }
 
+// Adds flow-field following: steers along the curl noise at a point ahead of the agent.
 fn flowing(sum: Mix, position: vec2i, heading: vec2i) -> Mix {
     let steering = &params.steering;
     let x = i32(scale(steering.to_lattice_x, u32(position.x))) + mul_q15(steering.look_ahead.x, heading.x);
@@ -69,22 +84,24 @@ fn flowing(sum: Mix, position: vec2i, heading: vec2i) -> Mix {
     return aim(sum, steering.flow, curl(steering.noise, wrap(vec2i(x, y), steering.noise.cells * ONE)));
 }
 
+// Returns the velocity after one tick of the force `sum`, capped by `max_force`. The speed is not yet limited.
 fn accelerate(velocity: vec2i, sum: Mix, top_speed: i32) -> vec2i {
     let steering = &params.steering;
     let drag = vec2i(mul_q15(velocity.x, sum.drag), mul_q15(velocity.y, sum.drag));
-    let mixed = scaled(round_shift2(sum.pull, 15u), top_speed) - drag;
-    let along = unit(mixed);
-    let change = i32(scale(steering.gain, u32(min(length_along(mixed, along), steering.knee))));
+    let force = scaled(round_shift2(sum.pull, 15u), top_speed) - drag;
+    let along = unit(force);
+    let magnitude = min(length_along(force, along), steering.knee);
+    let change = i32(scale(steering.gain, u32(magnitude)));
     return velocity + scaled(along, min(change, steering.max_change));
 }
 
-// (position, velocity)
+// Returns the position (xy) and the velocity (zw) after one tick of movement, in a world without terrain.
 fn travel(position: vec2i, velocity: vec2i) -> vec4i {
     let landing = edge(position + step_of(velocity, params.steering.step_shift));
     return vec4i(landing.inside, select(velocity, -velocity, landing.bounced));
 }
 
-// `social` is what `flocking` gave, or zero for a flock that does not look round.
+// Returns `body` after one tick. `social` is what `flocking` gave, or zero if no behaviour looks at neighbours.
 fn steer(body: Body, heading: vec2i, social: Mix) -> Body {
     let steering = &params.steering;
     let accumulator = accumulator_of(body);
@@ -95,7 +112,7 @@ fn steer(body: Body, heading: vec2i, social: Mix) -> Body {
         sum = targeting(sum, body.position);
     }
     if WANDER && steering.wander != 0 {
-        angle = drift(body.id, angle);
+        angle = next_wander_angle(body.id, angle);
         sum = wandering(sum, heading, angle);
     }
     if FLOW && steering.flow != 0 {
@@ -109,7 +126,7 @@ fn steer(body: Body, heading: vec2i, social: Mix) -> Body {
     }
     let pushed = accelerate(velocity_of(body), sum, top_speed);
     var velocity = limit(pushed, steering.min_speed, top_speed);
-    // Found afresh, so that a pipeline with no other use for the heading finds it only for agents at rest.
+    // The heading is computed again here, so that a pipeline with no other use for it pays only for agents at rest.
     var last_heading = select(vec2i(0), heading, TERRAIN);
     if (velocity.x | velocity.y) == 0 {
         last_heading = unit(facing_of(body));

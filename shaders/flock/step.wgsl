@@ -1,4 +1,5 @@
-// Steps each agent of the sorted flock, and counts it into the cell that it ends in.
+// Steps each agent of the sorted flock. It also counts the agent into its new bucket, which is the first pass of the
+// next tick's counting sort.
 
 // import flock/body
 // import flock/neighbours
@@ -22,7 +23,9 @@ fn main(thread: Thread) {
         return;
     }
     let heading = unit(facing_of(body));
-    let next = steer(body, heading, flocking(look_around(body, heading), body.id));
+    let sums = look_around(body, heading);
+    let next = steer(body, heading, flocking(sums, body.id));
     bodies[index] = words_of(next);
-    motions[index] = vec2u(next.coarse, atomicAdd(&counts[bucket_at(params.steering.grid, next.position)], 1u));
+    let rank = atomicAdd(&counts[bucket_at(params.steering.grid, next.position)], 1u);
+    motions[index] = vec2u(next.coarse, rank);
 }

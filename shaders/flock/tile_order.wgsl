@@ -1,7 +1,8 @@
-// An order to draw a sorted flock in, which gives each workgroup a squat tile and not a long, thin row.
+// Draws a sorted flock tile by tile, so that a workgroup's agents cover a compact area and not a long, thin row.
+// `slot_order.wgsl` is the alternative.
 //
-// Rows of buckets are taken in bands, and a band is walked a few columns at a time. Any `starts` that ascend make this
-// a permutation of the slots, so those of an earlier sort, or the zeros before the first, lose no agent.
+// Rows of buckets are taken in bands, and a band is walked a few columns at a time. Any ascending `starts` make this a
+// permutation of the slots, so those of an earlier sort, or the zeros before the first, lose no agent.
 
 // import flock/marks
 
@@ -10,11 +11,12 @@
 const BAND_ROWS = 8u;
 const TILE_COLUMNS = 8u;
 
+// Returns the first slot of a bucket. A bucket past the end of its row, or of the grid, starts at that end.
 fn start_at(row: u32, column: u32) -> u32 {
     return starts[min(row * params.row_buckets + min(column, params.row_buckets), params.buckets)];
 }
 
-// How many slots come before this tile of the band that begins at `top`.
+// Returns how many slots are drawn before `tile` of the band whose first row is `top`.
 fn slots_before(top: u32, tile: u32) -> u32 {
     var slots = start_at(top, 0u);
     for (var row = top; row < top + BAND_ROWS; row++) {
@@ -23,7 +25,7 @@ fn slots_before(top: u32, tile: u32) -> u32 {
     return slots;
 }
 
-// The first row of the band that holds the `index`th slot.
+// Returns the first row of the band that holds the `index`th slot, by binary search.
 fn band_top(index: u32) -> u32 {
     let bands = params.buckets / params.row_buckets / BAND_ROWS + 1u;
     var band = 0u;
@@ -33,6 +35,7 @@ fn band_top(index: u32) -> u32 {
     return band * BAND_ROWS;
 }
 
+// Returns the tile that holds the `index`th slot to draw, in the band whose first row is `top`, by binary search.
 fn tile_of(index: u32, top: u32) -> u32 {
     let tiles = params.row_buckets / TILE_COLUMNS + 1u;
     var tile = 0u;
@@ -43,7 +46,7 @@ fn tile_of(index: u32, top: u32) -> u32 {
 }
 
 fn slot_to_draw(index: u32) -> u32 {
-    // The dead follow the living, and a flock in several pages is drawn as it lies.
+    // The dead follow the living, and a flock of several pages is drawn in the order of its slots.
     let living = starts[params.buckets];
     if index >= living || living > arrayLength(&bodies) {
         return index;

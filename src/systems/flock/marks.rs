@@ -184,7 +184,7 @@ impl Marking {
     /// Returns where an agent was `lag` (Q15) of a `step` ago, in subpixels. On a torus that may be just outside the
     /// bounds.
     #[inline(always)]
-    fn to_canvas(&self, position: IVec2, step: IVec2, lag: i32) -> IVec2 {
+    fn canvas_position(&self, position: IVec2, step: IVec2, lag: i32) -> IVec2 {
         let mut at = position - IVec2::new(mul_q15(step.x, lag), mul_q15(step.y, lag));
         if self.brush.period.x == 0 {
             at = IVec2::new(reflect(at.x, self.size.x), reflect(at.y, self.size.y));
@@ -241,8 +241,8 @@ pub(super) fn marks_of(marking: &Marking, paint: &Paint, bodies: &[Body], marks:
     let tail_lag = if marking.brush.ribbon == 0 { marking.head_lag } else { marking.tail_lag };
     for i in 0..count {
         let step = if marking.tail_lag == 0 { IVec2::ZERO } else { step_of(body(i).velocity(), marking.step_shift) };
-        let head = marking.to_canvas(body(i).position, step, marking.head_lag);
-        let tail = marking.to_canvas(body(i).position, step, tail_lag);
+        let head = marking.canvas_position(body(i).position, step, marking.head_lag);
+        let tail = marking.canvas_position(body(i).position, step, tail_lag);
         marks.set_ends(i, head, tail);
     }
     for (color, &index) in marks.colors.iter_mut().zip(&index[..count]) {
@@ -292,11 +292,11 @@ impl Marking {
         if self.tail_lag == 0 || attributes.displacement == step_of(body.velocity(), self.step_shift) {
             return Mark { color, ..plain };
         }
-        let head = self.to_canvas(body.position, attributes.displacement, self.head_lag);
+        let head = self.canvas_position(body.position, attributes.displacement, self.head_lag);
         let tail = if self.brush.ribbon == 0 {
             head
         } else {
-            self.to_canvas(body.position, attributes.displacement, self.tail_lag)
+            self.canvas_position(body.position, attributes.displacement, self.tail_lag)
         };
         Mark { head, tail, color }
     }

@@ -48,7 +48,7 @@ pub(super) struct NeighbourSums {
 }
 
 impl NeighbourSums {
-    /// Subtracts the agent's own_bucket term from the sums, which is cheaper than skipping it in the loop.
+    /// Subtracts the agent's own term from the sums, which is cheaper than skipping it in the loop.
     #[inline(always)]
     pub(super) fn remove_self(&mut self, me: &Near) {
         self.velocity -= halves(me.coarse);
@@ -101,7 +101,7 @@ fn see(steering: &SteerParams, view: [IVec2; 2], from: IVec2, others: &[Near], s
 /// Counters for one tick's neighbour search.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Census {
-    /// Candidates whose distance was tested. Each agent is one of its own_bucket candidates.
+    /// Candidates whose distance was tested. Each agent is one of its own candidates.
     pub checks: u64,
     /// Agents that saw only a sample of their neighbours.
     pub crowded: u64,

@@ -1,4 +1,4 @@
-//! Spawning: new agents, and their homes in a mask. They are make_agent on the host, so every device gets the same ones.
+//! Spawning: new agents, and their homes in a mask. They are made on the host, so every device gets the same ones.
 
 use std::f64::consts::TAU;
 use std::ops::Range;
