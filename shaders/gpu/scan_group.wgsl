@@ -1,9 +1,12 @@
-// A prefix sum across one workgroup, in two levels of sixteen so that it needs only two barriers.
+// An exclusive prefix sum across one workgroup, in two levels of sixteen so that it needs only two barriers.
 
+// Each thread's value, and then the sum of those before it in its row of sixteen.
 var<workgroup> values: array<vec2u, GROUP_SIZE>;
+// The total of each row of sixteen threads.
 var<workgroup> rows: array<vec2u, 16>;
 
-// x: the sum of `value.x` over the threads before this one. y: the sum of `value.y` over all of them.
+// Returns in x the sum of `value.x` over the threads before this one, and in y the sum of `value.y` over all threads.
+// Every thread of the workgroup must call it.
 fn group_sums(local: u32, value: vec2u) -> vec2u {
     values[local] = value;
     workgroupBarrier();

@@ -1,4 +1,7 @@
-// Second half of the scan. Each block adds up the totals before it for itself, which saves a dispatch between the two.
+// The second pass of the prefix sum in src/gpu/scan.rs: writes each count's start, and zeroes the count.
+//
+// A workgroup takes a block, and a thread `RUN` vectors of it. Each workgroup adds up the totals of the blocks before
+// its own, which saves a dispatch between the two passes.
 
 // import gpu/scan_group
 
@@ -10,16 +13,17 @@
 fn main(thread: Thread) {
     let item = item_of(thread);
     let live = item < launch.end;
+    // A thread with no work gets an empty range and does not return, since all must reach the barriers.
     let end = (item + u32(live)) * RUN;
-    var own = 0u;
+    var thread_total = 0u;
     for (var i = item * RUN; i < end; i++) {
-        own += sum_of(counts[i]);
+        thread_total += sum_of(counts[i]);
     }
-    var earlier = 0u;
+    var earlier_blocks = 0u;
     for (var block = thread.local; block < min(item / GROUP_SIZE, params.blocks); block += GROUP_SIZE) {
-        earlier += totals[block];
+        earlier_blocks += totals[block];
     }
-    let sums = group_sums(thread.local, vec2u(own, earlier));
+    let sums = group_sums(thread.local, vec2u(thread_total, earlier_blocks));
     var start = sums.x + sums.y;
     for (var i = item * RUN; i < end; i++) {
         let four = counts[i];

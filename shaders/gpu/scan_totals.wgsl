@@ -1,4 +1,4 @@
-// First half of the scan: the total of each block.
+// The first pass of the prefix sum in src/gpu/scan.rs: each workgroup adds up one block of the counts.
 
 // import gpu/scan_group
 

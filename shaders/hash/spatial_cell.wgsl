@@ -1,5 +1,6 @@
 // The cell of a float position: shared by the public hash's sort and its lookups.
 
+// Returns the column and row of `position`. Outside the grid, that is wrapped on a torus and otherwise clamped.
 fn hash_cell_in(position: vec2f, origin: vec2f, cells_per_unit: vec2f, cells: vec2u, wraps: bool) -> vec2u {
     // The clamp keeps the conversion defined for any position.
     let cell = vec2i(clamp(floor((position - origin) * cells_per_unit), vec2f(-1e9), vec2f(1e9)));

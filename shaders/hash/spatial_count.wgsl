@@ -1,8 +1,9 @@
-// Counts the particles in each cell of the public hash.
+// The first pass of the public hash's sort: counts the particles in each cell, and notes each particle's cell.
 
 // import hash/spatial_cell
 
 @group(1) @binding(0) var<storage, read> positions: array<f32>;
+// For each particle: (cell, index) if ORDERED, and otherwise (cell, rank in the cell).
 @group(1) @binding(1) var<storage, read_write> pairs: array<vec2u>;
 @group(1) @binding(2) var<storage, read_write> counts: array<atomic<u32>>;
 

@@ -1,6 +1,8 @@
-// First half of a round of the stable radix sort: how many of each digit are in each run of particles.
+// The first half of a round of the stable radix sort: each thread makes the histogram of digits in its run of
+// particles.
 
 @group(1) @binding(0) var<storage, read> pairs: array<vec2u>;
+// Indexed by `digit * runs + run`, so that a prefix sum gives where each run's particles of each digit go.
 @group(1) @binding(1) var<storage, read_write> counts: array<u32>;
 
 @compute @workgroup_size(GROUP_SIZE)

@@ -1,4 +1,5 @@
-// Copies the positions into cell order, so that a search reads them contiguously.
+// The last pass of the public hash's sort: copies the positions into cell order, so that a search reads them
+// contiguously.
 
 @group(1) @binding(0) var<storage, read> positions: array<f32>;
 @group(1) @binding(1) var<storage, read> pairs: array<vec2u>;
@@ -11,6 +12,7 @@ fn main(thread: Thread) {
     if slot >= launch.end {
         return;
     }
+    // The radix sort leaves the indices in `pairs`. The counting sort has written `indices` already.
     if ORDERED {
         indices[slot] = pairs[slot].y;
     }

@@ -1,13 +1,16 @@
-// Finding neighbours in a sorted `SpatialHash`.
+// Finding neighbours in a sorted `SpatialHash`. A slot is a place in the sorted order.
 
+// The first slot of each cell, row by row, and then the number of particles.
 @group(HASH_GROUP) @binding(0) var<storage, read> hash_starts: array<u32>;
+// The index of the particle in each slot.
 @group(HASH_GROUP) @binding(1) var<storage, read> hash_indices: array<u32>;
+// The position of the particle in each slot.
 @group(HASH_GROUP) @binding(2) var<storage, read> hash_positions: array<vec2f>;
 
-// Three rows; on a torus, each has a second strip for the part beyond the seam.
+// The strips in a search: three rows of cells. On a torus, each has a second strip for the part beyond the seam.
 const HASH_STRIPS = select(3u, 6u, HASH_WRAPS);
 
-// The slots from x up to y: one of the strips to search round `position`. No two overlap.
+// Returns the slots of one strip to search round `position`, from x up to but not including y. No two strips overlap.
 fn hash_strip(position: vec2f, strip: u32) -> vec2u {
     let cell = hash_cell_in(position, HASH_ORIGIN, HASH_CELLS_PER_UNIT, HASH_CELLS, HASH_WRAPS);
     var first = max(cell, vec2u(1u)) - 1u;
@@ -25,7 +28,7 @@ fn hash_strip(position: vec2f, strip: u32) -> vec2u {
     return vec2u(hash_starts[row + columns.x], hash_starts[row + columns.y]);
 }
 
-// The shortest offset from `position` to `other`.
+// Returns the shortest offset from `position` to `other`.
 fn hash_offset(position: vec2f, other: vec2f) -> vec2f {
     let offset = other - position;
     if HASH_WRAPS {

@@ -1,6 +1,8 @@
-// Second half of a round of the stable radix sort: each thread moves its run, in order, to where the scan says.
+// The second half of a round of the stable radix sort: each thread moves its run of particles, in order, to the slots
+// that the prefix sum gave it.
 
 @group(1) @binding(0) var<storage, read> pairs: array<vec2u>;
+// Indexed by `digit * runs + run`.
 @group(1) @binding(1) var<storage, read_write> starts: array<u32>;
 @group(1) @binding(2) var<storage, read_write> reordered: array<vec2u>;
 

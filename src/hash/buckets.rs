@@ -1,99 +1,147 @@
-//! The host's counting sort: items by bucket, in ascending index within each.
+//! The CPU's parallel, stable counting sort: items by bucket, in ascending index within each.
+//!
+//! Each task owns a band of buckets, and skips the chunks of items that have no key in it. Agents are kept in last
+//! tick's order, so that is nearly all the chunks of other bands.
 
 use std::ops::Range;
 
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
-/// Items whose least and greatest key are noted together.
+/// Items in a chunk, whose least and greatest key are noted together.
 const CHUNK: usize = 2048;
+/// A sort of fewer items than this has a single band.
+const MIN_PARALLEL_ITEMS: usize = 16 * CHUNK;
+const BANDS_A_THREAD: usize = 2;
 
-/// Each thread owns a band of buckets, and passes over the chunks of items that have no key in it. Agents are kept in
-/// last tick's order, so that is nearly all the chunks of other bands.
+/// The result of a counting sort, whose memory the next sort reuses.
 pub(crate) struct Buckets {
+    /// Where each bucket starts in `order`, and then the number of items.
     starts: Vec<u32>,
     order: Vec<u32>,
+    /// The least and the greatest key of each chunk.
     extents: Vec<(u32, u32)>,
     largest: u32,
 }
 
+/// One task's share of a sort: a range of buckets.
+struct Band<'a> {
+    buckets: Range<usize>,
+    /// The keys of all the items, whether in this band or not.
+    keys: &'a [u32],
+    /// The least and the greatest key of each chunk.
+    extents: &'a [(u32, u32)],
+}
+
+/// What a band's buckets hold.
+struct Population {
+    /// Items in the whole band.
+    total: u32,
+    /// Items in its fullest bucket.
+    largest: u32,
+}
+
 impl Buckets {
+    /// Allocates for sorting `capacity` items into so many `buckets`.
     pub(crate) fn new(capacity: usize, buckets: u32) -> Self {
         let extents = Vec::with_capacity(capacity.div_ceil(CHUNK));
         Self { starts: vec![0; buckets as usize + 1], order: vec![0; capacity], extents, largest: 0 }
     }
 
-    /// The items' indices, bucket after bucket.
+    /// Returns the items' indices, bucket after bucket.
     pub(crate) fn order(&self) -> &[u32] {
         &self.order
     }
 
-    /// Where a run of buckets lies in [`order`](Self::order).
+    /// Returns where a run of buckets lies in [`order`](Self::order).
     #[inline(always)]
     pub(crate) fn span(&self, buckets: Range<u32>) -> Range<usize> {
         self.starts[buckets.start as usize] as usize..self.starts[buckets.end as usize] as usize
     }
 
-    /// The population of the fullest bucket.
+    /// Returns the number of items in the fullest bucket.
     pub(crate) fn largest(&self) -> u32 {
         self.largest
     }
 
-    /// `keys[i]` is the bucket of item `i`.
+    /// Sorts items into buckets. `keys[i]` is the bucket of item `i`.
     pub(crate) fn sort(&mut self, keys: &[u32]) {
-        let extent = |chunk: &[u32]| dispatch!(Level::new(), _ => chunk.iter().fold((u32::MAX, 0), |(low, high), &key| (low.min(key), high.max(key))));
-        keys.par_chunks(CHUNK).map(extent).collect_into_vec(&mut self.extents);
-        let bands = if keys.len() < 16 * CHUNK { 1 } else { 2 * rayon::current_num_threads() };
+        keys.par_chunks(CHUNK).map(extent_of).collect_into_vec(&mut self.extents);
+        let bands = if keys.len() < MIN_PARALLEL_ITEMS { 1 } else { BANDS_A_THREAD * rayon::current_num_threads() };
         let width = self.starts.len().div_ceil(bands);
-        let chunks_of = |band: usize| {
-            let overlaps = move |(_, (_, (low, high))): &(usize, (&[u32], &(u32, u32)))| {
-                (*low as usize) < (band + 1) * width && *high as usize >= band * width
-            };
-            keys.chunks(CHUNK)
-                .zip(&self.extents)
-                .enumerate()
-                .filter(overlaps)
-                .map(|(index, (chunk, _))| (index * CHUNK, chunk))
-        };
+        let extents = self.extents.as_slice();
+        let band = |index: usize| Band { buckets: index * width..(index + 1) * width, keys, extents };
 
-        let count = |(band, counts): (usize, &mut [u32])| {
-            counts.fill(0);
-            for (_, chunk) in chunks_of(band) {
-                for &key in chunk {
-                    if let Some(count) = counts.get_mut((key as usize).wrapping_sub(band * width)) {
-                        *count += 1;
-                    }
-                }
-            }
-            counts.iter().fold((0, 0), |(total, largest), &count| (total + count, count.max(largest)))
-        };
-        let totals: Vec<(u32, u32)> = self.starts.par_chunks_mut(width).enumerate().map(count).collect();
-        self.largest = totals.iter().map(|&(_, largest)| largest).max().unwrap_or(0);
+        // Until the scatter, `starts` holds each bucket's count.
+        let populations: Vec<Population> =
+            self.starts.par_chunks_mut(width).enumerate().map(|(index, counts)| band(index).count(counts)).collect();
+        self.largest = populations.iter().map(|population| population.largest).max().unwrap_or(0);
 
+        // Cut `order` into a part for each band, and note where each part starts.
         self.order.resize(keys.len(), 0);
-        let (mut rest, mut before) = (self.order.as_mut_slice(), 0);
-        let shares: Vec<_> = (totals.iter())
-            .map(|&(total, _)| {
-                before += total;
-                (before - total, rest.split_off_mut(..total as usize).unwrap_or_default())
-            })
-            .collect();
-        self.starts.par_chunks_mut(width).zip(shares).enumerate().for_each(|(band, (cursors, (first, order)))| {
-            let mut end = first;
-            for cursor in cursors.iter_mut() {
-                end += *cursor;
-                *cursor = end;
-            }
-            // Filling each bucket from its end, last item first, leaves every cursor at its bucket's start.
-            for (base, chunk) in chunks_of(band).rev() {
-                for (index, &key) in chunk.iter().enumerate().rev() {
-                    if let Some(cursor) = cursors.get_mut((key as usize).wrapping_sub(band * width)) {
-                        *cursor -= 1;
-                        order[(*cursor - first) as usize] = (base + index) as u32;
-                    }
+        let mut rest = self.order.as_mut_slice();
+        let mut parts = Vec::with_capacity(populations.len());
+        let mut start = 0;
+        for population in &populations {
+            parts.push((start, rest.split_off_mut(..population.total as usize).unwrap_or_default()));
+            start += population.total;
+        }
+
+        let tasks = self.starts.par_chunks_mut(width).zip(parts).enumerate();
+        tasks.for_each(|(index, (counts, (start, order)))| band(index).scatter(counts, start, order));
+    }
+}
+
+/// Returns the least and the greatest of some keys.
+fn extent_of(keys: &[u32]) -> (u32, u32) {
+    dispatch!(Level::new(), _ => keys.iter().fold((u32::MAX, 0), |(low, high), &key| (low.min(key), high.max(key))))
+}
+
+impl Band<'_> {
+    /// Returns the chunks that may have a key in this band, each after the index of its first item.
+    fn chunks(&self) -> impl DoubleEndedIterator<Item = (usize, &[u32])> {
+        let chunks = self.keys.chunks(CHUNK).zip(self.extents).enumerate();
+        chunks.filter_map(|(index, (chunk, &(low, high)))| {
+            let overlaps = (low as usize) < self.buckets.end && high as usize >= self.buckets.start;
+            overlaps.then_some((index * CHUNK, chunk))
+        })
+    }
+
+    /// Fills `counts` with the histogram of this band's buckets.
+    fn count(&self, counts: &mut [u32]) -> Population {
+        let first_bucket = self.buckets.start;
+        counts.fill(0);
+        for (_, chunk) in self.chunks() {
+            for &key in chunk {
+                if let Some(count) = counts.get_mut((key as usize).wrapping_sub(first_bucket)) {
+                    *count += 1;
                 }
             }
-        });
+        }
+        let (total, largest) =
+            counts.iter().fold((0, 0), |(total, largest), &count| (total + count, count.max(largest)));
+        Population { total, largest }
+    }
+
+    /// Writes this band's items into `order`, which is the part of the whole order from `start`. `cursors` comes in as
+    /// the buckets' counts, and is left as their starts.
+    fn scatter(&self, cursors: &mut [u32], start: u32, order: &mut [u32]) {
+        let first_bucket = self.buckets.start;
+        // An inclusive prefix sum puts each cursor at its bucket's end.
+        let mut end = start;
+        for cursor in cursors.iter_mut() {
+            end += *cursor;
+            *cursor = end;
+        }
+        // Filling each bucket from its end, last item first, leaves every cursor at its bucket's start.
+        for (first_item, chunk) in self.chunks().rev() {
+            for (index, &key) in chunk.iter().enumerate().rev() {
+                if let Some(cursor) = cursors.get_mut((key as usize).wrapping_sub(first_bucket)) {
+                    *cursor -= 1;
+                    order[(*cursor - start) as usize] = (first_item + index) as u32;
+                }
+            }
+        }
     }
 }
 

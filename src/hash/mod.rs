@@ -1,4 +1,4 @@
-//! Finding what is near: the grid of cells, the host's buckets, the rule for crowds, and the public spatial hash.
+//! Neighbour search: the uniform grid, the CPU's counting sort, the sampling of crowds, and the public spatial hash.
 
 mod buckets;
 pub(crate) mod crowd;

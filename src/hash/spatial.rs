@@ -1,5 +1,6 @@
-//! A spatial hash for other people's particles and kernels.
+//! The public spatial hash, for a caller's own particles and kernels. Its passes are `shaders/hash/spatial_*.wgsl`.
 
+use std::fmt;
 use std::sync::Arc;
 
 use glam::{UVec2, Vec2};
@@ -8,22 +9,31 @@ use super::spatial_config::HashConfig;
 use crate::error::{Error, Result};
 use crate::gpu::{Baked, Batch, Bound, Device, Flag, Gpu, Kernel, Scan, Shader, Work, flags, shader, text_of, uniform};
 
-/// Bits of the cell number that one pass of the ordered sort settles.
+/// Bits of the cell number that one round of the radix sort orders by.
 const DIGIT_BITS: u32 = 4;
-/// Particles that one thread of the ordered sort takes, in order.
+/// Particles in a run, which one thread of the radix sort takes in order.
 const RADIX_RUN: u32 = 32;
+/// The cost of one such run, as [`Work`] counts it.
+const RADIX_RUN_COST: u64 = 1000;
 
 uniform! {
+    /// The uniform of every pass of the hash.
     struct HashParams {
+        /// The least corner of the hash's rectangle.
         origin: Vec2,
         size: Vec2,
         cells_per_unit: Vec2,
+        /// The number of columns and rows.
         cells: UVec2,
+        /// 1 if the rectangle is a torus.
         wraps: u32,
+        /// The number of particles.
         count: u32,
-        /// Of the caller's buffer, in words.
+        /// Words from one record of the caller's buffer to the next.
         stride: u32,
+        /// Words from the start of a record to its position.
         offset: u32,
+        /// The lowest bit of the digit that this round of the radix sort orders by.
         shift: u32,
     }
 }
@@ -33,13 +43,14 @@ flags! {
     ORDERED,
 }
 
-pub(crate) const SHADERS: [Shader; 5] = [
-    shader!("hash count", HashParams, ["hash/spatial_count"], flags: [ORDERED]),
-    shader!("hash scatter", HashParams, ["hash/spatial_scatter"]),
-    shader!("hash digits", HashParams, ["hash/spatial_digits"], constants: [DIGIT_BITS, RADIX_RUN]),
-    shader!("hash reorder", HashParams, ["hash/spatial_reorder"], constants: [DIGIT_BITS, RADIX_RUN]),
-    shader!("hash gather", HashParams, ["hash/spatial_gather"], flags: [ORDERED]),
-];
+#[cfg(test)]
+pub(crate) const SHADERS: [Shader; 5] = [COUNT, SCATTER, DIGITS, REORDER, GATHER];
+const COUNT: Shader = shader!("hash count", HashParams, ["hash/spatial_count"], flags: [ORDERED]);
+const SCATTER: Shader = shader!("hash scatter", HashParams, ["hash/spatial_scatter"]);
+const DIGITS: Shader = shader!("hash digits", HashParams, ["hash/spatial_digits"], constants: [DIGIT_BITS, RADIX_RUN]);
+const REORDER: Shader =
+    shader!("hash reorder", HashParams, ["hash/spatial_reorder"], constants: [DIGIT_BITS, RADIX_RUN]);
+const GATHER: Shader = shader!("hash gather", HashParams, ["hash/spatial_gather"], flags: [ORDERED]);
 
 /// Sorts a buffer of 2D float positions into cells, on the caller's device and in the caller's encoder.
 ///
@@ -50,30 +61,76 @@ pub struct SpatialHash {
     gpu: Arc<Gpu>,
     config: HashConfig,
     params: HashParams,
+    /// The prefix sum from each cell's count to its start.
     cells: Scan,
-    /// For each particle: (cell, index) when ordering, else (cell, rank in the cell).
+    /// For each particle: (cell, index) if the hash is ordered, and otherwise (cell, rank in the cell).
     pairs: wgpu::Buffer,
+    /// The positions, in cell order.
     sorted: wgpu::Buffer,
+    /// The particles' indices, in cell order.
     indices: wgpu::Buffer,
     count: Kernel,
     gather: Kernel,
-    order: Order,
+    sort: Sort,
     layout: wgpu::BindGroupLayout,
     group: wgpu::BindGroup,
 }
 
-enum Order {
-    Any(Bound),
-    /// The two passes of a radix sort, from `pairs` to the spare buffer and back.
-    Ascending {
-        digits: Box<Scan>,
-        passes: Box<[[Bound; 2]; 2]>,
-        spare: wgpu::Buffer,
-    },
+/// How particles are put in cell order.
+enum Sort {
+    /// A counting sort, of which this is the scatter pass. Within a cell, particles are in any order.
+    Counting(Bound),
+    /// A stable sort, which leaves each cell's particles in ascending index.
+    Radix(Box<RadixSort>),
+}
+
+/// A least-significant-digit radix sort of (cell, index) pairs. Its rounds ping-pong between the hash's `pairs` and
+/// `spare`.
+struct RadixSort {
+    /// The prefix sum over each run's count of each digit.
+    digits: Scan,
+    /// The passes of the even rounds, which write `spare`, and of the odd ones, which read it.
+    rounds: [RadixRound; 2],
+    spare: wgpu::Buffer,
+}
+
+/// The passes before and after the prefix sum in one round of a [`RadixSort`].
+struct RadixRound {
+    count_digits: Bound,
+    reorder: Bound,
 }
 
 /// A buffer of positions, bound to a [`SpatialHash`].
 pub struct HashInput(Baked);
+
+impl RadixSort {
+    fn new(gpu: &Gpu, capacity: u32, pairs: &wgpu::Buffer) -> Result<Self> {
+        let digits = Scan::new(gpu, capacity.div_ceil(RADIX_RUN).max(1) << DIGIT_BITS)?;
+        let count_digits = gpu.kernel(&DIGITS, &[])?;
+        let reorder = gpu.kernel(&REORDER, &[])?;
+        let spare = gpu.storage("spare pairs", u64::from(capacity) * 8);
+        let rounds = [(pairs, &spare), (&spare, pairs)].map(|(from, to)| {
+            let buffers = [("pairs", from), ("reordered", to), ("counts", &digits.counts), ("starts", &digits.starts)];
+            RadixRound { count_digits: count_digits.bind(&buffers), reorder: reorder.bind(&buffers) }
+        });
+        Ok(Self { digits, rounds, spare })
+    }
+
+    /// Adds the sort of `pairs` to `batch`, and returns the buffer that will hold the result.
+    fn record<'a>(&'a self, batch: &mut Batch, params: HashParams, pairs: &'a wgpu::Buffer) -> &'a wgpu::Buffer {
+        let work = Work::costing(params.count.div_ceil(RADIX_RUN), RADIX_RUN_COST);
+        let key_bits = params.cells.element_product().ilog2() + 1;
+        let rounds = key_bits.div_ceil(DIGIT_BITS);
+        for round in 0..rounds {
+            let passes = &self.rounds[round as usize % 2];
+            let params = HashParams { shift: round * DIGIT_BITS, ..params };
+            batch.dispatch(&passes.count_digits, &params, work);
+            self.digits.record(batch);
+            batch.dispatch(&passes.reorder, &params, work);
+        }
+        if rounds.is_multiple_of(2) { pairs } else { &self.spare }
+    }
+}
 
 impl SpatialHash {
     /// Allocates everything that the hash needs.
@@ -92,28 +149,19 @@ impl SpatialHash {
         };
         gpu.guard(|| {
             let per_particle = |label: &str, bytes: u64| gpu.storage(label, u64::from(config.capacity) * bytes);
-            let (pairs, sorted, indices) =
-                (per_particle("pairs", 8), per_particle("positions", 8), per_particle("indices", 4));
+            let pairs = per_particle("pairs", 8);
+            let sorted = per_particle("positions", 8);
+            let indices = per_particle("indices", 4);
             let cells = Scan::new(gpu, params.cells.element_product() + 1)?;
-            let order = if config.ordered {
-                let digits = Box::new(Scan::new(gpu, config.capacity.div_ceil(RADIX_RUN).max(1) << DIGIT_BITS)?);
-                let kernels = [gpu.kernel(&SHADERS[2], &[])?, gpu.kernel(&SHADERS[3], &[])?];
-                let spare = per_particle("spare pairs", 8);
-                let passes = Box::new([(&pairs, &spare), (&spare, &pairs)].map(|(from, to)| {
-                    let buffers =
-                        [("pairs", from), ("reordered", to), ("counts", &digits.counts), ("starts", &digits.starts)];
-                    kernels.each_ref().map(|kernel| kernel.bind(&buffers))
-                }));
-                Order::Ascending { digits, passes, spare }
+            let sort = if config.ordered {
+                Sort::Radix(Box::new(RadixSort::new(gpu, config.capacity, &pairs)?))
             } else {
-                Order::Any(gpu.kernel(&SHADERS[1], &[])?.bind(&[
-                    ("pairs", &pairs),
-                    ("starts", &cells.starts),
-                    ("indices", &indices),
-                ]))
+                let buffers = [("pairs", &pairs), ("starts", &cells.starts), ("indices", &indices)];
+                Sort::Counting(gpu.kernel(&SCATTER, &[])?.bind(&buffers))
             };
             let flags: &[Flag] = if config.ordered { &[ORDERED] } else { &[] };
-            let (count, gather) = (gpu.kernel(&SHADERS[0], flags)?, gpu.kernel(&SHADERS[4], flags)?);
+            let count = gpu.kernel(&COUNT, flags)?;
+            let gather = gpu.kernel(&GATHER, flags)?;
             let (layout, group) = gpu.read_only_group(&[&cells.starts, &indices, &sorted]);
             Ok(Self {
                 gpu: gpu.clone(),
@@ -125,7 +173,7 @@ impl SpatialHash {
                 indices,
                 count,
                 gather,
-                order,
+                sort,
                 layout,
                 group,
             })
@@ -135,40 +183,36 @@ impl SpatialHash {
     /// Prepares to sort the first `count` records of `positions`, a storage buffer. Bind each buffer once and keep the
     /// result: recording it then creates nothing.
     pub fn bind(&self, positions: &wgpu::Buffer, count: u32) -> Result<HashInput> {
-        let (capacity, needed) = (self.config.capacity, u64::from(count) * u64::from(self.config.stride));
+        let capacity = self.config.capacity;
         if count > capacity {
             return Err(Error::input(format!("{count} particles are more than the hash's capacity of {capacity}")));
         }
-        if positions.size() < needed || !positions.usage().contains(wgpu::BufferUsages::STORAGE) {
-            let (size, usage) = (positions.size(), positions.usage());
+        let needed = u64::from(count) * u64::from(self.config.stride);
+        let size = positions.size();
+        let usage = positions.usage();
+        if size < needed || !usage.contains(wgpu::BufferUsages::STORAGE) {
             return Err(Error::input(format!(
                 "{count} particles need a storage buffer of {needed} bytes; this one has {size}, for {usage:?}"
             )));
         }
         self.gpu.guard(|| {
-            let (mut batch, mut params, all) =
-                (Batch::new(&self.gpu), HashParams { count, ..self.params }, Work::light(count));
+            let mut batch = Batch::new(&self.gpu);
+            let params = HashParams { count, ..self.params };
+            let work = Work::light(count);
             let count_pass =
                 self.count.bind(&[("positions", positions), ("pairs", &self.pairs), ("counts", &self.cells.counts)]);
-            batch.dispatch(&count_pass, &params, all);
+            batch.dispatch(&count_pass, &params, work);
             self.cells.record(&mut batch);
-            let mut pairs = &self.pairs;
-            match &self.order {
-                Order::Any(scatter) => batch.dispatch(scatter, &params, all),
-                Order::Ascending { digits, passes, spare } => {
-                    let runs = Work::costing(count.div_ceil(RADIX_RUN), 1000);
-                    for round in 0..(params.cells.element_product().ilog2() + 1).div_ceil(DIGIT_BITS) {
-                        params.shift = round * DIGIT_BITS;
-                        batch.dispatch(&passes[round as usize % 2][0], &params, runs);
-                        digits.record(&mut batch);
-                        batch.dispatch(&passes[round as usize % 2][1], &params, runs);
-                        pairs = if round % 2 == 0 { spare } else { &self.pairs };
-                    }
+            let pairs = match &self.sort {
+                Sort::Counting(scatter) => {
+                    batch.dispatch(scatter, &params, work);
+                    &self.pairs
                 }
-            }
+                Sort::Radix(sort) => sort.record(&mut batch, params, &self.pairs),
+            };
             let buffers =
                 [("positions", positions), ("pairs", pairs), ("indices", &self.indices), ("sorted", &self.sorted)];
-            batch.dispatch(&self.gather.bind(&buffers), &params, all);
+            batch.dispatch(&self.gather.bind(&buffers), &params, work);
             Ok(HashInput(batch.bake(&self.gpu)))
         })
     }
@@ -178,7 +222,8 @@ impl SpatialHash {
         input.0.record(encoder);
     }
 
-    /// WGSL to put before the caller's own, with the hash's three storage buffers in bind group `group`:
+    /// Returns WGSL to put before the caller's own. It declares the hash's three storage buffers in bind group `group`,
+    /// and the functions for a search:
     ///
     /// ```wgsl
     /// for (var strip = 0u; strip < HASH_STRIPS; strip++) {
@@ -194,46 +239,61 @@ impl SpatialHash {
     pub fn wgsl(&self, group: u32) -> String {
         let HashParams { origin, size, cells_per_unit, cells, .. } = self.params;
         let vector = |name: &str, v: Vec2| format!("const HASH_{name} = vec2f({:e}, {:e});\n", v.x, v.y);
-        [
-            &format!("const HASH_GROUP = {group}u;\nconst HASH_RADIUS = f32({:e});\n", self.config.radius as f32),
-            &format!(
-                "const HASH_CELLS = vec2u({}, {});\nconst HASH_WRAPS = {};\n",
-                cells.x, cells.y, self.config.wraps
-            ),
-            &(vector("ORIGIN", origin) + &vector("SIZE", size) + &vector("CELLS_PER_UNIT", cells_per_unit)),
-            text_of("hash/spatial_cell"),
-            text_of("hash/spatial_lookup"),
-        ]
-        .concat()
+        let mut wgsl = format!("const HASH_GROUP = {group}u;\n");
+        wgsl += &format!("const HASH_RADIUS = f32({:e});\n", self.config.radius as f32);
+        wgsl += &format!("const HASH_CELLS = vec2u({}, {});\n", cells.x, cells.y);
+        wgsl += &format!("const HASH_WRAPS = {};\n", self.config.wraps);
+        wgsl += &vector("ORIGIN", origin);
+        wgsl += &vector("SIZE", size);
+        wgsl += &vector("CELLS_PER_UNIT", cells_per_unit);
+        wgsl += text_of("hash/spatial_cell");
+        wgsl += text_of("hash/spatial_lookup");
+        wgsl
     }
 
-    /// The layout of [`bind_group`](Self::bind_group), for the caller's pipeline layout.
+    /// Returns the layout of [`bind_group`](Self::bind_group), for the caller's pipeline layout.
     pub fn bind_group_layout(&self) -> &wgpu::BindGroupLayout {
         &self.layout
     }
 
-    /// The buffers that [`wgsl`](Self::wgsl) reads.
+    /// Returns the bind group of the buffers that [`wgsl`](Self::wgsl) reads.
     pub fn bind_group(&self) -> &wgpu::BindGroup {
         &self.group
     }
 
-    /// The number of columns and rows of cells.
+    /// Returns the number of columns and rows of cells.
     pub fn cells(&self) -> [u32; 2] {
         self.params.cells.into()
     }
 
-    /// `u32`s: the slot at which each cell starts, row by row, and then the count.
+    /// Returns the buffer of cell starts, as `u32`s: the first slot of each cell, row by row, and then the number of
+    /// particles. A slot is a place in the sorted order.
     pub fn starts(&self) -> &wgpu::Buffer {
         &self.cells.starts
     }
 
-    /// `u32`s: the index of the particle in each slot.
+    /// Returns the buffer that holds the index of the particle in each slot, as `u32`s.
     pub fn indices(&self) -> &wgpu::Buffer {
         &self.indices
     }
 
-    /// `vec2f`s: the position of the particle in each slot.
+    /// Returns the buffer that holds the position of the particle in each slot, as `vec2f`s.
     pub fn positions(&self) -> &wgpu::Buffer {
         &self.sorted
+    }
+}
+
+impl fmt::Debug for SpatialHash {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("SpatialHash")
+            .field("config", &self.config)
+            .field("cells", &self.cells())
+            .finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for HashInput {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("HashInput").finish_non_exhaustive()
     }
 }

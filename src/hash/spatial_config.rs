@@ -1,4 +1,4 @@
-//! What the public spatial hash is built for, and whether that fits a device.
+//! The settings of the public spatial hash, and whether they fit a device.
 
 use glam::{DVec2, UVec2};
 
@@ -6,7 +6,15 @@ use crate::error::{Error, Result};
 use crate::gpu::{Gpu, Scan};
 use crate::scene::Vector;
 
-/// The shape of a [`SpatialHash`](crate::SpatialHash).
+/// Bytes in a position: two `f32`.
+const POSITION_BYTES: u32 = 8;
+/// The most cells for each particle of a hash's capacity.
+const MAX_CELLS_A_PARTICLE: f64 = 4.0;
+const MAX_CELLS_A_SIDE: f64 = 1e6;
+/// What an error allows a particle in the table of cells: a word for each of its cells, and a byte for padding.
+const TABLE_BYTES_A_PARTICLE: u32 = 17;
+
+/// The settings that a [`SpatialHash`](crate::SpatialHash) is built with.
 #[derive(Clone, Debug)]
 pub struct HashConfig {
     pub(super) capacity: u32,
@@ -20,8 +28,8 @@ pub struct HashConfig {
 }
 
 impl HashConfig {
-    /// For up to `capacity` particles in a rectangle of `size`, searched within `radius`. Particles outside the
-    /// rectangle are still found, more slowly.
+    /// Describes a hash of up to `capacity` particles in a rectangle of `size`, searched within `radius`. Particles
+    /// outside the rectangle are still found, more slowly.
     pub fn new(capacity: u32, size: impl Into<Vector>, radius: f64) -> Self {
         Self {
             capacity,
@@ -30,12 +38,12 @@ impl HashConfig {
             radius,
             wraps: false,
             ordered: false,
-            stride: 8,
+            stride: POSITION_BYTES,
             offset: 0,
         }
     }
 
-    /// The rectangle's least corner; by default, zero.
+    /// Sets the rectangle's least corner. The default is zero.
     #[must_use]
     pub fn origin(self, origin: impl Into<Vector>) -> Self {
         Self { origin: origin.into().0, ..self }
@@ -47,24 +55,23 @@ impl HashConfig {
         Self { wraps, ..self }
     }
 
-    /// Puts each bucket in ascending index order, so that float sums over neighbours repeat. It takes a radix sort,
-    /// whose cost does not depend on how full a cell is.
+    /// Puts each cell's particles in ascending index order, so that float sums over neighbours are the same on every
+    /// run. That takes a radix sort, whose cost does not depend on how full a cell is.
     #[must_use]
     pub fn ordered(self, ordered: bool) -> Self {
         Self { ordered, ..self }
     }
 
-    /// Where positions lie in the caller's buffer: two `f32` at `offset` bytes into each record of `stride` bytes.
+    /// Sets where positions lie in the caller's buffer: two `f32` at `offset` bytes into each record of `stride` bytes.
     /// By default the buffer is an `array<vec2f>`.
     #[must_use]
     pub fn layout(self, stride: u32, offset: u32) -> Self {
         Self { stride, offset, ..self }
     }
 
-    /// The least limits that a device needs for this hash.
+    /// Returns the least limits that a device needs for this hash.
     pub fn limits(&self) -> wgpu::Limits {
-        let bytes = (u64::from(self.capacity) * u64::from(self.stride.max(8)))
-            .max(Scan::bytes(self.cells().element_product() + 1));
+        let bytes = self.largest_binding();
         let base = wgpu::Limits::downlevel_defaults();
         wgpu::Limits {
             max_storage_buffer_binding_size: base.max_storage_buffer_binding_size.max(bytes),
@@ -73,14 +80,25 @@ impl HashConfig {
         }
     }
 
-    /// Cells are at least a radius wide, with a margin for the rounding of `f32`, and at most about four a particle.
+    /// Returns the number of columns and rows. Cells are at least a radius wide, with a margin for the rounding of
+    /// `f32`, and there are at most about four a particle.
     pub(super) fn cells(&self) -> UVec2 {
         let margin = (self.origin.abs() + self.size) * 1e-6;
-        let most = f64::from(self.capacity.clamp(1 << 14, 1 << 28)) * 4.0;
-        let finest = (self.size / (self.radius + margin)).clamp(DVec2::ONE, DVec2::splat(most.min(1e6)));
-        (finest / (finest.element_product() / most).sqrt().max(1.0)).as_uvec2().max(UVec2::ONE)
+        let max_cells = f64::from(self.capacity.clamp(1 << 14, 1 << 28)) * MAX_CELLS_A_PARTICLE;
+        let max_side = DVec2::splat(max_cells.min(MAX_CELLS_A_SIDE));
+        let finest = (self.size / (self.radius + margin)).clamp(DVec2::ONE, max_side);
+        let coarsening = (finest.element_product() / max_cells).sqrt().max(1.0);
+        (finest / coarsening).as_uvec2().max(UVec2::ONE)
     }
 
+    /// Returns the bytes in the largest buffer that the hash binds: the particles' records, or the table of cells.
+    fn largest_binding(&self) -> u64 {
+        let records = u64::from(self.capacity) * u64::from(self.stride.max(POSITION_BYTES));
+        let table = Scan::bytes(self.cells().element_product() + 1);
+        records.max(table)
+    }
+
+    /// Checks that the settings are in range, and that the hash fits `gpu`.
     pub(super) fn check(&self, gpu: &Gpu) -> Result<()> {
         let Self { origin, size, radius, stride, offset, capacity, .. } = *self;
         let sane = |length: f64| (1e-12..=1e12).contains(&length);
@@ -90,14 +108,15 @@ impl HashConfig {
             );
             return Err(Error::input(message));
         }
-        if !stride.is_multiple_of(4) || !offset.is_multiple_of(4) || u64::from(offset) + 8 > u64::from(stride) {
+        let aligned = stride.is_multiple_of(4) && offset.is_multiple_of(4);
+        if !aligned || u64::from(offset) + u64::from(POSITION_BYTES) > u64::from(stride) {
             return Err(Error::input(format!(
                 "a stride of {stride} and an offset of {offset} must be multiples of 4, with room for 8 bytes"
             )));
         }
-        let fit = gpu.largest_binding() / u64::from(stride.max(17));
-        let largest = (u64::from(capacity) * u64::from(stride)).max(Scan::bytes(self.cells().element_product() + 1));
+        let largest = self.largest_binding();
         if largest > gpu.largest_binding() {
+            let fit = gpu.largest_binding() / u64::from(stride.max(TABLE_BYTES_A_PARTICLE));
             return Err(Error::input(format!(
                 "a hash of {capacity} particles needs a binding of {largest} bytes, and the device's limit is {}; \
                  {fit} would fit, or ask for `HashConfig::limits`",

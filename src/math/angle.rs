@@ -4,40 +4,46 @@ use glam::IVec2;
 
 use super::fixed::{ONE, round_shift};
 
-const QUARTER: u32 = 1 << 14;
+const HALF_TURN: i32 = 1 << 15;
+const QUARTER_TURN: u32 = 1 << 14;
+const EIGHTH_TURN: i32 = 1 << 13;
 
-/// In Q15, to 2 parts in 10,000.
+/// Returns the sine of `angle` in Q15, to 2 parts in 10,000.
 #[inline(always)]
 pub(crate) fn sine(angle: u32) -> i32 {
-    let half_turn = (angle & 0x7fff) as i32;
-    let x = 2 * half_turn.min(ONE - half_turn);
+    // The angle is folded into a quarter turn, over which `x` runs from 0 to 1. An odd polynomial of degree 5 fits
+    // that.
+    let in_half = (angle & 0x7fff) as i32;
+    let x = 2 * in_half.min(HALF_TURN - in_half);
     let square = (x * x) >> 15;
     let odd_terms = 51456 - ((square * (21041 - ((square * 2355) >> 15))) >> 15);
     let value = ((x * odd_terms + ONE / 2) >> 15).min(ONE);
     if angle & 0x8000 == 0 { value } else { -value }
 }
 
-/// The Q15 unit vector at `angle`.
+/// Returns the Q15 unit vector at `angle`.
 #[inline(always)]
 pub(crate) fn direction(angle: u32) -> IVec2 {
-    IVec2::new(sine(angle.wrapping_add(QUARTER)), sine(angle))
+    IVec2::new(sine(angle.wrapping_add(QUARTER_TURN)), sine(angle))
 }
 
-/// `d` turned by the angle of `by` and scaled by its length; both Q15, and no longer than about 1.
+/// Returns `d` turned by the angle of `by` and scaled by its length: their complex product. Both are Q15, and no longer
+/// than about 1.
 #[inline(always)]
 pub(crate) fn rotate(d: IVec2, by: IVec2) -> IVec2 {
     IVec2::new(round_shift(d.x * by.x - d.y * by.y, 15), round_shift(d.x * by.y + d.y * by.x, 15))
 }
 
-/// The angle of a Q15 unit vector, to a sixth of a degree.
+/// Returns the angle of a Q15 unit vector, to a sixth of a degree: a fixed-point `atan2`.
 #[inline(always)]
 pub(crate) fn angle_of(along: IVec2) -> u32 {
-    let (x, y) = (along.x.abs(), along.y.abs());
-    // From the diagonal, y - x is sqrt(2) times the sine of the angle; a cubic inverts that.
-    let off = y - x;
-    let first = 8192 + round_shift(off * (7306 + ((((off * off) >> 15) * 886) >> 15)), 15);
-    let upper = if along.x < 0 { 32768 - first } else { first };
-    (if along.y < 0 { -upper } else { upper }) as u32 & 0xffff
+    // This is sqrt(2) times the sine of the angle from the diagonal. A cubic inverts that.
+    let off_diagonal = along.y.abs() - along.x.abs();
+    let square = (off_diagonal * off_diagonal) >> 15;
+    let in_quadrant = EIGHTH_TURN + round_shift(off_diagonal * (7306 + ((square * 886) >> 15)), 15);
+    let in_half = if along.x < 0 { HALF_TURN - in_quadrant } else { in_quadrant };
+    let angle = if along.y < 0 { -in_half } else { in_half };
+    angle as u32 & 0xffff
 }
 
 #[cfg(test)]

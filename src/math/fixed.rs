@@ -1,33 +1,36 @@
-//! Fixed-point scalars. Everything signed rounds half away from zero, so no direction is favoured.
+//! Fixed-point scalars. Twin of `shaders/shared/fixed.wgsl`.
+//!
+//! Everything signed rounds half away from zero, so no direction is favoured.
 
 use bytemuck::{Pod, Zeroable};
 
-/// 1.0 in Q15.
+/// 1.0 in Q15 fixed point.
 pub(crate) const ONE: i32 = 1 << 15;
 
-/// `value / 2^shift`, rounded. `shift` is under 31.
+/// Returns `value / 2^shift`, rounded. `shift` is under 31.
 #[inline(always)]
 pub(crate) fn round_shift(value: i32, shift: u32) -> i32 {
     (value + (((1 << shift) >> 1) + (value >> 31)).max(0)) >> shift
 }
 
-/// `value * fraction / ONE`, rounded. `fraction` is within about `ONE` of zero.
+/// Returns `value * fraction / ONE`, rounded, with no 64-bit product. `fraction` is within about `ONE` of zero.
 #[inline(always)]
 pub(crate) fn mul_q15(value: i32, fraction: i32) -> i32 {
     let half = ONE / 2 + ((value ^ fraction) >> 31);
     (value >> 15) * fraction + (((value & (ONE - 1)) * fraction + half) >> 15)
 }
 
-/// The high word of the 64-bit product.
+/// Returns the high word of the 64-bit product.
 #[inline(always)]
 pub(crate) fn mul_hi(a: u32, b: u32) -> u32 {
     ((u64::from(a) * u64::from(b)) >> 32) as u32
 }
 
-/// `dividend / divisor`, rounded down, in a form that vector units can run. The dividend is at least 0, and the
+/// Returns `dividend / divisor`, rounded down, in a form that SIMD units can run. The dividend is at least 0, and the
 /// divisor above 0.
 ///
-/// The half added to the dividend keeps the ratio further from a whole number than an `f64` can err, so it is exact.
+/// The half added to the dividend keeps the ratio further from a whole number than an `f64` can err, so the result is
+/// exact.
 #[inline(always)]
 pub(crate) fn quotient(dividend: i32, divisor: i32) -> i32 {
     /// Adding this rounds an `f64` to the nearest whole number, and leaves that in its low bits.
@@ -36,40 +39,44 @@ pub(crate) fn quotient(dividend: i32, divisor: i32) -> i32 {
     (ratio - 0.5 + ROUNDER).to_bits() as i32
 }
 
-/// A sum of even amounts, whose lowest bit says that it has overflowed, as a saturated one.
+/// Returns `u32::MAX` if `word` is odd, and otherwise `word`. In a sum of even amounts, the lowest bit flags an
+/// overflow.
 #[inline(always)]
 pub(crate) fn saturated_word(word: u32) -> u32 {
     word | (word & 1).wrapping_neg()
 }
 
-/// The nearest Q15 value.
+/// Returns the nearest Q15 value.
 pub(crate) fn to_q15(value: f64) -> i32 {
     (value * f64::from(ONE)).round() as i32
 }
 
-/// A real multiplier of any size, held as `multiplier * 2^(up - 32)`.
+/// A real multiplier of any size, held as `multiplier * 2^(pre_shift - 32)`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 pub(crate) struct Factor {
+    /// A fraction of 2^32.
     multiplier: u32,
-    up: u32,
+    /// How far a value is shifted left before it is multiplied.
+    pre_shift: u32,
 }
 
 impl Factor {
-    /// `ratio` is at least 0 and under 2^31.
+    /// Makes the factor nearest to `ratio`, which is at least 0 and under 2^31.
     pub(crate) fn new(ratio: f64) -> Self {
-        let up = u32::BITS - (ratio as u32 & (u32::MAX >> 1)).leading_zeros();
-        Self { multiplier: libm::ldexp(ratio, 32 - up as i32).round() as u32, up }
+        let pre_shift = u32::BITS - (ratio as u32 & (u32::MAX >> 1)).leading_zeros();
+        Self { multiplier: libm::ldexp(ratio, 32 - pre_shift as i32).round() as u32, pre_shift }
     }
 
+    /// Returns the factor as a float.
     pub(crate) fn ratio(self) -> f64 {
-        libm::ldexp(self.multiplier.into(), self.up as i32 - 32)
+        libm::ldexp(self.multiplier.into(), self.pre_shift as i32 - 32)
     }
 
-    /// `value * ratio`, rounded down. The product must be under 2^31.
+    /// Returns `value * ratio`, rounded down. The product must be under 2^31.
     #[inline(always)]
     pub(crate) fn scale(self, value: u32) -> u32 {
-        mul_hi(value << self.up, self.multiplier)
+        mul_hi(value << self.pre_shift, self.multiplier)
     }
 }
 

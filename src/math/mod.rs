@@ -1,7 +1,8 @@
-//! Integer maths and randomness: the twin of `shaders/shared/`.
+//! Fixed-point maths and randomness, with the same bits on every device. Twin of `shaders/shared/`.
 //!
-//! A name ending in `_q15`, or a value documented as Q15, counts in units of 1/32,768. The functions are branch-free
-//! and always inlined so that loops over them vectorise.
+//! Q15 fixed point counts in units of 1/32,768. A value is Q15 if its name ends in `_q15` or its comment says so; Q8,
+//! Q12 and the like have that many bits of fraction. The functions are branch-free and always inlined so that loops
+//! over them vectorise.
 
 mod angle;
 mod fixed;
@@ -20,7 +21,7 @@ pub(crate) use vector::{length, limit, round_shift2, scaled, top_bit, unit};
 #[cfg(test)]
 pub(crate) use noise::potential;
 
-/// Every instruction set that this CPU can run vector code in.
+/// Returns every SIMD instruction set that this CPU can run.
 #[cfg(test)]
 pub(crate) fn every_simd_level() -> Vec<fearless_simd::Level> {
     use fearless_simd::Level;

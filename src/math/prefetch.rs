@@ -1,7 +1,7 @@
-//! A hint to the CPU's cache, for loops that do too much between loads for it to look ahead by itself.
+//! Software prefetch, for loops that do too much between loads for the CPU to look ahead by itself.
 
-/// Bytes in a line of the cache.
-const LINE: usize = 64;
+/// Bytes in a cache line.
+const CACHE_LINE: usize = 64;
 
 #[cfg(target_arch = "x86_64")]
 fearless_simd::kernel!(
@@ -12,7 +12,7 @@ fearless_simd::kernel!(
     }
 );
 
-/// Starts loading the item at `index`, which will soon be used. It does nothing but on x86-64.
+/// Starts loading the item at `index` into the cache. This does nothing except on x86-64.
 #[inline(always)]
 #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
 pub(crate) fn prefetch<T>(items: &[T], index: usize) {
@@ -22,10 +22,11 @@ pub(crate) fn prefetch<T>(items: &[T], index: usize) {
     }
 }
 
-/// Starts loading `count` items from `first`, as far as there are any. An item is no longer than a line.
+/// Starts loading `count` items from `first`, or as many as the slice has. An item is no longer than a cache line.
 #[inline(always)]
 pub(crate) fn prefetch_from<T>(items: &[T], first: usize, count: usize) {
-    for index in (first..items.len().min(first + count)).step_by(LINE / size_of::<T>()) {
+    let end = items.len().min(first + count);
+    for index in (first..end).step_by(CACHE_LINE / size_of::<T>()) {
         prefetch(items, index);
     }
 }

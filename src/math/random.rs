@@ -1,8 +1,11 @@
-//! Randomness as a hash of (seed, name, tick, purpose) and a counter. There is no stream to keep in step.
+//! Counter-based random numbers. Twin of `shaders/shared/random.wgsl`.
+//!
+//! A number is a hash of (seed, name, tick, purpose) and a counter, so there is no stream to keep in step.
 
 use bytemuck::{Pod, Zeroable};
 
-/// What a number is for, so that two uses on one tick are unrelated. The values are part of every scene's bits.
+/// What a random number is for, so that two uses on one tick are unrelated. Changing a value changes every scene that
+/// uses it.
 #[derive(Clone, Copy)]
 pub(crate) enum Purpose {
     SpawnX = 1,
@@ -33,15 +36,16 @@ pub(crate) enum Purpose {
     Pace = 26,
 }
 
-/// The golden section of 2^32. Any run of its multiples is spread evenly.
+/// 2^32 divided by the golden ratio. Any run of its multiples, wrapped to 32 bits, is spread evenly.
 pub(crate) const GOLDEN: u32 = 0x9e37_79b9;
 
-/// Selects one random function of a counter.
+/// A seed for [`random`]. Each key gives an unrelated function of the counter.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 pub(crate) struct Key([u32; 2]);
 
 impl Key {
+    /// Derives the key for one use, on one tick, by the thing called `name`.
     pub(crate) fn new(seed: u64, name: &str, tick: u64, purpose: Purpose) -> Self {
         let words = name.bytes().map(u64::from).chain([tick, purpose as u64]);
         let hash = words.fold(mix64(seed), |hash, word| mix64(hash ^ word));
@@ -49,7 +53,7 @@ impl Key {
     }
 }
 
-/// A bijection that spreads every bit over the whole word (SplitMix64's step).
+/// Spreads every bit of `x` over the whole word. This is SplitMix64's step, and a bijection.
 #[inline(always)]
 pub(crate) fn mix64(x: u64) -> u64 {
     let x = x.wrapping_add(0x9e37_79b9_7f4a_7c15);
@@ -58,7 +62,7 @@ pub(crate) fn mix64(x: u64) -> u64 {
     x ^ (x >> 31)
 }
 
-/// 32 random bits. For one key, no two counters give the same bits.
+/// Returns 32 random bits. For one key, no two counters give the same bits.
 #[inline(always)]
 pub(crate) fn random(key: Key, counter: u32) -> u32 {
     let x = (counter ^ key.0[0]).wrapping_mul(0x9e37_79b1);

@@ -1,29 +1,32 @@
-//! Lengths and directions, without a division or a square root.
+//! Lengths and directions, without a division or a square root. Twin of `shaders/shared/vector.wgsl`.
 
 use glam::IVec2;
 
 use super::fixed::{mul_q15, round_shift};
 
-/// The place of the highest set bit of a positive value, read from a float's exponent because vector units have no
-/// instruction for it. Clearing the bit below keeps the conversion from rounding up, so the result is exact.
+/// Returns the index of the highest set bit of a positive value, as `ilog2` does.
+///
+/// The index is read from a float's exponent, because SIMD units have no instruction for it. Clearing the bit below
+/// keeps the conversion from rounding up, so the result is exact.
 #[inline(always)]
 pub(crate) fn top_bit(value: i32) -> u32 {
     (((value & !(value >> 1)) as f32).to_bits() >> 23) - 127
 }
 
-/// `2^30 - |u|^2`: how far a Q15 vector is from unit length.
+/// Returns `2^30 - x^2 - y^2`: how far the square of a Q15 vector falls short of 1.
 #[inline(always)]
 fn shortfall(x: i32, y: i32) -> i32 {
     (1 << 30) - x * x - y * y
 }
 
-/// The direction of `d` in Q15, good to 1 part in 10,000; zero for zero. No component may be `i32::MIN`.
+/// Normalises `d` to a Q15 unit vector, good to 1 part in 10,000. Zero gives zero. No component may be `i32::MIN`.
 #[inline(always)]
 pub(crate) fn unit(d: IVec2) -> IVec2 {
     let (x, y) = (d.x.abs(), d.y.abs());
+    // Scale the vector so that its larger component is from 2^14 up to 2^15.
     let up = 30 - top_bit(x | y | 1);
     let (x, y) = ((x << up) >> 16, (y << up) >> 16);
-    // The square lies in one of three octaves from 2^28. A parabola gives 1/sqrt within an octave to 0.3%...
+    // The square lies in one of three octaves from 2^28. Within an octave, a parabola gives 1/sqrt to 0.3%.
     let square = x * x + y * y;
     let (mantissa, octave_q15) = if square >= 1 << 30 {
         (square >> 15, 16384)
@@ -35,37 +38,42 @@ pub(crate) fn unit(d: IVec2) -> IVec2 {
     let parabola = 51761 - ((mantissa * (23937 - ((mantissa * 4840) >> 15))) >> 15);
     let inverse = (parabola * octave_q15) >> 15;
     let (x, y) = ((x * inverse + (1 << 13)) >> 14, (y * inverse + (1 << 13)) >> 14);
-    // ...and one Newton step does the rest.
+    // One Newton-Raphson step removes the rest of the error.
     let error = shortfall(x, y) >> 8;
     let (x, y) = (x + ((x * error + (1 << 22)) >> 23), y + ((y * error + (1 << 22)) >> 23));
     IVec2::new(if d.x < 0 { -x } else { x }, if d.y < 0 { -y } else { y })
 }
 
-/// The length of `d`, given `along = unit(d)`. Components are within 2^30.
+/// Returns the length of `d`, given `along = unit(d)`. The components of `d` are within 2^30.
 #[inline(always)]
 pub(crate) fn length(d: IVec2, along: IVec2) -> i32 {
     let dot = mul_q15(d.x, along.x) + mul_q15(d.y, along.y);
+    // Correct for `along` being not quite of unit length.
     dot + (((dot >> 12) * (shortfall(along.x, along.y) >> 6) + (1 << 12)) >> 13)
 }
 
-/// A vector of length `amount` along a Q15 direction.
+/// Returns a vector of length `amount` along a Q15 direction.
 #[inline(always)]
 pub(crate) fn scaled(along: IVec2, amount: i32) -> IVec2 {
     IVec2::new(mul_q15(amount, along.x), mul_q15(amount, along.y))
 }
 
-/// `d` with its length brought into `least..=most`; zero stays zero. A small change is added to `d`, so that a
-/// vector which sits at a limit can still turn by less than Q15 resolves.
+/// Returns `d` with its length clamped to `least..=most`. Zero stays zero.
+///
+/// Unless `d` is over twice too long, a correction is added to it, so that a vector which sits at a limit can still
+/// turn by less than Q15 resolves.
 #[inline(always)]
 pub(crate) fn limit(d: IVec2, least: i32, most: i32) -> IVec2 {
     let along = unit(d);
     let now = length(d, along);
     let wanted = now.min(most).max(least);
-    let (from, by) = if now > 2 * wanted { (IVec2::ZERO, wanted) } else { (d, wanted - now) };
-    from + scaled(along, by)
+    let from_zero = now > 2 * wanted;
+    let start = if from_zero { IVec2::ZERO } else { d };
+    let change = if from_zero { wanted } else { wanted - now };
+    start + scaled(along, change)
 }
 
-/// [`round_shift`] on both components.
+/// Applies [`round_shift`] to both components.
 #[inline(always)]
 pub(crate) fn round_shift2(d: IVec2, shift: u32) -> IVec2 {
     IVec2::new(round_shift(d.x, shift), round_shift(d.y, shift))
