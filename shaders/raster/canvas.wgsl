@@ -1,10 +1,14 @@
-// Adding to a canvas from many threads at once. Only even amounts are added, so no later add disturbs the bit that
-// records a carry.
+// Saturating atomic adds to a canvas, from many threads at once.
+//
+// WGSL's atomic add wraps, so a word's lowest bit flags that it has overflowed. Only even amounts are added, so no
+// later add disturbs that bit.
 
+// Four words a pixel: red, green, blue and coverage.
 @group(1) @binding(0) var<storage, read_write> canvas: array<atomic<u32>>;
 
-// The adds go out together and are tested after, so that a thread waits for memory once. An amount's own lowest bit
-// says that it has overflowed already.
+// Adds `amount` to the pixel at index `pixel`. A channel of `amount` that is odd has overflowed already.
+//
+// The adds go out together and are tested after, so that a thread waits for memory once.
 fn add_to_pixel(pixel: u32, amount: vec4u) {
     let word = 4u * pixel;
     let even = amount & vec4u(0xfffffffeu);

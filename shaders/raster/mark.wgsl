@@ -1,46 +1,60 @@
-// Drawing one mark with `params.brush`. Twin of src/raster/mark.rs. A thread draws every `launch.slices`th column.
+// Drawing one mark with `params.brush`. Twin of src/raster/mark.rs.
+//
+// Lengths are in subpixels, 256 to a pixel. A large mark is shared among `launch.slices` threads, of which each draws
+// every so many columns from its own `slice`. The pass supplies `lay`, from merged.wgsl or unmerged.wgsl.
 
+// One agent's motion over a tick: a disc at its head, and a ribbon back to its tail.
 struct Mark {
     head: vec2i,
     tail: vec2i,
+    // Linear light with premultiplied alpha.
     color: vec4u,
 }
 
-struct Load {
+// A colour with a brush's gain half applied: the multiplier is in `color`, and the right shift is still to come.
+struct ScaledColor {
     color: vec4u,
-    down: u32,
+    shift: u32,
 }
 
-fn load_of(color: vec4u, gain: vec2u) -> Load {
-    return Load((color * gain.x + (1u << 14u)) >> vec4u(15u), gain.y);
+fn scaled_color(color: vec4u, gain: vec2u) -> ScaledColor {
+    return ScaledColor((color * gain.x + (1u << 14u)) >> vec4u(15u), gain.y);
 }
 
-fn turned(point: vec2i, steep: bool) -> vec2i {
+// Swaps the axes of a steep mark, so that x is always the one that it runs along.
+fn transposed(point: vec2i, steep: bool) -> vec2i {
     return select(point, point.yx, steep);
 }
 
-// From x up to y.
-fn pixels(low: i32, high: i32, least: i32, most: i32) -> vec2i {
+// Returns the pixels that the subpixels `low..high` touch, clipped to the pixels `least..most`, as the range `x..y`.
+fn pixel_range(low: i32, high: i32, least: i32, most: i32) -> vec2i {
     return vec2i(max(low >> 8u, least), min((high + 255) >> 8u, most));
 }
 
+// Returns how many subpixels of `pixel` lie in `low..high`.
 fn overlap(low: i32, high: i32, pixel: i32) -> i32 {
     return min(high, (pixel + 1) << 8u) - max(low, pixel << 8u);
 }
 
+// The middle line of a mark, which runs at least as far in x as in y.
 struct Line {
     head: vec2i,
+    // The least x of its ends.
     low: i32,
+    // The greatest x of its ends.
     high: i32,
+    // dy/dx, in Q15.
     slope: i32,
+    // The ribbon's loss of strength for each subpixel of x, in Q27.
     fall: i32,
 }
 
 fn line_of(head: vec2i, tail: vec2i) -> Line {
     let travel = head - tail;
     let span = vec2u(max(abs(travel), vec2i(1, 0)));
-    let down = max(firstLeadingBit(span.x), 15u) - 15u;
-    let slope = i32(((span.y >> down) << 15u) / (span.x >> down));
+    // A long line is scaled down, so that the dividend fits.
+    let shift = max(firstLeadingBit(span.x), 15u) - 15u;
+    let slope = i32(((span.y >> shift) << 15u) / (span.x >> shift));
     let fall = i32((u32(params.brush.drop) << 12u) / span.x);
     return Line(head, min(head.x, tail.x), max(head.x, tail.x), select(slope, -slope, (travel.x ^ travel.y) < 0), fall);
 }
@@ -49,35 +63,41 @@ fn y_at(path: Line, x: i32) -> i32 {
     return path.head.y + mul_q15(x - path.head.x, path.slope);
 }
 
+// Returns the ribbon's strength in Q15, at `behind` subpixels of x from the head.
 fn strength(path: Line, behind: i32) -> i32 {
     return ONE - ((behind * path.fall) >> 12u);
 }
 
-fn plot(at: vec2i, load: Load, cover_q15: i32) {
-    let amount = ((load.color * u32(cover_q15) + (1u << (load.down - 1u))) >> vec4u(load.down)) << vec4u(1u);
+// Adds a colour to the pixel `at`, of which it covers `cover_q15`. The amount is always even.
+fn plot(at: vec2i, source: ScaledColor, cover_q15: i32) {
+    let amount = ((source.color * u32(cover_q15) + (1u << (source.shift - 1u))) >> vec4u(source.shift)) << vec4u(1u);
     lay(vec2u(at), amount);
 }
 
+// Draws the head of a fine mark, as a box-filtered square.
 fn fine_head(mark: Mark) {
     let brush = &params.brush;
     let low = mark.head - brush.head_half;
     let high = mark.head + brush.head_half;
-    let load = load_of(mark.color, brush.head_gain);
-    let columns = pixels(low.x, high.x, brush.clip_min.x, brush.clip_max.x);
-    let rows = pixels(low.y, high.y, brush.clip_min.y, brush.clip_max.y);
+    let color = scaled_color(mark.color, brush.head_gain);
+    let columns = pixel_range(low.x, high.x, brush.clip_min.x, brush.clip_max.x);
+    let rows = pixel_range(low.y, high.y, brush.clip_min.y, brush.clip_max.y);
     for (var y = rows.x; y < rows.y; y++) {
         for (var x = columns.x; x < columns.y; x++) {
-            plot(vec2i(x, y), load, (overlap(low.x, high.x, x) * overlap(low.y, high.y, y) + 1) >> 1u);
+            let cover_q15 = (overlap(low.x, high.x, x) * overlap(low.y, high.y, y) + 1) >> 1u;
+            plot(vec2i(x, y), color, cover_q15);
         }
     }
 }
 
+// Draws the ribbon of a fine mark a column at a time, box-filtered, much as Wu's antialiased line is.
 fn fine_ribbon(mark: Mark, steep: bool, slice: i32) {
     let brush = &params.brush;
-    let path = line_of(turned(mark.head, steep), turned(mark.tail, steep));
-    let least = turned(brush.clip_min, steep);
-    let most = turned(brush.clip_max, steep);
-    let load = load_of(mark.color, brush.ribbon_gain);
+    let path = line_of(transposed(mark.head, steep), transposed(mark.tail, steep));
+    let least = transposed(brush.clip_min, steep);
+    let most = transposed(brush.clip_max, steep);
+    let color = scaled_color(mark.color, brush.ribbon_gain);
+    // Polynomials for sqrt(1 + slope^2) and its inverse: a slanting ribbon is taller than it is wide.
     let square = (path.slope * path.slope) >> 15u;
     let secant = ONE + ((square * (15916 - ((square * 2343) >> 15u))) >> 15u);
     let cosine = ONE + ((square * (-14746 - ((square * -5148) >> 15u))) >> 15u);
@@ -85,19 +105,21 @@ fn fine_ribbon(mark: Mark, steep: bool, slice: i32) {
     let back = mul_q15(brush.setback, select(-cosine, cosine, path.head.x == path.high));
     let low = path.low - back;
     let high = path.high - back;
-    let columns = pixels(low, high, least.x, most.x);
+    let columns = pixel_range(low, high, least.x, most.x);
     for (var x = columns.x + slice; x < columns.y; x += i32(launch.slices)) {
         let run = overlap(low, high, x);
         let middle = max(low, x << 8u) + (run >> 1u);
         let centre = y_at(path, middle);
         let weight = (run * strength(path, abs(middle + back - path.head.x)) + 128) >> 8u;
-        let rows = pixels(centre - reach, centre + reach, least.y, most.y);
+        let rows = pixel_range(centre - reach, centre + reach, least.y, most.y);
         for (var y = rows.x; y < rows.y; y++) {
-            plot(turned(vec2i(x, y), steep), load, (weight * overlap(centre - reach, centre + reach, y) + 128) >> 8u);
+            let cover_q15 = (weight * overlap(centre - reach, centre + reach, y) + 128) >> 8u;
+            plot(transposed(vec2i(x, y), steep), color, cover_q15);
         }
     }
 }
 
+// Returns the Q15 coverage of a pixel whose middle is at `offset` from the centre of a broad mark's disc.
 fn cover(offset: vec2i) -> i32 {
     let brush = &params.brush;
     let near = round_shift2(min(abs(offset), vec2i(brush.ribbon_half + 256)), brush.coarsen);
@@ -105,30 +127,33 @@ fn cover(offset: vec2i) -> i32 {
     return min(((inside >> brush.band_shift) * brush.band_inverse) >> 15u, ONE);
 }
 
+// Returns the dot product of `a` with the Q15 vector `b`.
 fn dot_q15(a: vec2i, b: vec2i) -> i32 {
     return mul_q15(a.x, b.x) + mul_q15(a.y, b.y);
 }
 
+// Draws a broad mark, head and ribbon together, from each pixel's distance to it.
 fn broad(mark: Mark, steep: bool, slice: i32) {
     let brush = &params.brush;
-    let head = turned(mark.head, steep);
-    let tail = turned(mark.tail, steep);
+    let head = transposed(mark.head, steep);
+    let tail = transposed(mark.tail, steep);
     let path = line_of(head, tail);
     let along = unit(head - tail);
-    let least = turned(brush.clip_min, steep);
-    let most = turned(brush.clip_max, steep);
-    let load = load_of(mark.color, brush.head_gain);
+    let least = transposed(brush.clip_min, steep);
+    let most = transposed(brush.clip_max, steep);
+    let color = scaled_color(mark.color, brush.head_gain);
     let reach = brush.ribbon_half + 256;
-    let columns = pixels(path.low - reach, path.high + reach, least.x, most.x);
+    let columns = pixel_range(path.low - reach, path.high + reach, least.x, most.x);
     for (var x = columns.x + slice; x < columns.y; x += i32(launch.slices)) {
         let centre = y_at(path, min(max((x << 8u) + 128, path.low), path.high));
-        let rows = pixels(centre - brush.margin, centre + brush.margin, least.y, most.y);
+        let rows = pixel_range(centre - brush.margin, centre + brush.margin, least.y, most.y);
         for (var y = rows.x; y < rows.y; y++) {
             let at = (vec2i(x, y) << vec2u(8u)) + 128;
             let disc = cover(at - head);
             let behind = dot_q15(head - at, along);
             var total = disc * i32(brush.head);
             if behind > 0 {
+                // The ribbon is the capsule that the disc has swept, less the disc where it is now.
                 let side = vec2i(dot_q15(at - head, vec2i(-along.y, along.x)), 0);
                 let swept = cover(select(side, at - tail, dot_q15(tail - at, along) > 0));
                 let since = mul_q15(behind - brush.setback, abs(along.x));
@@ -136,13 +161,14 @@ fn broad(mark: Mark, steep: bool, slice: i32) {
                     >> 15u;
             }
             if total > 0 {
-                plot(turned(vec2i(x, y), steep), load, total);
+                plot(transposed(vec2i(x, y), steep), color, total);
             }
         }
     }
 }
 
-fn stamp(mark: Mark, slice: i32) {
+// Draws `mark` where it is, with none of its periodic images.
+fn draw_once(mark: Mark, slice: i32) {
     let travel = abs(mark.head - mark.tail);
     if BROAD {
         broad(mark, travel.y > travel.x, slice);
@@ -156,19 +182,22 @@ fn stamp(mark: Mark, slice: i32) {
     }
 }
 
-// The first lap in xy, and the last in zw.
+// Returns which periodic images of a mark from `a` to `b` could show on a torus: the first shift in xy and the last in
+// zw, in periods. All are zero for a mark that crosses no edge.
 fn images(a: vec2i, b: vec2i) -> vec4i {
     let brush = &params.brush;
     let first = -vec2i(max(a, b) + brush.margin > brush.clip_max * 256);
-    return vec4i(first, vec2i(min(a, b) - brush.margin < brush.clip_min * 256)) * i32(brush.period.x != 0);
+    let last = vec2i(min(a, b) - brush.margin < brush.clip_min * 256);
+    return vec4i(first, last) * i32(brush.period.x != 0);
 }
 
+// Draws `mark`, and on a torus its periodic images beyond any edge that it crosses.
 fn draw(mark: Mark, slice: i32) {
     let laps = images(mark.head, mark.tail);
     for (var y = laps.y; y <= laps.w; y++) {
         for (var x = laps.x; x <= laps.z; x++) {
             let shift = vec2i(x, y) * params.brush.period;
-            stamp(Mark(mark.head + shift, mark.tail + shift, mark.color), slice);
+            draw_once(Mark(mark.head + shift, mark.tail + shift, mark.color), slice);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! What all the marks of one pass share.
+//! The brush: the size, strength and clip rectangle that all the marks of one pass share.
 
 use std::f64::consts::PI;
 
@@ -10,19 +10,24 @@ use crate::gpu::{Work, uniform};
 use crate::math::to_q15;
 use crate::scene::Rect;
 
-/// Marks of at least this many pixels across are drawn round. Smaller ones are box-filtered squares of the same area,
-/// whose energy is exact wherever they fall.
-const BROAD: f64 = 3.0;
+/// Marks of at least this many pixels across are *broad*, and are drawn round. Smaller ones are *fine*: box-filtered
+/// squares of the same area, whose energy is exact wherever they fall.
+const MIN_BROAD_DIAMETER: f64 = 3.0;
 /// The widest mark, in pixels. One column of it must stay within a thread's share of work.
-const WIDEST: f64 = 2048.0;
+const MAX_DIAMETER: f64 = 2048.0;
 /// The most pixels that one thread should visit: lavapipe ends an invocation's loops after 65,535 turns.
 const THREAD_PIXELS: f64 = 4096.0;
+/// The cost of setting up one mark, as [`Work`] counts it.
+const MARK_COST: u64 = 500;
+/// The cost of each pixel that a mark visits, as [`Work`] counts it.
+const PIXEL_COST: u64 = 200;
 
 /// Which part of the last tick to draw.
 #[derive(Clone, Copy)]
 pub(crate) struct Stroke {
     /// How far through the tick the agents are shown, from 0 to 1.
     pub until: f64,
+    /// Whether to draw the agents' heads.
     pub head: bool,
     /// The time shown, in seconds since the spawn.
     pub seconds: f64,
@@ -30,55 +35,69 @@ pub(crate) struct Stroke {
     pub ribbon: Option<f64>,
 }
 
-/// A brush in the user's terms.
+/// The settings that a [`Brush`] is made from.
 pub(crate) struct BrushSpec {
-    /// Nothing is drawn outside this.
+    /// The clip rectangle, in points. Nothing is drawn outside it.
     pub bounds: Rect,
     /// On a torus, the bounds' size in subpixels.
     pub period: Option<IVec2>,
-    /// In points.
+    /// A head's diameter, in points.
     pub diameter: f64,
     /// The longest way from a tail to its head, in points.
     pub longest: f64,
+    /// Whether marks are ink, which covers, and not light, which adds.
     pub ink: bool,
-    /// At most 1 for ink, and 500 for light.
+    /// The opacity of ink, at most 1, or the brightness of light, at most 500.
     pub strength: f64,
+    /// Whether to draw heads.
     pub head: bool,
-    /// The ribbon's strength at its tail, as a share of that at its head.
+    /// The ribbon's strength at its tail, as a share of that at its head; `None` for no ribbon.
     pub ribbon: Option<f64>,
 }
 
 uniform! {
-    /// Lengths are in subpixels. A gain is `(Q15 multiplier, right shift)`.
+    /// What all the marks of one pass share, in fixed point. Lengths are in subpixels.
     struct Brush {
-        /// In pixels.
+        /// The first pixel of the clip rectangle.
         clip_min: IVec2,
+        /// The pixel just past the clip rectangle, on each axis.
         clip_max: IVec2,
-        /// Zero unless marks wrap.
+        /// The size of the torus, or zero if marks do not wrap.
         period: IVec2,
+        /// The strength of a head, and of all of a broad mark: `(Q15 multiplier, right shift)`.
         head_gain: UVec2,
+        /// The strength of a fine ribbon: `(Q15 multiplier, right shift)`.
         ribbon_gain: UVec2,
+        /// Pixels in a row of the canvas.
         canvas_width: u32,
+        /// 1 if marks are broad, and 0 if they are fine.
         broad: u32,
+        /// 1 if heads are drawn.
         head: u32,
+        /// 1 if ribbons are drawn.
         ribbon: u32,
-        /// Q15: how much weaker the ribbon is at its tail.
+        /// How much weaker the ribbon is at its tail than at its head, in Q15.
         drop: i32,
-        /// Half the side of a fine head, and half the width of any ribbon.
+        /// Half the side of a fine head's square.
         head_half: i32,
+        /// Half the width of a ribbon. It is also the radius of a broad head, and half the length of a fish.
         ribbon_half: i32,
-        /// A ribbon is ground that the disc has left, which on average lies this far behind its centre.
+        /// How far a ribbon lies behind its mark's ends. A ribbon is ground that the disc has left, which on average is
+        /// this far behind the disc's centre.
         setback: i32,
-        /// No mark reaches further than this from the line between its ends.
+        /// The furthest that a mark reaches from the line between its ends.
         margin: i32,
-        /// Distances to a broad mark are shifted down by this, so that their squares fit.
+        /// The right shift of distances to a broad mark, so that their squares fit an `i32`.
         coarsen: u32,
-        /// A broad mark fades in as the squared distance falls from `edge2` by `band`.
+        /// The squared distance, after `coarsen`, at which a broad mark's coverage reaches zero.
         edge2: i32,
+        /// The width of the antialiased edge: coverage is full once the squared distance is this much under `edge2`.
         band: i32,
+        /// The right shift that brings `band` under 2^14.
         band_shift: u32,
+        /// `2^30 / (band >> band_shift)`, plus one, which saves a division for each pixel.
         band_inverse: i32,
-        /// No tail is further than this from its head.
+        /// The furthest that a tail is from its head.
         travel: i32,
         /// The most pixels that one mark visits.
         visits: u32,
@@ -86,39 +105,50 @@ uniform! {
     }
 }
 
-/// `strength` as a gain from a colour times a Q15 coverage to half of an amount whose full value is `2^full_bits`.
+/// Returns `strength` as `(Q15 multiplier, right shift)`. Applied to a colour times a Q15 coverage, that gives half of
+/// the amount to add to a canvas whose full value is `2^full_bits`.
 fn gain(strength: f64, full_bits: u32) -> UVec2 {
-    let down = (32 - full_bits as i32 - libm::ilogb(strength.next_down()).clamp(-64, 64) - 1).clamp(1, 31);
-    UVec2::new(to_q15(libm::ldexp(strength, full_bits as i32 + down - 32)) as u32, down as u32)
+    // The shift gives the multiplier as many bits as Q15 holds.
+    let exponent = libm::ilogb(strength.next_down()).clamp(-64, 64);
+    let shift = (32 - full_bits as i32 - exponent - 1).clamp(1, 31);
+    let multiplier = to_q15(libm::ldexp(strength, full_bits as i32 + shift - 32));
+    UVec2::new(multiplier as u32, shift as u32)
 }
 
 impl Brush {
     pub(crate) fn new(spec: &BrushSpec, projection: &Projection) -> Self {
         let pixel = f64::from(SUBPIXELS);
-        let diameter = (spec.diameter * projection.pixels_per_point()).min(WIDEST);
-        let (broad, radius) = (diameter >= BROAD, diameter * pixel / 2.0);
+        let diameter = (spec.diameter * projection.pixels_per_point()).min(MAX_DIAMETER);
+        let broad = diameter >= MIN_BROAD_DIAMETER;
+        let radius = diameter * pixel / 2.0;
         // Nothing is drawn narrower than a pixel; it is dimmed instead.
-        let [head_half, ribbon_half] = [radius * PI.sqrt() / 2.0, radius].map(|half| half.round().max(pixel / 2.0));
-        let shares =
-            if broad { [1.0; 2] } else { [PI * radius * radius / (4.0 * head_half * head_half), radius / ribbon_half] };
-        let [head_gain, ribbon_gain] =
-            shares.map(|share| gain(spec.strength * share, if spec.ink { FULL_WET_BITS } else { FULL_LIGHT_BITS }));
+        let at_least_a_pixel = |half: f64| half.round().max(pixel / 2.0);
+        let head_half = at_least_a_pixel(radius * PI.sqrt() / 2.0);
+        let ribbon_half = at_least_a_pixel(radius);
+        let head_share = if broad { 1.0 } else { PI * radius * radius / (4.0 * head_half * head_half) };
+        let ribbon_share = if broad { 1.0 } else { radius / ribbon_half };
+        let full_bits = if spec.ink { FULL_WET_BITS } else { FULL_LIGHT_BITS };
 
         let coarsen = (ribbon_half as u32).ilog2().saturating_sub(13);
         let [coarse_radius, coarse_pixel] = [ribbon_half, pixel].map(|length| length / f64::from(1 << coarsen));
         // Coverage that is linear in the squared distance, over this band, adds up to exactly the disc's area.
         let band = (2.0 * coarse_radius * coarse_pixel) as i32;
         let band_shift = band.ilog2().saturating_sub(13);
-        let corner = |point| {
-            ((projection.subpixel(point) + SUBPIXELS / 2) >> 8u32).clamp(IVec2::ZERO, projection.canvas().as_ivec2())
+
+        let nearest_pixel = |point| {
+            let rounded = (projection.subpixel(point) + SUBPIXELS / 2) >> 8u32;
+            rounded.clamp(IVec2::ZERO, projection.canvas().as_ivec2())
         };
+        // These three are in pixels.
         let travel = spec.longest * projection.subpixels_per_point().max_element() / pixel;
+        let columns = (diameter + 3.0 + spec.ribbon.map_or(0.0, |_| travel)).min(projection.frame.max_element().into());
+        let rows = 1.5 * diameter + 4.0;
         Self {
-            clip_min: corner(spec.bounds.origin),
-            clip_max: corner(spec.bounds.origin + spec.bounds.size),
+            clip_min: nearest_pixel(spec.bounds.origin),
+            clip_max: nearest_pixel(spec.bounds.origin + spec.bounds.size),
             period: spec.period.map_or(IVec2::ZERO, |period| period.max(IVec2::ONE)),
-            head_gain,
-            ribbon_gain,
+            head_gain: gain(spec.strength * head_share, full_bits),
+            ribbon_gain: gain(spec.strength * ribbon_share, full_bits),
             canvas_width: projection.frame.x,
             broad: broad.into(),
             head: spec.head.into(),
@@ -127,22 +157,21 @@ impl Brush {
             head_half: head_half as i32,
             ribbon_half: ribbon_half as i32,
             setback: (radius * PI / 4.0) as i32,
-            travel: ((travel + 1.0) * pixel).min(f64::from(1 << 29)) as i32,
-            _pad: [0; 2],
             margin: (1.5 * ribbon_half + pixel) as i32,
             coarsen,
             edge2: (coarse_radius * coarse_radius) as i32 + band / 2,
             band,
             band_shift,
             band_inverse: (1 << 30) / (band >> band_shift) + 1,
-            visits: ((diameter + 3.0 + spec.ribbon.map_or(0.0, |_| travel)).min(projection.frame.max_element().into())
-                * (1.5 * diameter + 4.0)) as u32,
+            travel: ((travel + 1.0) * pixel).min(f64::from(1 << 29)) as i32,
+            visits: (columns * rows) as u32,
+            _pad: [0; 2],
         }
     }
 
-    /// The dispatch for `marks`. Large marks are shared among threads by columns.
+    /// Returns the size of a dispatch that draws so many `marks`. Large marks are shared among threads by columns.
     pub(crate) fn work(&self, marks: u32) -> Work {
         let slices = (f64::from(self.visits) / THREAD_PIXELS).ceil() as u32;
-        Work { items: marks, cost: 500 + 200 * u64::from(self.visits), slices: slices.max(1) }
+        Work { items: marks, cost: MARK_COST + PIXEL_COST * u64::from(self.visits), slices: slices.max(1) }
     }
 }

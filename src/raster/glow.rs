@@ -1,4 +1,4 @@
-//! A grid of amounts, as light. Twin of `shaders/raster/glow.wgsl`.
+//! Drawing a grid of amounts as light, like a heat map. Twin of `shaders/raster/glow.wgsl`.
 
 use glam::{DVec2, IVec2, UVec2, UVec4};
 use rayon::prelude::*;
@@ -11,11 +11,12 @@ use crate::land::FULL_SCENT;
 use crate::math::Factor;
 use crate::scene::{Color, Rect};
 
-/// Adds `amounts` to `canvas`, a thread to a pixel.
+/// The pass that adds the light of `amounts` to `canvas`, with a thread for each pixel.
 pub(crate) const GLOW: Shader = shader!("draw", Glow, ["raster/glow"]);
 
-/// How a grid is shown.
+/// How a grid of amounts is coloured.
 pub(crate) struct Tint<'a> {
+    /// The stops of a gradient, from the least amount to the greatest.
     pub palette: &'a [Color],
     pub brightness: f64,
     /// The amount that shows the middle of the palette, where `FULL_SCENT` is 1.
@@ -24,33 +25,41 @@ pub(crate) struct Tint<'a> {
     pub crisp: bool,
 }
 
+/// Entries in the colour map.
 const SHADES: usize = 32;
 
 uniform! {
+    /// How to draw one grid of amounts on one canvas.
     struct Glow {
-        /// The light of ever larger amounts, from none: each word under 2^24.
+        /// The colour map: the light of ever larger amounts, starting from none. Each word is under 2^24.
         shades: [UVec4; SHADES],
-        /// The grid's corner and size, in subpixels.
+        /// The grid's corner on the canvas, in subpixels.
         origin: IVec2,
+        /// The grid's size, in subpixels.
         span: UVec2,
-        /// From subpixels to 256ths of a cell.
+        /// Scales subpixels to 256ths of a column.
         to_cell_x: Factor,
+        /// Scales subpixels to 256ths of a row.
         to_cell_y: Factor,
-        /// From an amount to 1,024ths of the level.
+        /// Scales an amount to 1,024ths of [`Tint::level`].
         to_level: Factor,
+        /// The number of columns and rows.
         cells: UVec2,
-        /// No larger amount than this shows.
+        /// The largest amount that shows. Larger ones are clamped to it.
         ceiling: u32,
+        /// Pixels in a row of the canvas.
         canvas_width: u32,
+        /// 1 for nearest-neighbour sampling, and 0 for bilinear.
         crisp: u32,
         ..pad 1
     }
 }
 
 impl Glow {
+    /// Prepares to draw a grid of `cells` that lies over `area`, which is in points.
     pub(crate) fn new(tint: &Tint, area: Rect, cells: UVec2, projection: &Projection) -> Self {
-        let (span, level) =
-            ((area.size * projection.subpixels_per_point()).max(DVec2::ONE), tint.level * f64::from(FULL_SCENT));
+        let span = (area.size * projection.subpixels_per_point()).max(DVec2::ONE);
+        let level = tint.level * f64::from(FULL_SCENT);
         let [to_cell_x, to_cell_y] = (cells.as_dvec2() * 256.0 / span).to_array().map(Factor::new);
         let colors: [UVec4; SHADES] = gradient(tint.palette, false);
         let shade = |index: usize| {
@@ -72,25 +81,33 @@ impl Glow {
         }
     }
 
+    /// Returns the light that the grid adds to `pixel`.
     fn light(&self, amounts: &[u32], pixel: UVec2) -> UVec4 {
+        // A pixel before the grid wraps to a large number, so one comparison tests both sides.
         let inside = ((pixel.as_ivec2() << 8u32) + 128 - self.origin).as_uvec2();
         if inside.cmpge(self.span).any() {
             return UVec4::ZERO;
         }
-        let fine = UVec2::new(self.to_cell_x.scale(inside.x), self.to_cell_y.scale(inside.y));
-        let fine = if self.crisp == 0 { fine.saturating_sub(UVec2::splat(128)) } else { fine & !255 };
-        let fine = fine.min((self.cells - 1) << 8u32);
-        let (low, part) = (fine >> 8u32, fine & 255);
+        // In 256ths of a cell. Blending is between the cells' middles, and a crisp grid drops the fraction.
+        let in_cells = UVec2::new(self.to_cell_x.scale(inside.x), self.to_cell_y.scale(inside.y));
+        let centred = if self.crisp == 0 { in_cells.saturating_sub(UVec2::splat(128)) } else { in_cells & !255 };
+        let fine = centred.min((self.cells - 1) << 8u32);
+        // Bilinear interpolation of the four nearest cells.
+        let low = fine >> 8u32;
+        let part = fine & 255;
         let high = (low + 1).min(self.cells - 1);
         let at = |x: u32, y: u32| self.to_level.scale(amounts[(y * self.cells.x + x) as usize].min(self.ceiling));
         let row = |y: u32| (at(low.x, y) * (256 - part.x) + at(high.x, y) * part.x) >> 8;
         let amount = (row(low.y) * (256 - part.y) + row(high.y) * part.y) >> 8;
         // `amount / (amount + level)`, in 256ths of a shade.
         let shade = amount * (256 * (SHADES as u32 - 1)) / (amount + 1024);
-        let (index, part) = ((shade >> 8) as usize, shade & 255);
-        ((self.shades[index] * (256 - part) + self.shades[index + 1] * part) >> 8u32) & !1
+        let index = (shade >> 8) as usize;
+        let toward_next = shade & 255;
+        let mixed = self.shades[index] * (256 - toward_next) + self.shades[index + 1] * toward_next;
+        (mixed >> 8u32) & !1
     }
 
+    /// Adds the light of `amounts` to `canvas`.
     pub(crate) fn draw(&self, amounts: &[u32], canvas: &mut [Pixel]) {
         canvas.par_chunks_mut(self.canvas_width as usize).enumerate().for_each(|(y, row)| {
             for (pixel, x) in row.iter_mut().zip(0..) {

@@ -1,7 +1,10 @@
-//! Marks into integer light and ink. Nothing here knows a system.
+//! The software rasteriser: draws marks, fish, slabs and grids onto integer canvases. It knows no system.
 //!
-//! A canvas is four words a pixel, in linear light: red, green, blue and, for ink, coverage. Marks are summed into
-//! it, so their order never matters.
+//! A canvas is four words a pixel, in linear light: red, green, blue and, for ink, coverage. It holds one of two
+//! things: *light*, which blends additively, or *ink*, which has premultiplied alpha and covers what is under it. Marks
+//! are summed into a canvas, so their order never matters.
+//!
+//! Positions are in *subpixels*, of which a pixel has 256 on a side.
 
 mod bands;
 mod brush;
@@ -9,8 +12,9 @@ mod color;
 mod fish;
 mod glow;
 mod mark;
+mod mark_chunk;
+mod mark_simd;
 mod pixel;
-mod plots;
 mod projection;
 #[cfg(feature = "colonies")]
 mod slab;
@@ -23,10 +27,10 @@ pub(crate) use color::{gradient, linear};
 pub(crate) use fish::{Fish, SHORTEST_FISH};
 pub(crate) use glow::{GLOW, Glow, Tint};
 pub(crate) use mark::Mark;
+pub(crate) use mark_chunk::{CHUNK, Marks};
 pub(crate) use pixel::{
     FULL_LIGHT_BITS, Pixel, faded, faded_word, is_valid_ink, resolve_ink, saturated, words, words_mut,
 };
-pub(crate) use plots::{CHUNK, Marks};
 pub(crate) use projection::{Lens, Projection};
 #[cfg(feature = "colonies")]
 pub(crate) use slab::{Slab, draw_slabs};

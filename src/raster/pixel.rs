@@ -1,66 +1,84 @@
-//! What a canvas holds, and how it ages. Twin of `shaders/raster/pixel.wgsl`.
+//! What a canvas's pixel holds, and how it fades. Twin of `shaders/raster/pixel.wgsl`.
 //!
-//! Every amount laid down is even. A word's lowest bit is free to say that the word has overflowed, which WGSL, with
-//! no saturating atomic, needs; on the CPU a saturating add sets it.
+//! Every amount laid down is even, so a word's lowest bit is free to flag that the word has overflowed. WGSL needs
+//! that, since it has no saturating atomic add. On the CPU a saturating add sets the bit.
+//!
+//! Ink is *wet* while one flock's marks are being summed, in any order. [`resolve_ink`] then lays it over the *dry* ink
+//! of a trail or a frame.
 
-use glam::UVec4;
+use glam::{UVec3, UVec4};
 
 use crate::math::{mul_hi, saturated_word};
 
+/// Red, green and blue in linear light and, for ink, the coverage that they are premultiplied by.
 pub(crate) type Pixel = UVec4;
 
-/// A full pixel of light is 2^this, which leaves room for 4,096.
+/// The base-2 logarithm of a full pixel of light. A word has room for 4,096 times that much.
 pub(crate) const FULL_LIGHT_BITS: u32 = 20;
-/// A full coat of wet ink is 2^this, which leaves room for 32,768.
+/// The base-2 logarithm of a full coat of wet ink. A word has room for 32,768 coats.
 pub(super) const FULL_WET_BITS: u32 = 17;
-/// Dry ink never covers more than once, so it can use the whole word, and fades smoothly however slowly.
+/// Full coverage of dry ink. Dry ink never covers more than once, so it can use the whole word, and fades smoothly
+/// however slowly.
 pub(super) const FULL_DRY: u32 = 1 << 30;
+/// Rounding leaves a channel of dry ink less than this above its coverage.
+const INK_ROUNDING: u32 = 1 << 13;
 
-/// Pixels as one run of channels, which the compiler can vectorise.
+/// Views pixels as one run of channels, over which the compiler can vectorise a loop.
 #[inline(always)]
 pub(crate) fn words(pixels: &[Pixel]) -> &[u32] {
     bytemuck::cast_slice(pixels)
 }
 
+/// Views pixels as one mutable run of channels.
 #[inline(always)]
 pub(crate) fn words_mut(pixels: &mut [Pixel]) -> &mut [u32] {
     bytemuck::cast_slice_mut(pixels)
 }
 
+/// Returns `pixel` with `u32::MAX` in each channel that has overflowed.
 #[inline(always)]
 pub(crate) fn saturated(pixel: Pixel) -> Pixel {
     pixel.map(saturated_word)
 }
 
-/// Whether dry ink could be so: it is even, covers at most once, and but for rounding has no more colour than cover.
+/// Returns whether `pixel` could be dry ink: it is even, covers at most once, and but for rounding has no more colour
+/// than coverage.
 pub(crate) fn is_valid_ink(pixel: &Pixel) -> bool {
-    *pixel == *pixel & !1 && pixel.w <= FULL_DRY && pixel.max_element() - pixel.w < 1 << 13
+    let is_even = *pixel == *pixel & !1;
+    is_even && pixel.w <= FULL_DRY && pixel.max_element() - pixel.w < INK_ROUNDING
 }
 
-/// `keep` is a share of 2^32, and `u32::MAX` keeps all. It rounds down, so a trail ends at exactly nothing.
+/// Returns `pixel` times `keep / 2^32`, or unchanged if `keep` is `u32::MAX`. The product rounds down, so a trail ends
+/// at exactly nothing.
 #[inline(always)]
 pub(crate) fn faded(pixel: Pixel, keep: u32) -> Pixel {
     if keep == u32::MAX { pixel } else { pixel.map(|word| faded_word(word, keep)) }
 }
 
-/// One channel of [`faded`], for a `keep` under `u32::MAX`.
+/// Fades one channel as [`faded`] does, for a `keep` under `u32::MAX`.
 #[inline(always)]
 pub(crate) fn faded_word(word: u32, keep: u32) -> u32 {
     mul_hi(saturated_word(word), keep) & !1
 }
 
-/// Puts wet ink over dry. The new ink takes the mean colour of its marks; where too many overlap to tell, it takes
-/// `fallback`. It fills what is bare before it hides anything, so that the pieces of a trail join without a seam.
+/// Returns the dry ink `under` with the wet ink `accumulated` laid over it.
+///
+/// The new ink takes the mean colour of its marks, or `fallback` where so many overlap that the sum has overflowed. It
+/// fills what is bare before it hides anything, so that the pieces of a trail join without a seam.
 #[inline(always)]
 pub(crate) fn resolve_ink(accumulated: Pixel, under: Pixel, fallback: UVec4) -> Pixel {
     let coats = saturated(accumulated).w;
     if coats == 0 {
         return under;
     }
-    let down = (u32::BITS - coats.leading_zeros()).saturating_sub(16);
-    let color = if coats == u32::MAX { fallback } else { ((accumulated >> down) << 16) / (coats >> down) };
+    // The mean colour, in 16 bits. Both sides of the division are first shifted to fit.
+    let shift = (u32::BITS - coats.leading_zeros()).saturating_sub(16);
+    let color = if coats == u32::MAX { fallback } else { ((accumulated >> shift) << 16) / (coats >> shift) };
+    // The new ink's coverage in Q16, and what that leaves of the pixel.
     let cover = (coats >> (FULL_WET_BITS - 16)).min(1 << 16);
     let bare = FULL_DRY - (cover << 14);
+    // The old ink is scaled down only if it does not fit in what is left.
     let shown = if under.w <= bare { under } else { ((under >> 14) * ((bare << 2) / ((under.w >> 14) + 1))) >> 2 };
-    (shown + ((color.truncate().min(glam::UVec3::splat(0xffff)) * cover) >> 2u32).extend(cover << 14)) & !1
+    let coat = ((color.truncate().min(UVec3::splat(0xffff)) * cover) >> 2u32).extend(cover << 14);
+    (shown + coat) & !1
 }

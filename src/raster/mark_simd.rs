@@ -1,4 +1,4 @@
-//! Fine marks on the CPU's vector units: the same bits as `mark.rs`, which is their oracle.
+//! Fine marks in SIMD on the CPU. They have the same bits as in `mark.rs`, which is their oracle.
 //!
 //! A mark covers about ten pixels, in a shape that no branch predictor can guess. So the lanes of a vector are marks,
 //! which walk their columns and rows in step and list the pixels that they cover. One plain loop then adds the list to
@@ -9,58 +9,18 @@ use fearless_simd::u32x4;
 use glam::{IVec2, UVec2, UVec4};
 
 use super::brush::Brush;
-use super::mark::{Load, Mark, Ribbon, Sheet, images, pixels};
+use super::mark::{ClippedBand, Mark, Ribbon, ScaledColor, images, pixel_range};
+use super::mark_chunk::{CHUNK, Column, Marks};
 use crate::math::ONE;
 
-/// Marks that are made and drawn together.
-pub(crate) const CHUNK: usize = 256;
 /// Lanes in the widest vector.
 const MAX_LANES: usize = 16;
 /// Pixels that are listed before they are added. The list fits the first-level cache.
-const LIST: usize = 1024;
+const LIST_LENGTH: usize = 1024;
 
-type Column = [i32; CHUNK];
-
-/// Up to [`CHUNK`] marks, a column to each member, so that loops over them vectorise.
-pub(crate) struct Marks {
-    head_x: Column,
-    head_y: Column,
-    tail_x: Column,
-    tail_y: Column,
-    pub colors: [UVec4; CHUNK],
-}
-
-impl Marks {
-    pub(crate) const BLANK: Self =
-        Self { head_x: [0; _], head_y: [0; _], tail_x: [0; _], tail_y: [0; _], colors: [UVec4::ZERO; _] };
-
-    #[inline(always)]
-    pub(crate) fn get(&self, i: usize) -> Mark {
-        Mark {
-            head: IVec2::new(self.head_x[i], self.head_y[i]),
-            tail: IVec2::new(self.tail_x[i], self.tail_y[i]),
-            color: self.colors[i],
-        }
-    }
-
-    #[inline(always)]
-    pub(crate) fn set_ends(&mut self, i: usize, head: IVec2, tail: IVec2) {
-        self.head_x[i] = head.x;
-        self.head_y[i] = head.y;
-        self.tail_x[i] = tail.x;
-        self.tail_y[i] = tail.y;
-    }
-
-    #[inline(always)]
-    pub(crate) fn set(&mut self, i: usize, mark: Mark) {
-        self.set_ends(i, mark.head, mark.tail);
-        self.colors[i] = mark.color;
-    }
-}
-
-/// A [`Ribbon`] for each mark, a column to each member.
+/// A [`Ribbon`] for each mark of a chunk, as a structure of arrays.
 struct Ribbons {
-    /// All ones where the axes are swapped.
+    /// All ones where the mark is steep, so that the other members have x and y swapped.
     steep: Column,
     head_x: Column,
     head_y: Column,
@@ -70,60 +30,66 @@ struct Ribbons {
     back: Column,
     low: Column,
     high: Column,
+    /// The first column of pixels to draw.
     first_column: Column,
-    /// The column after the last. It is the first, for a mark that has no ribbon to list.
+    /// The column after the last. It equals `first_column` if the mark has no ribbon.
     end_column: Column,
 }
 
-/// Pixels that wait to be added to a sheet.
-struct List {
-    /// Indices into the sheet.
-    pixels: [i32; LIST + MAX_LANES],
-    covers_q15: [i32; LIST + MAX_LANES],
-    /// Indices into `colors`.
-    marks: [i32; LIST + MAX_LANES],
-    /// Each mark's colour with the gain applied, and the gain's shift.
+/// Pixels that wait to be added to a band. The arrays have room for one vector past [`LIST_LENGTH`].
+struct PlotList {
+    /// Each entry's index into the band's pixels.
+    pixels: [i32; LIST_LENGTH + MAX_LANES],
+    /// How much of its pixel each entry covers.
+    covers_q15: [i32; LIST_LENGTH + MAX_LANES],
+    /// Each entry's index into `colors`.
+    marks: [i32; LIST_LENGTH + MAX_LANES],
+    /// Each mark's colour, times the gain's multiplier.
     colors: [UVec4; CHUNK],
-    down: u32,
+    /// The gain's right shift.
+    shift: u32,
 }
 
-/// Scratch space for drawing fine marks.
-pub(super) struct Plotter {
-    /// All ones for a mark that crosses the seam of a torus. Those few are drawn the plain way.
+/// Draws fine marks a chunk at a time, and holds the scratch space for that.
+pub(super) struct FineRasterizer {
+    /// All ones for a mark that crosses the seam of a torus. Those few are drawn by the scalar code.
     on_seam: Column,
     ribbons: Ribbons,
-    list: List,
+    list: PlotList,
 }
 
+/// Loads one vector from `column`, starting at mark `first`.
 #[inline(always)]
 fn load<S: Simd>(simd: S, column: &Column, first: usize) -> S::i32s {
     S::i32s::from_slice(simd, &column[first..first + S::i32s::LEN])
 }
 
-/// The subpixels of `pixel` from `low` up to `high`.
+/// Returns, in each lane, how many subpixels of `pixel` lie from `low` up to `high`.
 #[inline(always)]
 fn overlap<S: Simd>(low: S::i32s, high: S::i32s, pixel: S::i32s) -> S::i32s {
     high.min((pixel + 1) << 8) - low.max(pixel << 8)
 }
 
+/// Applies [`mul_q15`](crate::math::mul_q15) in each lane.
 #[inline(always)]
 fn mul_q15<S: Simd>(value: S::i32s, fraction: S::i32s) -> S::i32s {
     let half = ((value ^ fraction) >> 31) + ONE / 2;
     (value >> 15) * fraction + (((value & (ONE - 1)) * fraction + half) >> 15)
 }
 
-/// The most pixels that a stretch of `2 * half` subpixels can touch.
+/// Returns the most pixels that a stretch of `2 * half` subpixels can touch.
 fn most_pixels(half: i32) -> i32 {
     (2 * half + 254) / 256 + 1
 }
 
-impl List {
+impl PlotList {
+    /// Applies `gain` to the marks' colours, for the entries that follow.
     #[inline(always)]
     fn load_colors(&mut self, colors: &[UVec4], gain: UVec2) {
         for (loaded, &color) in self.colors.iter_mut().zip(colors) {
-            *loaded = Load::new(color, gain).color;
+            *loaded = ScaledColor::new(color, gain).color;
         }
-        self.down = gain.y;
+        self.shift = gain.y;
     }
 
     /// Appends the lanes in `mask` after the first `length` entries, and returns the new length.
@@ -136,16 +102,16 @@ impl List {
         length + mask.to_bitmask().count_ones() as usize
     }
 
-    /// Does [`Sheet::plot`] for the first `length` entries.
+    /// Does [`ClippedBand::plot`] for the first `length` entries.
     #[inline(always)]
-    fn add_to<S: Simd>(&self, simd: S, sheet: &mut Sheet, length: usize) {
-        let rounding = u32x4::splat(simd, 1 << (self.down - 1));
+    fn add_to<S: Simd>(&self, simd: S, band: &mut ClippedBand, length: usize) {
+        let rounding = u32x4::splat(simd, 1 << (self.shift - 1));
         // The mask tells the compiler that the shift needs no guard.
-        let down = u32x4::splat(simd, self.down & 31);
-        let canvas: &mut [[u32; 4]] = bytemuck::cast_slice_mut(sheet.pixels);
+        let shift = u32x4::splat(simd, self.shift & 31);
+        let canvas: &mut [[u32; 4]] = bytemuck::cast_slice_mut(band.pixels);
         for ((&pixel, &cover), &mark) in self.pixels[..length].iter().zip(&self.covers_q15).zip(&self.marks) {
             let color = u32x4::from_slice(simd, self.colors[mark as usize % CHUNK].as_ref());
-            let half_amount = (color * cover as u32 + rounding) >> down;
+            let half_amount = (color * cover as u32 + rounding) >> shift;
             let amount = half_amount + half_amount;
             let pixel = &mut canvas[pixel as u32 as usize];
             (amount + u32x4::from_slice(simd, pixel).min(!amount)).store_slice(pixel);
@@ -153,7 +119,7 @@ impl List {
     }
 }
 
-impl Plotter {
+impl FineRasterizer {
     pub(super) fn new() -> Self {
         let zeros = [0; CHUNK];
         Self {
@@ -171,13 +137,20 @@ impl Plotter {
                 first_column: zeros,
                 end_column: zeros,
             },
-            list: List { pixels: [0; _], covers_q15: [0; _], marks: [0; _], colors: [UVec4::ZERO; _], down: 1 },
+            list: PlotList { pixels: [0; _], covers_q15: [0; _], marks: [0; _], colors: [UVec4::ZERO; _], shift: 1 },
         }
     }
 
     /// Draws the first `count` marks with a brush that is not broad.
     #[inline(always)]
-    pub(super) fn draw<S: Simd>(&mut self, simd: S, sheet: &mut Sheet, brush: &Brush, marks: &Marks, count: usize) {
+    pub(super) fn draw<S: Simd>(
+        &mut self,
+        simd: S,
+        band: &mut ClippedBand,
+        brush: &Brush,
+        marks: &Marks,
+        count: usize,
+    ) {
         let count = count.min(CHUNK);
         let mut any_on_seam = 0;
         let mut any_travel = 0;
@@ -190,34 +163,35 @@ impl Plotter {
         }
         if any_on_seam != 0 {
             for i in (0..count).filter(|&i| self.on_seam[i] != 0) {
-                sheet.draw::<false>(brush, &marks.get(i));
+                band.draw::<false>(brush, &marks.get(i));
             }
         }
         // Spare lanes are passed over as marks on the seam are.
         self.on_seam[count..].fill(-1);
         if any_travel != 0 {
-            self.shape_ribbons(sheet, brush, marks, count);
+            self.shape_ribbons(band, brush, marks, count);
             self.list.load_colors(&marks.colors[..count], brush.ribbon_gain);
-            self.draw_ribbons(simd, sheet, count);
+            self.draw_ribbons(simd, band, count);
         }
         if brush.head != 0 {
             self.list.load_colors(&marks.colors[..count], brush.head_gain);
-            self.draw_heads(simd, sheet, brush, marks, count);
+            self.draw_heads(simd, band, brush, marks, count);
         }
     }
 
+    /// Fills `ribbons` for the first `count` marks.
     #[inline(always)]
-    fn shape_ribbons(&mut self, sheet: &Sheet, brush: &Brush, marks: &Marks, count: usize) {
-        let (min, max) = (sheet.min, sheet.max);
+    fn shape_ribbons(&mut self, band: &ClippedBand, brush: &Brush, marks: &Marks, count: usize) {
+        let (min, max) = (band.min, band.max);
         let ribbons = &mut self.ribbons;
         for i in 0..count {
             let Mark { head, tail, .. } = marks.get(i);
             let travel = (head - tail).abs();
             let steep = travel.y > travel.x;
-            let turned =
+            let transposed =
                 |point: IVec2| IVec2::new(if steep { point.y } else { point.x }, if steep { point.x } else { point.y });
-            let ribbon = Ribbon::new(brush, turned(head), turned(tail));
-            let columns = pixels(ribbon.low, ribbon.high, turned(min).x, turned(max).x);
+            let ribbon = Ribbon::new(brush, transposed(head), transposed(tail));
+            let columns = pixel_range(ribbon.low, ribbon.high, transposed(min).x, transposed(max).x);
             ribbons.steep[i] = -i32::from(steep);
             ribbons.head_x[i] = ribbon.line.head.x;
             ribbons.head_y[i] = ribbon.line.head.y;
@@ -232,11 +206,13 @@ impl Plotter {
         }
     }
 
+    /// Draws `ribbons`, as `ClippedBand::fine_ribbon` does one.
     #[inline(always)]
-    fn draw_ribbons<S: Simd>(&mut self, simd: S, sheet: &mut Sheet, count: usize) {
+    fn draw_ribbons<S: Simd>(&mut self, simd: S, band: &mut ClippedBand, count: usize) {
         let splat = |value: i32| S::i32s::splat(simd, value);
-        let (ribbons, list) = (&self.ribbons, &mut self.list);
-        let width = sheet.width as i32;
+        let ribbons = &self.ribbons;
+        let list = &mut self.list;
+        let width = band.width as i32;
         let mut length = 0;
         for first in (0..count).step_by(S::i32s::LEN) {
             let mark = S::i32s::from_fn(simd, |lane| lane as i32) + first as i32;
@@ -247,14 +223,15 @@ impl Plotter {
             let fall = load(simd, &ribbons.fall, first);
             let half = load(simd, &ribbons.half, first);
             let back = load(simd, &ribbons.back, first);
-            let min_y = steep.select(splat(sheet.min.x), splat(sheet.min.y));
-            let max_y = steep.select(splat(sheet.max.x), splat(sheet.max.y));
+            let min_y = steep.select(splat(band.min.x), splat(band.min.y));
+            let max_y = steep.select(splat(band.max.x), splat(band.max.y));
+            // The steps through the band's pixels for one column and for one row of the ribbon.
             let column_step = steep.select(splat(width), splat(1));
             let row_step = steep.select(splat(1), splat(width));
 
             let first_x = load(simd, &ribbons.first_column, first);
-            let end_x =
-                load(simd, &self.on_seam, first).simd_lt(0).select(first_x, load(simd, &ribbons.end_column, first));
+            let on_seam = load(simd, &self.on_seam, first).simd_lt(0);
+            let end_x = on_seam.select(first_x, load(simd, &ribbons.end_column, first));
             let rows = most_pixels(half.reduce_max());
             for column in 0..(end_x - first_x).reduce_max() {
                 let x = first_x + column;
@@ -266,23 +243,24 @@ impl Plotter {
                 let (top, bottom) = (centre - half, centre + half);
                 let first_y = (top >> 8).max(min_y);
                 let end_y = x.simd_lt(end_x).select(((bottom + 255) >> 8).min(max_y), first_y);
-                let mut pixel = x * column_step + first_y * row_step - sheet.first_row * width;
+                let mut pixel = x * column_step + first_y * row_step - band.first_row * width;
                 for row in 0..rows {
                     let y = first_y + row;
                     let cover = (weight * overlap::<S>(top, bottom, y) + 128) >> 8;
                     length = list.push::<S>(length, y.simd_lt(end_y), [pixel, cover, mark]);
-                    if length > LIST {
-                        list.add_to(simd, sheet, std::mem::take(&mut length));
+                    if length > LIST_LENGTH {
+                        list.add_to(simd, band, std::mem::take(&mut length));
                     }
                     pixel += row_step;
                 }
             }
         }
-        list.add_to(simd, sheet, length);
+        list.add_to(simd, band, length);
     }
 
+    /// Draws the heads of the first `count` marks, as `ClippedBand::fine_head` does one.
     #[inline(always)]
-    fn draw_heads<S: Simd>(&mut self, simd: S, sheet: &mut Sheet, brush: &Brush, marks: &Marks, count: usize) {
+    fn draw_heads<S: Simd>(&mut self, simd: S, band: &mut ClippedBand, brush: &Brush, marks: &Marks, count: usize) {
         let list = &mut self.list;
         let side = most_pixels(brush.head_half);
         let mut length = 0;
@@ -291,25 +269,25 @@ impl Plotter {
             let (head_x, head_y) = (load(simd, &marks.head_x, first), load(simd, &marks.head_y, first));
             let (left, right) = (head_x - brush.head_half, head_x + brush.head_half);
             let (top, bottom) = (head_y - brush.head_half, head_y + brush.head_half);
-            let (first_x, end_x) = ((left >> 8).max(sheet.min.x), ((right + 255) >> 8).min(sheet.max.x));
-            let (first_y, end_y) = ((top >> 8).max(sheet.min.y), ((bottom + 255) >> 8).min(sheet.max.y));
+            let (first_x, end_x) = ((left >> 8).max(band.min.x), ((right + 255) >> 8).min(band.max.x));
+            let (first_y, end_y) = ((top >> 8).max(band.min.y), ((bottom + 255) >> 8).min(band.max.y));
             let listed = load(simd, &self.on_seam, first).simd_eq(0);
             for row in 0..side {
                 let y = first_y + row;
                 let height = overlap::<S>(top, bottom, y);
-                let row_start = (y - sheet.first_row) * sheet.width as i32;
+                let row_start = (y - band.first_row) * band.width as i32;
                 for column in 0..side {
                     let x = first_x + column;
                     let cover = (overlap::<S>(left, right, x) * height + 1) >> 1;
                     let inside = listed & x.simd_lt(end_x) & y.simd_lt(end_y);
                     length = list.push::<S>(length, inside, [row_start + x, cover, mark]);
-                    if length > LIST {
-                        list.add_to(simd, sheet, std::mem::take(&mut length));
+                    if length > LIST_LENGTH {
+                        list.add_to(simd, band, std::mem::take(&mut length));
                     }
                 }
             }
         }
-        list.add_to(simd, sheet, length);
+        list.add_to(simd, band, length);
     }
 }
 
@@ -357,19 +335,25 @@ mod tests {
                 ribbon: Some(ribbon),
             };
             let brush = Brush::new(&spec, &Projection::new(size, SIZE, Fit::Contain, 0..SIZE.y).unwrap());
-            let drawn = |draw: &dyn Fn(&mut Sheet)| {
+            let drawn = |draw: &dyn Fn(&mut ClippedBand)| {
                 // Rows 5 to 25, some of them nearly full already.
                 let mut pixels: Vec<_> = (0..800).map(|i| UVec4::splat(if i % 7 == 0 { !0 << 9 } else { 0 })).collect();
                 let (min, max) = (IVec2::new(2, 5), IVec2::new(40, 25));
-                draw(&mut Sheet { pixels: &mut pixels, first_row: 5, width: 40, min, max });
+                draw(&mut ClippedBand { pixels: &mut pixels, first_row: 5, width: 40, min, max });
                 pixels
             };
-            let expected = drawn(&|sheet| marks.iter().for_each(|mark| sheet.draw::<false>(&brush, mark)));
+            let expected = drawn(&|band| {
+                for mark in &marks {
+                    band.draw::<false>(&brush, mark);
+                }
+            });
             let mut columns = Marks::BLANK;
-            marks.iter().enumerate().for_each(|(i, mark)| columns.set(i, *mark));
+            for (i, mark) in marks.iter().enumerate() {
+                columns.set(i, *mark);
+            }
             for level in every_simd_level() {
-                let found = drawn(&|sheet| {
-                    dispatch!(level, simd => Plotter::new().draw(simd, sheet, &brush, &columns, marks.len()))
+                let found = drawn(&|band| {
+                    dispatch!(level, simd => FineRasterizer::new().draw(simd, band, &brush, &columns, marks.len()))
                 });
                 prop_assert!(found == expected, "{level:?}");
             }
