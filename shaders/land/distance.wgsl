@@ -2,6 +2,8 @@
 
 // import land/fields
 
+// Returns the cost from `cell` to the goal of the field in `slot`, or ROUTE_BLOCKED or ROUTE_UNREACHED. `cell` is in
+// the grid or next to it. Outside the field's window it is unreached.
 fn route_distance_in(table: FieldLayout, slot: u32, cell: vec2i) -> u32 {
     let corner = vec2i(i32(route_fields[4u * slot]), i32(route_fields[4u * slot + 1u]));
     let at = route_wrapped(table, route_wrapped(table, cell) - corner);

@@ -1,8 +1,9 @@
-// Starts one field afresh: its header, and every cell of its window either solid or not yet reached.
+// Resets one field: writes its header, and marks every cell of its window as blocked or as not yet reached.
 
 // import land/fields
 
 @group(1) @binding(0) var<storage, read_write> route_fields: array<u32>;
+// A word for each cell of the grid, not zero where it is solid.
 @group(1) @binding(1) var<storage, read> solids: array<u32>;
 
 @compute @workgroup_size(GROUP_SIZE)
@@ -19,6 +20,6 @@ fn main(thread: Thread) {
     }
     let at = vec2i(vec2u(item % u32(table.extent.x), item / u32(table.extent.x)));
     let cell = route_wrapped(table, at + vec2i(params.header.xy));
-    route_fields[route_index(table, params.slot, at)] = ROUTE_UNREACHED
-        + u32(solids[cell.y * table.grid.x + cell.x] != 0u);
+    let solid = solids[cell.y * table.grid.x + cell.x] != 0u;
+    route_fields[route_index(table, params.slot, at)] = select(ROUTE_UNREACHED, ROUTE_BLOCKED, solid);
 }

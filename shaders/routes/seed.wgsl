@@ -1,9 +1,9 @@
-// Puts the goals into their fields.
+// Gives each goal cell a distance of zero, unless it is blocked, and queues its tile for the first round.
 
 // import land/fields
 // import routes/queue
 
-// (slot, x | y << 16), from the window's corner.
+// Each goal cell: (slot, x | y << 16), counted from the corner of the slot's window.
 @group(1) @binding(4) var<storage, read> seeds: array<vec2u>;
 
 @compute @workgroup_size(GROUP_SIZE)

@@ -1,4 +1,4 @@
-// Adds what was laid this tick. Twin of `merge` in src/systems/scent/spread.rs.
+// Adds the scent that was laid this tick to each cell, and clears it. Twin of `merge` in src/systems/scent/spread.rs.
 
 @group(1) @binding(0) var<storage, read> amounts: array<u32>;
 @group(1) @binding(1) var<storage, read_write> fresh: array<u32>;
@@ -9,7 +9,9 @@ fn main(thread: Thread) {
     let index = item_of(thread);
     if index < launch.end {
         let laid = fresh[index];
-        merged[index] = min(amounts[index] + min(laid | (0u - (laid & 1u)), STRONGEST), STRONGEST);
+        // An odd sum has overflowed, and counts as the most that there can be.
+        let added = min(laid | (0u - (laid & 1u)), STRONGEST);
+        merged[index] = min(amounts[index] + added, STRONGEST);
         fresh[index] = 0u;
     }
 }

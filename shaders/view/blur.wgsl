@@ -1,9 +1,13 @@
-// Blurs the small image along one axis, at two widths. Twin of `blur` in src/view/bloom.rs.
+// One axis of bloom's separable blur, at two widths. Twin of `blur` and `halo` in src/view/bloom.rs.
+//
+// The first pass goes along rows, and writes the narrow image and then the wide one. The second, with DOWNWARD, blurs
+// both down columns and writes their mean times the strength.
 
 @group(1) @binding(0) var<storage, read> source: array<vec4u>;
 @group(1) @binding(1) var<storage, read_write> blurred: array<vec4u>;
 
-// `which` is 0 for the narrow blur and 1 for the wide.
+// Returns one texel of the image that starts at `source[first]`, blurred along `axis`. `which` is 0 for the narrow blur
+// and 1 for the wide.
 fn blur(first: u32, texel: vec2u, axis: vec2u, which: u32) -> vec3u {
     let size = params.bloom.size;
     var sum = source[first + texel.y * size.x + texel.x].xyz * extractBits(params.weights[0].x, 16u * which, 16u);
@@ -24,12 +28,12 @@ fn main(thread: Thread) {
     }
     let size = params.bloom.size;
     let texel = vec2u(index % size.x, index / size.x);
-    let second = size.x * size.y;
+    let wide_start = size.x * size.y;
     if DOWNWARD {
-        let both = blur(0u, texel, vec2u(0u, 1u), 0u) + blur(second, texel, vec2u(0u, 1u), 1u);
+        let both = blur(0u, texel, vec2u(0u, 1u), 0u) + blur(wide_start, texel, vec2u(0u, 1u), 1u);
         blurred[index] = vec4u((both * params.bloom.strength) >> vec3u(9u), 0u);
     } else {
         blurred[index] = vec4u(blur(0u, texel, vec2u(1u, 0u), 0u), 0u);
-        blurred[second + index] = vec4u(blur(0u, texel, vec2u(1u, 0u), 1u), 0u);
+        blurred[wide_start + index] = vec4u(blur(0u, texel, vec2u(1u, 0u), 1u), 0u);
     }
 }

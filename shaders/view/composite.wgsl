@@ -1,17 +1,23 @@
-// From canvases to sRGB bytes. Twin of src/view/composite.rs.
+// Composites the canvases into sRGB bytes, with a thread for each pixel. Twin of src/view/composite.rs.
 
 // import raster/pixel
 // import terrain/shading
 
 @group(1) @binding(0) var<storage, read> light: array<vec4u>;
 @group(1) @binding(1) var<storage, read> ink: array<vec4u>;
+// Bloom's small image, blurred.
 @group(1) @binding(2) var<storage, read> small: array<vec4u>;
+// From linear light to sRGB in 256ths of a byte's step, and then the tone curves in Q16.
 @group(1) @binding(3) var<storage, read> tables: array<u32>;
+// A word of bytes for each pixel or, if `params.deep`, two words of 16-bit linear light and coverage.
 @group(1) @binding(4) var<storage, read_write> picture: array<u32>;
 
+// Returns the bloom at a pixel of the frame, by bilinear upsampling. Twin of `Halo` in src/view/bloom.rs.
 fn glow_at(pixel: vec2u) -> vec3u {
     let size = params.bloom.size;
-    let at = min(max(((2u * pixel + 1u) * params.bloom.step) >> vec2u(9u), vec2u(128u)) - 128u, (size - 1u) * 256u);
+    // In 256ths of a texel: the pixel's middle, and then that from the first texel's middle.
+    let middle = ((2u * pixel + 1u) * params.bloom.step) >> vec2u(9u);
+    let at = min(max(middle, vec2u(128u)) - 128u, (size - 1u) * 256u);
     let low = at >> vec2u(8u);
     let high = min(low + 1u, size - 1u);
     let part = at & vec2u(255u);
@@ -21,6 +27,8 @@ fn glow_at(pixel: vec2u) -> vec3u {
     return (left.xyz * (256u - part.x) + right.xyz * part.x) >> vec3u(2u);
 }
 
+// Adds an `amount` of light to one channel of a colour. With a tone curve, light fills a share of what is left between
+// `ground` and white.
 fn expose(ground: u32, amount: u32) -> u32 {
     if params.tone == 0u {
         return min(ground + ((amount + 8u) >> 4u), 0xffffu);
@@ -43,6 +51,7 @@ fn main(thread: Thread) {
         color = ground(on_canvas, color);
     }
     if INK {
+        // Premultiplied "over": the ink, plus what it leaves of the colour under it.
         let resolved = ink[index];
         let bare = (color * ((FULL_DRY - resolved.w) >> 14u)) >> vec4u(2u);
         color = min((resolved + bare + 8192u) >> vec4u(14u), vec4u(0xffffu));
@@ -59,9 +68,10 @@ fn main(thread: Thread) {
         picture[2u * index + 1u] = color.z | (color.w << 16u);
         return;
     }
+    // White noise dithers the cut to a byte. Without dither, 128 rounds.
     let noise = select(128u, random(params.dither_key, pixel.x | (pixel.y << 16u)) >> 24u, params.dither != 0u);
     let bytes = (vec3u(tables[color.x], tables[color.y], tables[color.z]) + noise) >> vec3u(8u);
     let ordered = select(bytes, bytes.zyx, params.blue_first != 0u);
-    picture[on_canvas.y * params.row_words + on_canvas.x] = ordered.x | (ordered.y << 8u) | (ordered.z << 16u)
-        | 0xff000000u;
+    let word = ordered.x | (ordered.y << 8u) | (ordered.z << 16u) | 0xff000000u;
+    picture[on_canvas.y * params.row_words + on_canvas.x] = word;
 }

@@ -1,7 +1,7 @@
-// Adds a picture in linear light to a weighted sum, and after the last puts the mean in its place. Twin of
-// src/view/exposure.rs.
+// Adds a picture in linear light to a weighted sum, for motion blur and loops. After the last picture, it writes the
+// mean in that picture's place. Twin of src/view/exposure.rs.
 
-// Four channels of 16 bits.
+// Each pixel is four channels of 16 bits.
 @group(1) @binding(0) var<storage, read_write> picture: array<vec2u>;
 @group(1) @binding(1) var<storage, read_write> sums: array<vec4u>;
 

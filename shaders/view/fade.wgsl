@@ -1,4 +1,4 @@
-// Fades a trail in place.
+// Fades a trail in place, to `params.keep / 2^32` of what it was. Pixels that are zero are not written.
 
 // import raster/pixel
 

@@ -1,4 +1,4 @@
-// Moves wet ink onto a canvas.
+// Lays the wet ink in `accumulated` over a canvas, and clears it for the next flock.
 
 // import raster/pixel
 

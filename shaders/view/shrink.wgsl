@@ -1,4 +1,5 @@
-// Averages the frame's light into the small image that bloom is made from. Twin of `shrink` in src/view/bloom.rs.
+// Downsamples the frame's light to the small image that bloom is made from, with a box filter and a thread for each
+// texel. Twin of `shrink` in src/view/bloom.rs.
 
 // import raster/pixel
 
@@ -15,6 +16,7 @@ fn main(thread: Thread) {
     let low = texel * params.frame / params.size;
     let high = max((texel + 1u) * params.frame / params.size, low + 1u);
     var sum = vec4u(0u);
+    // A canvas holds whole rows of texels. For a texel outside it the range is empty, if only by wrapping round.
     for (var y = low.y - params.first_row; y < min(high.y - params.first_row, params.rows); y++) {
         for (var x = low.x; x < high.x; x++) {
             sum += min(saturated(light[y * params.frame.x + x]), vec4u(BRIGHTEST)) >> vec4u(10u);

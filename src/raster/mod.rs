@@ -29,7 +29,7 @@ pub(crate) use glow::{GLOW, Glow, Tint};
 pub(crate) use mark::Mark;
 pub(crate) use mark_chunk::{CHUNK, Marks};
 pub(crate) use pixel::{
-    FULL_LIGHT_BITS, Pixel, faded, faded_word, is_valid_ink, resolve_ink, saturated, words, words_mut,
+    FULL_DRY, FULL_LIGHT_BITS, Pixel, faded, faded_word, is_valid_ink, resolve_ink, saturated, words, words_mut,
 };
 pub(crate) use projection::{Lens, Projection};
 #[cfg(feature = "colonies")]

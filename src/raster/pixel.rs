@@ -19,7 +19,7 @@ pub(crate) const FULL_LIGHT_BITS: u32 = 20;
 pub(super) const FULL_WET_BITS: u32 = 17;
 /// Full coverage of dry ink. Dry ink never covers more than once, so it can use the whole word, and fades smoothly
 /// however slowly.
-pub(super) const FULL_DRY: u32 = 1 << 30;
+pub(crate) const FULL_DRY: u32 = 1 << 30;
 /// Rounding leaves a channel of dry ink less than this above its coverage.
 const INK_ROUNDING: u32 = 1 << 13;
 

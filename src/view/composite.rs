@@ -1,4 +1,7 @@
-//! From canvases to sRGB bytes: ink over the ground, then light over both. Twin of `shaders/view/composite.wgsl`.
+//! Compositing canvases into sRGB bytes. Twin of `shaders/view/composite.wgsl`.
+//!
+//! In order: terrain over the background, ink over that, light and its bloom through a tone curve, the sRGB transfer
+//! function, and dither.
 
 use std::sync::LazyLock;
 
@@ -9,51 +12,75 @@ use rayon::prelude::*;
 use super::bloom::{Bloom, TexelRow};
 use crate::gpu::uniform;
 use crate::math::{Key, Purpose, prefetch_from, random, saturated_word};
-use crate::raster::{FULL_LIGHT_BITS, Pixel, Projection, linear, words, words_mut};
+use crate::raster::{FULL_DRY, FULL_LIGHT_BITS, Pixel, Projection, linear, words, words_mut};
 use crate::scene::{LookSettings, Tone, decode, encode};
 use crate::systems::terrain::{Relief, Shading};
 
 /// The light at which every tone curve reaches white: 16 times full.
 pub(super) const WHITE: u32 = (16 << FULL_LIGHT_BITS) - 1;
+/// Steps in the table of a tone curve, between which it is interpolated linearly.
 const TONE_STEPS: u32 = 4096;
-const SOFT: u32 = 1 << 16;
-const FILM: u32 = SOFT + TONE_STEPS + 1;
+/// Where the soft tone curve starts in [`TABLES`].
+const SOFT_START: u32 = 1 << 16;
+/// Where the film tone curve starts in [`TABLES`].
+const FILM_START: u32 = SOFT_START + TONE_STEPS + 1;
 /// Linear values this close to a byte's own give exactly that byte, so dither never touches a flat colour.
 const SNAP: i32 = 3;
 
-/// From linear to sRGB in 256ths of a byte's step; then, at [`SOFT`] and [`FILM`], the tone curves in Q16.
+/// The look-up tables, end to end: from 16-bit linear light to sRGB in 256ths of a byte's step, and then the two tone
+/// curves in Q16.
 pub(super) static TABLES: LazyLock<Vec<u32>> = LazyLock::new(|| {
-    let mut tables: Vec<u32> =
-        (0..=0xffff).map(|value| (encode(f64::from(value) / 65535.0) * 255.0 * 256.0).round() as u32).collect();
-    for byte in 0..=255 {
-        let exact = (decode(f64::from(byte) / 255.0) * 65535.0).round() as i32;
-        tables[(exact - SNAP).max(0) as usize..=(exact + SNAP).min(0xffff) as usize].fill(byte << 8);
-    }
-    let curves: [fn(f64) -> f64; 2] = [|x| x * (1.0 + x / 256.0) / (1.0 + x), |x| -libm::expm1(-x)];
-    for curve in curves {
-        tables.extend(
-            (0..=TONE_STEPS)
-                .map(|step| (curve(16.0 * f64::from(step) / f64::from(TONE_STEPS)) * 65536.0).round() as u32),
-        );
-    }
+    let mut tables = srgb_table();
+    tables.extend(tone_table(soft_curve));
+    tables.extend(tone_table(film_curve));
     tables
 });
+
+/// Returns the sRGB code of each 16-bit linear value, in 256ths of a byte's step.
+fn srgb_table() -> Vec<u32> {
+    let code = |value: u16| (encode(f64::from(value) / 65535.0) * 255.0 * 256.0).round() as u32;
+    let mut table: Vec<u32> = (0..=u16::MAX).map(code).collect();
+    for byte in 0..=255 {
+        let exact = (decode(f64::from(byte) / 255.0) * 65535.0).round() as i32;
+        table[(exact - SNAP).max(0) as usize..=(exact + SNAP).min(0xffff) as usize].fill(byte << 8);
+    }
+    table
+}
+
+/// Samples a tone curve in Q16, from no light to 16 times full. Both ends are included.
+fn tone_table(curve: fn(f64) -> f64) -> impl Iterator<Item = u32> {
+    (0..=TONE_STEPS).map(move |step| {
+        let light = 16.0 * f64::from(step) / f64::from(TONE_STEPS);
+        (curve(light) * 65536.0).round() as u32
+    })
+}
+
+/// Extended Reinhard tone mapping, with its white point at 16.
+fn soft_curve(light: f64) -> f64 {
+    light * (1.0 + light / 256.0) / (1.0 + light)
+}
+
+/// Exponential tone mapping: `1 - e^-light`.
+fn film_curve(light: f64) -> f64 {
+    -libm::expm1(-light)
+}
 
 /// Bits for the rise from one step of a tone curve to the next, which is 256 at most.
 const RISE_BITS: u32 = 9;
 
-/// A tone curve for the CPU, where one look-up costs more than the arithmetic round it. Each step's value is above
-/// its rise to the next.
+/// A tone curve for the CPU, where one look-up costs more than the arithmetic round it. Each word holds a step's value,
+/// and in its low [`RISE_BITS`] the rise to the next step.
 type PackedCurve = [u32; TONE_STEPS as usize];
 
+/// Packs the tone curve that begins at `start` in [`TABLES`].
 fn packed_curve(start: u32) -> PackedCurve {
     let curve = &TABLES[start as usize..];
     std::array::from_fn(|step| curve[step] << RISE_BITS | (curve[step + 1] - curve[step]))
 }
 
-/// Gives each colour channel its step of the curve. Light leaves coverage as it is, so that channel stays zero.
+/// Looks up each colour channel's step of the curve. Light leaves coverage as it is, so that channel stays zero.
 ///
-/// The look-ups are kept out of vector code, in which the compiler would use slower gathers.
+/// The look-ups are kept out of SIMD code, in which the compiler would use slower gathers.
 #[inline(never)]
 fn look_up_steps(curve: &PackedCurve, amounts: &Run, steps: &mut Run) {
     let step_of = |amount: u32| curve[(amount >> 12) as usize % TONE_STEPS as usize];
@@ -64,7 +91,7 @@ fn look_up_steps(curve: &PackedCurve, amounts: &Run, steps: &mut Run) {
     }
 }
 
-/// Pixels that are taken through every stage together. They fit the first-level cache.
+/// Pixels in a run, which are taken through every stage together. They fit the first-level cache.
 const RUN: usize = 128;
 
 type Run = [UVec4; RUN];
@@ -73,40 +100,52 @@ type Run = [UVec4; RUN];
 struct Scratch {
     /// A row of the terrain over the background; empty without terrain.
     ground: Vec<UVec4>,
+    /// The glow at the height of this row.
     texels: TexelRow,
+    /// The run's colours so far, in 16-bit linear light.
     colors: Run,
+    /// The light and glow to add to each colour.
     amounts: Run,
+    /// Each amount's word of the [`PackedCurve`].
     steps: Run,
 }
 
 uniform! {
+    /// How to composite one frame.
     struct Composite {
         bloom: Bloom,
-        /// All zero in a world without terrain.
+        /// How terrain looks. It is all zero in a world without terrain.
         shading: Shading,
+        /// The background, in 16-bit linear light with premultiplied alpha.
         background: UVec4,
         dither_key: Key,
+        /// 1 if bytes are dithered, and 0 if they are rounded.
         dither: u32,
-        /// Where the tone curve starts in the tables; 0 for none.
+        /// Where the tone curve starts in [`TABLES`], or 0 for none.
         tone: u32,
-        /// Whether the result is linear light and coverage, 16 bits each, in place of bytes.
+        /// 1 if the result is linear light and coverage, 16 bits each, in place of bytes.
         deep: u32,
-        /// How bytes are laid out on a GPU: words from one row to the next, and whether blue and red change places.
+        /// Words from one row of bytes to the next, on a GPU.
         row_words: u32,
+        /// 1 if a GPU writes BGRA, and 0 for RGBA.
         blue_first: u32,
         ..pad 1
     }
 }
 
+/// The key of the dither, which is the same in every frame of every scene.
 static DITHER_KEY: LazyLock<Key> = LazyLock::new(|| Key::new(0, "", 0, Purpose::Dither));
 
+/// Returns what to add to an sRGB code before it is cut to a byte: white noise from 0 to 255, or without `dither` the
+/// 128 that rounds.
 #[inline(always)]
 fn noise(key: Key, dither: bool, x: u32, y: u32) -> u32 {
     if dither { random(key, x | y << 16) >> 24 } else { 128 }
 }
 
-/// Opaque pixels from the sRGB codes of a run that starts `at` a place in the frame. A code with its noise fits 16
-/// bits, of which the upper eight are the byte.
+/// Returns opaque RGBA pixels from the sRGB codes of a run that starts `at` a place in the frame.
+///
+/// A code with its noise fits 16 bits, of which the upper eight are the byte. So red and blue share a word.
 #[inline(always)]
 fn dithered(red_blue: &[u32; RUN], green: &[u32; RUN], key: Key, dither: bool, at: UVec2) -> [u32; RUN] {
     let mut pixels = [0; RUN];
@@ -118,7 +157,7 @@ fn dithered(red_blue: &[u32; RUN], green: &[u32; RUN], key: Key, dither: bool, a
     pixels
 }
 
-/// What is added to a pixel of the frame, in 256ths of a byte's step, before it is cut to a byte.
+/// Returns what is added to a pixel of the frame, in 256ths of a byte's step, before it is cut to a byte.
 #[inline(always)]
 pub(super) fn dither_at(dither: bool, x: u32, y: u32) -> u32 {
     noise(*DITHER_KEY, dither, x, y)
@@ -137,22 +176,27 @@ impl Composite {
             dither_key: *DITHER_KEY,
             dither: look.dither.into(),
             tone: match look.tone {
-                Tone::Soft => SOFT,
-                Tone::Film => FILM,
+                Tone::Soft => SOFT_START,
+                Tone::Film => FILM_START,
                 Tone::Linear => 0,
             },
         }
     }
 
+    /// Returns whether the background, and so the whole frame, is opaque.
     pub(crate) fn is_opaque(&self) -> bool {
         self.background.w == 0xffff
     }
 
-    /// Up to [`RUN`] pixels of an opaque frame from `at`, as bytes.
+    /// Encodes up to [`RUN`] linear `colors` of an opaque frame as sRGB bytes. `at` is the first one's place in the
+    /// frame.
     pub(super) fn encode(&self, colors: &[UVec4], at: UVec2, pixels: &mut [[u8; 4]]) {
-        let (key, dither, table) = (self.dither_key, self.dither != 0, &TABLES[..=0xffff]);
+        let key = self.dither_key;
+        let dither = self.dither != 0;
+        let table = &TABLES[..=0xffff];
         let code = |value: u32| table[usize::from(value as u16)];
-        let (mut red_blue, mut green) = ([0; RUN], [0; RUN]);
+        let mut red_blue = [0; RUN];
+        let mut green = [0; RUN];
         for ((red_blue, green), color) in red_blue.iter_mut().zip(&mut green).zip(colors) {
             *red_blue = code(color.x) | code(color.z) << 16;
             *green = code(color.y);
@@ -161,7 +205,8 @@ impl Composite {
         pixels.copy_from_slice(bytemuck::cast_slice(&bytes[..pixels.len()]));
     }
 
-    /// Adds amounts of light to colours. A tone curve fills a share of what is left between the ground and white.
+    /// Adds the scratch's `amounts` of light to its `colors`. With a tone curve, light fills a share of what is left
+    /// between a colour and white, as the screen blend mode does.
     #[inline(always)]
     fn expose(&self, curve: &PackedCurve, Scratch { colors, amounts, steps, .. }: &mut Scratch) {
         if self.tone == 0 {
@@ -178,11 +223,11 @@ impl Composite {
         }
     }
 
-    /// Composites a run of pixels at a time, and hands `encode` their linear light and coverage, and their place in the
-    /// frame.
+    /// Composites the canvases into `pixels`, a run at a time. `encode` gets each run's linear light and coverage, its
+    /// place in the frame, and the pixels to write.
     ///
-    /// A canvas that the scene lacks is empty. `small` is the whole frame's small image, if that is known; it must
-    /// be if the canvases hold only some rows.
+    /// A canvas that the scene lacks is empty. `small` is the whole frame's small image for bloom, if that is known. It
+    /// must be given if the canvases hold only some rows.
     pub(super) fn picture<T: Send>(
         &self,
         relief: Option<&Relief>,
@@ -191,7 +236,8 @@ impl Composite {
         pixels: &mut [T],
         encode: impl Fn(&[UVec4], UVec2, &mut [T]) + Sync,
     ) {
-        let (level, width) = (Level::new(), self.bloom.frame.x as usize);
+        let level = Level::new();
+        let width = self.bloom.frame.x as usize;
         let halo = match small {
             _ if self.bloom.strength == 0 || light.is_empty() => None,
             Some(small) => Some(self.bloom.halo(small)),
@@ -225,8 +271,9 @@ impl Composite {
                         Some(ground) => scratch.colors[..ground.len()].copy_from_slice(ground),
                         None => scratch.colors.fill(self.background),
                     }
+                    // Premultiplied "over": the ink, plus what it leaves of the colour under it.
                     for (color, resolved) in scratch.colors.iter_mut().zip(ink.get(span.clone()).unwrap_or_default()) {
-                        let bare: UVec4 = (*color * (((1 << 30) - resolved.w) >> 14)) >> 2;
+                        let bare: UVec4 = (*color * ((FULL_DRY - resolved.w) >> 14)) >> 2;
                         *color = ((resolved + bare + 8192) >> 14u32).min(UVec4::splat(0xffff));
                     }
                     if let Some(light) = light.get(span.clone()) {

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-/// Pixels in sRGB, four bytes each, row by row from the top left. Alpha is straight, and 255 unless the
-/// background is transparent.
+/// A finished picture: pixels in sRGB, four bytes each, row by row from the top left. Alpha is straight, not
+/// premultiplied, and is 255 unless the background is transparent.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Frame {
     size: [u32; 2],
@@ -15,26 +15,36 @@ impl Frame {
         Self { size, rgba }
     }
 
-    /// A frame to be written over, in the memory of a `spare` one if there is any.
+    /// Returns a frame to be written over. It reuses the last of the `spare` buffers, if that is the right size.
     pub(super) fn unwritten(size: [u32; 2], spare: &mut Vec<Vec<u8>>) -> Self {
         let bytes = 4 * size[0] as usize * size[1] as usize;
-        Self { size, rgba: spare.pop().filter(|rgba| rgba.len() == bytes).unwrap_or_else(|| vec![0; bytes]) }
+        let reused = spare.pop().filter(|rgba| rgba.len() == bytes);
+        Self { size, rgba: reused.unwrap_or_else(|| vec![0; bytes]) }
     }
 
-    /// Width and height.
+    /// Returns the width and height, in pixels.
     pub fn size(&self) -> [u32; 2] {
         self.size
     }
 
-    /// Red, green, blue and alpha of every pixel.
+    /// Returns the red, green, blue and alpha of every pixel.
     pub fn rgba(&self) -> &[u8] {
         &self.rgba
     }
 
-    /// One pixel; `None` outside the frame.
+    /// Returns the bytes of [`rgba`](Self::rgba) as a vector, without copying them.
+    pub fn into_rgba(self) -> Vec<u8> {
+        self.rgba
+    }
+
+    /// Returns the red, green, blue and alpha of one pixel, or `None` outside the frame.
     pub fn pixel(&self, x: u32, y: u32) -> Option<[u8; 4]> {
-        (x < self.size[0] && y < self.size[1])
-            .then(|| self.rgba.as_chunks().0[y as usize * self.size[0] as usize + x as usize])
+        let [width, height] = self.size;
+        if x >= width || y >= height {
+            return None;
+        }
+        let (pixels, _) = self.rgba.as_chunks();
+        Some(pixels[y as usize * width as usize + x as usize])
     }
 }
 

@@ -9,17 +9,19 @@ use crate::raster::Glow;
 use crate::scene::Blend;
 use crate::systems::flock::{Marking, Paint};
 
-/// Each of the two blends keeps its own history.
+/// Names one of a view's canvases. Light (`Blend::Add`) and ink (`Blend::Over`) each have a trail and a frame.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Canvas {
+    /// The fading marks of earlier ticks, which last from frame to frame.
     Trail(Blend),
     /// The trail, with the heads and the part of a tick that one frame shows.
     Frame(Blend),
-    /// One flock's ink, before it is put over what is there.
+    /// One flock's wet ink, while it is summed and before it is laid over a trail or a frame.
     InkAccum,
 }
 
 impl Canvas {
+    /// Every canvas, in order of [`index`](Self::index).
     pub(super) const ALL: [Self; 5] = [
         Self::Trail(Blend::Add),
         Self::Frame(Blend::Add),
@@ -28,6 +30,7 @@ impl Canvas {
         Self::InkAccum,
     ];
 
+    /// Returns the canvas's place in a device's array of canvases.
     pub(super) fn index(self) -> usize {
         match self {
             Self::Trail(blend) => 2 * blend as usize,
@@ -36,6 +39,7 @@ impl Canvas {
         }
     }
 
+    /// Returns the blend that the canvas serves. A scene without that blend does not allocate it.
     pub(super) fn blend(self) -> Blend {
         match self {
             Self::Trail(blend) | Self::Frame(blend) => blend,
@@ -44,34 +48,43 @@ impl Canvas {
     }
 }
 
-/// `keep` is a share of 2^32.
+/// One operation on the canvases, which a view queues and a device runs.
 pub(super) enum Op {
+    /// Sets a canvas to zero.
     Clear(Canvas),
+    /// Fades the trail in place.
     Fade {
         blend: Blend,
+        /// The share of 2^32 that is left.
         keep: u32,
     },
-    /// Starts the frame from the faded trail.
+    /// Starts the frame as a copy of the trail, faded and warped.
     Start {
         blend: Blend,
+        /// The share of 2^32 that is left.
         keep: u32,
         warp: Warp,
     },
-    /// Makes the frame the trail.
+    /// Replaces the trail with the frame.
     Keep(Blend),
     /// Adds a layer of scent to the frame's light.
     Glow {
+        /// The layer's index in the world.
         scent: usize,
         glow: Box<Glow>,
     },
+    /// Draws a flock's marks or fish.
     Draw {
+        /// The flock's index in the world.
         flock: usize,
         onto: Canvas,
         marking: Box<Marking>,
         paint: Arc<Paint>,
     },
+    /// Lays the wet ink of [`Canvas::InkAccum`] over a canvas, and clears it.
     ResolveInk {
         onto: Canvas,
+        /// The colour of a pixel whose sum has overflowed.
         fallback: UVec4,
     },
 }

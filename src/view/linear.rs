@@ -8,21 +8,25 @@ use super::composite::{Composite, TABLES, dither_at};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Alpha {
-    /// Colour is whole, to be multiplied by alpha when the picture is laid over another. PNG expects this.
+    /// Colour is not multiplied by alpha until the picture is laid over another. PNG expects this.
     #[default]
     Straight,
-    /// Colour has been multiplied already: it is the picture over black.
+    /// Colour has been multiplied by alpha already: it is the picture over black.
     Premultiplied,
 }
 
-/// Some rows of a frame. Colour is the picture over black, and the fourth value is how much it hides.
+/// Some rows of a frame, in 16-bit linear light with premultiplied alpha.
 pub(crate) struct Linear {
     pub width: u32,
+    /// The frame's row at which `pixels` starts, on which the dither depends.
     pub first_row: u32,
     pub dither: bool,
+    /// Each pixel's colour over black, and then how much it hides of what is behind it.
     pub pixels: Vec<[u16; 4]>,
 }
 
+/// Joins a premultiplied colour and its coverage, which go up to `full`, in the form that `alpha` asks for.
+///
 /// Added light hides nothing, so alpha is raised to the least that can carry the colour.
 #[inline(always)]
 fn with_alpha([red, green, blue]: [u32; 3], cover: u32, full: u32, alpha: Alpha) -> [u32; 4] {
@@ -30,8 +34,8 @@ fn with_alpha([red, green, blue]: [u32; 3], cover: u32, full: u32, alpha: Alpha)
     if alpha == Alpha::Premultiplied || most == full || most == 0 {
         return [red, green, blue, most];
     }
-    let whole = |value: u32| (value * full + most / 2) / most;
-    [whole(red), whole(green), whole(blue), most]
+    let unmultiplied = |value: u32| (value * full + most / 2) / most;
+    [unmultiplied(red), unmultiplied(green), unmultiplied(blue), most]
 }
 
 impl Linear {
@@ -44,21 +48,23 @@ impl Linear {
         }
     }
 
-    /// The bytes that a device would have given, if the picture is opaque.
+    /// Encodes the rows as sRGB, with a byte a channel. For an opaque picture these are the bytes that a device gives.
     pub(crate) fn bytes(&self, alpha: Alpha) -> Vec<u8> {
-        let (tables, mut bytes) = (TABLES.as_slice(), vec![[0; 4]; self.pixels.len()]);
+        let tables = TABLES.as_slice();
+        let mut bytes = vec![[0; 4]; self.pixels.len()];
         let rows = bytes.par_chunks_mut(self.width as usize).zip(self.pixels.par_chunks(self.width as usize));
         rows.enumerate().for_each(|(row, (bytes, pixels))| {
             for ((bytes, &[red, green, blue, cover]), x) in bytes.iter_mut().zip(pixels).zip(0..) {
                 let noise = dither_at(self.dither, x, self.first_row + row as u32);
                 let color = [red, green, blue].map(|value| (tables[usize::from(value)] + noise) >> 8);
-                *bytes = with_alpha(color, (u32::from(cover) + 128) / 257, 255, alpha).map(|value| value as u8);
+                let cover = (u32::from(cover) + 128) / 257;
+                *bytes = with_alpha(color, cover, 255, alpha).map(|value| value as u8);
             }
         });
         bytes.into_flattened()
     }
 
-    /// Sixteen bits a channel, high byte first.
+    /// Encodes the rows as sRGB, with 16 bits a channel, high byte first.
     #[cfg(feature = "export")]
     pub(crate) fn words(&self, alpha: Alpha) -> Vec<u8> {
         let tables = TABLES.as_slice();
@@ -66,6 +72,7 @@ impl Linear {
             let color = [red, green, blue].map(|value| (tables[usize::from(value)] * 257 + 128) >> 8);
             with_alpha(color, cover.into(), 0xffff, alpha).map(|value| (value as u16).to_be_bytes())
         };
-        self.pixels.par_iter().map(encode).collect::<Vec<_>>().into_flattened().into_flattened()
+        let pixels: Vec<[[u8; 2]; 4]> = self.pixels.par_iter().map(encode).collect();
+        pixels.into_flattened().into_flattened()
     }
 }

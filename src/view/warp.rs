@@ -1,53 +1,73 @@
-//! Moving the trails to where a camera has gone. Twin of `shaders/view/warp.wgsl`.
+//! Reprojecting the trails when the camera moves. Twin of `shaders/view/warp.wgsl`.
 
-use glam::{IVec2, UVec2};
+use glam::{DVec2, IVec2, UVec2};
 
 use crate::gpu::uniform;
 use crate::math::Factor;
 use crate::raster::{Pixel, Projection, saturated};
 
-/// A zoom of more than this in one tick is a cut, and keeps no trails.
+/// Zooming out by this factor or more in one tick is a cut, which keeps no trails.
 const LARGEST_STEP: f64 = 100.0;
+/// A move of this many subpixels in one tick is a cut too, since it could overflow.
+const LARGEST_OFFSET: f64 = (1 << 30) as f64;
+/// An offset that, with a step of zero, samples only outside the canvas.
+const OFF_CANVAS: IVec2 = IVec2::splat(-512);
 
 uniform! {
-    /// From a pixel's middle to where it was, in subpixels. It is all zero if the camera has not moved.
+    /// The map from a pixel's middle to where that was before the camera moved. It is all zero if the camera has not
+    /// moved.
     struct Warp {
+        /// The old subpixels in one new subpixel.
         step: Factor,
+        /// What is added after `step`, in subpixels. It is less half a pixel, so that the result counts from pixels'
+        /// middles.
         offset: IVec2,
+        /// The size of the canvas, in pixels.
         size: UVec2,
         ..pad 2
     }
 }
 
-/// Exact for whole words, whose products would overflow.
+/// Returns the pixel `part` 256ths of the way from `a` to `b`. The low bytes are mixed apart from the rest, since the
+/// products of whole words would overflow.
 fn lerp(a: Pixel, b: Pixel, part: u32) -> Pixel {
-    (a >> 8u32) * (256 - part) + (b >> 8u32) * part + (((a & 255) * (256 - part) + (b & 255) * part) >> 8u32)
+    let low = ((a & 255) * (256 - part) + (b & 255) * part) >> 8u32;
+    (a >> 8u32) * (256 - part) + (b >> 8u32) * part + low
 }
 
 impl Warp {
+    /// Makes the warp for a camera that has gone `from` one projection `to` another.
     pub(super) fn new(from: &Projection, to: &Projection) -> Self {
-        let (step, origin) = (from.pixels_per_point() / to.pixels_per_point(), glam::DVec2::ZERO);
-        let offset = from.subpixel(origin).as_dvec2() - to.subpixel(origin).as_dvec2() * step - 128.0;
-        match step < LARGEST_STEP && offset.abs().max_element() < f64::from(1 << 30) {
-            _ if from == to => Self::default(),
-            true => {
-                Self { step: Factor::new(step), offset: offset.round().as_ivec2(), size: to.canvas(), _pad: [0; 2] }
-            }
-            false => Self { offset: IVec2::splat(-512), size: to.canvas(), ..Self::default() },
+        if from == to {
+            return Self::default();
+        }
+        let step = from.pixels_per_point() / to.pixels_per_point();
+        let offset = from.subpixel(DVec2::ZERO).as_dvec2() - to.subpixel(DVec2::ZERO).as_dvec2() * step - 128.0;
+        if step < LARGEST_STEP && offset.abs().max_element() < LARGEST_OFFSET {
+            Self { step: Factor::new(step), offset: offset.round().as_ivec2(), size: to.canvas(), _pad: [0; 2] }
+        } else {
+            Self { offset: OFF_CANVAS, size: to.canvas(), ..Self::default() }
         }
     }
 
+    /// Returns whether the camera has moved.
     pub(super) fn moves(&self) -> bool {
         self.size.x != 0
     }
 
+    /// Returns what the old `trail` held where `pixel` now is, by bilinear interpolation. Outside the old canvas that
+    /// is zero.
     pub(super) fn sample(&self, trail: &[Pixel], pixel: UVec2) -> Pixel {
-        let at = ((pixel << 8u32) + 128).map(|subpixel| self.step.scale(subpixel)).as_ivec2() + self.offset;
-        let (low, part) = (at >> 8u32, at.as_uvec2() & 255);
-        let texel = |x: i32, y: i32| match (low + IVec2::new(x, y)).as_uvec2() {
-            at if at.cmplt(self.size).all() => saturated(trail[(at.y * self.size.x + at.x) as usize]),
-            _ => Pixel::ZERO,
+        let middle = (pixel << 8u32) + 128;
+        let at = middle.map(|subpixel| self.step.scale(subpixel)).as_ivec2() + self.offset;
+        let low = at >> 8u32;
+        let part = at.as_uvec2() & 255;
+        let texel = |x: i32, y: i32| {
+            let at = (low + IVec2::new(x, y)).as_uvec2();
+            if at.cmplt(self.size).all() { saturated(trail[(at.y * self.size.x + at.x) as usize]) } else { Pixel::ZERO }
         };
-        lerp(lerp(texel(0, 0), texel(1, 0), part.x), lerp(texel(0, 1), texel(1, 1), part.x), part.y) & !1
+        let upper = lerp(texel(0, 0), texel(1, 0), part.x);
+        let lower = lerp(texel(0, 1), texel(1, 1), part.x);
+        lerp(upper, lower, part.y) & !1
     }
 }
