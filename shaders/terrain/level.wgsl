@@ -1,15 +1,22 @@
-// One pass that levels water: a thread for each window of each row. Twin of `level` in src/systems/terrain/grains.rs.
+// One pass that levels water, with a thread for each window of each row. Twin of `Sweep::level` in
+// src/systems/terrain/grains.rs.
+//
+// Where a run of water ends at an empty cell and has water on top of it, one covered cell of the run, the donor, moves
+// to that end.
 
 // import land/cells
 // import terrain/flux
 // import terrain/sleep
 
+// A stretch of one row, and the direction in which this pass scans it.
 struct Window {
+    // The leftmost column. On a torus the window may go on past the last column, into the first.
     first: u32,
     length: u32,
     rightward: bool,
 }
 
+// Returns window number `index` of `row`. It is empty past the end of the row.
 fn window_of(row: u32, index: u32) -> Window {
     let width = params.size.x;
     let shift = (params.step & 1u) * (WINDOW / 2u);
@@ -20,11 +27,13 @@ fn window_of(row: u32, index: u32) -> Window {
     return Window(ends.x, max(ends.y, ends.x) - ends.x, ((random(params.level_key, row) ^ params.second) & 1u) == 0u);
 }
 
+// Returns the column of the cell that the scan reaches after `place` others.
 fn column(window: Window, place: u32) -> u32 {
     let x = window.first + select(window.length - 1u - place, place, window.rightward);
     return select(x, x - params.size.x, x >= params.size.x);
 }
 
+// Returns whether any tile under the window is awake, in row `y` or next to it.
 fn window_is_awake(window: Window, y: u32) -> bool {
     let rows = vec2u(max(y, 1u) - 1u, min(y + 1u, params.size.y - 1u));
     // The last tile of a row can be narrow enough to step over.
@@ -45,18 +54,21 @@ fn main(thread: Thread) {
     }
     // A donor is emptied after the scan has passed it, so each cell is written only once its run has ended.
     var written = 0u;
+    // The donor is the cell of this run with the highest random priority. `best` is 0 while there is none.
     var best = 0u;
     var donor = 0u;
+    // Whether the run's last cell so far has something under it.
     var supported = false;
+    // The scan goes one place past the window, which reads as wall and so ends the last run.
     for (var place = 0u; place <= window.length; place++) {
         let at = vec2u(select(params.size.x, column(window, place), place < window.length), y);
         var here = cell_at(at);
         let covered = material_of(cell_at(at - vec2u(0u, 1u))) == WATER;
         if material_of(here) == WATER {
             supported = cell_at(at + vec2u(0u, 1u)) != EMPTY;
-            let lot = random(params.level_key, ((y + 1u) << 16u) | at.x) | 1u;
-            if supported && covered && lot > best {
-                best = lot;
+            let priority = random(params.level_key, ((y + 1u) << 16u) | at.x) | 1u;
+            if supported && covered && priority > best {
+                best = priority;
                 donor = place;
             }
             continue;

@@ -1,4 +1,4 @@
-// Packs the cells four to a word, for the host. A buffer has none of a texture's padding between rows.
+// Packs the cells four to a word, for the host to read back. A buffer has none of a texture's padding between rows.
 
 @group(1) @binding(0) var cells: texture_2d<u32>;
 @group(1) @binding(1) var<storage, read_write> packed: array<u32>;

@@ -1,12 +1,15 @@
-//! Sleep, and the vector code, against a plain pass over every block.
+//! Checks sleeping tiles and the vectorised pass against a plain pass over every block, and the block rule's
+//! invariants.
 
 use super::grains::{Sweep, step_block};
 use super::{Action, CpuTerrain, TerrainState};
-use crate::land::WALL;
+use crate::land::{Stencil, WALL};
 use crate::scene::{Edges, Material, Scene, Shape, Terrain};
 
+/// Runs one pass in place, a block at a time, with no sleep: the oracle.
 fn plain_fall(sweep: &Sweep, cells: &mut [u8]) {
-    let (width, height) = (sweep.size.x as i32, sweep.size.y);
+    let width = sweep.size.x as i32;
+    let height = sweep.size.y;
     for y in (sweep.second..height - 1).step_by(2) {
         let blocks = sweep.blocks(y);
         let limit = width - i32::from(blocks.seam);
@@ -15,12 +18,12 @@ fn plain_fall(sweep: &Sweep, cells: &mut [u8]) {
             let places = [(left, y), (left + 1, y), (left, y + 1), (left + 1, y + 1)]
                 .map(|(x, y)| column(x).map(|x| y * width as u32 + x as u32));
             let sticky = [0, 1].map(|side| places[side].is_some_and(|index| sweep.is_sticky(index)));
-            let settled =
-                step_block(places.map(|index| index.map_or(WALL, |index| cells[index as usize])), sticky, blocks.salt);
-            places
-                .iter()
-                .zip(settled)
-                .for_each(|(index, cell)| index.iter().for_each(|&index| cells[index as usize] = cell));
+            let block = places.map(|index| index.map_or(WALL, |index| cells[index as usize]));
+            for (index, cell) in places.into_iter().zip(step_block(block, sticky, blocks.salt)) {
+                if let Some(index) = index {
+                    cells[index as usize] = cell;
+                }
+            }
         }
     }
 }
@@ -37,33 +40,24 @@ fn sleep_never_alters_the_result() {
         let scene = Scene::new(size).edges(edges).terrain(terrain).resolve().unwrap();
         let terrain = scene.terrain.as_ref().unwrap();
         let (mut state, mut plain) = TerrainState::new(&scene, terrain);
-        let [mut sleepy, mut wakeful] = [(); 2].map(|()| CpuTerrain::new(&state, &terrain.settings, plain.clone()));
+        // `sleepy` runs as a world would. `wakeful` is woken all over before each pass.
+        let mut sleepy = CpuTerrain::new(&state, &terrain.settings, plain.clone());
+        let mut wakeful = CpuTerrain::new(&state, &terrain.settings, plain.clone());
         let mut slept = 0;
         for clock in 0..2400 {
             let mut actions = state.begin_tick(&terrain.settings, clock);
             if clock % 600 == 599 {
-                actions.push(state.paint(
-                    Material::Empty,
-                    None,
-                    crate::land::Stencil::new(
-                        &Shape::Rect([clock as f64 / 12.0, 30.0, 20.0, 39.0]),
-                        &scene,
-                        size.into(),
-                    ),
-                    clock,
-                ));
+                let hole = Shape::Rect([clock as f64 / 12.0, 30.0, 20.0, 39.0]);
+                let stencil = Stencil::new(&hole, &scene, size.into());
+                actions.push(state.paint(Material::Empty, None, stencil, clock));
             }
             for action in &actions {
                 if let Action::Fall(sweep) | Action::Level(sweep) = action {
-                    slept += usize::from(!sleepy.shared.stamps.rows_are_awake(0..size[1] as usize, sweep.step));
-                    for (x, y) in (0..size[0] as usize)
-                        .step_by(4)
-                        .flat_map(|x| (0..size[1] as usize).step_by(5).map(move |y| (x, y)))
-                    {
-                        wakeful.shared.stamps.wake([x; 2], [y; 2], sweep.step);
-                    }
+                    slept += usize::from(!sleepy.context.stamps.rows_are_awake(0..size[1] as usize, sweep.step));
+                    wakeful.context.stamps.wake_all(sweep.step);
                 }
-                [&mut sleepy, &mut wakeful].into_iter().for_each(|terrain| terrain.run(action));
+                sleepy.run(action);
+                wakeful.run(action);
                 if let Action::Fall(sweep) = action {
                     plain_fall(sweep, &mut plain);
                     assert!(
@@ -81,12 +75,15 @@ fn sleep_never_alters_the_result() {
 
 #[test]
 fn a_block_keeps_its_grains_and_its_walls_and_has_no_favourite_side() {
+    // A case is two bits for the material of each of four cells, and then two for stickiness. Every grain has the shade
+    // 16, with which the three salts give fraying and crowding, fraying alone, and crowding alone.
     for (case, salt) in (0..1024u32).flat_map(|case| [16, 20, 0].map(|salt| (case, salt))) {
         let block = [0, 1, 2, 3]
             .map(|cell| (case >> (2 * cell) & 3) as u8)
             .map(|material| if material == 0 { 0 } else { material | 16 });
         let sticky = [case & 256 != 0, case & 512 != 0];
-        let (mut after, mirror) = (step_block(block, sticky, salt), |[a, b, c, d]: [u8; 4]| [b, a, d, c]);
+        let mirror = |[a, b, c, d]: [u8; 4]| [b, a, d, c];
+        let mut after = step_block(block, sticky, salt);
         assert_eq!(mirror(step_block(mirror(block), [sticky[1], sticky[0]], salt)), after);
         assert!(block.iter().zip(after).all(|(before, after)| (before & 3 == WALL) == (after & 3 == WALL)));
         let mut before = block;
