@@ -11,7 +11,7 @@ const POSITION_BYTES: u32 = 8;
 /// The most cells for each particle of a hash's capacity.
 const MAX_CELLS_A_PARTICLE: f64 = 4.0;
 const MAX_CELLS_A_SIDE: f64 = 1e6;
-/// What an error allows a particle in the table of cells: a word for each of its cells, and a byte for padding.
+/// Bytes of the table of cells for each particle, in estimating how many would fit: four words, and a byte to spare.
 const TABLE_BYTES_A_PARTICLE: u32 = 17;
 
 /// The settings that a [`SpatialHash`](crate::SpatialHash) is built with.

@@ -31,7 +31,7 @@ pub(crate) struct Stroke {
     pub head: bool,
     /// The time shown, in seconds since the spawn.
     pub seconds: f64,
-    /// What is left of the trail's strength at the start of the tick by then; `None` for no trail.
+    /// The share of its strength that a mark made at the start of the tick has left by `until`; `None` for no ribbon.
     pub ribbon: Option<f64>,
 }
 
