@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use super::definition::Scene;
-use super::table::{Address, Table};
-use super::value::Value;
+use super::schema::table::{Address, Table};
+use super::schema::value::Value;
 
 /// The keys whose values can name a file.
 pub(super) const FILE_KEYS: [&str; 4] = ["file", "font", "rule", "spawn"];

@@ -6,25 +6,28 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
-use super::ants::Ants;
-use super::carriers::{Carriers, Goods};
-use super::cast::{Emitter, Force, Relation, Scent};
-use super::command::Command;
-use super::depots::Depot;
-use super::event::Event;
-use super::files::Files;
-use super::flock::Flock;
-use super::look::{Camera, Look};
-use super::mask::Mask;
-use super::mites::{Mites, Tank};
-use super::parameter::Fallback::{Derived, Is};
-use super::parameter::{Parameter, Values, parameters};
-use super::setting::{ANY, FAR, choice};
-use super::sound::Audio;
-use super::table::{Address, Kind, Table};
-use super::terrain::{Route, Terrain};
-use super::track::parts_of;
-use super::value::{Value, Vector};
+use super::assets::files::Files;
+use super::assets::sound::Audio;
+use super::schema::parameter::Fallback::{Derived, Is};
+use super::schema::parameter::{Parameter, Values, parameters};
+use super::schema::setting::{ANY, FAR, choice};
+use super::schema::table::{Address, Kind, Table};
+use super::schema::value::{Value, Vector};
+use super::tables::ants::Ants;
+use super::tables::carriers::{Carriers, Goods};
+use super::tables::depots::Depot;
+use super::tables::emitters::Emitter;
+use super::tables::flock::Flock;
+use super::tables::forces::Force;
+use super::tables::look::{Camera, Look};
+use super::tables::mask::Mask;
+use super::tables::mites::{Mites, Tank};
+use super::tables::relations::Relation;
+use super::tables::scent::Scent;
+use super::tables::terrain::{Route, Terrain};
+use super::timeline::command::Command;
+use super::timeline::event::Event;
+use super::timeline::track::parts_of;
 use crate::error::{Diagnostic, Error, Result, Source};
 
 /// The description of a world. A scene and its seed give the same bits on every device.

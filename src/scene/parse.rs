@@ -6,11 +6,11 @@ use std::sync::Arc;
 use toml::Spanned;
 use toml::de::{DeString, DeTable, DeValue};
 
+use super::assets::files::cannot_read;
+use super::assets::text;
 use super::definition::Scene;
-use super::files::cannot_read;
-use super::table::{Address, Kind, Table};
-use super::text;
-use super::value::Value;
+use super::schema::table::{Address, Kind, Table};
+use super::schema::value::Value;
 use crate::error::{Diagnostic, Result, Source};
 use crate::gpu::check_memory;
 

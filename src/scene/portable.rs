@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::{self, Component, Path};
 
+use super::assets::files::{Digests, stays_inside};
 use super::compare::FILE_KEYS;
 use super::definition::Scene;
-use super::files::{Digests, stays_inside};
-use super::resolved::Resolved;
-use super::value::Value;
+use super::resolve::resolved::Resolved;
+use super::schema::value::Value;
 use crate::error::Result;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -105,12 +105,12 @@ impl Portable {
     pub(crate) fn open(&self, export: &Path, folder: &Path) -> Result<Scene> {
         let mut scene = Scene::from_text(&export.display().to_string(), &self.text)?;
         let built_in = |(name, digest): (&String, &String)| {
-            super::built_in::file(name)
+            crate::scene::assets::built_in::file(name)
                 .filter(|bytes| super::sha256(bytes) == *digest)
                 .map(|bytes| (name.clone(), bytes.into()))
         };
         let attached = self.digests.iter().filter_map(built_in).collect();
-        scene.files = super::files::Files {
+        scene.files = crate::scene::assets::files::Files {
             folder: folder.into(),
             origin: Some(export.into()),
             attached,

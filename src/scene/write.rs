@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::definition::Scene;
-use super::parameter::Values;
 use super::parse::FORMAT;
-use super::resolved::Resolved;
-use super::table::{Kind, Table};
-use super::value::{Value, key};
+use super::resolve::resolved::Resolved;
+use super::schema::parameter::Values;
+use super::schema::table::{Kind, Table};
+use super::schema::value::{Value, key};
 use crate::error::Result;
 
 impl Scene {

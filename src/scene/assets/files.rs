@@ -1,0 +1,124 @@
+//! The files that a scene names: where they are found, and a digest of each one read.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use sha2::{Digest, Sha256};
+
+use super::text;
+use crate::error::{Diagnostic, Source};
+use crate::gpu::check_memory;
+use crate::scene::schema::value::Value;
+
+/// The most bytes in a picture, a font or a sound.
+pub(crate) const MAX_MEDIA_BYTES: u64 = 2 << 30;
+const CONFINED: &str = "a recipe may read only the plain files that it lists, inside its folder";
+
+/// SHA-256 in hex, by the file's name in the scene.
+pub(crate) type Digests = BTreeMap<String, String>;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Files {
+    /// What names are relative to.
+    pub folder: PathBuf,
+    /// The scene file or the export that the scene was read from.
+    pub origin: Option<PathBuf>,
+    pub attached: BTreeMap<String, Arc<[u8]>>,
+    /// For a recipe: the only files that may be read.
+    pub expected: Option<Digests>,
+}
+
+pub(crate) fn sha256(bytes: &[u8]) -> String {
+    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// Whether a name leads only downward from its folder.
+pub(crate) fn stays_inside(name: &str) -> bool {
+    Path::new(name).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+}
+
+pub(crate) fn cannot_read(path: &Path, cause: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::new(format!("cannot read {}: {cause}", path.display()))
+}
+
+pub(crate) fn read(path: &Path, most_bytes: u64) -> Result<Vec<u8>, Diagnostic> {
+    let too_large = || cannot_read(path, format_args!("it is larger than the limit of {} MiB", most_bytes >> 20));
+    let file = File::open(path).map_err(|error| cannot_read(path, error))?;
+    let length = file.metadata().map_or(0, |metadata| metadata.len());
+    if length > most_bytes {
+        return Err(too_large());
+    }
+    // Every reader makes one copy, to share it or to decode its text.
+    check_memory(2 * length).map_err(|why| cannot_read(path, why))?;
+    let mut bytes = Vec::with_capacity(length as usize);
+    match file.take(most_bytes + 1).read_to_end(&mut bytes).map_err(|error| cannot_read(path, error))? as u64 {
+        0 => Err(cannot_read(path, "it is empty")),
+        length if length > most_bytes => Err(too_large()),
+        _ => Ok(bytes),
+    }
+}
+
+/// Reads a scene's files, and remembers which.
+pub(crate) struct Loader<'a> {
+    files: &'a Files,
+    pub digests: Digests,
+    /// What has been ignored or guessed in them.
+    pub warnings: Vec<String>,
+}
+
+impl<'a> Loader<'a> {
+    pub(crate) fn new(files: &'a Files) -> Self {
+        Self { files, digests: Digests::new(), warnings: Vec::new() }
+    }
+
+    pub(crate) fn path(&self, name: &str) -> PathBuf {
+        self.files.folder.join(name)
+    }
+
+    /// Whether `path` is a link out of the folder, or something like a pipe, which reading might wait on for ever.
+    fn leads_astray(&self, path: &Path) -> bool {
+        let inside = |real: &Path| self.path(".").canonicalize().is_ok_and(|folder| real.starts_with(folder));
+        path.canonicalize().is_ok_and(|real| !real.is_file() || !inside(&real))
+    }
+
+    pub(crate) fn bytes(&mut self, name: &str, most_bytes: u64) -> Result<Arc<[u8]>, Diagnostic> {
+        let (path, expected) = (self.path(name), self.files.expected.as_ref());
+        let advise = |mistake: Diagnostic| match expected {
+            Some(_) => mistake
+                .with_help("put the file that it was made with beside the export, or name its folder with `--assets`"),
+            None => mistake,
+        };
+        if expected.is_some_and(|expected| !stays_inside(name) || !expected.contains_key(name)) {
+            return Err(cannot_read(Path::new(name), CONFINED));
+        }
+        let bytes = match self.files.attached.get(name) {
+            Some(bytes) => bytes.clone(),
+            None if expected.is_some() && self.leads_astray(&path) => return Err(cannot_read(&path, CONFINED)),
+            None => read(&path, most_bytes).map_err(advise)?.into(),
+        };
+        let digest = sha256(&bytes);
+        if expected.is_some_and(|expected| expected.get(name) != Some(&digest)) {
+            return Err(advise(cannot_read(&path, "it is not the file that the recipe was made with")));
+        }
+        self.digests.insert(name.into(), digest);
+        Ok(bytes)
+    }
+
+    pub(crate) fn text(&mut self, name: &str, most_bytes: u64) -> Result<Arc<Source>, Diagnostic> {
+        text::source(&self.path(name), &self.bytes(name, most_bytes)?)
+    }
+}
+
+/// The table that takes and recipes keep digests in.
+pub(crate) fn write_digests(digests: &Digests) -> Value {
+    Value::table(digests.iter().map(|(name, digest)| (name.as_str(), digest.as_str().into())))
+}
+
+/// `None` unless it is such a table.
+pub(crate) fn read_digests(table: &Value) -> Option<Digests> {
+    let Value::Table(files) = table else { return None };
+    files.iter().map(|(name, digest)| Some((name.clone(), digest.as_str()?.into()))).collect()
+}

@@ -1,0 +1,281 @@
+//! A mask as pixels in the world, and points spread evenly over it.
+
+use std::ops::Range;
+
+use glam::{DVec2, UVec2};
+
+use super::mask_tree::{MaskTree, Square, Texel, Texels};
+use crate::scene::schema::setting::Rect;
+use crate::scene::schema::shape::Shape;
+use crate::scene::tables::mask::MaskSettings;
+
+/// The most pixels on a side.
+pub(super) const LONGEST_SIDE: u32 = 4096;
+/// A pixel is solid if its weight is above this, unless the picture has paler ink.
+pub(super) const HALF_WEIGHT: u8 = 128;
+const WHITE: [u8; 4] = [255; 4];
+
+/// The size that has `aspect`'s proportions and the most pixels.
+pub(super) fn finest(aspect: DVec2) -> UVec2 {
+    (aspect * f64::from(LONGEST_SIDE) / aspect.max_element()).round().max(DVec2::ONE).as_uvec2()
+}
+
+/// A grid of pixels over a rectangle of the world.
+#[derive(Clone, Copy)]
+pub(super) struct Placement {
+    pub area: Rect,
+    pub size: UVec2,
+}
+
+/// A rectangle of pixels: its columns, and its rows.
+pub(super) struct Window([Range<u32>; 2]);
+
+impl Placement {
+    fn centre_of(&self, pixel: UVec2) -> DVec2 {
+        self.area.centre_of(pixel, self.size)
+    }
+
+    /// The pixel under `point`, or the nearest.
+    fn nearest_pixel(&self, point: DVec2) -> UVec2 {
+        ((point - self.area.origin) / self.area.size * self.size.as_dvec2()).as_uvec2().min(self.size - 1)
+    }
+
+    /// For each column, or each row, the middle of its pixels on that axis.
+    fn centres(&self, axis: usize) -> impl Iterator<Item = DVec2> {
+        (0..self.size[axis]).map(|line| self.centre_of(UVec2::splat(line)))
+    }
+
+    /// The pixels whose middles are inside every one of `frames`.
+    pub(super) fn window(&self, frames: &[Rect]) -> Window {
+        Window([0, 1].map(|axis| {
+            let is_before = |at: &DVec2| frames.iter().any(|frame| at[axis] < frame.origin[axis]);
+            let is_within = |at: &DVec2| frames.iter().all(|frame| at[axis] <= (frame.origin + frame.size)[axis]);
+            self.centres(axis).take_while(is_before).count() as u32
+                ..self.centres(axis).take_while(is_within).count() as u32
+        }))
+    }
+}
+
+impl Window {
+    pub(crate) fn holds(&self, pixel: UVec2) -> bool {
+        self.0[0].contains(&pixel.x) && self.0[1].contains(&pixel.y)
+    }
+
+    pub(super) fn holds_all(&self, square: Square) -> bool {
+        self.holds(square.corner) && self.holds(square.last())
+    }
+
+    fn holds_none(&self, square: Square) -> bool {
+        (0..2).any(|axis| square.last()[axis] < self.0[axis].start || square.corner[axis] >= self.0[axis].end)
+    }
+
+    /// Whether its edge passes through `square`.
+    pub(super) fn cuts(&self, square: Square) -> bool {
+        !self.holds_all(square) && !self.holds_none(square)
+    }
+}
+
+/// The points within `radius` of a segment; or, with no radius, the whole placement.
+struct ShapeTexels {
+    placement: Placement,
+    shown: Window,
+    color: [u8; 4],
+    from: DVec2,
+    to: DVec2,
+    radius: Option<f64>,
+}
+
+impl ShapeTexels {
+    fn distance_to(&self, point: DVec2) -> f64 {
+        let at = point - self.from;
+        let along = self.to - self.from;
+        let share = if along == DVec2::ZERO { 0.0 } else { (at.dot(along) / along.length_squared()).clamp(0.0, 1.0) };
+        (at - along * share).length()
+    }
+}
+
+impl Texels for ShapeTexels {
+    fn size(&self) -> UVec2 {
+        self.placement.size
+    }
+
+    fn texel(&self, pixel: UVec2) -> Texel {
+        let is_inside = self.radius.is_none_or(|radius| self.distance_to(self.placement.centre_of(pixel)) <= radius);
+        let [red, green, blue, alpha] = self.color;
+        Texel {
+            color: [red, green, blue, alpha * u8::from(is_inside)],
+            weight: 255 * u8::from(is_inside && self.shown.holds(pixel)),
+        }
+    }
+
+    fn is_even(&self, square: Square) -> bool {
+        let [first, last] = [square.corner, square.last()].map(|pixel| self.placement.centre_of(pixel));
+        // The margin is for rounding, which is relative to the coordinates.
+        let reach = 0.51 * first.distance(last) + 1e-14 * (self.from.length() + self.to.length());
+        let misses_rim = |radius: f64| (self.distance_to(first.midpoint(last)) - radius).abs() > reach;
+        !self.shown.cuts(square) && self.radius.is_none_or(misses_rim)
+    }
+}
+
+/// All of the world that is not in a mask.
+struct InverseTexels<'a> {
+    placement: Placement,
+    mask: &'a MaskImage,
+    /// The pixels that lie on the mask's picture.
+    on_mask: Window,
+}
+
+impl InverseTexels<'_> {
+    fn under(&self, pixel: UVec2) -> UVec2 {
+        self.mask.placement.nearest_pixel(self.placement.centre_of(pixel))
+    }
+}
+
+impl Texels for InverseTexels<'_> {
+    fn size(&self) -> UVec2 {
+        self.placement.size
+    }
+
+    fn texel(&self, pixel: UVec2) -> Texel {
+        if !self.on_mask.holds(pixel) {
+            return Texel { color: self.mask.beyond, weight: 255 };
+        }
+        let texel = self.mask.tree.texel(self.under(pixel));
+        Texel { color: opaque(texel.color), weight: 255 - texel.weight }
+    }
+
+    fn is_even(&self, square: Square) -> bool {
+        self.on_mask.holds_none(square)
+            || self.on_mask.holds_all(square)
+                && self.mask.tree.is_even(self.under(square.corner), self.under(square.last()))
+    }
+}
+
+fn opaque([red, green, blue, _]: [u8; 4]) -> [u8; 4] {
+    [red, green, blue, 255]
+}
+
+pub(crate) struct MaskImage {
+    placement: Placement,
+    tree: MaskTree,
+    /// A pixel whose weight is above this is solid: it makes walls and goals.
+    solid_above: u8,
+    /// The colour of the world outside the picture, if the mask is inverted.
+    beyond: [u8; 4],
+}
+
+impl MaskImage {
+    /// `None` if it covers nothing.
+    pub(crate) fn new(
+        placement: Placement,
+        texels: &impl Texels,
+        solid_above: u8,
+        settings: &MaskSettings,
+        world: DVec2,
+    ) -> Option<Self> {
+        let beyond = if settings.file.is_empty() { opaque(settings.color.0) } else { WHITE };
+        let image = Self { placement, tree: MaskTree::new(texels), solid_above, beyond };
+        Some(if settings.invert { image.inverted(world) } else { image }).filter(|image| image.tree.weight() > 0)
+    }
+
+    /// `None` if it covers nothing.
+    pub(crate) fn of_shape(shape: &Shape, settings: &MaskSettings, world: DVec2) -> Option<Self> {
+        let (from, to, radius) = match *shape {
+            Shape::Disc([x, y, radius]) => (DVec2::new(x, y), DVec2::new(x, y), Some(radius)),
+            Shape::Line([x, y, x2, y2, width]) => (DVec2::new(x, y), DVec2::new(x2, y2), Some(width / 2.0)),
+            Shape::Rect([x, y, width, height]) => (DVec2::new(x, y), DVec2::new(x + width, y + height), None),
+            Shape::Mask(_) => return None,
+        };
+        let margin = radius.unwrap_or(0.0);
+        let area = Rect { origin: from.min(to) - margin, size: (from - to).abs() + 2.0 * margin };
+        if area.area() <= 0.0 {
+            return None;
+        }
+        let drawn = Placement { area, size: (finest(area.size) / 2).max(UVec2::ONE) };
+        // It is placed by its middle, as a picture is. Digests depend on how that rounds.
+        let origin = area.origin + area.size / 2.0 - area.size / 2.0;
+        let placement = Placement { area: Rect { origin, ..area }, ..drawn };
+        let shown = placement.window(&[world.into()]);
+        let texels = ShapeTexels { placement: drawn, shown, color: settings.color.0, from, to, radius };
+        Self::new(placement, &texels, HALF_WEIGHT, settings, world)
+    }
+
+    fn inverted(&self, world: DVec2) -> Self {
+        let placement = Placement { area: world.into(), size: finest(world) };
+        let texels = InverseTexels { placement, mask: self, on_mask: placement.window(&[self.placement.area]) };
+        let solid_above = if self.solid_above == HALF_WEIGHT { HALF_WEIGHT } else { 254 - self.solid_above };
+        Self { placement, tree: MaskTree::new(&texels), solid_above, beyond: self.beyond }
+    }
+
+    /// The memory that it takes.
+    pub(crate) fn bytes(&self) -> u64 {
+        self.tree.bytes()
+    }
+
+    /// The picture's own colour and alpha; nothing outside it.
+    pub(crate) fn color_at(&self, point: DVec2) -> [u8; 4] {
+        if self.placement.area.contains(point) {
+            self.tree.texel(self.placement.nearest_pixel(point)).color
+        } else {
+            [0; 4]
+        }
+    }
+
+    /// Of the pixels that have any weight, the share that is not solid.
+    pub(crate) fn faint_share(&self) -> f64 {
+        let (mut faint, mut solid) = (0, 0);
+        self.tree.each_square(|square, texel| match texel.weight {
+            0 => {}
+            weight if weight > self.solid_above => solid += square.side * square.side,
+            _ => faint += square.side * square.side,
+        });
+        f64::from(faint) / f64::from(faint + solid)
+    }
+
+    /// For each cell of a grid over the world, whether any of the mask in it is solid.
+    pub(crate) fn cover(&self, world: DVec2, grid: UVec2) -> Vec<bool> {
+        let picture = self.placement;
+        let cells = Placement { area: world.into(), size: grid };
+        let is_finer = (picture.area.size / picture.size.as_dvec2()).cmplt(world / grid.as_dvec2()).any();
+        let Window(on_picture) = cells.window(&[picture.area]);
+        // For each axis: the pixel under each cell's middle, and the cell under each pixel's.
+        let pixel_of =
+            [0, 1].map(|axis| cells.centres(axis).map(|at| picture.nearest_pixel(at)[axis]).collect::<Vec<_>>());
+        let cell_of =
+            [0, 1].map(|axis| picture.centres(axis).map(|at| cells.nearest_pixel(at)[axis]).collect::<Vec<_>>());
+
+        let mut cover = vec![false; grid.element_product() as usize];
+        self.tree.each_square(|square, texel| {
+            if texel.weight <= self.solid_above {
+                return;
+            }
+            let pixels = |axis: usize| square.corner[axis]..square.corner[axis] + square.side;
+            let centred_in_square = |axis: usize| {
+                let first_at = |pixel: u32| pixel_of[axis].partition_point(|&under| under < pixel) as u32;
+                first_at(pixels(axis).start).max(on_picture[axis].start)
+                    ..first_at(pixels(axis).end).min(on_picture[axis].end)
+            };
+            let columns = centred_in_square(0);
+            for row in centred_in_square(1) {
+                columns.clone().for_each(|column| cover[(row * grid.x + column) as usize] = true);
+            }
+            let under_square = |axis: usize| {
+                let cells = &cell_of[axis][pixels(axis).start as usize..pixels(axis).end as usize];
+                cells.chunk_by(|a, b| a == b).map(|run| run[0])
+            };
+            for row in under_square(1).filter(|_| is_finer) {
+                under_square(0).for_each(|column| cover[(row * grid.x + column) as usize] = true);
+            }
+        });
+        cover
+    }
+
+    /// The point `along` of the way through the mask's weight, in 2^-32, and its colour. The way is a Hilbert curve,
+    /// so even steps give evenly spread points, and no stroke is too thin to get its share. `within` places the point
+    /// inside its pixel. The colour is opaque: how much of the mask is there shows in how many agents are.
+    pub(crate) fn point(&self, along: u32, within: DVec2) -> (DVec2, [u8; 4]) {
+        let pixel = self.tree.pixel_along(((u64::from(along) * u64::from(self.tree.weight())) >> 32) as u32);
+        let Placement { area, size } = self.placement;
+        (area.origin + (pixel.as_dvec2() + within) / size.as_dvec2() * area.size, opaque(self.tree.texel(pixel).color))
+    }
+}

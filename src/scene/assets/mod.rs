@@ -1,0 +1,40 @@
+//! The files that a scene names, and their decoders: maps, pictures, sound, spawn files and WGSL. The built-in scenes
+//! are here too.
+
+pub(super) mod built_in;
+pub(super) mod files;
+pub(super) mod levels;
+pub(super) mod map_file;
+pub(super) mod mask_image;
+mod mask_tree;
+#[cfg(feature = "masks")]
+pub(super) mod picture;
+pub(super) mod sound;
+#[cfg(feature = "audio")]
+mod sound_file;
+pub(super) mod spawn_file;
+pub(super) mod text;
+mod tune;
+pub(super) mod wgsl;
+
+#[cfg(feature = "masks")]
+pub(super) use picture::mask_of;
+#[cfg(feature = "audio")]
+pub(super) use sound_file::decode as decode_sound;
+
+/// Stands in for the decoder of sound files in a build without it.
+#[cfg(not(feature = "audio"))]
+pub(super) fn decode_sound(_: std::sync::Arc<[u8]>) -> Result<self::sound::Sound, String> {
+    Err("this build of throng lacks the feature `audio`".into())
+}
+
+/// Stands in for the decoder of pictures and text in a build without it.
+#[cfg(not(feature = "masks"))]
+pub(super) fn mask_of(
+    table: &super::Table,
+    _: &super::tables::mask::MaskSettings,
+    _: glam::DVec2,
+    _: &mut self::files::Loader,
+) -> Result<(Option<super::MaskImage>, Option<String>), crate::Diagnostic> {
+    Err(table.mistake("file", "and `text` need the feature `masks`, which this build of throng lacks"))
+}

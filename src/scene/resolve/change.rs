@@ -1,0 +1,217 @@
+//! Changing a resolved scene's live values. A change is made in place, and checks only the tables that it touches, so
+//! its cost does not grow with the scene.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::limits::Checked;
+use super::resolved::Resolved;
+use crate::error::Diagnostic;
+use crate::scene::schema::parameter::Values;
+use crate::scene::schema::setting::Entries;
+use crate::scene::schema::table::{Address, Kind, Table};
+use crate::scene::schema::value::Value;
+use crate::scene::timeline::command::Command;
+use crate::scene::timeline::track::{Track, parts_of};
+
+/// Judges a scene in which the table has just changed.
+pub(crate) type Check<'a> = dyn FnMut(&Resolved, &Table) -> Checked + 'a;
+
+/// What a change has replaced, oldest first.
+#[derive(Default)]
+struct Undo {
+    values: Vec<(Address, Value)>,
+    tracks: Vec<(String, Option<Arc<Track>>)>,
+}
+
+impl Resolved {
+    fn value_of(&self, address: &Address) -> Result<Value, Diagnostic> {
+        Ok(self.settings(&address.table)?.get(address.parameter))
+    }
+
+    /// Sets one value, checking it alone.
+    fn put(&mut self, address: &Address, value: Value) -> Checked {
+        let Address { table, parameter, .. } = address;
+        let settings = self.settings_mut(table)?;
+        if !address.keeps_other_entries() {
+            return settings.set(table, parameter, &address.wrap(value));
+        }
+        let entries = settings.get(parameter);
+        if parameter.entries == Entries::Declared && address.pick(entries.clone()).is_none() {
+            let what = format_args!("is {entries}, and can gain no names while the world runs");
+            return Err(table.mistake(parameter.name, what));
+        }
+        settings.set(table, parameter, &entries.merged(address.wrap(value)))
+    }
+
+    /// Gives every curve its value at `tick`, which is negative during the preroll.
+    pub(crate) fn follow_tracks(&mut self, tick: f64) {
+        let tracks = std::mem::take(&mut self.tracks);
+        for track in tracks.values() {
+            // Whatever lies between two good values is good, and the extremes have been checked.
+            _ = self.put(&track.address, track.at(tick, self.world.pointer));
+        }
+        self.tracks = tracks;
+    }
+
+    /// Calls `check` with each of a curve's extreme values in turn, and then puts the present value back.
+    pub(super) fn try_extremes(&mut self, track: &Track, check: &mut Check) -> Checked {
+        let present = self.value_of(&track.address)?;
+        let checked = track.extremes(self.world.pointer).into_iter().try_for_each(|value| {
+            self.put(&track.address, value)?;
+            check(self, &track.address.table)
+        });
+        self.put(&track.address.whole(), present).and(checked)
+    }
+
+    fn change_undoably(
+        &mut self,
+        changes: &[(String, Value)],
+        tick: f64,
+        check: &mut Check,
+        undo: &mut Undo,
+    ) -> Checked {
+        let mut touched = BTreeSet::new();
+        let mut curves = BTreeSet::new();
+        for (path, value) in changes {
+            let address = Address::of(path)?;
+            if !address.parameter.live {
+                let fixed = Diagnostic::new(format!("`{path}` is fixed when the world is built"));
+                return Err(fixed.with_help("set it in the scene and build a new world"));
+            }
+            undo.values.push((address.whole(), self.value_of(&address)?));
+            for part in parts_of(&address, value)? {
+                undo.tracks.push((part.path.clone(), self.tracks.remove(&part.path)));
+                if part.is_curve {
+                    self.tracks.insert(part.path.clone(), Arc::new(Track::read(&part, &self.timing)?));
+                    curves.insert(part.path);
+                } else {
+                    self.put(&part.address, part.value)?;
+                }
+            }
+            touched.insert(address.table);
+        }
+        let added: Vec<_> = curves.iter().filter_map(|path| self.tracks.get(path).cloned()).collect();
+        for track in &added {
+            self.try_extremes(track, check)?;
+        }
+        for track in &added {
+            self.put(&track.address, track.at(tick, self.world.pointer))?;
+        }
+        touched.iter().try_for_each(|table| check(self, table))
+    }
+
+    fn undo(&mut self, undo: Undo) {
+        for (address, value) in undo.values.into_iter().rev() {
+            // The value was there before, so it is good.
+            _ = self.put(&address, value);
+        }
+        for (path, track) in undo.tracks.into_iter().rev() {
+            match track {
+                Some(track) => self.tracks.insert(path, track),
+                None => self.tracks.remove(&path),
+            };
+        }
+    }
+
+    /// Changes live parameters at `tick`: all of them, or none if `check` refuses a state that they can lead to.
+    fn change(&mut self, changes: &[(String, Value)], tick: f64, check: &mut Check) -> Checked {
+        let mut undo = Undo::default();
+        self.change_undoably(changes, tick, check, &mut undo).inspect_err(|_| self.undo(undo))
+    }
+
+    /// The one validator of commands, wherever they come from. A `Set` that it accepts has been made; a command that
+    /// it refuses has changed nothing. `also` judges each state that a `Set` can lead to, after the scene's own limits.
+    pub(crate) fn accept(&mut self, command: &Command, tick: f64, also: &mut Check) -> Checked {
+        match command {
+            Command::Set(changes) => self.change(changes, tick, &mut |scene, table| {
+                scene.check_live(table)?;
+                also(scene, table)
+            }),
+            _ => self.check_command(command),
+        }
+    }
+
+    /// Does what [`accept`](Self::accept) does, for an event or a take's command whose tick has come. It was accepted
+    /// before the run began, and must not stop the run for where the curves happen to be.
+    pub(crate) fn accept_due(&mut self, command: &Command, tick: f64, also: &mut Check) -> Checked {
+        let Command::Set(changes) = command else { return self.check_command(command) };
+        self.change(changes, tick, &mut |scene, table| {
+            scene.check_can_step(table)?;
+            also(scene, table)
+        })
+    }
+
+    /// Checks only what a tick relies on. Curves together can lead where no command may, such as to a `gather` with no
+    /// `form`, which then does nothing.
+    fn check_can_step(&self, table: &Table) -> Checked {
+        match table.kind {
+            Kind::Flock => self.check_flock_can_step(&self.flocks[self.index(Kind::Flock, &table.name)?]),
+            Kind::Emitter | Kind::Terrain => self.check_live(table),
+            _ => Ok(()),
+        }
+    }
+
+    /// Visits each state that a table of `kind` takes through its curves, the scene's events and `more` commands.
+    pub(crate) fn each_state<'a>(
+        &'a self,
+        kind: Kind,
+        more: impl IntoIterator<Item = (u64, &'a Command)>,
+        mut visit: impl FnMut(&Self, &Table),
+    ) {
+        let mut visit = |scene: &Self, table: &Table| {
+            visit(scene, table);
+            Ok(())
+        };
+        let mut trial = self.clone();
+        for table in self.tables().iter().filter(|table| table.kind == kind) {
+            _ = visit(self, table);
+        }
+        for track in self.tracks.values().filter(|track| track.address.table.kind == kind) {
+            _ = trial.try_extremes(track, &mut visit);
+        }
+        let is_of_kind = |(path, _): &&(String, Value)| Address::of(path).is_ok_and(|at| at.table.kind == kind);
+        for (tick, command) in self.events.iter().map(|event| (event.tick, &event.command)).chain(more) {
+            if let Command::Set(changes) = command {
+                let changes: Vec<_> = changes.iter().filter(is_of_kind).cloned().collect();
+                _ = trial.change(&changes, tick as f64, &mut visit);
+            }
+        }
+    }
+
+    /// Every live parameter's curve or value. Setting them all on the scene as it started gives this one.
+    pub(crate) fn live_values(&self) -> Vec<(String, Value)> {
+        let of_table = |(table, values): (&Table, &Values)| {
+            let live = table.kind.parameters().iter().filter(|parameter| parameter.live);
+            live.map(|parameter| (table.path(parameter.name), values[parameter.name].clone())).collect::<Vec<_>>()
+        };
+        self.frozen_tables().iter().flat_map(of_table).collect()
+    }
+
+    /// The present values that are not what their curves give at `tick`, such as that of a camera that has a curve and
+    /// follows a tank, or of a target whose pointer has only now moved.
+    pub(crate) fn values_off_curves(&self, tick: f64) -> Vec<(String, Value)> {
+        let mut on_curves = self.clone();
+        on_curves.follow_tracks(tick);
+        let off = |track: &Arc<Track>| {
+            let present = self.value_of(&track.address).ok()?;
+            (on_curves.value_of(&track.address).ok()? != present).then(|| (track.address.whole().path(), present))
+        };
+        self.tracks.values().filter_map(off).collect()
+    }
+
+    /// This scene with the [`live_values`](Self::live_values) and the [`values_off_curves`](Self::values_off_curves)
+    /// of a later state of it, at `tick`.
+    pub(crate) fn restored(
+        &self,
+        values: &[(String, Value)],
+        off_curves: &[(String, Value)],
+        tick: f64,
+    ) -> Result<Self, Diagnostic> {
+        let mut scene = self.clone();
+        scene.change(values, tick, &mut Self::check_can_step)?;
+        let tracks = std::mem::take(&mut scene.tracks);
+        scene.change(off_curves, tick, &mut Self::check_can_step)?;
+        Ok(Self { tracks, ..scene })
+    }
+}

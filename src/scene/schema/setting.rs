@@ -1,0 +1,305 @@
+//! The types that a parameter can have: how each is read from a value, and written back.
+
+use std::ops::RangeInclusive;
+
+use glam::DVec2;
+
+use super::value::Value;
+
+pub(crate) type Range = RangeInclusive<f64>;
+
+/// The range of a parameter that is not a number.
+pub(crate) const ANY: Range = 0.0..=0.0;
+/// The most points in any length or coordinate.
+pub(crate) const FAR: f64 = 1e9;
+
+/// A value that a parameter does not take, with a hint if there is one.
+#[derive(Default)]
+pub(crate) struct Refusal(pub Option<String>);
+
+/// What a curve does between two values of a type. Whatever it does not blend changes on the keyframe.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Blending {
+    Numbers,
+    /// Numbers are blended, and then rounded.
+    WholeNumbers,
+    Colors,
+}
+
+/// Whether a type is a table whose entries can be set one at a time, leaving the others as they are.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Entries {
+    None,
+    /// Any name can be set. Setting the whole table replaces it.
+    Open,
+    /// The scene declares the names. Each entry is a parameter of its own, and may be a curve.
+    Declared,
+}
+
+pub(crate) trait Setting: Sized {
+    const CHOICES: &[&str] = &[];
+    const BLENDING: Blending = Blending::Numbers;
+    const ENTRIES: Entries = Entries::None;
+
+    /// Completes "must be ...".
+    fn accepts(range: &Range) -> String;
+    fn read(value: &Value, range: &Range) -> Result<Self, Refusal>;
+    fn write(&self) -> Value;
+}
+
+/// A list of one of these `lengths`.
+pub(crate) fn list_of<T>(
+    value: &Value,
+    lengths: std::ops::RangeInclusive<usize>,
+    read: impl Fn(&Value) -> Result<T, Refusal>,
+) -> Result<Vec<T>, Refusal> {
+    match value {
+        Value::List(items) if lengths.contains(&items.len()) => items.iter().map(read).collect(),
+        _ => Err(Refusal::default()),
+    }
+}
+
+/// The known name that `name` is most likely a slip for.
+pub(crate) fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let name = name.to_lowercase();
+    let scored = known.into_iter().map(|known| (strsim::jaro_winkler(&name, &known.to_lowercase()), known));
+    scored.filter(|(score, _)| *score > 0.75).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, known)| known)
+}
+
+/// "did you mean ...", or else the whole list.
+pub(crate) fn suggest(name: &str, known: &[&str]) -> String {
+    match nearest(name, known.iter().copied()) {
+        Some(known) => format!("did you mean `{known}`?"),
+        None if known.is_empty() => "there are none".into(),
+        None => format!("the choices are: {}", known.join(", ")),
+    }
+}
+
+fn span(range: &Range) -> String {
+    let limit =
+        |limit: f64| if limit.abs() >= 1e6 && limit.abs() < 1e15 { format!("{limit:e}") } else { limit.to_string() };
+    format!("from {} to {}", limit(*range.start()), limit(*range.end()))
+}
+
+impl Setting for f64 {
+    fn accepts(range: &Range) -> String {
+        format!("a number {}", span(range))
+    }
+
+    fn read(value: &Value, range: &Range) -> Result<Self, Refusal> {
+        value.as_f64().filter(|number| range.contains(number)).ok_or_else(Refusal::default)
+    }
+
+    fn write(&self) -> Value {
+        Value::Float(*self)
+    }
+}
+
+impl Setting for u32 {
+    const BLENDING: Blending = Blending::WholeNumbers;
+
+    fn accepts(range: &Range) -> String {
+        format!("a whole number {}", span(range))
+    }
+
+    fn read(value: &Value, range: &Range) -> Result<Self, Refusal> {
+        f64::read(value, range)
+            .ok()
+            .filter(|number| number.fract() == 0.0)
+            .map(|whole| whole as u32)
+            .ok_or_else(Refusal::default)
+    }
+
+    fn write(&self) -> Value {
+        Value::from(*self)
+    }
+}
+
+impl Setting for u64 {
+    fn accepts(_: &Range) -> String {
+        "a whole number from 0 to 2^64 - 1".into()
+    }
+
+    fn read(value: &Value, _: &Range) -> Result<Self, Refusal> {
+        match *value {
+            Value::Integer(whole) => whole.try_into().map_err(|_| Refusal::default()),
+            Value::Float(number) if number.fract() == 0.0 && (0.0..9e15).contains(&number) => Ok(number as u64),
+            _ => Err(Refusal::default()),
+        }
+    }
+
+    fn write(&self) -> Value {
+        Value::from(*self)
+    }
+}
+
+impl Setting for bool {
+    fn accepts(_: &Range) -> String {
+        "true or false".into()
+    }
+
+    fn read(value: &Value, _: &Range) -> Result<Self, Refusal> {
+        if let Value::Bool(yes) = value { Ok(*yes) } else { Err(Refusal::default()) }
+    }
+
+    fn write(&self) -> Value {
+        Value::Bool(*self)
+    }
+}
+
+impl Setting for DVec2 {
+    fn accepts(range: &Range) -> String {
+        format!("[x, y], each {}", span(range))
+    }
+
+    fn read(value: &Value, range: &Range) -> Result<Self, Refusal> {
+        let pair = value.numbers().filter(|pair| pair.iter().all(|number| range.contains(number)));
+        pair.map(Self::from_array).ok_or_else(Refusal::default)
+    }
+
+    fn write(&self) -> Value {
+        self.to_array().into()
+    }
+}
+
+impl Setting for glam::UVec2 {
+    fn accepts(range: &Range) -> String {
+        format!("two whole numbers {}", span(range))
+    }
+
+    fn read(value: &Value, range: &Range) -> Result<Self, Refusal> {
+        Some(DVec2::read(value, range)?)
+            .filter(|pair| pair.fract() == DVec2::ZERO)
+            .map(|pair| pair.as_uvec2())
+            .ok_or_else(Refusal::default)
+    }
+
+    fn write(&self) -> Value {
+        self.to_array().into()
+    }
+}
+
+impl Setting for String {
+    fn accepts(_: &Range) -> String {
+        "a string".into()
+    }
+
+    fn read(value: &Value, _: &Range) -> Result<Self, Refusal> {
+        value.as_str().map(Self::from).ok_or_else(Refusal::default)
+    }
+
+    fn write(&self) -> Value {
+        self.as_str().into()
+    }
+}
+
+impl Setting for Vec<String> {
+    fn accepts(_: &Range) -> String {
+        "a name, or a list of names".into()
+    }
+
+    fn read(value: &Value, range: &Range) -> Result<Self, Refusal> {
+        let names = if let Value::List(names) = value { names.as_slice() } else { std::slice::from_ref(value) };
+        names.iter().map(|name| String::read(name, range)).collect()
+    }
+
+    fn write(&self) -> Value {
+        Value::List(self.iter().map(String::write).collect())
+    }
+}
+
+/// A rectangle in points.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Rect {
+    pub origin: DVec2,
+    pub size: DVec2,
+}
+
+impl From<DVec2> for Rect {
+    /// One of this size at the origin.
+    fn from(size: DVec2) -> Self {
+        Self { origin: DVec2::ZERO, size }
+    }
+}
+
+impl Rect {
+    /// The middle of one cell of a grid that spans it.
+    pub(crate) fn centre_of(&self, cell: glam::UVec2, grid: glam::UVec2) -> DVec2 {
+        self.origin + (cell.as_dvec2() + 0.5) / grid.as_dvec2() * self.size
+    }
+
+    pub(crate) fn area(&self) -> f64 {
+        self.size.element_product()
+    }
+
+    /// Edges count as inside.
+    pub(crate) fn contains(&self, point: DVec2) -> bool {
+        point.cmpge(self.origin).all() && point.cmple(self.origin + self.size).all()
+    }
+}
+
+impl Setting for Rect {
+    fn accepts(range: &Range) -> String {
+        format!("[x, y, width, height], with sides {}", span(range))
+    }
+
+    fn read(value: &Value, range: &Range) -> Result<Self, Refusal> {
+        let [x, y, width, height] = value.numbers().ok_or_else(Refusal::default)?;
+        Ok(Self {
+            origin: DVec2::read(&[x, y].into(), &(-FAR..=FAR))?,
+            size: DVec2::read(&[width, height].into(), range)?,
+        })
+    }
+
+    fn write(&self) -> Value {
+        [self.origin.x, self.origin.y, self.size.x, self.size.y].into()
+    }
+}
+
+/// Reads one of `words`, in any letter case, as its index.
+pub(crate) fn word(value: &Value, words: &[&str]) -> Result<usize, Refusal> {
+    let text = value.as_str().ok_or_else(Refusal::default)?.trim();
+    let hint = || Refusal(nearest(text, words.iter().copied()).map(|word| format!("did you mean \"{word}\"?")));
+    words.iter().position(|word| word.eq_ignore_ascii_case(text)).ok_or_else(hint)
+}
+
+/// Declares a public enum that scenes write as one of a few words. The first is its `Default`.
+macro_rules! choice {
+    ($(#[$doc:meta])* $name:ident {
+        $(#[$first_doc:meta])* $first:ident = $first_word:literal,
+        $($(#[$variant_doc:meta])* $variant:ident = $word:literal,)*
+    }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub enum $name {
+            $(#[$first_doc])*
+            #[default]
+            $first,
+            $($(#[$variant_doc])* $variant,)*
+        }
+
+        impl From<$name> for $crate::scene::Value {
+            fn from(choice: $name) -> Self {
+                [$first_word, $($word),*][choice as usize].into()
+            }
+        }
+
+        impl $crate::scene::schema::setting::Setting for $name {
+            const CHOICES: &[&str] = &[$first_word, $($word),*];
+
+            fn accepts(_: &$crate::scene::schema::setting::Range) -> String {
+                [$first_word, $($word),*].map(|word| format!("\"{word}\"")).join(" or ")
+            }
+
+            fn read(value: &$crate::scene::Value, _: &$crate::scene::schema::setting::Range) -> Result<Self, $crate::scene::schema::setting::Refusal> {
+                Ok([Self::$first, $(Self::$variant),*][$crate::scene::schema::setting::word(value, &[$first_word, $($word),*])?])
+            }
+
+            fn write(&self) -> $crate::scene::Value {
+                (*self).into()
+            }
+        }
+    };
+}
+pub(crate) use choice;

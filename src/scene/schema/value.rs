@@ -1,0 +1,148 @@
+//! The value of a parameter, before it is checked.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use glam::{DVec2, Vec2};
+
+/// Anything that a scene file can hold. It displays as TOML.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Value {
+    /// `true` or `false`.
+    Bool(bool),
+    /// A whole number.
+    Integer(i128),
+    /// Any other number.
+    Float(f64),
+    /// A string.
+    Text(String),
+    /// An array.
+    List(Vec<Value>),
+    /// An inline table.
+    Table(BTreeMap<String, Value>),
+}
+
+impl Value {
+    /// The number, whichever way it was written.
+    pub fn as_f64(&self) -> Option<f64> {
+        match *self {
+            Self::Integer(whole) => Some(whole as f64),
+            Self::Float(number) => Some(number),
+            _ => None,
+        }
+    }
+
+    /// The string.
+    pub fn as_str(&self) -> Option<&str> {
+        if let Self::Text(text) = self { Some(text) } else { None }
+    }
+
+    /// A table's entry.
+    pub fn get(&self, key: &str) -> Option<&Self> {
+        if let Self::Table(entries) = self { entries.get(key) } else { None }
+    }
+
+    /// This table with `other`'s entries put in, if that is one.
+    pub(crate) fn merged(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Table(entries), Self::Table(more)) => Self::Table(entries.into_iter().chain(more).collect()),
+            (unchanged, _) => unchanged,
+        }
+    }
+
+    /// A list of exactly `N` numbers.
+    pub(crate) fn numbers<const N: usize>(&self) -> Option<[f64; N]> {
+        let Self::List(items) = self else { return None };
+        items.iter().map(Self::as_f64).collect::<Option<Vec<_>>>()?.try_into().ok()
+    }
+
+    pub(crate) fn table<'a>(entries: impl IntoIterator<Item = (&'a str, Self)>) -> Self {
+        Self::Table(entries.into_iter().map(|(key, value)| (key.into(), value)).collect())
+    }
+}
+
+/// A TOML key, quoted if it must be.
+pub(crate) fn key(name: &str) -> String {
+    let bare = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
+    if bare { name.into() } else { Value::from(name).to_string() }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Bool(yes) => write!(f, "{yes}"),
+            Self::Integer(whole) => write!(f, "{whole}"),
+            Self::Float(number) if number.is_nan() => f.write_str("nan"),
+            // `-0` would be read as an integer, without its sign.
+            Self::Float(number) if number.to_bits() == (-0f64).to_bits() => f.write_str("-0.0"),
+            Self::Float(number) if number.fract() == 0.0 && number.abs() < 1e15 => write!(f, "{number}"),
+            Self::Float(number) => write!(f, "{number:?}"),
+            // Always on one line, which a take relies on.
+            Self::Text(text) => {
+                let escape = |character: char| match character {
+                    '"' | '\\' => format!("\\{character}"),
+                    '\n' => "\\n".into(),
+                    _ if character.is_control() => format!("\\u{:04x}", u32::from(character)),
+                    _ => character.into(),
+                };
+                write!(f, "\"{}\"", text.chars().map(escape).collect::<String>())
+            }
+            Self::Table(entries) if entries.is_empty() => f.write_str("{}"),
+            Self::List(items) => write!(f, "[{}]", items.iter().map(Self::to_string).collect::<Vec<_>>().join(", ")),
+            Self::Table(entries) => {
+                let entries: Vec<_> = entries.iter().map(|(name, value)| format!("{} = {value}", key(name))).collect();
+                write!(f, "{{ {} }}", entries.join(", "))
+            }
+        }
+    }
+}
+
+macro_rules! value_from {
+    ($variant:ident: $($kind:ty),*) => {
+        $(impl From<$kind> for Value {
+            fn from(value: $kind) -> Self {
+                Self::$variant(value.into())
+            }
+        })*
+    };
+}
+
+value_from!(Bool: bool);
+value_from!(Integer: i32, u32, i64, u64);
+value_from!(Float: f32, f64);
+value_from!(Text: &str, String);
+
+impl<T: Into<Value>, const N: usize> From<[T; N]> for Value {
+    fn from(items: [T; N]) -> Self {
+        Self::List(items.into_iter().map(Into::into).collect())
+    }
+}
+
+impl From<Vector> for Value {
+    fn from(vector: Vector) -> Self {
+        vector.0.to_array().into()
+    }
+}
+
+/// A position or size in points, from an array of two numbers or one of glam's vectors.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Vector(pub(crate) DVec2);
+
+impl<T: Into<f64>> From<[T; 2]> for Vector {
+    fn from(pair: [T; 2]) -> Self {
+        Self(pair.map(Into::into).into())
+    }
+}
+
+impl From<DVec2> for Vector {
+    fn from(vector: DVec2) -> Self {
+        Self(vector)
+    }
+}
+
+impl From<Vec2> for Vector {
+    fn from(vector: Vec2) -> Self {
+        Self(vector.as_dvec2())
+    }
+}

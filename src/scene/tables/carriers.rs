@@ -1,0 +1,157 @@
+//! The parameters of carriers, and of how goods are drawn.
+
+use glam::DVec2;
+
+use super::depots::ItemColors;
+use super::mites::{BRIGHTNESS, HORIZON, MAX_BODIES};
+use crate::scene::schema::color::Color;
+use crate::scene::schema::parameter::Fallback::{Derived, Is};
+use crate::scene::schema::parameter::{parameters, table};
+use crate::scene::schema::setting::{ANY, FAR, Range, Refusal, Setting, choice, list_of, suggest};
+use crate::scene::schema::value::{Value, Vector};
+
+const MAX_STOPS: usize = 256;
+
+choice! {
+    /// When a carrier leaves a stop.
+    Wait {
+        /// At once, with whatever it could load or unload on arriving.
+        Unrestricted = "unrestricted",
+        /// Once it is full. This is for loading.
+        UntilFull = "wait_until_full",
+        /// Once it is empty. This is for unloading.
+        UntilEmpty = "wait_until_empty",
+    }
+}
+
+/// A place on a carrier's round.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Stop {
+    pub(crate) at: DVec2,
+    /// The item, and whether it is loaded.
+    pub(crate) cargo: Option<(String, bool)>,
+    pub(crate) wait: Wait,
+}
+
+impl Stop {
+    /// A point to pass through.
+    pub fn waypoint(at: impl Into<Vector>) -> Self {
+        Self { at: at.into().0, cargo: None, wait: Wait::Unrestricted }
+    }
+
+    /// Loads an item from the depot at a point, until the carrier is full.
+    pub fn load(at: impl Into<Vector>, item: &str) -> Self {
+        Self { cargo: Some((item.into(), true)), wait: Wait::UntilFull, ..Self::waypoint(at) }
+    }
+
+    /// Unloads an item into the depot at a point, until the carrier is empty.
+    pub fn unload(at: impl Into<Vector>, item: &str) -> Self {
+        Self { cargo: Some((item.into(), false)), wait: Wait::UntilEmpty, ..Self::waypoint(at) }
+    }
+
+    /// Says when the carrier leaves.
+    #[must_use]
+    pub fn wait(self, wait: Wait) -> Self {
+        Self { wait, ..self }
+    }
+
+    fn read(value: &Value) -> Result<Self, Refusal> {
+        let hint = |text: String| Refusal(Some(text));
+        let Value::Table(entries) = value else { return DVec2::read(value, &(-FAR..=FAR)).map(Self::waypoint) };
+        let known = ["at", "load", "unload", "wait"];
+        if let Some(key) = entries.keys().find(|key| !known.contains(&key.as_str())) {
+            return Err(hint(format!("`{key}` is unknown; {}", suggest(key, &known))));
+        }
+        let at = DVec2::read(entries.get("at").ok_or_else(|| hint(format!("{value} has no `at`")))?, &(-FAR..=FAR))?;
+        let item = |key: &str| entries.get(key).map(|item| String::read(item, &ANY)).transpose();
+        let stop = match (item("load")?, item("unload")?) {
+            (None, None) => Self::waypoint(at),
+            (Some(item), None) => Self::load(at, &item),
+            (None, Some(item)) => Self::unload(at, &item),
+            _ => return Err(hint("a stop loads or unloads; for both, list the place twice".into())),
+        };
+        match entries.get("wait").map_or(Ok(stop.wait), |wait| Wait::read(wait, &ANY))? {
+            wait if wait == stop.wait || wait == Wait::Unrestricted => Ok(stop.wait(wait)),
+            _ => Err(hint(format!(
+                "at {value} it would wait for ever; loading waits until full, and unloading until empty"
+            ))),
+        }
+    }
+
+    fn write(&self) -> Value {
+        let cargo = self.cargo.iter().map(|(item, loads)| (if *loads { "load" } else { "unload" }, item.write()));
+        Value::table(cargo.chain([("at", self.at.write()), ("wait", self.wait.write())]))
+    }
+}
+
+impl Setting for Vec<Stop> {
+    fn accepts(_: &Range) -> String {
+        format!(
+            "a list of 1 to {MAX_STOPS} of [x, y], or of tables like {{ at = [x, y], load = \"ore\" }} with `load` or `unload`, and maybe `wait`"
+        )
+    }
+
+    fn read(value: &Value, _: &Range) -> Result<Self, Refusal> {
+        list_of(value, 1..=MAX_STOPS, Stop::read)
+    }
+
+    fn write(&self) -> Value {
+        Value::List(self.iter().map(Stop::write).collect())
+    }
+}
+
+table! {
+    /// Carriers that go round one list of stops, and haul items between the depots there.
+    Carriers
+}
+
+impl Carriers {
+    /// `count` carriers, which start empty at the first stop.
+    pub fn new(count: u32, stops: impl IntoIterator<Item = Stop>) -> Self {
+        Self::default().count(count).stops(stops.into_iter().collect::<Vec<_>>().write())
+    }
+}
+
+parameters! {
+    CarrierSettings for Carriers, |carriers| &mut carriers.values => {
+        /// How many there are.
+        fixed count(u32): u32 = Derived("required"), "agents", 0.0..=MAX_BODIES as f64;
+        /// Their round.
+        fixed stops(Value): Vec<Stop> = Derived("required"), "points", ANY;
+        /// The most items that each holds, all of one kind.
+        fixed load(u32): u32 = Is("4"), "", 1.0..=255.0;
+        /// How fast the fastest go, up to a cell a tick.
+        live speed(f64): f64 = Is("12"), "cells/s", 0.0..=1e4;
+        /// How much slower the slowest is, as a share of that.
+        live variety(f64): f64 = Is("0.25"), "", 0.0..=1.0;
+    }
+}
+
+table! {
+    /// What all of a scene's depots and carriers share.
+    Goods
+}
+
+impl Goods {
+    /// The defaults.
+    pub fn new() -> Self {
+        Self::default()
+    }
+}
+
+parameters! {
+    GoodsSettings for Goods, |goods| &mut goods.values => {
+        /// The colours of items. Those that it leaves out get one each from the palette "aurora".
+        live colors(Value): ItemColors = Is("{}"), "", ANY;
+        /// The colour of an empty carrier.
+        live empty_color(impl Into<String>): Color = Is("\"#27395c\""), "", ANY;
+        /// A carrier's length in the picture.
+        live size(f64): f64 = Is("0.8"), "cells", 0.0..=16.0;
+        /// How far from the middle of its cell a carrier may be drawn, so that a stream has a width.
+        live lanes(f64): f64 = Is("0.5"), "cells", 0.0..=16.0;
+        /// How brightly carriers are drawn.
+        live brightness(f64): f64 = Is("1"), "", BRIGHTNESS;
+        /// The longest way to a stop that a field holds; 0 is no bound.
+        fixed horizon(u32): u32 = Is("0"), "cells", HORIZON;
+    }
+}

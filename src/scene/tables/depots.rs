@@ -1,0 +1,214 @@
+//! The parameters of depots.
+
+use std::collections::BTreeMap;
+
+use glam::UVec2;
+
+use crate::scene::schema::color::Color;
+use crate::scene::schema::parameter::Fallback::{Derived, Is};
+use crate::scene::schema::parameter::{parameters, table};
+use crate::scene::schema::setting::{ANY, Blending, Entries, Range, Refusal, Setting, choice};
+use crate::scene::schema::sites::Points;
+use crate::scene::schema::value::Value;
+
+pub(crate) const MAX_SLOTS: usize = 8;
+/// Kinds of item. Each has a bit in a word, and a shade in a palette.
+pub(crate) const MAX_ITEMS: usize = 31;
+const AMOUNT: Range = 1.0..=65_535.0;
+
+table! {
+    /// A kind of depot, and where those of that kind stand at the start.
+    ///
+    /// ```
+    /// use throng::{Depot, Role, Scene};
+    ///
+    /// let scene = Scene::new([480, 270])
+    ///     .depot("mine", Depot::new(Role::Source).items("ore").at([[100, 100]]))
+    ///     .depot("forge", Depot::new(Role::Forge).input("ore", 2).output("bar", 1).at([[103, 100]]));
+    /// ```
+    Depot
+}
+
+impl Depot {
+    /// One with no slots yet, and none placed.
+    pub fn new(role: Role) -> Self {
+        Self::default().role(role)
+    }
+
+    /// Adds an item to what a forge uses for each batch.
+    #[must_use]
+    pub fn input(self, item: &str, amount: u32) -> Self {
+        self.with("inputs", item, amount)
+    }
+
+    /// Adds an item to what a forge makes in each batch.
+    #[must_use]
+    pub fn output(self, item: &str, amount: u32) -> Self {
+        self.with("outputs", item, amount)
+    }
+
+    fn with(mut self, key: &'static str, item: &str, amount: u32) -> Self {
+        let before = self.values.remove(key).unwrap_or(Value::table([]));
+        self.values.insert(key, before.merged(Value::table([(item, amount.into())])));
+        self
+    }
+}
+
+choice! {
+    /// What a depot does.
+    Role {
+        /// It keeps its `items`, and gives them up again.
+        Store = "store",
+        /// It makes its `items` from nothing.
+        Source = "source",
+        /// It uses its `items` up.
+        Sink = "sink",
+        /// It turns its `inputs` into its `outputs`.
+        Forge = "forge",
+    }
+}
+
+choice! {
+    /// The side of a depot that its givers work on.
+    Facing {
+        /// Toward larger x.
+        Right = "right",
+        /// Toward larger y.
+        Down = "down",
+        /// Toward smaller x.
+        Left = "left",
+        /// Toward smaller y.
+        Up = "up",
+    }
+}
+
+parameters! {
+    DepotSettings for Depot, |depot| &mut depot.values => {
+        /// What it does.
+        fixed role(Role): Role = Derived("\"forge\" if it has inputs or outputs, else \"store\""), "", ANY;
+        /// The middle of each one at the start.
+        fixed at(impl Into<Points>): Points = Is("[]"), "points", ANY;
+        /// The most that there can be at once.
+        fixed capacity(u32): u32 = Derived("64 more than at the start"), "depots", 0.0..=1e6;
+        /// Its footprint, as it faces right.
+        fixed size([u32; 2]): UVec2 = Is("[2, 2]"), "cells", 1.0..=8.0;
+        /// The way that each faces at the start.
+        fixed facing(Facing): Facing = Is("\"right\""), "", ANY;
+        /// The item in each slot of a source, store or sink. An item may have several; there are 8 slots at most.
+        fixed items(impl Into<Value>): Vec<String> = Is("[]"), "", ANY;
+        /// What a forge uses for each batch. They are its first slots, in order of name.
+        fixed inputs(Value): Amounts = Is("{}"), "", AMOUNT;
+        /// What it makes. They are its other slots.
+        fixed outputs(Value): Amounts = Is("{}"), "", AMOUNT;
+        /// The most items in a slot.
+        fixed stack(u32): u32 = Is("20"), "", AMOUNT;
+        /// The items in each slot at the start.
+        fixed stock(u32): u32 = Is("0"), "", 0.0..=65_535.0;
+        /// The slots that are blocked at the start, from 0. Nothing enters or leaves those.
+        fixed blocked(impl Into<Value>): Slots = Is("[]"), "", ANY;
+        /// How long a batch takes.
+        live time(f64): f64 = Is("1"), "seconds", 0.0..=1e5;
+        /// What each slot of a source makes, or of a sink uses, in a batch.
+        live batch(u32): u32 = Is("1"), "", AMOUNT;
+        /// Snatchers that fill each slot that takes items, from depots within reach that are not ahead.
+        fixed takers(u32): u32 = Is("1"), "", 0.0..=4.0;
+        /// Snatchers that empty each slot that gives items, into depots within reach ahead.
+        fixed givers(u32): u32 = Is("0"), "", 0.0..=4.0;
+        /// How far round its footprint they reach.
+        fixed reach(u32): u32 = Is("2"), "cells", 1.0..=4.0;
+        /// How long a snatcher takes to swing one way.
+        live swing(f64): f64 = Is("0.25"), "seconds", 0.0..=1e5;
+        /// The most items that it holds.
+        live hand(u32): u32 = Is("1"), "", 1.0..=255.0;
+        /// Its colour.
+        live color(impl Into<String>): Color = Is("\"#6f86b3\""), "", ANY;
+    }
+}
+
+impl DepotSettings {
+    /// Each slot's item, its amount in a forge's batch, and whether items can be put in and taken out.
+    pub(crate) fn slots(&self) -> Vec<(&str, u32, [bool; 2])> {
+        let plain =
+            self.items.iter().map(|item| (item.as_str(), 0, [self.role != Role::Source, self.role != Role::Sink]));
+        let inputs = self.inputs.iter().map(|(item, &amount)| (item.as_str(), amount, [true, false]));
+        plain
+            .chain(inputs)
+            .chain(self.outputs.iter().map(|(item, &amount)| (item.as_str(), amount, [false, true])))
+            .collect()
+    }
+
+    /// The snatchers of one depot: each one's slot, and whether it gives.
+    pub(crate) fn snatchers(&self) -> Vec<(u32, bool)> {
+        let of_slot = |((.., [takes, gives]), slot): ((&str, u32, [bool; 2]), u32)| {
+            let takers = std::iter::repeat_n((slot, false), self.takers as usize * usize::from(takes));
+            takers.chain(std::iter::repeat_n((slot, true), self.givers as usize * usize::from(gives)))
+        };
+        self.slots().into_iter().zip(0..).flat_map(of_slot).collect()
+    }
+}
+
+/// Items, and how many of each.
+pub(crate) type Amounts = BTreeMap<String, u32>;
+/// Items, and the colour of each.
+pub(crate) type ItemColors = BTreeMap<String, Color>;
+
+impl<T: Setting + TableEntry> Setting for BTreeMap<String, T> {
+    const BLENDING: Blending = T::BLENDING;
+    const ENTRIES: Entries = Entries::Open;
+
+    fn accepts(range: &Range) -> String {
+        format!("a table of items like {}, each {}", T::EXAMPLE, T::accepts(range))
+    }
+
+    fn read(value: &Value, range: &Range) -> Result<Self, Refusal> {
+        let Value::Table(entries) = value else { return Err(Refusal::default()) };
+        entries.iter().map(|(item, value)| Ok((item.clone(), T::read(value, range)?))).collect()
+    }
+
+    fn write(&self) -> Value {
+        Value::table(self.iter().map(|(item, value)| (item.as_str(), value.write())))
+    }
+}
+
+/// What a table of items can hold.
+pub(crate) trait TableEntry {
+    const EXAMPLE: &str;
+}
+
+impl TableEntry for u32 {
+    const EXAMPLE: &str = "{ ore = 2, coal = 1 }";
+}
+
+impl TableEntry for Color {
+    const EXAMPLE: &str = "{ ore = \"orange\" }";
+}
+
+/// Some of a depot's slots, a bit each.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Slots(pub u32);
+
+impl Slots {
+    pub(crate) fn of(slots: &[u32]) -> Option<Self> {
+        slots.iter().try_fold(0, |bits, &slot| (slot < MAX_SLOTS as u32).then(|| bits | 1 << slot)).map(Self)
+    }
+
+    pub(crate) fn list(self) -> Vec<u32> {
+        (0..MAX_SLOTS as u32).filter(|slot| self.0 >> slot & 1 != 0).collect()
+    }
+}
+
+impl Setting for Slots {
+    fn accepts(_: &Range) -> String {
+        "a list of slots, each from 0 to 7".into()
+    }
+
+    fn read(value: &Value, _: &Range) -> Result<Self, Refusal> {
+        let Value::List(slots) = value else { return Err(Refusal::default()) };
+        let slots: Vec<_> = slots.iter().map(|slot| u32::read(slot, &(0.0..=7.0))).collect::<Result<_, _>>()?;
+        Self::of(&slots).ok_or_else(Refusal::default)
+    }
+
+    fn write(&self) -> Value {
+        Value::List(self.list().into_iter().map(Value::from).collect())
+    }
+}

@@ -1,0 +1,290 @@
+//! The parameters of a flock.
+
+use std::collections::BTreeMap;
+
+use glam::DVec2;
+
+use crate::scene::schema::color::{Color, Colors, Palette};
+use crate::scene::schema::parameter::Fallback::{Derived, Is};
+use crate::scene::schema::parameter::{parameters, table};
+use crate::scene::schema::setting::{ANY, Entries, FAR, Range, Rect, Refusal, Setting, choice};
+use crate::scene::schema::spawn::Spawn;
+use crate::scene::schema::value::{Value, Vector};
+
+/// The most agents in one flock.
+pub(crate) const MAX_AGENTS: u32 = 400_000_000;
+
+/// The most named numbers that one rule takes.
+pub(crate) const MAX_PARAMS: usize = 32;
+pub(super) const WEIGHT: Range = -1000.0..=1000.0;
+pub(super) const LENGTH: Range = 0.0..=FAR;
+pub(super) const SPEED: Range = 0.0..=1e12;
+
+table! {
+    /// A flock's parameters. What is not set has a default; values are checked when the world is built.
+    ///
+    /// ```
+    /// let flock = throng::Flock::new(50_000).separation(1.5).alignment(1.5).cohesion(0.8).palette("aurora");
+    /// ```
+    Flock
+}
+
+impl Flock {
+    /// A flock of `count` agents that coast until it is given some weights.
+    pub fn new(count: u32) -> Self {
+        Self::default().count(count)
+    }
+}
+
+choice! {
+    /// How marks meet what is under them.
+    Blend {
+        /// As light: overlaps are brighter.
+        Add = "add",
+        /// As ink: a covered pixel takes the mark's colour.
+        Over = "over",
+    }
+}
+
+choice! {
+    /// What picks an agent's colour.
+    ColorBy {
+        /// Nothing: all have `color`.
+        Fixed = "fixed",
+        /// Its direction, clockwise from the right. The palette wraps round.
+        Heading = "heading",
+        /// Its speed, from `min_speed` to `max_speed`.
+        Speed = "speed",
+        /// Its id, from first to last.
+        Id = "id",
+        /// Its age, from birth to the end of its life.
+        Age = "age",
+        /// Its panic, from none to full.
+        Panic = "panic",
+        /// The picture of its `form`, at its home.
+        Home = "home",
+        /// The picture of `color_mask`, where the agent is now. Outside that, it is not drawn.
+        Mask = "mask",
+        /// The function `color` in its `rule`.
+        Rule = "rule",
+    }
+}
+
+choice! {
+    /// Where in the terrain a flock likes to be.
+    Habitat {
+        /// Anywhere that is not solid.
+        Open = "open",
+        /// In water: it spawns there, and `avoid` treats air as a wall.
+        Water = "water",
+    }
+}
+
+choice! {
+    /// What an agent is drawn as.
+    Sprite {
+        /// A disc.
+        Dot = "dot",
+        /// An opaque fish that faces its way and beats its tail. Higher ids are in front.
+        Fish = "fish",
+    }
+}
+
+parameters! {
+    FlockSettings for Flock, |flock| &mut flock.values => {
+        /// How many agents there are at the start.
+        fixed count(u32): u32 = Derived("required, unless there is a spawn file or a capacity"), "agents", 0.0..=MAX_AGENTS as f64;
+        /// The most that there can be; 0 is the count.
+        fixed capacity(u32): u32 = Is("0"), "agents", 0.0..=MAX_AGENTS as f64;
+        /// Where they start.
+        fixed spawn(Spawn): Spawn = Is("\"everywhere\""), "points", ANY;
+        /// How fast they start.
+        fixed spawn_speed(f64): f64 = Derived("max_speed"), "points/s", SPEED;
+        /// The part of the world that they wrap round or bounce in.
+        fixed bounds([f64; 4]): Rect = Derived("the whole world"), "points", 1e-3..=FAR;
+        /// How far an agent sees. Raising it gives larger, smoother flocks and costs time.
+        fixed perception_radius(f64): f64 = Derived("twenty neighbours' worth"), "points", 1e-6..=FAR;
+        /// The most that `max_speed` can be raised to while the world runs. Velocity is stored as a share of it.
+        fixed speed_ceiling(f64): f64 = Derived("4 x max_speed"), "points/s", 1e-9..=1e13;
+        /// The speed that every behaviour aims for, and the limit.
+        live max_speed(f64): f64 = Derived("13.75 perception radii a second"), "points/s", SPEED;
+        /// The least speed. Raising it keeps agents from hovering.
+        live min_speed(f64): f64 = Is("0"), "points/s", SPEED;
+        /// The limit on steering. Raising it allows tighter turns.
+        live max_force(f64): f64 = Derived("a turning circle of 3.8 perception radii"), "points/s²", 0.0..=1e15;
+        /// The width of the view, centred on the heading. Narrow views make files and lanes.
+        live view_angle(f64): f64 = Is("330"), "degrees", 1.0..=360.0;
+        /// Weight: steer away from close neighbours.
+        live separation(f64): f64 = Is("0"), "1/s", WEIGHT;
+        /// How close a neighbour must be to push. No more than `perception_radius` counts.
+        live separation_radius(f64): f64 = Derived("half of perception_radius"), "points", LENGTH;
+        /// Weight: steer the way that neighbours are going.
+        live alignment(f64): f64 = Is("0"), "1/s", WEIGHT;
+        /// Weight: steer toward the middle of the neighbours.
+        live cohesion(f64): f64 = Is("0"), "1/s", WEIGHT;
+        /// The point that `seek`, `flee` and `arrive` refer to.
+        live target(impl Into<Vector>): DVec2 = Derived("the middle of the bounds"), "points", -FAR..=FAR;
+        /// Weight: steer toward the target.
+        live seek(f64): f64 = Is("0"), "1/s", WEIGHT;
+        /// Weight: steer away from the target.
+        live flee(f64): f64 = Is("0"), "1/s", WEIGHT;
+        /// Weight: steer toward the target, and stop there.
+        live arrive(f64): f64 = Is("0"), "1/s", WEIGHT;
+        /// Where `arrive` starts to slow. Raising it lessens overshoot.
+        live slowing_radius(f64): f64 = Derived("two seconds at max_speed"), "points", LENGTH;
+        /// Weight: steer toward a point that drifts round a circle ahead.
+        live wander(f64): f64 = Is("0"), "1/s", WEIGHT;
+        /// The radius of that circle. Raising it gives sharper turns.
+        live wander_radius(f64): f64 = Derived("perception_radius"), "points", LENGTH;
+        /// How far ahead that circle is. Raising it gives straighter paths.
+        live wander_distance(f64): f64 = Derived("1.5 x perception_radius"), "points", LENGTH;
+        /// How far the point typically drifts in one second. Raising it gives shorter bends.
+        live wander_rate(f64): f64 = Is("120"), "degrees/√s", 0.0..=1e4;
+        /// Weight: steer along a field of curl noise.
+        live flow(f64): f64 = Is("0"), "1/s", WEIGHT;
+        /// The width of the noise's cells, rounded so that a whole number span the bounds.
+        live flow_scale(f64): f64 = Derived("a third of the bounds' mean side"), "points", 1e-6..=FAR;
+        /// How fast the field changes: at 1 it is wholly new each second.
+        live flow_speed(f64): f64 = Is("0.3"), "1/s", 0.0..=1000.0;
+        /// How far ahead an agent reads the field. Raising it makes agents cut corners.
+        live flow_look_ahead(f64): f64 = Is("0"), "points", LENGTH;
+        /// Weight: steer to the clearer side of solid terrain, and brake before it.
+        live avoid(f64): f64 = Is("0"), "1/s", WEIGHT;
+        /// How far the three probes reach. Raising it gives earlier, wider turns, and costs time.
+        live avoid_distance(f64): f64 = Derived("0.4 seconds at max_speed"), "points", LENGTH;
+        /// Where in the terrain it spawns and stays.
+        fixed habitat(Habitat): Habitat = Is("\"open\""), "", ANY;
+        /// How much of the water's current carries an agent along.
+        live drag(f64): f64 = Is("1"), "", 0.0..=100.0;
+        /// Weight: steer along the route.
+        live follow(f64): f64 = Is("0"), "1/s", WEIGHT;
+        /// The name of the route to follow.
+        live route(impl Into<String>): String = Derived("the scene's route, if it has just one"), "", ANY;
+        /// How long an agent lives, set when it appears; 0 is for ever.
+        live lifetime(f64): f64 = Is("0"), "seconds", 0.0..=1e5;
+        /// The most by which a life is shorter than that, as a share of it.
+        live lifetime_spread(f64): f64 = Is("0"), "", 0.0..=1.0;
+        /// The share of a neighbour's panic that an agent catches each tick. Raising it carries waves further.
+        live contagion(f64): f64 = Is("0.9"), "", 0.0..=1.0;
+        /// The half-life of panic.
+        live calm(f64): f64 = Is("0.4"), "seconds", 0.0..=1000.0;
+        /// Weight: when panicked, steer away from neighbours who are more so.
+        live panic(f64): f64 = Is("3"), "1/s", WEIGHT;
+        /// What full panic multiplies `max_speed` by, up to `speed_ceiling`.
+        live panic_speed(f64): f64 = Is("1.5"), "", 1.0..=4.0;
+        /// The name of a mask in which each agent has a home.
+        live form(impl Into<String>): String = Is("\"\""), "", ANY;
+        /// How closely agents keep to their homes. At 1 they are exactly there, and at rest.
+        live gather(f64): f64 = Is("0"), "", 0.0..=1.0;
+        /// The name of the scent that it lays.
+        fixed lays(impl Into<String>): String = Derived("the scene's scent, if it has just one"), "", ANY;
+        /// How much scent each agent adds to its cell.
+        live deposit(f64): f64 = Is("0"), "1/s", 0.0..=1000.0;
+        /// The name of the scent that it steers by.
+        fixed smells(impl Into<String>): String = Derived("the scene's scent, if it has just one"), "", ANY;
+        /// Weight: steer toward the strongest of three smells ahead; if negative, toward the faintest.
+        live sniff(f64): f64 = Is("0"), "1/s", WEIGHT;
+        /// How far ahead it smells. Raising it gives a coarser network.
+        live sniff_distance(f64): f64 = Derived("0.15 seconds at max_speed"), "points", LENGTH;
+        /// How far to each side it smells.
+        live sniff_angle(f64): f64 = Is("30"), "degrees", 0.0..=180.0;
+        /// Your own behaviour: a WGSL file, or the WGSL itself. It needs an adapter.
+        fixed rule(impl Into<String>): String = Is("\"\""), "", ANY;
+        /// Named numbers that the rule reads as `params.NAME`.
+        live params(Value): Params = Is("{}"), "", -1e30..=1e30;
+        /// What an agent is drawn as.
+        fixed sprite(Sprite): Sprite = Is("\"dot\""), "", ANY;
+        /// The diameter of a dot and the width of its trail, or the length of a fish.
+        live size(f64): f64 = Derived("1 for a million at 1920 x 1080, more for fewer"), "points", LENGTH;
+        /// The colour of every mark, when `color_by` is "fixed".
+        live color(impl Into<String>): Color = Is("\"#ffd9a0\""), "", ANY;
+        /// The colours that `color_by` picks from.
+        live palette(impl Into<Palette>): Colors = Is("\"aurora\""), "", ANY;
+        /// What picks an agent's colour.
+        live color_by(ColorBy): ColorBy = Derived("\"rule\" if that has `color`, \"mask\" with a `color_mask`, \"heading\" with a palette, else \"fixed\""), "", ANY;
+        /// The name of the mask for `color_by = "mask"`.
+        fixed color_mask(impl Into<String>): String = Is("\"\""), "", ANY;
+        /// How long an agent takes to fade in after it appears, and out before its life ends.
+        live fade(f64): f64 = Is("0"), "seconds", 0.0..=1e5;
+        /// The strength of each mark.
+        live opacity(f64): f64 = Is("1"), "", 0.0..=1.0;
+        /// Whether marks are light or ink.
+        fixed blend(Blend): Blend = Derived("\"over\" for fish, else \"add\""), "", ANY;
+    }
+}
+
+/// A rule's numbers, by name.
+pub(crate) type Params = BTreeMap<String, f64>;
+
+impl Setting for Params {
+    const ENTRIES: Entries = Entries::Declared;
+
+    fn accepts(_: &Range) -> String {
+        format!("a table of up to {MAX_PARAMS} numbers, like {{ strength = 2.5 }}, with names that WGSL allows")
+    }
+
+    fn read(value: &Value, range: &Range) -> Result<Self, Refusal> {
+        let is_name = |name: &String| {
+            name.starts_with(|first: char| first.is_ascii_alphabetic())
+                && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+                && !naga::keywords::wgsl::RESERVED.contains(&name.as_str())
+        };
+        match value {
+            Value::Table(entries) if entries.len() <= MAX_PARAMS && entries.keys().all(is_name) => {
+                entries.iter().map(|(name, number)| Ok((name.clone(), f64::read(number, range)?))).collect()
+            }
+            _ => Err(Refusal::default()),
+        }
+    }
+
+    fn write(&self) -> Value {
+        Value::table(self.iter().map(|(name, number)| (name.as_str(), number.write())))
+    }
+}
+
+impl Flock {
+    /// Sets one of the rule's `params`, to a number or a [`Curve`](crate::Curve).
+    #[must_use]
+    pub fn param(mut self, name: &str, value: impl Into<Value>) -> Self {
+        let before = self.values.remove("params").unwrap_or(Value::table([]));
+        self.params(before.merged(Value::table([(name, value.into())])))
+    }
+}
+
+impl FlockSettings {
+    /// The most agents that there can be.
+    pub(crate) fn room(&self) -> u32 {
+        self.capacity.max(self.count)
+    }
+
+    pub(crate) fn weights(&self) -> [f64; 10] {
+        [
+            self.separation,
+            self.alignment,
+            self.cohesion,
+            self.seek,
+            self.flee,
+            self.arrive,
+            self.wander,
+            self.flow,
+            self.avoid,
+            self.follow,
+        ]
+    }
+
+    /// The sum of the weights' sizes.
+    pub(crate) fn total_weight(&self) -> f64 {
+        self.weights().iter().map(|weight| weight.abs()).sum()
+    }
+
+    /// Whether a rule that looks at neighbours is on.
+    pub(crate) fn is_social(&self) -> bool {
+        self.separation != 0.0 || self.alignment != 0.0 || self.cohesion != 0.0
+    }
+
+    /// The mean number of others within `perception_radius`, were the flock spread evenly.
+    pub(crate) fn mean_neighbours(&self) -> f64 {
+        let seen = std::f64::consts::PI * self.perception_radius * self.perception_radius;
+        f64::from(self.room()) * (seen / self.bounds.area()).min(1.0)
+    }
+}

@@ -1,0 +1,44 @@
+//! `[force.NAME]`: attractors, repellers and vortices.
+
+use glam::DVec2;
+
+use super::flock::{LENGTH, WEIGHT};
+use crate::scene::schema::parameter::Fallback::{Derived, Is};
+use crate::scene::schema::parameter::{parameters, table};
+use crate::scene::schema::setting::{ANY, FAR};
+use crate::scene::schema::value::{Value, Vector};
+
+table! {
+    /// An attractor, a repeller or a vortex. Its weights fall from full at its middle to nothing at its range.
+    Force
+}
+
+impl Force {
+    /// A force with no strength yet.
+    pub fn at(position: impl Into<Vector>) -> Self {
+        Self::default().position(position)
+    }
+}
+
+parameters! {
+    ForceSettings for Force, |force| &mut force.values => {
+        /// Its middle.
+        live position(impl Into<Vector>): DVec2 = Derived("the middle of the world"), "points", -FAR..=FAR;
+        /// How far it reaches.
+        live range(f64): f64 = Derived("half of the world's shorter side"), "points", LENGTH;
+        /// Weight: steer toward its middle.
+        live attract(f64): f64 = Is("0"), "1/s", WEIGHT;
+        /// Weight: steer away from its middle.
+        live repel(f64): f64 = Is("0"), "1/s", WEIGHT;
+        /// Weight: steer round it, clockwise if positive.
+        live swirl(f64): f64 = Is("0"), "1/s", WEIGHT;
+        /// The flocks that it acts on; all, if none is named.
+        fixed flocks(impl Into<Value>): Vec<String> = Is("[]"), "", ANY;
+    }
+}
+
+impl ForceSettings {
+    pub(crate) fn acts_on(&self, flock: &str) -> bool {
+        self.flocks.is_empty() || self.flocks.iter().any(|name| name == flock)
+    }
+}

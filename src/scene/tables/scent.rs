@@ -1,0 +1,38 @@
+//! `[scent.NAME]`: grids that agents lay scent on and steer by.
+
+use glam::UVec2;
+
+use super::terrain::MAX_SIDE;
+use crate::scene::schema::color::{Colors, Palette};
+use crate::scene::schema::parameter::Fallback::{Derived, Is};
+use crate::scene::schema::parameter::{parameters, table};
+use crate::scene::schema::setting::ANY;
+
+table! {
+    /// A grid over the world that agents lay scent on and steer by.
+    Scent
+}
+
+impl Scent {
+    /// A layer with a cell to a point.
+    pub fn new() -> Self {
+        Self::default()
+    }
+}
+
+parameters! {
+    ScentSettings for Scent, |scent| &mut scent.values => {
+        /// Columns and rows; 33 million cells at most.
+        fixed cells([u32; 2]): UVec2 = Derived("one to a point, from 256 to 2048 along the longer side"), "", 1.0..=MAX_SIDE as f64;
+        /// How fast each cell takes on the mean of those round it, up to once a tick.
+        live diffusion(f64): f64 = Is("10"), "1/s", 0.0..=1e4;
+        /// How fast scent is lost: in a second it falls to e to the minus this.
+        live evaporation(f64): f64 = Is("2"), "1/s", 0.0..=1e4;
+        /// How brightly the layer is drawn; 0 hides it.
+        live brightness(f64): f64 = Is("0"), "", 0.0..=16.0;
+        /// The colours of more and more scent.
+        live palette(impl Into<Palette>): Colors = Is("\"ember\""), "", ANY;
+        /// The amount in a cell that shows the middle of the palette.
+        live level(f64): f64 = Is("1"), "", 1e-3..=2000.0;
+    }
+}

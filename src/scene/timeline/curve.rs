@@ -1,0 +1,113 @@
+//! Curves as they are written in Rust.
+
+use crate::scene::schema::setting::choice;
+use crate::scene::schema::value::Value;
+
+choice! {
+    /// How a value gets from one keyframe to the next.
+    Ease {
+        /// At an even pace.
+        Linear = "linear",
+        /// Slowly at first.
+        In = "in",
+        /// Slowly at the end.
+        Out = "out",
+        /// Slowly at both ends.
+        InOut = "in-out",
+        /// All at once, on the keyframe.
+        Step = "step",
+    }
+}
+
+choice! {
+    /// The shape of an oscillation. Each starts at the first end of its range.
+    Wave {
+        /// Smoothly there and back.
+        Sine = "sine",
+        /// There and back at an even pace.
+        Triangle = "triangle",
+        /// There at an even pace, and back at once.
+        Saw = "saw",
+        /// Half of the time at each end.
+        Square = "square",
+        /// For a point: round the ellipse inside the box between the two ends, clockwise from its left.
+        Circle = "circle",
+    }
+}
+
+/// A value that changes with time. Any live parameter takes one, through [`Scene::set`](crate::Scene::set) or
+/// [`World::set`](crate::World::set). A time is seconds, or text such as `"8 beats"`.
+///
+/// ```
+/// use throng::{Curve, Ease, Flock, Scene, Wave};
+///
+/// let mut scene = Scene::new([800, 600]).flock("dust", Flock::new(1000));
+/// scene.set("flock.dust.flow", Curve::keys([(0.0, 0.0), (2.5, 3.0)]).ease(Ease::Out))?;
+/// scene.set("camera.position", Curve::wave(Wave::Circle, 8.0, [300, 200], [500, 400]))?;
+/// # scene.check()?;
+/// # Ok::<(), throng::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Curve(Vec<(&'static str, Value)>);
+
+impl Curve {
+    /// Keyframes, as (time, value), in order of time.
+    pub fn keys<T: Into<Value>, V: Into<Value>>(keys: impl IntoIterator<Item = (T, V)>) -> Self {
+        Self(vec![(
+            "keys",
+            Value::List(keys.into_iter().map(|(at, value)| [at.into(), value.into()].into()).collect()),
+        )])
+    }
+
+    /// Oscillates between two values.
+    pub fn wave<V: Into<Value>>(wave: Wave, period: impl Into<Value>, from: V, to: V) -> Self {
+        Self(vec![("wave", wave.into()), ("period", period.into()), ("range", [from, to].into())])
+    }
+
+    /// Follows the scene's audio, from `quiet` in silence to `loud` at its peak. `band` is `"loudness"`, `"bass"`,
+    /// `"mid"`, `"treble"`, or two frequencies in hertz.
+    pub fn audio<V: Into<Value>>(band: impl Into<Value>, quiet: V, loud: V) -> Self {
+        Self(vec![("audio", band.into()), ("range", [quiet, loud].into())])
+    }
+
+    fn with(mut self, key: &'static str, value: impl Into<Value>) -> Self {
+        self.0.push((key, value.into()));
+        self
+    }
+
+    /// For keyframes: how each is reached.
+    #[must_use]
+    pub fn ease(self, ease: Ease) -> Self {
+        self.with("ease", ease)
+    }
+
+    /// For keyframes: start again from the first on reaching the last.
+    #[must_use]
+    pub fn repeat(self) -> Self {
+        self.with("repeat", true)
+    }
+
+    /// For a wave: the share of a period that has passed at time 0.
+    #[must_use]
+    pub fn phase(self, phase: f64) -> Self {
+        self.with("phase", phase)
+    }
+
+    /// For audio: the time that it takes to rise most of the way.
+    #[must_use]
+    pub fn attack(self, time: impl Into<Value>) -> Self {
+        self.with("attack", time)
+    }
+
+    /// For audio: the time that it takes to fall most of the way.
+    #[must_use]
+    pub fn release(self, time: impl Into<Value>) -> Self {
+        self.with("release", time)
+    }
+}
+
+impl From<Curve> for Value {
+    fn from(curve: Curve) -> Self {
+        Self::table(curve.0)
+    }
+}

@@ -1,0 +1,7 @@
+//! What changes over time: commands, their text in events and takes, and curves.
+
+pub(super) mod command;
+pub(super) mod curve;
+pub(super) mod event;
+pub(super) mod take;
+pub(super) mod track;
