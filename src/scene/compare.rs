@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use super::definition::Scene;
-use super::schema::table::{Address, Table};
+use super::schema::address::Address;
+use super::schema::table::Table;
 use super::schema::value::Value;
 
 /// The keys whose values can name a file.
@@ -17,7 +18,7 @@ fn differ(a: &Value, b: &Value) -> bool {
 impl Scene {
     /// What was set at a dotted path; `None` if it has its default. [`World::get`](crate::World::get) knows those.
     pub fn get(&self, path: &str) -> Option<Value> {
-        let address = Address::of(path).ok()?;
+        let address = Address::parse(path).ok()?;
         address.pick(self.tables.get(&address.table)?.get(address.parameter.name)?.clone())
     }
 

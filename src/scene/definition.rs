@@ -4,27 +4,12 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::DVec2;
-
 use super::assets::files::Files;
-use super::assets::sound::Audio;
-use super::schema::parameter::Fallback::{Derived, Is};
-use super::schema::parameter::{Parameter, Values, parameters};
-use super::schema::setting::{ANY, FAR, choice};
-use super::schema::table::{Address, Kind, Table};
+use super::schema::address::Address;
+use super::schema::parameter::{Parameter, Values};
+use super::schema::table::Table;
 use super::schema::value::{Value, Vector};
-use super::tables::ants::Ants;
-use super::tables::carriers::{Carriers, Goods};
-use super::tables::depots::Depot;
-use super::tables::emitters::Emitter;
-use super::tables::flock::Flock;
-use super::tables::forces::Force;
-use super::tables::look::{Camera, Look};
-use super::tables::mask::Mask;
-use super::tables::mites::{Mites, Tank};
-use super::tables::relations::Relation;
-use super::tables::scent::Scent;
-use super::tables::terrain::{Route, Terrain};
+use super::tables::kinds::Kind;
 use super::timeline::command::Command;
 use super::timeline::event::Event;
 use super::timeline::track::parts_of;
@@ -48,90 +33,6 @@ pub struct Scene {
     pub(super) files: Files,
     /// Where each dotted path stands in the file that the scene was read from.
     pub(super) places: BTreeMap<String, (Arc<Source>, Range<usize>)>,
-}
-
-choice! {
-    /// What happens at the edge of a flock's bounds.
-    Edges {
-        /// The world is a torus: agents see and move across the edge.
-        Wrap = "wrap",
-        /// Agents are reflected.
-        Bounce = "bounce",
-    }
-}
-
-parameters! {
-    TopSettings for Scene, |scene| scene.values_mut(Kind::Top.named("")) => {
-        /// Chooses the starting places and every other random thing.
-        fixed seed(u64): u64 = Is("0"), "", ANY;
-    }
-}
-
-parameters! {
-    WorldSettings for Scene, |scene| scene.values_mut(Kind::World.named("")) => {
-        /// The width and height of the world. The origin is top left, and y is down.
-        fixed size(impl Into<Vector>): DVec2 = Is("[1920, 1080]"), "points", 1e-3..=FAR;
-        /// What happens at the edges.
-        fixed edges(Edges): Edges = Is("\"wrap\""), "", ANY;
-        /// Steps of simulation in a second. It is independent of a film's frame rate.
-        fixed tick_rate(u32): u32 = Is("60"), "1/s", 1.0..=10_000.0;
-        /// How long the world runs before time 0, so that a film opens on formed flocks.
-        fixed preroll(f64): f64 = Is("0"), "seconds", 0.0..=3600.0;
-        /// Where the points that are set to "pointer" lie.
-        live pointer(impl Into<Vector>): DVec2 = Derived("the middle of the world"), "points", -FAR..=FAR;
-    }
-}
-
-/// Setters for whole tables: `method(Type) = Kind;`, with `name` in the brackets if there can be several.
-macro_rules! tables {
-    ($($(#[$doc:meta])* $method:ident($($name:ident,)? : $type:ty) = $kind:ident;)*) => {
-        impl Scene {
-            $(
-                $(#[$doc])*
-                #[must_use]
-                pub fn $method(self, $($name: &str,)? $method: $type) -> Self {
-                    self.replace(Kind::$kind.named([$($name,)? ""][0]), $method.values)
-                }
-            )*
-        }
-    };
-}
-
-tables! {
-    /// Adds a flock, or replaces the one of that name. Names are letters, digits, `_` and `-`.
-    flock(name, : Flock) = Flock;
-    /// Adds a relation between two flocks, or replaces the one of that name.
-    relation(name, : Relation) = Relation;
-    /// Adds an attractor, repeller or vortex, or replaces the one of that name.
-    force(name, : Force) = Force;
-    /// Adds an emitter, or replaces the one of that name.
-    emitter(name, : Emitter) = Emitter;
-    /// Adds a mask, or replaces the one of that name.
-    mask(name, : Mask) = Mask;
-    /// Adds a layer of scent, or replaces the one of that name.
-    scent(name, : Scent) = Scent;
-    /// Gives the world terrain, or replaces it.
-    terrain(: Terrain) = Terrain;
-    /// Adds a route, or replaces the one of that name.
-    route(name, : Route) = Route;
-    /// Adds a swarm of mites, or replaces the one of that name.
-    mites(name, : Mites) = Mites;
-    /// Adds a tank, or replaces the one of that name.
-    tank(name, : Tank) = Tank;
-    /// Adds a colony of ants, or replaces the one of that name.
-    ants(name, : Ants) = Ants;
-    /// Adds a kind of depot, or replaces the one of that name.
-    depot(name, : Depot) = Depot;
-    /// Adds a round of carriers, or replaces the one of that name.
-    carriers(name, : Carriers) = Carriers;
-    /// Replaces what depots and carriers share.
-    goods(: Goods) = Goods;
-    /// Gives the scene sound and a tempo, or replaces them.
-    audio(: Audio) = Audio;
-    /// Replaces the camera.
-    camera(: Camera) = Camera;
-    /// Replaces the look.
-    look(: Look) = Look;
 }
 
 impl Scene {
@@ -162,7 +63,7 @@ impl Scene {
     /// Sets the parameter at a dotted path, such as `flock.starlings.cohesion`. A plain value is checked at once, and
     /// a [`Curve`](crate::Curve) when the world is built.
     pub fn set(&mut self, path: &str, value: impl Into<Value>) -> Result<()> {
-        let address = Address::of(path)?;
+        let address = Address::parse(path)?;
         let Table { kind, name } = &address.table;
         if kind.is_named() {
             kind.find(name, self.tables.keys().filter(|table| table.kind == *kind).map(|table| &table.name))?;
@@ -190,7 +91,8 @@ impl Scene {
         self.tables.iter().filter(move |(table, _)| table.kind == kind)
     }
 
-    fn replace(mut self, table: Table, values: Values) -> Self {
+    /// Adds `table` with these values, or replaces it.
+    pub(super) fn with_table(mut self, table: Table, values: Values) -> Self {
         let prefix = table.path("");
         self.places.retain(|path, _| !path.starts_with(&prefix));
         self.tables.insert(table, values);
@@ -200,7 +102,7 @@ impl Scene {
     pub(super) fn put(&mut self, address: &Address, value: Value) -> Result<(), Diagnostic> {
         let Address { table, parameter, .. } = address;
         for part in parts_of(address, &value)?.into_iter().filter(|part| !part.is_curve) {
-            table.kind.blank().set(table, parameter, &part.address.wrap(part.value))?;
+            table.kind.scratch_settings().set(table, parameter, &part.address.wrap(part.value))?;
         }
         address.store(self.values_mut(table.clone()), value);
         Ok(())

@@ -26,54 +26,61 @@ mod timeline;
 mod warnings;
 mod write;
 
-pub(crate) use assets::mask_image::MaskImage;
-#[cfg(feature = "export")]
-pub(crate) use assets::picture::{Drawing, built_in_font, escaped};
-pub use assets::sound::Audio;
-pub(crate) use assets::wgsl::{defines, tokens};
-pub(crate) use definition::WorldSettings;
-pub use definition::{Edges, Scene};
-pub(crate) use portable::Portable;
-pub(crate) use resolve::resolved::{Named, Resolved, ResolvedFlock, ResolvedTerrain};
+pub use definition::Scene;
 pub use schema::color::Palette;
-pub(crate) use schema::color::{Color, aurora, decode, encode};
 pub use schema::parameter::Parameter;
-pub(crate) use schema::setting::Rect;
-pub(crate) use schema::shape::Fill;
 pub use schema::shape::{Material, Shape};
 pub use schema::sites::{Points, Sites};
 pub use schema::spawn::Spawn;
-pub(crate) use schema::table::{Kind, Table};
 pub use schema::value::{Value, Vector};
 pub use tables::ants::Ants;
-pub(crate) use tables::carriers::CarrierSettings;
-pub use tables::carriers::{Carriers, Goods, Stop, Wait};
+pub use tables::audio::Audio;
+pub use tables::camera::Camera;
+pub use tables::carriers::{Carriers, Stop, Wait};
 pub use tables::depots::{Depot, Facing, Role};
-pub(crate) use tables::depots::{DepotSettings, MAX_ITEMS, MAX_SLOTS, Slots};
+pub use tables::emitters::Emitter;
 pub use tables::flock::{Blend, ColorBy, Flock, Habitat, Sprite};
-pub(crate) use tables::flock::{FlockSettings, MAX_PARAMS};
-pub use tables::look::{Camera, Fit, Look, Tone};
-pub(crate) use tables::look::{CameraSettings, LookSettings};
+pub use tables::forces::Force;
+pub use tables::goods::Goods;
+pub use tables::look::{Fit, Look, Tone};
 pub use tables::mask::{Channel, Mask};
-pub(crate) use tables::mites::TankSettings;
-pub use tables::mites::{Drive, MiteOverlay, Mites, Tank};
-pub use tables::terrain::{Goal, Route, Terrain};
-pub(crate) use tables::terrain::{RouteSettings, TerrainSettings};
+pub use tables::mites::{MiteOverlay, Mites};
+pub use tables::relations::Relation;
+pub use tables::routes::{Goal, Route};
+pub use tables::scent::Scent;
+pub use tables::tanks::{Drive, Tank};
+pub use tables::terrain::Terrain;
+pub use tables::world::Edges;
 pub use timeline::command::{Agent, Command};
 pub use timeline::curve::{Curve, Ease, Wave};
 pub use timeline::take::Take;
-#[cfg(feature = "export")]
-pub(crate) use timeline::track::is_curve;
+
+pub(crate) use assets::mask_image::MaskImage;
+pub(crate) use assets::wgsl::{defines, tokens};
+pub(crate) use portable::Portable;
+pub(crate) use resolve::resolved::{Named, Resolved, ResolvedFlock, ResolvedTerrain};
+pub(crate) use schema::color::{Color, aurora, decode, encode};
+pub(crate) use schema::setting::Rect;
+pub(crate) use schema::shape::Fill;
+pub(crate) use schema::table::Table;
+pub(crate) use tables::camera::CameraSettings;
+pub(crate) use tables::carriers::CarrierSettings;
+pub(crate) use tables::depots::{DepotSettings, MAX_ITEMS, MAX_SLOTS, Slots};
+pub(crate) use tables::flock::{FlockSettings, MAX_PARAMS};
+pub(crate) use tables::forces::ForceSettings;
+pub(crate) use tables::kinds::Kind;
+pub(crate) use tables::look::LookSettings;
+pub(crate) use tables::relations::RelationSettings;
+pub(crate) use tables::routes::RouteSettings;
+pub(crate) use tables::scent::ScentSettings;
+pub(crate) use tables::tanks::TankSettings;
+pub(crate) use tables::terrain::TerrainSettings;
+pub(crate) use tables::world::WorldSettings;
+
 #[cfg(feature = "export")]
 pub(crate) use {
     assets::files::{read_digests, sha256, write_digests},
+    assets::picture::{Drawing, built_in_font, escaped},
     parse::check_format,
+    timeline::track::is_curve,
 };
-
-pub use tables::emitters::Emitter;
-pub use tables::forces::Force;
-pub(crate) use tables::forces::ForceSettings;
-pub use tables::relations::Relation;
-pub(crate) use tables::relations::RelationSettings;
-pub use tables::scent::Scent;
-pub(crate) use tables::scent::ScentSettings;

@@ -9,8 +9,10 @@ use toml::de::{DeString, DeTable, DeValue};
 use super::assets::files::cannot_read;
 use super::assets::text;
 use super::definition::Scene;
-use super::schema::table::{Address, Kind, Table};
+use super::schema::address::Address;
+use super::schema::table::Table;
 use super::schema::value::Value;
+use super::tables::kinds::Kind;
 use crate::error::{Diagnostic, Result, Source};
 use crate::gpu::check_memory;
 
@@ -127,7 +129,7 @@ impl Reader<'_> {
         root.iter().filter(|(key, _)| key.get_ref() == "format").try_for_each(|(_, value)| self.format(value))?;
         for entry in root {
             let word = entry.0.get_ref().as_ref();
-            match (word, Kind::of(word)) {
+            match (word, Kind::from_word(word)) {
                 ("format", _) => {}
                 ("event", _) => self.events(entry.1),
                 (_, Some(kind)) if kind.is_named() => self
@@ -135,7 +137,7 @@ impl Reader<'_> {
                     .iter()
                     .try_for_each(|named| self.table(kind, named))?,
                 (_, Some(kind)) => self.table(kind, entry)?,
-                (_, None) => self.parameter(&Kind::Top.named(""), entry)?,
+                (_, None) => self.parameter(&Kind::Top.table(), entry)?,
             }
         }
         Ok(())
@@ -173,7 +175,7 @@ impl Reader<'_> {
     fn parameter(&mut self, table: &Table, (key, value): Entry) -> Result<(), Diagnostic> {
         let parameter = table.parameter(key.get_ref()).map_err(|mistake| mistake.at(self.source, key.span()))?;
         let put = match convert(value.get_ref()) {
-            Some(value) => self.scene.put(&Address::within(table, parameter.name)?, value),
+            Some(value) => self.scene.put(&Address::new(table, parameter), value),
             None => Err(Diagnostic::new(format!("`{}` holds a number that is too long to read", key.get_ref()))),
         };
         self.scene.places.insert(table.path(parameter.name), (self.source.clone(), value.span()));

@@ -6,8 +6,9 @@ use super::definition::Scene;
 use super::parse::FORMAT;
 use super::resolve::resolved::Resolved;
 use super::schema::parameter::Values;
-use super::schema::table::{Kind, Table};
+use super::schema::table::Table;
 use super::schema::value::{Value, key};
+use super::tables::kinds::Kind;
 use crate::error::Result;
 
 impl Scene {

@@ -4,10 +4,11 @@ use std::collections::{HashMap, VecDeque};
 use std::f64::consts::{SQRT_2, TAU};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
-use super::sound::{Sound, Timing};
+use super::sound::Sound;
 use crate::gpu::check_memory;
 use crate::scene::schema::setting::word;
 use crate::scene::schema::value::Value;
+use crate::scene::timeline::timing::Timing;
 
 /// Power is averaged over this long, which spans a cycle of a low note.
 const WINDOW: f64 = 1.0 / 40.0;

@@ -91,7 +91,7 @@ impl SpawnFile {
     }
 
     /// The agents in id order, once each is known to fit the flock.
-    pub(crate) fn checked(self, flock: &FlockSettings) -> Result<Vec<Agent>, Diagnostic> {
+    pub(crate) fn into_checked_agents(self, flock: &FlockSettings) -> Result<Vec<Agent>, Diagnostic> {
         // Ids from 1 are as common as ids from 0; only their order counts.
         let mut rows: Vec<_> = self.agents.iter().zip(&self.offsets).collect();
         rows.sort_by_key(|(agent, _)| agent.id);
@@ -99,7 +99,7 @@ impl SpawnFile {
             return Err(self.mistake(**offset, format!("the id {} is used twice", again.id)));
         }
         let check = |((agent, &offset), id): ((&Agent, &usize), u32)| {
-            flock.admit(agent).map(|()| Agent { id, ..*agent }).map_err(|reason| self.mistake(offset, reason))
+            flock.check_agent(agent).map(|()| Agent { id, ..*agent }).map_err(|reason| self.mistake(offset, reason))
         };
         rows.into_iter().zip(0..).map(check).collect()
     }

@@ -7,10 +7,12 @@ use std::sync::Arc;
 use super::limits::Checked;
 use super::resolved::Resolved;
 use crate::error::Diagnostic;
+use crate::scene::schema::address::Address;
 use crate::scene::schema::parameter::Values;
 use crate::scene::schema::setting::Entries;
-use crate::scene::schema::table::{Address, Kind, Table};
+use crate::scene::schema::table::Table;
 use crate::scene::schema::value::Value;
+use crate::scene::tables::kinds::Kind;
 use crate::scene::timeline::command::Command;
 use crate::scene::timeline::track::{Track, parts_of};
 
@@ -25,10 +27,6 @@ struct Undo {
 }
 
 impl Resolved {
-    fn value_of(&self, address: &Address) -> Result<Value, Diagnostic> {
-        Ok(self.settings(&address.table)?.get(address.parameter))
-    }
-
     /// Sets one value, checking it alone.
     fn put(&mut self, address: &Address, value: Value) -> Checked {
         let Address { table, parameter, .. } = address;
@@ -74,7 +72,7 @@ impl Resolved {
         let mut touched = BTreeSet::new();
         let mut curves = BTreeSet::new();
         for (path, value) in changes {
-            let address = Address::of(path)?;
+            let address = Address::parse(path)?;
             if !address.parameter.live {
                 let fixed = Diagnostic::new(format!("`{path}` is fixed when the world is built"));
                 return Err(fixed.with_help("set it in the scene and build a new world"));
@@ -115,41 +113,9 @@ impl Resolved {
     }
 
     /// Changes live parameters at `tick`: all of them, or none if `check` refuses a state that they can lead to.
-    fn change(&mut self, changes: &[(String, Value)], tick: f64, check: &mut Check) -> Checked {
+    pub(super) fn change(&mut self, changes: &[(String, Value)], tick: f64, check: &mut Check) -> Checked {
         let mut undo = Undo::default();
         self.change_undoably(changes, tick, check, &mut undo).inspect_err(|_| self.undo(undo))
-    }
-
-    /// The one validator of commands, wherever they come from. A `Set` that it accepts has been made; a command that
-    /// it refuses has changed nothing. `also` judges each state that a `Set` can lead to, after the scene's own limits.
-    pub(crate) fn accept(&mut self, command: &Command, tick: f64, also: &mut Check) -> Checked {
-        match command {
-            Command::Set(changes) => self.change(changes, tick, &mut |scene, table| {
-                scene.check_live(table)?;
-                also(scene, table)
-            }),
-            _ => self.check_command(command),
-        }
-    }
-
-    /// Does what [`accept`](Self::accept) does, for an event or a take's command whose tick has come. It was accepted
-    /// before the run began, and must not stop the run for where the curves happen to be.
-    pub(crate) fn accept_due(&mut self, command: &Command, tick: f64, also: &mut Check) -> Checked {
-        let Command::Set(changes) = command else { return self.check_command(command) };
-        self.change(changes, tick, &mut |scene, table| {
-            scene.check_can_step(table)?;
-            also(scene, table)
-        })
-    }
-
-    /// Checks only what a tick relies on. Curves together can lead where no command may, such as to a `gather` with no
-    /// `form`, which then does nothing.
-    fn check_can_step(&self, table: &Table) -> Checked {
-        match table.kind {
-            Kind::Flock => self.check_flock_can_step(&self.flocks[self.index(Kind::Flock, &table.name)?]),
-            Kind::Emitter | Kind::Terrain => self.check_live(table),
-            _ => Ok(()),
-        }
     }
 
     /// Visits each state that a table of `kind` takes through its curves, the scene's events and `more` commands.
@@ -170,7 +136,7 @@ impl Resolved {
         for track in self.tracks.values().filter(|track| track.address.table.kind == kind) {
             _ = trial.try_extremes(track, &mut visit);
         }
-        let is_of_kind = |(path, _): &&(String, Value)| Address::of(path).is_ok_and(|at| at.table.kind == kind);
+        let is_of_kind = |(path, _): &&(String, Value)| Address::parse(path).is_ok_and(|at| at.table.kind == kind);
         for (tick, command) in self.events.iter().map(|event| (event.tick, &event.command)).chain(more) {
             if let Command::Set(changes) = command {
                 let changes: Vec<_> = changes.iter().filter(is_of_kind).cloned().collect();

@@ -1,8 +1,8 @@
 //! Turns what the user wrote into a checked scene with every default filled in, and keeps that valid as it changes.
 
 mod change;
-mod colony_limits;
-pub(super) mod derived;
+mod commands;
 pub(super) mod limits;
 pub(super) mod resolved;
 pub(super) mod resolver;
+pub(super) mod storage;

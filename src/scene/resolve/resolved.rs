@@ -7,26 +7,31 @@ use crate::error::{Diagnostic, Source};
 use crate::scene::assets::files::Digests;
 use crate::scene::assets::map_file::Map;
 use crate::scene::assets::mask_image::MaskImage;
-use crate::scene::assets::sound::Timing;
-use crate::scene::definition::{TopSettings, WorldSettings};
+use crate::scene::schema::address::Address;
 use crate::scene::schema::parameter::{Parameter, Settings};
 use crate::scene::schema::setting::Entries;
-use crate::scene::schema::table::{Address, Kind, Table};
+use crate::scene::schema::table::Table;
 use crate::scene::schema::value::Value;
+use crate::scene::tables::camera::CameraSettings;
 use crate::scene::tables::colonies::ColonyTables;
 use crate::scene::tables::emitters::EmitterSettings;
 use crate::scene::tables::flock::FlockSettings;
 use crate::scene::tables::forces::ForceSettings;
-use crate::scene::tables::look::{CameraSettings, LookSettings};
+use crate::scene::tables::kinds::Kind;
+use crate::scene::tables::look::LookSettings;
 use crate::scene::tables::mask::MaskSettings;
 use crate::scene::tables::relations::RelationSettings;
+use crate::scene::tables::routes::RouteSettings;
 use crate::scene::tables::scent::ScentSettings;
-use crate::scene::tables::terrain::{RouteSettings, TerrainSettings};
+use crate::scene::tables::terrain::TerrainSettings;
+use crate::scene::tables::world::{TopSettings, WorldSettings};
 use crate::scene::timeline::command::Agent;
 use crate::scene::timeline::event::Event;
+use crate::scene::timeline::timing::Timing;
 use crate::scene::timeline::track::Track;
 
-/// Lists are in order of name, so that order in the file never matters.
+/// A scene with every value checked, every default filled in, and its files read. Its live values change as the world
+/// runs. Lists of tables are in order of name, so that order in the file never matters.
 #[derive(Clone)]
 pub(crate) struct Resolved {
     pub top: TopSettings,
@@ -43,34 +48,40 @@ pub(crate) struct Resolved {
     pub timing: Timing,
     pub camera: CameraSettings,
     pub look: LookSettings,
-    /// By dotted path.
+    /// The curves that parameters follow, by dotted path.
     pub tracks: BTreeMap<String, Arc<Track>>,
-    /// In order of time.
+    /// The commands of the `[[event]]` tables, in order of time.
     pub events: Arc<[Event]>,
+    /// The digest of each file that was read.
     pub digests: Arc<Digests>,
-    /// What is ignored, dropped or guessed in its files.
+    /// Warnings of what was ignored, dropped or guessed in those files.
     pub file_warnings: Arc<[String]>,
     /// The paths of the keys that were given in place of a derived default.
     pub chosen: Arc<BTreeSet<String>>,
 }
 
+/// The settings of a table that has a name.
 #[derive(Clone)]
 pub(crate) struct Named<S> {
     pub name: String,
     pub settings: S,
 }
 
+/// A flock's settings, with the files that they name.
 #[derive(Clone)]
 pub(crate) struct ResolvedFlock {
     pub name: String,
     pub settings: FlockSettings,
-    /// The rows of its spawn file, until the world is built.
+    /// The agents of the spawn file, until the world is built.
     pub placed: Arc<[Agent]>,
+    /// The WGSL of the flock's `rule`.
     pub rule: Option<Arc<Source>>,
-    /// Whether its agents have traits, and passes round their step. Other flocks pay nothing for those.
+    /// Whether the flock has extra state for each agent, and passes before and after its step. Other flocks pay
+    /// nothing for those.
     pub directed: bool,
 }
 
+/// A mask's settings, with its pixels.
 #[derive(Clone)]
 pub(crate) struct ResolvedMask {
     pub name: String,
@@ -80,134 +91,108 @@ pub(crate) struct ResolvedMask {
     pub choice: Option<String>,
 }
 
+/// The terrain's settings, with the cells of its file.
 #[derive(Clone)]
 pub(crate) struct ResolvedTerrain {
     pub settings: TerrainSettings,
     pub map: Option<Arc<Map>>,
 }
 
-/// The settings of `$table`, borrowed with `&` or `&mut`.
-macro_rules! settings_of {
-    ($scene:ident, $table:ident, $($borrow:tt)+) => {{
-        let index = $scene.index($table.kind, &$table.name)?;
-        match $table.kind {
-            Kind::Top => $($borrow)+ $scene.top,
-            Kind::World => $($borrow)+ $scene.world,
-            Kind::Flock => $($borrow)+ $scene.flocks[index].settings,
-            Kind::Relation => $($borrow)+ $scene.relations[index].settings,
-            Kind::Force => $($borrow)+ $scene.forces[index].settings,
-            Kind::Emitter => $($borrow)+ $scene.emitters[index].settings,
-            Kind::Mask => $($borrow)+ $scene.masks[index].settings,
-            Kind::Scent => $($borrow)+ $scene.scents[index].settings,
-            Kind::Terrain => match $($borrow)+ $scene.terrain {
-                Some(ResolvedTerrain { settings, .. }) => settings,
-                None => return Err(no_terrain()),
-            },
-            Kind::Route => $($borrow)+ $scene.routes[index].settings,
-            Kind::Mites => $($borrow)+ $scene.colonies.mites[index].settings,
-            Kind::Tank => $($borrow)+ $scene.colonies.tanks[index].settings,
-            Kind::Ants => $($borrow)+ $scene.colonies.ants[index].settings,
-            Kind::Depot => $($borrow)+ $scene.colonies.depots[index].settings,
-            Kind::Carriers => $($borrow)+ $scene.colonies.carriers[index].settings,
-            Kind::Goods => $($borrow)+ $scene.colonies.goods,
-            Kind::Audio => $($borrow)+ $scene.timing.settings,
-            Kind::Camera => $($borrow)+ $scene.camera,
-            Kind::Look => $($borrow)+ $scene.look,
-        }
-    }};
-}
-
-fn no_terrain() -> Diagnostic {
-    Diagnostic::new("the scene has no terrain").with_help("add the heading [terrain]")
+/// Returns the error for a `kind` of table without names that the scene lacks.
+fn missing(kind: Kind) -> Diagnostic {
+    let heading = kind.word();
+    Diagnostic::new(format!("the scene has no {heading}")).with_help(format!("add the heading [{heading}]"))
 }
 
 impl Resolved {
+    /// Returns the names of the tables of `kind`, in order.
     pub(crate) fn names(&self, kind: Kind) -> Vec<&String> {
-        fn of<S>(list: &[Named<S>]) -> Vec<&String> {
-            list.iter().map(|named| &named.name).collect()
-        }
-        match kind {
-            Kind::Flock => self.flocks.iter().map(|flock| &flock.name).collect(),
-            Kind::Mask => self.masks.iter().map(|mask| &mask.name).collect(),
-            Kind::Relation => of(&self.relations),
-            Kind::Force => of(&self.forces),
-            Kind::Emitter => of(&self.emitters),
-            Kind::Scent => of(&self.scents),
-            Kind::Route => of(&self.routes),
-            Kind::Mites => of(&self.colonies.mites),
-            Kind::Tank => of(&self.colonies.tanks),
-            Kind::Ants => of(&self.colonies.ants),
-            Kind::Depot => of(&self.colonies.depots),
-            Kind::Carriers => of(&self.colonies.carriers),
-            _ => Vec::new(),
-        }
+        self.storage(kind).names()
     }
 
-    /// Where the table of that name is in its list.
+    /// Returns the index of the table called `name` in the list of its kind; 0 for a kind without names.
     pub(crate) fn index(&self, kind: Kind, name: &str) -> Result<usize, Diagnostic> {
-        match (kind, self.forces.binary_search_by(|force| force.name.as_str().cmp(name))) {
-            // There can be thousands of these, each with curves to set on every tick.
-            (Kind::Force, Ok(index)) => Ok(index),
-            _ if kind.is_named() => kind.find(name, self.names(kind).into_iter()),
-            _ => Ok(0),
+        match self.storage(kind).position(name) {
+            Some(index) => Ok(index),
+            None => kind.find(name, self.names(kind).into_iter()),
         }
     }
 
+    /// Returns the terrain, or an error that says to add one.
     pub(crate) fn terrain(&self) -> Result<&ResolvedTerrain, Diagnostic> {
-        self.terrain.as_ref().ok_or_else(no_terrain)
+        self.terrain.as_ref().ok_or_else(|| missing(Kind::Terrain))
     }
 
+    /// Returns the pixels of the mask called `name`.
     pub(crate) fn mask(&self, name: &str) -> Option<&Arc<MaskImage>> {
         self.masks.iter().find(|mask| mask.name == name).map(|mask| &mask.image)
     }
 
     pub(crate) fn settings(&self, table: &Table) -> Result<&dyn Settings, Diagnostic> {
-        Ok(settings_of!(self, table, &))
+        let index = self.index(table.kind, &table.name)?;
+        self.storage(table.kind).settings(index).ok_or_else(|| missing(table.kind))
     }
 
     pub(super) fn settings_mut(&mut self, table: &Table) -> Result<&mut dyn Settings, Diagnostic> {
-        Ok(settings_of!(self, table, &mut))
+        let index = self.index(table.kind, &table.name)?;
+        self.storage_mut(table.kind).settings_mut(index).ok_or_else(|| missing(table.kind))
     }
 
-    /// Every table that the scene has.
+    /// Returns every table that the scene has, in order of kind and then of name.
     pub(crate) fn tables(&self) -> Vec<Table> {
-        let of_kind = |&kind: &Kind| match kind {
-            Kind::Terrain if self.terrain.is_none() => Vec::new(),
-            Kind::Goods if !self.colonies.has_goods() => Vec::new(),
-            _ if kind.is_named() => self.names(kind).into_iter().map(|name| kind.named(name)).collect(),
-            _ => vec![kind.named("")],
-        };
-        Kind::ALL.iter().flat_map(of_kind).collect()
+        let mut tables = Vec::new();
+        for &kind in Kind::ALL {
+            let is_unused = kind == Kind::Goods && !self.colonies.has_goods();
+            if kind.is_named() {
+                tables.extend(self.names(kind).into_iter().map(|name| kind.named(name)));
+            } else if self.storage(kind).settings(0).is_some() && !is_unused {
+                tables.push(kind.table());
+            }
+        }
+        tables
     }
 
+    /// Returns the length of the preroll, in ticks.
+    pub(crate) fn preroll(&self) -> u64 {
+        (self.world.preroll * self.timing.tick_rate).round() as u64
+    }
+
+    /// Returns the present value of the whole parameter that `address` is in.
+    pub(super) fn value_of(&self, address: &Address) -> Result<Value, Diagnostic> {
+        Ok(self.settings(&address.table)?.get(address.parameter))
+    }
+
+    /// Returns the present value at a dotted path.
     pub(crate) fn get(&self, path: &str) -> Result<Value, Diagnostic> {
-        let address = Address::of(path)?;
-        (address.pick(self.settings(&address.table)?.get(address.parameter)))
-            .ok_or_else(|| Diagnostic::new(format!("there is nothing at `{path}`")))
+        let address = Address::parse(path)?;
+        let whole = self.value_of(&address)?;
+        address.pick(whole).ok_or_else(|| Diagnostic::new(format!("there is nothing at `{path}`")))
     }
 
-    /// Every parameter's path, with each of a rule's numbers apart.
+    /// Returns every parameter's path and declaration. Each of a rule's `params` has a path of its own.
     pub(crate) fn paths(&self) -> Vec<(String, &'static Parameter)> {
         let mut paths = Vec::new();
         for table in self.tables() {
             for parameter in table.kind.parameters() {
                 let path = table.path(parameter.name);
-                match (parameter.entries == Entries::Declared).then(|| self.get(&path)) {
-                    Some(Ok(Value::Table(entries))) => {
-                        paths.extend(entries.keys().map(|key| (format!("{path}.{key}"), parameter)))
-                    }
-                    _ => paths.push((path, parameter)),
+                if parameter.entries == Entries::Declared
+                    && let Ok(Value::Table(entries)) = self.get(&path)
+                {
+                    paths.extend(entries.keys().map(|key| (format!("{path}.{key}"), parameter)));
+                } else {
+                    paths.push((path, parameter));
                 }
             }
         }
         paths
     }
 
+    /// Returns the curve that the parameter at `path` follows, as it was written.
     pub(crate) fn curve(&self, path: &str) -> Option<Value> {
         self.tracks.get(path).map(|track| track.written.clone())
     }
 
-    /// The paths that are set to "pointer".
+    /// Returns the paths that are set to "pointer".
     pub(crate) fn pointer_paths(&self) -> Vec<String> {
         self.tracks.iter().filter(|(_, track)| track.follows_pointer()).map(|(path, _)| path.clone()).collect()
     }

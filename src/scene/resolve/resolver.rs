@@ -1,177 +1,184 @@
-//! From what the user wrote to a [`Resolved`] scene.
+//! From what the user wrote to a [`Resolved`] scene. Each table's own file says how its defaults are filled in.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::derived;
-use super::resolved::{Named, Resolved, ResolvedFlock, ResolvedMask, ResolvedTerrain};
-use crate::error::{Diagnostic, Result, Source};
-use crate::scene::assets;
-use crate::scene::assets::files::{Loader, MAX_MEDIA_BYTES, cannot_read};
-use crate::scene::assets::map_file::Map;
-use crate::scene::assets::mask_image::MaskImage;
-use crate::scene::assets::sound::{AudioSettings, Timing};
-use crate::scene::assets::spawn_file::SpawnFile;
-use crate::scene::assets::wgsl::defines;
-use crate::scene::definition::{Scene, WorldSettings};
+use super::limits::{Checked, check_total};
+use super::resolved::{Named, Resolved};
+use crate::error::{Diagnostic, Result};
+use crate::scene::assets::files::Loader;
+use crate::scene::definition::Scene;
+use crate::scene::schema::address::Address;
 use crate::scene::schema::parameter::{Settings, Values};
-use crate::scene::schema::spawn::Spawn;
-use crate::scene::schema::table::{Address, Kind, Table};
+use crate::scene::schema::table::Table;
 use crate::scene::schema::value::Value;
-use crate::scene::tables::emitters::EmitterSettings;
-use crate::scene::tables::flock::{ColorBy, FlockSettings};
-use crate::scene::tables::mask::MaskSettings;
-use crate::scene::tables::relations::RelationSettings;
-use crate::scene::tables::terrain::TerrainSettings;
+use crate::scene::tables::kinds::Kind;
+use crate::scene::tables::world::WorldSettings;
+use crate::scene::tables::{
+    audio, camera, colonies, emitters, flock, forces, look, mask, relations, routes, scent, terrain, world,
+};
 use crate::scene::timeline::event::Event;
+use crate::scene::timeline::timing::Timing;
 use crate::scene::timeline::track::{Track, parts_of};
 
-/// The most tables of one kind; forces, which are cheap, may be more.
-const MAX_NAMED: usize = 256;
-const MAX_FORCES: usize = 10_000;
-const MAX_RULE_BYTES: u64 = 1 << 20;
+/// The most tables of one kind, other than forces.
+const MAX_NAMED: u64 = 256;
+/// The most forces. There may be more than of other tables, since they are cheap.
+const MAX_FORCES: u64 = 10_000;
+/// The most bytes in a table's name.
+const MAX_NAME_LENGTH: usize = 64;
 
+/// Hands each table's file the values that were given for it, and reads the files that they name.
 pub(crate) struct Resolver<'a> {
     scene: &'a Scene,
-    loader: Loader<'a>,
-    /// The tables, with each curve's largest value in its place: defaults must allow for that one.
+    pub loader: Loader<'a>,
+    /// The scene's tables, with each curve's largest value in its place: defaults must allow for that one.
     plain: BTreeMap<Table, Values>,
 }
 
 impl Scene {
+    /// Checks the scene, fills in its defaults and reads its files.
     pub(crate) fn resolve(&self) -> Result<Resolved> {
-        let mut resolver = Resolver { scene: self, loader: Loader::new(&self.files), plain: self.tables.clone() };
+        let resolver = Resolver { scene: self, loader: Loader::new(&self.files), plain: self.tables.clone() };
         resolver.resolve().map_err(|mistake| self.place(mistake.into()))
     }
 }
 
-fn check_name(table: &Table) -> Result<(), Diagnostic> {
+fn check_name(table: &Table) -> Checked {
     let Table { kind, name } = table;
-    if kind.is_named()
-        && (!(1..=64).contains(&name.len()) || !name.chars().all(|c| c.is_alphanumeric() || "_-".contains(c)))
-    {
-        let message = format!("the {} name \"{name}\" must be 1 to 64 letters, digits, `_` and `-`", kind.word());
-        return Err(Diagnostic::new(message).about(table.heading()));
+    let has_good_length = (1..=MAX_NAME_LENGTH).contains(&name.len());
+    let has_good_characters = name.chars().all(|c| c.is_alphanumeric() || "_-".contains(c));
+    if !kind.is_named() || (has_good_length && has_good_characters) {
+        return Ok(());
     }
-    Ok(())
-}
-
-pub(crate) fn require(table: &Table, given: &Values, key: &str) -> Result<(), Diagnostic> {
-    let missing = || Diagnostic::new(format!("`{}` has no `{key}`", table.heading())).about(table.heading());
-    given.get(key).map(drop).ok_or_else(missing)
+    let message =
+        format!("the {} name \"{name}\" must be 1 to {MAX_NAME_LENGTH} letters, digits, `_` and `-`", kind.word());
+    Err(Diagnostic::new(message).about(table.heading()))
 }
 
 impl Resolver<'_> {
-    fn given(&self, kind: Kind) -> Values {
-        self.plain.get(&kind.named("")).cloned().unwrap_or_default()
+    /// Resolves each kind of table after those that its defaults follow from. Of several mistakes, this order decides
+    /// which is reported.
+    fn resolve(mut self) -> Result<Resolved, Diagnostic> {
+        for table in self.scene.tables.keys() {
+            check_name(table)?;
+        }
+        let world = world::resolve(&self)?;
+        let timing = audio::resolve(&mut self, &world)?;
+        let tracks = self.extract_tracks(&timing, &world)?;
+        let flocks = flock::defaults::resolve(&mut self, &world)?;
+        let top = self.read(Kind::Top)?;
+        let relations = relations::resolve(&mut self, &flocks)?;
+        let forces = forces::resolve(&mut self, &world)?;
+        let emitters = emitters::resolve(&mut self, &flocks)?;
+        let masks = mask::resolve(&mut self, &world)?;
+        let scents = scent::resolve(&mut self, &world)?;
+        let terrain = terrain::resolve(&mut self, &world)?;
+        let routes = routes::resolve(&mut self)?;
+        let camera = camera::resolve(&self, &world)?;
+        let look = look::resolve(&self, &world, &flocks)?;
+        let colonies = colonies::resolve(&mut self, &world, terrain.as_ref().map(|terrain| &terrain.settings))?;
+        let events = self.read_events(&timing)?;
+
+        let mut resolved = Resolved {
+            top,
+            world,
+            flocks,
+            relations,
+            forces,
+            emitters,
+            masks,
+            scents,
+            terrain,
+            routes,
+            colonies,
+            timing,
+            camera,
+            look,
+            tracks,
+            events: [].into(),
+            chosen: self.chosen_paths().into(),
+            digests: self.loader.digests.into(),
+            file_warnings: self.loader.warnings.into(),
+        };
+        check_every_state(&mut resolved, &events)?;
+        resolved.events = events.into_iter().map(|(event, _)| event).collect();
+        resolved.follow_tracks(-(resolved.preroll() as f64));
+        Ok(resolved)
     }
 
-    pub(crate) fn single<S: Settings + Default>(&self, kind: Kind) -> Result<S, Diagnostic> {
-        S::read(&kind.named(""), &self.given(kind))
+    /// Returns the values that were given for `table`; none if the scene leaves it out.
+    pub(crate) fn given(&self, table: &Table) -> Values {
+        self.plain.get(table).cloned().unwrap_or_default()
     }
 
-    /// Reads each table of a kind, and has `finish` complete it.
-    fn each<S: Settings + Default, T>(
+    /// Reads the table of a `kind` without names. Derived defaults are still to be filled in.
+    pub(crate) fn read<S: Settings + Default>(&self, kind: Kind) -> Result<S, Diagnostic> {
+        self.single(kind, |_, _| {})
+    }
+
+    /// Reads the table of a `kind` without names, and calls `fill(settings, given)` for its derived defaults.
+    pub(crate) fn single<S: Settings + Default>(
+        &self,
+        kind: Kind,
+        fill: impl FnOnce(&mut S, &Values),
+    ) -> Result<S, Diagnostic> {
+        let table = kind.table();
+        let given = self.given(&table);
+        let mut settings = S::read(&table, &given)?;
+        fill(&mut settings, &given);
+        Ok(settings)
+    }
+
+    /// Reads each table of `kind`, and calls `fill(settings, table, given)` for its derived defaults.
+    pub(crate) fn named<S: Settings + Default>(
+        &mut self,
+        kind: Kind,
+        fill: impl Fn(&mut S, &Table, &Values) -> Checked,
+    ) -> Result<Vec<Named<S>>, Diagnostic> {
+        self.each(kind, |_, table, given, mut settings: S| {
+            fill(&mut settings, table, given)?;
+            Ok(Named { name: table.name.clone(), settings })
+        })
+    }
+
+    /// Reads each table of `kind`, and collects `finish(resolver, table, given, settings)`, which may read files.
+    pub(crate) fn each<S: Settings + Default, T>(
         &mut self,
         kind: Kind,
         mut finish: impl FnMut(&mut Self, &Table, &Values, S) -> Result<T, Diagnostic>,
     ) -> Result<Vec<T>, Diagnostic> {
-        let tables: Vec<_> = self.scene.of_kind(kind).map(|(table, _)| (table, self.plain[table].clone())).collect();
-        let most = if kind == Kind::Force { MAX_FORCES } else { MAX_NAMED };
-        if tables.len() > most {
-            return Err(Diagnostic::new(format!(
-                "the scene has {} {}s, and the limit is {most}",
-                tables.len(),
-                kind.word()
-            )));
+        let scene = self.scene;
+        let limit = if kind == Kind::Force { MAX_FORCES } else { MAX_NAMED };
+        check_total(&format!("{}s", kind.word()), scene.of_kind(kind).count() as u64, limit)?;
+        let mut finished = Vec::new();
+        for (table, _) in scene.of_kind(kind) {
+            let given = self.given(table);
+            let settings = S::read(table, &given)?;
+            finished.push(finish(self, table, &given, settings)?);
         }
-        tables.iter().map(|(table, given)| finish(self, table, given, S::read(table, given)?)).collect()
+        Ok(finished)
     }
 
-    pub(crate) fn named<S: Settings + Default>(
-        &mut self,
-        kind: Kind,
-        fill: impl Fn(&mut S, &Table, &Values) -> Result<(), Diagnostic>,
-    ) -> Result<Vec<Named<S>>, Diagnostic> {
-        self.each(kind, |_, table, given, mut settings: S| {
-            fill(&mut settings, table, given).map(|()| Named { name: table.name.clone(), settings })
-        })
+    /// Whether the scene has a table of any of these kinds.
+    pub(crate) fn has_any(&self, kinds: &[Kind]) -> bool {
+        self.scene.tables.keys().any(|table| kinds.contains(&table.kind))
     }
 
-    /// The name of the scene's table of this kind, if it has just one.
-    pub(crate) fn only(&self, kind: Kind) -> String {
+    /// Returns the name of the scene's table of `kind` if it has just one, and otherwise an empty string.
+    pub(crate) fn only_name(&self, kind: Kind) -> String {
         let names: Vec<_> = self.scene.of_kind(kind).map(|(table, _)| &table.name).collect();
         if let [only] = names[..] { only.clone() } else { String::new() }
     }
 
-    fn resolve(&mut self) -> Result<Resolved, Diagnostic> {
-        self.scene.tables.keys().try_for_each(check_name)?;
-        let mut world: WorldSettings = self.single(Kind::World)?;
-        derived::fill_world(&mut world, &self.given(Kind::World));
-        let timing = self.timing(&world)?;
-        let tracks = self.tracks(&timing, &world)?;
-        let flocks =
-            self.each(Kind::Flock, |this, table, given, settings| this.flock(table, given, settings, &world))?;
-        let flock = |table: &Table, key: &str, name: &str| {
-            let index = Kind::Flock.find(name, flocks.iter().map(|flock| &flock.name));
-            index.map(|index| &flocks[index].settings).map_err(|error| error.about(table.path(key)))
-        };
-        let only_flock = self.only(Kind::Flock);
-        let mut resolved = Resolved {
-            top: self.single(Kind::Top)?,
-            relations: self.named(Kind::Relation, |relation: &mut RelationSettings, table, given| {
-                require(table, given, "flock").and(require(table, given, "other"))?;
-                let pair = [flock(table, "flock", &relation.flock)?, flock(table, "other", &relation.other)?];
-                derived::fill_relation(relation, given, pair);
-                Ok(())
-            })?,
-            forces: self.named(Kind::Force, |force, _, given| {
-                derived::fill_force(force, given, &world);
-                Ok(())
-            })?,
-            emitters: self.named(Kind::Emitter, |emitter: &mut EmitterSettings, table, given| {
-                if let Err(missing) = require(table, given, "flock") {
-                    emitter.flock = Some(only_flock.clone()).filter(|name| !name.is_empty()).ok_or(missing)?;
-                }
-                let flock = flock(table, "flock", &emitter.flock)?;
-                derived::fill_emitter(emitter, given, flock);
-                Ok(())
-            })?,
-            masks: self.each(Kind::Mask, |this, table, given, settings| this.mask(table, given, settings, &world))?,
-            scents: self.named(Kind::Scent, |scent, _, given| {
-                derived::fill_scent(scent, given, &world);
-                Ok(())
-            })?,
-            terrain: self.terrain(&world)?,
-            routes: self.named(Kind::Route, |_, table, given| require(table, given, "goal"))?,
-            colonies: Default::default(),
-            camera: self.single(Kind::Camera)?,
-            look: self.single(Kind::Look)?,
-            events: [].into(),
-            digests: Arc::new(std::mem::take(&mut self.loader.digests)),
-            file_warnings: std::mem::take(&mut self.loader.warnings).into(),
-            chosen: self.chosen().into(),
-            world,
-            flocks,
-            timing,
-            tracks,
-        };
-        resolved.colonies = self.colonies(&resolved)?;
-        if let Some(terrain) = resolved.terrain.as_mut().filter(|_| !self.given(Kind::Terrain).contains_key("overhead"))
-        {
-            terrain.settings.overhead = !resolved.colonies.is_empty();
-        }
-        derived::fill_picture(&mut resolved, &self.given(Kind::Look), &self.given(Kind::Camera));
-        self.rehearse(resolved)
-    }
-
-    /// The paths of the keys that were given in place of a derived default. A table that gives nearly every key has
-    /// been frozen, and so tells nothing of what its author chose.
-    fn chosen(&self) -> BTreeSet<String> {
+    /// Returns the paths of the keys that were given in place of a derived default.
+    fn chosen_paths(&self) -> BTreeSet<String> {
         let mut chosen = BTreeSet::new();
         for (table, given) in &self.scene.tables {
             let parameters = table.kind.parameters();
-            if 4 * given.len() < 3 * parameters.len() {
+            // A table that gives three quarters of its keys has been frozen, and tells nothing of what its author chose.
+            let is_frozen = 4 * given.len() >= 3 * parameters.len();
+            if !is_frozen {
                 let keys = parameters.iter().filter(|key| key.is_derived() && given.contains_key(key.name));
                 chosen.extend(keys.map(|key| table.path(key.name)));
             }
@@ -179,31 +186,21 @@ impl Resolver<'_> {
         chosen
     }
 
-    fn timing(&mut self, world: &WorldSettings) -> Result<Timing, Diagnostic> {
-        let settings: AudioSettings = self.single(Kind::Audio)?;
-        let mut read = || {
-            let bytes = self.loader.bytes(&settings.file, MAX_MEDIA_BYTES)?;
-            assets::decode_sound(bytes).map_err(|why| cannot_read(&self.loader.path(&settings.file), why))
-        };
-        let sound =
-            (!settings.file.is_empty()).then(&mut read).transpose().map_err(|error| error.about("audio.file"))?;
-        if let Some(sound) = &sound {
-            self.loader
-                .warnings
-                .extend(sound.warnings(&settings).map(|warning| format!("{} {warning}", settings.file)));
-        }
-        Ok(Timing { tick_rate: world.tick_rate.into(), settings, sound: sound.map(Arc::new) })
-    }
-
-    fn tracks(&mut self, timing: &Timing, world: &WorldSettings) -> Result<BTreeMap<String, Arc<Track>>, Diagnostic> {
+    /// Reads every curve, and puts its largest value in its place among the plain values.
+    fn extract_tracks(
+        &mut self,
+        timing: &Timing,
+        world: &WorldSettings,
+    ) -> Result<BTreeMap<String, Arc<Track>>, Diagnostic> {
+        let magnitude = |value: &Value| value.as_f64().unwrap_or(0.0).abs();
         let mut tracks = BTreeMap::new();
         for (table, values) in &self.scene.tables {
             for (key, value) in values {
-                for part in parts_of(&Address::within(table, key)?, value)?.into_iter().filter(|part| part.is_curve) {
+                let address = Address::new(table, table.parameter(key)?);
+                for part in parts_of(&address, value)?.into_iter().filter(|part| part.is_curve) {
                     let track = Track::read(&part, timing)?;
-                    let size = |value: &Value| value.as_f64().unwrap_or(0.0).abs();
                     let extremes = track.extremes(world.pointer).into_iter();
-                    if let Some(largest) = extremes.max_by(|a, b| size(a).total_cmp(&size(b))) {
+                    if let Some(largest) = extremes.max_by(|a, b| magnitude(a).total_cmp(&magnitude(b))) {
                         part.address.store(self.plain.entry(table.clone()).or_default(), largest);
                     }
                     tracks.insert(part.path, Arc::new(track));
@@ -213,137 +210,44 @@ impl Resolver<'_> {
         Ok(tracks)
     }
 
-    fn flock(
-        &mut self,
-        table: &Table,
-        given: &Values,
-        mut settings: FlockSettings,
-        world: &WorldSettings,
-    ) -> Result<ResolvedFlock, Diagnostic> {
-        let file = match &settings.spawn {
-            Spawn::File(path) => Some(
-                SpawnFile::read(&mut self.loader, &path.to_string_lossy()).map_err(|e| e.about(table.path("spawn")))?,
-            ),
-            _ => None,
-        };
-        match (file.as_ref().map(|file| file.agents.len() as u32), require(table, given, "count")) {
-            (None, Err(missing)) if settings.capacity == 0 => {
-                return Err(missing.with_help("add a line such as `count = 100_000`"));
-            }
-            (Some(rows), Ok(())) if rows != settings.count => {
-                let differs =
-                    table.mistake("count", format_args!("is {}, but its spawn file has {rows} agents", settings.count));
-                return Err(differs.with_help("leave `count` out"));
-            }
-            (rows, _) => settings.count = rows.unwrap_or(settings.count),
-        }
-        derived::fill_flock(&mut settings, given, world, file.as_ref().map_or(&[], |file| &file.agents));
-        for (key, name, kind) in [
-            ("route", &mut settings.route, Kind::Route),
-            ("lays", &mut settings.lays, Kind::Scent),
-            ("smells", &mut settings.smells, Kind::Scent),
-        ] {
-            if !given.contains_key(key) {
-                *name = self.only(kind);
-            }
-        }
-        let rule = match settings.rule.as_str() {
-            "" => None,
-            text if text.contains("fn ") && text.contains('{') => {
-                Some(Arc::new(Source { name: table.path("rule"), text: text.into() }))
-            }
-            name => Some(self.loader.text(name, MAX_RULE_BYTES).map_err(|error| error.about(table.path("rule")))?),
-        };
-        if !given.contains_key("color_by") && rule.as_ref().is_some_and(|rule| defines(&rule.text, "color")) {
-            settings.color_by = ColorBy::Rule;
-        }
-        let placed = file.map(|file| file.checked(&settings)).transpose()?.unwrap_or_default().into();
-        Ok(ResolvedFlock { name: table.name.clone(), settings, placed, rule, directed: true })
-    }
-
-    fn mask(
-        &mut self,
-        table: &Table,
-        given: &Values,
-        mut settings: MaskSettings,
-        world: &WorldSettings,
-    ) -> Result<ResolvedMask, Diagnostic> {
-        derived::fill_mask(&mut settings, given, world);
-        let whole = |what: &str| Diagnostic::new(format!("`{}` {what}", table.heading())).about(table.heading());
-        let warned = self.loader.warnings.len();
-        let (image, choice) = match (&settings.shape, settings.file.is_empty(), settings.text.is_empty()) {
-            (Some(shape), true, true) => (MaskImage::of_shape(shape, &settings, world.size), None),
-            (None, false, true) | (None, true, false) => {
-                assets::mask_of(table, &settings, world.size, &mut self.loader)?
-            }
-            _ => return Err(whole("needs exactly one of `file`, `text` and `shape`")),
-        };
-        let Some(image) = image else {
-            let help = match &self.loader.warnings[warned..] {
-                [] => "check its `position` and its `channel`".into(),
-                warnings => warnings.join("; and "),
-            };
-            return Err(whole("covers nothing in the world").with_help(help));
-        };
-        Ok(ResolvedMask { name: table.name.clone(), image: Arc::new(image), choice, settings })
-    }
-
-    /// A scene with routes, mites, depots or carriers has terrain, if only an empty one.
-    fn terrain(&mut self, world: &WorldSettings) -> Result<Option<ResolvedTerrain>, Diagnostic> {
-        if [Kind::Terrain, Kind::Route, Kind::Mites, Kind::Depot, Kind::Carriers]
-            .iter()
-            .all(|&kind| self.scene.of_kind(kind).next().is_none())
-        {
-            return Ok(None);
-        }
-        let (mut settings, given): (TerrainSettings, _) = (self.single(Kind::Terrain)?, self.given(Kind::Terrain));
-        let read = || {
-            Map::read(&mut self.loader, &settings.file, &settings.legend).map_err(|error| error.about("terrain.file"))
-        };
-        let map = (!settings.file.is_empty()).then(read).transpose()?.map(Arc::new);
-        if let Some(map) = map.as_ref().filter(|map| given.contains_key("cells") && map.size != settings.cells) {
-            let differs = format_args!("is {}, but the file has {}; leave it out", settings.cells, map.size);
-            return Err(Kind::Terrain.named("").mistake("cells", differs));
-        }
-        derived::fill_terrain(&mut settings, &given, world, map.as_ref().map(|map| map.size));
-        Ok(Some(ResolvedTerrain { settings, map }))
-    }
-
-    /// Checks the scene as it starts, at the extremes of each curve, and after each event. That also shows which
-    /// flocks will ever be directed.
-    fn rehearse(&self, mut start: Resolved) -> Result<Resolved, Diagnostic> {
+    /// Returns the scene's events in order of time, each with the path that errors about it point at.
+    fn read_events(&self, timing: &Timing) -> Result<Vec<(Event, String)>, Diagnostic> {
         let mut events = Vec::new();
         for (index, entry) in self.scene.events.iter().enumerate() {
             let path = format!("event.{index}");
-            let read = Event::read(entry, &start.timing).map_err(|error| error.about(&path))?;
-            events.extend(read.into_iter().map(|event| (event, path.clone())));
+            for event in Event::read(entry, timing).map_err(|error| error.about(&path))? {
+                events.push((event, path.clone()));
+            }
         }
         events.sort_by_key(|(event, _)| event.tick);
-        start.check()?;
-        let mut directed: Vec<bool> = start.flocks.iter().map(|flock| start.directs(flock)).collect();
-        let mut note_directed = |scene: &Resolved, table: &Table| {
-            if table.kind == Kind::Flock {
-                let flock = scene.index(Kind::Flock, &table.name)?;
-                directed[flock] |= scene.flocks[flock].settings.directing_key().is_some();
-            }
-            Ok(())
-        };
-        let mut scene = start.clone();
-        for track in start.tracks.values() {
-            scene.try_extremes(track, &mut |scene, table| scene.check_live(table).and(note_directed(scene, table)))?;
-        }
-        for (Event { tick, command }, path) in &events {
-            scene.accept(command, *tick as f64, &mut note_directed).map_err(|error| error.about(path))?;
-        }
-        start.flocks.iter_mut().zip(directed).for_each(|(flock, directed)| flock.directed = directed);
-        start.follow_tracks(-(start.preroll() as f64));
-        Ok(Resolved { events: events.into_iter().map(|(event, _)| event).collect(), ..start })
+        Ok(events)
     }
 }
 
-impl Resolved {
-    /// In ticks.
-    pub(crate) fn preroll(&self) -> u64 {
-        (self.world.preroll * self.timing.tick_rate).round() as u64
+/// Checks the scene at its `start`, at the extremes of each curve, and after each event. That also shows which flocks
+/// will ever be directed, which is then recorded in `start`.
+fn check_every_state(start: &mut Resolved, events: &[(Event, String)]) -> Checked {
+    start.check()?;
+    let mut directed: Vec<bool> = start.flocks.iter().map(|flock| start.is_directed_now(flock)).collect();
+    let mut note_directed = |scene: &Resolved, table: &Table| -> Checked {
+        if table.kind == Kind::Flock {
+            let flock = scene.index(Kind::Flock, &table.name)?;
+            directed[flock] |= scene.flocks[flock].settings.directing_key().is_some();
+        }
+        Ok(())
+    };
+    let mut trial = start.clone();
+    for track in start.tracks.values() {
+        trial.try_extremes(track, &mut |scene, table| {
+            scene.check_live(table)?;
+            note_directed(scene, table)
+        })?;
     }
+    for (Event { tick, command }, path) in events {
+        trial.accept(command, *tick as f64, &mut note_directed).map_err(|error| error.about(path))?;
+    }
+    for (flock, directed) in start.flocks.iter_mut().zip(directed) {
+        flock.directed = directed;
+    }
+    Ok(())
 }

@@ -29,6 +29,8 @@ impl Color {
 }
 
 impl Setting for Color {
+    type Argument = String;
+
     const BLENDING: Blending = Blending::Colors;
 
     fn accepts(_: &Range) -> String {
@@ -92,6 +94,8 @@ pub(crate) fn aurora() -> Colors {
 pub(crate) type Colors = Vec<Color>;
 
 impl Setting for Colors {
+    type Argument = Palette;
+
     const BLENDING: Blending = Blending::Colors;
 
     fn accepts(_: &Range) -> String {

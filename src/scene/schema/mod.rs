@@ -1,6 +1,8 @@
 //! How a parameter is declared, the types that it can have, and the dotted paths that address it.
 
+pub(super) mod address;
 pub(super) mod color;
+pub(super) mod defaults;
 pub(super) mod parameter;
 pub(super) mod setting;
 pub(super) mod shape;

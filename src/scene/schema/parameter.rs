@@ -2,23 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::color::{Color, Colors, Palette};
-use super::setting::{ANY, Blending, Entries, Range, Rect, Refusal};
-use super::shape::{Fill, Legend, Shape};
-use super::sites::{Points, Sites};
-use super::spawn::Spawn;
-use super::table::{Kind, Table};
-use super::value::{Value, Vector};
+use super::setting::{ANY, Blending, Entries, Range, Refusal};
+use super::table::Table;
+use super::value::Value;
 use crate::error::Diagnostic;
-use crate::scene::definition::Edges;
-use crate::scene::tables::ants::Helping;
-use crate::scene::tables::carriers::Stop;
-use crate::scene::tables::depots::{Amounts, Facing, ItemColors, Role, Slots};
-use crate::scene::tables::flock::{Blend, ColorBy, Habitat, Params, Sprite};
-use crate::scene::tables::look::{Fit, Tone};
-use crate::scene::tables::mask::Channel;
-use crate::scene::tables::mites::{Drive, MiteOverlay};
-use crate::scene::tables::terrain::Goal;
+use crate::scene::resolve::limits::Limits;
 use crate::scene::timeline::track::is_curve;
 
 /// The parameters that the user gave, by name.
@@ -28,7 +16,7 @@ pub(crate) type Values = BTreeMap<&'static str, Value>;
 pub(crate) enum Fallback {
     /// The default, as TOML.
     Is(&'static str),
-    /// How `derived.rs` works the default out, in words.
+    /// How the table's `resolve` works the default out, in words.
     Derived(&'static str),
 }
 
@@ -110,7 +98,7 @@ impl Parameter {
 }
 
 /// The checked values of one table of a scene.
-pub(crate) trait Settings {
+pub(crate) trait Settings: Limits {
     fn parameters(&self) -> &'static [Parameter];
 
     fn get(&self, parameter: &Parameter) -> Value;
@@ -222,8 +210,8 @@ macro_rules! parameters {
                 #[doc = concat!("\n\nThe key `", stringify!($name), "`: ", stringify!($when), ". ", $unit)]
                 #[must_use]
                 pub fn $name(mut self, value: $argument) -> Self {
-                    let value = $crate::scene::schema::parameter::Argument::<$kind>::into_value(value);
-                    $settings::given(&mut self).insert(stringify!($name), value);
+                    let argument = Into::<<$kind as $crate::scene::schema::setting::Setting>::Argument>::into(value);
+                    $settings::given(&mut self).insert(stringify!($name), argument.into());
                     self
                 }
             )*
@@ -233,58 +221,3 @@ macro_rules! parameters {
     (fixed) => { false };
 }
 pub(crate) use parameters;
-
-/// What a setter takes for a parameter of type `Kind`.
-pub(crate) trait Argument<Kind> {
-    fn into_value(self) -> Value;
-}
-
-macro_rules! arguments {
-    ($($kind:ty: $through:ty,)*) => {
-        $(impl<T: Into<$through>> Argument<$kind> for T {
-            fn into_value(self) -> Value {
-                Into::<$through>::into(self).into()
-            }
-        })*
-    };
-}
-
-arguments! {
-    f64: f64,
-    u32: u32,
-    u64: u64,
-    bool: bool,
-    glam::DVec2: Vector,
-    Rect: [f64; 4],
-    Color: String,
-    Colors: Palette,
-    Spawn: Spawn,
-    Edges: Edges,
-    Blend: Blend,
-    ColorBy: ColorBy,
-    Tone: Tone,
-    Habitat: Habitat,
-    Sprite: Sprite,
-    Goal: Goal,
-    Fit: Fit,
-    Channel: Channel,
-    Option<Shape>: Shape,
-    Vec<String>: Value,
-    Params: Value,
-    String: String,
-    glam::UVec2: [u32; 2],
-    Legend: Value,
-    Vec<Fill>: Value,
-    Option<glam::DVec2>: Vector,
-    Sites: Sites,
-    Points: Points,
-    MiteOverlay: MiteOverlay,
-    Drive: Drive,
-    Role: Role,
-    Facing: Facing,
-    Vec<Helping>: Value,
-    Vec<Stop>: Value,
-    Amounts: Value,
-    ItemColors: Value,
-    Slots: Value,
-}

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use glam::DVec2;
 
-use super::value::Value;
+use super::value::{Value, Vector};
 
 pub(crate) type Range = RangeInclusive<f64>;
 
@@ -37,6 +37,9 @@ pub(crate) enum Entries {
 }
 
 pub(crate) trait Setting: Sized {
+    /// What a public setter converts its argument to, on the way to a value.
+    type Argument: Into<Value>;
+
     const CHOICES: &[&str] = &[];
     const BLENDING: Blending = Blending::Numbers;
     const ENTRIES: Entries = Entries::None;
@@ -82,6 +85,8 @@ fn span(range: &Range) -> String {
 }
 
 impl Setting for f64 {
+    type Argument = Self;
+
     fn accepts(range: &Range) -> String {
         format!("a number {}", span(range))
     }
@@ -96,6 +101,8 @@ impl Setting for f64 {
 }
 
 impl Setting for u32 {
+    type Argument = Self;
+
     const BLENDING: Blending = Blending::WholeNumbers;
 
     fn accepts(range: &Range) -> String {
@@ -116,6 +123,8 @@ impl Setting for u32 {
 }
 
 impl Setting for u64 {
+    type Argument = Self;
+
     fn accepts(_: &Range) -> String {
         "a whole number from 0 to 2^64 - 1".into()
     }
@@ -134,6 +143,8 @@ impl Setting for u64 {
 }
 
 impl Setting for bool {
+    type Argument = Self;
+
     fn accepts(_: &Range) -> String {
         "true or false".into()
     }
@@ -148,6 +159,8 @@ impl Setting for bool {
 }
 
 impl Setting for DVec2 {
+    type Argument = Vector;
+
     fn accepts(range: &Range) -> String {
         format!("[x, y], each {}", span(range))
     }
@@ -163,6 +176,8 @@ impl Setting for DVec2 {
 }
 
 impl Setting for glam::UVec2 {
+    type Argument = [u32; 2];
+
     fn accepts(range: &Range) -> String {
         format!("two whole numbers {}", span(range))
     }
@@ -180,6 +195,8 @@ impl Setting for glam::UVec2 {
 }
 
 impl Setting for String {
+    type Argument = Self;
+
     fn accepts(_: &Range) -> String {
         "a string".into()
     }
@@ -194,6 +211,8 @@ impl Setting for String {
 }
 
 impl Setting for Vec<String> {
+    type Argument = Value;
+
     fn accepts(_: &Range) -> String {
         "a name, or a list of names".into()
     }
@@ -239,6 +258,8 @@ impl Rect {
 }
 
 impl Setting for Rect {
+    type Argument = [f64; 4];
+
     fn accepts(range: &Range) -> String {
         format!("[x, y, width, height], with sides {}", span(range))
     }
@@ -286,6 +307,8 @@ macro_rules! choice {
         }
 
         impl $crate::scene::schema::setting::Setting for $name {
+            type Argument = Self;
+
             const CHOICES: &[&str] = &[$first_word, $($word),*];
 
             fn accepts(_: &$crate::scene::schema::setting::Range) -> String {

@@ -46,6 +46,8 @@ impl From<Shape> for Value {
 }
 
 impl Setting for Option<Shape> {
+    type Argument = Shape;
+
     fn accepts(_: &Range) -> String {
         "a table like { disc = [x, y, radius] }".into()
     }
@@ -151,6 +153,8 @@ impl Fill {
 }
 
 impl Setting for Vec<Fill> {
+    type Argument = Value;
+
     fn accepts(_: &Range) -> String {
         format!("a list of up to {MAX_FILLS} tables like {{ material = \"sand\", disc = [x, y, radius] }}")
     }
@@ -168,6 +172,8 @@ impl Setting for Vec<Fill> {
 pub(crate) type Legend = BTreeMap<String, Material>;
 
 impl Setting for Legend {
+    type Argument = Value;
+
     const ENTRIES: Entries = Entries::Open;
 
     fn accepts(_: &Range) -> String {

@@ -55,6 +55,8 @@ impl From<Sites> for Value {
 }
 
 impl Setting for Sites {
+    type Argument = Self;
+
     fn accepts(range: &Range) -> String {
         format!("{}, or a list of so many [x, y]", u32::accepts(range))
     }
@@ -96,6 +98,8 @@ impl From<Points> for Value {
 }
 
 impl Setting for Points {
+    type Argument = Self;
+
     fn accepts(_: &Range) -> String {
         format!("[x, y], or a list of up to {MAX_POINTS} of those")
     }
@@ -116,6 +120,8 @@ impl Setting for Points {
 }
 
 impl Setting for Option<DVec2> {
+    type Argument = Vector;
+
     fn accepts(_: &Range) -> String {
         "[x, y], or [] for none".into()
     }

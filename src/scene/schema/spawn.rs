@@ -38,6 +38,8 @@ pub(crate) fn numbers<const N: usize>(value: &Value, coordinates: usize) -> Opti
 }
 
 impl Setting for Spawn {
+    type Argument = Self;
+
     fn accepts(_: &Range) -> String {
         "\"everywhere\", { disc = [x, y, radius] }, { ring = [x, y, inner, outer] }, { rect = [x, y, width, height] }, \
          { mask = \"NAME\" } or { file = \"start.csv\" }"

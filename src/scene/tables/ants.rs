@@ -1,21 +1,39 @@
-//! The parameters of ants.
+//! `[ants.NAME]`: colonies that forage.
 
 use glam::UVec2;
 
-use super::mites::{BRIGHTNESS, HORIZON, MAX_BODIES};
+use super::colonies::{BRIGHTNESS, HORIZON, MAX_BODIES, default_horizon};
+use super::kinds::Kind;
+use super::terrain::TerrainSettings;
+use super::world::WorldSettings;
+use crate::error::Diagnostic;
+use crate::scene::definition::Scene;
+use crate::scene::resolve::limits::{Checked, Limits};
+use crate::scene::resolve::resolved::{Named, Resolved};
+use crate::scene::resolve::resolver::Resolver;
 use crate::scene::schema::color::{Color, Colors, Palette};
+use crate::scene::schema::defaults::default;
 use crate::scene::schema::parameter::Fallback::{Derived, Is};
 use crate::scene::schema::parameter::{parameters, table};
 use crate::scene::schema::setting::{ANY, Range, Refusal, Setting, list_of};
 use crate::scene::schema::shape::Shape;
 use crate::scene::schema::sites::Sites;
+use crate::scene::schema::table::Table;
 use crate::scene::schema::value::Value;
 
 /// The most food in one cell.
 pub(crate) const MAX_FOOD: u32 = 65_535;
 const MAX_HELPINGS: usize = 10_000;
-const NESTS: Range = 1.0..=65_536.0;
+/// The most nests in one colony.
+const MAX_NESTS: u32 = 1 << 16;
+const NESTS: Range = 1.0..=MAX_NESTS as f64;
 const BYTE: Range = 0.0..=255.0;
+/// The ants for each nest, by default.
+const ANTS_A_NEST: u32 = 1000;
+/// The cells for each ant, by default, in a scene with no terrain.
+const CELLS_AN_ANT: f64 = 8.0;
+/// The default room for nests that commands found.
+const SPARE_NESTS: u32 = 8;
 
 table! {
     /// Nests of ants that forage, and lay trails of pheromone home.
@@ -42,6 +60,14 @@ impl Ants {
             food.push(Helping { shape, amount }.write());
         }
         self
+    }
+}
+
+impl Scene {
+    /// Adds a colony of ants, or replaces the one of that name.
+    #[must_use]
+    pub fn ants(self, name: &str, ants: Ants) -> Self {
+        self.with_table(Kind::Ants.named(name), ants.values)
     }
 }
 
@@ -129,6 +155,8 @@ impl Helping {
 }
 
 impl Setting for Vec<Helping> {
+    type Argument = Value;
+
     fn accepts(_: &Range) -> String {
         format!("a list of up to {MAX_HELPINGS} tables like {{ disc = [x, y, radius], amount = 200 }}")
     }
@@ -139,5 +167,53 @@ impl Setting for Vec<Helping> {
 
     fn write(&self) -> Value {
         Value::List(self.iter().map(Helping::write).collect())
+    }
+}
+
+/// Reads every colony of ants, and fills in its defaults.
+pub(crate) fn resolve(
+    resolver: &mut Resolver,
+    world: &WorldSettings,
+    terrain: Option<&TerrainSettings>,
+) -> Result<Vec<Named<AntSettings>>, Diagnostic> {
+    resolver.named(Kind::Ants, |ants: &mut AntSettings, table, given| {
+        table.require(given, "count")?;
+        default!(ants.nests, given, Sites::Scattered((ants.count / ANTS_A_NEST).max(1)));
+        let nests = ants.nests.count();
+        let nests_that_fit = (MAX_BODIES / ants.brood().max(1)).min(MAX_NESTS);
+        default!(ants.capacity, given, nests_that_fit.min(nests + SPARE_NESTS).max(nests));
+
+        let aspect = world.size.max_element() / world.size.min_element();
+        let longer_side = (CELLS_AN_ANT * f64::from(ants.count) * aspect).sqrt().clamp(160.0, 8192.0);
+        default!(ants.cells, given, terrain.map_or(world.grid(longer_side), |terrain| terrain.cells));
+        default!(ants.piles, given, if given.contains_key("food") { 0.0 } else { 0.25 });
+        default!(ants.pile_radius, given, if given.contains_key("piles") { 0.0 } else { 3.0 });
+        default!(ants.horizon, given, default_horizon(ants.cells, ants.capacity));
+        Ok(())
+    })
+}
+
+impl Limits for AntSettings {
+    fn check_fixed(&self, scene: &Resolved, table: &Table) -> Checked {
+        scene.check_points(table, "nests", self.nests.points())?;
+        for food in &self.food {
+            scene.check_shape(&food.shape).map_err(|error| error.about(table.path("food")))?;
+        }
+        if let Some(terrain) = &scene.terrain
+            && terrain.settings.cells != self.cells
+        {
+            let what = format_args!("is {}, but the terrain has {}; leave it out", self.cells, terrain.settings.cells);
+            return Err(table.mistake("cells", what));
+        }
+        let nests = self.nests.count();
+        if self.capacity < nests {
+            return Err(table.mistake("capacity", format_args!("is {}, under its {nests} nests", self.capacity)));
+        }
+        let pool = u64::from(self.capacity) * u64::from(self.brood());
+        if pool > u64::from(MAX_BODIES) {
+            let what = format_args!("makes a pool of {pool} ants, and the limit is {MAX_BODIES}");
+            return Err(table.mistake("capacity", what));
+        }
+        scene.check_cell_size(table, self.cells)
     }
 }

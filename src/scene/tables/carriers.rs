@@ -1,13 +1,18 @@
-//! The parameters of carriers, and of how goods are drawn.
+//! `[carriers.NAME]`: agents that haul items between depots.
 
 use glam::DVec2;
 
-use super::depots::ItemColors;
-use super::mites::{BRIGHTNESS, HORIZON, MAX_BODIES};
-use crate::scene::schema::color::Color;
+use super::colonies::{DRIVE_SPEED, MAX_BODIES};
+use super::kinds::Kind;
+use crate::error::Diagnostic;
+use crate::scene::definition::Scene;
+use crate::scene::resolve::limits::{Checked, Limits};
+use crate::scene::resolve::resolved::{Named, Resolved};
+use crate::scene::resolve::resolver::Resolver;
 use crate::scene::schema::parameter::Fallback::{Derived, Is};
 use crate::scene::schema::parameter::{parameters, table};
 use crate::scene::schema::setting::{ANY, FAR, Range, Refusal, Setting, choice, list_of, suggest};
+use crate::scene::schema::table::Table;
 use crate::scene::schema::value::{Value, Vector};
 
 const MAX_STOPS: usize = 256;
@@ -85,6 +90,8 @@ impl Stop {
 }
 
 impl Setting for Vec<Stop> {
+    type Argument = Value;
+
     fn accepts(_: &Range) -> String {
         format!(
             "a list of 1 to {MAX_STOPS} of [x, y], or of tables like {{ at = [x, y], load = \"ore\" }} with `load` or `unload`, and maybe `wait`"
@@ -112,6 +119,14 @@ impl Carriers {
     }
 }
 
+impl Scene {
+    /// Adds a round of carriers, or replaces the one of that name.
+    #[must_use]
+    pub fn carriers(self, name: &str, carriers: Carriers) -> Self {
+        self.with_table(Kind::Carriers.named(name), carriers.values)
+    }
+}
+
 parameters! {
     CarrierSettings for Carriers, |carriers| &mut carriers.values => {
         /// How many there are.
@@ -121,37 +136,28 @@ parameters! {
         /// The most items that each holds, all of one kind.
         fixed load(u32): u32 = Is("4"), "", 1.0..=255.0;
         /// How fast the fastest go, up to a cell a tick.
-        live speed(f64): f64 = Is("12"), "cells/s", 0.0..=1e4;
+        live speed(f64): f64 = Is("12"), "cells/s", DRIVE_SPEED;
         /// How much slower the slowest is, as a share of that.
         live variety(f64): f64 = Is("0.25"), "", 0.0..=1.0;
     }
 }
 
-table! {
-    /// What all of a scene's depots and carriers share.
-    Goods
+/// Reads every round of carriers.
+pub(crate) fn resolve(resolver: &mut Resolver) -> Result<Vec<Named<CarrierSettings>>, Diagnostic> {
+    resolver.named(Kind::Carriers, |_, table, given| {
+        table.require(given, "count")?;
+        table.require(given, "stops")
+    })
 }
 
-impl Goods {
-    /// The defaults.
-    pub fn new() -> Self {
-        Self::default()
-    }
-}
-
-parameters! {
-    GoodsSettings for Goods, |goods| &mut goods.values => {
-        /// The colours of items. Those that it leaves out get one each from the palette "aurora".
-        live colors(Value): ItemColors = Is("{}"), "", ANY;
-        /// The colour of an empty carrier.
-        live empty_color(impl Into<String>): Color = Is("\"#27395c\""), "", ANY;
-        /// A carrier's length in the picture.
-        live size(f64): f64 = Is("0.8"), "cells", 0.0..=16.0;
-        /// How far from the middle of its cell a carrier may be drawn, so that a stream has a width.
-        live lanes(f64): f64 = Is("0.5"), "cells", 0.0..=16.0;
-        /// How brightly carriers are drawn.
-        live brightness(f64): f64 = Is("1"), "", BRIGHTNESS;
-        /// The longest way to a stop that a field holds; 0 is no bound.
-        fixed horizon(u32): u32 = Is("0"), "cells", HORIZON;
+impl Limits for CarrierSettings {
+    fn check_fixed(&self, scene: &Resolved, table: &Table) -> Checked {
+        for stop in &self.stops {
+            scene.check_points(table, "stops", &[stop.at])?;
+            if let Some((item, _)) = &stop.cargo {
+                scene.colonies.check_item(table, "stops", item)?;
+            }
+        }
+        Ok(())
     }
 }

@@ -1,29 +1,40 @@
-//! The colonies of a scene, and their defaults.
+//! What the tables of mites, tanks, ants, depots and carriers have in common.
 
-use glam::{DVec2, UVec2};
+use glam::UVec2;
 
 use super::ants::AntSettings;
-use super::carriers::{CarrierSettings, GoodsSettings};
-use super::depots::{DepotSettings, Role};
-use super::mites::{MAX_BODIES, MiteSettings, TankSettings};
+use super::carriers::CarrierSettings;
+use super::depots::DepotSettings;
+use super::goods::GoodsSettings;
+use super::kinds::Kind;
+use super::mites::MiteSettings;
+use super::tanks::TankSettings;
+use super::terrain::TerrainSettings;
+use super::world::WorldSettings;
+use super::{ants, carriers, depots, mites, tanks};
 use crate::error::Diagnostic;
-use crate::scene::resolve::derived::{default, grid};
-use crate::scene::resolve::resolved::{Named, Resolved};
-use crate::scene::resolve::resolver::{Resolver, require};
-use crate::scene::schema::parameter::Values;
-use crate::scene::schema::sites::Sites;
-use crate::scene::schema::table::Kind;
+use crate::scene::resolve::limits::Checked;
+use crate::scene::resolve::resolved::Named;
+use crate::scene::resolve::resolver::Resolver;
+use crate::scene::schema::setting::{Range, suggest};
+use crate::scene::schema::table::Table;
 
-/// Fields have this horizon unless the scene says otherwise, or they would take under so many cells in all.
-const HORIZON: u32 = 64;
-const FEW_CELLS: u64 = 1 << 23;
-const MITES_A_NEST: u32 = 64;
-const ANTS_A_NEST: u32 = 1000;
-const CELLS_AN_ANT: f64 = 8.0;
-/// Room for those that commands add.
-const SPARE_NESTS: u32 = 8;
-const SPARE_DEPOTS: u32 = 64;
+/// The most bodies in one colony.
+pub(super) const MAX_BODIES: u32 = 16_000_000;
+pub(super) const BRIGHTNESS: Range = 0.0..=16.0;
+/// The range of a route field's horizon, in cells.
+pub(super) const HORIZON: Range = 0.0..=1e6;
+/// The range of a body's speed, in cells a second.
+pub(super) const DRIVE_SPEED: Range = 0.0..=1e4;
+/// The range of a rate of turning, in degrees a second.
+pub(super) const TURN_RATE: Range = 1.0..=1e7;
 
+/// A colony's route fields have no horizon by default if they then take no more than this many cells in all.
+const MAX_UNBOUNDED_CELLS: u64 = 1 << 23;
+/// The default horizon of larger route fields, in cells.
+const DEFAULT_HORIZON: u32 = 64;
+
+/// The resolved tables of a scene's colonies. Lists are in order of name.
 #[derive(Clone, Default)]
 pub(crate) struct ColonyTables {
     pub mites: Vec<Named<MiteSettings>>,
@@ -39,98 +50,60 @@ impl ColonyTables {
         self.mites.is_empty() && self.ants.is_empty() && !self.has_goods()
     }
 
+    /// Whether the scene has depots or carriers.
     pub(crate) fn has_goods(&self) -> bool {
-        !(self.depots.is_empty() && self.carriers.is_empty())
+        !self.depots.is_empty() || !self.carriers.is_empty()
     }
 
-    /// The tanks that fight a swarm, in order of name.
+    /// Returns the tanks that fight the swarm with this index, in order of name.
     pub(crate) fn tanks_of(&self, swarm: usize) -> impl Iterator<Item = &Named<TankSettings>> {
         self.tanks.iter().filter(move |tank| tank.settings.mites == self.mites[swarm].name)
     }
 
-    /// The kinds of item that depots have slots for, in order.
+    /// Returns the kinds of item that depots have slots for, in order of name.
     pub(crate) fn items(&self) -> Vec<&str> {
-        let mut items: Vec<_> =
-            self.depots.iter().flat_map(|depot| depot.settings.slots()).map(|(item, ..)| item).collect();
+        let slots = self.depots.iter().flat_map(|depot| depot.settings.slots());
+        let mut items: Vec<_> = slots.map(|(item, ..)| item).collect();
         items.sort_unstable();
         items.dedup();
         items
     }
-}
 
-fn horizon_for(cells: UVec2, fields: u32) -> u32 {
-    if cells.as_u64vec2().element_product() * u64::from(fields) <= FEW_CELLS { 0 } else { HORIZON }
-}
-
-/// The middle of each whole room that no tank starts in.
-fn room_nests(scene: &Resolved, tanks: &[DVec2]) -> Option<Sites> {
-    let terrain = &scene.terrain.as_ref()?.settings;
-    let (room, cell) = (terrain.room()?, scene.world.size / terrain.cells.as_dvec2());
-    let (rooms, taken): (_, Vec<_>) =
-        (terrain.cells / room, tanks.iter().map(|at| (at / cell).as_uvec2() / room).collect());
-    let free = (0..rooms.y).flat_map(|y| (0..rooms.x).map(move |x| UVec2::new(x, y))).filter(|at| !taken.contains(at));
-    let nests: Vec<_> = free.map(|at| ((at * room + room / 2).as_dvec2() + 0.5) * cell).take(1_000_001).collect();
-    (1..=1_000_000).contains(&nests.len()).then_some(Sites::At(nests))
-}
-
-fn fill_ants(ants: &mut AntSettings, given: &Values, scene: &Resolved) {
-    default!(ants.nests, given, Sites::Scattered((ants.count / ANTS_A_NEST).max(1)));
-    let room = (MAX_BODIES / ants.brood().max(1)).min(1 << 16).min(ants.nests.count() + SPARE_NESTS);
-    default!(ants.capacity, given, room.max(ants.nests.count()));
-    let aspect = scene.world.size.max_element() / scene.world.size.min_element();
-    let roomy = grid(&scene.world, (CELLS_AN_ANT * f64::from(ants.count) * aspect).sqrt().clamp(160.0, 8192.0));
-    default!(ants.cells, given, scene.terrain.as_ref().map_or(roomy, |terrain| terrain.settings.cells));
-    default!(ants.piles, given, if given.contains_key("food") { 0.0 } else { 0.25 });
-    default!(ants.pile_radius, given, if given.contains_key("piles") { 0.0 } else { 3.0 });
-    default!(ants.horizon, given, horizon_for(ants.cells, ants.capacity));
-}
-
-impl Resolver<'_> {
-    /// `scene` has all but its colonies.
-    pub(crate) fn colonies(&mut self, scene: &Resolved) -> Result<ColonyTables, Diagnostic> {
-        let only = self.only(Kind::Mites);
-        let tanks = self.named(Kind::Tank, |tank: &mut TankSettings, table, given| {
-            default!(tank.mites, given, only.clone());
-            default!(tank.position, given, tank.patrol.0.first().copied().unwrap_or(scene.world.size / 2.0));
-            let alone = Diagnostic::new(format!("`{}` has no swarm to fight", table.heading())).about(table.heading());
-            if tank.mites.is_empty() {
-                Err(alone.with_help("add a [mites.NAME]; if there are several, name one in `mites`"))
-            } else {
-                Ok(())
-            }
-        })?;
-        let starts: Vec<_> = tanks.iter().map(|tank| tank.settings.position).collect();
-        let tables = ColonyTables {
-            mites: self.named(Kind::Mites, |mites: &mut MiteSettings, table, given| {
-                let scattered = Sites::Scattered((mites.count / MITES_A_NEST).max(1));
-                default!(mites.nests, given, room_nests(scene, &starts).unwrap_or(scattered));
-                default!(mites.horizon, given, horizon_for(scene.terrain()?.settings.cells, mites.fields));
-                require(table, given, "count")
-            })?,
-            tanks,
-            ants: self.named(Kind::Ants, |ants, table, given| {
-                fill_ants(ants, given, scene);
-                require(table, given, "count")
-            })?,
-            depots: self.named(Kind::Depot, |depot: &mut DepotSettings, _, given| {
-                default!(
-                    depot.role,
-                    given,
-                    if depot.inputs.is_empty() && depot.outputs.is_empty() { Role::Store } else { Role::Forge }
-                );
-                default!(depot.capacity, given, (depot.at.0.len() as u32 + SPARE_DEPOTS).min(1_000_000));
-                Ok(())
-            })?,
-            carriers: self.named(Kind::Carriers, |_, table, given| {
-                require(table, given, "count").and(require(table, given, "stops"))
-            })?,
-            goods: self.single(Kind::Goods)?,
-        };
-        if !tables.is_empty() && !cfg!(feature = "colonies") {
-            return Err(Diagnostic::new(
-                "mites, ants and depots need the feature `colonies`, which this build of throng lacks",
-            ));
+    /// Checks that some depot has a slot for `item`, which `key` of `table` names.
+    pub(super) fn check_item(&self, table: &Table, key: &str, item: &str) -> Checked {
+        let items = self.items();
+        if items.contains(&item) {
+            return Ok(());
         }
-        Ok(tables)
+        let what = format_args!("names `{item}`, which no depot has a slot for");
+        Err(table.mistake(key, what).with_help(suggest(item, &items)))
     }
+}
+
+/// Reads the tables of every colony, and fills in their defaults.
+pub(crate) fn resolve(
+    resolver: &mut Resolver,
+    world: &WorldSettings,
+    terrain: Option<&TerrainSettings>,
+) -> Result<ColonyTables, Diagnostic> {
+    let tank_list = tanks::resolve(resolver, world)?;
+    let tables = ColonyTables {
+        mites: mites::resolve(resolver, world, terrain, &tank_list)?,
+        tanks: tank_list,
+        ants: ants::resolve(resolver, world, terrain)?,
+        depots: depots::resolve(resolver)?,
+        carriers: carriers::resolve(resolver)?,
+        goods: resolver.read(Kind::Goods)?,
+    };
+    if !tables.is_empty() && !cfg!(feature = "colonies") {
+        let message = "mites, ants and depots need the feature `colonies`, which this build of throng lacks";
+        return Err(Diagnostic::new(message));
+    }
+    Ok(tables)
+}
+
+/// Returns the default horizon of so many route `fields` over a grid of `cells`; 0 is no bound.
+pub(super) fn default_horizon(cells: UVec2, fields: u32) -> u32 {
+    let total = cells.as_u64vec2().element_product() * u64::from(fields);
+    if total <= MAX_UNBOUNDED_CELLS { 0 } else { DEFAULT_HORIZON }
 }

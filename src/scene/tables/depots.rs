@@ -1,20 +1,32 @@
-//! The parameters of depots.
+//! `[depot.NAME]`: kinds of building that make, keep and use items.
 
 use std::collections::BTreeMap;
 
 use glam::UVec2;
 
+use super::kinds::Kind;
+use crate::error::Diagnostic;
+use crate::scene::definition::Scene;
+use crate::scene::resolve::limits::{Checked, Limits};
+use crate::scene::resolve::resolved::{Named, Resolved};
+use crate::scene::resolve::resolver::Resolver;
 use crate::scene::schema::color::Color;
+use crate::scene::schema::defaults::default;
 use crate::scene::schema::parameter::Fallback::{Derived, Is};
 use crate::scene::schema::parameter::{parameters, table};
 use crate::scene::schema::setting::{ANY, Blending, Entries, Range, Refusal, Setting, choice};
 use crate::scene::schema::sites::Points;
+use crate::scene::schema::table::Table;
 use crate::scene::schema::value::Value;
 
 pub(crate) const MAX_SLOTS: usize = 8;
 /// Kinds of item. Each has a bit in a word, and a shade in a palette.
 pub(crate) const MAX_ITEMS: usize = 31;
 const AMOUNT: Range = 1.0..=65_535.0;
+/// The most depots of one kind.
+const MAX_CAPACITY: u32 = 1_000_000;
+/// The default room for depots that commands build.
+const SPARE_DEPOTS: u32 = 64;
 
 table! {
     /// A kind of depot, and where those of that kind stand at the start.
@@ -82,6 +94,14 @@ choice! {
     }
 }
 
+impl Scene {
+    /// Adds a kind of depot, or replaces the one of that name.
+    #[must_use]
+    pub fn depot(self, name: &str, depot: Depot) -> Self {
+        self.with_table(Kind::Depot.named(name), depot.values)
+    }
+}
+
 parameters! {
     DepotSettings for Depot, |depot| &mut depot.values => {
         /// What it does.
@@ -89,7 +109,7 @@ parameters! {
         /// The middle of each one at the start.
         fixed at(impl Into<Points>): Points = Is("[]"), "points", ANY;
         /// The most that there can be at once.
-        fixed capacity(u32): u32 = Derived("64 more than at the start"), "depots", 0.0..=1e6;
+        fixed capacity(u32): u32 = Derived("64 more than at the start"), "depots", 0.0..=MAX_CAPACITY as f64;
         /// Its footprint, as it faces right.
         fixed size([u32; 2]): UVec2 = Is("[2, 2]"), "cells", 1.0..=8.0;
         /// The way that each faces at the start.
@@ -153,6 +173,8 @@ pub(crate) type Amounts = BTreeMap<String, u32>;
 pub(crate) type ItemColors = BTreeMap<String, Color>;
 
 impl<T: Setting + TableEntry> Setting for BTreeMap<String, T> {
+    type Argument = Value;
+
     const BLENDING: Blending = T::BLENDING;
     const ENTRIES: Entries = Entries::Open;
 
@@ -198,6 +220,8 @@ impl Slots {
 }
 
 impl Setting for Slots {
+    type Argument = Value;
+
     fn accepts(_: &Range) -> String {
         "a list of slots, each from 0 to 7".into()
     }
@@ -210,5 +234,49 @@ impl Setting for Slots {
 
     fn write(&self) -> Value {
         Value::List(self.list().into_iter().map(Value::from).collect())
+    }
+}
+
+/// Reads every kind of depot, and fills in its defaults.
+pub(crate) fn resolve(resolver: &mut Resolver) -> Result<Vec<Named<DepotSettings>>, Diagnostic> {
+    resolver.named(Kind::Depot, |depot: &mut DepotSettings, _, given| {
+        let converts_items = !depot.inputs.is_empty() || !depot.outputs.is_empty();
+        default!(depot.role, given, if converts_items { Role::Forge } else { Role::Store });
+        default!(depot.capacity, given, (depot.at.0.len() as u32 + SPARE_DEPOTS).min(MAX_CAPACITY));
+        Ok(())
+    })
+}
+
+impl Limits for DepotSettings {
+    fn check_fixed(&self, scene: &Resolved, table: &Table) -> Checked {
+        let is_forge = self.role == Role::Forge;
+        if is_forge && !self.items.is_empty() {
+            return Err(table.mistake("items", "is not for a forge, which has `inputs` and `outputs`"));
+        }
+        for (key, amounts) in [("inputs", &self.inputs), ("outputs", &self.outputs)] {
+            if !is_forge && !amounts.is_empty() {
+                return Err(table.mistake(key, "is only for a forge"));
+            }
+        }
+        let slots = self.slots().len();
+        if slots == 0 {
+            return Err(table.mistake_in_whole("has no slots; give it `items`, or `inputs` and `outputs`"));
+        }
+        if slots > MAX_SLOTS {
+            return Err(table.mistake_in_whole(format_args!("has {slots} slots, and the limit is {MAX_SLOTS}")));
+        }
+        if self.blocked.0 >> slots != 0 {
+            return Err(table.mistake("blocked", format_args!("names a slot past the last, which is {}", slots - 1)));
+        }
+        let largest = self.inputs.values().chain(self.outputs.values()).copied().fold(self.stock, u32::max);
+        if largest > self.stack {
+            let what = format_args!("is {}, but its `stock` or recipe needs {largest}", self.stack);
+            return Err(table.mistake("stack", what));
+        }
+        let placed = self.at.0.len();
+        if placed > self.capacity as usize {
+            return Err(table.mistake("capacity", format_args!("is {}, under the {placed} in `at`", self.capacity)));
+        }
+        scene.check_points(table, "at", &self.at.0)
     }
 }

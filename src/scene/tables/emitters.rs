@@ -2,12 +2,23 @@
 
 use glam::DVec2;
 
-use super::flock::SPEED;
+use super::flock::{SPEED, find_flock};
+use super::kinds::Kind;
+use crate::error::Diagnostic;
+use crate::scene::definition::Scene;
+use crate::scene::resolve::limits::{Checked, Limits};
+use crate::scene::resolve::resolved::{Named, Resolved, ResolvedFlock};
+use crate::scene::resolve::resolver::Resolver;
+use crate::scene::schema::defaults::{default, rounded_default};
 use crate::scene::schema::parameter::Fallback::{Derived, Is};
 use crate::scene::schema::parameter::{parameters, table};
 use crate::scene::schema::setting::{ANY, FAR};
 use crate::scene::schema::spawn::Spawn;
+use crate::scene::schema::table::Table;
 use crate::scene::schema::value::Vector;
+
+/// How long the default rate takes to fill a flock whose agents live for ever.
+const SECONDS_TO_FILL: f64 = 10.0;
 
 table! {
     /// A source of agents. They take the flock's lowest free ids, and none appear while the flock is full.
@@ -18,6 +29,14 @@ impl Emitter {
     /// Adds `rate` agents a second to `flock`.
     pub fn new(flock: &str, rate: f64) -> Self {
         Self::default().flock(flock).rate(rate)
+    }
+}
+
+impl Scene {
+    /// Adds an emitter, or replaces the one of that name.
+    #[must_use]
+    pub fn emitter(self, name: &str, emitter: Emitter) -> Self {
+        self.with_table(Kind::Emitter.named(name), emitter.values)
     }
 }
 
@@ -37,5 +56,45 @@ parameters! {
         live direction(f64): f64 = Is("0"), "degrees", -1e6..=1e6;
         /// The width of the fan round that direction.
         live spread(f64): f64 = Derived("0 if `direction` is given, else 360"), "degrees", 0.0..=360.0;
+    }
+}
+
+/// Reads every emitter, and fills in its defaults.
+pub(crate) fn resolve(
+    resolver: &mut Resolver,
+    flocks: &[ResolvedFlock],
+) -> Result<Vec<Named<EmitterSettings>>, Diagnostic> {
+    let only_flock = resolver.only_name(Kind::Flock);
+    resolver.named(Kind::Emitter, |emitter: &mut EmitterSettings, table, given| {
+        if only_flock.is_empty() {
+            table.require(given, "flock")?;
+        }
+        default!(emitter.flock, given, only_flock.clone());
+        let flock = find_flock(flocks, &emitter.flock).map_err(|error| error.about(table.path("flock")))?;
+
+        let mean_lifetime = flock.lifetime * (1.0 - flock.lifetime_spread / 2.0);
+        let seconds_to_fill = if flock.lifetime > 0.0 { mean_lifetime } else { SECONDS_TO_FILL };
+        rounded_default!(emitter.rate, given, f64::from(flock.room()) / seconds_to_fill);
+        let area = if given.contains_key("position") { Spawn::Disc([0.0; 3]) } else { Spawn::Everywhere };
+        default!(emitter.area, given, area);
+        default!(emitter.speed, given, flock.spawn_speed);
+        default!(emitter.spread, given, if given.contains_key("direction") { 0.0 } else { 360.0 });
+        Ok(())
+    })
+}
+
+impl Limits for EmitterSettings {
+    fn check_live(&self, scene: &Resolved, table: &Table) -> Checked {
+        let flock = find_flock(&scene.flocks, &self.flock)?;
+        scene.check_area(&self.area).map_err(|error| error.about(table.path("area")))?;
+        if self.speed > flock.speed_ceiling {
+            let what = format_args!("is {}, above the flock's `speed_ceiling` of {}", self.speed, flock.speed_ceiling);
+            return Err(table.mistake("speed", what));
+        }
+        flock.check_speed_per_tick(&scene.world, table, "speed", self.speed)
+    }
+
+    fn check_can_step(&self, scene: &Resolved, table: &Table) -> Checked {
+        self.check_live(scene, table)
     }
 }

@@ -3,9 +3,18 @@
 use glam::DVec2;
 
 use super::flock::{LENGTH, WEIGHT};
+use super::kinds::Kind;
+use super::world::WorldSettings;
+use crate::error::Diagnostic;
+use crate::scene::definition::Scene;
+use crate::scene::resolve::limits::{Checked, Limits};
+use crate::scene::resolve::resolved::{Named, Resolved};
+use crate::scene::resolve::resolver::Resolver;
+use crate::scene::schema::defaults::{default, rounded_default};
 use crate::scene::schema::parameter::Fallback::{Derived, Is};
 use crate::scene::schema::parameter::{parameters, table};
 use crate::scene::schema::setting::{ANY, FAR};
+use crate::scene::schema::table::Table;
 use crate::scene::schema::value::{Value, Vector};
 
 table! {
@@ -17,6 +26,14 @@ impl Force {
     /// A force with no strength yet.
     pub fn at(position: impl Into<Vector>) -> Self {
         Self::default().position(position)
+    }
+}
+
+impl Scene {
+    /// Adds an attractor, repeller or vortex, or replaces the one of that name.
+    #[must_use]
+    pub fn force(self, name: &str, force: Force) -> Self {
+        self.with_table(Kind::Force.named(name), force.values)
     }
 }
 
@@ -40,5 +57,23 @@ parameters! {
 impl ForceSettings {
     pub(crate) fn acts_on(&self, flock: &str) -> bool {
         self.flocks.is_empty() || self.flocks.iter().any(|name| name == flock)
+    }
+}
+
+/// Reads every force, and fills in its defaults.
+pub(crate) fn resolve(resolver: &mut Resolver, world: &WorldSettings) -> Result<Vec<Named<ForceSettings>>, Diagnostic> {
+    resolver.named(Kind::Force, |force: &mut ForceSettings, _, given| {
+        default!(force.position, given, world.size / 2.0);
+        rounded_default!(force.range, given, world.size.min_element() / 2.0);
+        Ok(())
+    })
+}
+
+impl Limits for ForceSettings {
+    fn check_fixed(&self, scene: &Resolved, table: &Table) -> Checked {
+        for flock in &self.flocks {
+            scene.check_exists(Kind::Flock, flock).map_err(|error| error.about(table.path("flocks")))?;
+        }
+        Ok(())
     }
 }

@@ -1,15 +1,28 @@
-//! The parameters of the picture.
+//! `[look]`: how a world is drawn.
 
+use std::f64::consts::{LN_2, PI};
 use std::str::FromStr;
 
 use glam::DVec2;
 
-use crate::error::{Error, Result};
+use super::flock::{Blend, FlockSettings};
+use super::kinds::Kind;
+use super::world::WorldSettings;
+use crate::error::{Diagnostic, Error, Result};
+use crate::scene::definition::Scene;
+use crate::scene::resolve::limits::Limits;
+use crate::scene::resolve::resolved::ResolvedFlock;
+use crate::scene::resolve::resolver::Resolver;
 use crate::scene::schema::color::Color;
+use crate::scene::schema::defaults::rounded_default;
 use crate::scene::schema::parameter::Fallback::{Derived, Is};
 use crate::scene::schema::parameter::{parameters, table};
 use crate::scene::schema::setting::{ANY, FAR, Setting, choice};
-use crate::scene::schema::value::Vector;
+
+/// The mean light over the frame that the default exposure aims for, where 1 is a full pixel.
+const MEAN_LIGHT: f64 = 0.25;
+/// The exposure of marks too sparse to overlap: enough for one alone to be bright after the tone curve.
+const MAX_DEFAULT_EXPOSURE: f64 = 2.5;
 
 table! {
     /// How a world is drawn. Nothing here moves an agent.
@@ -32,6 +45,14 @@ choice! {
         Soft = "soft",
         /// None: light adds, and clips at full.
         Linear = "linear",
+    }
+}
+
+impl Scene {
+    /// Replaces the look.
+    #[must_use]
+    pub fn look(self, look: Look) -> Self {
+        self.with_table(Kind::Look.table(), look.values)
     }
 }
 
@@ -85,27 +106,26 @@ impl FromStr for Fit {
     }
 }
 
-table! {
-    /// Which part of the world the picture shows. Nothing here moves an agent.
-    Camera
+/// Reads `[look]`, and fills in its defaults.
+pub(crate) fn resolve(
+    resolver: &Resolver,
+    world: &WorldSettings,
+    flocks: &[ResolvedFlock],
+) -> Result<LookSettings, Diagnostic> {
+    resolver.single(Kind::Look, |look: &mut LookSettings, given| {
+        rounded_default!(look.bloom_radius, given, world.size.max_element() / 40.0);
+        let luminous = flocks.iter().map(|flock| &flock.settings).filter(|flock| flock.blend == Blend::Add);
+        let light: f64 = luminous.map(|flock| coverage(flock, look.trail)).sum();
+        // The sum of no flocks is minus zero.
+        rounded_default!(look.exposure, given, (MEAN_LIGHT / light.abs()).min(MAX_DEFAULT_EXPOSURE));
+    })
 }
 
-impl Camera {
-    /// One that shows the whole world.
-    pub fn new() -> Self {
-        Self::default()
-    }
+/// Returns the mean light that a full flock lays over its bounds, with trails whose half-life is `trail` seconds.
+fn coverage(flock: &FlockSettings, trail: f64) -> f64 {
+    let trail_length = flock.max_speed * trail / LN_2;
+    let mark_area = flock.size * (flock.size * PI / 4.0 + trail_length);
+    f64::from(flock.room()) * flock.opacity * mark_area / flock.bounds.area()
 }
 
-parameters! {
-    CameraSettings for Camera, |camera| &mut camera.values => {
-        /// The point in the middle of the frame.
-        live position(impl Into<Vector>): DVec2 = Derived("the middle of the world"), "points", -FAR..=FAR;
-        /// At 1 the world fits the frame. It stops where the world would span a million pixels.
-        live zoom(f64): f64 = Is("1"), "", 0.01..=1000.0;
-        /// The name of a tank that the position goes after.
-        live follow(impl Into<String>): String = Is("\"\""), "", ANY;
-        /// How far behind that tank it is.
-        live lag(f64): f64 = Is("0.6"), "seconds", 0.0..=1000.0;
-    }
-}
+impl Limits for LookSettings {}

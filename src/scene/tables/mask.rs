@@ -1,14 +1,31 @@
-//! The parameters of a mask.
+//! `[mask.NAME]`: a picture, text or shape laid over the world.
+
+use std::sync::Arc;
 
 use glam::DVec2;
 
+use super::kinds::Kind;
 use super::look::Fit;
+use super::world::WorldSettings;
+use crate::error::Diagnostic;
+use crate::scene::assets;
+use crate::scene::assets::mask_image::MaskImage;
+use crate::scene::definition::Scene;
+use crate::scene::resolve::limits::Limits;
+use crate::scene::resolve::resolved::ResolvedMask;
+use crate::scene::resolve::resolver::Resolver;
 use crate::scene::schema::color::Color;
+use crate::scene::schema::defaults::default;
 use crate::scene::schema::parameter::Fallback::{Derived, Is};
 use crate::scene::schema::parameter::{parameters, table};
 use crate::scene::schema::setting::{ANY, FAR, choice};
 use crate::scene::schema::shape::Shape;
 use crate::scene::schema::value::Vector;
+
+/// The default size of a text's box, as a share of the world's.
+const TEXT_SHARE: f64 = 0.8;
+/// The shortest side of a mask's box, in points.
+const MIN_SIZE: f64 = 1e-3;
 
 table! {
     /// A picture laid over the world: a place to spawn, an obstacle, a goal, a source of colour or a form to take.
@@ -48,6 +65,14 @@ choice! {
     }
 }
 
+impl Scene {
+    /// Adds a mask, or replaces the one of that name.
+    #[must_use]
+    pub fn mask(self, name: &str, mask: Mask) -> Self {
+        self.with_table(Kind::Mask.named(name), mask.values)
+    }
+}
+
 parameters! {
     MaskSettings for Mask, |mask| &mut mask.values => {
         /// An SVG, PNG or JPEG.
@@ -61,7 +86,7 @@ parameters! {
         /// The middle of the box that the picture or text is fitted to.
         fixed position(impl Into<Vector>): DVec2 = Derived("the middle of the world"), "points", -FAR..=FAR;
         /// The size of that box.
-        fixed size(impl Into<Vector>): DVec2 = Derived("the world's; 0.8 of it for text"), "points", 1e-3..=FAR;
+        fixed size(impl Into<Vector>): DVec2 = Derived("the world's; 0.8 of it for text"), "points", MIN_SIZE..=FAR;
         /// How it is fitted to the box.
         fixed fit(Fit): Fit = Is("\"contain\""), "", ANY;
         /// Which parts of the picture count.
@@ -72,3 +97,32 @@ parameters! {
         fixed invert(bool): bool = Is("false"), "", ANY;
     }
 }
+
+/// Reads every mask, fills in its defaults, and builds its image.
+pub(crate) fn resolve(resolver: &mut Resolver, world: &WorldSettings) -> Result<Vec<ResolvedMask>, Diagnostic> {
+    resolver.each(Kind::Mask, |resolver, table, given, mut mask: MaskSettings| {
+        let has_file = !mask.file.is_empty();
+        let has_text = !mask.text.is_empty();
+        let share_of_world = if has_text { TEXT_SHARE } else { 1.0 };
+        default!(mask.position, given, world.size / 2.0);
+        default!(mask.size, given, (world.size * share_of_world).max(DVec2::splat(MIN_SIZE)));
+
+        let loader = &mut resolver.loader;
+        let earlier_warnings = loader.warnings.len();
+        let (image, choice) = match &mask.shape {
+            Some(shape) if !has_file && !has_text => (MaskImage::of_shape(shape, &mask, world.size), None),
+            None if has_file != has_text => assets::mask_of(table, &mask, world.size, loader)?,
+            _ => return Err(table.mistake_in_whole("needs exactly one of `file`, `text` and `shape`")),
+        };
+        let Some(image) = image else {
+            let help = match &loader.warnings[earlier_warnings..] {
+                [] => "check its `position` and its `channel`".into(),
+                warnings => warnings.join("; and "),
+            };
+            return Err(table.mistake_in_whole("covers nothing in the world").with_help(help));
+        };
+        Ok(ResolvedMask { name: table.name.clone(), image: Arc::new(image), choice, settings: mask })
+    })
+}
+
+impl Limits for MaskSettings {}

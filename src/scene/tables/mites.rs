@@ -1,20 +1,29 @@
-//! The parameters of mites and tanks.
+//! `[mites.NAME]`: swarms that hunt tanks.
 
-use glam::DVec2;
+use glam::{DVec2, UVec2};
 
+use super::colonies::{BRIGHTNESS, DRIVE_SPEED, HORIZON, MAX_BODIES, TURN_RATE, default_horizon};
+use super::kinds::Kind;
+use super::tanks::TankSettings;
+use super::terrain::TerrainSettings;
+use super::world::WorldSettings;
+use crate::error::Diagnostic;
+use crate::scene::definition::Scene;
+use crate::scene::resolve::limits::{Checked, Limits};
+use crate::scene::resolve::resolved::{Named, Resolved};
+use crate::scene::resolve::resolver::Resolver;
 use crate::scene::schema::color::{Color, Colors, Palette};
+use crate::scene::schema::defaults::default;
 use crate::scene::schema::parameter::Fallback::{Derived, Is};
 use crate::scene::schema::parameter::{parameters, table};
-use crate::scene::schema::setting::{ANY, FAR, Range, choice};
-use crate::scene::schema::sites::{Points, Sites};
-use crate::scene::schema::value::Vector;
+use crate::scene::schema::setting::{ANY, Range, choice};
+use crate::scene::schema::sites::Sites;
+use crate::scene::schema::table::Table;
 
-/// The most bodies in one colony.
-pub(crate) const MAX_BODIES: u32 = 16_000_000;
-pub(super) const BRIGHTNESS: Range = 0.0..=16.0;
-pub(super) const HORIZON: Range = 0.0..=1e6;
-const SPEED: Range = 0.0..=1e4;
-const TURN: Range = 1.0..=1e7;
+/// The most nests in one swarm.
+const MAX_NESTS: usize = 1_000_000;
+/// The mites for each nest, by default, on terrain with no rooms.
+const MITES_A_NEST: u32 = 64;
 const VOTE: Range = 0.0..=1000.0;
 
 table! {
@@ -52,16 +61,24 @@ choice! {
     }
 }
 
+impl Scene {
+    /// Adds a swarm of mites, or replaces the one of that name.
+    #[must_use]
+    pub fn mites(self, name: &str, mites: Mites) -> Self {
+        self.with_table(Kind::Mites.named(name), mites.values)
+    }
+}
+
 parameters! {
     MiteSettings for Mites, |mites| &mut mites.values => {
         /// How many there are, alive or dead.
         fixed count(u32): u32 = Derived("required"), "agents", 0.0..=MAX_BODIES as f64;
         /// Where they start, revive and carry news to.
-        fixed nests(impl Into<Sites>): Sites = Derived("the middle of each room with no tank; without rooms, one for 64 mites"), "points", 1.0..=1e6;
+        fixed nests(impl Into<Sites>): Sites = Derived("the middle of each room with no tank; without rooms, one for 64 mites"), "points", 1.0..=MAX_NESTS as f64;
         /// How fast they drive, up to a cell a tick.
-        live speed(f64): f64 = Is("2.8125"), "cells/s", SPEED;
+        live speed(f64): f64 = Is("2.8125"), "cells/s", DRIVE_SPEED;
         /// How fast they turn on the spot.
-        live turn_rate(f64): f64 = Is("675"), "degrees/s", TURN;
+        live turn_rate(f64): f64 = Is("675"), "degrees/s", TURN_RATE;
         /// How far off a mite notices a tank, on either axis. A cry carries twice as far.
         live sense(u32): u32 = Is("1"), "cells", 0.0..=8.0;
         /// The chance that a mite hunts on hearing of a tank, instead of carrying the news home.
@@ -103,67 +120,40 @@ parameters! {
     }
 }
 
-table! {
-    /// What mites hunt. It routes itself, and its turret aims and fires on its own.
-    Tank
+/// Reads every swarm, and fills in its defaults.
+pub(crate) fn resolve(
+    resolver: &mut Resolver,
+    world: &WorldSettings,
+    terrain: Option<&TerrainSettings>,
+    tanks: &[Named<TankSettings>],
+) -> Result<Vec<Named<MiteSettings>>, Diagnostic> {
+    // A scene with mites always has terrain.
+    let Some(terrain) = terrain else { return Ok(Vec::new()) };
+    resolver.named(Kind::Mites, |mites: &mut MiteSettings, table, given| {
+        table.require(given, "count")?;
+        let scattered = Sites::Scattered((mites.count / MITES_A_NEST).max(1));
+        default!(mites.nests, given, nests_in_rooms(world, terrain, tanks).unwrap_or(scattered));
+        default!(mites.horizon, given, default_horizon(terrain.cells, mites.fields));
+        Ok(())
+    })
 }
 
-impl Tank {
-    /// A tank that stands at `position` until it is given a goal.
-    pub fn at(position: impl Into<Vector>) -> Self {
-        Self::default().position(position)
-    }
+/// Returns the middle of each whole room that no tank starts in; `None` if there is no such room, or too many.
+fn nests_in_rooms(world: &WorldSettings, terrain: &TerrainSettings, tanks: &[Named<TankSettings>]) -> Option<Sites> {
+    let room_size = terrain.room()?;
+    let cell_size = world.size / terrain.cells.as_dvec2();
+    let room_count = terrain.cells / room_size;
+    let room_at = |point: DVec2| (point / cell_size).as_uvec2() / room_size;
+    let middle_of = |room: UVec2| ((room * room_size + room_size / 2).as_dvec2() + 0.5) * cell_size;
+
+    let taken: Vec<_> = tanks.iter().map(|tank| room_at(tank.settings.position)).collect();
+    let rooms = (0..room_count.y).flat_map(|y| (0..room_count.x).map(move |x| UVec2::new(x, y)));
+    let nests: Vec<_> = rooms.filter(|room| !taken.contains(room)).map(middle_of).take(MAX_NESTS + 1).collect();
+    (1..=MAX_NESTS).contains(&nests.len()).then_some(Sites::At(nests))
 }
 
-choice! {
-    /// How a tank is driven.
-    Drive {
-        /// To its goal, or else round its patrol.
-        Auto = "auto",
-        /// Toward larger x, as far as it can.
-        Right = "right",
-        /// Toward larger y.
-        Down = "down",
-        /// Toward smaller x.
-        Left = "left",
-        /// Toward smaller y.
-        Up = "up",
-        /// It stands.
-        Stop = "stop",
-    }
-}
-
-parameters! {
-    TankSettings for Tank, |tank| &mut tank.values => {
-        /// The swarm that it fights.
-        fixed mites(impl Into<String>): String = Derived("the scene's swarm, if it has just one"), "", ANY;
-        /// Where it starts: this cell, or the nearest free one.
-        fixed position(impl Into<Vector>): DVec2 = Derived("the first point of its patrol, or the middle of the world"), "points", -FAR..=FAR;
-        /// Where it goes, in place of its patrol.
-        live goal(impl Into<Vector>): Option<DVec2> = Is("[]"), "points", -FAR..=FAR;
-        /// The points that it goes round while it has no goal.
-        fixed patrol(impl Into<Points>): Points = Is("[]"), "points", ANY;
-        /// Takes the wheel from its goal and patrol.
-        live drive(Drive): Drive = Is("\"auto\""), "", ANY;
-        /// How fast it drives, up to a cell a tick.
-        live speed(f64): f64 = Is("3.75"), "cells/s", SPEED;
-        /// How fast it turns on the spot.
-        live turn_rate(f64): f64 = Is("337.5"), "degrees/s", TURN;
-        /// The side of the square that it crushes as it moves.
-        live size(f64): f64 = Is("0.9"), "cells", 0.0..=2.0;
-        /// How fast its turret turns.
-        live turret_rate(f64): f64 = Is("675"), "degrees/s", TURN;
-        /// How far its turret sees; 0 holds its fire.
-        live range(f64): f64 = Is("12"), "cells", 0.0..=48.0;
-        /// The least time between shots. At most eight bolts fly at once.
-        live cooldown(f64): f64 = Is("0.5"), "seconds", 0.0..=1e5;
-        /// How fast a bolt flies, up to eight cells a tick.
-        live bolt_speed(f64): f64 = Is("60"), "cells/s", 1.0..=1e5;
-        /// How far from its line a bolt kills.
-        live bolt_reach(f64): f64 = Is("0.15625"), "cells", 0.0..=0.5;
-        /// How far a bolt flies if it meets no wall.
-        live bolt_range(f64): f64 = Is("48"), "cells", 1.0..=100.0;
-        /// Its colour, and that of its bolts.
-        live color(impl Into<String>): Color = Is("\"#7dffb0\""), "", ANY;
+impl Limits for MiteSettings {
+    fn check_fixed(&self, scene: &Resolved, table: &Table) -> Checked {
+        scene.check_points(table, "nests", self.nests.points())
     }
 }

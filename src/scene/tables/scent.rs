@@ -2,11 +2,20 @@
 
 use glam::UVec2;
 
+use super::kinds::Kind;
 use super::terrain::MAX_SIDE;
+use super::world::WorldSettings;
+use crate::error::Diagnostic;
+use crate::scene::definition::Scene;
+use crate::scene::resolve::limits::{Checked, Limits};
+use crate::scene::resolve::resolved::{Named, Resolved};
+use crate::scene::resolve::resolver::Resolver;
 use crate::scene::schema::color::{Colors, Palette};
+use crate::scene::schema::defaults::default;
 use crate::scene::schema::parameter::Fallback::{Derived, Is};
 use crate::scene::schema::parameter::{parameters, table};
 use crate::scene::schema::setting::ANY;
+use crate::scene::schema::table::Table;
 
 table! {
     /// A grid over the world that agents lay scent on and steer by.
@@ -17,6 +26,14 @@ impl Scent {
     /// A layer with a cell to a point.
     pub fn new() -> Self {
         Self::default()
+    }
+}
+
+impl Scene {
+    /// Adds a layer of scent, or replaces the one of that name.
+    #[must_use]
+    pub fn scent(self, name: &str, scent: Scent) -> Self {
+        self.with_table(Kind::Scent.named(name), scent.values)
     }
 }
 
@@ -34,5 +51,19 @@ parameters! {
         live palette(impl Into<Palette>): Colors = Is("\"ember\""), "", ANY;
         /// The amount in a cell that shows the middle of the palette.
         live level(f64): f64 = Is("1"), "", 1e-3..=2000.0;
+    }
+}
+
+/// Reads every layer of scent, and fills in its defaults.
+pub(crate) fn resolve(resolver: &mut Resolver, world: &WorldSettings) -> Result<Vec<Named<ScentSettings>>, Diagnostic> {
+    resolver.named(Kind::Scent, |scent: &mut ScentSettings, _, given| {
+        default!(scent.cells, given, world.grid(world.size.max_element().clamp(256.0, 2048.0)));
+        Ok(())
+    })
+}
+
+impl Limits for ScentSettings {
+    fn check_fixed(&self, scene: &Resolved, table: &Table) -> Checked {
+        scene.check_grid(table, self.cells)
     }
 }

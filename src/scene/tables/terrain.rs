@@ -1,19 +1,36 @@
-//! The parameters of the terrain and of routes.
+//! `[terrain]`: the grid of walls, sand and water.
 
-use glam::{DVec2, UVec2};
+use std::sync::Arc;
 
+use glam::UVec2;
+
+use super::kinds::Kind;
+use super::world::WorldSettings;
+use crate::error::Diagnostic;
+use crate::scene::assets::map_file::Map;
+use crate::scene::definition::Scene;
+use crate::scene::resolve::limits::{Checked, Limits};
+use crate::scene::resolve::resolved::{Resolved, ResolvedTerrain};
+use crate::scene::resolve::resolver::Resolver;
 use crate::scene::schema::color::Color;
+use crate::scene::schema::defaults::default;
 use crate::scene::schema::parameter::Fallback::{Derived, Is};
 use crate::scene::schema::parameter::{parameters, table};
-use crate::scene::schema::setting::{ANY, FAR, Range, Refusal, Setting};
+use crate::scene::schema::setting::ANY;
 use crate::scene::schema::shape::{Fill, Legend, Material, Shape};
-use crate::scene::schema::value::{Value, Vector};
+use crate::scene::schema::table::Table;
+use crate::scene::schema::value::Value;
 
 /// The most cells on a side: WebGPU's default limit for a texture.
 pub(crate) const MAX_SIDE: u32 = 8192;
 /// The most cells in all: a word each fills WebGPU's default binding.
 pub(crate) const MAX_CELLS: u64 = 1 << 25;
-const MAX_POINTS: usize = 100_000;
+/// The most cells that a grain falls in one tick.
+const MAX_FALL: f64 = 128.0;
+/// The default number of cells along the world's longer side.
+const DEFAULT_SIDE: f64 = 480.0;
+/// The default speed of falling grains, in cells a second.
+const DEFAULT_FALL_SPEED: f64 = 120.0;
 
 table! {
     /// A grid of cells under the world. It spans the world, and wraps when the world does.
@@ -57,6 +74,14 @@ impl Terrain {
             fills.push(fill.write());
         }
         self
+    }
+}
+
+impl Scene {
+    /// Gives the world terrain, or replaces it.
+    #[must_use]
+    pub fn terrain(self, terrain: Terrain) -> Self {
+        self.with_table(Kind::Terrain.table(), terrain.values)
     }
 }
 
@@ -104,93 +129,67 @@ impl TerrainSettings {
     }
 }
 
-/// Where a route leads, in points.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Goal {
-    /// The cells under these points.
-    Points(Vec<DVec2>),
-    /// Every cell of a shape or a mask.
-    Shape(Shape),
+/// Reads `[terrain]` and its file, and fills in its defaults. A scene with routes, mites, depots or carriers has
+/// terrain, if only an empty one.
+pub(crate) fn resolve(resolver: &mut Resolver, world: &WorldSettings) -> Result<Option<ResolvedTerrain>, Diagnostic> {
+    if !resolver.has_any(&[Kind::Terrain, Kind::Route, Kind::Mites, Kind::Depot, Kind::Carriers]) {
+        return Ok(None);
+    }
+    let table = Kind::Terrain.table();
+    let given = resolver.given(&table);
+    let mut terrain: TerrainSettings = resolver.read(Kind::Terrain)?;
+    let map = if terrain.file.is_empty() {
+        None
+    } else {
+        let map = Map::read(&mut resolver.loader, &terrain.file, &terrain.legend);
+        Some(map.map_err(|error| error.about(table.path("file")))?)
+    };
+    default!(terrain.cells, given, map.as_ref().map_or(world.grid(DEFAULT_SIDE), |map| map.size));
+    if let Some(map) = &map
+        && map.size != terrain.cells
+    {
+        let what = format_args!("is {}, but the file has {}; leave it out", terrain.cells, map.size);
+        return Err(table.mistake("cells", what));
+    }
+    let cell_height = world.size.y / f64::from(terrain.cells.y);
+    default!(terrain.fall_speed, given, DEFAULT_FALL_SPEED * cell_height);
+    default!(terrain.overhead, given, resolver.has_any(&[Kind::Mites, Kind::Ants, Kind::Depot, Kind::Carriers]));
+    Ok(Some(ResolvedTerrain { settings: terrain, map: map.map(Arc::new) }))
 }
 
-impl Default for Goal {
-    fn default() -> Self {
-        Self::Points(Vec::new())
-    }
-}
-
-impl<T: Into<Vector>> From<T> for Goal {
-    fn from(point: T) -> Self {
-        Self::Points(vec![point.into().0])
-    }
-}
-
-impl From<Shape> for Goal {
-    fn from(shape: Shape) -> Self {
-        Self::Shape(shape)
-    }
-}
-
-impl From<Goal> for Value {
-    fn from(goal: Goal) -> Self {
-        goal.write()
-    }
-}
-
-impl Setting for Goal {
-    fn accepts(_: &Range) -> String {
-        format!(
-            "[x, y], a list of up to {MAX_POINTS} of those, a shape like {{ disc = [x, y, radius] }}, or {{ mask = \"NAME\" }}"
-        )
-    }
-
-    fn read(value: &Value, _: &Range) -> Result<Self, Refusal> {
-        let point = |value| DVec2::read(value, &(-FAR..=FAR));
-        match value {
-            Value::List(items) if (1..=MAX_POINTS).contains(&items.len()) => {
-                point(value).map(|point| vec![point]).or_else(|_| items.iter().map(point).collect()).map(Self::Points)
+impl Limits for TerrainSettings {
+    fn check_fixed(&self, scene: &Resolved, table: &Table) -> Checked {
+        scene.check_grid(table, self.cells)?;
+        if self.room().is_none() && self.rooms != UVec2::ZERO {
+            let what = format_args!("is {}, but a room must be at least 2 cells on a side", self.rooms);
+            return Err(table.mistake("rooms", what));
+        }
+        for (key, fills) in [("shapes", &self.shapes), ("sources", &self.sources), ("drains", &self.drains)] {
+            for fill in fills {
+                if let Shape::Mask(name) = &fill.shape {
+                    scene.check_exists(Kind::Mask, name).map_err(|error| error.about(table.path(key)))?;
+                }
+                if key == "shapes" && fill.rate.is_some() {
+                    return Err(table.mistake(key, "has a `rate`, which is for sources and drains"));
+                }
+                if key != "shapes" && matches!(fill.material, Some(Material::Empty | Material::Wall)) {
+                    return Err(table.mistake(key, "can have only the materials \"sand\" and \"water\""));
+                }
             }
-            Value::Table(entries) => match entries.first_key_value().filter(|_| entries.len() == 1) {
-                Some((key, value)) => Shape::read(key, value).ok_or_else(Refusal::default)?.map(Self::Shape),
-                None => Err(Refusal::default()),
-            },
-            _ => Err(Refusal::default()),
         }
+        Ok(())
     }
 
-    fn write(&self) -> Value {
-        match self {
-            Self::Points(points) if points.len() == 1 => points[0].write(),
-            Self::Points(points) => Value::List(points.iter().map(DVec2::write).collect()),
-            Self::Shape(shape) => Value::table([shape.entry()]),
+    fn check_live(&self, scene: &Resolved, table: &Table) -> Checked {
+        let fastest = MAX_FALL * f64::from(scene.world.tick_rate) * scene.world.size.y / f64::from(self.cells.y);
+        if self.fall_speed > fastest {
+            let what = format_args!("is {}, above the {fastest} that makes {MAX_FALL} cells a tick", self.fall_speed);
+            return Err(table.mistake("fall_speed", what));
         }
+        Ok(())
     }
-}
 
-table! {
-    /// A field of every cell's distance to a goal, which any number of agents can follow.
-    Route
-}
-
-impl Route {
-    /// A four-connected route to a point, a [`Shape`] or any other [`Goal`].
-    pub fn to(goal: impl Into<Goal>) -> Self {
-        Self::default().goal(goal)
-    }
-}
-
-parameters! {
-    RouteSettings for Route, |route| &mut route.values => {
-        /// Where it leads.
-        live goal(impl Into<Goal>): Goal = Derived("required"), "points", ANY;
-        /// Whether ways may go diagonally. They never cut a corner.
-        fixed diagonals(bool): bool = Is("false"), "", ANY;
-        /// The longest way that is solved, which bounds time and memory; 0 is no bound.
-        fixed horizon(f64): f64 = Is("0"), "cells", 0.0..=1e6;
-        /// The least time between solves that only moving sand calls for.
-        live refresh(f64): f64 = Is("0.5"), "seconds", 0.0..=1e6;
-        /// Whether it is kept solved while no flock follows it.
-        live resident(bool): bool = Is("true"), "", ANY;
+    fn check_can_step(&self, scene: &Resolved, table: &Table) -> Checked {
+        self.check_live(scene, table)
     }
 }

@@ -5,13 +5,13 @@
 use std::collections::BTreeMap;
 
 use super::command::{Agent, Command};
+use super::timing::Timing;
 use super::track::parts_of;
 use crate::error::Diagnostic;
-use crate::scene::assets::sound::Timing;
+use crate::scene::schema::address::Address;
 use crate::scene::schema::setting::{ANY, Range, Setting, suggest};
 use crate::scene::schema::shape::{Fill, Material, Shape};
 use crate::scene::schema::spawn::Spawn;
-use crate::scene::schema::table::Address;
 use crate::scene::schema::value::Value;
 use crate::scene::tables::ants::Helping;
 use crate::scene::tables::depots::{Facing, Slots};
@@ -36,7 +36,7 @@ pub(crate) struct Event {
 fn flatten(prefix: &str, entries: &BTreeMap<String, Value>, changes: &mut Vec<(String, Value)>) {
     for (key, value) in entries {
         let path = format!("{prefix}{key}");
-        let is_whole = || match Address::of(&path) {
+        let is_whole = || match Address::parse(&path) {
             Ok(address) => prefix.is_empty() || address.parameter.takes_as_curve(value),
             Err(_) => false,
         };
@@ -51,7 +51,7 @@ fn flatten(prefix: &str, entries: &BTreeMap<String, Value>, changes: &mut Vec<(S
 fn table_of(changes: &[(String, Value)]) -> Value {
     let mut table = BTreeMap::<String, Value>::new();
     for (path, value) in changes {
-        let Ok(parts) = Address::of(path).and_then(|address| parts_of(&address, value)) else {
+        let Ok(parts) = Address::parse(path).and_then(|address| parts_of(&address, value)) else {
             // The validator will name the mistake.
             table.insert(path.clone(), value.clone());
             continue;

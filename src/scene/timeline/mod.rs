@@ -4,4 +4,5 @@ pub(super) mod command;
 pub(super) mod curve;
 pub(super) mod event;
 pub(super) mod take;
+pub(super) mod timing;
 pub(super) mod track;

@@ -6,12 +6,12 @@ use std::sync::Arc;
 use glam::DVec2;
 
 use super::curve::{Ease, Wave};
+use super::timing::Timing;
 use crate::error::Diagnostic;
 use crate::scene::assets::levels::Band;
-use crate::scene::assets::sound::Timing;
+use crate::scene::schema::address::Address;
 use crate::scene::schema::color::Color;
 use crate::scene::schema::setting::{ANY, Blending, Entries, Setting, suggest};
-use crate::scene::schema::table::Address;
 use crate::scene::schema::value::Value;
 
 const MAX_KEYS: usize = 100_000;
@@ -44,7 +44,7 @@ pub(crate) fn parts_of(address: &Address, value: &Value) -> Result<Vec<Part>, Di
     };
     match (parameter.entries, address.wrap(value.clone())) {
         (Entries::Declared, Value::Table(entries)) => {
-            let entry = |(key, value)| part(Address::within(table, &format!("{}.{key}", parameter.name))?, value);
+            let entry = |(key, value)| part(address.entry(key), value);
             entries.into_iter().map(entry).collect()
         }
         (Entries::Open, whole) if address.keeps_other_entries() && !parameter.takes_as_curve(&whole) => {

@@ -9,9 +9,9 @@ use crate::scene::schema::color::Color;
 use crate::scene::schema::setting::Rect;
 use crate::scene::schema::shape::{Material, Shape};
 use crate::scene::schema::spawn::Spawn;
-use crate::scene::schema::table::Kind;
 use crate::scene::schema::value::Value;
 use crate::scene::tables::flock::{Blend, ColorBy, FlockSettings};
+use crate::scene::tables::kinds::Kind;
 use crate::scene::timeline::command::Command;
 
 /// A rectangle's least and greatest corners.
@@ -158,7 +158,7 @@ impl Resolved {
                 || terrain.map.iter().any(|map| map.cells.contains(&material))
                 || commands.iter().any(|command| matches!(command, Command::Paint(painted, _) if *painted == material))
         };
-        let table = Kind::Terrain.named("");
+        let table = Kind::Terrain.table();
         let is_set = |key: &&&str| {
             let default = table.parameter(key).ok().and_then(|parameter| Kind::Terrain.plain_default(parameter));
             default != self.get(&table.path(key)).ok()

@@ -4,13 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::needs::NEEDS;
 use crate::scene::resolve::resolved::{Resolved, ResolvedFlock, ResolvedMask};
+use crate::scene::schema::address::Address;
 use crate::scene::schema::shape::Shape;
-use crate::scene::schema::table::{Address, Kind, Table};
+use crate::scene::schema::table::Table;
 use crate::scene::schema::value::Value;
 use crate::scene::tables::flock::ColorBy;
+use crate::scene::tables::kinds::Kind;
 use crate::scene::tables::look::Fit;
 use crate::scene::tables::mask::Channel;
-use crate::scene::tables::terrain::Goal;
+use crate::scene::tables::routes::Goal;
 use crate::scene::timeline::command::Command;
 use crate::scene::timeline::track::parts_of;
 
@@ -137,7 +139,7 @@ impl Resolved {
                 .iter()
                 .flat_map(|event| if let Command::Set(changes) = &event.command { &changes[..] } else { &[] });
             for part in changes
-                .flat_map(|(path, value)| Address::of(path).and_then(|address| parts_of(&address, value)))
+                .flat_map(|(path, value)| Address::parse(path).and_then(|address| parts_of(&address, value)))
                 .flatten()
             {
                 let (path, value) = (part.address.path(), part.value.to_string());

@@ -1,9 +1,9 @@
 //! The keys that have an effect only while something else is so.
 
-use crate::scene::definition::Edges;
 use crate::scene::resolve::resolved::{Named, Resolved, ResolvedFlock};
-use crate::scene::schema::table::Kind;
 use crate::scene::tables::flock::{Blend, ColorBy, FlockSettings};
+use crate::scene::tables::kinds::Kind;
+use crate::scene::tables::world::Edges;
 
 /// Keys that have an effect only while something else is so.
 pub(crate) struct Need {

@@ -1,9 +1,16 @@
-//! The parameters of a flock.
+//! `[flock.NAME]`: the parameters of a flock. Its defaults and limits are in the two files beside this one.
+
+pub(crate) mod defaults;
+mod limits;
 
 use std::collections::BTreeMap;
 
 use glam::DVec2;
 
+use super::kinds::Kind;
+use crate::error::Diagnostic;
+use crate::scene::definition::Scene;
+use crate::scene::resolve::resolved::ResolvedFlock;
 use crate::scene::schema::color::{Color, Colors, Palette};
 use crate::scene::schema::parameter::Fallback::{Derived, Is};
 use crate::scene::schema::parameter::{parameters, table};
@@ -87,6 +94,14 @@ choice! {
         Dot = "dot",
         /// An opaque fish that faces its way and beats its tail. Higher ids are in front.
         Fish = "fish",
+    }
+}
+
+impl Scene {
+    /// Adds a flock, or replaces the one of that name. Names are letters, digits, `_` and `-`.
+    #[must_use]
+    pub fn flock(self, name: &str, flock: Flock) -> Self {
+        self.with_table(Kind::Flock.named(name), flock.values)
     }
 }
 
@@ -217,6 +232,8 @@ parameters! {
 pub(crate) type Params = BTreeMap<String, f64>;
 
 impl Setting for Params {
+    type Argument = Value;
+
     const ENTRIES: Entries = Entries::Declared;
 
     fn accepts(_: &Range) -> String {
@@ -287,4 +304,10 @@ impl FlockSettings {
         let seen = std::f64::consts::PI * self.perception_radius * self.perception_radius;
         f64::from(self.room()) * (seen / self.bounds.area()).min(1.0)
     }
+}
+
+/// Returns the settings of the flock that is called `name`.
+pub(crate) fn find_flock<'a>(flocks: &'a [ResolvedFlock], name: &str) -> Result<&'a FlockSettings, Diagnostic> {
+    let index = Kind::Flock.find(name, flocks.iter().map(|flock| &flock.name))?;
+    Ok(&flocks[index].settings)
 }

@@ -1,0 +1,114 @@
+//! The one validator of commands, whether they come from an event, a take or a call.
+
+use super::change::Check;
+use super::limits::Checked;
+use super::resolved::Resolved;
+use crate::error::Diagnostic;
+use crate::scene::schema::setting::FAR;
+use crate::scene::tables::ants::MAX_FOOD;
+use crate::scene::tables::depots::{MAX_SLOTS, Slots};
+use crate::scene::tables::flock::find_flock;
+use crate::scene::tables::kinds::Kind;
+use crate::scene::timeline::command::{Agent, Command};
+
+/// Checks that coordinates and lengths are finite, and no larger than a scene file's may be.
+fn check_coordinates(numbers: &[f64]) -> Checked {
+    if numbers.iter().all(|number| number.abs() <= FAR) {
+        return Ok(());
+    }
+    Err(Diagnostic::new(format!("the numbers {numbers:?} must be within {FAR:e} of zero")))
+}
+
+impl Resolved {
+    /// Validates a command. A `Set` that is accepted has been made, and a command that is refused has changed nothing.
+    /// `also` checks each state that a `Set` can lead to, after the scene's own limits.
+    pub(crate) fn accept(&mut self, command: &Command, tick: f64, also: &mut Check) -> Checked {
+        let Command::Set(changes) = command else { return self.check_command(command) };
+        self.change(changes, tick, &mut |scene, table| {
+            scene.check_live(table)?;
+            also(scene, table)
+        })
+    }
+
+    /// Validates an event or a take's command whose tick has come. A `Set` was accepted before the run began, and must
+    /// not stop the run for where the curves happen to be, so only what a tick relies on is checked, and then `also`.
+    pub(crate) fn accept_due(&mut self, command: &Command, tick: f64, also: &mut Check) -> Checked {
+        let Command::Set(changes) = command else { return self.check_command(command) };
+        self.change(changes, tick, &mut |scene, table| {
+            scene.check_can_step(table)?;
+            also(scene, table)
+        })
+    }
+
+    /// Checks any command but `Set`, which is checked by making it.
+    fn check_command(&self, command: &Command) -> Checked {
+        match command {
+            Command::Set(_) => Ok(()),
+            Command::SetAgents(flock, agents) => self.check_agents(flock, agents),
+            Command::Spawn(flock, area, _) => {
+                self.check_exists(Kind::Flock, flock)?;
+                self.check_area(area)
+            }
+            Command::RemoveNearest(flock, point) => {
+                self.check_exists(Kind::Flock, flock)?;
+                check_coordinates(point)
+            }
+            Command::RemoveIn(flock, rect) => {
+                self.check_exists(Kind::Flock, flock)?;
+                check_coordinates(rect)
+            }
+            Command::Paint(_, shape) | Command::Erase(_, shape) => {
+                self.terrain()?;
+                self.check_shape(shape)
+            }
+            Command::Feed(ants, shape, amount) => {
+                if *amount > MAX_FOOD {
+                    let message = format!("the amount of food is {amount}, and a cell holds {MAX_FOOD} at most");
+                    return Err(Diagnostic::new(message));
+                }
+                self.check_exists(Kind::Ants, ants)?;
+                self.check_shape(shape)
+            }
+            Command::FoundNest(ants, point) | Command::AbandonNest(ants, point) => {
+                self.check_exists(Kind::Ants, ants)?;
+                check_coordinates(point)
+            }
+            Command::Build(depot, point, _) => {
+                self.check_exists(Kind::Depot, depot)?;
+                check_coordinates(point)
+            }
+            Command::Demolish(point) | Command::Turn(point) => {
+                self.check_has_depots()?;
+                check_coordinates(point)
+            }
+            Command::Block(point, slots) => {
+                self.check_has_depots()?;
+                if Slots::of(slots).is_none() {
+                    return Err(Diagnostic::new(format!("the slots {slots:?} must each be under {MAX_SLOTS}")));
+                }
+                check_coordinates(point)
+            }
+        }
+    }
+
+    /// Checks that the flock called `name` can hold these agents.
+    fn check_agents(&self, name: &str, agents: &[Agent]) -> Checked {
+        let flock = find_flock(&self.flocks, name)?;
+        let capacity = flock.room();
+        for agent in agents {
+            let mistake = |why: String| Diagnostic::new(format!("agent {} of flock `{name}`: {why}", agent.id));
+            if agent.id >= capacity {
+                return Err(mistake(format!("ids must be under the capacity, {capacity}")));
+            }
+            flock.check_agent(agent).map_err(mistake)?;
+        }
+        Ok(())
+    }
+
+    fn check_has_depots(&self) -> Checked {
+        if self.colonies.depots.is_empty() {
+            return Err(Diagnostic::new("the scene has no depots").with_help("add a [depot.NAME]"));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,152 @@
+//! Resolving a flock: its spawn file, its rule, and the defaults that follow from its count and bounds.
+
+use std::f64::consts::PI;
+use std::sync::Arc;
+
+use super::{Blend, ColorBy, FlockSettings, Sprite};
+use crate::error::{Diagnostic, Source};
+use crate::scene::assets::files::Loader;
+use crate::scene::assets::spawn_file::SpawnFile;
+use crate::scene::assets::wgsl::defines;
+use crate::scene::resolve::resolved::ResolvedFlock;
+use crate::scene::resolve::resolver::Resolver;
+use crate::scene::schema::defaults::{default, rounded_default};
+use crate::scene::schema::parameter::Values;
+use crate::scene::schema::spawn::Spawn;
+use crate::scene::schema::table::Table;
+use crate::scene::tables::kinds::Kind;
+use crate::scene::tables::world::WorldSettings;
+use crate::scene::timeline::command::Agent;
+
+const MAX_RULE_BYTES: u64 = 1 << 20;
+/// The agents within the default `perception_radius`, were the flock spread evenly.
+const NEIGHBOURS: f64 = 20.0;
+/// The default `max_speed`, in perception radii a second: a little over four ticks to cross one, at 60 a second.
+const RADII_A_SECOND: f64 = 13.75;
+/// The default `max_speed^2 / max_force`, in perception radii.
+const TURNING_CIRCLE: f64 = 3.8;
+/// Makes a dot one point wide for a million agents in a world of 1920 x 1080.
+const DOT_DIVISOR: f64 = 45.5;
+/// The default length of a fish, in diameters of a dot.
+const FISH_LENGTH: f64 = 6.0;
+
+/// Reads every flock and its files, and fills in its defaults.
+pub(crate) fn resolve(resolver: &mut Resolver, world: &WorldSettings) -> Result<Vec<ResolvedFlock>, Diagnostic> {
+    resolver.each(Kind::Flock, |resolver, table, given, mut flock: FlockSettings| {
+        let file = read_spawn_file(&mut resolver.loader, table, &flock)?;
+        let rows = file.as_ref().map(|file| &file.agents[..]);
+        flock.count = starting_count(table, given, &flock, rows)?;
+        fill_motion(&mut flock, given, world, rows.unwrap_or_default());
+        default!(flock.route, given, resolver.only_name(Kind::Route));
+        default!(flock.lays, given, resolver.only_name(Kind::Scent));
+        default!(flock.smells, given, resolver.only_name(Kind::Scent));
+
+        let rule = read_rule(&mut resolver.loader, table, &flock.rule)?;
+        fill_appearance(&mut flock, given, world, rule.as_deref());
+        let placed = match file {
+            Some(file) => file.into_checked_agents(&flock)?,
+            None => Vec::new(),
+        };
+        // Whether it is directed is known only once the curves and events have been tried. Until then it may be.
+        Ok(ResolvedFlock { name: table.name.clone(), settings: flock, placed: placed.into(), rule, directed: true })
+    })
+}
+
+fn read_spawn_file(loader: &mut Loader, table: &Table, flock: &FlockSettings) -> Result<Option<SpawnFile>, Diagnostic> {
+    let Spawn::File(path) = &flock.spawn else { return Ok(None) };
+    let file = SpawnFile::read(loader, &path.to_string_lossy()).map_err(|error| error.about(table.path("spawn")))?;
+    Ok(Some(file))
+}
+
+/// Returns the number of `rows` in the flock's spawn file, or its `count` if it has no such file.
+fn starting_count(
+    table: &Table,
+    given: &Values,
+    flock: &FlockSettings,
+    rows: Option<&[Agent]>,
+) -> Result<u32, Diagnostic> {
+    let Some(rows) = rows else {
+        if flock.capacity == 0 {
+            table.require(given, "count").map_err(|error| error.with_help("add a line such as `count = 100_000`"))?;
+        }
+        return Ok(flock.count);
+    };
+    let rows = rows.len() as u32;
+    if given.contains_key("count") && rows != flock.count {
+        let what = format_args!("is {}, but its spawn file has {rows} agents", flock.count);
+        return Err(table.mistake("count", what).with_help("leave `count` out"));
+    }
+    Ok(rows)
+}
+
+/// Returns the WGSL of a flock's `rule`, which is either that text itself or the name of a file.
+fn read_rule(loader: &mut Loader, table: &Table, rule: &str) -> Result<Option<Arc<Source>>, Diagnostic> {
+    if rule.is_empty() {
+        return Ok(None);
+    }
+    if rule.contains("fn ") && rule.contains('{') {
+        return Ok(Some(Arc::new(Source { name: table.path("rule"), text: rule.into() })));
+    }
+    let source = loader.text(rule, MAX_RULE_BYTES).map_err(|error| error.about(table.path("rule")))?;
+    Ok(Some(source))
+}
+
+/// Returns the side of a square with the area of the flock's bounds.
+fn mean_side(flock: &FlockSettings) -> f64 {
+    flock.bounds.area().sqrt()
+}
+
+/// Returns the gap between the agents of the flock, were it full and spread evenly.
+fn spacing(flock: &FlockSettings) -> f64 {
+    mean_side(flock) / f64::from(flock.room().max(1)).sqrt()
+}
+
+/// Fills in the bounds, distances and speeds. `placed` are the agents of the spawn file.
+fn fill_motion(flock: &mut FlockSettings, given: &Values, world: &WorldSettings, placed: &[Agent]) {
+    default!(flock.bounds, given, world.size.into());
+    default!(flock.target, given, flock.bounds.origin + flock.bounds.size / 2.0);
+    let side = mean_side(flock);
+    rounded_default!(flock.perception_radius, given, (spacing(flock) * (NEIGHBOURS / PI).sqrt()).min(side / 4.0));
+    let radius = flock.perception_radius;
+
+    // A small flock sees far, and would otherwise cross the frame faster than the eye follows. Held any
+    // slower, it settles into one even sheet.
+    let half_across_a_tick = flock.bounds.size.min_element() * f64::from(world.tick_rate) / 2.0;
+    let natural_speed = (RADII_A_SECOND * radius).min(0.75 * side).min(half_across_a_tick);
+    rounded_default!(flock.max_speed, given, natural_speed);
+    default!(flock.max_speed, given, flock.max_speed.max(flock.min_speed));
+    default!(flock.spawn_speed, given, flock.max_speed);
+
+    let speed = if flock.max_speed > 0.0 { flock.max_speed } else { natural_speed };
+    let fastest = placed.iter().map(|agent| agent.velocity.length()).fold(flock.spawn_speed, f64::max);
+    rounded_default!(flock.speed_ceiling, given, (4.0 * speed).max(1.01 * fastest));
+    rounded_default!(flock.max_force, given, speed * speed / (TURNING_CIRCLE * radius));
+    rounded_default!(flock.separation_radius, given, radius / 2.0);
+    rounded_default!(flock.slowing_radius, given, 2.0 * speed);
+    rounded_default!(flock.avoid_distance, given, 0.4 * speed);
+    rounded_default!(flock.sniff_distance, given, 0.15 * speed);
+    rounded_default!(flock.wander_radius, given, radius);
+    rounded_default!(flock.wander_distance, given, 1.5 * radius);
+    rounded_default!(flock.flow_scale, given, side / 3.0);
+}
+
+/// Fills in how the flock is drawn. Its bounds must be known already.
+fn fill_appearance(flock: &mut FlockSettings, given: &Values, world: &WorldSettings, rule: Option<&Source>) {
+    let is_fish = flock.sprite == Sprite::Fish;
+    default!(flock.blend, given, if is_fish { Blend::Over } else { Blend::Add });
+
+    let color_by = if rule.is_some_and(|rule| defines(&rule.text, "color")) {
+        ColorBy::Rule
+    } else if !flock.color_mask.is_empty() {
+        ColorBy::Mask
+    } else if given.contains_key("palette") {
+        ColorBy::Heading
+    } else {
+        ColorBy::Fixed
+    };
+    default!(flock.color_by, given, color_by);
+
+    // The geometric mean of a constant share of the frame and a constant share of the gap between agents.
+    let dot = (spacing(flock) * world.size.element_product().sqrt()).sqrt() / DOT_DIVISOR;
+    rounded_default!(flock.size, given, if is_fish { FISH_LENGTH * dot } else { dot });
+}

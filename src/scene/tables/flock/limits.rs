@@ -1,0 +1,150 @@
+//! The limits that a flock's values put on each other.
+
+use super::{Blend, ColorBy, FlockSettings, Sprite};
+use crate::scene::resolve::limits::{Checked, Limits};
+use crate::scene::resolve::resolved::{Named, Resolved, ResolvedFlock};
+use crate::scene::schema::setting::Rect;
+use crate::scene::schema::spawn::Spawn;
+use crate::scene::schema::table::Table;
+use crate::scene::tables::kinds::Kind;
+use crate::scene::tables::relations::RelationSettings;
+use crate::scene::tables::world::WorldSettings;
+use crate::scene::timeline::command::Agent;
+
+/// The shortest side of a flock's bounds, as a share of the world's longer side: a thousand units of position.
+const MIN_SIDE: f64 = 2e-6;
+/// Bounds may overhang the world by this share of it, to allow for rounding.
+const OVERHANG: f64 = 1e-12;
+
+impl Limits for FlockSettings {
+    fn check_fixed(&self, scene: &Resolved, table: &Table) -> Checked {
+        let Self { bounds, count, capacity, .. } = *self;
+        let world = scene.world.size;
+        if bounds.origin.min_element() < 0.0 || (bounds.origin + bounds.size).cmpgt(world * (1.0 + OVERHANG)).any() {
+            let what = format_args!("reach outside the world, whose size is {world}");
+            return Err(table.mistake("bounds", what).with_help("they are [x, y, width, height]"));
+        }
+        let side = bounds.size.min_element();
+        let min_side = world.max_element() * MIN_SIDE;
+        if side < min_side {
+            let what = format_args!("have a side of {side}, under the limit of {min_side}");
+            return Err(table.mistake("bounds", what).with_help("widen them or the world"));
+        }
+        if capacity != 0 && capacity < count {
+            let what = format_args!("is {capacity}, under the `count` of {count}");
+            return Err(table.mistake("capacity", what).with_help("raise it"));
+        }
+        if self.sprite == Sprite::Fish && self.blend == Blend::Add {
+            return Err(table.mistake("blend", "is \"add\", but fish are opaque").with_help("leave it out"));
+        }
+        if let Spawn::Mask(name) = &self.spawn {
+            scene.check_exists(Kind::Mask, name).map_err(|error| error.about(table.path("spawn")))?;
+        }
+        Ok(())
+    }
+
+    fn check_live(&self, scene: &Resolved, table: &Table) -> Checked {
+        let Self { max_speed, min_speed, .. } = *self;
+        // Curves may take the two speeds across each other. A tick then lowers `min_speed` to `max_speed`.
+        let has_curve = |key: &str| scene.tracks.contains_key(&table.path(key));
+        if min_speed > max_speed && !has_curve("min_speed") && !has_curve("max_speed") {
+            let what = format_args!("is {min_speed}, above the `max_speed` of {max_speed}");
+            return Err(table.mistake("min_speed", what).with_help("raise `max_speed`"));
+        }
+        // While the key `switch` is on, `key` must name a table of that kind.
+        for (switch, is_on, key, name, kind) in [
+            ("follow", self.follow != 0.0, "route", &self.route, Kind::Route),
+            ("deposit", self.deposit != 0.0, "lays", &self.lays, Kind::Scent),
+            ("sniff", self.sniff != 0.0, "smells", &self.smells, Kind::Scent),
+            ("gather", self.gather != 0.0, "form", &self.form, Kind::Mask),
+            ("color_by", self.color_by == ColorBy::Home, "form", &self.form, Kind::Mask),
+            ("color_by", self.color_by == ColorBy::Mask, "color_mask", &self.color_mask, Kind::Mask),
+        ] {
+            scene.check_reference(table, key, kind, name)?;
+            if is_on && name.is_empty() {
+                let what = format_args!("is on, but the flock has no {}", kind.word());
+                let help = format!("add a [{}.NAME], and name it in `{key}`", kind.word());
+                return Err(table.mistake(switch, what).with_help(help));
+            }
+        }
+        self.check_can_step(scene, table)
+    }
+
+    fn check_can_step(&self, scene: &Resolved, table: &Table) -> Checked {
+        let speeds = [("max_speed", self.max_speed), ("spawn_speed", self.spawn_speed)];
+        for (key, speed) in speeds {
+            if speed > self.speed_ceiling {
+                let what = format_args!("is {speed}, above the `speed_ceiling` of {}", self.speed_ceiling);
+                return Err(table.mistake(key, what).with_help("raise `speed_ceiling` in the scene"));
+            }
+        }
+        for (key, speed) in speeds {
+            self.check_speed_per_tick(&scene.world, table, key, speed)?;
+        }
+        let flock = &scene.flocks[scene.index(Kind::Flock, &table.name)?];
+        if self.color_by == ColorBy::Rule && flock.rule.is_none() {
+            let what = "is \"rule\", but the flock has none";
+            return Err(table.mistake("color_by", what).with_help("name a WGSL file in `rule`"));
+        }
+        if let Some(key) = self.directing_key()
+            && !flock.directed
+        {
+            let what = "needs state for each agent, which this flock was built without";
+            return Err(table.mistake(key, what).with_help("set it in the scene, or in one of its events"));
+        }
+        Ok(())
+    }
+}
+
+impl FlockSettings {
+    /// Checks that `speed`, from `key` of `table`, does not take an agent across the flock's bounds in one tick.
+    pub(crate) fn check_speed_per_tick(&self, world: &WorldSettings, table: &Table, key: &str, speed: f64) -> Checked {
+        let across = self.bounds.size.min_element() * f64::from(world.tick_rate);
+        if speed <= across {
+            return Ok(());
+        }
+        let what = format_args!("is {speed}, and above {across} an agent crosses its bounds in one tick");
+        Err(table.mistake(key, what).with_help("lower it, or raise `world.tick_rate`"))
+    }
+
+    /// Checks that `agent` is inside the flock's bounds, and no faster than its `speed_ceiling`.
+    pub(crate) fn check_agent(&self, agent: &Agent) -> Result<(), String> {
+        let Agent { position, velocity, .. } = *agent;
+        let Rect { origin, size } = self.bounds;
+        if !self.bounds.contains(position) {
+            Err(format!("the position {position} is outside the flock's bounds, {origin} to {}", origin + size))
+        } else if !velocity.is_finite() || velocity.length() > self.speed_ceiling {
+            Err(format!("the velocity {velocity} is above the flock's `speed_ceiling` of {}", self.speed_ceiling))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Returns the first key whose value needs extra state for each agent, and so makes the flock a directed one.
+    pub(crate) fn directing_key(&self) -> Option<&'static str> {
+        let reasons = [
+            ("form", !self.form.is_empty()),
+            ("lifetime", self.lifetime > 0.0),
+            ("fade", self.fade > 0.0),
+            ("deposit", self.deposit > 0.0),
+            ("sniff", self.sniff != 0.0),
+            ("color_by", !matches!(self.color_by, ColorBy::Fixed | ColorBy::Heading | ColorBy::Speed | ColorBy::Id)),
+        ];
+        reasons.into_iter().find_map(|(key, applies)| applies.then_some(key))
+    }
+}
+
+impl Resolved {
+    /// Whether `flock` needs extra state for each agent, as the scene stands.
+    pub(crate) fn is_directed_now(&self, flock: &ResolvedFlock) -> bool {
+        let name = &flock.name;
+        let reacts_or_is_eaten = |Named { settings, .. }: &Named<RelationSettings>| {
+            settings.flock == *name || (settings.other == *name && settings.eat > 0.0)
+        };
+        flock.rule.is_some()
+            || flock.settings.directing_key().is_some()
+            || self.relations.iter().any(reacts_or_is_eaten)
+            || self.forces.iter().any(|force| force.settings.acts_on(name))
+            || self.emitters.iter().any(|emitter| emitter.settings.flock == *name)
+    }
+}

@@ -1,0 +1,134 @@
+//! `[route.NAME]`: distance fields that lead to a goal.
+
+use glam::DVec2;
+
+use super::kinds::Kind;
+use crate::error::Diagnostic;
+use crate::scene::definition::Scene;
+use crate::scene::resolve::limits::{Checked, Limits};
+use crate::scene::resolve::resolved::{Named, Resolved};
+use crate::scene::resolve::resolver::Resolver;
+use crate::scene::schema::parameter::Fallback::{Derived, Is};
+use crate::scene::schema::parameter::{parameters, table};
+use crate::scene::schema::setting::{ANY, FAR, Range, Refusal, Setting};
+use crate::scene::schema::shape::Shape;
+use crate::scene::schema::table::Table;
+use crate::scene::schema::value::{Value, Vector};
+
+/// The most points in one goal.
+const MAX_POINTS: usize = 100_000;
+
+/// Where a route leads, in points.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Goal {
+    /// The cells under these points.
+    Points(Vec<DVec2>),
+    /// Every cell of a shape or a mask.
+    Shape(Shape),
+}
+
+impl Default for Goal {
+    fn default() -> Self {
+        Self::Points(Vec::new())
+    }
+}
+
+impl<T: Into<Vector>> From<T> for Goal {
+    fn from(point: T) -> Self {
+        Self::Points(vec![point.into().0])
+    }
+}
+
+impl From<Shape> for Goal {
+    fn from(shape: Shape) -> Self {
+        Self::Shape(shape)
+    }
+}
+
+impl From<Goal> for Value {
+    fn from(goal: Goal) -> Self {
+        goal.write()
+    }
+}
+
+impl Setting for Goal {
+    type Argument = Self;
+
+    fn accepts(_: &Range) -> String {
+        format!(
+            "[x, y], a list of up to {MAX_POINTS} of those, a shape like {{ disc = [x, y, radius] }}, or {{ mask = \"NAME\" }}"
+        )
+    }
+
+    fn read(value: &Value, _: &Range) -> Result<Self, Refusal> {
+        let point = |value| DVec2::read(value, &(-FAR..=FAR));
+        match value {
+            Value::List(items) if (1..=MAX_POINTS).contains(&items.len()) => {
+                point(value).map(|point| vec![point]).or_else(|_| items.iter().map(point).collect()).map(Self::Points)
+            }
+            Value::Table(entries) => match entries.first_key_value().filter(|_| entries.len() == 1) {
+                Some((key, value)) => Shape::read(key, value).ok_or_else(Refusal::default)?.map(Self::Shape),
+                None => Err(Refusal::default()),
+            },
+            _ => Err(Refusal::default()),
+        }
+    }
+
+    fn write(&self) -> Value {
+        match self {
+            Self::Points(points) if points.len() == 1 => points[0].write(),
+            Self::Points(points) => Value::List(points.iter().map(DVec2::write).collect()),
+            Self::Shape(shape) => Value::table([shape.entry()]),
+        }
+    }
+}
+
+table! {
+    /// A field of every cell's distance to a goal, which any number of agents can follow.
+    Route
+}
+
+impl Route {
+    /// A four-connected route to a point, a [`Shape`] or any other [`Goal`].
+    pub fn to(goal: impl Into<Goal>) -> Self {
+        Self::default().goal(goal)
+    }
+}
+
+impl Scene {
+    /// Adds a route, or replaces the one of that name.
+    #[must_use]
+    pub fn route(self, name: &str, route: Route) -> Self {
+        self.with_table(Kind::Route.named(name), route.values)
+    }
+}
+
+parameters! {
+    RouteSettings for Route, |route| &mut route.values => {
+        /// Where it leads.
+        live goal(impl Into<Goal>): Goal = Derived("required"), "points", ANY;
+        /// Whether ways may go diagonally. They never cut a corner.
+        fixed diagonals(bool): bool = Is("false"), "", ANY;
+        /// The longest way that is solved, which bounds time and memory; 0 is no bound.
+        fixed horizon(f64): f64 = Is("0"), "cells", 0.0..=1e6;
+        /// The least time between solves that only moving sand calls for.
+        live refresh(f64): f64 = Is("0.5"), "seconds", 0.0..=1e6;
+        /// Whether it is kept solved while no flock follows it.
+        live resident(bool): bool = Is("true"), "", ANY;
+    }
+}
+
+/// Reads every route.
+pub(crate) fn resolve(resolver: &mut Resolver) -> Result<Vec<Named<RouteSettings>>, Diagnostic> {
+    resolver.named(Kind::Route, |_, table, given| table.require(given, "goal"))
+}
+
+impl Limits for RouteSettings {
+    fn check_live(&self, scene: &Resolved, table: &Table) -> Checked {
+        match &self.goal {
+            Goal::Shape(shape) => scene.check_shape(shape).map_err(|error| error.about(table.path("goal"))),
+            Goal::Points(points) => scene.check_points(table, "goal", points),
+        }
+    }
+}
