@@ -6,18 +6,37 @@ use super::setting::{ANY, Blending, Entries, Range, Refusal};
 use super::table::Table;
 use super::value::Value;
 use crate::error::Diagnostic;
-use crate::scene::resolve::limits::Limits;
+use crate::scene::resolve::limits::{Checked, Limits};
 use crate::scene::timeline::track::is_curve;
 
-/// The parameters that the user gave, by name.
+/// The value that makes a place follow the pointer.
+const FOLLOW_POINTER: &str = "pointer";
+/// A wrong value is quoted in its error only if it has no more bytes than this.
+const MAX_QUOTED: usize = 100;
+
+/// The values that the user gave for one table, by key.
 pub(crate) type Values = BTreeMap<&'static str, Value>;
 
+/// What a parameter is when the scene leaves it out.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Fallback {
     /// The default, as TOML.
     Is(&'static str),
     /// How the table's `resolve` works the default out, in words.
     Derived(&'static str),
+}
+
+/// What a parameter stands for, where that gives it more behaviour than others of its Rust type have. A declaration
+/// says it after that type, as in `DVec2 as Place`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Meaning {
+    Plain,
+    /// A place in the world, which can be set to "pointer" to follow the pointer.
+    Place,
+    /// The pointer itself. It is live, but cannot be a curve, since curves read it.
+    Pointer,
+    /// A value that can name a file: as a string, or under the key `file` of a table.
+    File,
 }
 
 /// The declaration of one key of a scene.
@@ -30,92 +49,103 @@ pub struct Parameter {
     pub(crate) fallback: Fallback,
     pub(crate) range: Range,
     pub(crate) accepts: fn(&Range) -> String,
-    pub(super) choices: &'static [&'static str],
+    pub(crate) choices: &'static [&'static str],
     pub(crate) blending: Blending,
     pub(crate) entries: Entries,
+    pub(crate) meaning: Meaning,
 }
 
 impl Parameter {
-    /// The key.
+    /// Returns the parameter's key in a scene file.
     pub fn name(&self) -> &'static str {
         self.name
     }
 
-    /// One line on what it does.
+    /// Returns one line on what the parameter does.
     pub fn help(&self) -> &'static str {
         self.help.trim()
     }
 
-    /// Its unit; empty if it has none.
+    /// Returns the parameter's unit; empty if it has none.
     pub fn unit(&self) -> &'static str {
         self.unit
     }
 
-    /// Whether it can change while the world runs. The others are fixed when the world is built.
+    /// Whether the parameter can change while the world runs. The others are fixed when the world is built.
     pub fn is_live(&self) -> bool {
         self.live
     }
 
-    /// Whether its default is worked out from other parameters.
+    /// Whether the parameter's default is worked out from other parameters.
     pub fn is_derived(&self) -> bool {
         matches!(self.fallback, Fallback::Derived(_))
     }
 
-    /// The default as TOML, or in words if it is derived.
+    /// Returns the default as TOML, or in words if it is derived.
     pub fn default_text(&self) -> &'static str {
-        let (Fallback::Is(text) | Fallback::Derived(text)) = self.fallback;
-        text
+        match self.fallback {
+            Fallback::Is(text) | Fallback::Derived(text) => text,
+        }
     }
 
-    /// The limits of its numbers, if it has any.
+    /// Returns the limits of the parameter's numbers, if it has any.
     pub fn range(&self) -> Option<std::ops::RangeInclusive<f64>> {
         (self.range != ANY).then(|| self.range.clone())
     }
 
-    /// The values that it takes, in words.
+    /// Describes the values that the parameter takes, in words.
     pub fn accepts(&self) -> String {
         (self.accepts)(&self.range)
     }
 
-    /// The words that it takes, if it is one of a few words.
+    /// Returns the words that the parameter takes; empty unless it is a choice among a few.
     pub fn choices(&self) -> &'static [&'static str] {
         self.choices
     }
 
-    /// Whether it is a place that can follow the pointer.
-    pub(super) fn is_point(&self) -> bool {
-        matches!(self.name, "target" | "position" | "goal")
+    /// Whether the parameter may follow a curve.
+    pub(crate) fn allows_curves(&self) -> bool {
+        self.live && self.meaning != Meaning::Pointer
     }
 
-    /// Whether `value`, given for this parameter or for a declared entry of it, is a curve.
+    /// Whether `value`, given for this parameter or for a declared entry of it, is read as a curve.
     pub(crate) fn takes_as_curve(&self, value: &Value) -> bool {
         match self.entries {
-            // An entry may be called `wave`, but is never a list.
+            // An item may be called `keys` or `wave`, but its value is never a list. Every curve has one of these.
             Entries::Open => ["keys", "range"].iter().any(|key| matches!(value.get(key), Some(Value::List(_)))),
-            _ => is_curve(value) || self.is_point() && value.as_str() == Some("pointer"),
+            Entries::None | Entries::Declared => {
+                is_curve(value) || (self.meaning == Meaning::Place && value.as_str() == Some(FOLLOW_POINTER))
+            }
         }
     }
 }
 
-/// The checked values of one table of a scene.
+/// The checked values of one table of a scene. `parameters!` implements the required methods.
 pub(crate) trait Settings: Limits {
     fn parameters(&self) -> &'static [Parameter];
 
+    /// Returns the value of `parameter`, which must be one of this table's.
     fn get(&self, parameter: &Parameter) -> Value;
 
+    /// Sets `parameter`, which must be one of this table's, if `value` is of its type and in its range.
     fn put(&mut self, parameter: &Parameter, value: &Value) -> Result<(), Refusal>;
 
-    fn set(&mut self, table: &Table, parameter: &Parameter, value: &Value) -> Result<(), Diagnostic> {
-        self.put(parameter, value).map_err(|Refusal(hint)| {
-            let shown = Some(value.to_string()).filter(|shown| shown.len() <= 100).unwrap_or("wrong".into());
-            let or_curve = if parameter.live && parameter.range().is_some() { ", or a curve" } else { "" };
-            let accepts = parameter.accepts();
-            let mistake = table.mistake(parameter.name, format_args!("is {shown}, but must be {accepts}{or_curve}"));
-            hint.into_iter().fold(mistake, Diagnostic::with_help)
-        })
+    /// Sets `parameter` of `table`, or returns an error that says what values it takes.
+    fn set(&mut self, table: &Table, parameter: &Parameter, value: &Value) -> Checked {
+        let Err(Refusal(hint)) = self.put(parameter, value) else { return Ok(()) };
+        let text = value.to_string();
+        let shown = if text.len() <= MAX_QUOTED { text.as_str() } else { "wrong" };
+        let accepts = parameter.accepts();
+        let or_curve = if parameter.live && parameter.range().is_some() { ", or a curve" } else { "" };
+        let mistake = table.mistake(parameter.name, format_args!("is {shown}, but must be {accepts}{or_curve}"));
+        match hint {
+            Some(hint) => Err(mistake.with_help(hint)),
+            None => Err(mistake),
+        }
     }
 
-    /// What was given, over the plain defaults. Derived defaults are still to be filled in.
+    /// Reads the values that were `given` for `table`, over the plain defaults. Derived defaults are still to be
+    /// filled in.
     fn read(table: &Table, given: &Values) -> Result<Self, Diagnostic>
     where
         Self: Default,
@@ -131,12 +161,13 @@ pub(crate) trait Settings: Limits {
         Ok(settings)
     }
 
+    /// Returns the value of every parameter.
     fn values(&self) -> Values {
         self.parameters().iter().map(|parameter| (parameter.name, self.get(parameter))).collect()
     }
 }
 
-/// Declares the public type that holds what was given for one table.
+/// Declares the public type that holds the values that were given for one table.
 macro_rules! table {
     ($(#[$doc:meta])* $name:ident) => {
         $(#[$doc])*
@@ -148,61 +179,71 @@ macro_rules! table {
 }
 pub(crate) use table;
 
-/// Declares the parameters of one table: a struct of checked values, and a setter for each on the public type.
+/// Declares the parameters of one table: a struct of checked values, and a setter for each on the public type. The
+/// closure in the heading finds the public type's given values.
 ///
-/// A row is `live|fixed name(setter's type): checked type = default, "unit", range;`.
+/// A row is `live|fixed key(setter's type): checked type [as Meaning] = default, "unit", range;`. Its doc comment is the
+/// parameter's help, and is copied into the reference.
 macro_rules! parameters {
     ($settings:ident for $public:ident, |$owner:ident| $values:expr => {
-        $(#[doc = $help:literal] $when:ident $name:ident($argument:ty): $kind:ty = $fallback:expr, $unit:literal, $range:expr;)*
+        $(
+            #[doc = $help:literal]
+            $when:ident $name:ident($argument:ty): $checked:ty $(as $meaning:ident)? =
+                $fallback:expr, $unit:literal, $range:expr;
+        )*
     }) => {
         #[derive(Clone, Debug, Default)]
         pub(crate) struct $settings {
-            $(pub $name: $kind,)*
+            $(#[doc = $help] pub $name: $checked,)*
         }
 
-        impl $settings {
-            pub(crate) const PARAMETERS: &'static [$crate::scene::schema::parameter::Parameter] = &[$($crate::scene::schema::parameter::Parameter {
-                name: stringify!($name),
-                help: $help,
-                unit: $unit,
-                live: $crate::scene::schema::parameter::parameters!($when),
-                fallback: $fallback,
-                range: $range,
-                accepts: <$kind as $crate::scene::schema::setting::Setting>::accepts,
-                choices: <$kind as $crate::scene::schema::setting::Setting>::CHOICES,
-                blending: <$kind as $crate::scene::schema::setting::Setting>::BLENDING,
-                entries: <$kind as $crate::scene::schema::setting::Setting>::ENTRIES,
-            },)*];
+        // The block keeps these imports out of the table's file.
+        const _: () = {
+            use $crate::scene::schema::parameter::{Meaning, Parameter, Settings, Values};
+            use $crate::scene::schema::setting;
+            use $crate::scene::schema::value::Value;
 
-            fn given($owner: &mut $public) -> &mut $crate::scene::schema::parameter::Values {
-                $values
-            }
-        }
+            impl $settings {
+                pub(crate) const PARAMETERS: &'static [Parameter] = &[$(Parameter {
+                    name: stringify!($name),
+                    help: $help,
+                    unit: $unit,
+                    live: parameters!(@is_live $when),
+                    fallback: $fallback,
+                    range: $range,
+                    accepts: <$checked as setting::Setting>::accepts,
+                    choices: <$checked as setting::Setting>::CHOICES,
+                    blending: <$checked as setting::Setting>::BLENDING,
+                    entries: <$checked as setting::Setting>::ENTRIES,
+                    meaning: parameters!(@meaning $($meaning)?),
+                },)*];
 
-        impl $crate::scene::schema::parameter::Settings for $settings {
-            fn parameters(&self) -> &'static [$crate::scene::schema::parameter::Parameter] {
-                Self::PARAMETERS
-            }
-
-            fn get(&self, parameter: &$crate::scene::schema::parameter::Parameter) -> $crate::scene::schema::value::Value {
-                match parameter.name {
-                    $(stringify!($name) => $crate::scene::schema::setting::Setting::write(&self.$name),)*
-                    other => unreachable!("`{other}` belongs to another table"),
+                fn given($owner: &mut $public) -> &mut Values {
+                    $values
                 }
             }
 
-            fn put(
-                &mut self,
-                parameter: &$crate::scene::schema::parameter::Parameter,
-                value: &$crate::scene::schema::value::Value,
-            ) -> std::result::Result<(), $crate::scene::schema::setting::Refusal> {
-                match parameter.name {
-                    $(stringify!($name) => self.$name = $crate::scene::schema::setting::Setting::read(value, &parameter.range)?,)*
-                    other => unreachable!("`{other}` belongs to another table"),
+            impl Settings for $settings {
+                fn parameters(&self) -> &'static [Parameter] {
+                    Self::PARAMETERS
                 }
-                Ok(())
+
+                fn get(&self, parameter: &Parameter) -> Value {
+                    match parameter.name {
+                        $(stringify!($name) => setting::Setting::write(&self.$name),)*
+                        other => unreachable!("`{other}` belongs to another table"),
+                    }
+                }
+
+                fn put(&mut self, parameter: &Parameter, value: &Value) -> std::result::Result<(), setting::Refusal> {
+                    match parameter.name {
+                        $(stringify!($name) => self.$name = setting::Setting::read(value, &parameter.range)?,)*
+                        other => unreachable!("`{other}` belongs to another table"),
+                    }
+                    Ok(())
+                }
             }
-        }
+        };
 
         impl $public {
             $(
@@ -210,14 +251,16 @@ macro_rules! parameters {
                 #[doc = concat!("\n\nThe key `", stringify!($name), "`: ", stringify!($when), ". ", $unit)]
                 #[must_use]
                 pub fn $name(mut self, value: $argument) -> Self {
-                    let argument = Into::<<$kind as $crate::scene::schema::setting::Setting>::Argument>::into(value);
+                    let argument = Into::<<$checked as $crate::scene::schema::setting::Setting>::Argument>::into(value);
                     $settings::given(&mut self).insert(stringify!($name), argument.into());
                     self
                 }
             )*
         }
     };
-    (live) => { true };
-    (fixed) => { false };
+    (@is_live live) => { true };
+    (@is_live fixed) => { false };
+    (@meaning) => { Meaning::Plain };
+    (@meaning $meaning:ident) => { Meaning::$meaning };
 }
 pub(crate) use parameters;

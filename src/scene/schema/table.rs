@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::parameter::{Parameter, Values};
+use super::parameter::{Meaning, Parameter, Values};
 use super::setting::suggest;
 use crate::error::Diagnostic;
 use crate::scene::resolve::limits::Checked;
@@ -40,6 +40,11 @@ impl Table {
     /// Checks that `key` is among the values that were `given` for the table.
     pub(crate) fn require(&self, given: &Values, key: &str) -> Checked {
         if given.contains_key(key) { Ok(()) } else { Err(self.mistake_in_whole(format_args!("has no `{key}`"))) }
+    }
+
+    /// Whether the value of `key` can name a file.
+    pub(crate) fn names_file_in(&self, key: &str) -> bool {
+        self.parameter(key).is_ok_and(|parameter| parameter.meaning == Meaning::File)
     }
 
     /// Returns the declaration of `key`, or an error that suggests another key or another table.

@@ -39,7 +39,7 @@ impl Scene {
 parameters! {
     CameraSettings for Camera, |camera| &mut camera.values => {
         /// The point in the middle of the frame.
-        live position(impl Into<Vector>): DVec2 = Derived("the middle of the world"), "points", -FAR..=FAR;
+        live position(impl Into<Vector>): DVec2 as Place = Derived("the middle of the world"), "points", -FAR..=FAR;
         /// At 1 the world fits the frame. It stops where the world would span a million pixels.
         live zoom(f64): f64 = Is("1"), "", 0.01..=1000.0;
         /// The name of a tank that the position goes after.

@@ -49,7 +49,7 @@ parameters! {
         /// Where they appear.
         live area(Spawn): Spawn = Derived("a point if `position` is given, else everywhere"), "points", ANY;
         /// How far the area is moved.
-        live position(impl Into<Vector>): DVec2 = Is("[0, 0]"), "points", -FAR..=FAR;
+        live position(impl Into<Vector>): DVec2 as Place = Is("[0, 0]"), "points", -FAR..=FAR;
         /// How fast they start.
         live speed(f64): f64 = Derived("the flock's spawn_speed"), "points/s", SPEED;
         /// Which way they start, clockwise from the right.

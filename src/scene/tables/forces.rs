@@ -40,7 +40,7 @@ impl Scene {
 parameters! {
     ForceSettings for Force, |force| &mut force.values => {
         /// Its middle.
-        live position(impl Into<Vector>): DVec2 = Derived("the middle of the world"), "points", -FAR..=FAR;
+        live position(impl Into<Vector>): DVec2 as Place = Derived("the middle of the world"), "points", -FAR..=FAR;
         /// How far it reaches.
         live range(f64): f64 = Derived("half of the world's shorter side"), "points", LENGTH;
         /// Weight: steer toward its middle.

@@ -76,15 +76,15 @@ impl Scene {
 parameters! {
     MaskSettings for Mask, |mask| &mut mask.values => {
         /// An SVG, PNG or JPEG.
-        fixed file(impl Into<String>): String = Is("\"\""), "", ANY;
+        fixed file(impl Into<String>): String as File = Is("\"\""), "", ANY;
         /// Or text, with each line centred.
         fixed text(impl Into<String>): String = Is("\"\""), "", ANY;
         /// "sans", "sans-bold", "sans-light", "serif", "serif-italic", "mono", or a TrueType or OpenType file.
-        fixed font(impl Into<String>): String = Is("\"sans-bold\""), "", ANY;
+        fixed font(impl Into<String>): String as File = Is("\"sans-bold\""), "", ANY;
         /// Or a shape, where it lies.
         fixed shape(Shape): Option<Shape> = Is("{}"), "points", ANY;
         /// The middle of the box that the picture or text is fitted to.
-        fixed position(impl Into<Vector>): DVec2 = Derived("the middle of the world"), "points", -FAR..=FAR;
+        fixed position(impl Into<Vector>): DVec2 as Place = Derived("the middle of the world"), "points", -FAR..=FAR;
         /// The size of that box.
         fixed size(impl Into<Vector>): DVec2 = Derived("the world's; 0.8 of it for text"), "points", MIN_SIZE..=FAR;
         /// How it is fitted to the box.

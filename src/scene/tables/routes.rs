@@ -107,7 +107,7 @@ impl Scene {
 parameters! {
     RouteSettings for Route, |route| &mut route.values => {
         /// Where it leads.
-        live goal(impl Into<Goal>): Goal = Derived("required"), "points", ANY;
+        live goal(impl Into<Goal>): Goal as Place = Derived("required"), "points", ANY;
         /// Whether ways may go diagonally. They never cut a corner.
         fixed diagonals(bool): bool = Is("false"), "", ANY;
         /// The longest way that is solved, which bounds time and memory; 0 is no bound.

@@ -62,9 +62,9 @@ parameters! {
         /// The swarm that it fights.
         fixed mites(impl Into<String>): String = Derived("the scene's swarm, if it has just one"), "", ANY;
         /// Where it starts: this cell, or the nearest free one.
-        fixed position(impl Into<Vector>): DVec2 = Derived("the first point of its patrol, or the middle of the world"), "points", -FAR..=FAR;
+        fixed position(impl Into<Vector>): DVec2 as Place = Derived("the first point of its patrol, or the middle of the world"), "points", -FAR..=FAR;
         /// Where it goes, in place of its patrol.
-        live goal(impl Into<Vector>): Option<DVec2> = Is("[]"), "points", -FAR..=FAR;
+        live goal(impl Into<Vector>): Option<DVec2> as Place = Is("[]"), "points", -FAR..=FAR;
         /// The points that it goes round while it has no goal.
         fixed patrol(impl Into<Points>): Points = Is("[]"), "points", ANY;
         /// Takes the wheel from its goal and patrol.

@@ -88,7 +88,7 @@ impl Scene {
 parameters! {
     TerrainSettings for Terrain, |terrain| &mut terrain.values => {
         /// A PNG or a Moving AI `.map`: a pixel or a character to a cell.
-        fixed file(impl Into<String>): String = Is("\"\""), "", ANY;
+        fixed file(impl Into<String>): String as File = Is("\"\""), "", ANY;
         /// What the file's colours or characters stand for, besides the usual.
         fixed legend(Value): Legend = Is("{}"), "", ANY;
         /// Columns and rows; 33 million cells at most.

@@ -41,7 +41,7 @@ parameters! {
         /// How long the world runs before time 0, so that a film opens on formed flocks.
         fixed preroll(f64): f64 = Is("0"), "seconds", 0.0..=3600.0;
         /// Where the points that are set to "pointer" lie.
-        live pointer(impl Into<Vector>): DVec2 = Derived("the middle of the world"), "points", -FAR..=FAR;
+        live pointer(impl Into<Vector>): DVec2 as Pointer = Derived("the middle of the world"), "points", -FAR..=FAR;
     }
 }
 

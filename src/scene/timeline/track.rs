@@ -37,7 +37,7 @@ pub(crate) fn parts_of(address: &Address, value: &Value) -> Result<Vec<Part>, Di
     let Address { table, parameter, .. } = address;
     let part = |address: Address, value: Value| {
         let is_curve = parameter.takes_as_curve(&value);
-        if is_curve && (!parameter.live || parameter.name == "pointer") {
+        if is_curve && !parameter.allows_curves() {
             return Err(table.mistake(parameter.name, "is fixed when the world is built, so it cannot be a curve"));
         }
         Ok(Part { path: address.path(), address, value, is_curve })

@@ -112,7 +112,7 @@ parameters! {
         /// The most that there can be; 0 is the count.
         fixed capacity(u32): u32 = Is("0"), "agents", 0.0..=MAX_AGENTS as f64;
         /// Where they start.
-        fixed spawn(Spawn): Spawn = Is("\"everywhere\""), "points", ANY;
+        fixed spawn(Spawn): Spawn as File = Is("\"everywhere\""), "points", ANY;
         /// How fast they start.
         fixed spawn_speed(f64): f64 = Derived("max_speed"), "points/s", SPEED;
         /// The part of the world that they wrap round or bounce in.
@@ -138,7 +138,7 @@ parameters! {
         /// Weight: steer toward the middle of the neighbours.
         live cohesion(f64): f64 = Is("0"), "1/s", WEIGHT;
         /// The point that `seek`, `flee` and `arrive` refer to.
-        live target(impl Into<Vector>): DVec2 = Derived("the middle of the bounds"), "points", -FAR..=FAR;
+        live target(impl Into<Vector>): DVec2 as Place = Derived("the middle of the bounds"), "points", -FAR..=FAR;
         /// Weight: steer toward the target.
         live seek(f64): f64 = Is("0"), "1/s", WEIGHT;
         /// Weight: steer away from the target.
@@ -204,7 +204,7 @@ parameters! {
         /// How far to each side it smells.
         live sniff_angle(f64): f64 = Is("30"), "degrees", 0.0..=180.0;
         /// Your own behaviour: a WGSL file, or the WGSL itself. It needs an adapter.
-        fixed rule(impl Into<String>): String = Is("\"\""), "", ANY;
+        fixed rule(impl Into<String>): String as File = Is("\"\""), "", ANY;
         /// Named numbers that the rule reads as `params.NAME`.
         live params(Value): Params = Is("{}"), "", -1e30..=1e30;
         /// What an agent is drawn as.
