@@ -66,6 +66,7 @@ pub(crate) use schema::table::Table;
 pub(crate) use tables::camera::CameraSettings;
 pub(crate) use tables::carriers::CarrierSettings;
 pub(crate) use tables::depots::{DepotSettings, MAX_ITEMS, MAX_SLOTS, Slots};
+pub(crate) use tables::flock::weights::Weights;
 pub(crate) use tables::flock::{FlockSettings, MAX_PARAMS};
 pub(crate) use tables::forces::ForceSettings;
 pub(crate) use tables::kinds::Kind;

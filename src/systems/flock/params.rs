@@ -8,20 +8,32 @@ use crate::gpu::uniform;
 use crate::hash::Grid;
 use crate::hash::crowd::EXACT_LIMIT;
 use crate::math::{Factor, Key, Noise, Purpose, to_q15};
-use crate::scene::FlockSettings;
+use crate::scene::{FlockSettings, Weights};
 
-/// More change of velocity in one tick than this cannot be told from this.
+/// The cap on one tick's change of velocity, in units of velocity. A larger `max_force` would act no differently.
 const LARGEST_CHANGE: f64 = (1 << 29) as f64;
 /// No mix of behaviours is longer than twice the top velocity.
 const LONGEST_MIX: f64 = (1 << 24) as f64;
+/// One, in Q15.
+const Q15_ONE: f64 = 32768.0;
+/// The farthest that an agent reads the flow ahead, as a Q15 share of the lattice: just under once round.
+const MAX_LOOK_AHEAD: f64 = 32700.0;
+/// The units of the wander angle in a full turn.
+const FULL_TURN: f64 = 65536.0;
+/// The peak of `d (1 - d^2)^2`, for `d` from 0 to 1.
+const PEAK_PUSH: f64 = 0.2863;
+/// The farthest that a target is from the middle of the bounds on either axis, in units of position. An offset to it
+/// from anywhere in the bounds then fits an `i32`.
+const MAX_TARGET_OFFSET: f64 = 1.4 * (1 << 30) as f64;
 
 uniform! {
     /// The weight of a neighbour's push, `(1 - d^2 / r^2)^2`, scaled so that sums fit.
     struct Falloff {
         /// The square of the separation radius, in near coordinates.
         radius2: i32,
-        /// Brings `radius2` under 2^15.
+        /// The right shift that brings `radius2`, and so `radius2 - d^2`, under 2^15.
         room_shift: u32,
+        /// The right shift that turns the square of that difference into a weight.
         weight_shift: u32,
         /// The strongest push of one neighbour. [`EXACT_LIMIT`] of them fit an `i32`.
         peak: i32,
@@ -29,14 +41,16 @@ uniform! {
 }
 
 uniform! {
-    /// Weights are Q15 shares of their total, which is folded into `gain`.
+    /// A flock's steering parameters for one tick. The behaviours' weights are Q15 shares of their total, which is
+    /// folded into `gain`.
     struct SteerParams {
         grid: Grid,
         noise: Noise,
         falloff: Falloff,
         collision: TerrainCollision,
-        /// Of the bounds, in units of position.
+        /// The size of the bounds, in units of position.
         size: IVec2,
+        /// A tick's step is the velocity shifted left by x and right by y.
         step_shift: UVec2,
         /// Turns the heading into the inward normal of the view's edge, in Q14. Zero for a view all round.
         view_edge: IVec2,
@@ -46,14 +60,18 @@ uniform! {
         to_slowing: Factor,
         /// The distance to the wander circle and its radius, as Q15 shares of their sum.
         wander_circle: IVec2,
-        /// From position to Q15 lattice coordinates.
+        /// From a position's x to the flow's Q15 lattice coordinate.
         to_lattice_x: Factor,
+        /// From a position's y to the flow's Q15 lattice coordinate.
         to_lattice_y: Factor,
+        /// `flow_look_ahead` along each axis, in Q15 lattice coordinates.
         look_ahead: IVec2,
         /// From a mix to a tick's change of velocity.
         gain: Factor,
         wander_key: Key,
+        /// Picks the direction in which agents at one spot part.
         parting_key: Key,
+        /// Picks the neighbours that an agent in a crowd sees.
         sample_key: Key,
         /// All ones if the view is under 180 degrees, else zero.
         narrow_view: i32,
@@ -73,22 +91,26 @@ uniform! {
         wander_step: i32,
         /// A mix longer than this is capped.
         knee: i32,
+        /// `max_force` over one tick, in units of velocity.
         max_change: i32,
+        /// The least speed, in units of velocity. It is no more than `max_speed`.
         min_speed: i32,
+        /// The greatest speed, in units of velocity.
         max_speed: i32,
         ..pad 1
     }
 }
 
 impl Falloff {
+    /// Returns the falloff for a separation `radius` in near coordinates.
     fn new(radius: f64) -> Self {
         let radius2 = (radius * radius).round() as i32;
         let room_shift = (i32::BITS - radius2.leading_zeros()).saturating_sub(15);
         let room = f64::from(radius2 >> room_shift);
-        // d (1 - d^2)^2 peaks at 0.2863; rounding a weight up adds at most d.
-        let peak_at = |shift: u32| 0.2863 * radius * (room + 1.0) * (room + 1.0) / f64::from(1 << shift) + radius;
-        let weight_shift =
-            (0..30).find(|&shift| peak_at(shift) * f64::from(EXACT_LIMIT + 1) < f64::from(i32::MAX)).unwrap_or(30);
+        // Rounding a weight up adds at most the radius to a push.
+        let peak_at = |shift: u32| PEAK_PUSH * radius * (room + 1.0) * (room + 1.0) / f64::from(1 << shift) + radius;
+        let sum_fits = |shift: &u32| peak_at(*shift) * f64::from(EXACT_LIMIT + 1) < f64::from(i32::MAX);
+        let weight_shift = (0..30).find(sum_fits).unwrap_or(30);
         Self { radius2, room_shift, weight_shift, peak: peak_at(weight_shift) as i32 }
     }
 
@@ -100,6 +122,10 @@ impl Falloff {
 }
 
 impl SteerParams {
+    /// Converts a flock's settings for the tick that starts at `clock`.
+    ///
+    /// `flow_phase` is how far the flow's noise has run, with 32 bits of fraction. `total` is the sum of all weights'
+    /// magnitudes, and `key(tick, purpose)` gives the flock's random keys.
     pub(super) fn new(
         flock: &FlockSettings,
         units: &Units,
@@ -108,9 +134,10 @@ impl SteerParams {
         around: Option<&Surroundings>,
         key: impl Fn(u64, Purpose) -> Key,
     ) -> Self {
-        let [separation, alignment, cohesion, seek, flee, arrive, wander, flow, avoid, follow] =
-            flock.weights().map(|weight| to_q15(weight / total));
-        let (dt, size) = (1.0 / units.tick_rate, units.size.as_dvec2());
+        let weights: Weights<i32> = flock.weights().map(|weight| to_q15(weight / total));
+        let has_route = around.is_some_and(|around| around.slot.is_some());
+        let dt = 1.0 / units.tick_rate;
+        let size = units.size.as_dvec2();
         let max_change = (flock.max_force * dt * units.per_speed).round().min(LARGEST_CHANGE);
 
         let sight = (flock.perception_radius * units.per_point).min(2.0 * size.length());
@@ -121,18 +148,20 @@ impl SteerParams {
 
         let cells =
             (flock.bounds.size / flock.flow_scale).round().clamp(DVec2::ONE, DVec2::splat(Noise::MAX_CELLS.into()));
-        let per_unit = cells / size * 32768.0;
-        let look_ahead = (per_unit * flock.flow_look_ahead * units.per_point).min(cells * 32700.0);
-        let (moment, part) = ((flow_phase >> 32) as u64, libm::ldexp(f64::from(flow_phase as u32), -32));
+        let per_unit = cells / size * Q15_ONE;
+        let look_ahead = (per_unit * flock.flow_look_ahead * units.per_point).min(cells * MAX_LOOK_AHEAD);
+        // The flow is a smooth blend of the noise at two whole phases.
+        let whole_phase = (flow_phase >> 32) as u64;
+        let fraction = libm::ldexp(f64::from(flow_phase as u32), -32);
         let q15 = |v: DVec2| IVec2::new(to_q15(v.x), to_q15(v.y));
         Self {
             grid: units.grid,
             noise: Noise {
                 cells: cells.as_ivec2(),
                 density_q15: q15(per_unit / per_unit.max_element()),
-                earlier: key(moment, Purpose::Flow),
-                later: key(moment.wrapping_add(1), Purpose::Flow),
-                blend_q15: to_q15(part * part * (3.0 - 2.0 * part)),
+                earlier: key(whole_phase, Purpose::Flow),
+                later: key(whole_phase.wrapping_add(1), Purpose::Flow),
+                blend_q15: to_q15(fraction * fraction * (3.0 - 2.0 * fraction)),
                 ..Noise::default()
             },
             falloff: Falloff::new(separation_share * f64::from(units.grid.radius)),
@@ -140,7 +169,7 @@ impl SteerParams {
             step_shift: units.step_shift,
             view_edge: if flock.view_angle < 360.0 { q15(DVec2::new(cosine, sine) / 2.0) } else { IVec2::ZERO },
             goal: goal(flock.target, units),
-            to_slowing: Factor::new(32768.0 / slowing),
+            to_slowing: Factor::new(Q15_ONE / slowing),
             wander_circle: q15(circle / circle.element_sum()),
             to_lattice_x: Factor::new(per_unit.x),
             to_lattice_y: Factor::new(per_unit.y),
@@ -150,22 +179,22 @@ impl SteerParams {
             parting_key: key(clock, Purpose::Parting),
             sample_key: key(clock, Purpose::Sample),
             narrow_view: -i32::from(flock.view_angle < 180.0),
-            separation,
-            alignment,
-            cohesion,
-            seek,
-            flee,
-            arrive,
-            wander,
-            flow,
-            avoid: around.map_or(0, |_| avoid),
-            follow: around.and_then(|around| around.slot).map_or(0, |_| follow),
+            separation: weights.separation,
+            alignment: weights.alignment,
+            cohesion: weights.cohesion,
+            seek: weights.seek,
+            flee: weights.flee,
+            arrive: weights.arrive,
+            wander: weights.wander,
+            flow: weights.flow,
+            avoid: if around.is_some() { weights.avoid } else { 0 },
+            follow: if has_route { weights.follow } else { 0 },
             collision: around
                 .map(|around| TerrainCollision::new(flock, units, around, key(clock, Purpose::Escape)))
                 .unwrap_or_default(),
             slowing: slowing as i32,
             // Even steps within this bound have a variance of rate^2 dt, whatever the tick rate.
-            wander_step: (flock.wander_rate / 360.0 * 65536.0 * (3.0 * dt).sqrt()).round() as i32,
+            wander_step: (flock.wander_rate / 360.0 * FULL_TURN * (3.0 * dt).sqrt()).round() as i32,
             knee: (max_change / (total * dt) + 2.0).min(LONGEST_MIX) as i32,
             max_change: max_change as i32,
             min_speed: units.speed(flock.min_speed.min(flock.max_speed)),
@@ -179,21 +208,25 @@ impl SteerParams {
         self.separation | self.alignment | self.cohesion != 0
     }
 
+    /// Whether the view is less than a full circle.
     pub(super) fn has_blind_angle(&self) -> bool {
         self.view_edge != IVec2::ZERO
     }
 
+    /// Whether any behaviour refers to the target.
     pub(super) fn has_goal(&self) -> bool {
         self.seek | self.flee | self.arrive != 0
     }
 }
 
-/// The target in units of position: wrapped onto a torus, or else drawn in along its ray until offsets to it fit.
+/// Converts `target` to units of position. On a torus it is wrapped. Otherwise a distant target is moved toward the
+/// middle of the bounds until offsets to it fit.
 pub(super) fn goal(target: DVec2, units: &Units) -> IVec2 {
     if units.wraps() {
         return units.position(target);
     }
     let middle = units.size.as_dvec2() / 2.0;
-    let out = target * units.per_point - units.origin.as_dvec2() - middle;
-    (middle + out / (out.abs().max_element() / (1.4 * f64::from(1 << 30))).max(1.0)).round().as_ivec2()
+    let offset = target * units.per_point - units.origin.as_dvec2() - middle;
+    let excess = (offset.abs().max_element() / MAX_TARGET_OFFSET).max(1.0);
+    (middle + offset / excess).round().as_ivec2()
 }

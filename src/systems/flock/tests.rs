@@ -12,23 +12,29 @@ use crate::land::Land;
 use crate::math::{every_simd_level, potential, unit};
 use crate::scene::{Agent, Edges, Flock, FlockSettings, Scene, Spawn};
 
-struct Bench {
+/// The default of `world.tick_rate`, which every scene here keeps.
+const TICK_RATE: f64 = 60.0;
+
+/// The first flock of a scene, stepped on the CPU without a world round it.
+struct Harness {
     scene: crate::scene::Resolved,
     state: FlockState,
     flock: CpuFlock,
     clock: u64,
 }
 
-impl Bench {
+impl Harness {
     fn new(scene: &Scene) -> Self {
         let scene = scene.resolve().unwrap();
-        let (state, steering) = (FlockState::new(&scene, 0, &[]), SteerParams::default());
+        let state = FlockState::new(&scene, 0, &[]);
+        let steering = SteerParams::default();
         let mut flock = CpuFlock::new(&state.units, false);
         flock.add(&state.initial_agents(&scene, &steering, Land::default(), 0..state.units.capacity));
         Self { scene, state, flock, clock: 0 }
     }
 
-    fn steering(&mut self) -> SteerParams {
+    /// Advances the clock, and returns the parameters of the tick that this starts.
+    fn begin_tick(&mut self) -> SteerParams {
         self.clock += 1;
         self.state.begin_tick(&self.scene, self.clock - 1, None).steering
     }
@@ -38,11 +44,12 @@ impl Bench {
     }
 
     fn set_bodies(&mut self, bodies: Vec<Body>) {
+        let records: Vec<_> = bodies.into_iter().map(|body| AgentRecord { body, ..AgentRecord::default() }).collect();
         self.flock.clear();
-        self.flock
-            .add(&bodies.into_iter().map(|body| AgentRecord { body, ..AgentRecord::default() }).collect::<Vec<_>>());
+        self.flock.add(&records);
     }
 
+    /// Returns the bodies in order of id.
     fn by_id(&self) -> Vec<Body> {
         let mut bodies = self.flock.bodies().to_vec();
         bodies.sort_by_key(|body| body.id);
@@ -50,15 +57,25 @@ impl Bench {
     }
 }
 
-/// One agent's next velocity, straight from the table, by brute force.
-fn table(flock: &FlockSettings, steering: &SteerParams, me: &Agent, all: &[Agent], wander_angle: f64) -> DVec2 {
-    let (v, size, dt) = (me.velocity, flock.bounds.size, 1.0 / 60.0);
+/// Returns the next velocity of `me`, by brute force in `f64`, straight from the definition of each behaviour.
+fn reference_velocity(
+    flock: &FlockSettings,
+    steering: &SteerParams,
+    me: &Agent,
+    all: &[Agent],
+    wander_angle: f64,
+) -> DVec2 {
+    let v = me.velocity;
+    let size = flock.bounds.size;
+    let dt = 1.0 / TICK_RATE;
     let to = |point: DVec2| {
         let d = point - me.position;
         if steering.grid.wraps != 0 { d - size * (d / size).round() } else { d }
     };
     let aim = |d: DVec2| d.try_normalize().map_or(DVec2::ZERO, |along| along * flock.max_speed - v);
-    let (mut away, mut velocity, mut offset) = (DVec2::ZERO, DVec2::ZERO, DVec2::ZERO);
+    let mut away = DVec2::ZERO;
+    let mut velocity = DVec2::ZERO;
+    let mut offset = DVec2::ZERO;
     for other in all.iter().filter(|other| other.id != me.id) {
         let d = to(other.position);
         if d.length() < flock.perception_radius && v.angle_to(d).abs().to_degrees() <= flock.view_angle / 2.0 {
@@ -67,24 +84,24 @@ fn table(flock: &FlockSettings, steering: &SteerParams, me: &Agent, all: &[Agent
             offset += d;
         }
     }
-    let (heading, target) = (v.normalize(), to(flock.target));
+    let heading = v.normalize();
+    let target = to(flock.target);
     let arriving = target.normalize() * flock.max_speed * (target.length() / flock.slowing_radius).min(1.0) - v;
     let wander =
         heading * flock.wander_distance + heading.rotate(DVec2::from_angle(wander_angle)) * flock.wander_radius;
     let ahead = me.position - flock.bounds.origin + heading * flock.flow_look_ahead;
     let height = |step: DVec2| potential(&steering.noise, (ahead + step) / size * (size / flock.flow_scale).round());
     let slope = |step: DVec2| height(step * 1e-3) - height(-step * 1e-3);
-    let terms = [
-        aim(away),
-        aim(velocity),
-        aim(offset),
-        aim(target),
-        aim(-target),
-        arriving,
-        aim(wander),
-        aim(DVec2::new(slope(DVec2::Y), -slope(DVec2::X))),
-    ];
-    let force: DVec2 = terms.iter().zip(flock.weights()).map(|(term, weight)| term * weight).sum();
+    let curl = DVec2::new(slope(DVec2::Y), -slope(DVec2::X));
+    let weights = flock.weights();
+    let force = aim(away) * weights.separation
+        + aim(velocity) * weights.alignment
+        + aim(offset) * weights.cohesion
+        + aim(target) * weights.seek
+        + aim(-target) * weights.flee
+        + arriving * weights.arrive
+        + aim(wander) * weights.wander
+        + aim(curl) * weights.flow;
     (v + force.clamp_length_max(flock.max_force) * dt).clamp_length(flock.min_speed, flock.max_speed)
 }
 
@@ -111,24 +128,33 @@ fn one_tick_of_every_behaviour_matches_the_table() {
         ("everything", three().seek(0.4).flee(0.1).arrive(0.5).wander(0.7).flow(-0.9)),
     ];
     for ((name, flock), edges) in cases.iter().flat_map(|case| [(case, Edges::Wrap), (case, Edges::Bounce)]) {
-        let mut bench = Bench::new(&Scene::new([401, 299]).edges(edges).seed(5).flock("a", flock.clone()));
-        let (units, flock) = (bench.state.units, bench.scene.flocks[0].settings.clone());
-        bench.state.flow_phase = 0x3_6000_0000;
-        let before: Vec<_> = bench.by_id().iter().map(|body| units.agent(body)).collect();
-        let steering = bench.steering();
-        bench.tick(&steering);
+        let mut harness = Harness::new(&Scene::new([401, 299]).edges(edges).seed(5).flock("a", flock.clone()));
+        let units = harness.state.units;
+        let flock = harness.scene.flocks[0].settings.clone();
+        // Part of the way between two whole phases, so that the flow is a blend.
+        harness.state.flow_phase = 0x3_6000_0000;
+        let before: Vec<_> = harness.by_id().iter().map(|body| units.agent(body)).collect();
+        let steering = harness.begin_tick();
+        harness.tick(&steering);
         let mut close = 0;
-        for (me, body) in before.iter().zip(bench.by_id()) {
-            let mut velocity = table(&flock, &steering, me, &before, f64::from(body.wander()) / 65536.0 * TAU);
-            let (mut at, size) = (me.position - flock.bounds.origin + velocity / 60.0, flock.bounds.size);
-            for axis in (0..2).filter(|&axis| !(0.0..size[axis]).contains(&at[axis])).collect::<Vec<_>>() {
+        for (me, body) in before.iter().zip(harness.by_id()) {
+            let wander_angle = f64::from(body.wander()) / 65536.0 * TAU;
+            let mut velocity = reference_velocity(&flock, &steering, me, &before, wander_angle);
+            let size = flock.bounds.size;
+            let mut at = me.position - flock.bounds.origin + velocity / TICK_RATE;
+            for axis in 0..2 {
+                if (0.0..size[axis]).contains(&at[axis]) {
+                    continue;
+                }
                 at[axis] = at[axis].rem_euclid(size[axis]);
                 if edges == Edges::Bounce {
-                    (at[axis], velocity[axis]) = (size[axis] - at[axis], -velocity[axis]);
+                    at[axis] = size[axis] - at[axis];
+                    velocity[axis] = -velocity[axis];
                 }
             }
-            let (after, tolerance) = (units.agent(&body), 0.01 * flock.max_force / 60.0);
-            let moved_right = after.position.distance(at + flock.bounds.origin) < tolerance / 60.0;
+            let after = units.agent(&body);
+            let tolerance = 0.01 * flock.max_force / TICK_RATE;
+            let moved_right = after.position.distance(at + flock.bounds.origin) < tolerance / TICK_RATE;
             close += usize::from(after.velocity.distance(velocity) < tolerance && moved_right);
         }
         // Neighbours are placed to 1/4,096 of the radius, so the more there are, the oftener one on the rim is misjudged.
@@ -156,19 +182,19 @@ fn every_instruction_set_gives_the_bits_of_the_plain_rules() {
     ];
     for (index, scene) in scenes.iter().enumerate() {
         for level in every_simd_level() {
-            let mut bench = Bench::new(scene);
-            bench.flock.level = level;
+            let mut harness = Harness::new(scene);
+            harness.flock.level = level;
             for tick in 0..6 {
-                let steering = bench.steering();
+                let steering = harness.begin_tick();
                 // From id order, the buckets hold ascending ids.
-                bench.set_bodies(bench.by_id());
-                bench.flock.sort(&steering);
+                harness.set_bodies(harness.by_id());
+                harness.flock.sort(&steering);
                 let plain =
-                    |body: &Body| bench.flock.steer_plainly(&steering, Land::default(), body, Default::default());
-                let expected: Vec<_> = bench.by_id().iter().map(plain).collect();
-                bench.set_bodies(bench.by_id());
-                bench.tick(&steering);
-                assert!(bench.by_id() == expected, "scene {index}, tick {tick}, {level:?}");
+                    |body: &Body| harness.flock.steer_plainly(&steering, Land::default(), body, Default::default());
+                let expected: Vec<_> = harness.by_id().iter().map(plain).collect();
+                harness.set_bodies(harness.by_id());
+                harness.tick(&steering);
+                assert!(harness.by_id() == expected, "scene {index}, tick {tick}, {level:?}");
             }
         }
     }
@@ -180,18 +206,19 @@ fn sums_hold_with_the_most_neighbours_all_at_the_strongest_distance() {
     for share in [1.0, 0.5, 0.3, 0.01] {
         let flock =
             Flock::new(1024).perception_radius(50.0).separation_radius(50.0 * share).separation(1.0).view_angle(360.0);
-        let mut bench = Bench::new(&Scene::new([400, 400]).flock("a", flock.max_speed(1000.0).speed_ceiling(1000.0)));
-        let units = bench.state.units;
+        let mut harness =
+            Harness::new(&Scene::new([400, 400]).flock("a", flock.max_speed(1000.0).speed_ceiling(1000.0)));
+        let units = harness.state.units;
         let place = |id: u32| {
             Agent::new(id, [200.0 + if id == 0 { 0.0 } else { 50.0 * share / 5f64.sqrt() }, 200.0], [1000.0, 0.0])
         };
-        bench.set_bodies((0..1024).map(|id| units.body(&place(id), &Body::default())).collect());
-        let steering = bench.steering();
-        bench.flock.sort(&steering);
+        harness.set_bodies((0..1024).map(|id| units.body(&place(id), &Body::default())).collect());
+        let steering = harness.begin_tick();
+        harness.flock.sort(&steering);
         let [alone, heaped] = [0, 1].map(|id| {
-            let body = bench.by_id()[id];
+            let body = harness.by_id()[id];
             let me = Near::of(&steering.grid, &body);
-            let sums = bench.flock.sorted.look_around(&steering, &me, body.id, unit(body.facing()));
+            let sums = harness.flock.sorted.look_around(&steering, &me, body.id, unit(body.facing()));
             steer(&steering, Land::default(), &body, sums, Default::default());
             sums
         });

@@ -1,7 +1,8 @@
-//! `[flock.NAME]`: the parameters of a flock. Its defaults and limits are in the two files beside this one.
+//! `[flock.NAME]`: the parameters of a flock. Its defaults and limits are in the files beside this one.
 
 pub(crate) mod defaults;
 mod limits;
+pub(crate) mod weights;
 
 use std::collections::BTreeMap;
 
@@ -272,26 +273,6 @@ impl FlockSettings {
     /// The most agents that there can be.
     pub(crate) fn room(&self) -> u32 {
         self.capacity.max(self.count)
-    }
-
-    pub(crate) fn weights(&self) -> [f64; 10] {
-        [
-            self.separation,
-            self.alignment,
-            self.cohesion,
-            self.seek,
-            self.flee,
-            self.arrive,
-            self.wander,
-            self.flow,
-            self.avoid,
-            self.follow,
-        ]
-    }
-
-    /// The sum of the weights' sizes.
-    pub(crate) fn total_weight(&self) -> f64 {
-        self.weights().iter().map(|weight| weight.abs()).sum()
     }
 
     /// Whether a rule that looks at neighbours is on.
