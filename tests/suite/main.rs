@@ -6,6 +6,7 @@ mod behaviours;
 mod checkpoints;
 mod command;
 mod compatibility;
+mod constructors;
 mod crowds;
 mod curves;
 mod depots;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::setting::{ANY, Entries, Range, Refusal, Setting, choice, list_of, suggest};
 use super::spawn::numbers;
-use super::value::Value;
+use super::value::{Value, Vector};
 
 /// The most entries in one list of shapes.
 const MAX_FILLS: usize = 10_000;
@@ -37,6 +37,34 @@ pub enum Shape {
     Rect([f64; 4]),
     /// The mask of this name. It covers every cell that holds a solid part of it, so thin strokes have no gaps.
     Mask(String),
+}
+
+impl Shape {
+    /// Creates a disc with this `centre` and `radius`.
+    #[doc(alias = "circle")]
+    pub fn disc(centre: impl Into<Vector>, radius: f64) -> Self {
+        let [x, y] = centre.into().to_array();
+        Self::Disc([x, y, radius])
+    }
+
+    /// Creates a line of this `width` between the points `from` and `to`, with round ends.
+    pub fn line(from: impl Into<Vector>, to: impl Into<Vector>, width: f64) -> Self {
+        let [from_x, from_y] = from.into().to_array();
+        let [to_x, to_y] = to.into().to_array();
+        Self::Line([from_x, from_y, to_x, to_y, width])
+    }
+
+    /// Creates a rectangle with this top left `corner` and `size`.
+    pub fn rect(corner: impl Into<Vector>, size: impl Into<Vector>) -> Self {
+        let [x, y] = corner.into().to_array();
+        let [width, height] = size.into().to_array();
+        Self::Rect([x, y, width, height])
+    }
+
+    /// Creates the shape of the scene's mask called `name`.
+    pub fn mask(name: &str) -> Self {
+        Self::Mask(name.into())
+    }
 }
 
 impl From<Shape> for Value {

@@ -10,6 +10,7 @@ const MAX_POINTS: usize = 1_000_000;
 /// Where nests are.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(alias = "nests")]
 pub enum Sites {
     /// So many, spread evenly over the open ground. One is in the middle.
     Scattered(u32),

@@ -121,13 +121,42 @@ impl<T: Into<Value>, const N: usize> From<[T; N]> for Value {
 
 impl From<Vector> for Value {
     fn from(vector: Vector) -> Self {
-        vector.0.to_array().into()
+        vector.to_array().into()
     }
 }
 
-/// A position or size in points, from an array of two numbers or one of glam's vectors.
+/// A position or size in points, from an array of two numbers, a pair of `f64`s or one of glam's vectors.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[doc(alias = "point", alias = "Vec2")]
 pub struct Vector(pub(crate) DVec2);
+
+impl Vector {
+    /// Returns the horizontal component, which grows to the right.
+    pub fn x(self) -> f64 {
+        self.0.x
+    }
+
+    /// Returns the vertical component, which grows downward.
+    pub fn y(self) -> f64 {
+        self.0.y
+    }
+
+    /// Returns `[x, y]`.
+    pub fn to_array(self) -> [f64; 2] {
+        self.0.to_array()
+    }
+
+    /// Returns the vector as glam's, for arithmetic.
+    pub fn to_dvec2(self) -> DVec2 {
+        self.0
+    }
+}
+
+impl From<(f64, f64)> for Vector {
+    fn from((x, y): (f64, f64)) -> Self {
+        Self(DVec2::new(x, y))
+    }
+}
 
 impl<T: Into<f64>> From<[T; 2]> for Vector {
     fn from(pair: [T; 2]) -> Self {

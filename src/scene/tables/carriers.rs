@@ -109,6 +109,7 @@ impl Setting for Vec<Stop> {
 
 table! {
     /// Carriers that go round one list of stops, and haul items between the depots there.
+    #[doc(alias = "haulers")]
     Carriers
 }
 

@@ -38,6 +38,7 @@ table! {
     ///     .depot("mine", Depot::new(Role::Source).items("ore").at([[100, 100]]))
     ///     .depot("forge", Depot::new(Role::Forge).input("ore", 2).output("bar", 1).at([[103, 100]]));
     /// ```
+    #[doc(alias = "building", alias = "factory")]
     Depot
 }
 

@@ -19,6 +19,7 @@ use crate::scene::schema::value::{Value, Vector};
 
 table! {
     /// An attractor, a repeller or a vortex. Its weights fall from full at its middle to nothing at its range.
+    #[doc(alias = "attractor", alias = "vortex")]
     Force
 }
 

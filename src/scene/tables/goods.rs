@@ -20,6 +20,7 @@ const MAX_STOPS: u64 = 4096;
 
 table! {
     /// What all of a scene's depots and carriers share.
+    #[doc(alias = "items", alias = "logistics")]
     Goods
 }
 

@@ -26,6 +26,7 @@ const MAX_DEFAULT_EXPOSURE: f64 = 2.5;
 
 table! {
     /// How a world is drawn. Nothing here moves an agent.
+    #[doc(alias = "style", alias = "RenderSettings")]
     Look
 }
 
@@ -38,6 +39,7 @@ impl Look {
 
 choice! {
     /// How any amount of light is fitted into a pixel. Ink and the background never pass through it.
+    #[doc(alias = "tonemap")]
     Tone {
         /// A short shoulder, with strong contrast.
         Film = "film",

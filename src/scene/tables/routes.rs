@@ -86,6 +86,7 @@ impl Setting for Goal {
 
 table! {
     /// A field of every cell's distance to a goal, which any number of agents can follow.
+    #[doc(alias = "pathfinding", alias = "FlowField")]
     Route
 }
 

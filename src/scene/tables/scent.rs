@@ -19,6 +19,7 @@ use crate::scene::schema::table::Table;
 
 table! {
     /// A grid over the world that agents lay scent on and steer by.
+    #[doc(alias = "pheromone", alias = "physarum")]
     Scent
 }
 

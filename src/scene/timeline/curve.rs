@@ -48,6 +48,7 @@ choice! {
 /// # Ok::<(), throng::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
+#[doc(alias = "animation", alias = "keyframes")]
 pub struct Curve(Vec<(&'static str, Value)>);
 
 impl Curve {

@@ -25,6 +25,7 @@ const FORMAT: u32 = 1;
 /// for each command, such as `{ set = { "flock.birds.seek" = 2 }, tick = 90 }`. A line with only a tick says that the
 /// run got so far. A file that was cut short keeps all of its whole lines.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[doc(alias = "recording", alias = "replay", alias = "CommandLog")]
 pub struct Take {
     commands: Vec<(u64, Command)>,
     ticks: u64,

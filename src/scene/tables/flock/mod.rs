@@ -34,6 +34,7 @@ table! {
     /// ```
     /// let flock = throng::Flock::new(50_000).separation(1.5).alignment(1.5).cohesion(0.8).palette("aurora");
     /// ```
+    #[doc(alias = "boids", alias = "Reynolds")]
     Flock
 }
 
