@@ -11,7 +11,7 @@ use super::schema::table::Table;
 use super::schema::value::{Value, Vector};
 use super::tables::kinds::Kind;
 use super::timeline::command::Command;
-use super::timeline::event::Event;
+use super::timeline::event::write_command;
 use super::timeline::track::parts_of;
 use crate::error::{Diagnostic, Error, Result, Source};
 
@@ -27,8 +27,9 @@ use crate::error::{Diagnostic, Error, Result, Source};
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Scene {
+    /// The values that were given, by table.
     pub(super) tables: BTreeMap<Table, Values>,
-    /// The `[[event]]` tables.
+    /// The `[[event]]` tables, as they were written.
     pub(super) events: Vec<Value>,
     pub(super) files: Files,
     /// Where each dotted path stands in the file that the scene was read from.
@@ -36,7 +37,7 @@ pub struct Scene {
 }
 
 impl Scene {
-    /// An empty world of this size in points.
+    /// Creates the scene of an empty world of this size, in points.
     pub fn new(size: impl Into<Vector>) -> Self {
         Self::default().size(size)
     }
@@ -44,7 +45,7 @@ impl Scene {
     /// Runs a command at `seconds` from time 0. Events at one time run in the order that they were added.
     #[must_use]
     pub fn event(mut self, seconds: f64, command: Command) -> Self {
-        self.events.push(Value::table([("at", seconds.into()), Event::entry(&command)]));
+        self.events.push(Value::table([("at", seconds.into()), write_command(&command)]));
         self
     }
 
@@ -55,7 +56,7 @@ impl Scene {
         self
     }
 
-    /// The files that come with the scene, by name: those attached, and a built-in scene's.
+    /// Returns the files that come with the scene, by name: those attached, and a built-in scene's.
     pub fn attachments(&self) -> impl Iterator<Item = (&str, &[u8])> {
         self.files.attached.iter().map(|(name, contents)| (name.as_str(), &**contents))
     }
@@ -75,18 +76,21 @@ impl Scene {
 
     /// Whether a flock has a `rule`, which only an adapter can run.
     pub fn needs_adapter(&self) -> bool {
-        self.of_kind(Kind::Flock).any(|(_, values)| values.get("rule").is_some_and(|rule| rule.as_str() != Some("")))
+        let mut rules = self.of_kind(Kind::Flock).filter_map(|(_, values)| values.get("rule"));
+        rules.any(|rule| rule.as_str() != Some(""))
     }
 
-    /// The tables of a scene file, by heading, and the parameters of each.
+    /// Returns the tables of a scene file, by heading, and the parameters of each.
     pub fn parameters() -> Vec<(String, &'static [Parameter])> {
         Kind::ALL.iter().map(|kind| (kind.named("NAME").heading(), kind.parameters())).collect()
     }
 
+    /// Returns the values that were given for `table`, adding the table if the scene lacks it.
     pub(super) fn values_mut(&mut self, table: Table) -> &mut Values {
         self.tables.entry(table).or_default()
     }
 
+    /// Returns the scene's tables of `kind`, in order of name.
     pub(super) fn of_kind(&self, kind: Kind) -> impl Iterator<Item = (&Table, &Values)> {
         self.tables.iter().filter(move |(table, _)| table.kind == kind)
     }
@@ -99,6 +103,7 @@ impl Scene {
         self
     }
 
+    /// Sets `value` at `address`, if whatever in it is not a curve is of the right type and in range.
     pub(super) fn put(&mut self, address: &Address, value: Value) -> Result<(), Diagnostic> {
         let Address { table, parameter, .. } = address;
         for part in parts_of(address, &value)?.into_iter().filter(|part| !part.is_curve) {

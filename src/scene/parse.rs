@@ -1,5 +1,6 @@
 //! Reading a scene from TOML, keeping the place of every value.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -20,7 +21,7 @@ use crate::gpu::check_memory;
 pub(super) const FORMAT: u32 = 1;
 const MAX_BYTES: u64 = 16 << 20;
 
-/// About the most memory that reading `toml` takes, and then keeping its values.
+/// Estimates the most bytes that it takes to parse `toml` and then keep its values.
 pub(super) fn parsing_memory(toml: &str) -> u64 {
     const BYTES_A_VALUE: u64 = 200;
     /// The parser's map and ours each start with room for eleven entries.
@@ -54,7 +55,7 @@ pub(crate) fn check_format(kind: &str, format: &Value, newest: u32) -> Result<()
 }
 
 impl Value {
-    /// A whole TOML file, as a table.
+    /// Reads a whole TOML file as a table; `None` if it is not valid.
     #[cfg(feature = "export")]
     pub(crate) fn parse_document(text: &str) -> Option<Self> {
         convert(&DeValue::Table(DeTable::parse(text).ok()?.into_inner()))
@@ -67,6 +68,7 @@ impl Value {
     }
 }
 
+/// Converts the parser's value to ours; `None` if it holds a number that is too long to read.
 fn convert(value: &DeValue) -> Option<Value> {
     Some(match value {
         DeValue::Boolean(yes) => Value::Bool(*yes),
@@ -75,12 +77,13 @@ fn convert(value: &DeValue) -> Option<Value> {
         DeValue::String(text) => text.as_ref().into(),
         DeValue::Datetime(time) => time.to_string().into(),
         DeValue::Array(items) => Value::List(items.iter().map(|item| convert(item.get_ref())).collect::<Option<_>>()?),
-        DeValue::Table(entries) => Value::Table(
-            entries
-                .iter()
-                .map(|(key, item)| Some((key.get_ref().to_string(), convert(item.get_ref())?)))
-                .collect::<Option<_>>()?,
-        ),
+        DeValue::Table(entries) => {
+            let mut table = BTreeMap::new();
+            for (key, item) in entries {
+                table.insert(key.get_ref().to_string(), convert(item.get_ref())?);
+            }
+            Value::Table(table)
+        }
     })
 }
 
@@ -99,7 +102,7 @@ impl Scene {
         Self::from_text("scene", &text::tidy(toml.into()))
     }
 
-    /// `name` stands for a file's in mistakes.
+    /// Reads a scene from TOML that errors call `name`.
     pub(super) fn from_text(name: &str, text: &str) -> Result<Self> {
         Self::from_source(&Arc::new(Source { name: name.into(), text: text.into() }))
     }
@@ -116,8 +119,10 @@ impl Scene {
     }
 }
 
+/// A key and its value, each with its place in the file.
 type Entry<'a> = (&'a Spanned<DeString<'a>>, &'a Spanned<DeValue<'a>>);
 
+/// Builds a scene from a parsed file, and records where each value stood.
 struct Reader<'a> {
     scene: Scene,
     source: &'a Arc<Source>,
@@ -126,16 +131,19 @@ struct Reader<'a> {
 impl Reader<'_> {
     fn root(&mut self, root: &DeTable) -> Result<(), Diagnostic> {
         // First, since a newer file may be full of keys that mean nothing here.
-        root.iter().filter(|(key, _)| key.get_ref() == "format").try_for_each(|(_, value)| self.format(value))?;
-        for entry in root {
-            let word = entry.0.get_ref().as_ref();
+        if let Some((_, value)) = root.iter().find(|(key, _)| key.get_ref() == "format") {
+            self.format(value)?;
+        }
+        for entry @ (key, value) in root {
+            let word = key.get_ref().as_ref();
             match (word, Kind::from_word(word)) {
                 ("format", _) => {}
-                ("event", _) => self.events(entry.1),
-                (_, Some(kind)) if kind.is_named() => self
-                    .entries(entry, &format!("[{word}.NAME]"))?
-                    .iter()
-                    .try_for_each(|named| self.table(kind, named))?,
+                ("event", _) => self.events(value),
+                (_, Some(kind)) if kind.is_named() => {
+                    for named in self.entries(entry, &format!("[{word}.NAME]"))? {
+                        self.table(kind, named)?;
+                    }
+                }
                 (_, Some(kind)) => self.table(kind, entry)?,
                 (_, None) => self.parameter(&Kind::Top.table(), entry)?,
             }
@@ -144,10 +152,12 @@ impl Reader<'_> {
     }
 
     fn format(&self, value: &Spanned<DeValue>) -> Result<(), Diagnostic> {
+        // Anything that is not a number is refused alike.
         let format = convert(value.get_ref()).unwrap_or(false.into());
         check_format("scene", &format, FORMAT).map_err(|mistake| mistake.at(self.source, value.span()))
     }
 
+    /// Returns the entries of a table, or an error that says to put them under `heading`.
     fn entries<'e>(&self, (key, value): Entry<'e>, heading: &str) -> Result<&'e DeTable<'e>, Diagnostic> {
         value.get_ref().as_table().ok_or_else(|| {
             let diagnostic = Diagnostic::new(format!("`{}` must be a table here", key.get_ref()));
@@ -155,7 +165,7 @@ impl Reader<'_> {
         })
     }
 
-    /// They are checked when the scene is resolved, since that takes the rest of it.
+    /// Keeps the `[[event]]` tables. They are checked when the scene is resolved, since that takes the rest of it.
     fn events(&mut self, value: &Spanned<DeValue>) {
         for entry in value.get_ref().as_array().map_or(std::slice::from_ref(value), |entries| entries) {
             self.scene.places.insert(format!("event.{}", self.scene.events.len()), (self.source.clone(), entry.span()));
@@ -164,12 +174,17 @@ impl Reader<'_> {
     }
 
     fn table(&mut self, kind: Kind, entry: Entry) -> Result<(), Diagnostic> {
-        let (table, own) =
-            (kind.named(entry.0.get_ref()), if kind.is_named() { ", with a name of your own" } else { "" });
-        let entries = self.entries(entry, &format!("[{}]{own}", kind.named("NAME").heading()))?;
-        self.scene.places.insert(table.heading(), (self.source.clone(), entry.0.span()));
+        let (key, _) = entry;
+        let table = kind.named(key.get_ref());
+        let hint = if kind.is_named() { ", with a name of your own" } else { "" };
+        let entries = self.entries(entry, &format!("[{}]{hint}", kind.named("NAME").heading()))?;
+        self.scene.places.insert(table.heading(), (self.source.clone(), key.span()));
+        // A table with no keys still counts.
         self.scene.values_mut(table.clone());
-        entries.iter().try_for_each(|entry| self.parameter(&table, entry))
+        for entry in entries {
+            self.parameter(&table, entry)?;
+        }
+        Ok(())
     }
 
     fn parameter(&mut self, table: &Table, (key, value): Entry) -> Result<(), Diagnostic> {

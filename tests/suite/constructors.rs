@@ -5,6 +5,8 @@ use std::fmt::Debug;
 use throng::glam::DVec2;
 use throng::{Agent, Command, Facing, Material, Scene, Shape, Spawn, Take, Value, Vector};
 
+use crate::support::{assert_says, refusal};
+
 /// Checks that `command` is what `entry` means in a take, and that it is written back as the same command.
 fn assert_means(entry: &str, command: Command) {
     let expected = [(7, command)];
@@ -83,4 +85,10 @@ fn every_public_type_of_a_scene_can_be_debugged() {
     is_debug::<(Flock, Relation, Force, Emitter, Mask, Scent, Terrain, Route, Audio, Camera, Look, Goal)>();
     is_debug::<(Mites, Tank, Ants, Depot, Carriers, Goods, Shape, Spawn, Material, Edges, Blend, ColorBy)>();
     is_debug::<(Habitat, Sprite, Channel, Fit, Tone, Ease, Wave, MiteOverlay, Drive, Role, Facing, Wait)>();
+}
+
+#[test]
+fn a_curve_of_colours_that_names_no_kind_is_refused() {
+    let scene = Scene::parse("goods.colors = { range = [{ ore = 'red' }, { ore = 'blue' }] }").unwrap();
+    assert_says(&refusal(scene.freeze()), &["the curve of `goods.colors`", "`keys`, `wave` or `audio`"]);
 }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use super::sound::Sound;
 use crate::gpu::check_memory;
-use crate::scene::schema::setting::word;
+use crate::scene::schema::setting::read_word;
 use crate::scene::schema::value::Value;
 use crate::scene::timeline::timing::Timing;
 
@@ -31,7 +31,7 @@ pub(crate) struct Band([f64; 2]);
 
 impl Band {
     pub(crate) fn read(value: &Value) -> Result<Self, String> {
-        let named = word(value, &BANDS.map(|(name, _)| name)).ok().map(|index| BANDS[index].1);
+        let named = read_word(value, &BANDS.map(|(name, _)| name)).ok().map(|index| BANDS[index].1);
         named.or(value.numbers().filter(|&[low, high]| 0.0 <= low && low < high)).map(Self).ok_or_else(|| {
             format!(
                 "`audio` is {value}, but must be \"loudness\", \"bass\", \"mid\", \"treble\" or [low, high] in hertz"

@@ -166,7 +166,7 @@ pub(crate) struct MaskImage {
 
 impl MaskImage {
     /// `None` if it covers nothing.
-    pub(crate) fn new(
+    pub(super) fn new(
         placement: Placement,
         texels: &impl Texels,
         solid_above: u8,

@@ -8,7 +8,6 @@ use super::limits::Checked;
 use super::resolved::Resolved;
 use crate::error::Diagnostic;
 use crate::scene::schema::address::Address;
-use crate::scene::schema::parameter::Values;
 use crate::scene::schema::setting::Entries;
 use crate::scene::schema::table::Table;
 use crate::scene::schema::value::Value;
@@ -16,7 +15,7 @@ use crate::scene::tables::kinds::Kind;
 use crate::scene::timeline::command::Command;
 use crate::scene::timeline::track::{Track, parts_of};
 
-/// Judges a scene in which the table has just changed.
+/// Checks a scene in which one table has just changed.
 pub(crate) type Check<'a> = dyn FnMut(&Resolved, &Table) -> Checked + 'a;
 
 /// What a change has replaced, oldest first.
@@ -27,7 +26,7 @@ struct Undo {
 }
 
 impl Resolved {
-    /// Sets one value, checking it alone.
+    /// Sets one value, checking only its type and range.
     fn put(&mut self, address: &Address, value: Value) -> Checked {
         let Address { table, parameter, .. } = address;
         let settings = self.settings_mut(table)?;
@@ -59,9 +58,11 @@ impl Resolved {
             self.put(&track.address, value)?;
             check(self, &track.address.table)
         });
-        self.put(&track.address.whole(), present).and(checked)
+        self.put(&track.address.whole(), present)?;
+        checked
     }
 
+    /// Makes and checks `changes`, and records in `undo` what they replace. An error leaves them partly made.
     fn change_undoably(
         &mut self,
         changes: &[(String, Value)],
@@ -96,7 +97,10 @@ impl Resolved {
         for track in &added {
             self.put(&track.address, track.at(tick, self.world.pointer))?;
         }
-        touched.iter().try_for_each(|table| check(self, table))
+        for table in &touched {
+            check(self, table)?;
+        }
+        Ok(())
     }
 
     fn undo(&mut self, undo: Undo) {
@@ -115,7 +119,11 @@ impl Resolved {
     /// Changes live parameters at `tick`: all of them, or none if `check` refuses a state that they can lead to.
     pub(super) fn change(&mut self, changes: &[(String, Value)], tick: f64, check: &mut Check) -> Checked {
         let mut undo = Undo::default();
-        self.change_undoably(changes, tick, check, &mut undo).inspect_err(|_| self.undo(undo))
+        let result = self.change_undoably(changes, tick, check, &mut undo);
+        if result.is_err() {
+            self.undo(undo);
+        }
+        result
     }
 
     /// Visits each state that a table of `kind` takes through its curves, the scene's events and `more` commands.
@@ -129,6 +137,7 @@ impl Resolved {
             visit(scene, table);
             Ok(())
         };
+        // Errors are dropped here: whatever cannot be set has been refused elsewhere, and leads to no state.
         let mut trial = self.clone();
         for table in self.tables().iter().filter(|table| table.kind == kind) {
             _ = visit(self, table);
@@ -145,29 +154,35 @@ impl Resolved {
         }
     }
 
-    /// Every live parameter's curve or value. Setting them all on the scene as it started gives this one.
+    /// Returns every live parameter's curve or value. Setting them all on the scene as it started gives this one.
     pub(crate) fn live_values(&self) -> Vec<(String, Value)> {
-        let of_table = |(table, values): (&Table, &Values)| {
-            let live = table.kind.parameters().iter().filter(|parameter| parameter.live);
-            live.map(|parameter| (table.path(parameter.name), values[parameter.name].clone())).collect::<Vec<_>>()
-        };
-        self.frozen_tables().iter().flat_map(of_table).collect()
+        let mut live = Vec::new();
+        for (table, values) in self.frozen_tables() {
+            for parameter in table.kind.parameters().iter().filter(|parameter| parameter.live) {
+                live.push((table.path(parameter.name), values[parameter.name].clone()));
+            }
+        }
+        live
     }
 
-    /// The present values that are not what their curves give at `tick`, such as that of a camera that has a curve and
-    /// follows a tank, or of a target whose pointer has only now moved.
+    /// Returns the present values that are not what their curves give at `tick`, such as that of a camera that has a
+    /// curve and follows a tank, or of a target whose pointer has only now moved.
     pub(crate) fn values_off_curves(&self, tick: f64) -> Vec<(String, Value)> {
         let mut on_curves = self.clone();
         on_curves.follow_tracks(tick);
-        let off = |track: &Arc<Track>| {
-            let present = self.value_of(&track.address).ok()?;
-            (on_curves.value_of(&track.address).ok()? != present).then(|| (track.address.whole().path(), present))
-        };
-        self.tracks.values().filter_map(off).collect()
+        let mut off_curves = Vec::new();
+        for track in self.tracks.values() {
+            if let Ok(present) = self.value_of(&track.address)
+                && on_curves.value_of(&track.address).is_ok_and(|on_curve| on_curve != present)
+            {
+                off_curves.push((track.address.whole().path(), present));
+            }
+        }
+        off_curves
     }
 
-    /// This scene with the [`live_values`](Self::live_values) and the [`values_off_curves`](Self::values_off_curves)
-    /// of a later state of it, at `tick`.
+    /// Returns this scene with the [`live_values`](Self::live_values) and the
+    /// [`values_off_curves`](Self::values_off_curves) of a later state of it, at `tick`.
     pub(crate) fn restored(
         &self,
         values: &[(String, Value)],

@@ -1,29 +1,34 @@
 //! Colours and palettes as scenes write them.
 
-use super::setting::{Blending, Range, Refusal, Setting, word};
+use super::setting::{ANY, Blending, Range, Refusal, Setting, read_word};
 use super::value::Value;
 
 /// sRGB and alpha, a byte each.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Color(pub [u8; 4]);
 
-/// From sRGB to linear, both from 0 to 1.
+/// Converts a channel from sRGB to linear light, both from 0 to 1.
 pub(crate) fn decode(value: f64) -> f64 {
     if value <= 0.04045 { value / 12.92 } else { libm::pow((value + 0.055) / 1.055, 2.4) }
 }
 
-/// From linear to sRGB, both from 0 to 1.
+/// Converts a channel from linear light to sRGB, both from 0 to 1.
 pub(crate) fn encode(value: f64) -> f64 {
     if value <= 0.003_130_8 { value * 12.92 } else { 1.055 * libm::pow(value, 1.0 / 2.4) - 0.055 }
 }
 
 impl Color {
-    /// Mixed as light is.
+    /// Returns the colour `share` of the way to `other`, mixed in linear light.
     pub(crate) fn mix(self, other: Self, share: f64) -> Self {
         Self(std::array::from_fn(|channel| {
             let [from, to] = [self, other].map(|color| f64::from(color.0[channel]) / 255.0);
-            let light = encode(decode(from) + (decode(to) - decode(from)) * share);
-            (255.0 * if channel == 3 { from + (to - from) * share } else { light }).round() as u8
+            let is_alpha = channel == 3;
+            let mixed = if is_alpha {
+                from + (to - from) * share
+            } else {
+                encode(decode(from) + (decode(to) - decode(from)) * share)
+            };
+            (255.0 * mixed).round() as u8
         }))
     }
 }
@@ -44,12 +49,15 @@ impl Setting for Color {
 
     fn write(&self) -> Value {
         let shown = if self.0[3] == 255 { &self.0[..3] } else { &self.0 };
-        shown.iter().fold("#".to_string(), |text, byte| format!("{text}{byte:02x}")).into()
+        let digits: String = shown.iter().map(|byte| format!("{byte:02x}")).collect();
+        format!("#{digits}").into()
     }
 }
 
+/// The most colours in a palette.
 const MAX_COLORS: usize = 256;
 
+/// The built-in palettes, by name.
 const NAMED: [(&str, &[&str]); 5] = [
     ("aurora", &["#2fd4ee", "#fff0cf", "#ff8a4d", "#f5479c", "#a45cff", "#3f7bff"]),
     ("ember", &["#7a1230", "#e8431f", "#ffa63d", "#fff1c9"]),
@@ -86,8 +94,9 @@ impl From<Palette> for Value {
     }
 }
 
+/// Returns the colours of the palette "aurora".
 pub(crate) fn aurora() -> Colors {
-    Colors::read(&"aurora".into(), &super::setting::ANY).unwrap_or_default()
+    Colors::read(&"aurora".into(), &ANY).unwrap_or_default()
 }
 
 /// A checked palette: at least one colour.
@@ -104,12 +113,14 @@ impl Setting for Colors {
     }
 
     fn read(value: &Value, range: &Range) -> Result<Self, Refusal> {
-        match value {
-            Value::List(items) if (1..=MAX_COLORS).contains(&items.len()) => (items.iter())
-                .map(|item| Color::read(item, range).map_err(|_| Refusal(Some(format!("{item} is not a colour")))))
-                .collect(),
-            _ => Self::read(&Palette::from(NAMED[word(value, &NAMED.map(|(name, _)| name))?].1).0, range),
+        if let Value::List(items) = value
+            && (1..=MAX_COLORS).contains(&items.len())
+        {
+            let read = |item| Color::read(item, range).map_err(|_| Refusal::hint(format!("{item} is not a colour")));
+            return items.iter().map(read).collect();
         }
+        let (_, colors) = NAMED[read_word(value, &NAMED.map(|(name, _)| name))?];
+        colors.iter().map(|&color| Color::read(&color.into(), range)).collect()
     }
 
     fn write(&self) -> Value {

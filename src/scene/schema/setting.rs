@@ -2,20 +2,37 @@
 
 use std::ops::RangeInclusive;
 
-use glam::DVec2;
+use glam::{DVec2, UVec2};
 
 use super::value::{Value, Vector};
 
+/// The least and the greatest of a parameter's numbers.
 pub(crate) type Range = RangeInclusive<f64>;
 
 /// The range of a parameter that is not a number.
 pub(crate) const ANY: Range = 0.0..=0.0;
 /// The most points in any length or coordinate.
 pub(crate) const FAR: f64 = 1e9;
+/// Every whole number under this is exact as an `f64`.
+const MAX_EXACT_FLOAT: f64 = 9e15;
+/// A known name is suggested only if its Jaro-Winkler similarity to the wrong one is above this.
+const MIN_SIMILARITY: f64 = 0.75;
 
-/// A value that a parameter does not take, with a hint if there is one.
+/// The error for a value that a parameter does not take. It holds a hint, if there is one.
 #[derive(Default)]
 pub(crate) struct Refusal(pub Option<String>);
+
+impl Refusal {
+    /// Creates a refusal whose hint is `text`.
+    pub(crate) fn hint(text: impl Into<String>) -> Self {
+        Self(Some(text.into()))
+    }
+
+    /// Returns the hint; empty if there is none.
+    pub(crate) fn into_hint(self) -> String {
+        self.0.unwrap_or_default()
+    }
+}
 
 /// What a curve does between two values of a type. Whatever it does not blend changes on the keyframe.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,21 +53,27 @@ pub(crate) enum Entries {
     Declared,
 }
 
+/// A type that a parameter can have.
 pub(crate) trait Setting: Sized {
     /// What a public setter converts its argument to, on the way to a value.
     type Argument: Into<Value>;
 
+    /// The words that it takes, if the type is a choice among a few.
     const CHOICES: &[&str] = &[];
     const BLENDING: Blending = Blending::Numbers;
     const ENTRIES: Entries = Entries::None;
 
-    /// Completes "must be ...".
+    /// Describes the values that `read` takes, to complete "must be ...".
     fn accepts(range: &Range) -> String;
+
+    /// Reads a value whose numbers must be in `range`.
     fn read(value: &Value, range: &Range) -> Result<Self, Refusal>;
+
+    /// Returns a value that `read` turns back into this one.
     fn write(&self) -> Value;
 }
 
-/// A list of one of these `lengths`.
+/// Reads a list whose length is one of `lengths`, calling `read` on each item.
 pub(crate) fn list_of<T>(
     value: &Value,
     lengths: std::ops::RangeInclusive<usize>,
@@ -62,14 +85,14 @@ pub(crate) fn list_of<T>(
     }
 }
 
-/// The known name that `name` is most likely a slip for.
+/// Returns the `known` name that `name` is most likely a misspelling of.
 pub(crate) fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let name = name.to_lowercase();
     let scored = known.into_iter().map(|known| (strsim::jaro_winkler(&name, &known.to_lowercase()), known));
-    scored.filter(|(score, _)| *score > 0.75).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, known)| known)
+    scored.filter(|(score, _)| *score > MIN_SIMILARITY).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, known)| known)
 }
 
-/// "did you mean ...", or else the whole list.
+/// Returns help for an unknown `name`: "did you mean ...", or else the whole list.
 pub(crate) fn suggest(name: &str, known: &[&str]) -> String {
     match nearest(name, known.iter().copied()) {
         Some(known) => format!("did you mean `{known}`?"),
@@ -78,9 +101,9 @@ pub(crate) fn suggest(name: &str, known: &[&str]) -> String {
     }
 }
 
-fn span(range: &Range) -> String {
-    let limit =
-        |limit: f64| if limit.abs() >= 1e6 && limit.abs() < 1e15 { format!("{limit:e}") } else { limit.to_string() };
+/// Returns "from ... to ...", with large limits in exponent form.
+fn describe_range(range: &Range) -> String {
+    let limit = |limit: f64| if (1e6..1e15).contains(&limit.abs()) { format!("{limit:e}") } else { limit.to_string() };
     format!("from {} to {}", limit(*range.start()), limit(*range.end()))
 }
 
@@ -88,7 +111,7 @@ impl Setting for f64 {
     type Argument = Self;
 
     fn accepts(range: &Range) -> String {
-        format!("a number {}", span(range))
+        format!("a number {}", describe_range(range))
     }
 
     fn read(value: &Value, range: &Range) -> Result<Self, Refusal> {
@@ -106,15 +129,12 @@ impl Setting for u32 {
     const BLENDING: Blending = Blending::WholeNumbers;
 
     fn accepts(range: &Range) -> String {
-        format!("a whole number {}", span(range))
+        format!("a whole number {}", describe_range(range))
     }
 
     fn read(value: &Value, range: &Range) -> Result<Self, Refusal> {
-        f64::read(value, range)
-            .ok()
-            .filter(|number| number.fract() == 0.0)
-            .map(|whole| whole as u32)
-            .ok_or_else(Refusal::default)
+        let number = f64::read(value, range)?;
+        if number.fract() == 0.0 { Ok(number as u32) } else { Err(Refusal::default()) }
     }
 
     fn write(&self) -> Value {
@@ -132,7 +152,9 @@ impl Setting for u64 {
     fn read(value: &Value, _: &Range) -> Result<Self, Refusal> {
         match *value {
             Value::Integer(whole) => whole.try_into().map_err(|_| Refusal::default()),
-            Value::Float(number) if number.fract() == 0.0 && (0.0..9e15).contains(&number) => Ok(number as u64),
+            Value::Float(number) if number.fract() == 0.0 && (0.0..MAX_EXACT_FLOAT).contains(&number) => {
+                Ok(number as u64)
+            }
             _ => Err(Refusal::default()),
         }
     }
@@ -162,7 +184,7 @@ impl Setting for DVec2 {
     type Argument = Vector;
 
     fn accepts(range: &Range) -> String {
-        format!("[x, y], each {}", span(range))
+        format!("[x, y], each {}", describe_range(range))
     }
 
     fn read(value: &Value, range: &Range) -> Result<Self, Refusal> {
@@ -175,18 +197,21 @@ impl Setting for DVec2 {
     }
 }
 
-impl Setting for glam::UVec2 {
+/// Reads `[x, y]` as a point that is no farther out than any may be.
+pub(crate) fn read_point(value: &Value) -> Result<DVec2, Refusal> {
+    DVec2::read(value, &(-FAR..=FAR))
+}
+
+impl Setting for UVec2 {
     type Argument = [u32; 2];
 
     fn accepts(range: &Range) -> String {
-        format!("two whole numbers {}", span(range))
+        format!("two whole numbers {}", describe_range(range))
     }
 
     fn read(value: &Value, range: &Range) -> Result<Self, Refusal> {
-        Some(DVec2::read(value, range)?)
-            .filter(|pair| pair.fract() == DVec2::ZERO)
-            .map(|pair| pair.as_uvec2())
-            .ok_or_else(Refusal::default)
+        let pair = DVec2::read(value, range)?;
+        if pair.fract() == DVec2::ZERO { Ok(pair.as_uvec2()) } else { Err(Refusal::default()) }
     }
 
     fn write(&self) -> Value {
@@ -235,15 +260,15 @@ pub(crate) struct Rect {
 }
 
 impl From<DVec2> for Rect {
-    /// One of this size at the origin.
+    /// Creates a rectangle of this size at the origin.
     fn from(size: DVec2) -> Self {
         Self { origin: DVec2::ZERO, size }
     }
 }
 
 impl Rect {
-    /// The middle of one cell of a grid that spans it.
-    pub(crate) fn centre_of(&self, cell: glam::UVec2, grid: glam::UVec2) -> DVec2 {
+    /// Returns the middle of one `cell` of a `grid` that spans the rectangle.
+    pub(crate) fn centre_of(&self, cell: UVec2, grid: UVec2) -> DVec2 {
         self.origin + (cell.as_dvec2() + 0.5) / grid.as_dvec2() * self.size
     }
 
@@ -251,7 +276,7 @@ impl Rect {
         self.size.element_product()
     }
 
-    /// Edges count as inside.
+    /// Whether `point` is inside the rectangle or on its edge.
     pub(crate) fn contains(&self, point: DVec2) -> bool {
         point.cmpge(self.origin).all() && point.cmple(self.origin + self.size).all()
     }
@@ -261,15 +286,12 @@ impl Setting for Rect {
     type Argument = [f64; 4];
 
     fn accepts(range: &Range) -> String {
-        format!("[x, y, width, height], with sides {}", span(range))
+        format!("[x, y, width, height], with sides {}", describe_range(range))
     }
 
     fn read(value: &Value, range: &Range) -> Result<Self, Refusal> {
         let [x, y, width, height] = value.numbers().ok_or_else(Refusal::default)?;
-        Ok(Self {
-            origin: DVec2::read(&[x, y].into(), &(-FAR..=FAR))?,
-            size: DVec2::read(&[width, height].into(), range)?,
-        })
+        Ok(Self { origin: read_point(&[x, y].into())?, size: DVec2::read(&[width, height].into(), range)? })
     }
 
     fn write(&self) -> Value {
@@ -278,7 +300,7 @@ impl Setting for Rect {
 }
 
 /// Reads one of `words`, in any letter case, as its index.
-pub(crate) fn word(value: &Value, words: &[&str]) -> Result<usize, Refusal> {
+pub(crate) fn read_word(value: &Value, words: &[&str]) -> Result<usize, Refusal> {
     let text = value.as_str().ok_or_else(Refusal::default)?.trim();
     let hint = || Refusal(nearest(text, words.iter().copied()).map(|word| format!("did you mean \"{word}\"?")));
     words.iter().position(|word| word.eq_ignore_ascii_case(text)).ok_or_else(hint)
@@ -306,23 +328,30 @@ macro_rules! choice {
             }
         }
 
-        impl $crate::scene::schema::setting::Setting for $name {
-            type Argument = Self;
+        // The block keeps these imports out of the enum's file.
+        const _: () = {
+            use $crate::scene::schema::setting;
+            use $crate::scene::schema::value::Value;
 
-            const CHOICES: &[&str] = &[$first_word, $($word),*];
+            impl setting::Setting for $name {
+                type Argument = Self;
 
-            fn accepts(_: &$crate::scene::schema::setting::Range) -> String {
-                [$first_word, $($word),*].map(|word| format!("\"{word}\"")).join(" or ")
+                const CHOICES: &[&str] = &[$first_word, $($word),*];
+
+                fn accepts(_: &setting::Range) -> String {
+                    [$first_word, $($word),*].map(|word| format!("\"{word}\"")).join(" or ")
+                }
+
+                fn read(value: &Value, _: &setting::Range) -> Result<Self, setting::Refusal> {
+                    let index = setting::read_word(value, Self::CHOICES)?;
+                    Ok([Self::$first, $(Self::$variant),*][index])
+                }
+
+                fn write(&self) -> Value {
+                    (*self).into()
+                }
             }
-
-            fn read(value: &$crate::scene::Value, _: &$crate::scene::schema::setting::Range) -> Result<Self, $crate::scene::schema::setting::Refusal> {
-                Ok([Self::$first, $(Self::$variant),*][$crate::scene::schema::setting::word(value, &[$first_word, $($word),*])?])
-            }
-
-            fn write(&self) -> $crate::scene::Value {
-                (*self).into()
-            }
-        }
+        };
     };
 }
 pub(crate) use choice;

@@ -3,13 +3,15 @@
 use std::collections::BTreeMap;
 
 use super::setting::{ANY, Entries, Range, Refusal, Setting, choice, list_of, suggest};
-use super::spawn::numbers;
+use super::spawn::read_geometry;
 use super::value::{Value, Vector};
 
 /// The most entries in one list of shapes.
 const MAX_FILLS: usize = 10_000;
-/// Grains a second, for a source that does not say.
+/// The grains a second of a source that gives no `rate`.
 const DEFAULT_RATE: f64 = 600.0;
+/// The most grains a second.
+const MAX_RATE: f64 = 1e12;
 
 choice! {
     /// What a cell of terrain holds. The order is that of the numbers in a dump.
@@ -29,11 +31,11 @@ choice! {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Shape {
-    /// `[x, y, radius]`.
+    /// A disc: `[x, y, radius]`.
     Disc([f64; 3]),
-    /// `[x, y, x, y, width]`, with round ends. However thin, it has no gaps.
+    /// A line between two points: `[x, y, x, y, width]`, with round ends. However thin, it has no gaps.
     Line([f64; 5]),
-    /// `[x, y, width, height]`.
+    /// A rectangle: `[x, y, width, height]`.
     Rect([f64; 4]),
     /// The mask of this name. It covers every cell that holds a solid part of it, so thin strokes have no gaps.
     Mask(String),
@@ -81,14 +83,15 @@ impl Setting for Option<Shape> {
     }
 
     fn read(value: &Value, _: &Range) -> Result<Self, Refusal> {
-        match value {
-            Value::Table(entries) if entries.len() <= 1 && !entries.contains_key("mask") => entries
-                .iter()
-                .next()
-                .map(|(key, value)| Shape::read(key, value).ok_or_else(Refusal::default)?)
-                .transpose(),
-            _ => Err(Refusal::default()),
+        let Value::Table(entries) = value else { return Err(Refusal::default()) };
+        if entries.is_empty() {
+            return Ok(None);
         }
+        // This is the shape of a mask, which cannot be another mask.
+        if entries.contains_key("mask") {
+            return Err(Refusal::default());
+        }
+        Shape::read_only_entry(entries).ok_or_else(Refusal::default)?.map(Some)
     }
 
     fn write(&self) -> Value {
@@ -97,9 +100,11 @@ impl Setting for Option<Shape> {
 }
 
 impl Shape {
+    /// The ways to write a shape, for messages.
     pub(crate) const FORMS: &str =
         "disc = [x, y, radius], line = [x, y, x, y, width], rect = [x, y, width, height] or mask = \"NAME\"";
 
+    /// Returns the key and value that stand for the shape in a table.
     pub(crate) fn entry(&self) -> (&'static str, Value) {
         match *self {
             Self::Mask(ref name) => ("mask", name.as_str().into()),
@@ -109,21 +114,32 @@ impl Shape {
         }
     }
 
-    /// `None` if `key` names no shape.
+    /// Reads the entry of a table that gives a shape; `None` if `key` is no kind of shape.
     pub(crate) fn read(key: &str, value: &Value) -> Option<Result<Self, Refusal>> {
         let shape = match key {
-            "disc" => numbers(value, 2).map(Self::Disc),
-            "line" => numbers(value, 4).or(numbers(value, 4).map(|[a, b, c, d]| [a, b, c, d, 0.0])).map(Self::Line),
-            "rect" => numbers(value, 2).map(Self::Rect),
+            "disc" => read_geometry(value, 2).map(Self::Disc),
+            "line" => {
+                let without_width = || read_geometry(value, 4).map(|[x, y, x2, y2]| [x, y, x2, y2, 0.0]);
+                read_geometry(value, 4).or_else(without_width).map(Self::Line)
+            }
+            "rect" => read_geometry(value, 2).map(Self::Rect),
             "mask" => value.as_str().map(|name| Self::Mask(name.into())),
             _ => return None,
         };
-        Some(shape.ok_or_else(|| Refusal(Some(format!("{key} = {value} is not {}", Self::FORMS)))))
+        Some(shape.ok_or_else(|| Refusal::hint(format!("{key} = {value} is not {}", Self::FORMS))))
     }
 
+    /// Reads a table whose only entry is a shape; `None` if it is any other table.
+    pub(crate) fn read_only_entry(entries: &BTreeMap<String, Value>) -> Option<Result<Self, Refusal>> {
+        let (key, value) = entries.first_key_value().filter(|_| entries.len() == 1)?;
+        Self::read(key, value)
+    }
+
+    /// Checks that a scene file could hold the shape's numbers.
     pub(crate) fn check(&self) -> Result<(), String> {
         let (key, value) = self.entry();
-        Self::read(key, &value).transpose().map(drop).map_err(|refusal| refusal.0.unwrap_or_default())
+        Self::read(key, &value).transpose().map_err(Refusal::into_hint)?;
+        Ok(())
     }
 }
 
@@ -136,47 +152,50 @@ pub(crate) struct Fill {
 }
 
 impl Fill {
+    /// Returns the grains a second: as given, or else the default for a source.
     pub(crate) fn rate(&self) -> f64 {
         self.rate.unwrap_or(DEFAULT_RATE)
     }
 
     pub(crate) fn read(value: &Value) -> Result<Self, Refusal> {
-        let hint = |text: String| Refusal(Some(text));
-        let Value::Table(entries) = value else { return Err(hint(format!("{value} is not a table"))) };
-        let (mut material, mut shapes, mut rate) = (None, Vec::new(), None);
+        let Value::Table(entries) = value else { return Err(Refusal::hint(format!("{value} is not a table"))) };
+        let mut material = None;
+        let mut rate = None;
+        let mut shapes = Vec::new();
         for (key, value) in entries {
             match key.as_str() {
                 "material" => {
-                    let known = || hint(format!("the material {value} must be {}", Material::accepts(&ANY)));
-                    material = Some(Material::read(value, &ANY).map_err(|_| known())?);
+                    let wrong = |_| Refusal::hint(format!("the material {value} must be {}", Material::accepts(&ANY)));
+                    material = Some(Material::read(value, &ANY).map_err(wrong)?);
                 }
                 "rate" => {
-                    rate = Some(
-                        f64::read(value, &(0.0..=1e12))
-                            .map_err(|_| hint(format!("the rate {value} must be from 0 to 1e12")))?,
-                    )
+                    let wrong = |_| Refusal::hint(format!("the rate {value} must be from 0 to {MAX_RATE:e}"));
+                    rate = Some(f64::read(value, &(0.0..=MAX_RATE)).map_err(wrong)?);
                 }
                 _ => {
-                    let unknown = || {
-                        hint(format!(
-                            "`{key}` is unknown; {}",
-                            suggest(key, &["material", "disc", "line", "rect", "mask", "rate"])
-                        ))
+                    let Some(shape) = Shape::read(key, value) else {
+                        let help = suggest(key, &["material", "disc", "line", "rect", "mask", "rate"]);
+                        return Err(Refusal::hint(format!("`{key}` is unknown; {help}")));
                     };
-                    shapes.push(Shape::read(key, value).ok_or_else(unknown)??);
+                    shapes.push(shape?);
                 }
             }
         }
         let Ok([shape]) = <[Shape; 1]>::try_from(shapes) else {
-            return Err(hint(format!("{value} needs one of {}", Shape::FORMS)));
+            return Err(Refusal::hint(format!("{value} needs one of {}", Shape::FORMS)));
         };
         Ok(Self { material, shape, rate })
     }
 
     pub(crate) fn write(&self) -> Value {
-        let others =
-            [self.material.map(|material| ("material", material.into())), self.rate.map(|rate| ("rate", rate.into()))];
-        Value::table(others.into_iter().flatten().chain([self.shape.entry()]))
+        let mut entries = vec![self.shape.entry()];
+        if let Some(material) = self.material {
+            entries.push(("material", material.into()));
+        }
+        if let Some(rate) = self.rate {
+            entries.push(("rate", rate.into()));
+        }
+        Value::table(entries)
     }
 }
 

@@ -2,9 +2,10 @@
 
 use glam::DVec2;
 
-use super::setting::{FAR, Range, Refusal, Setting};
+use super::setting::{Range, Refusal, Setting, list_of, read_point};
 use super::value::{Value, Vector};
 
+/// The most points in one list.
 const MAX_POINTS: usize = 1_000_000;
 
 /// Where nests are.
@@ -12,9 +13,9 @@ const MAX_POINTS: usize = 1_000_000;
 #[non_exhaustive]
 #[doc(alias = "nests")]
 pub enum Sites {
-    /// So many, spread evenly over the open ground. One is in the middle.
+    /// This many nests, spread evenly over the open ground. One is in the middle.
     Scattered(u32),
-    /// At these points.
+    /// A nest at each of these points.
     At(Vec<DVec2>),
 }
 
@@ -26,6 +27,7 @@ impl Sites {
         }
     }
 
+    /// Returns the points that were given; none if the sites are scattered.
     pub(crate) fn points(&self) -> &[DVec2] {
         if let Self::At(points) = self { points } else { &[] }
     }
@@ -65,7 +67,9 @@ impl Setting for Sites {
     fn read(value: &Value, range: &Range) -> Result<Self, Refusal> {
         let sites =
             u32::read(value, range).map(Self::Scattered).or_else(|_| Points::read(value, range).map(Self::from))?;
-        u32::read(&sites.count().into(), range).map(|_| sites)
+        // The range limits the length of a list too.
+        u32::read(&sites.count().into(), range)?;
+        Ok(sites)
     }
 
     fn write(&self) -> Value {
@@ -106,13 +110,10 @@ impl Setting for Points {
     }
 
     fn read(value: &Value, _: &Range) -> Result<Self, Refusal> {
-        let point = |value| DVec2::read(value, &(-FAR..=FAR));
-        match value {
-            Value::List(items) if items.len() <= MAX_POINTS => {
-                point(value).map(|point| vec![point]).or_else(|_| items.iter().map(point).collect()).map(Self)
-            }
-            _ => Err(Refusal::default()),
+        if let Ok(point) = read_point(value) {
+            return Ok(Self(vec![point]));
         }
+        list_of(value, 0..=MAX_POINTS, read_point).map(Self)
     }
 
     fn write(&self) -> Value {

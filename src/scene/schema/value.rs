@@ -24,7 +24,7 @@ pub enum Value {
 }
 
 impl Value {
-    /// The number, whichever way it was written.
+    /// Returns the number, whether it was written as an integer or a float.
     pub fn as_f64(&self) -> Option<f64> {
         match *self {
             Self::Integer(whole) => Some(whole as f64),
@@ -33,17 +33,17 @@ impl Value {
         }
     }
 
-    /// The string.
+    /// Returns the string, if this value is one.
     pub fn as_str(&self) -> Option<&str> {
         if let Self::Text(text) = self { Some(text) } else { None }
     }
 
-    /// A table's entry.
+    /// Returns the entry under `key`, if this value is a table that has one.
     pub fn get(&self, key: &str) -> Option<&Self> {
         if let Self::Table(entries) = self { entries.get(key) } else { None }
     }
 
-    /// This table with `other`'s entries put in, if that is one.
+    /// Returns this table with the entries of `other` put in. Unless both are tables, it returns this value as it is.
     pub(crate) fn merged(self, other: Self) -> Self {
         match (self, other) {
             (Self::Table(entries), Self::Table(more)) => Self::Table(entries.into_iter().chain(more).collect()),
@@ -51,19 +51,20 @@ impl Value {
         }
     }
 
-    /// A list of exactly `N` numbers.
+    /// Returns the numbers, if this value is a list of exactly `N`.
     pub(crate) fn numbers<const N: usize>(&self) -> Option<[f64; N]> {
         let Self::List(items) = self else { return None };
         items.iter().map(Self::as_f64).collect::<Option<Vec<_>>>()?.try_into().ok()
     }
 
+    /// Creates a table from keys and values. Of two entries with one key, the later wins.
     pub(crate) fn table<'a>(entries: impl IntoIterator<Item = (&'a str, Self)>) -> Self {
         Self::Table(entries.into_iter().map(|(key, value)| (key.into(), value)).collect())
     }
 }
 
-/// A TOML key, quoted if it must be.
-pub(crate) fn key(name: &str) -> String {
+/// Returns `name` as a TOML key, quoted if it must be.
+pub(crate) fn toml_key(name: &str) -> String {
     let bare = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
     if bare { name.into() } else { Value::from(name).to_string() }
 }
@@ -91,13 +92,15 @@ impl fmt::Display for Value {
             Self::Table(entries) if entries.is_empty() => f.write_str("{}"),
             Self::List(items) => write!(f, "[{}]", items.iter().map(Self::to_string).collect::<Vec<_>>().join(", ")),
             Self::Table(entries) => {
-                let entries: Vec<_> = entries.iter().map(|(name, value)| format!("{} = {value}", key(name))).collect();
+                let entries: Vec<_> =
+                    entries.iter().map(|(name, value)| format!("{} = {value}", toml_key(name))).collect();
                 write!(f, "{{ {} }}", entries.join(", "))
             }
         }
     }
 }
 
+/// Implements `From` for the types that convert straight to one variant.
 macro_rules! value_from {
     ($variant:ident: $($kind:ty),*) => {
         $(impl From<$kind> for Value {

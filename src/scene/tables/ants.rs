@@ -23,7 +23,8 @@ use crate::scene::schema::value::Value;
 
 /// The most food in one cell.
 pub(crate) const MAX_FOOD: u32 = 65_535;
-const MAX_HELPINGS: usize = 10_000;
+/// The most entries in `food`.
+const MAX_FOOD_PATCHES: usize = 10_000;
 /// The most nests in one colony.
 const MAX_NESTS: u32 = 1 << 16;
 const NESTS: Range = 1.0..=MAX_NESTS as f64;
@@ -48,16 +49,16 @@ table! {
 }
 
 impl Ants {
-    /// `count` ants in all, on their nests.
+    /// Creates a colony of `count` ants in all, which start on their nests.
     pub fn new(count: u32) -> Self {
         Self::default().count(count)
     }
 
-    /// Adds to the `food` that it starts with: `amount` in each cell of a shape.
+    /// Adds to the `food` that the colony starts with: `amount` in each cell of `shape`.
     #[must_use]
     pub fn feed(mut self, shape: Shape, amount: u32) -> Self {
         if let Value::List(food) = self.values.entry("food").or_insert(Value::List(Vec::new())) {
-            food.push(Helping { shape, amount }.write());
+            food.push(FoodPatch { shape, amount }.write());
         }
         self
     }
@@ -82,7 +83,7 @@ parameters! {
         /// Columns and rows. In a scene with terrain they are its own.
         fixed cells([u32; 2]): UVec2 = Derived("the terrain's, or about eight to an ant"), "", 1.0..=16_384.0;
         /// Food that is there at the start, over any piles. The amount is in each cell.
-        fixed food(Value): Vec<Helping> = Is("[]"), "points", ANY;
+        fixed food(Value): Vec<FoodPatch> = Is("[]"), "points", ANY;
         /// How many piles of food are scattered in each 32x32 cells, on average.
         fixed piles(f64): f64 = Derived("0 if `food` is given, else 0.25"), "", 0.0..=1024.0;
         /// The food in each cell of such a pile.
@@ -125,28 +126,28 @@ parameters! {
 }
 
 impl AntSettings {
-    /// The ants of one nest.
+    /// Returns the number of ants in one nest.
     pub(crate) fn brood(&self) -> u32 {
         self.count.div_ceil(self.nests.count())
     }
 }
 
-/// Food over a shape.
+/// The same `amount` of food in each cell of a shape.
 #[derive(Clone, Debug)]
-pub(crate) struct Helping {
+pub(crate) struct FoodPatch {
     pub shape: Shape,
     pub amount: u32,
 }
 
-impl Helping {
+impl FoodPatch {
     pub(crate) fn read(value: &Value) -> Result<Self, Refusal> {
-        let form =
-            || Refusal(Some(format!("{value} needs an `amount` from 0 to {MAX_FOOD}, and one of {}", Shape::FORMS)));
-        let Value::Table(mut entries) = value.clone() else { return Err(form()) };
-        let amount = entries.remove("amount").and_then(|amount| u32::read(&amount, &(0.0..=MAX_FOOD.into())).ok());
-        let shape =
-            entries.first_key_value().filter(|_| entries.len() == 1).and_then(|(key, value)| Shape::read(key, value));
-        Ok(Self { amount: amount.ok_or_else(form)?, shape: shape.ok_or_else(form)?? })
+        let malformed =
+            || Refusal::hint(format!("{value} needs an `amount` from 0 to {MAX_FOOD}, and one of {}", Shape::FORMS));
+        let Value::Table(mut entries) = value.clone() else { return Err(malformed()) };
+        let amount = entries.remove("amount").ok_or_else(malformed)?;
+        let amount = u32::read(&amount, &(0.0..=MAX_FOOD.into())).map_err(|_| malformed())?;
+        let shape = Shape::read_only_entry(&entries).ok_or_else(malformed)??;
+        Ok(Self { shape, amount })
     }
 
     pub(crate) fn write(&self) -> Value {
@@ -154,19 +155,19 @@ impl Helping {
     }
 }
 
-impl Setting for Vec<Helping> {
+impl Setting for Vec<FoodPatch> {
     type Argument = Value;
 
     fn accepts(_: &Range) -> String {
-        format!("a list of up to {MAX_HELPINGS} tables like {{ disc = [x, y, radius], amount = 200 }}")
+        format!("a list of up to {MAX_FOOD_PATCHES} tables like {{ disc = [x, y, radius], amount = 200 }}")
     }
 
     fn read(value: &Value, _: &Range) -> Result<Self, Refusal> {
-        list_of(value, 0..=MAX_HELPINGS, Helping::read)
+        list_of(value, 0..=MAX_FOOD_PATCHES, FoodPatch::read)
     }
 
     fn write(&self) -> Value {
-        Value::List(self.iter().map(Helping::write).collect())
+        Value::List(self.iter().map(FoodPatch::write).collect())
     }
 }
 

@@ -22,7 +22,7 @@ table! {
 }
 
 impl Audio {
-    /// No sound and no tempo.
+    /// Creates audio settings with no sound and no tempo.
     pub fn new() -> Self {
         Self::default()
     }

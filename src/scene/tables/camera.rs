@@ -22,7 +22,7 @@ table! {
 }
 
 impl Camera {
-    /// One that shows the whole world.
+    /// Creates a camera that shows the whole world.
     pub fn new() -> Self {
         Self::default()
     }

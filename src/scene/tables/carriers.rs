@@ -11,10 +11,11 @@ use crate::scene::resolve::resolved::{Named, Resolved};
 use crate::scene::resolve::resolver::Resolver;
 use crate::scene::schema::parameter::Fallback::{Derived, Is};
 use crate::scene::schema::parameter::{parameters, table};
-use crate::scene::schema::setting::{ANY, FAR, Range, Refusal, Setting, choice, list_of, suggest};
+use crate::scene::schema::setting::{ANY, Range, Refusal, Setting, choice, list_of, read_point, suggest};
 use crate::scene::schema::table::Table;
 use crate::scene::schema::value::{Value, Vector};
 
+/// The most stops in one round.
 const MAX_STOPS: usize = 256;
 
 choice! {
@@ -33,59 +34,64 @@ choice! {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Stop {
     pub(crate) at: DVec2,
-    /// The item, and whether it is loaded.
+    /// The item, and `true` if it is loaded here or `false` if it is unloaded. A waypoint has none.
     pub(crate) cargo: Option<(String, bool)>,
     pub(crate) wait: Wait,
 }
 
 impl Stop {
-    /// A point to pass through.
+    /// Creates a stop that carriers only pass through.
     pub fn waypoint(at: impl Into<Vector>) -> Self {
         Self { at: at.into().0, cargo: None, wait: Wait::Unrestricted }
     }
 
-    /// Loads an item from the depot at a point, until the carrier is full.
+    /// Creates a stop that loads `item` from the depot at a point, until the carrier is full.
     pub fn load(at: impl Into<Vector>, item: &str) -> Self {
         Self { cargo: Some((item.into(), true)), wait: Wait::UntilFull, ..Self::waypoint(at) }
     }
 
-    /// Unloads an item into the depot at a point, until the carrier is empty.
+    /// Creates a stop that unloads `item` into the depot at a point, until the carrier is empty.
     pub fn unload(at: impl Into<Vector>, item: &str) -> Self {
         Self { cargo: Some((item.into(), false)), wait: Wait::UntilEmpty, ..Self::waypoint(at) }
     }
 
-    /// Says when the carrier leaves.
+    /// Sets when a carrier leaves this stop.
     #[must_use]
     pub fn wait(self, wait: Wait) -> Self {
         Self { wait, ..self }
     }
 
     fn read(value: &Value) -> Result<Self, Refusal> {
-        let hint = |text: String| Refusal(Some(text));
-        let Value::Table(entries) = value else { return DVec2::read(value, &(-FAR..=FAR)).map(Self::waypoint) };
+        let Value::Table(entries) = value else { return read_point(value).map(Self::waypoint) };
         let known = ["at", "load", "unload", "wait"];
         if let Some(key) = entries.keys().find(|key| !known.contains(&key.as_str())) {
-            return Err(hint(format!("`{key}` is unknown; {}", suggest(key, &known))));
+            return Err(Refusal::hint(format!("`{key}` is unknown; {}", suggest(key, &known))));
         }
-        let at = DVec2::read(entries.get("at").ok_or_else(|| hint(format!("{value} has no `at`")))?, &(-FAR..=FAR))?;
+        let at = entries.get("at").ok_or_else(|| Refusal::hint(format!("{value} has no `at`")))?;
+        let at = read_point(at)?;
         let item = |key: &str| entries.get(key).map(|item| String::read(item, &ANY)).transpose();
         let stop = match (item("load")?, item("unload")?) {
             (None, None) => Self::waypoint(at),
             (Some(item), None) => Self::load(at, &item),
             (None, Some(item)) => Self::unload(at, &item),
-            _ => return Err(hint("a stop loads or unloads; for both, list the place twice".into())),
+            (Some(_), Some(_)) => return Err(Refusal::hint("a stop loads or unloads; for both, list the place twice")),
         };
-        match entries.get("wait").map_or(Ok(stop.wait), |wait| Wait::read(wait, &ANY))? {
-            wait if wait == stop.wait || wait == Wait::Unrestricted => Ok(stop.wait(wait)),
-            _ => Err(hint(format!(
+        let Some(wait) = entries.get("wait") else { return Ok(stop) };
+        let wait = Wait::read(wait, &ANY)?;
+        if wait != stop.wait && wait != Wait::Unrestricted {
+            return Err(Refusal::hint(format!(
                 "at {value} it would wait for ever; loading waits until full, and unloading until empty"
-            ))),
+            )));
         }
+        Ok(stop.wait(wait))
     }
 
     fn write(&self) -> Value {
-        let cargo = self.cargo.iter().map(|(item, loads)| (if *loads { "load" } else { "unload" }, item.write()));
-        Value::table(cargo.chain([("at", self.at.write()), ("wait", self.wait.write())]))
+        let mut entries = vec![("at", self.at.write()), ("wait", self.wait.write())];
+        if let Some((item, loads)) = &self.cargo {
+            entries.push((if *loads { "load" } else { "unload" }, item.write()));
+        }
+        Value::table(entries)
     }
 }
 
@@ -114,9 +120,10 @@ table! {
 }
 
 impl Carriers {
-    /// `count` carriers, which start empty at the first stop.
+    /// Creates `count` carriers, which start empty at the first of their `stops`.
     pub fn new(count: u32, stops: impl IntoIterator<Item = Stop>) -> Self {
-        Self::default().count(count).stops(stops.into_iter().collect::<Vec<_>>().write())
+        let stops: Vec<Stop> = stops.into_iter().collect();
+        Self::default().count(count).stops(stops.write())
     }
 }
 

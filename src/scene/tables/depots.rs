@@ -14,13 +14,14 @@ use crate::scene::schema::color::Color;
 use crate::scene::schema::defaults::default;
 use crate::scene::schema::parameter::Fallback::{Derived, Is};
 use crate::scene::schema::parameter::{parameters, table};
-use crate::scene::schema::setting::{ANY, Blending, Entries, Range, Refusal, Setting, choice};
+use crate::scene::schema::setting::{ANY, Blending, Entries, Range, Refusal, Setting, choice, list_of};
 use crate::scene::schema::sites::Points;
 use crate::scene::schema::table::Table;
 use crate::scene::schema::value::Value;
 
+/// The most slots in one depot.
 pub(crate) const MAX_SLOTS: usize = 8;
-/// Kinds of item. Each has a bit in a word, and a shade in a palette.
+/// The most kinds of item in a scene. Each has a bit in a word, and a shade in a palette.
 pub(crate) const MAX_ITEMS: usize = 31;
 const AMOUNT: Range = 1.0..=65_535.0;
 /// The most depots of one kind.
@@ -43,7 +44,7 @@ table! {
 }
 
 impl Depot {
-    /// One with no slots yet, and none placed.
+    /// Creates a kind of depot that has no slots yet, and of which none is placed.
     pub fn new(role: Role) -> Self {
         Self::default().role(role)
     }
@@ -51,16 +52,16 @@ impl Depot {
     /// Adds an item to what a forge uses for each batch.
     #[must_use]
     pub fn input(self, item: &str, amount: u32) -> Self {
-        self.with("inputs", item, amount)
+        self.with_amount("inputs", item, amount)
     }
 
     /// Adds an item to what a forge makes in each batch.
     #[must_use]
     pub fn output(self, item: &str, amount: u32) -> Self {
-        self.with("outputs", item, amount)
+        self.with_amount("outputs", item, amount)
     }
 
-    fn with(mut self, key: &'static str, item: &str, amount: u32) -> Self {
+    fn with_amount(mut self, key: &'static str, item: &str, amount: u32) -> Self {
         let before = self.values.remove(key).unwrap_or(Value::table([]));
         self.values.insert(key, before.merged(Value::table([(item, amount.into())])));
         self
@@ -147,24 +148,29 @@ parameters! {
 }
 
 impl DepotSettings {
-    /// Each slot's item, its amount in a forge's batch, and whether items can be put in and taken out.
+    /// Returns a depot's slots, as `(item, amount, [takes, gives])`: the amount is in a forge's batch, and the flags
+    /// say whether items can be put in and taken out.
     pub(crate) fn slots(&self) -> Vec<(&str, u32, [bool; 2])> {
-        let plain =
-            self.items.iter().map(|item| (item.as_str(), 0, [self.role != Role::Source, self.role != Role::Sink]));
+        let takes = self.role != Role::Source;
+        let gives = self.role != Role::Sink;
+        let items = self.items.iter().map(|item| (item.as_str(), 0, [takes, gives]));
         let inputs = self.inputs.iter().map(|(item, &amount)| (item.as_str(), amount, [true, false]));
-        plain
-            .chain(inputs)
-            .chain(self.outputs.iter().map(|(item, &amount)| (item.as_str(), amount, [false, true])))
-            .collect()
+        let outputs = self.outputs.iter().map(|(item, &amount)| (item.as_str(), amount, [false, true]));
+        items.chain(inputs).chain(outputs).collect()
     }
 
-    /// The snatchers of one depot: each one's slot, and whether it gives.
+    /// Returns the snatchers of one depot, as `(slot, gives)`. One that does not give takes.
     pub(crate) fn snatchers(&self) -> Vec<(u32, bool)> {
-        let of_slot = |((.., [takes, gives]), slot): ((&str, u32, [bool; 2]), u32)| {
-            let takers = std::iter::repeat_n((slot, false), self.takers as usize * usize::from(takes));
-            takers.chain(std::iter::repeat_n((slot, true), self.givers as usize * usize::from(gives)))
-        };
-        self.slots().into_iter().zip(0..).flat_map(of_slot).collect()
+        let mut snatchers = Vec::new();
+        for (slot, (_, _, [takes, gives])) in (0..).zip(self.slots()) {
+            if takes {
+                snatchers.extend(std::iter::repeat_n((slot, false), self.takers as usize));
+            }
+            if gives {
+                snatchers.extend(std::iter::repeat_n((slot, true), self.givers as usize));
+            }
+        }
+        snatchers
     }
 }
 
@@ -195,6 +201,7 @@ impl<T: Setting + TableEntry> Setting for BTreeMap<String, T> {
 
 /// What a table of items can hold.
 pub(crate) trait TableEntry {
+    /// Such a table as a scene writes it, for messages.
     const EXAMPLE: &str;
 }
 
@@ -211,12 +218,21 @@ impl TableEntry for Color {
 pub(crate) struct Slots(pub u32);
 
 impl Slots {
+    /// Returns the set of these slots; `None` if a depot cannot have one of them.
     pub(crate) fn of(slots: &[u32]) -> Option<Self> {
-        slots.iter().try_fold(0, |bits, &slot| (slot < MAX_SLOTS as u32).then(|| bits | 1 << slot)).map(Self)
+        let mut bits = 0;
+        for &slot in slots {
+            if slot >= MAX_SLOTS as u32 {
+                return None;
+            }
+            bits |= 1 << slot;
+        }
+        Some(Self(bits))
     }
 
+    /// Returns the numbers of the slots, in order.
     pub(crate) fn list(self) -> Vec<u32> {
-        (0..MAX_SLOTS as u32).filter(|slot| self.0 >> slot & 1 != 0).collect()
+        (0..MAX_SLOTS as u32).filter(|slot| self.0 & (1 << slot) != 0).collect()
     }
 }
 
@@ -224,12 +240,11 @@ impl Setting for Slots {
     type Argument = Value;
 
     fn accepts(_: &Range) -> String {
-        "a list of slots, each from 0 to 7".into()
+        format!("a list of slots, each from 0 to {}", MAX_SLOTS - 1)
     }
 
     fn read(value: &Value, _: &Range) -> Result<Self, Refusal> {
-        let Value::List(slots) = value else { return Err(Refusal::default()) };
-        let slots: Vec<_> = slots.iter().map(|slot| u32::read(slot, &(0.0..=7.0))).collect::<Result<_, _>>()?;
+        let slots = list_of(value, 0..=usize::MAX, |slot| u32::read(slot, &(0.0..=(MAX_SLOTS - 1) as f64)))?;
         Self::of(&slots).ok_or_else(Refusal::default)
     }
 

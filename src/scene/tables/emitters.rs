@@ -26,7 +26,7 @@ table! {
 }
 
 impl Emitter {
-    /// Adds `rate` agents a second to `flock`.
+    /// Creates an emitter that adds `rate` agents a second to `flock`.
     pub fn new(flock: &str, rate: f64) -> Self {
         Self::default().flock(flock).rate(rate)
     }

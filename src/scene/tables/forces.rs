@@ -24,7 +24,7 @@ table! {
 }
 
 impl Force {
-    /// A force with no strength yet.
+    /// Creates a force at `position`, with no strength yet.
     pub fn at(position: impl Into<Vector>) -> Self {
         Self::default().position(position)
     }
@@ -56,6 +56,7 @@ parameters! {
 }
 
 impl ForceSettings {
+    /// Whether the force acts on the flock of this name.
     pub(crate) fn acts_on(&self, flock: &str) -> bool {
         self.flocks.is_empty() || self.flocks.iter().any(|name| name == flock)
     }

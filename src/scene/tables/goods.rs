@@ -25,7 +25,7 @@ table! {
 }
 
 impl Goods {
-    /// The defaults.
+    /// Creates the default settings for depots and carriers.
     pub fn new() -> Self {
         Self::default()
     }

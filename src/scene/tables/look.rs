@@ -31,7 +31,7 @@ table! {
 }
 
 impl Look {
-    /// The default look: light on a dark ground, with no trails.
+    /// Creates the default look: light on a dark ground, with no trails.
     pub fn new() -> Self {
         Self::default()
     }
@@ -90,6 +90,7 @@ choice! {
 }
 
 impl Fit {
+    /// Returns the scale on each axis that fits something of this `size` to a box of the size `room`.
     pub(crate) fn scale(self, size: DVec2, room: DVec2) -> DVec2 {
         match self {
             Self::Contain => DVec2::splat((room / size).min_element()),
@@ -103,7 +104,7 @@ impl FromStr for Fit {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        (Self::read(&name.into(), &ANY))
+        Self::read(&name.into(), &ANY)
             .map_err(|_| Error::input(format!("the fit is `{name}`, but must be contain, cover or stretch")))
     }
 }

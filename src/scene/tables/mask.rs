@@ -41,7 +41,7 @@ table! {
 }
 
 impl Mask {
-    /// A mask that still needs its `file`, `text` or `shape`.
+    /// Creates a mask that still needs its `file`, `text` or `shape`.
     pub fn new() -> Self {
         Self::default()
     }

@@ -41,7 +41,7 @@ table! {
 }
 
 impl Mites {
-    /// A swarm of `count`, round its nests.
+    /// Creates a swarm of `count` mites, which start round their nests.
     pub fn new(count: u32) -> Self {
         Self::default().count(count)
     }

@@ -24,7 +24,7 @@ table! {
 }
 
 impl Relation {
-    /// `flock` reacts to `other`.
+    /// Creates a relation in which `flock` reacts to `other`. It has no weights yet.
     pub fn new(flock: &str, other: &str) -> Self {
         Self::default().flock(flock).other(other)
     }

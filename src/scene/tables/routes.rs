@@ -10,7 +10,7 @@ use crate::scene::resolve::resolved::{Named, Resolved};
 use crate::scene::resolve::resolver::Resolver;
 use crate::scene::schema::parameter::Fallback::{Derived, Is};
 use crate::scene::schema::parameter::{parameters, table};
-use crate::scene::schema::setting::{ANY, FAR, Range, Refusal, Setting};
+use crate::scene::schema::setting::{ANY, Range, Refusal, Setting, list_of, read_point};
 use crate::scene::schema::shape::Shape;
 use crate::scene::schema::table::Table;
 use crate::scene::schema::value::{Value, Vector};
@@ -62,17 +62,13 @@ impl Setting for Goal {
     }
 
     fn read(value: &Value, _: &Range) -> Result<Self, Refusal> {
-        let point = |value| DVec2::read(value, &(-FAR..=FAR));
-        match value {
-            Value::List(items) if (1..=MAX_POINTS).contains(&items.len()) => {
-                point(value).map(|point| vec![point]).or_else(|_| items.iter().map(point).collect()).map(Self::Points)
-            }
-            Value::Table(entries) => match entries.first_key_value().filter(|_| entries.len() == 1) {
-                Some((key, value)) => Shape::read(key, value).ok_or_else(Refusal::default)?.map(Self::Shape),
-                None => Err(Refusal::default()),
-            },
-            _ => Err(Refusal::default()),
+        if let Value::Table(entries) = value {
+            return Shape::read_only_entry(entries).ok_or_else(Refusal::default)?.map(Self::Shape);
         }
+        if let Ok(point) = read_point(value) {
+            return Ok(Self::Points(vec![point]));
+        }
+        list_of(value, 1..=MAX_POINTS, read_point).map(Self::Points)
     }
 
     fn write(&self) -> Value {
@@ -91,7 +87,7 @@ table! {
 }
 
 impl Route {
-    /// A four-connected route to a point, a [`Shape`] or any other [`Goal`].
+    /// Creates a four-connected route to a point, a [`Shape`] or any other [`Goal`].
     pub fn to(goal: impl Into<Goal>) -> Self {
         Self::default().goal(goal)
     }

@@ -24,7 +24,7 @@ table! {
 }
 
 impl Scent {
-    /// A layer with a cell to a point.
+    /// Creates a layer of scent with the default grid, of about a cell to a point.
     pub fn new() -> Self {
         Self::default()
     }

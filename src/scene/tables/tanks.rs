@@ -25,7 +25,7 @@ table! {
 }
 
 impl Tank {
-    /// A tank that stands at `position` until it is given a goal.
+    /// Creates a tank that stands at `position` until it is given a goal.
     pub fn at(position: impl Into<Vector>) -> Self {
         Self::default().position(position)
     }

@@ -46,7 +46,7 @@ table! {
 }
 
 impl Terrain {
-    /// An empty grid of so many columns and rows.
+    /// Creates an empty grid of so many columns and rows.
     pub fn new(cells: [u32; 2]) -> Self {
         Self::default().cells(cells)
     }
@@ -54,22 +54,22 @@ impl Terrain {
     /// Adds to the shapes that the terrain starts with.
     #[must_use]
     pub fn paint(self, material: Material, shape: Shape) -> Self {
-        self.push("shapes", Fill { material: Some(material), shape, rate: None })
+        self.with_fill("shapes", Fill { material: Some(material), shape, rate: None })
     }
 
     /// Adds a source that pours about `rate` grains a second into the empty cells of `shape`.
     #[must_use]
     pub fn source(self, material: Material, shape: Shape, rate: f64) -> Self {
-        self.push("sources", Fill { material: Some(material), shape, rate: Some(rate) })
+        self.with_fill("sources", Fill { material: Some(material), shape, rate: Some(rate) })
     }
 
     /// Adds a drain that swallows all sand and water in `shape`.
     #[must_use]
     pub fn drain(self, shape: Shape) -> Self {
-        self.push("drains", Fill { material: None, shape, rate: None })
+        self.with_fill("drains", Fill { material: None, shape, rate: None })
     }
 
-    fn push(mut self, key: &'static str, fill: Fill) -> Self {
+    fn with_fill(mut self, key: &'static str, fill: Fill) -> Self {
         if let Value::List(fills) = self.values.entry(key).or_insert(Value::List(Vec::new())) {
             fills.push(fill.write());
         }
@@ -123,7 +123,7 @@ parameters! {
 }
 
 impl TerrainSettings {
-    /// The size of a room, if there are rooms.
+    /// Returns the size of a room in cells, if there are rooms.
     pub(crate) fn room(&self) -> Option<UVec2> {
         Some(self.rooms).filter(|room| room.min_element() >= 2)
     }

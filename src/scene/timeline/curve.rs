@@ -52,21 +52,19 @@ choice! {
 pub struct Curve(Vec<(&'static str, Value)>);
 
 impl Curve {
-    /// Keyframes, as (time, value), in order of time.
+    /// Creates a curve through keyframes, each `(time, value)`, in order of time.
     pub fn keys<T: Into<Value>, V: Into<Value>>(keys: impl IntoIterator<Item = (T, V)>) -> Self {
-        Self(vec![(
-            "keys",
-            Value::List(keys.into_iter().map(|(at, value)| [at.into(), value.into()].into()).collect()),
-        )])
+        let keys = keys.into_iter().map(|(at, value)| Value::List(vec![at.into(), value.into()]));
+        Self(vec![("keys", Value::List(keys.collect()))])
     }
 
-    /// Oscillates between two values.
+    /// Creates a curve that oscillates between `from` and `to`, once in each `period`.
     pub fn wave<V: Into<Value>>(wave: Wave, period: impl Into<Value>, from: V, to: V) -> Self {
         Self(vec![("wave", wave.into()), ("period", period.into()), ("range", [from, to].into())])
     }
 
-    /// Follows the scene's audio, from `quiet` in silence to `loud` at its peak. `band` is `"loudness"`, `"bass"`,
-    /// `"mid"`, `"treble"`, or two frequencies in hertz.
+    /// Creates a curve that follows the scene's audio, from `quiet` in silence to `loud` at its peak. `band` is
+    /// `"loudness"`, `"bass"`, `"mid"`, `"treble"`, or two frequencies in hertz.
     pub fn audio<V: Into<Value>>(band: impl Into<Value>, quiet: V, loud: V) -> Self {
         Self(vec![("audio", band.into()), ("range", [quiet, loud].into())])
     }
@@ -76,31 +74,31 @@ impl Curve {
         self
     }
 
-    /// For keyframes: how each is reached.
+    /// Sets how a curve of keyframes reaches each of them.
     #[must_use]
     pub fn ease(self, ease: Ease) -> Self {
         self.with("ease", ease)
     }
 
-    /// For keyframes: start again from the first on reaching the last.
+    /// Makes a curve of keyframes start again from the first on reaching the last.
     #[must_use]
     pub fn repeat(self) -> Self {
         self.with("repeat", true)
     }
 
-    /// For a wave: the share of a period that has passed at time 0.
+    /// Sets the share of a wave's period that has passed at time 0.
     #[must_use]
     pub fn phase(self, phase: f64) -> Self {
         self.with("phase", phase)
     }
 
-    /// For audio: the time that it takes to rise most of the way.
+    /// Sets the time that a curve that follows audio takes to rise most of the way.
     #[must_use]
     pub fn attack(self, time: impl Into<Value>) -> Self {
         self.with("attack", time)
     }
 
-    /// For audio: the time that it takes to fall most of the way.
+    /// Sets the time that a curve that follows audio takes to fall most of the way.
     #[must_use]
     pub fn release(self, time: impl Into<Value>) -> Self {
         self.with("release", time)

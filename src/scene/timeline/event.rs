@@ -9,26 +9,90 @@ use super::timing::Timing;
 use super::track::parts_of;
 use crate::error::Diagnostic;
 use crate::scene::schema::address::Address;
-use crate::scene::schema::setting::{ANY, Range, Setting, suggest};
+use crate::scene::schema::setting::{ANY, Range, Refusal, Setting, suggest};
 use crate::scene::schema::shape::{Fill, Material, Shape};
 use crate::scene::schema::spawn::Spawn;
 use crate::scene::schema::value::Value;
-use crate::scene::tables::ants::Helping;
+use crate::scene::tables::ants::FoodPatch;
 use crate::scene::tables::depots::{Facing, Slots};
 
-/// In the order that the commands of one entry run.
-const KEYS: [&str; 13] = [
-    "set", "erase", "paint", "remove", "spawn", "place", "feed", "abandon", "found", "demolish", "build", "turn",
-    "block",
+/// Reads the value under one key of an event, or says what form it must have.
+type ReadCommand = fn(&Value) -> Result<Command, String>;
+
+/// The keys that stand for commands, in the order that the commands of one entry run.
+const READERS: [(&str, ReadCommand); 13] = [
+    ("set", read_set),
+    ("erase", read_erase),
+    ("paint", read_paint),
+    ("remove", |value| read_remove(value).ok_or_else(|| REMOVE_FORM.into())),
+    ("spawn", |value| read_spawn(value).ok_or_else(|| SPAWN_FORM.into())),
+    ("place", |value| read_place(value).ok_or_else(|| PLACE_FORM.into())),
+    ("feed", read_feed),
+    ("abandon", |value| read_nest(value, Command::AbandonNest).ok_or_else(|| NEST_FORM.into())),
+    ("found", |value| read_nest(value, Command::FoundNest).ok_or_else(|| NEST_FORM.into())),
+    ("demolish", |value| value.numbers().map(Command::Demolish).ok_or_else(|| POINT_FORM.into())),
+    ("build", |value| read_build(value).ok_or_else(|| BUILD_FORM.into())),
+    ("turn", |value| value.numbers().map(Command::Turn).ok_or_else(|| POINT_FORM.into())),
+    ("block", |value| read_block(value).ok_or_else(|| BLOCK_FORM.into())),
 ];
+
+const REMOVE_FORM: &str = "it needs `flock`, and `nearest = [x, y]` or `rect = [x, y, width, height]`";
+const SPAWN_FORM: &str = "it needs `flock` and `count`, and may have a `disc`, `ring`, `rect` or `mask`";
+const PLACE_FORM: &str = "it needs `flock`, and `agents`, a list of [id, x, y, vx, vy]";
+const NEST_FORM: &str = "it needs `ants` and `at = [x, y]`";
+const POINT_FORM: &str = "it must be [x, y]";
+const BUILD_FORM: &str = "it needs `depot` and `at = [x, y]`, and may have `facing`";
+const BLOCK_FORM: &str = "it needs `at = [x, y]` and `slots`, a list of numbers from 0 to 7";
 
 const ANY_WHOLE: Range = 0.0..=u32::MAX as f64;
 
+/// A command that a scene runs at a set time.
 #[derive(Clone, Debug)]
 pub(crate) struct Event {
-    /// From time 0.
+    /// The tick that it runs on, counted from time 0.
     pub tick: u64,
     pub command: Command,
+}
+
+impl Event {
+    /// Reads one `[[event]]` table, which gives an event for each of its commands.
+    pub(crate) fn read(entry: &Value, timing: &Timing) -> Result<Vec<Self>, Diagnostic> {
+        let commands = read_commands(entry, "at")?;
+        let untimed = |why: String| Diagnostic::new(format!("an event needs `at`, its time: {why}"));
+        let at = entry.get("at").ok_or_else(|| untimed("it has none".into()))?;
+        let seconds = timing.seconds(at).map_err(untimed)?;
+        let tick = (seconds * timing.tick_rate).round() as u64;
+        Ok(commands.into_iter().map(|command| Self { tick, command }).collect())
+    }
+}
+
+/// Reads the commands of an event or of a take's line, whose time is under `time_key`.
+pub(super) fn read_commands(entry: &Value, time_key: &'static str) -> Result<Vec<Command>, Diagnostic> {
+    let Value::Table(entries) = entry else {
+        return Err(Diagnostic::new("each event must be under the heading [[event]]"));
+    };
+    let command_keys = READERS.map(|(key, _)| key);
+    let known = [&command_keys[..], &[time_key]].concat();
+    if let Some(key) = entries.keys().find(|key| !known.contains(&key.as_str())) {
+        return Err(Diagnostic::new(format!("unknown key `event.{key}`")).with_help(suggest(key, &known)));
+    }
+    let mut commands = Vec::new();
+    for (key, read) in READERS {
+        if let Some(value) = entries.get(key) {
+            commands.push(read(value).map_err(|why| Diagnostic::new(format!("`event.{key}` is wrong: {why}")))?);
+        }
+    }
+    if commands.is_empty() {
+        return Err(Diagnostic::new(format!("an event needs one of: {}", command_keys.join(", "))));
+    }
+    Ok(commands)
+}
+
+fn read_set(value: &Value) -> Result<Command, String> {
+    let Value::Table(entries) = value else { return Err("it must be a table of paths and values".into()) };
+    let mut changes = Vec::new();
+    flatten("", entries, &mut changes);
+    Ok(Command::Set(changes))
 }
 
 /// Spells nested tables out as dotted paths, down to the values and curves. A key that is a whole path already, as in
@@ -47,8 +111,129 @@ fn flatten(prefix: &str, entries: &BTreeMap<String, Value>, changes: &mut Vec<(S
     }
 }
 
-/// A table that has the effect of `changes` when its keys are taken in sorted order, whatever order they had.
-fn table_of(changes: &[(String, Value)]) -> Value {
+/// Reads the shape, and perhaps the material, of `paint` or `erase`.
+fn read_fill(value: &Value) -> Result<Fill, String> {
+    let fill = Fill::read(value).map_err(Refusal::into_hint)?;
+    if fill.rate.is_some() {
+        return Err("it has a `rate`, which is for sources and drains".into());
+    }
+    Ok(fill)
+}
+
+fn read_erase(value: &Value) -> Result<Command, String> {
+    let fill = read_fill(value)?;
+    Ok(Command::Erase(fill.material, fill.shape))
+}
+
+fn read_paint(value: &Value) -> Result<Command, String> {
+    let fill = read_fill(value)?;
+    Ok(Command::Paint(fill.material.unwrap_or(Material::Wall), fill.shape))
+}
+
+/// Splits a command on one table into that table's name, which is under `key`, and the other entries.
+fn split_name(value: &Value, key: &str) -> Option<(String, BTreeMap<String, Value>)> {
+    let Value::Table(mut entries) = value.clone() else { return None };
+    let name = entries.remove(key)?;
+    Some((name.as_str()?.into(), entries))
+}
+
+/// Returns the entry under `key`, if there is no other.
+fn only_entry<'a>(entries: &'a BTreeMap<String, Value>, key: &str) -> Option<&'a Value> {
+    entries.get(key).filter(|_| entries.len() == 1)
+}
+
+fn read_remove(value: &Value) -> Option<Command> {
+    let (flock, entries) = split_name(value, "flock")?;
+    match only_entry(&entries, "nearest") {
+        Some(point) => Some(Command::RemoveNearest(flock, point.numbers()?)),
+        None => Some(Command::RemoveIn(flock, only_entry(&entries, "rect")?.numbers()?)),
+    }
+}
+
+fn read_spawn(value: &Value) -> Option<Command> {
+    let (flock, mut entries) = split_name(value, "flock")?;
+    let count = u32::read(&entries.remove("count")?, &ANY_WHOLE).ok()?;
+    let area = if entries.is_empty() { Spawn::Everywhere } else { Spawn::read(&Value::Table(entries), &ANY).ok()? };
+    Some(Command::Spawn(flock, area, count))
+}
+
+fn read_place(value: &Value) -> Option<Command> {
+    let (flock, entries) = split_name(value, "flock")?;
+    let Value::List(rows) = only_entry(&entries, "agents")? else { return None };
+    let mut agents = Vec::with_capacity(rows.len());
+    for row in rows {
+        let [id, x, y, vx, vy] = row.numbers()?;
+        let id = u32::read(&id.into(), &ANY_WHOLE).ok()?;
+        agents.push(Agent::new(id, [x, y], [vx, vy]));
+    }
+    Some(Command::SetAgents(flock, agents))
+}
+
+fn read_feed(value: &Value) -> Result<Command, String> {
+    let (ants, entries) = split_name(value, "ants").ok_or("it needs `ants`, the name of a colony")?;
+    let food = FoodPatch::read(&Value::Table(entries)).map_err(Refusal::into_hint)?;
+    Ok(Command::Feed(ants, food.shape, food.amount))
+}
+
+/// Reads `found` or `abandon`, whose `variant` takes the colony's name and a point.
+fn read_nest(value: &Value, variant: fn(String, [f64; 2]) -> Command) -> Option<Command> {
+    let (ants, entries) = split_name(value, "ants")?;
+    Some(variant(ants, only_entry(&entries, "at")?.numbers()?))
+}
+
+fn read_build(value: &Value) -> Option<Command> {
+    let (depot, mut entries) = split_name(value, "depot")?;
+    let facing = match entries.remove("facing") {
+        Some(facing) => Facing::read(&facing, &ANY).ok()?,
+        None => Facing::Right,
+    };
+    Some(Command::Build(depot, only_entry(&entries, "at")?.numbers()?, facing))
+}
+
+fn read_block(value: &Value) -> Option<Command> {
+    let Value::Table(mut entries) = value.clone() else { return None };
+    let slots = Slots::read(&entries.remove("slots")?, &ANY).ok()?;
+    Some(Command::Block(only_entry(&entries, "at")?.numbers()?, slots.list()))
+}
+
+/// Returns the key and value that stand for `command` in an event or a take.
+pub(crate) fn write_command(command: &Command) -> (&'static str, Value) {
+    let fill = |material, shape: &Shape| Fill { material, shape: shape.clone(), rate: None }.write();
+    let on_flock = |flock: &str, key: &'static str, value: Value| Value::table([("flock", flock.into()), (key, value)]);
+    let nest = |ants: &str, point: [f64; 2]| Value::table([("ants", ants.into()), ("at", point.into())]);
+    match command {
+        Command::Set(changes) => ("set", write_changes(changes)),
+        Command::Erase(material, shape) => ("erase", fill(*material, shape)),
+        Command::Paint(material, shape) => ("paint", fill(Some(*material), shape)),
+        Command::RemoveNearest(flock, point) => ("remove", on_flock(flock, "nearest", (*point).into())),
+        Command::RemoveIn(flock, rect) => ("remove", on_flock(flock, "rect", (*rect).into())),
+        Command::Spawn(flock, area, count) => ("spawn", on_flock(flock, "count", count.write()).merged(area.write())),
+        Command::SetAgents(flock, agents) => {
+            let row = |Agent { id, position, velocity }: &Agent| {
+                Value::from([f64::from(*id), position.x, position.y, velocity.x, velocity.y])
+            };
+            ("place", on_flock(flock, "agents", Value::List(agents.iter().map(row).collect())))
+        }
+        Command::Feed(ants, shape, amount) => {
+            let food = FoodPatch { shape: shape.clone(), amount: *amount };
+            ("feed", food.write().merged(Value::table([("ants", ants.write())])))
+        }
+        Command::AbandonNest(ants, point) => ("abandon", nest(ants, *point)),
+        Command::FoundNest(ants, point) => ("found", nest(ants, *point)),
+        Command::Demolish(point) => ("demolish", (*point).into()),
+        Command::Build(depot, point, facing) => {
+            ("build", Value::table([("depot", depot.write()), ("at", (*point).into()), ("facing", facing.write())]))
+        }
+        Command::Turn(point) => ("turn", (*point).into()),
+        Command::Block(point, slots) => {
+            let slots = Value::List(slots.iter().map(u32::write).collect());
+            ("block", Value::table([("at", (*point).into()), ("slots", slots)]))
+        }
+    }
+}
+
+/// Returns a table that has the effect of `changes` when its keys are taken in sorted order, whatever order they had.
+fn write_changes(changes: &[(String, Value)]) -> Value {
     let mut table = BTreeMap::<String, Value>::new();
     for (path, value) in changes {
         let Ok(parts) = Address::parse(path).and_then(|address| parts_of(&address, value)) else {
@@ -58,161 +243,10 @@ fn table_of(changes: &[(String, Value)]) -> Value {
         };
         for part in parts {
             let path = part.address.path();
-            // '/' is the character after '.', so these are the entries that the part replaces.
+            // A part replaces any entries inside it. '/' is the character after '.', so they are in this range.
             table.extract_if(format!("{path}.")..format!("{path}/"), |_, _| true).for_each(drop);
             table.insert(path, part.value);
         }
     }
     Value::Table(table)
-}
-
-/// A command on one table: the name under `key`, and the other entries.
-fn named(value: &Value, key: &str) -> Option<(String, BTreeMap<String, Value>)> {
-    let Value::Table(mut entries) = value.clone() else { return None };
-    Some((entries.remove(key)?.as_str()?.into(), entries))
-}
-
-fn nesting(value: &Value, command: fn(String, [f64; 2]) -> Command) -> Option<Command> {
-    let (ants, entries) = named(value, "ants").filter(|(_, entries)| entries.len() == 1)?;
-    Some(command(ants, entries.get("at")?.numbers()?))
-}
-
-fn building(value: &Value) -> Option<Command> {
-    let (depot, mut entries) = named(value, "depot")?;
-    let facing = entries.remove("facing").map_or(Ok(Facing::Right), |facing| Facing::read(&facing, &ANY)).ok()?;
-    Some(Command::Build(depot, entries.get("at").filter(|_| entries.len() == 1)?.numbers()?, facing))
-}
-
-fn blocking(value: &Value) -> Option<Command> {
-    let slots =
-        Slots::read(value.get("slots").filter(|_| matches!(value, Value::Table(entries) if entries.len() == 2))?, &ANY)
-            .ok()?;
-    Some(Command::Block(value.get("at")?.numbers()?, slots.list()))
-}
-
-fn removal(value: &Value) -> Option<Command> {
-    let (flock, entries) = named(value, "flock").filter(|(_, entries)| entries.len() == 1)?;
-    match entries.get("nearest") {
-        Some(point) => Some(Command::RemoveNearest(flock, point.numbers()?)),
-        None => Some(Command::RemoveIn(flock, entries.get("rect")?.numbers()?)),
-    }
-}
-
-fn spawning(value: &Value) -> Option<Command> {
-    let (flock, mut entries) = named(value, "flock")?;
-    let count = u32::read(&entries.remove("count")?, &ANY_WHOLE).ok()?;
-    let area = if entries.is_empty() { Spawn::Everywhere } else { Spawn::read(&Value::Table(entries), &ANY).ok()? };
-    Some(Command::Spawn(flock, area, count))
-}
-
-fn placing(value: &Value) -> Option<Command> {
-    let (flock, entries) = named(value, "flock").filter(|(_, entries)| entries.len() == 1)?;
-    let Value::List(rows) = entries.get("agents")? else { return None };
-    let agent = |row: &Value| {
-        let [id, x, y, vx, vy] = row.numbers()?;
-        Some(Agent::new(u32::read(&id.into(), &ANY_WHOLE).ok()?, [x, y], [vx, vy]))
-    };
-    Some(Command::SetAgents(flock, rows.iter().map(agent).collect::<Option<_>>()?))
-}
-
-fn command(key: &str, value: &Value) -> Result<Command, String> {
-    let fill = || match Fill::read(value).map_err(|refusal| refusal.0.unwrap_or_default())? {
-        Fill { rate: Some(_), .. } => Err("it has a `rate`, which is for sources and drains".to_string()),
-        fill => Ok(fill),
-    };
-    match key {
-        "set" => {
-            let Value::Table(entries) = value else { return Err("it must be a table of paths and values".into()) };
-            let mut changes = Vec::new();
-            flatten("", entries, &mut changes);
-            Ok(Command::Set(changes))
-        }
-        "erase" => fill().map(|fill| Command::Erase(fill.material, fill.shape)),
-        "paint" => fill().map(|fill| Command::Paint(fill.material.unwrap_or(Material::Wall), fill.shape)),
-        "remove" => {
-            removal(value).ok_or("it needs `flock`, and `nearest = [x, y]` or `rect = [x, y, width, height]`".into())
-        }
-        "spawn" => spawning(value)
-            .ok_or("it needs `flock` and `count`, and may have a `disc`, `ring`, `rect` or `mask`".into()),
-        "feed" => {
-            let (ants, entries) = named(value, "ants").ok_or("it needs `ants`, the name of a colony")?;
-            let food = Helping::read(&Value::Table(entries)).map_err(|refusal| refusal.0.unwrap_or_default())?;
-            Ok(Command::Feed(ants, food.shape, food.amount))
-        }
-        "abandon" | "found" => nesting(value, if key == "found" { Command::FoundNest } else { Command::AbandonNest })
-            .ok_or("it needs `ants` and `at = [x, y]`".into()),
-        "demolish" | "turn" => value
-            .numbers()
-            .map(if key == "turn" { Command::Turn } else { Command::Demolish })
-            .ok_or("it must be [x, y]".into()),
-        "build" => building(value).ok_or("it needs `depot` and `at = [x, y]`, and may have `facing`".into()),
-        "block" => blocking(value).ok_or("it needs `at = [x, y]` and `slots`, a list of numbers from 0 to 7".into()),
-        _ => placing(value).ok_or("it needs `flock`, and `agents`, a list of [id, x, y, vx, vy]".into()),
-    }
-}
-
-impl Event {
-    /// The commands of one entry, whose time is under the key `when`.
-    pub(crate) fn commands(entry: &Value, when: &'static str) -> Result<Vec<Command>, Diagnostic> {
-        let Value::Table(entries) = entry else {
-            return Err(Diagnostic::new("each event must be under the heading [[event]]"));
-        };
-        let known = [&KEYS[..], &[when]].concat();
-        if let Some(key) = entries.keys().find(|key| !known.contains(&key.as_str())) {
-            return Err(Diagnostic::new(format!("unknown key `event.{key}`")).with_help(suggest(key, &known)));
-        }
-        let read = |key: &&str| {
-            let wrong = |why: String| Diagnostic::new(format!("`event.{key}` is wrong: {why}"));
-            entries.get(*key).map(|value| command(key, value).map_err(wrong))
-        };
-        let commands = KEYS.iter().filter_map(read).collect::<Result<Vec<_>, _>>()?;
-        if commands.is_empty() {
-            Err(Diagnostic::new(format!("an event needs one of: {}", KEYS.join(", "))))
-        } else {
-            Ok(commands)
-        }
-    }
-
-    pub(crate) fn read(entry: &Value, timing: &Timing) -> Result<Vec<Self>, Diagnostic> {
-        let commands = Self::commands(entry, "at")?;
-        let at = entry.get("at").ok_or("it has none".to_string()).and_then(|at| timing.seconds(at));
-        let at = at.map_err(|why| Diagnostic::new(format!("an event needs `at`, its time: {why}")))?;
-        Ok(commands.into_iter().map(|command| Self { tick: (at * timing.tick_rate).round() as u64, command }).collect())
-    }
-
-    /// The key and value that stand for a command.
-    pub(crate) fn entry(command: &Command) -> (&'static str, Value) {
-        let fill = |material, shape: &Shape| Fill { material, shape: shape.clone(), rate: None }.write();
-        let on = |flock: &str, key: &'static str, value: Value| Value::table([("flock", flock.into()), (key, value)]);
-        let at =
-            |point: &[f64; 2], key: &'static str, value: Value| Value::table([("at", (*point).into()), (key, value)]);
-        match command {
-            Command::Set(changes) => ("set", table_of(changes)),
-            Command::Erase(material, shape) => ("erase", fill(*material, shape)),
-            Command::Paint(material, shape) => ("paint", fill(Some(*material), shape)),
-            Command::RemoveNearest(flock, point) => ("remove", on(flock, "nearest", (*point).into())),
-            Command::RemoveIn(flock, rect) => ("remove", on(flock, "rect", (*rect).into())),
-            Command::Spawn(flock, area, count) => ("spawn", on(flock, "count", (*count).into()).merged(area.write())),
-            Command::Feed(ants, shape, amount) => (
-                "feed",
-                Helping { shape: shape.clone(), amount: *amount }
-                    .write()
-                    .merged(Value::table([("ants", ants.write())])),
-            ),
-            Command::FoundNest(ants, point) => ("found", at(point, "ants", ants.write())),
-            Command::AbandonNest(ants, point) => ("abandon", at(point, "ants", ants.write())),
-            Command::Build(depot, point, facing) => {
-                ("build", at(point, "depot", depot.write()).merged(Value::table([("facing", facing.write())])))
-            }
-            Command::Demolish(point) => ("demolish", (*point).into()),
-            Command::Turn(point) => ("turn", (*point).into()),
-            Command::Block(point, slots) => {
-                ("block", at(point, "slots", Value::List(slots.iter().map(u32::write).collect())))
-            }
-            Command::SetAgents(flock, agents) => {
-                let row = |a: &Agent| [a.id.into(), a.position.x, a.position.y, a.velocity.x, a.velocity.y].into();
-                ("place", on(flock, "agents", Value::List(agents.iter().map(row).collect())))
-            }
-        }
-    }
 }

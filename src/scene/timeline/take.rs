@@ -4,17 +4,19 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::command::Command;
-use super::event::Event;
+use super::event::{read_commands, write_command};
 use crate::error::{Diagnostic, Result, Source};
 use crate::gpu::check_memory;
 use crate::scene::assets::files::{Digests, cannot_read, read_digests, write_digests};
 use crate::scene::assets::text;
 use crate::scene::definition::Scene;
 use crate::scene::parse::{check_format, parsing_memory};
+use crate::scene::resolve::limits::Checked;
 use crate::scene::schema::setting::{ANY, Setting};
 use crate::scene::schema::value::Value;
 
 const MAX_BYTES: u64 = 1 << 30;
+/// About the memory that a command takes, for each character of its text.
 const BYTES_A_CHARACTER: u64 = 10;
 /// The newest version of the file format.
 const FORMAT: u32 = 1;
@@ -29,9 +31,11 @@ const FORMAT: u32 = 1;
 pub struct Take {
     commands: Vec<(u64, Command)>,
     ticks: u64,
-    /// The scene's text, the digests of its files, and the adapter if it has a rule.
+    /// The TOML of the scene as the run started.
     pub(crate) scene: Option<String>,
+    /// The digests of that scene's files.
     pub(crate) files: Digests,
+    /// The adapter that the run was on, if the scene has a rule.
     pub(crate) adapter: Option<String>,
 }
 
@@ -42,31 +46,32 @@ impl FromIterator<(u64, Command)> for Take {
 }
 
 impl Take {
-    /// This take with these commands in place of its own, and at least `ticks` long.
+    /// Returns this take with these commands in place of its own, and at least `ticks` long.
     #[must_use]
     pub fn with_commands(self, commands: impl IntoIterator<Item = (u64, Command)>, ticks: u64) -> Self {
         let mut commands: Vec<_> = commands.into_iter().collect();
         commands.sort_by_key(|(tick, _)| *tick);
-        Self { ticks: commands.last().map_or(ticks, |(last, _)| ticks.max(*last)), commands, ..self }
+        let last_command = commands.last().map_or(0, |(tick, _)| *tick);
+        Self { commands, ticks: ticks.max(last_command), ..self }
     }
 
-    /// In order of tick.
+    /// Returns the commands with their ticks, in order of tick.
     pub fn commands(&self) -> &[(u64, Command)] {
         &self.commands
     }
 
-    /// The tick that the run reached.
+    /// Returns the tick that the run reached.
     pub fn ticks(&self) -> u64 {
         self.ticks
     }
 
-    /// The length of a film that shows all of it, the last tick included.
+    /// Returns the length in seconds of a film that shows all of the take, the last tick included.
     pub fn seconds(&self, tick_rate: u32) -> f64 {
         self.ticks.saturating_add(1) as f64 / f64::from(tick_rate)
     }
 
-    /// The scene that the take started from, with its files where `scene` has them. So a take still plays after its
-    /// scene has been changed and saved. It is `scene` itself if the take knows none.
+    /// Returns the scene that the take started from, with its files where `scene` has them. So a take still plays after
+    /// its scene has been changed and saved. If the take holds no scene, this is a copy of `scene`.
     pub fn scene(&self, scene: &Scene) -> Result<Scene> {
         let Some(text) = &self.scene else { return Ok(scene.clone()) };
         let own = Scene::from_text("the take's scene", text)?;
@@ -83,78 +88,90 @@ impl Take {
         Ok(Self::from_source(&Arc::new(Source { name: "take".into(), text: text::tidy(text.into()) }))?)
     }
 
-    /// The text of its file.
+    /// Returns the text of the take's file.
     pub fn to_text(&self) -> String {
-        let files = write_digests(&self.files);
-        let adapter = self.adapter.as_deref().map(|adapter| ("adapter", adapter.into()));
-        let start = self
-            .scene
-            .as_deref()
-            .map(|scene| Value::table([("scene", scene.into()), ("files", files)].into_iter().chain(adapter)));
-        let end = Some(self.ticks).filter(|&end| end > self.commands.last().map_or(0, |(tick, _)| *tick));
-        let commands = self.commands.iter().map(|(tick, command)| Self::line(*tick, Some(command)));
-        let lines = start
-            .map(|start| format!("{start}\n"))
-            .into_iter()
-            .chain(commands)
-            .chain(end.map(|end| Self::line(end, None)));
-        lines.fold(format!("take = {FORMAT}\n"), |text, line| text + &line)
+        let mut text = format!("take = {FORMAT}\n");
+        if let Some(scene) = &self.scene {
+            let mut entries = vec![("scene", scene.write()), ("files", write_digests(&self.files))];
+            if let Some(adapter) = &self.adapter {
+                entries.push(("adapter", adapter.write()));
+            }
+            text += &format!("{}\n", Value::table(entries));
+        }
+        for (tick, command) in &self.commands {
+            text += &Self::line(*tick, Some(command));
+        }
+        let last_command = self.commands.last().map_or(0, |(tick, _)| *tick);
+        if self.ticks > last_command {
+            text += &Self::line(self.ticks, None);
+        }
+        text
     }
 
-    /// A line to add to the end of a take's file: for a command, or else to say that the run has reached `tick`.
+    /// Returns a line to add to the end of a take's file: for a command, or else to say that the run has reached `tick`.
     pub fn line(tick: u64, command: Option<&Command>) -> String {
-        format!("{}\n", Value::table(command.map(Event::entry).into_iter().chain([("tick", tick.into())])))
+        let mut entries = vec![("tick", Value::from(tick))];
+        if let Some(command) = command {
+            entries.push(write_command(command));
+        }
+        format!("{}\n", Value::table(entries))
     }
 
-    /// `None` unless `entry` is the line with the scene.
-    fn starting(entry: &Value) -> Option<Self> {
-        let (text, files) =
-            (|key: &str| entry.get(key)?.as_str().map(String::from), read_digests(entry.get("files")?)?);
-        Some(Self { scene: Some(text("scene")?), files, adapter: text("adapter"), ..Self::default() })
+    /// Returns a take with no commands, if `entry` is the line that holds the scene.
+    fn from_scene_line(entry: &Value) -> Option<Self> {
+        let string = |key: &str| entry.get(key)?.as_str().map(String::from);
+        let files = read_digests(entry.get("files")?)?;
+        Some(Self { scene: Some(string("scene")?), files, adapter: string("adapter"), ..Self::default() })
     }
 
     fn from_source(source: &Arc<Source>) -> Result<Self, Diagnostic> {
-        let place = |line: &str, mistake: Diagnostic| {
+        let at_line = |line: &str, mistake: Diagnostic| {
             let start = line.as_ptr().addr() - source.text.as_ptr().addr();
             mistake.at(source, start..start + line.trim_end().len())
         };
-        let mut lines =
-            source.text.split_inclusive('\n').filter(|line| !line.trim().is_empty() && !line.trim().starts_with('#'));
+        let is_blank_or_comment = |line: &str| line.trim().is_empty() || line.trim().starts_with('#');
+        let mut lines = source.text.split_inclusive('\n').filter(|line| !is_blank_or_comment(line));
         let first = lines.next().unwrap_or(&source.text);
-        let format =
-            first.split_once('=').filter(|(key, _)| key.trim() == "take").map(|(_, format)| Value::parse(format));
-        let format = format
-            .ok_or_else(|| place(first, Diagnostic::new(format!("a take starts with the line `take = {FORMAT}`"))))?;
-        check_format("take", &format, FORMAT).map_err(|mistake| place(first, mistake))?;
-        let (mut take, mut commands, mut ticks) = (Self::default(), Vec::new(), 0);
-        // A line is parsed at a time, and a command takes a few times the room of its text.
+        check_first_line(first).map_err(|mistake| at_line(first, mistake))?;
+
+        // Only one line is parsed at a time.
         let longest = source.text.lines().max_by_key(|line| line.len()).unwrap_or_default();
         check_memory(parsing_memory(longest) + BYTES_A_CHARACTER * source.text.len() as u64)
             .map_err(|why| cannot_read(Path::new(&source.name), why))?;
+
+        let mut take = Self::default();
+        let mut commands = Vec::new();
+        let mut ticks = 0;
         for line in lines {
             let entry = Value::parse(line);
-            if let Some(start) = Self::starting(&entry) {
+            if let Some(start) = Self::from_scene_line(&entry) {
                 take = start;
                 continue;
             }
-            let tick = match entry.get("tick").map(|tick| u64::read(tick, &ANY)) {
-                Some(Ok(tick)) => tick,
-                // The program that was writing it stopped in the middle of this line.
-                None if !line.ends_with('\n') && line.starts_with('{') && entry.as_str().is_some() => break,
-                _ => {
-                    return Err(place(
-                        line,
-                        Diagnostic::new("each line of a take is a table with a whole `tick` and a command"),
-                    ));
-                }
+            // The program that was writing the file stopped in the middle of this line, so it parses as a string.
+            let is_cut_short = !line.ends_with('\n') && line.starts_with('{') && entry.as_str().is_some();
+            if is_cut_short {
+                break;
+            }
+            let Some(Ok(tick)) = entry.get("tick").map(|tick| u64::read(tick, &ANY)) else {
+                let message = "each line of a take is a table with a whole `tick` and a command";
+                return Err(at_line(line, Diagnostic::new(message)));
             };
             ticks = tick.max(ticks);
-            if matches!(&entry, Value::Table(entries) if entries.len() == 1) {
-                continue;
+            let has_only_tick = matches!(&entry, Value::Table(entries) if entries.len() == 1);
+            if !has_only_tick {
+                let read = read_commands(&entry, "tick").map_err(|mistake| at_line(line, mistake))?;
+                commands.extend(read.into_iter().map(|command| (tick, command)));
             }
-            let read = Event::commands(&entry, "tick").map_err(|mistake| place(line, mistake))?;
-            commands.extend(read.into_iter().map(|command| (tick, command)));
         }
         Ok(take.with_commands(commands, ticks))
+    }
+}
+
+/// Checks that `line` is `take = N`, for a format that this version reads.
+fn check_first_line(line: &str) -> Checked {
+    match line.split_once('=') {
+        Some((key, format)) if key.trim() == "take" => check_format("take", &Value::parse(format), FORMAT),
+        _ => Err(Diagnostic::new(format!("a take starts with the line `take = {FORMAT}`"))),
     }
 }

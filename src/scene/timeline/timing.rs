@@ -7,27 +7,34 @@ use crate::scene::schema::value::Value;
 use crate::scene::tables::audio::AudioSettings;
 
 /// The latest time in a scene, in seconds: about thirty years.
-const LATEST: f64 = 1e9;
+const MAX_SECONDS: f64 = 1e9;
 
-/// What turns a scene's times into ticks.
+/// What turns a scene's times into ticks, and the sound that its curves follow.
 #[derive(Clone)]
 pub(crate) struct Timing {
+    /// Ticks in a second.
     pub tick_rate: f64,
     pub settings: AudioSettings,
     pub sound: Option<Arc<Sound>>,
 }
 
 impl Timing {
-    /// A number of seconds, or text such as "8 beats".
+    /// Converts a time to seconds. It is a number of seconds, or text such as "8 beats" or "2 s".
     pub(crate) fn seconds(&self, time: &Value) -> Result<f64, String> {
         let text = time.as_str().unwrap_or_default().to_lowercase();
-        let before = |units: &[&str]| units.iter().find_map(|unit| text.trim().strip_suffix(unit)?.trim().parse().ok());
-        let seconds = match before(&["beats", "beat", "b"]) {
+        let seconds = match number_in_units(&text, &["beats", "beat", "b"]) {
             Some(_) if self.settings.bpm == 0.0 => return Err(format!("the time {time} needs a tempo in `audio.bpm`")),
             Some(beats) => Some(60.0 * beats / self.settings.bpm),
-            None => time.as_f64().or(before(&["seconds", "s"])),
+            None => time.as_f64().or(number_in_units(&text, &["seconds", "s"])),
         };
-        (seconds.filter(|seconds| (0.0..=LATEST).contains(seconds)))
-            .ok_or_else(|| format!("the time {time} must be from 0 to {LATEST:e} seconds, or like \"8 beats\""))
+        match seconds {
+            Some(seconds) if (0.0..=MAX_SECONDS).contains(&seconds) => Ok(seconds),
+            _ => Err(format!("the time {time} must be from 0 to {MAX_SECONDS:e} seconds, or like \"8 beats\"")),
+        }
     }
+}
+
+/// Returns the number in `text`, if one of `units` follows it.
+fn number_in_units(text: &str, units: &[&str]) -> Option<f64> {
+    units.iter().find_map(|unit| text.trim().strip_suffix(unit)?.trim().parse().ok())
 }

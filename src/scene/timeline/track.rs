@@ -1,5 +1,6 @@
 //! A curve, checked and ready to give its value at any tick.
 
+use std::collections::BTreeMap;
 use std::f64::consts::TAU;
 use std::sync::Arc;
 
@@ -11,16 +12,23 @@ use crate::error::Diagnostic;
 use crate::scene::assets::levels::Band;
 use crate::scene::schema::address::Address;
 use crate::scene::schema::color::Color;
-use crate::scene::schema::setting::{ANY, Blending, Entries, Setting, suggest};
+use crate::scene::schema::setting::{ANY, Blending, Entries, Range, Setting, suggest};
 use crate::scene::schema::value::Value;
 
+/// The most keyframes in one curve.
 const MAX_KEYS: usize = 100_000;
-const ATTACK: f64 = 0.01;
-const RELEASE: f64 = 0.2;
+/// The default time for a curve that follows audio to rise, in seconds.
+const DEFAULT_ATTACK: f64 = 0.01;
+/// The default time for a curve that follows audio to fall, in seconds.
+const DEFAULT_RELEASE: f64 = 0.2;
+/// The shortest period of a wave, in seconds.
+const MIN_PERIOD: f64 = 1e-6;
+/// The range of the numbers among a curve's own options, such as `phase`.
+const OPTION_RANGE: Range = -1e9..=1e9;
 
-/// What can follow a curve of its own: a parameter, or one of its declared entries.
+/// A value for something that can follow a curve of its own: a parameter, or one of its declared entries.
 pub(crate) struct Part {
-    /// The key of its curve among a scene's.
+    /// The path that its curve is kept under, in a resolved scene's `tracks`.
     pub path: String,
     /// Where `value` goes. For an entry of an open table, that is inside `path`.
     pub address: Address,
@@ -28,11 +36,12 @@ pub(crate) struct Part {
     pub is_curve: bool,
 }
 
+/// Whether `value` is a table with one of the keys that name a kind of curve.
 pub(crate) fn is_curve(value: &Value) -> bool {
     ["keys", "wave", "audio"].iter().any(|key| value.get(key).is_some())
 }
 
-/// The parts that are set by putting `value` at `address`.
+/// Splits the setting of `value` at `address` into parts. It is an error to give a curve to what cannot follow one.
 pub(crate) fn parts_of(address: &Address, value: &Value) -> Result<Vec<Part>, Diagnostic> {
     let Address { table, parameter, .. } = address;
     let part = |address: Address, value: Value| {
@@ -56,34 +65,38 @@ pub(crate) fn parts_of(address: &Address, value: &Value) -> Result<Vec<Part>, Di
 }
 
 struct Keyframe {
-    /// In ticks. It is whole, so that the value is reached exactly.
+    /// The tick of the keyframe. It is whole, so that the value is reached exactly.
     at: f64,
     value: Value,
     ease: Ease,
 }
 
+/// How a curve's value moves.
 enum Motion {
     Keys {
         keys: Vec<Keyframe>,
         repeat: bool,
     },
-    /// The period is in ticks.
     Wave {
         wave: Wave,
+        /// In ticks.
         period: f64,
+        /// The share of a period that has passed at time 0.
         phase: f64,
         range: [Value; 2],
     },
-    /// A level from 0 to 1 for each tick.
     Audio {
+        /// A level from 0 to 1 for each tick from time 0.
         levels: Arc<[f32]>,
         range: [Value; 2],
     },
     Pointer,
 }
 
+/// A checked curve, and the parameter that follows it.
 pub(crate) struct Track {
     pub(crate) address: Address,
+    /// The curve as the user wrote it.
     pub(crate) written: Value,
     motion: Motion,
 }
@@ -101,7 +114,7 @@ impl Track {
         matches!(self.motion, Motion::Pointer)
     }
 
-    /// Every other value lies between two of these.
+    /// Returns values that bound the curve: each of its others lies between two of them.
     pub(crate) fn extremes(&self, pointer: DVec2) -> Vec<Value> {
         match &self.motion {
             Motion::Keys { keys, .. } => keys.iter().map(|key| key.value.clone()).collect(),
@@ -110,33 +123,39 @@ impl Track {
         }
     }
 
-    /// `tick` counts from time 0, and is negative during the preroll.
+    /// Returns the curve's value at `tick`, which counts from time 0, and is negative during the preroll.
     pub(crate) fn at(&self, tick: f64, pointer: DVec2) -> Value {
         let mix = |from: &Value, to: &Value, share: f64| mix(from, to, share, self.address.parameter.blending);
         match &self.motion {
             Motion::Keys { keys, repeat } => {
-                let (first, last) = (&keys[0], &keys[keys.len() - 1]);
-                let repeats = *repeat && last.at > first.at && tick >= last.at;
-                let tick = if repeats { first.at + (tick - first.at) % (last.at - first.at) } else { tick };
-                let next = keys.partition_point(|key| key.at <= tick);
-                match (keys.get(next.wrapping_sub(1)), keys.get(next)) {
-                    (Some(from), Some(to)) => {
-                        mix(&from.value, &to.value, to.ease.of((tick - from.at) / (to.at - from.at)))
+                let start = keys[0].at;
+                let end = keys[keys.len() - 1].at;
+                let is_repeating = *repeat && end > start && tick >= end;
+                let tick = if is_repeating { start + (tick - start) % (end - start) } else { tick };
+                let passed = keys.partition_point(|key| key.at <= tick);
+                let from = &keys[passed.saturating_sub(1)];
+                match keys.get(passed) {
+                    Some(to) if passed > 0 => {
+                        let progress = (tick - from.at) / (to.at - from.at);
+                        mix(&from.value, &to.value, to.ease.share_at(progress))
                     }
-                    (from, _) => from.unwrap_or(first).value.clone(),
+                    _ => from.value.clone(),
                 }
             }
             Motion::Wave { wave, period, phase, range: [from, to] } => {
                 let turn = (tick / period + phase).rem_euclid(1.0);
                 match (wave, from, to) {
                     (Wave::Circle, Value::List(from), Value::List(to)) => {
-                        [0, 1].map(|axis| mix(&from[axis], &to[axis], wave.of(turn - 0.25 * axis as f64))).into()
+                        // The y axis is a quarter of a turn behind the x axis.
+                        [0, 1].map(|axis| mix(&from[axis], &to[axis], wave.share_at(turn - 0.25 * axis as f64))).into()
                     }
-                    _ => mix(from, to, wave.of(turn)),
+                    _ => mix(from, to, wave.share_at(turn)),
                 }
             }
             Motion::Audio { levels, range: [quiet, loud] } => {
-                mix(quiet, loud, levels.get(tick as usize).filter(|_| tick >= 0.0).map_or(0.0, |&level| level.into()))
+                // There is silence during the preroll, and after the sound has ended.
+                let level = if tick >= 0.0 { levels.get(tick as usize).copied().unwrap_or(0.0) } else { 0.0 };
+                mix(quiet, loud, level.into())
             }
             Motion::Pointer => pointer.write(),
         }
@@ -144,11 +163,13 @@ impl Track {
 }
 
 impl Ease {
-    fn of(self, t: f64) -> f64 {
+    /// Returns how far the value has gone, from 0 to 1, when the share `t` of the time between two keyframes has
+    /// passed.
+    fn share_at(self, t: f64) -> f64 {
         match self {
             Self::Linear => t,
             Self::In => t * t * t,
-            Self::Out => 1.0 - Self::In.of(1.0 - t),
+            Self::Out => 1.0 - Self::In.share_at(1.0 - t),
             Self::InOut => t * t * (3.0 - 2.0 * t),
             Self::Step => 0.0,
         }
@@ -156,7 +177,8 @@ impl Ease {
 }
 
 impl Wave {
-    fn of(self, turn: f64) -> f64 {
+    /// Returns how far the value is from the first end to the second, from 0 to 1, at the share `turn` of a period.
+    fn share_at(self, turn: f64) -> f64 {
         match self {
             Self::Sine | Self::Circle => 0.5 - 0.5 * libm::cos(TAU * turn),
             Self::Triangle => 1.0 - (2.0 * turn - 1.0).abs(),
@@ -166,16 +188,24 @@ impl Wave {
     }
 }
 
-/// Lists and tables of one shape blend entry by entry. What does not blend changes at the end.
+/// Returns the value `share` of the way between `from` and `to`. Lists and tables of one shape blend entry by entry.
+/// What does not blend changes at the end.
 fn mix(from: &Value, to: &Value, share: f64, blending: Blending) -> Value {
-    if share <= 0.0 || share >= 1.0 {
-        return if share <= 0.0 { from.clone() } else { to.clone() };
+    if share <= 0.0 {
+        return from.clone();
+    }
+    if share >= 1.0 {
+        return to.clone();
     }
     let number = || {
         let (from, to) = from.as_f64().zip(to.as_f64())?;
         Some((from + (to - from) * share).clamp(from.min(to), from.max(to)))
     };
-    let color = || Some(Color::read(from, &ANY).ok()?.mix(Color::read(to, &ANY).ok()?, share));
+    let color = || {
+        let from = Color::read(from, &ANY).ok()?;
+        let to = Color::read(to, &ANY).ok()?;
+        Some(from.mix(to, share))
+    };
     let mixed = match (from, to, blending) {
         (Value::List(a), Value::List(b), _) if a.len() == b.len() => {
             Some(Value::List(a.iter().zip(b).map(|(a, b)| mix(a, b, share, blending)).collect()))
@@ -190,65 +220,90 @@ fn mix(from: &Value, to: &Value, share: f64, blending: Blending) -> Value {
     mixed.unwrap_or_else(|| from.clone())
 }
 
-fn read_as<T: Setting>(value: &Value, what: &str) -> Result<T, String> {
-    T::read(value, &(-1e9..=1e9)).map_err(|_| format!("`{what}` is {value}, but must be {}", T::accepts(&(-1e9..=1e9))))
+/// Reads the `value` of a curve's option `key`.
+fn read_option<T: Setting>(value: &Value, key: &str) -> Result<T, String> {
+    T::read(value, &OPTION_RANGE).map_err(|_| format!("`{key}` is {value}, but must be {}", T::accepts(&OPTION_RANGE)))
 }
 
-fn optional<T: Setting + Default>(curve: &Value, key: &str) -> Result<T, String> {
-    curve.get(key).map_or(Ok(T::default()), |value| read_as(value, key))
+/// Reads the option `key` of `curve`, or gives its type's default if it is left out.
+fn option_or_default<T: Setting + Default>(curve: &Value, key: &str) -> Result<T, String> {
+    curve.get(key).map_or(Ok(T::default()), |value| read_option(value, key))
 }
 
-impl Motion {
-    fn read(curve: &Value, timing: &Timing) -> Result<Self, String> {
-        let Value::Table(entries) = curve else { return Ok(Self::Pointer) };
-        let known: &[&str] = match (curve.get("keys"), curve.get("wave")) {
-            (Some(_), _) => &["keys", "ease", "repeat"],
-            (_, Some(_)) => &["wave", "period", "range", "phase"],
-            _ => &["audio", "range", "attack", "release"],
-        };
-        if let Some(key) = entries.keys().find(|key| !known.contains(&key.as_str())) {
-            return Err(format!("`{key}` does not go with `{}`; {}", known[0], suggest(key, known)));
-        }
-        let (kind, time) =
-            (&entries[known[0]], |key: &str| curve.get(key).map(|time| timing.seconds(time)).transpose());
-        let range = || match curve.get("range") {
-            Some(Value::List(ends)) if ends.len() == 2 => Ok([ends[0].clone(), ends[1].clone()]),
-            _ => Err("it needs `range`, a list of two values".to_string()),
-        };
-        match known[0] {
-            "keys" => Ok(Self::Keys {
-                keys: keyframes(kind, optional(curve, "ease")?, timing)?,
-                repeat: optional(curve, "repeat")?,
-            }),
-            "wave" => {
-                let (wave, range) = (read_as(kind, "wave")?, range()?);
-                let period = time("period")?.filter(|&period| period >= 1e-6).ok_or("it needs a `period` above 0")?;
-                if wave == Wave::Circle && range.iter().any(|end| end.numbers::<2>().is_none()) {
-                    return Err("a circle's `range` is two points, the corners of its box".into());
-                }
-                Ok(Self::Wave { wave, period: period * timing.tick_rate, phase: optional(curve, "phase")?, range })
-            }
-            _ => {
-                let (attack, release) = (time("attack")?.unwrap_or(ATTACK), time("release")?.unwrap_or(RELEASE));
-                Ok(Self::Audio { range: range()?, levels: timing.levels(Band::read(kind)?, attack, release)? })
-            }
-        }
+/// Reads the time under `key` of `curve` as seconds, if it is given.
+fn optional_seconds(curve: &Value, key: &str, timing: &Timing) -> Result<Option<f64>, String> {
+    curve.get(key).map(|time| timing.seconds(time)).transpose()
+}
+
+/// Reads the two values that a wave or audio moves between.
+fn read_ends(curve: &Value) -> Result<[Value; 2], String> {
+    match curve.get("range") {
+        Some(Value::List(ends)) if ends.len() == 2 => Ok([ends[0].clone(), ends[1].clone()]),
+        _ => Err("it needs `range`, a list of two values".into()),
     }
 }
 
-fn keyframes(keys: &Value, ease: Ease, timing: &Timing) -> Result<Vec<Keyframe>, String> {
-    let form = || format!("`keys` must be 1 to {MAX_KEYS} of [time, value] or [time, value, ease]");
-    let Value::List(keys) = keys else { return Err(form()) };
+/// Checks that a curve has only the `known` keys, the first of which names its kind.
+fn check_keys(entries: &BTreeMap<String, Value>, known: &[&str]) -> Result<(), String> {
+    match entries.keys().find(|key| !known.contains(&key.as_str())) {
+        Some(key) => Err(format!("`{key}` does not go with `{}`; {}", known[0], suggest(key, known))),
+        None => Ok(()),
+    }
+}
+
+impl Motion {
+    /// Reads a value that its parameter takes as a curve. The only such value that is not a table is "pointer".
+    fn read(curve: &Value, timing: &Timing) -> Result<Self, String> {
+        let Value::Table(entries) = curve else { return Ok(Self::Pointer) };
+        if let Some(keys) = curve.get("keys") {
+            check_keys(entries, &["keys", "ease", "repeat"])?;
+            let keys = read_keyframes(keys, option_or_default(curve, "ease")?, timing)?;
+            return Ok(Self::Keys { keys, repeat: option_or_default(curve, "repeat")? });
+        }
+        if let Some(wave) = curve.get("wave") {
+            check_keys(entries, &["wave", "period", "range", "phase"])?;
+            let wave = read_option(wave, "wave")?;
+            let range = read_ends(curve)?;
+            let period = optional_seconds(curve, "period", timing)?;
+            let period = period.filter(|&period| period >= MIN_PERIOD).ok_or("it needs a `period` above 0")?;
+            if wave == Wave::Circle && range.iter().any(|end| end.numbers::<2>().is_none()) {
+                return Err("a circle's `range` is two points, the corners of its box".into());
+            }
+            let phase = option_or_default(curve, "phase")?;
+            return Ok(Self::Wave { wave, period: period * timing.tick_rate, phase, range });
+        }
+        check_keys(entries, &["audio", "range", "attack", "release"])?;
+        let band = curve.get("audio").ok_or("it needs `keys`, `wave` or `audio`")?;
+        let attack = optional_seconds(curve, "attack", timing)?.unwrap_or(DEFAULT_ATTACK);
+        let release = optional_seconds(curve, "release", timing)?.unwrap_or(DEFAULT_RELEASE);
+        let range = read_ends(curve)?;
+        Ok(Self::Audio { levels: timing.levels(Band::read(band)?, attack, release)?, range })
+    }
+}
+
+/// Reads a curve's `keys`. Those that give no ease of their own have `default_ease`.
+fn read_keyframes(keys: &Value, default_ease: Ease, timing: &Timing) -> Result<Vec<Keyframe>, String> {
+    let malformed = || format!("`keys` must be 1 to {MAX_KEYS} of [time, value] or [time, value, ease]");
+    let keys = match keys {
+        Value::List(keys) if (1..=MAX_KEYS).contains(&keys.len()) => keys,
+        _ => return Err(malformed()),
+    };
+    let mut keyframes = Vec::with_capacity(keys.len());
     let mut latest = 0.0;
-    let keyframe = |key: &Value| {
-        let Value::List(items) = key else { return Err(form()) };
-        let ([at, value], rest @ ([] | [_])) = items.split_first_chunk().ok_or_else(form)? else { return Err(form()) };
+    for key in keys {
+        let Value::List(items) = key else { return Err(malformed()) };
+        let (at, value, ease) = match &items[..] {
+            [at, value] => (at, value, None),
+            [at, value, ease] => (at, value, Some(ease)),
+            _ => return Err(malformed()),
+        };
         let seconds = timing.seconds(at)?;
-        if seconds < std::mem::replace(&mut latest, seconds) {
+        if seconds < latest {
             return Err(format!("the key at {at} comes after a later one"));
         }
-        let ease = rest.first().map_or(Ok(ease), |ease| read_as(ease, "ease"))?;
-        Ok(Keyframe { at: (seconds * timing.tick_rate).round(), value: value.clone(), ease })
-    };
-    if (1..=MAX_KEYS).contains(&keys.len()) { keys.iter().map(keyframe).collect() } else { Err(form()) }
+        latest = seconds;
+        let ease = ease.map_or(Ok(default_ease), |ease| read_option(ease, "ease"))?;
+        keyframes.push(Keyframe { at: (seconds * timing.tick_rate).round(), value: value.clone(), ease });
+    }
+    Ok(keyframes)
 }

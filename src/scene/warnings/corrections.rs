@@ -5,7 +5,8 @@ use crate::scene::schema::setting::Blending;
 use crate::scene::tables::flock::Habitat;
 
 impl Resolved {
-    /// The first such thing that it has, to follow "a correction to".
+    /// Names the first thing in the scene whose result has been corrected since the first release. The name completes
+    /// "a correction to ...".
     pub(crate) fn corrected_since_first_release(&self) -> Option<&'static str> {
         let is_whole = |blending: Blending| blending == Blending::WholeNumbers;
         let masks = || self.masks.iter().map(|mask| &mask.settings);

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::needs::NEEDS;
-use crate::scene::resolve::resolved::{Resolved, ResolvedFlock, ResolvedMask};
+use crate::scene::resolve::resolved::{Resolved, ResolvedFlock, ResolvedMask, ResolvedTerrain};
 use crate::scene::schema::address::Address;
 use crate::scene::schema::shape::Shape;
 use crate::scene::schema::table::Table;
@@ -14,61 +14,70 @@ use crate::scene::tables::look::Fit;
 use crate::scene::tables::mask::Channel;
 use crate::scene::tables::routes::Goal;
 use crate::scene::timeline::command::Command;
-use crate::scene::timeline::track::parts_of;
+use crate::scene::timeline::track::{Part, parts_of};
 
 /// A mask gets a warning if more than this share of it makes no wall. The soft edges of thin strokes are less.
-const MOSTLY_FAINT: f64 = 0.3;
+const MAX_FAINT_SHARE: f64 = 0.3;
 
-/// The mask that a shape is, if it is one.
-fn mask_in(shape: &Shape) -> Option<&str> {
+/// Returns the name of the mask that `shape` is, if it is one.
+fn mask_name(shape: &Shape) -> Option<&str> {
     if let Shape::Mask(name) = shape { Some(name) } else { None }
 }
 
 impl Resolved {
-    /// A warning for each setting that can have no effect, through the curves, the events and the commands of a take.
+    /// Returns a warning for each setting that has no effect in any state that the curves, the events and the commands
+    /// of `take` lead to.
     pub(crate) fn idle_settings(&self, take: &[(u64, Command)]) -> Vec<String> {
         let mut warnings = Vec::new();
         for kind in NEEDS.iter().map(|need| need.kind).collect::<BTreeSet<_>>() {
             warnings.extend(self.unmet_needs(kind, take));
         }
         warnings.extend(self.masks.iter().flat_map(|mask| self.idle_in_mask(mask)));
-        warnings.extend(self.flocks.iter().filter_map(|flock| self.untinted_home(flock)));
+        warnings.extend(self.flocks.iter().filter_map(|flock| self.white_mask_hides_color(flock)));
         warnings.extend(self.faint_masks(take));
         warnings.extend(self.contested_keys());
         warnings.extend(self.dropped_and_unseen(take));
         warnings
     }
 
-    /// A key counts as set if it ever leaves its default. One whose default is derived counts if it was
-    /// chosen, or leaves its starting value.
+    /// Warns of the keys in tables of `kind` that are set, but whose need is never met. A key counts as set if it ever
+    /// leaves its default. One whose default is derived counts if it was given, or leaves its starting value.
     fn unmet_needs(&self, kind: Kind, take: &[(u64, Command)]) -> Vec<String> {
         let needs = || NEEDS.iter().enumerate().filter(|(_, need)| need.kind == kind);
-        let mut defaults = BTreeMap::<(Table, &str), Option<Value>>::new();
-        let mut set = BTreeSet::new();
+        let mut defaults = BTreeMap::<(Table, &str), Value>::new();
+        // Both of these go by the index of a table and the index of a need.
+        let mut set_keys = BTreeSet::new();
         let mut met = BTreeSet::new();
         self.each_state(kind, take.iter().map(|(tick, command)| (*tick, command)), |scene, table| {
-            let (Ok(index), Ok(settings)) = (scene.index(kind, &table.name), scene.settings(table)) else { return };
-            for (number, need) in needs() {
-                if met.contains(&(index, number)) || (need.is_met)(scene, index) {
-                    met.insert((index, number));
+            let Ok(table_index) = scene.index(kind, &table.name) else { return };
+            let Ok(settings) = scene.settings(table) else { return };
+            for (need_index, need) in needs() {
+                if met.contains(&(table_index, need_index)) || (need.is_met)(scene, table_index) {
+                    met.insert((table_index, need_index));
                     continue;
                 }
                 for parameter in need.keys.iter().filter_map(|key| table.parameter(key).ok()) {
-                    let value = Some(settings.get(parameter));
-                    let default = defaults.entry((table.clone(), parameter.name));
+                    let value = settings.get(parameter);
+                    let default = defaults
+                        .entry((table.clone(), parameter.name))
+                        .or_insert_with(|| kind.plain_default(parameter).unwrap_or_else(|| value.clone()));
                     let path = table.path(parameter.name);
-                    let is_default =
-                        *default.or_insert_with(|| kind.plain_default(parameter).or(value.clone())) == value;
-                    if !is_default || self.chosen.contains(&path) {
-                        set.insert((index, number, path));
+                    if *default != value || self.chosen.contains(&path) {
+                        set_keys.insert((table_index, need_index, path));
                     }
                 }
             }
         });
-        let unmet = set.into_iter().filter(|(index, number, _)| !met.contains(&(*index, *number)));
-        unmet.map(|(_, number, path)| format!("`{path}` has no effect {}", NEEDS[number].without)).collect()
+        let mut warnings = Vec::new();
+        for (table_index, need_index, path) in set_keys {
+            if !met.contains(&(table_index, need_index)) {
+                warnings.push(format!("`{path}` has no effect {}", NEEDS[need_index].without));
+            }
+        }
+        warnings
     }
 
+    /// Warns of the keys of a mask that its kind of source ignores.
     fn idle_in_mask(&self, ResolvedMask { name, settings, .. }: &ResolvedMask) -> Vec<String> {
         let is_shape = settings.shape.is_some();
         let world = self.world.size;
@@ -84,8 +93,9 @@ impl Resolved {
         idle.map(|(key, _, source)| format!("`mask.{name}.{key}` has no effect on {source}")).collect()
     }
 
-    /// Text and shapes are white, which surprises whoever has given the flock a colour.
-    fn untinted_home(&self, ResolvedFlock { name, settings, .. }: &ResolvedFlock) -> Option<String> {
+    /// Warns of a flock that was given a `color`, but takes its colour from a mask of text or a shape that is left
+    /// white.
+    fn white_mask_hides_color(&self, ResolvedFlock { name, settings, .. }: &ResolvedFlock) -> Option<String> {
         let mask = match settings.color_by {
             ColorBy::Home => &settings.form,
             ColorBy::Mask => &settings.color_mask,
@@ -95,56 +105,67 @@ impl Resolved {
         let table = Kind::Flock.named(name);
         let color = table.parameter("color").ok()?;
         let has_color = Kind::Flock.plain_default(color) != Some(self.settings(&table).ok()?.get(color));
-        (has_color && mask.settings.file.is_empty() && mask.settings.color.0 == [255; 4]).then(|| {
+        let is_white = mask.settings.file.is_empty() && mask.settings.color.0 == [255; 4];
+        (has_color && is_white).then(|| {
             format!("flock `{name}` takes its colour from mask `{0}`, which is white; set `mask.{0}.color`", mask.name)
         })
     }
 
-    /// Masks that are used for cells, of which too little is solid.
-    fn faint_masks(&self, take: &[(u64, Command)]) -> Vec<String> {
-        let fills = self.terrain.iter().map(|terrain| &terrain.settings);
-        let fills = fills.flat_map(|terrain| terrain.shapes.iter().chain(&terrain.sources).chain(&terrain.drains));
-        let food = self.colonies.ants.iter().flat_map(|ants| &ants.settings.food);
+    /// Returns the shapes that are turned into cells: for terrain, food and goals, in the scene and in `take`.
+    fn shapes_made_into_cells<'a>(&'a self, take: &'a [(u64, Command)]) -> Vec<&'a Shape> {
+        let mut shapes = Vec::new();
+        if let Some(ResolvedTerrain { settings, .. }) = &self.terrain {
+            let fills = settings.shapes.iter().chain(&settings.sources).chain(&settings.drains);
+            shapes.extend(fills.map(|fill| &fill.shape));
+        }
+        for ants in &self.colonies.ants {
+            shapes.extend(ants.settings.food.iter().map(|food| &food.shape));
+        }
         let commands = self.events.iter().map(|event| &event.command).chain(take.iter().map(|(_, command)| command));
-        let painted = commands.filter_map(|command| match command {
-            Command::Paint(_, shape) | Command::Erase(_, shape) | Command::Feed(_, shape, _) => Some(shape),
-            _ => None,
-        });
-        let goals = self.routes.iter().filter_map(|route| match &route.settings.goal {
-            Goal::Shape(shape) => Some(shape),
-            Goal::Points(_) => None,
-        });
-        let shapes = fills.map(|fill| &fill.shape).chain(food.map(|food| &food.shape)).chain(painted).chain(goals);
-        let warn = |name: &str| {
-            let what = match self.mask(name)?.faint_share() {
-                1.0 => format!("mask `{name}` gives no wall, goal or other cell, since all of it is too faint"),
-                share if share > MOSTLY_FAINT => {
-                    format!("{:.0}% of mask `{name}` is too faint to give a wall, goal or other cell", 100.0 * share)
-                }
-                _ => return None,
-            };
-            Some(format!(
-                "{what}; a part counts if it is more than half there, so try another `channel`, or make it opaque"
-            ))
-        };
-        shapes.filter_map(mask_in).collect::<BTreeSet<_>>().into_iter().filter_map(warn).collect()
+        for command in commands {
+            if let Command::Paint(_, shape) | Command::Erase(_, shape) | Command::Feed(_, shape, _) = command {
+                shapes.push(shape);
+            }
+        }
+        for route in &self.routes {
+            if let Goal::Shape(shape) = &route.settings.goal {
+                shapes.push(shape);
+            }
+        }
+        shapes
     }
 
-    /// Keys to which two events give different values on one tick.
+    /// Warns of masks that are turned into cells, but of which too little is solid.
+    fn faint_masks(&self, take: &[(u64, Command)]) -> Vec<String> {
+        let names: BTreeSet<_> = self.shapes_made_into_cells(take).into_iter().filter_map(mask_name).collect();
+        let mut warnings = Vec::new();
+        for name in names {
+            let Some(mask) = self.mask(name) else { continue };
+            let share = mask.faint_share();
+            let what = if share == 1.0 {
+                format!("mask `{name}` gives no wall, goal or other cell, since all of it is too faint")
+            } else if share > MAX_FAINT_SHARE {
+                format!("{:.0}% of mask `{name}` is too faint to give a wall, goal or other cell", 100.0 * share)
+            } else {
+                continue;
+            };
+            let help = "a part counts if it is more than half there, so try another `channel`, or make it opaque";
+            warnings.push(format!("{what}; {help}"));
+        }
+        warnings
+    }
+
+    /// Warns of keys to which two events give different values on one tick.
     fn contested_keys(&self) -> Vec<String> {
         let mut warnings = BTreeMap::new();
         for events in self.events.chunk_by(|a, b| a.tick == b.tick).filter(|events| events.len() > 1) {
+            let seconds = Value::from(events[0].tick as f64 / self.timing.tick_rate);
             let mut values = BTreeMap::new();
-            let changes = events
-                .iter()
-                .flat_map(|event| if let Command::Set(changes) = &event.command { &changes[..] } else { &[] });
-            for part in changes
-                .flat_map(|(path, value)| Address::parse(path).and_then(|address| parts_of(&address, value)))
-                .flatten()
-            {
-                let (path, value) = (part.address.path(), part.value.to_string());
-                if values.insert(path.clone(), value.clone()).is_some_and(|earlier| earlier != value) {
-                    let seconds = Value::from(events[0].tick as f64 / self.timing.tick_rate);
+            for part in events.iter().flat_map(|event| parts_set_by(&event.command)) {
+                let path = part.address.path();
+                let value = part.value.to_string();
+                let earlier = values.insert(path.clone(), value.clone());
+                if earlier.is_some_and(|earlier| earlier != value) {
                     let warning = format!(
                         "two events at {seconds} seconds set `{path}`, and only the later in the file has any effect"
                     );
@@ -154,4 +175,16 @@ impl Resolved {
         }
         warnings.into_values().collect()
     }
+}
+
+/// Returns the parameters and entries that `command` sets, leaving out any that are wrong.
+fn parts_set_by(command: &Command) -> Vec<Part> {
+    let Command::Set(changes) = command else { return Vec::new() };
+    let mut parts = Vec::new();
+    for (path, value) in changes {
+        if let Ok(address) = Address::parse(path) {
+            parts.extend(parts_of(&address, value).unwrap_or_default());
+        }
+    }
+    parts
 }

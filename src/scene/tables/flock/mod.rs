@@ -24,8 +24,11 @@ pub(crate) const MAX_AGENTS: u32 = 400_000_000;
 
 /// The most named numbers that one rule takes.
 pub(crate) const MAX_PARAMS: usize = 32;
+/// The range of a behaviour's weight, in 1/s.
 pub(super) const WEIGHT: Range = -1000.0..=1000.0;
+/// The range of a length, in points.
 pub(super) const LENGTH: Range = 0.0..=FAR;
+/// The range of a speed, in points a second.
 pub(super) const SPEED: Range = 0.0..=1e12;
 
 table! {
@@ -39,7 +42,7 @@ table! {
 }
 
 impl Flock {
-    /// A flock of `count` agents that coast until it is given some weights.
+    /// Creates a flock of `count` agents, which coast until it is given some weights.
     pub fn new(count: u32) -> Self {
         Self::default().count(count)
     }
@@ -271,17 +274,17 @@ impl Flock {
 }
 
 impl FlockSettings {
-    /// The most agents that there can be.
+    /// Returns the most agents that the flock can hold.
     pub(crate) fn room(&self) -> u32 {
         self.capacity.max(self.count)
     }
 
-    /// Whether a rule that looks at neighbours is on.
+    /// Whether a behaviour that looks at neighbours is on.
     pub(crate) fn is_social(&self) -> bool {
         self.separation != 0.0 || self.alignment != 0.0 || self.cohesion != 0.0
     }
 
-    /// The mean number of others within `perception_radius`, were the flock spread evenly.
+    /// Returns the mean number of agents within `perception_radius`, were the flock full and spread evenly.
     pub(crate) fn mean_neighbours(&self) -> f64 {
         let seen = std::f64::consts::PI * self.perception_radius * self.perception_radius;
         f64::from(self.room()) * (seen / self.bounds.area()).min(1.0)
