@@ -99,7 +99,7 @@ impl Scene {
 
     /// Reads a scene from TOML. File names inside it are relative to the working directory.
     pub fn parse(toml: &str) -> Result<Self> {
-        Self::from_text("scene", &text::tidy(toml.into()))
+        Self::from_text("scene", &text::normalize(toml.into()))
     }
 
     /// Reads a scene from TOML that errors call `name`.

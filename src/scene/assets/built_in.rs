@@ -4,6 +4,7 @@ use crate::error::{Diagnostic, Result};
 use crate::scene::definition::Scene;
 use crate::scene::schema::setting::suggest;
 
+/// Declares the `NAMES` of the built-in scenes, and their `TEXTS` in the same order.
 macro_rules! built_in {
     ($($name:literal),*) => {
         const NAMES: &[&str] = &[$($name),*];
@@ -38,29 +39,35 @@ const FILES: [(&str, Contents); 2] = [
     ("pulse.wav", super::tune::wav),
 ];
 
+/// Returns the contents of the file that a built-in scene calls `name`.
 #[cfg(feature = "export")]
 pub(crate) fn file(name: &str) -> Option<Vec<u8>> {
     FILES.iter().find(|(known, _)| *known == name).map(|(_, contents)| contents())
 }
 
 impl Scene {
-    /// The names of the built-in scenes.
+    /// Returns the names of the built-in scenes.
     pub fn built_in_names() -> &'static [&'static str] {
         NAMES
     }
 
-    /// The file of a built-in scene, with its comments.
+    /// Returns the file of a built-in scene, with its comments.
     pub fn built_in_toml(name: &str) -> Result<&'static str> {
         let missing =
             || Diagnostic::new(format!("there is no built-in scene `{name}`")).with_help(suggest(name, NAMES));
-        Ok(TEXTS[NAMES.iter().position(|&known| known == name).ok_or_else(missing)?])
+        let index = NAMES.iter().position(|&known| known == name).ok_or_else(missing)?;
+        Ok(TEXTS[index])
     }
 
-    /// A built-in scene, such as `murmuration`.
+    /// Returns a built-in scene, such as `murmuration`.
     pub fn built_in(name: &str) -> Result<Self> {
         let text = Self::built_in_toml(name)?;
-        let scene = Self::from_text(name, text)?;
-        let named = FILES.iter().filter(|(file, _)| text.contains(&format!("\"{file}\"")));
-        Ok(named.fold(scene, |scene, (file, contents)| scene.attach(file, contents())))
+        let mut scene = Self::from_text(name, text)?;
+        for (file, contents) in FILES {
+            if text.contains(&format!("\"{file}\"")) {
+                scene = scene.attach(file, contents());
+            }
+        }
+        Ok(scene)
     }
 }

@@ -15,27 +15,30 @@ use crate::scene::schema::value::Value;
 
 /// The most bytes in a picture, a font or a sound.
 pub(crate) const MAX_MEDIA_BYTES: u64 = 2 << 30;
-const CONFINED: &str = "a recipe may read only the plain files that it lists, inside its folder";
+const RECIPE_IS_CONFINED: &str = "a recipe may read only the plain files that it lists, inside its folder";
 
-/// SHA-256 in hex, by the file's name in the scene.
+/// The SHA-256 of each file in hex, by the file's name in the scene.
 pub(crate) type Digests = BTreeMap<String, String>;
 
+/// Where the files that a scene names are found.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Files {
-    /// What names are relative to.
+    /// The folder that names are relative to.
     pub folder: PathBuf,
     /// The scene file or the export that the scene was read from.
     pub origin: Option<PathBuf>,
+    /// Contents that stand in for files on disk, by name.
     pub attached: BTreeMap<String, Arc<[u8]>>,
-    /// For a recipe: the only files that may be read.
+    /// For a scene from a recipe: the only files that may be read, and the digest that each must have.
     pub expected: Option<Digests>,
 }
 
+/// Returns the SHA-256 of `bytes`, in hex.
 pub(crate) fn sha256(bytes: &[u8]) -> String {
     Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
-/// Whether a name leads only downward from its folder.
+/// Whether a file's name leads only downward from its folder.
 pub(crate) fn stays_inside(name: &str) -> bool {
     Path::new(name).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
 }
@@ -44,19 +47,22 @@ pub(crate) fn cannot_read(path: &Path, cause: impl std::fmt::Display) -> Diagnos
     Diagnostic::new(format!("cannot read {}: {cause}", path.display()))
 }
 
-pub(crate) fn read(path: &Path, most_bytes: u64) -> Result<Vec<u8>, Diagnostic> {
-    let too_large = || cannot_read(path, format_args!("it is larger than the limit of {} MiB", most_bytes >> 20));
+/// Reads a whole file. It is an error if the file is empty, over `max_bytes`, or too large for the memory that is free.
+pub(crate) fn read(path: &Path, max_bytes: u64) -> Result<Vec<u8>, Diagnostic> {
+    let too_large = || cannot_read(path, format_args!("it is larger than the limit of {} MiB", max_bytes >> 20));
     let file = File::open(path).map_err(|error| cannot_read(path, error))?;
     let length = file.metadata().map_or(0, |metadata| metadata.len());
-    if length > most_bytes {
+    if length > max_bytes {
         return Err(too_large());
     }
     // Every reader makes one copy, to share it or to decode its text.
     check_memory(2 * length).map_err(|why| cannot_read(path, why))?;
     let mut bytes = Vec::with_capacity(length as usize);
-    match file.take(most_bytes + 1).read_to_end(&mut bytes).map_err(|error| cannot_read(path, error))? as u64 {
+    // A pipe has no length to go by, so the limit is applied to the reading too.
+    file.take(max_bytes + 1).read_to_end(&mut bytes).map_err(|error| cannot_read(path, error))?;
+    match bytes.len() as u64 {
         0 => Err(cannot_read(path, "it is empty")),
-        length if length > most_bytes => Err(too_large()),
+        length if length > max_bytes => Err(too_large()),
         _ => Ok(bytes),
     }
 }
@@ -64,8 +70,9 @@ pub(crate) fn read(path: &Path, most_bytes: u64) -> Result<Vec<u8>, Diagnostic> 
 /// Reads a scene's files, and remembers which.
 pub(crate) struct Loader<'a> {
     files: &'a Files,
+    /// The digest of each file that has been read.
     pub digests: Digests,
-    /// What has been ignored or guessed in them.
+    /// Warnings of what has been ignored or guessed in those files.
     pub warnings: Vec<String>,
 }
 
@@ -74,50 +81,57 @@ impl<'a> Loader<'a> {
         Self { files, digests: Digests::new(), warnings: Vec::new() }
     }
 
+    /// Returns where on disk the file that the scene calls `name` is.
     pub(crate) fn path(&self, name: &str) -> PathBuf {
         self.files.folder.join(name)
     }
 
     /// Whether `path` is a link out of the folder, or something like a pipe, which reading might wait on for ever.
-    fn leads_astray(&self, path: &Path) -> bool {
+    fn is_outside_or_special(&self, path: &Path) -> bool {
         let inside = |real: &Path| self.path(".").canonicalize().is_ok_and(|folder| real.starts_with(folder));
         path.canonicalize().is_ok_and(|real| !real.is_file() || !inside(&real))
     }
 
-    pub(crate) fn bytes(&mut self, name: &str, most_bytes: u64) -> Result<Arc<[u8]>, Diagnostic> {
-        let (path, expected) = (self.path(name), self.files.expected.as_ref());
-        let advise = |mistake: Diagnostic| match expected {
+    /// Returns the contents of the file that the scene calls `name`, from its attachments or from disk, and records
+    /// their digest.
+    pub(crate) fn bytes(&mut self, name: &str, max_bytes: u64) -> Result<Arc<[u8]>, Diagnostic> {
+        let path = self.path(name);
+        let expected = self.files.expected.as_ref();
+        let with_recipe_help = |mistake: Diagnostic| match expected {
             Some(_) => mistake
                 .with_help("put the file that it was made with beside the export, or name its folder with `--assets`"),
             None => mistake,
         };
         if expected.is_some_and(|expected| !stays_inside(name) || !expected.contains_key(name)) {
-            return Err(cannot_read(Path::new(name), CONFINED));
+            return Err(cannot_read(Path::new(name), RECIPE_IS_CONFINED));
         }
         let bytes = match self.files.attached.get(name) {
             Some(bytes) => bytes.clone(),
-            None if expected.is_some() && self.leads_astray(&path) => return Err(cannot_read(&path, CONFINED)),
-            None => read(&path, most_bytes).map_err(advise)?.into(),
+            None if expected.is_some() && self.is_outside_or_special(&path) => {
+                return Err(cannot_read(&path, RECIPE_IS_CONFINED));
+            }
+            None => read(&path, max_bytes).map_err(with_recipe_help)?.into(),
         };
         let digest = sha256(&bytes);
         if expected.is_some_and(|expected| expected.get(name) != Some(&digest)) {
-            return Err(advise(cannot_read(&path, "it is not the file that the recipe was made with")));
+            return Err(with_recipe_help(cannot_read(&path, "it is not the file that the recipe was made with")));
         }
         self.digests.insert(name.into(), digest);
         Ok(bytes)
     }
 
-    pub(crate) fn text(&mut self, name: &str, most_bytes: u64) -> Result<Arc<Source>, Diagnostic> {
-        text::source(&self.path(name), &self.bytes(name, most_bytes)?)
+    /// Reads the file that the scene calls `name`, and decodes it as text.
+    pub(crate) fn text(&mut self, name: &str, max_bytes: u64) -> Result<Arc<Source>, Diagnostic> {
+        text::source(&self.path(name), &self.bytes(name, max_bytes)?)
     }
 }
 
-/// The table that takes and recipes keep digests in.
+/// Returns the table that takes and recipes keep digests in.
 pub(crate) fn write_digests(digests: &Digests) -> Value {
     Value::table(digests.iter().map(|(name, digest)| (name.as_str(), digest.as_str().into())))
 }
 
-/// `None` unless it is such a table.
+/// Reads a table of file names and digests; `None` if the value is anything else.
 pub(crate) fn read_digests(table: &Value) -> Option<Digests> {
     let Value::Table(files) = table else { return None };
     files.iter().map(|(name, digest)| Some((name.clone(), digest.as_str()?.into()))).collect()

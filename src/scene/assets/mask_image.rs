@@ -15,7 +15,7 @@ pub(super) const LONGEST_SIDE: u32 = 4096;
 pub(super) const HALF_WEIGHT: u8 = 128;
 const WHITE: [u8; 4] = [255; 4];
 
-/// The size that has `aspect`'s proportions and the most pixels.
+/// Returns the size in pixels that has `aspect`'s proportions, with `LONGEST_SIDE` on its longer side.
 pub(super) fn finest(aspect: DVec2) -> UVec2 {
     (aspect * f64::from(LONGEST_SIDE) / aspect.max_element()).round().max(DVec2::ONE).as_uvec2()
 }
@@ -35,23 +35,25 @@ impl Placement {
         self.area.centre_of(pixel, self.size)
     }
 
-    /// The pixel under `point`, or the nearest.
+    /// Returns the pixel under `point`, or the nearest.
     fn nearest_pixel(&self, point: DVec2) -> UVec2 {
         ((point - self.area.origin) / self.area.size * self.size.as_dvec2()).as_uvec2().min(self.size - 1)
     }
 
-    /// For each column, or each row, the middle of its pixels on that axis.
+    /// Returns a point for each column (`axis` 0) or row (1), whose coordinate on that axis is the middle of its
+    /// pixels.
     fn centres(&self, axis: usize) -> impl Iterator<Item = DVec2> {
         (0..self.size[axis]).map(|line| self.centre_of(UVec2::splat(line)))
     }
 
-    /// The pixels whose middles are inside every one of `frames`.
+    /// Returns the pixels whose middles are inside every one of `frames`.
     pub(super) fn window(&self, frames: &[Rect]) -> Window {
         Window([0, 1].map(|axis| {
             let is_before = |at: &DVec2| frames.iter().any(|frame| at[axis] < frame.origin[axis]);
             let is_within = |at: &DVec2| frames.iter().all(|frame| at[axis] <= (frame.origin + frame.size)[axis]);
-            self.centres(axis).take_while(is_before).count() as u32
-                ..self.centres(axis).take_while(is_within).count() as u32
+            let start = self.centres(axis).take_while(is_before).count() as u32;
+            let end = self.centres(axis).take_while(is_within).count() as u32;
+            start..end
         }))
     }
 }
@@ -69,13 +71,14 @@ impl Window {
         (0..2).any(|axis| square.last()[axis] < self.0[axis].start || square.corner[axis] >= self.0[axis].end)
     }
 
-    /// Whether its edge passes through `square`.
+    /// Whether the window's edge passes through `square`.
     pub(super) fn cuts(&self, square: Square) -> bool {
         !self.holds_all(square) && !self.holds_none(square)
     }
 }
 
-/// The points within `radius` of a segment; or, with no radius, the whole placement.
+/// The pixels of a shape: those within `radius` of the segment between `from` and `to`; or, with no radius, the whole
+/// placement.
 struct ShapeTexels {
     placement: Placement,
     shown: Window,
@@ -117,7 +120,7 @@ impl Texels for ShapeTexels {
     }
 }
 
-/// All of the world that is not in a mask.
+/// The pixels of an inverted mask: all of the world that is not in `mask`.
 struct InverseTexels<'a> {
     placement: Placement,
     mask: &'a MaskImage,
@@ -126,6 +129,7 @@ struct InverseTexels<'a> {
 }
 
 impl InverseTexels<'_> {
+    /// Returns the mask's own pixel that lies under `pixel` of the inverse.
     fn under(&self, pixel: UVec2) -> UVec2 {
         self.mask.placement.nearest_pixel(self.placement.centre_of(pixel))
     }
@@ -155,6 +159,7 @@ fn opaque([red, green, blue, _]: [u8; 4]) -> [u8; 4] {
     [red, green, blue, 255]
 }
 
+/// A mask's pixels, and where they lie in the world.
 pub(crate) struct MaskImage {
     placement: Placement,
     tree: MaskTree,
@@ -165,7 +170,7 @@ pub(crate) struct MaskImage {
 }
 
 impl MaskImage {
-    /// `None` if it covers nothing.
+    /// Builds a mask from its pixels, inverted if `settings` say so; `None` if it covers nothing.
     pub(super) fn new(
         placement: Placement,
         texels: &impl Texels,
@@ -175,10 +180,11 @@ impl MaskImage {
     ) -> Option<Self> {
         let beyond = if settings.file.is_empty() { opaque(settings.color.0) } else { WHITE };
         let image = Self { placement, tree: MaskTree::new(texels), solid_above, beyond };
-        Some(if settings.invert { image.inverted(world) } else { image }).filter(|image| image.tree.weight() > 0)
+        let image = if settings.invert { image.inverted(world) } else { image };
+        (image.tree.weight() > 0).then_some(image)
     }
 
-    /// `None` if it covers nothing.
+    /// Builds the mask of a shape; `None` if it covers nothing.
     pub(crate) fn of_shape(shape: &Shape, settings: &MaskSettings, world: DVec2) -> Option<Self> {
         let (from, to, radius) = match *shape {
             Shape::Disc([x, y, radius]) => (DVec2::new(x, y), DVec2::new(x, y), Some(radius)),
@@ -207,12 +213,12 @@ impl MaskImage {
         Self { placement, tree: MaskTree::new(&texels), solid_above, beyond: self.beyond }
     }
 
-    /// The memory that it takes.
+    /// Returns the memory that the mask takes.
     pub(crate) fn bytes(&self) -> u64 {
         self.tree.bytes()
     }
 
-    /// The picture's own colour and alpha; nothing outside it.
+    /// Returns the picture's own colour and alpha at `point`; all zero outside the picture.
     pub(crate) fn color_at(&self, point: DVec2) -> [u8; 4] {
         if self.placement.area.contains(point) {
             self.tree.texel(self.placement.nearest_pixel(point)).color
@@ -221,9 +227,10 @@ impl MaskImage {
         }
     }
 
-    /// Of the pixels that have any weight, the share that is not solid.
+    /// Returns the share that is not solid of the pixels that have any weight.
     pub(crate) fn faint_share(&self) -> f64 {
-        let (mut faint, mut solid) = (0, 0);
+        let mut faint = 0;
+        let mut solid = 0;
         self.tree.each_square(|square, texel| match texel.weight {
             0 => {}
             weight if weight > self.solid_above => solid += square.side * square.side,
@@ -232,7 +239,7 @@ impl MaskImage {
         f64::from(faint) / f64::from(faint + solid)
     }
 
-    /// For each cell of a grid over the world, whether any of the mask in it is solid.
+    /// Returns, for each cell of a `grid` over the `world`, row by row, whether any of the mask in it is solid.
     pub(crate) fn cover(&self, world: DVec2, grid: UVec2) -> Vec<bool> {
         let picture = self.placement;
         let cells = Placement { area: world.into(), size: grid };
@@ -257,25 +264,35 @@ impl MaskImage {
             };
             let columns = centred_in_square(0);
             for row in centred_in_square(1) {
-                columns.clone().for_each(|column| cover[(row * grid.x + column) as usize] = true);
+                for column in columns.clone() {
+                    cover[(row * grid.x + column) as usize] = true;
+                }
             }
             let under_square = |axis: usize| {
                 let cells = &cell_of[axis][pixels(axis).start as usize..pixels(axis).end as usize];
                 cells.chunk_by(|a, b| a == b).map(|run| run[0])
             };
-            for row in under_square(1).filter(|_| is_finer) {
-                under_square(0).for_each(|column| cover[(row * grid.x + column) as usize] = true);
+            // A stroke may be thinner than a cell, and miss its middle.
+            if is_finer {
+                for row in under_square(1) {
+                    for column in under_square(0) {
+                        cover[(row * grid.x + column) as usize] = true;
+                    }
+                }
             }
         });
         cover
     }
 
-    /// The point `along` of the way through the mask's weight, in 2^-32, and its colour. The way is a Hilbert curve,
-    /// so even steps give evenly spread points, and no stroke is too thin to get its share. `within` places the point
-    /// inside its pixel. The colour is opaque: how much of the mask is there shows in how many agents are.
+    /// Returns the point that is `along` of the way through the mask's weight, in 2^-32, and its colour. The way is a
+    /// Hilbert curve, so even steps give evenly spread points, and no stroke is too thin to get its share. `within`
+    /// places the point inside its pixel. The colour is opaque: how much of the mask is there shows in how many agents
+    /// are.
     pub(crate) fn point(&self, along: u32, within: DVec2) -> (DVec2, [u8; 4]) {
-        let pixel = self.tree.pixel_along(((u64::from(along) * u64::from(self.tree.weight())) >> 32) as u32);
+        let weight = (u64::from(along) * u64::from(self.tree.weight())) >> 32;
+        let pixel = self.tree.pixel_along(weight as u32);
         let Placement { area, size } = self.placement;
-        (area.origin + (pixel.as_dvec2() + within) / size.as_dvec2() * area.size, opaque(self.tree.texel(pixel).color))
+        let point = area.origin + (pixel.as_dvec2() + within) / size.as_dvec2() * area.size;
+        (point, opaque(self.tree.texel(pixel).color))
     }
 }

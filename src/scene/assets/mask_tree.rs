@@ -14,8 +14,10 @@ pub(super) struct Texel {
     pub weight: u8,
 }
 
+/// What is in a square.
 #[derive(Clone, Copy, PartialEq)]
 enum Content {
+    /// The same pixel all over.
     Even(Texel),
     /// A square of 2x2, by its place in [`MaskTree::pixels`].
     Pixels(u32),
@@ -37,7 +39,7 @@ pub(crate) struct Square {
     pub side: u32,
 }
 
-/// What a tree is built from.
+/// The pixels that a tree is built from.
 pub(super) trait Texels {
     fn size(&self) -> UVec2;
     fn texel(&self, pixel: UVec2) -> Texel;
@@ -45,6 +47,7 @@ pub(super) trait Texels {
     fn is_even(&self, square: Square) -> bool;
 }
 
+/// A mask's pixels as a region quadtree, in which each node knows the sum of its weights.
 pub(super) struct MaskTree {
     pub size: UVec2,
     root: Node,
@@ -53,11 +56,12 @@ pub(super) struct MaskTree {
 }
 
 impl Square {
-    /// The pixel opposite its corner.
+    /// Returns the pixel opposite the square's corner.
     pub(crate) fn last(self) -> UVec2 {
         self.corner + (self.side - 1)
     }
 
+    /// Returns the quarter `which`, one of `QUARTERS`.
     fn quarter(self, which: UVec2) -> Self {
         Self { corner: self.corner + which * (self.side / 2), side: self.side / 2 }
     }
@@ -70,11 +74,11 @@ impl Node {
 }
 
 impl MaskTree {
-    /// The most that a pixel takes, in a picture with no two neighbours alike.
+    /// The most bytes that a pixel takes, in a picture with no two neighbours alike.
     #[cfg(feature = "masks")]
     pub(super) const MAX_BYTES_A_PIXEL: u64 = 9;
 
-    /// The picture has up to 4,096 pixels a side, so that the sum of its weights fits a `u32`.
+    /// Builds the tree of a picture. That has up to 4,096 pixels a side, so that the sum of its weights fits a `u32`.
     pub(crate) fn new(source: &impl Texels) -> Self {
         let root = Node::even(Texel::default(), 1);
         let mut tree = Self { size: source.size(), root, quarters: Vec::new(), pixels: Vec::new() };
@@ -84,15 +88,18 @@ impl MaskTree {
         tree
     }
 
+    /// Returns the square of the root, which may reach beyond the picture.
     fn whole(&self) -> Square {
         Square { corner: UVec2::ZERO, side: self.size.max_element().next_power_of_two() }
     }
 
+    /// Returns the node for `square`, having stored those inside it.
     fn build(&mut self, source: &impl Texels, square: Square) -> Node {
         let size = self.size;
         let texel = |pixel: UVec2| if pixel.cmplt(size).all() { source.texel(pixel) } else { Texel::default() };
         let is_outside = square.corner.cmpge(size).any();
-        if square.side == 1 || is_outside || square.last().cmplt(size).all() && source.is_even(square) {
+        let is_inside = square.last().cmplt(size).all();
+        if square.side == 1 || is_outside || (is_inside && source.is_even(square)) {
             return Node::even(texel(square.corner), square.side);
         }
         if square.side == 2 {
@@ -127,7 +134,7 @@ impl MaskTree {
         (size_of_val(&self.quarters[..]) + size_of_val(&self.pixels[..])) as u64
     }
 
-    /// The sum of all weights.
+    /// Returns the sum of all weights.
     pub(crate) fn weight(&self) -> u32 {
         self.root.weight
     }
@@ -144,7 +151,7 @@ impl MaskTree {
         }
     }
 
-    /// Whether every pixel from `first` to `last` is the same.
+    /// Whether every pixel in the rectangle from `first` to `last` is the same.
     pub(super) fn is_even(&self, first: UVec2, last: UVec2) -> bool {
         let texel = self.texel(first);
         let is_apart = |square: Square| square.corner.cmpgt(last).any() || square.last().cmplt(first).any();
@@ -177,7 +184,8 @@ impl MaskTree {
         }
     }
 
-    /// The pixel at which a Hilbert curve through the picture has passed so much `weight`, which is under the total.
+    /// Returns the pixel at which a Hilbert curve through the picture has passed so much `weight`, which is under the
+    /// total.
     pub(super) fn pixel_along(&self, mut weight: u32) -> UVec2 {
         let mut node = self.root;
         let mut square = self.whole();
@@ -190,6 +198,7 @@ impl MaskTree {
             }
             node = self.quarter_of(node, order[turn]);
             square = square.quarter(order[turn]);
+            // The curve is mirrored in its first and last quarters, each across a diagonal.
             match turn {
                 0 => order.swap(1, 3),
                 3 => order.swap(0, 2),

@@ -12,58 +12,68 @@ use crate::scene::tables::flock::{FlockSettings, MAX_AGENTS};
 use crate::scene::timeline::command::Agent;
 
 const MAX_BYTES: u64 = 2 << 30;
-/// What an agent takes while its file is read, sorted and checked.
+/// The memory that an agent takes while its file is read, sorted and checked.
 const BYTES_A_ROW: u64 = 160;
 /// How many lines may stand above the header.
 const MAX_TITLE_LINES: usize = 50;
-/// In order of preference: a file with semicolons may well have decimal commas too.
+/// The delimiters to try, in order: a file with semicolons may well have decimal commas too.
 const DELIMITERS: [u8; 4] = [b'\t', b';', b'|', b','];
-const NAMES: [&str; 5] = ["x", "y", "vx", "vy", "id"];
+/// The names of the columns that are read.
+const COLUMNS: [&str; 5] = ["x", "y", "vx", "vy", "id"];
 
+/// The agents of a CSV file, with where each stood in it.
 pub(crate) struct SpawnFile {
     source: Arc<Source>,
-    /// In the file's order.
+    /// The agents, in the file's order and with its ids.
     pub agents: Vec<Agent>,
-    /// Where each agent's row starts.
+    /// The byte at which each agent's row starts.
     offsets: Vec<usize>,
 }
 
 /// How a file is laid out.
 struct Header {
     delimiter: u8,
-    /// The column of each of `NAMES`.
+    /// The index of each of `COLUMNS`, if the file has it.
     columns: [Option<usize>; 5],
+    /// The number of fields in the header.
     width: usize,
     /// The names of the other columns.
     ignored: Vec<String>,
-    /// Where the rows start.
+    /// The byte at which the rows start.
     body: usize,
 }
 
-fn reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
+fn csv_reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
     csv::ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes())
 }
 
-fn bare(field: &str) -> &str {
+/// Returns a field without the spaces and quotes round it.
+fn unquoted(field: &str) -> &str {
     field.trim().trim_matches(['"', '\'']).trim()
 }
 
 /// Whether a column's name is like `vel_x` or `velocity y`, for this `axis`.
 fn names_velocity(field: &str, axis: char) -> bool {
-    let name = bare(field).to_lowercase();
-    ["v", "vel", "velocity"].contains(&name.trim_end_matches(axis).trim_end_matches([' ', '_', '.', '-']))
-        && name.ends_with(axis)
+    let name = unquoted(field).to_lowercase();
+    let stem = name.trim_end_matches(axis).trim_end_matches([' ', '_', '.', '-']);
+    name.ends_with(axis) && ["v", "vel", "velocity"].contains(&stem)
 }
 
-fn number(field: &str) -> Option<f64> {
-    let field = bare(field);
+/// Whether a field of a header is the column `name`, in any letter case, and perhaps after a `#`.
+fn names_column(field: &str, name: &str) -> bool {
+    unquoted(unquoted(field).trim_start_matches('#')).eq_ignore_ascii_case(name)
+}
+
+/// Reads a finite number, which may have a decimal comma or a Unicode minus sign.
+fn parse_number(field: &str) -> Option<f64> {
+    let field = unquoted(field);
     let parsed = field.parse().or_else(|_| field.replacen(',', ".", 1).replace('\u{2212}', "-").parse());
     parsed.ok().filter(|number: &f64| number.is_finite())
 }
 
 /// Whether a number could be either a decimal or a count of thousands, like `1,234`.
 fn may_be_thousands(field: &str) -> bool {
-    let digits = bare(field).trim_start_matches(['-', '+', '\u{2212}']);
+    let digits = unquoted(field).trim_start_matches(['-', '+', '\u{2212}']);
     digits
         .split_once(',')
         .is_some_and(|(whole, rest)| (1..=3).contains(&whole.len()) && !whole.starts_with('0') && rest.len() == 3)
@@ -74,15 +84,15 @@ impl SpawnFile {
         let mut file = Self { source: loader.text(name, MAX_BYTES)?, agents: Vec::new(), offsets: Vec::new() };
         check_memory(BYTES_A_ROW * file.source.text.lines().count() as u64)
             .map_err(|why| cannot_read(&loader.path(name), why))?;
-        let header = file.header()?;
+        let header = file.find_header()?;
         if !header.ignored.is_empty() {
-            let at_rest =
-                if header.columns[2].is_none() { "; with no `vx` and `vy`, agents start at rest" } else { "" };
+            let [_, _, vx_column, _, _] = header.columns;
+            let at_rest = if vx_column.is_none() { "; with no `vx` and `vy`, agents start at rest" } else { "" };
             loader
                 .warnings
                 .push(format!("{name} has columns that are ignored: `{}`{at_rest}", header.ignored.join("`, `")));
         }
-        file.rows(&header)?;
+        file.read_rows(&header)?;
         if file.agents.is_empty() {
             Err(file.mistake(0, "this spawn file has a header and no agents"))
         } else {
@@ -90,7 +100,7 @@ impl SpawnFile {
         }
     }
 
-    /// The agents in id order, once each is known to fit the flock.
+    /// Checks that each agent fits `flock`, and returns them in order of id, numbered again from 0.
     pub(crate) fn into_checked_agents(self, flock: &FlockSettings) -> Result<Vec<Agent>, Diagnostic> {
         // Ids from 1 are as common as ids from 0; only their order counts.
         let mut rows: Vec<_> = self.agents.iter().zip(&self.offsets).collect();
@@ -98,57 +108,33 @@ impl SpawnFile {
         if let Some([_, (again, offset)]) = rows.array_windows().find(|[a, b]| a.0.id == b.0.id) {
             return Err(self.mistake(**offset, format!("the id {} is used twice", again.id)));
         }
-        let check = |((agent, &offset), id): ((&Agent, &usize), u32)| {
-            flock.check_agent(agent).map(|()| Agent { id, ..*agent }).map_err(|reason| self.mistake(offset, reason))
-        };
-        rows.into_iter().zip(0..).map(check).collect()
+        let mut agents = Vec::with_capacity(rows.len());
+        for (id, (agent, &offset)) in (0..).zip(rows) {
+            flock.check_agent(agent).map_err(|reason| self.mistake(offset, reason))?;
+            agents.push(Agent { id, ..*agent });
+        }
+        Ok(agents)
     }
 
+    /// Returns the bytes of the first line that is not empty, from `offset` on.
     fn line_at(&self, offset: usize) -> Range<usize> {
         let rest = self.source.text[offset..].trim_start_matches('\n');
         let start = self.source.text.len() - rest.len();
         start..start + rest.find('\n').unwrap_or(rest.len())
     }
 
+    /// Returns an error that points at the line at `offset`.
     fn mistake(&self, offset: usize, message: impl Into<String>) -> Diagnostic {
         Diagnostic::new(message).at(&self.source, self.line_at(offset))
     }
 
-    fn header(&self) -> Result<Header, Diagnostic> {
+    /// Finds the header among the first lines, and with it the delimiter.
+    fn find_header(&self) -> Result<Header, Diagnostic> {
         let mut offset = 0;
         for line in self.source.text.split_inclusive('\n').take(MAX_TITLE_LINES) {
             for delimiter in DELIMITERS {
-                let Some(Ok(fields)) = reader(line, delimiter).records().next() else { continue };
-                let is = |name: &'static str| {
-                    move |field: &str| bare(bare(field).trim_start_matches('#')).eq_ignore_ascii_case(name)
-                };
-                let (columns, width) = (NAMES.map(|name| fields.iter().position(is(name))), fields.len());
-                if let Some(name) =
-                    NAMES.into_iter().find(|&name| fields.iter().filter(|field| is(name)(field)).count() > 1)
-                {
-                    return Err(self.mistake(offset, format!("two columns are called `{name}`")));
-                }
-                let misnames_velocity =
-                    ['x', 'y'].iter().all(|&axis| fields.iter().any(|field| names_velocity(field, axis)));
-                let named_header = || {
-                    let others = fields.iter().enumerate().filter(|(column, _)| !columns.contains(&Some(*column)));
-                    let ignored = others.map(|(_, field)| bare(field).to_string()).filter(|name| !name.is_empty());
-                    Header { delimiter, columns, width, ignored: ignored.collect(), body: offset + line.len() }
-                };
-                match columns {
-                    [Some(_), Some(_), Some(_), Some(_), _] => return Ok(named_header()),
-                    [Some(_), Some(_), None, None, _] if !misnames_velocity => return Ok(named_header()),
-                    [Some(_), Some(_), ..] => {
-                        return Err(self.mistake(offset, "velocities need the two columns `vx` and `vy`"));
-                    }
-                    _ if matches!(width, 2 | 4)
-                        && fields.iter().all(|field| number(field).is_some())
-                        && self.source.text[..offset].trim().is_empty() =>
-                    {
-                        let columns = std::array::from_fn(|column| (column < width).then_some(column));
-                        return Ok(Header { delimiter, columns, width, ignored: Vec::new(), body: offset });
-                    }
-                    _ => {}
+                if let Some(header) = self.try_header(line, offset, delimiter)? {
+                    return Ok(header);
                 }
             }
             offset += line.len();
@@ -158,33 +144,71 @@ impl SpawnFile {
             .with_help("start the file with the line `x,y,vx,vy`"))
     }
 
-    fn rows(&mut self, header: &Header) -> Result<(), Diagnostic> {
+    /// Returns the file's layout if `line`, which starts at `offset`, shows it when split at `delimiter`. It does if it
+    /// names the columns, or is the first line and holds two or four numbers.
+    fn try_header(&self, line: &str, offset: usize, delimiter: u8) -> Result<Option<Header>, Diagnostic> {
+        let Some(Ok(fields)) = csv_reader(line, delimiter).records().next() else { return Ok(None) };
+        let width = fields.len();
+        for name in COLUMNS {
+            if fields.iter().filter(|field| names_column(field, name)).count() > 1 {
+                return Err(self.mistake(offset, format!("two columns are called `{name}`")));
+            }
+        }
+        let columns = COLUMNS.map(|name| fields.iter().position(|field| names_column(field, name)));
+        let [has_x, has_y, has_vx, has_vy, _] = columns.map(|column| column.is_some());
+        if has_x && has_y {
+            let suggests_velocity =
+                ['x', 'y'].iter().all(|&axis| fields.iter().any(|field| names_velocity(field, axis)));
+            if has_vx != has_vy || (!has_vx && suggests_velocity) {
+                return Err(self.mistake(offset, "velocities need the two columns `vx` and `vy`"));
+            }
+            let others = fields.iter().enumerate().filter(|(column, _)| !columns.contains(&Some(*column)));
+            let ignored =
+                others.map(|(_, field)| unquoted(field).to_string()).filter(|name| !name.is_empty()).collect();
+            return Ok(Some(Header { delimiter, columns, width, ignored, body: offset + line.len() }));
+        }
+        let is_row_of_numbers = matches!(width, 2 | 4) && fields.iter().all(|field| parse_number(field).is_some());
+        if is_row_of_numbers && self.source.text[..offset].trim().is_empty() {
+            let columns = std::array::from_fn(|column| (column < width).then_some(column));
+            return Ok(Some(Header { delimiter, columns, width, ignored: Vec::new(), body: offset }));
+        }
+        Ok(None)
+    }
+
+    /// Reads the agents from the rows under the header.
+    fn read_rows(&mut self, header: &Header) -> Result<(), Diagnostic> {
         let source = self.source.clone();
-        let (mut rows, mut row) = (reader(&source.text[header.body..], header.delimiter), StringRecord::new());
-        let (mut doubtful, mut decimal_commas) = (None, false);
+        let mut rows = csv_reader(&source.text[header.body..], header.delimiter);
+        let mut row = StringRecord::new();
+        // The first number like `1,234` is an error, unless another number shows that commas mark decimals.
+        let mut doubtful = None;
+        let mut decimal_commas = false;
         loop {
             let offset = header.body + rows.position().byte() as usize;
             if !rows.read_record(&mut row).map_err(|error| self.mistake(offset, error.to_string()))? {
                 break;
             }
-            let remark = row.get(0).and_then(|field| bare(field).strip_prefix('#'));
-            if remark.is_some_and(|rest| !rest.starts_with(' ')) && row.iter().any(|field| number(field).is_some()) {
+            let comment = row.get(0).and_then(|field| unquoted(field).strip_prefix('#'));
+            if comment.is_some_and(|rest| !rest.starts_with(' '))
+                && row.iter().any(|field| parse_number(field).is_some())
+            {
                 let unclear = format!("\"{}\" could start a comment, or be a cell of an agent's row", &row[0]);
                 return Err(self.mistake(offset, unclear).with_help("mend the cell, or put a space after the `#`"));
             }
-            if remark.is_some() || row.iter().all(|field| bare(field).is_empty()) {
+            if comment.is_some() || row.iter().all(|field| unquoted(field).is_empty()) {
                 continue;
             }
-            if row.iter().skip(header.width).any(|field| !bare(field).is_empty()) {
+            if row.iter().skip(header.width).any(|field| !unquoted(field).is_empty()) {
                 let ragged = self
                     .mistake(offset, format!("this row has {} fields, and the header has {}", row.len(), header.width));
                 return Err(ragged.with_help("decimal commas need semicolons between the fields"));
             }
+            // Without those columns, an agent is at rest and its id is its row.
             let mut numbers = [0.0, 0.0, 0.0, 0.0, self.agents.len() as f64];
-            for ((value, column), name) in numbers.iter_mut().zip(header.columns).zip(NAMES) {
+            for ((value, column), name) in numbers.iter_mut().zip(header.columns).zip(COLUMNS) {
                 let Some(column) = column else { continue };
                 let field = row.get(column).unwrap_or_default();
-                *value = number(field)
+                *value = parse_number(field)
                     .ok_or_else(|| self.mistake(offset, format!("`{name}` is \"{field}\", but must be a number")))?;
                 if may_be_thousands(field) {
                     doubtful = doubtful.or_else(|| Some((offset, field.to_string())));

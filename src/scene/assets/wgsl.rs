@@ -1,6 +1,6 @@
 //! Just enough reading of WGSL to see what a rule declares.
 
-/// Words, comments and single characters. Together they are the whole text.
+/// Splits WGSL into words, comments and single characters. Together they are the whole text.
 pub(crate) fn tokens(mut rest: &str) -> impl Iterator<Item = &str> {
     let in_word = |character: char| character.is_alphanumeric() || character == '_';
     std::iter::from_fn(move || {
@@ -10,13 +10,13 @@ pub(crate) fn tokens(mut rest: &str) -> impl Iterator<Item = &str> {
             first if in_word(first) => rest.find(|character| !in_word(character)),
             first => Some(first.len_utf8()),
         };
-        let token;
-        (token, rest) = rest.split_at(length.unwrap_or(rest.len()));
+        let (token, after) = rest.split_at(length.unwrap_or(rest.len()));
+        rest = after;
         Some(token)
     })
 }
 
-/// Whether `source` has a function of this name.
+/// Whether the WGSL in `source` declares a function called `name`.
 pub(crate) fn defines(source: &str, name: &str) -> bool {
     let code: Vec<_> = tokens(source).filter(|token| !token.trim().is_empty() && !token.starts_with('/')).collect();
     code.windows(2).any(|pair| pair == ["fn", name])

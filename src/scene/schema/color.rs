@@ -17,6 +17,11 @@ pub(crate) fn encode(value: f64) -> f64 {
     if value <= 0.003_130_8 { value * 12.92 } else { 1.055 * libm::pow(value, 1.0 / 2.4) - 0.055 }
 }
 
+/// Returns how light an sRGB colour looks, by the weights of Rec. 709 in 256ths.
+pub(crate) fn luma([red, green, blue]: [u8; 3]) -> u8 {
+    ((54 * u32::from(red) + 183 * u32::from(green) + 19 * u32::from(blue)) >> 8) as u8
+}
+
 impl Color {
     /// Returns the colour `share` of the way to `other`, mixed in linear light.
     pub(crate) fn mix(self, other: Self, share: f64) -> Self {

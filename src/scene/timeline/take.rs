@@ -85,7 +85,7 @@ impl Take {
 
     /// Reads a take's text.
     pub fn parse(text: &str) -> Result<Self> {
-        Ok(Self::from_source(&Arc::new(Source { name: "take".into(), text: text::tidy(text.into()) }))?)
+        Ok(Self::from_source(&Arc::new(Source { name: "take".into(), text: text::normalize(text.into()) }))?)
     }
 
     /// Returns the text of the take's file.

@@ -5,19 +5,23 @@ use glam::UVec2;
 use super::Picture;
 use super::ground::{Ground, NOISE, PALE, is_opaque};
 use crate::scene::assets::mask_image::HALF_WEIGHT;
+use crate::scene::schema::color;
 use crate::scene::schema::value::Value;
 use crate::scene::tables::mask::Channel;
 
-/// With no more than this share of it clear, a picture may be a tile with round corners. Corners whose radius is a quarter of
-/// the side leave 5.4%.
+/// With no more than this share of it clear, a picture may be a tile with round corners. Corners whose radius is a
+/// quarter of the side leave 5.4%.
 const CLEAR_CORNERS: f64 = 0.08;
-/// No more than this share is clear by accident.
+/// Up to this share of a picture may be clear by accident.
 const STRAY_CLEAR: f64 = 0.005;
 /// A colour this far from the ground is plainly ink.
 const PLAIN_INK: u8 = 32;
 /// Levels that differ by no more than this are one flat colour, even in a JPEG.
 const FLAT: u8 = 3;
+/// A level under which a colour is taken for black.
+const DARK: u8 = 32;
 
+/// Which parts of a picture are the mask.
 pub(super) struct Reading {
     /// For each pixel, how much of the mask is there.
     pub weights: Vec<u8>,
@@ -28,20 +32,20 @@ pub(super) struct Reading {
 }
 
 fn luma([red, green, blue, _]: [u8; 4]) -> u8 {
-    ((54 * u32::from(red) + 183 * u32::from(green) + 19 * u32::from(blue)) >> 8) as u8
+    color::luma([red, green, blue])
 }
 
 fn times_alpha(weight: u8, color: [u8; 4]) -> u8 {
     (u32::from(weight) * u32::from(color[3]) / 255) as u8
 }
 
-/// The weight of a colour in the channel "dark" or "light".
+/// Returns the weight of a colour in the channel "dark" or "light".
 fn tone(channel: Channel, color: [u8; 4]) -> u8 {
     let tone = if channel == Channel::Dark { 255 - luma(color) } else { luma(color) };
     if tone <= NOISE { 0 } else { times_alpha(tone, color) }
 }
 
-/// "dark" inside a pale border, and "light" inside a dark one.
+/// Returns "dark" for a picture with a pale border, and "light" for one with a dark border.
 fn tone_inside_border(picture: &Picture) -> Option<Channel> {
     let last = picture.size - 1;
     let row = |y: u32| {
@@ -50,9 +54,11 @@ fn tone_inside_border(picture: &Picture) -> Option<Channel> {
     };
     let mut border: Vec<u8> = (0..=last.y).flat_map(row).filter(|&color| is_opaque(color)).map(luma).collect();
     border.sort_unstable();
-    match (border.get(border.len() / 4)?, border[border.len() * 3 / 4]) {
+    let lower_quartile = *border.get(border.len() / 4)?;
+    let upper_quartile = border[border.len() * 3 / 4];
+    match (lower_quartile, upper_quartile) {
         (PALE.., _) => Some(Channel::Dark),
-        (_, ..32) => Some(Channel::Light),
+        (_, ..DARK) => Some(Channel::Light),
         _ => None,
     }
 }
@@ -60,17 +66,19 @@ fn tone_inside_border(picture: &Picture) -> Option<Channel> {
 /// Whether a channel of tone gives weight to much of the ground, or none to much of the ink.
 fn misreads(picture: &Picture, ground: &Ground, channel: Channel) -> bool {
     let is_often = |applies: &dyn Fn(u8) -> bool, has_weight: bool| {
-        let (mut all, mut found) = (0, 0);
+        let mut all = 0;
+        let mut found = 0;
         for (at, _) in ground.distances(picture).filter(|&(_, distance)| applies(distance)) {
             all += 1;
             found += u32::from((tone(channel, picture.at(at)) > 0) == has_weight);
         }
+        // Over a fifth.
         5 * found > all
     };
     is_often(&|distance| distance <= NOISE, true) || is_often(&|distance| distance >= 2 * PLAIN_INK, false)
 }
 
-/// The channel that finds the figure, and why.
+/// Returns the channel that finds the figure, and why.
 fn choose(picture: &Picture) -> (Channel, &'static str) {
     let clear = picture.pixels.iter().filter(|&&color| !is_opaque(color)).count() as f64 / picture.pixels.len() as f64;
     if clear > CLEAR_CORNERS {
@@ -91,7 +99,7 @@ fn choose(picture: &Picture) -> (Channel, &'static str) {
     }
 }
 
-/// Half of the weight of the palest ink, so that every ink of a logo is solid.
+/// Returns the weight above which a pixel is solid: half of that of the palest ink, so that every ink of a logo is.
 ///
 /// An ink is a weight that many pixels of flat colour share, and few of the next weights do. The shades of a
 /// photograph or a shadow are no such peak.
@@ -111,12 +119,18 @@ fn solid_above(picture: &Picture, weights: &[u8]) -> u8 {
     };
     let is_ink = |&weight: &u8| {
         let peak = near(weight, FLAT);
+        // The peak has over 2% of the pixels with weight, and over three quarters of those near it.
         50 * peak > weighted && 4 * peak > 3 * near(weight, NOISE)
     };
     let palest = (NOISE..=HALF_WEIGHT).filter(|&weight| counts[usize::from(weight)] > 0).find(is_ink);
-    palest.or(Some(heaviest).filter(|&weight| weight <= HALF_WEIGHT)).map_or(HALF_WEIGHT, |ink| ink / 2)
+    match palest {
+        Some(ink) => ink / 2,
+        None if heaviest <= HALF_WEIGHT => heaviest / 2,
+        None => HALF_WEIGHT,
+    }
 }
 
+/// Returns each pixel's weight in `channel`, row by row.
 fn weights(picture: &Picture, channel: Channel) -> Vec<u8> {
     let colors = picture.pixels.iter().copied();
     match channel {
@@ -131,6 +145,7 @@ fn weights(picture: &Picture, channel: Channel) -> Vec<u8> {
     }
 }
 
+/// Weighs every pixel by `channel`, choosing one first if it is "auto".
 pub(super) fn read(picture: &Picture, channel: Channel) -> Reading {
     if channel != Channel::Auto {
         return Reading { weights: weights(picture, channel), solid_above: HALF_WEIGHT, choice: None };

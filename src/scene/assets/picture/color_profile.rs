@@ -9,14 +9,15 @@ const SAME_AS_SRGB: u8 = 2;
 /// Pixels converted at a time.
 const BATCH: usize = 1 << 16;
 
-/// One that is not sRGB.
+/// A colour profile that is not sRGB.
 pub(super) struct Profile(ColorProfile);
 
 fn unusable(error: CmsError) -> String {
     format!("its colour profile cannot be used: {error}")
 }
 
-/// The profile that a PNG's `cICP` chunk names. It is an error if the PNG has only another gamma or other primaries.
+/// Returns the profile that a PNG's `cICP` chunk names. It is an error if the PNG has only another gamma or other
+/// primaries.
 fn named_in_png(file: &[u8]) -> Result<Option<ColorProfile>, String> {
     let Ok(reader) = png::Decoder::new(Cursor::new(file)).read_info() else { return Ok(None) };
     let info = reader.info();
@@ -42,7 +43,7 @@ fn named_in_png(file: &[u8]) -> Result<Option<ColorProfile>, String> {
 }
 
 impl Profile {
-    /// The profile of a PNG or JPEG `file` in which `icc` is embedded; `None` if it is in sRGB.
+    /// Returns the profile of a PNG or JPEG `file` in which `icc` is embedded; `None` if the file is in sRGB.
     pub(super) fn of(file: &[u8], icc: Option<Vec<u8>>, has_color: bool) -> Result<Option<Self>, String> {
         let profile = match (named_in_png(file)?, icc) {
             (Some(named), _) => Self(named),
@@ -55,6 +56,7 @@ impl Profile {
         Ok((profile.is_of_inks() || !profile.is_srgb()?).then_some(profile))
     }
 
+    /// Whether the profile is for CMYK.
     pub(super) fn is_of_inks(&self) -> bool {
         self.0.color_space == DataColorSpace::Cmyk
     }
@@ -63,6 +65,7 @@ impl Profile {
         self.0.color_space == DataColorSpace::Gray
     }
 
+    /// Whether the profile leaves a sample of greys and colours nearly as they are.
     fn is_srgb(&self) -> Result<bool, String> {
         let greys = (0..=255).step_by(5).map(|grey| [grey, grey, grey, 255]);
         let colors = [[200, 60, 60, 255], [60, 200, 60, 255], [60, 60, 200, 255], [220, 160, 80, 255]];
@@ -87,7 +90,7 @@ impl Profile {
         Ok(())
     }
 
-    /// From cyan, magenta, yellow and black to red, green and blue.
+    /// Converts pixels from cyan, magenta, yellow and black to red, green and blue.
     pub(super) fn inks_to_srgb(&self, inks: &[u8]) -> Result<Vec<u8>, String> {
         let transform = self.0.create_transform_8bit(
             Layout::Rgba,

@@ -14,10 +14,12 @@ use crate::gpu::check_memory;
 use crate::scene::assets::mask_image::finest;
 
 const MAX_CHARACTERS: usize = 10_000;
-/// Between lines of text, in ems.
+/// The distance between lines of text, in ems.
 const LEADING: f64 = 1.15;
+/// The size of text, in the drawing's units.
+const EM: f64 = 100.0;
 
-/// A drawing, and the part of it that is the picture.
+/// A parsed SVG, and the rectangle of it that is the picture.
 pub(crate) struct Drawing {
     tree: usvg::Tree,
     corner: DVec2,
@@ -25,10 +27,10 @@ pub(crate) struct Drawing {
     warnings: Vec<String>,
 }
 
-/// What is met among the pictures inside an SVG.
+/// The problems that are found in the pictures inside an SVG.
 #[derive(Default)]
 struct Embedded {
-    /// The first reason to refuse the whole.
+    /// The first reason to refuse the whole SVG.
     refusal: OnceLock<String>,
     warnings: Mutex<Vec<String>>,
 }
@@ -39,7 +41,7 @@ impl Embedded {
         all.extend(warnings.iter().map(|warning| format!("holds a picture that {warning}")));
     }
 
-    /// A picture from a `data:` address, read as it would be from a file of its own.
+    /// Reads a picture from a `data:` address, as it would be read from a file of its own.
     fn picture(
         &self,
         mime: &str,
@@ -70,10 +72,15 @@ impl Embedded {
 }
 
 impl Drawing {
+    /// Parses a plain SVG, with all of its text set in `font`.
     fn parse(svg: &str, font: Font) -> Result<Self, String> {
         let font = OneFont::new(font);
         let embedded = Embedded::default();
-        let refuse = |why: String| embedded.refusal.set(why).ok().and(None);
+        let refuse = |why: String| {
+            // Only the first reason is kept.
+            _ = embedded.refusal.set(why);
+            None
+        };
         let image_href = usvg::ImageHrefResolver {
             resolve_string: Box::new(|name, _, _| {
                 refuse(format!("it links to the picture \"{name}\"; embed that instead"))
@@ -98,6 +105,7 @@ impl Drawing {
         Ok(Self { tree, corner: DVec2::ZERO, size, warnings })
     }
 
+    /// Parses an SVG as design programs write it, with all of its text set in `font`.
     pub(super) fn of_svg(svg: &str, font: Font) -> Result<Self, String> {
         let (svg, warnings) = simplified(svg)?;
         let mut drawing = Self::parse(&svg, font)?;
@@ -105,16 +113,16 @@ impl Drawing {
         Ok(drawing)
     }
 
-    /// White text, 100 to the em, cropped to its ink. Each line runs the way of its first letter.
+    /// Sets white text, 100 units to the em, cropped to its ink. Each line runs the way of its first letter.
     pub(crate) fn of_text(text: &str, font: Font) -> Result<Self, String> {
         if text.chars().count() > MAX_CHARACTERS {
             return Err(format!("it is longer than the limit of {MAX_CHARACTERS} characters"));
         }
         let line = |(line, row): (&str, u32)| {
             let line = if get_base_direction(line) == Direction::Rtl { right_to_left(line) } else { line.into() };
-            format!("<text y='{}'>{}</text>", f64::from(row) * 100.0 * LEADING, escaped(&line))
+            format!("<text y='{}'>{}</text>", f64::from(row) * EM * LEADING, escaped(&line))
         };
-        let style = "font-size='100' text-anchor='middle' fill='white' xml:space='preserve'";
+        let style = format!("font-size='{EM}' text-anchor='middle' fill='white' xml:space='preserve'");
         let lines: String = text.lines().zip(0..).map(line).collect();
         let svg = format!("<svg xmlns='http://www.w3.org/2000/svg' width='1' height='1' {style}>{lines}</svg>");
         let drawing = Self::parse(&svg, font)?;
@@ -125,12 +133,14 @@ impl Drawing {
         let corners = drawing.tree.root().children().iter().filter_map(ink).map(|ink| {
             [DVec2::new(ink.left().into(), ink.top().into()), DVec2::new(ink.right().into(), ink.bottom().into())]
         });
-        let [low, high] = (corners.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]))
+        let bounds = corners.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+        let [low, high] = bounds
             .filter(|[low, high]| low.cmplt(*high).all())
             .ok_or("it shows nothing, or the font is not TrueType or OpenType")?;
         Ok(Self { corner: low, size: high - low, ..drawing })
     }
 
+    /// Draws the picture, stretched to `size` pixels.
     pub(crate) fn render(&self, size: UVec2) -> Result<Picture, String> {
         // The pixels, and a layer or two for the drawing's groups.
         check_memory(12 * size.as_u64vec2().element_product())?;
@@ -148,7 +158,7 @@ impl Drawing {
         Ok(Picture { size, pixels })
     }
 
-    /// The drawing with as many pixels as a mask can have.
+    /// Draws the picture with as many pixels as a mask can have.
     pub(super) fn finest(self) -> Result<Decoded, String> {
         Ok(Decoded { picture: self.render(finest(self.size))?, aspect: self.size, warnings: self.warnings })
     }

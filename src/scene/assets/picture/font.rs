@@ -26,7 +26,7 @@ pub(crate) fn built_in_font(name: &str) -> Option<Font> {
     FONTS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, font)| font().into())
 }
 
-/// The built-in font of this name, or else the file.
+/// Returns the built-in font called `name`, or else reads the file of that name.
 pub(super) fn load(name: &str, loader: &mut Loader) -> Result<Font, Diagnostic> {
     if let Some(font) = built_in_font(name) {
         return Ok(font);
@@ -43,10 +43,10 @@ pub(super) fn load(name: &str, loader: &mut Loader) -> Result<Font, Diagnostic> 
     })
 }
 
-/// Answers every request with one font.
+/// A resolver for usvg that answers every request with one font.
 pub(super) struct OneFont {
     font: Font,
-    /// The first character that it was found to lack.
+    /// The first character that the font was found to lack.
     pub lacks: OnceLock<char>,
 }
 

@@ -28,7 +28,7 @@ use crate::scene::tables::mask::{Channel, MaskSettings};
 /// The side of the squares in which a picture is searched for even colour.
 const TILE: u32 = 16;
 
-/// sRGB with straight alpha, row by row.
+/// Pixels in sRGB with straight alpha, row by row.
 pub(crate) struct Picture {
     pub size: UVec2,
     pub pixels: Vec<[u8; 4]>,
@@ -37,9 +37,9 @@ pub(crate) struct Picture {
 /// A file or a text, as pixels.
 struct Decoded {
     picture: Picture,
-    /// Its proportions before it was rounded to pixels.
+    /// The picture's proportions before it was rounded to pixels.
     aspect: DVec2,
-    /// What of it is not shown as it should be. Each follows the file's name in a sentence.
+    /// Warnings of what is not shown as it should be. Each follows the file's name in a sentence.
     warnings: Vec<String>,
 }
 
@@ -62,6 +62,7 @@ impl Picture {
     }
 }
 
+/// A picture's colours and weights, as a mask is built from them. Pixels outside `shown` have no weight.
 struct PictureTexels {
     picture: Picture,
     weights: Vec<u8>,
@@ -92,38 +93,40 @@ impl Texels for PictureTexels {
     }
 }
 
-/// The contents tell which kind of file it is. `font` sets an SVG's text.
+/// Decodes a PNG, JPEG or SVG, whichever its contents show it to be. `font` sets an SVG's text.
 fn decode(bytes: &[u8], font: font::Font) -> Result<Decoded, String> {
     if bitmap::is_bitmap(bytes) {
         return bitmap::Bitmap::decode(bytes)?.finest();
     }
-    drawing::Drawing::of_svg(&text::decode(bytes).ok_or("it is not an SVG, PNG or JPEG")?, font)?.finest()
+    let svg = text::decode(bytes).ok_or("it is not an SVG, PNG or JPEG")?;
+    drawing::Drawing::of_svg(&svg, font)?.finest()
 }
 
-fn decoded(table: &Table, mask: &MaskSettings, loader: &mut Loader) -> Result<Decoded, Diagnostic> {
+/// Returns the pixels of a mask's `file`, or else of its `text`.
+fn read_picture(table: &Table, mask: &MaskSettings, loader: &mut Loader) -> Result<Decoded, Diagnostic> {
     let font = font::load(&mask.font, loader).map_err(|error| error.about(table.path("font")))?;
     if mask.file.is_empty() {
         let text = drawing::Drawing::of_text(&mask.text, font).and_then(drawing::Drawing::finest);
         return text.map_err(|why| table.mistake("text", format_args!("cannot be set: {why}")));
     }
-    let bytes = loader.bytes(&mask.file, MAX_MEDIA_BYTES);
-    let decoded =
-        bytes.and_then(|bytes| decode(&bytes, font).map_err(|why| cannot_read(&loader.path(&mask.file), why)));
-    decoded.map_err(|error| error.about(table.path("file")))
+    let about_file = |error: Diagnostic| error.about(table.path("file"));
+    let bytes = loader.bytes(&mask.file, MAX_MEDIA_BYTES).map_err(about_file)?;
+    decode(&bytes, font).map_err(|why| about_file(cannot_read(&loader.path(&mask.file), why)))
 }
 
-/// The mask of a file or a text, unless it covers nothing; and how its channel was chosen, if that was left open.
+/// Returns the mask of a file or a text, unless it covers nothing; and how its channel was chosen, if that was left
+/// open.
 pub(crate) fn mask_of(
     table: &Table,
     mask: &MaskSettings,
     world: DVec2,
     loader: &mut Loader,
 ) -> Result<(Option<MaskImage>, Option<String>), Diagnostic> {
-    let Decoded { mut picture, aspect, warnings } = decoded(table, mask, loader)?;
+    let Decoded { mut picture, aspect, warnings } = read_picture(table, mask, loader)?;
     loader.warnings.extend(warnings.iter().map(|warning| format!("{} {warning}", mask.file)));
     // A vector takes twice its length while it grows.
     check_memory(2 * MaskTree::MAX_BYTES_A_PIXEL * picture.pixels.len() as u64)
-        .map_err(|why| Diagnostic::new(format!("`{}` does not fit: {why}", table.heading())).about(table.heading()))?;
+        .map_err(|why| table.mistake_in_whole(format_args!("does not fit: {why}")))?;
 
     let is_text = mask.file.is_empty();
     let channel = if is_text && mask.channel == Channel::Auto { Channel::Alpha } else { mask.channel };
@@ -144,7 +147,10 @@ pub(crate) fn mask_of(
 
 /// Multiplies every pixel by `color`.
 fn tint(picture: &mut Picture, color: [u8; 4]) {
-    for pixel in picture.pixels.iter_mut().take_while(|_| color != [255; 4]) {
+    if color == [255; 4] {
+        return;
+    }
+    for pixel in &mut picture.pixels {
         *pixel = std::array::from_fn(|channel| (u16::from(pixel[channel]) * u16::from(color[channel]) / 255) as u8);
     }
 }

@@ -20,10 +20,11 @@ use value::Variables;
 
 const SVG: &str = "http://www.w3.org/2000/svg";
 const NAMESPACES: &str = "xmlns='http://www.w3.org/2000/svg' xmlns:xlink='http://www.w3.org/1999/xlink'";
-/// resvg's own limits.
-const DEEPEST: u32 = 1024;
+/// The deepest nesting of elements, which is resvg's own limit.
+const MAX_DEPTH: u32 = 1024;
+/// The most elements, which is resvg's own limit.
 const MAX_ELEMENTS: u32 = 1_000_000;
-/// About what the trees of one element take, here and in resvg.
+/// About the memory that one element takes, in the trees here and in resvg.
 const BYTES_AN_ELEMENT: u64 = 1500;
 const MAX_WARNINGS: usize = 20;
 
@@ -60,7 +61,7 @@ const DRAWN: [&str; 27] = [
 /// The elements that show nothing in a browser either.
 const UNSEEN: [&str; 7] = ["color-profile", "cursor", "desc", "metadata", "style", "title", "view"];
 
-/// `text` as the content of an XML element or attribute.
+/// Escapes `text` for the content of an XML element or attribute.
 pub(crate) fn escaped(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     for character in text.chars() {
@@ -73,7 +74,7 @@ pub(crate) fn escaped(text: &str) -> String {
     escaped
 }
 
-/// `text` in a right-to-left embedding, since resvg takes every paragraph to run from the left.
+/// Wraps `text` in a right-to-left embedding, since resvg takes every paragraph to run from the left.
 pub(super) fn right_to_left(text: &str) -> String {
     match text.trim() {
         "" => text.into(),
@@ -81,16 +82,18 @@ pub(super) fn right_to_left(text: &str) -> String {
     }
 }
 
-/// Each follows the file's name in a sentence.
+/// Warnings of what in an SVG cannot be drawn. Each follows the file's name in a sentence.
 #[derive(Default)]
 struct Warnings(BTreeSet<String>);
 
 impl Warnings {
+    /// Warns that `text`, which is `what`, is ignored.
     fn ignored(&mut self, what: &str, text: &str) {
         let brief: String = text.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(80).collect();
         self.0.insert(format!("has {what} `{brief}`, which is ignored"));
     }
 
+    /// Warns that `element` cannot be drawn, and says what to do.
     fn undrawn(&mut self, element: Node) {
         let name = element.tag_name().name();
         let has_fallback = element.parent_element().is_some_and(|parent| parent.has_tag_name("switch"))
@@ -107,8 +110,10 @@ impl Warnings {
         self.0.insert(format!("has <{name}>, which cannot be drawn; {remedy}"));
     }
 
+    /// Returns the first warnings, and a count of any more.
     fn list(self) -> Vec<String> {
-        let more = self.0.len().checked_sub(MAX_WARNINGS + 1).map(|more| format!("has {} more such things", more + 1));
+        let left_out = self.0.len().saturating_sub(MAX_WARNINGS);
+        let more = (left_out > 0).then(|| format!("has {left_out} more such things"));
         // In this order, elements come before CSS.
         self.0.into_iter().take(MAX_WARNINGS).chain(more).collect()
     }
@@ -122,11 +127,12 @@ struct Inherited {
     /// The value of `text-anchor`.
     anchor: Option<String>,
     is_in_text: bool,
-    /// Whether it is written a second time, for a `<use>`.
+    /// Whether the element is being written a second time, for a `<use>`.
     is_copy: bool,
     depth: u32,
 }
 
+/// Writes a document again as plain SVG.
 struct Writer<'a, 'input> {
     by_id: HashMap<&'a str, Node<'a, 'input>>,
     /// The elements that are being copied, so that a `<use>` inside what it shows is not followed for ever.
@@ -139,7 +145,7 @@ struct Writer<'a, 'input> {
     elements: u32,
 }
 
-/// The plain form of `svg`, and warnings about what that lacks.
+/// Returns the plain form of `svg`, and warnings about what that lacks.
 pub(super) fn simplified(svg: &str) -> Result<(String, Vec<String>), String> {
     check_memory(4 * svg.len() as u64 + BYTES_AN_ELEMENT * svg.matches('<').count() as u64)?;
     let document = Document::parse_with_options(svg, ParsingOptions { allow_dtd: true, ..Default::default() })
@@ -171,6 +177,7 @@ pub(super) fn simplified(svg: &str) -> Result<(String, Vec<String>), String> {
 }
 
 impl<'a, 'input> Writer<'a, 'input> {
+    /// Writes an element and all that is inside it.
     fn element(&mut self, element: Node<'a, 'input>, from_parent: &Inherited) -> Result<(), String> {
         let name = element.tag_name().name();
         // Editors keep notes of their own in other namespaces, and behind extensions that no browser has.
@@ -184,8 +191,8 @@ impl<'a, 'input> Writer<'a, 'input> {
             return Ok(());
         }
         self.elements += 1;
-        if self.elements > MAX_ELEMENTS || from_parent.depth > DEEPEST {
-            return Err(format!("it has over {MAX_ELEMENTS} elements, or is over {DEEPEST} deep"));
+        if self.elements > MAX_ELEMENTS || from_parent.depth > MAX_DEPTH {
+            return Err(format!("it has over {MAX_ELEMENTS} elements, or is over {MAX_DEPTH} deep"));
         }
 
         let inherited = self.open(element, from_parent)?;
@@ -236,6 +243,7 @@ impl<'a, 'input> Writer<'a, 'input> {
         Ok(inherited)
     }
 
+    /// Warns that text loses its own font, and mirrors the anchor of text that runs from the right.
     fn adapt_text(&mut self, element: Node, inherited: &Inherited, attributes: &mut Attributes) {
         if element.has_tag_name("text") {
             self.warnings
@@ -267,7 +275,7 @@ impl<'a, 'input> Writer<'a, 'input> {
         }
     }
 
-    /// What a `<use>` shows takes its variables from the `<use>`. So if it has any, it is given a copy of its own.
+    /// Points a `<use>` that has variables at a copy of its target, since what it shows takes its variables from it.
     fn copy_for_variables(&mut self, inherited: &Inherited, attributes: &mut Attributes) -> Result<(), String> {
         let link = attributes.get("href").or(attributes.get("xlink:href"));
         let target = link.and_then(|link| self.by_id.get(link.strip_prefix('#')?)).copied();

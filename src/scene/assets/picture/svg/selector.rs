@@ -28,7 +28,7 @@ impl Selector {
         self.0.specificity()
     }
 
-    /// `caches` may be kept for as long as the document is.
+    /// Whether the selector matches `element`. `caches` may be kept for as long as the document is.
     pub(super) fn matches(&self, element: Node, caches: &mut SelectorCaches) -> bool {
         let mut context = MatchingContext::new(
             MatchingMode::Normal,

@@ -23,9 +23,10 @@ struct Rule {
     declarations: Vec<Declaration>,
 }
 
+/// The rules of all of a document's `<style>` elements.
 #[derive(Default)]
 pub(super) struct Sheet {
-    /// In the order that they were written.
+    /// The rules, in the order that they were written.
     rules: Vec<Rule>,
     caches: SelectorCaches,
 }
@@ -35,7 +36,7 @@ impl Sheet {
         RuleReader { rules: &mut self.rules, warnings }.read(&mut Parser::new(css));
     }
 
-    /// The declarations that apply to `element`, weakest first.
+    /// Returns the declarations that apply to `element`, weakest first.
     pub(super) fn cascade(&mut self, element: Node, warnings: &mut Warnings) -> Vec<Declaration> {
         let mut matched = Vec::new();
         for rule in &self.rules {
@@ -50,6 +51,7 @@ impl Sheet {
     }
 }
 
+/// Reads a list of declarations, and warns of those that cannot be read.
 fn declarations(input: &mut Parser, warnings: &mut Warnings) -> Vec<Declaration> {
     let mut declarations = Vec::new();
     for declaration in RuleBodyParser::new(input, &mut DeclarationReader) {

@@ -11,9 +11,10 @@ use super::value::{Variables, plain_filter, plain_paint, plain_transform, uses_v
 const XLINK: &str = "http://www.w3.org/1999/xlink";
 const XML: &str = "http://www.w3.org/XML/1998/namespace";
 
+/// The properties whose value is a colour or a paint server.
 const PAINTS: [&str; 7] =
     ["fill", "stroke", "color", "stop-color", "flood-color", "lighting-color", "background-color"];
-/// CSS may set these on a shape. On other elements they are about the page.
+/// The properties that CSS may set on one of `SHAPES`. On other elements they are about the page.
 const GEOMETRY: [&str; 9] = ["x", "y", "width", "height", "cx", "cy", "r", "rx", "ry"];
 const SHAPES: [&str; 4] = ["rect", "circle", "ellipse", "image"];
 /// Properties that a browser shows and resvg does not.
@@ -35,7 +36,7 @@ const UNDRAWN: [&str; 13] = [
 /// Attributes that no property stands for.
 const NOT_PROPERTIES: [&str; 5] = ["class", "href", "id", "style", "xmlns"];
 
-/// By name, as they are to be written.
+/// An element's attributes by name, as they are to be written.
 pub(super) type Attributes = BTreeMap<String, String>;
 
 /// Whether resvg reads a property only from `style`, or needs it there in order with its shorthand.
@@ -45,7 +46,7 @@ fn stays_in_style(name: &str) -> bool {
         || ["mix-blend-mode", "isolation", "image-rendering"].contains(&name)
 }
 
-/// `value` in the terms of SVG 1.1; `None` if a browser would not take it either, or it has no such terms.
+/// Returns `value` in the terms of SVG 1.1; `None` if a browser would not take it either, or it has no such terms.
 fn plain_value(name: &str, value: &str) -> Option<String> {
     match (name, value) {
         (_, "inherit") => Some(value.into()),
@@ -59,6 +60,7 @@ fn plain_value(name: &str, value: &str) -> Option<String> {
     }
 }
 
+/// Collects one element's attributes.
 struct Styler<'a> {
     attributes: Attributes,
     variables: &'a Variables,
@@ -66,7 +68,7 @@ struct Styler<'a> {
 }
 
 impl Styler<'_> {
-    /// The plain form of a value. If it has none, an earlier one may stand, as in a browser.
+    /// Returns the plain form of a value. If it has none, an earlier value of the property may stand, as in a browser.
     fn resolve(&mut self, name: &str, written: &str) -> Option<String> {
         let value = self.variables.fill_in(written);
         if UNDRAWN.contains(&name) && name != "d" || name == "d" && written.starts_with("path(") {
@@ -87,7 +89,7 @@ impl Styler<'_> {
     }
 }
 
-/// The attributes of `element`, with its `declarations`, weakest first, applied over them.
+/// Returns the attributes of `element`, with its `declarations`, weakest first, applied over them.
 pub(super) fn attributes(
     element: Node,
     declarations: &[Declaration],

@@ -8,10 +8,11 @@ use cssparser::{ParseError, Parser, Token};
 
 use super::sheet::Declaration;
 
-/// Variables can refer to each other twice over, so a short file could otherwise ask for any length.
-const LONGEST_VALUE: usize = 1 << 16;
+/// The most bytes in a value. Variables can refer to each other twice over, so a short file could otherwise ask for any
+/// length.
+const MAX_VALUE_LENGTH: usize = 1 << 16;
 /// The most functions, or variables, inside each other.
-const DEEPEST: u32 = 32;
+const MAX_DEPTH: u32 = 32;
 
 /// Consumes the rest of the input, and returns its text without the space and comments round it.
 pub(super) fn rest_of<'i>(input: &mut Parser<'i>) -> &'i str {
@@ -30,12 +31,13 @@ pub(super) fn rest_of<'i>(input: &mut Parser<'i>) -> &'i str {
     input.slice(start..end)
 }
 
-/// The parts of `text` between its outermost commas.
+/// Splits `text` at its outermost commas.
 pub(super) fn arguments(text: &str) -> Vec<&str> {
     Parser::new(text).parse_comma_separated_ignoring_errors(|input| Ok::<_, ParseError<()>>(rest_of(input)))
 }
 
-/// `text` with each outermost function replaced by what `replace` makes of its name and of all between its brackets.
+/// Replaces each outermost function in `text` with `replace(name, text between its brackets)`; `None` if that gives
+/// none, or the result is too long.
 fn map_functions(text: &str, mut replace: impl FnMut(&str, &str) -> Option<String>) -> Option<String> {
     let mut input = Parser::new(text);
     let mut mapped = String::new();
@@ -54,13 +56,13 @@ fn map_functions(text: &str, mut replace: impl FnMut(&str, &str) -> Option<Strin
             Ok(_) => {}
             Err(_) => return Some(mapped + input.slice_from(copied_to)),
         }
-        if mapped.len() > LONGEST_VALUE {
+        if mapped.len() > MAX_VALUE_LENGTH {
             return None;
         }
     }
 }
 
-/// `text` with each `var()` replaced by what `look_up` gives, or by its fallback; `None` if one has neither.
+/// Replaces each `var()` in `text` with what `look_up` gives, or with its fallback; `None` if one has neither.
 fn substitute(text: &str, depth: u32, look_up: &mut dyn FnMut(&str, u32) -> Option<String>) -> Option<String> {
     if !uses_variables(text) {
         return Some(text.into());
@@ -91,7 +93,7 @@ pub(super) struct Variables {
 }
 
 impl Variables {
-    /// Those of a child that has these `declarations`, weakest first.
+    /// Returns the variables of a child that has these `declarations`, weakest first.
     pub(super) fn with(self: &Rc<Self>, declarations: &[Declaration]) -> Rc<Self> {
         let custom = declarations.iter().filter(|declaration| declaration.name.starts_with("--"));
         let mut waiting: HashMap<&str, &str> = custom.clone().map(|custom| (&*custom.name, &*custom.value)).collect();
@@ -100,12 +102,13 @@ impl Variables {
         }
         let mut variables = Self { own: HashMap::new(), parent: Some(self.clone()) };
         for declaration in custom {
-            variables.define(&declaration.name, &mut waiting, DEEPEST);
+            variables.define(&declaration.name, &mut waiting, MAX_DEPTH);
         }
         Rc::new(variables)
     }
 
-    /// The value of `name`, worked out first if it is still `waiting`. Each is worked out once, so a circle ends.
+    /// Returns the value of `name`, worked out first if it is still `waiting`. Each is worked out once, so a circle
+    /// ends.
     fn define(&mut self, name: &str, waiting: &mut HashMap<&str, &str>, depth: u32) -> Option<String> {
         if let Some(written) = waiting.remove(name) {
             let value = substitute(written, depth, &mut |other, depth| self.define(other, waiting, depth))?;
@@ -124,14 +127,14 @@ impl Variables {
             .cloned()
     }
 
-    /// `text` with its variables filled in; `None` if one is not defined.
+    /// Returns `text` with its variables filled in; `None` if one is not defined.
     pub(super) fn fill_in(&self, text: &str) -> Option<String> {
-        substitute(text, DEEPEST, &mut |name, _| self.get(name))
+        substitute(text, MAX_DEPTH, &mut |name, _| self.get(name))
     }
 }
 
-/// A part of `color-mix()`: a colour, and its share if that is given.
-fn ingredient(text: &str, depth: u32) -> Option<(DynamicColor, Option<f32>)> {
+/// Reads an argument of `color-mix()`: a colour, and its share if that is given.
+fn color_and_share(text: &str, depth: u32) -> Option<(DynamicColor, Option<f32>)> {
     let share = |word: &str| Some(word.strip_suffix('%')?.parse::<f32>().ok()? / 100.0);
     let after = text.rsplit_once(' ').and_then(|(color, word)| Some((color, Some(share(word)?))));
     let before = text.split_once(' ').and_then(|(word, color)| Some((color, Some(share(word)?))));
@@ -142,8 +145,8 @@ fn ingredient(text: &str, depth: u32) -> Option<(DynamicColor, Option<f32>)> {
 fn color_mix(inside: &str, depth: u32) -> Option<DynamicColor> {
     let [space, first, second] = arguments(inside)[..] else { return None };
     let space: ColorSpaceTag = space.strip_prefix("in ")?.trim().parse().ok()?;
-    let (first, first_share) = ingredient(first, depth)?;
-    let (second, second_share) = ingredient(second, depth)?;
+    let (first, first_share) = color_and_share(first, depth)?;
+    let (second, second_share) = color_and_share(second, depth)?;
     let first_share = first_share.unwrap_or(second_share.map_or(0.5, |share| 1.0 - share));
     let second_share = second_share.unwrap_or(1.0 - first_share);
     let total = Some(first_share + second_share).filter(|&total| total > 0.0)?;
@@ -167,13 +170,13 @@ fn parse_color(text: &str, depth: u32) -> Option<DynamicColor> {
     }
 }
 
-/// Any CSS colour in hex, clipped to sRGB as a browser does.
+/// Writes any CSS colour in hex, clipped to sRGB as a browser does.
 fn hex_color(text: &str) -> Option<String> {
-    let color = parse_color(text, DEEPEST)?.to_alpha_color::<Srgb>().to_rgba8();
+    let color = parse_color(text, MAX_DEPTH)?.to_alpha_color::<Srgb>().to_rgba8();
     Some(format!("#{:02x}{:02x}{:02x}{:02x}", color.r, color.g, color.b, color.a))
 }
 
-/// A colour or a paint server that SVG 1.1 can read; `None` if `value` is neither.
+/// Returns a colour or a paint server that SVG 1.1 can read; `None` if `value` is neither.
 pub(super) fn plain_paint(value: &str) -> Option<String> {
     if svgtypes::Paint::from_str(value).is_ok() {
         return Some(value.into());
@@ -187,7 +190,7 @@ pub(super) fn plain_paint(value: &str) -> Option<String> {
     })
 }
 
-/// A list of filters, with the colours of its shadows in hex.
+/// Returns a list of filters with the colours of its shadows in hex.
 pub(super) fn plain_filter(value: &str) -> Option<String> {
     let as_written = |name: &str, inside: &str| format!("{name}({inside})");
     let in_hex = |name: &str, inside: &str| plain_paint(&as_written(name, inside));
@@ -197,7 +200,7 @@ pub(super) fn plain_filter(value: &str) -> Option<String> {
     })
 }
 
-/// A CSS transform as SVG writes one: with no units.
+/// Returns a CSS transform as SVG writes one: with no units.
 pub(super) fn plain_transform(value: &str) -> Option<String> {
     if value.parse::<svgtypes::Transform>().is_ok() {
         return Some(value.into());
