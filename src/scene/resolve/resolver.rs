@@ -176,7 +176,7 @@ impl Resolver<'_> {
         let mut chosen = BTreeSet::new();
         for (table, given) in &self.scene.tables {
             let parameters = table.kind.parameters();
-            // A table that gives three quarters of its keys has been frozen, and tells nothing of what its author chose.
+            // A table that gives three quarters of its keys has been frozen, and so shows no choice by its author.
             let is_frozen = 4 * given.len() >= 3 * parameters.len();
             if !is_frozen {
                 let keys = parameters.iter().filter(|key| key.is_derived() && given.contains_key(key.name));

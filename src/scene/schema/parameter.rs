@@ -182,8 +182,8 @@ pub(crate) use table;
 /// Declares the parameters of one table: a struct of checked values, and a setter for each on the public type. The
 /// closure in the heading finds the public type's given values.
 ///
-/// A row is `live|fixed key(setter's type): checked type [as Meaning] = default, "unit", range;`. Its doc comment is the
-/// parameter's help, and is copied into the reference.
+/// A row is `live|fixed key(setter's type): checked type [as Meaning] = default, "unit", range;`. Its doc comment is
+/// the parameter's help, and is copied into the reference.
 macro_rules! parameters {
     ($settings:ident for $public:ident, |$owner:ident| $values:expr => {
         $(

@@ -39,7 +39,9 @@ enum Count {
 /// Declares `Kind`. A row gives the word in a table's heading, its `Count`, the struct of its checked values, and the
 /// field of `Resolved` that holds it.
 macro_rules! kinds {
-    ($($kind:ident { word: $word:literal, count: $count:ident, settings: $settings:ty, field: $($field:ident).+ })*) => {
+    ($(
+        $kind:ident { word: $word:literal, count: $count:ident, settings: $settings:ty, field: $($field:ident).+ }
+    )*) => {
         /// A kind of table in a scene.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
         pub(crate) enum Kind {

@@ -1,7 +1,7 @@
-//! The tables of a scene. A table's file holds its parameters, its setter on `Scene`, a function `resolve` that fills in
-//! its derived defaults, and its `Limits`.
+//! The tables of a scene. A table's file holds its parameters, its setter on `Scene`, a function `resolve` that fills
+//! in its derived defaults, and its `Limits`.
 //!
-//! To add a table, write such a file, and then:
+//! To add a table, write such a file, declare it below, and then:
 //!
 //! 1. Give `Resolved` a field for it, and call its `resolve` in `resolve/resolver.rs`. A colony's go in `colonies.rs`.
 //! 2. Add its row to `kinds.rs`.

@@ -108,7 +108,7 @@ impl Take {
         text
     }
 
-    /// Returns a line to add to the end of a take's file: for a command, or else to say that the run has reached `tick`.
+    /// Returns a line to add to the end of a take's file: for a command, or else to say that the run reached `tick`.
     pub fn line(tick: u64, command: Option<&Command>) -> String {
         let mut entries = vec![("tick", Value::from(tick))];
         if let Some(command) = command {

@@ -158,7 +158,7 @@ impl Resolved {
                 || terrain.map.iter().any(|map| map.cells.contains(&material))
                 || commands.iter().any(|command| matches!(command, Command::Paint(painted, _) if *painted == material))
         };
-        let table = Kind::Terrain.table();
+        let table = Kind::Terrain.named("");
         let is_set = |key: &&&str| {
             let default = table.parameter(key).ok().and_then(|parameter| Kind::Terrain.plain_default(parameter));
             default != self.get(&table.path(key)).ok()

@@ -6,7 +6,7 @@ use crate::scene::tables::kinds::Kind;
 use crate::scene::tables::world::Edges;
 
 /// Keys that have an effect only while something else is so.
-pub(crate) struct Need {
+pub(super) struct Need {
     pub kind: Kind,
     pub keys: &'static [&'static str],
     /// Completes "has no effect ...".

@@ -157,7 +157,7 @@ fn one_tick_of_every_behaviour_matches_the_table() {
             let moved_right = after.position.distance(at + flock.bounds.origin) < tolerance / TICK_RATE;
             close += usize::from(after.velocity.distance(velocity) < tolerance && moved_right);
         }
-        // Neighbours are placed to 1/4,096 of the radius, so the more there are, the oftener one on the rim is misjudged.
+        // Neighbours are placed to 1/4,096 of the radius, so with more of them, more on the rim are misjudged.
         let percent = if *name == "200 neighbours" { 95 } else { 99 };
         assert!(close * 100 >= before.len() * percent, "{name}, {edges:?}: only {close} of {} match", before.len());
     }
