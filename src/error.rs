@@ -34,7 +34,50 @@ pub enum Error {
     },
 }
 
+/// What sort of trouble an [`Error`] is, for a program that acts on it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A scene, a command, an argument or the contents of a file are wrong.
+    Invalid,
+    /// A world or a frame needs more than the device has. A smaller one, or another device, may do.
+    TooLarge,
+    /// A file could not be opened or read.
+    Unreadable,
+    /// A file could not be written.
+    Unwritable,
+    /// A GPU adapter was asked for, and there is none.
+    NoAdapter,
+    /// The driver reset or lost the device. A checkpoint from before goes on on another.
+    DeviceLost,
+    /// The device failed in another way.
+    DeviceFailed,
+    /// ffmpeg is missing, or failed.
+    Encoder,
+    /// A window could not be opened, or a sketch was misused.
+    Window,
+}
+
+// `Error::Device` holds only a text, so these phrases in it are what tell its kinds apart.
+pub(crate) const DEVICE_LOST: &str = "the device was lost";
+pub(crate) const NO_ADAPTER: &str = "needs a GPU adapter, and none was found";
+pub(crate) const OUT_OF_MEMORY: &str = "out of memory; lower the count or the size";
+
 impl Error {
+    /// Returns what sort of trouble this is.
+    pub fn kind(&self) -> ErrorKind {
+        match self {
+            Self::Input(diagnostic) => diagnostic.kind,
+            Self::Device(text) if text.contains(DEVICE_LOST) => ErrorKind::DeviceLost,
+            Self::Device(text) if text.contains(NO_ADAPTER) => ErrorKind::NoAdapter,
+            Self::Device(text) if text.contains(OUT_OF_MEMORY) => ErrorKind::TooLarge,
+            Self::Device(_) => ErrorKind::DeviceFailed,
+            Self::Encoder(_) => ErrorKind::Encoder,
+            Self::Window(_) => ErrorKind::Window,
+            Self::Write { .. } => ErrorKind::Unwritable,
+        }
+    }
+
     pub(crate) fn input(message: impl Into<String>) -> Self {
         Diagnostic::new(message).into()
     }
@@ -61,6 +104,7 @@ pub(crate) struct Source {
 /// A mistake in the input: what it is, where it is, and what to do.
 #[derive(Clone)]
 pub struct Diagnostic {
+    kind: ErrorKind,
     message: String,
     help: Option<String>,
     /// The dotted path of the parameter at fault.
@@ -70,7 +114,11 @@ pub struct Diagnostic {
 
 impl Diagnostic {
     pub(crate) fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), help: None, path: None, place: None }
+        Self { kind: ErrorKind::Invalid, message: message.into(), help: None, path: None, place: None }
+    }
+
+    pub(crate) fn of_kind(self, kind: ErrorKind) -> Self {
+        Self { kind, ..self }
     }
 
     pub(crate) fn with_help(self, help: impl Into<String>) -> Self {
@@ -90,7 +138,12 @@ impl Diagnostic {
         &self.message
     }
 
-    /// What to do about it.
+    /// The dotted path of the parameter at fault, such as `flock.birds.count`, if the mistake is in one.
+    pub fn path(&self) -> Option<&str> {
+        self.path.as_deref()
+    }
+
+    /// What to do about the mistake.
     pub fn help(&self) -> Option<&str> {
         self.help.as_deref()
     }

@@ -3,6 +3,7 @@
 use bytemuck::Pod;
 
 use crate::error::{Error, Result};
+use crate::gpu::Later;
 
 const _: () = assert!(cfg!(target_endian = "little"), "buffers and checkpoints are little-endian");
 
@@ -25,31 +26,38 @@ impl Writer {
     }
 }
 
-/// Writes its part of a record once the data for it has arrived.
-type Part = Box<dyn FnOnce(&mut Writer) -> Result<()> + Send>;
+/// Writes one part of a record, whose data has arrived.
+type WritePart = Box<dyn FnOnce(&mut Writer) + Send>;
 
 /// A record of which some parts are still on their way from a device.
 #[derive(Default)]
 pub(crate) struct PendingWriter {
-    parts: Vec<Part>,
+    parts: Vec<Later<WritePart>>,
     /// What is known already, and follows the `parts`.
     pub now: Writer,
 }
 
 impl PendingWriter {
-    /// Leaves a place here for what `write` will write.
-    pub(crate) fn later(&mut self, write: impl FnOnce(&mut Writer) -> Result<()> + Send + 'static) {
+    /// Leaves a place here for a list that is yet to arrive.
+    pub(crate) fn list_later<T: Pod + Send>(&mut self, items: Later<Vec<T>>) {
         let before = std::mem::take(&mut self.now.0);
-        self.parts.push(Box::new(move |to| {
-            to.0.extend(before);
-            write(to)
+        self.parts.push(Box::pin(async move {
+            let items = items.await?;
+            let write: WritePart = Box::new(move |to| {
+                to.0.extend(before);
+                to.list(&items);
+            });
+            Ok(write)
         }));
     }
 
-    /// Waits for every part.
-    pub(crate) fn finish(self) -> Result<Vec<u8>> {
+    /// Waits for every part, and returns the whole record.
+    pub(crate) async fn finish(self) -> Result<Vec<u8>> {
         let mut whole = Writer::default();
-        self.parts.into_iter().try_for_each(|write| write(&mut whole))?;
+        for part in self.parts {
+            let write = part.await?;
+            write(&mut whole);
+        }
         whole.0.extend(self.now.0);
         Ok(whole.0)
     }
@@ -57,9 +65,14 @@ impl PendingWriter {
 
 pub(crate) struct Reader<'a>(pub &'a [u8]);
 
-/// Unless `holds`, the refusal of a checkpoint whose contents make no sense.
+/// Returns the refusal of a checkpoint whose contents make no sense.
+pub(crate) fn damaged() -> Error {
+    Error::input("the checkpoint is damaged: its contents do not fit the scene")
+}
+
+/// Refuses a checkpoint as damaged, unless the condition `holds`.
 pub(crate) fn ensure_valid(holds: bool) -> Result<()> {
-    if holds { Ok(()) } else { Err(Error::input("the checkpoint is damaged: its contents do not fit the scene")) }
+    if holds { Ok(()) } else { Err(damaged()) }
 }
 
 impl<'a> Reader<'a> {
@@ -79,15 +92,17 @@ impl<'a> Reader<'a> {
 
     /// A list that must have `length` items.
     pub(crate) fn list_of<T: Pod>(&mut self, length: usize) -> Result<Vec<T>> {
-        self.list().and_then(|items| ensure_valid(items.len() == length).map(|()| items))
+        let items = self.list()?;
+        ensure_valid(items.len() == length)?;
+        Ok(items)
     }
 
     /// Items that were written as a list of their words.
     #[cfg(feature = "colonies")]
     pub(crate) fn words<T: Pod>(&mut self) -> Result<Vec<T>> {
         let words: Vec<u32> = self.list()?;
-        ensure_valid(size_of_val(&words[..]).is_multiple_of(size_of::<T>()))
-            .map(|()| bytemuck::pod_collect_to_vec(&words))
+        ensure_valid(size_of_val(&words[..]).is_multiple_of(size_of::<T>()))?;
+        Ok(bytemuck::pod_collect_to_vec(&words))
     }
 
     pub(crate) fn text(&mut self) -> Result<String> {

@@ -1,17 +1,22 @@
-//! Choosing a device, and the one place that waits for a GPU.
+//! Choosing and opening a device, and turning its errors into values.
 
 use std::collections::HashMap;
 use std::fmt;
+use std::pin::Pin;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::task::Poll;
 
-use super::fatal;
 use super::kernel::{Kernel, KernelKey, uniform_layout};
 use super::memory::{host_memory, shared_memory};
 use super::tuner::Kernels;
-use crate::error::{Diagnostic, Error, Result};
+use super::wait::{block_on, poll_once};
+use crate::error::{DEVICE_LOST, Diagnostic, Error, NO_ADAPTER, OUT_OF_MEMORY, Result};
 
 /// A binding must hold one element of its array, and none is larger than this.
 const SMALLEST_BUFFER: u64 = 64;
+
+/// The error, if any, that wgpu raised in one error scope.
+type Report = Pin<Box<dyn Future<Output = Option<wgpu::Error>> + Send>>;
 
 /// Where a world runs: the CPU, or a wgpu adapter. Every device gives the same bits. Clones share the device.
 #[derive(Clone)]
@@ -31,7 +36,10 @@ pub(crate) struct Gpu {
     pub(super) queries: OnceLock<wgpu::QuerySet>,
     info: wgpu::AdapterInfo,
     kernels: Mutex<HashMap<KernelKey, Kernel>>,
+    /// Why the device was lost, once it has been.
     lost: Arc<OnceLock<String>>,
+    /// Error scopes that a browser has yet to report on. A native driver reports at once.
+    pending_reports: Mutex<Vec<Report>>,
     /// Held during each submission.
     submitting: Mutex<()>,
     /// Some WGSL, and what to compile in its place: a driver's bug, for the checks to find.
@@ -41,6 +49,12 @@ pub(crate) struct Gpu {
 
 fn describe(info: &wgpu::AdapterInfo) -> String {
     format!("{} [{}]", info.name, info.backend)
+}
+
+fn default_instance() -> wgpu::Instance {
+    let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+    descriptor.flags = wgpu::InstanceFlags::empty();
+    wgpu::Instance::new(descriptor.with_env())
 }
 
 fn is_software(info: &wgpu::AdapterInfo) -> bool {
@@ -55,24 +69,45 @@ impl Device {
 
     /// The best hardware GPU, or the CPU if there is none. Software adapters are slower than the CPU device.
     pub fn auto() -> Self {
-        Self::best_of(&Self::adapters())
+        Self::named("auto").unwrap_or_else(|_| Self::cpu())
     }
 
-    fn best_of(adapters: &[wgpu::Adapter]) -> Self {
-        let mut hardware = adapters.iter().filter(|adapter| !is_software(&adapter.get_info()));
-        hardware.find_map(|adapter| Self::open(adapter).ok()).unwrap_or_else(Self::cpu)
+    async fn best_of(adapters: &[wgpu::Adapter]) -> Self {
+        for adapter in adapters {
+            if !is_software(&adapter.get_info())
+                && let Ok(device) = Self::open_async(adapter).await
+            {
+                return device;
+            }
+        }
+        Self::cpu()
     }
 
-    /// `auto`, `cpu`, `gpu` (the best adapter, software included), or part of an adapter's name in any letter case.
+    /// Opens a device by name: `auto`, `cpu`, `gpu` (the best adapter, software included), or part of an adapter's name
+    /// in any letter case.
     pub fn named(name: &str) -> Result<Self> {
-        // The CPU needs no driver, so none is loaded for it.
-        Self::among(name, &if name.eq_ignore_ascii_case("cpu") { Vec::new() } else { Self::adapters() })
+        block_on(Self::named_async(name))
     }
 
-    /// The same, choosing among these adapters, of which the first is the best.
+    /// The async form of [`named`](Self::named).
+    pub async fn named_async(name: &str) -> Result<Self> {
+        // The CPU needs no driver, so none is loaded for it.
+        if name.eq_ignore_ascii_case("cpu") {
+            return Ok(Self::cpu());
+        }
+        let adapters = Self::list_adapters(&default_instance()).await;
+        Self::choose(name, &adapters).await
+    }
+
+    /// Opens the device that [`named`](Self::named) would, but from these adapters, of which the first is the best.
+    #[doc(alias = "choose", alias = "select")]
     pub fn among(name: &str, adapters: &[wgpu::Adapter]) -> Result<Self> {
+        block_on(Self::choose(name, adapters))
+    }
+
+    async fn choose(name: &str, adapters: &[wgpu::Adapter]) -> Result<Self> {
         let wanted = match name.to_lowercase().as_str() {
-            "auto" => return Ok(Self::best_of(adapters)),
+            "auto" => return Ok(Self::best_of(adapters).await),
             "cpu" => return Ok(Self::cpu()),
             "gpu" => String::new(),
             // The driver calls itself llvmpipe under both of its APIs.
@@ -81,9 +116,9 @@ impl Device {
         };
         let names: Vec<_> = adapters.iter().map(|adapter| describe(&adapter.get_info())).collect();
         match names.iter().position(|known| known.to_lowercase().contains(&wanted)) {
-            Some(index) => Self::open(&adapters[index]),
+            Some(index) => Self::open_async(&adapters[index]).await,
             None if names.is_empty() => Err(Error::Device(format!(
-                "device `{name}` needs a GPU adapter, and none was found; install a Vulkan, Metal, DirectX 12 or OpenGL \
+                "device `{name}` {NO_ADAPTER}; install a Vulkan, Metal, DirectX 12 or OpenGL \
                  driver, or use the device `cpu`, which gives the same result"
             ))),
             None => Err(Diagnostic::new(format!("no adapter's name contains `{name}`"))
@@ -94,15 +129,18 @@ impl Device {
 
     /// The adapters that can run compute passes, best first. `WGPU_BACKEND` and `WGPU_ADAPTER_NAME` narrow the list.
     pub fn adapters() -> Vec<wgpu::Adapter> {
-        let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
-        descriptor.flags = wgpu::InstanceFlags::empty();
-        Self::adapters_of(&wgpu::Instance::new(descriptor.with_env()))
+        Self::adapters_of(&default_instance())
     }
 
-    /// The same, of your own instance, such as one that has a window's surface.
+    /// Lists the compute adapters of `instance`, best first. Use it for an instance that has a window's surface. A browser
+    /// cannot list them without waiting, and gets none; use [`named_async`](Self::named_async) there.
     pub fn adapters_of(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
+        block_on(async { Ok(Self::list_adapters(instance).await) }).unwrap_or_default()
+    }
+
+    async fn list_adapters(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
         let wanted = std::env::var("WGPU_ADAPTER_NAME").unwrap_or_default().to_lowercase();
-        let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+        let mut adapters = instance.enumerate_adapters(wgpu::Backends::all()).await;
         adapters.retain(|adapter| {
             adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
                 && adapter.get_info().name.to_lowercase().contains(&wanted)
@@ -119,17 +157,24 @@ impl Device {
 
     /// Opens `adapter` with all of its limits.
     pub fn open(adapter: &wgpu::Adapter) -> Result<Self> {
+        block_on(Self::open_async(adapter))
+    }
+
+    /// The async form of [`open`](Self::open).
+    pub async fn open_async(adapter: &wgpu::Adapter) -> Result<Self> {
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("throng"),
             required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
             required_limits: adapter.limits(),
             ..Default::default()
         };
-        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
+        let (device, queue) = adapter
+            .request_device(&descriptor)
+            .await
             .map_err(|error| Error::Device(format!("cannot open {}: {error}", describe(&adapter.get_info()))))?;
         let gpu = Gpu::new(&device, &queue);
         let lost = gpu.lost.clone();
-        device.set_device_lost_callback(move |_, message| _ = lost.set(format!("the device was lost: {message}")));
+        device.set_device_lost_callback(move |_, message| _ = lost.set(format!("{DEVICE_LOST}: {message}")));
         let lost = gpu.lost.clone();
         device.on_uncaptured_error(Arc::new(move |error| _ = lost.set(error.to_string())));
         Ok(Self { gpu: Some(Arc::new(gpu)), memory: None, kernels: Kernels::Tuned })
@@ -191,14 +236,6 @@ impl Device {
         })
     }
 
-    /// Runs `work`. On a GPU, any error that wgpu raises meanwhile is turned into a value.
-    pub(crate) fn guard<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        match &self.gpu {
-            Some(gpu) => gpu.guard(work),
-            None => work(),
-        }
-    }
-
     /// Runs `work` while no world submits anything to this device, as setting up a window's surface needs.
     #[cfg(feature = "window")]
     pub(crate) fn between_submissions<T>(&self, work: impl FnOnce() -> T) -> T {
@@ -228,6 +265,7 @@ impl Gpu {
             info: device.adapter_info(),
             kernels: Mutex::default(),
             lost: Arc::default(),
+            pending_reports: Mutex::default(),
             submitting: Mutex::default(),
             #[cfg(test)]
             fault: OnceLock::new(),
@@ -276,30 +314,41 @@ impl Gpu {
         Error::Device(format!("{}: {cause}; the device `cpu` gives the same result", describe(&self.info)))
     }
 
-    /// Runs `work`, turning any error that wgpu raises meanwhile into a value.
+    /// Runs `work`, turning any error that wgpu raises meanwhile into a value. It never waits: in a browser, the error
+    /// comes from the next [`wait`](Self::wait) instead.
     pub(crate) fn guard<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let filters = [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::OutOfMemory];
         let scopes = filters.map(|filter| self.device.push_error_scope(filter));
         let result = work();
-        let raised: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
-        match (raised.first(), self.lost.get()) {
-            (Some(wgpu::Error::OutOfMemory { .. }), _) => {
-                Err(self.failure("out of memory; lower the count or the size"))
+        let mut raised = None;
+        for scope in scopes.into_iter().rev() {
+            let mut report: Report = Box::pin(scope.pop());
+            match poll_once(report.as_mut()) {
+                Poll::Ready(error) => raised = raised.or(error),
+                Poll::Pending => self.pending_reports.lock().unwrap_or_else(PoisonError::into_inner).push(report),
             }
+        }
+        self.check(raised)?;
+        result
+    }
+
+    pub(super) fn take_pending_reports(&self) -> Vec<Report> {
+        std::mem::take(&mut self.pending_reports.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    /// Fails if wgpu has `raised` an error, or if the device is lost.
+    pub(super) fn check(&self, raised: Option<wgpu::Error>) -> Result<()> {
+        match (raised, self.lost.get()) {
+            (Some(wgpu::Error::OutOfMemory { .. }), _) => Err(self.failure(OUT_OF_MEMORY)),
             (_, Some(cause)) => Err(self.failure(cause)),
             (Some(error), None) => Err(self.failure(error)),
-            (None, None) => result,
+            (None, None) => Ok(()),
         }
     }
 
-    /// Waits until `submission`, or all that has been submitted, is done. Every wait on the GPU is this one.
-    pub(super) async fn wait(&self, submission: Option<wgpu::SubmissionIndex>) -> Result<()> {
-        let wait = wgpu::PollType::Wait { submission_index: submission, timeout: None };
-        let outcome = fatal::catch(|| self.device.poll(wait))
-            .map_err(|cause| self.failure(self.lost.get_or_init(|| format!("the device was lost: {cause}"))))?;
-        match self.lost.get() {
-            Some(cause) => Err(self.failure(cause)),
-            None => outcome.map(drop).map_err(|error| self.failure(error)),
-        }
+    /// Notes that the device is lost, and returns the error for that.
+    #[cfg(not(target_family = "wasm"))]
+    pub(super) fn mark_lost(&self, cause: &str) -> Error {
+        self.failure(self.lost.get_or_init(|| format!("{DEVICE_LOST}: {cause}")))
     }
 }

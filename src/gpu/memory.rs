@@ -6,12 +6,19 @@ const SMALL: u64 = 1 << 20;
 const SPARE: u64 = 64 << 20;
 
 /// The bytes that this process can still take: what is free, within its container's limit and its own.
+#[cfg(not(target_family = "wasm"))]
 pub(crate) fn host_memory() -> Option<u64> {
     let mut system = sysinfo::System::new().ok()?;
     system.refresh_memory();
     let free = Some(system.available_memory()).filter(|&bytes| bytes > 0);
     let in_container = system.cgroup_limits().map(|limits| limits.total_memory.saturating_sub(limits.rss));
     [free, in_container, address_space_left(&mut system)].into_iter().flatten().min()
+}
+
+/// A browser does not say how much memory there is.
+#[cfg(target_family = "wasm")]
+pub(crate) fn host_memory() -> Option<u64> {
+    None
 }
 
 /// What `ulimit -v` and `ulimit -d` leave, if either is set.
@@ -34,7 +41,7 @@ fn address_space_left(system: &mut sysinfo::System) -> Option<u64> {
     addresses.into_iter().chain(data).min()
 }
 
-#[cfg(not(unix))]
+#[cfg(not(any(unix, target_family = "wasm")))]
 fn address_space_left(_: &mut sysinfo::System) -> Option<u64> {
     None
 }
@@ -52,8 +59,14 @@ pub(crate) fn check_memory(bytes: u64) -> Result<(), String> {
 }
 
 /// What an integrated GPU may take of the host's memory. Metal reports no error beyond that, and drops the work.
+#[cfg(not(target_family = "wasm"))]
 pub(super) fn shared_memory() -> Option<u64> {
     let mut system = sysinfo::System::new().ok()?;
     system.refresh_memory();
     Some(system.total_memory() / 4 * 3).filter(|&bytes| bytes > 0)
+}
+
+#[cfg(target_family = "wasm")]
+pub(super) fn shared_memory() -> Option<u64> {
+    None
 }

@@ -1,4 +1,4 @@
-//! A world's way to its GPU: commands gather, and go in short submissions of which few are ever in flight.
+//! A stream of commands to a GPU. Commands gather, and go in short submissions of which few are ever in flight.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Weak};
@@ -45,20 +45,30 @@ impl Stream {
         })
     }
 
-    /// Submits what has gathered, if it is enough for a submission.
-    pub(crate) fn flush_if_full(&mut self) -> Result<()> {
-        let full = submission_length(&self.batch.ops, self.gpu.budget()) < self.batch.ops.len();
-        if full { self.flush() } else { Ok(()) }
+    /// Does a [`flush`](Self::flush) if enough has gathered for a submission.
+    pub(crate) async fn flush_if_full(&mut self) -> Result<()> {
+        let is_full = submission_length(&self.batch.ops, self.gpu.budget()) < self.batch.ops.len();
+        if is_full { self.flush().await } else { Ok(()) }
     }
 
-    /// Submits all that has gathered.
-    pub(crate) fn flush(&mut self) -> Result<()> {
-        let (gpu, ops) = (self.gpu.clone(), std::mem::take(&mut self.batch.ops));
-        let mut rest = ops.as_slice();
-        while let Some(ops) = rest.split_off(..submission_length(rest, gpu.budget())).filter(|ops| !ops.is_empty()) {
-            if self.in_flight.len() >= MAX_IN_FLIGHT {
-                pollster::block_on(gpu.wait(self.in_flight.pop_front()))?;
-            }
+    /// Submits all that has gathered, and waits until no more than [`MAX_IN_FLIGHT`] submissions are unfinished.
+    pub(crate) async fn flush(&mut self) -> Result<()> {
+        self.submit()?;
+        if self.in_flight.len() > MAX_IN_FLIGHT {
+            let latest_to_wait_for = self.in_flight.drain(..self.in_flight.len() - MAX_IN_FLIGHT).next_back();
+            self.gpu.wait(latest_to_wait_for).await?;
+        }
+        Ok(())
+    }
+
+    /// Submits all that has gathered, and does not wait.
+    pub(crate) fn submit(&mut self) -> Result<()> {
+        let gpu = self.gpu.clone();
+        let gathered = std::mem::take(&mut self.batch.ops);
+        let mut rest = gathered.as_slice();
+        while !rest.is_empty() {
+            let (ops, later) = rest.split_at(submission_length(rest, gpu.budget()));
+            rest = later;
             let submission = gpu.guard(|| {
                 gpu.queue.write_buffer(&self.slots.buffer, 0, &batch::slots(ops));
                 let mut encoder = gpu.device.create_command_encoder(&Default::default());
@@ -72,35 +82,48 @@ impl Stream {
     }
 
     /// Submits all that has gathered, and waits until the GPU has done it.
-    pub(crate) fn finish(&mut self) -> Result<()> {
-        self.flush()?;
+    pub(crate) async fn finish(&mut self) -> Result<()> {
+        self.submit()?;
         self.in_flight.clear();
-        pollster::block_on(self.gpu.wait(None))
+        self.gpu.wait(None).await
     }
 
     pub(super) fn last_submission(&self) -> Option<wgpu::SubmissionIndex> {
         self.in_flight.back().cloned()
     }
 
-    /// Writes `data` from element `first` of `buffer`, after the commands so far and before any later ones.
+    /// Writes `data` from element `first` of `buffer`, after the commands so far and before any later ones. It does not
+    /// wait, so the driver holds a copy for a while. Data that may be large goes by [`upload`](Self::upload).
     pub(crate) fn write<T: Pod>(&mut self, buffer: &wgpu::Buffer, first: usize, data: &[T]) -> Result<()> {
         let bytes: &[u8] = bytemuck::cast_slice(data);
+        let offset = (first * size_of::<T>()) as u64;
         if bytes.len() <= OP_BYTES {
             if !bytes.is_empty() {
-                self.batch.upload(buffer, (first * size_of::<T>()) as u64, bytes);
+                self.batch.upload(buffer, offset, bytes);
             }
             return Ok(());
         }
-        self.flush()?;
+        self.submit()?;
         self.transferred += bytes.len() as u64;
-        let gpu = self.gpu.clone();
+        self.gpu.guard(|| {
+            self.gpu.queue.write_buffer(buffer, offset, bytes);
+            self.gpu.submit(None);
+            Ok(())
+        })
+    }
+
+    /// Does a [`write`](Self::write) in pieces, and waits after each large one, so that staging memory stays small.
+    pub(crate) async fn upload<T: Pod + Sync>(
+        &mut self,
+        buffer: &wgpu::Buffer,
+        first: usize,
+        data: &[T],
+    ) -> Result<()> {
+        let bytes: &[u8] = bytemuck::cast_slice(data);
         for (index, piece) in bytes.chunks(PIECE).enumerate() {
-            gpu.guard(|| {
-                gpu.queue.write_buffer(buffer, (first * size_of::<T>() + index * PIECE) as u64, piece);
-                Ok(gpu.submit(None))
-            })?;
+            self.write(buffer, first * size_of::<T>() + index * PIECE, piece)?;
             if piece.len() > PIECE / 16 {
-                self.finish()?;
+                self.finish().await?;
             }
         }
         Ok(())
@@ -127,12 +150,13 @@ impl Stream {
     }
 
     /// Stops timing, and gives the name and milliseconds of each dispatch timed; none where timestamps do not work.
-    pub(crate) fn times(&mut self) -> Result<Vec<(&'static str, f64)>> {
+    pub(crate) async fn times(&mut self) -> Result<Vec<(&'static str, f64)>> {
         self.set_timed(false);
-        self.flush()?;
+        self.submit()?;
         let Some(timer) = self.timer.as_ref().filter(|timer| !timer.names.is_empty()) else { return Ok(Vec::new()) };
-        let (names, timestamps) = (timer.names.clone(), timer.timestamps.clone());
-        let stamps: Vec<[u64; 2]> = self.read(&timestamps, 0..names.len())?;
+        let names = timer.names.clone();
+        let timestamps = timer.timestamps.clone();
+        let stamps: Vec<[u64; 2]> = self.read(&timestamps, 0..names.len()).await?;
         let ms_per_tick = f64::from(self.gpu.queue.get_timestamp_period()) / 1e6;
         let spans = stamps.iter().map(|[start, end]| end.saturating_sub(*start) as f64 * ms_per_tick);
         let times: Vec<_> = names.into_iter().zip(spans).collect();

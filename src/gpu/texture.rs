@@ -35,7 +35,7 @@ impl Stream {
         row_bytes: u32,
         texture: &wgpu::Texture,
     ) -> Result<()> {
-        self.flush()?;
+        self.submit()?;
         let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row_bytes), rows_per_image: None };
         self.gpu.guard(|| {
             let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
@@ -51,7 +51,7 @@ impl Stream {
 
     /// Replaces every texel, after the commands so far.
     pub(crate) fn write_texture(&mut self, view: &wgpu::TextureView, words: &[u32]) -> Result<()> {
-        self.flush()?;
+        self.submit()?;
         let texture = view.texture();
         let layout =
             wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(4 * texture.width()), rows_per_image: None };

@@ -1,6 +1,8 @@
 //! Choosing between two variants of a kernel by timing them on the device. They give the same bits.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::stream::Stream;
 use crate::error::Result;
@@ -59,16 +61,16 @@ impl Tuner {
     }
 
     /// Has `record` add one variant's dispatches to the stream. On a trial, it waits before and after them.
-    pub(crate) fn run(
+    pub(crate) async fn run(
         &mut self,
         stream: &mut Stream,
         record: impl FnOnce(&mut Stream, Variant) -> Result<()>,
     ) -> Result<()> {
         let Some(variant) = self.next_trial() else { return record(stream, self.chosen) };
-        stream.finish()?;
+        stream.finish().await?;
         let start = Instant::now();
         record(stream, variant)?;
-        stream.finish()?;
+        stream.finish().await?;
         self.note(variant, start.elapsed());
         Ok(())
     }
