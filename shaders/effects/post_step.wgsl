@@ -10,9 +10,6 @@
 // The scent laid during this tick, indexed by cell.
 @group(1) @binding(5) var<storage, read_write> fresh: array<atomic<u32>>;
 
-// The clamp on each part of a displacement, which keeps the length of their sum from overflowing.
-const MAX_COMPONENT = 1i << 28u;
-
 fn bounded(offset: vec2i) -> vec2i {
     return max(min(offset, vec2i(MAX_COMPONENT)), vec2i(-MAX_COMPONENT));
 }

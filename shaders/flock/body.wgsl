@@ -4,13 +4,6 @@
 // - `bodies` has (x, y, fine word, id). So `.w >= DEAD` tests for a free slot.
 // - `motions` has (coarse velocity, the agent's rank in its bucket for the counting sort).
 
-// The low bits of a velocity, below the sixteen that neighbours read.
-const FINE_BITS = 7u;
-// The largest magnitude of a component of a velocity's fine part.
-const MAX_FINE_PART = 1i << (FINE_BITS - 1u);
-// The length at which a stopped agent's heading is stored in place of that fine part.
-const STORED_HEADING_LENGTH = 127i;
-
 // Joins an element of `bodies` and the x of its element of `motions`.
 fn body_of(words: vec4u, coarse: u32) -> Body {
     return Body(vec2i(words.xy), coarse, words.z, words.w);

@@ -10,9 +10,6 @@
 @group(1) @binding(11) var currents: texture_2d<u32>;
 @group(1) @binding(12) var<storage, read> route_fields: array<u32>;
 
-// The fractional bits of the cell coordinates that `to_cell_x` and `to_cell_y` give.
-const CELL_FRACTION_BITS = 16u;
-
 // Returns the terrain cell under `position`, exactly. Twin of `TerrainCollision::cell_of`.
 fn terrain_cell_of(position: vec2i) -> vec2i {
     let collision = &params.steering.collision;

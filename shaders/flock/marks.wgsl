@@ -11,19 +11,6 @@
 @group(1) @binding(6) var<storage, read> homes: array<Home>;
 @group(1) @binding(7) var<storage, read> tints: array<u32>;
 
-// The values of `params.color_by`.
-const COLOR_BY_HEADING = 1u;
-const COLOR_BY_SPEED = 2u;
-const COLOR_BY_ID = 3u;
-const COLOR_BY_AGE = 4u;
-const COLOR_BY_PANIC = 5u;
-const COLOR_BY_HOME = 6u;
-const COLOR_BY_MASK = 7u;
-const COLOR_BY_RULE = 8u;
-
-// A life is shifted right until its top bit is at most this, so that 255 times an age fits a word.
-const MAX_LIFE_BIT = 23u;
-
 // Returns where an agent was `lag` (Q15) of its `displacement` ago, in subpixels.
 fn canvas_position(position: vec2i, displacement: vec2i, lag: i32) -> vec2i {
     let back = position - vec2i(mul_q15(displacement.x, lag), mul_q15(displacement.y, lag));

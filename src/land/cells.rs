@@ -4,7 +4,7 @@
 
 use glam::{IVec2, UVec2};
 
-use crate::gpu::Gpu;
+use crate::gpu::{Gpu, OnDevice};
 
 pub(crate) const EMPTY: u8 = 0;
 pub(crate) const WALL: u8 = 1;
@@ -38,6 +38,9 @@ pub(crate) fn unpack_current(word: u32) -> IVec2 {
     IVec2::new((word << 16) as i32 >> 16, word as i32 >> 16)
 }
 
+/// The terrain's cells where they lie: row by row on the host, or in a texture.
+pub(crate) type Cells<'a> = OnDevice<&'a [u8], &'a wgpu::TextureView>;
+
 /// The shared arrays on the host, row by row. They are empty in a world without terrain.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Land<'a> {
@@ -47,7 +50,7 @@ pub(crate) struct Land<'a> {
     pub fields: &'a [u32],
 }
 
-/// The same arrays on a GPU.
+/// The arrays of [`Land`] on a GPU.
 #[derive(Clone)]
 pub(crate) struct LandBindings {
     pub cells: wgpu::TextureView,

@@ -3,15 +3,17 @@
 
 mod cells;
 mod fields;
+mod overlay;
 mod scent;
 mod stencil;
 
 pub(crate) use cells::{
-    CURRENT_BITS, EMPTY, Land, LandBindings, SAND, WALL, WATER, currents_size, is_solid, material_of, pack_current,
-    unpack_current,
+    CURRENT_BITS, Cells, EMPTY, Land, LandBindings, SAND, WALL, WATER, currents_size, is_solid, material_of,
+    pack_current, unpack_current,
 };
 pub(crate) use fields::{BLOCKED, DIAGONAL, FIELD_CONSTANTS, FieldLayout, STEP, UNREACHED};
-pub(crate) use scent::{FULL_SCENT, Overlay, Scent, ScentBindings};
+pub(crate) use overlay::Overlay;
+pub(crate) use scent::{FULL_SCENT, Scent, ScentBindings};
 pub(crate) use stencil::Stencil;
 
 /// What the files of `shaders/land` take from Rust.

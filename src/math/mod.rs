@@ -18,6 +18,9 @@ pub(crate) use prefetch::{prefetch, prefetch_from};
 pub(crate) use random::{GOLDEN, Key, Purpose, mix64, random};
 pub(crate) use vector::{length, limit, round_shift2, scaled, top_bit, unit};
 
+/// The most 32-bit lanes that any SIMD instruction set has.
+pub(crate) const MAX_LANES: usize = 16;
+
 #[cfg(test)]
 pub(crate) use noise::potential;
 

@@ -4,6 +4,7 @@
 //! which walk their columns and rows in step and list the pixels that they cover. One plain loop then adds the list to
 //! the canvas.
 
+use crate::math::MAX_LANES;
 use fearless_simd::prelude::*;
 use fearless_simd::u32x4;
 use glam::{IVec2, UVec2, UVec4};
@@ -13,8 +14,6 @@ use super::mark::{ClippedBand, Mark, Ribbon, ScaledColor, images, pixel_range};
 use super::mark_chunk::{CHUNK, Column, Marks};
 use crate::math::ONE;
 
-/// Lanes in the widest vector.
-const MAX_LANES: usize = 16;
 /// Pixels that are listed before they are added. The list fits the first-level cache.
 const LIST_LENGTH: usize = 1024;
 

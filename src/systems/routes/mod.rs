@@ -1,22 +1,7 @@
-//! Route fields: every cell's exact shortest distance to a goal.
-//!
-//! Shortest distances are unique, so each device may find them its own way.
+//! A scene's routes: fields of shortest distances to goals, which flocks follow.
 
-mod cpu;
-#[cfg(feature = "colonies")]
-mod destinations;
-mod gpu;
-mod public;
 mod state;
-mod table;
+mod system;
 
-pub(crate) use cpu::CpuRoutes;
-#[cfg(feature = "colonies")]
-pub(crate) use destinations::Destinations;
-pub(crate) use gpu::GpuRoutes;
-pub use public::{RouteConfig, RouteFields};
 pub(crate) use state::RoutesState;
-pub(crate) use table::Job;
-
-#[cfg(test)]
-pub(crate) use gpu::SHADERS;
+pub(crate) use system::Routes;

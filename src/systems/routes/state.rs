@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use glam::{DVec2, IVec2, UVec2};
 
-use super::table::{FieldSpec, Job, Table};
 use crate::error::{Diagnostic, Result};
 use crate::land::{FieldLayout, Stencil};
 use crate::record::{Reader, Writer, ensure_valid};
+use crate::routing::{FieldSpec, Job, Table};
 use crate::scene::{self, Edges, Goal, Kind, Named, Resolved, RouteSettings};
 
 type ResolvedRoute = Named<RouteSettings>;
@@ -16,7 +16,7 @@ type ResolvedRoute = Named<RouteSettings>;
 const BEACONS: usize = 8;
 
 #[derive(Clone)]
-struct Tracked {
+struct RouteState {
     goal: Goal,
     spec: Arc<FieldSpec>,
     slot: Option<u32>,
@@ -27,7 +27,7 @@ struct Tracked {
 #[derive(Clone)]
 pub(crate) struct RoutesState {
     pub table: Table,
-    routes: Vec<Tracked>,
+    routes: Vec<RouteState>,
     /// Counts the changes to which cells are solid.
     walls: u64,
     /// Whether a command has painted since the last tick.
@@ -39,7 +39,9 @@ fn grid_of(scene: &Resolved) -> UVec2 {
 }
 
 fn spec_of(scene: &Resolved, Named { settings, .. }: &ResolvedRoute) -> Arc<FieldSpec> {
-    let (grid, world, wraps) = (grid_of(scene), scene.world.size, scene.world.edges == Edges::Wrap);
+    let grid = grid_of(scene);
+    let world = scene.world.size;
+    let wraps = scene.world.edges == Edges::Wrap;
     let under = |point: DVec2, size: UVec2| (point * size.as_dvec2() / world).as_uvec2().min(size - 1);
     let cells: Vec<UVec2> = match &settings.goal {
         Goal::Points(points) => points.iter().map(|&point| under(point, grid)).collect(),
@@ -52,7 +54,8 @@ fn spec_of(scene: &Resolved, Named { settings, .. }: &ResolvedRoute) -> Arc<Fiel
 impl RoutesState {
     /// Windows hold any of the scene's goals, those of its events and curves too, wherever they are moved to.
     pub(crate) fn layout(scene: &Resolved) -> FieldLayout {
-        let (grid, wraps) = (grid_of(scene).as_ivec2(), scene.world.edges == Edges::Wrap);
+        let grid = grid_of(scene).as_ivec2();
+        let wraps = scene.world.edges == Edges::Wrap;
         let mut extent = IVec2::ONE;
         if scene.routes.iter().any(|route| route.settings.horizon == 0.0) {
             extent = grid;
@@ -74,7 +77,7 @@ impl RoutesState {
     }
 
     pub(crate) fn new(scene: &Resolved) -> Self {
-        let track = |route: &ResolvedRoute| Tracked {
+        let track = |route: &ResolvedRoute| RouteState {
             goal: route.settings.goal.clone(),
             spec: spec_of(scene, route),
             slot: None,
@@ -128,16 +131,17 @@ impl RoutesState {
             |name: &str| scene.flocks.iter().any(|flock| flock.settings.follow != 0.0 && flock.settings.route == name);
         let wanted = |route: &ResolvedRoute| route.settings.resident || followed(&route.name);
         // Fields that are there already are claimed first, so that no new one displaces them.
-        for (route, tracked) in scene.routes.iter().zip(&mut self.routes) {
-            tracked.slot = wanted(route).then(|| self.table.keep(&tracked.spec)).flatten();
+        for (route, state) in scene.routes.iter().zip(&mut self.routes) {
+            state.slot = wanted(route).then(|| self.table.keep(&state.spec)).flatten();
         }
-        let (painted, mut due) = (std::mem::take(&mut self.painted), Vec::new());
-        for (route, tracked) in scene.routes.iter().zip(&mut self.routes).filter(|(route, _)| wanted(route)) {
-            tracked.slot = self.table.want(&tracked.spec);
+        let painted = std::mem::take(&mut self.painted);
+        let mut due = Vec::new();
+        for (route, state) in scene.routes.iter().zip(&mut self.routes).filter(|(route, _)| wanted(route)) {
+            state.slot = self.table.want(&state.spec);
             let stale = has_sand
-                && (clock - tracked.checked) as f64 >= route.settings.refresh * f64::from(scene.world.tick_rate) - 1e-9;
-            if let Some(slot) = tracked.slot.filter(|&slot| painted || stale || !self.table.is_solved(slot)) {
-                tracked.checked = clock;
+                && (clock - state.checked) as f64 >= route.settings.refresh * f64::from(scene.world.tick_rate) - 1e-9;
+            if let Some(slot) = state.slot.filter(|&slot| painted || stale || !self.table.is_solved(slot)) {
+                state.checked = clock;
                 due.push(slot);
             }
         }
@@ -145,7 +149,7 @@ impl RoutesState {
         due
     }
 
-    /// Those of the `due` slots that would come out differently now. `changed` is from a fresh survey of the terrain.
+    /// Those of the `due` slots that would come out differently now. `changed` says whether the obstacle mask has.
     pub(crate) fn jobs(&mut self, due: &[u32], changed: bool) -> Vec<Job> {
         self.walls += u64::from(changed);
         due.iter().filter_map(|&slot| self.table.job(slot, self.walls)).collect()
@@ -154,15 +158,19 @@ impl RoutesState {
     pub(crate) fn save(&self, to: &mut Writer) {
         self.table.save(to);
         to.put(&u32::from(self.painted));
-        self.routes.iter().for_each(|route| _ = to.put(&route.checked).put(&route.slot.unwrap_or(u32::MAX)));
+        for route in &self.routes {
+            to.put(&route.checked).put(&route.slot.unwrap_or(u32::MAX));
+        }
     }
 
-    /// The device's last survey is of other walls, so each field is solved again when it is next due.
+    /// The device's obstacle mask is of other walls, so each field is solved again when it is next due.
     pub(crate) fn restore(&mut self, from: &mut Reader, clock: u64) -> Result<()> {
         self.table.restore(from, self.walls)?;
-        (self.painted, self.walls) = (from.get::<u32>()? != 0, self.walls + 1);
+        self.painted = from.get::<u32>()? != 0;
+        self.walls += 1;
         for route in &mut self.routes {
-            (route.checked, route.slot) = (from.get()?, Some(from.get()?).filter(|&slot| slot != u32::MAX));
+            route.checked = from.get()?;
+            route.slot = Some(from.get()?).filter(|&slot| slot != u32::MAX);
             ensure_valid(route.checked <= clock && route.slot.is_none_or(|slot| self.table.is_solved(slot)))?;
         }
         Ok(())
@@ -175,8 +183,8 @@ impl RoutesState {
     /// The goal's points, or some of its cells' centres.
     pub(crate) fn beacons(&self, route: usize, world: DVec2) -> Vec<DVec2> {
         match &self.routes[route] {
-            Tracked { goal: Goal::Points(points), .. } if points.len() <= BEACONS => points.clone(),
-            Tracked { spec, .. } => {
+            RouteState { goal: Goal::Points(points), .. } if points.len() <= BEACONS => points.clone(),
+            RouteState { spec, .. } => {
                 let centre =
                     |&cell: &[u32; 2]| (UVec2::from(cell).as_dvec2() + 0.5) * world / self.table.layout.grid.as_dvec2();
                 (0..BEACONS)

@@ -32,7 +32,7 @@ impl CpuRoutes {
         changed
     }
 
-    /// For each cell, 1 if it was solid at the last survey.
+    /// For each cell, 1 if it was solid when the obstacles were last updated.
     #[cfg(feature = "colonies")]
     pub(crate) fn solids(&self) -> Vec<u32> {
         self.blank.iter().map(|&blank| (blank == BLOCKED).into()).collect()

@@ -2,14 +2,14 @@
 
 use glam::{IVec2, UVec2};
 
-use super::gpu::GpuRoutes;
+use super::gpu::{GpuRoutes, field_bytes};
 use super::table::{FieldSpec, Table};
 use crate::error::{Error, Result};
-use crate::gpu::{Device, Field, Stream, text_of};
+use crate::gpu::{Device, Field, Stream, block_on, text_of};
 use crate::land::{FIELD_CONSTANTS, FieldLayout};
 
 /// The most cells on a side, and the most slots.
-const MOST: u32 = 16_384;
+const MAX_SIDE_OR_SLOTS: u32 = 16_384;
 
 /// The shape of a [`RouteFields`].
 #[derive(Clone, Debug)]
@@ -43,13 +43,12 @@ impl RouteConfig {
     /// in a square of side `goal_span`.
     #[must_use]
     pub fn horizon(self, cells: u32, goal_span: u32) -> Self {
-        Self { horizon: Some((cells.min(1_000_000), goal_span.clamp(1, MOST))), ..self }
+        Self { horizon: Some((cells.min(1_000_000), goal_span.clamp(1, MAX_SIDE_OR_SLOTS))), ..self }
     }
 
     /// The least limits that a device needs for these fields.
     pub fn limits(&self) -> wgpu::Limits {
-        let (base, bytes) =
-            (wgpu::Limits::downlevel_defaults(), GpuRoutes::field_bytes(&self.layout()).max(self.wall_bytes()));
+        let (base, bytes) = (wgpu::Limits::downlevel_defaults(), field_bytes(&self.layout()).max(self.wall_bytes()));
         wgpu::Limits {
             max_storage_buffers_per_shader_stage: 6,
             max_storage_buffer_binding_size: base.max_storage_buffer_binding_size.max(bytes),
@@ -63,9 +62,9 @@ impl RouteConfig {
     }
 
     fn layout(&self) -> FieldLayout {
-        let grid = self.grid.min(UVec2::splat(MOST)).as_ivec2();
+        let grid = self.grid.min(UVec2::splat(MAX_SIDE_OR_SLOTS)).as_ivec2();
         let extent = self.horizon.map_or(grid, |(cells, span)| grid.min(IVec2::splat((2 * cells + span) as i32)));
-        FieldLayout { grid, extent, slots: self.slots.min(MOST), wraps: self.wraps.into(), _pad: [0; 2] }
+        FieldLayout { grid, extent, slots: self.slots.min(MAX_SIDE_OR_SLOTS), wraps: self.wraps.into(), _pad: [0; 2] }
     }
 }
 
@@ -88,12 +87,13 @@ impl RouteFields {
     pub fn new(device: &Device, config: &RouteConfig, walls: &wgpu::Buffer) -> Result<Self> {
         let gpu = device.gpu().ok_or_else(|| Error::input("`RouteFields` need a wgpu device, not the CPU"))?;
         let (RouteConfig { grid, slots, .. }, layout) = (config, config.layout());
-        if !(1..=MOST).contains(slots) || grid.min_element() == 0 || grid.max_element() > MOST {
+        if !(1..=MAX_SIDE_OR_SLOTS).contains(slots) || grid.min_element() == 0 || grid.max_element() > MAX_SIDE_OR_SLOTS
+        {
             return Err(Error::input(format!(
-                "a grid of {grid} with {slots} slots is out of range: each must be from 1 to {MOST}"
+                "a grid of {grid} with {slots} slots is out of range: each must be from 1 to {MAX_SIDE_OR_SLOTS}"
             )));
         }
-        if GpuRoutes::field_bytes(&layout) > gpu.largest_binding() {
+        if field_bytes(&layout) > gpu.largest_binding() {
             let fit = gpu.largest_binding() / (4 * layout.area() as u64 + 16);
             return Err(Error::input(format!(
                 "{slots} fields of {} cells do not fit in one binding; {fit} would, or set a horizon",
@@ -141,9 +141,14 @@ impl RouteFields {
     /// Frees the unwanted fields and solves the new and outdated ones, all together. How many rounds that takes is
     /// known only on the GPU, so this submits to the queue itself and waits: submit changes to the walls first.
     pub fn solve(&mut self) -> Result<()> {
+        block_on(self.solve_async())
+    }
+
+    /// The async form of [`solve`](Self::solve).
+    pub async fn solve_async(&mut self) -> Result<()> {
         self.table.sweep();
         let jobs: Vec<_> = (0..self.config.slots).filter_map(|slot| self.table.job(slot, self.walls)).collect();
-        self.solver.solve(&mut self.stream, &jobs)
+        self.solver.solve(&mut self.stream, &jobs).await
     }
 
     /// How many fields the table holds.
@@ -158,10 +163,15 @@ impl RouteFields {
 
     /// Reads a solved field back: each cell's distance in cells, row by row, or `None` where there is no way.
     pub fn distances(&mut self, slot: u32) -> Result<Vec<Option<f64>>> {
+        block_on(self.distances_async(slot))
+    }
+
+    /// The async form of [`distances`](Self::distances).
+    pub async fn distances_async(&mut self, slot: u32) -> Result<Vec<Option<f64>>> {
         if !self.table.is_solved(slot) {
             return Err(Error::input(format!("slot {slot} holds no solved field")));
         }
-        Ok(self.table.layout.unpack(&self.solver.read(&mut self.stream, slot)?))
+        Ok(self.table.layout.unpack(&self.solver.read(&mut self.stream, slot).await?))
     }
 
     /// WGSL to put before the caller's own, with one storage buffer in bind group `group`. It gives
@@ -192,5 +202,11 @@ impl RouteFields {
     /// The buffer that [`wgsl`](Self::wgsl) reads.
     pub fn bind_group(&self) -> &wgpu::BindGroup {
         &self.group
+    }
+}
+
+impl std::fmt::Debug for RouteFields {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("RouteFields").field("config", &self.config).field("live", &self.live()).finish_non_exhaustive()
     }
 }

@@ -63,12 +63,12 @@ pub(crate) struct Job {
 }
 
 impl Job {
-    pub(super) fn header(&self) -> [u32; 4] {
+    pub(crate) fn header(&self) -> [u32; 4] {
         [self.corner.x as u32, self.corner.y as u32, self.spec.limit, self.spec.diagonals.into()]
     }
 
     /// The goal's cells, from the window's corner.
-    pub(super) fn seeds(&self, layout: &FieldLayout) -> impl Iterator<Item = IVec2> {
+    pub(crate) fn seeds(&self, layout: &FieldLayout) -> impl Iterator<Item = IVec2> {
         self.spec.goal.iter().map(|&cell| layout.wrapped(UVec2::from(cell).as_ivec2() - self.corner))
     }
 }
@@ -90,7 +90,7 @@ pub(crate) struct Table {
 }
 
 impl Table {
-    pub(super) fn new(layout: FieldLayout) -> Self {
+    pub(crate) fn new(layout: FieldLayout) -> Self {
         Self { layout, slots: (0..layout.slots).map(|_| None).collect(), peak: 0 }
     }
 
@@ -103,19 +103,20 @@ impl Table {
     }
 
     /// Keeps the field through the next sweep, if it is in the table.
-    pub(super) fn keep(&mut self, spec: &Arc<FieldSpec>) -> Option<u32> {
+    pub(crate) fn keep(&mut self, spec: &Arc<FieldSpec>) -> Option<u32> {
         let holds = |slot: &Slot| Arc::ptr_eq(&slot.spec, spec) || slot.spec == *spec;
         let index = self.slots.iter().position(|slot| slot.as_ref().is_some_and(holds))? as u32;
         self.get(index).map(|slot| slot.wanted = true).map(|()| index)
     }
 
     #[cfg(feature = "colonies")]
-    pub(super) fn keep_slot(&mut self, slot: u32) {
+    #[cfg(feature = "colonies")]
+    pub(crate) fn keep_slot(&mut self, slot: u32) {
         self.get(slot).into_iter().for_each(|slot| slot.wanted = true);
     }
 
     /// The field's slot: its own, a free one, or one that nobody has asked for since the last sweep.
-    pub(super) fn want(&mut self, spec: &Arc<FieldSpec>) -> Option<u32> {
+    pub(crate) fn want(&mut self, spec: &Arc<FieldSpec>) -> Option<u32> {
         self.keep(spec).or_else(|| {
             let unwanted =
                 || self.slots.iter().position(|slot| slot.as_ref().is_some_and(|slot| !slot.wanted && !slot.pinned));
@@ -125,12 +126,12 @@ impl Table {
         })
     }
 
-    pub(super) fn pin(&mut self, slot: u32, pinned: bool) -> Option<()> {
+    pub(crate) fn pin(&mut self, slot: u32, pinned: bool) -> Option<()> {
         self.get(slot).map(|slot| slot.pinned = pinned)
     }
 
     /// Frees the slots that are neither pinned nor wanted since the last sweep.
-    pub(super) fn sweep(&mut self) {
+    pub(crate) fn sweep(&mut self) {
         for slot in &mut self.slots {
             slot.take_if(|slot| !std::mem::take(&mut slot.wanted) && !slot.pinned);
         }
@@ -138,7 +139,7 @@ impl Table {
     }
 
     /// Between ticks, every field in a world's table is solved, and none is wanted or pinned.
-    pub(super) fn save(&self, to: &mut Writer) {
+    pub(crate) fn save(&self, to: &mut Writer) {
         to.put(&self.peak);
         for spec in self.slots.iter().map(|slot| slot.as_ref().map(|slot| &*slot.spec)) {
             to.put(&u32::from(spec.is_some()));
@@ -148,7 +149,7 @@ impl Table {
         }
     }
 
-    pub(super) fn restore(&mut self, from: &mut Reader, walls: u64) -> Result<()> {
+    pub(crate) fn restore(&mut self, from: &mut Reader, walls: u64) -> Result<()> {
         self.peak = from.get()?;
         for slot in &mut self.slots {
             *slot = None;
@@ -171,7 +172,7 @@ impl Table {
     }
 
     /// The work of solving a slot for this version of the walls, unless that is done.
-    pub(super) fn job(&mut self, index: u32, walls: u64) -> Option<Job> {
+    pub(crate) fn job(&mut self, index: u32, walls: u64) -> Option<Job> {
         let FieldLayout { grid, extent, wraps, .. } = self.layout;
         let slot = self.get(index).filter(|slot| slot.solved != Some(walls))?;
         slot.solved = Some(walls);

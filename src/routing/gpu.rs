@@ -19,6 +19,8 @@ const SEEDS: usize = 1 << 16;
 const LONGEST_BURST: u32 = 256;
 /// An empty queue, as the arguments of a dispatch and then a count. One idle workgroup still runs, to reset the next.
 const EMPTY_QUEUE: [u32; 4] = [1, 1, 1, 0];
+/// Where a queue's count of tiles is, in bytes.
+const COUNT_OFFSET: usize = 12;
 
 uniform! {
     struct SolveParams {
@@ -35,11 +37,11 @@ uniform! {
     }
 }
 
-#[cfg(test)]
-pub(crate) const SHADERS: [&Shader; 3] = [&BLANK, &SEED, &RELAX];
-const BLANK: Shader = shader!("routes", SolveParams, ["routes/blank"], uses: [FIELD_CONSTANTS]);
-const SEED: Shader = shader!("routes", SolveParams, ["routes/seed"], uses: [FIELD_CONSTANTS], constants: [TILE]);
-const RELAX: Shader = shader!("routes", SolveParams, ["routes/relax"], uses: [FIELD_CONSTANTS], constants: [TILE]);
+pub(super) const BLANK: Shader = shader!("routes", SolveParams, ["routes/blank"], uses: [FIELD_CONSTANTS]);
+pub(super) const SEED: Shader =
+    shader!("routes", SolveParams, ["routes/seed"], uses: [FIELD_CONSTANTS], constants: [TILE]);
+pub(super) const RELAX: Shader =
+    shader!("routes", SolveParams, ["routes/relax"], uses: [FIELD_CONSTANTS], constants: [TILE]);
 
 pub(crate) struct GpuRoutes {
     params: SolveParams,
@@ -59,19 +61,20 @@ fn tiles_of(layout: &FieldLayout) -> IVec2 {
     (layout.extent + TILE as i32 - 1) / TILE as i32
 }
 
-impl GpuRoutes {
-    /// The size of the largest buffer.
-    pub(crate) fn field_bytes(layout: &FieldLayout) -> u64 {
-        4 * layout.start_of(layout.slots) as u64
-    }
+/// Returns the bytes of all fields of a table, which are the solver's largest array.
+pub(crate) fn field_bytes(layout: &FieldLayout) -> u64 {
+    4 * layout.start_of(layout.slots) as u64
+}
 
+impl GpuRoutes {
     /// `solids` has a word for each cell of the grid, not zero where it is solid.
     pub(crate) fn new(gpu: &Gpu, layout: FieldLayout, solids: &wgpu::Buffer) -> Result<Self> {
         let tiles = tiles_of(&layout);
         let all_tiles = u64::from(layout.slots) * tiles.element_product() as u64;
-        let (fields, seeds) =
-            (gpu.storage("route fields", Self::field_bytes(&layout)), gpu.storage("goal", 8 * SEEDS as u64));
-        let (queued, lists) = (gpu.storage("queued", 4 * all_tiles), gpu.storage("tile lists", 8 * all_tiles));
+        let fields = gpu.storage("route fields", field_bytes(&layout));
+        let seeds = gpu.storage("goal", 8 * SEEDS as u64);
+        let queued = gpu.storage("queued", 4 * all_tiles);
+        let lists = gpu.storage("tile lists", 8 * all_tiles);
         let usage = wgpu::BufferUsages::STORAGE
             | wgpu::BufferUsages::INDIRECT
             | wgpu::BufferUsages::COPY_SRC
@@ -104,29 +107,35 @@ impl GpuRoutes {
         })
     }
 
-    /// The word at `offset` bytes in `buffer`, once the commands so far are done.
-    pub(crate) fn flag(&mut self, stream: &mut Stream, buffer: &wgpu::Buffer, offset: usize) -> Result<bool> {
+    /// Returns whether the word at `offset` bytes in `buffer` is set, once the commands so far are done.
+    pub(crate) async fn read_flag(
+        &mut self,
+        stream: &mut Stream,
+        buffer: &wgpu::Buffer,
+        offset: usize,
+    ) -> Result<bool> {
         let mut word = [0; 4];
         self.readback.begin(stream, buffer, offset, 4)?;
-        self.readback.finish(&stream.gpu, &mut word).map(|()| word != [0; 4])
+        self.readback.finish(&stream.gpu, &mut word).await?;
+        Ok(word != [0; 4])
     }
 
-    pub(crate) fn read(&self, stream: &mut Stream, slot: u32) -> Result<Vec<u32>> {
-        let (layout, header) = (&self.params.table, 4 * slot as usize);
-        Ok([
-            stream.read(&self.fields, header..header + 4)?,
-            stream.read(&self.fields, layout.start_of(slot)..layout.start_of(slot + 1))?,
-        ]
-        .concat())
+    /// Returns a slot's header, followed by its window.
+    pub(crate) async fn read(&self, stream: &mut Stream, slot: u32) -> Result<Vec<u32>> {
+        let layout = &self.params.table;
+        let header_start = 4 * slot as usize;
+        let header = stream.read(&self.fields, header_start..header_start + 4).await?;
+        let window = stream.read(&self.fields, layout.start_of(slot)..layout.start_of(slot + 1)).await?;
+        Ok([header, window].concat())
     }
 
-    /// The reverse of `read`.
-    pub(crate) fn write(&self, stream: &mut Stream, slot: u32, field: &[u32]) -> Result<()> {
+    /// Writes what [`read`](Self::read) returned.
+    pub(crate) async fn write(&self, stream: &mut Stream, slot: u32, field: &[u32]) -> Result<()> {
         stream.write(&self.fields, 4 * slot as usize, &field[..4])?;
-        stream.write(&self.fields, self.params.table.start_of(slot), &field[4..])
+        stream.upload(&self.fields, self.params.table.start_of(slot), &field[4..]).await
     }
 
-    pub(crate) fn solve(&mut self, stream: &mut Stream, jobs: &[Job]) -> Result<()> {
+    pub(crate) async fn solve(&mut self, stream: &mut Stream, jobs: &[Job]) -> Result<()> {
         if jobs.is_empty() {
             return Ok(());
         }
@@ -137,14 +146,17 @@ impl GpuRoutes {
             let params = SolveParams { header: job.header().into(), slot: job.slot, ..self.params };
             stream.batch.dispatch(&self.blank, &params, Work::light(layout.area() as u32));
         }
-        let seeds =
-            jobs.iter().flat_map(|job| job.seeds(&layout).map(|at| [job.slot, at.x as u32 | (at.y as u32) << 16]));
-        for seeds in seeds.collect::<Vec<_>>().chunks(SEEDS) {
+        let mut seeds = Vec::new();
+        for job in jobs {
+            seeds.extend(job.seeds(&layout).map(|at| [job.slot, at.x as u32 | (at.y as u32) << 16]));
+        }
+        for seeds in seeds.chunks(SEEDS) {
             stream.write(&self.seeds, 0, seeds)?;
             stream.batch.dispatch(&self.seed, &self.params, Work::light(seeds.len() as u32));
         }
         // A front on open ground crosses a tile a round, and is a few times the window's side long.
-        let (mut round, mut burst) = (1, (tiles.element_sum() as u32).min(LONGEST_BURST));
+        let mut burst = (tiles.element_sum() as u32).min(LONGEST_BURST);
+        let mut round = 1;
         let cost = jobs.len() as u64 * 4 * tiles.element_sum() as u64 * u64::from(GROUP_SIZE) * 2000;
         loop {
             for round in round..round + burst {
@@ -156,8 +168,10 @@ impl GpuRoutes {
                     cost,
                 );
             }
-            (round, burst) = (round + burst, (2 * burst).min(LONGEST_BURST));
-            if !self.flag(stream, &self.queues[round as usize % 3].clone(), 12)? {
+            round += burst;
+            burst = (2 * burst).min(LONGEST_BURST);
+            let next_queue = self.queues[round as usize % 3].clone();
+            if !self.read_flag(stream, &next_queue, COUNT_OFFSET).await? {
                 return Ok(());
             }
         }
