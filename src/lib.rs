@@ -31,7 +31,10 @@ mod land;
 mod math;
 mod raster;
 mod record;
+mod routing;
 mod scene;
+mod stats;
+mod system;
 mod systems;
 mod view;
 mod world;
@@ -41,24 +44,23 @@ mod shader_tests;
 
 #[cfg(feature = "window")]
 pub use app::{Played, Player, sketch};
-pub use error::{Diagnostic, Error, Result};
+pub use error::{Diagnostic, Error, ErrorKind, Result};
 #[cfg(feature = "export")]
 pub use export::{Codec, Export, Exported, FrameRate, Progress, Recipe, Sheet, try_outputs, write_whole};
 pub use gpu::{Device, Kernels};
 pub use hash::{HashConfig, HashInput, SpatialHash};
+pub use routing::{RouteConfig, RouteFields};
 pub use scene::{
     Agent, Ants, Audio, Blend, Camera, Carriers, Channel, ColorBy, Command, Curve, Depot, Drive, Ease, Edges, Emitter,
     Facing, Fit, Flock, Force, Goal, Goods, Habitat, Look, Mask, Material, MiteOverlay, Mites, Palette, Parameter,
     Points, Relation, Role, Route, Scene, Scent, Shape, Sites, Spawn, Sprite, Stop, Take, Tank, Terrain, Tone, Value,
     Vector, Wait, Wave,
 };
-pub use systems::routes::{RouteConfig, RouteFields};
+pub use stats::{ColonyStats, ItemStats, Stats};
 pub use view::{Alpha, Frame, View};
 #[cfg(feature = "colonies")]
 pub use world::{AntState, CarrierState, DepotState, MiteMode, MiteState, NestState, TankState};
-pub use world::{
-    Audit, Checkpoint, ColonyStats, Digest, FlockFigures, Grid, ItemStats, PendingCheckpoint, Report, Stats, World,
-};
+pub use world::{Audit, Checkpoint, Digest, FlockFigures, Grid, PendingCheckpoint, Prepared, Report, World};
 pub use {glam, wgpu};
 
 /// The manual's Rust, run as doc tests.

@@ -14,7 +14,7 @@ fn shaders() -> Vec<&'static Shader> {
         .chain(crate::systems::flock::DIRECTING_SHADERS)
         .chain(crate::systems::scent::SHADERS)
         .chain(crate::systems::terrain::SHADERS)
-        .chain(crate::systems::routes::SHADERS)
+        .chain(crate::routing::SHADERS)
         .chain(crate::view::SHADERS.iter().copied())
         .chain(crate::colony::SHADERS)
         .chain(crate::systems::mites::SHADERS)
@@ -83,7 +83,7 @@ fn every_wgsl_file_is_in_a_listed_shader() {
 
 #[test]
 fn a_place_in_a_module_is_a_file_and_its_own_line() {
-    let module = crate::systems::flock::SHADERS[0].module(&[]);
+    let module = crate::systems::flock::SHADERS[2].module(&[]);
     let line = 1 + crate::gpu::text_of("flock/body").lines().position(|line| line.starts_with("fn words_of")).unwrap();
     assert_eq!(module.place_of(module.text.find("fn words_of").unwrap()), format!("shaders/flock/body.wgsl:{line}"));
 }

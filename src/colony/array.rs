@@ -1,92 +1,116 @@
 //! An array that is on the host or on a GPU, so that all but a colony's rules is written once for both.
 
 use std::borrow::Cow;
-use std::ops::{Deref, DerefMut, Range};
+use std::ops::{Index, IndexMut, Range};
+use std::slice::SliceIndex;
 
 use bytemuck::Pod;
 
 use crate::error::Result;
-use crate::gpu::Stream;
+use crate::gpu::Backend;
 use crate::record::{Reader, ensure_valid};
 
-/// The way to the GPU; `None` on the CPU device.
-pub(crate) type Link<'a> = Option<&'a mut Stream>;
-
-/// As a slice it is the CPU device's array, and empty on a GPU.
+/// An array on its world's device. On the CPU device it can be indexed, or borrowed whole with [`host`](Self::host).
+/// On a GPU either of those panics.
 #[derive(Default)]
 pub(crate) struct Array<T> {
     name: &'static str,
     length: usize,
+    /// The items, on the CPU device.
     host: Vec<T>,
+    /// The items, on a GPU.
     buffer: Option<wgpu::Buffer>,
 }
 
-impl<T: Pod> Array<T> {
-    /// Zeros. `name` is that of its variable in WGSL.
-    pub(crate) fn new(link: &Link, name: &'static str, length: usize) -> Self {
+impl<T: Pod + Send + Sync> Array<T> {
+    /// Makes an array of zeros. `name` is that of its variable in WGSL.
+    pub(crate) fn new(backend: &Backend, name: &'static str, length: usize) -> Result<Self> {
+        let Some(gpu) = backend.gpu() else {
+            return Ok(Self { name, length, host: bytemuck::zeroed_vec(length), buffer: None });
+        };
         // A binding must hold one item.
-        let buffer = link.as_ref().map(|stream| stream.gpu.storage(name, (length.max(1) * size_of::<T>()) as u64));
-        Self { name, length, host: bytemuck::zeroed_vec(if link.is_some() { 0 } else { length }), buffer }
+        let buffer = gpu.guard(|| Ok(gpu.storage(name, (length.max(1) * size_of::<T>()) as u64)))?;
+        Ok(Self { name, length, host: Vec::new(), buffer: Some(buffer) })
     }
 
-    pub(crate) fn holding(link: &mut Link, name: &'static str, items: &[T]) -> Result<Self> {
-        let mut array = Self::new(link, name, items.len());
-        array.write(link, 0, items).map(|()| array)
+    /// Makes an array that holds `items`.
+    pub(crate) async fn holding(backend: &mut Backend, name: &'static str, items: &[T]) -> Result<Self> {
+        let mut array = Self::new(backend, name, items.len())?;
+        array.write(backend, 0, items).await?;
+        Ok(array)
     }
 
-    /// Its items, on whichever device.
-    pub(crate) fn length(&self) -> usize {
+    /// Returns how many items there are, on whichever device.
+    pub(crate) fn len(&self) -> usize {
         self.length
     }
 
+    /// Returns the items, which must be on the CPU device.
+    pub(crate) fn host(&self) -> &[T] {
+        assert!(self.buffer.is_none(), "`{}` is on a GPU", self.name);
+        &self.host
+    }
+
+    /// Returns the items to change, which must be on the CPU device.
+    pub(crate) fn host_mut(&mut self) -> &mut [T] {
+        assert!(self.buffer.is_none(), "`{}` is on a GPU", self.name);
+        &mut self.host
+    }
+
+    /// Returns the array's name in WGSL and its buffer, or `None` on the CPU device.
     pub(crate) fn binding(&self) -> Option<(&'static str, &wgpu::Buffer)> {
         self.buffer.as_ref().map(|buffer| (self.name, buffer))
     }
 
-    pub(crate) fn read(&self, link: &mut Link) -> Result<Cow<'_, [T]>> {
-        self.read_range(link, 0..self.length)
+    pub(crate) async fn read(&self, backend: &mut Backend) -> Result<Cow<'_, [T]>> {
+        self.read_range(backend, 0..self.length).await
     }
 
-    /// On a GPU, ranges that are read or written must start and end on whole words.
-    pub(crate) fn read_range(&self, link: &mut Link, range: Range<usize>) -> Result<Cow<'_, [T]>> {
-        match (&self.buffer, link) {
-            (Some(buffer), Some(stream)) => stream.read(buffer, range).map(Cow::Owned),
-            _ => Ok(Cow::Borrowed(&self.host[range])),
+    /// On a GPU, `range` must start and end on whole words.
+    pub(crate) async fn read_range(&self, backend: &mut Backend, range: Range<usize>) -> Result<Cow<'_, [T]>> {
+        match &self.buffer {
+            Some(buffer) => Ok(Cow::Owned(backend.gpu_stream().read(buffer, range).await?)),
+            None => Ok(Cow::Borrowed(&self.host[range])),
         }
     }
 
-    pub(crate) fn write(&mut self, link: &mut Link, first: usize, items: &[T]) -> Result<()> {
-        match (&self.buffer, link) {
-            (Some(buffer), Some(stream)) => stream.write(buffer, first, items)?,
-            _ => self.host[first..][..items.len()].copy_from_slice(items),
+    /// Writes `items` from the index `first`. On a GPU, they must start and end on whole words.
+    pub(crate) async fn write(&mut self, backend: &mut Backend, first: usize, items: &[T]) -> Result<()> {
+        match &self.buffer {
+            Some(buffer) => backend.gpu_stream().upload(buffer, first, items).await?,
+            None => self.host[first..][..items.len()].copy_from_slice(items),
         }
         Ok(())
     }
 
-    /// The next list of a checkpoint, which must be as long as this array.
-    pub(crate) fn listed(&self, from: &mut Reader) -> Result<Vec<T>> {
-        from.words().and_then(|items| ensure_valid(items.len() == self.length).map(|()| items))
+    /// Reads the next list of a checkpoint, which must be as long as this array.
+    pub(crate) fn decode(&self, from: &mut Reader) -> Result<Vec<T>> {
+        let items = from.words()?;
+        ensure_valid(items.len() == self.length)?;
+        Ok(items)
     }
 
-    pub(crate) fn clear(&mut self, link: &mut Link) {
-        match (&self.buffer, link) {
-            (Some(buffer), Some(stream)) => stream.batch.clear(buffer),
+    pub(crate) fn clear(&mut self, backend: &mut Backend) {
+        match &self.buffer {
+            Some(buffer) => backend.gpu_stream().batch.clear(buffer),
             // Fresh zeros take no memory until they are written.
-            _ => self.host = bytemuck::zeroed_vec(self.length),
+            None => self.host = bytemuck::zeroed_vec(self.length),
         }
     }
 }
 
-impl<T> Deref for Array<T> {
-    type Target = [T];
+impl<T, I: SliceIndex<[T]>> Index<I> for Array<T> {
+    type Output = I::Output;
 
-    fn deref(&self) -> &[T] {
-        &self.host
+    #[inline(always)]
+    fn index(&self, index: I) -> &I::Output {
+        &self.host[index]
     }
 }
 
-impl<T> DerefMut for Array<T> {
-    fn deref_mut(&mut self) -> &mut [T] {
-        &mut self.host
+impl<T, I: SliceIndex<[T]>> IndexMut<I> for Array<T> {
+    #[inline(always)]
+    fn index_mut(&mut self, index: I) -> &mut I::Output {
+        &mut self.host[index]
     }
 }

@@ -130,7 +130,7 @@ impl Claims {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::gpu::{Device, Stream};
+    use crate::gpu::{Device, Stream, block_on};
     use crate::math::mix64;
 
     /// Each thing has from one bidder to thousands, and from no stock to more than they want.
@@ -166,7 +166,7 @@ mod tests {
                 for _ in 0..2 {
                     stream.write(&claims.claims, 0, &bids.iter().map(words).collect::<Vec<_>>()).unwrap();
                     claims.resolve(&mut stream.batch);
-                    let found: Vec<[u32; 12]> = stream.read(&claims.claims, 0..count as usize).unwrap();
+                    let found: Vec<[u32; 12]> = block_on(stream.read(&claims.claims, 0..count as usize)).unwrap();
                     assert_eq!(
                         found.iter().map(|claim| claim[2]).collect::<Vec<_>>(),
                         expected,

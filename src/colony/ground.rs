@@ -89,16 +89,17 @@ uniform! {
     }
 }
 
+/// What a colony walks on, on the host.
 #[derive(Clone, Copy)]
 pub(crate) struct Ground<'a> {
     pub board: Board,
-    /// These are empty on a GPU, and in a world without terrain.
+    /// Empty in a world without terrain.
     pub cells: &'a [u8],
     pub fields: &'a [u32],
     pub directory: &'a [Entry],
 }
 
-/// The same on a GPU.
+/// The arrays of a [`Ground`] on a GPU.
 pub(crate) struct GroundBindings {
     pub cells: wgpu::TextureView,
     pub fields: wgpu::Buffer,

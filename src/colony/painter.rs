@@ -3,13 +3,12 @@
 use glam::{DVec2, IVec2, UVec2};
 use rayon::prelude::*;
 
-use super::array::{Array, Link};
 use super::draw_params::{Crowd, DrawParams, Layer, Limb};
 use super::figures::Figures;
 use super::ground::{Board, Ground, GroundBindings};
 use super::{Colony, bind};
 use crate::error::Result;
-use crate::gpu::{Bound, Flag, Shader, Work, shader};
+use crate::gpu::{Backend, Bound, Flag, OnDevice, Shader, Stream, Work, shader};
 use crate::math::{Factor, to_q15};
 use crate::raster::{
     BROAD, Band, Bands, Brush, BrushSpec, GLOW, Glow, INK, Mark, Pixel, Projection, Slab, Stroke, Tint, band_rows,
@@ -35,14 +34,18 @@ pub(super) const FIGURES: Shader = shader!("draw", DrawParams, ["colony/figures"
 /// What is drawn, where and when.
 pub(crate) struct DrawContext<'a> {
     pub colony: &'a dyn Colony,
-    pub ground: Ground<'a>,
+    pub board: Board,
     pub scene: &'a Resolved,
     pub projection: &'a Projection,
     /// One with no heads goes on the trail, and one with them on the frame.
     pub stroke: Stroke,
     pub clock: u64,
-    /// Empty on a GPU.
-    pub canvas: &'a mut [Pixel],
+}
+
+/// What drawing on the CPU device needs besides the [`DrawContext`].
+pub(crate) struct HostCanvas<'a> {
+    pub ground: Ground<'a>,
+    pub pixels: &'a mut [Pixel],
 }
 
 struct Passes {
@@ -52,12 +55,22 @@ struct Passes {
     layer: Bound,
     glow: Bound,
     figures: Bound,
+    /// The slabs that `figures` draws.
+    slabs: wgpu::Buffer,
 }
 
+/// Draws one colony into one view.
 pub(crate) struct Painter {
-    amounts: Array<u32>,
-    slabs: Array<Slab>,
-    passes: Option<Passes>,
+    /// The most texels that a layer is sampled into.
+    max_texels: usize,
+    /// On the CPU device, room for those texels.
+    arrays: OnDevice<Vec<u32>, Box<Passes>>,
+}
+
+/// Where one drawing goes.
+enum Target<'a> {
+    Cpu { canvas: HostCanvas<'a>, amounts: &'a mut [u32] },
+    Gpu { stream: &'a mut Stream, passes: &'a Passes },
 }
 
 /// A dispatch for `items` that each fit in a box of `pixels`.
@@ -69,12 +82,12 @@ fn sliced(items: u32, pixels: IVec2, canvas: UVec2) -> Work {
 impl DrawContext<'_> {
     /// In points.
     fn cell(&self) -> DVec2 {
-        self.scene.world.size / self.ground.board.table.grid.as_dvec2()
+        self.scene.world.size / self.board.table.grid.as_dvec2()
     }
 
     /// The first cell that the whole frame shows and the one after the last, with a margin and whatever the edges.
     fn window(&self, margin: f64) -> [IVec2; 2] {
-        let grid = self.ground.board.table.grid.as_dvec2();
+        let grid = self.board.table.grid.as_dvec2();
         [(DVec2::ZERO, -margin), (self.projection.frame.as_dvec2(), margin + 1.0)].map(|(pixel, margin)| {
             ((self.projection.point(pixel) / self.cell()).clamp(DVec2::ZERO, grid) + margin).floor().as_ivec2()
         })
@@ -82,7 +95,7 @@ impl DrawContext<'_> {
 
     /// `width` is that of marks, in cells.
     fn params(&self, crowd: &Crowd, width: f64, head: bool) -> DrawParams {
-        let (board, per_cell) = (self.ground.board, self.cell() * self.projection.subpixels_per_point());
+        let (board, per_cell) = (self.board, self.cell() * self.projection.subpixels_per_point());
         let [to_canvas_x, to_canvas_y] = (per_cell / 256.0).to_array().map(Factor::new);
         let fine = board.table.grid.as_uvec2() << 8u32;
         let spec = BrushSpec {
@@ -129,93 +142,142 @@ impl DrawContext<'_> {
 }
 
 impl Painter {
-    /// On a GPU, `targets` are the colony's ground, the trail and the frame.
+    /// `frame` is the view's size. On a GPU, `targets` are the colony's ground, and the trail and frame canvases.
     pub(crate) fn new(
-        link: &mut Link,
-        (colony, board): (&dyn Colony, &Board),
-        (scene, frame): (&Resolved, UVec2),
+        backend: &mut Backend,
+        colony: &dyn Colony,
+        board: &Board,
+        scene: &Resolved,
+        frame: UVec2,
         targets: Option<(&GroundBindings, [&wgpu::Buffer; 2])>,
     ) -> Result<Self> {
-        let texels = board.area().min((frame + 8).element_product().saturating_mul(4)).min(MAX_TEXELS);
-        let amounts = Array::new(link, "amounts", texels as usize);
-        let slabs = Array::new(link, "slabs", if link.is_some() { SLABS } else { 0 });
-        let limbs: Array<Limb> = Array::holding(link, "limbs", colony.draw_list(scene).crowd.limbs)?;
-        let Some((stream, (ground, [trail, frame]))) = link.as_ref().zip(targets) else {
-            return Ok(Self { amounts, slabs, passes: None });
+        let max_texels = board.area().min((frame + 8).element_product().saturating_mul(4)).min(MAX_TEXELS) as usize;
+        let Some((ground, canvases)) = targets else {
+            return Ok(Self { max_texels, arrays: OnDevice::Cpu(vec![0; max_texels]) });
         };
-        let pass = |shader: &Shader, flags: &[Flag], canvas: &wgpu::Buffer| {
-            let own = [amounts.binding(), slabs.binding(), limbs.binding(), Some(("canvas", canvas))];
-            bind(&stream.gpu, (shader, flags), colony, ground, &own.into_iter().flatten().collect::<Vec<_>>())
-        };
-        let [marks, limbs, layer] = colony.drawing();
-        let both = |canvas| Ok::<_, crate::Error>([pass(marks, &[], canvas)?, pass(marks, &[BROAD], canvas)?]);
-        let passes = Passes {
-            marks: [both(trail)?, both(frame)?],
-            limbs: pass(limbs, &[], frame)?,
-            layer: pass(layer, &[], frame)?,
-            glow: pass(&GLOW, &[], frame)?,
-            figures: pass(&FIGURES, &[], frame)?,
-        };
-        Ok(Self { amounts, slabs, passes: Some(passes) })
+        let stream = backend.gpu_stream();
+        let limbs = colony.draw_list(scene).crowd.limbs;
+        let passes = stream.gpu.clone().guard(|| Passes::new(stream, colony, ground, canvases, max_texels, limbs))?;
+        Ok(Self { max_texels, arrays: OnDevice::Gpu(Box::new(passes)) })
     }
 
-    pub(crate) fn draw(&mut self, link: &mut Link, mut context: DrawContext) -> Result<()> {
-        let (draw_list, Stroke { head, ribbon, .. }) = (context.colony.draw_list(context.scene), context.stroke);
-        let (crowd, plain) = (&draw_list.crowd, context.params(&draw_list.crowd, 0.0, false));
-        let limbed = f64::from(plain.size) >= 256.0 * LIMBED;
-        if crowd.brightness > 0.0 && (ribbon.is_some() || !limbed) {
-            let params = context.params(crowd, crowd.size * if limbed { WAKE } else { AS_DOT }, head && !limbed);
-            let (params, items) = context.culled(crowd, params);
-            self.draw_marks(link, &mut context, &params, items);
+    /// `canvas` is `None` on a GPU, where the painter is bound to its canvases already.
+    pub(crate) async fn draw(
+        &mut self,
+        backend: &mut Backend,
+        context: DrawContext<'_>,
+        canvas: Option<HostCanvas<'_>>,
+    ) -> Result<()> {
+        let Stroke { head, ribbon, until, .. } = context.stroke;
+        let mut figures = Figures::new(context.projection, context.cell(), context.clock as u32, 1.0 - until);
+        if head {
+            context.colony.figures(backend, context.scene, &mut figures).await?;
+        }
+        let mut target = match &mut self.arrays {
+            OnDevice::Cpu(amounts) => {
+                Target::Cpu { canvas: canvas.expect("the CPU device is given a canvas"), amounts }
+            }
+            OnDevice::Gpu(passes) => Target::Gpu { stream: backend.gpu_stream(), passes },
+        };
+
+        let draw_list = context.colony.draw_list(context.scene);
+        let crowd = &draw_list.crowd;
+        let plain = context.params(crowd, 0.0, false);
+        let has_limbs = f64::from(plain.size) >= 256.0 * LIMBED;
+        if crowd.brightness > 0.0 && (ribbon.is_some() || !has_limbs) {
+            let width = crowd.size * if has_limbs { WAKE } else { AS_DOT };
+            let (params, items) = context.culled(crowd, context.params(crowd, width, head && !has_limbs));
+            target.draw_marks(&context, &params, items);
         }
         if !head {
             return Ok(());
         }
-        if crowd.brightness > 0.0 && limbed {
+        if crowd.brightness > 0.0 && has_limbs {
             let (params, items) = context.culled(crowd, plain);
-            self.draw_limbs(link, &mut context, &params, items, crowd.limbs);
+            target.draw_limbs(&context, &params, items, crowd.limbs);
         }
         for layer in draw_list.layers.iter().filter(|layer| layer.brightness > 0.0) {
-            self.draw_layer(link, &mut context, &plain, layer);
+            target.draw_layer(&context, &plain, layer, self.max_texels);
         }
-        self.draw_figures(link, &mut context, &plain)
+        target.draw_figures(&context, &plain, &figures.slabs)
     }
+}
 
-    fn draw_marks(&self, link: &mut Link, context: &mut DrawContext, params: &DrawParams, items: u32) {
-        if let Some((passes, stream)) = self.passes.as_ref().zip(link.as_mut()) {
-            let pass = &passes.marks[usize::from(context.stroke.head)][params.brush.broad as usize];
-            return stream.batch.dispatch(pass, params, params.brush.work(items));
-        }
+impl Passes {
+    fn new(
+        stream: &mut Stream,
+        colony: &dyn Colony,
+        ground: &GroundBindings,
+        [trail, frame]: [&wgpu::Buffer; 2],
+        max_texels: usize,
+        limbs: &[Limb],
+    ) -> Result<Self> {
+        let amounts = stream.gpu.storage("amounts", 4 * max_texels as u64);
+        let slabs = stream.gpu.storage("slabs", (SLABS * size_of::<Slab>()) as u64);
+        let limb_shapes = stream.gpu.storage("limbs", size_of_val(limbs) as u64);
+        stream.write(&limb_shapes, 0, limbs)?;
+        let pass = |shader: &Shader, flags: &[Flag], canvas: &wgpu::Buffer| {
+            let own = [("amounts", &amounts), ("slabs", &slabs), ("limbs", &limb_shapes), ("canvas", canvas)];
+            bind(&stream.gpu, shader, flags, colony, ground, &own)
+        };
+        let [marks, limbs, layer] = colony.drawing();
+        let fine_and_broad =
+            |canvas| Ok::<_, crate::Error>([pass(marks, &[], canvas)?, pass(marks, &[BROAD], canvas)?]);
+        Ok(Self {
+            marks: [fine_and_broad(trail)?, fine_and_broad(frame)?],
+            limbs: pass(limbs, &[], frame)?,
+            layer: pass(layer, &[], frame)?,
+            glow: pass(&GLOW, &[], frame)?,
+            figures: pass(&FIGURES, &[], frame)?,
+            slabs,
+        })
+    }
+}
+
+impl Target<'_> {
+    fn draw_marks(&mut self, context: &DrawContext, params: &DrawParams, items: u32) {
+        let canvas = match self {
+            Self::Cpu { canvas, .. } => canvas,
+            Self::Gpu { stream, passes } => {
+                let pass = &passes.marks[usize::from(context.stroke.head)][params.brush.broad as usize];
+                return stream.batch.dispatch(pass, params, params.brush.work(items));
+            }
+        };
         let poses = (0..items).into_par_iter().filter_map(|item| context.colony.pose_of(params, item));
         let marks: Vec<_> = poses.map(|pose| params.mark_of(&pose)).collect();
         let size = context.projection.canvas();
         let rows = band_rows(size, marks.len());
         let bands = Bands::new(&params.brush, marks.into(), |mark: &Mark| mark.head.y);
-        context.canvas.par_chunks_mut(rows * size.x as usize).enumerate().for_each(|(index, pixels)| {
+        canvas.pixels.par_chunks_mut(rows * size.x as usize).enumerate().for_each(|(index, pixels)| {
             bands.draw_marks(Band { pixels, first_row: (index * rows) as i32 }, |marks, into| {
-                marks.iter().enumerate().for_each(|(i, mark)| into.set(i, *mark))
+                for (lane, mark) in marks.iter().enumerate() {
+                    into.set(lane, *mark);
+                }
             })
         });
     }
 
-    fn draw_limbs(&self, link: &mut Link, context: &mut DrawContext, params: &DrawParams, items: u32, limbs: &[Limb]) {
-        if let Some((passes, stream)) = self.passes.as_ref().zip(link.as_mut()) {
-            let work = sliced(items * params.limbs, IVec2::splat(params.size >> 8), context.projection.canvas());
-            return stream.batch.dispatch(&passes.limbs, params, work);
-        }
-        let (low, high) =
-            ((params.brush.clip_min << 8u32) - 2 * params.size, (params.brush.clip_max << 8u32) + 2 * params.size);
+    fn draw_limbs(&mut self, context: &DrawContext, params: &DrawParams, items: u32, limbs: &[Limb]) {
+        let canvas = match self {
+            Self::Cpu { canvas, .. } => canvas,
+            Self::Gpu { stream, passes } => {
+                let work = sliced(items * params.limbs, IVec2::splat(params.size >> 8), context.projection.canvas());
+                return stream.batch.dispatch(&passes.limbs, params, work);
+            }
+        };
+        let low = (params.brush.clip_min << 8u32) - 2 * params.size;
+        let high = (params.brush.clip_max << 8u32) + 2 * params.size;
         let shows = |at: IVec2| at.cmpgt(low).all() && at.cmplt(high).all();
         let poses = (0..items).into_par_iter().filter_map(|item| context.colony.pose_of(params, item));
         let poses: Vec<_> = poses.filter(|pose| shows(params.mark_of(pose).head)).collect();
         for poses in poses.chunks(SLABS) {
             let slabs = poses.iter().flat_map(|pose| limbs.iter().map(|limb| params.slab_of(pose, limb)));
-            draw_slabs(&params.brush, &slabs.collect::<Vec<_>>(), context.canvas);
+            draw_slabs(&params.brush, &slabs.collect::<Vec<_>>(), canvas.pixels);
         }
     }
 
     /// A texel is as many cells as fit in a pixel, so that the cost follows the frame and not the grid.
-    fn draw_layer(&mut self, link: &mut Link, context: &mut DrawContext, params: &DrawParams, layer: &Layer) {
+    fn draw_layer(&mut self, context: &DrawContext, params: &DrawParams, layer: &Layer, max_texels: usize) {
         let (grid, cell) = (params.board.table.grid, context.cell());
         let window = |grain: i32| {
             let [first, end] = context.window(grain.into()).map(|at| at.clamp(IVec2::ZERO, grid));
@@ -230,7 +292,7 @@ impl Painter {
         };
         let finest = ((256.001 / (cell * context.projection.subpixels_per_point()).max_element()) as i32)
             .clamp(1, grid.max_element());
-        let fits = |params: &DrawParams| params.texels.element_product() as usize <= self.amounts.length();
+        let fits = |params: &DrawParams| params.texels.element_product() as usize <= max_texels;
         let Some(params) = (finest..=grid.max_element()).map(window).find(fits) else { return };
         let area = Rect {
             origin: params.corner.as_dvec2() * cell,
@@ -238,38 +300,34 @@ impl Painter {
         };
         let tint =
             Tint { palette: &layer.palette, brightness: layer.brightness, level: layer.level, crisp: layer.crisp };
-        let (glow, texels) =
-            (Glow::new(&tint, area, params.texels, context.projection), params.texels.element_product());
-        if let Some((passes, stream)) = self.passes.as_ref().zip(link.as_mut()) {
-            stream.batch.dispatch(
-                &passes.layer,
-                &params,
-                Work::costing(texels, 5000 + 500 * u64::from(params.board.table.slots)),
-            );
-            return stream.batch.dispatch(
-                &passes.glow,
-                &glow,
-                Work::light(context.projection.canvas().element_product()),
-            );
+        let glow = Glow::new(&tint, area, params.texels, context.projection);
+        let texels = params.texels.element_product();
+        match self {
+            Self::Cpu { canvas, amounts } => {
+                amounts[..texels as usize].par_iter_mut().enumerate().with_min_len(1024).for_each(|(texel, amount)| {
+                    *amount = params.texel(texel as u32, |at| context.colony.amount_in(&params, &canvas.ground, at));
+                });
+                glow.draw(amounts, canvas.pixels);
+            }
+            Self::Gpu { stream, passes } => {
+                let sampling = Work::costing(texels, 5000 + 500 * u64::from(params.board.table.slots));
+                stream.batch.dispatch(&passes.layer, &params, sampling);
+                stream.batch.dispatch(&passes.glow, &glow, Work::light(context.projection.canvas().element_product()));
+            }
         }
-        self.amounts[..texels as usize].par_iter_mut().enumerate().with_min_len(1024).for_each(|(texel, amount)| {
-            *amount = params.texel(texel as u32, |at| context.colony.amount_in(&params, &context.ground, at));
-        });
-        glow.draw(&self.amounts, context.canvas);
     }
 
-    fn draw_figures(&mut self, link: &mut Link, context: &mut DrawContext, params: &DrawParams) -> Result<()> {
-        let mut figures = Figures::new(context.projection, context.cell(), params.now, 1.0 - context.stroke.until);
-        context.colony.figures(link, context.scene, &mut figures)?;
-        let Some(passes) = &self.passes else {
-            draw_slabs(&params.brush, &figures.slabs, context.canvas);
-            return Ok(());
-        };
-        for slabs in figures.slabs.chunks(SLABS) {
-            self.slabs.write(link, 0, slabs)?;
-            let largest = slabs.iter().map(Slab::reach).fold(IVec2::ZERO, IVec2::max) >> 7u32;
-            let work = sliced(slabs.len() as u32, largest, context.projection.canvas());
-            link.iter_mut().for_each(|stream| stream.batch.dispatch(&passes.figures, params, work));
+    fn draw_figures(&mut self, context: &DrawContext, params: &DrawParams, slabs: &[Slab]) -> Result<()> {
+        match self {
+            Self::Cpu { canvas, .. } => draw_slabs(&params.brush, slabs, canvas.pixels),
+            Self::Gpu { stream, passes } => {
+                for slabs in slabs.chunks(SLABS) {
+                    stream.write(&passes.slabs, 0, slabs)?;
+                    let largest = slabs.iter().map(Slab::reach).fold(IVec2::ZERO, IVec2::max) >> 7u32;
+                    let work = sliced(slabs.len() as u32, largest, context.projection.canvas());
+                    stream.batch.dispatch(&passes.figures, params, work);
+                }
+            }
         }
         Ok(())
     }

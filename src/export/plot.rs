@@ -10,6 +10,7 @@ use super::plan::Plan;
 use super::progress::ProgressReporter;
 use super::svg_page::Page;
 use crate::error::{Error, Result};
+use crate::gpu::block_on;
 use crate::scene::Rect;
 use crate::world::{Crowd, Traced, World};
 
@@ -158,7 +159,7 @@ pub(super) fn run(plan: &Plan, world: &mut World, progress: &mut ProgressReporte
             return Ok(0);
         }
         if world.clock >= first_clock {
-            let crowds = world.trace(plan.export.paths.unwrap_or(DEFAULT_AGENTS))?;
+            let crowds = block_on(world.trace(plan.export.paths.unwrap_or(DEFAULT_AGENTS)))?;
             tracers.resize_with(crowds.len(), Tracer::default);
             for (tracer, crowd) in tracers.iter_mut().zip(&crowds) {
                 tracer.follow(&mut page, crowd, world.clock).map_err(Error::write(path))?;
@@ -167,7 +168,7 @@ pub(super) fn run(plan: &Plan, world: &mut World, progress: &mut ProgressReporte
         if world.clock == last_clock {
             break;
         }
-        world.advance(false)?;
+        block_on(world.advance(false))?;
         progress.ticks += 1;
     }
     for line in tracers.iter_mut().flat_map(|tracer| &mut tracer.lines) {

@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 
 use crate::error::Result;
+use crate::gpu::block_on;
 use crate::view::View;
 use crate::world::World;
 
@@ -64,7 +65,7 @@ impl<'a> ProgressReporter<'a> {
     /// Steps `world` until its clock reads `clock`, with a report before each tick. Returns whether to go on.
     pub(super) fn run_to(&mut self, world: &mut World, view: &mut View, clock: u64) -> Result<bool> {
         while world.clock < clock && self.report() {
-            view.advance(world, false)?;
+            block_on(view.advance(world, false))?;
             self.ticks += 1;
         }
         Ok(!self.stopped)

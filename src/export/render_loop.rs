@@ -16,6 +16,7 @@ use super::scratch_dir::ScratchDir;
 use super::sink::Sink;
 use super::take_file::write_take_files;
 use crate::error::{Error, Result};
+use crate::gpu::block_on;
 use crate::view::{Picture, RING, Share, View};
 use crate::world::{Checkpoint, World};
 
@@ -51,7 +52,7 @@ impl LoopOpening {
         if plan.run_frame(plan.frames.end) <= plan.total_frames {
             return Ok(None);
         }
-        let mut world = world.duplicate()?;
+        let mut world = block_on(world.duplicate())?;
         let view = View::new(&mut world, plan.size, plan.fit())?;
         Ok(Some(Self { world, view }))
     }
@@ -116,7 +117,7 @@ pub(super) fn run(
     if let Some(path) = &export.save_checkpoint
         && progress.run_to(world, &mut view, plan.clock_at(plan.run_frame(plan.frames.end)))?
     {
-        view.begin_capture(world)?.wait()?.save(path)?;
+        block_on(view.begin_capture(world))?.wait()?.save(path)?;
     }
     Ok(Written { frames, resumable })
 }
@@ -242,7 +243,7 @@ impl RenderLoop<'_, '_> {
     /// Waits for the oldest pictures and sends them to the encoder, until at most `max_left` are on their way back.
     fn send_pictures(&mut self, max_left: usize) -> Result<()> {
         while self.view.pictures_waiting() > max_left {
-            let pixels = match self.view.take_picture(self.world)? {
+            let pixels = match block_on(self.view.take_picture(self.world))? {
                 Picture::Opaque(frame) => frame.rgba,
                 Picture::Linear(picture) => to_rgba(self.plan, &picture),
             };
@@ -258,7 +259,7 @@ impl RenderLoop<'_, '_> {
         let starts_segment = (self.next_frame - self.plan.frames.start).is_multiple_of(self.plan.segment_frames());
         if is_due && starts_segment {
             self.send_pictures(0)?;
-            let checkpoint = self.view.begin_capture(self.world)?.wait()?;
+            let checkpoint = block_on(self.view.begin_capture(self.world))?.wait()?;
             self.send(Message::Checkpoint(checkpoint));
             self.last_checkpoint = Some(Instant::now());
         }
@@ -284,7 +285,7 @@ impl RenderLoop<'_, '_> {
             }
             let composite = average_samples(plan, &mut opening.world, &mut opening.view, opening_frame, &[])?;
             // The opening's passes are not counted in this world's readbacks.
-            opening.world.check_passes()?;
+            block_on(opening.world.check_passes())?;
             average_samples(plan, self.world, &mut self.view, run_frame, &[])?;
             let total = TOTAL_FADE_WEIGHT;
             let weight = ((opening_frame + 1) * u64::from(total) / (plan.fade_frames + 1)) as u32;

@@ -8,6 +8,7 @@ use super::recipe::Recipe;
 use super::recipe_gap::already_played;
 use super::scratch_dir::ScratchDir;
 use crate::error::{Diagnostic, Error, Result};
+use crate::gpu::block_on;
 use crate::record::{Reader, Writer, ensure_valid};
 use crate::scene::{Take, sha256};
 use crate::view::View;
@@ -99,7 +100,7 @@ fn restore(
     let run_frame = plan.run_frame(frame);
     if checkpoint.head()?.clock > plan.clock_at(run_frame) {
         // A checkpoint that does not fit the world at all is refused for that instead.
-        world.decode(checkpoint)?;
+        block_on(world.decode(checkpoint))?;
         let (first_tick, _) = plan.sample_time(run_frame, 0);
         return Err(Error::input(format!(
             "the checkpoint is at tick {}, after the first frame, at tick {first_tick}",

@@ -4,6 +4,7 @@ use glam::UVec4;
 
 use super::plan::Plan;
 use crate::error::Result;
+use crate::gpu::block_on;
 use crate::view::{Alpha, Composite, Linear, Share, View};
 use crate::world::World;
 
@@ -16,7 +17,7 @@ pub(super) fn draw_sample(
     sample: u32,
 ) -> Result<Composite> {
     let (tick, fraction) = plan.sample_time(run_frame, sample);
-    view.draw_at(world, tick, fraction)
+    block_on(view.draw_at(world, tick, fraction))
 }
 
 /// Leaves the mean of a run frame's samples in the view, in linear light, and returns how the first was composited.

@@ -12,6 +12,7 @@ use super::png::{Header, write_png};
 use super::preflight::try_outputs;
 use crate::error::{Error, Result};
 use crate::gpu::Device;
+use crate::gpu::block_on;
 use crate::scene::{Drawing, Fit, Scene, built_in_font};
 use crate::view::{Frame, View, check_size};
 use crate::world::World;
@@ -179,7 +180,7 @@ impl Sheet {
                 if on_progress(stills_done / cells.len() as f64).is_break() {
                     return Ok(false);
                 }
-                view.advance(&mut world, false)?;
+                block_on(view.advance(&mut world, false))?;
             }
             page.draw_still(index, &view.frame(&mut world)?);
         }

@@ -12,6 +12,7 @@ use super::png::write_png_in_strips;
 use super::progress::ProgressReporter;
 use super::sampling::{average_samples, draw_sample, to_rgba};
 use crate::error::{Error, Result};
+use crate::gpu::block_on;
 use crate::view::View;
 use crate::world::{Checkpoint, World};
 
@@ -69,7 +70,7 @@ impl StripRenderer<'_, '_> {
             let Some(mut view) = self.rerun(rows)? else { break };
             for (source, sample) in sources.iter_mut().zip(0..) {
                 let composite = draw_sample(plan, self.world, &mut view, plan.frames.start, sample)?;
-                let part = view.small(self.world, &composite)?;
+                let part = block_on(view.small(self.world, &composite))?;
                 source.resize(part.len(), UVec4::ZERO);
                 for (sum, texel) in source.iter_mut().zip(part) {
                     *sum += texel;
@@ -83,7 +84,7 @@ impl StripRenderer<'_, '_> {
     fn draw_strip(&mut self, rows: &Range<u32>, bloom_sources: &[Vec<UVec4>]) -> Result<Option<Vec<u8>>> {
         let Some(mut view) = self.rerun(rows)? else { return Ok(None) };
         let composite = average_samples(self.plan, self.world, &mut view, self.plan.frames.start, bloom_sources)?;
-        let picture = view.read_linear(self.world, &composite)?;
+        let picture = block_on(view.read_linear(self.world, &composite))?;
         Ok(Some(to_rgba(self.plan, &picture)))
     }
 }
@@ -113,7 +114,7 @@ pub(super) fn run(
     progress.total_ticks = runs * (plan.clock_at(plan.frames.start) - world.clock);
     progress.total_frames = 1;
 
-    let start = world.capture()?;
+    let start = block_on(world.capture())?;
     let mut renderer = StripRenderer { plan, world, start, fixed_camera: None, progress };
     // Writing can fail only with an `io::Error`, so a failure to render is set aside here while the file is abandoned.
     let mut render_error = None;

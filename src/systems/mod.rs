@@ -3,6 +3,8 @@
 #[cfg(feature = "colonies")]
 pub(crate) mod ants;
 #[cfg(feature = "colonies")]
+pub(crate) mod colonies;
+#[cfg(feature = "colonies")]
 pub(crate) mod depots;
 pub(crate) mod flock;
 #[cfg(feature = "colonies")]

@@ -3,7 +3,7 @@
 use super::canvases::Canvases;
 use super::layers::Canvas;
 use super::picture::View;
-use crate::colony::{DrawContext, Painter};
+use crate::colony::{DrawContext, HostCanvas, Painter};
 use crate::error::Result;
 use crate::raster::{Projection, Stroke};
 use crate::scene::Blend;
@@ -16,18 +16,22 @@ impl View {
             Canvases::Cpu(..) => None,
             Canvases::Gpu(on) => Some([on.of(Canvas::Trail(Blend::Add)), on.of(Canvas::Frame(Blend::Add))]),
         };
-        self.painters = world.device().clone().guard(|| {
-            let painters = world.colonies.all().map(|instance| {
-                let (subject, targets) =
-                    ((&instance.colony, &instance.routes.board), instance.routes.bindings.as_ref().zip(lights));
-                Painter::new(&mut world.backend.stream(), subject, (&world.scene, self.projection.frame), targets)
-            });
-            painters.collect()
-        })?;
+        for instance in &world.systems.colonies.instances {
+            let targets = instance.routes.bindings.as_ref().zip(lights);
+            let (colony, board) = (&*instance.colony, &instance.routes.board);
+            self.painters.push(Painter::new(
+                &mut world.backend,
+                colony,
+                board,
+                &world.scene,
+                self.projection.frame,
+                targets,
+            )?);
+        }
         Ok(())
     }
 
-    pub(super) fn draw_colonies(
+    pub(super) async fn draw_colonies(
         &mut self,
         world: &mut World,
         projection: &Projection,
@@ -35,19 +39,25 @@ impl View {
         stroke: Stroke,
     ) -> Result<()> {
         if !self.painters.is_empty() {
-            self.run_queued(world, None)?;
+            self.run_queued(world, None).await?;
         }
-        for (painter, instance) in self.painters.iter_mut().zip(world.colonies.all()) {
+        let cells = world.systems.terrain.as_ref().map(|terrain| terrain.cells());
+        for (painter, instance) in self.painters.iter_mut().zip(&world.systems.colonies.instances) {
             let canvas = match &mut self.canvases {
-                Canvases::Cpu(canvases, _) => &mut canvases.of(onto)[..],
-                Canvases::Gpu(_) => &mut [],
+                Canvases::Cpu(canvases, _) => {
+                    Some(HostCanvas { ground: instance.routes.ground(cells), pixels: canvases.of(onto) })
+                }
+                Canvases::Gpu(_) => None,
             };
-            let (mut link, cells) = world.backend.site();
-            let (colony, ground) = (&instance.colony, instance.routes.ground(cells));
-            painter.draw(
-                &mut link,
-                DrawContext { colony, ground, scene: &world.scene, projection, stroke, clock: world.clock, canvas },
-            )?;
+            let context = DrawContext {
+                colony: &*instance.colony,
+                board: instance.routes.board,
+                scene: &world.scene,
+                projection,
+                stroke,
+                clock: world.clock,
+            };
+            painter.draw(&mut world.backend, context, canvas).await?;
         }
         Ok(())
     }

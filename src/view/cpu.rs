@@ -14,7 +14,7 @@ use super::warp::Warp;
 use crate::raster::{Band, BandPainter, Pixel, band_rows, faded, faded_word, resolve_ink, words, words_mut};
 use crate::scene::Blend;
 use crate::systems::terrain::Relief;
-use crate::world::OnCpu;
+use crate::world::Systems;
 
 const LIGHT: Canvas = Canvas::Frame(Blend::Add);
 
@@ -109,26 +109,27 @@ impl CpuCanvases {
     }
 
     /// Runs `ops` in order. If they finish a frame that has a `bloom`, its small image is made on the way.
-    pub(super) fn run(&mut self, on: &OnCpu, ops: &[Op], bloom: Option<&Bloom>) {
+    pub(super) fn run(&mut self, systems: &Systems, ops: &[Op], bloom: Option<&Bloom>) {
         self.small = None;
         let mut runs = ops.chunk_by(|a, b| a.keeps_to_its_rows() && b.keeps_to_its_rows()).peekable();
         while let Some(run) = runs.next() {
             match run[0] {
                 Op::Start { blend, keep, warp } if warp.moves() => self.warp(blend, keep, &warp),
                 Op::Keep(blend) => self.canvases.swap(Canvas::Trail(blend).index(), Canvas::Frame(blend).index()),
-                Op::Glow { scent, ref glow } => glow.draw(&on.scents[scent].amounts, self.of(LIGHT)),
-                _ => self.run_in_bands(on, run, bloom.filter(|_| runs.peek().is_none())),
+                Op::Glow { scent, ref glow } => glow.draw(&systems.scents.on_cpu()[scent].amounts, self.of(LIGHT)),
+                _ => self.run_in_bands(systems, run, bloom.filter(|_| runs.peek().is_none())),
             }
         }
     }
 
-    fn run_in_bands(&mut self, on: &OnCpu, ops: &[Op], bloom: Option<&Bloom>) {
+    fn run_in_bands(&mut self, systems: &Systems, ops: &[Op], bloom: Option<&Bloom>) {
+        let flocks = systems.flocks.on_cpu();
         let painter = |op| match op {
-            &Op::Draw { flock, ref marking, ref paint, .. } => Some(on.flocks[flock].painter(marking, paint)),
+            &Op::Draw { flock, ref marking, ref paint, .. } => Some(flocks[flock].painter(marking, paint)),
             _ => None,
         };
         let painters: Vec<Option<BandPainter>> = ops.iter().map(painter).collect();
-        let rows = band_rows(self.size, on.flocks.iter().map(|flock| flock.bodies().len()).sum());
+        let rows = band_rows(self.size, flocks.iter().map(|flock| flock.bodies().len()).sum());
         let mut chunks = self.canvases.each_mut().map(|canvas| canvas.chunks_mut(rows * self.size.x as usize));
         let bands: Vec<Rows> = (0..self.size.y as usize)
             .step_by(rows)
@@ -162,17 +163,15 @@ impl CpuCanvases {
 
     pub(super) fn composite<T: Send>(
         &self,
-        on: &OnCpu,
+        systems: &Systems,
         composite: &Composite,
         small: Option<&[UVec4]>,
         pixels: &mut [T],
         encode: impl Fn(&[UVec4], UVec2, &mut [T]) + Sync,
     ) {
         let frames = [Blend::Add, Blend::Over].map(|blend| &self.canvases[Canvas::Frame(blend).index()][..]);
-        let relief = on
-            .terrain
-            .as_ref()
-            .map(|terrain| Relief::new(&composite.shading, terrain.cells(), composite.bloom.frame.x));
+        let cells = systems.terrain.as_ref().map(|terrain| terrain.arrays.cpu().cells());
+        let relief = cells.map(|cells| Relief::new(&composite.shading, cells, composite.bloom.frame.x));
         composite.picture(relief.as_ref(), frames, small.or(self.small.as_deref()), pixels, encode);
     }
 }

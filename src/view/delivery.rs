@@ -60,10 +60,10 @@ impl View {
     }
 
     /// The oldest picture that has been begun.
-    pub(crate) fn take_picture(&mut self, world: &mut World) -> Result<Picture> {
+    pub(crate) async fn take_picture(&mut self, world: &mut World) -> Result<Picture> {
         let sent = self.sent.pop_front().expect("a picture was begun");
         let (size, slot) = (self.size(), self.received % RING);
         self.received += 1;
-        self.canvases.on(world).receive(sent, size, slot, &mut self.spare)
+        self.canvases.on(world).receive(sent, size, slot, &mut self.spare).await
     }
 }

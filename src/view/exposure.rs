@@ -44,7 +44,7 @@ impl View {
         match self.canvases.on(world) {
             _ if share.weight == share.total => {}
             RenderTarget::Cpu(canvases, ..) => share.add(&mut canvases.linear, &mut canvases.sums),
-            RenderTarget::Gpu(canvases, on) => canvases.add_to_mean(&mut on.stream, &share, None)?,
+            RenderTarget::Gpu(canvases, stream, _) => canvases.add_to_mean(stream, &share, None)?,
         }
         Ok(())
     }
@@ -56,8 +56,8 @@ impl View {
             (RenderTarget::Cpu(canvases, ..), Canvases::Cpu(other, _)) => {
                 share.add(&mut other.linear, &mut canvases.sums)
             }
-            (RenderTarget::Gpu(canvases, on), Canvases::Gpu(other)) => {
-                canvases.add_to_mean(&mut on.stream, &share, Some(&other.picture))?
+            (RenderTarget::Gpu(canvases, stream, _), Canvases::Gpu(other)) => {
+                canvases.add_to_mean(stream, &share, Some(&other.picture))?
             }
             _ => unreachable!("the views are on one device"),
         }

@@ -14,9 +14,9 @@ use crate::land;
 use crate::raster::{self, Projection};
 use crate::scene::{Blend, Resolved, ResolvedFlock, Sprite};
 use crate::systems::flock::{GpuFlock, Painter};
-use crate::systems::scent::GpuScent;
-use crate::systems::terrain::GridPass;
-use crate::world::OnGpu;
+use crate::systems::scent::glow_pass;
+use crate::systems::terrain::ReliefPass;
+use crate::world::Systems;
 
 /// Frames that can be on their way back at once.
 pub(crate) const RING: usize = 3;
@@ -77,7 +77,7 @@ pub(super) struct GpuCanvases {
     painters: Vec<Painter>,
     /// `None` if the scene has no light.
     bloom: Option<[Bound; 3]>,
-    relief: Option<GridPass>,
+    relief: Option<ReliefPass>,
     composite: Bound,
     glows: Vec<Bound>,
     small: wgpu::Buffer,
@@ -91,9 +91,18 @@ pub(super) struct GpuCanvases {
 }
 
 impl GpuCanvases {
-    pub(super) fn new(on: &mut OnGpu, projection: &Projection, blends: &[Blend], scene: &Resolved) -> Result<Self> {
-        let OnGpu { stream, flocks, terrain, scents, .. } = on;
-        let (gpu, pixels) = (stream.gpu.clone(), projection.canvas().element_product());
+    pub(super) fn new(
+        stream: &mut Stream,
+        systems: &Systems,
+        projection: &Projection,
+        blends: &[Blend],
+        scene: &Resolved,
+    ) -> Result<Self> {
+        let flocks = systems.flocks.on_gpu();
+        let terrain = systems.terrain.as_ref().map(|terrain| terrain.arrays.gpu());
+        let scents = systems.scents.on_gpu();
+        let gpu = stream.gpu.clone();
+        let pixels = projection.canvas().element_product();
         let bytes = |canvas: Canvas| if blends.contains(&canvas.blend()) { 16 * u64::from(pixels) } else { 0 };
         let canvases = Canvas::ALL.map(|canvas| gpu.storage("canvas", bytes(canvas)));
         let of = |canvas: Canvas| &canvases[canvas.index()];
@@ -152,16 +161,21 @@ impl GpuCanvases {
             #[cfg(feature = "export")]
             exposure: None,
             ring: Vec::new(),
-            glows: scents.iter().map(|scent| GpuScent::glow_pass(&gpu, scent, light)).collect::<Result<_>>()?,
+            glows: scents.iter().map(|scent| glow_pass(&gpu, scent, light)).collect::<Result<_>>()?,
             small,
             canvases,
             picture,
         })
     }
 
-    pub(super) fn warm_up(&mut self, on: &OnGpu, has_fish: impl Fn(usize) -> bool) -> Result<()> {
-        for (index, (painter, flock)) in self.painters.iter_mut().zip(&on.flocks).enumerate() {
-            painter.warm_up(&on.stream.gpu, flock, has_fish(index))?;
+    pub(super) fn warm_up(
+        &mut self,
+        stream: &Stream,
+        systems: &Systems,
+        has_fish: impl Fn(usize) -> bool,
+    ) -> Result<()> {
+        for (index, (painter, flock)) in self.painters.iter_mut().zip(systems.flocks.on_gpu()).enumerate() {
+            painter.warm_up(&stream.gpu, flock, has_fish(index))?;
         }
         Ok(())
     }
@@ -170,9 +184,10 @@ impl GpuCanvases {
         &self.canvases[canvas.index()]
     }
 
-    pub(super) fn run(&mut self, on: &mut OnGpu, op: &Op) -> Result<()> {
-        let stream = &mut on.stream;
-        let (batch, work, blank) = (&mut stream.batch, Work::light(self.pixels), LayerParams::default());
+    pub(super) async fn run(&mut self, stream: &mut Stream, systems: &Systems, op: &Op) -> Result<()> {
+        let batch = &mut stream.batch;
+        let work = Work::light(self.pixels);
+        let blank = LayerParams::default();
         match *op {
             Op::Clear(canvas) => batch.clear(self.of(canvas)),
             Op::Fade { blend, keep } => {
@@ -186,7 +201,7 @@ impl GpuCanvases {
             }
             Op::Glow { scent, ref glow } => batch.dispatch(&self.glows[scent], &**glow, work),
             Op::Draw { flock, onto, ref marking, ref paint } => {
-                self.painters[flock].draw(stream, &on.flocks[flock], marking, paint, onto.index())?
+                self.painters[flock].draw(stream, &systems.flocks.on_gpu()[flock], marking, paint, onto.index()).await?
             }
             Op::ResolveInk { onto, fallback } => {
                 batch.dispatch(&self.resolve_ink[onto.index()], &LayerParams { fallback, ..blank }, work)
@@ -200,9 +215,9 @@ impl GpuCanvases {
     }
 
     #[cfg(feature = "export")]
-    pub(super) fn small(&self, stream: &mut Stream, bloom: &Bloom) -> Result<Vec<UVec4>> {
+    pub(super) async fn small(&self, stream: &mut Stream, bloom: &Bloom) -> Result<Vec<UVec4>> {
         self.shrink(stream, bloom);
-        stream.read(&self.small, 0..bloom.size.element_product() as usize)
+        stream.read(&self.small, 0..bloom.size.element_product() as usize).await
     }
 
     /// `small` is the whole frame's, if the canvases hold only some rows.
@@ -257,7 +272,7 @@ impl GpuCanvases {
         self.ring[slot].0.begin(stream, &self.picture, 0, bytes)
     }
 
-    pub(super) fn receive(&mut self, stream: &Stream, slot: usize, rgba: &mut [u8]) -> Result<()> {
-        self.ring[slot].0.finish(&stream.gpu, rgba)
+    pub(super) async fn receive(&mut self, stream: &Stream, slot: usize, rgba: &mut [u8]) -> Result<()> {
+        self.ring[slot].0.finish(&stream.gpu, rgba).await
     }
 }

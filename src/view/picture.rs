@@ -14,7 +14,8 @@ use super::frame::Frame;
 use super::layers::{Canvas, Op};
 use super::linear::{Alpha, Linear};
 use super::warp::Warp;
-use crate::error::{Diagnostic, Error, Result};
+use crate::error::{Diagnostic, Error, ErrorKind, Result};
+use crate::gpu::block_on;
 use crate::raster::{Glow, Lens, Projection, Stroke, Tint};
 use crate::scene::{Blend, Fit, ResolvedTerrain, ScentSettings, Sprite, Vector};
 use crate::systems::flock::{Marking, Paint};
@@ -102,7 +103,10 @@ impl View {
                 size[1],
                 world.device().name()
             ));
-            return Err(refusal.with_help(format!("{}x{} would; a still PNG can be any size", fits.x, fits.y)).into());
+            return Err(refusal
+                .of_kind(ErrorKind::TooLarge)
+                .with_help(format!("{}x{} would; a still PNG can be any size", fits.x, fits.y))
+                .into());
         }
         #[cfg_attr(not(feature = "colonies"), expect(unused_mut))]
         let mut view = Self {
@@ -130,12 +134,12 @@ impl View {
 
     /// Does [`World::warm_up`], and compiles every pipeline that drawing could need as well.
     pub fn warm_up(&mut self, world: &mut World) -> Result<()> {
-        self.attend(world)?;
+        self.check_world(world)?;
         world.warm_up()?;
         let fish: Vec<bool> = world.scene.flocks.iter().map(|flock| flock.settings.sprite == Sprite::Fish).collect();
         match self.canvases.on(world) {
             RenderTarget::Cpu(..) => Ok(()),
-            RenderTarget::Gpu(canvases, on) => canvases.warm_up(on, |flock| fish[flock]),
+            RenderTarget::Gpu(canvases, stream, systems) => canvases.warm_up(stream, systems, |flock| fish[flock]),
         }
     }
 
@@ -171,39 +175,54 @@ impl View {
 
     /// Steps `world`, laying trails on every tick. Any preroll runs first, and leaves its trails too.
     pub fn step(&mut self, world: &mut World, ticks: u64) -> Result<()> {
-        self.advance_to(world, world.clock_after(ticks)?)?;
-        self.lay_trails(world)?;
-        self.run_queued(world, None)?;
-        world.flush()
+        block_on(self.step_async(world, ticks))
+    }
+
+    /// The async form of [`step`](Self::step).
+    pub async fn step_async(&mut self, world: &mut World, ticks: u64) -> Result<()> {
+        self.advance_to(world, world.clock_after(ticks)?).await?;
+        self.lay_trails(world).await?;
+        self.run_queued(world, None).await?;
+        world.backend.flush().await
     }
 
     /// The world as it stands.
     pub fn frame(&mut self, world: &mut World) -> Result<Frame> {
-        self.frame_at(world, world.tick(), 0.0)
+        block_on(self.frame_async(world))
+    }
+
+    /// The async form of [`frame`](Self::frame).
+    pub async fn frame_async(&mut self, world: &mut World) -> Result<Frame> {
+        self.frame_at_async(world, world.tick(), 0.0).await
     }
 
     /// The world at `tick` and `fraction` of the next, which must not be before where the world stands. It is stepped
     /// to the first whole tick from then, and agents are drawn part of the way through their last step.
     pub fn frame_at(&mut self, world: &mut World, tick: u64, fraction: f64) -> Result<Frame> {
-        let composite = self.draw_at(world, tick, fraction)?;
+        block_on(self.frame_at_async(world, tick, fraction))
+    }
+
+    /// The async form of [`frame_at`](Self::frame_at).
+    pub async fn frame_at_async(&mut self, world: &mut World, tick: u64, fraction: f64) -> Result<Frame> {
+        let composite = self.draw_at(world, tick, fraction).await?;
         if composite.is_opaque() {
             self.begin_frame(world, &composite)?;
-            let Picture::Opaque(frame) = self.take_picture(world)? else { unreachable!("a frame was begun") };
+            let Picture::Opaque(frame) = self.take_picture(world).await? else { unreachable!("a frame was begun") };
             return Ok(frame);
         }
         self.composite_linear(world, &composite, None)?;
-        Ok(Frame::new(self.size(), self.read_linear(world, &composite)?.bytes(Alpha::Straight)))
+        Ok(Frame::new(self.size(), self.read_linear(world, &composite).await?.bytes(Alpha::Straight)))
     }
 
     /// One tick. Its trails are left to be laid, since a frame may yet show only part of it.
-    pub(crate) fn advance(&mut self, world: &mut World, timed: bool) -> Result<()> {
-        self.lay_trails(world)?;
-        self.run_queued(world, None)?;
-        world.advance(timed)
+    pub(crate) async fn advance(&mut self, world: &mut World, timed: bool) -> Result<()> {
+        self.lay_trails(world).await?;
+        self.run_queued(world, None).await?;
+        Box::pin(world.advance(timed)).await
     }
 
     /// Refuses another world. One that was restored without this view has left its trails behind.
-    pub(super) fn attend(&mut self, world: &mut World) -> Result<()> {
+    pub(super) fn check_world(&mut self, world: &mut World) -> Result<()> {
         if world.id != self.world {
             return Err(Error::input("this view was made for another world"));
         }
@@ -213,10 +232,11 @@ impl View {
         Ok(())
     }
 
-    fn advance_to(&mut self, world: &mut World, clock: u64) -> Result<()> {
-        self.attend(world)?;
+    async fn advance_to(&mut self, world: &mut World, clock: u64) -> Result<()> {
+        self.check_world(world)?;
+        world.check_whole()?;
         while world.clock < clock {
-            self.advance(world, world.clock + 1 == clock)?;
+            self.advance(world, world.clock + 1 == clock).await?;
         }
         Ok(())
     }
@@ -237,7 +257,7 @@ impl View {
         libm::exp2(-ticks / (world.scene.look.trail * f64::from(world.scene.world.tick_rate)))
     }
 
-    fn lay_trails(&mut self, world: &mut World) -> Result<()> {
+    async fn lay_trails(&mut self, world: &mut World) -> Result<()> {
         let ticks = world.clock - std::mem::replace(&mut self.laid, world.clock);
         let memory = PREROLL_HALF_LIVES * world.scene.look.trail * f64::from(world.scene.world.tick_rate);
         if ticks == 0 || world.preroll.saturating_sub(world.clock) as f64 > memory {
@@ -254,26 +274,26 @@ impl View {
             }
         }
         let stroke = Stroke { until: 1.0, head: false, seconds: 0.0, ribbon: Some(Self::fading(world, 1.0)) };
-        if self.has_trails { self.draw_agents(world, &projection, Canvas::Trail, stroke) } else { Ok(()) }
+        if self.has_trails { self.draw_agents(world, &projection, Canvas::Trail, stroke).await } else { Ok(()) }
     }
 
     /// Draws a moment, as [`frame_at`](Self::frame_at) describes it, onto the frame's canvases, ready to composite.
-    pub(crate) fn draw_at(&mut self, world: &mut World, tick: u64, fraction: f64) -> Result<Composite> {
+    pub(crate) async fn draw_at(&mut self, world: &mut World, tick: u64, fraction: f64) -> Result<Composite> {
         if !(0.0..1.0).contains(&fraction) {
             return Err(Error::input(format!(
                 "the fraction of a tick is {fraction}, but must be at least 0 and under 1"
             )));
         }
-        self.attend(world)?;
+        self.check_world(world)?;
         let past =
             || Error::input(format!("tick {tick} and {fraction} has passed: the world is at tick {}", world.tick()));
         let ticks = tick.saturating_add((fraction > 0.0).into()).checked_sub(world.tick()).ok_or_else(past)?;
         if fraction > 0.0 && ticks == 0 && self.laid == world.clock {
             return Err(past());
         }
-        self.advance_to(world, world.clock_after(ticks)?)?;
+        self.advance_to(world, world.clock_after(ticks)?).await?;
         if fraction == 0.0 {
-            self.lay_trails(world)?;
+            self.lay_trails(world).await?;
         }
         let (until, trails) = (if fraction == 0.0 { 1.0 } else { fraction }, world.scene.look.trail > 0.0);
         let (projection, unlaid) =
@@ -292,19 +312,20 @@ impl View {
             }
         }
         let seconds = (world.clock as f64 - 1.0 + until) / f64::from(world.tick_rate());
-        self.draw_agents(world, &projection, Canvas::Frame, Stroke { until, head: true, seconds, ribbon: unlaid })?;
+        self.draw_agents(world, &projection, Canvas::Frame, Stroke { until, head: true, seconds, ribbon: unlaid })
+            .await?;
         let shading =
             |terrain: &ResolvedTerrain| Shading::new(&terrain.settings, &world.scene.world, &projection, seconds);
         let shading = world.scene.terrain.as_ref().map(shading).unwrap_or_default();
         let composite = Composite::new(&world.scene.look, &projection, shading);
-        self.run_queued(world, Some(&composite.bloom))?;
+        self.run_queued(world, Some(&composite.bloom)).await?;
         Ok(composite)
     }
 
     /// `bloom` is the frame's, if nothing else will be drawn on it.
-    pub(super) fn run_queued(&mut self, world: &mut World, bloom: Option<&Bloom>) -> Result<()> {
+    pub(super) async fn run_queued(&mut self, world: &mut World, bloom: Option<&Bloom>) -> Result<()> {
         let ops = std::mem::take(&mut self.queued);
-        self.canvases.on(world).run(&ops, bloom)
+        self.canvases.on(world).run(&ops, bloom).await
     }
 
     /// Composites what was drawn, short of encoding it. `small` is the whole frame's, for a view of some rows.
@@ -318,12 +339,12 @@ impl View {
     }
 
     /// Waits for the picture that was composited in linear light.
-    pub(crate) fn read_linear(&mut self, world: &mut World, composite: &Composite) -> Result<Linear> {
-        self.canvases.on(world).read_linear(composite)
+    pub(crate) async fn read_linear(&mut self, world: &mut World, composite: &Composite) -> Result<Linear> {
+        self.canvases.on(world).read_linear(composite).await
     }
 
     /// Draws every flock, in order of name, onto its blend's canvas; and the colonies onto the light.
-    fn draw_agents(
+    async fn draw_agents(
         &mut self,
         world: &mut World,
         projection: &Projection,
@@ -335,7 +356,8 @@ impl View {
         }
         for (flock, paint) in self.paints.iter().enumerate() {
             let settings = &world.scene.flocks[flock].settings;
-            let marking = Box::new(Marking::new(settings, &world.flocks[flock], &world.scene, projection, stroke));
+            let marking =
+                Box::new(Marking::new(settings, &world.systems.flocks.states[flock], &world.scene, projection, stroke));
             let (onto, ink) = (canvas(settings.blend), settings.blend == Blend::Over);
             self.queued.push(Op::Draw {
                 flock,
@@ -348,7 +370,7 @@ impl View {
             }
         }
         #[cfg(feature = "colonies")]
-        self.draw_colonies(world, projection, canvas(Blend::Add), stroke)?;
+        self.draw_colonies(world, projection, canvas(Blend::Add), stroke).await?;
         Ok(())
     }
 }
@@ -356,4 +378,10 @@ impl View {
 /// A number from 0 to 1 as a share of 2^32.
 fn share(fraction: f64) -> u32 {
     libm::ldexp(fraction, 32) as u32
+}
+
+impl std::fmt::Debug for View {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("View").field("size", &self.size()).field("fit", &self.projection.fit).finish_non_exhaustive()
+    }
 }

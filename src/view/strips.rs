@@ -33,7 +33,7 @@ impl View {
     }
 
     /// This strip's part of the small image that bloom is made from.
-    pub(crate) fn small(&mut self, world: &mut World, composite: &Composite) -> Result<Vec<UVec4>> {
-        self.canvases.on(world).small(composite)
+    pub(crate) async fn small(&mut self, world: &mut World, composite: &Composite) -> Result<Vec<UVec4>> {
+        self.canvases.on(world).small(composite).await
     }
 }

@@ -2,6 +2,7 @@
 
 use super::View;
 use super::layers::Canvas;
+use crate::gpu::block_on;
 use crate::scene::Blend;
 use crate::{Checkpoint, Device, Fit, Kernels, Scene, World};
 
@@ -20,7 +21,8 @@ fn atomics(scene: &Scene, start: &Checkpoint, kernels: Kernels) -> u64 {
     let mut view = View::new(&mut world, [1920, 1080], Fit::Contain).unwrap();
     view.step(&mut world, 1).unwrap();
     view.frame(&mut world).unwrap();
-    let frame = view.canvases.on(&mut world).read_later(Canvas::Frame(Blend::Add)).unwrap()().unwrap();
+    let frame =
+        block_on(async { view.canvases.on(&mut world).read_later(Canvas::Frame(Blend::Add)).await?.await }).unwrap();
     frame.iter().map(|pixel| u64::from(pixel.w / 2)).sum()
 }
 

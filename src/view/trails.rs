@@ -3,6 +3,7 @@
 use super::layers::Canvas;
 use super::picture::View;
 use crate::error::{Diagnostic, Result};
+use crate::gpu::block_on;
 use crate::raster::{Lens, is_valid_ink};
 use crate::record::{Reader, ensure_valid};
 use crate::scene::Blend;
@@ -14,14 +15,24 @@ pub(crate) const PICTURE_VERSION: u32 = 1;
 impl View {
     /// The world as it stands, with this view's trails.
     pub fn checkpoint(&mut self, world: &mut World) -> Result<Checkpoint> {
-        self.begin_checkpoint(world)?.wait()
+        block_on(self.checkpoint_async(world))
     }
 
-    /// Takes the same checkpoint, but leaves the wait for its flocks and trails to the caller, who may do that on
+    /// The async form of [`checkpoint`](Self::checkpoint).
+    pub async fn checkpoint_async(&mut self, world: &mut World) -> Result<Checkpoint> {
+        self.begin_checkpoint_async(world).await?.wait_async().await
+    }
+
+    /// Takes a [`checkpoint`](Self::checkpoint), but leaves the wait for its flocks and trails to the caller, who may do that on
     /// another thread. A live piece then has no hitch.
     pub fn begin_checkpoint(&mut self, world: &mut World) -> Result<PendingCheckpoint> {
-        self.step(world, 0)?;
-        self.begin_capture(world)
+        block_on(self.begin_checkpoint_async(world))
+    }
+
+    /// The async form of [`begin_checkpoint`](Self::begin_checkpoint).
+    pub async fn begin_checkpoint_async(&mut self, world: &mut World) -> Result<PendingCheckpoint> {
+        self.step_async(world, 0).await?;
+        self.begin_capture(world).await
     }
 
     /// What tells one view's canvases from another's.
@@ -31,8 +42,8 @@ impl View {
     }
 
     /// Begins a checkpoint, even in the middle of the preroll or of a tick.
-    pub(crate) fn begin_capture(&mut self, world: &mut World) -> Result<PendingCheckpoint> {
-        let mut checkpoint = world.begin_capture()?;
+    pub(crate) async fn begin_capture(&mut self, world: &mut World) -> Result<PendingCheckpoint> {
+        let mut checkpoint = world.begin_capture().await?;
         let Lens { position, zoom } = self.projection.lens;
         checkpoint
             .trails
@@ -43,9 +54,11 @@ impl View {
             .put(&self.shape())
             .put(&position)
             .put(&zoom);
-        for &blend in self.blends.iter().filter(|_| self.has_trails) {
-            let trail = self.canvases.on(world).read_later(Canvas::Trail(blend))?;
-            checkpoint.trails.later(|to| trail().map(|trail| _ = to.list(&trail)));
+        if self.has_trails {
+            for &blend in &self.blends {
+                let trail = self.canvases.on(world).read_later(Canvas::Trail(blend)).await?;
+                checkpoint.trails.list_later(trail);
+            }
         }
         Ok(checkpoint)
     }
@@ -53,19 +66,26 @@ impl View {
     /// Restores `world`, and the trails with it. If the checkpoint has trails, they must be of a view like this one.
     /// If it is refused, both are as they were.
     pub fn restore(&mut self, world: &mut World, checkpoint: &Checkpoint) -> Result<()> {
-        self.attend(world)?;
+        block_on(self.restore_async(world, checkpoint))
+    }
+
+    /// The async form of [`restore`](Self::restore).
+    pub async fn restore_async(&mut self, world: &mut World, checkpoint: &Checkpoint) -> Result<()> {
+        self.check_world(world)?;
         if checkpoint.trails.is_empty() {
-            return world.restore(checkpoint);
+            return world.restore_async(checkpoint).await;
         }
         let from = &mut Reader(&checkpoint.trails);
-        let (laid, has_trails, version, shape) =
-            (from.get()?, from.get::<u32>()? != 0, from.get::<u32>()?, from.get::<[u32; 5]>()?);
+        let laid = from.get()?;
+        let has_trails = from.get::<u32>()? != 0;
+        let version: u32 = from.get()?;
+        let shape: [u32; 5] = from.get()?;
         if has_trails && (shape != self.shape() || version != PICTURE_VERSION) {
             let other =
                 format!("the checkpoint's trails are of a {}x{} frame, picture version {version}", shape[0], shape[1]);
             return Err(Diagnostic::new(other).with_help("use the size and fit that it was made with").into());
         }
-        let saved = world.decode(checkpoint)?;
+        let saved = world.decode(checkpoint).await?;
         ensure_valid(laid <= saved.head.clock)?;
         let projection = self.projection.through(Lens { position: from.get()?, zoom: from.get()? });
         let mut trails = Vec::new();
@@ -75,9 +95,9 @@ impl View {
             trails.push((blend, trail));
         }
 
-        world.commit(saved)?;
+        world.commit(saved).await?;
         for (blend, trail) in trails {
-            self.canvases.on(world).write(Canvas::Trail(blend), &trail)?;
+            self.canvases.on(world).write(Canvas::Trail(blend), &trail).await?;
         }
         self.projection = projection;
         self.laid = laid;

@@ -1,5 +1,6 @@
 //! What a scene's numbers come to, and what is likely to go wrong. Advice is never a refusal.
 
+use super::prepared::Prepared;
 use super::{budget, warnings};
 use crate::error::Result;
 use crate::scene::{Blend, FlockSettings, Resolved, Scene};
@@ -31,6 +32,7 @@ pub struct Report {
 /// The ratios that decide how a flock moves, whatever its scale.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
+#[doc(alias = "ratios")]
 pub struct FlockFigures {
     /// The flock's name.
     pub name: String,
@@ -47,13 +49,21 @@ pub struct FlockFigures {
 impl Scene {
     /// Checks the scene as building a world would, without allocating one.
     pub fn check(&self) -> Result<Report> {
-        let scene = budget::checked(self)?;
-        let (mut flocks, mut advice) = (Vec::new(), Vec::new());
+        Ok(self.prepare()?.report())
+    }
+}
+
+impl Prepared {
+    /// Returns what [`Scene::check`] does, without reading the scene's files again.
+    pub fn report(&self) -> Report {
+        let scene = &*self.resolved;
+        let mut flocks = Vec::new();
+        let mut advice = Vec::new();
         for flock in &scene.flocks {
-            let figures = FlockFigures::new(&flock.name, &flock.settings, &scene);
+            let figures = FlockFigures::new(&flock.name, &flock.settings, scene);
             advice.extend(
                 figures
-                    .advice(&flock.settings, &scene)
+                    .advice(&flock.settings, scene)
                     .into_iter()
                     .map(|text| format!("flock `{}`: {text}", flock.name)),
             );
@@ -65,17 +75,17 @@ impl Scene {
             );
         }
         let mask_memory = scene.masks.iter().map(|mask| mask.image.bytes()).sum();
-        Ok(Report {
+        Report {
             size: scene.world.size,
             flocks,
-            gpu_memory: budget::bytes(&scene, true) + mask_memory,
-            cpu_memory: budget::bytes(&scene, false) + mask_memory,
+            gpu_memory: budget::bytes(scene, true) + mask_memory,
+            cpu_memory: budget::bytes(scene, false) + mask_memory,
             advice,
-            warnings: warnings::of_scene(&scene, &[]),
+            warnings: warnings::of_scene(scene, &[]),
             mask_memory,
             channels: scene.masks.iter().filter_map(|mask| Some((mask.name.clone(), mask.choice.clone()?))).collect(),
-            frozen: self.frozen(&scene),
-        })
+            frozen: self.scene.frozen(scene),
+        }
     }
 }
 
@@ -98,7 +108,8 @@ impl FlockFigures {
     fn advice(&self, flock: &FlockSettings, scene: &Resolved) -> Vec<String> {
         let Self { neighbours, separation_share, turning_circle, ticks_to_cross, .. } = *self;
         let total = flock.total_weight();
-        let (social, tick_rate) = (flock.is_social(), f64::from(scene.world.tick_rate));
+        let social = flock.is_social();
+        let tick_rate = f64::from(scene.world.tick_rate);
         let pale = scene.look.background.0[..4].iter().all(|&byte| byte > 200);
         let mut advice = Vec::new();
         let mut warn = |applies: bool, problem: &str, remedy: &str| {

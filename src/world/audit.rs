@@ -1,8 +1,9 @@
 //! The audit: the host repeats a sample of a GPU's steering, on a sample of ticks.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use super::backend::Backend;
+use web_time::Instant;
+
 use super::running::World;
 use crate::error::{Error, Result};
 use crate::land::Land;
@@ -14,6 +15,7 @@ const SHARE: f64 = 0.02;
 /// What an audit has covered. Which ticks it takes depends on the clock on the wall, and no result depends on that.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
+#[doc(alias = "spot_check")]
 pub struct Audit {
     /// Ticks on which every flock was checked.
     pub ticks: u64,
@@ -37,52 +39,79 @@ impl Audit {
     }
 }
 
+/// A copy on the host of what a flock reads of the terrain and routes.
+#[derive(Default)]
+struct LandCopy {
+    cells: Vec<u8>,
+    currents: Vec<u32>,
+    fields: Vec<u32>,
+}
+
 impl World {
-    /// Steps one flock, and checks it. Forces are checked too; other accumulators are taken from the device as they are.
-    pub(super) fn step_audited(&mut self, flock: usize, tick_params: &TickParams) -> Result<()> {
-        let (units, layout) = (self.flocks[flock].units, self.routes.table.layout);
+    /// Steps one flock on a GPU, and checks it. Forces are checked too; the other accumulators are taken from the device
+    /// as they are.
+    pub(super) async fn step_audited(&mut self, flock: usize, params: &TickParams) -> Result<()> {
         // The GPU's own work would be waited for sooner or later, so it is no cost of the audit.
-        self.wait()?;
+        self.wait_async().await?;
         let began = Instant::now();
-        let before = self.backend.bodies(flock, units.capacity)?;
-        let (cells, currents) = (self.backend.cells()?, self.backend.currents()?);
-        let mut fields = vec![0; if tick_params.steering.follow == 0 { 0 } else { layout.start_of(layout.slots) }];
-        if tick_params.steering.follow != 0 {
-            layout.put(
-                &mut fields,
-                tick_params.steering.collision.slot,
-                &self.backend.field(tick_params.steering.collision.slot)?,
-            );
-        }
-        let (reading, Backend::Gpu(on)) = (began.elapsed(), &mut self.backend) else {
-            return self.backend.step_flock(flock, tick_params);
-        };
-        on.steer(flock, tick_params)?;
-        on.stream.finish()?;
-        let (began, mut after) = (Instant::now(), Vec::with_capacity(before.len()));
-        on.flocks[flock].read(&mut on.stream, |bodies| after.extend_from_slice(bodies))?;
-        let has_pre_step = tick_params.around_step().is_some_and(|effect_params| effect_params.has_pre_step());
-        let accumulators = if has_pre_step { on.flocks[flock].read_accumulators(&mut on.stream)? } else { Vec::new() };
-        let land = Land { cells: &cells, currents: &currents, fields: &fields };
-        let outcome = audit(&units, tick_params, land, [before, after], &accumulators);
-        on.post_step(flock, tick_params)?;
-        let agents = outcome.map_err(|(expected, found)| {
-            let show = |body: Body| format!("at {} moving {}", units.agent(&body).position, units.agent(&body).velocity);
-            Error::Device(format!(
-                "the audit failed on {} (driver {}): on tick {} agent {} of flock `{}` should be {}, and is {}; render on \
-                 the device `cpu`, and please report this driver",
-                self.device().name(),
-                self.device().driver(),
-                self.signed_tick() + 1.0,
-                expected.id,
-                self.scene.flocks[flock].name,
-                show(expected),
-                found.map_or("missing".into(), show),
-            ))
-        })?;
+        let before = self.systems.flocks.bodies(&mut self.backend, flock).await?;
+        let copy = self.copy_land(params).await?;
+        let reading = began.elapsed();
+
+        let flocks = &mut self.systems.flocks;
+        let stream = self.backend.gpu_stream();
+        flocks.step_on_gpu(stream, flock, params).await?;
+        stream.finish().await?;
+
+        let began = Instant::now();
+        let on_gpu = &flocks.on_gpu()[flock];
+        let mut after = Vec::with_capacity(before.len());
+        on_gpu.read(stream, |bodies| after.extend_from_slice(bodies)).await?;
+        let has_pre_step = params.around_step().is_some_and(|effects| effects.has_pre_step());
+        let accumulators = if has_pre_step { on_gpu.read_accumulators(stream).await? } else { Vec::new() };
+        let land = Land { cells: &copy.cells, currents: &copy.currents, fields: &copy.fields };
+        let outcome = audit(&flocks.states[flock].units, params, land, [before, after], &accumulators);
+        flocks.post_step_on_gpu(stream, flock, params).await?;
+
+        let agents = outcome.map_err(|(expected, found)| self.audit_failure(flock, expected, found))?;
         if let Some(audit) = &mut self.audit {
-            (audit.agents, audit.spent) = (audit.agents + agents, audit.spent + reading + began.elapsed());
+            audit.agents += agents;
+            audit.spent += reading + began.elapsed();
         }
         Ok(())
+    }
+
+    /// Reads the terrain, and the one route field that a flock with these `params` follows.
+    async fn copy_land(&mut self, params: &TickParams) -> Result<LandCopy> {
+        let Some(terrain) = &self.systems.terrain else { return Ok(LandCopy::default()) };
+        let cells = terrain.read_cells(&mut self.backend).await?;
+        let currents = terrain.read_currents(&mut self.backend).await?;
+        let mut fields = Vec::new();
+        if params.steering.follow != 0 {
+            let layout = self.systems.routes.state.table.layout;
+            let slot = params.steering.collision.slot;
+            let field = self.systems.routes.read_field(&mut self.backend, slot).await?;
+            fields.resize(layout.start_of(layout.slots), 0);
+            layout.put(&mut fields, slot, &field);
+        }
+        Ok(LandCopy { cells, currents, fields })
+    }
+
+    fn audit_failure(&self, flock: usize, expected: Body, found: Option<Body>) -> Error {
+        let show = |body: Body| {
+            let agent = self.systems.flocks.states[flock].units.agent(&body);
+            format!("at {} moving {}", agent.position, agent.velocity)
+        };
+        Error::Device(format!(
+            "the audit failed on {} (driver {}): on tick {} agent {} of flock `{}` should be {}, and is {}; render on \
+             the device `cpu`, and please report this driver",
+            self.device().name(),
+            self.device().driver(),
+            self.signed_tick() + 1.0,
+            expected.id,
+            self.scene.flocks[flock].name,
+            show(expected),
+            found.map_or("missing".into(), show),
+        ))
     }
 }

@@ -1,69 +1,49 @@
 //! What fits on a device, worked out before anything is allocated.
 
-use super::colonies::Colonies;
-use crate::error::{Diagnostic, Result};
+use super::prepared::Prepared;
+use super::systems::Systems;
+use crate::error::{Diagnostic, ErrorKind, Result};
 use crate::gpu::Device;
-use crate::scene::{Flock, Named, Resolved, Scene};
-use crate::systems::flock::{CpuFlock, GpuEffects, GpuFlock, QuerySpec, Units, check_rule};
-use crate::systems::routes::{GpuRoutes, RoutesState};
-use crate::systems::terrain::{CpuTerrain, GpuTerrain};
+use crate::routing::field_bytes;
+use crate::scene::{Flock, Resolved, Scene};
+use crate::system::{Footprint, System};
+use crate::systems::flock::Flocks;
+use crate::systems::routes::{Routes, RoutesState};
+use crate::systems::terrain::TerrainSystem;
 
-/// The bytes that the scene's state takes on the CPU device, or on a GPU.
+/// Returns the bytes that the scene's state takes on a GPU, or on the CPU device.
 pub(super) fn bytes(scene: &Resolved, on_gpu: bool) -> u64 {
-    let arrays: u64 = arrays(scene, on_gpu).iter().flat_map(|(_, sizes)| sizes).sum();
-    flock_bytes(scene, on_gpu) + land_bytes(scene, on_gpu) + arrays
-}
-
-/// For each scent and colony: its path, and the sizes of its larger arrays.
-fn arrays(scene: &Resolved, on_gpu: bool) -> Vec<(String, Vec<u64>)> {
-    let scents = scene.scents.iter().map(|Named { name, settings }| {
-        (format!("scent.{name}"), vec![4 * u64::from(settings.cells.element_product()); 3])
-    });
-    scents.chain(Colonies::bytes(scene, on_gpu)).collect()
+    flock_bytes(scene, on_gpu) + land_bytes(scene, on_gpu) + Footprint::total(&Systems::other_footprints(scene, on_gpu))
 }
 
 fn flock_bytes(scene: &Resolved, on_gpu: bool) -> u64 {
-    let of = |flock: &crate::scene::ResolvedFlock| match (on_gpu, Units::new(&flock.settings, &scene.world)) {
-        (true, units) => GpuFlock::bytes(&units, flock.directed) + u64::from(flock.directed) * GpuEffects::bytes(flock),
-        (false, units) => CpuFlock::bytes(&units, flock.directed),
-    };
-    scene.flocks.iter().map(of).chain(QuerySpec::all(scene).iter().map(QuerySpec::bytes)).sum()
-}
-
-/// The scene resolved, with its rules and its depots' sites checked too.
-pub(super) fn checked(scene: &Scene) -> Result<Resolved> {
-    let resolved = scene.resolve()?;
-    resolved.flocks.iter().try_for_each(check_rule)?;
-    Colonies::check(&resolved).map_err(|error| scene.place(error))?;
-    Ok(resolved)
+    Footprint::total(&Flocks::footprints(scene, on_gpu))
 }
 
 fn land_bytes(scene: &Resolved, on_gpu: bool) -> u64 {
-    let cells = scene.terrain.as_ref().map_or(0, |terrain| u64::from(terrain.settings.cells.element_product()));
-    let routes =
-        if scene.routes.is_empty() { 0 } else { 4 * cells + GpuRoutes::field_bytes(&RoutesState::layout(scene)) };
-    routes + cells * if on_gpu { GpuTerrain::BYTES_A_CELL } else { CpuTerrain::BYTES_A_CELL }
+    Footprint::total(&TerrainSystem::footprints(scene, on_gpu)) + Footprint::total(&Routes::footprints(scene, on_gpu))
+}
+
+fn too_large(message: String) -> Diagnostic {
+    Diagnostic::new(message).of_kind(ErrorKind::TooLarge)
 }
 
 /// Refuses terrain and routes that do not fit, and else gives the memory that they leave.
 fn admit_land(scene: &Resolved, device: &Device) -> Result<Option<u64>, Diagnostic> {
     let memory = device.memory();
     let Some(terrain) = &scene.terrain else { return Ok(memory) };
-    let (cells, layout, needed) =
-        (terrain.settings.cells, RoutesState::layout(scene), land_bytes(scene, device.gpu().is_some()));
+    let cells = terrain.settings.cells;
+    let layout = RoutesState::layout(scene);
+    let needed = land_bytes(scene, device.gpu().is_some());
     let refuse = |why: String| {
-        Err(Diagnostic::new(format!(
-            "terrain of {cells} cells with {} routes does not fit on {}",
-            layout.slots,
-            device.name()
-        ))
-        .with_help(why))
+        let what = format!("terrain of {cells} cells with {} routes does not fit on {}", layout.slots, device.name());
+        Err(too_large(what).with_help(why))
     };
     let room = device.gpu().map(|gpu| gpu.largest_binding()).into_iter().chain(memory).min().unwrap_or(u64::MAX);
     let longest = device.gpu().map_or(u32::MAX, |gpu| gpu.limits.max_texture_dimension_2d);
     if cells.max_element() > longest || 4 * u64::from(cells.element_product()) > room {
         refuse(format!("it takes {} cells at most, and {longest} on a side", room / 4))
-    } else if GpuRoutes::field_bytes(&layout) > room {
+    } else if field_bytes(&layout) > room {
         refuse(format!("{} routes would fit, or more with a `horizon`", room / (4 * layout.area() as u64 + 16)))
     } else if memory.is_some_and(|memory| needed > memory) {
         refuse(format!("they need {} MB", needed.div_ceil(1_000_000)))
@@ -72,11 +52,12 @@ fn admit_land(scene: &Resolved, device: &Device) -> Result<Option<u64>, Diagnost
     }
 }
 
-/// The same for scents and colonies, in the `memory` that the land leaves.
+/// Refuses other systems that do not fit in the `memory` that the land leaves, and else gives what they leave.
 fn admit_arrays(scene: &Resolved, device: &Device, mut memory: Option<u64>) -> Result<Option<u64>, Diagnostic> {
     let binding = device.gpu().map_or(u64::MAX, |gpu| gpu.largest_binding());
-    for (path, sizes) in arrays(scene, device.gpu().is_some()) {
-        let (needed, largest) = (sizes.iter().sum::<u64>(), sizes.into_iter().max().unwrap_or(0));
+    for Footprint { path, arrays } in Systems::other_footprints(scene, device.gpu().is_some()) {
+        let needed: u64 = arrays.iter().sum();
+        let largest = arrays.into_iter().max().unwrap_or(0);
         let why = match memory {
             _ if largest > binding => format!(
                 "one of its arrays takes {} MiB, and a binding holds {}",
@@ -91,7 +72,7 @@ fn admit_arrays(scene: &Resolved, device: &Device, mut memory: Option<u64>) -> R
                 continue;
             }
         };
-        let refusal = Diagnostic::new(format!("`{path}` does not fit on {}: {why}", device.name()));
+        let refusal = too_large(format!("`{path}` does not fit on {}: {why}", device.name()));
         return Err(refusal
             .with_help("lower the number of cells, or its count or `horizon` if it has them")
             .about(path));
@@ -99,8 +80,8 @@ fn admit_arrays(scene: &Resolved, device: &Device, mut memory: Option<u64>) -> R
     Ok(memory)
 }
 
-/// Why the scene does not fit, if it does not.
-fn obstacle(scene: &Resolved, device: &Device, memory: Option<u64>) -> Option<String> {
+/// Returns why the flocks do not fit, if they do not.
+fn why_not(scene: &Resolved, device: &Device, memory: Option<u64>) -> Option<String> {
     let needed = flock_bytes(scene, device.gpu().is_some());
     if let Some(memory) = memory.filter(|&memory| needed > memory) {
         return Some(format!(
@@ -110,12 +91,7 @@ fn obstacle(scene: &Resolved, device: &Device, memory: Option<u64>) -> Option<St
         ));
     }
     let gpu = device.gpu()?;
-    let queries = QuerySpec::all(scene);
-    let binds = scene.flocks.iter().enumerate().all(|(index, flock)| {
-        let shared = flock.directed || queries.iter().any(|query| query.subject == index);
-        GpuFlock::can_bind(gpu, &Units::new(&flock.settings, &scene.world), shared)
-    });
-    (!binds).then(|| format!("its bindings hold {} MiB at most", gpu.largest_binding() >> 20))
+    (!Flocks::can_bind(scene, gpu)).then(|| format!("its bindings hold {} MiB at most", gpu.largest_binding() >> 20))
 }
 
 /// The largest count up to `most` that `fits`, to two significant digits.
@@ -129,7 +105,7 @@ fn largest(most: u32, fits: impl Fn(u32) -> bool) -> u32 {
 }
 
 /// Refuses a scene that does not fit, with the count of its largest flock that would.
-pub(super) fn admit(scene: &Scene, resolved: &Resolved, device: &Device) -> Result<()> {
+fn admit(scene: &Scene, resolved: &Resolved, device: &Device) -> Result<()> {
     if let Some(flock) = resolved.flocks.iter().find(|flock| flock.rule.is_some() && device.gpu().is_none()) {
         let path = format!("flock.{}.rule", flock.name);
         let help = match Device::adapters().is_empty() {
@@ -142,13 +118,14 @@ pub(super) fn admit(scene: &Scene, resolved: &Resolved, device: &Device) -> Resu
     }
     let memory =
         admit_arrays(resolved, device, admit_land(resolved, device)?).map_err(|error| scene.place(error.into()))?;
-    let (Some(obstacle), Some(flock)) =
-        (obstacle(resolved, device, memory), resolved.flocks.iter().max_by_key(|flock| flock.settings.room()))
+    let (Some(why_not), Some(flock)) =
+        (why_not(resolved, device, memory), resolved.flocks.iter().max_by_key(|flock| flock.settings.room()))
     else {
         return Ok(());
     };
     let key = if flock.settings.capacity == 0 { "count" } else { "capacity" };
-    let (path, count) = (format!("flock.{}.{key}", flock.name), flock.settings.room());
+    let path = format!("flock.{}.{key}", flock.name);
+    let count = flock.settings.room();
     // Other defaults follow from the count, and are found again unless that would mean reading files.
     let with_count = |count: u32| {
         let mut smaller = scene.clone();
@@ -157,17 +134,23 @@ pub(super) fn admit(scene: &Scene, resolved: &Resolved, device: &Device) -> Resu
             .flatten();
         derived.unwrap_or_else(|| {
             let mut resized = resolved.clone();
-            resized
-                .flocks
-                .iter_mut()
-                .filter(|other| other.name == flock.name)
-                .for_each(|flock| (flock.settings.count, flock.settings.capacity) = (count, 0));
+            for other in resized.flocks.iter_mut().filter(|other| other.name == flock.name) {
+                other.settings.count = count;
+                other.settings.capacity = 0;
+            }
             resized
         })
     };
-    let fits = largest(count, |count| self::obstacle(&with_count(count), device, memory).is_none());
-    let refusal = Diagnostic::new(format!("`{path}` is {count}, which does not fit on {}: {obstacle}", device.name()));
+    let fits = largest(count, |count| self::why_not(&with_count(count), device, memory).is_none());
+    let refusal = too_large(format!("`{path}` is {count}, which does not fit on {}: {why_not}", device.name()));
     Err(scene.place(refusal.with_help(format!("{fits} would fit")).about(path).into()))
+}
+
+impl Prepared {
+    /// Refuses a scene that does not fit on `device`, as building it would, with the count that would fit.
+    pub fn check_fit(&self, device: &Device) -> Result<()> {
+        admit(&self.scene, &self.resolved, device)
+    }
 }
 
 impl Device {
@@ -182,19 +165,21 @@ impl Device {
     }
 
     /// Refuses a scene that does not fit here, as building it would, with the count that would fit.
+    #[doc(alias = "fits", alias = "check_fit")]
     pub fn admit(&self, scene: &Scene) -> Result<()> {
-        admit(scene, &checked(scene)?, self)
+        scene.prepare()?.check_fit(self)
     }
 
     /// About the most agents that one flock with default settings can have here. For a discrete GPU this counts only
     /// its limits, unless [`with_memory`](Self::with_memory) has said how much memory it has.
+    #[doc(alias = "max_agents")]
     pub fn most_agents(&self) -> u32 {
         let memory = self.memory();
         largest(u32::MAX, |count| {
             Scene::default()
                 .flock("a", Flock::new(count))
                 .resolve()
-                .is_ok_and(|scene| obstacle(&scene, self, memory).is_none())
+                .is_ok_and(|scene| why_not(&scene, self, memory).is_none())
         })
     }
 }

@@ -7,11 +7,11 @@ use glam::DVec2;
 
 use super::running::World;
 use crate::error::Result;
+use crate::gpu::block_on;
 use crate::record::{PendingWriter, Reader};
 use crate::scene::{Command, Portable, Take, Value};
 
 /// Goes up when any scene's motion changes, which only the correction of a wrong result may do.
-#[cfg(feature = "export")]
 pub(crate) const SIMULATION_VERSION: u32 = 1;
 
 /// A moment of a run. A world of the same scene, on any device, goes on from it exactly as the run did.
@@ -32,7 +32,7 @@ pub struct Checkpoint {
     pub(crate) adapter: String,
     pub(crate) tick: u64,
     pub(crate) state: Vec<u8>,
-    /// A view's; empty if there was none.
+    /// A view's trails, which are empty if the checkpoint was taken without one.
     pub(crate) trails: Vec<u8>,
 }
 
@@ -76,7 +76,7 @@ impl Checkpoint {
         self.tick
     }
 
-    /// The memory that it takes.
+    /// The memory that the checkpoint takes. For its contents, see [`to_bytes`](Self::to_bytes).
     pub fn bytes(&self) -> usize {
         self.state.len() + self.trails.len()
     }
@@ -105,8 +105,13 @@ pub struct PendingCheckpoint {
 impl PendingCheckpoint {
     /// Waits for the arrays, and puts them in order. It may be called on any thread.
     pub fn wait(self) -> Result<Checkpoint> {
+        block_on(self.wait_async())
+    }
+
+    /// The async form of [`wait`](Self::wait).
+    pub async fn wait_async(self) -> Result<Checkpoint> {
         let Self { scene, adapter, tick, state, trails } = self;
-        Ok(Checkpoint { scene, adapter, tick, state: state.finish()?, trails: trails.finish()? })
+        Ok(Checkpoint { scene, adapter, tick, state: state.finish().await?, trails: trails.finish().await? })
     }
 }
 
@@ -123,58 +128,44 @@ fn values_text(values: Vec<(String, Value)>) -> String {
 
 impl World {
     /// The adapter and driver, if the scene has a rule, whose floats may come out differently on others.
+    #[doc(alias = "rule_adapter")]
     pub fn adapter(&self) -> Option<String> {
         let has_rule = self.scene.flocks.iter().any(|flock| flock.rule.is_some());
         has_rule.then(|| format!("{}, {}", self.device().name(), self.device().driver()))
     }
 
-    /// The world as it stands. [`View::checkpoint`](crate::View::checkpoint) keeps the trails too.
+    /// Returns the world as it stands. [`View::checkpoint`](crate::View::checkpoint) keeps the trails too.
+    #[doc(alias = "snapshot")]
     pub fn checkpoint(&mut self) -> Result<Checkpoint> {
-        self.step(0)?;
-        self.begin_capture()?.wait()
+        block_on(self.checkpoint_async())
     }
 
-    /// The same, even in the middle of the preroll.
-    #[cfg(feature = "export")]
-    pub(crate) fn capture(&mut self) -> Result<Checkpoint> {
-        self.begin_capture()?.wait()
+    /// The async form of [`checkpoint`](Self::checkpoint).
+    pub async fn checkpoint_async(&mut self) -> Result<Checkpoint> {
+        self.finish_preroll().await?;
+        self.capture().await
     }
 
-    /// Flocks are copied aside on the device. Terrain, routes, scent and colonies are read now.
-    pub(crate) fn begin_capture(&mut self) -> Result<PendingCheckpoint> {
+    /// Returns a checkpoint, even in the middle of the preroll.
+    pub(crate) async fn capture(&mut self) -> Result<Checkpoint> {
+        self.begin_capture().await?.wait_async().await
+    }
+
+    /// Begins a checkpoint. Flocks are copied aside on the device; every other system is read now.
+    pub(crate) async fn begin_capture(&mut self) -> Result<PendingCheckpoint> {
         let mut state = PendingWriter::default();
-        let to = &mut state.now;
-        to.put(&self.clock)
-            .text(&values_text(self.scene.live_values()))
-            .put(&self.camera_before.position)
-            .put(&self.camera_before.zoom);
-        to.put(&u32::from(self.has_whole_record)).text(&Take::from_iter(self.commands.clone()).to_text());
-        for index in 0..self.flocks.len() {
-            self.flocks[index].save(&mut state.now);
-            if self.scene.flocks[index].directed {
-                let records = self.records_later(index)?;
-                state.later(|to| records().map(|records| _ = to.list(&records)));
-            } else {
-                let flock = self.backend.read_later(index, self.flocks[index].units.capacity)?;
-                state.later(|to| flock().map(|(bodies, _)| _ = to.list(&bodies)));
-            }
+        state.now.put(&self.clock);
+        state.now.text(&values_text(self.scene.live_values()));
+        state.now.put(&self.camera_before.position).put(&self.camera_before.zoom);
+        state.now.put(&u32::from(self.has_whole_record));
+        state.now.text(&Take::from_iter(self.commands.clone()).to_text());
+        let (systems, mut context) = self.split();
+        for system in systems.all() {
+            system.save(&mut context, &mut state).await?;
         }
-        let to = &mut state.now;
-        if let Some(terrain) = &self.terrain {
-            terrain.save(to);
-            to.list(&self.backend.cells()?).list(&self.backend.currents()?);
-        }
-        self.routes.save(to);
-        for slot in (0..self.routes.table.layout.slots).filter(|&slot| self.routes.table.is_solved(slot)) {
-            to.list(&self.backend.field(slot)?);
-        }
-        for (index, scent) in self.scene.scents.iter().enumerate() {
-            to.list(&self.backend.scent(index, scent.settings.cells)?);
-        }
-        self.colonies.save(&mut self.backend, to)?;
         let off_curves = self.scene.values_off_curves(self.signed_tick());
         if !off_curves.is_empty() {
-            to.text(&values_text(off_curves));
+            state.now.text(&values_text(off_curves));
         }
         Ok(PendingCheckpoint {
             scene: self.origin.portable.clone(),

@@ -34,57 +34,62 @@ fn spawns_ahead(commands: &[&Command], flock: &str) -> u32 {
 
 impl World {
     /// A take's commands come first, as they did when a person gave them between ticks.
-    pub(super) fn run_commands(&mut self) -> Result<()> {
+    pub(super) async fn run_commands(&mut self) -> Result<()> {
         let Some(tick) = self.clock.checked_sub(self.preroll) else { return Ok(()) };
         let take = self.take.clone();
         let events = self.scene.events.clone();
         let played = &take.commands()[take.commands().partition_point(|(at, _)| *at < tick)..];
         let played = &played[..played.partition_point(|(at, _)| *at == tick)];
-        let due =
-            events[events.partition_point(|event| event.tick < tick)..].iter().take_while(|event| event.tick == tick);
+        let due = &events[events.partition_point(|event| event.tick < tick)..];
+        let due = &due[..due.partition_point(|event| event.tick == tick)];
         let commands: Vec<&Command> =
-            played.iter().map(|(_, command)| command).chain(due.map(|event| &event.command)).collect();
+            played.iter().map(|(_, command)| command).chain(due.iter().map(|event| &event.command)).collect();
 
         let mut waiting = BTreeMap::new();
         let mut outcome = Ok(());
         for next in 0..commands.len() {
-            outcome = self.run_first(&commands[next..], &mut waiting);
+            outcome = self.run_first(&commands[next..], &mut waiting).await;
             if outcome.is_err() {
                 break;
             }
-            self.commands.extend(played.get(next).cloned());
+            if let Some((_, command)) = played.get(next) {
+                self.record(tick, command.clone());
+            }
         }
+        let (systems, mut context) = self.split();
         for (flock, births) in waiting {
-            self.place_newborn(flock, &births.records)?;
+            systems.flocks.place_newborn(&mut context, flock, &births.records).await?;
         }
         outcome
     }
 
     /// Runs the first of `commands`. The agents of a spawn are left `waiting`, by flock.
-    fn run_first(&mut self, commands: &[&Command], waiting: &mut BTreeMap<usize, Births>) -> Result<()> {
+    async fn run_first(&mut self, commands: &[&Command], waiting: &mut BTreeMap<usize, Births>) -> Result<()> {
         let command = commands[0];
         let tick = self.signed_tick();
-        self.scene.accept_due(command, tick, &mut |scene, table| self.routes.check_goal(scene, table))?;
+        self.scene.accept_due(command, tick, &mut |scene, table| self.systems.routes.state.check_goal(scene, table))?;
+        let (systems, mut context) = self.split();
+        let flocks = &mut systems.flocks;
         if let Command::Spawn(name, area, count) = command {
-            let flock = self.scene.index(Kind::Flock, name)?;
+            let flock = context.scene.index(Kind::Flock, name)?;
             let mut births = match waiting.remove(&flock) {
                 Some(births) => births,
-                None => Births {
-                    free_ids: self.free_ids(flock, spawns_ahead(commands, name))?.into_iter(),
-                    records: Vec::new(),
-                },
+                None => {
+                    let free_ids = flocks.free_ids(context.backend, flock, spawns_ahead(commands, name)).await?;
+                    Births { free_ids: free_ids.into_iter(), records: Vec::new() }
+                }
             };
             let ids: Vec<u32> = births.free_ids.by_ref().take(*count as usize).collect();
-            births.records.extend(self.newborn(flock, area, &ids));
+            births.records.extend(flocks.newborn(&context, flock, area, &ids));
             waiting.insert(flock, births);
             return Ok(());
         }
         if let Some(name) = edited_flock(command) {
-            let flock = self.scene.index(Kind::Flock, name)?;
+            let flock = context.scene.index(Kind::Flock, name)?;
             if let Some(births) = waiting.remove(&flock) {
-                self.place_newborn(flock, &births.records)?;
+                flocks.place_newborn(&mut context, flock, &births.records).await?;
             }
         }
-        self.carry_out(command)
+        self.carry_out(command).await
     }
 }

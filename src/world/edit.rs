@@ -7,15 +7,22 @@ use glam::DVec2;
 use super::query::finite;
 use super::running::World;
 use crate::error::{Error, Result};
-use crate::land::Stencil;
+use crate::gpu::block_on;
 use crate::scene::{Agent, Command, Flock, Kind, Look, Material, Shape, Spawn, Take, Value, Vector};
 use crate::systems::flock::Selection;
+#[cfg(feature = "colonies")]
+use {super::colonies::NestChange, crate::scene::Slots, crate::systems::depots::Change};
 
 impl World {
     /// Changes one live parameter, by its dotted path, to a value or a [`Curve`](crate::Curve). Either replaces any
     /// curve that it had.
     pub fn set(&mut self, path: &str, value: impl Into<Value>) -> Result<()> {
-        self.apply(Command::Set(vec![(path.into(), value.into())]))
+        block_on(self.set_async(path, value))
+    }
+
+    /// The async form of [`set`](Self::set).
+    pub async fn set_async(&mut self, path: &str, value: impl Into<Value>) -> Result<()> {
+        self.apply_async(Command::Set(vec![(path.into(), value.into())])).await
     }
 
     /// Changes the live parameters that `edit` sets.
@@ -39,24 +46,52 @@ impl World {
 
     /// Adds `count` agents in `area`, or as many as there is room for. Returns their ids, the lowest that were free.
     pub fn spawn(&mut self, flock: &str, area: Spawn, count: u32) -> Result<Vec<u32>> {
+        block_on(self.spawn_async(flock, area, count))
+    }
+
+    /// The async form of [`spawn`](Self::spawn).
+    pub async fn spawn_async(&mut self, flock: &str, area: Spawn, count: u32) -> Result<Vec<u32>> {
         let index = self.scene.index(Kind::Flock, flock)?;
         let command = Command::Spawn(flock.into(), area.clone(), count);
-        self.apply_as(command, |world, _| world.spawn_agents(index, &area, count))
+        self.begin_command(&command).await?;
+        let (systems, mut context) = self.split();
+        let ids = systems.flocks.spawn(&mut context, index, &area, count).await;
+        self.end_command(command, ids)
     }
 
     /// Removes the agent that [`nearest`](Self::nearest) finds, and returns it.
     pub fn remove_nearest(&mut self, flock: &str, point: impl Into<Vector>) -> Result<Option<Agent>> {
+        block_on(self.remove_nearest_async(flock, point))
+    }
+
+    /// The async form of [`remove_nearest`](Self::remove_nearest).
+    pub async fn remove_nearest_async(&mut self, flock: &str, point: impl Into<Vector>) -> Result<Option<Agent>> {
         let index = self.scene.index(Kind::Flock, flock)?;
         let point = finite(point.into())?;
         let command = Command::RemoveNearest(flock.into(), point.into());
-        self.apply_as(command, |world, _| world.remove_nearest_agent(index, point))
+        self.begin_command(&command).await?;
+        let (systems, mut context) = self.split();
+        let agent = systems.flocks.remove_nearest(&mut context, index, point).await;
+        self.end_command(command, agent)
     }
 
     /// Removes the agents that [`agents_in`](Self::agents_in) finds, and returns them.
     pub fn remove_in(&mut self, flock: &str, corner: impl Into<Vector>, size: impl Into<Vector>) -> Result<Vec<Agent>> {
-        let (corner, size) = (corner.into().0, size.into().0);
-        let agents = self.agents_in(flock, corner, size)?;
-        self.apply(Command::RemoveIn(flock.into(), [corner.x, corner.y, size.x, size.y])).map(|()| agents)
+        block_on(self.remove_in_async(flock, corner, size))
+    }
+
+    /// The async form of [`remove_in`](Self::remove_in).
+    pub async fn remove_in_async(
+        &mut self,
+        flock: &str,
+        corner: impl Into<Vector>,
+        size: impl Into<Vector>,
+    ) -> Result<Vec<Agent>> {
+        let corner = corner.into().0;
+        let size = size.into().0;
+        let agents = self.agents_in_async(flock, corner, size).await?;
+        self.apply_async(Command::RemoveIn(flock.into(), [corner.x, corner.y, size.x, size.y])).await?;
+        Ok(agents)
     }
 
     /// Fills a shape of the terrain with a material. Routes are solved again, and buried agents come out, on the next
@@ -72,35 +107,68 @@ impl World {
 
     /// Makes a change now, and records it. One that is refused changes nothing.
     pub fn apply(&mut self, command: Command) -> Result<()> {
-        self.apply_as(command, Self::carry_out)
+        block_on(self.apply_async(command))
     }
 
-    /// Does what [`apply`](Self::apply) does, by way of `carry_out`, whose result the caller wants.
-    fn apply_as<T>(&mut self, command: Command, carry_out: impl FnOnce(&mut Self, &Command) -> Result<T>) -> Result<T> {
-        self.step(0)?;
-        self.accept(&command)?;
-        let result = carry_out(self, &command)?;
-        self.commands.push((self.tick(), command));
+    /// The async form of [`apply`](Self::apply).
+    pub async fn apply_async(&mut self, command: Command) -> Result<()> {
+        self.begin_command(&command).await?;
+        let outcome = self.carry_out(&command).await;
+        self.end_command(command, outcome)
+    }
+
+    /// Validates a command, and makes its changes to the parameters. The rest of it must follow.
+    async fn begin_command(&mut self, command: &Command) -> Result<()> {
+        self.finish_preroll().await?;
+        let tick = self.signed_tick();
+        self.scene.accept(command, tick, &mut |scene, table| self.systems.routes.state.check_goal(scene, table))?;
+        self.begin_change()
+    }
+
+    /// Records a command if its `outcome` is good, and returns that outcome.
+    fn end_command<T>(&mut self, command: Command, outcome: Result<T>) -> Result<T> {
+        self.end_change();
+        let result = outcome?;
+        self.record(self.tick(), command);
         Ok(result)
+    }
+
+    pub(super) fn record(&mut self, tick: u64, command: Command) {
+        if self.is_recording {
+            self.commands.push((tick, command));
+        } else {
+            self.has_whole_record = false;
+        }
+    }
+
+    /// Stops or resumes the recording of commands, which otherwise takes more memory with each. Once a command has gone
+    /// unrecorded, exports of this world carry no recipe, since it would lack that command.
+    #[doc(alias = "log")]
+    pub fn set_recording(&mut self, is_recording: bool) {
+        self.is_recording = is_recording;
     }
 
     /// Hands over the commands applied since this was last called, each with its tick. A program that never stops
     /// making changes should call it now and then, since the record grows until it does. Later exports of this world
     /// carry no recipe, since it would lack these.
+    #[doc(alias = "drain")]
     pub fn take_commands(&mut self) -> Vec<(u64, Command)> {
         self.has_whole_record &= self.commands.is_empty();
         std::mem::take(&mut self.commands)
     }
 
-    /// A take with no commands yet, which knows the scene that this world started from.
+    /// Returns a take with no commands yet, which knows the scene that this world started from.
+    #[doc(alias = "new_recording")]
     pub fn begin_take(&self) -> Take {
         let mut take = Take::default();
-        (take.scene, take.files, take.adapter) =
-            (Some(self.origin.text.clone()), (*self.scene.digests).clone(), self.adapter());
+        take.scene = Some(self.origin.text.clone());
+        take.files = (*self.scene.digests).clone();
+        take.adapter = self.adapter();
         take
     }
 
-    /// Why playing `take` here may not give the run that it was recorded from.
+    /// Returns the reasons why playing `take` here may not give the run that it was recorded from.
+    #[doc(alias = "mismatches")]
     pub fn doubts(&self, take: &Take) -> Vec<String> {
         let changed =
             take.files.iter().filter(|(name, digest)| self.scene.digests.get(*name).is_some_and(|now| now != *digest));
@@ -109,7 +177,7 @@ impl World {
             .collect()
     }
 
-    /// A warning that starts with `what`, if a rule ran on another adapter than this world's.
+    /// Returns a warning that starts with `what`, if a rule ran on another adapter than this world's.
     pub(crate) fn doubt_adapter(&self, what: &str, adapter: Option<&str>) -> Option<String> {
         let other = adapter.filter(|&adapter| Some(adapter) != self.adapter().as_deref())?;
         Some(format!("{what} on {other}; a rule's floats may go another way here"))
@@ -120,7 +188,8 @@ impl World {
         let mut scene = self.scene.clone();
         let mut events = self.scene.events.iter().skip_while(|event| event.tick < self.tick()).peekable();
         let mut accept = |tick: u64, command: &Command| {
-            let accepted = scene.accept(command, tick as f64, &mut |scene, table| self.routes.check_goal(scene, table));
+            let accepted = scene
+                .accept(command, tick as f64, &mut |scene, table| self.systems.routes.state.check_goal(scene, table));
             accepted.map_err(|error| Error::input(format!("the take does not fit this scene, at tick {tick}: {error}")))
         };
         for (tick, command) in take.commands().iter().filter(|(tick, _)| *tick >= self.tick()) {
@@ -133,69 +202,70 @@ impl World {
         Ok(())
     }
 
-    /// Validates a command, and makes its changes to the parameters.
-    fn accept(&mut self, command: &Command) -> Result<()> {
-        let tick = self.signed_tick();
-        Ok(self.scene.accept(command, tick, &mut |scene, table| self.routes.check_goal(scene, table))?)
-    }
-
     /// Does the rest of a command that has been accepted.
-    pub(super) fn carry_out(&mut self, command: &Command) -> Result<()> {
+    pub(super) async fn carry_out(&mut self, command: &Command) -> Result<()> {
+        let (systems, mut context) = self.split();
+        let flocks = &mut systems.flocks;
+        let scene = context.scene;
+        let index_of = |flock: &str| scene.index(Kind::Flock, flock);
         match *command {
-            Command::Set(_) => {
-                self.routes.retarget(&self.scene)?;
-                self.refresh()
-            }
-            Command::SetAgents(ref flock, ref agents) => {
-                self.place_agents(self.scene.index(Kind::Flock, flock)?, agents)
-            }
+            Command::Set(_) => self.refresh().await,
+            Command::SetAgents(ref flock, ref agents) => flocks.place(&mut context, index_of(flock)?, agents).await,
             Command::Spawn(ref flock, ref area, count) => {
-                self.spawn_agents(self.scene.index(Kind::Flock, flock)?, area, count).map(drop)
+                flocks.spawn(&mut context, index_of(flock)?, area, count).await.map(drop)
             }
             Command::RemoveNearest(ref flock, point) => {
-                self.remove_nearest_agent(self.scene.index(Kind::Flock, flock)?, point.into()).map(drop)
+                flocks.remove_nearest(&mut context, index_of(flock)?, point.into()).await.map(drop)
             }
             Command::RemoveIn(ref flock, [x, y, width, height]) => {
-                let flock = self.scene.index(Kind::Flock, flock)?;
-                let area = Selection::within(&self.flocks[flock].units, DVec2::new(x, y), DVec2::new(width, height));
-                self.remove_agents(flock, area)
+                let flock = index_of(flock)?;
+                let area = Selection::within(&flocks.states[flock].units, DVec2::new(x, y), DVec2::new(width, height));
+                flocks.remove(&mut context, flock, area).await
             }
-            Command::Paint(material, ref shape) => self.replace(None, material, shape),
-            Command::Erase(only, ref shape) => self.replace(only, Material::Empty, shape),
-            _ => self.command_colonies(command),
+            Command::Paint(material, ref shape) => self.replace_cells(None, material, shape),
+            Command::Erase(only, ref shape) => self.replace_cells(only, Material::Empty, shape),
+            #[cfg(feature = "colonies")]
+            Command::Feed(ref ants, ref shape, amount) => self.put_food(ants, shape, amount).await,
+            #[cfg(feature = "colonies")]
+            Command::FoundNest(ref ants, point) => self.change_nest(ants, point, NestChange::Found).await,
+            #[cfg(feature = "colonies")]
+            Command::AbandonNest(ref ants, point) => self.change_nest(ants, point, NestChange::Abandon).await,
+            #[cfg(feature = "colonies")]
+            Command::Build(ref depot, point, facing) => {
+                let kind = scene.index(Kind::Depot, depot)?;
+                self.change_depot(point, Change::Build(kind, facing as u32)).await
+            }
+            #[cfg(feature = "colonies")]
+            Command::Demolish(point) => self.change_depot(point, Change::Demolish).await,
+            #[cfg(feature = "colonies")]
+            Command::Turn(point) => self.change_depot(point, Change::Turn).await,
+            #[cfg(feature = "colonies")]
+            Command::Block(point, ref slots) => {
+                self.change_depot(point, Change::Block(Slots::of(slots).unwrap_or_default().0)).await
+            }
+            // Commands for colonies are refused before this in a world that has none.
+            #[cfg(not(feature = "colonies"))]
+            _ => Ok(()),
         }
     }
 
-    /// Brings the device up to date with the parameters.
-    pub(super) fn refresh(&mut self) -> Result<()> {
+    /// Brings the systems up to date with the live parameters.
+    pub(super) async fn refresh(&mut self) -> Result<()> {
+        self.systems.routes.state.retarget(&self.scene)?;
         self.revision += 1;
-        for flock in 0..self.flocks.len() {
-            if let Some(homes) = self.flocks[flock].new_homes(&self.scene) {
-                self.backend.set_homes(flock, &homes)?;
-            }
-            if self.flocks[flock].shows_attributes(&self.scene) {
-                self.catch_up(flock);
-            }
+        let (systems, mut context) = self.split();
+        systems.flocks.refresh(&mut context).await
+    }
+
+    /// Puts `material` in place of `only`, or of anything, all over `shape`.
+    fn replace_cells(&mut self, only: Option<Material>, material: Material, shape: &Shape) -> Result<()> {
+        let (systems, mut context) = self.split();
+        let terrain = systems.terrain.as_mut().ok_or_else(|| Error::input("the scene has no terrain"))?;
+        systems.routes.state.painted = true;
+        #[cfg(feature = "colonies")]
+        {
+            systems.colonies.painted = true;
         }
-        Ok(())
-    }
-
-    /// Has a flock's rule, if it has one, colour agents that were placed.
-    pub(super) fn recolor(&mut self, flock: usize) {
-        self.flocks[flock]
-            .rule_params(&self.scene, self.clock)
-            .iter()
-            .for_each(|params| self.backend.paint(flock, params));
-    }
-
-    fn replace(&mut self, only: Option<Material>, material: Material, shape: &Shape) -> Result<()> {
-        let terrain = self.terrain.as_mut().ok_or_else(|| Error::input("the scene has no terrain"))?;
-        (self.routes.painted, self.colonies.painted) = (true, true);
-        self.backend.change_terrain(&terrain.paint(
-            material,
-            only,
-            Stencil::new(shape, &self.scene, terrain.size),
-            self.clock,
-        ))
+        terrain.paint(&mut context, material, only, shape)
     }
 }

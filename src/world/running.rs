@@ -1,32 +1,16 @@
 //! The world and its clock.
 
 use std::fmt;
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::audit::Audit;
-use super::backend::{Backend, Start};
-use super::budget;
-use super::colonies::Colonies;
-use super::tick::surroundings;
-use crate::error::{Error, Result};
-use crate::gpu::{Device, Stream};
-use crate::scene::{CameraSettings, Command, Portable, Resolved, Scene, Take, Value};
-use crate::systems::flock::{FlockState, QuerySpec};
-use crate::systems::routes::RoutesState;
-use crate::systems::terrain::TerrainState;
-
-/// A world's scene as it started.
-pub(crate) struct Origin {
-    pub scene: Resolved,
-    pub portable: Arc<Portable>,
-    /// As the user gave it.
-    pub text: String,
-    /// The paths on disk that it was read from.
-    #[cfg_attr(not(feature = "export"), expect(dead_code))]
-    pub files: Vec<PathBuf>,
-}
+use super::prepared::{Origin, Prepared};
+use super::systems::Systems;
+use crate::error::{Diagnostic, Error, Result};
+use crate::gpu::{Backend, Device, block_on};
+use crate::scene::{CameraSettings, Command, Resolved, Scene, Take, Value};
+use crate::system::Context;
 
 /// A scene, running on a device.
 ///
@@ -43,30 +27,37 @@ pub(crate) struct Origin {
 ///
 /// A scene's `preroll` runs when the world is first stepped, changed or read, so that a [`View`](crate::View) made
 /// before then can lay its trails.
+///
+/// A method that may wait for a GPU blocks, and has a form whose name ends in `_async`, which does not. A browser must use
+/// those. If the future of a step, a command or a restore is dropped before it ends, the world refuses further work until
+/// it is restored from a checkpoint.
 pub struct World {
     /// Tells worlds apart, for their views.
     pub(crate) id: u64,
     pub(crate) scene: Resolved,
-    pub(crate) flocks: Vec<FlockState>,
-    pub(super) terrain: Option<TerrainState>,
-    pub(super) routes: RoutesState,
-    pub(crate) colonies: Colonies,
+    pub(crate) systems: Systems,
     pub(crate) backend: Backend,
     /// Ticks since the spawn, of which the first `preroll` are before time 0.
     pub(crate) clock: u64,
     pub(crate) preroll: u64,
-    /// As the last tick began.
+    /// The camera as the last tick began.
     pub(crate) camera_before: CameraSettings,
-    /// How many times parameters have changed, and how many times it has gone to a checkpoint.
+    /// How many times parameters have changed.
     pub(crate) revision: u64,
+    /// How many times the world has gone to a checkpoint.
     pub(crate) restorations: u64,
     pub(crate) origin: Arc<Origin>,
-    /// What has been applied, and whether that is all since the start.
+    /// The commands that have been applied, each with its tick.
     pub(crate) commands: Vec<(u64, Command)>,
+    /// Whether `commands` are all since the start.
     pub(crate) has_whole_record: bool,
-    /// What is being played.
+    /// Whether commands are added to `commands`.
+    pub(super) is_recording: bool,
+    /// The take that is being played.
     pub(crate) take: Arc<Take>,
     pub(crate) audit: Option<Audit>,
+    /// Whether a tick, a command or a restore has begun and not ended. Between calls, that means its future was dropped.
+    pub(super) is_mid_change: bool,
     device: Device,
 }
 
@@ -79,59 +70,43 @@ impl World {
 
     /// Builds the world on `device`. Everything is allocated now; a scene that cannot fit is refused first.
     pub fn on(scene: &Scene, device: Device) -> Result<Self> {
-        let resolved = budget::checked(scene)?;
-        budget::admit(scene, &resolved, &device)?;
-        let mut origin = Origin {
-            portable: Portable::new(scene, &resolved).into(),
-            scene: resolved.clone(),
-            text: scene.to_toml(),
-            files: scene.inputs(),
-        };
-        origin.scene.flocks.iter_mut().for_each(|flock| flock.placed = [].into());
-        Self::build(&resolved, Arc::new(origin), device).map_err(|error| scene.place(error))
+        block_on(Self::on_async(scene, device))
     }
 
-    /// Another world in this one's state.
+    /// The async form of [`on`](Self::on).
+    pub async fn on_async(scene: &Scene, device: Device) -> Result<Self> {
+        Self::from_prepared_async(&scene.prepare()?, device).await
+    }
+
+    /// Builds the world on `device` as [`on`](Self::on) does, without reading the scene's files again.
+    pub fn from_prepared(prepared: &Prepared, device: Device) -> Result<Self> {
+        block_on(Self::from_prepared_async(prepared, device))
+    }
+
+    /// The async form of [`from_prepared`](Self::from_prepared).
+    pub async fn from_prepared_async(prepared: &Prepared, device: Device) -> Result<Self> {
+        prepared.check_fit(&device)?;
+        let origin = Arc::new(prepared.origin());
+        Self::build(&prepared.resolved, origin, device).await.map_err(|error| prepared.scene.place(error))
+    }
+
+    /// Returns another world in this one's state.
     #[cfg(feature = "export")]
-    pub(crate) fn duplicate(&mut self) -> Result<Self> {
-        let mut duplicate = Self::build(&self.origin.scene, self.origin.clone(), self.device.clone())?;
-        duplicate.take = self.take.clone();
-        duplicate.restore(&self.capture()?).map(|()| duplicate)
+    pub(crate) async fn duplicate(&mut self) -> Result<Self> {
+        let mut other = Self::build(&self.origin.scene, self.origin.clone(), self.device.clone()).await?;
+        other.take = self.take.clone();
+        other.restore_async(&self.capture().await?).await?;
+        Ok(other)
     }
 
-    fn build(scene: &Resolved, origin: Arc<Origin>, device: Device) -> Result<Self> {
+    async fn build(scene: &Resolved, origin: Arc<Origin>, device: Device) -> Result<Self> {
         static WORLDS: AtomicU64 = AtomicU64::new(0);
-        let (queries, routes) = (QuerySpec::all(scene), RoutesState::new(scene));
-        let flocks: Vec<_> = (0..scene.flocks.len()).map(|flock| FlockState::new(scene, flock, &queries)).collect();
-        let (terrain, cells) = scene.terrain.as_ref().map(|terrain| TerrainState::new(scene, terrain)).unzip();
-        let first_steering = scene.flocks.iter().zip(&flocks).map(|(flock, state)| {
-            (
-                state,
-                state.steering(
-                    scene,
-                    0,
-                    flock.settings.total_weight(),
-                    surroundings(scene, terrain.as_ref(), &routes, flock).as_ref(),
-                ),
-            )
-        });
-        let terrain_cells = terrain.as_ref().zip(cells.as_deref());
-        let start = Start {
-            scene,
-            terrain: terrain_cells,
-            routes: &routes,
-            queries: &queries,
-            flocks: first_steering.collect(),
-        };
-        let mut backend = start.build(&device)?;
+        let mut backend = Backend::new(&device)?;
         let mut world = Self {
             id: WORLDS.fetch_add(1, Ordering::Relaxed),
-            colonies: device.guard(|| Colonies::new(scene, &mut backend, cells.as_deref().unwrap_or_default()))?,
+            systems: Systems::new(&mut backend, scene, device.kernels).await?,
             backend,
             scene: origin.scene.clone(),
-            flocks,
-            terrain,
-            routes,
             clock: 0,
             preroll: scene.preroll(),
             camera_before: scene.camera.clone(),
@@ -140,15 +115,49 @@ impl World {
             origin,
             commands: Vec::new(),
             has_whole_record: true,
+            is_recording: true,
             take: Arc::default(),
             audit: None,
+            is_mid_change: false,
             device,
         };
+        #[cfg(feature = "colonies")]
         world.follow_tank(f64::INFINITY);
         world.camera_before = world.scene.camera.clone();
-        world.refresh()?;
-        (0..world.flocks.len()).for_each(|flock| world.recolor(flock));
-        world.step_routes().map(|()| world)
+        world.refresh().await?;
+        let (systems, mut context) = world.split();
+        for flock in 0..context.scene.flocks.len() {
+            systems.flocks.recolor(&mut context, flock);
+        }
+        world.step_routes().await?;
+        Ok(world)
+    }
+
+    /// Borrows the systems, and what they may use of the world.
+    pub(super) fn split(&mut self) -> (&mut Systems, Context<'_>) {
+        (&mut self.systems, Context { backend: &mut self.backend, scene: &self.scene, clock: self.clock })
+    }
+
+    /// Refuses a world whose state was left half changed.
+    pub(crate) fn check_whole(&self) -> Result<()> {
+        if !self.is_mid_change {
+            return Ok(());
+        }
+        let refusal = Diagnostic::new(
+            "the world is half changed, since a step, a command or a restore was dropped before its end",
+        );
+        Err(refusal.with_help("restore a checkpoint, or build the world again").into())
+    }
+
+    /// Notes that the state is inconsistent until [`end_change`](Self::end_change).
+    pub(super) fn begin_change(&mut self) -> Result<()> {
+        self.check_whole()?;
+        self.is_mid_change = true;
+        Ok(())
+    }
+
+    pub(super) fn end_change(&mut self) {
+        self.is_mid_change = false;
     }
 
     /// The device that it runs on.
@@ -161,7 +170,7 @@ impl World {
         self.clock.saturating_sub(self.preroll)
     }
 
-    /// The same, but negative during the preroll.
+    /// Returns the ticks since time 0, which are negative during the preroll.
     pub(super) fn signed_tick(&self) -> f64 {
         self.clock as f64 - self.preroll as f64
     }
@@ -183,11 +192,23 @@ impl World {
 
     /// Runs `ticks` more. On a GPU it may return before they are done; see [`wait`](Self::wait).
     pub fn step(&mut self, ticks: u64) -> Result<()> {
+        block_on(self.step_async(ticks))
+    }
+
+    /// The async form of [`step`](Self::step).
+    pub async fn step_async(&mut self, ticks: u64) -> Result<()> {
+        self.check_whole()?;
         let end = self.clock_after(ticks)?;
         while self.clock < end {
-            self.advance(self.clock + 1 == end)?;
+            // Boxed, so that the future of every call that may run the preroll does not hold a whole tick's state.
+            Box::pin(self.advance(self.clock + 1 == end)).await?;
         }
-        self.flush()
+        self.backend.flush().await
+    }
+
+    /// Runs the preroll if that has yet to run, as must happen before the world is read or changed.
+    pub(super) async fn finish_preroll(&mut self) -> Result<()> {
+        self.step_async(0).await
     }
 
     /// Compiles every pipeline that a live change of weights could need, so that no later tick waits for a compiler.
@@ -195,28 +216,32 @@ impl World {
     ///
     /// A large flock still compiles a second variant to time, unless the device has fixed [`Kernels`](crate::Kernels).
     pub fn warm_up(&mut self) -> Result<()> {
-        match &mut self.backend {
-            Backend::Cpu(_) => Ok(()),
-            Backend::Gpu(on) => on.flocks.iter_mut().try_for_each(|flock| flock.warm_up(&on.stream.gpu)),
-        }
+        self.systems.flocks.warm_up(&mut self.backend)
     }
 
     /// Returns once the device has done all that it was given.
     pub fn wait(&mut self) -> Result<()> {
-        self.backend.stream().map_or(Ok(()), Stream::finish)
+        block_on(self.wait_async())
+    }
+
+    /// The async form of [`wait`](Self::wait).
+    pub async fn wait_async(&mut self) -> Result<()> {
+        match self.backend.stream() {
+            Some(stream) => stream.finish().await,
+            None => Ok(()),
+        }
     }
 
     /// Waits for the device, and fails if it has dropped any of this world's work.
     #[cfg(feature = "export")]
-    pub(crate) fn check_passes(&mut self) -> Result<()> {
-        self.backend.stream().map_or(Ok(()), Stream::check_passes)
+    pub(crate) async fn check_passes(&mut self) -> Result<()> {
+        match self.backend.stream() {
+            Some(stream) => stream.check_passes().await,
+            None => Ok(()),
+        }
     }
 
-    pub(crate) fn flush(&mut self) -> Result<()> {
-        self.backend.stream().map_or(Ok(()), Stream::flush)
-    }
-
-    /// What the clock will read after any preroll and `ticks` more.
+    /// Returns what the clock will read after any preroll and `ticks` more.
     pub(crate) fn clock_after(&self, ticks: u64) -> Result<u64> {
         self.clock
             .max(self.preroll)

@@ -1,112 +1,106 @@
 //! One tick.
 
 use super::running::World;
+use super::systems::{land_on_cpu, surroundings};
 use crate::error::Result;
-use crate::gpu::Stream;
-use crate::land::WATER;
-use crate::math::{Key, Purpose};
-use crate::scene::{Resolved, ResolvedFlock};
-use crate::systems::flock::{Surroundings, TickParams};
-use crate::systems::routes::RoutesState;
-use crate::systems::scent::Spread;
-use crate::systems::terrain::TerrainState;
-
-/// What `flock` is told of the terrain and its route; `None` in a world without terrain.
-pub(super) fn surroundings(
-    scene: &Resolved,
-    terrain: Option<&TerrainState>,
-    routes: &RoutesState,
-    flock: &ResolvedFlock,
-) -> Option<Surroundings> {
-    let (cells, world) = (scene.terrain.as_ref()?.settings.cells, scene.world.size);
-    let route = scene.routes.iter().position(|route| route.name == flock.settings.route);
-    let beacons = route.map(|route| routes.beacons(route, world)).unwrap_or_default();
-    Some(Surroundings {
-        world,
-        cells,
-        has_had_water: terrain?.has_had(WATER),
-        table: routes.table.layout,
-        slot: route.and_then(|route| routes.slot(route)),
-        beacons,
-    })
-}
+use crate::systems::flock::TickParams;
 
 impl World {
-    /// This is the order in which systems run.
-    pub(crate) fn advance(&mut self, timed: bool) -> Result<()> {
+    /// Runs one tick. If it is `timed`, a GPU times each of its passes.
+    pub(crate) async fn advance(&mut self, timed: bool) -> Result<()> {
         if let Some(stream) = self.backend.stream() {
             stream.set_timed(timed);
         }
-        self.run_commands()?;
-        self.follow_curves()?;
+        self.begin_change()?;
+        let outcome = self.run_systems().await;
+        self.end_change();
+        outcome?;
+        match self.backend.stream() {
+            Some(stream) => stream.flush_if_full().await,
+            None => Ok(()),
+        }
+    }
+
+    /// This is the order in which systems run.
+    async fn run_systems(&mut self) -> Result<()> {
+        self.run_commands().await?;
+        self.follow_curves().await?;
         self.step_terrain()?;
-        self.step_routes()?;
-        self.step_flocks()?;
+        self.step_routes().await?;
+        self.step_flocks().await?;
         self.step_scents();
-        self.step_colonies()?;
-        self.follow_tank(1.0);
+        #[cfg(feature = "colonies")]
+        self.step_colonies().await?;
         self.clock += 1;
-        self.backend.stream().map_or(Ok(()), Stream::flush_if_full)
+        Ok(())
     }
 
     /// Curves take their values for the end of the tick, so that a keyframe shows in full on its own tick.
-    fn follow_curves(&mut self) -> Result<()> {
+    async fn follow_curves(&mut self) -> Result<()> {
         self.camera_before = self.scene.camera.clone();
         if self.scene.tracks.is_empty() {
             return Ok(());
         }
         self.scene.follow_tracks(self.signed_tick() + 1.0);
-        self.routes.retarget(&self.scene)?;
-        self.refresh()
+        self.refresh().await
     }
 
     fn step_terrain(&mut self) -> Result<()> {
-        let (Some(state), Some(terrain)) = (&mut self.terrain, &self.scene.terrain) else { return Ok(()) };
-        state
-            .begin_tick(&terrain.settings, self.clock)
-            .iter()
-            .try_for_each(|action| self.backend.change_terrain(action))
+        let (systems, mut context) = self.split();
+        match &mut systems.terrain {
+            Some(terrain) => terrain.step(&mut context),
+            None => Ok(()),
+        }
     }
 
-    pub(super) fn step_routes(&mut self) -> Result<()> {
-        let has_sand = self.terrain.as_ref().is_some_and(|terrain| terrain.has_sand());
-        let due = self.routes.begin_tick(&self.scene, self.clock, has_sand);
-        if due.is_empty() { Ok(()) } else { self.backend.solve_routes(|changed| self.routes.jobs(&due, changed)) }
+    pub(super) async fn step_routes(&mut self) -> Result<()> {
+        let (systems, mut context) = self.split();
+        let has_sand = systems.has_sand();
+        match &systems.terrain {
+            Some(terrain) => systems.routes.step(&mut context, terrain.cells(), has_sand).await,
+            None => Ok(()),
+        }
     }
 
-    /// Every query grid is built before any flock moves.
-    fn step_flocks(&mut self) -> Result<()> {
-        let tick_params: Vec<TickParams> = (self.scene.flocks.iter().zip(&mut self.flocks))
-            .map(|(flock, state)| {
-                state.begin_tick(
-                    &self.scene,
-                    self.clock,
-                    surroundings(&self.scene, self.terrain.as_ref(), &self.routes, flock).as_ref(),
-                )
-            })
-            .collect();
-        for (flock, tick_params) in tick_params.iter().enumerate() {
-            if tick_params.around_step().is_some() {
-                self.catch_up(flock);
+    async fn step_flocks(&mut self) -> Result<()> {
+        let (systems, mut context) = self.split();
+        let surroundings = surroundings(context.scene, systems.terrain.as_ref(), &systems.routes);
+        let all_params = systems.flocks.begin_tick(&mut context, &surroundings);
+        let is_audited = self.audit.as_mut().is_some_and(|audit| audit.is_due());
+        for (flock, params) in all_params.iter().enumerate() {
+            if is_audited && self.backend.is_gpu() {
+                self.step_audited(flock, params).await?;
+            } else {
+                self.step_flock(flock, params).await?;
             }
         }
-        let sample_key = Key::new(self.scene.top.seed, "", self.clock, Purpose::QueryGrid);
-        for query_grid in tick_params
-            .iter()
-            .flat_map(|tick_params| &tick_params.effect_params)
-            .flat_map(|effect_params| effect_params.query_grids())
-        {
-            self.backend.build_query_grid(query_grid, sample_key);
-        }
-        let audits = self.audit.as_mut().is_some_and(|audit| audit.is_due());
-        tick_params.iter().enumerate().try_for_each(|(flock, tick_params)| {
-            if audits { self.step_audited(flock, tick_params) } else { self.backend.step_flock(flock, tick_params) }
-        })
+        Ok(())
+    }
+
+    async fn step_flock(&mut self, flock: usize, params: &TickParams) -> Result<()> {
+        let systems = &mut self.systems;
+        let Some(stream) = self.backend.stream() else {
+            let land = land_on_cpu(systems.terrain.as_ref(), &systems.routes);
+            systems.flocks.step_on_cpu(flock, params, land, systems.scents.on_cpu_mut());
+            return Ok(());
+        };
+        systems.flocks.step_on_gpu(stream, flock, params).await?;
+        systems.flocks.post_step_on_gpu(stream, flock, params).await
     }
 
     fn step_scents(&mut self) {
-        for (index, scent) in self.scene.scents.iter().enumerate() {
-            self.backend.step_scent(index, &Spread::new(&scent.settings, &self.scene.world));
-        }
+        let (systems, mut context) = self.split();
+        systems.scents.step(&mut context);
+    }
+
+    #[cfg(feature = "colonies")]
+    async fn step_colonies(&mut self) -> Result<()> {
+        let revision = self.revision;
+        let (systems, mut context) = self.split();
+        let has_sand = systems.has_sand();
+        let cells = systems.terrain.as_ref().map(|terrain| terrain.cells());
+        systems.colonies.step(&mut context, cells, has_sand, revision).await?;
+        self.follow_tank(1.0);
+        Ok(())
     }
 }

@@ -50,15 +50,23 @@ fn palette_color(flock: &FlockSettings, agent: &Agent, attributes: &Attributes) 
 
 impl World {
     /// For each flock and colony, the agents whose ids are under `ids`. The crowds always come in one order.
-    pub(crate) fn trace(&mut self, ids: u32) -> Result<Vec<Crowd>> {
-        let flocks = (0..self.flocks.len()).map(|flock| self.trace_flock(flock, ids)).collect::<Result<Vec<_>>>()?;
-        Ok(flocks.into_iter().chain(self.trace_colonies(ids)?).collect())
+    pub(crate) async fn trace(&mut self, ids: u32) -> Result<Vec<Crowd>> {
+        let mut crowds = Vec::new();
+        for flock in 0..self.scene.flocks.len() {
+            crowds.push(self.trace_flock(flock, ids).await?);
+        }
+        #[cfg(feature = "colonies")]
+        crowds.extend(self.trace_colonies(ids).await?);
+        Ok(crowds)
     }
 
     /// The names of what a picture shows and a trace does not.
     pub(crate) fn untraced(&self) -> Vec<&'static str> {
-        let has_cells =
-            self.terrain.iter().any(|terrain| [WALL, SAND, WATER].iter().any(|&kind| terrain.has_had(kind)));
+        let has_cells = self
+            .systems
+            .terrain
+            .iter()
+            .any(|terrain| [WALL, SAND, WATER].iter().any(|&kind| terrain.state.has_had(kind)));
         let things = [
             ("terrain", has_cells),
             ("scent", self.scene.scents.iter().any(|scent| scent.settings.brightness > 0.0)),
@@ -73,22 +81,27 @@ impl World {
     }
 
     /// The living whose ids are under `ids`, in order.
-    fn first_members(&mut self, flock: usize, ids: u32) -> Result<Vec<AgentRecord>> {
+    async fn first_records(&mut self, flock: usize, ids: u32) -> Result<Vec<AgentRecord>> {
         let mut records = Vec::new();
         if self.scene.flocks[flock].directed {
-            records = self.records(flock)?;
+            records = self.systems.flocks.records(&mut self.backend, flock).await?;
             records.retain(|record| record.body.id < ids);
             return Ok(records);
         }
         let plain = |&body: &Body| AgentRecord { body, ..AgentRecord::default() };
-        self.backend.read(flock, |bodies| records.extend(bodies.iter().filter(|body| body.id < ids).map(plain)))?;
+        self.systems
+            .flocks
+            .read(&mut self.backend, flock, |bodies| {
+                records.extend(bodies.iter().filter(|body| body.id < ids).map(plain))
+            })
+            .await?;
         records.sort_by_key(|record| record.body.id);
         Ok(records)
     }
 
-    fn trace_flock(&mut self, flock: usize, ids: u32) -> Result<Crowd> {
-        let records = self.first_members(flock, ids)?;
-        let state = &self.flocks[flock];
+    async fn trace_flock(&mut self, flock: usize, ids: u32) -> Result<Crowd> {
+        let records = self.first_records(flock, ids).await?;
+        let state = &self.systems.flocks.states[flock];
         let settings = &self.scene.flocks[flock].settings;
         let home_color = state.home_colors(&self.scene);
         let color_mask = self.scene.mask(&settings.color_mask);

@@ -5,12 +5,16 @@ use super::chunks::{CHUNK, SIDE, chunks_of};
 use super::cpu::Scratch;
 use super::food::{put, sparse};
 use super::gpu::Passes;
-use super::nests::{ABANDONED, Nest, THRIVING};
-use crate::colony::{Array, Claims, Colony, Ground, GroundBindings, Link, Part, cells_of, unpack};
+use super::nests::{ABANDONED, Nest, THRIVING, VACANT};
+use crate::colony::{Array, Claims, Colony, ColonyPlan, ColonyStart, ColonyTick, Part, cells_of, unpack};
 use crate::error::Result;
+use crate::gpu::Backend;
 use crate::math::{Key, Purpose};
 use crate::record::{Reader, ensure_valid};
 use crate::scene::{Named, Resolved};
+use crate::stats::ColonyStats;
+use crate::system::{Context, Saved};
+use async_trait::async_trait;
 
 pub(crate) struct AntColony {
     /// Its place among the scene's colonies of ants, and its rules as it was built.
@@ -29,10 +33,13 @@ pub(crate) struct AntColony {
     pub(super) laid: Array<u32>,
     /// For each chunk, whether it is active. On a GPU it is the stamp of the tick that the chunk is listed for.
     pub(super) listed: Array<u32>,
-    /// After a start or a restoration, the chunks that are yet to be listed.
-    waking: Option<Vec<u32>>,
     pub(super) scratch: Scratch,
     passes: Option<Passes>,
+}
+
+/// Returns the word of `listed` that marks a chunk as active for the tick that starts at `clock`.
+fn active_mark(backend: &Backend, clock: u64) -> u32 {
+    if backend.is_gpu() { (clock as u32).wrapping_add(1) } else { 1 }
 }
 
 impl AntColony {
@@ -43,15 +50,53 @@ impl AntColony {
         own.into_iter().chain(Claims::bytes(params.pool).into_iter().filter(|_| on_gpu)).collect()
     }
 
-    /// `ground` has the first cells, whatever the device.
-    pub(crate) fn new(
-        link: &mut Link,
-        scene: &Resolved,
-        index: usize,
-        ground: &Ground,
-        bindings: Option<&GroundBindings>,
-    ) -> Result<Self> {
-        let (Named { name, settings }, layout) = (&scene.colonies.ants[index], AntParams::new(scene, index, 0));
+    /// Makes `chunks` the active ones for the tick that starts at `clock`.
+    async fn list_active_chunks(&mut self, backend: &mut Backend, chunks: Vec<u32>, clock: u64) -> Result<()> {
+        let active = active_mark(backend, clock);
+        let mut listed = vec![active.wrapping_sub(1); self.listed.len()];
+        for &chunk in &chunks {
+            listed[chunk as usize] = active;
+        }
+        match &self.passes {
+            Some(passes) => passes.enlist(backend.gpu_stream(), &chunks, active)?,
+            None => self.scratch.active = chunks,
+        }
+        self.listed.write(backend, 0, &listed).await
+    }
+}
+
+/// An ant colony's state from a checkpoint, known to be valid.
+struct SavedAnts {
+    ants: Vec<Ant>,
+    nests: Vec<Nest>,
+    delivered: Vec<u64>,
+    /// The offset and amount of each cell that has any food.
+    food: Vec<[u32; 2]>,
+    /// The offset and amount of each cell that has any pheromone.
+    pheromone: Vec<[u32; 2]>,
+}
+
+#[async_trait]
+impl Colony for AntColony {
+    fn plans(scene: &Resolved, on_gpu: bool) -> Vec<ColonyPlan> {
+        let plan = |index: usize| {
+            let name = &scene.colonies.ants[index].name;
+            let params = AntParams::new(scene, index, 0);
+            ColonyPlan {
+                path: format!("ants.{name}"),
+                title: format!("ants `{name}`"),
+                board: params.board,
+                diagonals: true,
+                arrays: Self::bytes(&params, on_gpu),
+            }
+        };
+        (0..scene.colonies.ants.len()).map(plan).collect()
+    }
+
+    async fn new(backend: &mut Backend, start: ColonyStart<'_>) -> Result<Self> {
+        let ColonyStart { scene, index, ref ground, bindings } = start;
+        let Named { name, settings } = &scene.colonies.ants[index];
+        let layout = AntParams::new(scene, index, 0);
         let first =
             cells_of(&settings.nests, ground, scene.world.size, Key::new(scene.top.seed, name, 0, Purpose::Sites));
         let mut sites: Vec<_> = first.into_iter().map(|cell| Nest { cell, status: THRIVING }).collect();
@@ -60,53 +105,51 @@ impl AntColony {
         let mut colony = Self {
             index,
             layout,
-            ants: Array::new(link, "ants", layout.pool as usize),
-            nests: Array::holding(link, "nests", &sites)?,
-            delivered: Array::new(link, "delivered", sites.len()),
+            ants: Array::new(backend, "ants", layout.pool as usize)?,
+            nests: Array::holding(backend, "nests", &sites).await?,
+            delivered: Array::new(backend, "delivered", sites.len())?,
             sites,
-            pheromone: Array::new(link, "pheromone", chunks * CHUNK),
-            food: Array::new(link, "food", chunks * CHUNK),
-            laid: Array::new(link, "laid", chunks * SIDE as usize),
-            listed: Array::new(link, "listed", chunks),
-            waking: Some(Vec::new()),
+            pheromone: Array::new(backend, "pheromone", chunks * CHUNK)?,
+            food: Array::new(backend, "food", chunks * CHUNK)?,
+            laid: Array::new(backend, "laid", chunks * SIDE as usize)?,
+            listed: Array::new(backend, "listed", chunks)?,
             scratch: Scratch::default(),
             passes: None,
         };
-        colony.passes =
-            link.as_ref().zip(bindings).map(|(stream, ground)| Passes::new(stream, &colony, ground)).transpose()?;
+        if let Some(ground) = bindings {
+            let stream = backend.gpu_stream();
+            colony.passes = Some(stream.gpu.guard(|| Passes::new(stream, &colony, ground))?);
+        }
         let ants: Vec<_> = (0..colony.sites.len()).flat_map(|nest| colony.hatch(nest, settings.count)).collect();
-        colony.ants.write(link, 0, &ants)?;
-        colony.place_initial_food(link, scene, ground).map(|()| colony)
+        colony.ants.write(backend, 0, &ants).await?;
+        colony.place_initial_food(backend, scene, ground).await?;
+        colony.list_active_chunks(backend, Vec::new(), 0).await?;
+        Ok(colony)
     }
 
-    /// After a start or a restoration, lists the chunks with pheromone for the tick that starts at `clock`.
-    pub(crate) fn wake(&mut self, link: &mut Link, clock: u64) -> Result<()> {
-        let (Some(chunks), now) = (self.waking.take(), (clock as u32).wrapping_add(1)) else { return Ok(()) };
-        let mut listed = vec![if link.is_some() { clock as u32 } else { 0 }; self.listed.length()];
-        chunks.iter().for_each(|&chunk| listed[chunk as usize] = if link.is_some() { now } else { 1 });
-        match self.passes.as_ref().zip(link.as_mut()) {
-            Some((passes, stream)) => passes.enlist(stream, &chunks, now)?,
-            None => self.scratch.active = chunks,
+    fn residents(&self) -> Vec<u32> {
+        self.sites.iter().filter(|nest| nest.status != VACANT).map(|nest| nest.cell).collect()
+    }
+
+    async fn step(&mut self, context: &mut Context, mut tick: ColonyTick<'_>) -> Result<()> {
+        if tick.walls_may_have_changed {
+            tick.update_routes(context.backend, &self.residents(), &mut []).await?;
         }
-        self.listed.write(link, 0, &listed)
-    }
-
-    pub(crate) fn step(&mut self, link: &mut Link, params: &AntParams, ground: &Ground) {
-        match self.passes.as_ref().zip(link.as_mut()) {
-            Some((passes, stream)) => passes.step(stream, params),
-            None => self.step_on_cpu(params, ground),
+        let params = AntParams::new(context.scene, self.index, context.clock);
+        match &self.passes {
+            None => self.step_on_cpu(&params, &tick.ground()),
+            Some(passes) => passes.step(context.backend.gpu_stream(), &params),
         }
+        Ok(())
     }
-}
 
-impl Colony for AntColony {
-    fn save(&self, link: &mut Link) -> Result<Vec<Part>> {
+    async fn parts(&self, backend: &mut Backend) -> Result<Vec<Part>> {
         Ok(vec![
-            Part::new("ant", &self.ants.read(link)?),
+            Part::new("ant", &self.ants.read(backend).await?),
             Part::new("nest", &self.sites),
-            Part::new("store of nest", &self.delivered.read(link)?),
-            Part::new("cell with food", &sparse(&self.food.read(link)?)),
-            Part::new("cell with pheromone", &sparse(&self.pheromone.read(link)?)),
+            Part::new("store of nest", &self.delivered.read(backend).await?),
+            Part::new("cell with food", &sparse(&self.food.read(backend).await?)),
+            Part::new("cell with pheromone", &sparse(&self.pheromone.read(backend).await?)),
         ])
     }
 
@@ -118,32 +161,18 @@ impl Colony for AntColony {
             .flatten()
             .collect()
     }
-}
 
-/// An ant colony's state from a checkpoint, known to be sound.
-pub(crate) struct SavedAnts {
-    ants: Vec<Ant>,
-    nests: Vec<Nest>,
-    delivered: Vec<u64>,
-    /// The offset and amount of each cell that has any food.
-    food: Vec<[u32; 2]>,
-    /// The offset and amount of each cell that has any pheromone.
-    pheromone: Vec<[u32; 2]>,
-}
-
-impl AntColony {
-    pub(crate) fn decode(&self, from: &mut Reader) -> Result<SavedAnts> {
+    async fn decode(&self, _backend: &mut Backend, from: &mut Reader) -> Result<Saved> {
         let saved = SavedAnts {
-            ants: self.ants.listed(from)?,
-            nests: self.nests.listed(from)?,
-            delivered: self.delivered.listed(from)?,
+            ants: self.ants.decode(from)?,
+            nests: self.nests.decode(from)?,
+            delivered: self.delivered.decode(from)?,
             food: from.words()?,
             pheromone: from.words()?,
         };
         let board = self.layout.board;
         let lies = |list: &[[u32; 2]]| {
-            list.is_sorted_by(|a, b| a[0] < b[0])
-                && list.iter().all(|&[offset, _]| (offset as usize) < self.food.length())
+            list.is_sorted_by(|a, b| a[0] < b[0]) && list.iter().all(|&[offset, _]| (offset as usize) < self.food.len())
         };
         let lives = |ant: &Ant| {
             board.holds(unpack(ant.cell))
@@ -154,23 +183,38 @@ impl AntColony {
         ensure_valid(lies(&saved.food) && lies(&saved.pheromone))?;
         ensure_valid(saved.delivered.iter().all(|&store| store < 1 << 47))?;
         ensure_valid(saved.nests.iter().all(|nest| board.holds(unpack(nest.cell)) && nest.status <= ABANDONED))?;
-        Ok(saved)
+        Ok(Saved::new(saved))
     }
 
-    pub(crate) fn restore(&mut self, link: &mut Link, saved: SavedAnts, clock: u64) -> Result<()> {
+    async fn restore(&mut self, context: &mut Context, saved: Saved) -> Result<()> {
+        let saved: SavedAnts = saved.into_inner();
+        let backend = &mut *context.backend;
         let food: Vec<_> = saved.food.iter().map(|&[offset, amount]| (offset, amount as u16)).collect();
-        self.food.clear(link);
-        put(&mut self.food, link, &food)?;
+        self.food.clear(backend);
+        put(&mut self.food, backend, &food).await?;
         let pheromone: Vec<_> = saved.pheromone.iter().map(|&[offset, amount]| (offset, amount as u8)).collect();
-        self.pheromone.clear(link);
-        put(&mut self.pheromone, link, &pheromone)?;
-        self.ants.write(link, 0, &saved.ants)?;
-        self.nests.write(link, 0, &saved.nests)?;
-        self.delivered.write(link, 0, &saved.delivered)?;
+        self.pheromone.clear(backend);
+        put(&mut self.pheromone, backend, &pheromone).await?;
+        self.ants.write(backend, 0, &saved.ants).await?;
+        self.nests.write(backend, 0, &saved.nests).await?;
+        self.delivered.write(backend, 0, &saved.delivered).await?;
         self.sites = saved.nests;
         let mut chunks: Vec<_> = pheromone.iter().map(|(offset, _)| offset / CHUNK as u32).collect();
         chunks.dedup();
-        self.waking = Some(chunks);
-        self.wake(link, clock)
+        self.list_active_chunks(backend, chunks, context.clock).await
+    }
+
+    async fn add_stats(&self, context: &mut Context, stats: &mut ColonyStats) -> Result<()> {
+        let backend = &mut *context.backend;
+        for ant in self.ants.read(backend).await?.iter() {
+            stats.ants += u64::from(ant.is_awake());
+            stats.food_carried += u64::from(ant.load());
+        }
+        stats.food_on_ground += self.food_on_the_ground(backend).await?;
+        stats.food_delivered += self.delivered.read(backend).await?.iter().sum::<u64>();
+        let active = active_mark(backend, context.clock);
+        let listed = self.listed.read(backend).await?;
+        stats.active_chunks += listed.iter().filter(|&&mark| mark == active).count() as u32;
+        Ok(())
     }
 }

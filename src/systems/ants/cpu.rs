@@ -26,9 +26,9 @@ impl AntColony {
     pub(super) fn step_on_cpu(&mut self, params: &AntParams, ground: &Ground) {
         let (mut ants, mut scratch) = (std::mem::take(&mut self.ants), std::mem::take(&mut self.scratch));
         let Scratch { tasks, bids, demand, active } = &mut scratch;
-        let any_abandoned = self.nests[..].iter().any(|nest| nest.status == ABANDONED);
+        let any_abandoned = self.nests.host().iter().any(|nest| nest.status == ABANDONED);
         tasks.resize_with(ants.len().div_ceil(TASK), AntBatch::default);
-        ants.par_chunks_mut(TASK).zip(&mut *tasks).enumerate().for_each(|(task, (ants, batch))| {
+        ants.host_mut().par_chunks_mut(TASK).zip(&mut *tasks).enumerate().for_each(|(task, (ants, batch))| {
             let setting = (*params, *ground, any_abandoned);
             dispatch!(Level::new(), _ => {
                 for (file, first) in ants.chunks_mut(FILE).zip((task * TASK..).step_by(FILE)) {

@@ -1,13 +1,15 @@
 //! What ants look like. `pose` and `amount` are twins of `shaders/ants/drawing.wgsl`.
 
+use async_trait::async_trait;
 use glam::{IVec2, UVec4};
 
 use super::chunks::offset_of;
 use super::colony::AntColony;
 use super::gpu::DRAWING;
 use super::nests::THRIVING;
-use crate::colony::{Crowd, DrawList, DrawParams, Drawable, Figures, Ground, Layer, Limb, Link, Pose, pack, unpack};
+use crate::colony::{Crowd, DrawList, DrawParams, Drawable, Figures, Ground, Layer, Limb, Pose, pack, unpack};
 use crate::error::Result;
+use crate::gpu::Backend;
 use crate::gpu::Shader;
 use crate::math::{Key, random};
 use crate::raster::gradient;
@@ -33,6 +35,7 @@ pub(crate) fn nest_color(palette: &[crate::scene::Color]) -> impl Fn(u32) -> UVe
     move |nest| hues[hue_of(nest) as usize]
 }
 
+#[async_trait]
 impl Drawable for AntColony {
     fn drawing(&self) -> [&'static Shader; 3] {
         DRAWING
@@ -92,7 +95,7 @@ impl Drawable for AntColony {
         }
     }
 
-    fn figures(&self, _: &mut Link, scene: &Resolved, figures: &mut Figures) -> Result<()> {
+    async fn figures(&self, _: &mut Backend, scene: &Resolved, figures: &mut Figures) -> Result<()> {
         let settings = &scene.colonies.ants[self.index].settings;
         let (hues, size): ([UVec4; HUES as usize], _) =
             (gradient(&settings.palette, false), figures.cells_in(MIN_NEST).max(2.0));

@@ -1,6 +1,6 @@
 //! Putting food down, and reading the chunks back.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 use bytemuck::Pod;
 use glam::IVec2;
@@ -8,8 +8,9 @@ use rayon::prelude::*;
 
 use super::chunks::{CHUNK, SIDE, chunks_of, offset_of};
 use super::colony::AntColony;
-use crate::colony::{Array, Ground, Link, pack};
+use crate::colony::{Array, Ground, pack};
 use crate::error::Result;
+use crate::gpu::Backend;
 use crate::land::Stencil;
 use crate::math::{Key, Purpose, mul_hi, random};
 use crate::scene::{Named, Resolved};
@@ -28,27 +29,38 @@ pub(super) fn sparse<T: Pod + Into<u32> + Sync>(amounts: &[T]) -> Vec<[u32; 2]> 
 }
 
 /// Sets cells of `array`, which are in order of offset. Chunks that follow each other go to a GPU together.
-pub(super) fn put<T: Pod>(array: &mut Array<T>, link: &mut Link, cells: &[(u32, T)]) -> Result<()> {
-    for run in cells.chunk_by(|a, b| b.0 / CHUNK as u32 - a.0 / CHUNK as u32 <= 64 && a.0 >> 22 == b.0 >> 22) {
+pub(super) async fn put<T: Pod + Send + Sync>(
+    array: &mut Array<T>,
+    backend: &mut Backend,
+    cells: &[(u32, T)],
+) -> Result<()> {
+    let runs: Vec<_> =
+        cells.chunk_by(|a, b| b.0 / CHUNK as u32 - a.0 / CHUNK as u32 <= 64 && a.0 >> 22 == b.0 >> 22).collect();
+    for run in runs {
         let first = run[0].0 as usize / CHUNK * CHUNK;
-        if link.is_none() {
+        if !backend.is_gpu() {
             run.iter().for_each(|&(offset, amount)| array[offset as usize] = amount);
             continue;
         }
         let mut amounts =
-            array.read_range(link, first..(run[run.len() - 1].0 as usize / CHUNK + 1) * CHUNK)?.into_owned();
+            array.read_range(backend, first..(run[run.len() - 1].0 as usize / CHUNK + 1) * CHUNK).await?.into_owned();
         run.iter().for_each(|&(offset, amount)| amounts[offset as usize - first] = amount);
-        array.write(link, first, &amounts)?;
+        array.write(backend, first, &amounts).await?;
     }
     Ok(())
 }
 
 impl AntColony {
     /// The food at the start: piles, each in its own share of a chunk's cells, and then the scene's shapes.
-    pub(super) fn place_initial_food(&mut self, link: &mut Link, scene: &Resolved, ground: &Ground) -> Result<()> {
+    pub(super) async fn place_initial_food(
+        &mut self,
+        backend: &mut Backend,
+        scene: &Resolved,
+        ground: &Ground<'_>,
+    ) -> Result<()> {
         let (Named { name, settings }, board) = (&scene.colonies.ants[self.index], self.layout.board);
-        let (chunks, mut food) = (chunks_of(&board), vec![0u16; if link.is_some() { self.food.length() } else { 0 }]);
-        let table = if link.is_some() { &mut food[..] } else { &mut self.food[..] };
+        let (chunks, mut food) = (chunks_of(&board), vec![0u16; if backend.is_gpu() { self.food.len() } else { 0 }]);
+        let table = if backend.is_gpu() { &mut food[..] } else { self.food.host_mut() };
         let key = |draw: u64| Key::new(scene.top.seed, name, draw, Purpose::Piles);
         let (rounding, place, girth) = (key(0), key(1), key(2));
         for chunk in 0..chunks.element_product() as u32 {
@@ -77,15 +89,15 @@ impl AntColony {
                 table[offset_of(&board, pack(at.as_ivec2())) as usize] = helping.amount as u16;
             }
         }
-        self.food.write(link, 0, &food)
+        self.food.write(backend, 0, &food).await
     }
 
     /// Makes the food in each cell of a stencil `amount`.
-    pub(crate) fn feed(&mut self, link: &mut Link, stencil: &Stencil, amount: u32) -> Result<()> {
+    pub(crate) async fn feed(&mut self, backend: &mut Backend, stencil: &Stencil, amount: u32) -> Result<()> {
         let board = self.layout.board;
-        let cells =
-            stencil.cells(board.table.grid.x as u32).map(|at| (offset_of(&board, pack(at.as_ivec2())), amount as u16));
-        put(&mut self.food, link, &cells.collect::<BTreeMap<_, _>>().into_iter().collect::<Vec<_>>())
+        let offsets = stencil.cells(board.table.grid.x as u32).map(|at| offset_of(&board, pack(at.as_ivec2())));
+        let cells: Vec<_> = BTreeSet::from_iter(offsets).into_iter().map(|offset| (offset, amount as u16)).collect();
+        put(&mut self.food, backend, &cells).await
     }
 
     fn by_rows<T: Copy>(&self, chunks: &[T]) -> Vec<T> {
@@ -96,26 +108,21 @@ impl AntColony {
     }
 
     /// Row by row.
-    pub(crate) fn food(&self, link: &mut Link) -> Result<Vec<u16>> {
-        Ok(self.by_rows(&self.food.read(link)?))
+    pub(crate) async fn food(&self, backend: &mut Backend) -> Result<Vec<u16>> {
+        Ok(self.by_rows(&self.food.read(backend).await?))
     }
 
-    pub(crate) fn pheromone(&self, link: &mut Link) -> Result<Vec<u8>> {
-        Ok(self.by_rows(&self.pheromone.read(link)?))
+    pub(crate) async fn pheromone(&self, backend: &mut Backend) -> Result<Vec<u8>> {
+        Ok(self.by_rows(&self.pheromone.read(backend).await?))
     }
 
-    pub(crate) fn food_on_the_ground(&self, link: &mut Link) -> Result<u64> {
+    pub(crate) async fn food_on_the_ground(&self, backend: &mut Backend) -> Result<u64> {
         Ok(self
             .food
-            .read(link)?
+            .read(backend)
+            .await?
             .par_chunks(CHUNK)
             .map(|chunk| u64::from(chunk.iter().map(|&amount| u32::from(amount)).sum::<u32>()))
             .sum())
-    }
-
-    /// The chunks in the list for the tick that starts at `clock`.
-    pub(crate) fn active_chunks(&self, link: &mut Link, clock: u64) -> Result<u32> {
-        let mark = if link.is_some() { (clock as u32).wrapping_add(1) } else { 1 };
-        Ok(self.listed.read(link)?.iter().filter(|&&listed| listed == mark).count() as u32)
     }
 }

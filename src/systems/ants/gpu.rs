@@ -30,14 +30,15 @@ impl Passes {
             (&stream.gpu, wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::INDIRECT | wgpu::BufferUsages::COPY_DST);
         let (heads, lists) = (
             [(); 2].map(|()| gpu.buffer("active chunks", 16, usage)),
-            gpu.storage("lists", 8 * colony.listed.length() as u64),
+            gpu.storage("lists", 8 * colony.listed.len() as u64),
         );
         let claims = Claims::new(gpu, colony.layout.pool, Sharing::Divided)?;
         let turn = |due: &wgpu::Buffer, next: &wgpu::Buffer| {
             let pass = |shader, joining| {
                 bind(
                     gpu,
-                    (shader, &[]),
+                    shader,
+                    &[],
                     colony,
                     ground,
                     &[claims.binding(), ("lists", &lists), ("due", due), ("joining", joining)],

@@ -13,8 +13,8 @@ mod forage;
 mod gpu;
 mod nests;
 
-pub(crate) use ant::{Ant, AntParams};
-pub(crate) use colony::{AntColony, SavedAnts};
+pub(crate) use ant::Ant;
+pub(crate) use colony::AntColony;
 #[cfg(feature = "export")]
 pub(crate) use drawing::nest_color;
 pub(crate) use nests::{ABANDONED, VACANT};

@@ -2,8 +2,8 @@
 
 use super::ant::{AWAKE, Ant};
 use super::colony::AntColony;
-use crate::colony::Link;
 use crate::error::Result;
+use crate::gpu::Backend;
 use crate::gpu::uniform;
 use crate::math::random;
 
@@ -20,7 +20,7 @@ uniform! {
 
 impl AntColony {
     fn brood(&self, nest: usize) -> std::ops::Range<usize> {
-        let size = self.ants.length() / self.sites.len();
+        let size = self.ants.len() / self.sites.len();
         nest * size..(nest + 1) * size
     }
 
@@ -32,31 +32,27 @@ impl AntColony {
     }
 
     /// Founds a nest in the first slot that is vacant, or whose ants have all come home for good.
-    pub(crate) fn found(&mut self, link: &mut Link, cell: u32) -> Result<Option<usize>> {
+    pub(crate) async fn found(&mut self, backend: &mut Backend, cell: u32) -> Result<Option<usize>> {
         for nest in 0..self.sites.len() {
             if self.sites[nest].status != THRIVING
-                && !self.ants.read_range(link, self.brood(nest))?.iter().any(Ant::is_awake)
+                && !self.ants.read_range(backend, self.brood(nest)).await?.iter().any(Ant::is_awake)
             {
                 self.sites[nest] = Nest { cell, status: THRIVING };
-                self.ants.write(link, self.brood(nest).start, &self.hatch(nest, u32::MAX).collect::<Vec<_>>())?;
-                return self.nests.write(link, 0, &self.sites).map(|()| Some(nest));
+                let ants: Vec<_> = self.hatch(nest, u32::MAX).collect();
+                self.ants.write(backend, self.brood(nest).start, &ants).await?;
+                return self.nests.write(backend, 0, &self.sites).await.map(|()| Some(nest));
             }
         }
         Ok(None)
     }
 
     /// Abandons the thriving nest that is nearest to a cell; of equals, the first.
-    pub(crate) fn abandon(&mut self, link: &mut Link, cell: u32) -> Result<Option<usize>> {
+    pub(crate) async fn abandon(&mut self, backend: &mut Backend, cell: u32) -> Result<Option<usize>> {
         let thriving = self.sites.iter().enumerate().filter(|(_, nest)| nest.status == THRIVING);
         let nearest = thriving
             .min_by_key(|(_, nest)| self.layout.board.offset_to(cell, nest.cell).length_squared())
             .map(|(slot, _)| slot);
         nearest.into_iter().for_each(|nest| self.sites[nest].status = ABANDONED);
-        self.nests.write(link, 0, &self.sites).map(|()| nearest)
-    }
-
-    /// The cells that need a field.
-    pub(crate) fn residents(&self) -> Vec<u32> {
-        self.sites.iter().filter(|nest| nest.status != VACANT).map(|nest| nest.cell).collect()
+        self.nests.write(backend, 0, &self.sites).await.map(|()| nearest)
     }
 }

@@ -95,7 +95,7 @@ impl DepotSystem {
 
     #[inline(always)]
     pub(super) fn call(&self, params: &DepotParams, bidder: u32, carrier: &Carrier) -> Option<Bid> {
-        let halt = self.halts.get(carrier.calling as usize)?;
+        let halt = self.halts.host().get(carrier.calling as usize)?;
         let want = if halt.loads != 0 { halt.room - carrier.held } else { carrier.held };
         self.bid_at(params, halt.cell, halt.item, halt.loads == 0, [bidder, want])
     }

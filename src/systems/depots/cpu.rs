@@ -18,7 +18,7 @@ pub(super) struct Scratch {
 
 impl DepotSystem {
     fn work_on_cpu(&mut self) {
-        let (mut rest, blueprints) = (&mut self.slots[..], &self.blueprints[..]);
+        let (mut rest, blueprints) = (self.slots.host_mut(), self.blueprints.host());
         let length = |depots: &[super::depot::Building]| {
             depots
                 .last()
@@ -26,6 +26,7 @@ impl DepotSystem {
         };
         let tasks: Vec<_> = self
             .depots
+            .host()
             .chunks(TASK)
             .map(|depots| (depots, rest.split_off_mut(..length(depots) as usize).unwrap_or_default()))
             .collect();
@@ -46,7 +47,7 @@ impl DepotSystem {
         let mut scratch = std::mem::take(&mut self.scratch);
         let Scratch { tasks, bids, demand } = &mut scratch;
         tasks.resize(snatchers.len().max(carriers.len()).div_ceil(TASK), Vec::new());
-        snatchers.par_chunks_mut(TASK).zip(&mut *tasks).enumerate().for_each(|(task, (snatchers, bids))| {
+        snatchers.host_mut().par_chunks_mut(TASK).zip(&mut *tasks).enumerate().for_each(|(task, (snatchers, bids))| {
             bids.extend(
                 snatchers
                     .iter_mut()
@@ -54,7 +55,7 @@ impl DepotSystem {
                     .filter_map(|(snatcher, bidder)| self.snatch(params, bidder, snatcher)),
             );
         });
-        carriers.par_chunks_mut(TASK).zip(&mut *tasks).enumerate().for_each(|(task, (carriers, bids))| {
+        carriers.host_mut().par_chunks_mut(TASK).zip(&mut *tasks).enumerate().for_each(|(task, (carriers, bids))| {
             for (carrier, id) in carriers.iter_mut().zip((task * TASK) as u32..) {
                 self.drive(params, ground, id, carrier);
                 bids.extend(self.call(params, params.snatchers + id, carrier));

@@ -1,5 +1,6 @@
 //! What depots and carriers look like. `pose` is the twin of `shaders/depots/drawing.wgsl`.
 
+use async_trait::async_trait;
 use glam::{DVec2, UVec4};
 
 use super::depot::{Building, FORGE, Slot};
@@ -7,8 +8,9 @@ use super::gpu::DRAWING;
 use super::plan::Blueprint;
 use super::snatcher::Snatcher;
 use super::system::DepotSystem;
-use crate::colony::{Crowd, DrawList, DrawParams, Drawable, Figures, Limb, Link, NOWHERE, Pose, pack, unpack};
+use crate::colony::{Crowd, DrawList, DrawParams, Drawable, Figures, Limb, NOWHERE, Pose, pack, unpack};
 use crate::error::Result;
+use crate::gpu::Backend;
 use crate::gpu::Shader;
 use crate::math::{Key, angle_of, direction, random, scaled, unit};
 use crate::raster::{gradient, linear};
@@ -27,6 +29,7 @@ pub(crate) fn cargo_colors(scene: &Resolved) -> [UVec4; MAX_ITEMS + 1] {
     std::array::from_fn(|index| of_item(index).unwrap_or(linear(goods.empty_color)))
 }
 
+#[async_trait]
 impl Drawable for DepotSystem {
     fn drawing(&self) -> [&'static Shader; 3] {
         DRAWING
@@ -61,8 +64,8 @@ impl Drawable for DepotSystem {
         })
     }
 
-    fn figures(&self, link: &mut Link, scene: &Resolved, figures: &mut Figures) -> Result<()> {
-        let (slots, items) = (self.slots.read(link)?, cargo_colors(scene));
+    async fn figures(&self, backend: &mut Backend, scene: &Resolved, figures: &mut Figures) -> Result<()> {
+        let (slots, items) = (self.slots.read(backend).await?, cargo_colors(scene));
         let colors: Vec<_> = scene.colonies.depots.iter().map(|kind| linear(kind.settings.color)).collect();
         let color = |depot: &Building| colors[depot.blueprint as usize];
         for depot in self.buildings.iter().filter(|depot| depot.corner != NOWHERE) {
@@ -75,7 +78,8 @@ impl Drawable for DepotSystem {
             );
         }
         if figures.cell_pixels() >= DETAILED {
-            for snatcher in self.snatchers.read(link)?.iter().filter(|snatcher| snatcher.aim != NOWHERE) {
+            let snatchers = self.snatchers.read(backend).await?;
+            for snatcher in snatchers.iter().filter(|snatcher| snatcher.aim != NOWHERE) {
                 let depot = &self.buildings[snatcher.depot as usize];
                 let item = items[self.plans[depot.blueprint as usize].bins[snatcher.slot as usize].x as usize];
                 self.shape_arm(figures, depot, snatcher, [color(depot), item]);

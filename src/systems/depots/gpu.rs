@@ -25,7 +25,7 @@ pub(super) struct Passes {
 impl Passes {
     pub(super) fn new(stream: &Stream, depots: &DepotSystem, ground: &GroundBindings) -> Result<Self> {
         let claims = Claims::new(&stream.gpu, depots.layout.bidders(), Sharing::Divided)?;
-        let pass = |shader| bind(&stream.gpu, (shader, &[]), depots, ground, &[claims.binding()]);
+        let pass = |shader| bind(&stream.gpu, shader, &[], depots, ground, &[claims.binding()]);
         Ok(Self { passes: [pass(&WORK)?, pass(&DRIVE)?, pass(&PROPOSE)?, pass(&TAKE)?, pass(&ROTATE)?], claims })
     }
 

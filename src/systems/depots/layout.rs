@@ -7,8 +7,9 @@ use super::depot::{Building, MAX_LINKS, Slot, owned_by};
 use super::plan::{Blueprint, DepotParams};
 use super::snatcher::Snatcher;
 use super::system::DepotSystem;
-use crate::colony::{BEARINGS, Board, Link, NOWHERE, cell_under, pack, unpack};
+use crate::colony::{BEARINGS, Board, NOWHERE, cell_under, pack, unpack};
 use crate::error::{Diagnostic, Result};
+use crate::gpu::Backend;
 use crate::scene::{DepotSettings, Named, Resolved};
 
 /// What a command does at a point.
@@ -114,48 +115,55 @@ impl DepotSystem {
     }
 
     /// Takes up a new layout, unless some depot in it has no room. Returns whether it did.
-    pub(super) fn lay_out(&mut self, link: &mut Link, mut depots: Vec<Building>) -> Result<bool> {
+    pub(super) async fn lay_out(&mut self, backend: &mut Backend, mut depots: Vec<Building>) -> Result<bool> {
         let Some(owners) = build_owner_map(&self.layout.board, &self.plans, &mut depots) else { return Ok(false) };
-        self.owners.write(link, 0, &owners)?;
-        self.depots.write(link, 0, &depots)?;
+        self.owners.write(backend, 0, &owners).await?;
+        self.depots.write(backend, 0, &depots).await?;
         self.buildings = depots;
         Ok(true)
     }
 
     /// The depot that stands on a cell.
-    pub(crate) fn depot_in(&self, link: &mut Link, cell: u32) -> Result<Option<usize>> {
+    pub(crate) async fn depot_in(&self, backend: &mut Backend, cell: u32) -> Result<Option<usize>> {
         let index = self.layout.board.index_of(cell) as usize;
-        Ok(Some(self.owners.read_range(link, index..index + 1)?[0]).filter(|&owner| owner != 0).map(owned_by))
+        Ok(Some(self.owners.read_range(backend, index..index + 1).await?[0]).filter(|&owner| owner != 0).map(owned_by))
     }
 
     /// Moves all that a depot and its snatchers hold into the scrap.
-    fn scrap(&mut self, link: &mut Link, index: usize) -> Result<()> {
+    async fn scrap(&mut self, backend: &mut Backend, index: usize) -> Result<()> {
         let (depot, blueprint) = (self.buildings[index], self.plans[self.buildings[index].blueprint as usize]);
         let mut slots = self
             .slots
-            .read_range(link, depot.first_slot as usize..(depot.first_slot + blueprint.slots) as usize)?
+            .read_range(backend, depot.first_slot as usize..(depot.first_slot + blueprint.slots) as usize)
+            .await?
             .into_owned();
         for (slot, bin) in slots.iter_mut().zip(blueprint.bins) {
             self.scrapped[bin.x as usize] += u64::from(slot.count);
             *slot = Slot { count: 0, progress: 0, ..*slot };
         }
-        let mut snatchers = self.snatchers.read(link)?.into_owned();
+        let mut snatchers = self.snatchers.read(backend).await?.into_owned();
         for snatcher in snatchers.iter_mut().filter(|snatcher| snatcher.depot as usize == index) {
             self.scrapped[blueprint.bins[snatcher.slot as usize].x as usize] += u64::from(snatcher.held);
             *snatcher = Snatcher { held: 0, swinging: 0, link: 0, aim: NOWHERE, ..*snatcher };
         }
-        self.slots.write(link, depot.first_slot as usize, &slots)?;
-        self.snatchers.write(link, 0, &snatchers)
+        self.slots.write(backend, depot.first_slot as usize, &slots).await?;
+        self.snatchers.write(backend, 0, &snatchers).await
     }
 
     /// Does nothing where there is no depot to change, none to spare, or no room.
-    pub(crate) fn change(&mut self, link: &mut Link, scene: &Resolved, point: DVec2, change: Change) -> Result<()> {
+    pub(crate) async fn change(
+        &mut self,
+        backend: &mut Backend,
+        scene: &Resolved,
+        point: DVec2,
+        change: Change,
+    ) -> Result<()> {
         let (board, mut depots) = (self.layout.board, self.buildings.clone());
         let found = match change {
             Change::Build(blueprint, _) => {
                 depots.iter().position(|depot| depot.blueprint as usize == blueprint && depot.corner == NOWHERE)
             }
-            _ => self.depot_in(link, cell_under(&board, scene.world.size, point))?,
+            _ => self.depot_in(backend, cell_under(&board, scene.world.size, point)).await?,
         };
         let Some(index) = found else { return Ok(()) };
         let (depot, settings) = (depots[index], &scene.colonies.depots[depots[index].blueprint as usize].settings);
@@ -166,7 +174,7 @@ impl DepotSystem {
                 Building { blocked: settings.blocked.0, ..depot }.placed(&board, settings, middle, facing)
             }
             Change::Demolish => {
-                self.scrap(link, index)?;
+                self.scrap(backend, index).await?;
                 Building {
                     corner: NOWHERE,
                     blueprint: depot.blueprint,
@@ -177,6 +185,6 @@ impl DepotSystem {
             Change::Turn => depot.placed(&board, settings, depot.middle(), (depot.facing + 1) % 4),
             Change::Block(blocked) => Building { blocked, ..depot },
         };
-        self.lay_out(link, depots).map(drop)
+        self.lay_out(backend, depots).await.map(drop)
     }
 }

@@ -16,8 +16,7 @@ mod system;
 #[cfg(feature = "export")]
 pub(crate) use drawing::cargo_colors;
 pub(crate) use layout::Change;
-pub(crate) use plan::DepotParams;
-pub(crate) use system::{DepotSystem, SavedDepots};
+pub(crate) use system::DepotSystem;
 
 /// What the files of `shaders/depots` take from Rust.
 const SHARED: crate::gpu::Shared = crate::gpu::shared! {

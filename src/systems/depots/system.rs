@@ -7,10 +7,14 @@ use super::gpu::Passes;
 use super::layout::build_owner_map;
 use super::plan::{Blueprint, DepotParams, GIVES, StopParams, blueprints, halts};
 use super::snatcher::Snatcher;
-use crate::colony::{Array, Claims, Colony, Ground, GroundBindings, Link, NOWHERE, Part, STAY, unpack};
+use crate::colony::{Array, Claims, Colony, ColonyPlan, ColonyStart, ColonyTick, NOWHERE, Part, STAY, unpack};
 use crate::error::Result;
+use crate::gpu::Backend;
 use crate::record::{Reader, ensure_valid};
 use crate::scene::Resolved;
+use crate::stats::{ColonyStats, ItemStats};
+use crate::system::{Context, Saved};
+use async_trait::async_trait;
 
 pub(crate) struct DepotSystem {
     pub layout: DepotParams,
@@ -30,6 +34,8 @@ pub(crate) struct DepotSystem {
     pub(super) scrapped: Vec<u64>,
     pub(super) scratch: Scratch,
     passes: Option<Passes>,
+    /// The revision of the live parameters that `plans` and `stops` follow.
+    planned_at: Option<u64>,
 }
 
 impl DepotSystem {
@@ -46,9 +52,95 @@ impl DepotSystem {
         own.chain(Claims::bytes(params.bidders()).into_iter().filter(|_| on_gpu)).collect()
     }
 
+    /// Takes up the scene's live values.
+    async fn refresh(&mut self, backend: &mut Backend, scene: &Resolved) -> Result<()> {
+        (self.plans, self.stops) = (blueprints(scene), halts(scene, &self.layout.board));
+        self.blueprints.write(backend, 0, &self.plans).await?;
+        self.halts.write(backend, 0, &self.stops).await
+    }
+
+    /// For each item: how many are in slots and in hands, and how many have been made, used and scrapped.
+    async fn ledger(&self, backend: &mut Backend) -> Result<Vec<[u64; 5]>> {
+        let (mut ledger, slots): (Vec<_>, _) =
+            (self.scrapped.iter().map(|&scrapped| [0, 0, 0, 0, scrapped]).collect(), self.slots.read(backend).await?);
+        for depot in &self.buildings {
+            let blueprint = &self.plans[depot.blueprint as usize];
+            for (bin, slot) in
+                blueprint.bins[..blueprint.slots as usize].iter().zip(&slots[depot.first_slot as usize..])
+            {
+                let (row, column) = (&mut ledger[bin.x as usize], if bin.w == GIVES { 2 } else { 3 });
+                (row[0], row[column]) = (row[0] + u64::from(slot.count), row[column].wrapping_add(slot.worked()));
+            }
+        }
+        for snatcher in self.snatchers.read(backend).await?.iter() {
+            let blueprint = &self.plans[self.buildings[snatcher.depot as usize].blueprint as usize];
+            ledger[blueprint.bins[snatcher.slot as usize].x as usize][1] += u64::from(snatcher.held);
+        }
+        self.carriers
+            .read(backend)
+            .await?
+            .iter()
+            .filter(|carrier| carrier.held > 0)
+            .for_each(|carrier| ledger[carrier.item as usize][1] += u64::from(carrier.held));
+        Ok(ledger)
+    }
+
+    fn is_valid(&self, depots: &[Building], slots: &[Slot], carriers: &[Carrier]) -> bool {
+        let stands = |(new, old): (&Building, &Building)| {
+            let (bins, own) = (self.plans[old.blueprint as usize], &slots[old.first_slot as usize..]);
+            (new.blueprint, new.first_slot) == (old.blueprint, old.first_slot)
+                && new.facing < 4
+                && (new.corner == NOWHERE
+                    || (1..=8).contains(&unpack(new.size).min_element()) && unpack(new.size).max_element() <= 8)
+                && bins.bins[..bins.slots as usize]
+                    .iter()
+                    .zip(own)
+                    .all(|(bin, slot)| slot.count <= bin.y && slot.progress < u32::MAX)
+        };
+        let drives = |carrier: &Carrier| {
+            self.layout.board.holds(unpack(carrier.cell))
+                && carrier.bearing < 2 * STAY
+                && carrier.progress < LENGTHS[1]
+                && carrier.stride.as_i64vec2().abs().max_element() <= 512
+                && (carrier.item as usize) < self.scrapped.len().max(1)
+                && self.stops.get(carrier.stop as usize).is_some_and(|stop| carrier.held <= stop.room)
+        };
+        let waits =
+            |slot: &Slot| slot.turn.max_element() < self.layout.bidders().max(1) && slot.served == glam::UVec2::ZERO;
+        depots.iter().zip(&self.buildings).all(stands) && carriers.iter().all(drives) && slots.iter().all(waits)
+    }
+}
+
+/// The state of depots and carriers from a checkpoint, known to be valid.
+struct SavedDepots {
+    depots: Vec<Building>,
+    slots: Vec<Slot>,
+    snatchers: Vec<Snatcher>,
+    carriers: Vec<Carrier>,
+    scrapped: Vec<u64>,
+}
+
+#[async_trait]
+impl Colony for DepotSystem {
+    fn plans(scene: &Resolved, on_gpu: bool) -> Vec<ColonyPlan> {
+        if !scene.colonies.has_goods() {
+            return Vec::new();
+        }
+        let params = DepotParams::new(scene, 0);
+        vec![ColonyPlan {
+            path: "goods".into(),
+            title: "the depots".into(),
+            board: params.board,
+            diagonals: true,
+            arrays: Self::bytes(&params, on_gpu),
+        }]
+    }
+
     /// The scene must have passed [`check_sites`](Self::check_sites).
-    pub(crate) fn new(link: &mut Link, scene: &Resolved, bindings: Option<&GroundBindings>) -> Result<Self> {
-        let (layout, plans) = (DepotParams::new(scene, 0), blueprints(scene));
+    async fn new(backend: &mut Backend, start: ColonyStart<'_>) -> Result<Self> {
+        let ColonyStart { scene, bindings, .. } = start;
+        let layout = DepotParams::new(scene, 0);
+        let plans = blueprints(scene);
         let (stops, per_point) = (halts(scene, &layout.board), layout.board.table.grid.as_dvec2() / scene.world.size);
         let (mut depots, mut slots, mut snatchers, mut carriers, mut stop) =
             (Vec::new(), Vec::new(), Vec::new(), Vec::new(), 0);
@@ -94,103 +186,54 @@ impl DepotSystem {
         let mut system = Self {
             layout,
             buildings: Vec::new(),
-            depots: Array::new(link, "depots", depots.len()),
-            blueprints: Array::holding(link, "blueprints", &plans)?,
+            depots: Array::new(backend, "depots", depots.len())?,
+            blueprints: Array::holding(backend, "blueprints", &plans).await?,
             plans,
-            halts: Array::holding(link, "halts", &stops)?,
+            halts: Array::holding(backend, "halts", &stops).await?,
             stops,
-            owners: Array::new(link, "owners", layout.board.area() as usize),
-            slots: Array::holding(link, "slots", &slots)?,
-            snatchers: Array::holding(link, "snatchers", &snatchers)?,
-            carriers: Array::holding(link, "carriers", &carriers)?,
+            owners: Array::new(backend, "owners", layout.board.area() as usize)?,
+            slots: Array::holding(backend, "slots", &slots).await?,
+            snatchers: Array::holding(backend, "snatchers", &snatchers).await?,
+            carriers: Array::holding(backend, "carriers", &carriers).await?,
             scrapped: vec![0; scene.colonies.items().len()],
             scratch: Scratch::default(),
             passes: None,
+            planned_at: None,
         };
-        system.passes =
-            link.as_ref().zip(bindings).map(|(stream, ground)| Passes::new(stream, &system, ground)).transpose()?;
-        system.lay_out(link, depots)?;
+        if let Some(ground) = bindings {
+            let stream = backend.gpu_stream();
+            system.passes = Some(stream.gpu.guard(|| Passes::new(stream, &system, ground))?);
+        }
+        system.lay_out(backend, depots).await?;
         Ok(system)
     }
 
-    /// Takes up the scene's live values.
-    pub(crate) fn refresh(&mut self, link: &mut Link, scene: &Resolved) -> Result<()> {
-        (self.plans, self.stops) = (blueprints(scene), halts(scene, &self.layout.board));
-        self.blueprints.write(link, 0, &self.plans)?;
-        self.halts.write(link, 0, &self.stops)
-    }
-
-    /// The cells that need a field.
-    pub(crate) fn residents(&self) -> Vec<u32> {
+    fn residents(&self) -> Vec<u32> {
         self.stops.iter().map(|stop| stop.cell).collect()
     }
 
-    pub(crate) fn step(&mut self, link: &mut Link, scene: &Resolved, clock: u64, ground: &Ground) {
-        let params = self.layout.at(scene, clock);
-        match self.passes.as_ref().zip(link.as_mut()) {
-            Some((passes, stream)) => passes.step(stream, &params),
-            None => self.step_on_cpu(&params, ground),
+    async fn step(&mut self, context: &mut Context, mut tick: ColonyTick<'_>) -> Result<()> {
+        if tick.walls_may_have_changed {
+            tick.update_routes(context.backend, &self.residents(), &mut []).await?;
         }
+        if self.planned_at != Some(tick.revision) {
+            self.planned_at = Some(tick.revision);
+            self.refresh(context.backend, context.scene).await?;
+        }
+        let params = self.layout.at(context.scene, context.clock);
+        match &self.passes {
+            None => self.step_on_cpu(&params, &tick.ground()),
+            Some(passes) => passes.step(context.backend.gpu_stream(), &params),
+        }
+        Ok(())
     }
 
-    /// For each item: how many are in slots and in hands, and how many have been made, used and scrapped.
-    pub(crate) fn ledger(&self, link: &mut Link) -> Result<Vec<[u64; 5]>> {
-        let (mut ledger, slots): (Vec<_>, _) =
-            (self.scrapped.iter().map(|&scrapped| [0, 0, 0, 0, scrapped]).collect(), self.slots.read(link)?);
-        for depot in &self.buildings {
-            let blueprint = &self.plans[depot.blueprint as usize];
-            for (bin, slot) in
-                blueprint.bins[..blueprint.slots as usize].iter().zip(&slots[depot.first_slot as usize..])
-            {
-                let (row, column) = (&mut ledger[bin.x as usize], if bin.w == GIVES { 2 } else { 3 });
-                (row[0], row[column]) = (row[0] + u64::from(slot.count), row[column].wrapping_add(slot.worked()));
-            }
-        }
-        for snatcher in self.snatchers.read(link)?.iter() {
-            let blueprint = &self.plans[self.buildings[snatcher.depot as usize].blueprint as usize];
-            ledger[blueprint.bins[snatcher.slot as usize].x as usize][1] += u64::from(snatcher.held);
-        }
-        self.carriers
-            .read(link)?
-            .iter()
-            .filter(|carrier| carrier.held > 0)
-            .for_each(|carrier| ledger[carrier.item as usize][1] += u64::from(carrier.held));
-        Ok(ledger)
-    }
-
-    fn is_sound(&self, depots: &[Building], slots: &[Slot], carriers: &[Carrier]) -> bool {
-        let stands = |(new, old): (&Building, &Building)| {
-            let (bins, own) = (self.plans[old.blueprint as usize], &slots[old.first_slot as usize..]);
-            (new.blueprint, new.first_slot) == (old.blueprint, old.first_slot)
-                && new.facing < 4
-                && (new.corner == NOWHERE
-                    || (1..=8).contains(&unpack(new.size).min_element()) && unpack(new.size).max_element() <= 8)
-                && bins.bins[..bins.slots as usize]
-                    .iter()
-                    .zip(own)
-                    .all(|(bin, slot)| slot.count <= bin.y && slot.progress < u32::MAX)
-        };
-        let drives = |carrier: &Carrier| {
-            self.layout.board.holds(unpack(carrier.cell))
-                && carrier.bearing < 2 * STAY
-                && carrier.progress < LENGTHS[1]
-                && carrier.stride.as_i64vec2().abs().max_element() <= 512
-                && (carrier.item as usize) < self.scrapped.len().max(1)
-                && self.stops.get(carrier.stop as usize).is_some_and(|stop| carrier.held <= stop.room)
-        };
-        let waits =
-            |slot: &Slot| slot.turn.max_element() < self.layout.bidders().max(1) && slot.served == glam::UVec2::ZERO;
-        depots.iter().zip(&self.buildings).all(stands) && carriers.iter().all(drives) && slots.iter().all(waits)
-    }
-}
-
-impl Colony for DepotSystem {
-    fn save(&self, link: &mut Link) -> Result<Vec<Part>> {
+    async fn parts(&self, backend: &mut Backend) -> Result<Vec<Part>> {
         Ok(vec![
             Part::new("depot", &self.buildings),
-            Part::new("slot", &self.slots.read(link)?),
-            Part::new("snatcher", &self.snatchers.read(link)?),
-            Part::new("carrier", &self.carriers.read(link)?),
+            Part::new("slot", &self.slots.read(backend).await?),
+            Part::new("snatcher", &self.snatchers.read(backend).await?),
+            Part::new("carrier", &self.carriers.read(backend).await?),
             Part::new("scrap of item", &self.scrapped),
         ])
     }
@@ -203,43 +246,45 @@ impl Colony for DepotSystem {
             .flatten()
             .collect()
     }
-}
 
-/// The state of depots and carriers from a checkpoint, known to be sound.
-pub(crate) struct SavedDepots {
-    depots: Vec<Building>,
-    slots: Vec<Slot>,
-    snatchers: Vec<Snatcher>,
-    carriers: Vec<Carrier>,
-    scrapped: Vec<u64>,
-}
-
-impl DepotSystem {
-    pub(crate) fn decode(&self, link: &mut Link, from: &mut Reader) -> Result<SavedDepots> {
+    async fn decode(&self, backend: &mut Backend, from: &mut Reader) -> Result<Saved> {
         let mut saved = SavedDepots {
-            depots: self.depots.listed(from)?,
-            slots: self.slots.listed(from)?,
-            snatchers: self.snatchers.listed(from)?,
-            carriers: self.carriers.listed(from)?,
+            depots: self.depots.decode(from)?,
+            slots: self.slots.decode(from)?,
+            snatchers: self.snatchers.decode(from)?,
+            carriers: self.carriers.decode(from)?,
             scrapped: from.words()?,
         };
         let same_arm = |(new, old): (&Snatcher, &Snatcher)| {
             (new.depot, new.slot, new.gives) == (old.depot, old.slot, old.gives) && new.link < 32 && new.held < 256
         };
-        ensure_valid(self.is_sound(&saved.depots, &saved.slots, &saved.carriers))?;
-        ensure_valid(saved.snatchers.iter().zip(self.snatchers.read(link)?.iter()).all(same_arm))?;
+        ensure_valid(self.is_valid(&saved.depots, &saved.slots, &saved.carriers))?;
+        let snatchers = self.snatchers.read(backend).await?;
+        ensure_valid(saved.snatchers.iter().zip(snatchers.iter()).all(same_arm))?;
         ensure_valid(
             saved.scrapped.len() == self.scrapped.len() && saved.scrapped.iter().all(|&count| count < 1 << 62),
         )?;
         ensure_valid(build_owner_map(&self.layout.board, &self.plans, &mut saved.depots).is_some())?;
-        Ok(saved)
+        Ok(Saved::new(saved))
     }
 
-    pub(crate) fn restore(&mut self, link: &mut Link, saved: SavedDepots) -> Result<()> {
-        self.lay_out(link, saved.depots)?;
+    async fn restore(&mut self, context: &mut Context, saved: Saved) -> Result<()> {
+        let saved: SavedDepots = saved.into_inner();
+        let backend = &mut *context.backend;
+        self.lay_out(backend, saved.depots).await?;
         self.scrapped = saved.scrapped;
-        self.slots.write(link, 0, &saved.slots)?;
-        self.snatchers.write(link, 0, &saved.snatchers)?;
-        self.carriers.write(link, 0, &saved.carriers)
+        self.slots.write(backend, 0, &saved.slots).await?;
+        self.snatchers.write(backend, 0, &saved.snatchers).await?;
+        self.carriers.write(backend, 0, &saved.carriers).await
+    }
+
+    async fn add_stats(&self, context: &mut Context, stats: &mut ColonyStats) -> Result<()> {
+        stats.depots = self.buildings.iter().filter(|depot| depot.corner != NOWHERE).count() as u32;
+        stats.carriers = self.layout.carriers;
+        let ledger = self.ledger(context.backend).await?;
+        for (item, [stored, moving, made, used, scrapped]) in context.scene.colonies.items().into_iter().zip(ledger) {
+            stats.items.insert(item.into(), ItemStats { stored, moving, made, used, scrapped });
+        }
+        Ok(())
     }
 }

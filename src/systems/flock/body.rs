@@ -10,10 +10,10 @@ pub(super) const FINE_BITS: u32 = 7;
 /// The largest component of a velocity.
 pub(super) const MAX_VELOCITY: i32 = (i16::MAX as i32) << FINE_BITS;
 /// The largest magnitude of a component of a velocity's fine part.
-const MAX_FINE_PART: i32 = 1 << (FINE_BITS - 1);
+pub(super) const MAX_FINE_PART: i32 = 1 << (FINE_BITS - 1);
 /// The length at which a stopped agent's heading is stored. One component is then over [`MAX_FINE_PART`], which tells
 /// a heading from a velocity.
-const STORED_HEADING_LENGTH: i32 = 127;
+pub(super) const STORED_HEADING_LENGTH: i32 = 127;
 
 /// Unpacks two `i16` from a word: x from the low half, and y from the high.
 #[inline(always)]

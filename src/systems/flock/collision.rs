@@ -24,7 +24,7 @@ pub(super) const SLANT: IVec2 = IVec2::new(7_927, 31_794);
 /// The `slot` of a flock that has no route field.
 const NO_SLOT: u32 = u32::MAX;
 /// The fractional bits of the cell coordinates that `to_cell_x` and `to_cell_y` give.
-const CELL_FRACTION_BITS: u32 = 16;
+pub(super) const CELL_FRACTION_BITS: u32 = 16;
 /// The value of a current that moves one cell a tick.
 const CURRENT_PER_CELL: f64 = 1024.0;
 

@@ -1,10 +1,9 @@
 //! Structure-of-arrays storage for a block of agents: one column for each field, so that loops over them vectorise.
 
+use crate::math::MAX_LANES;
 use fearless_simd::prelude::*;
 use glam::IVec2;
 
-/// The 32-bit lanes in the widest SIMD vector.
-const MAX_LANES: usize = 16;
 /// How many agents are stepped together. Their columns fit the L1 cache.
 pub(super) const BLOCK: usize = 128;
 /// One field of a block of agents, padded so that a SIMD load or store may start at the last agent.

@@ -148,16 +148,28 @@ pub(crate) struct GpuFlock {
     counted: bool,
     searched: bool,
     pub(super) directed: bool,
-    /// By id, and the last by cell. They are stubs unless the flock is directed.
+    /// Indexed by agent id. This and the arrays below are stubs unless the flock is directed.
     pub(super) attributes: wgpu::Buffer,
-    /// The table of forces follows them.
+    /// Indexed by agent id, and followed by the table of forces.
     pub(super) accumulators: wgpu::Buffer,
-    /// The table that the device holds.
+    /// The table of forces that the device holds.
     forces: Arc<ForceTable>,
+    /// Indexed by agent id.
     homes: wgpu::Buffer,
+    /// Indexed by cell of the grid of colours under the flock.
     tints: wgpu::Buffer,
 }
 
+/// What sizes the arrays that not every flock has.
+pub(super) struct EffectSizes {
+    pub directed: bool,
+    /// How many forces the scene has.
+    pub forces: usize,
+    /// The cells in the grid of colours under the flock.
+    pub tints: usize,
+}
+
+/// Returns the bytes of one neighbour record.
 fn near_bytes(grid: &Grid) -> u32 {
     if grid.wide == 0 { 8 } else { 16 }
 }
@@ -178,17 +190,16 @@ impl GpuFlock {
         half_near.max(attributes).max(Scan::bytes(counters(&units.grid, units.capacity))) <= gpu.largest_binding()
     }
 
-    /// `forces` is how many the scene has, and `tints` the length of the grid of colours under the flock.
-    pub(crate) fn new(
-        (gpu, kernels): (&Gpu, Kernels),
+    /// `steering` is that of the first tick, for which the step is compiled now.
+    pub(super) fn new(
+        gpu: &Gpu,
+        kernels: Kernels,
         units: &Units,
         steering: &SteerParams,
         land: &LandBindings,
-        directed: bool,
-        forces: usize,
-        tints: usize,
+        EffectSizes { directed, forces, tints }: EffectSizes,
     ) -> Result<Self> {
-        let (grid, capacity) = (units.grid, units.capacity);
+        let Units { grid, capacity, .. } = *units;
         let page_length = (gpu.largest_binding() / 16) as u32;
         let near_length = page_length * (16 / near_bytes(&grid));
         let array = |label: &str, agents: usize, bytes: u32| gpu.storage(label, agents as u64 * u64::from(bytes));
@@ -208,7 +219,7 @@ impl GpuFlock {
         let scan = Scan::new(gpu, counters(&grid, capacity))?;
         let (ids, force_rows) = if directed { (capacity as usize, ForceTable::most_rows(forces)) } else { (0, 0) };
         let attributes = array("attributes", ids, size_of::<Attributes>() as u32);
-        let accumulators = array("nudges and forces", ids + force_rows, size_of::<SteerAccumulator>() as u32);
+        let accumulators = array("accumulators and forces", ids + force_rows, size_of::<SteerAccumulator>() as u32);
         let homes = array("homes", ids, size_of::<Home>() as u32);
         let census_sums = gpu.storage("census", 8 * u64::from(CENSUS_SLOTS));
 
@@ -255,7 +266,7 @@ impl GpuFlock {
     }
 
     /// Replaces the agents with the living that `records` gives for each span of ids.
-    pub(crate) fn write(
+    pub(crate) async fn write(
         &mut self,
         stream: &mut Stream,
         records: impl Fn(Range<u32>) -> Vec<AgentRecord>,
@@ -264,69 +275,77 @@ impl GpuFlock {
         for page in &self.arrays.pages {
             for ids in spans(page.slots.clone(), TRANSFER) {
                 let mut bodies: Vec<_> = ids.clone().map(|id| [0, 0, 0, id | Body::DEAD]).collect();
-                let (mut motions, mut attributes) =
-                    (vec![[0; 2]; ids.len()], vec![Attributes::default(); ids.len() * usize::from(self.directed)]);
-                for AgentRecord { body, attributes: own } in records(ids.clone()) {
+                let mut motions = vec![[0; 2]; ids.len()];
+                let mut all_attributes = vec![Attributes::default(); if self.directed { ids.len() } else { 0 }];
+                for AgentRecord { body, attributes } in records(ids.clone()) {
                     let at = (body.id - ids.start) as usize;
-                    (bodies[at], motions[at]) =
-                        ([body.position.x as u32, body.position.y as u32, body.fine, body.id], [body.coarse, 0]);
-                    attributes.get_mut(at).into_iter().for_each(|attributes| *attributes = own);
+                    bodies[at] = [body.position.x as u32, body.position.y as u32, body.fine, body.id];
+                    motions[at] = [body.coarse, 0];
+                    if self.directed {
+                        all_attributes[at] = attributes;
+                    }
                 }
                 let first = (ids.start - page.slots.start) as usize;
-                stream.write(&page.bodies, first, &bodies)?;
-                stream.write(&page.motions, first, &motions)?;
-                stream.write(&self.attributes, first, &attributes)?;
+                stream.upload(&page.bodies, first, &bodies).await?;
+                stream.upload(&page.motions, first, &motions).await?;
+                stream.upload(&self.attributes, first, &all_attributes).await?;
             }
         }
         Ok(())
     }
 
-    pub(crate) fn set_homes(&self, stream: &mut Stream, homes: &[Home]) -> Result<()> {
-        stream.write(&self.homes, 0, homes)
+    pub(crate) async fn set_homes(&self, stream: &mut Stream, homes: &[Home]) -> Result<()> {
+        stream.upload(&self.homes, 0, homes).await
     }
 
-    pub(crate) fn set_tints(&self, stream: &mut Stream, tints: &[u32]) -> Result<()> {
-        stream.write(&self.tints, 0, tints)
+    pub(crate) async fn set_tints(&self, stream: &mut Stream, tints: &[u32]) -> Result<()> {
+        stream.upload(&self.tints, 0, tints).await
     }
 
+    /// Returns the ids that have attributes and accumulators, which are none unless the flock is directed.
     fn ids(&self) -> Range<usize> {
         0..self.arrays.pages.last().filter(|_| self.directed).map_or(0, |page| page.slots.end as usize)
     }
 
-    /// Those of the last tick, by id; none unless it is directed.
-    pub(crate) fn read_accumulators(&self, stream: &mut Stream) -> Result<Vec<SteerAccumulator>> {
-        stream.read(&self.accumulators, self.ids())
+    /// Returns the last tick's accumulators, by id.
+    pub(crate) async fn read_accumulators(&self, stream: &mut Stream) -> Result<Vec<SteerAccumulator>> {
+        stream.read(&self.accumulators, self.ids()).await
     }
 
     /// Hands every living agent to `take`, a span at a time.
-    pub(crate) fn read(&self, stream: &mut Stream, mut take: impl FnMut(&[Body])) -> Result<()> {
+    pub(crate) async fn read(&self, stream: &mut Stream, mut take: impl FnMut(&[Body])) -> Result<()> {
         for page in &self.arrays.pages {
             for span in spans(0..page.slots.len() as u32, TRANSFER) {
                 let span = span.start as usize..span.end as usize;
-                take(&living(stream.read(&page.bodies, span.clone())?, stream.read(&page.motions, span)?));
+                let bodies = stream.read(&page.bodies, span.clone()).await?;
+                let motions = stream.read(&page.motions, span).await?;
+                take(&living(bodies, motions));
             }
         }
         Ok(())
     }
 
-    /// The living agents as they are now, in no particular order, and the attributes by id. It does not wait for them.
-    pub(crate) fn read_later(&self, stream: &mut Stream) -> Result<Later<(Vec<Body>, Vec<Attributes>)>> {
+    /// Sets aside a copy of the living agents, in no particular order, and of the attributes by id.
+    pub(crate) async fn read_later(&self, stream: &mut Stream) -> Result<Later<(Vec<Body>, Vec<Attributes>)>> {
         let mut pages = Vec::new();
-        for Page { slots, bodies, motions, .. } in &self.arrays.pages {
-            pages.push((stream.read_later(bodies, slots.len())?, stream.read_later(motions, slots.len())?));
+        for page in &self.arrays.pages {
+            let bodies = stream.read_later(&page.bodies, page.slots.len()).await?;
+            let motions = stream.read_later(&page.motions, page.slots.len()).await?;
+            pages.push((bodies, motions));
         }
-        let attributes = stream.read_later(&self.attributes, self.ids().len())?;
-        Ok(Box::new(move || {
-            let mut bodies = Vec::new();
-            for (words, motions) in pages {
-                bodies.extend(living(words()?, motions()?));
+        let attributes = stream.read_later(&self.attributes, self.ids().len()).await?;
+        Ok(Box::pin(async move {
+            let mut all = Vec::new();
+            for (bodies, motions) in pages {
+                all.extend(living(bodies.await?, motions.await?));
             }
-            Ok((bodies, attributes()?))
+            Ok((all, attributes.await?))
         }))
     }
 
     fn sort_params(&self, page: &Page, sample_key: Key) -> SortParams {
-        let (page_first, page_count) = (page.slots.start, page.slots.len() as u32);
+        let page_first = page.slots.start;
+        let page_count = page.slots.len() as u32;
         let near_first = page_first - page_first % self.arrays.near_length;
         SortParams { grid: self.grid, sample_key, page_first, page_count, near_first, _pad: [0; 3] }
     }
@@ -360,7 +379,7 @@ impl GpuFlock {
         self.counted = false;
     }
 
-    pub(crate) fn tick(&mut self, stream: &mut Stream, tick_params: &TickParams) -> Result<()> {
+    pub(crate) async fn tick(&mut self, stream: &mut Stream, tick_params: &TickParams) -> Result<()> {
         let steering = &tick_params.steering;
         let first_force_row = self.ids().end;
         if let Some(effect_params) = &tick_params.effect_params
@@ -396,7 +415,7 @@ impl GpuFlock {
             }
             Ok(())
         };
-        if social { self.tuner.run(stream, step) } else { step(stream, Variant::Plain) }
+        if social { self.tuner.run(stream, step).await } else { step(stream, Variant::Plain) }
     }
 
     /// Compiles every pipeline that a change of weights could call for.
@@ -404,7 +423,7 @@ impl GpuFlock {
         self.step_pipelines.warm_up(gpu, &self.arrays, self.tuner.chosen())
     }
 
-    pub(crate) fn census(&self, stream: &mut Stream) -> Result<Census> {
+    pub(crate) async fn census(&self, stream: &mut Stream) -> Result<Census> {
         stream.batch.clear(&self.arrays.census_sums);
         for (page, census) in self.arrays.pages.iter().zip(&self.census).filter(|_| self.searched) {
             stream.batch.dispatch(
@@ -413,7 +432,7 @@ impl GpuFlock {
                 Work::costing(page.slots.len() as u32, 1000),
             );
         }
-        let sums: Vec<[u32; 2]> = stream.read(&self.arrays.census_sums, 0..CENSUS_SLOTS as usize)?;
+        let sums: Vec<[u32; 2]> = stream.read(&self.arrays.census_sums, 0..CENSUS_SLOTS as usize).await?;
         Ok(sums.iter().map(|&[checks, crowded]| Census { checks: checks.into(), crowded: crowded.into() }).sum())
     }
 

@@ -21,7 +21,7 @@ const FISH_TRAIL_SHARE: f64 = 0.1;
 /// Each fish beats its tail within a quarter of this rate.
 const TAIL_BEATS_PER_SECOND: f64 = 3.0;
 /// A life is shifted right until its top bit is at most this, so that 255 times an age fits a word.
-const MAX_LIFE_BIT: u32 = 23;
+pub(super) const MAX_LIFE_BIT: u32 = 23;
 
 // The values of `Marking::color_by`.
 pub(super) const COLOR_BY_HEADING: u32 = ColorBy::Heading as u32;

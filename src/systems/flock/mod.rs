@@ -1,8 +1,10 @@
-//! Flocks: agents that steer by weighted behaviours.
+//! Flocks: agents that steer by weighted behaviours, after Reynolds' boids.
 //!
-//! `body`, `attributes`, `neighbours`, `steer`, `forces`, `collision` and `marks` are the rules, each with a twin in `shaders/flock/`.
+//! `body`, `neighbours`, `steer`, `forces`, `collision` and `marks` are the rules, each with a twin in `shaders/flock/`.
 //! `cpu`, `lanes` and `gpu` are the machinery that runs them, and `effects` is all that happens round the step.
+//! `system`, `tick` and `agents` hold all of a world's flocks, on either device.
 
+mod agents;
 mod attributes;
 mod audit;
 mod body;
@@ -20,42 +22,48 @@ mod neighbours;
 mod observers;
 mod painter;
 mod params;
+mod read;
 mod select;
 mod share;
 mod spawn;
 mod state;
 mod steer;
 mod step_pipelines;
+mod system;
+mod tick;
 mod units;
+
+#[cfg(test)]
+mod tests;
+
+pub(crate) use attributes::AgentRecord;
+#[cfg(feature = "export")]
+pub(crate) use attributes::Attributes;
+pub(crate) use audit::audit;
+pub(crate) use body::Body;
+pub(crate) use collision::Surroundings;
+pub(crate) use effects::check_rule;
+pub(crate) use gpu::GpuFlock;
+pub(crate) use marks::{Marking, Paint};
+pub(crate) use painter::Painter;
+pub(crate) use select::Selection;
+pub(crate) use state::TickParams;
+pub(crate) use system::{Flocks, SharedOnGpu};
+pub(crate) use units::Units;
 
 /// What the files of `shaders/flock` and `shaders/effects` take from Rust.
 const SHARED: crate::gpu::Shared = crate::gpu::shared! {
     uses: [crate::land::SHARED, crate::raster::SHARED],
     constants: [
         crate::hash::crowd::SAMPLE_BITS, crate::hash::crowd::LARGEST_SAMPLE, crate::hash::crowd::HEADROOM,
-        Body::DEAD, collision::SIDE_PROBE, collision::ESCAPE_TRIES, collision::SLANT, marks::PALETTE_SIZE,
+        Body::DEAD, body::FINE_BITS, body::MAX_FINE_PART, body::STORED_HEADING_LENGTH,
+        collision::SIDE_PROBE, collision::ESCAPE_TRIES, collision::SLANT, collision::CELL_FRACTION_BITS,
+        marks::PALETTE_SIZE, marks::MAX_LIFE_BIT,
+        marks::COLOR_BY_HEADING, marks::COLOR_BY_SPEED, marks::COLOR_BY_ID, marks::COLOR_BY_AGE,
+        marks::COLOR_BY_PANIC, marks::COLOR_BY_HOME, marks::COLOR_BY_MASK, marks::COLOR_BY_RULE,
     ],
-    structs: [Body, AgentRecord, Home, attributes::SteerAccumulator, steer::Mix],
+    structs: [Body, AgentRecord, attributes::Home, attributes::SteerAccumulator, steer::Mix],
 };
-
-#[cfg(test)]
-mod tests;
-
-pub(crate) use attributes::{AgentRecord, Attributes, Home};
-pub(crate) use audit::audit;
-pub(crate) use body::Body;
-pub(crate) use collision::Surroundings;
-pub(crate) use cpu::CpuFlock;
-pub(crate) use effects::{CpuQueryGrid, GpuEffects, GpuQueryGrid, QuerySpec, RuleParams, check_rule};
-pub(crate) use gpu::GpuFlock;
-pub(crate) use marks::{Marking, Paint};
-pub(crate) use neighbours::Census;
-pub(crate) use painter::Painter;
-pub(crate) use params::SteerParams;
-pub(crate) use select::Selection;
-pub(crate) use spawn::tints;
-pub(crate) use state::{FlockState, TickParams};
-pub(crate) use units::Units;
 
 #[cfg(test)]
 pub(crate) use {effects::SHADERS as DIRECTING_SHADERS, gpu::SHADERS};

@@ -68,7 +68,12 @@ fn integer_point(units: &Units, point: DVec2) -> Option<(IVec2, u32)> {
 
 impl GpuFlock {
     /// Some agents, among which is the nearest to `point`; `None` if they cannot be narrowed down.
-    pub(crate) fn nearest_few(&self, stream: &mut Stream, units: &Units, point: DVec2) -> Result<Option<Vec<Body>>> {
+    pub(crate) async fn nearest_few(
+        &self,
+        stream: &mut Stream,
+        units: &Units,
+        point: DVec2,
+    ) -> Result<Option<Vec<Body>>> {
         let Some((point, shift)) = integer_point(units, point) else { return Ok(None) };
         let params = NearestParams { space: units.space(), point, shift, ..NearestParams::default() };
         let gpu = stream.gpu.clone();
@@ -90,7 +95,7 @@ impl GpuFlock {
             stream.batch.dispatch(&pass, &params, Work::costing(FINALISTS, entrants.into()));
             Ok(merged)
         })?;
-        let mut finalists: Vec<Finalist> = stream.read(&merged, 0..FINALISTS as usize)?;
+        let mut finalists: Vec<Finalist> = stream.read(&merged, 0..FINALISTS as usize).await?;
         finalists.retain(|finalist| finalist.id < Body::DEAD);
         let least = finalists.iter().map(|finalist| finalist.distance).min().unwrap_or(0);
         // Twice the error of a distance, which is under 5 units and 1.2 parts in ten million.

@@ -125,7 +125,7 @@ impl Painter {
         Ok(())
     }
 
-    pub(crate) fn draw(
+    pub(crate) async fn draw(
         &mut self,
         stream: &mut Stream,
         flock: &GpuFlock,
@@ -149,7 +149,9 @@ impl Painter {
         } else if marking.brush.visits > MAX_MERGED_VISITS {
             run(stream, Pass::Fine(Variant::Plain))
         } else {
-            self.tuners[marking.brush.head as usize].run(stream, |stream, variant| run(stream, Pass::Fine(variant)))
+            self.tuners[marking.brush.head as usize]
+                .run(stream, |stream, variant| run(stream, Pass::Fine(variant)))
+                .await
         }
     }
 }

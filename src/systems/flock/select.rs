@@ -84,9 +84,9 @@ fn longest_list(stream: &Stream) -> usize {
 }
 
 /// A buffer that holds `items`.
-fn upload<T: bytemuck::Pod>(stream: &mut Stream, label: &str, items: &[T]) -> Result<wgpu::Buffer> {
+async fn upload<T: bytemuck::Pod + Sync>(stream: &mut Stream, label: &str, items: &[T]) -> Result<wgpu::Buffer> {
     let buffer = stream.gpu.guard(|| Ok(stream.gpu.storage(label, size_of_val(items) as u64)))?;
-    stream.write(&buffer, 0, items)?;
+    stream.upload(&buffer, 0, items).await?;
     Ok(buffer)
 }
 
@@ -95,7 +95,8 @@ impl GpuFlock {
     pub(super) fn run_on_pages(
         &self,
         stream: &mut Stream,
-        (shader, flags): (&Shader, &[Flag]),
+        shader: &Shader,
+        flags: &[Flag],
         params: &impl crate::gpu::Uniform,
         buffers: &[(&str, &wgpu::Buffer)],
     ) -> Result<()> {
@@ -109,10 +110,10 @@ impl GpuFlock {
 
     /// Returns how many agents are chosen, and a buffer with the first `room` of them. A list of ids must not be
     /// empty, nor over the longest.
-    fn run_select(
+    async fn run_select(
         &self,
         stream: &mut Stream,
-        selection: Selection,
+        selection: Selection<'_>,
         room: u32,
         removes: bool,
     ) -> Result<(u32, wgpu::Buffer)> {
@@ -121,12 +122,12 @@ impl GpuFlock {
             Selection::Ids(ids) => (SelectParams { listed: ids.len() as u32, ..blank }, ids),
             Selection::Within { low, high } => (SelectParams { low, high, ..blank }, &[][..]),
         };
-        let ids = upload(stream, "ids", ids)?;
+        let ids = upload(stream, "ids", ids).await?;
         let gpu = &stream.gpu;
         let found_bytes = u64::from(room) * size_of::<Body>() as u64;
         let [total, found] = gpu.guard(|| Ok([gpu.storage("total", 4), gpu.storage("found", found_bytes)]))?;
-        self.run_on_pages(stream, (&SELECT, &[]), &params, &[("ids", &ids), ("total", &total), ("found", &found)])?;
-        Ok((stream.read(&total, 0..1)?[0], found))
+        self.run_on_pages(stream, &SELECT, &[], &params, &[("ids", &ids), ("total", &total), ("found", &found)])?;
+        Ok((stream.read(&total, 0..1).await?[0], found))
     }
 
     /// `selection` in parts that [`run_select`](Self::run_select) takes.
@@ -137,51 +138,56 @@ impl GpuFlock {
         }
     }
 
-    pub(crate) fn count_living(&self, stream: &mut Stream) -> Result<u32> {
-        Ok(self.run_select(stream, Selection::ALL, 0, false)?.0)
+    pub(crate) async fn count_living(&self, stream: &mut Stream) -> Result<u32> {
+        Ok(self.run_select(stream, Selection::ALL, 0, false).await?.0)
     }
 
     /// The chosen agents, in no particular order.
-    pub(crate) fn select(&self, stream: &mut Stream, selection: Selection) -> Result<Vec<Body>> {
+    pub(crate) async fn select(&self, stream: &mut Stream, selection: Selection<'_>) -> Result<Vec<Body>> {
         let mut bodies = Vec::new();
         for part in Self::parts(stream, selection) {
             let room = match part {
                 Selection::Ids(ids) => ids.len() as u32,
                 Selection::Within { .. } => FIRST_ROOM.min(longest_list(stream) as u32),
             };
-            let (total, mut found) = self.run_select(stream, part, room, false)?;
+            let (total, mut found) = self.run_select(stream, part, room, false).await?;
             if total as usize > longest_list(stream) {
-                self.read(stream, |some| bodies.extend(some.iter().filter(|body| part.holds(body))))?;
+                self.read(stream, |some| bodies.extend(some.iter().filter(|body| part.holds(body)))).await?;
                 continue;
             }
             if total > room {
-                found = self.run_select(stream, part, total, false)?.1;
+                found = self.run_select(stream, part, total, false).await?.1;
             }
-            bodies.extend(stream.read::<Body>(&found, 0..total as usize)?);
+            bodies.extend(stream.read::<Body>(&found, 0..total as usize).await?);
         }
         Ok(bodies)
     }
 
-    /// Returns how many it removed.
-    pub(crate) fn remove(&mut self, stream: &mut Stream, selection: Selection) -> Result<u32> {
+    /// Removes the chosen agents, and returns how many there were.
+    pub(crate) async fn remove(&mut self, stream: &mut Stream, selection: Selection<'_>) -> Result<u32> {
         self.forget_counts();
-        Self::parts(stream, selection).into_iter().map(|part| Ok(self.run_select(stream, part, 0, true)?.0)).sum()
+        let mut removed = 0;
+        for part in Self::parts(stream, selection) {
+            removed += self.run_select(stream, part, 0, true).await?.0;
+        }
+        Ok(removed)
     }
 
     /// Gives agents new bodies. One whose id was free gets its attributes too. The ids ascend.
-    pub(crate) fn place(&mut self, stream: &mut Stream, records: &[AgentRecord]) -> Result<()> {
+    pub(crate) async fn place(&mut self, stream: &mut Stream, records: &[AgentRecord]) -> Result<()> {
         self.forget_counts();
         for records in records.chunks(longest_list(stream)) {
             let params = PlaceParams { listed: records.len() as u32, has_attributes: self.directed.into() };
-            let ids = upload(stream, "ids", &records.iter().map(|record| record.body.id).collect::<Vec<_>>())?;
-            let records = upload(stream, "records", records)?;
-            self.run_on_pages(stream, (&PLACE, &[]), &params, &[("ids", &ids), ("records", &records)])?;
+            let ids: Vec<u32> = records.iter().map(|record| record.body.id).collect();
+            let ids = upload(stream, "ids", &ids).await?;
+            let records = upload(stream, "records", records).await?;
+            self.run_on_pages(stream, &PLACE, &[], &params, &[("ids", &ids), ("records", &records)])?;
         }
         Ok(())
     }
 
     /// The lowest free ids in order, up to so many.
-    pub(crate) fn free_ids(&self, stream: &mut Stream, capacity: u32, wanted: u32) -> Result<Vec<u32>> {
+    pub(crate) async fn free_ids(&self, stream: &mut Stream, capacity: u32, wanted: u32) -> Result<Vec<u32>> {
         let params = FreeParams { wanted: wanted.min(capacity) };
         let words = capacity.div_ceil(32);
         let gpu = stream.gpu.clone();
@@ -190,10 +196,10 @@ impl GpuFlock {
         let [bits, lowest] =
             gpu.guard(|| Ok([words, params.wanted].map(|words| gpu.storage("ids", 4 * u64::from(words)))))?;
         let buffers = [("bits", &bits), ("counts", &scan.counts), ("starts", &scan.starts), ("lowest", &lowest)];
-        self.run_on_pages(stream, (&FREE_IDS, &[]), &params, &buffers)?;
+        self.run_on_pages(stream, &FREE_IDS, &[], &params, &buffers)?;
         scan.record(&mut stream.batch);
-        self.run_on_pages(stream, (&FREE_IDS, &[RANKS]), &params, &buffers)?;
-        let free: u32 = stream.read(&scan.starts, words as usize..words as usize + 1)?[0];
-        stream.read(&lowest, 0..free.min(params.wanted) as usize)
+        self.run_on_pages(stream, &FREE_IDS, &[RANKS], &params, &buffers)?;
+        let free: u32 = stream.read(&scan.starts, words as usize..words as usize + 1).await?[0];
+        stream.read(&lowest, 0..free.min(params.wanted) as usize).await
     }
 }

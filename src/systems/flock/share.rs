@@ -23,7 +23,7 @@ impl GpuFlock {
     pub(crate) fn share(&self, stream: &mut Stream, units: &Units, buffer: &wgpu::Buffer) -> Result<()> {
         let [per_unit, per_velocity] = [units.per_point, units.per_speed].map(|scale| scale.recip() as f32);
         let params = Sharing { origin: units.origin, per_unit, per_velocity };
-        self.run_on_pages(stream, (&SHARE, &[]), &params, &[("agents", buffer)])?;
-        stream.flush()
+        self.run_on_pages(stream, &SHARE, &[], &params, &[("agents", buffer)])?;
+        stream.submit()
     }
 }

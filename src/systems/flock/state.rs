@@ -37,7 +37,7 @@ impl TickParams {
 
 #[derive(Clone)]
 pub(crate) struct FlockState {
-    /// Its place among the scene's flocks.
+    /// The flock's place among the scene's flocks.
     index: usize,
     pub units: Units,
     /// How far the flow field has evolved, in 2^-32 of a renewal. It is a sum because `flow_speed` is live.
@@ -71,16 +71,16 @@ impl FlockState {
         }
     }
 
-    fn moment<'a>(&self, scene: &'a Resolved, clock: u64) -> TickContext<'a> {
+    fn tick_context<'a>(&self, scene: &'a Resolved, clock: u64) -> TickContext<'a> {
         TickContext { scene, flock: &scene.flocks[self.index], units: self.units, clock }
     }
 
-    /// One that makes agents as the flock's own `spawn` does. `name` and `tick` choose the random numbers.
+    /// Returns a spawner that makes agents as the flock's own `spawn` does. `name` and `tick` choose the random numbers.
     pub(crate) fn spawner<'a>(&'a self, scene: &'a Resolved, name: &str, tick: u64) -> Spawner<'a> {
         Spawner::new(scene, &scene.flocks[self.index], &self.units, name, tick)
     }
 
-    /// The agents that it starts with, among these ids.
+    /// Returns the agents that the flock starts with, among these ids.
     pub(crate) fn initial_agents(
         &self,
         scene: &Resolved,
@@ -107,7 +107,7 @@ impl FlockState {
         move |id| crate::scene::Color(form.map_or(0, |mask| spawner.home(mask, id).color).to_le_bytes())
     }
 
-    /// The rules for the tick that starts at `clock`, counted from the spawn. `total` is the sum of all weights' sizes.
+    /// Returns the steering for the tick that starts at `clock`, counted from the spawn. `total` is the sum of all weights' sizes.
     pub(crate) fn steering(
         &self,
         scene: &Resolved,
@@ -120,14 +120,15 @@ impl FlockState {
         SteerParams::new(&flock.settings, &self.units, (clock, self.flow_phase), total, around, key)
     }
 
-    /// What its rule, if it has one, colours the agents with at `clock`.
+    /// Returns what the flock's rule, if it has one, colours the agents with at `clock`.
     pub(crate) fn rule_params(&self, scene: &Resolved, clock: u64) -> Option<RuleParams> {
-        Some(self.effects.as_ref()?.rule(&self.moment(scene, clock), 1.0)?.1)
+        Some(self.effects.as_ref()?.rule(&self.tick_context(scene, clock), 1.0)?.1)
     }
 
-    /// The orders for the tick that starts at `clock`; and the host's own part of the tick is done.
+    /// Does the host's part of the tick that starts at `clock`, and returns what the device needs for its part.
     pub(crate) fn begin_tick(&mut self, scene: &Resolved, clock: u64, around: Option<&Surroundings>) -> TickParams {
-        let (now, settings) = (self.moment(scene, clock), &scene.flocks[self.index].settings);
+        let now = self.tick_context(scene, clock);
+        let settings = &scene.flocks[self.index].settings;
         let total = settings.total_weight() + self.effects.as_mut().map_or(0.0, |effects| effects.weight(&now));
         let steering = self.steering(scene, clock, total, around);
         let mut effect_params = self.effects.as_mut().map(|effects| effects.params_for(&now, total));
@@ -172,21 +173,23 @@ impl FlockState {
         (ticks > 0).then(|| PostStep::catching_up(self.units.step_shift, ticks))
     }
 
-    /// The words that it adds to the digest besides `flow_phase`, which are none unless it is directed.
-    pub(crate) fn memory(&self) -> Vec<u32> {
+    /// Returns the host's state of a directed flock's effects, as words. A plain flock has none.
+    pub(crate) fn effect_words(&self) -> Vec<u32> {
         let of = |effects: &Effects| [&[effects.frightened.into()], &effects.owed[..]].concat();
         self.effects.as_ref().map(of).unwrap_or_default()
     }
 
     pub(crate) fn save(&self, to: &mut Writer) {
-        to.put(&self.flow_phase).put(&self.moved_at).list(&self.memory());
+        to.put(&self.flow_phase).put(&self.moved_at).list(&self.effect_words());
     }
 
     pub(crate) fn restore(&mut self, from: &mut Reader) -> Result<()> {
-        (self.flow_phase, self.moved_at) = (from.get()?, from.get()?);
-        let memory: Vec<u32> = from.list_of(self.memory().len())?;
+        self.flow_phase = from.get()?;
+        self.moved_at = from.get()?;
+        let effect_words: Vec<u32> = from.list_of(self.effect_words().len())?;
         if let Some(effects) = &mut self.effects {
-            (effects.frightened, effects.owed) = (memory[0] != 0, memory[1..].into());
+            effects.frightened = effect_words[0] != 0;
+            effects.owed = effect_words[1..].into();
         }
         Ok(())
     }

@@ -4,10 +4,12 @@ use std::f64::consts::TAU;
 
 use glam::DVec2;
 
+use super::cpu::CpuFlock;
 use super::neighbours::Near;
 use super::params::SteerParams;
+use super::state::FlockState;
 use super::steer::steer;
-use super::{AgentRecord, Body, CpuFlock, FlockState, TickParams};
+use super::{AgentRecord, Body, TickParams};
 use crate::land::Land;
 use crate::math::{every_simd_level, potential, unit};
 use crate::scene::{Agent, Edges, Flock, FlockSettings, Scene, Spawn};

@@ -88,7 +88,7 @@ impl Swarm {
                 if cell == NOWHERE {
                     continue;
                 }
-                let holders = self.holders.as_chunks::<4>().0[ground.board.index_of(cell) as usize];
+                let holders = self.holders.host().as_chunks::<4>().0[ground.board.index_of(cell) as usize];
                 let mut slots = holders
                     .iter()
                     .rev()

@@ -27,7 +27,7 @@ pub(super) struct Scratch {
 impl Swarm {
     fn sort(&mut self, params: &MiteParams) {
         self.mites[..params.count as usize].par_sort_unstable_by_key(|mite| mite.cell);
-        super::swarm::seat(&params.board, &self.mites, &mut self.holders);
+        super::swarm::seat(&params.board, self.mites.host(), self.holders.host_mut());
         self.scratch.is_sorted = true;
     }
 
@@ -56,9 +56,9 @@ impl Swarm {
             });
         };
         if count > THINKERS {
-            thoughts.par_chunks_mut(THINKERS).enumerate().for_each(think)
+            thoughts.host_mut().par_chunks_mut(THINKERS).enumerate().for_each(think)
         } else {
-            think((0, &mut thoughts))
+            think((0, thoughts.host_mut()))
         }
         self.thoughts = thoughts;
 

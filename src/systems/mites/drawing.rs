@@ -1,15 +1,15 @@
 //! What a swarm looks like. `pose` and `amount` are twins of `shaders/mites/drawing.wgsl`.
 
+use async_trait::async_trait;
 use glam::{DVec2, IVec2, UVec4};
 
 use super::body::{CARRY, DEAD, HUNT, Mite, resident};
 use super::combat::{BOLTS, BURSTS, Bolt, Burst, DEATH, Gun};
 use super::gpu::DRAWING;
 use super::swarm::Swarm;
-use crate::colony::{
-    Crowd, DrawList, DrawParams, Drawable, Figures, Ground, Layer, Limb, Link, NOWHERE, Pose, pack, unpack,
-};
+use crate::colony::{Crowd, DrawList, DrawParams, Drawable, Figures, Ground, Layer, Limb, NOWHERE, Pose, pack, unpack};
 use crate::error::Result;
+use crate::gpu::Backend;
 use crate::gpu::Shader;
 use crate::land::{STEP, UNREACHED};
 use crate::math::{angle_of, mix64};
@@ -31,6 +31,7 @@ fn freshness(params: &DrawParams, stamp: u32) -> u32 {
     if stamp == 0 { 0 } else { (params.knobs.x << 8) / (params.knobs.x + params.now.wrapping_sub(stamp).min(1 << 30)) }
 }
 
+#[async_trait]
 impl Drawable for Swarm {
     fn drawing(&self) -> [&'static Shader; 3] {
         DRAWING
@@ -100,7 +101,7 @@ impl Drawable for Swarm {
         }
     }
 
-    fn figures(&self, link: &mut Link, scene: &Resolved, figures: &mut Figures) -> Result<()> {
+    async fn figures(&self, backend: &mut Backend, scene: &Resolved, figures: &mut Figures) -> Result<()> {
         let (settings, rate) = (&scene.colonies.mites[self.index].settings, f64::from(scene.world.tick_rate));
         if figures.cell_pixels() >= 4.0 {
             let color = linear(settings.color);
@@ -110,8 +111,9 @@ impl Drawable for Swarm {
                 pen.slab([0.0; 2], [1.1; 2], 0.2, 0.0, 0.08 * settings.brightness);
             }
         }
-        let bodies = self.mites.read_range(link, self.layout.count as usize..self.mites.length())?;
-        let (guns, bolts, bursts) = (self.guns.read(link)?, self.bolts.read(link)?, self.bursts.read(link)?);
+        let bodies = self.mites.read_range(backend, self.layout.count as usize..self.mites.len()).await?;
+        let (guns, bolts, bursts) =
+            (self.guns.read(backend).await?, self.bolts.read(backend).await?, self.bursts.read(backend).await?);
         let hot = linear(settings.palette[settings.palette.len() / 2]);
         let mut artist = Artist {
             figures,

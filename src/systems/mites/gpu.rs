@@ -40,7 +40,7 @@ impl Passes {
         let (gpu, words) = (&stream.gpu, 1 + 3 * params.tanks as usize + (params.count as usize).max(USUALLY_WANTED));
         let (claims, report) =
             (Claims::new(gpu, params.count + params.tanks, Sharing::Whole)?, gpu.storage("report", 4 * words as u64));
-        let pass = |shader| bind(gpu, (shader, &[]), swarm, ground, &[claims.binding(), ("report", &report)]);
+        let pass = |shader| bind(gpu, shader, &[], swarm, ground, &[claims.binding(), ("report", &report)]);
         Ok(Self {
             begin: [pass(&AIM)?, pass(&GUN)?, pass(&CRY)?, pass(&THINK)?, pass(&WALK)?, pass(&DRIVE)?],
             propose: pass(&PROPOSE)?,
@@ -51,24 +51,29 @@ impl Passes {
         })
     }
 
-    fn read(&mut self, stream: &mut Stream, words: usize) -> Result<Vec<u32>> {
+    async fn read(&mut self, stream: &mut Stream, words: usize) -> Result<Vec<u32>> {
         let mut report = vec![0; words];
         self.readback.begin(stream, &self.report, 0, 4 * words)?;
-        self.readback.finish(&stream.gpu, bytemuck::cast_slice_mut(&mut report)).map(|()| report)
+        self.readback.finish(&stream.gpu, bytemuck::cast_slice_mut(&mut report)).await?;
+        Ok(report)
     }
 
     /// It waits for the report: the tanks, and the cells that want a field.
-    pub(super) fn begin(&mut self, stream: &mut Stream, params: &MiteParams) -> Result<(Vec<TankReport>, Vec<u32>)> {
+    pub(super) async fn begin(
+        &mut self,
+        stream: &mut Stream,
+        params: &MiteParams,
+    ) -> Result<(Vec<TankReport>, Vec<u32>)> {
         let (mites, tanks) = (Work::costing(params.count, 2000), Work::costing(params.tanks, 2_000_000));
         let round_tanks = Work::costing(params.tanks * (2 * params.reach + 1).pow(2), 20_000);
         for (pass, work) in self.begin.iter().zip([round_tanks, tanks, mites, mites, mites, tanks]) {
             stream.batch.dispatch(pass, params, work);
         }
         let head = 1 + 3 * params.tanks as usize;
-        let mut report = self.read(stream, head + USUALLY_WANTED)?;
+        let mut report = self.read(stream, head + USUALLY_WANTED).await?;
         let wanted = report[0].min(params.count) as usize;
         if wanted > USUALLY_WANTED {
-            report = self.read(stream, head + wanted)?;
+            report = self.read(stream, head + wanted).await?;
         }
         let tank = |&[goal, x, y]: &[u32; 3]| TankReport { goal, at: IVec2::new(x as i32, y as i32) };
         Ok((report[1..head].as_chunks().0.iter().map(tank).collect(), report[head..][..wanted].into()))

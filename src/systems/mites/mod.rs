@@ -1,6 +1,4 @@
 //! Mites and tanks: bodies that walk the terrain's cells, a slot each.
-//!
-//! A tick is [`Swarm::begin`] and [`Swarm::finish`]. Between them the world makes the fields that were called for.
 
 mod body;
 mod combat;
@@ -13,8 +11,7 @@ mod swarm;
 mod walk;
 
 pub(crate) use body::{CARRY, DEAD, HUNT, Mite};
-pub(crate) use params::MiteParams;
-pub(crate) use swarm::{SavedSwarm, Swarm};
+pub(crate) use swarm::Swarm;
 
 /// What the files of `shaders/mites` take from Rust.
 const SHARED: crate::gpu::Shared = crate::gpu::shared! {

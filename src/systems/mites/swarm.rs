@@ -1,19 +1,27 @@
 //! A swarm's arrays, how it starts, and its state as a whole.
 
+use async_trait::async_trait;
 use glam::IVec2;
 
-use super::body::{DEAD, Mite, RESERVED, STILL, TANK, Thought, WANDER, WHOLE_STEP};
+use super::body::{DEAD, HUNT, Mite, RESERVED, STILL, TANK, Thought, WANDER, WHOLE_STEP};
 use super::combat::{BOLTS, BURSTS, Bolt, Burst, Gun};
 use super::cpu::Scratch;
 use super::gpu::Passes;
 use super::params::{MiteParams, TankParams};
 use crate::colony::{
-    Array, Board, Claims, Colony, Flood, Ground, GroundBindings, Link, NOWHERE, Part, cell_under, cells_of, unpack,
+    Array, Board, Claims, Colony, ColonyPlan, ColonyStart, ColonyTick, Flood, Ground, NOWHERE, Part, cell_under,
+    cells_of, unpack,
 };
 use crate::error::{Error, Result};
+use crate::gpu::Backend;
 use crate::math::{Key, Purpose, random};
 use crate::record::{Reader, ensure_valid};
 use crate::scene::{Named, Resolved};
+use crate::stats::ColonyStats;
+use crate::system::{Context, Saved};
+
+/// A record's stamp has 32 bits.
+const LAST_TICK: u64 = u32::MAX as u64 - 1;
 
 /// What the host knows of a tank after each tick.
 #[derive(Clone, Copy)]
@@ -110,56 +118,9 @@ impl Swarm {
         own.into_iter().chain(Claims::bytes(bodies).into_iter().filter(|_| on_gpu)).collect()
     }
 
-    /// `ground` has the first cells, whatever the device.
-    pub(crate) fn new(
-        link: &mut Link,
-        scene: &Resolved,
-        index: usize,
-        ground: &Ground,
-        bindings: Option<&GroundBindings>,
-    ) -> Result<Self> {
-        let (Named { name, settings }, layout) = (&scene.colonies.mites[index], MiteParams::new(scene, index, 0));
-        let cell = |&point| cell_under(&layout.board, scene.world.size, point);
-        let nests =
-            cells_of(&settings.nests, ground, scene.world.size, Key::new(scene.top.seed, name, 0, Purpose::Sites));
-        let patrols = scene.colonies.tanks_of(index).flat_map(|tank| &tank.settings.patrol.0).map(cell);
-        let starts: Vec<_> = scene.colonies.tanks_of(index).map(|tank| cell(&tank.settings.position)).collect();
-        let [count, tanks, area] = [layout.count, layout.tanks, layout.board.area()].map(|number| number as usize);
-        let mut swarm = Self {
-            index,
-            layout,
-            mites: Array::new(link, "mites", count + tanks),
-            holders: Array::new(link, "holders", 5 * area),
-            news: Array::new(link, "news", 4 * area),
-            places: Array::holding(link, "places", &nests.iter().copied().chain(patrols).collect::<Vec<_>>())?,
-            inbox: Array::new(link, "inbox", count),
-            thoughts: Array::new(link, "thoughts", count),
-            asked: Array::new(link, "asked", area),
-            tank_params: Array::new(link, "tank_params", tanks),
-            guns: Array::new(link, "guns", tanks),
-            bolts: Array::new(link, "bolts", tanks * BOLTS as usize),
-            bursts: Array::new(link, "bursts", tanks * BURSTS as usize),
-            tallies: Array::new(link, "tallies", tanks),
-            nests,
-            tanks: Vec::new(),
-            ordered: Vec::new(),
-            scratch: Scratch::default(),
-            passes: None,
-        };
-        swarm.passes = link
-            .as_ref()
-            .zip(bindings)
-            .map(|(stream, ground)| Passes::new(stream, &swarm, &layout, ground))
-            .transpose()?;
-        swarm.write_tank_params(link, &layout, scene)?;
-        let bodies = initial_agents(&layout, ground, &swarm.nests, &starts)?;
-        swarm.load(link, &bodies, &swarm.holders_of(&bodies)?)?;
-        Ok(swarm)
-    }
-
     /// Who holds each slot. It fails if two of `bodies` claim one.
     fn holders_of(&self, bodies: &[Mite]) -> Result<Vec<u32>> {
-        let mut holders = vec![0; self.holders.length()];
+        let mut holders = vec![0; self.holders.len()];
         seat(&self.layout.board, bodies, &mut holders);
         let held: usize =
             bodies.iter().filter(|body| body.mode != DEAD).map(|body| 1 + usize::from(body.way != STILL)).sum();
@@ -167,80 +128,48 @@ impl Swarm {
         Ok(holders)
     }
 
-    fn load(&mut self, link: &mut Link, bodies: &[Mite], holders: &[u32]) -> Result<()> {
+    async fn load(&mut self, backend: &mut Backend, bodies: &[Mite], holders: &[u32]) -> Result<()> {
         let board = &self.layout.board;
-        let mut news = vec![0; self.news.length()];
+        let mut news = vec![0; self.news.len()];
         bodies.iter().filter(|body| body.mode < DEAD).for_each(|mite| news[mite.berth(board, mite.cell)] = mite.stamp);
         (self.tanks, self.scratch) =
             (bodies[self.layout.count as usize..].iter().map(TankReport::of).collect(), Scratch::default());
-        self.asked.clear(link);
-        self.holders.write(link, 0, holders)?;
-        self.news.write(link, 0, &news)?;
-        self.mites.write(link, 0, bodies)
+        self.asked.clear(backend);
+        self.holders.write(backend, 0, holders).await?;
+        self.news.write(backend, 0, &news).await?;
+        self.mites.write(backend, 0, bodies).await
     }
 
-    fn write_tank_params(&mut self, link: &mut Link, params: &MiteParams, scene: &Resolved) -> Result<()> {
+    async fn write_tank_params(&mut self, backend: &mut Backend, params: &MiteParams, scene: &Resolved) -> Result<()> {
         let tank_params = params.params_of_tanks(scene, self.index);
         if bytemuck::cast_slice::<_, u32>(&tank_params) != bytemuck::cast_slice::<_, u32>(&self.ordered) {
-            self.tank_params.write(link, 0, &tank_params)?;
+            self.tank_params.write(backend, 0, &tank_params).await?;
         }
         self.ordered = tank_params;
         Ok(())
     }
 
-    /// Combat, gossip and motion. Returns the cells that mites want fields to, in no particular order.
-    pub(crate) fn begin(
-        &mut self,
-        link: &mut Link,
-        scene: &Resolved,
-        params: &MiteParams,
-        ground: &Ground,
-    ) -> Result<Vec<u32>> {
-        self.write_tank_params(link, params, scene)?;
-        let Some((passes, stream)) = self.passes.as_mut().zip(link.as_mut()) else {
-            return Ok(self.begin_on_cpu(params, ground));
-        };
-        let (tanks, wanted) = passes.begin(stream, params)?;
-        self.tanks = tanks;
-        Ok(wanted)
-    }
-
-    /// The cells whose fields come first: nests, in up to half of the table, and then the tanks' goals.
-    pub(crate) fn residents(&self) -> Vec<u32> {
-        let nests = self.nests.iter().copied().take(self.layout.board.table.slots as usize / 2);
-        nests.chain(self.tanks.iter().map(|tank| tank.goal)).collect()
-    }
-
-    /// The rounds in which bodies at rest claim slots.
-    pub(crate) fn finish(&mut self, link: &mut Link, params: &MiteParams, ground: &Ground) {
-        match self.passes.as_ref().zip(link.as_mut()) {
-            Some((passes, stream)) => passes.finish(stream, params),
-            None => self.finish_on_cpu(params, ground),
-        }
-    }
-
     /// Mites and then tanks, in order of id.
-    pub(crate) fn bodies(&self, link: &mut Link) -> Result<Vec<Mite>> {
-        let mut by_id = vec![Mite::default(); self.mites.length()];
-        self.mites
-            .read(link)?
-            .iter()
-            .for_each(|body| by_id.get_mut(body.id as usize).into_iter().for_each(|place| *place = *body));
+    pub(crate) async fn bodies(&self, backend: &mut Backend) -> Result<Vec<Mite>> {
+        let mut by_id = vec![Mite::default(); self.mites.len()];
+        for body in self.mites.read(backend).await?.iter() {
+            if let Some(place) = by_id.get_mut(body.id as usize) {
+                *place = *body;
+            }
+        }
         Ok(by_id)
     }
 
     /// One tank's body, its turret's angle and its kills.
-    pub(crate) fn tank(&self, link: &mut Link, tank: usize) -> Result<(Mite, u32, u32)> {
-        let (index, own) = (self.layout.count as usize + tank, tank..tank + 1);
-        let body = self.mites.read_range(link, index..index + 1)?[0];
-        Ok((body, self.guns.read_range(link, own.clone())?[0].turret, self.tallies.read_range(link, own)?[0][1]))
+    pub(crate) async fn tank(&self, backend: &mut Backend, tank: usize) -> Result<(Mite, u32, u32)> {
+        let index = self.layout.count as usize + tank;
+        let body = self.mites.read_range(backend, index..index + 1).await?[0];
+        let turret = self.guns.read_range(backend, tank..tank + 1).await?[0].turret;
+        let [_, kills] = self.tallies.read_range(backend, tank..tank + 1).await?[0];
+        Ok((body, turret, kills))
     }
 
-    pub(crate) fn kills(&self, link: &mut Link) -> Result<u64> {
-        Ok(self.tallies.read(link)?.iter().map(|&[_, kills]| u64::from(kills)).sum())
-    }
-
-    fn is_sound(&self, body: &Mite, id: u32) -> bool {
+    fn is_valid(&self, body: &Mite, id: u32) -> bool {
         let (board, tank) =
             (&self.layout.board, id.checked_sub(self.layout.count).map(|tank| self.ordered[tank as usize]));
         let in_step =
@@ -254,14 +183,111 @@ impl Swarm {
     }
 }
 
+/// A swarm's state from a checkpoint, known to be valid.
+struct SavedSwarm {
+    bodies: Vec<Mite>,
+    holders: Vec<u32>,
+    guns: Vec<Gun>,
+    bolts: Vec<Bolt>,
+    bursts: Vec<Burst>,
+    tallies: Vec<[u32; 2]>,
+}
+
+#[async_trait]
 impl Colony for Swarm {
-    fn save(&self, link: &mut Link) -> Result<Vec<Part>> {
+    fn plans(scene: &Resolved, on_gpu: bool) -> Vec<ColonyPlan> {
+        let plan = |index: usize| {
+            let name = &scene.colonies.mites[index].name;
+            let params = MiteParams::new(scene, index, 0);
+            ColonyPlan {
+                path: format!("mites.{name}"),
+                title: format!("mites `{name}`"),
+                board: params.board,
+                diagonals: false,
+                arrays: Self::bytes(&params, on_gpu),
+            }
+        };
+        (0..scene.colonies.mites.len()).map(plan).collect()
+    }
+
+    async fn new(backend: &mut Backend, start: ColonyStart<'_>) -> Result<Self> {
+        let ColonyStart { scene, index, ref ground, bindings } = start;
+        let Named { name, settings } = &scene.colonies.mites[index];
+        let layout = MiteParams::new(scene, index, 0);
+        let cell = |&point| cell_under(&layout.board, scene.world.size, point);
+        let nests =
+            cells_of(&settings.nests, ground, scene.world.size, Key::new(scene.top.seed, name, 0, Purpose::Sites));
+        let mut places = nests.clone();
+        places.extend(scene.colonies.tanks_of(index).flat_map(|tank| &tank.settings.patrol.0).map(cell));
+        let starts: Vec<_> = scene.colonies.tanks_of(index).map(|tank| cell(&tank.settings.position)).collect();
+        let [count, tanks, area] = [layout.count, layout.tanks, layout.board.area()].map(|number| number as usize);
+        let mut swarm = Self {
+            index,
+            layout,
+            mites: Array::new(backend, "mites", count + tanks)?,
+            holders: Array::new(backend, "holders", 5 * area)?,
+            news: Array::new(backend, "news", 4 * area)?,
+            places: Array::holding(backend, "places", &places).await?,
+            inbox: Array::new(backend, "inbox", count)?,
+            thoughts: Array::new(backend, "thoughts", count)?,
+            asked: Array::new(backend, "asked", area)?,
+            tank_params: Array::new(backend, "tank_params", tanks)?,
+            guns: Array::new(backend, "guns", tanks)?,
+            bolts: Array::new(backend, "bolts", tanks * BOLTS as usize)?,
+            bursts: Array::new(backend, "bursts", tanks * BURSTS as usize)?,
+            tallies: Array::new(backend, "tallies", tanks)?,
+            nests,
+            tanks: Vec::new(),
+            ordered: Vec::new(),
+            scratch: Scratch::default(),
+            passes: None,
+        };
+        if let Some(ground) = bindings {
+            let stream = backend.gpu_stream();
+            swarm.passes = Some(stream.gpu.guard(|| Passes::new(stream, &swarm, &layout, ground))?);
+        }
+        swarm.write_tank_params(backend, &layout, scene).await?;
+        let bodies = initial_agents(&layout, ground, &swarm.nests, &starts)?;
+        swarm.load(backend, &bodies, &swarm.holders_of(&bodies)?).await?;
+        Ok(swarm)
+    }
+
+    /// Nests take up to half of the table, and then come the tanks' goals.
+    fn residents(&self) -> Vec<u32> {
+        let nests = self.nests.iter().copied().take(self.layout.board.table.slots as usize / 2);
+        nests.chain(self.tanks.iter().map(|tank| tank.goal)).collect()
+    }
+
+    /// First come combat, gossip and motion, which call for route fields. Once those are made, bodies at rest claim slots.
+    async fn step(&mut self, context: &mut Context, mut tick: ColonyTick<'_>) -> Result<()> {
+        if context.clock >= LAST_TICK {
+            return Err(Error::input(format!("a world with mites runs for {LAST_TICK} ticks at most")));
+        }
+        let params = MiteParams::new(context.scene, self.index, context.clock);
+        self.write_tank_params(context.backend, &params, context.scene).await?;
+        let mut wanted = match &mut self.passes {
+            None => self.begin_on_cpu(&params, &tick.ground()),
+            Some(passes) => {
+                let (tanks, wanted) = passes.begin(context.backend.gpu_stream(), &params).await?;
+                self.tanks = tanks;
+                wanted
+            }
+        };
+        tick.update_routes(context.backend, &self.residents(), &mut wanted).await?;
+        match &self.passes {
+            None => self.finish_on_cpu(&params, &tick.ground()),
+            Some(passes) => passes.finish(context.backend.gpu_stream(), &params),
+        }
+        Ok(())
+    }
+
+    async fn parts(&self, backend: &mut Backend) -> Result<Vec<Part>> {
         Ok(vec![
-            Part::new("mite", &self.bodies(link)?),
-            Part::new("gun", &self.guns.read(link)?),
-            Part::new("bolt", &self.bolts.read(link)?),
-            Part::new("burst", &self.bursts.read(link)?),
-            Part::new("tally", &self.tallies.read(link)?),
+            Part::new("mite", &self.bodies(backend).await?),
+            Part::new("gun", &self.guns.read(backend).await?),
+            Part::new("bolt", &self.bolts.read(backend).await?),
+            Part::new("burst", &self.bursts.read(backend).await?),
+            Part::new("tally", &self.tallies.read(backend).await?),
         ])
     }
 
@@ -276,43 +302,44 @@ impl Colony for Swarm {
         ];
         words.into_iter().chain(tanks).chain([self.mites.binding(), self.thoughts.binding()]).flatten().collect()
     }
-}
 
-/// A swarm's state from a checkpoint, known to be sound.
-pub(crate) struct SavedSwarm {
-    bodies: Vec<Mite>,
-    holders: Vec<u32>,
-    guns: Vec<Gun>,
-    bolts: Vec<Bolt>,
-    bursts: Vec<Burst>,
-    tallies: Vec<[u32; 2]>,
-}
-
-impl Swarm {
-    pub(crate) fn decode(&self, from: &mut Reader) -> Result<SavedSwarm> {
-        let bodies = self.mites.listed(from)?;
-        let guns = self.guns.listed(from)?;
-        let bolts = self.bolts.listed(from)?;
-        let bursts = self.bursts.listed(from)?;
-        let tallies = self.tallies.listed(from)?;
+    async fn decode(&self, _backend: &mut Backend, from: &mut Reader) -> Result<Saved> {
+        let bodies = self.mites.decode(from)?;
+        let guns = self.guns.decode(from)?;
+        let bolts = self.bolts.decode(from)?;
+        let bursts = self.bursts.decode(from)?;
+        let tallies = self.tallies.decode(from)?;
         let near = |at: IVec2, cells: i32| {
             self.layout.board.holds((at >> 8u32) - (at >> 8u32).clamp(IVec2::splat(-cells), IVec2::splat(cells)))
         };
         let flies = |bolt: &Bolt| {
             near(bolt.origin, 1) && (0..=100 * 256).contains(&bolt.flown) && bolt.along.as_dvec2().length() < 32_800.0
         };
-        ensure_valid(bodies.iter().zip(0..).all(|(body, id)| self.is_sound(body, id)))?;
+        ensure_valid(bodies.iter().zip(0..).all(|(body, id)| self.is_valid(body, id)))?;
         ensure_valid(bolts.iter().all(flies))?;
         ensure_valid(guns.iter().all(|gun| gun.next_burst < BURSTS && gun.turret <= 0xffff))?;
         ensure_valid(tallies.iter().all(|[aim, _]| *aim == 0))?;
-        Ok(SavedSwarm { holders: self.holders_of(&bodies)?, bodies, guns, bolts, bursts, tallies })
+        Ok(Saved::new(SavedSwarm { holders: self.holders_of(&bodies)?, bodies, guns, bolts, bursts, tallies }))
     }
 
-    pub(crate) fn restore(&mut self, link: &mut Link, saved: SavedSwarm) -> Result<()> {
-        self.load(link, &saved.bodies, &saved.holders)?;
-        self.guns.write(link, 0, &saved.guns)?;
-        self.bolts.write(link, 0, &saved.bolts)?;
-        self.bursts.write(link, 0, &saved.bursts)?;
-        self.tallies.write(link, 0, &saved.tallies)
+    async fn restore(&mut self, context: &mut Context, saved: Saved) -> Result<()> {
+        let saved: SavedSwarm = saved.into_inner();
+        let backend = &mut *context.backend;
+        self.load(backend, &saved.bodies, &saved.holders).await?;
+        self.guns.write(backend, 0, &saved.guns).await?;
+        self.bolts.write(backend, 0, &saved.bolts).await?;
+        self.bursts.write(backend, 0, &saved.bursts).await?;
+        self.tallies.write(backend, 0, &saved.tallies).await
+    }
+
+    async fn add_stats(&self, context: &mut Context, stats: &mut ColonyStats) -> Result<()> {
+        for body in self.bodies(context.backend).await? {
+            stats.alive += u64::from(body.mode < DEAD);
+            stats.dead += u64::from(body.mode == DEAD);
+            stats.hunting += u64::from(body.mode == HUNT);
+        }
+        let tallies = self.tallies.read(context.backend).await?;
+        stats.kills += tallies.iter().map(|&[_, kills]| u64::from(kills)).sum::<u64>();
+        Ok(())
     }
 }

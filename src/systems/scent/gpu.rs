@@ -12,6 +12,7 @@ pub(crate) const SHADERS: [&Shader; 3] = [&MERGE, &SPREAD, &GLOW];
 const MERGE: Shader = shader!("scent", Spread, ["scent/merge"], constants: [STRONGEST]);
 const SPREAD: Shader = shader!("scent", Spread, ["scent/spread"]);
 
+/// The passes that merge and spread one layer.
 pub(crate) struct GpuScent([Bound; 2]);
 
 impl GpuScent {
@@ -22,11 +23,13 @@ impl GpuScent {
     }
 
     pub(crate) fn step(&self, batch: &mut Batch, spread: &Spread) {
-        self.0.iter().for_each(|pass| batch.dispatch(pass, spread, Work::light(spread.cells.element_product())));
+        for pass in &self.0 {
+            batch.dispatch(pass, spread, Work::light(spread.cells.element_product()));
+        }
     }
+}
 
-    /// The pass that adds a layer's glow to a canvas of light, a thread to a pixel.
-    pub(crate) fn glow_pass(gpu: &Gpu, scent: &ScentBindings, canvas: &wgpu::Buffer) -> Result<Bound> {
-        Ok(gpu.kernel(&GLOW, &[])?.bind(&[("amounts", &scent.amounts), ("canvas", canvas)]))
-    }
+/// Returns the pass that adds a layer's glow to a canvas of light, a thread to a pixel.
+pub(crate) fn glow_pass(gpu: &Gpu, scent: &ScentBindings, canvas: &wgpu::Buffer) -> Result<Bound> {
+    Ok(gpu.kernel(&GLOW, &[])?.bind(&[("amounts", &scent.amounts), ("canvas", canvas)]))
 }

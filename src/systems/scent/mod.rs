@@ -3,10 +3,10 @@
 mod cpu;
 mod gpu;
 mod spread;
+mod system;
 
-pub(crate) use cpu::CpuScent;
-pub(crate) use gpu::GpuScent;
-pub(crate) use spread::{STRONGEST, Spread};
+pub(crate) use gpu::glow_pass;
+pub(crate) use system::Scents;
 
 #[cfg(test)]
 pub(crate) use gpu::SHADERS;

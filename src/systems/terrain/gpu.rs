@@ -1,4 +1,4 @@
-//! Terrain on a GPU: two textures that passes go back and forth between.
+//! Terrain on a GPU: two textures that passes ping-pong between.
 
 use glam::UVec2;
 
@@ -20,7 +20,7 @@ uniform! {
 }
 
 #[cfg(test)]
-pub(crate) const SHADERS: [&Shader; 7] = [&DAB, &FALL, &LEVEL, &CURRENTS, &PACK, &SOLIDS, &RELIEF];
+pub(crate) const SHADERS: [&Shader; 6] = [&DAB, &FALL, &LEVEL, &CURRENTS, &PACK, &RELIEF];
 
 flags! {
     /// The pass brings a dab's result back from the second texture.
@@ -38,7 +38,6 @@ const FALL: Shader = shader!("fall", Sweep, ["terrain/grains"], uses: [SHARED]);
 const LEVEL: Shader = shader!("level", Sweep, ["terrain/level"], uses: [SHARED]);
 const CURRENTS: Shader = shader!("currents", GridParams, ["terrain/currents"], uses: [SHARED]);
 const PACK: Shader = shader!("read terrain", GridParams, ["terrain/pack"]);
-const SOLIDS: Shader = shader!("solids", GridParams, ["terrain/solids"], uses: [SHARED]);
 const RELIEF: Shader = shader!("relief", GridParams, ["terrain/relief"], uses: [SHARED]);
 
 pub(crate) struct GpuTerrain {
@@ -49,7 +48,7 @@ pub(crate) struct GpuTerrain {
     /// For each tile: its flux in x and y, its current, and a spare word.
     flows: wgpu::Buffer,
     moving: wgpu::Buffer,
-    /// What a restored terrain must also be written to.
+    /// The other texture of the ping-pong pair, which must hold the same cells where tiles sleep.
     between: wgpu::TextureView,
     stamps: wgpu::Buffer,
     packed: wgpu::Buffer,
@@ -67,14 +66,16 @@ impl GpuTerrain {
     pub(crate) const BYTES_A_CELL: u64 = 10;
 
     pub(crate) fn new(stream: &mut Stream, state: &TerrainState, cells: &[u8]) -> Result<Self> {
-        let (gpu, size, words) =
-            (stream.gpu.clone(), state.size, cells.iter().map(|&cell| cell.into()).collect::<Vec<u32>>());
+        let gpu = stream.gpu.clone();
+        let size = state.size;
+        let words: Vec<u32> = cells.iter().map(|&cell| cell.into()).collect();
         let grids = ["terrain", "terrain between passes"].map(|label| gpu.texture(label, size));
         grids.iter().try_for_each(|grid| stream.write_texture(grid, &words))?;
         let currents = gpu.texture("currents", currents_size(size));
         let flows = gpu.storage("flows", 16 * u64::from(currents_size(size).element_product()));
         let stamps = gpu.storage("stamps", 4 * u64::from(tiles_of(size).element_product()));
-        let (moving, packed) = (gpu.storage("moving", 4), gpu.storage("packed terrain", cells.len() as u64));
+        let moving = gpu.storage("moving", 4);
+        let packed = gpu.storage("packed terrain", cells.len() as u64);
         let runs = gpu.storage("stencil", 16 * u64::from(size.y));
         let bind = |shader: &Shader, flags: &[Flag], from: usize, runs: &wgpu::Buffer| -> Result<Bound> {
             let buffers =
@@ -154,7 +155,7 @@ impl GpuTerrain {
         Ok(())
     }
 
-    /// Everything wakes.
+    /// Replaces the cells and currents, and wakes every tile.
     pub(crate) fn restore(
         &self,
         stream: &mut Stream,
@@ -169,63 +170,45 @@ impl GpuTerrain {
         stream.write(&self.stamps, 0, &vec![state.step(); tiles_of(self.size).element_product() as usize])
     }
 
-    pub(crate) fn read_cells(&self, stream: &mut Stream) -> Result<Vec<u8>> {
+    pub(crate) async fn read_cells(&self, stream: &mut Stream) -> Result<Vec<u8>> {
         let count = self.size.element_product();
         stream.batch.dispatch(
             &self.pack,
             &GridParams { size: self.size, first_column: 0 },
             Work::light(count.div_ceil(4)),
         );
-        let mut cells = stream.read(&self.packed, 0..count.next_multiple_of(4) as usize)?;
+        let mut cells = stream.read(&self.packed, 0..count.next_multiple_of(4) as usize).await?;
         cells.truncate(count as usize);
         Ok(cells)
     }
 
-    pub(crate) fn read_currents(&self, stream: &mut Stream) -> Result<Vec<u32>> {
-        let flows: Vec<[u32; 4]> = stream.read(&self.flows, 0..currents_size(self.size).element_product() as usize)?;
+    pub(crate) async fn read_currents(&self, stream: &mut Stream) -> Result<Vec<u32>> {
+        let flows: Vec<[u32; 4]> =
+            stream.read(&self.flows, 0..currents_size(self.size).element_product() as usize).await?;
         Ok(flows.iter().map(|flow| flow[2]).collect())
     }
 
-    pub(crate) fn read_moving(&self, stream: &mut Stream) -> Result<u64> {
-        Ok(stream.read::<u32>(&self.moving, 0..1)?[0].into())
+    pub(crate) async fn read_moving(&self, stream: &mut Stream) -> Result<u64> {
+        Ok(stream.read::<u32>(&self.moving, 0..1).await?[0].into())
     }
 
-    /// A pass that writes 1 for each solid cell into `solids`, and 1 into `changed` if that changes any.
-    pub(crate) fn solids_pass(
-        &self,
-        stream: &Stream,
-        solids: &wgpu::Buffer,
-        changed: &wgpu::Buffer,
-    ) -> Result<GridPass> {
-        let bound = stream
-            .gpu
-            .kernel(&SOLIDS, &[])?
-            .bind_with(&[("solids", solids), ("changed", changed)], &[("cells", &self.cells)]);
-        Ok(GridPass { bound, size: self.size, work: Work::light(self.size.element_product()) })
-    }
-
-    /// A pass that writes each cell's word of [`Relief`](super::Relief).
-    pub(crate) fn relief_pass(&self, stream: &Stream, relief: &wgpu::Buffer) -> Result<GridPass> {
+    /// Returns a pass that writes each cell's word of [`Relief`](super::Relief) into `relief`.
+    pub(crate) fn relief_pass(&self, stream: &Stream, relief: &wgpu::Buffer) -> Result<ReliefPass> {
         let bound = stream.gpu.kernel(&RELIEF, &[])?.bind_with(&[("relief", relief)], &[("cells", &self.cells)]);
-        Ok(GridPass { bound, size: self.size, work: Work::costing(self.size.x, 100 * u64::from(self.size.y)) })
+        Ok(ReliefPass { bound, size: self.size })
     }
 }
 
-/// A pass over the terrain that fills someone else's buffer.
-pub(crate) struct GridPass {
+/// The pass that finds what is above each cell, for a view. It has a thread for each column.
+pub(crate) struct ReliefPass {
     bound: Bound,
     size: UVec2,
-    work: Work,
 }
 
-impl GridPass {
-    pub(crate) fn record(&self, stream: &mut Stream) {
-        stream.batch.dispatch(&self.bound, &GridParams { size: self.size, first_column: 0 }, self.work);
-    }
-
-    /// For a pass that has a thread for each column.
+impl ReliefPass {
     pub(crate) fn record_columns(&self, stream: &mut Stream, columns: std::ops::Range<u32>) {
         let params = GridParams { size: self.size, first_column: columns.start };
-        stream.batch.dispatch(&self.bound, &params, Work { items: columns.len() as u32, ..self.work });
+        let work = Work::costing(columns.len() as u32, 100 * u64::from(self.size.y));
+        stream.batch.dispatch(&self.bound, &params, work);
     }
 }

@@ -1,7 +1,7 @@
 //! Terrain: walls, falling sand and water.
 //!
-//! A *step* is two passes over 2x2 blocks, in which a grain falls two cells, and, once there is water, two passes
-//! that level it. Passes go back and forth between two grids, so a step ends in the one that it began in.
+//! A *step* is two passes over 2x2 blocks (a Margolus neighbourhood), in which a grain falls two cells, and, once there is water, two passes
+//! that level it. Passes ping-pong between two grids, so a step ends in the one that it began in.
 
 mod cpu;
 mod gpu;
@@ -11,15 +11,16 @@ mod rooms;
 mod shading;
 mod sleep;
 mod state;
+mod system;
 
 #[cfg(test)]
 mod tests;
 
-pub(crate) use cpu::CpuTerrain;
-pub(crate) use gpu::{GpuTerrain, GridPass};
+pub(crate) use gpu::ReliefPass;
 pub(crate) use relief::Relief;
 pub(crate) use shading::Shading;
-pub(crate) use state::{Action, TerrainState};
+pub(crate) use state::TerrainState;
+pub(crate) use system::TerrainSystem;
 
 #[cfg(test)]
 pub(crate) use gpu::SHADERS;

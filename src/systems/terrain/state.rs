@@ -53,9 +53,11 @@ pub(crate) struct TerrainState {
 }
 
 impl TerrainState {
-    /// The state, and the first cells.
+    /// Returns the state, and the cells that the terrain starts with.
     pub(crate) fn new(scene: &Resolved, ResolvedTerrain { settings, map }: &ResolvedTerrain) -> (Self, Vec<u8>) {
-        let (size, wraps, tick_rate) = (settings.cells, scene.world.edges == Edges::Wrap, scene.world.tick_rate.into());
+        let size = settings.cells;
+        let wraps = scene.world.edges == Edges::Wrap;
+        let tick_rate = scene.world.tick_rate.into();
         let mut state = Self {
             size,
             seed: scene.top.seed,
@@ -66,7 +68,8 @@ impl TerrainState {
             progress: 0,
             seen: 0,
         };
-        let (mut cells, key) = (vec![EMPTY; size.element_product() as usize], state.key(0, Purpose::Grain));
+        let mut cells = vec![EMPTY; size.element_product() as usize];
+        let key = state.key(0, Purpose::Grain);
         for ((cell, &material), index) in cells.iter_mut().zip(map.iter().flat_map(|map| &map.cells)).zip(0..) {
             *cell = grain(material as u8, key, index);
         }
@@ -119,7 +122,8 @@ impl TerrainState {
     }
 
     pub(crate) fn restore(&mut self, from: &mut Reader) -> Result<()> {
-        (self.progress, self.seen) = (from.get()?, from.get()?);
+        self.progress = from.get()?;
+        self.seen = from.get()?;
         Ok(())
     }
 
@@ -184,14 +188,17 @@ impl TerrainState {
         let first = (self.progress >> 32) as u64;
         let cells_a_tick = settings.fall_speed * f64::from(self.size.y) / self.world.y / self.tick_rate;
         self.progress += libm::ldexp(cells_a_tick / 2.0, 32).round() as u128;
-        let (end, wet) = ((self.progress >> 32) as u64, self.seen & 1 << WATER != 0);
+        let end = (self.progress >> 32) as u64;
+        let wet = self.has_had(WATER);
         for step in first..end {
             let sweep = self.sweep(settings, step);
             actions.extend([
                 Action::Fall(sweep),
                 Action::Fall(Sweep { second: 1, counts: (step + 1 == end).into(), ..sweep }),
             ]);
-            actions.extend([0, 1].map(|second| Action::Level(Sweep { second, ..sweep })).into_iter().filter(|_| wet));
+            if wet {
+                actions.extend([0, 1].map(|second| Action::Level(Sweep { second, ..sweep })));
+            }
         }
         actions.extend(wet.then_some(Action::Currents));
         actions

@@ -1,8 +1,10 @@
 //! Checks sleeping tiles and the vectorised pass against a plain pass over every block, and the block rule's
 //! invariants.
 
+use super::TerrainState;
+use super::cpu::CpuTerrain;
 use super::grains::{Sweep, step_block};
-use super::{Action, CpuTerrain, TerrainState};
+use super::state::Action;
 use crate::land::{Stencil, WALL};
 use crate::scene::{Edges, Material, Scene, Shape, Terrain};
 

@@ -1,14 +1,14 @@
-//! Stepping, changing and reading ants.
+//! Changing and reading ants.
 
 use glam::DVec2;
 
-use super::{ColonyInstance, pair_of};
-use crate::colony::cell_under;
+use super::pair_of;
+use crate::colony::{Colony, RouteCache, cell_under};
 use crate::error::Result;
+use crate::gpu::{Backend, block_on};
 use crate::land::Stencil;
 use crate::scene::{Command, Kind, Shape, Vector};
-use crate::systems::ants::{ABANDONED, Ant, AntParams, VACANT};
-use crate::world::stats::ColonyStats;
+use crate::systems::ants::{ABANDONED, Ant, AntColony, VACANT};
 use crate::world::{Grid, World};
 
 /// One ant.
@@ -39,30 +39,53 @@ pub struct NestState {
     pub delivered: u64,
 }
 
+/// What a command does to a nest.
+#[derive(Clone, Copy)]
+pub(in crate::world) enum NestChange {
+    Found,
+    Abandon,
+}
+
 impl World {
-    pub(super) fn step_ants(&mut self, walls_may_have_changed: bool) -> Result<()> {
-        for (index, ColonyInstance { routes, colony, .. }) in self.colonies.ants.iter_mut().enumerate() {
-            if walls_may_have_changed {
-                routes.update(&mut self.backend, &colony.residents(), &mut [], true)?;
-            }
-            let (mut link, cells) = self.backend.site();
-            colony.step(&mut link, &AntParams::new(&self.scene, index, self.clock), &routes.ground(cells));
-        }
-        Ok(())
-    }
-
-    pub(super) fn put_food(&mut self, name: &str, shape: &Shape, amount: u32) -> Result<()> {
+    /// Borrows the colony of ants that has this name, its route fields, and the backend.
+    fn ant_colony(&mut self, name: &str) -> Result<(&mut AntColony, &mut RouteCache, &mut Backend)> {
         let index = self.scene.index(Kind::Ants, name)?;
-        let stencil = Stencil::new(shape, &self.scene, self.scene.colonies.ants[index].settings.cells);
-        self.colonies.ants[index].colony.feed(&mut self.backend.stream(), &stencil, amount)
+        let (colony, routes) = self.systems.colonies.get_mut(index).expect("each table of ants has its colony");
+        Ok((colony, routes, &mut self.backend))
     }
 
-    pub(super) fn change_nest(&mut self, name: &str, point: [f64; 2], founds: bool) -> Result<()> {
-        let ColonyInstance { routes, colony, .. } = &mut self.colonies.ants[self.scene.index(Kind::Ants, name)?];
-        let (cell, link) =
-            (cell_under(&routes.board, self.scene.world.size, DVec2::from(point)), &mut self.backend.stream());
-        if founds { colony.found(link, cell) } else { colony.abandon(link, cell) }?;
-        routes.update(&mut self.backend, &colony.residents(), &mut [], false)
+    /// Runs any preroll, and borrows the colony of ants that has this name.
+    async fn ants_to_read(&mut self, name: &str) -> Result<(&AntColony, &mut Backend)> {
+        self.scene.index(Kind::Ants, name)?;
+        self.finish_preroll().await?;
+        let (colony, _, backend) = self.ant_colony(name)?;
+        Ok((colony, backend))
+    }
+
+    fn ant_grid(&self, name: &str) -> Result<glam::UVec2> {
+        Ok(self.scene.colonies.ants[self.scene.index(Kind::Ants, name)?].settings.cells)
+    }
+
+    pub(in crate::world) async fn put_food(&mut self, name: &str, shape: &Shape, amount: u32) -> Result<()> {
+        let stencil = Stencil::new(shape, &self.scene, self.ant_grid(name)?);
+        let (colony, _, backend) = self.ant_colony(name)?;
+        colony.feed(backend, &stencil, amount).await
+    }
+
+    pub(in crate::world) async fn change_nest(
+        &mut self,
+        name: &str,
+        point: [f64; 2],
+        change: NestChange,
+    ) -> Result<()> {
+        let size = self.size();
+        let (colony, routes, backend) = self.ant_colony(name)?;
+        let cell = cell_under(&routes.board, size, DVec2::from(point));
+        match change {
+            NestChange::Found => colony.found(backend, cell).await?,
+            NestChange::Abandon => colony.abandon(backend, cell).await?,
+        };
+        routes.update(backend, &colony.residents(), &mut [], None).await
     }
 
     /// Makes the food in each cell of a shape `amount`, which is at most 65,535.
@@ -70,27 +93,38 @@ impl World {
         self.apply(Command::Feed(ants.into(), shape, amount))
     }
 
-    /// Founds a nest, and returns its slot; `None` if the pool has none to spare.
+    /// Adds a nest, and returns its slot; `None` if the pool has none to spare.
+    #[doc(alias = "add_nest", alias = "create_nest")]
     pub fn found_nest(&mut self, ants: &str, point: impl Into<Vector>) -> Result<Option<u32>> {
-        self.nest_changed_by(ants, Command::FoundNest(ants.into(), point.into().0.into()))
+        block_on(self.found_nest_async(ants, point))
+    }
+
+    /// The async form of [`found_nest`](Self::found_nest).
+    pub async fn found_nest_async(&mut self, ants: &str, point: impl Into<Vector>) -> Result<Option<u32>> {
+        self.nest_changed_by(ants, Command::FoundNest(ants.into(), point.into().0.into())).await
     }
 
     /// Abandons the nest that is nearest to a point, and returns its slot. Its ants walk home and stay there, and then
     /// the slot is free.
+    #[doc(alias = "remove_nest")]
     pub fn abandon_nest(&mut self, ants: &str, point: impl Into<Vector>) -> Result<Option<u32>> {
-        self.nest_changed_by(ants, Command::AbandonNest(ants.into(), point.into().0.into()))
+        block_on(self.abandon_nest_async(ants, point))
     }
 
-    fn nest_changed_by(&mut self, ants: &str, command: Command) -> Result<Option<u32>> {
-        let before = self.nests(ants)?;
-        self.apply(command)?;
-        Ok(self
-            .nests(ants)?
-            .iter()
-            .find(|nest| {
-                before.binary_search_by_key(&nest.slot, |old| old.slot).ok().is_none_or(|at| before[at] != **nest)
-            })
-            .map(|nest| nest.slot))
+    /// The async form of [`abandon_nest`](Self::abandon_nest).
+    pub async fn abandon_nest_async(&mut self, ants: &str, point: impl Into<Vector>) -> Result<Option<u32>> {
+        self.nest_changed_by(ants, Command::AbandonNest(ants.into(), point.into().0.into())).await
+    }
+
+    /// Applies a command, and returns the slot of the nest that it changed.
+    async fn nest_changed_by(&mut self, ants: &str, command: Command) -> Result<Option<u32>> {
+        let before = self.nests_async(ants).await?;
+        self.apply_async(command).await?;
+        let after = self.nests_async(ants).await?;
+        let is_as_before = |nest: &NestState| {
+            before.binary_search_by_key(&nest.slot, |old| old.slot).is_ok_and(|at| before[at] == *nest)
+        };
+        Ok(after.iter().find(|nest| !is_as_before(nest)).map(|nest| nest.slot))
     }
 
     /// The names of the colonies of ants, in order.
@@ -98,60 +132,60 @@ impl World {
         self.scene.names(Kind::Ants).into_iter().cloned().collect()
     }
 
-    fn ant_colony(&mut self, name: &str) -> Result<usize> {
-        let index = self.scene.index(Kind::Ants, name)?;
-        self.step(0).map(|()| index)
+    /// Returns the ants that are out, in order of id.
+    pub fn ants(&mut self, name: &str) -> Result<Vec<AntState>> {
+        block_on(self.ants_async(name))
     }
 
-    /// The ants that are out, in order of id.
-    pub fn ants(&mut self, name: &str) -> Result<Vec<AntState>> {
-        let index = self.ant_colony(name)?;
-        let ants = self.colonies.ants[index].colony.ants.read(&mut self.backend.stream())?;
+    /// The async form of [`ants`](Self::ants).
+    pub async fn ants_async(&mut self, name: &str) -> Result<Vec<AntState>> {
+        let (colony, backend) = self.ants_to_read(name).await?;
+        let ants = colony.ants.read(backend).await?;
         let state =
             |(ant, id): (&Ant, u32)| AntState { id, cell: pair_of(ant.cell), nest: ant.nest(), load: ant.load() };
         Ok(ants.iter().zip(0..).filter(|(ant, _)| ant.is_awake()).map(state).collect())
     }
 
-    /// The nests, abandoned ones too, in order of slot.
+    /// Returns the nests, abandoned ones too, in order of slot.
     pub fn nests(&mut self, name: &str) -> Result<Vec<NestState>> {
-        let index = self.ant_colony(name)?;
-        let colony = &self.colonies.ants[index].colony;
-        let stores = colony.delivered.read(&mut self.backend.stream())?;
-        let nests = colony.sites.iter().zip(stores.iter()).zip(0..).filter(|((nest, _), _)| nest.status != VACANT);
-        Ok(nests
-            .map(|((nest, &delivered), slot)| NestState {
-                slot,
-                cell: pair_of(nest.cell),
-                abandoned: nest.status == ABANDONED,
-                delivered,
-            })
-            .collect())
+        block_on(self.nests_async(name))
     }
 
-    /// The food in each of a colony's cells.
+    /// The async form of [`nests`](Self::nests).
+    pub async fn nests_async(&mut self, name: &str) -> Result<Vec<NestState>> {
+        let (colony, backend) = self.ants_to_read(name).await?;
+        let delivered = colony.delivered.read(backend).await?;
+        let in_use = colony.sites.iter().enumerate().filter(|(_, nest)| nest.status != VACANT);
+        let states = in_use.map(|(slot, nest)| NestState {
+            slot: slot as u32,
+            cell: pair_of(nest.cell),
+            abandoned: nest.status == ABANDONED,
+            delivered: delivered[slot],
+        });
+        Ok(states.collect())
+    }
+
+    /// Returns the food in each of a colony's cells.
     pub fn food(&mut self, name: &str) -> Result<Grid<u16>> {
-        let index = self.ant_colony(name)?;
-        let cells = self.colonies.ants[index].colony.food(&mut self.backend.stream())?;
-        Ok(Grid::new(self.scene.colonies.ants[index].settings.cells, cells))
+        block_on(self.food_async(name))
     }
 
-    /// The pheromone in each of a colony's cells.
+    /// The async form of [`food`](Self::food).
+    pub async fn food_async(&mut self, name: &str) -> Result<Grid<u16>> {
+        let (colony, backend) = self.ants_to_read(name).await?;
+        let cells = colony.food(backend).await?;
+        Ok(Grid::new(self.ant_grid(name)?, cells))
+    }
+
+    /// Returns the pheromone in each of a colony's cells.
     pub fn pheromone(&mut self, name: &str) -> Result<Grid<u8>> {
-        let index = self.ant_colony(name)?;
-        let cells = self.colonies.ants[index].colony.pheromone(&mut self.backend.stream())?;
-        Ok(Grid::new(self.scene.colonies.ants[index].settings.cells, cells))
+        block_on(self.pheromone_async(name))
     }
 
-    pub(super) fn count_ants(&mut self, stats: &mut ColonyStats) -> Result<()> {
-        for ColonyInstance { colony, .. } in &self.colonies.ants {
-            let link = &mut self.backend.stream();
-            let ants = colony.ants.read(link)?;
-            stats.ants += ants.iter().filter(|ant| ant.is_awake()).count() as u64;
-            stats.food_carried += ants.iter().map(|ant| u64::from(ant.load())).sum::<u64>();
-            stats.food_on_ground += colony.food_on_the_ground(link)?;
-            stats.food_delivered += colony.delivered.read(link)?.iter().sum::<u64>();
-            stats.active_chunks += colony.active_chunks(link, self.clock)?;
-        }
-        Ok(())
+    /// The async form of [`pheromone`](Self::pheromone).
+    pub async fn pheromone_async(&mut self, name: &str) -> Result<Grid<u8>> {
+        let (colony, backend) = self.ants_to_read(name).await?;
+        let cells = colony.pheromone(backend).await?;
+        Ok(Grid::new(self.ant_grid(name)?, cells))
     }
 }

@@ -1,14 +1,14 @@
-//! Stepping, changing and reading depots and carriers.
+//! Changing and reading depots and carriers.
 
 use glam::DVec2;
 
-use super::{ColonyInstance, pair_of};
+use super::pair_of;
 use crate::colony::NOWHERE;
 use crate::error::Result;
+use crate::gpu::block_on;
 use crate::scene::{Facing, Kind, Slots};
-use crate::systems::depots::Change;
+use crate::systems::depots::{Change, DepotSystem};
 use crate::world::World;
-use crate::world::stats::{ColonyStats, ItemStats};
 
 /// One depot.
 #[derive(Clone, Debug, PartialEq)]
@@ -41,22 +41,9 @@ pub struct CarrierState {
 }
 
 impl World {
-    pub(super) fn step_depots(&mut self, walls_may_have_changed: bool) -> Result<()> {
-        let Some(ColonyInstance { routes, colony: depots, .. }) = &mut self.colonies.depots else { return Ok(()) };
-        if walls_may_have_changed {
-            routes.update(&mut self.backend, &depots.residents(), &mut [], true)?;
-        }
-        let (mut link, cells) = self.backend.site();
-        if self.colonies.planned_at.replace(self.revision) != Some(self.revision) {
-            depots.refresh(&mut link, &self.scene)?;
-        }
-        depots.step(&mut link, &self.scene, self.clock, &routes.ground(cells));
-        Ok(())
-    }
-
-    pub(super) fn change_depot(&mut self, point: [f64; 2], change: Change) -> Result<()> {
-        let Some(depots) = &mut self.colonies.depots else { return Ok(()) };
-        depots.colony.change(&mut self.backend.stream(), &self.scene, DVec2::from(point), change)
+    pub(in crate::world) async fn change_depot(&mut self, point: [f64; 2], change: Change) -> Result<()> {
+        let Some((depots, _)) = self.systems.colonies.get_mut::<DepotSystem>(0) else { return Ok(()) };
+        depots.change(&mut self.backend, &self.scene, DVec2::from(point), change).await
     }
 
     /// The names of the kinds of depot, in order.
@@ -66,10 +53,16 @@ impl World {
 
     /// The depots of one kind that stand now. Those that the scene placed keep their order.
     pub fn depots(&mut self, name: &str) -> Result<Vec<DepotState>> {
+        block_on(self.depots_async(name))
+    }
+
+    /// The async form of [`depots`](Self::depots).
+    pub async fn depots_async(&mut self, name: &str) -> Result<Vec<DepotState>> {
         let blueprint = self.scene.index(Kind::Depot, name)?;
-        self.step(0)?;
-        let Some(depots) = self.colonies.depots.as_ref().map(|depots| &depots.colony) else { return Ok(Vec::new()) };
-        let (slots, count) = (depots.slots.read(&mut self.backend.stream())?, depots.plans[blueprint].slots as usize);
+        self.finish_preroll().await?;
+        let Some((depots, _)) = self.systems.colonies.get::<DepotSystem>(0) else { return Ok(Vec::new()) };
+        let slots = depots.slots.read(&mut self.backend).await?;
+        let count = depots.plans[blueprint].slots as usize;
         let standing =
             depots.buildings.iter().filter(|depot| depot.blueprint as usize == blueprint && depot.corner != NOWHERE);
         let states = standing.map(|depot| DepotState {
@@ -85,16 +78,20 @@ impl World {
 
     /// The carriers of one table.
     pub fn carriers(&mut self, name: &str) -> Result<Vec<CarrierState>> {
+        block_on(self.carriers_async(name))
+    }
+
+    /// The async form of [`carriers`](Self::carriers).
+    pub async fn carriers_async(&mut self, name: &str) -> Result<Vec<CarrierState>> {
         let line = self.scene.index(Kind::Carriers, name)?;
-        self.step(0)?;
-        let Some(depots) = self.colonies.depots.as_ref().map(|depots| &depots.colony) else { return Ok(Vec::new()) };
-        let (lines, items) = (&self.scene.colonies.carriers, self.scene.colonies.items());
-        let (first, stops) = lines[..line].iter().fold((0, 0), |(first, stops), line| {
-            (first + line.settings.count as usize, stops + line.settings.stops.len())
-        });
-        let carriers = depots
-            .carriers
-            .read_range(&mut self.backend.stream(), first..first + lines[line].settings.count as usize)?;
+        self.finish_preroll().await?;
+        let Some((depots, _)) = self.systems.colonies.get::<DepotSystem>(0) else { return Ok(Vec::new()) };
+        let lines = &self.scene.colonies.carriers;
+        let first: usize = lines[..line].iter().map(|earlier| earlier.settings.count as usize).sum();
+        let stops: usize = lines[..line].iter().map(|earlier| earlier.settings.stops.len()).sum();
+        let ids = first..first + lines[line].settings.count as usize;
+        let carriers = depots.carriers.read_range(&mut self.backend, ids).await?;
+        let items = self.scene.colonies.items();
         let states = carriers.iter().map(|carrier| CarrierState {
             cell: pair_of(carrier.cell),
             stop: carrier.stop.saturating_sub(stops as u32),
@@ -104,17 +101,5 @@ impl World {
                 .map(|&item| (item.into(), carrier.held)),
         });
         Ok(states.collect())
-    }
-
-    pub(super) fn count_goods(&mut self, stats: &mut ColonyStats) -> Result<()> {
-        let Some(depots) = self.colonies.depots.as_ref().map(|depots| &depots.colony) else { return Ok(()) };
-        stats.depots = depots.buildings.iter().filter(|depot| depot.corner != NOWHERE).count() as u32;
-        stats.carriers = depots.layout.carriers;
-        for (item, [stored, moving, made, used, scrapped]) in
-            self.scene.colonies.items().into_iter().zip(depots.ledger(&mut self.backend.stream())?)
-        {
-            stats.items.insert(item.into(), ItemStats { stored, moving, made, used, scrapped });
-        }
-        Ok(())
     }
 }

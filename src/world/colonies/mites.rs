@@ -1,17 +1,14 @@
-//! Stepping and reading mites and tanks, and the camera that follows one.
+//! Reading mites and tanks, and the camera that follows one.
 
 use glam::{DVec2, IVec2};
 
-use super::{ColonyInstance, pair_of};
-use crate::colony::NOWHERE;
-use crate::error::{Error, Result};
+use super::pair_of;
+use crate::colony::{NOWHERE, RouteCache};
+use crate::error::Result;
+use crate::gpu::block_on;
 use crate::scene::Kind;
-use crate::systems::mites::{CARRY, DEAD, HUNT, Mite, MiteParams};
-use crate::world::World;
-use crate::world::stats::ColonyStats;
-
-/// A record's stamp has 32 bits.
-const LAST_TICK: u64 = u32::MAX as u64 - 1;
+use crate::systems::mites::{CARRY, DEAD, HUNT, Mite, Swarm};
+use crate::world::{Systems, World};
 
 /// What a mite is doing. The order is that of the numbers in a dump.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,7 +58,7 @@ pub struct TankState {
     pub position: DVec2,
     /// In degrees, clockwise from the right.
     pub heading: f64,
-    /// The way that its turret points, likewise.
+    /// The way that its turret points, in degrees clockwise from the right.
     pub turret: f64,
     /// The mites that it has shot or crushed.
     pub kills: u32,
@@ -71,21 +68,11 @@ fn degrees(angle: u32) -> f64 {
     f64::from(angle) * 360.0 / 65536.0
 }
 
-impl World {
-    pub(super) fn step_mites(&mut self, walls_may_have_changed: bool) -> Result<()> {
-        for (index, ColonyInstance { routes, colony: swarm, .. }) in self.colonies.mites.iter_mut().enumerate() {
-            if self.clock >= LAST_TICK {
-                return Err(Error::input(format!("a world with mites runs for {LAST_TICK} ticks at most")));
-            }
-            let (params, (mut link, cells)) = (MiteParams::new(&self.scene, index, self.clock), self.backend.site());
-            let mut wanted = swarm.begin(&mut link, &self.scene, &params, &routes.ground(cells))?;
-            routes.update(&mut self.backend, &swarm.residents(), &mut wanted, walls_may_have_changed)?;
-            let (mut link, cells) = self.backend.site();
-            swarm.finish(&mut link, &params, &routes.ground(cells));
-        }
-        Ok(())
-    }
+fn swarm_of(systems: &Systems, index: usize) -> (&Swarm, &RouteCache) {
+    systems.colonies.get(index).expect("each table of mites has its swarm")
+}
 
+impl World {
     /// A tank's swarm, and its place among that swarm's tanks.
     fn find_tank(&self, name: &str) -> Result<(usize, usize)> {
         let tables = &self.scene.colonies;
@@ -95,7 +82,7 @@ impl World {
 
     /// From 256ths of a cell to points.
     fn point_of(&self, swarm: usize, fine: IVec2) -> DVec2 {
-        let grid = self.colonies.mites[swarm].routes.board.table.grid * 256;
+        let grid = swarm_of(&self.systems, swarm).1.board.table.grid * 256;
         fine.rem_euclid(grid).as_dvec2() * self.size() / grid.as_dvec2()
     }
 
@@ -103,8 +90,9 @@ impl World {
     pub(in crate::world) fn follow_tank(&mut self, ticks: f64) {
         let named = Some(&self.scene.camera.follow).filter(|name| !name.is_empty());
         let Some(Ok((swarm, tank))) = named.map(|name| self.find_tank(name)) else { return };
-        let at = self.point_of(swarm, self.colonies.mites[swarm].colony.tanks[tank].at);
-        let (rate, camera) = (f64::from(self.tick_rate()), &mut self.scene.camera);
+        let at = self.point_of(swarm, swarm_of(&self.systems, swarm).0.tanks[tank].at);
+        let rate = f64::from(self.tick_rate());
+        let camera = &mut self.scene.camera;
         camera.position = at + (camera.position - at) * libm::exp(-ticks / (camera.lag * rate));
     }
 
@@ -115,10 +103,15 @@ impl World {
 
     /// Every mite of a swarm, alive or dead, in order of id.
     pub fn mites(&mut self, name: &str) -> Result<Vec<MiteState>> {
+        block_on(self.mites_async(name))
+    }
+
+    /// The async form of [`mites`](Self::mites).
+    pub async fn mites_async(&mut self, name: &str) -> Result<Vec<MiteState>> {
         let swarm = self.scene.index(Kind::Mites, name)?;
-        self.step(0)?;
-        let ColonyInstance { routes, colony, .. } = &self.colonies.mites[swarm];
-        let bodies = colony.bodies(&mut self.backend.stream())?;
+        self.finish_preroll().await?;
+        let (colony, routes) = swarm_of(&self.systems, swarm);
+        let bodies = colony.bodies(&mut self.backend).await?;
         let state = |mite: &Mite| MiteState {
             id: mite.id,
             cell: pair_of(mite.cell),
@@ -140,22 +133,16 @@ impl World {
 
     /// A tank. To send it somewhere, [`set`](Self::set) `tank.NAME.goal`.
     pub fn tank(&mut self, name: &str) -> Result<TankState> {
-        let (swarm, tank) = self.find_tank(name)?;
-        self.step(0)?;
-        let (body, turret, kills) = self.colonies.mites[swarm].colony.tank(&mut self.backend.stream(), tank)?;
-        let (position, heading) = (self.point_of(swarm, body.fine()), degrees(body.heading()));
-        Ok(TankState { cell: pair_of(body.cell), position, heading, turret: degrees(turret), kills })
+        block_on(self.tank_async(name))
     }
 
-    pub(super) fn count_mites(&mut self, stats: &mut ColonyStats) -> Result<()> {
-        for ColonyInstance { colony: swarm, .. } in &self.colonies.mites {
-            let bodies = swarm.bodies(&mut self.backend.stream())?;
-            let count = |wanted: fn(u32) -> bool| bodies.iter().filter(|body| wanted(body.mode)).count() as u64;
-            stats.alive += count(|mode| mode < DEAD);
-            stats.dead += count(|mode| mode == DEAD);
-            stats.hunting += count(|mode| mode == HUNT);
-            stats.kills += swarm.kills(&mut self.backend.stream())?;
-        }
-        Ok(())
+    /// The async form of [`tank`](Self::tank).
+    pub async fn tank_async(&mut self, name: &str) -> Result<TankState> {
+        let (swarm, tank) = self.find_tank(name)?;
+        self.finish_preroll().await?;
+        let (body, turret, kills) = swarm_of(&self.systems, swarm).0.tank(&mut self.backend, tank).await?;
+        let position = self.point_of(swarm, body.fine());
+        let heading = degrees(body.heading());
+        Ok(TankState { cell: pair_of(body.cell), position, heading, turret: degrees(turret), kills })
     }
 }

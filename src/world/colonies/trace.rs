@@ -16,23 +16,23 @@ fn traced(id: u32, position: DVec2, color: Color) -> Traced {
 
 impl World {
     /// For each table of agents, those whose ids are under `ids`.
-    pub(in crate::world) fn trace_colonies(&mut self, ids: u32) -> Result<Vec<Crowd>> {
+    pub(in crate::world) async fn trace_colonies(&mut self, ids: u32) -> Result<Vec<Crowd>> {
         let tables = &self.scene.colonies;
         let [ants, mites, tanks, carriers] =
             [tables.ants.len(), tables.mites.len(), tables.tanks.len(), tables.carriers.len()];
         let mut crowds = Vec::new();
         for index in 0..ants {
-            crowds.push(self.trace_ants(index, ids)?);
+            crowds.push(self.trace_ants(index, ids).await?);
         }
         for index in 0..mites {
-            crowds.push(self.trace_mites(index, ids)?);
+            crowds.push(self.trace_mites(index, ids).await?);
         }
         for index in 0..tanks {
             let tank = self.scene.colonies.tanks[index].clone();
-            crowds.push(vec![traced(0, self.tank(&tank.name)?.position, tank.settings.color)]);
+            crowds.push(vec![traced(0, self.tank_async(&tank.name).await?.position, tank.settings.color)]);
         }
         for index in 0..carriers {
-            crowds.push(self.trace_carriers(index, ids)?);
+            crowds.push(self.trace_carriers(index, ids).await?);
         }
         let torus = self.torus(self.size().into());
         Ok(crowds.into_iter().map(|agents| Crowd { agents, torus, has_any_colors: false }).collect())
@@ -43,16 +43,16 @@ impl World {
         (UVec2::from(cell).as_dvec2() + 0.5) / cells.as_dvec2() * self.size()
     }
 
-    fn trace_ants(&mut self, index: usize, ids: u32) -> Result<Vec<Traced>> {
-        let ants = self.ants(&self.scene.colonies.ants[index].name.clone())?;
+    async fn trace_ants(&mut self, index: usize, ids: u32) -> Result<Vec<Traced>> {
+        let ants = self.ants_async(&self.scene.colonies.ants[index].name.clone()).await?;
         let settings = &self.scene.colonies.ants[index].settings;
         let color = nest_color(&settings.palette);
         let ants = ants.iter().take_while(|ant| ant.id < ids);
         Ok(ants.map(|ant| traced(ant.id, self.middle_of(ant.cell, settings.cells), srgb(color(ant.nest)))).collect())
     }
 
-    fn trace_mites(&mut self, index: usize, ids: u32) -> Result<Vec<Traced>> {
-        let mites = self.mites(&self.scene.colonies.mites[index].name.clone())?;
+    async fn trace_mites(&mut self, index: usize, ids: u32) -> Result<Vec<Traced>> {
+        let mites = self.mites_async(&self.scene.colonies.mites[index].name.clone()).await?;
         let settings = &self.scene.colonies.mites[index].settings;
         let color = |mode: MiteMode| match mode {
             MiteMode::Wandering => Some(settings.color),
@@ -64,8 +64,8 @@ impl World {
         Ok(mites.filter_map(|mite| Some(traced(mite.id, mite.position, color(mite.mode)?))).collect())
     }
 
-    fn trace_carriers(&mut self, index: usize, ids: u32) -> Result<Vec<Traced>> {
-        let carriers = self.carriers(&self.scene.colonies.carriers[index].name.clone())?;
+    async fn trace_carriers(&mut self, index: usize, ids: u32) -> Result<Vec<Traced>> {
+        let carriers = self.carriers_async(&self.scene.colonies.carriers[index].name.clone()).await?;
         let cells = self.scene.terrain()?.settings.cells;
         let items = self.scene.colonies.items();
         let colors = cargo_colors(&self.scene);

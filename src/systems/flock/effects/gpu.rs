@@ -50,7 +50,8 @@ pub(crate) const SHADERS: [&Shader; 7] =
 const BUILD_QUERY_GRID: Shader = shader!("lookout", QueryGridParams, ["effects/build_query_grid"], flags: [PLACES, PANIC, IDS], uses: [SHARED], constants: [CATCHING]);
 const REACT: Shader = shader!("relate", Reaction, ["effects/react"], uses: [SHARED]);
 const SNIFF: Shader = shader!("sniff", Sniff, ["effects/sniff"], uses: [SHARED]);
-const POST_STEP: Shader = shader!("settle", PostStep, ["effects/post_step"], uses: [SHARED]);
+const POST_STEP: Shader =
+    shader!("settle", PostStep, ["effects/post_step"], uses: [SHARED], constants: [super::post_step::MAX_COMPONENT]);
 const VACANCIES: Shader = shader!("births", Births, ["effects/vacancies"], uses: [SHARED]);
 const BIRTHS: Shader = shader!("births", Births, ["effects/births"], uses: [SHARED]);
 
@@ -118,24 +119,27 @@ pub(crate) struct GpuEffects {
 }
 
 impl GpuEffects {
-    /// Besides the attributes, accumulators and homes.
+    /// Returns the memory that it takes besides the attributes, accumulators and homes.
     pub(crate) fn bytes(flock: &ResolvedFlock) -> u64 {
         u64::from(flock.settings.room()) * if flock.rule.is_some() { 8 + size_of::<Attributes>() as u64 } else { 8 }
     }
 
     pub(crate) fn new(
         gpu: &Gpu,
-        (scene, index): (&Resolved, usize),
+        scene: &Resolved,
+        index: usize,
         flock: &GpuFlock,
         query_grids: &[GpuQueryGrid],
         land: &LandBindings,
         scents: &[ScentBindings],
     ) -> Result<Self> {
-        let (ResolvedFlock { name, settings, rule, .. }, whole) = (&scene.flocks[index], flock.whole());
+        let ResolvedFlock { name, settings, rule, .. } = &scene.flocks[index];
+        let whole = flock.whole();
         let bind = |shader: &Shader, more: &[(&str, &wgpu::Buffer)]| -> Result<Bound> {
             Ok(gpu.kernel(shader, &[])?.bind(&[&whole[..], more].concat()))
         };
-        let (capacity, no_scent) = (settings.room(), ScentBindings::new(gpu, 0));
+        let capacity = settings.room();
+        let no_scent = ScentBindings::new(gpu, 0);
         let scent = |name: &str| {
             scene.scents.iter().position(|scent| scent.name == name).map_or(&no_scent, |index| &scents[index])
         };
@@ -176,31 +180,39 @@ impl GpuEffects {
         })
     }
 
+    /// Fills the accumulators from relations, panic, scent and the flock's rule.
     pub(crate) fn pre_step(&self, batch: &mut Batch, effect_params: &EffectParams) {
         let looking = Work::costing(self.capacity, 100 * u64::from(EXACT_LIMIT));
         batch.clear_start(&self.accumulators, u64::from(self.capacity) * size_of::<SteerAccumulator>() as u64);
         for (query_grid, reaction) in &effect_params.reactions {
-            self.react[*query_grid].iter().for_each(|pass| batch.dispatch(pass, reaction, looking));
+            if let Some(pass) = &self.react[*query_grid] {
+                batch.dispatch(pass, reaction, looking);
+            }
         }
-        effect_params.sniff.iter().for_each(|sniff| batch.dispatch(&self.sniff, sniff, Work::light(self.capacity)));
+        if let Some(sniff) = &effect_params.sniff {
+            batch.dispatch(&self.sniff, sniff, Work::light(self.capacity));
+        }
         if let Some((passes, (_, params))) = self.rule.as_ref().zip(effect_params.rule.as_ref()) {
             batch.copy(&self.attributes, 0, &passes.before, self.attributes.size());
             batch.dispatch(&passes.steer, params, looking);
         }
     }
 
-    pub(crate) fn finish(&self, stream: &mut Stream, effect_params: &EffectParams) -> Result<()> {
+    /// Gathers and ages the agents, lays their scent, adds the newborn, and colours them all.
+    pub(crate) async fn post_step(&self, stream: &mut Stream, effect_params: &EffectParams) -> Result<()> {
         let work = Work::light(self.capacity);
         stream.batch.dispatch(&self.post_step, &effect_params.post_step, work);
         if let Some(spawn_passes) = self.spawn_passes.as_ref().filter(|_| !effect_params.newborn.is_empty()) {
             stream.batch.dispatch(&spawn_passes.vacancies, &Births::default(), work);
             spawn_passes.scan.record(&mut stream.batch);
             for (spawned, first) in effect_params.newborn.chunks(SPAWN_BATCH).zip((0..).step_by(SPAWN_BATCH)) {
-                stream.write(&spawn_passes.newborn, 0, spawned)?;
+                stream.upload(&spawn_passes.newborn, 0, spawned).await?;
                 stream.batch.dispatch(&spawn_passes.births, &Births { first, count: spawned.len() as u32 }, work);
             }
         }
-        effect_params.rule.iter().for_each(|(_, params)| self.paint(&mut stream.batch, &params.a_tick_later()));
+        if let Some((_, params)) = &effect_params.rule {
+            self.paint(&mut stream.batch, &params.a_tick_later());
+        }
         Ok(())
     }
 
@@ -211,6 +223,8 @@ impl GpuEffects {
 
     /// Has the flock's rule, if there is one, colour every agent.
     pub(crate) fn paint(&self, batch: &mut Batch, params: &RuleParams) {
-        self.rule.iter().for_each(|passes| batch.dispatch(&passes.paint, params, Work::costing(self.capacity, 5000)));
+        if let Some(passes) = &self.rule {
+            batch.dispatch(&passes.paint, params, Work::costing(self.capacity, 5000));
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! Directing a flock: what happens to its agents before and after their step.
 //!
 //! Before it, relations, panic, scent and the user's rule each add to a `SteerAccumulator`. After it, agents gather,
-//! age, lay scent, die and are born. `query_grid`, `accumulators` and `post_step` are the rules, with twins in
+//! age, lay scent, die and are born. `query_grid`, `pre_step` and `post_step` are the rules, with twins in
 //! `shaders/effects/`. A flock that uses none of this runs none of it.
 
 mod cpu;

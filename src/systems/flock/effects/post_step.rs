@@ -10,7 +10,7 @@ use crate::land::Overlay;
 use crate::math::{ONE, limit, mul_q15, unit};
 
 /// The clamp on each part of a displacement, which keeps the length of their sum from overflowing.
-const MAX_COMPONENT: i32 = 1 << 28;
+pub(super) const MAX_COMPONENT: i32 = 1 << 28;
 
 uniform! {
     /// The parameters of one flock's post-step.

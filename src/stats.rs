@@ -2,12 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::budget;
-use super::running::World;
-use crate::error::Result;
-
 /// Figures on the last tick. They are no part of the digest.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Stats {
     /// Alive, in all flocks and colonies.
@@ -20,7 +16,7 @@ pub struct Stats {
     pub moving_grains: u64,
     /// Route fields in the table now.
     pub live_routes: u32,
-    /// The most that there have been.
+    /// The most route fields that the table has held.
     pub peak_routes: u32,
     /// Of mites, ants and depots.
     pub colonies: ColonyStats,
@@ -99,46 +95,5 @@ impl ColonyStats {
             ("live_fields", self.live_fields.into()),
             ("peak_fields", self.peak_fields.into()),
         ]
-    }
-}
-
-impl World {
-    /// How many of a flock's agents are alive.
-    pub fn count(&mut self, flock: &str) -> Result<u32> {
-        let flock = self.scene.index(crate::scene::Kind::Flock, flock)?;
-        self.step(0)?;
-        self.count_living(flock)
-    }
-
-    /// The bytes that have gone between the host and the GPU for this world and its views so far: arrays, frames and
-    /// the uniforms of each pass. It is 0 on the CPU.
-    pub fn bytes_transferred(&mut self) -> u64 {
-        self.backend.stream().map_or(0, |stream| stream.transferred())
-    }
-
-    /// They are gathered when asked for, and cost a tick nothing.
-    pub fn stats(&mut self) -> Result<Stats> {
-        self.step(0)?;
-        let mut pass_ms: Vec<(&str, f64)> = Vec::new();
-        for (name, ms) in self.backend.stream().map(|stream| stream.times()).transpose()?.unwrap_or_default() {
-            match pass_ms.iter_mut().find(|(known, _)| *known == name) {
-                Some((_, total)) => *total += ms,
-                None => pass_ms.push((name, ms)),
-            }
-        }
-        let census = self.backend.census()?;
-        let agents = self.flock_names().iter().map(|flock| self.count(flock).map(u64::from)).sum::<Result<u64>>()?;
-        let colonies = self.colony_stats()?;
-        Ok(Stats {
-            agents: agents + colonies.alive + colonies.ants + u64::from(colonies.carriers),
-            colonies,
-            neighbour_checks: census.checks,
-            crowded_agents: census.crowded,
-            moving_grains: self.backend.moving_grains()?,
-            live_routes: self.routes.table.live(),
-            peak_routes: self.routes.table.peak,
-            memory: budget::bytes(&self.scene, self.device().gpu().is_some()),
-            pass_ms,
-        })
     }
 }

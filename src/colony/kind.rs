@@ -1,0 +1,143 @@
+//! What each kind of colony implements. `systems/colonies.rs` holds them all as one system.
+
+use std::any::Any;
+
+use async_trait::async_trait;
+use bytemuck::Pod;
+use glam::IVec2;
+
+use super::draw_params::{DrawList, DrawParams, Pose};
+use super::figures::Figures;
+use super::ground::{Board, Ground, GroundBindings};
+use super::route_cache::RouteCache;
+use crate::error::Result;
+use crate::gpu::{Backend, Shader};
+use crate::land::Cells;
+use crate::record::Reader;
+use crate::scene::Resolved;
+use crate::stats::ColonyStats;
+use crate::system::{Context, Saved};
+
+/// Agents that walk a grid of cells, guided by route fields of their own.
+#[async_trait]
+pub(crate) trait Colony: Drawable + Any + Send {
+    /// Returns a plan for each colony of this kind that `scene` has, on a GPU or on the CPU device.
+    fn plans(scene: &Resolved, on_gpu: bool) -> Vec<ColonyPlan>
+    where
+        Self: Sized;
+
+    /// Builds one colony as it starts.
+    async fn new(backend: &mut Backend, start: ColonyStart<'_>) -> Result<Self>
+    where
+        Self: Sized;
+
+    /// Returns the cells that have a route field before any others do.
+    fn residents(&self) -> Vec<u32>;
+
+    /// Runs one tick.
+    async fn step(&mut self, context: &mut Context, tick: ColonyTick<'_>) -> Result<()>;
+
+    /// Returns all of the state, for the digest and for checkpoints.
+    async fn parts(&self, backend: &mut Backend) -> Result<Vec<Part>>;
+
+    /// Reads and checks the [`parts`](Self::parts) in a checkpoint, and changes nothing.
+    async fn decode(&self, backend: &mut Backend, from: &mut Reader) -> Result<Saved>;
+
+    /// Takes up what [`decode`](Self::decode) returned.
+    async fn restore(&mut self, context: &mut Context, saved: Saved) -> Result<()>;
+
+    async fn add_stats(&self, context: &mut Context, stats: &mut ColonyStats) -> Result<()>;
+
+    /// Returns the colony's buffers, by their names in WGSL.
+    fn bindings(&self) -> Vec<(&'static str, &wgpu::Buffer)>;
+}
+
+/// What a view needs of a colony.
+#[async_trait]
+pub(crate) trait Drawable: Sync {
+    /// Returns the passes that draw the crowd as marks, that draw it as limbs, and that sample the layers.
+    fn drawing(&self) -> [&'static Shader; 3];
+
+    /// Returns what the colony shows now.
+    fn draw_list(&self, scene: &Resolved) -> DrawList;
+
+    /// Adds the things that are few enough to be shaped on the host. On a GPU this may read their arrays back.
+    async fn figures(&self, backend: &mut Backend, scene: &Resolved, figures: &mut Figures) -> Result<()>;
+
+    /// Returns the pose of one item of the crowd, if it shows. Only the CPU device calls this.
+    fn pose_of(&self, params: &DrawParams, item: u32) -> Option<Pose>;
+
+    /// Returns one cell of the layer that `params` names, where 65,536 is 1. It is under 2^24. Only the CPU device calls
+    /// this.
+    fn amount_in(&self, _params: &DrawParams, _ground: &Ground, _at: IVec2) -> u32 {
+        0
+    }
+}
+
+/// What is known of a colony before it is built.
+pub(crate) struct ColonyPlan {
+    /// The dotted path of its table.
+    pub path: String,
+    /// What messages call it.
+    pub title: String,
+    pub board: Board,
+    /// Whether its route fields allow diagonal steps.
+    pub diagonals: bool,
+    /// The bytes of each of its larger arrays.
+    pub arrays: Vec<u64>,
+}
+
+/// What a colony is built from.
+pub(crate) struct ColonyStart<'a> {
+    pub scene: &'a Resolved,
+    /// The colony's place among the plans of its kind.
+    pub index: usize,
+    /// The ground as the world starts, whatever the device. It has no route fields yet.
+    pub ground: Ground<'a>,
+    /// `None` on the CPU device.
+    pub bindings: Option<&'a GroundBindings>,
+}
+
+/// What a colony's tick needs besides the [`Context`].
+pub(crate) struct ColonyTick<'a> {
+    pub routes: &'a mut RouteCache,
+    /// `None` in a world without terrain.
+    pub cells: Option<Cells<'a>>,
+    /// Whether the obstacles of the route fields are due to be updated.
+    pub walls_may_have_changed: bool,
+    /// Counts the changes to the scene's live parameters.
+    pub revision: u64,
+}
+
+/// One list of a colony's state, in an order that no device has a say in.
+pub(crate) struct Part {
+    /// What one item is called.
+    pub noun: &'static str,
+    /// Words in an item.
+    pub width: usize,
+    pub words: Vec<u32>,
+}
+
+impl ColonyTick<'_> {
+    /// Gives route fields to the `residents`, and to as many of the `others` as there is room for.
+    pub(crate) async fn update_routes(
+        &mut self,
+        backend: &mut Backend,
+        residents: &[u32],
+        others: &mut [u32],
+    ) -> Result<()> {
+        let new_walls = self.cells.filter(|_| self.walls_may_have_changed);
+        self.routes.update(backend, residents, others, new_walls).await
+    }
+
+    /// Returns the ground, for a colony on the CPU device.
+    pub(crate) fn ground(&self) -> Ground<'_> {
+        self.routes.ground(self.cells)
+    }
+}
+
+impl Part {
+    pub(crate) fn new<T: Pod>(noun: &'static str, items: &[T]) -> Self {
+        Self { noun, width: size_of::<T>() / 4, words: bytemuck::cast_slice(items).into() }
+    }
+}

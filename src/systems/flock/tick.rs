@@ -1,0 +1,102 @@
+//! Stepping the flocks, on whichever device holds them.
+
+use super::collision::Surroundings;
+use super::state::TickParams;
+use super::system::Flocks;
+use crate::error::Result;
+use crate::gpu::{Backend, OnDevice, Stream};
+use crate::land::{Land, Scent};
+use crate::math::{Key, Purpose};
+use crate::system::Context;
+
+impl Flocks {
+    /// Does what must come before any flock moves, and returns what each needs for its step. `surroundings` has an entry
+    /// for each flock.
+    pub(crate) fn begin_tick(
+        &mut self,
+        context: &mut Context,
+        surroundings: &[Option<Surroundings>],
+    ) -> Vec<TickParams> {
+        let states = self.states.iter_mut().zip(surroundings);
+        let all: Vec<TickParams> =
+            states.map(|(state, around)| state.begin_tick(context.scene, context.clock, around.as_ref())).collect();
+        for (flock, params) in all.iter().enumerate() {
+            if params.around_step().is_some() {
+                self.catch_up(context.backend, flock);
+            }
+        }
+        let sample_key = Key::new(context.scene.top.seed, "", context.clock, Purpose::QueryGrid);
+        for grid in all.iter().flat_map(|params| &params.effect_params).flat_map(|effects| effects.query_grids()) {
+            match &mut self.arrays {
+                OnDevice::Cpu(on) => on.query_grids[grid].build(&on.flocks, sample_key),
+                OnDevice::Gpu(on) => on.query_grids[grid].build(&mut context.backend.gpu_stream().batch, sample_key),
+            }
+        }
+        all
+    }
+
+    /// Runs one flock's whole tick on the CPU device.
+    pub(crate) fn step_on_cpu(&mut self, flock: usize, params: &TickParams, land: Land, scents: &mut [Scent]) {
+        let on = self.arrays.cpu_mut();
+        on.flocks[flock].tick(params, land, &on.query_grids, scents);
+    }
+
+    /// Runs one flock's tick on a GPU, up to the end of its step. [`post_step_on_gpu`](Self::post_step_on_gpu) follows.
+    pub(crate) async fn step_on_gpu(&mut self, stream: &mut Stream, flock: usize, params: &TickParams) -> Result<()> {
+        let on = self.arrays.gpu_mut();
+        if let (Some(effects), Some(effect_params)) = (&on.effects[flock], params.around_step())
+            && effect_params.has_pre_step()
+        {
+            effects.pre_step(&mut stream.batch, effect_params);
+        }
+        on.flocks[flock].tick(stream, params).await
+    }
+
+    /// Runs what follows one flock's step on a GPU, if anything does.
+    pub(crate) async fn post_step_on_gpu(&self, stream: &mut Stream, flock: usize, params: &TickParams) -> Result<()> {
+        match (&self.arrays.gpu().effects[flock], params.around_step()) {
+            (Some(effects), Some(effect_params)) => effects.post_step(stream, effect_params).await,
+            _ => Ok(()),
+        }
+    }
+
+    /// Brings a flock's attributes up to date. This must come before anything that reads or changes them.
+    pub(super) fn catch_up(&mut self, backend: &mut Backend, flock: usize) {
+        let Some(post_step) = self.states[flock].catch_up() else { return };
+        match &mut self.arrays {
+            OnDevice::Cpu(on) => on.flocks[flock].catch_up(&post_step),
+            OnDevice::Gpu(on) => {
+                if let Some(effects) = &on.effects[flock] {
+                    effects.catch_up(&mut backend.gpu_stream().batch, &post_step);
+                }
+                on.flocks[flock].forget_counts();
+            }
+        }
+    }
+
+    /// Brings the device up to date with the live parameters.
+    pub(crate) async fn refresh(&mut self, context: &mut Context<'_>) -> Result<()> {
+        for flock in 0..self.states.len() {
+            if let Some(homes) = self.states[flock].new_homes(context.scene) {
+                match &mut self.arrays {
+                    OnDevice::Cpu(on) => on.flocks[flock].set_homes(&homes),
+                    OnDevice::Gpu(on) => on.flocks[flock].set_homes(context.backend.gpu_stream(), &homes).await?,
+                }
+            }
+            if self.states[flock].shows_attributes(context.scene) {
+                self.catch_up(context.backend, flock);
+            }
+        }
+        Ok(())
+    }
+
+    /// Has a flock's rule, if it has one, colour agents that were placed. Only a GPU runs rules.
+    pub(crate) fn recolor(&self, context: &mut Context, flock: usize) {
+        if let OnDevice::Gpu(on) = &self.arrays
+            && let Some(effects) = &on.effects[flock]
+            && let Some(params) = self.states[flock].rule_params(context.scene, context.clock)
+        {
+            effects.paint(&mut context.backend.gpu_stream().batch, &params);
+        }
+    }
+}
