@@ -38,11 +38,11 @@ pub enum Error {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorKind {
-    /// A scene, a command, an argument or the contents of a file are wrong.
+    /// A scene, a command or an argument is wrong.
     Invalid,
     /// A world or a frame needs more than the device has. A smaller one, or another device, may do.
     TooLarge,
-    /// A file could not be opened or read.
+    /// A file could not be opened, read or decoded.
     Unreadable,
     /// A file could not be written.
     Unwritable,
@@ -80,6 +80,10 @@ impl Error {
 
     pub(crate) fn input(message: impl Into<String>) -> Self {
         Diagnostic::new(message).into()
+    }
+
+    pub(crate) fn unreadable(message: String) -> Self {
+        Diagnostic::new(message).of_kind(ErrorKind::Unreadable).into()
     }
 
     #[cfg(feature = "export")]

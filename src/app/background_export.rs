@@ -25,7 +25,7 @@ pub(super) struct BackgroundExport {
 impl BackgroundExport {
     /// Starts to export the run's take, in a new world. Its progress and its result go to `shared`.
     pub(super) fn start(run: &Run, name: &str, options: ExportOptions, shared: SharedStatus) -> Self {
-        let scene = run.scene.clone();
+        let prepared = run.prepared.clone();
         let device = run.world.device().clone();
         let take = run.recorder.to_take(&run.timeline);
         let path = output_path(name, options.suffix);
@@ -35,7 +35,7 @@ impl BackgroundExport {
         let stopped = stop.clone();
         shared.update(|status| status.exporting = Some(0.0));
         let thread = thread::spawn(move || {
-            let outcome = World::on(&scene, device).and_then(|mut world| {
+            let outcome = World::from_prepared(&prepared, device).and_then(|mut world| {
                 world.play(take)?;
                 export.run_with(&mut world, |progress| {
                     shared.update(|status| status.exporting = Some(progress.fraction() as f32));

@@ -9,7 +9,7 @@ use super::each_tick::{EachTick, call_each_tick};
 use super::messages::{Setting, WAVEFORM_RATE, WorldInfo};
 use super::recorder::Recorder;
 use super::timeline::Timeline;
-use crate::{Checkpoint, Command, Device, Error, Fit, Result, Scene, Take, Value, View, World};
+use crate::{Checkpoint, Command, Device, Error, Fit, Prepared, Result, Scene, Take, Value, View, World};
 
 /// The time between checkpoints, until they outgrow their memory.
 const CHECKPOINT_SECONDS: u64 = 2;
@@ -24,8 +24,8 @@ struct CheckpointJob {
 }
 
 pub(super) struct Run {
-    /// The scene as the run started.
-    pub scene: Scene,
+    /// The scene and its files as the run started, which its exports use too.
+    pub prepared: Prepared,
     pub world: World,
     pub view: View,
     pub timeline: Timeline,
@@ -60,7 +60,8 @@ impl Run {
         take_path: PathBuf,
         take: Option<Take>,
     ) -> Result<Self> {
-        let mut world = World::on(&scene, device)?;
+        let prepared = scene.prepare()?;
+        let mut world = World::from_prepared(&prepared, device)?;
         let mut timeline = Timeline::new(CHECKPOINT_SECONDS * u64::from(world.tick_rate()), MAX_CHECKPOINT_BYTES);
         if let Some(take) = take {
             timeline.commands = take.commands().into();
@@ -78,7 +79,7 @@ impl Run {
         }
         Ok(Self {
             recorder: Recorder::new(take_path, world.begin_take()),
-            scene,
+            prepared,
             world,
             view,
             timeline,

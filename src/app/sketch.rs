@@ -88,11 +88,12 @@ pub fn sketch(scene: Scene, mut each_tick: impl FnMut(&mut World) -> Result<()> 
     if let Some(fps) = arguments.fps {
         export = export.fps(fps);
     }
-    let dry_run = World::on(&scene, device.clone())?;
+    let prepared = scene.prepare()?;
+    let dry_run = World::from_prepared(&prepared, device.clone())?;
     export.check(&dry_run)?;
     let take = record_take(dry_run, seconds, &mut each_tick)?;
 
-    let mut world = World::on(&scene, device)?;
+    let mut world = World::from_prepared(&prepared, device)?;
     world.play(take)?;
     let exported = export.run(&mut world)?;
     for warning in &exported.warnings {

@@ -18,10 +18,11 @@ pub struct Check {
 impl Check {
     pub fn run(self) -> Outcome {
         let scene = self.scene.open(None)?.scene;
-        let report = scene.check()?;
+        let prepared = scene.prepare()?;
+        let report = prepared.report();
         let frozen = report.frozen.to_toml();
         if self.scene.device.is_some() {
-            self.scene.open_device(&scene)?.admit(&scene)?;
+            prepared.check_fit(&self.scene.open_device(&scene)?)?;
         }
         if self.freeze {
             warn_all(&report.warnings);

@@ -276,7 +276,7 @@ impl Render {
             export = export.seconds(take.seconds(world.tick_rate()));
         }
         if let Some(checkpoint) = checkpoint {
-            export = export.from_checkpoint(checkpoint);
+            export = export.start_from(checkpoint);
         }
         export = self.apply_flags(export, &world);
         let exported = run_with_meter(&export, &mut world)?;

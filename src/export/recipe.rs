@@ -232,7 +232,8 @@ impl Recipe {
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let name = path.display();
-        let text = embedded_recipe::read(path).map_err(|error| Error::input(format!("cannot read {name}: {error}")))?;
+        let text =
+            embedded_recipe::read(path).map_err(|error| Error::unreadable(format!("cannot read {name}: {error}")))?;
         let text = text.ok_or_else(|| {
             Error::input(format!(
                 "{name} carries no recipe; throng did not make it, or another program has saved it since"

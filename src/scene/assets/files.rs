@@ -44,7 +44,7 @@ pub(crate) fn stays_inside(name: &str) -> bool {
 }
 
 pub(crate) fn cannot_read(path: &Path, cause: impl std::fmt::Display) -> Diagnostic {
-    Diagnostic::new(format!("cannot read {}: {cause}", path.display()))
+    Diagnostic::new(format!("cannot read {}: {cause}", path.display())).of_kind(crate::ErrorKind::Unreadable)
 }
 
 /// Reads a whole file. It is an error if the file is empty, over `max_bytes`, or too large for the memory that is free.
