@@ -55,8 +55,10 @@ pub use timeline::command::{Agent, Command};
 pub use timeline::curve::{Curve, Ease, Wave};
 pub use timeline::take::Take;
 
+pub(crate) use assets::files::{read_digests, write_digests};
 pub(crate) use assets::mask_image::MaskImage;
 pub(crate) use assets::wgsl::{defines, tokens};
+pub(crate) use parse::check_format;
 pub(crate) use portable::Portable;
 pub(crate) use resolve::resolved::{Named, Resolved, ResolvedFlock, ResolvedTerrain};
 pub(crate) use schema::color::{Color, aurora, decode, encode};
@@ -80,8 +82,7 @@ pub(crate) use tables::world::WorldSettings;
 
 #[cfg(feature = "export")]
 pub(crate) use {
-    assets::files::{read_digests, sha256, write_digests},
+    assets::files::sha256,
     assets::picture::{Drawing, built_in_font, escaped},
-    parse::check_format,
     timeline::track::is_curve,
 };

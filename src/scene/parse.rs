@@ -56,7 +56,6 @@ pub(crate) fn check_format(kind: &str, format: &Value, newest: u32) -> Result<()
 
 impl Value {
     /// Reads a whole TOML file as a table; `None` if it is not valid.
-    #[cfg(feature = "export")]
     pub(crate) fn parse_document(text: &str) -> Option<Self> {
         convert(&DeValue::Table(DeTable::parse(text).ok()?.into_inner()))
     }

@@ -4,6 +4,7 @@ mod advice;
 mod audit;
 mod budget;
 mod checkpoint;
+mod checkpoint_format;
 #[cfg(feature = "colonies")]
 mod colonies;
 mod digest;
@@ -22,6 +23,7 @@ mod warnings;
 
 pub use advice::{FlockFigures, Report};
 pub use audit::Audit;
+#[cfg(feature = "export")]
 pub(crate) use checkpoint::SIMULATION_VERSION;
 pub use checkpoint::{Checkpoint, PendingCheckpoint};
 #[cfg(feature = "colonies")]
