@@ -4,6 +4,8 @@
 //! frames to files. [`SpatialHash`] and [`RouteFields`] are the neighbour search and the route
 //! solver alone, for your own data and kernels.
 //!
+//! Every name is at the crate's root, and again in one of the modules below, which group them by job.
+//!
 //! ```
 //! use throng::{Device, Flock, Scene, World};
 //!
@@ -14,9 +16,6 @@
 //! assert_eq!(anywhere.digest()?, on_cpu.digest()?);
 //! # Ok::<(), throng::Error>(())
 //! ```
-
-// A scene's tables are declared in every build, so that one with colonies is refused by name where they cannot run.
-#![cfg_attr(not(feature = "colonies"), allow(dead_code, unused_imports))]
 
 #[cfg(feature = "window")]
 mod app;
@@ -62,6 +61,62 @@ pub use view::{Alpha, Frame, View};
 pub use world::{AntState, CarrierState, DepotState, MiteMode, MiteState, NestState, TankState};
 pub use world::{Audit, Checkpoint, Digest, FlockFigures, Grid, PendingCheckpoint, Prepared, Report, World};
 pub use {glam, wgpu};
+
+/// Describing a world: the scene, its tables, and the values that their parameters take.
+pub mod building {
+    #[doc(no_inline)]
+    pub use crate::{
+        Ants, Audio, Blend, Camera, Carriers, Channel, ColorBy, Depot, Drive, Edges, Emitter, Facing, Flock,
+        FlockFigures, Force, Goal, Goods, Habitat, Look, Mask, Material, MiteOverlay, Mites, Palette, Parameter,
+        Points, Prepared, Relation, Report, Role, Route, Scene, Scent, Shape, Sites, Spawn, Sprite, Stop, Tank,
+        Terrain, Tone, Value, Vector, Wait,
+    };
+}
+
+/// Running a world on a device, and going back to a moment of it.
+pub mod running {
+    #[doc(no_inline)]
+    pub use crate::{Checkpoint, Device, Digest, Kernels, PendingCheckpoint, World};
+}
+
+/// Changing a running world: commands, their recordings, and curves.
+pub mod changing {
+    #[doc(no_inline)]
+    pub use crate::{Command, Curve, Ease, Take, Wave};
+}
+
+/// What a world's reads return.
+pub mod reading {
+    #[doc(no_inline)]
+    pub use crate::{Agent, ColonyStats, Grid, ItemStats, Stats};
+    #[cfg(feature = "colonies")]
+    #[doc(no_inline)]
+    pub use crate::{AntState, CarrierState, DepotState, MiteMode, MiteState, NestState, TankState};
+}
+
+/// Pictures of a world, in memory, in files and in a window.
+pub mod drawing {
+    #[doc(no_inline)]
+    pub use crate::{Alpha, Audit, Fit, Frame, View};
+    #[cfg(feature = "export")]
+    #[doc(no_inline)]
+    pub use crate::{Codec, Export, Exported, FrameRate, Progress, Recipe, Sheet, try_outputs, write_whole};
+    #[cfg(feature = "window")]
+    #[doc(no_inline)]
+    pub use crate::{Played, Player, sketch};
+}
+
+/// The neighbour search and the route solver alone, for your own data and kernels.
+pub mod blocks {
+    #[doc(no_inline)]
+    pub use crate::{HashConfig, HashInput, RouteConfig, RouteFields, SpatialHash};
+}
+
+/// What can go wrong.
+pub mod errors {
+    #[doc(no_inline)]
+    pub use crate::{Diagnostic, Error, ErrorKind, Result};
+}
 
 /// The manual's Rust, run as doc tests.
 #[cfg(all(doctest, feature = "export"))]
