@@ -2,6 +2,7 @@
 
 mod among_walls;
 mod ants;
+mod api;
 mod behaviours;
 mod checkpoints;
 mod command;
