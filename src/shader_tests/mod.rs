@@ -1,5 +1,7 @@
 //! Checks on every shader that need no device.
 
+mod chromium;
+
 use naga::back::{glsl, hlsl, msl, spv};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
