@@ -6,7 +6,7 @@ use crate::error::Result;
 
 /// One world's connection to its device. All of its systems share it.
 pub(crate) struct Backend {
-    /// `None` on the CPU device.
+    /// The stream of commands to the GPU, or `None` on the CPU device.
     stream: Option<Stream>,
 }
 
@@ -20,7 +20,10 @@ pub(crate) enum OnDevice<C, G> {
 
 impl Backend {
     pub(crate) fn new(device: &Device) -> Result<Self> {
-        let stream = device.gpu().map(|gpu| gpu.guard(|| Stream::new(gpu))).transpose()?;
+        let stream = match device.gpu() {
+            Some(gpu) => Some(gpu.guard(|| Stream::new(gpu))?),
+            None => None,
+        };
         Ok(Self { stream })
     }
 
@@ -38,12 +41,12 @@ impl Backend {
         self.stream.as_mut()
     }
 
-    /// Returns the stream of commands, for a caller whose own state is on a GPU.
+    /// Returns the stream of commands. It panics on the CPU device, so the caller's own state must be on a GPU.
     pub(crate) fn gpu_stream(&mut self) -> &mut Stream {
         self.stream.as_mut().expect("state that is on a GPU has a stream")
     }
 
-    /// Submits all commands that have gathered. It waits only while too many submissions are in flight.
+    /// Submits all pending commands. It waits only while too many submissions are in flight.
     pub(crate) async fn flush(&mut self) -> Result<()> {
         match &mut self.stream {
             Some(stream) => stream.flush().await,
@@ -53,7 +56,7 @@ impl Backend {
 }
 
 impl<C, G> OnDevice<C, G> {
-    /// Returns the CPU's form, for a caller that is on the CPU device.
+    /// Returns the state on the CPU device. It panics if the state is on a GPU.
     pub(crate) fn cpu(&self) -> &C {
         match self {
             Self::Cpu(state) => state,
@@ -61,7 +64,7 @@ impl<C, G> OnDevice<C, G> {
         }
     }
 
-    /// Returns the CPU's form to change, for a caller that is on the CPU device.
+    /// Returns the state on the CPU device, mutably. It panics if the state is on a GPU.
     pub(crate) fn cpu_mut(&mut self) -> &mut C {
         match self {
             Self::Cpu(state) => state,
@@ -69,7 +72,7 @@ impl<C, G> OnDevice<C, G> {
         }
     }
 
-    /// Returns a GPU's form to change, for a caller that is on a GPU.
+    /// Returns the state on a GPU, mutably. It panics if the state is on the CPU.
     pub(crate) fn gpu_mut(&mut self) -> &mut G {
         match self {
             Self::Gpu(state) => state,
@@ -77,7 +80,7 @@ impl<C, G> OnDevice<C, G> {
         }
     }
 
-    /// Returns a GPU's form, for a caller that is on a GPU.
+    /// Returns the state on a GPU. It panics if the state is on the CPU.
     pub(crate) fn gpu(&self) -> &G {
         match self {
             Self::Gpu(state) => state,

@@ -7,21 +7,23 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::task::Poll;
 
 use super::kernel::{Kernel, KernelKey, uniform_layout};
-use super::memory::{host_memory, shared_memory};
+use super::memory::{host_memory, integrated_gpu_memory};
 use super::tuner::Kernels;
 use super::wait::{block_on, poll_once};
 use crate::error::{DEVICE_LOST, Diagnostic, Error, NO_ADAPTER, OUT_OF_MEMORY, Result};
 
-/// A binding must hold one element of its array, and none is larger than this.
-const SMALLEST_BUFFER: u64 = 64;
+/// The least size of a storage buffer. A binding must hold one element of its array, and none is larger than this.
+const MIN_BUFFER_BYTES: u64 = 64;
 
 /// The error, if any, that wgpu raised in one error scope.
-type Report = Pin<Box<dyn Future<Output = Option<wgpu::Error>> + Send>>;
+type ScopeResult = Pin<Box<dyn Future<Output = Option<wgpu::Error>> + Send>>;
 
 /// Where a world runs: the CPU, or a wgpu adapter. Every device gives the same bits. Clones share the device.
 #[derive(Clone)]
 pub struct Device {
+    /// The open GPU, or `None` for the CPU.
     gpu: Option<Arc<Gpu>>,
+    /// The limit in bytes that [`with_memory`](Self::with_memory) has set, if any.
     memory: Option<u64>,
     pub(crate) kernels: Kernels,
 }
@@ -31,23 +33,26 @@ pub(crate) struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub limits: wgpu::Limits,
+    /// The layout of bind group 0, which all kernels share.
     pub(super) uniform_layout: wgpu::BindGroupLayout,
-    /// For timestamps; made by the first stream.
+    /// The query set for timestamps, which all streams share. The first stream creates it.
     pub(super) queries: OnceLock<wgpu::QuerySet>,
     info: wgpu::AdapterInfo,
+    /// The cache of compiled pipelines.
     kernels: Mutex<HashMap<KernelKey, Kernel>>,
     /// Why the device was lost, once it has been.
     lost: Arc<OnceLock<String>>,
     /// Error scopes that a browser has yet to report on. A native driver reports at once.
-    pending_reports: Mutex<Vec<Report>>,
-    /// Held during each submission.
-    submitting: Mutex<()>,
-    /// Some WGSL, and what to compile in its place: a driver's bug, for the checks to find.
+    pending_scopes: Mutex<Vec<ScopeResult>>,
+    /// A lock that is held during each submission.
+    submit_lock: Mutex<()>,
+    /// A piece of WGSL, and what to compile in its place. Tests use it to imitate a driver's bug.
     #[cfg(test)]
     pub fault: OnceLock<(&'static str, &'static str)>,
 }
 
-fn describe(info: &wgpu::AdapterInfo) -> String {
+/// Returns an adapter's name and API, such as `llvmpipe [vulkan]`.
+fn adapter_name(info: &wgpu::AdapterInfo) -> String {
     format!("{} [{}]", info.name, info.backend)
 }
 
@@ -62,16 +67,17 @@ fn is_software(info: &wgpu::AdapterInfo) -> bool {
 }
 
 impl Device {
-    /// The CPU, on rayon's current thread pool.
+    /// Returns the CPU device, which runs on rayon's current thread pool.
     pub fn cpu() -> Self {
         Self { gpu: None, memory: None, kernels: Kernels::Tuned }
     }
 
-    /// The best hardware GPU, or the CPU if there is none. Software adapters are slower than the CPU device.
+    /// Opens the best hardware GPU, or the CPU if there is none. Software adapters are slower than the CPU device.
     pub fn auto() -> Self {
         Self::named("auto").unwrap_or_else(|_| Self::cpu())
     }
 
+    /// Opens the first hardware adapter that will open, or else the CPU.
     async fn best_of(adapters: &[wgpu::Adapter]) -> Self {
         for adapter in adapters {
             if !is_software(&adapter.get_info())
@@ -114,7 +120,7 @@ impl Device {
             "lavapipe" => "llvmpipe".into(),
             part => part.into(),
         };
-        let names: Vec<_> = adapters.iter().map(|adapter| describe(&adapter.get_info())).collect();
+        let names: Vec<_> = adapters.iter().map(|adapter| adapter_name(&adapter.get_info())).collect();
         match names.iter().position(|known| known.to_lowercase().contains(&wanted)) {
             Some(index) => Self::open_async(&adapters[index]).await,
             None if names.is_empty() => Err(Error::Device(format!(
@@ -127,13 +133,14 @@ impl Device {
         }
     }
 
-    /// The adapters that can run compute passes, best first. `WGPU_BACKEND` and `WGPU_ADAPTER_NAME` narrow the list.
+    /// Lists the adapters that can run compute passes, best first. `WGPU_BACKEND` and `WGPU_ADAPTER_NAME` narrow the
+    /// list.
     pub fn adapters() -> Vec<wgpu::Adapter> {
         Self::adapters_of(&default_instance())
     }
 
-    /// Lists the compute adapters of `instance`, best first. Use it for an instance that has a window's surface. A browser
-    /// cannot list them without waiting, and gets none; use [`named_async`](Self::named_async) there.
+    /// Lists the compute adapters of `instance`, best first. Use it for an instance that has a window's surface. A
+    /// browser cannot list them without waiting, and gets none; use [`named_async`](Self::named_async) there.
     pub fn adapters_of(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
         block_on(async { Ok(Self::list_adapters(instance).await) }).unwrap_or_default()
     }
@@ -145,12 +152,14 @@ impl Device {
             adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
                 && adapter.get_info().name.to_lowercase().contains(&wanted)
         });
-        let saving = wgpu::PowerPreference::from_env() == Some(wgpu::PowerPreference::LowPower);
+        let saves_power = wgpu::PowerPreference::from_env() == Some(wgpu::PowerPreference::LowPower);
+        let preferred = if saves_power { wgpu::DeviceType::IntegratedGpu } else { wgpu::DeviceType::DiscreteGpu };
+        // Each part of the key is a drawback, the worst first, and `false` sorts before `true`.
         adapters.sort_by_key(|adapter| {
             let info = adapter.get_info();
-            let preferred = if saving { wgpu::DeviceType::IntegratedGpu } else { wgpu::DeviceType::DiscreteGpu };
-            let swiftshader = info.name.contains("SwiftShader");
-            (is_software(&info), info.device_type != preferred, info.backend == wgpu::Backend::Gl, swiftshader)
+            let is_opengl = info.backend == wgpu::Backend::Gl;
+            let is_swiftshader = info.name.contains("SwiftShader");
+            (is_software(&info), info.device_type != preferred, is_opengl, is_swiftshader)
         });
         adapters
     }
@@ -171,7 +180,7 @@ impl Device {
         let (device, queue) = adapter
             .request_device(&descriptor)
             .await
-            .map_err(|error| Error::Device(format!("cannot open {}: {error}", describe(&adapter.get_info()))))?;
+            .map_err(|error| Error::Device(format!("cannot open {}: {error}", adapter_name(&adapter.get_info()))))?;
         let gpu = Gpu::new(&device, &queue);
         let lost = gpu.lost.clone();
         device.set_device_lost_callback(move |_, message| _ = lost.set(format!("{DEVICE_LOST}: {message}")));
@@ -198,40 +207,41 @@ impl Device {
         Self { kernels, ..self }
     }
 
-    /// The wgpu device and queue; `None` for the CPU.
+    /// Returns the wgpu device and queue, or `None` for the CPU.
     pub fn wgpu(&self) -> Option<(&wgpu::Device, &wgpu::Queue)> {
         self.gpu.as_deref().map(|gpu| (&gpu.device, &gpu.queue))
     }
 
-    /// `cpu`, or the adapter's name and API.
+    /// Returns the device's name: `cpu`, or the adapter's name and API.
     pub fn name(&self) -> String {
-        self.gpu.as_ref().map_or("cpu".into(), |gpu| describe(&gpu.info))
+        self.gpu.as_ref().map_or("cpu".into(), |gpu| adapter_name(&gpu.info))
     }
 
-    /// The adapter's driver and its version; empty for the CPU.
+    /// Returns the adapter's driver and its version. It is empty for the CPU.
     pub fn driver(&self) -> String {
-        self.gpu
-            .as_ref()
-            .map_or(String::new(), |gpu| format!("{} {}", gpu.info.driver, gpu.info.driver_info).trim().into())
+        match &self.gpu {
+            Some(gpu) => format!("{} {}", gpu.info.driver, gpu.info.driver_info).trim().into(),
+            None => String::new(),
+        }
     }
 
-    /// Whether this is a real GPU: neither the CPU device nor a software adapter.
+    /// Returns whether this is a real GPU: neither the CPU device nor a software adapter.
     pub fn is_hardware(&self) -> bool {
         self.gpu.as_ref().is_some_and(|gpu| !is_software(&gpu.info))
     }
 
-    /// Whether the driver has reset or lost this device. Nothing runs on it after that, but a
-    /// [`Checkpoint`](crate::Checkpoint) from before goes on on any other. It is always false for the CPU.
+    /// Returns whether the driver has reset or lost this device. Nothing runs on it after that, but an earlier
+    /// [`Checkpoint`](crate::Checkpoint) can be restored on any other device. It is always false for the CPU.
     pub fn is_lost(&self) -> bool {
         self.gpu.as_ref().is_some_and(|gpu| gpu.lost.get().is_some())
     }
 
-    /// The bytes that a world may take, where that is known: on the CPU, on a software adapter, and on an integrated
-    /// GPU, whose memory is the host's.
+    /// Returns the bytes that a world may take, where that is known: on the CPU, on a software adapter, and on an
+    /// integrated GPU, whose memory is the host's.
     pub fn memory(&self) -> Option<u64> {
         self.memory.or_else(|| match self.gpu.as_ref().map(|gpu| gpu.info.device_type) {
             None | Some(wgpu::DeviceType::Cpu) => host_memory(),
-            Some(wgpu::DeviceType::IntegratedGpu) => shared_memory(),
+            Some(wgpu::DeviceType::IntegratedGpu) => integrated_gpu_memory(),
             Some(_) => None,
         })
     }
@@ -239,7 +249,7 @@ impl Device {
     /// Runs `work` while no world submits anything to this device, as setting up a window's surface needs.
     #[cfg(feature = "window")]
     pub(crate) fn between_submissions<T>(&self, work: impl FnOnce() -> T) -> T {
-        let _turn = self.gpu.as_ref().map(|gpu| gpu.submitting.lock().unwrap_or_else(PoisonError::into_inner));
+        let _guard = self.gpu.as_ref().map(|gpu| gpu.submit_lock.lock().unwrap_or_else(PoisonError::into_inner));
         work()
     }
 
@@ -265,8 +275,8 @@ impl Gpu {
             info: device.adapter_info(),
             kernels: Mutex::default(),
             lost: Arc::default(),
-            pending_reports: Mutex::default(),
-            submitting: Mutex::default(),
+            pending_scopes: Mutex::default(),
+            submit_lock: Mutex::default(),
             #[cfg(test)]
             fault: OnceLock::new(),
         }
@@ -277,12 +287,12 @@ impl Gpu {
     }
 
     pub(super) fn submit(&self, commands: Option<wgpu::CommandBuffer>) -> wgpu::SubmissionIndex {
-        let _turn = self.submitting.lock().unwrap_or_else(PoisonError::into_inner);
+        let _guard = self.submit_lock.lock().unwrap_or_else(PoisonError::into_inner);
         self.queue.submit(commands)
     }
 
-    /// Roughly the most instructions in one submission: a fraction of the two seconds after which Windows resets a
-    /// GPU, on the slowest of this kind.
+    /// Returns roughly the most instructions in one submission. On the slowest GPU of this type, they take a fraction
+    /// of the two seconds after which Windows resets a GPU (TDR).
     pub(super) fn budget(&self) -> u64 {
         match self.info.device_type {
             wgpu::DeviceType::DiscreteGpu | wgpu::DeviceType::Cpu => 1 << 37,
@@ -290,15 +300,17 @@ impl Gpu {
         }
     }
 
-    /// The most bytes in one storage binding. Offsets inside one stay within an `i32`.
+    /// Returns the most bytes in one storage binding, a multiple of 16. Offsets inside one stay within an `i32`.
     pub(crate) fn largest_binding(&self) -> u64 {
-        self.limits.max_storage_buffer_binding_size.min(self.limits.max_buffer_size).min(i32::MAX as u64) & !15
+        let device_limit = self.limits.max_storage_buffer_binding_size.min(self.limits.max_buffer_size);
+        let bytes = device_limit.min(i32::MAX as u64);
+        bytes - bytes % 16
     }
 
-    /// A storage buffer of zeros.
+    /// Creates a storage buffer of zeros, of at least `bytes`.
     pub(crate) fn storage(&self, label: &str, bytes: u64) -> wgpu::Buffer {
         let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC | wgpu::BufferUsages::COPY_DST;
-        self.buffer(label, bytes.next_multiple_of(16).max(SMALLEST_BUFFER), usage)
+        self.buffer(label, bytes.next_multiple_of(16).max(MIN_BUFFER_BYTES), usage)
     }
 
     pub(crate) fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
@@ -310,8 +322,9 @@ impl Gpu {
         })
     }
 
+    /// Makes the error for a failure of this GPU, which names the adapter and suggests the CPU.
     pub(super) fn failure(&self, cause: impl fmt::Display) -> Error {
-        Error::Device(format!("{}: {cause}; the device `cpu` gives the same result", describe(&self.info)))
+        Error::Device(format!("{}: {cause}; the device `cpu` gives the same result", adapter_name(&self.info)))
     }
 
     /// Runs `work`, turning any error that wgpu raises meanwhile into a value. It never waits: in a browser, the error
@@ -322,18 +335,19 @@ impl Gpu {
         let result = work();
         let mut raised = None;
         for scope in scopes.into_iter().rev() {
-            let mut report: Report = Box::pin(scope.pop());
-            match poll_once(report.as_mut()) {
+            let mut popped: ScopeResult = Box::pin(scope.pop());
+            match poll_once(popped.as_mut()) {
                 Poll::Ready(error) => raised = raised.or(error),
-                Poll::Pending => self.pending_reports.lock().unwrap_or_else(PoisonError::into_inner).push(report),
+                Poll::Pending => self.pending_scopes.lock().unwrap_or_else(PoisonError::into_inner).push(popped),
             }
         }
         self.check(raised)?;
         result
     }
 
-    pub(super) fn take_pending_reports(&self) -> Vec<Report> {
-        std::mem::take(&mut self.pending_reports.lock().unwrap_or_else(PoisonError::into_inner))
+    /// Takes the error scopes that [`guard`](Self::guard) could not wait for.
+    pub(super) fn take_pending_scopes(&self) -> Vec<ScopeResult> {
+        std::mem::take(&mut self.pending_scopes.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
     /// Fails if wgpu has `raised` an error, or if the device is lost.

@@ -8,7 +8,7 @@ use std::sync::Once;
 
 thread_local! {
     /// Whether this thread is inside [`catch`].
-    static CATCHING: Cell<bool> = const { Cell::new(false) };
+    static IS_CATCHING: Cell<bool> = const { Cell::new(false) };
 }
 
 /// Runs one call to wgpu. If that panics, nothing is printed, and the last line of its message is returned.
@@ -17,19 +17,20 @@ pub(crate) fn catch<T>(call: impl FnOnce() -> T) -> Result<T, String> {
     // The hook cannot be changed by a thread that is already unwinding.
     if !std::thread::panicking() {
         QUIET_HOOK.call_once(|| {
-            let earlier = panic::take_hook();
+            let previous_hook = panic::take_hook();
             panic::set_hook(Box::new(move |info| {
-                if !CATCHING.get() {
-                    earlier(info);
+                if !IS_CATCHING.get() {
+                    previous_hook(info);
                 }
             }));
         });
     }
-    let was_catching = CATCHING.replace(true);
+    let was_catching = IS_CATCHING.replace(true);
     let outcome = panic::catch_unwind(AssertUnwindSafe(call));
-    CATCHING.set(was_catching);
+    IS_CATCHING.set(was_catching);
     outcome.map_err(|payload| {
         let message = payload.downcast_ref::<String>().map_or("", String::as_str);
-        message.trim().lines().last().unwrap_or("the driver gave no reason").trim().into()
+        let last_line = message.trim().lines().last();
+        last_line.unwrap_or("the driver gave no reason").trim().into()
     })
 }

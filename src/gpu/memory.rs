@@ -1,11 +1,14 @@
-//! How much of the host's memory there is to take.
+//! How much of the host's memory is free.
 
 /// Allocations under this size are not worth asking the system about.
-const SMALL: u64 = 1 << 20;
-/// What is left over for the program's own small allocations.
-const SPARE: u64 = 64 << 20;
+const MIN_CHECKED_BYTES: u64 = 1 << 20;
+/// Memory that is kept free for the program's own small allocations.
+const RESERVED_BYTES: u64 = 64 << 20;
+/// Bytes in the "MB" of a message.
+const MEGABYTE: u64 = 1_000_000;
 
-/// The bytes that this process can still take: what is free, within its container's limit and its own.
+/// Returns the bytes that this process can still allocate: free memory, within its container's limit and its own.
+/// Returns `None` if the system does not say.
 #[cfg(not(target_family = "wasm"))]
 pub(crate) fn host_memory() -> Option<u64> {
     let mut system = sysinfo::System::new().ok()?;
@@ -15,20 +18,23 @@ pub(crate) fn host_memory() -> Option<u64> {
     [free, in_container, address_space_left(&mut system)].into_iter().flatten().min()
 }
 
-/// A browser does not say how much memory there is.
+/// Returns `None`, since a browser does not say how much memory there is.
 #[cfg(target_family = "wasm")]
 pub(crate) fn host_memory() -> Option<u64> {
     None
 }
 
-/// What `ulimit -v` and `ulimit -d` leave, if either is set.
+/// Returns the bytes left under `ulimit -v` and `ulimit -d`, or `None` if neither is set.
 #[cfg(unix)]
 fn address_space_left(system: &mut sysinfo::System) -> Option<u64> {
     use rustix::process::{Resource, getrlimit};
     use sysinfo::{ProcessRefreshKind, ProcessesToUpdate};
 
-    let [of_addresses, of_data] = [Resource::As, Resource::Data].map(|resource| getrlimit(resource).current);
-    of_addresses.or(of_data)?;
+    let address_limit = getrlimit(Resource::As).current;
+    let data_limit = getrlimit(Resource::Data).current;
+    if address_limit.is_none() && data_limit.is_none() {
+        return None;
+    }
     let id = sysinfo::get_current_pid().ok()?;
     system.refresh_processes_specifics(
         ProcessesToUpdate::Some(&[id]),
@@ -36,9 +42,9 @@ fn address_space_left(system: &mut sysinfo::System) -> Option<u64> {
         ProcessRefreshKind::nothing().with_memory(),
     );
     let process = system.process(id)?;
-    let addresses = of_addresses.map(|limit| limit.saturating_sub(process.virtual_memory()));
-    let data = of_data.map(|limit| limit.saturating_sub(process.memory()));
-    addresses.into_iter().chain(data).min()
+    let addresses_left = address_limit.map(|limit| limit.saturating_sub(process.virtual_memory()));
+    let data_left = data_limit.map(|limit| limit.saturating_sub(process.memory()));
+    [addresses_left, data_left].into_iter().flatten().min()
 }
 
 #[cfg(not(any(unix, target_family = "wasm")))]
@@ -46,27 +52,31 @@ fn address_space_left(_: &mut sysinfo::System) -> Option<u64> {
     None
 }
 
-/// Refuses work that needs more `bytes` than there are. The refusal starts "it needs".
+/// Refuses work that needs more `bytes` than the host has free. The message starts "it needs".
 pub(crate) fn check_memory(bytes: u64) -> Result<(), String> {
-    match (bytes >= SMALL).then(host_memory).flatten() {
-        Some(free) if bytes.saturating_add(SPARE) > free => Err(format!(
+    if bytes < MIN_CHECKED_BYTES {
+        return Ok(());
+    }
+    match host_memory() {
+        Some(free) if bytes.saturating_add(RESERVED_BYTES) > free => Err(format!(
             "it needs about {} MB of memory, and {} MB are free",
-            bytes.div_ceil(1_000_000),
-            free.saturating_sub(SPARE) / 1_000_000
+            bytes.div_ceil(MEGABYTE),
+            free.saturating_sub(RESERVED_BYTES) / MEGABYTE
         )),
         _ => Ok(()),
     }
 }
 
-/// What an integrated GPU may take of the host's memory. Metal reports no error beyond that, and drops the work.
+/// Returns the bytes that an integrated GPU may take: three quarters of the host's memory. Beyond that, Metal drops the
+/// work and reports no error.
 #[cfg(not(target_family = "wasm"))]
-pub(super) fn shared_memory() -> Option<u64> {
+pub(super) fn integrated_gpu_memory() -> Option<u64> {
     let mut system = sysinfo::System::new().ok()?;
     system.refresh_memory();
     Some(system.total_memory() / 4 * 3).filter(|&bytes| bytes > 0)
 }
 
 #[cfg(target_family = "wasm")]
-pub(super) fn shared_memory() -> Option<u64> {
+pub(super) fn integrated_gpu_memory() -> Option<u64> {
     None
 }

@@ -8,25 +8,28 @@ use super::kernel::Bound;
 use super::shader::{Shader, shader};
 use crate::error::Result;
 
-/// It has no `params`, which a type without a layout stands for.
+/// The shader that adds one to the count. It has no `params`: `u32` stands for that, as a type without a layout.
 pub(crate) const COUNT_PASS: Shader = shader!("count", u32, ["gpu/count_pass"]);
+/// The size of the count on the device, which is one word.
+pub(super) const COUNTER_BYTES: usize = size_of::<u32>();
 
+/// The count of a stream's compute passes, kept on both the device and the host.
 pub(super) struct PassCounter {
-    /// Holds the passes that the device has run.
+    /// One word: how many passes the device has run. It wraps.
     pub buffer: wgpu::Buffer,
-    /// The passes that the host has recorded. Both counts wrap.
+    /// How many passes the host has recorded. It wraps.
     pub recorded: u32,
     kernel: Bound,
 }
 
 impl PassCounter {
     pub(super) fn new(gpu: &Gpu) -> Result<Self> {
-        let buffer = gpu.storage("passes", 4);
+        let buffer = gpu.storage("passes", COUNTER_BYTES as u64);
         let kernel = gpu.kernel(&COUNT_PASS, &[])?.bind(&[("passes", &buffer)]);
         Ok(Self { buffer, recorded: 0, kernel })
     }
 
-    /// Makes this the last dispatch of `pass`, whose uniforms are bound.
+    /// Counts `pass`, by adding a last dispatch to it. The pass must have bind group 0 set.
     pub(super) fn count(&mut self, pass: &mut wgpu::ComputePass) {
         pass.set_pipeline(&self.kernel.pipeline);
         pass.set_bind_group(1, &self.kernel.buffers, &[]);

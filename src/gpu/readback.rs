@@ -7,30 +7,34 @@ use bytemuck::Pod;
 use futures_channel::oneshot;
 
 use super::device::Gpu;
+use super::pass_counter::COUNTER_BYTES;
 use super::stream::Stream;
 use super::wait::{Later, ready};
 use crate::error::Result;
 
 /// Bytes at the start of a staging buffer, for the device's count of passes.
-const HEADER: usize = 16;
-/// The most bytes that wait in staging buffers to be collected. More than that are read at once, a piece at a time.
-const MAX_SET_ASIDE: usize = 256 << 20;
+const HEADER_BYTES: usize = 16;
+/// The most bytes that [`Stream::read_later`] leaves waiting in staging buffers. A read that would go over this is done
+/// at once, a piece at a time.
+const MAX_DEFERRED_BYTES: usize = 256 << 20;
 
-/// A staging buffer that can be used again and again.
+/// A reusable staging buffer, through which one copy at a time comes back to the host.
 pub(crate) struct Readback {
     staging: wgpu::Buffer,
+    /// The submission that holds the copy, from `begin` until `finish`.
     submission: Option<wgpu::SubmissionIndex>,
     /// Gets the outcome of mapping the buffer. It is there from `begin` until the buffer is unmapped again.
     mapping: Option<oneshot::Receiver<Result<(), wgpu::BufferAsyncError>>>,
-    /// How many passes the device should have run by the copy.
-    passes: u32,
+    /// How many passes the device should have run when it makes the copy.
+    expected_passes: u32,
 }
 
 impl Readback {
+    /// Creates a staging buffer for copies of up to `bytes`.
     pub(crate) fn new(gpu: &Gpu, bytes: usize) -> Result<Self> {
         let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
-        let staging = gpu.guard(|| Ok(gpu.buffer("readback", (HEADER + bytes) as u64, usage)))?;
-        Ok(Self { staging, submission: None, mapping: None, passes: 0 })
+        let staging = gpu.guard(|| Ok(gpu.buffer("readback", (HEADER_BYTES + bytes) as u64, usage)))?;
+        Ok(Self { staging, submission: None, mapping: None, expected_passes: 0 })
     }
 
     /// Starts copying `bytes` from `offset` in `buffer`, after the commands so far.
@@ -47,12 +51,12 @@ impl Readback {
         }
         // A pass of its own makes the count differ from any that the staging buffer still holds.
         stream.batch.empty_pass();
-        stream.batch.copy_to(buffer, offset as u64, &self.staging, HEADER as u64, bytes as u64);
-        stream.batch.copy(&stream.counter.buffer, 0, &self.staging, 4);
+        stream.batch.copy_to(buffer, offset as u64, &self.staging, HEADER_BYTES as u64, bytes as u64);
+        stream.batch.copy(&stream.counter.buffer, 0, &self.staging, COUNTER_BYTES as u64);
         stream.submit()?;
         stream.transferred += bytes as u64;
         self.submission = stream.last_submission();
-        self.passes = stream.counter.recorded;
+        self.expected_passes = stream.counter.recorded;
         let (sender, receiver) = oneshot::channel();
         self.mapping = Some(receiver);
         stream.gpu.guard(|| {
@@ -61,7 +65,8 @@ impl Readback {
         })
     }
 
-    /// Waits for that copy alone, and fills `into` from it. It fails if the device has left out any pass before it.
+    /// Waits for the copy that [`begin`](Self::begin) started, and fills `into` from it. Later commands are not waited
+    /// for. It fails if the device has left out any pass before the copy.
     pub(crate) async fn finish(&mut self, gpu: &Gpu, into: &mut [u8]) -> Result<()> {
         gpu.wait(self.submission.take()).await?;
         if let Some(mapping) = &mut self.mapping {
@@ -71,19 +76,19 @@ impl Readback {
         self.mapping = None;
         let passes: u32 = gpu.guard(|| {
             let mapped = self.staging.get_mapped_range(..).map_err(|error| gpu.failure(error))?;
-            let passes = bytemuck::pod_read_unaligned(&mapped[..4]);
-            into.copy_from_slice(&mapped[HEADER..][..into.len()]);
+            let passes = bytemuck::pod_read_unaligned(&mapped[..COUNTER_BYTES]);
+            into.copy_from_slice(&mapped[HEADER_BYTES..][..into.len()]);
             drop(mapped);
             self.staging.unmap();
             Ok(passes)
         })?;
-        if passes == self.passes {
+        if passes == self.expected_passes {
             return Ok(());
         }
         Err(gpu.failure(format_args!(
             "the driver dropped work without reporting it, as it may when it runs out of memory or time: it ran \
              {passes} of {} passes",
-            self.passes
+            self.expected_passes
         )))
     }
 }
@@ -92,41 +97,44 @@ impl Stream {
     /// Waits for the commands so far, and fails if the device has left out any pass.
     #[cfg(feature = "export")]
     pub(crate) async fn check_passes(&mut self) -> Result<()> {
-        self.read::<u32>(&self.counter.buffer.clone(), 0..1).await.map(drop)
+        let counter = self.counter.buffer.clone();
+        self.read::<u32>(&counter, 0..1).await?;
+        Ok(())
     }
 
-    /// The elements of `buffer` in `range`, after the commands so far.
+    /// Reads back the elements of `buffer` in `range`, after the commands so far. It waits for them.
     pub(crate) async fn read<T: Pod + Send>(&mut self, buffer: &wgpu::Buffer, range: Range<usize>) -> Result<Vec<T>> {
         let mut data = bytemuck::zeroed_vec(range.len());
         let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut data);
         let piece_bytes = self.piece_bytes();
         let mut readback = Readback::new(&self.gpu, bytes.len().min(piece_bytes))?;
         for (index, piece) in bytes.chunks_mut(piece_bytes).enumerate() {
-            readback.begin(self, buffer, range.start * size_of::<T>() + index * piece_bytes, piece.len())?;
+            let offset = range.start * size_of::<T>() + index * piece_bytes;
+            readback.begin(self, buffer, offset, piece.len())?;
             readback.finish(&self.gpu, piece).await?;
         }
         Ok(data)
     }
 
-    /// Copies the first `length` elements of `buffer` aside, after the commands so far. It waits for them only if
-    /// too much is set aside already.
+    /// Starts reading back the first `length` elements of `buffer`, after the commands so far. It waits for them only
+    /// if the deferred reads would go over [`MAX_DEFERRED_BYTES`].
     pub(crate) async fn read_later<T: Pod + Send>(
         &mut self,
         buffer: &wgpu::Buffer,
         length: usize,
     ) -> Result<Later<Vec<T>>> {
-        let total = length * size_of::<T>();
+        let total_bytes = length * size_of::<T>();
         let piece_bytes = self.piece_bytes();
-        self.set_aside.retain(|copy| copy.strong_count() > 0);
-        let waiting: usize = self.set_aside.iter().filter_map(Weak::upgrade).map(|bytes| *bytes).sum();
-        if waiting + total > MAX_SET_ASIDE {
+        self.deferred_reads.retain(|read| read.strong_count() > 0);
+        let deferred_bytes: usize = self.deferred_reads.iter().filter_map(Weak::upgrade).map(|bytes| *bytes).sum();
+        if deferred_bytes + total_bytes > MAX_DEFERRED_BYTES {
             return Ok(ready(self.read(buffer, 0..length).await?));
         }
-        let entry = Arc::new(total);
-        self.set_aside.push(Arc::downgrade(&entry));
+        let reservation = Arc::new(total_bytes);
+        self.deferred_reads.push(Arc::downgrade(&reservation));
         let mut readbacks = Vec::new();
-        for offset in (0..total).step_by(piece_bytes) {
-            let bytes = piece_bytes.min(total - offset);
+        for offset in (0..total_bytes).step_by(piece_bytes) {
+            let bytes = piece_bytes.min(total_bytes - offset);
             let mut readback = Readback::new(&self.gpu, bytes)?;
             readback.begin(self, buffer, offset, bytes)?;
             readbacks.push(readback);
@@ -138,7 +146,7 @@ impl Stream {
             for (mut readback, piece) in readbacks.into_iter().zip(pieces) {
                 readback.finish(&gpu, piece).await?;
             }
-            drop(entry);
+            drop(reservation);
             Ok(data)
         }))
     }

@@ -13,17 +13,20 @@ pub(crate) const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/sh
 
 /// The files that every pass has.
 const PRELUDE: [&str; 5] = ["gpu/launch", "shared/fixed", "shared/vector", "shared/angle", "shared/random"];
-/// What the prelude takes from Rust.
+/// The constants that the [`PRELUDE`] takes from Rust.
 const PRELUDE_SHARED: Shared = shared!(constants: [GROUP_SIZE, ONE]);
 
 /// A compute pass. Its entry point is `main`, its uniform is `params`, and its buffers are in group 1.
 pub(crate) struct Shader {
-    /// The label in timings.
+    /// The pass's label in timings and in wgpu's errors.
     pub name: &'static str,
+    /// The struct of the uniform `params`, or `None` if the pass has none.
     pub params: Option<&'static Layout>,
-    /// The file with `main`, and then any that supply functions which it leaves open.
+    /// The file with `main`, and then any files that define functions which it calls but does not import.
     pub files: &'static [&'static str],
+    /// The flags that the pass can be specialised on.
     pub flags: &'static [Flag],
+    /// The constants and structs that the pass takes from Rust.
     pub shared: Shared,
 }
 
@@ -32,27 +35,36 @@ pub(crate) struct Shader {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Flag(pub &'static str);
 
-/// The whole text of a pass, which knows the file that each line came from.
+/// The whole WGSL of a pass, with the file that each line came from.
 pub(crate) struct Module {
     pub text: String,
-    /// Each file's name, and the offset in `text` at which it starts.
-    files: Vec<(&'static str, usize)>,
+    /// The files in `text`, in order.
+    files: Vec<IncludedFile>,
+}
+
+/// One file of a [`Module`].
+struct IncludedFile {
+    name: &'static str,
+    /// The byte of the module's text at which the file starts.
+    start: usize,
 }
 
 /// Returns the text of a file under `shaders/`.
 pub(crate) fn text_of(name: &str) -> &'static str {
-    let found = FILES.iter().find(|(known, _)| *known == name);
-    found.unwrap_or_else(|| panic!("there is no shaders/{name}.wgsl")).1
+    match FILES.iter().find(|(known, _)| *known == name) {
+        Some((_, text)) => text,
+        None => panic!("there is no shaders/{name}.wgsl"),
+    }
 }
 
 impl Module {
     /// Appends a file and all that it imports, unless the module has it already.
     fn include(&mut self, name: &'static str) {
-        if self.files.iter().any(|(known, _)| *known == name) {
+        if self.files.iter().any(|file| file.name == name) {
             return;
         }
         let text = text_of(name);
-        self.files.push((name, self.text.len()));
+        self.files.push(IncludedFile { name, start: self.text.len() });
         self.text += text;
         for import in text.lines().filter_map(|line| line.strip_prefix("// import ")) {
             self.include(import);
@@ -61,8 +73,8 @@ impl Module {
 
     /// Returns the file and line of a byte of the text, such as `shaders/land/cells.wgsl:12`.
     pub(crate) fn place_of(&self, offset: usize) -> String {
-        match self.files.iter().rfind(|(_, start)| *start <= offset) {
-            Some((name, start)) => {
+        match self.files.iter().rfind(|file| file.start <= offset) {
+            Some(IncludedFile { name, start }) => {
                 let line = 1 + self.text[*start..offset].matches('\n').count();
                 format!("shaders/{name}.wgsl:{line}")
             }
@@ -80,7 +92,8 @@ impl Shader {
     /// Returns the module with `files` in place of the shader's own.
     pub(crate) fn module_of(&self, files: &[&'static str], on: &[Flag]) -> Module {
         let mut text: String = self.structs().into_iter().map(Layout::wgsl).collect();
-        for (binding, (variable, layout)) in [("launch", Launch::LAYOUT), ("params", self.params)].iter().enumerate() {
+        let uniforms = [("launch", Launch::LAYOUT), ("params", self.params)];
+        for (binding, (variable, layout)) in uniforms.iter().enumerate() {
             if let Some(layout) = layout {
                 text += &format!("@group(0) @binding({binding}) var<uniform> {variable}: {};\n", layout.name);
             }

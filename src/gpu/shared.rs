@@ -4,17 +4,19 @@ use glam::IVec2;
 
 use super::uniform::Layout;
 
-/// Some declarations for WGSL. A folder has one list for all of its passes, and a pass may add its own.
+/// A list of constants and structs that Rust declares for WGSL. A folder has one list for all of its passes, and a pass
+/// may add its own.
 pub(crate) struct Shared {
     /// Other lists that this one includes.
     pub uses: &'static [&'static Shared],
     pub constants: &'static [Constant],
+    /// The layout of each struct. A type that is no struct has `None`, and is passed over.
     pub structs: &'static [Option<&'static Layout>],
 }
 
 /// One constant of a [`Shared`].
 pub(crate) struct Constant {
-    /// The Rust path, and then any other name that it is given. The last word is its name in WGSL.
+    /// The constant's Rust path, followed by its alias if it has one. The last word is its name in WGSL.
     pub path: &'static str,
     /// Writes the value as WGSL.
     pub value: fn() -> String,

@@ -1,4 +1,4 @@
-//! A stream of commands to a GPU. Commands gather, and go in short submissions of which few are ever in flight.
+//! A stream of commands to a GPU. Commands are queued, and go in short submissions of which few are ever in flight.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Weak};
@@ -13,21 +13,31 @@ use crate::error::Result;
 
 /// The most commands in one submission.
 const MAX_OPS: usize = 256;
-/// Enough to keep the GPU busy, and few enough that the host notices an interrupt soon.
+/// The most unfinished submissions after a flush: enough to keep the GPU busy, and few enough that the host notices an
+/// interrupt soon.
 const MAX_IN_FLIGHT: usize = 3;
 /// The most bytes in one piece of a transfer.
-const PIECE: usize = 1 << 24;
+const PIECE_BYTES: usize = 1 << 24;
+/// An upload waits for the GPU after each piece of more than this many bytes.
+const LARGE_PIECE_BYTES: usize = PIECE_BYTES / 16;
 
+/// An ordered stream of commands to one GPU, with the uploads and readbacks between them.
 pub(crate) struct Stream {
     pub gpu: Arc<Gpu>,
+    /// The commands that have not been submitted yet.
     pub batch: Batch,
+    /// The uniforms of one submission. Each submission writes over the last one's.
     slots: Slots,
+    /// The submissions that may be unfinished, oldest first.
     in_flight: VecDeque<wgpu::SubmissionIndex>,
+    /// The timer of dispatches, or `None` if the device has no timestamp queries.
     timer: Option<Timer>,
     pub(super) counter: PassCounter,
+    /// The bytes that have gone to the device or come back.
     pub(super) transferred: u64,
-    /// The bytes of each copy that has been set aside for the host. An entry dies when its copy is collected.
-    pub(super) set_aside: Vec<Weak<usize>>,
+    /// The size in bytes of each unfinished [`read_later`](Self::read_later). An entry dies when its read is finished
+    /// or dropped.
+    pub(super) deferred_reads: Vec<Weak<usize>>,
 }
 
 impl Stream {
@@ -41,36 +51,37 @@ impl Stream {
             timer: Timer::new(gpu),
             counter: PassCounter::new(gpu)?,
             transferred: 0,
-            set_aside: Vec::new(),
+            deferred_reads: Vec::new(),
         })
     }
 
-    /// Does a [`flush`](Self::flush) if enough has gathered for a submission.
+    /// Does a [`flush`](Self::flush) if more commands are pending than one submission holds.
     pub(crate) async fn flush_if_full(&mut self) -> Result<()> {
         let is_full = submission_length(&self.batch.ops, self.gpu.budget()) < self.batch.ops.len();
         if is_full { self.flush().await } else { Ok(()) }
     }
 
-    /// Submits all that has gathered, and waits until no more than [`MAX_IN_FLIGHT`] submissions are unfinished.
+    /// Submits all pending commands, and waits until no more than [`MAX_IN_FLIGHT`] submissions are unfinished.
     pub(crate) async fn flush(&mut self) -> Result<()> {
         self.submit()?;
         if self.in_flight.len() > MAX_IN_FLIGHT {
-            let latest_to_wait_for = self.in_flight.drain(..self.in_flight.len() - MAX_IN_FLIGHT).next_back();
+            let excess = self.in_flight.len() - MAX_IN_FLIGHT;
+            let latest_to_wait_for = self.in_flight.drain(..excess).next_back();
             self.gpu.wait(latest_to_wait_for).await?;
         }
         Ok(())
     }
 
-    /// Submits all that has gathered, and does not wait.
+    /// Submits all pending commands, and does not wait.
     pub(crate) fn submit(&mut self) -> Result<()> {
         let gpu = self.gpu.clone();
-        let gathered = std::mem::take(&mut self.batch.ops);
-        let mut rest = gathered.as_slice();
+        let pending = std::mem::take(&mut self.batch.ops);
+        let mut rest = pending.as_slice();
         while !rest.is_empty() {
             let (ops, later) = rest.split_at(submission_length(rest, gpu.budget()));
             rest = later;
             let submission = gpu.guard(|| {
-                gpu.queue.write_buffer(&self.slots.buffer, 0, &batch::slots(ops));
+                gpu.queue.write_buffer(&self.slots.buffer, 0, &batch::slot_bytes(ops));
                 let mut encoder = gpu.device.create_command_encoder(&Default::default());
                 batch::encode(ops, &self.slots, &mut encoder, self.timer.as_mut(), Some(&mut self.counter));
                 Ok(gpu.submit(Some(encoder.finish())))
@@ -81,7 +92,7 @@ impl Stream {
         Ok(())
     }
 
-    /// Submits all that has gathered, and waits until the GPU has done it.
+    /// Submits all pending commands, and waits until the GPU has run them.
     pub(crate) async fn finish(&mut self) -> Result<()> {
         self.submit()?;
         self.in_flight.clear();
@@ -120,36 +131,40 @@ impl Stream {
         data: &[T],
     ) -> Result<()> {
         let bytes: &[u8] = bytemuck::cast_slice(data);
-        for (index, piece) in bytes.chunks(PIECE).enumerate() {
-            self.write(buffer, first * size_of::<T>() + index * PIECE, piece)?;
-            if piece.len() > PIECE / 16 {
+        for (index, piece) in bytes.chunks(PIECE_BYTES).enumerate() {
+            self.write(buffer, first * size_of::<T>() + index * PIECE_BYTES, piece)?;
+            if piece.len() > LARGE_PIECE_BYTES {
                 self.finish().await?;
             }
         }
         Ok(())
     }
 
-    /// Transfers go in pieces of this size, so that staging memory stays small.
+    /// Returns the most bytes in one piece of a readback, a multiple of 16. Pieces keep staging memory small.
     pub(super) fn piece_bytes(&self) -> usize {
-        (PIECE as u64).min(self.gpu.limits.max_buffer_size / 2) as usize & !15
+        let bytes = (PIECE_BYTES as u64).min(self.gpu.limits.max_buffer_size / 2) as usize;
+        bytes - bytes % 16
     }
 
-    /// The bytes of arrays and of uniforms that have gone to the device or come back.
+    /// Returns the bytes of arrays and of uniforms that have gone to the device or come back.
     pub(crate) fn transferred(&self) -> u64 {
         self.transferred
     }
 
-    /// Starts timing dispatches, in place of those timed before, or stops.
+    /// Starts or stops timing dispatches. Starting discards the times so far.
     pub(crate) fn set_timed(&mut self, timed: bool) {
         let Some(timer) = &mut self.timer else { return };
         self.batch.timed = timed;
         if timed {
             timer.names.clear();
-            self.batch.ops.iter_mut().for_each(|op| op.timed = false);
+            for op in &mut self.batch.ops {
+                op.timed = false;
+            }
         }
     }
 
-    /// Stops timing, and gives the name and milliseconds of each dispatch timed; none where timestamps do not work.
+    /// Stops timing, and returns the label and milliseconds of each timed dispatch. The list is empty where timestamps
+    /// do not work.
     pub(crate) async fn times(&mut self) -> Result<Vec<(&'static str, f64)>> {
         self.set_timed(false);
         self.submit()?;
@@ -157,20 +172,25 @@ impl Stream {
         let names = timer.names.clone();
         let timestamps = timer.timestamps.clone();
         let stamps: Vec<[u64; 2]> = self.read(&timestamps, 0..names.len()).await?;
-        let ms_per_tick = f64::from(self.gpu.queue.get_timestamp_period()) / 1e6;
-        let spans = stamps.iter().map(|[start, end]| end.saturating_sub(*start) as f64 * ms_per_tick);
+        let ms_per_unit = f64::from(self.gpu.queue.get_timestamp_period()) / 1e6;
+        let spans = stamps.iter().map(|[start, end]| end.saturating_sub(*start) as f64 * ms_per_unit);
         let times: Vec<_> = names.into_iter().zip(spans).collect();
         Ok(if times.iter().any(|(_, ms)| *ms > 0.0) { times } else { Vec::new() })
     }
 }
 
-/// How many of `ops` go in the next submission.
+/// Returns how many of `ops` go in the next submission: as many as fit `budget`, up to [`MAX_OPS`]. The first command
+/// that costs anything always goes, even if it is over the budget alone.
 fn submission_length(ops: &[Op], budget: u64) -> usize {
     let mut cost = 0;
-    let fits = |op: &&Op| {
-        let first = cost == 0;
+    let mut length = 0;
+    for op in ops.iter().take(MAX_OPS) {
+        let is_first_with_cost = cost == 0;
         cost += op.cost;
-        first || cost <= budget
-    };
-    ops.iter().take(MAX_OPS).take_while(fits).count()
+        if cost > budget && !is_first_with_cost {
+            break;
+        }
+        length += 1;
+    }
+    length
 }

@@ -6,10 +6,11 @@ use super::device::Gpu;
 use super::stream::Stream;
 use crate::error::Result;
 
+/// The format of every texture that a kernel binds.
 pub(super) const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::R32Uint;
 
 impl Gpu {
-    /// A texture of zeros.
+    /// Creates a texture of zeros, `size` texels wide and high.
     pub(crate) fn texture(&self, label: &str, size: UVec2) -> wgpu::TextureView {
         let texture = self.device.create_texture(&wgpu::TextureDescriptor {
             label: Some(label),
@@ -49,7 +50,7 @@ impl Stream {
         })
     }
 
-    /// Replaces every texel, after the commands so far.
+    /// Replaces every texel of a texture with `words`, row by row, after the commands so far.
     pub(crate) fn write_texture(&mut self, view: &wgpu::TextureView, words: &[u32]) -> Result<()> {
         self.submit()?;
         let texture = view.texture();

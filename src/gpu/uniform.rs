@@ -9,7 +9,9 @@ use crate::math::{Factor, Key, Noise};
 
 /// A type that can be a member of a shared struct.
 pub(crate) trait Field {
+    /// The type's name in WGSL.
     const WGSL: &'static str;
+    /// The type's members, if it is a struct that Rust declares for WGSL.
     const LAYOUT: Option<&'static Layout> = None;
 }
 
@@ -22,11 +24,14 @@ pub(crate) struct Layout {
     pub members: &'static [Member],
 }
 
+/// One member of a shared struct.
 pub(crate) struct Member {
     pub name: &'static str,
+    /// The name of the member's type in WGSL.
     pub wgsl: &'static str,
+    /// The layout of the member's type, if that is a shared struct too.
     pub layout: Option<&'static Layout>,
-    /// Where Rust puts it, for the test that compares this with naga.
+    /// The member's offset in Rust, in bytes. A test compares it with naga's.
     #[cfg_attr(not(test), expect(dead_code))]
     pub offset: usize,
 }
@@ -41,6 +46,7 @@ impl Layout {
         all
     }
 
+    /// Appends the structs inside this one to `all`, and then this one, unless they are there already.
     fn add_to(&'static self, all: &mut Vec<&'static Self>) {
         for nested in self.members.iter().filter_map(|member| member.layout) {
             nested.add_to(all);
@@ -68,28 +74,38 @@ impl Layout {
 /// contain with `..pad N` to a multiple of 16 bytes. `member: A as B` is an `A` in Rust and a `B` of the same size in
 /// WGSL, such as an atomic, or an array where a vector would be misaligned.
 macro_rules! uniform {
-    ($(#[$doc:meta])* struct $name:ident { $($(#[$member_doc:meta])* $member:ident: $kind:ty $(as $seen:ty)?,)* $(..pad $pad:literal)? }) => {
+    (
+        $(#[$doc:meta])*
+        struct $name:ident {
+            $($(#[$member_doc:meta])* $member:ident: $rust_type:ty $(as $wgsl_type:ty)?,)*
+            $(..pad $pad:literal)?
+        }
+    ) => {
         $(#[$doc])*
         #[repr(C)]
         #[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
         pub(crate) struct $name {
-            $($(#[$member_doc])* pub $member: $kind,)*
+            $($(#[$member_doc])* pub $member: $rust_type,)*
             $(pub _pad: [u32; $pad],)?
         }
 
-        $crate::gpu::uniform!(describe $name { $($member: $crate::gpu::uniform!(last $kind $(, $seen)?),)* });
+        $crate::gpu::uniform!(describe $name {
+            $($member: $crate::gpu::uniform!(last $rust_type $(, $wgsl_type)?),)*
+        });
     };
-    (last $kind:ty) => { $kind };
-    (last $kind:ty, $seen:ty) => { $seen };
-    (describe $name:ident { $($member:ident: $kind:ty,)* }) => {
+    // Picks the type that WGSL sees: the one after `as`, if there is one.
+    (last $rust_type:ty) => { $rust_type };
+    (last $rust_type:ty, $wgsl_type:ty) => { $wgsl_type };
+    // Implements `Field` and `Uniform` for a struct that is declared already.
+    (describe $name:ident { $($member:ident: $rust_type:ty,)* }) => {
         impl $crate::gpu::Field for $name {
             const WGSL: &'static str = stringify!($name);
             const LAYOUT: Option<&'static $crate::gpu::Layout> = Some(&$crate::gpu::Layout {
                 name: stringify!($name),
                 members: &[$($crate::gpu::Member {
                     name: stringify!($member),
-                    wgsl: <$kind as $crate::gpu::Field>::WGSL,
-                    layout: <$kind as $crate::gpu::Field>::LAYOUT,
+                    wgsl: <$rust_type as $crate::gpu::Field>::WGSL,
+                    layout: <$rust_type as $crate::gpu::Field>::LAYOUT,
                     offset: std::mem::offset_of!($name, $member),
                 },)*],
             });
@@ -100,6 +116,7 @@ macro_rules! uniform {
 }
 pub(crate) use uniform;
 
+/// Implements [`Field`] for types that have no [`Layout`], from their names in WGSL.
 macro_rules! fields {
     ($($rust:ty => $wgsl:literal,)*) => {
         $(impl Field for $rust {

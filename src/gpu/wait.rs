@@ -12,7 +12,7 @@ use crate::error::Result;
 /// A value that is on its way from a device. It borrows nothing, so it may be awaited on any thread.
 pub(crate) type Later<T> = Pin<Box<dyn Future<Output = Result<T>> + Send>>;
 
-/// Wraps a value that is here already.
+/// Wraps a value that the host has already as a [`Later`].
 pub(crate) fn ready<T: Send + 'static>(value: T) -> Later<T> {
     Box::pin(std::future::ready(Ok(value)))
 }
@@ -49,19 +49,21 @@ pub(crate) fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
 }
 
 impl Gpu {
-    /// Waits until `submission` is done, or with `None` all that has been submitted. Every wait on the GPU is this one.
+    /// Waits until `submission` is done or, with `None`, all that has been submitted. Every wait on the GPU goes
+    /// through this, which then reports any error that wgpu has raised meanwhile.
     pub(super) async fn wait(&self, submission: Option<wgpu::SubmissionIndex>) -> Result<()> {
-        let outcome = self.until_done(submission).await;
-        for report in self.take_pending_reports() {
-            self.check(report.await)?;
+        let outcome = self.wait_for_driver(submission).await;
+        for scope in self.take_pending_scopes() {
+            self.check(scope.await)?;
         }
         self.check(None)?;
         outcome
     }
 
-    /// A native driver can only block a thread. Under [`block_on`] that is the caller's, and otherwise a new one.
+    /// Waits for a native driver, which can only block a thread. Under [`block_on`] it blocks the caller's, and
+    /// otherwise a new one.
     #[cfg(not(target_family = "wasm"))]
-    async fn until_done(&self, submission: Option<wgpu::SubmissionIndex>) -> Result<()> {
+    async fn wait_for_driver(&self, submission: Option<wgpu::SubmissionIndex>) -> Result<()> {
         let device = self.device.clone();
         let wait = wgpu::PollType::Wait { submission_index: submission, timeout: None };
         let poll = move || super::fatal::catch(|| device.poll(wait));
@@ -74,12 +76,13 @@ impl Gpu {
             receiver.await.map_err(|error| self.failure(error))?
         };
         let status = outcome.map_err(|cause| self.mark_lost(&cause))?;
-        status.map(drop).map_err(|error| self.failure(error))
+        status.map_err(|error| self.failure(error))?;
+        Ok(())
     }
 
-    /// A browser tells only when all that has been submitted is done.
+    /// Waits for all that has been submitted, since a browser cannot wait for one submission.
     #[cfg(target_family = "wasm")]
-    async fn until_done(&self, _: Option<wgpu::SubmissionIndex>) -> Result<()> {
+    async fn wait_for_driver(&self, _: Option<wgpu::SubmissionIndex>) -> Result<()> {
         let (sender, receiver) = oneshot::channel();
         self.queue.on_submitted_work_done(move || _ = sender.send(()));
         receiver.await.map_err(|error| self.failure(error))
