@@ -11,7 +11,7 @@ mod table;
 pub(crate) use gpu::field_bytes;
 pub use public::{RouteConfig, RouteFields};
 pub(crate) use solver::Solver;
-pub(crate) use table::{FieldSpec, Job, Table};
+pub(crate) use table::{FieldSpec, HEADER_WORDS, Job, Table};
 
 #[cfg(test)]
 pub(crate) const SHADERS: [&crate::gpu::Shader; 4] = [&gpu::BLANK, &gpu::SEED, &gpu::RELAX, &solver::SOLIDS];

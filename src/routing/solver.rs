@@ -13,6 +13,7 @@ pub(super) const SOLIDS: Shader = shader!("solids", SolidsParams, ["routes/solid
 
 uniform! {
     struct SolidsParams {
+        /// The size of the terrain, in cells.
         size: UVec2,
     }
 }
@@ -20,16 +21,17 @@ uniform! {
 /// Route fields, and the obstacle mask that they are solved over.
 pub(crate) struct Solver {
     layout: FieldLayout,
-    arrays: OnDevice<CpuRoutes, Box<OnGpu>>,
+    arrays: OnDevice<CpuRoutes, Box<GpuArrays>>,
 }
 
-struct OnGpu {
+/// A [`Solver`]'s buffers and passes on a GPU.
+struct GpuArrays {
     routes: GpuRoutes,
     /// The obstacle mask: a word for each cell, which is 1 if that is solid.
     solids: wgpu::Buffer,
     /// One word, which `find_solids` sets if it changes the mask.
     changed: wgpu::Buffer,
-    /// Copies which cells of the terrain are solid into `solids`.
+    /// The pass that copies which cells of the terrain are solid into `solids`.
     find_solids: Bound,
 }
 
@@ -45,7 +47,8 @@ impl Solver {
             let buffers = [("solids", &solids), ("changed", &changed)];
             let find_solids = gpu.kernel(&SOLIDS, &[])?.bind_with(&buffers, &[("cells", cells)]);
             let routes = GpuRoutes::new(gpu, layout, &solids)?;
-            Ok(Self { layout, arrays: OnDevice::Gpu(Box::new(OnGpu { routes, solids, changed, find_solids })) })
+            let arrays = GpuArrays { routes, solids, changed, find_solids };
+            Ok(Self { layout, arrays: OnDevice::Gpu(Box::new(arrays)) })
         })
     }
 
@@ -63,21 +66,24 @@ impl Solver {
     pub(crate) async fn update_obstacles(&mut self, backend: &mut Backend, cells: Cells<'_>) -> Result<bool> {
         match &mut self.arrays {
             OnDevice::Cpu(routes) => Ok(routes.update_obstacles(cells.cpu())),
-            OnDevice::Gpu(on) => {
+            OnDevice::Gpu(arrays) => {
                 let stream = backend.gpu_stream();
                 let size = self.layout.grid.as_uvec2();
-                stream.batch.clear(&on.changed);
-                stream.batch.dispatch(&on.find_solids, &SolidsParams { size }, Work::light(size.element_product()));
-                on.routes.read_flag(stream, &on.changed, 0).await
+                stream.batch.clear(&arrays.changed);
+                stream.batch.dispatch(&arrays.find_solids, &SolidsParams { size }, Work::light(size.element_product()));
+                arrays.routes.read_flag(stream, &arrays.changed, 0).await
             }
         }
     }
 
+    /// Solves the field of each job, over the obstacle mask as it was last updated.
     pub(crate) async fn solve(&mut self, backend: &mut Backend, jobs: &[Job]) -> Result<()> {
+        if jobs.is_empty() {
+            return Ok(());
+        }
         match &mut self.arrays {
-            _ if jobs.is_empty() => {}
             OnDevice::Cpu(routes) => routes.solve(jobs),
-            OnDevice::Gpu(on) => on.routes.solve(backend.gpu_stream(), jobs).await?,
+            OnDevice::Gpu(arrays) => arrays.routes.solve(backend.gpu_stream(), jobs).await?,
         }
         Ok(())
     }
@@ -86,7 +92,7 @@ impl Solver {
     pub(crate) async fn read_field(&self, backend: &mut Backend, slot: u32) -> Result<Vec<u32>> {
         match &self.arrays {
             OnDevice::Cpu(routes) => Ok(routes.read(slot)),
-            OnDevice::Gpu(on) => on.routes.read(backend.gpu_stream(), slot).await,
+            OnDevice::Gpu(arrays) => arrays.routes.read(backend.gpu_stream(), slot).await,
         }
     }
 
@@ -94,7 +100,7 @@ impl Solver {
     pub(crate) async fn write_field(&mut self, backend: &mut Backend, slot: u32, field: &[u32]) -> Result<()> {
         match &mut self.arrays {
             OnDevice::Cpu(routes) => routes.write(slot, field),
-            OnDevice::Gpu(on) => on.routes.write(backend.gpu_stream(), slot, field).await?,
+            OnDevice::Gpu(arrays) => arrays.routes.write(backend.gpu_stream(), slot, field).await?,
         }
         Ok(())
     }
@@ -104,8 +110,8 @@ impl Solver {
     pub(crate) async fn read_obstacles(&self, backend: &mut Backend) -> Result<Vec<u32>> {
         match &self.arrays {
             OnDevice::Cpu(routes) => Ok(routes.solids()),
-            OnDevice::Gpu(on) => {
-                backend.gpu_stream().read(&on.solids, 0..self.layout.grid.element_product() as usize).await
+            OnDevice::Gpu(arrays) => {
+                backend.gpu_stream().read(&arrays.solids, 0..self.layout.grid.element_product() as usize).await
             }
         }
     }
@@ -118,7 +124,7 @@ impl Solver {
                 let cells: Vec<u8> = solids.iter().map(|&solid| solid as u8 * land::WALL).collect();
                 routes.update_obstacles(&cells);
             }
-            OnDevice::Gpu(on) => backend.gpu_stream().upload(&on.solids, 0, solids).await?,
+            OnDevice::Gpu(arrays) => backend.gpu_stream().upload(&arrays.solids, 0, solids).await?,
         }
         Ok(())
     }

@@ -12,39 +12,50 @@ use crate::scene::{self, Edges, Goal, Kind, Named, Resolved, RouteSettings};
 
 type ResolvedRoute = Named<RouteSettings>;
 
-/// The most points that agents with no way choose among.
-const BEACONS: usize = 8;
+/// The most beacons of one route. A *beacon* is a point of the goal that an agent with no path can head straight for.
+const MAX_BEACONS: usize = 8;
+/// What a checkpoint holds in place of a slot, for a route that has none.
+const NO_SLOT: u32 = u32::MAX;
+/// Slack, in ticks, so that rounding cannot make a refresh a tick late.
+const TICK_TOLERANCE: f64 = 1e-9;
 
+/// The state of one of the scene's routes.
 #[derive(Clone)]
 struct RouteState {
+    /// The goal that `spec` was made from, kept to notice when the scene changes it.
     goal: Goal,
     spec: Arc<FieldSpec>,
+    /// The slot of the route's field, or `None` while the route is not wanted.
     slot: Option<u32>,
-    /// The clock when it was last due.
-    checked: u64,
+    /// The world's clock when the route was last due to be solved.
+    last_due: u64,
 }
 
+/// The host's state of all routes, which is the same on every device.
 #[derive(Clone)]
 pub(crate) struct RoutesState {
     pub table: Table,
+    /// The state of each route, in the scene's order.
     routes: Vec<RouteState>,
-    /// Counts the changes to which cells are solid.
-    walls: u64,
-    /// Whether a command has painted since the last tick.
+    /// How often the obstacle mask has changed.
+    walls_version: u64,
+    /// Whether a command has painted the terrain since the last tick.
     pub painted: bool,
 }
 
+/// Returns the size of the terrain in cells, or one cell if there is no terrain.
 fn grid_of(scene: &Resolved) -> UVec2 {
     scene.terrain.as_ref().map_or(UVec2::ONE, |terrain| terrain.settings.cells)
 }
 
+/// Returns the spec of a route's field, as the scene is set now.
 fn spec_of(scene: &Resolved, Named { settings, .. }: &ResolvedRoute) -> Arc<FieldSpec> {
     let grid = grid_of(scene);
     let world = scene.world.size;
     let wraps = scene.world.edges == Edges::Wrap;
-    let under = |point: DVec2, size: UVec2| (point * size.as_dvec2() / world).as_uvec2().min(size - 1);
+    let cell_under = |point: DVec2| (point * grid.as_dvec2() / world).as_uvec2().min(grid - 1);
     let cells: Vec<UVec2> = match &settings.goal {
-        Goal::Points(points) => points.iter().map(|&point| under(point, grid)).collect(),
+        Goal::Points(points) => points.iter().map(|&point| cell_under(point)).collect(),
         Goal::Shape(shape) => Stencil::new(shape, scene, grid).cells(grid.x).collect(),
     };
     let horizon = (settings.horizon > 0.0).then_some(settings.horizon);
@@ -52,7 +63,8 @@ fn spec_of(scene: &Resolved, Named { settings, .. }: &ResolvedRoute) -> Arc<Fiel
 }
 
 impl RoutesState {
-    /// Windows hold any of the scene's goals, those of its events and curves too, wherever they are moved to.
+    /// Returns the layout of the scene's fields, with a slot for each route. A window is large enough for any of the
+    /// scene's goals, those of its events and curves too, wherever they are moved to.
     pub(crate) fn layout(scene: &Resolved) -> FieldLayout {
         let grid = grid_of(scene).as_ivec2();
         let wraps = scene.world.edges == Edges::Wrap;
@@ -77,22 +89,22 @@ impl RoutesState {
     }
 
     pub(crate) fn new(scene: &Resolved) -> Self {
-        let track = |route: &ResolvedRoute| RouteState {
+        let initial_state = |route: &ResolvedRoute| RouteState {
             goal: route.settings.goal.clone(),
             spec: spec_of(scene, route),
             slot: None,
-            checked: 0,
+            last_due: 0,
         };
         Self {
             table: Table::new(Self::layout(scene)),
-            routes: scene.routes.iter().map(track).collect(),
-            walls: 0,
+            routes: scene.routes.iter().map(initial_state).collect(),
+            walls_version: 0,
             painted: false,
         }
     }
 
-    /// The field of a route as it is set now, unless that does not fit its window.
-    fn fitting_spec(&self, scene: &Resolved, route: &ResolvedRoute) -> Result<Arc<FieldSpec>, Diagnostic> {
+    /// Returns the spec of a route's field as the scene is set now, or an error if that does not fit a window.
+    fn checked_spec(&self, scene: &Resolved, route: &ResolvedRoute) -> Result<Arc<FieldSpec>, Diagnostic> {
         let extent = self.table.layout.extent;
         let spec = spec_of(scene, route);
         if spec.reach.cmple(extent).all() {
@@ -111,14 +123,17 @@ impl RoutesState {
         if table.kind != Kind::Route || layout.extent == layout.grid {
             return Ok(());
         }
-        self.fitting_spec(scene, &scene.routes[scene.index(Kind::Route, &table.name)?]).map(drop)
+        let route = scene.index(Kind::Route, &table.name)?;
+        self.checked_spec(scene, &scene.routes[route])?;
+        Ok(())
     }
 
-    /// Takes up the goals of a changed scene. It fails if a curve has led one out of its window.
+    /// Updates the spec of each route whose goal has changed in `scene`. It fails if a curve has made a goal too wide
+    /// for its window.
     pub(crate) fn retarget(&mut self, scene: &Resolved) -> Result<()> {
         for (index, route) in scene.routes.iter().enumerate() {
             if route.settings.goal != self.routes[index].goal {
-                self.routes[index].spec = self.fitting_spec(scene, route)?;
+                self.routes[index].spec = self.checked_spec(scene, route)?;
                 self.routes[index].goal = route.settings.goal.clone();
             }
         }
@@ -127,21 +142,25 @@ impl RoutesState {
 
     /// Gives each wanted route a slot and frees the rest. Returns the slots that are due to be solved.
     pub(crate) fn begin_tick(&mut self, scene: &Resolved, clock: u64, has_sand: bool) -> Vec<u32> {
-        let followed =
+        let is_followed =
             |name: &str| scene.flocks.iter().any(|flock| flock.settings.follow != 0.0 && flock.settings.route == name);
-        let wanted = |route: &ResolvedRoute| route.settings.resident || followed(&route.name);
+        let is_wanted = |route: &ResolvedRoute| route.settings.resident || is_followed(&route.name);
         // Fields that are there already are claimed first, so that no new one displaces them.
         for (route, state) in scene.routes.iter().zip(&mut self.routes) {
-            state.slot = wanted(route).then(|| self.table.keep(&state.spec)).flatten();
+            state.slot = if is_wanted(route) { self.table.keep(&state.spec) } else { None };
         }
         let painted = std::mem::take(&mut self.painted);
         let mut due = Vec::new();
-        for (route, state) in scene.routes.iter().zip(&mut self.routes).filter(|(route, _)| wanted(route)) {
+        for (route, state) in scene.routes.iter().zip(&mut self.routes) {
+            if !is_wanted(route) {
+                continue;
+            }
             state.slot = self.table.want(&state.spec);
-            let stale = has_sand
-                && (clock - state.checked) as f64 >= route.settings.refresh * f64::from(scene.world.tick_rate) - 1e-9;
-            if let Some(slot) = state.slot.filter(|&slot| painted || stale || !self.table.is_solved(slot)) {
-                state.checked = clock;
+            let Some(slot) = state.slot else { continue };
+            let refresh_ticks = route.settings.refresh * f64::from(scene.world.tick_rate);
+            let is_stale = has_sand && (clock - state.last_due) as f64 >= refresh_ticks - TICK_TOLERANCE;
+            if painted || is_stale || !self.table.is_solved(slot) {
+                state.last_due = clock;
                 due.push(slot);
             }
         }
@@ -149,49 +168,53 @@ impl RoutesState {
         due
     }
 
-    /// Those of the `due` slots that would come out differently now. `changed` says whether the obstacle mask has.
-    pub(crate) fn jobs(&mut self, due: &[u32], changed: bool) -> Vec<Job> {
-        self.walls += u64::from(changed);
-        due.iter().filter_map(|&slot| self.table.job(slot, self.walls)).collect()
+    /// Returns a job for each of the `due` slots that is not yet solved for the obstacle mask as it is now.
+    pub(crate) fn jobs(&mut self, due: &[u32], obstacles_changed: bool) -> Vec<Job> {
+        self.walls_version += u64::from(obstacles_changed);
+        due.iter().filter_map(|&slot| self.table.job(slot, self.walls_version)).collect()
     }
 
     pub(crate) fn save(&self, to: &mut Writer) {
         self.table.save(to);
         to.put(&u32::from(self.painted));
         for route in &self.routes {
-            to.put(&route.checked).put(&route.slot.unwrap_or(u32::MAX));
+            to.put(&route.last_due).put(&route.slot.unwrap_or(NO_SLOT));
         }
     }
 
-    /// The device's obstacle mask is of other walls, so each field is solved again when it is next due.
+    /// Reads what [`save`](Self::save) wrote. The device's obstacle mask is not restored, so the version of the walls
+    /// goes up, and each field is solved again when it is next due.
     pub(crate) fn restore(&mut self, from: &mut Reader, clock: u64) -> Result<()> {
-        self.table.restore(from, self.walls)?;
+        self.table.restore(from, self.walls_version)?;
         self.painted = from.get::<u32>()? != 0;
-        self.walls += 1;
+        self.walls_version += 1;
         for route in &mut self.routes {
-            route.checked = from.get()?;
-            route.slot = Some(from.get()?).filter(|&slot| slot != u32::MAX);
-            ensure_valid(route.checked <= clock && route.slot.is_none_or(|slot| self.table.is_solved(slot)))?;
+            route.last_due = from.get()?;
+            let slot: u32 = from.get()?;
+            route.slot = (slot != NO_SLOT).then_some(slot);
+            ensure_valid(route.last_due <= clock && route.slot.is_none_or(|slot| self.table.is_solved(slot)))?;
         }
         Ok(())
     }
 
+    /// Returns the slot of a route's field, or `None` while the route is not wanted.
     pub(crate) fn slot(&self, route: usize) -> Option<u32> {
         self.routes[route].slot
     }
 
-    /// The goal's points, or some of its cells' centres.
+    /// Returns a route's beacons: its goal's points if there are few, or else the centres of some of its cells. `world`
+    /// is the world's size.
     pub(crate) fn beacons(&self, route: usize, world: DVec2) -> Vec<DVec2> {
-        match &self.routes[route] {
-            RouteState { goal: Goal::Points(points), .. } if points.len() <= BEACONS => points.clone(),
-            RouteState { spec, .. } => {
-                let centre =
-                    |&cell: &[u32; 2]| (UVec2::from(cell).as_dvec2() + 0.5) * world / self.table.layout.grid.as_dvec2();
-                (0..BEACONS)
-                    .filter_map(|index| spec.goal.get((2 * index + 1) * spec.goal.len() / (2 * BEACONS)))
-                    .map(centre)
-                    .collect()
-            }
+        let RouteState { goal, spec, .. } = &self.routes[route];
+        if let Goal::Points(points) = goal
+            && points.len() <= MAX_BEACONS
+        {
+            return points.clone();
         }
+        let grid = self.table.layout.grid.as_dvec2();
+        let centre = |&cell: &[u32; 2]| (UVec2::from(cell).as_dvec2() + 0.5) * world / grid;
+        // Cut the goal's cells into equal runs, and take the middle one of each.
+        let middle_of_run = |run: usize| spec.goal.get((2 * run + 1) * spec.goal.len() / (2 * MAX_BEACONS));
+        (0..MAX_BEACONS).filter_map(middle_of_run).map(centre).collect()
     }
 }

@@ -7,17 +7,19 @@ use crate::error::Result;
 use crate::gpu::Backend;
 use crate::land::Cells;
 use crate::record::{PendingWriter, Reader};
-use crate::routing::{Solver, field_bytes};
+use crate::routing::{HEADER_WORDS, Solver, field_bytes};
 use crate::scene::Resolved;
 use crate::stats::Stats;
 use crate::system::{Context, Footprint, Listing, Saved, System, hash_in_order};
 
+/// A world's routes: which fields it has, and the solver that holds them.
 pub(crate) struct Routes {
     pub state: RoutesState,
-    /// `None` if the scene has no route.
+    /// The fields on the world's device, or `None` if the scene has no route.
     pub solver: Option<Solver>,
 }
 
+/// The routes of a checkpoint, decoded and checked but not yet restored.
 struct SavedRoutes {
     state: RoutesState,
     /// Each solved slot, with its field.
@@ -25,7 +27,7 @@ struct SavedRoutes {
 }
 
 impl Routes {
-    /// `cells` are the terrain's, if the scene has any.
+    /// Builds the scene's routes, with no field solved yet. `cells` are the terrain's, if the scene has any.
     pub(crate) fn new(backend: &mut Backend, scene: &Resolved, cells: Option<Cells>) -> Result<Self> {
         let state = RoutesState::new(scene);
         let solver = match cells {
@@ -38,7 +40,10 @@ impl Routes {
     /// Solves the fields that are due on this tick. `has_sand` says whether solid cells can move by themselves.
     pub(crate) async fn step(&mut self, context: &mut Context<'_>, cells: Cells<'_>, has_sand: bool) -> Result<()> {
         let due = self.state.begin_tick(context.scene, context.clock, has_sand);
-        let Some(solver) = self.solver.as_mut().filter(|_| !due.is_empty()) else { return Ok(()) };
+        if due.is_empty() {
+            return Ok(());
+        }
+        let Some(solver) = &mut self.solver else { return Ok(()) };
         let obstacles_changed = solver.update_obstacles(context.backend, cells).await?;
         let jobs = self.state.jobs(&due, obstacles_changed);
         solver.solve(context.backend, &jobs).await
@@ -89,7 +94,7 @@ impl System for Routes {
         state.restore(from, context.clock)?;
         let mut fields = Vec::new();
         for slot in solved_slots(&state) {
-            fields.push((slot, from.list_of(4 + state.table.layout.area())?));
+            fields.push((slot, from.list_of(HEADER_WORDS + state.table.layout.area())?));
         }
         Ok(Saved::new(SavedRoutes { state, fields }))
     }
@@ -111,9 +116,10 @@ impl System for Routes {
         for (index, route) in context.scene.routes.iter().enumerate() {
             let Some(slot) = self.state.slot(index) else { continue };
             let field = self.read_field(context.backend, slot).await?;
-            let distances: Vec<f64> = layout.unpack(&field).iter().map(|far| far.unwrap_or(f64::INFINITY)).collect();
+            let distances: Vec<f64> =
+                layout.unpack(&field).iter().map(|distance| distance.unwrap_or(f64::INFINITY)).collect();
             let title = format!("route `{}`", route.name);
-            listings.push(Listing::of_grid(title, layout.grid.x as u32, &distances, |far| far.to_string()));
+            listings.push(Listing::of_grid(title, layout.grid.x as u32, &distances, |distance| distance.to_string()));
         }
         Ok(listings)
     }
