@@ -9,7 +9,7 @@
 @group(1) @binding(2) var<storage, read> small: array<vec4u>;
 // From linear light to sRGB in 256ths of a byte's step, and then the tone curves in Q16.
 @group(1) @binding(3) var<storage, read> tables: array<u32>;
-// A word of bytes for each pixel or, if `params.deep`, two words of 16-bit linear light and coverage.
+// A word of bytes for each pixel or, if `params.is_linear`, two words of 16-bit linear light and coverage.
 @group(1) @binding(4) var<storage, read_write> picture: array<u32>;
 
 // Returns the bloom at a pixel of the frame, by bilinear upsampling. Twin of `Halo` in src/view/bloom.rs.
@@ -63,7 +63,7 @@ fn main(thread: Thread) {
         }
         color = vec4u(expose(color.x, amount.x), expose(color.y, amount.y), expose(color.z, amount.z), color.w);
     }
-    if params.deep != 0u {
+    if params.is_linear != 0u {
         picture[2u * index] = color.x | (color.y << 16u);
         picture[2u * index + 1u] = color.z | (color.w << 16u);
         return;

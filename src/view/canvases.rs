@@ -1,70 +1,73 @@
 //! A view's canvases, on whichever device holds them.
 
-use std::collections::VecDeque;
-
 use glam::UVec4;
 
 use super::bloom::Bloom;
 use super::composite::Composite;
 use super::cpu::CpuCanvases;
-use super::delivery::{Picture, Sent};
+use super::delivery::{Picture, PictureKind};
 use super::frame::Frame;
-use super::gpu::{GpuCanvases, RING};
-use super::layers::{Canvas, Op};
+use super::gpu::{CANVAS_PIXEL_BYTES, GpuCanvases, RING};
 use super::linear::Linear;
+use super::ops::{Canvas, Op};
 use crate::error::Result;
 use crate::gpu::{Later, Stream, ready};
 use crate::raster::{Pixel, Projection};
 use crate::scene::Blend;
 use crate::world::{Systems, World};
 
+/// A view's canvases, in the form of the device that holds them.
 pub(super) enum Canvases {
-    /// With the pictures that have been begun.
-    Cpu(Box<CpuCanvases>, VecDeque<Picture>),
+    Cpu(Box<CpuCanvases>),
     Gpu(Box<GpuCanvases>),
 }
 
-/// Canvases with the device that they are on.
+/// A view's canvases, borrowed together with what their device needs to draw on them.
 pub(super) enum RenderTarget<'a> {
-    Cpu(&'a mut CpuCanvases, &'a mut VecDeque<Picture>, &'a Systems),
-    Gpu(&'a mut GpuCanvases, &'a mut Stream, &'a Systems),
+    Cpu { canvases: &'a mut CpuCanvases, systems: &'a Systems },
+    Gpu { canvases: &'a mut GpuCanvases, stream: &'a mut Stream, systems: &'a Systems },
 }
 
 impl Canvases {
-    /// The most pixels that a view with these blends can hold at once on a world's device.
-    pub(super) fn most_pixels(world: &World, blends: &[Blend]) -> u64 {
+    /// Returns the most pixels that a view with these `blends` can hold at once on a world's device.
+    pub(super) fn max_pixels(world: &World, blends: &[Blend]) -> u64 {
         let canvases = Canvas::ALL.iter().filter(|canvas| blends.contains(&canvas.blend())).count() as u64;
-        let by_memory = world.device().memory().map(|bytes| bytes / (16 * canvases + 8 * (RING as u64 + 2)));
-        by_memory
-            .into_iter()
-            .chain(world.device().gpu().map(|gpu| gpu.largest_binding() / 16))
-            .min()
-            .unwrap_or(u64::MAX)
+        // Allow for a linear picture in each slot of the readback ring, and for two more.
+        let pictures = RING as u64 + 2;
+        let bytes_per_pixel = CANVAS_PIXEL_BYTES * canvases + size_of::<[u16; 4]>() as u64 * pictures;
+        let device = world.device();
+        let by_memory = device.memory().map_or(u64::MAX, |bytes| bytes / bytes_per_pixel);
+        let by_binding = device.gpu().map_or(u64::MAX, |gpu| gpu.largest_binding() / CANVAS_PIXEL_BYTES);
+        by_memory.min(by_binding)
     }
 
+    /// Allocates blank canvases for `blends` on the world's device.
     pub(super) fn new(world: &mut World, projection: &Projection, blends: &[Blend]) -> Result<Self> {
         let Some(stream) = world.backend.stream() else {
-            return Ok(Self::Cpu(Box::new(CpuCanvases::new(projection.canvas(), blends)), VecDeque::new()));
+            return Ok(Self::Cpu(Box::new(CpuCanvases::new(projection.canvas(), blends))));
         };
         let gpu = stream.gpu.clone();
         let canvases = gpu.guard(|| GpuCanvases::new(stream, &world.systems, projection, blends, &world.scene))?;
         Ok(Self::Gpu(Box::new(canvases)))
     }
 
-    pub(super) fn on<'a>(&'a mut self, world: &'a mut World) -> RenderTarget<'a> {
+    /// Borrows the canvases for drawing. `world` must be the one that they were made for.
+    pub(super) fn target<'a>(&'a mut self, world: &'a mut World) -> RenderTarget<'a> {
+        let systems = &world.systems;
         match self {
-            Self::Cpu(canvases, begun) => RenderTarget::Cpu(canvases, begun, &world.systems),
-            Self::Gpu(canvases) => RenderTarget::Gpu(canvases, world.backend.gpu_stream(), &world.systems),
+            Self::Cpu(canvases) => RenderTarget::Cpu { canvases, systems },
+            Self::Gpu(canvases) => RenderTarget::Gpu { canvases, stream: world.backend.gpu_stream(), systems },
         }
     }
 }
 
 impl RenderTarget<'_> {
-    /// Runs `ops` in order. `bloom` is the frame's, if they are the last to draw on it.
+    /// Runs `ops` in order. Give the frame's `bloom` if they are the last to draw on it, so that the CPU can downsample
+    /// the light on the way.
     pub(super) async fn run(self, ops: &[Op], bloom: Option<&Bloom>) -> Result<()> {
         match self {
-            Self::Cpu(canvases, _, systems) => canvases.run(systems, ops, bloom),
-            Self::Gpu(canvases, stream, systems) => {
+            Self::Cpu { canvases, systems } => canvases.run(systems, ops, bloom),
+            Self::Gpu { canvases, stream, systems } => {
                 for op in ops {
                     canvases.run(stream, systems, op).await?;
                 }
@@ -73,107 +76,121 @@ impl RenderTarget<'_> {
         Ok(())
     }
 
+    /// Starts reading back a canvas as it is now.
     pub(super) async fn read_later(self, canvas: Canvas) -> Result<Later<Vec<Pixel>>> {
         match self {
-            Self::Cpu(canvases, ..) => Ok(ready(canvases.of(canvas).clone())),
-            Self::Gpu(canvases, stream, _) => stream.read_later(canvases.of(canvas), canvases.pixels as usize).await,
+            Self::Cpu { canvases, .. } => Ok(ready(canvases.pixels_mut(canvas).clone())),
+            Self::Gpu { canvases, stream, .. } => {
+                stream.read_later(canvases.buffer(canvas), canvases.pixel_count as usize).await
+            }
         }
     }
 
+    /// Replaces every pixel of a canvas.
     pub(super) async fn write(self, canvas: Canvas, pixels: &[Pixel]) -> Result<()> {
         match self {
-            Self::Cpu(canvases, ..) => canvases.of(canvas).copy_from_slice(pixels),
-            Self::Gpu(canvases, stream, _) => stream.upload(canvases.of(canvas), 0, pixels).await?,
+            Self::Cpu { canvases, .. } => canvases.pixels_mut(canvas).copy_from_slice(pixels),
+            Self::Gpu { canvases, stream, .. } => stream.upload(canvases.buffer(canvas), 0, pixels).await?,
         }
         Ok(())
     }
 
-    /// Starts an opaque frame on its way to the host, through one slot of the ring.
+    /// Composites an opaque frame, and starts it on its way to the host through one `slot` of the readback ring. The
+    /// CPU reuses one of the `spare` buffers for it.
     pub(super) fn send(self, composite: &Composite, slot: usize, spare: &mut Vec<Vec<u8>>) -> Result<()> {
         match self {
-            Self::Cpu(canvases, begun, systems) => {
+            Self::Cpu { canvases, systems } => {
                 let mut frame = Frame::unwritten(composite.bloom.frame.into(), spare);
-                let pixels = frame.rgba.as_chunks_mut().0;
+                let (pixels, _) = frame.rgba.as_chunks_mut();
                 canvases
                     .composite(systems, composite, None, pixels, |colors, at, run| composite.encode(colors, at, run));
-                begun.push_back(Picture::Opaque(frame));
+                canvases.finished.push_back(Picture::Opaque(frame));
                 Ok(())
             }
-            Self::Gpu(canvases, stream, _) => {
+            Self::Gpu { canvases, stream, .. } => {
                 canvases.composite(stream, composite, None)?;
                 canvases.send(stream, slot, size_of::<[u8; 4]>())
             }
         }
     }
 
-    /// Starts the linear picture on its way to the host, through one slot of the ring.
+    /// Starts the linear picture on its way to the host, through one `slot` of the readback ring.
     #[cfg(feature = "export")]
     pub(super) fn send_linear(self, composite: &Composite, slot: usize) -> Result<()> {
         match self {
-            Self::Cpu(canvases, begun, _) => {
-                begun.push_back(Picture::Linear(Linear::new(composite, std::mem::take(&mut canvases.linear))));
+            Self::Cpu { canvases, .. } => {
+                let pixels = std::mem::take(&mut canvases.linear);
+                canvases.finished.push_back(Picture::Linear(Linear::new(composite, pixels)));
                 Ok(())
             }
-            Self::Gpu(canvases, stream, _) => canvases.send(stream, slot, size_of::<[u16; 4]>()),
+            Self::Gpu { canvases, stream, .. } => canvases.send(stream, slot, size_of::<[u16; 4]>()),
         }
     }
 
+    /// Waits for the oldest picture that was sent, which is of this `kind` and `size` and went through `slot`. A GPU
+    /// reuses one of the `spare` buffers for an opaque frame.
     pub(super) async fn receive(
         self,
-        sent: Sent,
+        kind: PictureKind,
         size: [u32; 2],
         slot: usize,
         spare: &mut Vec<Vec<u8>>,
     ) -> Result<Picture> {
-        match (self, sent) {
-            (Self::Cpu(_, begun, _), _) => Ok(begun.pop_front().expect("a picture was begun")),
-            (Self::Gpu(canvases, stream, _), Sent::Bytes) => {
-                let mut frame = Frame::unwritten(size, spare);
-                canvases.receive(stream, slot, &mut frame.rgba).await?;
-                Ok(Picture::Opaque(frame))
-            }
-            (Self::Gpu(canvases, stream, _), Sent::Linear { dither }) => {
-                let mut pixels = vec![[0; 4]; canvases.pixels as usize];
-                canvases.receive(stream, slot, bytemuck::cast_slice_mut(&mut pixels)).await?;
-                Ok(Picture::Linear(Linear { width: size[0], first_row: 0, dither, pixels }))
-            }
+        match self {
+            Self::Cpu { canvases, .. } => Ok(canvases.finished.pop_front().expect("a picture was begun")),
+            Self::Gpu { canvases, stream, .. } => match kind {
+                PictureKind::Opaque => {
+                    let mut frame = Frame::unwritten(size, spare);
+                    canvases.receive(stream, slot, &mut frame.rgba).await?;
+                    Ok(Picture::Opaque(frame))
+                }
+                PictureKind::Linear { dither } => {
+                    let mut pixels = vec![[0; 4]; canvases.pixel_count as usize];
+                    canvases.receive(stream, slot, bytemuck::cast_slice_mut(&mut pixels)).await?;
+                    Ok(Picture::Linear(Linear { width: size[0], first_row: 0, dither, pixels }))
+                }
+            },
         }
     }
 
-    /// Makes the linear picture, which stays on the device. `small` is the whole frame's light for the bloom, if
-    /// these canvases hold only some of its rows.
+    /// Composites the linear picture, which stays on the device. If these canvases hold only some rows of the frame,
+    /// `small` must be the whole frame's small image for bloom.
     pub(super) fn composite_linear(self, composite: &Composite, small: Option<&[UVec4]>) -> Result<()> {
-        let composite = &Composite { deep: 1, ..*composite };
+        let composite = &Composite { is_linear: 1, ..*composite };
         match self {
-            Self::Cpu(canvases, _, systems) => {
+            Self::Cpu { canvases, systems } => {
                 let mut pixels = std::mem::take(&mut canvases.linear);
                 pixels.resize((composite.bloom.frame.x * composite.bloom.rows) as usize, [0; 4]);
-                canvases.composite(systems, composite, small, &mut pixels, |colors, _, row| {
-                    for (pixel, color) in row.iter_mut().zip(colors) {
+                canvases.composite(systems, composite, small, &mut pixels, |colors, _, run| {
+                    for (pixel, color) in run.iter_mut().zip(colors) {
                         *pixel = color.to_array().map(|value| value as u16);
                     }
                 });
                 canvases.linear = pixels;
                 Ok(())
             }
-            Self::Gpu(canvases, stream, _) => canvases.composite(stream, composite, small),
+            Self::Gpu { canvases, stream, .. } => canvases.composite(stream, composite, small),
         }
     }
 
+    /// Waits for the picture that [`composite_linear`](Self::composite_linear) made, and returns it.
     pub(super) async fn read_linear(self, composite: &Composite) -> Result<Linear> {
         let pixels = match self {
-            Self::Cpu(canvases, ..) => std::mem::take(&mut canvases.linear),
-            Self::Gpu(canvases, stream, _) => stream.read(&canvases.picture, 0..canvases.pixels as usize).await?,
+            Self::Cpu { canvases, .. } => std::mem::take(&mut canvases.linear),
+            Self::Gpu { canvases, stream, .. } => {
+                stream.read(&canvases.picture, 0..canvases.pixel_count as usize).await?
+            }
         };
         Ok(Linear::new(composite, pixels))
     }
 
-    /// These rows' part of the small image that bloom is made from. The rest is zero.
+    /// Downsamples the frame's light to bloom's small image, and returns that. Texels outside these canvases' rows are
+    /// zero.
     #[cfg(feature = "export")]
-    pub(super) async fn small(self, composite: &Composite) -> Result<Vec<UVec4>> {
+    pub(super) async fn read_small(self, composite: &Composite) -> Result<Vec<UVec4>> {
         match self {
-            Self::Cpu(canvases, ..) => Ok(composite.bloom.shrink(canvases.of(Canvas::Frame(Blend::Add)))),
-            Self::Gpu(canvases, stream, _) => canvases.small(stream, &composite.bloom).await,
+            Self::Cpu { canvases, .. } => Ok(composite.bloom.shrink(canvases.pixels_mut(Canvas::Frame(Blend::Add)))),
+            Self::Gpu { canvases, stream, .. } => canvases.read_small(stream, &composite.bloom).await,
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Drawing a world's colonies onto a view's light.
 
 use super::canvases::Canvases;
-use super::layers::Canvas;
+use super::ops::Canvas;
 use super::picture::View;
 use crate::colony::{DrawContext, HostCanvas, Painter};
 use crate::error::Result;
@@ -13,24 +13,23 @@ impl View {
     /// Makes a painter for each colony.
     pub(super) fn create_painters(&mut self, world: &mut World) -> Result<()> {
         let lights = match &self.canvases {
-            Canvases::Cpu(..) => None,
-            Canvases::Gpu(on) => Some([on.of(Canvas::Trail(Blend::Add)), on.of(Canvas::Frame(Blend::Add))]),
+            Canvases::Cpu(_) => None,
+            Canvases::Gpu(canvases) => {
+                Some([canvases.buffer(Canvas::Trail(Blend::Add)), canvases.buffer(Canvas::Frame(Blend::Add))])
+            }
         };
+        let frame = self.projection.frame;
         for instance in &world.systems.colonies.instances {
+            let colony = &*instance.colony;
+            let board = &instance.routes.board;
             let targets = instance.routes.bindings.as_ref().zip(lights);
-            let (colony, board) = (&*instance.colony, &instance.routes.board);
-            self.painters.push(Painter::new(
-                &mut world.backend,
-                colony,
-                board,
-                &world.scene,
-                self.projection.frame,
-                targets,
-            )?);
+            let painter = Painter::new(&mut world.backend, colony, board, &world.scene, frame, targets)?;
+            self.painters.push(painter);
         }
         Ok(())
     }
 
+    /// Draws every colony `onto` a canvas of light. Colonies are drawn at once, so the queued operations are run first.
     pub(super) async fn draw_colonies(
         &mut self,
         world: &mut World,
@@ -44,8 +43,8 @@ impl View {
         let cells = world.systems.terrain.as_ref().map(|terrain| terrain.cells());
         for (painter, instance) in self.painters.iter_mut().zip(&world.systems.colonies.instances) {
             let canvas = match &mut self.canvases {
-                Canvases::Cpu(canvases, _) => {
-                    Some(HostCanvas { ground: instance.routes.ground(cells), pixels: canvases.of(onto) })
+                Canvases::Cpu(canvases) => {
+                    Some(HostCanvas { ground: instance.routes.ground(cells), pixels: canvases.pixels_mut(onto) })
                 }
                 Canvases::Gpu(_) => None,
             };

@@ -124,7 +124,7 @@ uniform! {
         /// Where the tone curve starts in [`TABLES`], or 0 for none.
         tone: u32,
         /// 1 if the result is linear light and coverage, 16 bits each, in place of bytes.
-        deep: u32,
+        is_linear: u32,
         /// Words from one row of bytes to the next, on a GPU.
         row_words: u32,
         /// 1 if a GPU writes BGRA, and 0 for RGBA.
@@ -169,7 +169,7 @@ impl Composite {
             bloom: Bloom::new(look, projection),
             shading,
             background: linear(look.background).min(UVec4::splat(0xffff)),
-            deep: 0,
+            is_linear: 0,
             row_words: projection.frame.x,
             blue_first: 0,
             _pad: [0],
@@ -228,7 +228,7 @@ impl Composite {
     ///
     /// A canvas that the scene lacks is empty. `small` is the whole frame's small image for bloom, if that is known. It
     /// must be given if the canvases hold only some rows.
-    pub(super) fn picture<T: Send>(
+    pub(super) fn run<T: Send>(
         &self,
         relief: Option<&Relief>,
         [light, ink]: [&[Pixel]; 2],
@@ -238,8 +238,9 @@ impl Composite {
     ) {
         let level = Level::new();
         let width = self.bloom.frame.x as usize;
+        let has_bloom = self.bloom.strength != 0 && !light.is_empty();
         let halo = match small {
-            _ if self.bloom.strength == 0 || light.is_empty() => None,
+            _ if !has_bloom => None,
             Some(small) => Some(self.bloom.halo(small)),
             None => Some(self.bloom.halo(&self.bloom.shrink(light))),
         };

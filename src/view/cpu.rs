@@ -3,71 +3,87 @@
 //! A pass over a whole canvas waits on memory. So passes that keep to their own rows are fused: a thread takes one
 //! band of rows through all of them while that is in its cache.
 
+use std::collections::VecDeque;
+
 use fearless_simd::{Level, dispatch};
 use glam::{UVec2, UVec4};
 use rayon::prelude::*;
 
 use super::bloom::Bloom;
 use super::composite::Composite;
-use super::layers::{Canvas, Op};
+use super::delivery::Picture;
+use super::ops::{Canvas, Op};
 use super::warp::Warp;
 use crate::raster::{Band, BandPainter, Pixel, band_rows, faded, faded_word, resolve_ink, words, words_mut};
 use crate::scene::Blend;
 use crate::systems::terrain::Relief;
 use crate::world::Systems;
 
+/// The canvas that scent is added to, and that bloom is made from.
 const LIGHT: Canvas = Canvas::Frame(Blend::Add);
+/// The Q32 fraction that leaves a trail as it is.
+const KEEP_ALL: u32 = u32::MAX;
 
+/// A view's canvases in the host's memory.
 pub(super) struct CpuCanvases {
+    /// The size of each canvas, in pixels.
     size: UVec2,
-    /// By [`Canvas::index`]. Those of a blend that the scene lacks are empty.
+    /// The pixels of each canvas, by [`Canvas::index`]. The canvases of a blend that the scene lacks are empty.
     canvases: [Vec<Pixel>; 5],
-    /// The small image of the frame's light, if it was made as that was drawn.
+    /// Bloom's small image of the frame's light, if it was made while that was drawn and is still up to date.
     small: Option<Vec<UVec4>>,
-    /// The picture that was last composited in linear light, and the sums for a mean of such. Both start empty.
+    /// The picture that was last composited in linear light. It starts empty.
     pub linear: Vec<[u16; 4]>,
+    /// The weighted sums for a mean of linear pictures. They start empty.
     #[cfg(feature = "export")]
     pub sums: Vec<[u32; 4]>,
+    /// The pictures that have been sent and not yet received, oldest first.
+    pub finished: VecDeque<Picture>,
 }
 
-/// The same rows of every canvas.
-struct Rows<'a> {
+/// The same band of rows of every canvas, which one thread draws on.
+struct CanvasBands<'a> {
+    /// The band of each canvas, by [`Canvas::index`].
     canvases: [&'a mut [Pixel]; 5],
+    /// The row of the canvases at which the band starts.
     first_row: usize,
 }
 
 impl Op {
-    /// Whether a band of its result depends on those rows of the canvases alone.
-    fn keeps_to_its_rows(&self) -> bool {
+    /// Returns whether each band of the result depends on that band of the canvases alone, so that the operation can be
+    /// fused with others.
+    fn is_row_local(&self) -> bool {
         match self {
-            Self::Start { warp, .. } => !warp.moves(),
-            Self::Keep(_) | Self::Glow { .. } => false,
+            Self::TrailToFrame { warp, .. } => !warp.moves(),
+            Self::FrameToTrail(_) | Self::Glow { .. } => false,
             Self::Clear(_) | Self::Fade { .. } | Self::Draw { .. } | Self::ResolveInk { .. } => true,
         }
     }
 }
 
-impl Rows<'_> {
+impl CanvasBands<'_> {
+    /// Borrows the bands of two different canvases at once.
     fn pair(&mut self, first: Canvas, second: Canvas) -> [&mut [Pixel]; 2] {
         let [first, second] = self.canvases.get_disjoint_mut([first.index(), second.index()]).expect("they differ");
         [first, second]
     }
 
-    /// `op` keeps to its rows. It has a `painter` if it draws a flock.
+    /// Runs a row-local `op` on this band. It comes with a `painter` if it draws a flock.
     fn run(&mut self, op: &Op, painter: Option<&BandPainter>) {
         match *op {
             Op::Clear(canvas) => self.canvases[canvas.index()].fill(Pixel::ZERO),
-            Op::Fade { keep: u32::MAX, .. } | Op::Keep(_) | Op::Glow { .. } => {}
+            Op::Fade { keep: KEEP_ALL, .. } | Op::FrameToTrail(_) | Op::Glow { .. } => {}
             Op::Fade { blend, keep } => {
                 let trail = words_mut(self.canvases[Canvas::Trail(blend).index()]);
                 dispatch!(Level::new(), _ => for word in trail {
                     *word = faded_word(*word, keep);
                 });
             }
-            Op::Start { blend, keep, .. } => {
+            Op::TrailToFrame { blend, keep, .. } => {
                 let [trail, frame] = self.pair(Canvas::Trail(blend), Canvas::Frame(blend));
-                if keep == u32::MAX {
-                    return frame.copy_from_slice(trail);
+                if keep == KEEP_ALL {
+                    frame.copy_from_slice(trail);
+                    return;
                 }
                 dispatch!(Level::new(), _ => for (word, &old) in words_mut(frame).iter_mut().zip(words(trail)) {
                     *word = faded_word(old, keep);
@@ -100,10 +116,12 @@ impl CpuCanvases {
             linear: Vec::new(),
             #[cfg(feature = "export")]
             sums: Vec::new(),
+            finished: VecDeque::new(),
         }
     }
 
-    pub(super) fn of(&mut self, canvas: Canvas) -> &mut Vec<Pixel> {
+    /// Returns the pixels of a canvas. The caller may change them, so bloom's small image is discarded.
+    pub(super) fn pixels_mut(&mut self, canvas: Canvas) -> &mut Vec<Pixel> {
         self.small = None;
         &mut self.canvases[canvas.index()]
     }
@@ -111,17 +129,25 @@ impl CpuCanvases {
     /// Runs `ops` in order. If they finish a frame that has a `bloom`, its small image is made on the way.
     pub(super) fn run(&mut self, systems: &Systems, ops: &[Op], bloom: Option<&Bloom>) {
         self.small = None;
-        let mut runs = ops.chunk_by(|a, b| a.keeps_to_its_rows() && b.keeps_to_its_rows()).peekable();
+        let mut runs = ops.chunk_by(|a, b| a.is_row_local() && b.is_row_local()).peekable();
         while let Some(run) = runs.next() {
             match run[0] {
-                Op::Start { blend, keep, warp } if warp.moves() => self.warp(blend, keep, &warp),
-                Op::Keep(blend) => self.canvases.swap(Canvas::Trail(blend).index(), Canvas::Frame(blend).index()),
-                Op::Glow { scent, ref glow } => glow.draw(&systems.scents.on_cpu()[scent].amounts, self.of(LIGHT)),
-                _ => self.run_in_bands(systems, run, bloom.filter(|_| runs.peek().is_none())),
+                Op::TrailToFrame { blend, keep, warp } if warp.moves() => self.warp(blend, keep, &warp),
+                Op::FrameToTrail(blend) => {
+                    self.canvases.swap(Canvas::Trail(blend).index(), Canvas::Frame(blend).index())
+                }
+                Op::Glow { scent, ref glow } => {
+                    glow.draw(&systems.scents.on_cpu()[scent].amounts, self.pixels_mut(LIGHT))
+                }
+                _ => {
+                    let is_last = runs.peek().is_none();
+                    self.run_in_bands(systems, run, if is_last { bloom } else { None });
+                }
             }
         }
     }
 
+    /// Runs row-local `ops` in parallel, a band of rows to a thread. With a `bloom`, each band is then downsampled too.
     fn run_in_bands(&mut self, systems: &Systems, ops: &[Op], bloom: Option<&Bloom>) {
         let flocks = systems.flocks.on_cpu();
         let painter = |op| match op {
@@ -129,28 +155,29 @@ impl CpuCanvases {
             _ => None,
         };
         let painters: Vec<Option<BandPainter>> = ops.iter().map(painter).collect();
-        let rows = band_rows(self.size, flocks.iter().map(|flock| flock.bodies().len()).sum());
+        let agents = flocks.iter().map(|flock| flock.bodies().len()).sum();
+        let rows = band_rows(self.size, agents);
         let mut chunks = self.canvases.each_mut().map(|canvas| canvas.chunks_mut(rows * self.size.x as usize));
-        let bands: Vec<Rows> = (0..self.size.y as usize)
+        let bands: Vec<CanvasBands> = (0..self.size.y as usize)
             .step_by(rows)
-            .map(|first_row| Rows {
+            .map(|first_row| CanvasBands {
                 canvases: chunks.each_mut().map(|rest| rest.next().unwrap_or_default()),
                 first_row,
             })
             .collect();
-        let shrinking = bloom.filter(|bloom| bloom.strength != 0).map(|bloom| (bloom, bloom.blank_sums()));
+        let bloom_sums = bloom.filter(|bloom| bloom.strength != 0).map(|bloom| (bloom, bloom.blank_sums()));
         bands.into_par_iter().with_max_len(1).for_each(|mut band| {
             for (op, painter) in ops.iter().zip(&painters) {
                 band.run(op, painter.as_ref());
             }
-            if let Some((bloom, sums)) = &shrinking {
+            if let Some((bloom, sums)) = &bloom_sums {
                 bloom.add_rows(band.canvases[LIGHT.index()], band.first_row, sums);
             }
         });
-        self.small = shrinking.map(|(bloom, sums)| bloom.means(sums));
+        self.small = bloom_sums.map(|(bloom, sums)| bloom.means(sums));
     }
 
-    /// Starts the frame from the trail, as a camera that has moved sees it.
+    /// Starts the frame as a copy of the trail, faded, and reprojected for a camera that has moved.
     fn warp(&mut self, blend: Blend, keep: u32, warp: &Warp) {
         let indices = [Canvas::Trail(blend).index(), Canvas::Frame(blend).index()];
         let [trail, frame] = self.canvases.get_disjoint_mut(indices).expect("they differ");
@@ -161,6 +188,7 @@ impl CpuCanvases {
         });
     }
 
+    /// Composites the frame's canvases over any terrain into `pixels`. [`Composite::run`] describes the arguments.
     pub(super) fn composite<T: Send>(
         &self,
         systems: &Systems,
@@ -172,6 +200,6 @@ impl CpuCanvases {
         let frames = [Blend::Add, Blend::Over].map(|blend| &self.canvases[Canvas::Frame(blend).index()][..]);
         let cells = systems.terrain.as_ref().map(|terrain| terrain.arrays.cpu().cells());
         let relief = cells.map(|cells| Relief::new(&composite.shading, cells, composite.bloom.frame.x));
-        composite.picture(relief.as_ref(), frames, small.or(self.small.as_deref()), pixels, encode);
+        composite.run(relief.as_ref(), frames, small.or(self.small.as_deref()), pixels, encode);
     }
 }

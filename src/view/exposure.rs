@@ -13,16 +13,17 @@ use crate::world::World;
 uniform! {
     /// One picture's part in a weighted mean.
     struct Share {
+        /// This picture's weight.
         weight: u32,
-        /// The weights of the pictures before it.
+        /// The sum of the weights of the pictures before this one.
         before: u32,
-        /// The weights of all, which is 2^16 at most.
+        /// The sum of the weights of all the pictures, which is 2^16 at most.
         total: u32,
     }
 }
 
 impl Share {
-    /// Adds `picture` to `sums`. If it is the last, it becomes the mean.
+    /// Adds `picture` to `sums` with this weight. If this is the last share, `picture` is replaced with the mean.
     pub(super) fn add(&self, picture: &mut [[u16; 4]], sums: &mut Vec<[u32; 4]>) {
         let Self { weight, before, total } = *self;
         sums.resize(picture.len(), [0; 4]);
@@ -41,10 +42,13 @@ impl View {
     /// Adds the picture that was last composited in linear light to a mean. After the last share, that picture is the
     /// mean.
     pub(crate) fn add_to_mean(&mut self, world: &mut World, share: Share) -> Result<()> {
-        match self.canvases.on(world) {
-            _ if share.weight == share.total => {}
-            RenderTarget::Cpu(canvases, ..) => share.add(&mut canvases.linear, &mut canvases.sums),
-            RenderTarget::Gpu(canvases, stream, _) => canvases.add_to_mean(stream, &share, None)?,
+        // A picture that has the whole weight is the mean already.
+        if share.weight == share.total {
+            return Ok(());
+        }
+        match self.canvases.target(world) {
+            RenderTarget::Cpu { canvases, .. } => share.add(&mut canvases.linear, &mut canvases.sums),
+            RenderTarget::Gpu { canvases, stream, .. } => canvases.add_to_mean(stream, &share, None)?,
         }
         Ok(())
     }
@@ -52,11 +56,11 @@ impl View {
     /// Adds the linear picture of `other` to this view's mean, as a share that is not the last. `other` has the same
     /// size and device, and its world has been flushed.
     pub(crate) fn add_other_to_mean(&mut self, world: &mut World, other: &mut View, share: Share) -> Result<()> {
-        match (self.canvases.on(world), &mut other.canvases) {
-            (RenderTarget::Cpu(canvases, ..), Canvases::Cpu(other, _)) => {
+        match (self.canvases.target(world), &mut other.canvases) {
+            (RenderTarget::Cpu { canvases, .. }, Canvases::Cpu(other)) => {
                 share.add(&mut other.linear, &mut canvases.sums)
             }
-            (RenderTarget::Gpu(canvases, stream, _), Canvases::Gpu(other)) => {
+            (RenderTarget::Gpu { canvases, stream, .. }, Canvases::Gpu(other)) => {
                 canvases.add_to_mean(stream, &share, Some(&other.picture))?
             }
             _ => unreachable!("the views are on one device"),

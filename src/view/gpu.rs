@@ -6,25 +6,32 @@ use super::bloom::{BRIGHTEST, Bloom, Blur};
 use super::composite::{Composite, TABLES, WHITE};
 #[cfg(feature = "export")]
 use super::exposure::Share;
-use super::layers::{Canvas, Op};
+use super::ops::{Canvas, Op};
 use super::warp::Warp;
 use crate::error::Result;
-use crate::gpu::{Bound, Readback, Shader, Stream, Work, flags, shader, uniform};
+use crate::gpu::{Bound, Gpu, Readback, Shader, Stream, Work, flags, shader, uniform};
 use crate::land;
-use crate::raster::{self, Projection};
-use crate::scene::{Blend, Resolved, ResolvedFlock, Sprite};
-use crate::systems::flock::{GpuFlock, Painter};
+use crate::raster::{self, Pixel, Projection};
+use crate::scene::{Blend, Resolved, Sprite};
+use crate::systems::flock::Painter;
 use crate::systems::scent::glow_pass;
 use crate::systems::terrain::ReliefPass;
 use crate::world::Systems;
 
-/// Frames that can be on their way back at once.
+/// Slots in the *readback ring*: how many pictures can be on their way to the host at once.
 pub(crate) const RING: usize = 3;
+/// The size of one pixel of a canvas.
+pub(super) const CANVAS_PIXEL_BYTES: u64 = size_of::<Pixel>() as u64;
+/// Roughly the most instructions that one texel takes in a pass of bloom.
+const BLOOM_TEXEL_COST: u64 = 50_000;
 
 uniform! {
-    struct LayerParams {
+    /// The uniform of the passes that fade, warp and resolve ink. Each reads only the members that its [`Op`] has.
+    struct OpParams {
         warp: Warp,
+        /// The colour of a pixel of wet ink whose sum has overflowed.
         fallback: UVec4,
+        /// The fraction of the trail that is left, in Q32.
         keep: u32,
         ..pad 3
     }
@@ -52,9 +59,9 @@ pub(crate) const SHADERS: &[&Shader] = &[
     #[cfg(feature = "export")]
     &EXPOSURE,
 ];
-const FADE: Shader = shader!("fade", LayerParams, ["view/fade"], uses: [raster::SHARED]);
-const WARP: Shader = shader!("fade", LayerParams, ["view/warp"], uses: [raster::SHARED]);
-const RESOLVE_INK: Shader = shader!("dry", LayerParams, ["view/resolve_ink"], uses: [raster::SHARED]);
+const FADE: Shader = shader!("fade", OpParams, ["view/fade"], uses: [raster::SHARED]);
+const WARP: Shader = shader!("fade", OpParams, ["view/warp"], uses: [raster::SHARED]);
+const RESOLVE_INK: Shader = shader!("dry", OpParams, ["view/resolve_ink"], uses: [raster::SHARED]);
 const SHRINK: Shader = shader!("bloom", Bloom, ["view/shrink"], uses: [raster::SHARED], constants: [BRIGHTEST]);
 const BLUR: Shader = shader!("bloom", Blur, ["view/blur"], flags: [DOWNWARD]);
 const COMPOSITE: Shader = shader!("develop", Composite, ["view/composite"],
@@ -63,31 +70,80 @@ const COMPOSITE: Shader = shader!("develop", Composite, ["view/composite"],
 #[cfg(feature = "export")]
 const EXPOSURE: Shader = shader!("exposure", Share, ["view/exposure"]);
 
+/// Returns the size of one pass over bloom's small image.
 fn bloom_work(bloom: &Bloom) -> Work {
-    Work::costing(bloom.size.element_product(), 50_000)
+    Work::costing(bloom.size.element_product(), BLOOM_TEXEL_COST)
 }
 
+/// A view's canvases on a GPU, with the passes that draw and composite them.
 pub(super) struct GpuCanvases {
-    pub pixels: u32,
-    /// By [`Canvas::index`]. Those of a blend that the scene lacks are stubs.
+    /// How many pixels each canvas has.
+    pub pixel_count: u32,
+    /// The buffer of each canvas, by [`Canvas::index`]. The canvases of a blend that the scene lacks are stubs.
     canvases: [wgpu::Buffer; 5],
-    /// By the canvas that each changes: a trail is faded, a frame is started, and ink is dried onto either.
-    renew: [Bound; 4],
+    /// The pass that fades onto each trail or frame, by [`Canvas::index`]. A trail is faded in place, and a frame gets a
+    /// faded and warped copy of its trail.
+    fade: [Bound; 4],
+    /// The pass that lays wet ink over each trail or frame, by [`Canvas::index`].
     resolve_ink: [Bound; 4],
+    /// The painter of each flock.
     painters: Vec<Painter>,
-    /// `None` if the scene has no light.
-    bloom: Option<[Bound; 3]>,
+    /// The passes of bloom, or `None` if the scene has no light.
+    bloom: Option<BloomPasses>,
+    /// The pass that prepares the terrain's relief for `composite`, or `None` if the scene has no terrain.
     relief: Option<ReliefPass>,
+    /// The pass that composites the frame's canvases into `picture`.
     composite: Bound,
+    /// The pass that draws each layer of scent.
     glows: Vec<Bound>,
+    /// Bloom's small image, which is blurred in place.
     small: wgpu::Buffer,
-    /// Bytes, in rows that may be padded to 256; or else two words a pixel.
+    /// The composited picture. It is either sRGB bytes, in rows that may be padded to 256 bytes, or linear light at two
+    /// words a pixel.
     pub picture: wgpu::Buffer,
-    /// The sums for a mean of pictures, and the pass that adds `picture` to them; made when first needed.
+    /// The sums for a mean of pictures. They are allocated when first needed.
     #[cfg(feature = "export")]
-    exposure: Option<(wgpu::Buffer, Bound)>,
-    /// Filled as it is first used. Each has the bytes a pixel that it has room for.
-    ring: Vec<(Readback, usize)>,
+    exposure: Option<Exposure>,
+    /// The readback ring. It grows to [`RING`] slots as they are first used.
+    ring: Vec<RingSlot>,
+}
+
+/// The passes of bloom, in order.
+struct BloomPasses {
+    /// Downsamples the frame's light to the small image.
+    shrink: Bound,
+    /// Blurs the small image along its rows.
+    blur_across: Bound,
+    /// Blurs the result down its columns, back into the small image.
+    blur_down: Bound,
+}
+
+/// A weighted sum of linear pictures.
+#[cfg(feature = "export")]
+struct Exposure {
+    /// Four words for each pixel.
+    sums: wgpu::Buffer,
+    /// The pass that adds the canvases' own picture to `sums`.
+    add_own: Bound,
+}
+
+/// One slot of the readback ring.
+struct RingSlot {
+    readback: Readback,
+    /// The most bytes for each pixel that `readback` has room for.
+    pixel_bytes: usize,
+}
+
+impl BloomPasses {
+    fn new(gpu: &Gpu, light: &wgpu::Buffer, small: &wgpu::Buffer, small_bytes: u64) -> Result<Self> {
+        // Between the two blurs there are two images: the narrow one and the wide one.
+        let across = gpu.storage("bloom across", 2 * small_bytes);
+        Ok(Self {
+            shrink: gpu.kernel(&SHRINK, &[])?.bind(&[("light", light), ("small", small)]),
+            blur_across: gpu.kernel(&BLUR, &[])?.bind(&[("source", small), ("blurred", &across)]),
+            blur_down: gpu.kernel(&BLUR, &[DOWNWARD])?.bind(&[("source", &across), ("blurred", small)]),
+        })
+    }
 }
 
 impl GpuCanvases {
@@ -98,76 +154,90 @@ impl GpuCanvases {
         blends: &[Blend],
         scene: &Resolved,
     ) -> Result<Self> {
-        let flocks = systems.flocks.on_gpu();
-        let terrain = systems.terrain.as_ref().map(|terrain| terrain.arrays.gpu());
-        let scents = systems.scents.on_gpu();
         let gpu = stream.gpu.clone();
-        let pixels = projection.canvas().element_product();
-        let bytes = |canvas: Canvas| if blends.contains(&canvas.blend()) { 16 * u64::from(pixels) } else { 0 };
-        let canvases = Canvas::ALL.map(|canvas| gpu.storage("canvas", bytes(canvas)));
-        let of = |canvas: Canvas| &canvases[canvas.index()];
-        let (fade, start, resolve_ink) =
-            (gpu.kernel(&FADE, &[])?, gpu.kernel(&WARP, &[])?, gpu.kernel(&RESOLVE_INK, &[])?);
-        let renew = std::array::from_fn(|index| match Canvas::ALL[index] {
-            Canvas::Frame(blend) => start.bind(&[("trail", of(Canvas::Trail(blend))), ("canvas", &canvases[index])]),
-            _ => fade.bind(&[("canvas", &canvases[index])]),
-        });
-        let has_fish = scene.flocks.iter().any(|flock| flock.settings.sprite == Sprite::Fish);
-        let owners = gpu.storage("owners", 4 * u64::from(pixels) * u64::from(has_fish));
-        let painter = |(flock, scene): (&GpuFlock, &ResolvedFlock)| {
-            Painter::new(&gpu, flock, &scene.settings, &canvases, &owners)
-        };
-        let relief = gpu.storage(
-            "relief",
-            scene.terrain.as_ref().map_or(0, |terrain| 4 * u64::from(terrain.settings.cells.element_product())),
-        );
+        let terrain = systems.terrain.as_ref().map(|terrain| terrain.arrays.gpu());
+        let pixel_count = projection.canvas().element_product();
+        let pixels = u64::from(pixel_count);
 
+        // The canvases, and the passes from one to another.
+        let bytes = |canvas: Canvas| if blends.contains(&canvas.blend()) { CANVAS_PIXEL_BYTES * pixels } else { 0 };
+        let canvases = Canvas::ALL.map(|canvas| gpu.storage("canvas", bytes(canvas)));
+        let buffer = |canvas: Canvas| &canvases[canvas.index()];
+        let light = buffer(Canvas::Frame(Blend::Add));
+        let fade_kernel = gpu.kernel(&FADE, &[])?;
+        let warp_kernel = gpu.kernel(&WARP, &[])?;
+        let ink_kernel = gpu.kernel(&RESOLVE_INK, &[])?;
+        let fade = std::array::from_fn(|index| match Canvas::ALL[index] {
+            Canvas::Frame(blend) => {
+                warp_kernel.bind(&[("trail", buffer(Canvas::Trail(blend))), ("canvas", &canvases[index])])
+            }
+            _ => fade_kernel.bind(&[("canvas", &canvases[index])]),
+        });
+        let resolve_ink = std::array::from_fn(|index| {
+            ink_kernel.bind(&[("accumulated", buffer(Canvas::InkAccum)), ("canvas", &canvases[index])])
+        });
+
+        // Flocks and scent.
+        let has_fish = scene.flocks.iter().any(|flock| flock.settings.sprite == Sprite::Fish);
+        let owners = gpu.storage("owners", if has_fish { 4 * pixels } else { 0 });
+        let mut painters = Vec::new();
+        for (flock, resolved) in systems.flocks.on_gpu().iter().zip(&scene.flocks) {
+            painters.push(Painter::new(&gpu, flock, &resolved.settings, &canvases, &owners));
+        }
+        let mut glows = Vec::new();
+        for scent in systems.scents.on_gpu() {
+            glows.push(glow_pass(&gpu, scent, light)?);
+        }
+
+        // Terrain and bloom.
+        let cell_count = scene.terrain.as_ref().map_or(0, |terrain| terrain.settings.cells.element_product());
+        let relief = gpu.storage("relief", 4 * u64::from(cell_count));
+        let relief_pass = terrain.map(|terrain| terrain.relief_pass(stream, &relief)).transpose()?;
         let texels = u64::from(Bloom::size_for(projection.frame).element_product());
-        let (small, across) = (gpu.storage("bloom", 16 * texels), gpu.storage("bloom across", 32 * texels));
-        let (tables, picture) = (
-            gpu.storage("tables", 4 * TABLES.len() as u64),
-            gpu.storage("picture", (8 * u64::from(pixels)).max(256 * u64::from(projection.canvas().y))),
-        );
+        let small_bytes = size_of::<UVec4>() as u64 * texels;
+        let small = gpu.storage("bloom", small_bytes);
+        let bloom = BloomPasses::new(&gpu, light, &small, small_bytes)?;
+
+        // Compositing.
+        let tables = gpu.storage("tables", 4 * TABLES.len() as u64);
         stream.write(&tables, 0, &TABLES)?;
-        let (light, ink) = (of(Canvas::Frame(Blend::Add)), of(Canvas::Frame(Blend::Over)));
-        let buffers = [
+        let linear_bytes = size_of::<[u16; 4]>() as u64 * pixels;
+        // In a very narrow frame, padded rows of sRGB bytes take more room than linear light.
+        let padded_bytes = u64::from(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT) * u64::from(projection.canvas().y);
+        let picture = gpu.storage("picture", linear_bytes.max(padded_bytes));
+        let mut flags: Vec<_> = blends.iter().map(|&blend| if blend == Blend::Add { LIGHT } else { INK }).collect();
+        if terrain.is_some() {
+            flags.push(TERRAIN);
+        }
+        let composite = gpu.kernel(&COMPOSITE, &flags)?.bind(&[
             ("light", light),
-            ("ink", ink),
+            ("ink", buffer(Canvas::Frame(Blend::Over))),
             ("small", &small),
             ("tables", &tables),
             ("picture", &picture),
             ("relief", &relief),
-        ];
-        let bloom = [
-            gpu.kernel(&SHRINK, &[])?.bind(&buffers),
-            gpu.kernel(&BLUR, &[])?.bind(&[("source", &small), ("blurred", &across)]),
-            gpu.kernel(&BLUR, &[DOWNWARD])?.bind(&[("source", &across), ("blurred", &small)]),
-        ];
-        let flags: Vec<_> = blends
-            .iter()
-            .map(|&blend| if blend == Blend::Add { LIGHT } else { INK })
-            .chain(terrain.as_ref().map(|_| TERRAIN))
-            .collect();
+        ]);
+
         Ok(Self {
-            pixels,
-            renew,
-            resolve_ink: std::array::from_fn(|index| {
-                resolve_ink.bind(&[("accumulated", of(Canvas::InkAccum)), ("canvas", &canvases[index])])
-            }),
-            painters: flocks.iter().zip(&scene.flocks).map(painter).collect(),
+            pixel_count,
+            canvases,
+            fade,
+            resolve_ink,
+            painters,
             bloom: blends.contains(&Blend::Add).then_some(bloom),
-            relief: terrain.as_ref().map(|terrain| terrain.relief_pass(stream, &relief)).transpose()?,
-            composite: gpu.kernel(&COMPOSITE, &flags)?.bind(&buffers),
+            relief: relief_pass,
+            composite,
+            glows,
+            small,
+            picture,
             #[cfg(feature = "export")]
             exposure: None,
             ring: Vec::new(),
-            glows: scents.iter().map(|scent| glow_pass(&gpu, scent, light)).collect::<Result<_>>()?,
-            small,
-            canvases,
-            picture,
         })
     }
 
+    /// Compiles every pipeline that drawing the flocks could need. `has_fish` says whether the flock of an index is
+    /// drawn as fish.
     pub(super) fn warm_up(
         &mut self,
         stream: &Stream,
@@ -180,65 +250,77 @@ impl GpuCanvases {
         Ok(())
     }
 
-    pub(super) fn of(&self, canvas: Canvas) -> &wgpu::Buffer {
+    pub(super) fn buffer(&self, canvas: Canvas) -> &wgpu::Buffer {
         &self.canvases[canvas.index()]
     }
 
+    /// Adds the commands of `op` to the stream.
     pub(super) async fn run(&mut self, stream: &mut Stream, systems: &Systems, op: &Op) -> Result<()> {
         let batch = &mut stream.batch;
-        let work = Work::light(self.pixels);
-        let blank = LayerParams::default();
+        let work = Work::light(self.pixel_count);
+        let blank = OpParams::default();
         match *op {
-            Op::Clear(canvas) => batch.clear(self.of(canvas)),
+            Op::Clear(canvas) => batch.clear(self.buffer(canvas)),
             Op::Fade { blend, keep } => {
-                batch.dispatch(&self.renew[Canvas::Trail(blend).index()], &LayerParams { keep, ..blank }, work)
+                let pass = &self.fade[Canvas::Trail(blend).index()];
+                batch.dispatch(pass, &OpParams { keep, ..blank }, work);
             }
-            Op::Start { blend, keep, warp } => {
-                batch.dispatch(&self.renew[Canvas::Frame(blend).index()], &LayerParams { keep, warp, ..blank }, work)
+            Op::TrailToFrame { blend, keep, warp } => {
+                let pass = &self.fade[Canvas::Frame(blend).index()];
+                batch.dispatch(pass, &OpParams { keep, warp, ..blank }, work);
             }
-            Op::Keep(blend) => {
-                batch.copy(self.of(Canvas::Frame(blend)), 0, self.of(Canvas::Trail(blend)), 16 * u64::from(self.pixels))
+            Op::FrameToTrail(blend) => {
+                let bytes = CANVAS_PIXEL_BYTES * u64::from(self.pixel_count);
+                batch.copy(self.buffer(Canvas::Frame(blend)), 0, self.buffer(Canvas::Trail(blend)), bytes);
             }
             Op::Glow { scent, ref glow } => batch.dispatch(&self.glows[scent], &**glow, work),
             Op::Draw { flock, onto, ref marking, ref paint } => {
                 self.painters[flock].draw(stream, &systems.flocks.on_gpu()[flock], marking, paint, onto.index()).await?
             }
             Op::ResolveInk { onto, fallback } => {
-                batch.dispatch(&self.resolve_ink[onto.index()], &LayerParams { fallback, ..blank }, work)
+                batch.dispatch(&self.resolve_ink[onto.index()], &OpParams { fallback, ..blank }, work)
             }
         }
         Ok(())
     }
 
+    /// Downsamples the frame's light to bloom's small image, if the scene has light.
     fn shrink(&self, stream: &mut Stream, bloom: &Bloom) {
-        self.bloom.iter().for_each(|[shrink, ..]| stream.batch.dispatch(shrink, bloom, bloom_work(bloom)));
+        if let Some(passes) = &self.bloom {
+            stream.batch.dispatch(&passes.shrink, bloom, bloom_work(bloom));
+        }
     }
 
+    /// Downsamples the frame's light to bloom's small image, and reads that back.
     #[cfg(feature = "export")]
-    pub(super) async fn small(&self, stream: &mut Stream, bloom: &Bloom) -> Result<Vec<UVec4>> {
+    pub(super) async fn read_small(&self, stream: &mut Stream, bloom: &Bloom) -> Result<Vec<UVec4>> {
         self.shrink(stream, bloom);
         stream.read(&self.small, 0..bloom.size.element_product() as usize).await
     }
 
-    /// `small` is the whole frame's, if the canvases hold only some rows.
+    /// Composites the frame's canvases into `picture`. If they hold only some rows of the frame, `small` must be the
+    /// whole frame's small image for bloom.
     pub(super) fn composite(&self, stream: &mut Stream, composite: &Composite, small: Option<&[UVec4]>) -> Result<()> {
         let bloom = &composite.bloom;
-        if let Some([_, blurs @ ..]) = self.bloom.as_ref().filter(|_| bloom.strength != 0) {
+        if let Some(passes) = &self.bloom
+            && bloom.strength != 0
+        {
             match small {
                 Some(small) => stream.write(&self.small, 0, small)?,
                 None => self.shrink(stream, bloom),
             }
             let blur = Blur::new(bloom);
-            blurs.iter().for_each(|pass| stream.batch.dispatch(pass, &blur, bloom_work(bloom)));
+            stream.batch.dispatch(&passes.blur_across, &blur, bloom_work(bloom));
+            stream.batch.dispatch(&passes.blur_down, &blur, bloom_work(bloom));
         }
         if let Some(relief) = &self.relief {
             relief.record_columns(stream, composite.shading.columns(composite.bloom.frame.x));
         }
-        stream.batch.dispatch(&self.composite, composite, Work::light(self.pixels));
+        stream.batch.dispatch(&self.composite, composite, Work::light(self.pixel_count));
         Ok(())
     }
 
-    /// Adds the linear picture, or that of `other` canvases, to the sums for a mean.
+    /// Adds a linear picture to the sums for a mean: `other` if that is given, and else these canvases' own.
     #[cfg(feature = "export")]
     pub(super) fn add_to_mean(
         &mut self,
@@ -248,31 +330,36 @@ impl GpuCanvases {
     ) -> Result<()> {
         let gpu = &stream.gpu;
         let bind = |picture, sums: &_| Ok(gpu.kernel(&EXPOSURE, &[])?.bind(&[("picture", picture), ("sums", sums)]));
-        let (sums, own) = match &mut self.exposure {
+        let exposure = match &mut self.exposure {
             Some(exposure) => exposure,
-            none => none.insert(gpu.guard(|| {
-                let sums = gpu.storage("exposure", 16 * u64::from(self.pixels));
-                Ok((sums.clone(), bind(&self.picture, &sums)?))
+            missing @ None => missing.insert(gpu.guard(|| {
+                let sums = gpu.storage("exposure", size_of::<[u32; 4]>() as u64 * u64::from(self.pixel_count));
+                let add_own = bind(&self.picture, &sums)?;
+                Ok(Exposure { sums, add_own })
             })?),
         };
-        let pass = other.map_or_else(|| Ok(own.clone()), |other| gpu.guard(|| bind(other, sums)))?;
-        stream.batch.dispatch(&pass, share, Work::light(self.pixels));
+        let pass = match other {
+            Some(picture) => gpu.guard(|| bind(picture, &exposure.sums))?,
+            None => exposure.add_own.clone(),
+        };
+        stream.batch.dispatch(&pass, share, Work::light(self.pixel_count));
         Ok(())
     }
 
-    /// Starts bringing the picture back through one slot of the ring.
+    /// Starts reading back `picture`, at `pixel_bytes` for each pixel, through one `slot` of the ring.
     pub(super) fn send(&mut self, stream: &mut Stream, slot: usize, pixel_bytes: usize) -> Result<()> {
-        let bytes = pixel_bytes * self.pixels as usize;
-        let fresh = || Readback::new(&stream.gpu, bytes).map(|readback| (readback, pixel_bytes));
-        match self.ring.get_mut(slot) {
-            None => self.ring.push(fresh()?),
-            Some(too_small) if too_small.1 < pixel_bytes => *too_small = fresh()?,
-            Some(_) => {}
+        let bytes = pixel_bytes * self.pixel_count as usize;
+        let allocate = || Readback::new(&stream.gpu, bytes).map(|readback| RingSlot { readback, pixel_bytes });
+        if slot >= self.ring.len() {
+            self.ring.push(allocate()?);
+        } else if self.ring[slot].pixel_bytes < pixel_bytes {
+            self.ring[slot] = allocate()?;
         }
-        self.ring[slot].0.begin(stream, &self.picture, 0, bytes)
+        self.ring[slot].readback.begin(stream, &self.picture, 0, bytes)
     }
 
-    pub(super) async fn receive(&mut self, stream: &Stream, slot: usize, rgba: &mut [u8]) -> Result<()> {
-        self.ring[slot].0.finish(&stream.gpu, rgba).await
+    /// Waits for the picture that was sent through `slot`, and fills `into` with it.
+    pub(super) async fn receive(&mut self, stream: &Stream, slot: usize, into: &mut [u8]) -> Result<()> {
+        self.ring[slot].readback.finish(&stream.gpu, into).await
     }
 }

@@ -17,9 +17,11 @@ pub enum Alpha {
 
 /// Some rows of a frame, in 16-bit linear light with premultiplied alpha.
 pub(crate) struct Linear {
+    /// The frame's width, in pixels.
     pub width: u32,
     /// The frame's row at which `pixels` starts, on which the dither depends.
     pub first_row: u32,
+    /// Whether [`bytes`](Self::bytes) dithers. If not, it rounds.
     pub dither: bool,
     /// Each pixel's colour over black, and then how much it hides of what is behind it.
     pub pixels: Vec<[u16; 4]>,
@@ -29,13 +31,13 @@ pub(crate) struct Linear {
 ///
 /// Added light hides nothing, so alpha is raised to the least that can carry the colour.
 #[inline(always)]
-fn with_alpha([red, green, blue]: [u32; 3], cover: u32, full: u32, alpha: Alpha) -> [u32; 4] {
-    let most = red.max(green).max(blue).max(cover);
-    if alpha == Alpha::Premultiplied || most == full || most == 0 {
-        return [red, green, blue, most];
+fn with_alpha([red, green, blue]: [u32; 3], coverage: u32, full: u32, alpha: Alpha) -> [u32; 4] {
+    let opacity = red.max(green).max(blue).max(coverage);
+    if alpha == Alpha::Premultiplied || opacity == full || opacity == 0 {
+        return [red, green, blue, opacity];
     }
-    let unmultiplied = |value: u32| (value * full + most / 2) / most;
-    [unmultiplied(red), unmultiplied(green), unmultiplied(blue), most]
+    let unmultiplied = |value: u32| (value * full + opacity / 2) / opacity;
+    [unmultiplied(red), unmultiplied(green), unmultiplied(blue), opacity]
 }
 
 impl Linear {
@@ -54,11 +56,11 @@ impl Linear {
         let mut bytes = vec![[0; 4]; self.pixels.len()];
         let rows = bytes.par_chunks_mut(self.width as usize).zip(self.pixels.par_chunks(self.width as usize));
         rows.enumerate().for_each(|(row, (bytes, pixels))| {
-            for ((bytes, &[red, green, blue, cover]), x) in bytes.iter_mut().zip(pixels).zip(0..) {
+            for ((bytes, &[red, green, blue, coverage]), x) in bytes.iter_mut().zip(pixels).zip(0..) {
                 let noise = dither_at(self.dither, x, self.first_row + row as u32);
                 let color = [red, green, blue].map(|value| (tables[usize::from(value)] + noise) >> 8);
-                let cover = (u32::from(cover) + 128) / 257;
-                *bytes = with_alpha(color, cover, 255, alpha).map(|value| value as u8);
+                let coverage = (u32::from(coverage) + 128) / 257;
+                *bytes = with_alpha(color, coverage, 255, alpha).map(|value| value as u8);
             }
         });
         bytes.into_flattened()
@@ -68,9 +70,9 @@ impl Linear {
     #[cfg(feature = "export")]
     pub(crate) fn words(&self, alpha: Alpha) -> Vec<u8> {
         let tables = TABLES.as_slice();
-        let encode = |&[red, green, blue, cover]: &[u16; 4]| {
+        let encode = |&[red, green, blue, coverage]: &[u16; 4]| {
             let color = [red, green, blue].map(|value| (tables[usize::from(value)] * 257 + 128) >> 8);
-            with_alpha(color, cover.into(), 0xffff, alpha).map(|value| (value as u16).to_be_bytes())
+            with_alpha(color, coverage.into(), 0xffff, alpha).map(|value| (value as u16).to_be_bytes())
         };
         let pixels: Vec<[[u8; 2]; 4]> = self.pixels.par_iter().map(encode).collect();
         pixels.into_flattened().into_flattened()

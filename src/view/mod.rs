@@ -12,8 +12,8 @@ mod embed;
 mod exposure;
 mod frame;
 mod gpu;
-mod layers;
 mod linear;
+mod ops;
 mod picture;
 #[cfg(feature = "export")]
 mod strips;

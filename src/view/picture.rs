@@ -9,21 +9,21 @@ use glam::{DVec2, UVec2};
 use super::bloom::Bloom;
 use super::canvases::{Canvases, RenderTarget};
 use super::composite::Composite;
-use super::delivery::{Picture, Sent};
+use super::delivery::{Picture, PictureKind};
 use super::frame::Frame;
-use super::layers::{Canvas, Op};
 use super::linear::{Alpha, Linear};
+use super::ops::{Canvas, Op};
 use super::warp::Warp;
 use crate::error::{Diagnostic, Error, ErrorKind, Result};
 use crate::gpu::block_on;
 use crate::raster::{Glow, Lens, Projection, Stroke, Tint};
-use crate::scene::{Blend, Fit, ResolvedTerrain, ScentSettings, Sprite, Vector};
+use crate::scene::{Blend, Fit, ScentSettings, Sprite, Vector};
 use crate::systems::flock::{Marking, Paint};
 use crate::systems::terrain::Shading;
 use crate::world::World;
 
-/// The most pixels on a side.
-const LONGEST_SIDE: u32 = 20_000;
+/// The most pixels on a side of a frame.
+const MAX_SIDE: u32 = 20_000;
 /// Trails are laid during this many half-lives at the end of the preroll. Older ones would not show.
 const PREROLL_HALF_LIVES: f64 = 20.0;
 
@@ -43,89 +43,97 @@ const PREROLL_HALF_LIVES: f64 = 20.0;
 /// # Ok::<(), throng::Error>(())
 /// ```
 pub struct View {
-    world: u64,
-    /// Through the lens that the trails were last laid with.
+    /// The id of the world that the view was made for.
+    world_id: u64,
+    /// The map from the world to the canvases, through the lens that the trails were last laid with.
     pub(super) projection: Projection,
-    /// In place of the scene's camera.
-    lens: Option<Lens>,
+    /// The lens that [`look_at`](Self::look_at) has set in place of the scene's camera, if any.
+    lens_override: Option<Lens>,
+    /// The blends that the scene draws with. Only these have canvases.
     pub(super) blends: Vec<Blend>,
     pub(super) canvases: Canvases,
-    /// What is to be done to the canvases. It is run before the world moves on, and all together, so that the CPU
-    /// can fuse it.
+    /// The operations that have yet to be run on the canvases. They are run before the world moves on, and all
+    /// together, so that the CPU can fuse them.
     queued: Vec<Op>,
-    /// Each flock's colours, and the revision of the world's parameters that they were mixed for.
+    /// Each flock's colours.
     paints: Vec<Arc<Paint>>,
-    painted_at: Option<u64>,
+    /// The revision of the world's parameters that `paints` were made for.
+    paints_revision: Option<u64>,
+    /// The painter of each colony.
     #[cfg(feature = "colonies")]
     pub(super) painters: Vec<crate::colony::Painter>,
-    /// The world's clock when trails were last laid, and how often it had been restored by then.
-    pub(super) laid: u64,
+    /// The world's clock when trails were last laid.
+    pub(super) trails_clock: u64,
+    /// How often the world had been restored when the view last saw it.
     pub(super) restorations: u64,
     /// Whether the trail canvases may hold anything.
     pub(super) has_trails: bool,
-    /// The pictures that are on their way to the host, and how many have arrived.
-    pub(super) sent: VecDeque<Sent>,
+    /// The pictures that are on their way to the host, oldest first.
+    pub(super) in_flight: VecDeque<PictureKind>,
+    /// How many pictures have been taken. It says which slot of the readback ring is next.
     pub(super) received: usize,
-    /// The memory of earlier frames.
-    pub(super) spare: Vec<Vec<u8>>,
+    /// The pixel buffers of earlier frames, to be reused.
+    pub(super) spare_buffers: Vec<Vec<u8>>,
 }
 
-pub(super) fn blends_of(world: &World) -> Vec<Blend> {
-    let glows =
-        |blend: &Blend| *blend == Blend::Add && !(world.scene.scents.is_empty() && world.scene.colonies.is_empty());
-    let used = |blend: &Blend| glows(blend) || world.scene.flocks.iter().any(|flock| flock.settings.blend == *blend);
-    [Blend::Add, Blend::Over].into_iter().filter(used).collect()
+/// Returns the blends that a world's scene draws with: light, ink, both or neither.
+pub(super) fn blends_in_use(world: &World) -> Vec<Blend> {
+    let scene = &world.scene;
+    // Scent and colonies are always drawn as light.
+    let has_other_light = !scene.scents.is_empty() || !scene.colonies.is_empty();
+    let is_used = |&blend: &Blend| {
+        (blend == Blend::Add && has_other_light) || scene.flocks.iter().any(|flock| flock.settings.blend == blend)
+    };
+    [Blend::Add, Blend::Over].into_iter().filter(is_used).collect()
 }
 
+/// Refuses a frame with a side of zero, or of more than [`MAX_SIDE`] pixels.
 pub(crate) fn check_size(size @ [width, height]: [u32; 2]) -> Result<()> {
-    if size.iter().all(|side| (1..=LONGEST_SIDE).contains(side)) {
+    if size.iter().all(|side| (1..=MAX_SIDE).contains(side)) {
         return Ok(());
     }
-    Err(Error::input(format!("the frame is {width}x{height}, but each side must be from 1 to {LONGEST_SIDE} pixels")))
+    Err(Error::input(format!("the frame is {width}x{height}, but each side must be from 1 to {MAX_SIDE} pixels")))
 }
 
 impl View {
-    /// A view of `world` with no trails yet, `size` pixels wide and high.
+    /// Makes a view of `world` with no trails yet, `size` pixels wide and high.
     pub fn new(world: &mut World, size: [u32; 2], fit: Fit) -> Result<Self> {
         Self::of_rows(world, size, fit, 0..size[1])
     }
 
-    /// A view that holds only some rows of the frame. They come out as they would in the whole.
+    /// Makes a view that holds only some `rows` of the frame. They come out as they would in the whole frame.
     pub(crate) fn of_rows(world: &mut World, size: [u32; 2], fit: Fit, rows: Range<u32>) -> Result<Self> {
         check_size(size)?;
-        let (projection, blends) = (Projection::new(world.scene.world.size, size.into(), fit, rows)?, blends_of(world));
-        let (most, pixels) = (Canvases::most_pixels(world, &blends), projection.canvas().element_product());
-        if most < pixels.into() {
-            let fits = (UVec2::from(size).as_dvec2() * (most as f64 / f64::from(pixels)).sqrt()).as_uvec2();
-            let refusal = Diagnostic::new(format!(
-                "a frame of {}x{} does not fit on {}",
-                size[0],
-                size[1],
-                world.device().name()
-            ));
-            return Err(refusal
-                .of_kind(ErrorKind::TooLarge)
-                .with_help(format!("{}x{} would; a still PNG can be any size", fits.x, fits.y))
-                .into());
+        let projection = Projection::new(world.scene.world.size, size.into(), fit, rows)?;
+        let blends = blends_in_use(world);
+        let pixels = projection.canvas().element_product();
+        let max_pixels = Canvases::max_pixels(world, &blends);
+        if u64::from(pixels) > max_pixels {
+            let scale = (max_pixels as f64 / f64::from(pixels)).sqrt();
+            let largest = (UVec2::from(size).as_dvec2() * scale).as_uvec2();
+            let [width, height] = size;
+            let message = format!("a frame of {width}x{height} does not fit on {}", world.device().name());
+            let help = format!("{}x{} would; a still PNG can be any size", largest.x, largest.y);
+            return Err(Diagnostic::new(message).of_kind(ErrorKind::TooLarge).with_help(help).into());
         }
         #[cfg_attr(not(feature = "colonies"), expect(unused_mut))]
         let mut view = Self {
-            world: world.id,
+            world_id: world.id,
             canvases: Canvases::new(world, &projection, &blends)?,
             projection,
-            lens: None,
+            lens_override: None,
             blends,
             queued: Vec::new(),
             paints: Vec::new(),
-            painted_at: None,
+            paints_revision: None,
             #[cfg(feature = "colonies")]
             painters: Vec::new(),
-            laid: world.clock,
+            trails_clock: world.clock,
             restorations: world.restorations,
             has_trails: false,
-            sent: VecDeque::new(),
+            in_flight: VecDeque::new(),
             received: 0,
-            spare: Vec::new(),
+            spare_buffers: Vec::new(),
         };
         #[cfg(feature = "colonies")]
         view.create_painters(world)?;
@@ -136,14 +144,17 @@ impl View {
     pub fn warm_up(&mut self, world: &mut World) -> Result<()> {
         self.check_world(world)?;
         world.warm_up()?;
-        let fish: Vec<bool> = world.scene.flocks.iter().map(|flock| flock.settings.sprite == Sprite::Fish).collect();
-        match self.canvases.on(world) {
-            RenderTarget::Cpu(..) => Ok(()),
-            RenderTarget::Gpu(canvases, stream, systems) => canvases.warm_up(stream, systems, |flock| fish[flock]),
+        let has_fish: Vec<bool> =
+            world.scene.flocks.iter().map(|flock| flock.settings.sprite == Sprite::Fish).collect();
+        match self.canvases.target(world) {
+            RenderTarget::Cpu { .. } => Ok(()),
+            RenderTarget::Gpu { canvases, stream, systems } => {
+                canvases.warm_up(stream, systems, |flock| has_fish[flock])
+            }
         }
     }
 
-    /// Width and height, in pixels.
+    /// Returns the frame's width and height, in pixels.
     pub fn size(&self) -> [u32; 2] {
         self.projection.frame.into()
     }
@@ -154,23 +165,23 @@ impl View {
         if !(position.is_finite() && zoom > 0.0) {
             return Err(Error::input(format!("the position {position} must be finite, and the zoom {zoom} above 0")));
         }
-        self.lens = Some(Lens { position, zoom });
+        self.lens_override = Some(Lens { position, zoom });
         Ok(())
     }
 
     /// Goes back to the scene's camera.
     pub fn follow_camera(&mut self) {
-        self.lens = None;
+        self.lens_override = None;
     }
 
-    /// The point of the world under a place in the frame, which is in pixels from the top left corner.
+    /// Returns the point of the world under a place in the frame, which is in pixels from the top left corner.
     pub fn point_at(&self, world: &World, pixel: impl Into<Vector>) -> DVec2 {
-        self.projected(world, 1.0).point(pixel.into().0)
+        self.projection_at(world, 1.0).point(pixel.into().0)
     }
 
-    /// The place in the frame of a point of the world.
+    /// Returns where a point of the world is in the frame, in pixels from the top left corner.
     pub fn pixel_of(&self, world: &World, point: impl Into<Vector>) -> DVec2 {
-        self.projected(world, 1.0).pixel(point.into().0)
+        self.projection_at(world, 1.0).pixel(point.into().0)
     }
 
     /// Steps `world`, laying trails on every tick. Any preroll runs first, and leaves its trails too.
@@ -186,7 +197,7 @@ impl View {
         world.backend.flush().await
     }
 
-    /// The world as it stands.
+    /// Draws the world as it stands, and returns the frame.
     pub fn frame(&mut self, world: &mut World) -> Result<Frame> {
         block_on(self.frame_async(world))
     }
@@ -196,8 +207,10 @@ impl View {
         self.frame_at_async(world, world.tick(), 0.0).await
     }
 
-    /// The world at `tick` and `fraction` of the next, which must not be before where the world stands. It is stepped
-    /// to the first whole tick from then, and agents are drawn part of the way through their last step.
+    /// Draws the world at `tick` and `fraction` of the next, and returns the frame.
+    ///
+    /// That moment must not be before where the world stands. The world is stepped to the first whole tick from then,
+    /// and agents are drawn part of the way through their last step.
     pub fn frame_at(&mut self, world: &mut World, tick: u64, fraction: f64) -> Result<Frame> {
         block_on(self.frame_at_async(world, tick, fraction))
     }
@@ -211,70 +224,93 @@ impl View {
             return Ok(frame);
         }
         self.composite_linear(world, &composite, None)?;
-        Ok(Frame::new(self.size(), self.read_linear(world, &composite).await?.bytes(Alpha::Straight)))
+        let linear = self.read_linear(world, &composite).await?;
+        Ok(Frame::new(self.size(), linear.bytes(Alpha::Straight)))
     }
 
-    /// One tick. Its trails are left to be laid, since a frame may yet show only part of it.
+    /// Steps the world by one tick, whose passes are timed if `timed` is set. That tick's trails are not laid yet,
+    /// since a frame may show only part of it.
     pub(crate) async fn advance(&mut self, world: &mut World, timed: bool) -> Result<()> {
         self.lay_trails(world).await?;
         self.run_queued(world, None).await?;
         Box::pin(world.advance(timed)).await
     }
 
-    /// Refuses another world. One that was restored without this view has left its trails behind.
+    /// Refuses any world but the view's own. If that has been restored without this view, the trails are dropped.
     pub(super) fn check_world(&mut self, world: &mut World) -> Result<()> {
-        if world.id != self.world {
+        if world.id != self.world_id {
             return Err(Error::input("this view was made for another world"));
         }
-        if std::mem::replace(&mut self.restorations, world.restorations) != world.restorations {
-            (self.laid, self.has_trails) = (world.clock, false);
+        if self.restorations != world.restorations {
+            self.restorations = world.restorations;
+            self.trails_clock = world.clock;
+            self.has_trails = false;
         }
         Ok(())
     }
 
+    /// Steps the world until it reaches `clock`. The last tick is timed, and its trails are not laid yet.
     async fn advance_to(&mut self, world: &mut World, clock: u64) -> Result<()> {
         self.check_world(world)?;
         world.check_whole()?;
         while world.clock < clock {
-            self.advance(world, world.clock + 1 == clock).await?;
+            let is_last = world.clock + 1 == clock;
+            self.advance(world, is_last).await?;
         }
         Ok(())
     }
 
-    /// As the camera is, `until` of the way through the last tick.
-    fn projected(&self, world: &World, until: f64) -> Projection {
-        let (before, now) = (&world.camera_before, &world.scene.camera);
+    /// Returns the projection through the camera as it was `until` of the way through the last tick, from 0 to 1.
+    fn projection_at(&self, world: &World, until: f64) -> Projection {
+        let before = &world.camera_before;
+        let now = &world.scene.camera;
         let behind = 1.0 - until;
         let lens = Lens {
             position: now.position + (before.position - now.position) * behind,
             zoom: now.zoom + (before.zoom - now.zoom) * behind,
         };
-        self.projection.through(self.lens.unwrap_or(lens))
+        self.projection.through(self.lens_override.unwrap_or(lens))
     }
 
-    /// What is left of a trail after `ticks`.
-    fn fading(world: &World, ticks: f64) -> f64 {
+    /// Returns the fraction of a trail that is left after `ticks`. The look's `trail` is its half-life in seconds.
+    fn fade_factor(world: &World, ticks: f64) -> f64 {
         libm::exp2(-ticks / (world.scene.look.trail * f64::from(world.scene.world.tick_rate)))
     }
 
+    /// Brings the trails up to the world's clock: fades them, reprojects them if the camera has moved, and draws each
+    /// agent's ribbon for the last tick.
     async fn lay_trails(&mut self, world: &mut World) -> Result<()> {
-        let ticks = world.clock - std::mem::replace(&mut self.laid, world.clock);
-        let memory = PREROLL_HALF_LIVES * world.scene.look.trail * f64::from(world.scene.world.tick_rate);
-        if ticks == 0 || world.preroll.saturating_sub(world.clock) as f64 > memory {
+        let ticks = world.clock - self.trails_clock;
+        self.trails_clock = world.clock;
+        let visible_ticks = PREROLL_HALF_LIVES * world.scene.look.trail * f64::from(world.scene.world.tick_rate);
+        let preroll_left = world.preroll.saturating_sub(world.clock);
+        if ticks == 0 || preroll_left as f64 > visible_ticks {
             return Ok(());
         }
-        let had_trails = std::mem::replace(&mut self.has_trails, world.scene.look.trail > 0.0);
-        let (projection, keep) = (self.projected(world, 1.0), share(Self::fading(world, ticks as f64)));
-        let warp = Warp::new(&std::mem::replace(&mut self.projection, projection), &projection);
-        for blend in self.blends.iter().copied().filter(|_| self.has_trails) {
-            match (had_trails, warp.moves()) {
-                (false, _) => self.queued.push(Op::Clear(Canvas::Trail(blend))),
-                (true, false) => self.queued.push(Op::Fade { blend, keep }),
-                (true, true) => self.queued.extend([Op::Start { blend, keep, warp }, Op::Keep(blend)]),
+
+        let had_trails = self.has_trails;
+        self.has_trails = world.scene.look.trail > 0.0;
+        let projection = self.projection_at(world, 1.0);
+        let warp = Warp::new(&self.projection, &projection);
+        self.projection = projection;
+        if !self.has_trails {
+            return Ok(());
+        }
+
+        let keep = to_q32(Self::fade_factor(world, ticks as f64));
+        for &blend in &self.blends {
+            if !had_trails {
+                self.queued.push(Op::Clear(Canvas::Trail(blend)));
+            } else if warp.moves() {
+                // A warp cannot be done in place, so it goes by way of the frame.
+                self.queued.push(Op::TrailToFrame { blend, keep, warp });
+                self.queued.push(Op::FrameToTrail(blend));
+            } else {
+                self.queued.push(Op::Fade { blend, keep });
             }
         }
-        let stroke = Stroke { until: 1.0, head: false, seconds: 0.0, ribbon: Some(Self::fading(world, 1.0)) };
-        if self.has_trails { self.draw_agents(world, &projection, Canvas::Trail, stroke).await } else { Ok(()) }
+        let stroke = Stroke { until: 1.0, head: false, seconds: 0.0, ribbon: Some(Self::fade_factor(world, 1.0)) };
+        self.draw_agents(world, &projection, Canvas::Trail, stroke).await
     }
 
     /// Draws a moment, as [`frame_at`](Self::frame_at) describes it, onto the frame's canvases, ready to composite.
@@ -285,65 +321,87 @@ impl View {
             )));
         }
         self.check_world(world)?;
-        let past =
+        let has_passed =
             || Error::input(format!("tick {tick} and {fraction} has passed: the world is at tick {}", world.tick()));
-        let ticks = tick.saturating_add((fraction > 0.0).into()).checked_sub(world.tick()).ok_or_else(past)?;
-        if fraction > 0.0 && ticks == 0 && self.laid == world.clock {
-            return Err(past());
+        let is_mid_tick = fraction > 0.0;
+        let end_tick = tick.saturating_add(u64::from(is_mid_tick));
+        let ticks = end_tick.checked_sub(world.tick()).ok_or_else(has_passed)?;
+        // Part of the last tick can be shown only until its trails are laid.
+        if is_mid_tick && ticks == 0 && self.trails_clock == world.clock {
+            return Err(has_passed());
         }
         self.advance_to(world, world.clock_after(ticks)?).await?;
-        if fraction == 0.0 {
+        if !is_mid_tick {
             self.lay_trails(world).await?;
         }
-        let (until, trails) = (if fraction == 0.0 { 1.0 } else { fraction }, world.scene.look.trail > 0.0);
-        let (projection, unlaid) =
-            (self.projected(world, until), (trails && self.laid < world.clock).then(|| Self::fading(world, until)));
+
+        // Start the frame from the trails. If they lack the last tick, the frame gets its own ribbons for the part of
+        // that which it shows, and the trails are faded by as much.
+        let until = if is_mid_tick { fraction } else { 1.0 };
+        let projection = self.projection_at(world, until);
+        let shows_trails = world.scene.look.trail > 0.0;
+        let needs_ribbons = shows_trails && self.trails_clock < world.clock;
+        let ribbon = needs_ribbons.then(|| Self::fade_factor(world, until));
+        let keep = to_q32(ribbon.unwrap_or(1.0));
+        let warp = Warp::new(&self.projection, &projection);
         for &blend in &self.blends {
-            let start =
-                Op::Start { blend, keep: share(unlaid.unwrap_or(1.0)), warp: Warp::new(&self.projection, &projection) };
-            self.queued.push(if trails && self.has_trails { start } else { Op::Clear(Canvas::Frame(blend)) });
-        }
-        for scent in 0..world.scene.scents.len() {
-            let ScentSettings { ref palette, brightness, level, cells, .. } = world.scene.scents[scent].settings;
-            if brightness > 0.0 {
-                let tint = Tint { palette, brightness, level, crisp: false };
-                let glow = Box::new(Glow::new(&tint, world.scene.world.size.into(), cells, &projection));
-                self.queued.push(Op::Glow { scent, glow });
+            if shows_trails && self.has_trails {
+                self.queued.push(Op::TrailToFrame { blend, keep, warp });
+            } else {
+                self.queued.push(Op::Clear(Canvas::Frame(blend)));
             }
         }
+
+        self.draw_scents(world, &projection);
         let seconds = (world.clock as f64 - 1.0 + until) / f64::from(world.tick_rate());
-        self.draw_agents(world, &projection, Canvas::Frame, Stroke { until, head: true, seconds, ribbon: unlaid })
-            .await?;
-        let shading =
-            |terrain: &ResolvedTerrain| Shading::new(&terrain.settings, &world.scene.world, &projection, seconds);
-        let shading = world.scene.terrain.as_ref().map(shading).unwrap_or_default();
+        let stroke = Stroke { until, head: true, seconds, ribbon };
+        self.draw_agents(world, &projection, Canvas::Frame, stroke).await?;
+
+        let shading = match &world.scene.terrain {
+            Some(terrain) => Shading::new(&terrain.settings, &world.scene.world, &projection, seconds),
+            None => Shading::default(),
+        };
         let composite = Composite::new(&world.scene.look, &projection, shading);
         self.run_queued(world, Some(&composite.bloom)).await?;
         Ok(composite)
     }
 
-    /// `bloom` is the frame's, if nothing else will be drawn on it.
+    /// Runs the queued operations on the canvases. Give the frame's `bloom` if nothing else will be drawn on it.
     pub(super) async fn run_queued(&mut self, world: &mut World, bloom: Option<&Bloom>) -> Result<()> {
         let ops = std::mem::take(&mut self.queued);
-        self.canvases.on(world).run(&ops, bloom).await
+        self.canvases.target(world).run(&ops, bloom).await
     }
 
-    /// Composites what was drawn, short of encoding it. `small` is the whole frame's, for a view of some rows.
+    /// Composites what was drawn into linear light, and leaves that on the device. If the view holds only some rows of
+    /// the frame, `small` must be the whole frame's small image for bloom.
     pub(crate) fn composite_linear(
         &mut self,
         world: &mut World,
         composite: &Composite,
         small: Option<&[glam::UVec4]>,
     ) -> Result<()> {
-        self.canvases.on(world).composite_linear(composite, small)
+        self.canvases.target(world).composite_linear(composite, small)
     }
 
     /// Waits for the picture that was composited in linear light.
     pub(crate) async fn read_linear(&mut self, world: &mut World, composite: &Composite) -> Result<Linear> {
-        self.canvases.on(world).read_linear(composite).await
+        self.canvases.target(world).read_linear(composite).await
     }
 
-    /// Draws every flock, in order of name, onto its blend's canvas; and the colonies onto the light.
+    /// Draws every visible layer of scent onto the frame's light.
+    fn draw_scents(&mut self, world: &World, projection: &Projection) {
+        for (index, scent) in world.scene.scents.iter().enumerate() {
+            let ScentSettings { ref palette, brightness, level, cells, .. } = scent.settings;
+            if brightness > 0.0 {
+                let tint = Tint { palette, brightness, level, crisp: false };
+                let glow = Box::new(Glow::new(&tint, world.scene.world.size.into(), cells, projection));
+                self.queued.push(Op::Glow { scent: index, glow });
+            }
+        }
+    }
+
+    /// Draws every flock, in order of name, and then the colonies, which are light. `canvas` picks the trail or the
+    /// frame of a blend.
     async fn draw_agents(
         &mut self,
         world: &mut World,
@@ -351,22 +409,21 @@ impl View {
         canvas: fn(Blend) -> Canvas,
         stroke: Stroke,
     ) -> Result<()> {
-        if self.painted_at.replace(world.revision) != Some(world.revision) {
+        if self.paints_revision != Some(world.revision) {
+            self.paints_revision = Some(world.revision);
             self.paints = world.scene.flocks.iter().map(|flock| Arc::new(Paint::new(&flock.settings))).collect();
         }
         for (flock, paint) in self.paints.iter().enumerate() {
             let settings = &world.scene.flocks[flock].settings;
-            let marking =
-                Box::new(Marking::new(settings, &world.systems.flocks.states[flock], &world.scene, projection, stroke));
-            let (onto, ink) = (canvas(settings.blend), settings.blend == Blend::Over);
-            self.queued.push(Op::Draw {
-                flock,
-                onto: if ink { Canvas::InkAccum } else { onto },
-                marking,
-                paint: paint.clone(),
-            });
-            if ink {
+            let state = &world.systems.flocks.states[flock];
+            let marking = Box::new(Marking::new(settings, state, &world.scene, projection, stroke));
+            let onto = canvas(settings.blend);
+            if settings.blend == Blend::Over {
+                // Ink is summed on a canvas of its own, and then laid over what is there.
+                self.queued.push(Op::Draw { flock, onto: Canvas::InkAccum, marking, paint: paint.clone() });
                 self.queued.push(Op::ResolveInk { onto, fallback: paint.mean() });
+            } else {
+                self.queued.push(Op::Draw { flock, onto, marking, paint: paint.clone() });
             }
         }
         #[cfg(feature = "colonies")]
@@ -375,8 +432,8 @@ impl View {
     }
 }
 
-/// A number from 0 to 1 as a share of 2^32.
-fn share(fraction: f64) -> u32 {
+/// Converts a fraction from 0 to 1 to Q32. A fraction of 1 saturates to `u32::MAX`.
+fn to_q32(fraction: f64) -> u32 {
     libm::ldexp(fraction, 32) as u32
 }
 

@@ -1,6 +1,6 @@
 //! A view's trails in a checkpoint.
 
-use super::layers::Canvas;
+use super::ops::Canvas;
 use super::picture::View;
 use crate::error::{Diagnostic, Result};
 use crate::gpu::block_on;
@@ -9,11 +9,12 @@ use crate::record::{Reader, ensure_valid};
 use crate::scene::Blend;
 use crate::world::{Checkpoint, PendingCheckpoint, World};
 
-/// Goes up when any scene's frames change. A better look never has to move an agent.
+/// The version of the renderer's output, which goes up when any scene's frames change. It is apart from the
+/// simulation's version, so that a change to the look need not count as a change to how agents move.
 pub(crate) const PICTURE_VERSION: u32 = 1;
 
 impl View {
-    /// The world as it stands, with this view's trails.
+    /// Takes a checkpoint of the world as it stands, with this view's trails.
     pub fn checkpoint(&mut self, world: &mut World) -> Result<Checkpoint> {
         block_on(self.checkpoint_async(world))
     }
@@ -23,8 +24,8 @@ impl View {
         self.begin_checkpoint_async(world).await?.wait_async().await
     }
 
-    /// Takes a [`checkpoint`](Self::checkpoint), but leaves the wait for its flocks and trails to the caller, who may do that on
-    /// another thread. A live piece then has no hitch.
+    /// Takes a [`checkpoint`](Self::checkpoint), but leaves the wait for its flocks and trails to the caller, who may
+    /// do that on another thread. A live piece then has no hitch.
     pub fn begin_checkpoint(&mut self, world: &mut World) -> Result<PendingCheckpoint> {
         block_on(self.begin_checkpoint_async(world))
     }
@@ -35,9 +36,11 @@ impl View {
         self.begin_capture(world).await
     }
 
-    /// What tells one view's canvases from another's.
-    fn shape(&self) -> [u32; 5] {
-        let (frame, rows) = (self.projection.frame, self.projection.rows());
+    /// Returns what two views must share for one's trails to fit the other: the frame's width and height, its fit, and
+    /// the start and end of the rows that are held.
+    fn canvas_id(&self) -> [u32; 5] {
+        let frame = self.projection.frame;
+        let rows = self.projection.rows();
         [frame.x, frame.y, self.projection.fit as u32, rows.start, rows.end]
     }
 
@@ -48,23 +51,23 @@ impl View {
         checkpoint
             .trails
             .now
-            .put(&self.laid)
+            .put(&self.trails_clock)
             .put(&u32::from(self.has_trails))
             .put(&PICTURE_VERSION)
-            .put(&self.shape())
+            .put(&self.canvas_id())
             .put(&position)
             .put(&zoom);
         if self.has_trails {
             for &blend in &self.blends {
-                let trail = self.canvases.on(world).read_later(Canvas::Trail(blend)).await?;
+                let trail = self.canvases.target(world).read_later(Canvas::Trail(blend)).await?;
                 checkpoint.trails.list_later(trail);
             }
         }
         Ok(checkpoint)
     }
 
-    /// Restores `world`, and the trails with it. If the checkpoint has trails, they must be of a view like this one.
-    /// If it is refused, both are as they were.
+    /// Restores `world`, and the trails with it. If the checkpoint has trails, they must be from a view of the same
+    /// size and fit. If it is refused, the world and the view are as they were.
     pub fn restore(&mut self, world: &mut World, checkpoint: &Checkpoint) -> Result<()> {
         block_on(self.restore_async(world, checkpoint))
     }
@@ -76,31 +79,33 @@ impl View {
             return world.restore_async(checkpoint).await;
         }
         let from = &mut Reader(&checkpoint.trails);
-        let laid = from.get()?;
+        let trails_clock = from.get()?;
         let has_trails = from.get::<u32>()? != 0;
         let version: u32 = from.get()?;
-        let shape: [u32; 5] = from.get()?;
-        if has_trails && (shape != self.shape() || version != PICTURE_VERSION) {
-            let other =
-                format!("the checkpoint's trails are of a {}x{} frame, picture version {version}", shape[0], shape[1]);
-            return Err(Diagnostic::new(other).with_help("use the size and fit that it was made with").into());
+        let canvas_id: [u32; 5] = from.get()?;
+        if has_trails && (canvas_id != self.canvas_id() || version != PICTURE_VERSION) {
+            let [width, height, ..] = canvas_id;
+            let message = format!("the checkpoint's trails are of a {width}x{height} frame, picture version {version}");
+            return Err(Diagnostic::new(message).with_help("use the size and fit that it was made with").into());
         }
         let saved = world.decode(checkpoint).await?;
-        ensure_valid(laid <= saved.head.clock)?;
+        ensure_valid(trails_clock <= saved.head.clock)?;
         let projection = self.projection.through(Lens { position: from.get()?, zoom: from.get()? });
         let mut trails = Vec::new();
-        for &blend in self.blends.iter().filter(|_| has_trails) {
-            let trail = from.list_of(projection.canvas().element_product() as usize)?;
-            ensure_valid(blend == Blend::Add || trail.iter().all(is_valid_ink))?;
-            trails.push((blend, trail));
+        if has_trails {
+            for &blend in &self.blends {
+                let trail = from.list_of(projection.canvas().element_product() as usize)?;
+                ensure_valid(blend == Blend::Add || trail.iter().all(is_valid_ink))?;
+                trails.push((blend, trail));
+            }
         }
 
         world.commit(saved).await?;
         for (blend, trail) in trails {
-            self.canvases.on(world).write(Canvas::Trail(blend), &trail).await?;
+            self.canvases.target(world).write(Canvas::Trail(blend), &trail).await?;
         }
         self.projection = projection;
-        self.laid = laid;
+        self.trails_clock = trails_clock;
         self.has_trails = has_trails;
         self.restorations = world.restorations;
         Ok(())

@@ -55,18 +55,18 @@ pub(super) enum Op {
     /// Fades the trail in place.
     Fade {
         blend: Blend,
-        /// The share of 2^32 that is left.
+        /// The fraction of the trail that is left, in Q32.
         keep: u32,
     },
     /// Starts the frame as a copy of the trail, faded and warped.
-    Start {
+    TrailToFrame {
         blend: Blend,
-        /// The share of 2^32 that is left.
+        /// The fraction of the trail that is left, in Q32.
         keep: u32,
         warp: Warp,
     },
-    /// Replaces the trail with the frame.
-    Keep(Blend),
+    /// Replaces the trail with the frame, and may leave anything in the frame.
+    FrameToTrail(Blend),
     /// Adds a layer of scent to the frame's light.
     Glow {
         /// The layer's index in the world.
