@@ -1,4 +1,4 @@
-//! What can go wrong.
+//! The crate's errors, and the diagnostics that point at a mistake in the input.
 
 use std::fmt;
 use std::ops::Range;
@@ -27,9 +27,9 @@ pub enum Error {
     /// A file could not be written.
     #[error("cannot write {}: {source}", path.display())]
     Write {
-        /// The file.
+        /// The file that could not be written.
         path: PathBuf,
-        /// The cause.
+        /// The operating system's error.
         source: std::io::Error,
     },
 }
@@ -48,7 +48,7 @@ pub enum ErrorKind {
     Unwritable,
     /// A GPU adapter was asked for, and there is none.
     NoAdapter,
-    /// The driver reset or lost the device. A checkpoint from before goes on on another.
+    /// The driver reset or lost the device. An earlier checkpoint can be restored on another device.
     DeviceLost,
     /// The device failed in another way.
     DeviceFailed,
@@ -58,9 +58,13 @@ pub enum ErrorKind {
     Window,
 }
 
-// `Error::Device` holds only a text, so these phrases in it are what tell its kinds apart.
+// `Error::Device` holds only a text, so `Error::kind` tells its kinds apart by phrases in that text.
+
+/// The phrase that marks an [`Error::Device`] as [`ErrorKind::DeviceLost`].
 pub(crate) const DEVICE_LOST: &str = "the device was lost";
+/// The phrase that marks an [`Error::Device`] as [`ErrorKind::NoAdapter`].
 pub(crate) const NO_ADAPTER: &str = "needs a GPU adapter, and none was found";
+/// The phrase that marks an [`Error::Device`] as [`ErrorKind::TooLarge`].
 pub(crate) const OUT_OF_MEMORY: &str = "out of memory; lower the count or the size";
 
 impl Error {
@@ -86,6 +90,7 @@ impl Error {
         Diagnostic::new(message).of_kind(ErrorKind::Unreadable).into()
     }
 
+    /// Returns a function for `map_err` that reports a failure to write `path`.
     #[cfg(feature = "export")]
     pub(crate) fn write(path: &std::path::Path) -> impl FnOnce(std::io::Error) -> Self {
         move |source| Self::Write { path: path.into(), source }
@@ -98,9 +103,10 @@ impl From<Diagnostic> for Error {
     }
 }
 
-/// A text that was read, and what it is called.
+/// An input file, which a diagnostic can point into.
 #[derive(Debug)]
 pub(crate) struct Source {
+    /// What messages call the file.
     pub name: String,
     pub text: String,
 }
@@ -113,6 +119,7 @@ pub struct Diagnostic {
     help: Option<String>,
     /// The dotted path of the parameter at fault.
     pub(crate) path: Option<String>,
+    /// The file that holds the mistake, and the range of bytes at fault.
     place: Option<(Arc<Source>, Range<usize>)>,
 }
 
@@ -129,10 +136,12 @@ impl Diagnostic {
         Self { help: Some(help.into()), ..self }
     }
 
+    /// Names the parameter at fault, by its dotted path.
     pub(crate) fn about(self, path: impl Into<String>) -> Self {
         Self { path: Some(path.into()), ..self }
     }
 
+    /// Points at the bytes `span` of `source`.
     pub(crate) fn at(self, source: &Arc<Source>, span: Range<usize>) -> Self {
         Self { place: Some((source.clone(), span)), ..self }
     }
@@ -155,10 +164,11 @@ impl Diagnostic {
     /// The name of the file that holds the mistake, and the line, from 1.
     pub fn location(&self) -> Option<(&str, usize)> {
         let (source, span) = self.place.as_ref()?;
-        Some((&source.name, 1 + source.text.bytes().take(span.start).filter(|&byte| byte == b'\n').count()))
+        let lines_before = source.text.bytes().take(span.start).filter(|&byte| byte == b'\n').count();
+        Some((&source.name, 1 + lines_before))
     }
 
-    /// The text of that file, and the bytes at fault.
+    /// The text of the file that holds the mistake, and the range of bytes at fault.
     pub fn excerpt(&self) -> Option<(&str, Range<usize>)> {
         self.place.as_ref().map(|(source, span)| (source.text.as_str(), span.clone()))
     }
@@ -170,7 +180,10 @@ impl fmt::Display for Diagnostic {
             write!(f, "{name}:{line}: ")?;
         }
         f.write_str(&self.message)?;
-        self.help.iter().try_for_each(|help| write!(f, "; {help}"))
+        if let Some(help) = &self.help {
+            write!(f, "; {help}")?;
+        }
+        Ok(())
     }
 }
 

@@ -7,6 +7,7 @@ use crate::gpu::Later;
 
 const _: () = assert!(cfg!(target_endian = "little"), "buffers and checkpoints are little-endian");
 
+/// Serializes values by appending their bytes. A [`Reader`] must read them in the same order.
 #[derive(Default)]
 pub(crate) struct Writer(pub Vec<u8>);
 
@@ -16,8 +17,10 @@ impl Writer {
         self
     }
 
+    /// Writes the number of `items` as a `u64`, and then the items.
     pub(crate) fn list<T: Pod>(&mut self, items: &[T]) -> &mut Self {
-        self.put(&(items.len() as u64)).0.extend_from_slice(bytemuck::cast_slice(items));
+        self.put(&(items.len() as u64));
+        self.0.extend_from_slice(bytemuck::cast_slice(items));
         self
     }
 
@@ -29,11 +32,12 @@ impl Writer {
 /// Writes one part of a record, whose data has arrived.
 type WritePart = Box<dyn FnOnce(&mut Writer) + Send>;
 
-/// A record of which some parts are still on their way from a device.
+/// A [`Writer`] whose lists may still be on their way from a device.
 #[derive(Default)]
 pub(crate) struct PendingWriter {
+    /// Each list that is yet to arrive, with the bytes that come before it.
     parts: Vec<Later<WritePart>>,
-    /// What is known already, and follows the `parts`.
+    /// The writer for values that are known already. Its bytes follow those of `parts`.
     pub now: Writer,
 }
 
@@ -63,6 +67,7 @@ impl PendingWriter {
     }
 }
 
+/// Deserializes what a [`Writer`] wrote. It is_valid the bytes that are still unread, and refuses to read past their end.
 pub(crate) struct Reader<'a>(pub &'a [u8]);
 
 /// Returns the refusal of a checkpoint whose contents make no sense.
@@ -70,9 +75,9 @@ pub(crate) fn damaged() -> Error {
     Error::input("the checkpoint is damaged: its contents do not fit the scene")
 }
 
-/// Refuses a checkpoint as damaged, unless the condition `holds`.
-pub(crate) fn ensure_valid(holds: bool) -> Result<()> {
-    if holds { Ok(()) } else { Err(damaged()) }
+/// Refuses a checkpoint as damaged, unless `is_valid`.
+pub(crate) fn ensure_valid(is_valid: bool) -> Result<()> {
+    if is_valid { Ok(()) } else { Err(damaged()) }
 }
 
 impl<'a> Reader<'a> {
@@ -90,14 +95,14 @@ impl<'a> Reader<'a> {
         self.take(length.saturating_mul(size_of::<T>())).map(bytemuck::pod_collect_to_vec)
     }
 
-    /// A list that must have `length` items.
+    /// Reads a list that must have `length` items.
     pub(crate) fn list_of<T: Pod>(&mut self, length: usize) -> Result<Vec<T>> {
         let items = self.list()?;
         ensure_valid(items.len() == length)?;
         Ok(items)
     }
 
-    /// Items that were written as a list of their words.
+    /// Reads items that were written as a list of their 32-bit words.
     #[cfg(feature = "colonies")]
     pub(crate) fn words<T: Pod>(&mut self) -> Result<Vec<T>> {
         let words: Vec<u32> = self.list()?;

@@ -6,11 +6,11 @@ use std::collections::BTreeMap;
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Stats {
-    /// Alive, in all flocks and colonies.
+    /// Living agents, in all flocks and colonies.
     pub agents: u64,
-    /// Candidates whose distance was taken, each agent itself among them. The same on every device.
+    /// Distance tests in the flocks' neighbour search, with each agent's test of itself. The same on every device.
     pub neighbour_checks: u64,
-    /// Agents with so many candidates that they saw a weighted sample of them.
+    /// Agents with so many others nearby that they saw a weighted sample of them.
     pub crowded_agents: u64,
     /// Grains of sand and water that moved in the terrain's last pass of falling.
     pub moving_grains: u64,
@@ -18,7 +18,7 @@ pub struct Stats {
     pub live_routes: u32,
     /// The most route fields that the table has held.
     pub peak_routes: u32,
-    /// Of mites, ants and depots.
+    /// The figures of mites, ants and depots.
     pub colonies: ColonyStats,
     /// The bytes that the state takes on the device.
     pub memory: u64,
@@ -35,7 +35,7 @@ pub struct ColonyStats {
     pub alive: u64,
     /// Mites that wait to revive.
     pub dead: u64,
-    /// Mites that make for a tank.
+    /// Mites that are heading for a tank.
     pub hunting: u64,
     /// Mites that tanks have killed so far.
     pub kills: u64,
@@ -49,15 +49,15 @@ pub struct ColonyStats {
     pub food_delivered: u64,
     /// Chunks of 32x32 cells that have pheromone. The others cost a tick nothing.
     pub active_chunks: u32,
-    /// Depots that stand.
+    /// Depots that have been built and not demolished.
     pub depots: u32,
     /// Carriers, laden or not.
     pub carriers: u32,
-    /// By the item's name.
+    /// The figures of each kind of item, by its name.
     pub items: BTreeMap<String, ItemStats>,
     /// Route fields in the colonies' tables now.
     pub live_fields: u32,
-    /// The most that each table has held, added up.
+    /// The most route fields that each colony's table has held, added up.
     pub peak_fields: u32,
 }
 
@@ -65,20 +65,20 @@ pub struct ColonyStats {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct ItemStats {
-    /// In depots' slots.
+    /// Items in depots' slots.
     pub stored: u64,
-    /// Held by snatchers and carriers.
+    /// Items held by snatchers and carriers.
     pub moving: u64,
-    /// By sources and forges, so far.
+    /// Items made by sources and forges, so far.
     pub made: u64,
-    /// By sinks and forges, so far.
+    /// Items used up by sinks and forges, so far.
     pub used: u64,
-    /// In depots when they were demolished.
+    /// Items that were in depots when they were demolished.
     pub scrapped: u64,
 }
 
 impl ColonyStats {
-    /// Each figure but the items, with its name, for showing them all.
+    /// Returns the name and value of every figure except `items`, for display.
     pub fn figures(&self) -> Vec<(&'static str, u64)> {
         vec![
             ("alive", self.alive),

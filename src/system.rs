@@ -34,7 +34,7 @@ pub(crate) trait System: Send + Sync {
     /// Reads and checks what [`save`](Self::save) wrote, and changes nothing. The context's clock is the checkpoint's.
     async fn decode(&self, context: &mut Context, from: &mut Reader) -> Result<Saved>;
 
-    /// Takes up what [`decode`](Self::decode) returned. Only the device can make this fail.
+    /// Replaces the state with what [`decode`](Self::decode) returned. Only the device can make this fail.
     async fn restore(&mut self, context: &mut Context, saved: Saved) -> Result<()>;
 
     /// Returns the state as lists of items, in which to find where two worlds differ.
@@ -65,17 +65,20 @@ pub(crate) struct Footprint {
 /// One system's state from a checkpoint, known to be valid. Only that system knows its type.
 pub(crate) struct Saved(Box<dyn Any + Send>);
 
-/// Puts an item into words, given its bytes.
+/// A function that describes an item for a message, given its bytes.
 type Describe = Box<dyn Fn(&[u8]) -> String + Send>;
 
-/// A list of items of one size, in an order that no device has a say in.
+/// A list of items of one size, in an order that is the same on every device.
 pub(crate) struct Listing {
     /// What the list is of, such as "the terrain". Two worlds' lists with one title are compared.
     pub title: String,
+    /// The size of one item, in bytes.
     pub item_bytes: usize,
+    /// The items, one after another.
     pub bytes: Vec<u8>,
     /// Names the place of the item with this index, such as "cell (3, 4): ".
     pub place: Box<dyn Fn(usize) -> String + Send>,
+    /// Describes an item's value.
     pub describe: Describe,
 }
 
@@ -85,6 +88,7 @@ pub(crate) fn hash_in_order(words: impl IntoIterator<Item = impl Into<u64>>) -> 
 }
 
 impl Footprint {
+    /// Returns the bytes of all the arrays of all the `footprints`.
     pub(crate) fn total(footprints: &[Self]) -> u64 {
         footprints.iter().flat_map(|footprint| &footprint.arrays).sum()
     }
@@ -101,7 +105,7 @@ impl Saved {
 }
 
 impl Listing {
-    /// Lists the cells of a grid that is `columns` wide. `show` puts a cell into words.
+    /// Lists the cells of a grid that is `columns` wide. `show` describes a cell for a message.
     pub(crate) fn of_grid<T: bytemuck::Pod>(title: String, columns: u32, cells: &[T], show: fn(T) -> String) -> Self {
         let columns = columns as usize;
         Self {
@@ -115,14 +119,17 @@ impl Listing {
 
     /// Describes the first item that differs from `other`'s, if any does.
     pub(crate) fn difference(&self, other: &Self) -> Option<String> {
-        let ours = self.bytes.chunks(self.item_bytes);
-        let theirs = other.bytes.chunks(other.item_bytes);
-        let Some((index, (ours, theirs))) = ours.zip(theirs).enumerate().find(|(_, (ours, theirs))| ours != theirs)
-        else {
-            let [ours, theirs] = [self, other].map(|listing| listing.bytes.len() / listing.item_bytes);
-            return (ours != theirs).then(|| format!("{}: {ours} items, against {theirs}", self.title));
-        };
-        let place = (self.place)(index);
-        Some(format!("{}, {place}{}, against {}", self.title, (self.describe)(ours), (other.describe)(theirs)))
+        let pairs = self.bytes.chunks(self.item_bytes).zip(other.bytes.chunks(other.item_bytes));
+        for (index, (ours, theirs)) in pairs.enumerate() {
+            if ours != theirs {
+                let place = (self.place)(index);
+                let ours = (self.describe)(ours);
+                let theirs = (other.describe)(theirs);
+                return Some(format!("{}, {place}{ours}, against {theirs}", self.title));
+            }
+        }
+        let our_count = self.bytes.len() / self.item_bytes;
+        let their_count = other.bytes.len() / other.item_bytes;
+        (our_count != their_count).then(|| format!("{}: {our_count} items, against {their_count}", self.title))
     }
 }

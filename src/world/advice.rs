@@ -1,9 +1,29 @@
-//! What a scene's numbers come to, and what is likely to go wrong. Advice is never a refusal.
+//! The report on a scene: its derived figures, and advice on what is likely to go wrong. Advice is never a refusal.
 
+use super::budget;
 use super::prepared::Prepared;
-use super::{budget, warnings};
+use super::warnings::scene_warnings;
 use crate::error::Result;
 use crate::scene::{Blend, FlockSettings, Resolved, Scene};
+
+/// With fewer mean neighbours than this, agents seldom flock.
+const FEW_NEIGHBOURS: f64 = 4.0;
+/// With more mean neighbours than this, ticks are slow and a flock moves as one sheet.
+const MANY_NEIGHBOURS: f64 = 120.0;
+/// With a separation radius under this share of the perception radius, flocks clot.
+const SMALL_SEPARATION_SHARE: f64 = 0.2;
+/// With a turning circle of more perception radii than this, flocks pass through each other.
+const WIDE_TURN: f64 = 25.0;
+/// With a turning circle of fewer perception radii than this, and a [`STRONG_TOTAL_WEIGHT`], agents jitter.
+const TIGHT_TURN: f64 = 0.5;
+/// The sum of the weights over which a [`TIGHT_TURN`] makes agents jitter.
+const STRONG_TOTAL_WEIGHT: f64 = 10.0;
+/// Agents that cross their perception radius in fewer ticks than this miss each other.
+const FAST_CROSSING_TICKS: f64 = 1.5;
+/// Agents that take more ticks than this to cross their perception radius form flocks slowly.
+const SLOW_CROSSING_TICKS: f64 = 60.0;
+/// Added light hardly shows on a background whose every byte is over this.
+const PALE_BYTE: u8 = 200;
 
 /// What [`Scene::check`] finds.
 #[derive(Clone, Debug)]
@@ -11,21 +31,21 @@ use crate::scene::{Blend, FlockSettings, Resolved, Scene};
 pub struct Report {
     /// The world's width and height, in points.
     pub size: glam::DVec2,
-    /// For each flock, in order of name.
+    /// The figures of each flock, in order of name.
     pub flocks: Vec<FlockFigures>,
     /// The bytes that the state takes on a GPU.
     pub gpu_memory: u64,
-    /// The bytes that it takes on the CPU device.
+    /// The bytes that the state takes on the CPU device.
     pub cpu_memory: u64,
-    /// Sentences on what may go wrong. Good pieces break these rules.
+    /// Sentences on what may go wrong. They are rules of thumb, which a good scene may break.
     pub advice: Vec<String>,
     /// Sentences on what is ignored, dropped or guessed in the scene and in the files that it names.
     pub warnings: Vec<String>,
-    /// The bytes that its masks take on the host. Both figures above include them.
+    /// The bytes that the scene's masks take on the host. `gpu_memory` and `cpu_memory` both include them.
     pub mask_memory: u64,
-    /// For each picture whose `channel` is "auto": the mask's name, and which was chosen and why.
+    /// For each picture whose `channel` is "auto": the mask's name, and which channel was chosen and why.
     pub channels: Vec<(String, String)>,
-    /// What [`Scene::freeze`] gives.
+    /// The scene as [`Scene::freeze`] gives it.
     pub frozen: Scene,
 }
 
@@ -36,11 +56,11 @@ pub struct Report {
 pub struct FlockFigures {
     /// The flock's name.
     pub name: String,
-    /// Others within the perception radius, were the flock spread evenly. About 20 works well.
+    /// How many others an agent would see, were the flock spread evenly. About 20 works well.
     pub neighbours: f64,
     /// The separation radius over the perception radius. About a half works well.
     pub separation_share: f64,
-    /// `max_speed^2 / max_force`, in perception radii. A few work well.
+    /// The radius of a turn at full speed, `max_speed^2 / max_force`, in perception radii. A few work well.
     pub turning_circle: f64,
     /// Ticks to cross a perception radius at `max_speed`. Several work well.
     pub ticks_to_cross: f64,
@@ -61,12 +81,9 @@ impl Prepared {
         let mut advice = Vec::new();
         for flock in &scene.flocks {
             let figures = FlockFigures::new(&flock.name, &flock.settings, scene);
-            advice.extend(
-                figures
-                    .advice(&flock.settings, scene)
-                    .into_iter()
-                    .map(|text| format!("flock `{}`: {text}", flock.name)),
-            );
+            for text in figures.advice(&flock.settings, scene) {
+                advice.push(format!("flock `{}`: {text}", flock.name));
+            }
             flocks.push(figures);
         }
         if flocks.is_empty() && scene.terrain.is_none() && scene.colonies.is_empty() {
@@ -81,7 +98,7 @@ impl Prepared {
             gpu_memory: budget::bytes(scene, true) + mask_memory,
             cpu_memory: budget::bytes(scene, false) + mask_memory,
             advice,
-            warnings: warnings::of_scene(scene, &[]),
+            warnings: scene_warnings(scene, &[]),
             mask_memory,
             channels: scene.masks.iter().filter_map(|mask| Some((mask.name.clone(), mask.choice.clone()?))).collect(),
             frozen: self.scene.frozen(scene),
@@ -105,35 +122,37 @@ impl FlockFigures {
         }
     }
 
+    /// Returns a sentence, with a problem and its remedy, for each rule of thumb that the flock breaks.
     fn advice(&self, flock: &FlockSettings, scene: &Resolved) -> Vec<String> {
         let Self { neighbours, separation_share, turning_circle, ticks_to_cross, .. } = *self;
-        let total = flock.total_weight();
-        let social = flock.is_social();
+        let total_weight = flock.total_weight();
+        let is_social = flock.is_social();
         let tick_rate = f64::from(scene.world.tick_rate);
-        let pale = scene.look.background.0[..4].iter().all(|&byte| byte > 200);
+        let is_pale = scene.look.background.0[..4].iter().all(|&byte| byte > PALE_BYTE);
+        let is_directed = scene.flocks.iter().any(|other| other.name == self.name && other.directed);
         let mut advice = Vec::new();
         let mut warn = |applies: bool, problem: &str, remedy: &str| {
-            advice.extend(applies.then(|| format!("{problem}; {remedy}")));
+            if applies {
+                advice.push(format!("{problem}; {remedy}"));
+            }
         };
         warn(
-            total == 0.0
-                && !scene.flocks.iter().any(|other| other.name == self.name && other.directed)
-                && scene.tracks.is_empty(),
+            total_weight == 0.0 && !is_directed && scene.tracks.is_empty(),
             "every weight is 0, so agents will coast in straight lines",
             "try separation 1.5, alignment 1.5 and cohesion 0.8",
         );
         warn(
-            social && neighbours < 4.0,
+            is_social && neighbours < FEW_NEIGHBOURS,
             &format!("with {neighbours:.1} neighbours each, agents will seldom flock unless something gathers them"),
             "raise `perception_radius`",
         );
         warn(
-            social && neighbours > 120.0,
+            is_social && neighbours > MANY_NEIGHBOURS,
             &format!("with {neighbours:.0} neighbours each, ticks will be slow and the flock will move as one sheet"),
             "lower `perception_radius`",
         );
         warn(
-            flock.separation > 0.0 && separation_share < 0.2,
+            flock.separation > 0.0 && separation_share < SMALL_SEPARATION_SHARE,
             "`separation_radius` is so small that flocks will clot",
             "try half of `perception_radius`",
         );
@@ -148,37 +167,37 @@ impl FlockFigures {
             "add some `separation`",
         );
         warn(
-            social && turning_circle > 25.0,
+            is_social && turning_circle > WIDE_TURN,
             &format!(
                 "with a turning circle of {turning_circle:.0} perception radii, flocks will pass through each other"
             ),
             "raise `max_force`",
         );
         warn(
-            social && turning_circle < 0.5 && total > 10.0,
+            is_social && turning_circle < TIGHT_TURN && total_weight > STRONG_TOTAL_WEIGHT,
             &format!("with a turning circle of {turning_circle:.2} perception radii, agents will jitter in clumps"),
             "lower `max_force`",
         );
         warn(
-            social && ticks_to_cross < 1.5,
+            is_social && ticks_to_cross < FAST_CROSSING_TICKS,
             &format!("agents cross their perception radius in {ticks_to_cross:.2} ticks, so they will miss each other"),
             "lower `max_speed` or raise `world.tick_rate`",
         );
         warn(
-            social && ticks_to_cross > 60.0,
+            is_social && ticks_to_cross > SLOW_CROSSING_TICKS,
             &format!(
                 "agents take {ticks_to_cross:.0} ticks to cross their perception radius, so flocks will form slowly"
             ),
             "raise `max_speed`",
         );
         warn(
-            total > tick_rate,
-            &format!("the weights add up to {total}, more than the tick rate, so steering will overshoot"),
+            total_weight > tick_rate,
+            &format!("the weights add up to {total_weight}, more than the tick rate, so steering will overshoot"),
             "lower them or raise `world.tick_rate`",
         );
         warn(flock.avoid != 0.0 && scene.terrain.is_none(), "`avoid` has nothing to avoid", "add [terrain]");
         warn(
-            flock.blend == Blend::Add && pale,
+            flock.blend == Blend::Add && is_pale,
             "added light will hardly show on so pale a background",
             "try `blend = \"over\"`",
         );

@@ -7,12 +7,12 @@ use web_time::Instant;
 use super::running::World;
 use crate::error::{Error, Result};
 use crate::land::Land;
-use crate::systems::flock::{Body, TickParams, audit};
+use crate::systems::flock::{Body, Mismatch, TickParams, audit};
 
 /// A tick is audited only while audits have taken under this share of the time so far.
-const SHARE: f64 = 0.02;
+const MAX_TIME_SHARE: f64 = 0.02;
 
-/// What an audit has covered. Which ticks it takes depends on the clock on the wall, and no result depends on that.
+/// What an audit has covered. Which ticks it takes depends on wall-clock time, and no result depends on that.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 #[doc(alias = "spot_check")]
@@ -21,8 +21,9 @@ pub struct Audit {
     pub ticks: u64,
     /// Agents whose step the host repeated.
     pub agents: u64,
-    /// The time that it took.
+    /// The time that the audit has taken.
     pub spent: Duration,
+    /// When auditing was turned on.
     began: Instant,
 }
 
@@ -32,10 +33,11 @@ impl Audit {
         Self { ticks: 0, agents: 0, spent: Duration::ZERO, began: Instant::now() }
     }
 
-    pub(super) fn is_due(&mut self) -> bool {
-        let due = self.spent <= self.began.elapsed().mul_f64(SHARE);
-        self.ticks += u64::from(due);
-        due
+    /// Returns whether this tick is to be audited, and counts it if so.
+    pub(super) fn begin_tick(&mut self) -> bool {
+        let is_due = self.spent <= self.began.elapsed().mul_f64(MAX_TIME_SHARE);
+        self.ticks += u64::from(is_due);
+        is_due
     }
 }
 
@@ -48,15 +50,15 @@ struct LandCopy {
 }
 
 impl World {
-    /// Steps one flock on a GPU, and checks it. Forces are checked too; the other accumulators are taken from the device
-    /// as they are.
+    /// Steps one flock on a GPU, and checks a sample of it on the host. The check covers forces, but takes what the
+    /// pre-step added to the steering from the device, on trust.
     pub(super) async fn step_audited(&mut self, flock: usize, params: &TickParams) -> Result<()> {
         // The GPU's own work would be waited for sooner or later, so it is no cost of the audit.
         self.wait_async().await?;
         let began = Instant::now();
         let before = self.systems.flocks.bodies(&mut self.backend, flock).await?;
         let copy = self.copy_land(params).await?;
-        let reading = began.elapsed();
+        let time_before_step = began.elapsed();
 
         let flocks = &mut self.systems.flocks;
         let stream = self.backend.gpu_stream();
@@ -70,13 +72,13 @@ impl World {
         let has_pre_step = params.around_step().is_some_and(|effects| effects.has_pre_step());
         let accumulators = if has_pre_step { on_gpu.read_accumulators(stream).await? } else { Vec::new() };
         let land = Land { cells: &copy.cells, currents: &copy.currents, fields: &copy.fields };
-        let outcome = audit(&flocks.states[flock].units, params, land, [before, after], &accumulators);
+        let outcome = audit(&flocks.states[flock].units, params, land, before, &after, &accumulators);
         flocks.post_step_on_gpu(stream, flock, params).await?;
 
-        let agents = outcome.map_err(|(expected, found)| self.audit_failure(flock, expected, found))?;
+        let agents = outcome.map_err(|mismatch| self.audit_failure(flock, mismatch))?;
         if let Some(audit) = &mut self.audit {
             audit.agents += agents;
-            audit.spent += reading + began.elapsed();
+            audit.spent += time_before_step + began.elapsed();
         }
         Ok(())
     }
@@ -97,7 +99,8 @@ impl World {
         Ok(LandCopy { cells, currents, fields })
     }
 
-    fn audit_failure(&self, flock: usize, expected: Body, found: Option<Body>) -> Error {
+    /// Returns the error that reports an agent that the GPU stepped wrongly.
+    fn audit_failure(&self, flock: usize, Mismatch { expected, actual }: Mismatch) -> Error {
         let show = |body: Body| {
             let agent = self.systems.flocks.states[flock].units.agent(&body);
             format!("at {} moving {}", agent.position, agent.velocity)
@@ -111,7 +114,7 @@ impl World {
             expected.id,
             self.scene.flocks[flock].name,
             show(expected),
-            found.map_or("missing".into(), show),
+            actual.map_or("missing".into(), show),
         ))
     }
 }

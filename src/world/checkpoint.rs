@@ -1,4 +1,4 @@
-//! A world's whole state, as bytes that any device can take up.
+//! Checkpoints: a snapshot of a world's whole state, as bytes that any device can restore.
 
 use std::fmt;
 use std::sync::Arc;
@@ -11,7 +11,8 @@ use crate::gpu::block_on;
 use crate::record::{PendingWriter, Reader};
 use crate::scene::{Command, Portable, Take, Value};
 
-/// Goes up when any scene's motion changes, which only the correction of a wrong result may do.
+/// The version of the simulation's results. It goes up when any scene's motion changes, which only the correction of a
+/// wrong result may do.
 pub(crate) const SIMULATION_VERSION: u32 = 1;
 
 /// A moment of a run. A world of the same scene, on any device, goes on from it exactly as the run did.
@@ -28,9 +29,13 @@ pub(crate) const SIMULATION_VERSION: u32 = 1;
 /// ```
 #[derive(Clone)]
 pub struct Checkpoint {
+    /// The scene as the run started, which a world must share to restore the checkpoint.
     pub(crate) scene: Arc<Portable>,
+    /// The adapter and driver that ran the scene's rules, or empty if it has none.
     pub(crate) adapter: String,
+    /// Ticks since time 0.
     pub(crate) tick: u64,
+    /// A [`Head`], then each system's state, then the values of any parameters that have left their curves.
     pub(crate) state: Vec<u8>,
     /// A view's trails, which are empty if the checkpoint was taken without one.
     pub(crate) trails: Vec<u8>,
@@ -38,13 +43,17 @@ pub struct Checkpoint {
 
 /// What a checkpoint's state begins with.
 pub(crate) struct Head {
+    /// Ticks since the spawn, the preroll included.
     pub clock: u64,
     /// The live parameters, as text.
     pub values: String,
-    /// The camera's position and zoom as the last tick began.
-    pub camera_before: (DVec2, f64),
-    /// Whether `commands` are all since the start.
+    /// The camera's position as the last tick began, in points.
+    pub camera_position_before: DVec2,
+    /// The camera's zoom as the last tick began.
+    pub camera_zoom_before: f64,
+    /// Whether `commands` has every command since the start.
     pub has_whole_record: bool,
+    /// The commands that the world had recorded.
     pub commands: Take,
 }
 
@@ -53,7 +62,8 @@ impl Head {
         Ok(Self {
             clock: from.get()?,
             values: from.text()?,
-            camera_before: (from.get()?, from.get()?),
+            camera_position_before: from.get()?,
+            camera_zoom_before: from.get()?,
             has_whole_record: from.get::<u32>()? != 0,
             commands: Take::parse(&from.text()?)?,
         })
@@ -65,7 +75,7 @@ impl Checkpoint {
         Head::read(&mut Reader(&self.state))
     }
 
-    /// The commands that its world had been given, less any that
+    /// Returns the commands that the checkpoint's world had been given, less any that
     /// [`take_commands`](World::take_commands) had handed over.
     pub fn commands(&self) -> Result<Take> {
         Ok(self.head()?.commands)
@@ -76,14 +86,15 @@ impl Checkpoint {
         self.tick
     }
 
-    /// The memory that the checkpoint takes. For its contents, see [`to_bytes`](Self::to_bytes).
+    /// The bytes of memory that the checkpoint takes. For its contents, see [`to_bytes`](Self::to_bytes).
     pub fn bytes(&self) -> usize {
         self.state.len() + self.trails.len()
     }
 
-    /// The adapter and driver that it was made on, if the scene has a rule; only there does it repeat exactly.
+    /// The adapter and driver that the checkpoint was made on, if the scene has a WGSL rule. Such a run repeats exactly
+    /// only there.
     pub fn adapter(&self) -> Option<&str> {
-        Some(self.adapter.as_str()).filter(|adapter| !adapter.is_empty())
+        if self.adapter.is_empty() { None } else { Some(&self.adapter) }
     }
 }
 
@@ -103,7 +114,7 @@ pub struct PendingCheckpoint {
 }
 
 impl PendingCheckpoint {
-    /// Waits for the arrays, and puts them in order. It may be called on any thread.
+    /// Waits for the arrays to arrive, and returns the finished checkpoint. It may be called on any thread.
     pub fn wait(self) -> Result<Checkpoint> {
         block_on(self.wait_async())
     }
@@ -121,20 +132,20 @@ impl fmt::Debug for PendingCheckpoint {
     }
 }
 
-/// Parameters as a checkpoint holds them: a take of one command.
+/// Returns parameters in the form in which a checkpoint holds them: the text of a take with one `Set` command.
 fn values_text(values: Vec<(String, Value)>) -> String {
     Take::from_iter([(0, Command::Set(values))]).to_text()
 }
 
 impl World {
-    /// The adapter and driver, if the scene has a rule, whose floats may come out differently on others.
+    /// Names the adapter and driver if the scene has a WGSL rule, since a rule's floats may differ on another.
     #[doc(alias = "rule_adapter")]
     pub fn adapter(&self) -> Option<String> {
         let has_rule = self.scene.flocks.iter().any(|flock| flock.rule.is_some());
         has_rule.then(|| format!("{}, {}", self.device().name(), self.device().driver()))
     }
 
-    /// Returns the world as it stands. [`View::checkpoint`](crate::View::checkpoint) keeps the trails too.
+    /// Returns a checkpoint of the world now. [`View::checkpoint`](crate::View::checkpoint) keeps the trails too.
     #[doc(alias = "snapshot")]
     pub fn checkpoint(&mut self) -> Result<Checkpoint> {
         block_on(self.checkpoint_async())

@@ -10,11 +10,15 @@ use crate::gpu::host_memory;
 use crate::record::{Reader, Writer};
 use crate::scene::{Portable, Value, check_format, read_digests, write_digests};
 
+/// The start of the first line, which [`FORMAT`] ends.
 const MAGIC: &str = "throng checkpoint ";
+/// The version of the file format.
 const FORMAT: u32 = 1;
+/// The most bytes that are read in search of the end of the first line.
+const MAX_FIRST_LINE: u64 = 64;
 /// The line after the LZ4 frame, which shows that the bytes were not cut off.
 const LAST_LINE: &[u8] = b"end\n";
-/// More than the state of the largest flock.
+/// The most bytes that a checkpoint may decompress to. It is more than the state of the largest flock.
 const MAX_BYTES: u64 = 1 << 37;
 
 impl Checkpoint {
@@ -37,10 +41,11 @@ impl Checkpoint {
 
     /// Reads what [`write_to`](Self::write_to) wrote, which must be all that `reader` has. Damaged bytes are refused.
     pub fn read_from(reader: impl Read) -> Result<Self> {
-        Ok(Self::decode(io::BufReader::new(reader), "the checkpoint")?.0)
+        let (checkpoint, _resume_point) = Self::decode(io::BufReader::new(reader), "the checkpoint")?;
+        Ok(checkpoint)
     }
 
-    /// Writes the checkpoint, with a record of how far an export had got.
+    /// Writes the checkpoint, with a `resume_point` that says how far an export had got.
     pub(crate) fn encode(&self, writer: &mut dyn Write, resume_point: &[u8]) -> io::Result<()> {
         let files = format!("files = {}", write_digests(&self.scene.digests));
         let mut head = Writer::default();
@@ -55,46 +60,51 @@ impl Checkpoint {
         frame.finish()?.write_all(LAST_LINE)
     }
 
-    /// Reads the checkpoint and the record that [`encode`](Self::encode) wrote. Errors call it by `name`.
+    /// Reads the checkpoint and the resume point that [`encode`](Self::encode) wrote. Errors call the file `name`.
     pub(crate) fn decode(mut file: impl BufRead, name: &str) -> Result<(Self, Vec<u8>)> {
-        let cannot = |cause: &dyn std::fmt::Display| Error::unreadable(format!("cannot read {name}: {cause}"));
+        let unreadable = |cause: &dyn std::fmt::Display| Error::unreadable(format!("cannot read {name}: {cause}"));
         let mut line = Vec::new();
-        file.by_ref().take(64).read_until(b'\n', &mut line).map_err(|error| cannot(&error))?;
+        file.by_ref().take(MAX_FIRST_LINE).read_until(b'\n', &mut line).map_err(|error| unreadable(&error))?;
         let format = str::from_utf8(&line)
             .ok()
             .and_then(|line| line.strip_prefix(MAGIC))
-            .ok_or_else(|| cannot(&"it is not one"))?;
+            .ok_or_else(|| unreadable(&"it is not one"))?;
         check_format("checkpoint", &Value::parse(format), FORMAT)?;
-        let [head, state, trails] = parts(file).map_err(|error| match error.kind() {
-            io::ErrorKind::OutOfMemory => cannot(&error),
-            _ => cannot(&format_args!("it is damaged ({error})")),
+        let [head, state, trails] = decompress(file).map_err(|error| match error.kind() {
+            io::ErrorKind::OutOfMemory => unreadable(&error),
+            _ => unreadable(&format_args!("it is damaged ({error})")),
         })?;
         let from = &mut Reader(&head);
         let simulation = from.get::<u32>()?;
         if simulation != SIMULATION_VERSION {
-            return Err(cannot(&format_args!(
+            return Err(unreadable(&format_args!(
                 "it is of simulation version {simulation}, and this is {SIMULATION_VERSION}"
             )));
         }
         let text = from.text()?;
         let files = Value::parse_document(&from.text()?);
         let digests = files.and_then(|files| read_digests(files.get("files")?));
-        let scene = Portable { text, digests: digests.ok_or_else(|| cannot(&"it is damaged"))? }.into();
-        Ok((Self { scene, adapter: from.text()?, tick: from.get()?, state, trails }, from.list()?))
+        let digests = digests.ok_or_else(|| unreadable(&"it is damaged"))?;
+        let scene = Portable { text, digests }.into();
+        let adapter = from.text()?;
+        let tick = from.get()?;
+        let resume_point = from.list()?;
+        Ok((Self { scene, adapter, tick, state, trails }, resume_point))
     }
 }
 
 /// Decompresses the head, the state and the trails.
-fn parts(file: impl Read) -> io::Result<[Vec<u8>; 3]> {
+fn decompress(file: impl Read) -> io::Result<[Vec<u8>; 3]> {
     let mut frame = FrameDecoder::new(file);
     let mut parts = <[Vec<u8>; 3]>::default();
-    let mut room = host_memory().unwrap_or(MAX_BYTES).min(MAX_BYTES);
+    let mut allowance = host_memory().unwrap_or(MAX_BYTES).min(MAX_BYTES);
     for part in &mut parts {
         let mut length = [0; 8];
         frame.read_exact(&mut length)?;
         let length = u64::from_le_bytes(length);
-        room = room.checked_sub(length).ok_or_else(|| {
-            let cause = format!("it says that it holds {} MiB, and the limit here is {}", length >> 20, room >> 20);
+        allowance = allowance.checked_sub(length).ok_or_else(|| {
+            let cause =
+                format!("it says that it holds {} MiB, and the limit here is {}", length >> 20, allowance >> 20);
             io::Error::new(io::ErrorKind::OutOfMemory, cause)
         })?;
         if frame.by_ref().take(length).read_to_end(part)? as u64 != length {
@@ -102,8 +112,12 @@ fn parts(file: impl Read) -> io::Result<[Vec<u8>; 3]> {
         }
     }
     // Reading on to the frame's end tests its checksum.
-    let more = frame.read(&mut [0])?;
-    let mut last = Vec::new();
-    frame.into_inner().take(LAST_LINE.len() as u64 + 1).read_to_end(&mut last)?;
-    if more == 0 && last == LAST_LINE { Ok(parts) } else { Err(io::Error::other("it does not end where it should")) }
+    let extra_bytes = frame.read(&mut [0])?;
+    let mut last_line = Vec::new();
+    frame.into_inner().take(LAST_LINE.len() as u64 + 1).read_to_end(&mut last_line)?;
+    if extra_bytes == 0 && last_line == LAST_LINE {
+        Ok(parts)
+    } else {
+        Err(io::Error::other("it does not end where it should"))
+    }
 }

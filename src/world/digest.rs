@@ -10,7 +10,7 @@ use crate::system::{Listing, hash_in_order};
 
 /// A hash of all simulation state, the same on every device. It displays as sixteen hex digits, and parses from them.
 ///
-/// It leaves out the live parameters and the picture. It shows accidents, and is no defence against forgery.
+/// It leaves out the live parameters and the picture. It is a checksum, and is no defence against forgery.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[doc(alias = "hash", alias = "checksum")]
 pub struct Digest(u64);
@@ -32,8 +32,10 @@ impl FromStr for Digest {
 
     fn from_str(text: &str) -> Result<Self> {
         let is_hex = text.len() == 16 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
-        let number = u64::from_str_radix(text, 16).ok().filter(|_| is_hex);
-        number.map(Self).ok_or_else(|| Error::input(format!("`{text}` is not a digest, which is sixteen hex digits")))
+        match u64::from_str_radix(text, 16) {
+            Ok(number) if is_hex => Ok(Self(number)),
+            _ => Err(Error::input(format!("`{text}` is not a digest, which is sixteen hex digits"))),
+        }
     }
 }
 
@@ -79,9 +81,14 @@ impl World {
         }
         let ours = self.listings().await?;
         let theirs = other.listings().await?;
-        let found =
-            ours.iter().find_map(|ours| ours.difference(theirs.iter().find(|theirs| theirs.title == ours.title)?));
-        Ok(Some(found.unwrap_or_else(|| "the clock, the flow's phase, or which flocks and agents there are".into())))
+        for listing in &ours {
+            if let Some(counterpart) = theirs.iter().find(|theirs| theirs.title == listing.title)
+                && let Some(difference) = listing.difference(counterpart)
+            {
+                return Ok(Some(difference));
+            }
+        }
+        Ok(Some("the clock, the flow's phase, or which flocks and agents there are".into()))
     }
 
     /// Lists all state. Flocks come last, since whatever else differs soon moves them too.

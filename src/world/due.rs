@@ -8,14 +8,16 @@ use crate::error::Result;
 use crate::scene::{Command, Kind};
 use crate::systems::flock::AgentRecord;
 
-/// Consecutive spawns into one flock. Finding free ids and placing agents each pass over the whole flock, so they share
-/// those passes.
-struct Births {
+/// A batch of consecutive spawns into one flock. Finding free ids and placing agents each take a pass over the whole
+/// flock, so the batch does each only once.
+struct PendingSpawns {
+    /// The ids set aside for the spawns still to come, in ascending order.
     free_ids: vec::IntoIter<u32>,
+    /// The agents that have been made, and not yet placed.
     records: Vec<AgentRecord>,
 }
 
-/// The flock whose agents a command removes or places.
+/// Returns the name of the flock whose agents `command` removes or moves, if it does either.
 fn edited_flock(command: &Command) -> Option<&str> {
     match command {
         Command::SetAgents(flock, _) | Command::RemoveNearest(flock, _) | Command::RemoveIn(flock, _) => Some(flock),
@@ -23,32 +25,42 @@ fn edited_flock(command: &Command) -> Option<&str> {
     }
 }
 
-/// How many agents `commands` spawn into `flock` before any of them edits it in another way.
+/// Returns how many agents `commands` spawn into `flock` before any of them edits it in another way.
 fn spawns_ahead(commands: &[&Command], flock: &str) -> u32 {
-    let count = |command: &&Command| match command {
-        Command::Spawn(name, _, count) if name == flock => *count,
-        _ => 0,
-    };
-    commands.iter().take_while(|command| edited_flock(command) != Some(flock)).map(count).fold(0, u32::saturating_add)
+    let mut total = 0u32;
+    for command in commands.iter().take_while(|command| edited_flock(command) != Some(flock)) {
+        if let Command::Spawn(name, _, count) = command
+            && name == flock
+        {
+            total = total.saturating_add(*count);
+        }
+    }
+    total
+}
+
+/// Returns those of `items`, which are in order of tick, that are at `tick`.
+fn at_tick<T>(items: &[T], tick: u64, tick_of: impl Fn(&T) -> u64) -> &[T] {
+    let first = items.partition_point(|item| tick_of(item) < tick);
+    let count = items[first..].partition_point(|item| tick_of(item) == tick);
+    &items[first..first + count]
 }
 
 impl World {
-    /// A take's commands come first, as they did when a person gave them between ticks.
+    /// Runs the commands of the take and the scene's events that are due now. The take's come first, as they did when a
+    /// person gave them between ticks.
     pub(super) async fn run_commands(&mut self) -> Result<()> {
         let Some(tick) = self.clock.checked_sub(self.preroll) else { return Ok(()) };
         let take = self.take.clone();
         let events = self.scene.events.clone();
-        let played = &take.commands()[take.commands().partition_point(|(at, _)| *at < tick)..];
-        let played = &played[..played.partition_point(|(at, _)| *at == tick)];
-        let due = &events[events.partition_point(|event| event.tick < tick)..];
-        let due = &due[..due.partition_point(|event| event.tick == tick)];
+        let played = at_tick(take.commands(), tick, |(at, _)| *at);
+        let due = at_tick(&events, tick, |event| event.tick);
         let commands: Vec<&Command> =
             played.iter().map(|(_, command)| command).chain(due.iter().map(|event| &event.command)).collect();
 
-        let mut waiting = BTreeMap::new();
+        let mut pending = BTreeMap::new();
         let mut outcome = Ok(());
         for next in 0..commands.len() {
-            outcome = self.run_first(&commands[next..], &mut waiting).await;
+            outcome = self.run_first(&commands[next..], &mut pending).await;
             if outcome.is_err() {
                 break;
             }
@@ -57,14 +69,14 @@ impl World {
             }
         }
         let (systems, mut context) = self.split();
-        for (flock, births) in waiting {
-            systems.flocks.place_newborn(&mut context, flock, &births.records).await?;
+        for (flock, spawns) in pending {
+            systems.flocks.place_newborn(&mut context, flock, &spawns.records).await?;
         }
         outcome
     }
 
-    /// Runs the first of `commands`. The agents of a spawn are left `waiting`, by flock.
-    async fn run_first(&mut self, commands: &[&Command], waiting: &mut BTreeMap<usize, Births>) -> Result<()> {
+    /// Runs the first of `commands`. A spawn only adds its agents to `pending`, under the index of their flock.
+    async fn run_first(&mut self, commands: &[&Command], pending: &mut BTreeMap<usize, PendingSpawns>) -> Result<()> {
         let command = commands[0];
         let tick = self.signed_tick();
         self.scene.accept_due(command, tick, &mut |scene, table| self.systems.routes.state.check_goal(scene, table))?;
@@ -72,24 +84,24 @@ impl World {
         let flocks = &mut systems.flocks;
         if let Command::Spawn(name, area, count) = command {
             let flock = context.scene.index(Kind::Flock, name)?;
-            let mut births = match waiting.remove(&flock) {
-                Some(births) => births,
+            let mut spawns = match pending.remove(&flock) {
+                Some(spawns) => spawns,
                 None => {
                     let free_ids = flocks.free_ids(context.backend, flock, spawns_ahead(commands, name)).await?;
-                    Births { free_ids: free_ids.into_iter(), records: Vec::new() }
+                    PendingSpawns { free_ids: free_ids.into_iter(), records: Vec::new() }
                 }
             };
-            let ids: Vec<u32> = births.free_ids.by_ref().take(*count as usize).collect();
-            births.records.extend(flocks.newborn(&context, flock, area, &ids));
-            waiting.insert(flock, births);
+            let ids: Vec<u32> = spawns.free_ids.by_ref().take(*count as usize).collect();
+            spawns.records.extend(flocks.newborn(&context, flock, area, &ids));
+            pending.insert(flock, spawns);
             return Ok(());
         }
         if let Some(name) = edited_flock(command) {
             let flock = context.scene.index(Kind::Flock, name)?;
-            if let Some(births) = waiting.remove(&flock) {
-                flocks.place_newborn(&mut context, flock, &births.records).await?;
+            if let Some(spawns) = pending.remove(&flock) {
+                flocks.place_newborn(&mut context, flock, &spawns.records).await?;
             }
         }
-        self.carry_out(command).await
+        self.execute(command).await
     }
 }

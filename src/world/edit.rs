@@ -34,9 +34,8 @@ impl World {
 
     /// Changes the parameters of the look that `edit` sets.
     pub fn edit_look(&mut self, edit: impl FnOnce(Look) -> Look) -> Result<()> {
-        self.apply(Command::Set(
-            edit(Look::new()).values.into_iter().map(|(key, value)| (format!("look.{key}"), value)).collect(),
-        ))
+        let changes = edit(Look::new()).values.into_iter();
+        self.apply(Command::Set(changes.map(|(key, value)| (format!("look.{key}"), value)).collect()))
     }
 
     /// Gives the agents with these ids these positions and velocities. A free id comes to life.
@@ -113,11 +112,12 @@ impl World {
     /// The async form of [`apply`](Self::apply).
     pub async fn apply_async(&mut self, command: Command) -> Result<()> {
         self.begin_command(&command).await?;
-        let outcome = self.carry_out(&command).await;
+        let outcome = self.execute(&command).await;
         self.end_command(command, outcome)
     }
 
-    /// Validates a command, and makes its changes to the parameters. The rest of it must follow.
+    /// Validates a command, and makes its changes to the parameters. The caller must then do the rest of it, and call
+    /// [`end_command`](Self::end_command).
     async fn begin_command(&mut self, command: &Command) -> Result<()> {
         self.finish_preroll().await?;
         let tick = self.signed_tick();
@@ -125,7 +125,7 @@ impl World {
         self.begin_change()
     }
 
-    /// Records a command if its `outcome` is good, and returns that outcome.
+    /// Ends a command, and records it if it succeeded. Returns its `outcome`.
     fn end_command<T>(&mut self, command: Command, outcome: Result<T>) -> Result<T> {
         self.end_change();
         let result = outcome?;
@@ -133,6 +133,7 @@ impl World {
         Ok(result)
     }
 
+    /// Adds a command to the record or, if recording is off, notes that the record has a gap.
     pub(super) fn record(&mut self, tick: u64, command: Command) {
         if self.is_recording {
             self.commands.push((tick, command));
@@ -170,21 +171,28 @@ impl World {
     /// Returns the reasons why playing `take` here may not give the run that it was recorded from.
     #[doc(alias = "mismatches")]
     pub fn doubts(&self, take: &Take) -> Vec<String> {
-        let changed =
-            take.files.iter().filter(|(name, digest)| self.scene.digests.get(*name).is_some_and(|now| now != *digest));
-        (changed.map(|(name, _)| format!("{name} has changed since the take was recorded, so the run may differ")))
-            .chain(self.doubt_adapter("the take was recorded", take.adapter.as_deref()))
-            .collect()
+        let mut doubts = Vec::new();
+        for (name, digest) in take.files.iter() {
+            if self.scene.digests.get(name).is_some_and(|now| now != digest) {
+                doubts.push(format!("{name} has changed since the take was recorded, so the run may differ"));
+            }
+        }
+        doubts.extend(self.doubt_adapter("the take was recorded", take.adapter.as_deref()));
+        doubts
     }
 
-    /// Returns a warning that starts with `what`, if a rule ran on another adapter than this world's.
+    /// Returns a warning that starts with `what`, if a rule ran on an `adapter` that is not this world's.
     pub(crate) fn doubt_adapter(&self, what: &str, adapter: Option<&str>) -> Option<String> {
-        let other = adapter.filter(|&adapter| Some(adapter) != self.adapter().as_deref())?;
+        let other = adapter?;
+        if Some(other) == self.adapter().as_deref() {
+            return None;
+        }
         Some(format!("{what} on {other}; a rule's floats may go another way here"))
     }
 
     /// From now on, applies each of the take's commands as the world leaves its tick. They are all checked first.
     pub fn play(&mut self, take: Take) -> Result<()> {
+        // A dry run on a copy of the scene, with the scene's events between the take's commands.
         let mut scene = self.scene.clone();
         let mut events = self.scene.events.iter().skip_while(|event| event.tick < self.tick()).peekable();
         let mut accept = |tick: u64, command: &Command| {
@@ -202,8 +210,8 @@ impl World {
         Ok(())
     }
 
-    /// Does the rest of a command that has been accepted.
-    pub(super) async fn carry_out(&mut self, command: &Command) -> Result<()> {
+    /// Applies a command to the systems. The scene must have accepted it, which has made its changes to parameters.
+    pub(super) async fn execute(&mut self, command: &Command) -> Result<()> {
         let (systems, mut context) = self.split();
         let flocks = &mut systems.flocks;
         let scene = context.scene;

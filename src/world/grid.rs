@@ -18,19 +18,20 @@ impl<T: Copy> Grid<T> {
         Self { size: size.into(), cells }
     }
 
-    /// Columns and rows.
+    /// The number of columns and of rows.
     pub fn size(&self) -> [u32; 2] {
         self.size
     }
 
-    /// Row by row, from the top left.
+    /// Every cell, row by row from the top left.
     pub fn cells(&self) -> &[T] {
         &self.cells
     }
 
-    /// One cell; `None` outside the grid.
+    /// Returns one cell, or `None` outside the grid.
     pub fn get(&self, column: u32, row: u32) -> Option<T> {
-        (column < self.size[0] && row < self.size[1]).then(|| self.cells[(row * self.size[0] + column) as usize])
+        let [columns, rows] = self.size;
+        (column < columns && row < rows).then(|| self.cells[(row * columns + column) as usize])
     }
 }
 

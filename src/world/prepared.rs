@@ -22,17 +22,21 @@ use crate::systems::flock::check_rule;
 #[derive(Clone)]
 #[doc(alias = "resolved")]
 pub struct Prepared {
+    /// The scene as the user gave it.
     pub(super) scene: Arc<Scene>,
+    /// The scene with its defaults filled in and its files decoded.
     pub(super) resolved: Arc<Resolved>,
 }
 
 /// What a world keeps of its scene as it started.
 pub(crate) struct Origin {
+    /// The parameters before any command or curve, less the starting places from spawn files.
     pub scene: Resolved,
+    /// The scene in the form that checkpoints hold.
     pub portable: Arc<Portable>,
     /// The scene as the user gave it.
     pub text: String,
-    /// The paths on disk that it was read from.
+    /// The paths on disk that the scene and its files were read from.
     #[cfg_attr(not(feature = "export"), expect(dead_code))]
     pub files: Vec<PathBuf>,
 }
@@ -41,7 +45,9 @@ impl Scene {
     /// Checks every value and reads every file that the scene names, once, for any number of reports and worlds.
     pub fn prepare(&self) -> Result<Prepared> {
         let resolved = self.resolve()?;
-        resolved.flocks.iter().try_for_each(check_rule)?;
+        for flock in &resolved.flocks {
+            check_rule(flock)?;
+        }
         #[cfg(feature = "colonies")]
         if resolved.colonies.has_goods() {
             crate::systems::depots::DepotSystem::check_sites(&resolved).map_err(|error| self.place(error))?;
@@ -56,6 +62,7 @@ impl Prepared {
         &self.scene
     }
 
+    /// Returns what a world that is built from this scene keeps of it.
     pub(super) fn origin(&self) -> Origin {
         let mut scene = Resolved::clone(&self.resolved);
         // The starting places from a spawn file can take gigabytes, and are needed only to build the world.

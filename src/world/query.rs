@@ -13,6 +13,7 @@ use crate::systems::flock::{Body, Selection, Units};
 /// The bytes of one agent in the buffer of [`World::write_agents`].
 const SHARED_AGENT_BYTES: u64 = 16;
 
+/// Refuses a point that has an infinite or NaN coordinate.
 pub(super) fn finite(Vector(point): Vector) -> Result<DVec2> {
     if point.is_finite() { Ok(point) } else { Err(Error::input(format!("the point {point} must be finite"))) }
 }
@@ -49,8 +50,10 @@ impl World {
         Ok(bodies.iter().map(|body| units.agent(body)).collect())
     }
 
-    /// Reads a flock into the caller's slice, which has a row for each id up to the [`capacity`](Self::capacity). A row is
-    /// x, y, vx and vy, with every digit that the state holds, or four NaNs if the id is free. Returns how many are alive.
+    /// Reads a flock into the caller's slice, and returns how many of its agents are alive.
+    ///
+    /// `rows` has a row for each id up to the [`capacity`](Self::capacity). A row is x, y, vx and vy, with every digit
+    /// that the state holds, or four NaNs if the id is free.
     pub fn agents_into(&mut self, flock: &str, rows: &mut [[f64; 4]]) -> Result<u32> {
         block_on(self.agents_into_async(flock, rows))
     }
@@ -59,7 +62,8 @@ impl World {
     pub async fn agents_into_async(&mut self, flock: &str, rows: &mut [[f64; 4]]) -> Result<u32> {
         let (index, units) = self.find_flock(flock).await?;
         if rows.len() != units.capacity as usize {
-            let (given, capacity) = (rows.len(), units.capacity);
+            let given = rows.len();
+            let capacity = units.capacity;
             return Err(Error::input(format!(
                 "the slice has {given} rows, but flock `{flock}` has a capacity of {capacity}"
             )));
@@ -83,7 +87,7 @@ impl World {
         Ok(self.systems.flocks.states[self.scene.index(Kind::Flock, flock)?].units.capacity)
     }
 
-    /// Returns the agent with this id, if the flock has one. Of a GPU, this reads only that agent.
+    /// Returns the agent with this id, if the flock has one. On a GPU, only that agent is read back.
     pub fn agent(&mut self, flock: &str, id: u32) -> Result<Option<Agent>> {
         block_on(self.agent_async(flock, id))
     }
@@ -108,7 +112,8 @@ impl World {
         let Some(stream) = self.backend.stream() else {
             return Err(Error::input("a world on the CPU device has no buffers; upload its `agents` instead"));
         };
-        let sizes = SHARED_AGENT_BYTES * u64::from(units.capacity).max(1)..=stream.gpu.largest_binding();
+        let needed = SHARED_AGENT_BYTES * u64::from(units.capacity).max(1);
+        let sizes = needed..=stream.gpu.largest_binding();
         if !sizes.contains(&buffer.size()) || !buffer.usage().contains(wgpu::BufferUsages::STORAGE) {
             return Err(Error::input(format!(
                 "the buffer has {} bytes and {:?}, but must have {sizes:?} and STORAGE",
@@ -119,14 +124,15 @@ impl World {
         self.systems.flocks.on_gpu()[flock].share(stream, &units, buffer)
     }
 
-    /// Returns the width and height, in points, of the cells that a flock is sorted into. They start at the corner of its
-    /// bounds, and the last row and column take what is left over.
+    /// Returns the width and height, in points, of the cells that a flock is sorted into. They start at the corner of
+    /// its bounds, and the last row and column take what is left over.
     pub fn hash_cell(&self, flock: &str) -> Result<DVec2> {
         let Units { grid, per_point, .. } = self.systems.flocks.states[self.scene.index(Kind::Flock, flock)?].units;
-        Ok((glam::UVec2::ONE << grid.cell_shift).as_dvec2() / grid.to_near.ratio() / per_point)
+        let cell_in_near_coordinates = (glam::UVec2::ONE << grid.cell_shift).as_dvec2();
+        Ok(cell_in_near_coordinates / grid.to_near.ratio() / per_point)
     }
 
-    /// Returns the agent nearest to `point`, by the shortest way round a torus; of equals, the lowest id.
+    /// Returns the agent nearest to `point`, by the shortest way round a torus. A tie goes to the lowest id.
     pub fn nearest(&mut self, flock: &str, point: impl Into<Vector>) -> Result<Option<Agent>> {
         block_on(self.nearest_async(flock, point))
     }
@@ -157,13 +163,13 @@ impl World {
         Ok(bodies.iter().map(|body| units.agent(body)).collect())
     }
 
-    /// Returns the bytes that have gone between the host and the GPU for this world and its views so far: arrays, frames
-    /// and the uniforms of each pass. It is 0 on the CPU.
+    /// Returns the bytes that have gone between the host and the GPU for this world and its views so far: arrays,
+    /// frames and the uniforms of each pass. It is 0 on the CPU.
     pub fn bytes_transferred(&mut self) -> u64 {
         self.backend.stream().map_or(0, |stream| stream.transferred())
     }
 
-    /// Returns counters for the last tick. They are gathered by this call, which on a GPU waits, and reads colonies back.
+    /// Returns counters for the last tick. On a GPU this waits, and reads the colonies back. Ticks pay nothing for it.
     pub fn stats(&mut self) -> Result<Stats> {
         block_on(self.stats_async())
     }

@@ -1,5 +1,5 @@
-//! Going to a checkpoint, in two phases. The first decodes and checks all of it, and changes nothing. The second can
-//! fail only with the device.
+//! Restoring a checkpoint, in two phases. `decode` reads and checks all of it, and changes nothing. `commit` then
+//! replaces the world's state, and fails only if the device does.
 
 use super::checkpoint::{Checkpoint, Head};
 use super::running::World;
@@ -12,11 +12,13 @@ use crate::system::Saved;
 /// A checkpoint that has been decoded for one world, and is known to be valid.
 pub(crate) struct Decoded {
     pub head: Head,
+    /// The scene with the checkpoint's live parameters.
     scene: Resolved,
-    /// Each system's state, in their order.
+    /// Each system's state, in the order of [`Systems::all`](super::Systems::all).
     systems: Vec<Saved>,
 }
 
+/// Parses parameters as a checkpoint holds them: the text of a take with one `Set` command.
 fn parse_values(text: &str) -> Result<Vec<(String, Value)>> {
     match Take::parse(text)?.commands() {
         [(_, Command::Set(values))] => Ok(values.clone()),
@@ -37,6 +39,7 @@ impl World {
         self.commit(decoded).await
     }
 
+    /// Decodes and checks all of `checkpoint`, without changing the world.
     pub(crate) async fn decode(&mut self, checkpoint: &Checkpoint) -> Result<Decoded> {
         if let Some(difference) = self.origin.portable.difference(&checkpoint.scene)? {
             let refusal = Diagnostic::new(format!("the checkpoint is of another scene: {difference}"));
@@ -55,11 +58,12 @@ impl World {
         let off_curves = if from.0.is_empty() { Vec::new() } else { parse_values(&from.text()?)? };
         let tick = head.clock as f64 - self.preroll as f64;
         let scene = self.origin.scene.restored(&parse_values(&head.values)?, &off_curves, tick)?;
-        // The routes take up their goals in the second phase, where a refusal would come too late.
+        // Tries the goals on a copy of the routes, since a refusal in `commit` would come too late.
         self.systems.routes.state.clone().retarget(&scene)?;
         Ok(Decoded { head, scene, systems: saved })
     }
 
+    /// Replaces the world's state with a decoded checkpoint. This also repairs a world that was left half changed.
     pub(crate) async fn commit(&mut self, decoded: Decoded) -> Result<()> {
         self.is_mid_change = true;
         let outcome = self.replace_state(decoded).await;
@@ -71,7 +75,8 @@ impl World {
         self.restorations += 1;
         self.clock = decoded.head.clock;
         self.scene = decoded.scene;
-        (self.camera_before.position, self.camera_before.zoom) = decoded.head.camera_before;
+        self.camera_before.position = decoded.head.camera_position_before;
+        self.camera_before.zoom = decoded.head.camera_zoom_before;
         self.has_whole_record = decoded.head.has_whole_record;
         self.commands = decoded.head.commands.commands().into();
         let (systems, mut context) = self.split();

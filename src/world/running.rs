@@ -17,7 +17,8 @@ use crate::system::Context;
 /// ```
 /// use throng::{Flock, Scene, World};
 ///
-/// let scene = Scene::new([1920, 1080]).flock("starlings", Flock::new(10_000).separation(1.5).alignment(1.5).cohesion(0.8));
+/// let starlings = Flock::new(10_000).separation(1.5).alignment(1.5).cohesion(0.8);
+/// let scene = Scene::new([1920, 1080]).flock("starlings", starlings);
 /// let mut world = World::new(&scene)?;
 /// world.edit_flock("starlings", |flock| flock.seek(2.0))?;
 /// world.step(60)?;
@@ -28,35 +29,39 @@ use crate::system::Context;
 /// A scene's `preroll` runs when the world is first stepped, changed or read, so that a [`View`](crate::View) made
 /// before then can lay its trails.
 ///
-/// A method that may wait for a GPU blocks, and has a form whose name ends in `_async`, which does not. A browser must use
-/// those. If the future of a step, a command or a restore is dropped before it ends, the world refuses further work until
-/// it is restored from a checkpoint.
+/// A method that may wait for a GPU blocks, and has a form whose name ends in `_async`, which does not. A browser must
+/// use those. If the future of a step, a command or a restore is dropped before it ends, the world refuses further work
+/// until it is restored from a checkpoint.
 pub struct World {
-    /// Tells worlds apart, for their views.
+    /// A number that no other world in the process has, by which a view knows its own world.
     pub(crate) id: u64,
+    /// The parameters as they are now, after any commands and curves.
     pub(crate) scene: Resolved,
     pub(crate) systems: Systems,
     pub(crate) backend: Backend,
     /// Ticks since the spawn, of which the first `preroll` are before time 0.
     pub(crate) clock: u64,
+    /// The ticks that run before time 0.
     pub(crate) preroll: u64,
     /// The camera as the last tick began.
     pub(crate) camera_before: CameraSettings,
     /// How many times parameters have changed.
     pub(crate) revision: u64,
-    /// How many times the world has gone to a checkpoint.
+    /// How many times the world has restored a checkpoint.
     pub(crate) restorations: u64,
+    /// The scene as it started.
     pub(crate) origin: Arc<Origin>,
     /// The commands that have been applied, each with its tick.
     pub(crate) commands: Vec<(u64, Command)>,
-    /// Whether `commands` are all since the start.
+    /// Whether `commands` has every command since the start.
     pub(crate) has_whole_record: bool,
     /// Whether commands are added to `commands`.
     pub(super) is_recording: bool,
     /// The take that is being played.
     pub(crate) take: Arc<Take>,
+    /// What the audit has covered, or `None` if no audit is running.
     pub(crate) audit: Option<Audit>,
-    /// Whether a tick, a command or a restore has begun and not ended. Between calls, that means its future was dropped.
+    /// Whether a tick, a command or a restore is under way. Between calls, that means its future was dropped.
     pub(super) is_mid_change: bool,
     device: Device,
 }
@@ -100,10 +105,10 @@ impl World {
     }
 
     async fn build(scene: &Resolved, origin: Arc<Origin>, device: Device) -> Result<Self> {
-        static WORLDS: AtomicU64 = AtomicU64::new(0);
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let mut backend = Backend::new(&device)?;
         let mut world = Self {
-            id: WORLDS.fetch_add(1, Ordering::Relaxed),
+            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             systems: Systems::new(&mut backend, scene, device.kernels).await?,
             backend,
             scene: origin.scene.clone(),
@@ -160,7 +165,7 @@ impl World {
         self.is_mid_change = false;
     }
 
-    /// The device that it runs on.
+    /// The device that the world runs on.
     pub fn device(&self) -> &Device {
         &self.device
     }
@@ -180,7 +185,7 @@ impl World {
         self.scene.world.tick_rate
     }
 
-    /// Width and height, in points.
+    /// The world's width and height, in points.
     pub fn size(&self) -> glam::DVec2 {
         self.scene.world.size
     }
@@ -190,7 +195,7 @@ impl World {
         self.scene.flocks.iter().map(|flock| flock.name.clone()).collect()
     }
 
-    /// Runs `ticks` more. On a GPU it may return before they are done; see [`wait`](Self::wait).
+    /// Advances the world by `ticks`. On a GPU this may return before they are done; see [`wait`](Self::wait).
     pub fn step(&mut self, ticks: u64) -> Result<()> {
         block_on(self.step_async(ticks))
     }
@@ -200,8 +205,9 @@ impl World {
         self.check_whole()?;
         let end = self.clock_after(ticks)?;
         while self.clock < end {
+            let is_last = self.clock + 1 == end;
             // Boxed, so that the future of every call that may run the preroll does not hold a whole tick's state.
-            Box::pin(self.advance(self.clock + 1 == end)).await?;
+            Box::pin(self.advance(is_last)).await?;
         }
         self.backend.flush().await
     }
@@ -264,7 +270,7 @@ impl World {
         self.scene.paths()
     }
 
-    /// The scene's audio from time 0, as one channel, and its samples in a second.
+    /// Returns the scene's audio from time 0 as mono samples, and the sample rate in hertz.
     pub fn sound(&self) -> Option<(&[i16], u32)> {
         let sound = self.scene.timing.sound.as_ref()?;
         let first = (self.scene.timing.settings.start * f64::from(sound.rate)) as usize;
@@ -279,21 +285,15 @@ impl World {
     /// Whether a curve, an event or the take could change a parameter whose path starts with `prefix`.
     #[cfg(feature = "export")]
     pub(crate) fn may_change(&self, prefix: &str) -> bool {
-        let commands = self
-            .scene
-            .events
-            .iter()
-            .map(|event| &event.command)
-            .chain(self.take.commands().iter().map(|(_, command)| command));
-        let changes =
-            commands.filter_map(|command| if let Command::Set(changes) = command { Some(changes) } else { None });
-        let follows = !self.scene.camera.follow.is_empty() && "camera.position".starts_with(prefix);
-        follows
-            || changes
-                .flatten()
-                .map(|(path, _)| path)
-                .chain(self.scene.tracks.keys())
-                .any(|path| path.starts_with(prefix))
+        let sets_it = |command: &Command| match command {
+            Command::Set(changes) => changes.iter().any(|(path, _)| path.starts_with(prefix)),
+            _ => false,
+        };
+        let camera_follows = !self.scene.camera.follow.is_empty() && "camera.position".starts_with(prefix);
+        camera_follows
+            || self.scene.events.iter().any(|event| sets_it(&event.command))
+            || self.take.commands().iter().any(|(_, command)| sets_it(command))
+            || self.scene.tracks.keys().any(|path| path.starts_with(prefix))
     }
 }
 

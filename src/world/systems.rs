@@ -13,6 +13,7 @@ use crate::systems::routes::Routes;
 use crate::systems::scent::Scents;
 use crate::systems::terrain::{TerrainState, TerrainSystem};
 
+/// All the simulation state of a world, on one device.
 pub(crate) struct Systems {
     pub flocks: Flocks,
     pub terrain: Option<TerrainSystem>,
@@ -23,6 +24,7 @@ pub(crate) struct Systems {
 }
 
 impl Systems {
+    /// Builds every system in its starting state. The terrain comes first, since the others are placed on it.
     pub(super) async fn new(backend: &mut Backend, scene: &Resolved, kernels: Kernels) -> Result<Self> {
         let mut terrain = None;
         let mut first_cells = Vec::new();
@@ -70,7 +72,7 @@ impl Systems {
         of_each.into_iter().flatten().collect()
     }
 
-    /// Returns whether solid cells can come and go by themselves.
+    /// Returns whether the terrain has sand, so that solid cells can come and go without a command.
     pub(super) fn has_sand(&self) -> bool {
         self.terrain.as_ref().is_some_and(|terrain| terrain.state.has_sand())
     }

@@ -1,4 +1,4 @@
-//! One tick.
+//! One tick of a world: the order in which its systems step.
 
 use super::running::World;
 use super::systems::{land_on_cpu, surroundings};
@@ -21,7 +21,7 @@ impl World {
         }
     }
 
-    /// This is the order in which systems run.
+    /// Steps every system once, and advances the clock. Results depend on this order.
     async fn run_systems(&mut self) -> Result<()> {
         self.run_commands().await?;
         self.follow_curves().await?;
@@ -35,7 +35,8 @@ impl World {
         Ok(())
     }
 
-    /// Curves take their values for the end of the tick, so that a keyframe shows in full on its own tick.
+    /// Sets each parameter that follows a curve to its value at the end of this tick, so that a keyframe shows in full
+    /// on its own tick.
     async fn follow_curves(&mut self) -> Result<()> {
         self.camera_before = self.scene.camera.clone();
         if self.scene.tracks.is_empty() {
@@ -66,7 +67,7 @@ impl World {
         let (systems, mut context) = self.split();
         let surroundings = surroundings(context.scene, systems.terrain.as_ref(), &systems.routes);
         let all_params = systems.flocks.begin_tick(&mut context, &surroundings);
-        let is_audited = self.audit.as_mut().is_some_and(|audit| audit.is_due());
+        let is_audited = self.audit.as_mut().is_some_and(|audit| audit.begin_tick());
         for (flock, params) in all_params.iter().enumerate() {
             if is_audited && self.backend.is_gpu() {
                 self.step_audited(flock, params).await?;

@@ -11,62 +11,66 @@ use crate::math::ONE;
 use crate::scene::{Agent, Color, ColorBy, Edges, FlockSettings, Rect};
 use crate::systems::flock::{AgentRecord, Attributes, Body};
 
+/// One agent, as a plot sees it on one tick.
 pub(crate) struct Traced {
     pub id: u32,
-    /// In points.
+    /// The agent's position in the world, in points.
     pub position: DVec2,
     pub color: Color,
-    /// Whether it has only now appeared, perhaps under the id of one that has only now died.
+    /// Whether the agent was born on this tick, perhaps with the id of one that died on it.
     pub is_new: bool,
 }
 
 /// The traced agents of one flock or colony.
 pub(crate) struct Crowd {
-    /// The living, in order of id.
+    /// The living agents, in order of id.
     pub agents: Vec<Traced>,
-    /// The rectangle that they wrap around, if they do.
+    /// The rectangle that the agents wrap around, or `None` if they bounce off its edges.
     pub torus: Option<Rect>,
-    /// Whether their colours come from a picture or a rule, and so can be countless.
+    /// Whether the agents' colours come from a picture or a rule, and so are not limited to a palette.
     pub has_any_colors: bool,
 }
 
-/// The colour of the palette that is nearest to the agent's, or else the flock's own.
+/// Returns the stop of the palette that is nearest to the agent's colour, or the flock's `color` if it uses no palette.
 fn palette_color(flock: &FlockSettings, agent: &Agent, attributes: &Attributes) -> Color {
     let velocity = agent.velocity;
     let stops = flock.palette.len() as f64;
     let along = |share: f64| flock.palette[(share.clamp(0.0, 1.0) * (stops - 1.0)).round() as usize];
     match flock.color_by {
         ColorBy::Heading => {
-            flock.palette[(libm::atan2(velocity.y, velocity.x) / TAU * stops).round().rem_euclid(stops) as usize]
+            let turns = libm::atan2(velocity.y, velocity.x) / TAU;
+            flock.palette[(turns * stops).round().rem_euclid(stops) as usize]
         }
         ColorBy::Speed => along((velocity.length() - flock.min_speed) / (flock.max_speed - flock.min_speed)),
         ColorBy::Id => flock.palette[(f64::from(agent.id) * stops / f64::from(flock.room())) as usize],
         ColorBy::Age if attributes.left == 0 => along(0.0),
-        ColorBy::Age => along(f64::from(attributes.age) / (f64::from(attributes.age) + f64::from(attributes.left))),
+        ColorBy::Age => {
+            let age = f64::from(attributes.age);
+            along(age / (age + f64::from(attributes.left)))
+        }
         ColorBy::Panic => along(f64::from(attributes.panic) / f64::from(ONE)),
         _ => flock.color,
     }
 }
 
 impl World {
-    /// For each flock and colony, the agents whose ids are under `ids`. The crowds always come in one order.
-    pub(crate) async fn trace(&mut self, ids: u32) -> Result<Vec<Crowd>> {
+    /// Returns the agents of each flock and colony whose ids are under `id_limit`, always in the same order.
+    pub(crate) async fn trace(&mut self, id_limit: u32) -> Result<Vec<Crowd>> {
         let mut crowds = Vec::new();
         for flock in 0..self.scene.flocks.len() {
-            crowds.push(self.trace_flock(flock, ids).await?);
+            crowds.push(self.trace_flock(flock, id_limit).await?);
         }
         #[cfg(feature = "colonies")]
-        crowds.extend(self.trace_colonies(ids).await?);
+        crowds.extend(self.trace_colonies(id_limit).await?);
         Ok(crowds)
     }
 
-    /// The names of what a picture shows and a trace does not.
+    /// Returns the names of the things that a picture of this world shows and a trace leaves out.
     pub(crate) fn untraced(&self) -> Vec<&'static str> {
-        let has_cells = self
-            .systems
-            .terrain
-            .iter()
-            .any(|terrain| [WALL, SAND, WATER].iter().any(|&kind| terrain.state.has_had(kind)));
+        let has_cells = match &self.systems.terrain {
+            Some(terrain) => [WALL, SAND, WATER].iter().any(|&material| terrain.state.has_had(material)),
+            None => false,
+        };
         let things = [
             ("terrain", has_cells),
             ("scent", self.scene.scents.iter().any(|scent| scent.settings.brightness > 0.0)),
@@ -76,31 +80,31 @@ impl World {
         things.into_iter().filter_map(|(name, is_there)| is_there.then_some(name)).collect()
     }
 
+    /// Returns `bounds` if the world's edges wrap.
     pub(super) fn torus(&self, bounds: Rect) -> Option<Rect> {
         (self.scene.world.edges == Edges::Wrap).then_some(bounds)
     }
 
-    /// The living whose ids are under `ids`, in order.
-    async fn first_records(&mut self, flock: usize, ids: u32) -> Result<Vec<AgentRecord>> {
-        let mut records = Vec::new();
+    /// Returns a flock's living agents whose ids are under `id_limit`, in order of id.
+    async fn first_records(&mut self, flock: usize, id_limit: u32) -> Result<Vec<AgentRecord>> {
         if self.scene.flocks[flock].directed {
-            records = self.systems.flocks.records(&mut self.backend, flock).await?;
-            records.retain(|record| record.body.id < ids);
+            let mut records = self.systems.flocks.records(&mut self.backend, flock).await?;
+            records.retain(|record| record.body.id < id_limit);
             return Ok(records);
         }
-        let plain = |&body: &Body| AgentRecord { body, ..AgentRecord::default() };
-        self.systems
-            .flocks
-            .read(&mut self.backend, flock, |bodies| {
-                records.extend(bodies.iter().filter(|body| body.id < ids).map(plain))
-            })
-            .await?;
+        let mut records = Vec::new();
+        let keep_first = |bodies: &[Body]| {
+            for &body in bodies.iter().filter(|body| body.id < id_limit) {
+                records.push(AgentRecord { body, ..AgentRecord::default() });
+            }
+        };
+        self.systems.flocks.read(&mut self.backend, flock, keep_first).await?;
         records.sort_by_key(|record| record.body.id);
         Ok(records)
     }
 
-    async fn trace_flock(&mut self, flock: usize, ids: u32) -> Result<Crowd> {
-        let records = self.first_records(flock, ids).await?;
+    async fn trace_flock(&mut self, flock: usize, id_limit: u32) -> Result<Crowd> {
+        let records = self.first_records(flock, id_limit).await?;
         let state = &self.systems.flocks.states[flock];
         let settings = &self.scene.flocks[flock].settings;
         let home_color = state.home_colors(&self.scene);

@@ -13,9 +13,16 @@ use crate::math::random;
 /// The most agents that one audit of a flock steps.
 const MAX_SAMPLE: u32 = 1024;
 
-/// Steps a sample of `before`, and compares the results with `after`. Returns the size of the sample.
-///
-/// The error is the first agent that differs: its expected body, and the one in `after` if there is one.
+/// An agent that a GPU stepped differently from the host.
+pub(crate) struct Mismatch {
+    /// The agent as the host stepped it.
+    pub expected: Body,
+    /// The agent as the GPU stepped it, or `None` if the GPU lost it.
+    pub actual: Option<Body>,
+}
+
+/// Steps a sample of `before`, and compares the results with `after`. Returns the size of the sample, or the first
+/// agent that differs.
 ///
 /// `before` is in order of id, and `after` in any order. `accumulators` is indexed by id, or is empty if the tick had
 /// no pre-step.
@@ -23,9 +30,10 @@ pub(crate) fn audit(
     units: &Units,
     tick_params: &TickParams,
     land: Land,
-    [before, after]: [Vec<Body>; 2],
+    before: Vec<Body>,
+    after: &[Body],
     accumulators: &[SteerAccumulator],
-) -> Result<u64, (Body, Option<Body>)> {
+) -> Result<u64, Mismatch> {
     let steering = &tick_params.steering;
     let interval = (before.len() as u32).div_ceil(MAX_SAMPLE).max(1);
     let first = random(steering.sample_key, 0) % interval;
@@ -48,7 +56,7 @@ pub(crate) fn audit(
         flock.steer_plainly(steering, land, body, accumulator)
     });
     match expected.zip(actual).find_first(|(expected, actual)| Some(*expected) != *actual) {
-        Some(mismatch) => Err(mismatch),
+        Some((expected, actual)) => Err(Mismatch { expected, actual }),
         None => Ok(sample.len() as u64),
     }
 }

@@ -39,7 +39,7 @@ mod tests;
 pub(crate) use attributes::AgentRecord;
 #[cfg(feature = "export")]
 pub(crate) use attributes::Attributes;
-pub(crate) use audit::audit;
+pub(crate) use audit::{Mismatch, audit};
 pub(crate) use body::Body;
 pub(crate) use collision::Surroundings;
 pub(crate) use effects::check_rule;
