@@ -67,7 +67,7 @@ impl PendingWriter {
     }
 }
 
-/// Deserializes what a [`Writer`] wrote. It is_valid the bytes that are still unread, and refuses to read past their end.
+/// Deserializes what a [`Writer`] wrote. It holds the unread bytes, and refuses to read past their end.
 pub(crate) struct Reader<'a>(pub &'a [u8]);
 
 /// Returns the refusal of a checkpoint whose contents make no sense.

@@ -25,7 +25,7 @@ fn main(thread: Thread) {
     var word = select(1u, body.id, IDS);
     if PANIC {
         word = u32(attributes[body.id].panic);
-        if word < u32(CATCHING) {
+        if word < u32(MIN_CONTAGIOUS_PANIC) {
             return;
         }
     }

@@ -32,7 +32,7 @@ fn main(thread: Thread) {
             body = pack_body(body.id, body.position, vec2i(0), unit(facing_of(body)), body.fine >> 16u);
         }
     }
-    if own.left == 1u {
+    if own.ticks_left == 1u {
         body.id |= DEAD;
     } else if params.deposit != 0u {
         let cell = index_in(params.scent, body.position);
@@ -44,7 +44,7 @@ fn main(thread: Thread) {
     own.displacement = array(displacement.x, displacement.y);
     // Both saturate.
     own.age = min(own.age, ~params.ticks) + params.ticks;
-    own.left = max(own.left, 1u) - 1u;
+    own.ticks_left = max(own.ticks_left, 1u) - 1u;
     bodies[index] = words_of(body);
     motions[index] = vec2u(body.coarse, 0u);
 }

@@ -56,7 +56,7 @@ fn main(thread: Thread) {
     if sums.closeness > 0 {
         panic = select(panic, ONE, params.frightens != 0u);
         if params.kills != 0u {
-            attributes[body.id].left = 1u;
+            attributes[body.id].ticks_left = 1u;
         }
         let away = params.fear + mul_q15(params.avoid, sums.closeness) + mul_q15(params.panic, panic);
         sum = aim(sum, params.chase, sums.toward);

@@ -44,9 +44,9 @@ fn linear_of(color: u32) -> vec4u {
 fn directed_color(body: Body, own: Attributes, plain: vec4u) -> vec4u {
     var color = plain;
     if params.color_by == COLOR_BY_AGE {
-        let life = max(own.age + own.left, 1u);
+        let life = max(own.age + own.ticks_left, 1u);
         let shift = max(firstLeadingBit(life), MAX_LIFE_BIT) - MAX_LIFE_BIT;
-        color = palette[select((own.age >> shift) * 255u / (life >> shift), 0u, own.left == 0u)];
+        color = palette[select((own.age >> shift) * 255u / (life >> shift), 0u, own.ticks_left == 0u)];
     } else if params.color_by == COLOR_BY_PANIC {
         color = palette[min(u32(own.panic) >> 7u, 255u)];
     } else if params.color_by == COLOR_BY_HOME {
@@ -56,7 +56,7 @@ fn directed_color(body: Body, own: Attributes, plain: vec4u) -> vec4u {
     } else if params.color_by == COLOR_BY_RULE {
         color = linear_of(own.color);
     }
-    let until_death = select(own.left, params.fade, own.left == 0u);
+    let until_death = select(own.ticks_left, params.fade, own.ticks_left == 0u);
     let nearest_end = min(min(own.age, params.fade), until_death);
     let opacity_q15 = select(scale(params.to_fade, nearest_end), u32(ONE), nearest_end == params.fade);
     return (color * opacity_q15) >> vec4u(15u);

@@ -79,7 +79,7 @@ fn see(view: vec4i, at: vec2i, first: u32, end: u32, before: NeighbourSums) -> N
             sums.offset += offset;
             sums.velocity += halves(coarse);
             if SEPARATION {
-                let closeness = max(falloff.radius2 - distance2, 0) >> falloff.room_shift;
+                let closeness = max(falloff.radius2 - distance2, 0) >> falloff.closeness_shift;
                 sums.push -= offset * ((closeness * closeness + round_up) >> falloff.weight_shift);
                 sums.coincident += i32(distance2 == 0);
             }

@@ -44,7 +44,7 @@ fn see_short(view: vec4i, at: vec2i, first: u32, end: u32, before: NeighbourSums
             offsets += offset;
             sums.velocity += halves(other.y);
             if SEPARATION {
-                let closeness = (u32(max(falloff.radius2 - distance2, 0)) >> falloff.room_shift) & 0x7fffu;
+                let closeness = (u32(max(falloff.radius2 - distance2, 0)) >> falloff.closeness_shift) & 0x7fffu;
                 let weight = ((closeness * closeness + round_up) >> falloff.weight_shift) & 0xffffffu;
                 weights += weight;
                 pushes += offset * weight;

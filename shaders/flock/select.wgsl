@@ -28,7 +28,7 @@ fn main(thread: Thread) {
         return;
     }
     let slot = atomicAdd(&total, 1u);
-    if slot < params.room {
+    if slot < params.max_found {
         found[slot] = array(u32(body.position.x), u32(body.position.y), body.coarse, body.fine, body.id);
     }
     if params.removes != 0u {

@@ -14,7 +14,7 @@ fn main(thread: Thread) {
         return;
     }
     let body = body_of(bodies[index], motions[index].x);
-    let position = vec2f(body.position + params.origin) * params.per_unit;
-    let floats = vec4f(position, vec2f(velocity_of(body)) * params.per_velocity);
+    let position = vec2f(body.position + params.origin) * params.points_per_unit;
+    let floats = vec4f(position, vec2f(velocity_of(body)) * params.speed_per_unit);
     agents[body.id & ~DEAD] = bitcast<vec4u>(select(floats, vec4f(-1.0, -1.0, 0.0, 0.0), body.id >= DEAD));
 }

@@ -69,7 +69,7 @@ impl World {
         let on_gpu = &flocks.on_gpu()[flock];
         let mut after = Vec::with_capacity(before.len());
         on_gpu.read(stream, |bodies| after.extend_from_slice(bodies)).await?;
-        let has_pre_step = params.around_step().is_some_and(|effects| effects.has_pre_step());
+        let has_pre_step = params.active_effects().is_some_and(|effects| effects.has_pre_step());
         let accumulators = if has_pre_step { on_gpu.read_accumulators(stream).await? } else { Vec::new() };
         let land = Land { cells: &copy.cells, currents: &copy.currents, fields: &copy.fields };
         let outcome = audit(&flocks.states[flock].units, params, land, before, &after, &accumulators);

@@ -43,10 +43,10 @@ fn palette_color(flock: &FlockSettings, agent: &Agent, attributes: &Attributes) 
         }
         ColorBy::Speed => along((velocity.length() - flock.min_speed) / (flock.max_speed - flock.min_speed)),
         ColorBy::Id => flock.palette[(f64::from(agent.id) * stops / f64::from(flock.room())) as usize],
-        ColorBy::Age if attributes.left == 0 => along(0.0),
+        ColorBy::Age if attributes.ticks_left == 0 => along(0.0),
         ColorBy::Age => {
             let age = f64::from(attributes.age);
-            along(age / (age + f64::from(attributes.left)))
+            along(age / (age + f64::from(attributes.ticks_left)))
         }
         ColorBy::Panic => along(f64::from(attributes.panic) / f64::from(ONE)),
         _ => flock.color,

@@ -15,6 +15,9 @@ use crate::gpu::{Backend, OnDevice};
 use crate::scene::{Agent, Spawn};
 use crate::system::Context;
 
+/// The factor by which the bound on a flock's speed exceeds `spawn_speed` after a spawn. It covers rounding.
+const SPAWN_SPEED_MARGIN: f64 = 1.01;
+
 /// Returns the square of an agent's distance from `point`, by the shortest way round a torus.
 fn squared_distance(units: &Units, agent: &Agent, point: DVec2) -> f64 {
     let offset = agent.position - point;
@@ -24,7 +27,7 @@ fn squared_distance(units: &Units, agent: &Agent, point: DVec2) -> f64 {
 }
 
 impl Flocks {
-    /// Returns the chosen agents, in order of id.
+    /// Returns the selected agents, in order of id.
     pub(crate) async fn select(
         &self,
         backend: &mut Backend,
@@ -33,7 +36,7 @@ impl Flocks {
     ) -> Result<Vec<Body>> {
         let mut bodies = match &self.arrays {
             OnDevice::Cpu(on) => {
-                on.flocks[flock].bodies().iter().filter(|body| selection.holds(body)).copied().collect()
+                on.flocks[flock].bodies().iter().filter(|body| selection.contains(body)).copied().collect()
             }
             OnDevice::Gpu(on) => on.flocks[flock].select(backend.gpu_stream(), selection).await?,
         };
@@ -41,6 +44,7 @@ impl Flocks {
         Ok(bodies)
     }
 
+    /// Returns how many of a flock's agents are alive. For a directed flock on a GPU, this waits for a readback.
     pub(crate) async fn count_living(&self, context: &mut Context<'_>, flock: usize) -> Result<u32> {
         if !context.scene.flocks[flock].directed {
             return Ok(self.states[flock].count);
@@ -51,7 +55,7 @@ impl Flocks {
         }
     }
 
-    /// Returns the agent that is nearest to `point`; of equals, the one with the lowest id.
+    /// Returns the agent that is nearest to `point`. A tie goes to the lowest id.
     pub(crate) async fn nearest(&self, backend: &mut Backend, flock: usize, point: DVec2) -> Result<Option<Agent>> {
         let units = self.states[flock].units;
         let mut best: Option<(f64, Agent)> = None;
@@ -66,7 +70,7 @@ impl Flocks {
         };
         let candidates = match &self.arrays {
             OnDevice::Cpu(_) => None,
-            OnDevice::Gpu(on) => on.flocks[flock].nearest_few(backend.gpu_stream(), &units, point).await?,
+            OnDevice::Gpu(on) => on.flocks[flock].nearest_candidates(backend.gpu_stream(), &units, point).await?,
         };
         match candidates {
             Some(candidates) => consider(&candidates),
@@ -75,6 +79,7 @@ impl Flocks {
         Ok(best.map(|(_, agent)| agent))
     }
 
+    /// Removes the selected agents.
     pub(crate) async fn remove(
         &mut self,
         context: &mut Context<'_>,
@@ -113,19 +118,19 @@ impl Flocks {
         }
     }
 
-    /// Makes new agents in `area`, for [`place_newborn`](Self::place_newborn).
+    /// Makes a new agent in `area` for each of `ids`, to be added by [`place_newborn`](Self::place_newborn).
     pub(crate) fn newborn(&mut self, context: &Context, flock: usize, area: &Spawn, ids: &[u32]) -> Vec<AgentRecord> {
         let resolved = &context.scene.flocks[flock];
         let state = &mut self.states[flock];
-        if state.moved_at > 0.0 {
-            state.moved_at = state.moved_at.max(1.01 * resolved.settings.spawn_speed);
+        if state.last_top_speed > 0.0 {
+            state.last_top_speed = state.last_top_speed.max(SPAWN_SPEED_MARGIN * resolved.settings.spawn_speed);
         }
         let mut spawner = state.spawner(context.scene, &format!("{}.spawn", resolved.name), context.clock);
         spawner.area = area;
         ids.iter().map(|&id| spawner.record(id)).collect()
     }
 
-    /// Adds agents whose ids are free, and ascend.
+    /// Adds agents whose ids are free and in ascending order.
     pub(crate) async fn place_newborn(
         &mut self,
         context: &mut Context<'_>,
@@ -155,13 +160,19 @@ impl Flocks {
         ids.sort_unstable();
         ids.dedup();
         let living = self.select(context.backend, flock, Selection::Ids(&ids)).await?;
-        let records = self.moved(context, flock, agents, &living);
-        self.states[flock].moved_at = 0.0;
+        let records = self.placement_records(context, flock, agents, &living);
+        self.states[flock].last_top_speed = 0.0;
         self.place_records(context, flock, &records, ids.len() - living.len()).await
     }
 
     /// Returns the records that put `agents` in place, in order of id. `living` has those of them that are alive now.
-    fn moved(&self, context: &Context, flock: usize, agents: &[Agent], living: &[Body]) -> Vec<AgentRecord> {
+    fn placement_records(
+        &self,
+        context: &Context,
+        flock: usize,
+        agents: &[Agent],
+        living: &[Body],
+    ) -> Vec<AgentRecord> {
         let mut living: BTreeMap<u32, Body> = living.iter().map(|body| (body.id, *body)).collect();
         let state = &self.states[flock];
         let spawner = state.spawner(context.scene, &context.scene.flocks[flock].name, context.clock);
@@ -182,7 +193,7 @@ impl Flocks {
         records.into_values().collect()
     }
 
-    /// `records` are in order of id, and `newborn` of those ids were free.
+    /// Writes `records`, which are in order of id, into a flock. `newborn` is how many of their ids were free.
     async fn place_records(
         &mut self,
         context: &mut Context<'_>,

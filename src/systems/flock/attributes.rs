@@ -16,7 +16,7 @@ uniform! {
         /// Ticks since the agent was spawned.
         age: u32,
         /// Ticks left to live, or 0 if the agent has no lifetime.
-        left: u32,
+        ticks_left: u32,
         /// How panicked the agent is, from 0 to 1 in Q15.
         panic: i32,
         /// The colour that the user's rule gave: sRGB and alpha, a byte each.
@@ -29,7 +29,7 @@ uniform! {
 impl Attributes {
     /// Returns this agent's term of the digest. The displacement and the colour are only drawn, and are left out.
     pub(crate) fn hash(&self, id: u32) -> u64 {
-        let words = [self.age, self.left, self.panic as u32].into_iter().chain(self.state);
+        let words = [self.age, self.ticks_left, self.panic as u32].into_iter().chain(self.state);
         words.fold(mix64(id.into()), |hash, word| mix64(hash ^ u64::from(word)))
     }
 }

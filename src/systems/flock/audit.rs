@@ -53,7 +53,7 @@ pub(crate) fn audit(
     let expected = sample.par_iter().map(|body| {
         let mut accumulator = accumulators.get(body.id as usize).copied().unwrap_or_default();
         accumulator.set_mix(tick_params.forces().forcing(accumulator.mix(), body.position));
-        flock.steer_plainly(steering, land, body, accumulator)
+        flock.steer_scalar(steering, land, body, accumulator)
     });
     match expected.zip(actual).find_first(|(expected, actual)| Some(*expected) != *actual) {
         Some((expected, actual)) => Err(Mismatch { expected, actual }),

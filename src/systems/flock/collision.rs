@@ -90,21 +90,21 @@ uniform! {
 }
 
 impl TerrainCollision {
-    pub(super) fn new(flock: &FlockSettings, units: &Units, around: &Surroundings, escape_key: Key) -> Self {
-        let world = (around.world * units.per_point).round();
-        let cells = around.cells.as_dvec2();
+    pub(super) fn new(flock: &FlockSettings, units: &Units, surroundings: &Surroundings, escape_key: Key) -> Self {
+        let world = (surroundings.world * units.per_point).round();
+        let cells = surroundings.cells.as_dvec2();
         let cell = (world / cells).floor();
         let distance = flock.avoid_distance * units.per_point;
         let probes = (distance / cell.min_element()).ceil().clamp(1.0, MAX_PROBES);
         let [to_cell_x, to_cell_y] = (cells * f64::from(1 << CELL_FRACTION_BITS) / world).to_array().map(Factor::new);
         let drift = world / cells * flock.drag / CURRENT_PER_CELL;
-        let beacon = |index: usize| around.beacons.get(index).map_or(IVec2::ZERO, |&point| goal(point, units));
+        let beacon = |index: usize| surroundings.beacons.get(index).map_or(IVec2::ZERO, |&point| goal(point, units));
         Self {
-            table: around.table,
+            table: surroundings.table,
             beacons: std::array::from_fn(|pair| (beacon(2 * pair), beacon(2 * pair + 1)).into()),
             origin: units.origin,
             world: world.as_ivec2(),
-            cells: around.cells.as_ivec2(),
+            cells: surroundings.cells.as_ivec2(),
             cell_size: cell.as_ivec2(),
             cell_size_bits: cell.as_uvec2().map(u32::ilog2),
             to_cell_x,
@@ -117,9 +117,9 @@ impl TerrainCollision {
             probes: probes as i32,
             probe_share: ONE / probes as i32,
             prefers_water: (flock.habitat == Habitat::Water).into(),
-            confined_to_water: (flock.habitat == Habitat::Water && around.has_had_water).into(),
-            slot: around.slot.unwrap_or(NO_SLOT),
-            beacon_count: around.beacons.len() as u32,
+            confined_to_water: (flock.habitat == Habitat::Water && surroundings.has_had_water).into(),
+            slot: surroundings.slot.unwrap_or(NO_SLOT),
+            beacon_count: surroundings.beacons.len() as u32,
             _pad: [0; 3],
         }
     }
@@ -243,9 +243,9 @@ pub(super) fn escape_solid(steering: &SteerParams, land: Land, id: u32, position
     let mut far = IVec2::ZERO;
     while far.cmplt(steering.size).any() {
         far = (far + collision.cell_size).min(steering.size);
-        let around =
+        let surroundings =
             [IVec2::new(0, -far.y), IVec2::new(far.x * side, 0), IVec2::new(-far.x * side, 0), IVec2::new(0, far.y)];
-        if let Some(found) = around.into_iter().map(|offset| position + offset).find(is_open) {
+        if let Some(found) = surroundings.into_iter().map(|offset| position + offset).find(is_open) {
             return found;
         }
     }

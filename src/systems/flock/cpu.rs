@@ -10,7 +10,7 @@ use super::body::Body;
 use super::effects::{CpuEffects, CpuQueryGrid, PostStep};
 use super::lanes::{self, FlockSlice};
 use super::marks::{ColorSources, Marking, Paint, marks_of};
-use super::neighbours::{Census, Near, NeighbourSums, SortedFlock};
+use super::neighbours::{Census, NeighbourRecord, NeighbourSums, SortedFlock};
 use super::params::SteerParams;
 use super::select::Selection;
 use super::state::TickParams;
@@ -29,24 +29,25 @@ const PREFETCH_DISTANCE: usize = 96;
 pub(crate) struct CpuFlock {
     /// The living agents, in the order of the last sort, which keeps the next sort's memory traffic local.
     bodies: Vec<Body>,
-    /// The sort gathers into this, and then swaps it with `bodies`.
+    /// The other half of a ping-pong pair: the sort gathers into this, and then swaps it with `bodies`.
     spare: Vec<Body>,
     /// The bucket of each body, or empty if the buckets are stale.
     keys: Vec<u32>,
+    /// The neighbour records and buckets of the last sort.
     pub(super) sorted: SortedFlock,
     grid: Grid,
     /// Whether the last tick sorted the flock and searched for neighbours.
     searched: bool,
     /// The SIMD instruction set to step with.
     pub(super) level: Level,
-    /// `None` unless the flock is directed.
+    /// The attributes and other arrays of the effects, or `None` unless the flock is directed.
     effects: Option<CpuEffects>,
 }
 
 impl CpuFlock {
     /// Returns the bytes of memory that a full flock needs.
     pub(crate) fn bytes(units: &Units, directed: bool) -> u64 {
-        let plain = 2 * size_of::<Body>() + size_of::<Near>() + 2 * size_of::<u32>() + 1;
+        let plain = 2 * size_of::<Body>() + size_of::<NeighbourRecord>() + 2 * size_of::<u32>() + 1;
         let effects = if directed { CpuEffects::BYTES_PER_AGENT } else { 0 };
         let buckets = u64::from(units.grid.buckets) * size_of::<u32>() as u64;
         u64::from(units.capacity) * (plain + effects) as u64 + buckets
@@ -77,14 +78,14 @@ impl CpuFlock {
     }
 
     /// Returns `body` after one tick of the scalar code. If `steering` looks at neighbours, the flock must be sorted.
-    pub(super) fn steer_plainly(
+    pub(super) fn steer_scalar(
         &self,
         steering: &SteerParams,
         land: Land,
         body: &Body,
         accumulator: SteerAccumulator,
     ) -> Body {
-        let me = Near::of(&steering.grid, body);
+        let me = NeighbourRecord::of(&steering.grid, body);
         let sums = if steering.is_social() {
             self.sorted.look_around(steering, &me, body.id, unit(body.facing()))
         } else {
@@ -129,17 +130,21 @@ impl CpuFlock {
                 was_free[index] = false;
             }
         }
-        let newborn: Vec<AgentRecord> =
-            records.iter().zip(was_free).filter(|(_, free)| *free).map(|(new, _)| *new).collect();
+        let mut newborn = Vec::new();
+        for (record, was_free) in records.iter().zip(was_free) {
+            if was_free {
+                newborn.push(*record);
+            }
+        }
         self.add(&newborn);
     }
 
-    /// Removes the selected agents, and returns how many they were.
+    /// Removes the selected agents, and returns how many there were.
     pub(crate) fn remove(&mut self, selection: Selection) -> u32 {
         self.keys.clear();
         let before = self.bodies.len();
         for index in (0..before).rev() {
-            if selection.holds(&self.bodies[index]) {
+            if selection.contains(&self.bodies[index]) {
                 let id = self.bodies.swap_remove(index).id;
                 if let Some(effects) = &mut self.effects {
                     effects.remove(index, id);
@@ -178,7 +183,7 @@ impl CpuFlock {
         let SortedFlock { buckets, near, .. } = &mut self.sorted;
         buckets.sort(&self.keys);
         self.spare.resize(self.keys.len(), Body::default());
-        near.resize(self.keys.len(), Near::default());
+        near.resize(self.keys.len(), NeighbourRecord::default());
         if let Some(effects) = &mut self.effects {
             effects.reorder(buckets.order());
         }
@@ -195,7 +200,7 @@ impl CpuFlock {
                     prefetch(bodies, soon as usize);
                 }
                 let from = &bodies[index as usize];
-                *near = Near::of(&grid, from);
+                *near = NeighbourRecord::of(&grid, from);
                 *body = *from;
             }
         });
@@ -213,7 +218,7 @@ impl CpuFlock {
     ) {
         let steering = &tick_params.steering;
         let forces = tick_params.forces();
-        let effect_params = tick_params.around_step();
+        let effect_params = tick_params.active_effects();
         if let Some(effects) = &mut self.effects
             && effect_params.is_none()
         {
@@ -261,7 +266,8 @@ impl CpuFlock {
 
     /// Returns a function that draws the flock into one band of a canvas.
     pub(crate) fn painter<'a>(&'a self, marking: &'a Marking, paint: &'a Paint) -> BandPainter<'a> {
-        let Some(effects) = self.effects.as_ref().filter(|_| marking.reads_attributes != 0) else {
+        let effects = if marking.reads_attributes != 0 { self.effects.as_ref() } else { None };
+        let Some(effects) = effects else {
             return band_painter(
                 marking,
                 Cow::Borrowed(&self.bodies),

@@ -128,7 +128,7 @@ pub(crate) struct ForceTable {
 
 impl ForceTable {
     /// Returns the most [`rows`](Self::rows) that a table of this many forces can have.
-    pub(crate) fn most_rows(forces: usize) -> usize {
+    pub(crate) fn max_rows(forces: usize) -> usize {
         forces * (MAX_CELLS_PER_FORCE + MAX_LISTINGS_PER_FORCE + 1)
     }
 
@@ -246,7 +246,7 @@ mod tests {
             };
             let forces: Vec<Force> = seeds.iter().zip(0..).map(force).collect();
             let table = ForceTable::new(space, forces.clone());
-            prop_assert!(table.rows().len() <= ForceTable::most_rows(forces.len()));
+            prop_assert!(table.rows().len() <= ForceTable::max_rows(forces.len()));
             let rims = forces.iter().flat_map(|force| {
                 let rim = 2 * force.range.min(space.size.min_element() / 4) - 2;
                 [-1, 1].map(|sign| space.inside(force.position + sign * rim))

@@ -1,4 +1,4 @@
-//! A flock on a GPU.
+//! A flock on a GPU: its buffers, the counting sort into cells, and the tick.
 //!
 //! A tick is four dispatches: two of the scan, the scatter into cell order, and the step, which writes the agents
 //! back and counts them into next tick's cells. Arrays too long for one binding are cut into pages; only the eight
@@ -13,6 +13,7 @@ use super::body::Body;
 use super::forces::ForceTable;
 use super::neighbours::Census;
 use super::params::SteerParams;
+use super::read::FlockCopy;
 use super::state::TickParams;
 use super::step_pipelines::{StepParams, StepPipelines};
 use super::units::Units;
@@ -25,17 +26,42 @@ use crate::hash::crowd::{EXACT_LIMIT, counters};
 use crate::land::LandBindings;
 use crate::math::Key;
 
-/// Counters that the census spreads its sums over. Each stays under 2^32.
+/// How many counters the census spreads its sums over, so that each stays under 2^32.
 const CENSUS_SLOTS: u32 = 1024;
-/// Agents moved between host and device at a time.
-const TRANSFER: u32 = 1 << 20;
+/// How many agents are moved between the host and the device at a time.
+const TRANSFER_BATCH: u32 = 1 << 20;
+
+/// The bytes of an agent in `Page::bodies`, and in `Page::sorted`.
+const BODY_BYTES: u32 = size_of::<BodyWords>() as u32;
+/// The bytes of an agent in `Page::motions`.
+const MOTION_BYTES: u32 = size_of::<MotionWords>() as u32;
+
+// These costs are roughly the most instructions that one agent takes. They decide how long dispatches are split.
+
+/// The cost of testing one cell of the terrain.
+const COST_PER_CELL: u64 = 40;
+/// The cost of testing one candidate in the neighbour search.
+const COST_PER_CANDIDATE: u64 = 20;
+/// The cost of one force that reaches the agent's cell.
+const COST_PER_FORCE: u64 = 150;
+/// The cost of a step that does not look at neighbours.
+const COAST_COST: u64 = 1000;
+/// The cost of counting one agent's candidates.
+const CENSUS_COST: u64 = 1000;
+
+/// An agent's x, y, fine word and id, as a GPU stores them.
+type BodyWords = [u32; 4];
+/// An agent's coarse velocity and its rank in its bucket, as a GPU stores them.
+type MotionWords = [u32; 2];
 
 uniform! {
     struct SortParams {
         grid: Grid,
+        /// Picks the sample of each full cell.
         sample_key: Key,
-        /// The slots of the sorted order that this dispatch writes or reads.
+        /// The first slot of the sorted order that this dispatch writes or reads.
         page_first: u32,
+        /// How many slots of the sorted order this dispatch writes or reads.
         page_count: u32,
         /// The first slot in the page of neighbour records that is bound.
         near_first: u32,
@@ -77,32 +103,46 @@ const COUNT: Shader = shader!("count", SortParams, ["flock/count"], uses: [SHARE
 const SCATTER: Shader = shader!("scatter", SortParams, ["flock/scatter"], flags: [WIDE, PAGED], uses: [SHARED]);
 const CENSUS: Shader = shader!("census", SortParams, ["flock/census"], uses: [SHARED], constants: [CENSUS_SLOTS]);
 
-/// A stretch of the flock, as it stands and as last sorted.
+/// A range of the flock's slots that is short enough for each of its arrays to fit one binding.
 struct Page {
     slots: Range<u32>,
-    /// Position, fine word and id.
+    /// The [`BodyWords`] of each slot.
     bodies: wgpu::Buffer,
-    /// Coarse velocity, and the agent's rank in its bucket.
+    /// The [`MotionWords`] of each slot.
     motions: wgpu::Buffer,
+    /// The [`BodyWords`] in cell order, as the last sort left them.
     sorted: wgpu::Buffer,
+}
+
+/// One page of a flock, for a pass over its agents.
+pub(super) struct PageBindings<'a> {
+    /// The page's buffers and the flock's other arrays, by their names in WGSL.
+    pub buffers: [(&'a str, &'a wgpu::Buffer); 6],
+    /// How many slots the page has, free ones included.
+    pub slots: u32,
 }
 
 /// The arrays that the sort and the step are bound to.
 pub(super) struct Arrays {
     pages: Vec<Page>,
+    /// The neighbour records in cell order, in two pages.
     near: [wgpu::Buffer; 2],
-    /// Agents in one page of neighbour records.
-    near_length: u32,
+    /// How many neighbour records one page of `near` holds.
+    records_per_page: u32,
+    /// The prefix sum that turns the buckets' counts into their starts.
     scan: Scan,
+    /// [`CENSUS_SLOTS`] pairs of counters: checks, and crowded agents.
     census_sums: wgpu::Buffer,
+    /// The same buffer as [`GpuFlock::accumulators`].
     influences: wgpu::Buffer,
     land: LandBindings,
-    /// The flags that follow from these arrays.
+    /// The shader flags that follow from the sizes of these arrays, and from the terrain.
     flags: Vec<Flag>,
 }
 
 impl Arrays {
-    /// A pass for each page that it reads. It writes that page too, unless another is `written`.
+    /// Compiles `shader`, and returns a pass for each page, which reads that page. The pass's `sorted` and `near` are
+    /// those of the page with the index `written`, or else of its own page.
     pub(super) fn bind(
         &self,
         gpu: &Gpu,
@@ -118,7 +158,7 @@ impl Arrays {
                     ("bodies", &page.bodies),
                     ("motions", &page.motions),
                     ("sorted", &written.sorted),
-                    ("near", &self.near[(written.slots.start / self.near_length) as usize]),
+                    ("near", &self.near[(written.slots.start / self.records_per_page) as usize]),
                     ("near_low", &self.near[0]),
                     ("near_high", &self.near[1]),
                     ("influences", &self.influences),
@@ -137,31 +177,37 @@ impl Arrays {
 pub(crate) struct GpuFlock {
     grid: Grid,
     arrays: Arrays,
+    /// The pass that counts agents into buckets, for each page.
     count: Vec<Bound>,
-    /// For each page written, for each page read.
+    /// The pass that moves agents into cell order, indexed by the page written and then by the page read.
     scatter: Vec<Vec<Bound>>,
     step_pipelines: StepPipelines,
+    /// Picks the faster variant of the neighbour loop.
     tuner: Tuner,
     pub(super) kernels: Kernels,
+    /// The pass that counts the last search's candidates, for each page.
     census: Vec<Bound>,
-    /// Whether the counts and ranks are those of the agents as they stand.
-    counted: bool,
+    /// Whether the buckets' counts and the agents' ranks match where the agents are now.
+    has_counts: bool,
+    /// Whether the last tick sorted the flock and searched for neighbours.
     searched: bool,
+    /// Whether the flock has effects, and so attributes, accumulators and homes.
     pub(super) directed: bool,
-    /// Indexed by agent id. This and the arrays below are stubs unless the flock is directed.
+    /// The [`Attributes`], indexed by agent id. It is a stub unless the flock is directed.
     pub(super) attributes: wgpu::Buffer,
-    /// Indexed by agent id, and followed by the table of forces.
+    /// A [`SteerAccumulator`] for each id, and then the table of forces. It is a stub unless the flock is directed.
     pub(super) accumulators: wgpu::Buffer,
     /// The table of forces that the device holds.
     forces: Arc<ForceTable>,
-    /// Indexed by agent id.
+    /// The [`Home`]s, indexed by agent id. It is a stub unless the flock is directed.
     homes: wgpu::Buffer,
-    /// Indexed by cell of the grid of colours under the flock.
+    /// The colours of the flock's `color_mask`, indexed by cell of a grid over the world.
     tints: wgpu::Buffer,
 }
 
-/// What sizes the arrays that not every flock has.
+/// The sizes of the arrays that only some flocks have.
 pub(super) struct EffectSizes {
+    /// Whether the flock has effects.
     pub directed: bool,
     /// How many forces the scene has.
     pub forces: usize,
@@ -170,27 +216,32 @@ pub(super) struct EffectSizes {
 }
 
 /// Returns the bytes of one neighbour record.
-fn near_bytes(grid: &Grid) -> u32 {
+fn record_bytes(grid: &Grid) -> u32 {
     if grid.wide == 0 { 8 } else { 16 }
 }
 
 impl GpuFlock {
+    /// Returns the bytes of GPU memory that a full flock needs.
     pub(crate) fn bytes(units: &Units, directed: bool) -> u64 {
-        let more =
-            u32::from(directed) * (size_of::<Attributes>() + size_of::<SteerAccumulator>() + size_of::<Home>()) as u32;
-        u64::from(units.capacity) * u64::from(16 + 8 + 16 + near_bytes(&units.grid) + more)
-            + 2 * Scan::bytes(counters(&units.grid, units.capacity))
+        let plain = 2 * BODY_BYTES + MOTION_BYTES + record_bytes(&units.grid);
+        let effects =
+            if directed { size_of::<Attributes>() + size_of::<SteerAccumulator>() + size_of::<Home>() } else { 0 };
+        let counts_and_starts = 2 * Scan::bytes(counters(&units.grid, units.capacity));
+        u64::from(units.capacity) * u64::from(plain + effects as u32) + counts_and_starts
     }
 
-    /// Whether the arrays that must be bound whole are within the device's limits. If it is `shared`, which is to say
-    /// directed or looked at by another flock, they all must.
-    pub(crate) fn can_bind(gpu: &Gpu, units: &Units, shared: bool) -> bool {
-        let half_near = u64::from(units.capacity) * u64::from(near_bytes(&units.grid)) / 2;
-        let attributes = u64::from(units.capacity) * size_of::<Attributes>() as u64 * u64::from(shared);
-        half_near.max(attributes).max(Scan::bytes(counters(&units.grid, units.capacity))) <= gpu.largest_binding()
+    /// Returns whether the arrays that must be bound whole are within the device's limits. A flock `needs_one_page` if
+    /// it is directed or another flock looks at it, and all of its arrays must then be bound whole.
+    pub(crate) fn can_bind(gpu: &Gpu, units: &Units, needs_one_page: bool) -> bool {
+        let capacity = u64::from(units.capacity);
+        let half_of_records = capacity * u64::from(record_bytes(&units.grid)) / 2;
+        let attributes = if needs_one_page { capacity * size_of::<Attributes>() as u64 } else { 0 };
+        let counts = Scan::bytes(counters(&units.grid, units.capacity));
+        half_of_records.max(attributes).max(counts) <= gpu.largest_binding()
     }
 
-    /// `steering` is that of the first tick, for which the step is compiled now.
+    /// Allocates a flock, and compiles its step for `steering`, which is that of the first tick. Its agents must then
+    /// be given by [`write`](Self::write).
     pub(super) fn new(
         gpu: &Gpu,
         kernels: Kernels,
@@ -200,47 +251,47 @@ impl GpuFlock {
         EffectSizes { directed, forces, tints }: EffectSizes,
     ) -> Result<Self> {
         let Units { grid, capacity, .. } = *units;
-        let page_length = (gpu.largest_binding() / 16) as u32;
-        let near_length = page_length * (16 / near_bytes(&grid));
+        let page_length = (gpu.largest_binding() / u64::from(BODY_BYTES)) as u32;
+        let records_per_page = page_length * (BODY_BYTES / record_bytes(&grid));
         let array = |label: &str, agents: usize, bytes: u32| gpu.storage(label, agents as u64 * u64::from(bytes));
-        let pages: Vec<_> = (spans(0..capacity, page_length).chain((capacity == 0).then_some(0..0)))
-            .map(|slots| {
-                let agents = slots.len();
-                Page {
-                    slots,
-                    bodies: array("bodies", agents, 16),
-                    motions: array("motions", agents, 8),
-                    sorted: array("sorted", agents, 16),
-                }
-            })
-            .collect();
-        let near = [capacity.min(near_length), capacity.saturating_sub(near_length)]
-            .map(|agents| array("near", agents as usize, near_bytes(&grid)));
+        let new_page = |slots: Range<u32>| Page {
+            bodies: array("bodies", slots.len(), BODY_BYTES),
+            motions: array("motions", slots.len(), MOTION_BYTES),
+            sorted: array("sorted", slots.len(), BODY_BYTES),
+            slots,
+        };
+        let mut pages: Vec<_> = spans(0..capacity, page_length).map(new_page).collect();
+        if pages.is_empty() {
+            pages.push(new_page(0..0));
+        }
+        let near = [capacity.min(records_per_page), capacity.saturating_sub(records_per_page)]
+            .map(|agents| array("near", agents as usize, record_bytes(&grid)));
         let scan = Scan::new(gpu, counters(&grid, capacity))?;
-        let (ids, force_rows) = if directed { (capacity as usize, ForceTable::most_rows(forces)) } else { (0, 0) };
+        let ids = if directed { capacity as usize } else { 0 };
+        let force_rows = if directed { ForceTable::max_rows(forces) } else { 0 };
         let attributes = array("attributes", ids, size_of::<Attributes>() as u32);
         let accumulators = array("accumulators and forces", ids + force_rows, size_of::<SteerAccumulator>() as u32);
         let homes = array("homes", ids, size_of::<Home>() as u32);
-        let census_sums = gpu.storage("census", 8 * u64::from(CENSUS_SLOTS));
+        let census_sums = gpu.storage("census", size_of::<[u32; 2]>() as u64 * u64::from(CENSUS_SLOTS));
 
-        let shape = [
+        let conditions = [
             (WIDE, grid.wide != 0),
             (PAGED, pages.len() > 1),
-            (SPLIT, capacity > near_length),
+            (SPLIT, capacity > records_per_page),
             (TERRAIN, steering.collision.has_terrain()),
         ];
-        let flags = shape.into_iter().filter(|(_, on)| *on).map(|(flag, _)| flag).collect();
+        let flags = conditions.into_iter().filter(|(_, on)| *on).map(|(flag, _)| flag).collect();
         let arrays = Arrays {
             pages,
             near,
-            near_length,
+            records_per_page,
             scan,
             census_sums,
             influences: accumulators.clone(),
             land: land.clone(),
             flags,
         };
-        // Wide records have one neighbour loop.
+        // For wide records the neighbour loop has only its plain variant.
         let tuner = Tuner::new(if grid.wide == 0 { kernels } else { Kernels::Plain }, capacity, Variant::Plain);
         let mut step_pipelines = StepPipelines::new(steering, directed);
         step_pipelines.get(gpu, &arrays, steering, tuner.chosen())?;
@@ -254,28 +305,28 @@ impl GpuFlock {
             step_pipelines,
             tuner,
             kernels,
-            counted: false,
+            has_counts: false,
             searched: false,
             directed,
             attributes,
             accumulators,
             forces: Arc::default(),
             homes,
-            tints: array("tints", tints, 4),
+            tints: array("tints", tints, size_of::<u32>() as u32),
         })
     }
 
-    /// Replaces the agents with the living that `records` gives for each span of ids.
+    /// Replaces all the agents. `records` returns the living agents in a range of ids, and the other ids become free.
     pub(crate) async fn write(
         &mut self,
         stream: &mut Stream,
         records: impl Fn(Range<u32>) -> Vec<AgentRecord>,
     ) -> Result<()> {
-        self.counted = false;
+        self.has_counts = false;
         for page in &self.arrays.pages {
-            for ids in spans(page.slots.clone(), TRANSFER) {
-                let mut bodies: Vec<_> = ids.clone().map(|id| [0, 0, 0, id | Body::DEAD]).collect();
-                let mut motions = vec![[0; 2]; ids.len()];
+            for ids in spans(page.slots.clone(), TRANSFER_BATCH) {
+                let mut bodies: Vec<BodyWords> = ids.clone().map(|id| [0, 0, 0, id | Body::DEAD]).collect();
+                let mut motions: Vec<MotionWords> = vec![[0; 2]; ids.len()];
                 let mut all_attributes = vec![Attributes::default(); if self.directed { ids.len() } else { 0 }];
                 for AgentRecord { body, attributes } in records(ids.clone()) {
                     let at = (body.id - ids.start) as usize;
@@ -303,109 +354,116 @@ impl GpuFlock {
     }
 
     /// Returns the ids that have attributes and accumulators, which are none unless the flock is directed.
-    fn ids(&self) -> Range<usize> {
-        0..self.arrays.pages.last().filter(|_| self.directed).map_or(0, |page| page.slots.end as usize)
+    fn directed_ids(&self) -> Range<usize> {
+        match self.arrays.pages.last() {
+            Some(page) if self.directed => 0..page.slots.end as usize,
+            _ => 0..0,
+        }
     }
 
     /// Returns the last tick's accumulators, by id.
     pub(crate) async fn read_accumulators(&self, stream: &mut Stream) -> Result<Vec<SteerAccumulator>> {
-        stream.read(&self.accumulators, self.ids()).await
+        stream.read(&self.accumulators, self.directed_ids()).await
     }
 
-    /// Hands every living agent to `take`, a span at a time.
-    pub(crate) async fn read(&self, stream: &mut Stream, mut take: impl FnMut(&[Body])) -> Result<()> {
+    /// Reads the flock back, and calls `visit` with the living agents, a batch at a time.
+    pub(crate) async fn read(&self, stream: &mut Stream, mut visit: impl FnMut(&[Body])) -> Result<()> {
         for page in &self.arrays.pages {
-            for span in spans(0..page.slots.len() as u32, TRANSFER) {
+            for span in spans(0..page.slots.len() as u32, TRANSFER_BATCH) {
                 let span = span.start as usize..span.end as usize;
                 let bodies = stream.read(&page.bodies, span.clone()).await?;
                 let motions = stream.read(&page.motions, span).await?;
-                take(&living(bodies, motions));
+                visit(&living_bodies(bodies, motions));
             }
         }
         Ok(())
     }
 
-    /// Sets aside a copy of the living agents, in no particular order, and of the attributes by id.
-    pub(crate) async fn read_later(&self, stream: &mut Stream) -> Result<Later<(Vec<Body>, Vec<Attributes>)>> {
+    /// Copies the flock aside on the device, and returns its readback to come. The bodies are in no particular order.
+    pub(crate) async fn read_later(&self, stream: &mut Stream) -> Result<Later<FlockCopy>> {
         let mut pages = Vec::new();
         for page in &self.arrays.pages {
             let bodies = stream.read_later(&page.bodies, page.slots.len()).await?;
             let motions = stream.read_later(&page.motions, page.slots.len()).await?;
             pages.push((bodies, motions));
         }
-        let attributes = stream.read_later(&self.attributes, self.ids().len()).await?;
+        let attributes = stream.read_later(&self.attributes, self.directed_ids().len()).await?;
         Ok(Box::pin(async move {
             let mut all = Vec::new();
             for (bodies, motions) in pages {
-                all.extend(living(bodies.await?, motions.await?));
+                all.extend(living_bodies(bodies.await?, motions.await?));
             }
-            Ok((all, attributes.await?))
+            Ok(FlockCopy { bodies: all, attributes: attributes.await? })
         }))
     }
 
     fn sort_params(&self, page: &Page, sample_key: Key) -> SortParams {
         let page_first = page.slots.start;
         let page_count = page.slots.len() as u32;
-        let near_first = page_first - page_first % self.arrays.near_length;
+        let near_first = page_first - page_first % self.arrays.records_per_page;
         SortParams { grid: self.grid, sample_key, page_first, page_count, near_first, _pad: [0; 3] }
     }
 
+    /// Records a counting sort of the agents into cell order: count, prefix sum and scatter. The count is left out if
+    /// the last step did it.
     fn sort(&self, stream: &mut Stream, steering: &SteerParams) {
         let batch = &mut stream.batch;
-        if !self.counted {
+        if !self.has_counts {
             batch.clear(&self.arrays.scan.counts);
             for (page, count) in self.arrays.pages.iter().zip(&self.count) {
-                batch.dispatch(
-                    count,
-                    &self.sort_params(page, steering.sample_key),
-                    Work::light(page.slots.len() as u32),
-                );
+                let params = self.sort_params(page, steering.sample_key);
+                batch.dispatch(count, &params, Work::light(page.slots.len() as u32));
             }
         }
         self.arrays.scan.record(batch);
         for (written, scatters) in self.arrays.pages.iter().zip(&self.scatter) {
+            let params = self.sort_params(written, steering.sample_key);
             for (page, scatter) in self.arrays.pages.iter().zip(scatters) {
-                batch.dispatch(
-                    scatter,
-                    &self.sort_params(written, steering.sample_key),
-                    Work::light(page.slots.len() as u32),
-                );
+                batch.dispatch(scatter, &params, Work::light(page.slots.len() as u32));
             }
         }
     }
 
-    /// Must be called when a pass other than the step has written the agents.
-    pub(crate) fn forget_counts(&mut self) {
-        self.counted = false;
+    /// Makes the next sort count the agents again. It must be called when a pass other than the step has written them.
+    pub(crate) fn invalidate_counts(&mut self) {
+        self.has_counts = false;
     }
 
+    /// Returns roughly the most instructions that one agent's step takes.
+    fn step_cost(&self, steering: &SteerParams) -> u64 {
+        // Among solids an agent may cast three probes, and look along a row and a column for a way out.
+        let cells = 3 * steering.collision.probes + steering.collision.cells.element_sum();
+        let terrain = COST_PER_CELL * cells as u64;
+        let search = if steering.is_social() { COST_PER_CANDIDATE * u64::from(EXACT_LIMIT) } else { COAST_COST };
+        let forces = COST_PER_FORCE * u64::from(self.forces.longest_list());
+        terrain + search + forces
+    }
+
+    /// Records the sort, if the flock looks at neighbours, and the step. Effects run before and after this.
     pub(crate) async fn tick(&mut self, stream: &mut Stream, tick_params: &TickParams) -> Result<()> {
         let steering = &tick_params.steering;
-        let first_force_row = self.ids().end;
+        let first_force_row = self.directed_ids().end;
         if let Some(effect_params) = &tick_params.effect_params
             && !Arc::ptr_eq(&self.forces, &effect_params.forces)
         {
             self.forces = effect_params.forces.clone();
             stream.write(&self.accumulators, first_force_row, &self.forces.rows())?;
         }
-        let social = steering.is_social();
-        if social {
+        let is_social = steering.is_social();
+        if is_social {
             self.sort(stream, steering);
         }
         // A directed flock may move, die and be born after its step has counted it.
-        self.counted = social && tick_params.around_step().is_none();
-        self.searched = social;
-        // Among solids an agent may probe, and look along a row and a column for a way out.
-        let on_land = 40 * (3 * steering.collision.probes + steering.collision.cells.element_sum()) as u64;
-        let looking = if social { 20 * u64::from(EXACT_LIMIT) } else { 1000 };
-        let cost = on_land + looking + 150 * u64::from(self.forces.longest_list());
+        self.has_counts = is_social && tick_params.active_effects().is_none();
+        self.searched = is_social;
+        let cost = self.step_cost(steering);
         let params = StepParams {
             steering: *steering,
             forces: self.forces.grid,
             page_first: 0,
-            near_split: self.arrays.near_length,
+            near_split: self.arrays.records_per_page,
             first_force_row: first_force_row as u32,
-            has_pre_step: tick_params.around_step().is_some_and(|effect_params| effect_params.has_pre_step()).into(),
+            has_pre_step: tick_params.active_effects().is_some_and(|effect_params| effect_params.has_pre_step()).into(),
         };
         let mut step = |stream: &mut Stream, variant: Variant| {
             let passes = self.step_pipelines.get(&stream.gpu, &self.arrays, steering, variant)?;
@@ -415,7 +473,7 @@ impl GpuFlock {
             }
             Ok(())
         };
-        if social { self.tuner.run(stream, step).await } else { step(stream, Variant::Plain) }
+        if is_social { self.tuner.run(stream, step).await } else { step(stream, Variant::Plain) }
     }
 
     /// Compiles every pipeline that a change of weights could call for.
@@ -423,50 +481,52 @@ impl GpuFlock {
         self.step_pipelines.warm_up(gpu, &self.arrays, self.tuner.chosen())
     }
 
+    /// Returns the counters for the last tick's neighbour search.
     pub(crate) async fn census(&self, stream: &mut Stream) -> Result<Census> {
         stream.batch.clear(&self.arrays.census_sums);
-        for (page, census) in self.arrays.pages.iter().zip(&self.census).filter(|_| self.searched) {
-            stream.batch.dispatch(
-                census,
-                &self.sort_params(page, Key::default()),
-                Work::costing(page.slots.len() as u32, 1000),
-            );
+        if self.searched {
+            for (page, census) in self.arrays.pages.iter().zip(&self.census) {
+                let params = self.sort_params(page, Key::default());
+                stream.batch.dispatch(census, &params, Work::costing(page.slots.len() as u32, CENSUS_COST));
+            }
         }
         let sums: Vec<[u32; 2]> = stream.read(&self.arrays.census_sums, 0..CENSUS_SLOTS as usize).await?;
         Ok(sums.iter().map(|&[checks, crowded]| Census { checks: checks.into(), crowded: crowded.into() }).sum())
     }
 
-    /// Each page's buffers, by their names in WGSL, and how many agents it has.
-    pub(super) fn pages(&self) -> impl Iterator<Item = ([(&str, &wgpu::Buffer); 6], u32)> {
-        self.arrays.pages.iter().map(|page| (self.buffers(&page.bodies, &page.motions), page.slots.len() as u32))
+    /// Returns the bindings of each page, in order of slot.
+    pub(super) fn pages(&self) -> impl Iterator<Item = PageBindings<'_>> {
+        self.arrays
+            .pages
+            .iter()
+            .map(|page| PageBindings { buffers: self.buffers(page), slots: page.slots.len() as u32 })
     }
 
-    /// Where each bucket began in the last sort.
+    /// Returns the buffer of each bucket's first slot, as of the last sort.
     pub(super) fn starts(&self) -> &wgpu::Buffer {
         &self.arrays.scan.starts
     }
 
-    /// The buffers of a flock that has one page.
-    pub(super) fn whole(&self) -> [(&str, &wgpu::Buffer); 6] {
-        self.buffers(&self.arrays.pages[0].bodies, &self.arrays.pages[0].motions)
+    /// Returns the buffers of the first page by their names in WGSL. For a flock with one page, that is all of it.
+    pub(super) fn first_page(&self) -> [(&str, &wgpu::Buffer); 6] {
+        self.buffers(&self.arrays.pages[0])
     }
 
-    fn buffers<'a>(&'a self, bodies: &'a wgpu::Buffer, motions: &'a wgpu::Buffer) -> [(&'a str, &'a wgpu::Buffer); 6] {
-        let Self { attributes, accumulators, homes, tints, .. } = self;
+    fn buffers<'a>(&'a self, page: &'a Page) -> [(&'a str, &'a wgpu::Buffer); 6] {
         [
-            ("bodies", bodies),
-            ("motions", motions),
-            ("attributes", attributes),
-            ("accumulators", accumulators),
-            ("homes", homes),
-            ("tints", tints),
+            ("bodies", &page.bodies),
+            ("motions", &page.motions),
+            ("attributes", &self.attributes),
+            ("accumulators", &self.accumulators),
+            ("homes", &self.homes),
+            ("tints", &self.tints),
         ]
     }
 }
 
-/// The living among a page's `bodies` and `motions`.
-fn living(bodies: Vec<[u32; 4]>, motions: Vec<[u32; 2]>) -> Vec<Body> {
-    let body = |([x, y, fine, id], [coarse, _]): ([u32; 4], [u32; 2])| Body {
+/// Joins a page's `bodies` and `motions`, and leaves out the free slots.
+fn living_bodies(bodies: Vec<BodyWords>, motions: Vec<MotionWords>) -> Vec<Body> {
+    let body = |([x, y, fine, id], [coarse, _rank]): (BodyWords, MotionWords)| Body {
         position: [x as i32, y as i32].into(),
         coarse,
         fine,
@@ -475,6 +535,7 @@ fn living(bodies: Vec<[u32; 4]>, motions: Vec<[u32; 2]>) -> Vec<Body> {
     bodies.into_iter().zip(motions).map(body).filter(|body| !body.is_dead()).collect()
 }
 
+/// Cuts `all` into ranges of `length`. The last may be shorter.
 fn spans(all: Range<u32>, length: u32) -> impl Iterator<Item = Range<u32>> {
     all.clone().step_by(length as usize).map(move |first| first..all.end.min(first + length))
 }

@@ -128,7 +128,7 @@ impl Marking {
         stroke: Stroke,
     ) -> Self {
         let units = &state.units;
-        let moved = state.moved_at > 0.0;
+        let moved = state.last_top_speed > 0.0;
         let fade = (flock.fade * units.tick_rate).round();
         let per_unit = projection.subpixels_per_point() / units.per_point;
         let [to_canvas_x, to_canvas_y] = per_unit.to_array().map(Factor::new);
@@ -144,7 +144,7 @@ impl Marking {
             bounds: flock.bounds,
             period: units.wraps().then_some(period.as_ivec2()),
             diameter: flock.size * share,
-            longest: state.moved_at / units.tick_rate,
+            longest: state.last_top_speed / units.tick_rate,
             ink: flock.blend == Blend::Over,
             strength: flock.opacity * if flock.blend == Blend::Add { scene.look.exposure } else { 1.0 },
             head: stroke.head,
@@ -272,9 +272,9 @@ impl Marking {
         plain: Mark,
     ) -> Mark {
         let color = match self.color_by {
-            COLOR_BY_AGE if attributes.left == 0 => paint.0[0],
+            COLOR_BY_AGE if attributes.ticks_left == 0 => paint.0[0],
             COLOR_BY_AGE => {
-                let life = attributes.age.wrapping_add(attributes.left).max(1);
+                let life = attributes.age.wrapping_add(attributes.ticks_left).max(1);
                 let shift = life.ilog2().saturating_sub(MAX_LIFE_BIT);
                 let index = (attributes.age >> shift).wrapping_mul(255) / (life >> shift);
                 paint.0[(index as usize).min(PALETTE_SIZE - 1)]
@@ -285,7 +285,7 @@ impl Marking {
             COLOR_BY_RULE => paint.linear_of(attributes.color),
             _ => plain.color,
         };
-        let until_death = if attributes.left == 0 { self.fade } else { attributes.left };
+        let until_death = if attributes.ticks_left == 0 { self.fade } else { attributes.ticks_left };
         let nearest_end = attributes.age.min(self.fade).min(until_death);
         let opacity_q15 = if nearest_end == self.fade { ONE as u32 } else { self.to_fade.scale(nearest_end) };
         let color = (color * opacity_q15) >> 15;

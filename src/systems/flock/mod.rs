@@ -1,8 +1,9 @@
 //! Flocks: agents that steer by weighted behaviours, after Reynolds' boids.
 //!
-//! `body`, `neighbours`, `steer`, `forces`, `collision` and `marks` are the rules, each with a twin in `shaders/flock/`.
-//! `cpu`, `lanes` and `gpu` are the machinery that runs them, and `effects` is all that happens round the step.
-//! `system`, `tick` and `agents` hold all of a world's flocks, on either device.
+//! `body`, `neighbours`, `steer`, `forces`, `collision` and `marks` are the rules, each with a twin in
+//! `shaders/flock/`. `cpu`, `lanes` and `gpu` are the machinery that runs them, and `effects` is all that happens
+//! before and after the step. A flock that has effects is *directed*. `system`, `tick`, `agents` and `read` hold all of
+//! a world's flocks, on either device.
 
 mod agents;
 mod attributes;

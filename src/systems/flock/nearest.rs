@@ -14,11 +14,20 @@ use super::units::Units;
 use crate::error::Result;
 use crate::gpu::{Shader, Stream, Work, flags, shader, uniform};
 
-/// The most threads for each page of agents, and threads that merge their finalists.
-const THREADS: u32 = 16_384;
+/// The most threads that search one page of agents in the first pass.
+const MAX_THREADS: u32 = 16_384;
+/// The threads of the second pass, each of which leaves one finalist for the host.
 const FINALISTS: u32 = 256;
 /// Beyond so many laps of a torus, an `f64` no longer places a point to within a unit.
 const MAX_LAPS: f64 = 65_536.0;
+/// A point's coordinates are shifted down until their magnitudes are at most `2^POINT_BITS`.
+const POINT_BITS: i32 = 28;
+/// Roughly the instructions that one agent's distance takes.
+const COST_PER_AGENT: u64 = 200;
+/// Twice the absolute error of an integer distance, which is under 5 units, and a margin.
+const ABSOLUTE_TOLERANCE: u32 = 12;
+/// A distance shifted right by this covers twice its relative error, which is under 1.2 parts in ten million.
+const RELATIVE_TOLERANCE_SHIFT: u32 = 21;
 
 flags! {
     /// The second pass, which reads finalists and not agents.
@@ -31,13 +40,15 @@ pub(super) const NEAREST: Shader =
 uniform! {
     struct NearestParams {
         space: Space,
-        /// In units of position, shifted down by `shift` so that every offset to it fits.
+        /// The point to search from, in units of position shifted right by `shift`.
         point: IVec2,
+        /// The right shift of every position, so that its offset to `point` fits an `i32`.
         shift: u32,
-        /// How many agents or finalists are read, and by how many threads.
+        /// How many agents or finalists are read.
         count: u32,
+        /// How many threads share them.
         threads: u32,
-        /// Where the first thread writes.
+        /// The index of the finalist that the first thread writes.
         first_finalist: u32,
     }
 }
@@ -49,26 +60,28 @@ uniform! {
         coarse: u32,
         fine: u32,
         id: u32,
+        /// The distance to the point, in shifted units of position.
         distance: u32,
-        /// The least distance of those on any other spot.
+        /// The least distance of the agents on any other spot.
         runner_up: u32,
         ..pad 1
     }
 }
 
-/// The point and the shift for [`NearestParams`]; `None` if it is too far off for integers.
+/// Returns the `point` and the `shift` of [`NearestParams`], or `None` if the point is too far away for integers.
 fn integer_point(units: &Units, point: DVec2) -> Option<(IVec2, u32)> {
     if units.wraps() {
-        return ((point / units.extent()).abs().max_element() < MAX_LAPS).then(|| (units.position(point), 0));
+        let laps = (point / units.extent()).abs().max_element();
+        return (laps < MAX_LAPS).then(|| (units.position(point), 0));
     }
     let point = point * units.per_point - units.origin.as_dvec2();
-    let shift = (1..30).find(|&shift| point.abs().max_element() <= libm::ldexp(1.0, 28 + shift))?;
+    let shift = (1..30).find(|&shift| point.abs().max_element() <= libm::ldexp(1.0, POINT_BITS + shift))?;
     Some(((point / f64::from(1 << shift)).round().as_ivec2(), shift as u32))
 }
 
 impl GpuFlock {
-    /// Some agents, among which is the nearest to `point`; `None` if they cannot be narrowed down.
-    pub(crate) async fn nearest_few(
+    /// Returns a few agents that include the nearest to `point`, or `None` if the flock cannot be narrowed down.
+    pub(crate) async fn nearest_candidates(
         &self,
         stream: &mut Stream,
         units: &Units,
@@ -77,29 +90,34 @@ impl GpuFlock {
         let Some((point, shift)) = integer_point(units, point) else { return Ok(None) };
         let params = NearestParams { space: units.space(), point, shift, ..NearestParams::default() };
         let gpu = stream.gpu.clone();
-        let (first_round, merge) = (gpu.kernel(&NEAREST, &[])?, gpu.kernel(&NEAREST, &[MERGES])?);
+        let search = gpu.kernel(&NEAREST, &[])?;
+        let merge = gpu.kernel(&NEAREST, &[MERGES])?;
         let merged = gpu.guard(|| {
             let array = |length: u32| gpu.storage("finalists", u64::from(length) * size_of::<Finalist>() as u64);
             let pages = self.pages().count() as u32;
-            let threads = THREADS.min((gpu.largest_binding() / size_of::<Finalist>() as u64) as u32 / pages);
-            let entrants = threads * pages;
-            let (earlier, merged) = (array(entrants), array(FINALISTS));
-            // Each pass names the arrays of both, so those that it does not read are bound too.
-            for ((page, count), first_finalist) in self.pages().zip((0..).step_by(threads as usize)) {
-                let pass = first_round.bind(&[&page[..], &[("earlier", &merged), ("finalists", &earlier)]].concat());
-                let params = NearestParams { count, threads, first_finalist, ..params };
-                stream.batch.dispatch(&pass, &params, Work::costing(threads, 200 * u64::from(count / threads + 1)));
+            let finalists_per_binding = (gpu.largest_binding() / size_of::<Finalist>() as u64) as u32;
+            let threads = MAX_THREADS.min(finalists_per_binding / pages);
+            let all_threads = threads * pages;
+            let by_thread = array(all_threads);
+            let merged = array(FINALISTS);
+            // The two passes are one shader, so each binds the arrays that only the other reads.
+            for (page, first_finalist) in self.pages().zip((0..).step_by(threads as usize)) {
+                let own = [("earlier", &merged), ("finalists", &by_thread)];
+                let pass = search.bind(&[&page.buffers[..], &own].concat());
+                let params = NearestParams { count: page.slots, threads, first_finalist, ..params };
+                let cost = COST_PER_AGENT * u64::from(page.slots / threads + 1);
+                stream.batch.dispatch(&pass, &params, Work::costing(threads, cost));
             }
-            let pass = merge.bind(&[&self.whole()[..], &[("earlier", &earlier), ("finalists", &merged)]].concat());
-            let params = NearestParams { count: entrants, threads: FINALISTS, ..params };
-            stream.batch.dispatch(&pass, &params, Work::costing(FINALISTS, entrants.into()));
+            let own = [("earlier", &by_thread), ("finalists", &merged)];
+            let pass = merge.bind(&[&self.first_page()[..], &own].concat());
+            let params = NearestParams { count: all_threads, threads: FINALISTS, ..params };
+            stream.batch.dispatch(&pass, &params, Work::costing(FINALISTS, all_threads.into()));
             Ok(merged)
         })?;
         let mut finalists: Vec<Finalist> = stream.read(&merged, 0..FINALISTS as usize).await?;
         finalists.retain(|finalist| finalist.id < Body::DEAD);
         let least = finalists.iter().map(|finalist| finalist.distance).min().unwrap_or(0);
-        // Twice the error of a distance, which is under 5 units and 1.2 parts in ten million.
-        let limit = least + 12 + (least >> 21);
+        let limit = least + ABSOLUTE_TOLERANCE + (least >> RELATIVE_TOLERANCE_SHIFT);
         if finalists.iter().any(|finalist| finalist.runner_up <= limit) {
             return Ok(None);
         }

@@ -16,7 +16,7 @@ use crate::math::{rotate, round_shift, round_shift2};
 
 /// A neighbour record: the part of an agent that others read.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Near {
+pub(super) struct NeighbourRecord {
     /// In the grid's near coordinates.
     pub position: IVec2,
     /// The low 16 bits of each coordinate of `position`, with x in the low half.
@@ -25,7 +25,7 @@ pub(super) struct Near {
     pub coarse: u32,
 }
 
-impl Near {
+impl NeighbourRecord {
     #[inline(always)]
     pub(super) fn of(grid: &Grid, body: &Body) -> Self {
         let position = grid.near_of(body.position);
@@ -50,7 +50,7 @@ pub(super) struct NeighbourSums {
 impl NeighbourSums {
     /// Subtracts the agent's own term from the sums, which is cheaper than skipping it in the loop.
     #[inline(always)]
-    pub(super) fn remove_self(&mut self, me: &Near) {
+    pub(super) fn remove_self(&mut self, me: &NeighbourRecord) {
         self.velocity -= halves(me.coarse);
         self.coincident -= 1;
     }
@@ -81,12 +81,12 @@ fn in_view(steering: &SteerParams, view: [IVec2; 2], offset: IVec2) -> bool {
 /// Returns the separation weight of a neighbour at this squared distance. It is rounded up, so that every neighbour
 /// inside the separation radius pushes.
 fn push_weight(steering: &SteerParams, distance2: i32) -> i32 {
-    let closeness = (steering.falloff.radius2 - distance2).max(0) >> steering.falloff.room_shift;
+    let closeness = (steering.falloff.radius2 - distance2).max(0) >> steering.falloff.closeness_shift;
     (closeness * closeness + (1 << steering.falloff.weight_shift) - 1) >> steering.falloff.weight_shift
 }
 
 /// Adds to `sums` those of `others` that an agent at `from`, in near coordinates, can see.
-fn see(steering: &SteerParams, view: [IVec2; 2], from: IVec2, others: &[Near], sums: &mut NeighbourSums) {
+fn see(steering: &SteerParams, view: [IVec2; 2], from: IVec2, others: &[NeighbourRecord], sums: &mut NeighbourSums) {
     for other in others {
         let offset = other.position - from;
         if steering.grid.in_range(offset) && in_view(steering, view, offset) {
@@ -116,9 +116,9 @@ impl std::iter::Sum for Census {
 /// A flock's neighbour records on the host, sorted by cell.
 pub(super) struct SortedFlock {
     pub buckets: Buckets,
-    pub near: Vec<Near>,
+    pub near: Vec<NeighbourRecord>,
     /// The samples of all the sampled cells, one after another.
-    samples: Vec<Near>,
+    samples: Vec<NeighbourRecord>,
     /// Where each cell's sample is in `samples`, indexed by [`sample_slot`].
     sample_spans: Vec<Range<u32>>,
 }
@@ -130,7 +130,7 @@ pub(super) struct CellSample<'a> {
     pub seam: IVec2,
     /// One in `2^level` of the cell's agents is in the sample.
     pub level: u32,
-    pub seen: &'a [Near],
+    pub seen: &'a [NeighbourRecord],
 }
 
 impl CellSample<'_> {
@@ -145,7 +145,7 @@ impl SortedFlock {
     pub(super) fn new(capacity: usize, grid: &Grid) -> Self {
         Self {
             buckets: Buckets::new(capacity, grid.buckets),
-            near: vec![Near::default(); capacity],
+            near: vec![NeighbourRecord::default(); capacity],
             samples: Vec::with_capacity(capacity),
             sample_spans: vec![0..0; sample_slot(capacity as u32) as usize + 1],
         }
@@ -210,7 +210,13 @@ impl SortedFlock {
     }
 
     /// Returns the sums over one agent's neighbours. This scalar code is the oracle for `lanes.rs`, and for the audit.
-    pub(super) fn look_around(&self, steering: &SteerParams, me: &Near, id: u32, heading: IVec2) -> NeighbourSums {
+    pub(super) fn look_around(
+        &self,
+        steering: &SteerParams,
+        me: &NeighbourRecord,
+        id: u32,
+        heading: IVec2,
+    ) -> NeighbourSums {
         let grid = &steering.grid;
         let view = view_of(steering, heading);
         let mut sums = NeighbourSums::default();
@@ -235,7 +241,7 @@ impl SortedFlock {
     }
 
     /// Returns the counters for one agent's search.
-    pub(super) fn census(&self, grid: &Grid, me: &Near) -> Census {
+    pub(super) fn census(&self, grid: &Grid, me: &NeighbourRecord) -> Census {
         let cell = grid.cell_of(me.position);
         let total = self.candidates(grid, cell.y, cell.x..=cell.x);
         if total <= grid.exact_limit {

@@ -7,7 +7,7 @@
 use fearless_simd::prelude::*;
 use glam::IVec2;
 
-use super::neighbours::Near;
+use super::neighbours::NeighbourRecord;
 use super::params::SteerParams;
 use crate::hash::crowd::HEADROOM;
 
@@ -96,7 +96,7 @@ impl<S: Simd> Observers<S> {
         simd: S,
         steering: &SteerParams,
         seam: IVec2,
-        others: &[Near],
+        others: &[NeighbourRecord],
         sums: &mut LaneSums<S>,
     ) {
         let splat = |value: i32| S::i32s::splat(simd, value);
@@ -108,7 +108,7 @@ impl<S: Simd> Observers<S> {
         let radius2 = splat(grid.radius * grid.radius);
         let separation2 = splat(falloff.radius2);
         // The masks tell the compiler that the shifts need no guard.
-        let room_shift = splat(falloff.room_shift as i32 & 31);
+        let closeness_shift = splat(falloff.closeness_shift as i32 & 31);
         let weight_shift = splat(falloff.weight_shift as i32 & 31);
         let round_up = splat((1 << falloff.weight_shift) - 1);
         // A dot product with one of these picks out x or y.
@@ -132,7 +132,7 @@ impl<S: Simd> Observers<S> {
                 seen &= ((left & right) | ((left | right) & steering.narrow_view)).simd_ge(zero);
             }
             let offset = seen.select(offset, zero);
-            let closeness = (separation2 - distance2).max(zero) >> room_shift;
+            let closeness = (separation2 - distance2).max(zero) >> closeness_shift;
             let weight = (dot::<S>(closeness, closeness) + round_up) >> weight_shift;
             let velocity = seen.select(splat(other.coarse as i32), zero);
             sums.offset[0] += dot::<S>(offset, only_x);

@@ -20,42 +20,50 @@ flags! {
 pub(super) const DOTS: Shader = shader!("draw", Marking, ["flock/dots", "flock/slot_order", "raster/unmerged"],
     flags: [BROAD, INK, DIRECTED], uses: [SHARED]);
 pub(super) const MERGED_DOTS: Shader = Shader { files: &["flock/dots", "flock/tile_order", "raster/merged"], ..DOTS };
-pub(super) const DRAW_FISH: Shader = shader!("draw", Marking, ["flock/draw_fish", "raster/unmerged"], flags: [BROAD, INK, DIRECTED, PAINTS], uses: [SHARED]);
+pub(super) const DRAW_FISH: Shader = shader!("draw", Marking, ["flock/draw_fish", "raster/unmerged"],
+    flags: [BROAD, INK, DIRECTED, PAINTS], uses: [SHARED]);
 
-/// A merged pixel takes a few turns of a loop to find its place, and lavapipe allows a thread 65,535 in all. Marks
-/// that visit more pixels than this are too far apart to gain from merging anyway.
+/// The most pixels that a mark may visit and still be merged in a workgroup's hash table. Each pixel takes a few loop
+/// iterations to find its entry, and lavapipe allows a thread 65,535 in all. The pixels of larger marks are too far
+/// apart to gain from merging anyway.
 const MAX_MERGED_VISITS: u32 = 1024;
 
 /// One of the pipelines that draw a flock.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Pass {
+enum DrawPass {
+    /// Draws small marks. The alternative variant merges their pixels within each workgroup first.
     Fine(Variant),
+    /// Draws marks whose brush is broad.
     Broad,
     /// Finds which fish is in front on each pixel.
     FishOwners,
+    /// Paints each pixel with the fish that is in front there.
     FishPaint,
 }
 
 /// The pipelines that have been needed so far, and what they are bound to.
-struct Passes {
+struct DrawPasses {
+    /// The shader flags that all of this flock's passes have.
     flags: Vec<Flag>,
     canvases: Vec<wgpu::Buffer>,
+    /// Which fish is in front, for each pixel.
     owners: wgpu::Buffer,
+    /// The flock's [`Paint`].
     palette: wgpu::Buffer,
-    /// For each canvas, for each page of agents.
-    bound: HashMap<Pass, Vec<Vec<Bound>>>,
+    /// The bindings of each compiled pass, indexed by canvas and then by page of agents.
+    bound: HashMap<DrawPass, Vec<Vec<Bound>>>,
 }
 
-impl Passes {
-    /// Compiles the pass if this is its first use.
-    fn get(&mut self, gpu: &Gpu, flock: &GpuFlock, pass: Pass) -> Result<&[Vec<Bound>]> {
+impl DrawPasses {
+    /// Returns the bindings of `pass` by canvas and page, and compiles it if this is its first use.
+    fn get(&mut self, gpu: &Gpu, flock: &GpuFlock, pass: DrawPass) -> Result<&[Vec<Bound>]> {
         if !self.bound.contains_key(&pass) {
             let (shader, flag) = match pass {
-                Pass::Fine(Variant::Plain) => (&DOTS, None),
-                Pass::Fine(Variant::Alternative) => (&MERGED_DOTS, None),
-                Pass::Broad => (&DOTS, Some(BROAD)),
-                Pass::FishOwners => (&DRAW_FISH, None),
-                Pass::FishPaint => (&DRAW_FISH, Some(PAINTS)),
+                DrawPass::Fine(Variant::Plain) => (&DOTS, None),
+                DrawPass::Fine(Variant::Alternative) => (&MERGED_DOTS, None),
+                DrawPass::Broad => (&DOTS, Some(BROAD)),
+                DrawPass::FishOwners => (&DRAW_FISH, None),
+                DrawPass::FishPaint => (&DRAW_FISH, Some(PAINTS)),
             };
             let kernel = gpu.kernel(shader, &[&self.flags, flag.as_slice()].concat())?;
             let onto = |canvas| {
@@ -65,7 +73,7 @@ impl Passes {
                     ("owners", &self.owners),
                     ("starts", flock.starts()),
                 ];
-                flock.pages().map(|(page, _)| kernel.bind(&[&page[..], &own].concat())).collect()
+                flock.pages().map(|page| kernel.bind(&[&page.buffers[..], &own].concat())).collect()
             };
             let bound = gpu.guard(|| Ok(self.canvases.iter().map(onto).collect()))?;
             self.bound.insert(pass, bound);
@@ -73,30 +81,33 @@ impl Passes {
         Ok(&self.bound[&pass])
     }
 
+    /// Records `pass` for every page of the flock, onto the canvas with this index.
     fn run(
         &mut self,
         stream: &mut Stream,
         flock: &GpuFlock,
-        pass: Pass,
+        pass: DrawPass,
         marking: &Marking,
         canvas: usize,
     ) -> Result<()> {
-        for (bound, (_, agents)) in self.get(&stream.gpu, flock, pass)?[canvas].iter().zip(flock.pages()) {
-            stream.batch.dispatch(bound, marking, marking.brush.work(agents));
+        for (bound, page) in self.get(&stream.gpu, flock, pass)?[canvas].iter().zip(flock.pages()) {
+            stream.batch.dispatch(bound, marking, marking.brush.work(page.slots));
         }
         Ok(())
     }
 }
 
+/// Draws one flock into one view's canvases.
 pub(crate) struct Painter {
-    passes: Passes,
-    /// For fine marks without heads, which are trails, and for those with.
+    passes: DrawPasses,
+    /// Picks the faster variant for fine marks: index 0 for trails, which have no heads, and 1 for marks with heads.
     tuners: [Tuner; 2],
-    loaded: Option<Box<Paint>>,
+    /// The palette that the device holds.
+    uploaded_paint: Option<Box<Paint>>,
 }
 
 impl Painter {
-    /// `owners` has a word for each pixel, if the flock is of fish.
+    /// Returns a painter that has compiled nothing yet. `owners` has a word for each pixel, if the flock is of fish.
     pub(crate) fn new(
         gpu: &Gpu,
         flock: &GpuFlock,
@@ -104,27 +115,36 @@ impl Painter {
         canvases: &[wgpu::Buffer],
         owners: &wgpu::Buffer,
     ) -> Self {
-        let flags = [(settings.blend == Blend::Over).then_some(INK), flock.directed.then_some(DIRECTED)];
-        let passes = Passes {
-            flags: flags.into_iter().flatten().collect(),
+        let mut flags = Vec::new();
+        if settings.blend == Blend::Over {
+            flags.push(INK);
+        }
+        if flock.directed {
+            flags.push(DIRECTED);
+        }
+        let passes = DrawPasses {
+            flags,
             canvases: canvases.into(),
             owners: owners.clone(),
             palette: gpu.storage("palette", size_of::<Paint>() as u64),
             bound: HashMap::new(),
         };
         let tuner = || Tuner::new(flock.kernels, settings.room(), Variant::Alternative);
-        Self { passes, tuners: [tuner(), tuner()], loaded: None }
+        Self { passes, tuners: [tuner(), tuner()], uploaded_paint: None }
     }
 
     /// Compiles every pipeline that a change of the camera or of the flock's size could call for.
     pub(crate) fn warm_up(&mut self, gpu: &Gpu, flock: &GpuFlock, has_fish: bool) -> Result<()> {
-        let fish = [Pass::FishOwners, Pass::FishPaint].into_iter().filter(|_| has_fish);
-        for pass in [Pass::Fine(self.tuners[0].chosen()), Pass::Broad].into_iter().chain(fish) {
-            self.passes.get(gpu, flock, pass)?;
+        self.passes.get(gpu, flock, DrawPass::Fine(self.tuners[0].chosen()))?;
+        self.passes.get(gpu, flock, DrawPass::Broad)?;
+        if has_fish {
+            self.passes.get(gpu, flock, DrawPass::FishOwners)?;
+            self.passes.get(gpu, flock, DrawPass::FishPaint)?;
         }
         Ok(())
     }
 
+    /// Records the passes that draw `flock` once, onto the canvas with this index.
     pub(crate) async fn draw(
         &mut self,
         stream: &mut Stream,
@@ -133,25 +153,24 @@ impl Painter {
         paint: &Paint,
         canvas: usize,
     ) -> Result<()> {
-        if self.loaded.as_deref() != Some(paint) {
+        if self.uploaded_paint.as_deref() != Some(paint) {
             stream.write(&self.passes.palette, 0, &paint.0)?;
-            self.loaded = Some(Box::new(*paint));
+            self.uploaded_paint = Some(Box::new(*paint));
         }
         if marking.fish != 0 {
             stream.batch.clear(&self.passes.owners);
         }
-        let mut run = |stream: &mut Stream, pass: Pass| self.passes.run(stream, flock, pass, marking, canvas);
+        let mut run = |stream: &mut Stream, pass: DrawPass| self.passes.run(stream, flock, pass, marking, canvas);
         if marking.fish != 0 {
-            run(stream, Pass::FishOwners)?;
-            run(stream, Pass::FishPaint)
+            run(stream, DrawPass::FishOwners)?;
+            run(stream, DrawPass::FishPaint)
         } else if marking.brush.broad != 0 {
-            run(stream, Pass::Broad)
+            run(stream, DrawPass::Broad)
         } else if marking.brush.visits > MAX_MERGED_VISITS {
-            run(stream, Pass::Fine(Variant::Plain))
+            run(stream, DrawPass::Fine(Variant::Plain))
         } else {
-            self.tuners[marking.brush.head as usize]
-                .run(stream, |stream, variant| run(stream, Pass::Fine(variant)))
-                .await
+            let tuner = &mut self.tuners[marking.brush.head as usize];
+            tuner.run(stream, |stream, variant| run(stream, DrawPass::Fine(variant))).await
         }
     }
 }

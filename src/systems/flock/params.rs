@@ -32,7 +32,7 @@ uniform! {
         /// The square of the separation radius, in near coordinates.
         radius2: i32,
         /// The right shift that brings `radius2`, and so `radius2 - d^2`, under 2^15.
-        room_shift: u32,
+        closeness_shift: u32,
         /// The right shift that turns the square of that difference into a weight.
         weight_shift: u32,
         /// The strongest push of one neighbour. [`EXACT_LIMIT`] of them fit an `i32`.
@@ -41,7 +41,7 @@ uniform! {
 }
 
 uniform! {
-    /// A flock's steering parameters for one tick. The behaviours' weights are Q15 shares of their total, which is
+    /// A flock's steering parameters for one tick. The behaviours' weights are Q15 shares of their total_weight, which is
     /// folded into `gain`.
     struct SteerParams {
         grid: Grid,
@@ -105,37 +105,40 @@ impl Falloff {
     /// Returns the falloff for a separation `radius` in near coordinates.
     fn new(radius: f64) -> Self {
         let radius2 = (radius * radius).round() as i32;
-        let room_shift = (i32::BITS - radius2.leading_zeros()).saturating_sub(15);
-        let room = f64::from(radius2 >> room_shift);
+        let closeness_shift = (i32::BITS - radius2.leading_zeros()).saturating_sub(15);
+        let max_closeness = f64::from(radius2 >> closeness_shift);
         // Rounding a weight up adds at most the radius to a push.
-        let peak_at = |shift: u32| PEAK_PUSH * radius * (room + 1.0) * (room + 1.0) / f64::from(1 << shift) + radius;
+        let peak_at = |shift: u32| {
+            PEAK_PUSH * radius * (max_closeness + 1.0) * (max_closeness + 1.0) / f64::from(1 << shift) + radius
+        };
         let sum_fits = |shift: &u32| peak_at(*shift) * f64::from(EXACT_LIMIT + 1) < f64::from(i32::MAX);
         let weight_shift = (0..30).find(sum_fits).unwrap_or(30);
-        Self { radius2, room_shift, weight_shift, peak: peak_at(weight_shift) as i32 }
+        Self { radius2, closeness_shift, weight_shift, peak: peak_at(weight_shift) as i32 }
     }
 
     /// Whether a weight can outgrow an `i16`, as it does when the separation radius is a small part of the sight.
     pub(super) fn has_wide_weights(&self) -> bool {
-        let room = self.radius2 >> self.room_shift;
-        (room * room) >> self.weight_shift >= i16::MAX.into()
+        let max_closeness = self.radius2 >> self.closeness_shift;
+        (max_closeness * max_closeness) >> self.weight_shift >= i16::MAX.into()
     }
 }
 
 impl SteerParams {
     /// Converts a flock's settings for the tick that starts at `clock`.
     ///
-    /// `flow_phase` is how far the flow's noise has run, with 32 bits of fraction. `total` is the sum of all weights'
+    /// `flow_phase` is how far the flow's noise has run, with 32 bits of fraction. `total_weight` is the sum of all weights'
     /// magnitudes, and `key(tick, purpose)` gives the flock's random keys.
     pub(super) fn new(
         flock: &FlockSettings,
         units: &Units,
-        (clock, flow_phase): (u64, u128),
-        total: f64,
-        around: Option<&Surroundings>,
+        clock: u64,
+        flow_phase: u128,
+        total_weight: f64,
+        surroundings: Option<&Surroundings>,
         key: impl Fn(u64, Purpose) -> Key,
     ) -> Self {
-        let weights: Weights<i32> = flock.weights().map(|weight| to_q15(weight / total));
-        let has_route = around.is_some_and(|around| around.slot.is_some());
+        let weights: Weights<i32> = flock.weights().map(|weight| to_q15(weight / total_weight));
+        let has_route = surroundings.is_some_and(|surroundings| surroundings.slot.is_some());
         let dt = 1.0 / units.tick_rate;
         let size = units.size.as_dvec2();
         let max_change = (flock.max_force * dt * units.per_speed).round().min(LARGEST_CHANGE);
@@ -174,7 +177,7 @@ impl SteerParams {
             to_lattice_x: Factor::new(per_unit.x),
             to_lattice_y: Factor::new(per_unit.y),
             look_ahead: look_ahead.round().as_ivec2(),
-            gain: Factor::new(total * dt),
+            gain: Factor::new(total_weight * dt),
             wander_key: key(clock, Purpose::Wander),
             parting_key: key(clock, Purpose::Parting),
             sample_key: key(clock, Purpose::Sample),
@@ -187,15 +190,15 @@ impl SteerParams {
             arrive: weights.arrive,
             wander: weights.wander,
             flow: weights.flow,
-            avoid: if around.is_some() { weights.avoid } else { 0 },
+            avoid: if surroundings.is_some() { weights.avoid } else { 0 },
             follow: if has_route { weights.follow } else { 0 },
-            collision: around
-                .map(|around| TerrainCollision::new(flock, units, around, key(clock, Purpose::Escape)))
+            collision: surroundings
+                .map(|surroundings| TerrainCollision::new(flock, units, surroundings, key(clock, Purpose::Escape)))
                 .unwrap_or_default(),
             slowing: slowing as i32,
             // Even steps within this bound have a variance of rate^2 dt, whatever the tick rate.
             wander_step: (flock.wander_rate / 360.0 * FULL_TURN * (3.0 * dt).sqrt()).round() as i32,
-            knee: (max_change / (total * dt) + 2.0).min(LONGEST_MIX) as i32,
+            knee: (max_change / (total_weight * dt) + 2.0).min(LONGEST_MIX) as i32,
             max_change: max_change as i32,
             min_speed: units.speed(flock.min_speed.min(flock.max_speed)),
             max_speed: units.speed(flock.max_speed),

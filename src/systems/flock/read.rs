@@ -6,29 +6,38 @@ use super::system::Flocks;
 use crate::error::{Error, Result};
 use crate::gpu::{Backend, Later, OnDevice};
 
-/// Puts bodies in order of id.
+/// A copy on the host of a flock's living agents.
+pub(crate) struct FlockCopy {
+    pub bodies: Vec<Body>,
+    /// The attributes, indexed by agent id. It is empty unless the flock is directed.
+    pub attributes: Vec<Attributes>,
+}
+
+/// A table that puts bodies in order of id.
 struct ById {
+    /// Indexed by agent id. An id that has not been added is dead.
     bodies: Vec<Body>,
     /// An id beyond the capacity, which only a faulty device could give.
-    stray: Option<u32>,
+    invalid_id: Option<u32>,
 }
 
 impl ById {
     fn new(capacity: u32) -> Self {
-        Self { bodies: vec![Body { id: Body::DEAD, ..Body::default() }; capacity as usize], stray: None }
+        Self { bodies: vec![Body { id: Body::DEAD, ..Body::default() }; capacity as usize], invalid_id: None }
     }
 
     fn add(&mut self, bodies: &[Body]) {
         for body in bodies {
             match self.bodies.get_mut(body.id as usize) {
                 Some(place) => *place = *body,
-                None => self.stray = Some(body.id),
+                None => self.invalid_id = Some(body.id),
             }
         }
     }
 
+    /// Returns the bodies that were added, in order of id.
     fn living(mut self) -> Result<Vec<Body>> {
-        if let Some(id) = self.stray {
+        if let Some(id) = self.invalid_id {
             return Err(Error::Device(format!("the device returned an agent with the impossible id {id}")));
         }
         self.bodies.retain(|body| !body.is_dead());
@@ -46,11 +55,11 @@ fn attributes_by_id(bodies: &[Body], attributes: &[Attributes], capacity: u32) -
 }
 
 impl Flocks {
-    /// Hands every living agent of a flock to `take`, some at a time and in no particular order.
-    pub(crate) async fn read(&self, backend: &mut Backend, flock: usize, mut take: impl FnMut(&[Body])) -> Result<()> {
+    /// Calls `visit` with the living agents of a flock, a batch at a time and in no particular order.
+    pub(crate) async fn read(&self, backend: &mut Backend, flock: usize, mut visit: impl FnMut(&[Body])) -> Result<()> {
         match &self.arrays {
-            OnDevice::Cpu(on) => take(on.flocks[flock].bodies()),
-            OnDevice::Gpu(on) => on.flocks[flock].read(backend.gpu_stream(), take).await?,
+            OnDevice::Cpu(on) => visit(on.flocks[flock].bodies()),
+            OnDevice::Gpu(on) => on.flocks[flock].read(backend.gpu_stream(), visit).await?,
         }
         Ok(())
     }
@@ -67,7 +76,7 @@ impl Flocks {
         self.records_later(backend, flock).await?.await
     }
 
-    /// Sets aside what [`records`](Self::records) would return now, so that the world can run on meanwhile.
+    /// Copies aside what [`records`](Self::records) would return now, so that the world can run on until it arrives.
     pub(super) async fn records_later(
         &mut self,
         backend: &mut Backend,
@@ -76,36 +85,32 @@ impl Flocks {
         self.catch_up(backend, flock);
         let agents = self.read_later(backend, flock).await?;
         Ok(Box::pin(async move {
-            let (bodies, by_id) = agents.await?;
+            let FlockCopy { bodies, attributes: by_id } = agents.await?;
             let record =
                 |body: Body| AgentRecord { body, attributes: by_id.get(body.id as usize).copied().unwrap_or_default() };
             Ok(bodies.into_iter().map(record).collect())
         }))
     }
 
-    /// Sets aside a flock's living agents, in order of id, and their attributes by id if they have any.
-    pub(super) async fn read_later(
-        &self,
-        backend: &mut Backend,
-        flock: usize,
-    ) -> Result<Later<(Vec<Body>, Vec<Attributes>)>> {
+    /// Copies a flock aside, and returns its readback to come. The bodies are in order of id.
+    pub(super) async fn read_later(&self, backend: &mut Backend, flock: usize) -> Result<Later<FlockCopy>> {
         let capacity = self.states[flock].units.capacity;
         let unordered: Later<_> = match &self.arrays {
             OnDevice::Cpu(on) => {
                 let bodies = on.flocks[flock].bodies().to_vec();
                 let attributes = on.flocks[flock].attributes().to_vec();
                 Box::pin(async move {
-                    let by_id = attributes_by_id(&bodies, &attributes, capacity);
-                    Ok((bodies, by_id))
+                    let attributes = attributes_by_id(&bodies, &attributes, capacity);
+                    Ok(FlockCopy { bodies, attributes })
                 })
             }
             OnDevice::Gpu(on) => on.flocks[flock].read_later(backend.gpu_stream()).await?,
         };
         Ok(Box::pin(async move {
-            let (bodies, attributes) = unordered.await?;
+            let FlockCopy { bodies, attributes } = unordered.await?;
             let mut by_id = ById::new(capacity);
             by_id.add(&bodies);
-            Ok((by_id.living()?, attributes))
+            Ok(FlockCopy { bodies: by_id.living()?, attributes })
         }))
     }
 }

@@ -36,10 +36,11 @@ pub(crate) struct Spawner<'a> {
     pub(super) flock: &'a ResolvedFlock,
     pub(super) units: &'a Units,
     pub(super) keys: SpawnKeys,
+    /// Where the agents appear.
     pub area: &'a Spawn,
     /// Added to every point of `area`, in points.
     pub(super) offset: DVec2,
-    /// In points a second.
+    /// The new agents' speed, in points a second.
     pub(super) speed: f64,
     /// The range of headings, in turns: x is the first, and y is the width.
     pub(super) fan: DVec2,
@@ -88,21 +89,24 @@ impl<'a> Spawner<'a> {
         point + self.offset
     }
 
-    /// Returns the attributes of the `index`th new agent, which has a random lifetime if the flock is mortal.
+    /// Returns the attributes of the `index`th new agent, which has a random lifetime if the flock has a `lifetime`.
     pub(crate) fn attributes(&self, index: u32) -> Attributes {
         let settings = &self.flock.settings;
         let life = settings.lifetime * (1.0 - settings.lifetime_spread * fraction(random(self.keys.life, index)));
         let ticks = (life * self.units.tick_rate).round() as u32;
         // Zero would make a very short life endless.
         let min_ticks = u32::from(settings.lifetime > 0.0);
-        Attributes { left: ticks.max(min_ticks), ..Attributes::default() }
+        Attributes { ticks_left: ticks.max(min_ticks), ..Attributes::default() }
     }
 
     /// Returns the agent whose id is `index`. `placed` gives its position and velocity, which are otherwise random.
     /// `along` picks its pixel if the area is a mask.
     fn make_agent(&self, index: u32, along: u32, placed: Option<Agent>) -> AgentRecord {
-        let [x, y, angles, life] =
-            [self.keys.x, self.keys.y, self.keys.heading, self.keys.life].map(|key| random(key, index));
+        let x = random(self.keys.x, index);
+        let y = random(self.keys.y, index);
+        // The high half is the heading, and the low half is the wander angle.
+        let angles = random(self.keys.heading, index);
+        let life = random(self.keys.life, index);
         let unplaced = Body::pack(index, IVec2::ZERO, IVec2::ZERO, direction(angles >> 16), angles & 0xffff);
         let agent = placed.unwrap_or_else(|| {
             let velocity = on_circle(self.fan.x + self.fan.y * fraction(angles)) * self.speed;

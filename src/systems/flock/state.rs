@@ -20,38 +20,43 @@ use crate::scene::Resolved;
 /// All that a device needs to step a flock once.
 pub(crate) struct TickParams {
     pub steering: SteerParams,
+    /// The parameters of the flock's effects, or `None` unless it is directed.
     pub effect_params: Option<EffectParams>,
 }
 
 impl TickParams {
+    /// Returns the forces that act in the step, which are none unless the flock is directed.
     pub(super) fn forces(&self) -> &ForceTable {
         static NONE: LazyLock<ForceTable> = LazyLock::new(ForceTable::default);
         self.effect_params.as_ref().map_or(&NONE, |effect_params| &effect_params.forces)
     }
 
-    /// What is to be done before and after the step; `None` if the step is all.
-    pub(crate) fn around_step(&self) -> Option<&EffectParams> {
+    /// Returns the parameters of the pre-step and the post-step, or `None` if this tick has neither.
+    pub(crate) fn active_effects(&self) -> Option<&EffectParams> {
         self.effect_params.as_ref().filter(|effect_params| !effect_params.skips_attributes)
     }
 }
 
+/// The host's part of one flock.
 #[derive(Clone)]
 pub(crate) struct FlockState {
-    /// The flock's place among the scene's flocks.
+    /// The flock's index among the scene's flocks.
     index: usize,
     pub units: Units,
     /// How far the flow field has evolved, in 2^-32 of a renewal. It is a sum because `flow_speed` is live.
     pub flow_phase: u128,
-    /// The most speed that the last tick's step had, in points a second; 0 if agents were placed, not moved.
-    pub moved_at: f64,
-    /// How many agents there are, unless it is directed; then only the device knows.
+    /// An upper bound on how fast any agent moved on the last tick, in points a second. It is 0 if agents have been
+    /// placed since, so that they leave no trail.
+    pub last_top_speed: f64,
+    /// How many agents are alive. For a directed flock this is out of date, and only the device knows.
     pub count: u32,
-    /// The mask whose homes the device holds.
+    /// The name of the mask whose homes the device holds.
     form: String,
+    /// The host's part of the effects, or `None` unless the flock is directed.
     effects: Option<Effects>,
     /// Whether any agent may have a lifetime.
-    has_mortals: bool,
-    /// Ticks that have left the attributes on the device behind.
+    has_lifetimes: bool,
+    /// How many ticks have skipped the attributes since they were last brought up to date.
     skipped_ticks: u32,
 }
 
@@ -62,10 +67,10 @@ impl FlockState {
             index,
             units: Units::new(&flock.settings, &scene.world),
             flow_phase: 0,
-            moved_at: 0.0,
+            last_top_speed: 0.0,
             count: flock.settings.count,
             form: String::new(),
-            has_mortals: flock.settings.lifetime > 0.0,
+            has_lifetimes: flock.settings.lifetime > 0.0,
             skipped_ticks: 0,
             effects: flock.directed.then(|| Effects::new(scene, index, queries)),
         }
@@ -75,7 +80,7 @@ impl FlockState {
         TickContext { scene, flock: &scene.flocks[self.index], units: self.units, clock }
     }
 
-    /// Returns a spawner that makes agents as the flock's own `spawn` does. `name` and `tick` choose the random numbers.
+    /// Returns a spawner that makes agents as the flock's own `spawn` does. `name` and `tick` seed it.
     pub(crate) fn spawner<'a>(&'a self, scene: &'a Resolved, name: &str, tick: u64) -> Spawner<'a> {
         Spawner::new(scene, &scene.flocks[self.index], &self.units, name, tick)
     }
@@ -91,15 +96,18 @@ impl FlockState {
         self.spawner(scene, &scene.flocks[self.index].name, 0).initial_agents(steering, land, ids)
     }
 
-    /// Every id's home, if the form has changed since this was last called.
+    /// Returns every id's home, if the form has changed since this was last called.
     pub(crate) fn new_homes(&mut self, scene: &Resolved) -> Option<Vec<Home>> {
         let flock = &scene.flocks[self.index];
-        let mask = scene.mask(&flock.settings.form).filter(|_| self.form != flock.settings.form)?;
+        if self.form == flock.settings.form {
+            return None;
+        }
+        let mask = scene.mask(&flock.settings.form)?;
         self.form.clone_from(&flock.settings.form);
         Some(self.spawner(scene, &flock.name, 0).homes(mask))
     }
 
-    /// A function from an id to the colour of its home, which is clear if the flock has had no form.
+    /// Returns a function from an id to the colour of its home, which is transparent if the flock has had no form.
     #[cfg(feature = "export")]
     pub(crate) fn home_colors<'a>(&'a self, scene: &'a Resolved) -> impl Fn(u32) -> crate::scene::Color + 'a {
         let spawner = self.spawner(scene, &scene.flocks[self.index].name, 0);
@@ -107,67 +115,79 @@ impl FlockState {
         move |id| crate::scene::Color(form.map_or(0, |mask| spawner.home(mask, id).color).to_le_bytes())
     }
 
-    /// Returns the steering for the tick that starts at `clock`, counted from the spawn. `total` is the sum of all weights' sizes.
+    /// Returns the steering for the tick that starts at `clock`, counted from the spawn. `total_weight` is the sum
+    /// of the magnitudes of all the flock's weights.
     pub(crate) fn steering(
         &self,
         scene: &Resolved,
         clock: u64,
-        total: f64,
-        around: Option<&Surroundings>,
+        total_weight: f64,
+        surroundings: Option<&Surroundings>,
     ) -> SteerParams {
         let flock = &scene.flocks[self.index];
         let key = |tick: u64, purpose: Purpose| Key::new(scene.top.seed, &flock.name, tick, purpose);
-        SteerParams::new(&flock.settings, &self.units, (clock, self.flow_phase), total, around, key)
+        SteerParams::new(&flock.settings, &self.units, clock, self.flow_phase, total_weight, surroundings, key)
     }
 
-    /// Returns what the flock's rule, if it has one, colours the agents with at `clock`.
+    /// Returns the parameters with which the flock's rule, if it has one, colours the agents at `clock`.
     pub(crate) fn rule_params(&self, scene: &Resolved, clock: u64) -> Option<RuleParams> {
-        Some(self.effects.as_ref()?.rule(&self.tick_context(scene, clock), 1.0)?.1)
+        // Colouring does not steer, so any total weight will do.
+        let (_query_grid, params) = self.effects.as_ref()?.rule(&self.tick_context(scene, clock), 1.0)?;
+        Some(params)
     }
 
     /// Does the host's part of the tick that starts at `clock`, and returns what the device needs for its part.
-    pub(crate) fn begin_tick(&mut self, scene: &Resolved, clock: u64, around: Option<&Surroundings>) -> TickParams {
+    pub(crate) fn begin_tick(
+        &mut self,
+        scene: &Resolved,
+        clock: u64,
+        surroundings: Option<&Surroundings>,
+    ) -> TickParams {
         let now = self.tick_context(scene, clock);
         let settings = &scene.flocks[self.index].settings;
-        let total = settings.total_weight() + self.effects.as_mut().map_or(0.0, |effects| effects.weight(&now));
-        let steering = self.steering(scene, clock, total, around);
-        let mut effect_params = self.effects.as_mut().map(|effects| effects.params_for(&now, total));
+        let effects_weight = self.effects.as_mut().map_or(0.0, |effects| effects.weight(&now));
+        let total_weight = settings.total_weight() + effects_weight;
+        let steering = self.steering(scene, clock, total_weight, surroundings);
+        let mut effect_params = self.effects.as_mut().map(|effects| effects.params_for(&now, total_weight));
         if let Some(effect_params) = &mut effect_params {
             self.note_added(&effect_params.newborn);
             effect_params.skips_attributes =
-                effect_params.only_ages() && !self.has_mortals && !shows_attributes(settings);
+                effect_params.only_ages() && !self.has_lifetimes && !shows_attributes(settings);
             self.skipped_ticks = self.skipped_ticks.saturating_add(effect_params.skips_attributes.into());
         }
         self.flow_phase += libm::ldexp(settings.flow_speed / self.units.tick_rate, 32).round() as u128;
-        // The margin covers the rounding of a capped speed.
-        let capped = f64::from(steering.max_speed + steering.max_speed / 1000 + 3) / self.units.per_speed;
-        self.moved_at = effect_params.iter().fold(capped, |fastest, effect_params| fastest.max(effect_params.fastest));
+        // The margin of a thousandth and three units covers the rounding of a capped speed.
+        self.last_top_speed = f64::from(steering.max_speed + steering.max_speed / 1000 + 3) / self.units.per_speed;
+        if let Some(effect_params) = &effect_params {
+            self.last_top_speed = self.last_top_speed.max(effect_params.fastest);
+        }
         TickParams { steering, effect_params }
     }
 
-    /// Must be told of every agent that is added after the start.
+    /// Notes whether any of `records` has a lifetime. It must be called with every agent that is added after the start.
     pub(crate) fn note_added(&mut self, records: &[AgentRecord]) {
-        self.has_mortals |= records.iter().any(|record| record.attributes.left != 0);
+        self.has_lifetimes |= records.iter().any(|record| record.attributes.ticks_left != 0);
     }
 
-    /// Must be told when `records`, with their own attributes, replace all the agents.
+    /// Notes that `records`, with their own attributes, have replaced all the agents.
     pub(crate) fn note_replacement(&mut self, records: &[AgentRecord]) {
         self.count = records.len() as u32;
-        self.has_mortals = false;
+        self.has_lifetimes = false;
         self.skipped_ticks = 0;
         self.note_added(records);
     }
 
+    /// Returns whether ticks have skipped the attributes, so that they must catch up before they are read.
     pub(super) fn attributes_are_behind(&self) -> bool {
         self.skipped_ticks > 0
     }
 
-    /// Whether the marks need the attributes, as the flock is now set.
+    /// Returns whether drawing needs the attributes, with the flock's present settings.
     pub(crate) fn shows_attributes(&self, scene: &Resolved) -> bool {
         shows_attributes(&scene.flocks[self.index].settings)
     }
 
-    /// What the device must now do to bring the attributes up to date, if they are behind.
+    /// Returns the post-step that brings the attributes up to date, if they are behind. The caller must run it.
     pub(crate) fn catch_up(&mut self) -> Option<PostStep> {
         let ticks = std::mem::take(&mut self.skipped_ticks);
         (ticks > 0).then(|| PostStep::catching_up(self.units.step_shift, ticks))
@@ -175,17 +195,17 @@ impl FlockState {
 
     /// Returns the host's state of a directed flock's effects, as words. A plain flock has none.
     pub(crate) fn effect_words(&self) -> Vec<u32> {
-        let of = |effects: &Effects| [&[effects.frightened.into()], &effects.owed[..]].concat();
-        self.effects.as_ref().map(of).unwrap_or_default()
+        let Some(effects) = &self.effects else { return Vec::new() };
+        [&[effects.frightened.into()], &effects.owed[..]].concat()
     }
 
     pub(crate) fn save(&self, to: &mut Writer) {
-        to.put(&self.flow_phase).put(&self.moved_at).list(&self.effect_words());
+        to.put(&self.flow_phase).put(&self.last_top_speed).list(&self.effect_words());
     }
 
     pub(crate) fn restore(&mut self, from: &mut Reader) -> Result<()> {
         self.flow_phase = from.get()?;
-        self.moved_at = from.get()?;
+        self.last_top_speed = from.get()?;
         let effect_words: Vec<u32> = from.list_of(self.effect_words().len())?;
         if let Some(effects) = &mut self.effects {
             effects.frightened = effect_words[0] != 0;

@@ -16,6 +16,7 @@ uniform! {
     struct StepParams {
         steering: SteerParams,
         forces: ForceGrid,
+        /// The first slot of the page that this dispatch steps.
         page_first: u32,
         /// The first slot in the second page of neighbour records.
         near_split: u32,
@@ -29,10 +30,13 @@ uniform! {
 flags! {
     /// Agents have a blind angle.
     CONE,
+    /// Agents keep apart from their neighbours.
     SEPARATION,
     /// Agents seek, flee or arrive at a target.
     GOAL,
+    /// Agents wander.
     WANDER,
+    /// Agents follow the flow field.
     FLOW,
     /// The neighbour loop uses 24-bit products.
     SHORT_PRODUCTS,
@@ -61,25 +65,27 @@ const OPTIONAL_PARTS: &[OptionalPart] = &[
     OptionalPart { flag: FLOW, is_needed: |steering| steering.flow != 0 },
 ];
 
-/// What a pipeline can do.
+/// The parts of the step that a pipeline is compiled with.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Abilities {
-    /// Whether it looks at neighbours.
+struct Features {
+    /// Whether the pipeline looks at neighbours.
     social: bool,
-    /// Whether it has each of [`OPTIONAL_PARTS`].
+    /// Whether the pipeline has each of [`OPTIONAL_PARTS`].
     parts: [bool; OPTIONAL_PARTS.len()],
 }
 
-impl Abilities {
+impl Features {
     fn needed_for(steering: &SteerParams) -> Self {
         let parts = std::array::from_fn(|index| (OPTIONAL_PARTS[index].is_needed)(steering));
         Self { social: steering.is_social(), parts }
     }
 
+    /// Returns the features of a pipeline that has every optional part.
     fn general(social: bool) -> Self {
         Self { social, parts: [true; _] }
     }
 
+    /// Returns whether a pipeline with these features can stand in for one with the `needed` ones.
     fn covers(&self, needed: &Self) -> bool {
         self.social == needed.social && self.parts.iter().zip(needed.parts).all(|(&has, needs)| has || !needs)
     }
@@ -89,20 +95,22 @@ impl Abilities {
     }
 }
 
+/// A cache of the pipelines that step one flock.
 pub(super) struct StepPipelines {
     directed: bool,
-    first: Abilities,
-    /// Each is bound to every page.
-    compiled: HashMap<(Abilities, Variant), Vec<Bound>>,
+    /// The features that the first tick needed.
+    first: Features,
+    /// The pipelines compiled so far, each with a binding for every page.
+    compiled: HashMap<(Features, Variant), Vec<Bound>>,
 }
 
 impl StepPipelines {
-    /// `steering` are those of the first tick.
+    /// Returns an empty cache. `steering` is that of the first tick.
     pub(super) fn new(steering: &SteerParams, directed: bool) -> Self {
-        Self { directed, first: Abilities::needed_for(steering), compiled: HashMap::new() }
+        Self { directed, first: Features::needed_for(steering), compiled: HashMap::new() }
     }
 
-    /// A pipeline that can run `steering`, for each page.
+    /// Returns a pipeline that can run `steering`, bound to each page. It is compiled if this is its first use.
     pub(super) fn get(
         &mut self,
         gpu: &Gpu,
@@ -110,28 +118,29 @@ impl StepPipelines {
         steering: &SteerParams,
         variant: Variant,
     ) -> Result<&[Bound]> {
-        let needed = Abilities::needed_for(steering);
-        let abilities = if self.first.covers(&needed) { self.first } else { Abilities::general(needed.social) };
-        self.compile(gpu, arrays, abilities, variant)
+        let needed = Features::needed_for(steering);
+        let features = if self.first.covers(&needed) { self.first } else { Features::general(needed.social) };
+        self.compile(gpu, arrays, features, variant)
     }
 
+    /// Compiles the first pipeline and both general ones.
     pub(super) fn warm_up(&mut self, gpu: &Gpu, arrays: &Arrays, variant: Variant) -> Result<()> {
-        for abilities in [self.first, Abilities::general(true), Abilities::general(false)] {
-            self.compile(gpu, arrays, abilities, variant)?;
+        for features in [self.first, Features::general(true), Features::general(false)] {
+            self.compile(gpu, arrays, features, variant)?;
         }
         Ok(())
     }
 
-    fn compile(&mut self, gpu: &Gpu, arrays: &Arrays, abilities: Abilities, variant: Variant) -> Result<&[Bound]> {
-        let key = (abilities, variant);
+    fn compile(&mut self, gpu: &Gpu, arrays: &Arrays, features: Features, variant: Variant) -> Result<&[Bound]> {
+        let key = (features, variant);
         if !self.compiled.contains_key(&key) {
-            let shader = match (self.directed, abilities.social) {
+            let shader = match (self.directed, features.social) {
                 (false, false) => &COAST,
                 (false, true) => &STEP,
                 (true, false) => &DIRECTED_COAST,
                 (true, true) => &DIRECTED_STEP,
             };
-            let mut flags = abilities.flags();
+            let mut flags = features.flags();
             if variant == Variant::Alternative {
                 flags.push(SHORT_PRODUCTS);
             }

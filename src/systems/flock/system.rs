@@ -31,14 +31,17 @@ const INITIAL_BATCH: u32 = 1 << 20;
 pub(crate) struct Flocks {
     /// The host's part of each flock.
     pub states: Vec<FlockState>,
+    /// The agents, on the device that steps them.
     pub(super) arrays: OnDevice<OnCpu, OnGpu>,
 }
 
+/// The flocks' arrays on the CPU device.
 pub(super) struct OnCpu {
     pub flocks: Vec<CpuFlock>,
     pub query_grids: Vec<CpuQueryGrid>,
 }
 
+/// The flocks' arrays on a GPU.
 pub(super) struct OnGpu {
     pub flocks: Vec<GpuFlock>,
     /// For each flock, its effects if it is directed.
@@ -54,16 +57,17 @@ pub(crate) struct SharedOnGpu<'a> {
 }
 
 /// What the flocks are built from, on either device.
-struct Start<'a> {
+struct FlockBuilder<'a> {
     scene: &'a Resolved,
     states: &'a [FlockState],
     /// Each flock's steering for the first tick.
     steering: Vec<SteerParams>,
     queries: &'a [QuerySpec],
+    /// The terrain's cells at the start, or none if the world has no terrain.
     first_cells: &'a [u8],
 }
 
-impl Start<'_> {
+impl FlockBuilder<'_> {
     fn initial_agents(&self, flock: usize, ids: Range<u32>) -> Vec<AgentRecord> {
         let land = Land { cells: self.first_cells, ..Land::default() };
         self.states[flock].initial_agents(self.scene, &self.steering[flock], land, ids)
@@ -95,13 +99,14 @@ impl Start<'_> {
             flock.set_tints(stream, &tints).await?;
             flocks.push(flock);
         }
-        let mut on = gpu.guard(|| self.with_effects(&gpu, flocks, &shared))?;
-        for index in 0..on.flocks.len() {
-            on.flocks[index].write(stream, |ids| self.initial_agents(index, ids)).await?;
+        let mut arrays = gpu.guard(|| self.with_effects(&gpu, flocks, &shared))?;
+        for index in 0..arrays.flocks.len() {
+            arrays.flocks[index].write(stream, |ids| self.initial_agents(index, ids)).await?;
         }
-        Ok(on)
+        Ok(arrays)
     }
 
+    /// Adds to `flocks` the query grids, and the effects of those that are directed.
     fn with_effects(&self, gpu: &Gpu, flocks: Vec<GpuFlock>, shared: &SharedOnGpu) -> Result<OnGpu> {
         let query_grids: Vec<_> =
             self.queries.iter().map(|query| GpuQueryGrid::new(gpu, *query, &flocks)).collect::<Result<_>>()?;
@@ -115,6 +120,8 @@ impl Start<'_> {
 }
 
 impl Flocks {
+    /// Builds every flock of `scene`, with its first agents.
+    ///
     /// `surroundings` has an entry for each flock. `first_cells` are the terrain's, and `shared` is `None` on the CPU.
     pub(crate) async fn new(
         backend: &mut Backend,
@@ -130,10 +137,10 @@ impl Flocks {
             states[flock].steering(scene, 0, total_weight, surroundings[flock].as_ref())
         };
         let steering = (0..states.len()).map(first_steering).collect();
-        let start = Start { scene, states: &states, steering, queries: &queries, first_cells };
+        let builder = FlockBuilder { scene, states: &states, steering, queries: &queries, first_cells };
         let arrays = match shared {
-            None => OnDevice::Cpu(start.on_cpu()),
-            Some(shared) => OnDevice::Gpu(start.on_gpu(backend.gpu_stream(), shared).await?),
+            None => OnDevice::Cpu(builder.on_cpu()),
+            Some(shared) => OnDevice::Gpu(builder.on_gpu(backend.gpu_stream(), shared).await?),
         };
         Ok(Self { states, arrays })
     }
@@ -142,15 +149,17 @@ impl Flocks {
     pub(crate) fn can_bind(scene: &Resolved, gpu: &Gpu) -> bool {
         let queries = QuerySpec::all(scene);
         scene.flocks.iter().enumerate().all(|(index, flock)| {
-            let is_shared = flock.directed || queries.iter().any(|query| query.subject == index);
-            GpuFlock::can_bind(gpu, &Units::new(&flock.settings, &scene.world), is_shared)
+            let needs_one_page = flock.directed || queries.iter().any(|query| query.subject == index);
+            GpuFlock::can_bind(gpu, &Units::new(&flock.settings, &scene.world), needs_one_page)
         })
     }
 
+    /// Returns the flocks, which must be on the CPU device.
     pub(crate) fn on_cpu(&self) -> &[CpuFlock] {
         &self.arrays.cpu().flocks
     }
 
+    /// Returns the flocks, which must be on a GPU.
     pub(crate) fn on_gpu(&self) -> &[GpuFlock] {
         &self.arrays.gpu().flocks
     }
@@ -173,7 +182,8 @@ impl Flocks {
     }
 }
 
-fn bytes_of(scene: &Resolved, flock: &ResolvedFlock, on_gpu: bool) -> u64 {
+/// Returns the bytes that a flock takes, besides its query grids.
+fn flock_bytes(scene: &Resolved, flock: &ResolvedFlock, on_gpu: bool) -> u64 {
     let units = Units::new(&flock.settings, &scene.world);
     match (on_gpu, flock.directed) {
         (false, directed) => CpuFlock::bytes(&units, directed),
@@ -187,6 +197,7 @@ fn hash_in_any_order<T: Sync>(items: &[T], hash: impl Fn(&T) -> u64 + Send + Syn
     items.par_iter().map(hash).reduce(|| 0, u64::wrapping_add)
 }
 
+/// Describes an agent for a message about where two worlds differ.
 fn describe(units: &Units, AgentRecord { body, attributes }: AgentRecord) -> String {
     let agent = units.agent(&body);
     let more = if attributes == Attributes::default() { String::new() } else { format!(" with {attributes:?}") };
@@ -199,7 +210,7 @@ impl System for Flocks {
         let queries = QuerySpec::all(scene);
         let footprint = |(index, flock): (usize, &ResolvedFlock)| {
             let query_grids = queries.iter().filter(|query| query.subject == index).map(QuerySpec::bytes);
-            let arrays = query_grids.chain([bytes_of(scene, flock, on_gpu)]).collect();
+            let arrays = query_grids.chain([flock_bytes(scene, flock, on_gpu)]).collect();
             Footprint { path: format!("flock.{}", flock.name), arrays }
         };
         scene.flocks.iter().enumerate().map(footprint).collect()
@@ -229,7 +240,7 @@ impl System for Flocks {
                 to.list_later(records);
             } else {
                 let agents = self.read_later(context.backend, index).await?;
-                to.list_later(Box::pin(async { Ok(agents.await?.0) }));
+                to.list_later(Box::pin(async { Ok(agents.await?.bodies) }));
             }
         }
         Ok(())
@@ -246,7 +257,7 @@ impl System for Flocks {
                 from.list::<Body>()?.into_iter().map(|body| AgentRecord { body, ..AgentRecord::default() }).collect()
             };
             ensure_valid(records.is_sorted_by(|a, b| a.body.id < b.body.id))?;
-            ensure_valid(records.iter().all(|record| state.units.holds(record)))?;
+            ensure_valid(records.iter().all(|record| state.units.is_valid(record)))?;
             state.note_replacement(&records);
             flocks.push((state, records));
         }

@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use glam::DVec2;
 
 use super::cpu::CpuFlock;
-use super::neighbours::Near;
+use super::neighbours::NeighbourRecord;
 use super::params::SteerParams;
 use super::state::FlockState;
 use super::steer::steer;
@@ -192,7 +192,7 @@ fn every_instruction_set_gives_the_bits_of_the_plain_rules() {
                 harness.set_bodies(harness.by_id());
                 harness.flock.sort(&steering);
                 let plain =
-                    |body: &Body| harness.flock.steer_plainly(&steering, Land::default(), body, Default::default());
+                    |body: &Body| harness.flock.steer_scalar(&steering, Land::default(), body, Default::default());
                 let expected: Vec<_> = harness.by_id().iter().map(plain).collect();
                 harness.set_bodies(harness.by_id());
                 harness.tick(&steering);
@@ -219,7 +219,7 @@ fn sums_hold_with_the_most_neighbours_all_at_the_strongest_distance() {
         harness.flock.sort(&steering);
         let [alone, heaped] = [0, 1].map(|id| {
             let body = harness.by_id()[id];
-            let me = Near::of(&steering.grid, &body);
+            let me = NeighbourRecord::of(&steering.grid, &body);
             let sums = harness.flock.sorted.look_around(&steering, &me, body.id, unit(body.facing()));
             steer(&steering, Land::default(), &body, sums, Default::default());
             sums

@@ -10,29 +10,31 @@ use crate::math::{Key, Purpose};
 use crate::system::Context;
 
 impl Flocks {
-    /// Does what must come before any flock moves, and returns what each needs for its step. `surroundings` has an entry
-    /// for each flock.
+    /// Does the host's part of every flock's tick and builds the query grids, before any flock moves. Returns what each
+    /// flock needs for its step. `surroundings` has an entry for each flock.
     pub(crate) fn begin_tick(
         &mut self,
         context: &mut Context,
         surroundings: &[Option<Surroundings>],
     ) -> Vec<TickParams> {
-        let states = self.states.iter_mut().zip(surroundings);
-        let all: Vec<TickParams> =
-            states.map(|(state, around)| state.begin_tick(context.scene, context.clock, around.as_ref())).collect();
-        for (flock, params) in all.iter().enumerate() {
-            if params.around_step().is_some() {
+        let mut all_params = Vec::with_capacity(self.states.len());
+        for (state, surroundings) in self.states.iter_mut().zip(surroundings) {
+            all_params.push(state.begin_tick(context.scene, context.clock, surroundings.as_ref()));
+        }
+        for (flock, params) in all_params.iter().enumerate() {
+            if params.active_effects().is_some() {
                 self.catch_up(context.backend, flock);
             }
         }
         let sample_key = Key::new(context.scene.top.seed, "", context.clock, Purpose::QueryGrid);
-        for grid in all.iter().flat_map(|params| &params.effect_params).flat_map(|effects| effects.query_grids()) {
+        let all_effects = all_params.iter().filter_map(|params| params.effect_params.as_ref());
+        for grid in all_effects.flat_map(|effects| effects.query_grids()) {
             match &mut self.arrays {
                 OnDevice::Cpu(on) => on.query_grids[grid].build(&on.flocks, sample_key),
                 OnDevice::Gpu(on) => on.query_grids[grid].build(&mut context.backend.gpu_stream().batch, sample_key),
             }
         }
-        all
+        all_params
     }
 
     /// Runs one flock's whole tick on the CPU device.
@@ -44,7 +46,7 @@ impl Flocks {
     /// Runs one flock's tick on a GPU, up to the end of its step. [`post_step_on_gpu`](Self::post_step_on_gpu) follows.
     pub(crate) async fn step_on_gpu(&mut self, stream: &mut Stream, flock: usize, params: &TickParams) -> Result<()> {
         let on = self.arrays.gpu_mut();
-        if let (Some(effects), Some(effect_params)) = (&on.effects[flock], params.around_step())
+        if let (Some(effects), Some(effect_params)) = (&on.effects[flock], params.active_effects())
             && effect_params.has_pre_step()
         {
             effects.pre_step(&mut stream.batch, effect_params);
@@ -54,7 +56,7 @@ impl Flocks {
 
     /// Runs what follows one flock's step on a GPU, if anything does.
     pub(crate) async fn post_step_on_gpu(&self, stream: &mut Stream, flock: usize, params: &TickParams) -> Result<()> {
-        match (&self.arrays.gpu().effects[flock], params.around_step()) {
+        match (&self.arrays.gpu().effects[flock], params.active_effects()) {
             (Some(effects), Some(effect_params)) => effects.post_step(stream, effect_params).await,
             _ => Ok(()),
         }
@@ -69,7 +71,7 @@ impl Flocks {
                 if let Some(effects) = &on.effects[flock] {
                     effects.catch_up(&mut backend.gpu_stream().batch, &post_step);
                 }
-                on.flocks[flock].forget_counts();
+                on.flocks[flock].invalidate_counts();
             }
         }
     }
@@ -90,7 +92,7 @@ impl Flocks {
         Ok(())
     }
 
-    /// Has a flock's rule, if it has one, colour agents that were placed. Only a GPU runs rules.
+    /// Runs a flock's rule, if it has one, to colour agents that have just been placed. Only a GPU runs rules.
     pub(crate) fn recolor(&self, context: &mut Context, flock: usize) {
         if let OnDevice::Gpu(on) = &self.arrays
             && let Some(effects) = &on.effects[flock]

@@ -104,7 +104,7 @@ impl Units {
     }
 
     /// Returns whether the id, position and attributes of `record` are all in range for this flock.
-    pub(crate) fn holds(&self, AgentRecord { body, attributes }: &AgentRecord) -> bool {
+    pub(crate) fn is_valid(&self, AgentRecord { body, attributes }: &AgentRecord) -> bool {
         let is_in_bounds = body.position.as_uvec2().cmplt(self.size.as_uvec2()).all();
         let displacement_fits = attributes.displacement.as_i64vec2().abs().max_element() <= 1 << 30;
         let panic_fits = (0..=ONE).contains(&attributes.panic);

@@ -1,4 +1,5 @@
-//! Directing on a GPU. Each pass runs over the bodies in whatever order they are stored, and finds the rest by id.
+//! A flock's effects on a GPU. Each pass runs over the bodies in whatever order they are stored, and indexes the other
+//! arrays by id.
 
 use super::super::SHARED;
 use super::super::attributes::{AgentRecord, Attributes, SteerAccumulator};
@@ -6,7 +7,7 @@ use super::super::gpu::GpuFlock;
 use super::params::EffectParams;
 use super::post_step::PostStep;
 use super::pre_step::{Reaction, Sniff};
-use super::query_grid::{CATCHING, QuerySpec, Reason};
+use super::query_grid::{MIN_CONTAGIOUS_PANIC, QuerySpec, Reason};
 use super::rule::{RuleParams, source_of};
 use crate::error::Result;
 use crate::gpu::{Batch, Bound, Flag, Gpu, Scan, Shader, Stream, Work, flags, shader, uniform};
@@ -16,8 +17,14 @@ use crate::land::{LandBindings, ScentBindings};
 use crate::math::Key;
 use crate::scene::{Resolved, ResolvedFlock};
 
-/// Newborn agents uploaded at a time.
+/// How many newborn agents are uploaded at a time.
 const SPAWN_BATCH: usize = 1 << 16;
+/// The bytes for each id of the prefix sum that ranks the free ids: a count and a start.
+const SPAWN_SCAN_BYTES: u64 = 8;
+/// Roughly the most instructions that a reaction or a rule takes for one candidate.
+const COST_PER_CANDIDATE: u64 = 100;
+/// Roughly the most instructions that a rule takes to colour one agent.
+const PAINT_COST: u64 = 5000;
 
 uniform! {
     struct QueryGridParams {
@@ -47,7 +54,8 @@ flags! {
 pub(crate) const SHADERS: [&Shader; 7] =
     [&BUILD_QUERY_GRID, &REACT, &SNIFF, &POST_STEP, &VACANCIES, &BIRTHS, &super::rule::RULE];
 
-const BUILD_QUERY_GRID: Shader = shader!("lookout", QueryGridParams, ["effects/build_query_grid"], flags: [PLACES, PANIC, IDS], uses: [SHARED], constants: [CATCHING]);
+const BUILD_QUERY_GRID: Shader = shader!("lookout", QueryGridParams, ["effects/build_query_grid"],
+    flags: [PLACES, PANIC, IDS], uses: [SHARED], constants: [MIN_CONTAGIOUS_PANIC]);
 const REACT: Shader = shader!("relate", Reaction, ["effects/react"], uses: [SHARED]);
 const SNIFF: Shader = shader!("sniff", Sniff, ["effects/sniff"], uses: [SHARED]);
 const POST_STEP: Shader =
@@ -59,16 +67,20 @@ pub(crate) struct GpuQueryGrid {
     query: QuerySpec,
     scan: Scan,
     records: wgpu::Buffer,
-    /// To count the agents into cells, and then to place them.
-    passes: [Bound; 2],
+    /// The pass that counts the agents into cells.
+    count: Bound,
+    /// The pass that copies the agents into their cells.
+    place: Bound,
 }
 
 impl GpuQueryGrid {
     pub(crate) fn new(gpu: &Gpu, query: QuerySpec, flocks: &[GpuFlock]) -> Result<Self> {
         let scan = Scan::new(gpu, counters(&query.grid, query.capacity))?;
-        let [records, ranks] = [16, 4].map(|bytes| gpu.storage("query_grid", bytes * u64::from(query.capacity)));
+        let array = |item_bytes: usize| gpu.storage("query_grid", item_bytes as u64 * u64::from(query.capacity));
+        let records = array(size_of::<[u32; 4]>());
+        let ranks = array(size_of::<u32>());
         let own = [("records", &records), ("ranks", &ranks), ("counts", &scan.counts), ("starts", &scan.starts)];
-        let buffers = [&flocks[query.subject].whole()[..], &own].concat();
+        let buffers = [&flocks[query.subject].first_page()[..], &own].concat();
         let kind: &[Flag] = match query.reason {
             Reason::Panic => &[PANIC],
             Reason::Rule => &[IDS],
@@ -76,15 +88,16 @@ impl GpuQueryGrid {
         };
         let count = gpu.kernel(&BUILD_QUERY_GRID, kind)?.bind(&buffers);
         let place = gpu.kernel(&BUILD_QUERY_GRID, &[kind, &[PLACES]].concat())?.bind(&buffers);
-        let passes = [count, place];
-        Ok(Self { query, scan, records, passes })
+        Ok(Self { query, scan, records, count, place })
     }
 
+    /// Records a counting sort of the subject flock into the grid.
     pub(crate) fn build(&self, batch: &mut Batch, sample_key: Key) {
-        let (params, work) = (QueryGridParams { grid: self.query.grid, sample_key }, Work::light(self.query.capacity));
-        batch.dispatch(&self.passes[0], &params, work);
+        let params = QueryGridParams { grid: self.query.grid, sample_key };
+        let work = Work::light(self.query.capacity);
+        batch.dispatch(&self.count, &params, work);
         self.scan.record(batch);
-        batch.dispatch(&self.passes[1], &params, work);
+        batch.dispatch(&self.place, &params, work);
     }
 
     fn buffers(&self) -> [(&str, &wgpu::Buffer); 3] {
@@ -92,6 +105,7 @@ impl GpuQueryGrid {
     }
 }
 
+/// The passes that give free ids to the agents of emitters.
 struct SpawnPasses {
     scan: Scan,
     newborn: wgpu::Buffer,
@@ -99,6 +113,7 @@ struct SpawnPasses {
     births: Bound,
 }
 
+/// The passes that run the user's rule.
 struct RulePasses {
     /// The attributes as the tick began, which neighbours read.
     before: wgpu::Buffer,
@@ -110,7 +125,7 @@ pub(crate) struct GpuEffects {
     capacity: u32,
     attributes: wgpu::Buffer,
     accumulators: wgpu::Buffer,
-    /// By the index of the query grid.
+    /// The pass that reacts to each query grid, or `None` for a grid that another flock searches.
     react: Vec<Option<Bound>>,
     sniff: Bound,
     post_step: Bound,
@@ -119,9 +134,10 @@ pub(crate) struct GpuEffects {
 }
 
 impl GpuEffects {
-    /// Returns the memory that it takes besides the attributes, accumulators and homes.
+    /// Returns the bytes that the effects take besides the attributes, accumulators and homes.
     pub(crate) fn bytes(flock: &ResolvedFlock) -> u64 {
-        u64::from(flock.settings.room()) * if flock.rule.is_some() { 8 + size_of::<Attributes>() as u64 } else { 8 }
+        let copy_for_rule = if flock.rule.is_some() { size_of::<Attributes>() as u64 } else { 0 };
+        u64::from(flock.settings.room()) * (SPAWN_SCAN_BYTES + copy_for_rule)
     }
 
     pub(crate) fn new(
@@ -134,18 +150,19 @@ impl GpuEffects {
         scents: &[ScentBindings],
     ) -> Result<Self> {
         let ResolvedFlock { name, settings, rule, .. } = &scene.flocks[index];
-        let whole = flock.whole();
+        let flock_buffers = flock.first_page();
         let bind = |shader: &Shader, more: &[(&str, &wgpu::Buffer)]| -> Result<Bound> {
-            Ok(gpu.kernel(shader, &[])?.bind(&[&whole[..], more].concat()))
+            Ok(gpu.kernel(shader, &[])?.bind(&[&flock_buffers[..], more].concat()))
         };
         let capacity = settings.room();
         let no_scent = ScentBindings::new(gpu, 0);
         let scent = |name: &str| {
             scene.scents.iter().position(|scent| scent.name == name).map_or(&no_scent, |index| &scents[index])
         };
-        let own = |query_grid: &&GpuQueryGrid| query_grid.query.observer == index;
-        let react =
-            |query_grid| Some(query_grid).filter(own).map(|query_grid| bind(&REACT, &query_grid.buffers())).transpose();
+        let is_own = |query_grid: &&GpuQueryGrid| query_grid.query.observer == index;
+        let react = |query_grid: &GpuQueryGrid| {
+            if is_own(&query_grid) { bind(&REACT, &query_grid.buffers()).map(Some) } else { Ok(None) }
+        };
         let spawn_passes = || -> Result<SpawnPasses> {
             let scan = Scan::new(gpu, capacity + 1)?;
             let newborn =
@@ -155,14 +172,15 @@ impl GpuEffects {
         };
         let rule_passes = |(rule, query_grid): (_, &GpuQueryGrid)| -> Result<RulePasses> {
             let before = gpu.storage("attributes before", flock.attributes.size());
-            let buffers = [&whole[..], &query_grid.buffers(), &[("before", &before)]].concat();
+            let buffers = [&flock_buffers[..], &query_grid.buffers(), &[("before", &before)]].concat();
             let pass = |paints: bool| -> Result<Bound> {
                 let kernel = gpu.foreign_kernel("rule", &source_of(rule, &settings.params, paints))?;
                 Ok(kernel.bind_with(&buffers, &[("terrain", &land.cells)]))
             };
             Ok(RulePasses { steer: pass(false)?, paint: pass(true)?, before })
         };
-        let rule_grid = query_grids.iter().filter(own).find(|query_grid| query_grid.query.reason == Reason::Rule);
+        let rule_grid = query_grids.iter().filter(is_own).find(|query_grid| query_grid.query.reason == Reason::Rule);
+        let has_emitter = scene.emitters.iter().any(|emitter| emitter.settings.flock == *name);
         Ok(Self {
             capacity,
             attributes: flock.attributes.clone(),
@@ -170,19 +188,14 @@ impl GpuEffects {
             react: query_grids.iter().map(react).collect::<Result<_>>()?,
             sniff: bind(&SNIFF, &[("amounts", &scent(&settings.smells).amounts)])?,
             post_step: bind(&POST_STEP, &[("fresh", &scent(&settings.lays).fresh)])?,
-            spawn_passes: scene
-                .emitters
-                .iter()
-                .any(|emitter| emitter.settings.flock == *name)
-                .then(spawn_passes)
-                .transpose()?,
+            spawn_passes: has_emitter.then(spawn_passes).transpose()?,
             rule: rule.as_deref().zip(rule_grid).map(rule_passes).transpose()?,
         })
     }
 
     /// Fills the accumulators from relations, panic, scent and the flock's rule.
     pub(crate) fn pre_step(&self, batch: &mut Batch, effect_params: &EffectParams) {
-        let looking = Work::costing(self.capacity, 100 * u64::from(EXACT_LIMIT));
+        let looking = Work::costing(self.capacity, COST_PER_CANDIDATE * u64::from(EXACT_LIMIT));
         batch.clear_start(&self.accumulators, u64::from(self.capacity) * size_of::<SteerAccumulator>() as u64);
         for (query_grid, reaction) in &effect_params.reactions {
             if let Some(pass) = &self.react[*query_grid] {
@@ -192,7 +205,9 @@ impl GpuEffects {
         if let Some(sniff) = &effect_params.sniff {
             batch.dispatch(&self.sniff, sniff, Work::light(self.capacity));
         }
-        if let Some((passes, (_, params))) = self.rule.as_ref().zip(effect_params.rule.as_ref()) {
+        if let Some(passes) = &self.rule
+            && let Some((_, params)) = &effect_params.rule
+        {
             batch.copy(&self.attributes, 0, &passes.before, self.attributes.size());
             batch.dispatch(&passes.steer, params, looking);
         }
@@ -202,7 +217,9 @@ impl GpuEffects {
     pub(crate) async fn post_step(&self, stream: &mut Stream, effect_params: &EffectParams) -> Result<()> {
         let work = Work::light(self.capacity);
         stream.batch.dispatch(&self.post_step, &effect_params.post_step, work);
-        if let Some(spawn_passes) = self.spawn_passes.as_ref().filter(|_| !effect_params.newborn.is_empty()) {
+        if let Some(spawn_passes) = &self.spawn_passes
+            && !effect_params.newborn.is_empty()
+        {
             stream.batch.dispatch(&spawn_passes.vacancies, &Births::default(), work);
             spawn_passes.scan.record(&mut stream.batch);
             for (spawned, first) in effect_params.newborn.chunks(SPAWN_BATCH).zip((0..).step_by(SPAWN_BATCH)) {
@@ -221,10 +238,10 @@ impl GpuEffects {
         batch.dispatch(&self.post_step, post_step, Work::light(self.capacity));
     }
 
-    /// Has the flock's rule, if there is one, colour every agent.
+    /// Runs the flock's rule, if there is one, to colour every agent.
     pub(crate) fn paint(&self, batch: &mut Batch, params: &RuleParams) {
         if let Some(passes) = &self.rule {
-            batch.dispatch(&passes.paint, params, Work::costing(self.capacity, 5000));
+            batch.dispatch(&passes.paint, params, Work::costing(self.capacity, PAINT_COST));
         }
     }
 }

@@ -56,10 +56,10 @@ impl PostStep {
                 *body = Body::pack(body.id, body.position, IVec2::ZERO, unit(body.facing()), body.wander());
             }
         }
-        if attributes.left == 1 {
+        if attributes.ticks_left == 1 {
             body.id |= Body::DEAD;
         }
         attributes.age = attributes.age.saturating_add(self.ticks);
-        attributes.left = attributes.left.saturating_sub(1);
+        attributes.ticks_left = attributes.ticks_left.saturating_sub(1);
     }
 }

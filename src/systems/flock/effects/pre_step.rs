@@ -64,7 +64,7 @@ impl Reaction {
                 attributes.panic = ONE;
             }
             if self.kills != 0 {
-                attributes.left = 1;
+                attributes.ticks_left = 1;
             }
             let away = self.fear + mul_q15(self.avoid, seen.closeness) + mul_q15(self.panic, attributes.panic);
             let mut mix = accumulator.mix();

@@ -16,7 +16,7 @@ use crate::math::{Key, round_shift2, unit};
 use crate::scene::{Kind, Resolved};
 
 /// The least panic, in Q15, that spreads. Calmer agents are left out of the query grid.
-pub(super) const CATCHING: i32 = 256;
+pub(super) const MIN_CONTAGIOUS_PANIC: i32 = 256;
 /// An estimate of a query grid's memory for each agent.
 const BYTES_PER_AGENT: u64 = 28;
 /// A query grid's memory for each bucket: a start and a count.
@@ -146,8 +146,11 @@ impl CpuQueryGrid {
             id: body.id,
         };
         if self.query.reason == Reason::Panic {
-            let afraid =
-                flock.bodies().iter().zip(flock.attributes()).filter(|(_, attributes)| attributes.panic >= CATCHING);
+            let afraid = flock
+                .bodies()
+                .iter()
+                .zip(flock.attributes())
+                .filter(|(_, attributes)| attributes.panic >= MIN_CONTAGIOUS_PANIC);
             self.unsorted.clear();
             self.unsorted.extend(afraid.map(|(body, attributes)| record(body, attributes.panic)));
         } else {
