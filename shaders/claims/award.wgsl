@@ -1,4 +1,5 @@
-// Settles the things of which there is enough, and those that go whole to one bidder. The rest are queued.
+// Resolves the bids for things whose stock covers their demand, and for things that go whole to one bidder. Lists the
+// other bids in `contested`, for `narrow`.
 
 // import claims/bid
 // import claims/table
@@ -17,14 +18,15 @@ fn main(thread: Thread) {
         return;
     }
     if params.rounds == 0u {
-        claim.want = select(0u, claim.stock, atomicLoad(&claims[claim.leader].lowest) == ~claim.key);
+        let has_lowest_key = atomicLoad(&claims[claim.leader].lowest_key_complement) == ~claim.key;
+        claim.want = select(0u, claim.stock, has_lowest_key);
         return;
     }
-    let place = atomicAdd(&queue[3], 1u);
-    contested[place] = bidder;
-    if place % GROUP_SIZE == 0u {
-        atomicMax(&queue[0], place / GROUP_SIZE + 1u);
+    let index = atomicAdd(&indirect[CONTESTED_COUNT], 1u);
+    contested[index] = bidder;
+    if index % GROUP_SIZE == 0u {
+        atomicMax(&indirect[0], index / GROUP_SIZE + 1u);
     }
-    claim.ahead = 0u;
-    declare(bidder, 0u);
+    claim.taken_before = 0u;
+    add_to_lower_half(bidder, 0u);
 }

@@ -1,4 +1,4 @@
-// The slabs that the host has shaped.
+// Draws the slabs of a colony's figures, which src/colony/figures.rs shapes on the host.
 
 // import raster/slab
 

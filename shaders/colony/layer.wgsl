@@ -1,10 +1,10 @@
-// Fills the window's texels with one of a colony's layers.
+// Samples one of a colony's layers, with a thread for each texel of the window.
 
 // import colony/draw_params
 
 @compute @workgroup_size(GROUP_SIZE)
 fn main(thread: Thread) {
     if item_of(thread) < launch.end {
-        amounts[item_of(thread)] = texel(item_of(thread));
+        amounts[item_of(thread)] = sample_texel(item_of(thread));
     }
 }

@@ -1,4 +1,4 @@
-// A crowd from close by: a thread for each limb of each.
+// Draws a crowd from close by, with a thread for each limb of each body.
 
 // import colony/draw_params
 // import raster/slab
@@ -8,8 +8,9 @@ fn main(thread: Thread) {
     if item_of(thread) >= launch.end {
         return;
     }
-    let pose = pose_of(item_of(thread) / params.limbs);
+    let pose = pose_of(item_of(thread) / params.limb_count);
     if pose.shade != NOWHERE {
-        draw_slab(slab_of(pose, limbs[item_of(thread) % params.limbs]), i32(thread.group.z));
+        let limb = limbs[item_of(thread) % params.limb_count];
+        draw_slab(slab_of(pose, limb), i32(thread.group.z));
     }
 }

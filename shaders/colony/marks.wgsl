@@ -1,4 +1,4 @@
-// A dot, a ribbon or both for each of a crowd.
+// Draws a crowd from afar: a dot, a ribbon or both for each body.
 
 // import colony/draw_params
 // import raster/mark

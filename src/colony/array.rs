@@ -1,4 +1,4 @@
-//! An array that is on the host or on a GPU, so that all but a colony's rules is written once for both.
+//! An array that is on the host or on a GPU, so that only a colony's rules need a version for each.
 
 use std::borrow::Cow;
 use std::ops::{Index, IndexMut, Range};
@@ -14,7 +14,9 @@ use crate::record::{Reader, ensure_valid};
 /// On a GPU either of those panics.
 #[derive(Default)]
 pub(crate) struct Array<T> {
+    /// The name of the array's variable in WGSL.
     name: &'static str,
+    /// The number of items, on either device.
     length: usize,
     /// The items, on the CPU device.
     host: Vec<T>,
@@ -28,7 +30,7 @@ impl<T: Pod + Send + Sync> Array<T> {
         let Some(gpu) = backend.gpu() else {
             return Ok(Self { name, length, host: bytemuck::zeroed_vec(length), buffer: None });
         };
-        // A binding must hold one item.
+        // A binding must hold at least one item.
         let buffer = gpu.guard(|| Ok(gpu.storage(name, (length.max(1) * size_of::<T>()) as u64)))?;
         Ok(Self { name, length, host: Vec::new(), buffer: Some(buffer) })
     }
@@ -62,11 +64,12 @@ impl<T: Pod + Send + Sync> Array<T> {
         self.buffer.as_ref().map(|buffer| (self.name, buffer))
     }
 
+    /// Returns every item. On a GPU this waits for a readback.
     pub(crate) async fn read(&self, backend: &mut Backend) -> Result<Cow<'_, [T]>> {
         self.read_range(backend, 0..self.length).await
     }
 
-    /// On a GPU, `range` must start and end on whole words.
+    /// Returns the items in `range`. On a GPU this waits for a readback, and they must start and end on whole words.
     pub(crate) async fn read_range(&self, backend: &mut Backend, range: Range<usize>) -> Result<Cow<'_, [T]>> {
         match &self.buffer {
             Some(buffer) => Ok(Cow::Owned(backend.gpu_stream().read(buffer, range).await?)),
@@ -90,6 +93,7 @@ impl<T: Pod + Send + Sync> Array<T> {
         Ok(items)
     }
 
+    /// Sets every item to zero.
     pub(crate) fn clear(&mut self, backend: &mut Backend) {
         match &self.buffer {
             Some(buffer) => backend.gpu_stream().batch.clear(buffer),

@@ -1,67 +1,107 @@
-//! A colony's fields: a fixed table, keyed by the cell that each leads to.
+//! Which cells a colony has route fields to: a table of fixed size, keyed by the cell that each field leads to.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
 
 use super::ground::{Board, Entry, NOWHERE, unpack};
 use crate::math::mix64;
 use crate::routing::{FieldSpec, Job, Table};
 
+/// A cell that is chosen to have a route field. Checkpoints and the digest hold these two words.
+#[repr(C)]
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+pub(super) struct Destination {
+    /// The packed cell that the field leads to.
+    pub cell: u32,
+    /// 1 if the cell is one of the colony's residents, which are given fields first; else 0.
+    pub resident: u32,
+}
+
+/// A route field that has a slot in the table.
+struct AssignedField {
+    spec: Arc<FieldSpec>,
+    entry: Entry,
+}
+
+/// The assignment of a colony's destinations to the slots of its table of route fields.
 pub(crate) struct Destinations {
     board: Board,
+    /// Whether the fields allow diagonal steps.
     diagonals: bool,
     pub table: Table,
-    held: BTreeMap<u32, (Arc<FieldSpec>, Entry)>,
+    /// The fields, keyed by the cell that each leads to.
+    assigned: BTreeMap<u32, AssignedField>,
     /// Counts the changes to which cells are solid.
-    walls: u64,
+    obstacle_version: u64,
 }
 
 impl Destinations {
-    pub(crate) fn new(board: Board, diagonals: bool) -> Self {
-        Self { board, diagonals, table: Table::new(board.table), held: BTreeMap::new(), walls: 0 }
+    pub(super) fn new(board: Board, diagonals: bool) -> Self {
+        Self { board, diagonals, table: Table::new(board.table), assigned: BTreeMap::new(), obstacle_version: 0 }
     }
 
-    /// Which cells get a field, and whether each is resident. Residents come first, in the order given; then the
-    /// `others` that have a field already; then the rest, in an order that favours no part of the world.
-    pub(crate) fn choose(&self, residents: &[u32], others: &mut [u32]) -> Vec<[u32; 2]> {
-        others.sort_by_cached_key(|&cell| (!self.held.contains_key(&cell), mix64(cell.into())));
-        let (mut chosen, room) = (BTreeMap::new(), self.board.table.slots as usize);
-        for (&cell, resident) in residents.iter().map(|cell| (cell, 1)).chain(others.iter().map(|cell| (cell, 0))) {
-            if chosen.len() < room && cell != NOWHERE {
-                chosen.entry(cell).or_insert(resident);
+    /// Returns the destinations that there is room for, in order of cell.
+    ///
+    /// The `residents` have priority, in the order given. Then come the `others` that have a field already, and then
+    /// the rest in order of hash, which favours no part of the world.
+    pub(super) fn choose(&self, residents: &[u32], others: &mut [u32]) -> Vec<Destination> {
+        others.sort_by_cached_key(|&cell| (!self.assigned.contains_key(&cell), mix64(cell.into())));
+        let residents = residents.iter().map(|&cell| Destination { cell, resident: 1 });
+        let others = others.iter().map(|&cell| Destination { cell, resident: 0 });
+        let capacity = self.board.table.slots as usize;
+        let mut chosen = BTreeMap::new();
+        for destination in residents.chain(others) {
+            if chosen.len() < capacity && destination.cell != NOWHERE {
+                chosen.entry(destination.cell).or_insert(destination);
             }
         }
-        chosen.into_iter().map(Into::into).collect()
+        chosen.into_values().collect()
     }
 
-    /// What `choose` last gave.
-    pub(crate) fn chosen(&self) -> impl Iterator<Item = [u32; 2]> {
-        self.held.values().map(|(_, entry)| [entry.cell, entry.resident])
+    /// Returns the destinations that have a field now, in order of cell.
+    pub(super) fn chosen(&self) -> impl Iterator<Item = Destination> {
+        self.assigned.values().map(|field| Destination { cell: field.entry.cell, resident: field.entry.resident })
     }
 
     /// Frees every field but those `chosen`, and gives the new ones slots. Returns the directory.
-    pub(crate) fn hold(&mut self, chosen: &[[u32; 2]]) -> Vec<Entry> {
-        let Board { table, horizon, .. } = self.board;
-        let mut before = std::mem::take(&mut self.held);
-        let kept: Vec<_> = chosen.iter().map(|[cell, _]| before.remove(cell)).collect();
-        kept.iter().flatten().for_each(|(_, entry)| self.table.keep_slot(entry.slot));
-        for (&[cell, resident], kept) in chosen.iter().zip(kept) {
-            let (spec, slot) = kept.map(|(spec, entry)| (spec, entry.slot)).unwrap_or_else(|| {
-                let (goal, horizon) =
-                    (vec![unpack(cell).as_uvec2().into()], (horizon != NOWHERE).then_some(horizon.into()));
-                let spec = FieldSpec::new(goal, self.diagonals, horizon, table.grid, table.wraps != 0);
-                (spec.clone(), self.table.want(&spec).unwrap_or(NOWHERE))
-            });
-            self.held.insert(cell, (spec, Entry { cell, slot, resident }));
+    pub(super) fn assign_slots(&mut self, chosen: &[Destination]) -> Vec<Entry> {
+        let mut previous = std::mem::take(&mut self.assigned);
+        let kept: Vec<_> = chosen.iter().map(|destination| previous.remove(&destination.cell)).collect();
+        // These are marked first, so that no new field takes one of their slots.
+        for field in kept.iter().flatten() {
+            self.table.keep_slot(field.entry.slot);
+        }
+        for (&Destination { cell, resident }, kept) in chosen.iter().zip(kept) {
+            let field = match kept {
+                Some(field) => AssignedField { entry: Entry { resident, ..field.entry }, ..field },
+                None => {
+                    let spec = self.spec_of(cell);
+                    let slot = self.table.want(&spec).unwrap_or(NOWHERE);
+                    AssignedField { spec, entry: Entry { cell, slot, resident } }
+                }
+            };
+            self.assigned.insert(cell, field);
         }
         self.table.sweep();
-        let blank = std::iter::repeat(Entry { cell: NOWHERE, slot: NOWHERE, resident: 0 });
-        self.held.values().map(|(_, entry)| *entry).chain(blank).take(table.slots as usize).collect()
+
+        let entries = self.assigned.values().map(|field| field.entry);
+        let padding = std::iter::repeat(Entry { cell: NOWHERE, slot: NOWHERE, resident: 0 });
+        entries.chain(padding).take(self.board.table.slots as usize).collect()
     }
 
-    /// The fields that are new, or all of them if the walls have `changed`.
-    pub(crate) fn jobs(&mut self, changed: bool) -> Vec<Job> {
-        self.walls += u64::from(changed);
-        self.held.values().filter_map(|(_, entry)| self.table.job(entry.slot, self.walls)).collect()
+    /// Describes the field that leads to `cell`.
+    fn spec_of(&self, cell: u32) -> Arc<FieldSpec> {
+        let Board { table, horizon, .. } = self.board;
+        let goal = vec![unpack(cell).as_uvec2().into()];
+        let horizon = (horizon != NOWHERE).then_some(horizon.into());
+        FieldSpec::new(goal, self.diagonals, horizon, table.grid, table.wraps != 0)
+    }
+
+    /// Returns the jobs that solve the fields that are new, or all of them if the `obstacles_changed`.
+    pub(super) fn jobs(&mut self, obstacles_changed: bool) -> Vec<Job> {
+        self.obstacle_version += u64::from(obstacles_changed);
+        self.assigned.values().filter_map(|field| self.table.job(field.entry.slot, self.obstacle_version)).collect()
     }
 }

@@ -5,51 +5,59 @@ use glam::{DVec2, IVec2, UVec4};
 use crate::math::{ONE, direction};
 use crate::raster::{Projection, Slab};
 
-const SUBPIXELS: f64 = 256.0;
-/// The longest length of a slab, in subpixels.
-const LONGEST: f64 = (1 << 26) as f64;
+/// Subpixels on a pixel's side.
+pub(super) const SUBPIXELS: f64 = 256.0;
+/// The limit on a slab's half-size and on its outline's width, in subpixels.
+const MAX_LENGTH: f64 = (1 << 26) as f64;
 
+/// The slabs of one colony's figures in one frame.
 pub(crate) struct Figures<'a> {
     projection: &'a Projection,
-    /// In points.
-    cell: DVec2,
-    /// Ticks since the spawn, and how much of the last one lies ahead of what is shown.
+    /// A cell's size, in points.
+    cell_size: DVec2,
+    /// Ticks since the spawn.
     pub now: u32,
+    /// How far the frame is behind the end of the last tick, as a share of a tick.
     pub lag: f64,
+    /// What the pens have drawn so far.
     pub(super) slabs: Vec<Slab>,
 }
 
-/// Draws about one point, with x ahead and y to the right, in one colour.
+/// Draws shapes in a figure's own coordinates: x is ahead, y is to the right, and lengths are in the pen's unit.
 pub(crate) struct Pen<'a> {
     slabs: &'a mut Vec<Slab>,
+    /// The canvas's size, in subpixels.
     canvas: DVec2,
+    /// The figure's position on the canvas, in subpixels.
     origin: DVec2,
+    /// The figure's x axis, as a Q15 unit vector.
     facing: IVec2,
-    /// Subpixels in one of its lengths.
+    /// The pen's unit of length, in subpixels.
     unit: f64,
+    /// The colour of the next shapes, in linear light. Each shape multiplies it by its `gain`.
     pub color: UVec4,
 }
 
 impl<'a> Figures<'a> {
-    pub(super) fn new(projection: &'a Projection, cell: DVec2, now: u32, lag: f64) -> Self {
-        Self { projection, cell, now, lag, slabs: Vec::new() }
+    pub(super) fn new(projection: &'a Projection, cell_size: DVec2, now: u32, lag: f64) -> Self {
+        Self { projection, cell_size, now, lag, slabs: Vec::new() }
     }
 
-    /// The pixels on a cell's shorter side.
+    /// Returns the length of a cell's shorter side, in pixels.
     pub(crate) fn cell_pixels(&self) -> f64 {
-        (self.cell * self.projection.subpixels_per_point()).min_element() / SUBPIXELS
+        (self.cell_size * self.projection.subpixels_per_point()).min_element() / SUBPIXELS
     }
 
-    /// The length in cells that is this share of the frame's height, for things that must show from afar.
+    /// Returns how many cells span `share` of the frame's height. It sizes figures that must stay visible from afar.
     pub(crate) fn cells_in(&self, share: f64) -> f64 {
         share * f64::from(self.projection.frame.y) / self.cell_pixels()
     }
 
-    /// A pen at a place in cells, whose unit is `size` cells.
+    /// Returns a pen whose unit is `size` cells. `at` is in cells, and `heading` in 65,536ths of a turn.
     pub(crate) fn pen(&mut self, at: DVec2, heading: u32, size: f64, color: UVec4) -> Pen<'_> {
         Pen {
             canvas: self.projection.canvas().as_dvec2() * SUBPIXELS,
-            origin: self.projection.subpixel(at * self.cell).as_dvec2(),
+            origin: self.projection.subpixel(at * self.cell_size).as_dvec2(),
             facing: direction(heading),
             unit: size * self.cell_pixels() * SUBPIXELS,
             slabs: &mut self.slabs,
@@ -59,33 +67,38 @@ impl<'a> Figures<'a> {
 }
 
 impl Pen<'_> {
-    /// A box of `size` with rounded corners. A `stroke` of 0 fills it. `gain` is under 100.
+    /// Draws a box of `size`, whose corners have the radius `rounding`.
+    ///
+    /// `stroke` is the width of its outline, and 0 fills it. `gain` multiplies the colour, and is under 100.
     pub(crate) fn slab(&mut self, centre: [f64; 2], size: [f64; 2], rounding: f64, stroke: f64, gain: f64) {
-        let half = (DVec2::from(size) * self.unit / 2.0).min(DVec2::splat(LONGEST));
+        let half = (DVec2::from(size) * self.unit / 2.0).min(DVec2::splat(MAX_LENGTH));
         let offset = (self.facing.as_dvec2() / f64::from(ONE)).rotate(DVec2::from(centre) * self.unit);
-        let (centre, reach) = (self.origin + offset.round(), half.element_sum() + 2.0 * SUBPIXELS);
+        let centre = self.origin + offset.round();
+        let reach = half.element_sum() + 2.0 * SUBPIXELS;
         if (centre + reach).min_element() < 0.0 || (centre - reach).cmpgt(self.canvas).any() {
             return;
         }
         // Nothing is drawn narrower than a pixel; it is dimmed instead.
-        let (shown, stroke) = (half.max(DVec2::splat(SUBPIXELS / 2.0)), (stroke * self.unit).min(LONGEST));
-        let (radius, gain) = ((rounding * self.unit).min(shown.min_element()), gain * (half / shown).element_product());
+        let drawn_half = half.max(DVec2::splat(SUBPIXELS / 2.0));
+        let gain = gain * (half / drawn_half).element_product();
+        let stroke = (stroke * self.unit).min(MAX_LENGTH);
+        let radius = (rounding * self.unit).min(drawn_half.min_element());
         self.slabs.push(Slab {
             color: (self.color.as_dvec4() * gain).as_uvec4(),
             centre: centre.as_ivec2(),
             along: self.facing,
-            extent: (shown - radius).as_ivec2(),
+            extent: (drawn_half - radius).as_ivec2(),
             radius: radius as i32,
             stroke: stroke.ceil() as i32,
         });
     }
 
-    /// A ring, or a disc if `stroke` is 0.
+    /// Draws a ring, or a disc if `stroke` is 0.
     pub(crate) fn ring(&mut self, centre: [f64; 2], radius: f64, stroke: f64, gain: f64) {
         self.slab(centre, [2.0 * radius; 2], radius, stroke, gain);
     }
 
-    /// A stroke with round ends, along the pen's x.
+    /// Draws a line with round ends, between two points on the pen's x axis.
     pub(crate) fn ray(&mut self, from: f64, to: f64, width: f64, gain: f64) {
         self.slab([(from + to) / 2.0, 0.0], [(to - from).abs() + width, width], width, 0.0, gain);
     }

@@ -31,7 +31,7 @@ pub(crate) trait Colony: Drawable + Any + Send {
     where
         Self: Sized;
 
-    /// Returns the cells that have a route field before any others do.
+    /// Returns the resident destinations: the cells that are given a route field before any others, in that order.
     fn residents(&self) -> Vec<u32>;
 
     /// Runs one tick.
@@ -43,9 +43,10 @@ pub(crate) trait Colony: Drawable + Any + Send {
     /// Reads and checks the [`parts`](Self::parts) in a checkpoint, and changes nothing.
     async fn decode(&self, backend: &mut Backend, from: &mut Reader) -> Result<Saved>;
 
-    /// Takes up what [`decode`](Self::decode) returned.
+    /// Replaces the state with what [`decode`](Self::decode) returned.
     async fn restore(&mut self, context: &mut Context, saved: Saved) -> Result<()>;
 
+    /// Adds the colony's counters to `stats`.
     async fn add_stats(&self, context: &mut Context, stats: &mut ColonyStats) -> Result<()>;
 
     /// Returns the colony's buffers, by their names in WGSL.
@@ -67,8 +68,8 @@ pub(crate) trait Drawable: Sync {
     /// Returns the pose of one item of the crowd, if it shows. Only the CPU device calls this.
     fn pose_of(&self, params: &DrawParams, item: u32) -> Option<Pose>;
 
-    /// Returns one cell of the layer that `params` names, where 65,536 is 1. It is under 2^24. Only the CPU device calls
-    /// this.
+    /// Returns the amount in one cell of the layer that `params` names, in Q16 and under 2^24. Only the CPU device
+    /// calls this.
     fn amount_in(&self, _params: &DrawParams, _ground: &Ground, _at: IVec2) -> u32 {
         0
     }
@@ -76,32 +77,33 @@ pub(crate) trait Drawable: Sync {
 
 /// What is known of a colony before it is built.
 pub(crate) struct ColonyPlan {
-    /// The dotted path of its table.
+    /// The dotted path of the colony's table in the scene, such as `mites.swarm`.
     pub path: String,
-    /// What messages call it.
+    /// What messages call the colony.
     pub title: String,
+    /// The colony's grid, and the layout of its route fields.
     pub board: Board,
-    /// Whether its route fields allow diagonal steps.
+    /// Whether the colony's route fields allow diagonal steps.
     pub diagonals: bool,
-    /// The bytes of each of its larger arrays.
+    /// The bytes of each of the colony's larger arrays.
     pub arrays: Vec<u64>,
 }
 
 /// What a colony is built from.
 pub(crate) struct ColonyStart<'a> {
     pub scene: &'a Resolved,
-    /// The colony's place among the plans of its kind.
+    /// The colony's index among the plans of its kind.
     pub index: usize,
     /// The ground as the world starts, whatever the device. It has no route fields yet.
     pub ground: Ground<'a>,
-    /// `None` on the CPU device.
+    /// The ground's arrays on a GPU; `None` on the CPU device.
     pub bindings: Option<&'a GroundBindings>,
 }
 
 /// What a colony's tick needs besides the [`Context`].
 pub(crate) struct ColonyTick<'a> {
     pub routes: &'a mut RouteCache,
-    /// `None` in a world without terrain.
+    /// The terrain's cells; `None` in a world without terrain.
     pub cells: Option<Cells<'a>>,
     /// Whether the obstacles of the route fields are due to be updated.
     pub walls_may_have_changed: bool,
@@ -109,12 +111,13 @@ pub(crate) struct ColonyTick<'a> {
     pub revision: u64,
 }
 
-/// One list of a colony's state, in an order that no device has a say in.
+/// One list of a colony's state, in an order that is the same on every device.
 pub(crate) struct Part {
     /// What one item is called.
     pub noun: &'static str,
-    /// Words in an item.
+    /// The number of words in one item.
     pub width: usize,
+    /// The items, one after another.
     pub words: Vec<u32>,
 }
 
@@ -137,6 +140,7 @@ impl ColonyTick<'_> {
 }
 
 impl Part {
+    /// Copies `items`, each of which is a whole number of words.
     pub(crate) fn new<T: Pod>(noun: &'static str, items: &[T]) -> Self {
         Self { noun, width: size_of::<T>() / 4, words: bytemuck::cast_slice(items).into() }
     }

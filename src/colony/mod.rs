@@ -1,4 +1,4 @@
-//! What the systems that walk the terrain's cells share: their arrays, the ground, claims, and being drawn.
+//! What mites, ants and depots share: arrays on either device, the grid, route fields, claims and drawing.
 
 mod array;
 mod claims;
@@ -29,7 +29,10 @@ use crate::gpu::{Bound, Flag, Gpu, Shader};
 /// What the files of `shaders/colony` take from Rust.
 pub(crate) const SHARED: crate::gpu::Shared = crate::gpu::shared! {
     uses: [crate::land::SHARED, crate::raster::SHARED],
-    constants: [NOWHERE, STAY, crate::math::GOLDEN, ground::FURTHEST, draw_params::SAMPLES],
+    constants: [
+        NOWHERE, STAY, crate::math::GOLDEN, ground::MAX_CELLS_OFF_GRID,
+        draw_params::TEXEL_SAMPLES, draw_params::LIMB_LENGTH_BITS, draw_params::MIN_LIMB_RADIUS,
+    ],
     structs: [Entry, Pose, Limb, crate::raster::Slab, claims::Claim],
 };
 
@@ -46,12 +49,13 @@ pub(crate) fn bind(
     others: &[(&str, &wgpu::Buffer)],
 ) -> Result<Bound> {
     let routes = [("route_fields", &ground.fields), ("directory", &ground.directory)];
-    Ok(gpu
-        .kernel(shader, flags)?
-        .bind_with(&[&colony.bindings(), &routes[..], others].concat(), &[("cells", &ground.cells)]))
+    let kernel = gpu.kernel(shader, flags)?;
+    let buffers = [&colony.bindings(), &routes[..], others].concat();
+    Ok(kernel.bind_with(&buffers, &[("cells", &ground.cells)]))
 }
 
-/// Makes a colony's [`Drawable::drawing`] from the file that gives `pose_of` and `amount_in`, and what that takes from Rust.
+/// Makes the shaders that [`Drawable::drawing`] returns. `$file` is the WGSL file that defines the colony's `pose_of`
+/// and `amount_in`, and `$shared` is what that file takes from Rust.
 macro_rules! drawing_passes {
     ($file:literal, $shared:path) => {[
         &drawing_passes!(pass "colony/marks", $file, $shared),

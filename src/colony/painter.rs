@@ -4,7 +4,7 @@ use glam::{DVec2, IVec2, UVec2};
 use rayon::prelude::*;
 
 use super::draw_params::{Crowd, DrawParams, Layer, Limb};
-use super::figures::Figures;
+use super::figures::{Figures, SUBPIXELS};
 use super::ground::{Board, Ground, GroundBindings};
 use super::{Colony, bind};
 use crate::error::Result;
@@ -16,17 +16,28 @@ use crate::raster::{
 };
 use crate::scene::{Rect, Resolved};
 
-/// Bodies of at least this many pixels have limbs, and none is drawn longer than the second.
-const LIMBED: f64 = 7.0;
-const LONGEST: f64 = 4000.0;
-/// As shares of a body's length: the dot with its area, and the width of its trail.
-const AS_DOT: f64 = 0.7;
-const WAKE: f64 = 0.22;
+/// The units of a fine position on a cell's side.
+const FINE_PER_CELL: f64 = 256.0;
+/// A body that is at least this many pixels long is drawn with limbs.
+const MIN_LIMBED_PIXELS: f64 = 7.0;
+/// No body is drawn more than this many pixels long.
+const MAX_BODY_PIXELS: f64 = 4000.0;
+/// The diameter of the dot that has a body's area, as a share of the body's length.
+const DOT_DIAMETER: f64 = 0.7;
+/// The width of the trail behind a body with limbs, as a share of the body's length.
+const TRAIL_WIDTH: f64 = 0.22;
+/// The widest margin round the frame that a crowd is culled with, in cells. It is under `MAX_CELLS_OFF_GRID`.
+const MAX_CULL_MARGIN: f64 = 100.0;
+/// The most texels that a layer is sampled into, however large the frame.
 const MAX_TEXELS: u32 = 1 << 23;
-/// Figures go to a GPU so many slabs at a time.
-const SLABS: usize = 1 << 14;
-/// The most pixels that one thread should visit.
-const THREAD_PIXELS: i64 = 4096;
+/// The fewest texels that a CPU thread samples at a time.
+const MIN_TEXELS_PER_TASK: usize = 1024;
+/// The subpixels on a pixel's side and a little more, so that rounding cannot drop a cell that exactly fits a pixel.
+const PIXEL_WITH_SLACK: f64 = 256.001;
+/// How many slabs of figures go to a GPU at a time, and how many bodies the CPU turns into slabs at a time.
+const SLAB_BATCH: usize = 1 << 14;
+/// The most pixels that one GPU thread should visit.
+const MAX_PIXELS_PER_THREAD: i64 = 4096;
 
 pub(super) const FIGURES: Shader = shader!("draw", DrawParams, ["colony/figures"],
     flags: [BROAD, INK], uses: [super::SHARED]);
@@ -37,8 +48,9 @@ pub(crate) struct DrawContext<'a> {
     pub board: Board,
     pub scene: &'a Resolved,
     pub projection: &'a Projection,
-    /// One with no heads goes on the trail, and one with them on the frame.
+    /// The part of the tick to draw. A stroke without heads goes on the trail canvas, and one with heads on the frame.
     pub stroke: Stroke,
+    /// Ticks since the spawn.
     pub clock: u64,
 }
 
@@ -48,11 +60,20 @@ pub(crate) struct HostCanvas<'a> {
     pub pixels: &'a mut [Pixel],
 }
 
+/// The passes that draw a crowd as marks onto one canvas.
+struct MarkPasses {
+    fine: Bound,
+    broad: Bound,
+}
+
+/// A painter's passes on a GPU. All but `trail_marks` draw onto the frame.
 struct Passes {
-    /// Onto the trail and the frame; fine and broad.
-    marks: [[Bound; 2]; 2],
+    trail_marks: MarkPasses,
+    frame_marks: MarkPasses,
     limbs: Bound,
+    /// Samples a layer into texels.
     layer: Bound,
+    /// Draws the texels that `layer` sampled.
     glow: Bound,
     figures: Bound,
     /// The slabs that `figures` draws.
@@ -63,7 +84,7 @@ struct Passes {
 pub(crate) struct Painter {
     /// The most texels that a layer is sampled into.
     max_texels: usize,
-    /// On the CPU device, room for those texels.
+    /// On the CPU device, room for a layer's texels. On a GPU, the passes.
     arrays: OnDevice<Vec<u32>, Box<Passes>>,
 }
 
@@ -73,37 +94,48 @@ enum Target<'a> {
     Gpu { stream: &'a mut Stream, passes: &'a Passes },
 }
 
-/// A dispatch for `items` that each fit in a box of `pixels`.
-fn sliced(items: u32, pixels: IVec2, canvas: UVec2) -> Work {
+/// Returns the size of a dispatch whose `items` each fit in a box of `pixels`. A large box is split between threads.
+fn sliced_work(items: u32, pixels: IVec2, canvas: UVec2) -> Work {
+    const ITEM_COST: u64 = 500;
+    const PIXEL_COST: u64 = 200;
     let visits = (pixels + 2).min(canvas.as_ivec2()).as_i64vec2().element_product();
-    Work { items, cost: 500 + 200 * visits as u64, slices: (visits / THREAD_PIXELS) as u32 + 1 }
+    Work { items, cost: ITEM_COST + PIXEL_COST * visits as u64, slices: (visits / MAX_PIXELS_PER_THREAD) as u32 + 1 }
 }
 
 impl DrawContext<'_> {
-    /// In points.
-    fn cell(&self) -> DVec2 {
+    /// Returns a cell's size, in points.
+    fn cell_size(&self) -> DVec2 {
         self.scene.world.size / self.board.table.grid.as_dvec2()
     }
 
-    /// The first cell that the whole frame shows and the one after the last, with a margin and whatever the edges.
-    fn window(&self, margin: f64) -> [IVec2; 2] {
-        let grid = self.board.table.grid.as_dvec2();
-        [(DVec2::ZERO, -margin), (self.projection.frame.as_dvec2(), margin + 1.0)].map(|(pixel, margin)| {
-            ((self.projection.point(pixel) / self.cell()).clamp(DVec2::ZERO, grid) + margin).floor().as_ivec2()
-        })
+    /// Returns a cell's size, in subpixels.
+    fn cell_subpixels(&self) -> DVec2 {
+        self.cell_size() * self.projection.subpixels_per_point()
     }
 
-    /// `width` is that of marks, in cells.
+    /// Returns the first cell that the whole frame shows, and the one after the last.
+    ///
+    /// Both are moved out by `margin` cells, which may take them off the grid, whether or not it wraps.
+    fn window(&self, margin: f64) -> [IVec2; 2] {
+        let grid = self.board.table.grid.as_dvec2();
+        let in_cells = |pixel: DVec2| (self.projection.point(pixel) / self.cell_size()).clamp(DVec2::ZERO, grid);
+        let first = in_cells(DVec2::ZERO) - margin;
+        let end = in_cells(self.projection.frame.as_dvec2()) + (margin + 1.0);
+        [first.floor().as_ivec2(), end.floor().as_ivec2()]
+    }
+
+    /// Returns the parameters that draw all of a crowd, with marks that are `width` cells wide, and may have a `head`.
     fn params(&self, crowd: &Crowd, width: f64, head: bool) -> DrawParams {
-        let (board, per_cell) = (self.board, self.cell() * self.projection.subpixels_per_point());
-        let [to_canvas_x, to_canvas_y] = (per_cell / 256.0).to_array().map(Factor::new);
-        let fine = board.table.grid.as_uvec2() << 8u32;
+        let board = self.board;
+        let cell_subpixels = self.cell_subpixels();
+        let [to_canvas_x, to_canvas_y] = (cell_subpixels / FINE_PER_CELL).to_array().map(Factor::new);
+        let fine_size = board.table.grid.as_uvec2() << 8u32;
         let spec = BrushSpec {
             bounds: self.scene.world.size.into(),
             period: (board.table.wraps != 0)
-                .then(|| UVec2::new(to_canvas_x.scale(fine.x), to_canvas_y.scale(fine.y)).as_ivec2()),
-            diameter: width * self.cell().min_element(),
-            longest: crowd.speed * self.cell().max_element(),
+                .then(|| UVec2::new(to_canvas_x.scale(fine_size.x), to_canvas_y.scale(fine_size.y)).as_ivec2()),
+            diameter: width * self.cell_size().min_element(),
+            longest: crowd.speed * self.cell_size().max_element(),
             ink: false,
             strength: crowd.brightness,
             head,
@@ -119,30 +151,36 @@ impl DrawContext<'_> {
             to_canvas_y,
             lag: to_q15(1.0 - self.stroke.until),
             now: self.clock as u32,
-            size: (crowd.size * per_cell.min_element()).min(256.0 * LONGEST) as i32,
+            body_length: (crowd.size * cell_subpixels.min_element()).min(SUBPIXELS * MAX_BODY_PIXELS) as i32,
             gain: (256.0 * crowd.brightness) as u32,
-            limbs: crowd.limbs.len() as u32,
+            limb_count: crowd.limbs.len() as u32,
             ..DrawParams::default()
         }
     }
 
-    /// The draw parameters for a crowd, and its items: the slots in view, if those are fewer than the bodies.
+    /// Culls a crowd to the frame. Returns the parameters to draw it with, and the number of items to draw.
+    ///
+    /// The items are the slots in view, if those are fewer than the bodies. Otherwise they are all of the bodies.
     fn culled(&self, crowd: &Crowd, params: DrawParams) -> (DrawParams, u32) {
-        let pixel = 256.0 / (self.cell() * self.projection.subpixels_per_point()).min_element();
-        let margin = crowd.size + crowd.speed + 2.0 + 3.0 * pixel;
-        let [corner, end] = self.window(margin.min(100.0));
-        let texels = (end - corner).min(params.board.table.grid).as_uvec2();
-        let slots_per_cell = texels.element_product().saturating_mul(crowd.slots_per_cell);
-        let fits = (end - corner).cmple(params.board.table.grid).all() && margin <= 100.0;
-        match fits && (1..crowd.count).contains(&slots_per_cell) {
-            true => (DrawParams { corner, texels, grain: 1, ..params }, slots_per_cell),
-            false => (params, crowd.count),
+        let grid = params.board.table.grid;
+        let cells_per_pixel = SUBPIXELS / self.cell_subpixels().min_element();
+        let margin = crowd.size + crowd.speed + 2.0 + 3.0 * cells_per_pixel;
+        let [corner, end] = self.window(margin.min(MAX_CULL_MARGIN));
+        let texels = (end - corner).min(grid).as_uvec2();
+        let slots_in_view = texels.element_product().saturating_mul(crowd.slots_per_cell);
+        let window_fits = (end - corner).cmple(grid).all() && margin <= MAX_CULL_MARGIN;
+        if window_fits && (1..crowd.count).contains(&slots_in_view) {
+            (DrawParams { corner, texels, cells_per_texel: 1, ..params }, slots_in_view)
+        } else {
+            (params, crowd.count)
         }
     }
 }
 
 impl Painter {
-    /// `frame` is the view's size. On a GPU, `targets` are the colony's ground, and the trail and frame canvases.
+    /// Makes a painter for a view of `frame` pixels.
+    ///
+    /// On a GPU, `targets` are the colony's ground, and the trail and frame canvases. On the CPU device it is `None`.
     pub(crate) fn new(
         backend: &mut Backend,
         colony: &dyn Colony,
@@ -151,7 +189,9 @@ impl Painter {
         frame: UVec2,
         targets: Option<(&GroundBindings, [&wgpu::Buffer; 2])>,
     ) -> Result<Self> {
-        let max_texels = board.area().min((frame + 8).element_product().saturating_mul(4)).min(MAX_TEXELS) as usize;
+        // A texel is at least half a pixel wide, and the window has a margin.
+        let frame_texels = (frame + 8).element_product().saturating_mul(4);
+        let max_texels = board.area().min(frame_texels).min(MAX_TEXELS) as usize;
         let Some((ground, canvases)) = targets else {
             return Ok(Self { max_texels, arrays: OnDevice::Cpu(vec![0; max_texels]) });
         };
@@ -161,6 +201,8 @@ impl Painter {
         Ok(Self { max_texels, arrays: OnDevice::Gpu(Box::new(passes)) })
     }
 
+    /// Draws the colony's crowd and, if the stroke has heads, its layers and figures.
+    ///
     /// `canvas` is `None` on a GPU, where the painter is bound to its canvases already.
     pub(crate) async fn draw(
         &mut self,
@@ -169,7 +211,7 @@ impl Painter {
         canvas: Option<HostCanvas<'_>>,
     ) -> Result<()> {
         let Stroke { head, ribbon, until, .. } = context.stroke;
-        let mut figures = Figures::new(context.projection, context.cell(), context.clock as u32, 1.0 - until);
+        let mut figures = Figures::new(context.projection, context.cell_size(), context.clock as u32, 1.0 - until);
         if head {
             context.colony.figures(backend, context.scene, &mut figures).await?;
         }
@@ -182,10 +224,10 @@ impl Painter {
 
         let draw_list = context.colony.draw_list(context.scene);
         let crowd = &draw_list.crowd;
-        let plain = context.params(crowd, 0.0, false);
-        let has_limbs = f64::from(plain.size) >= 256.0 * LIMBED;
+        let base_params = context.params(crowd, 0.0, false);
+        let has_limbs = f64::from(base_params.body_length) >= SUBPIXELS * MIN_LIMBED_PIXELS;
         if crowd.brightness > 0.0 && (ribbon.is_some() || !has_limbs) {
-            let width = crowd.size * if has_limbs { WAKE } else { AS_DOT };
+            let width = crowd.size * if has_limbs { TRAIL_WIDTH } else { DOT_DIAMETER };
             let (params, items) = context.culled(crowd, context.params(crowd, width, head && !has_limbs));
             target.draw_marks(&context, &params, items);
         }
@@ -193,13 +235,13 @@ impl Painter {
             return Ok(());
         }
         if crowd.brightness > 0.0 && has_limbs {
-            let (params, items) = context.culled(crowd, plain);
+            let (params, items) = context.culled(crowd, base_params);
             target.draw_limbs(&context, &params, items, crowd.limbs);
         }
         for layer in draw_list.layers.iter().filter(|layer| layer.brightness > 0.0) {
-            target.draw_layer(&context, &plain, layer, self.max_texels);
+            target.draw_layer(&context, &base_params, layer, self.max_texels);
         }
-        target.draw_figures(&context, &plain, &figures.slabs)
+        target.draw_figures(&context, &base_params, &figures.slabs)
     }
 }
 
@@ -213,7 +255,7 @@ impl Passes {
         limbs: &[Limb],
     ) -> Result<Self> {
         let amounts = stream.gpu.storage("amounts", 4 * max_texels as u64);
-        let slabs = stream.gpu.storage("slabs", (SLABS * size_of::<Slab>()) as u64);
+        let slabs = stream.gpu.storage("slabs", (SLAB_BATCH * size_of::<Slab>()) as u64);
         let limb_shapes = stream.gpu.storage("limbs", size_of_val(limbs) as u64);
         stream.write(&limb_shapes, 0, limbs)?;
         let pass = |shader: &Shader, flags: &[Flag], canvas: &wgpu::Buffer| {
@@ -221,10 +263,12 @@ impl Passes {
             bind(&stream.gpu, shader, flags, colony, ground, &own)
         };
         let [marks, limbs, layer] = colony.drawing();
-        let fine_and_broad =
-            |canvas| Ok::<_, crate::Error>([pass(marks, &[], canvas)?, pass(marks, &[BROAD], canvas)?]);
+        let mark_passes = |canvas| -> Result<MarkPasses> {
+            Ok(MarkPasses { fine: pass(marks, &[], canvas)?, broad: pass(marks, &[BROAD], canvas)? })
+        };
         Ok(Self {
-            marks: [fine_and_broad(trail)?, fine_and_broad(frame)?],
+            trail_marks: mark_passes(trail)?,
+            frame_marks: mark_passes(frame)?,
             limbs: pass(limbs, &[], frame)?,
             layer: pass(layer, &[], frame)?,
             glow: pass(&GLOW, &[], frame)?,
@@ -235,11 +279,13 @@ impl Passes {
 }
 
 impl Target<'_> {
+    /// Draws a crowd from afar: a dot, a ribbon or both for each of its `items` that shows.
     fn draw_marks(&mut self, context: &DrawContext, params: &DrawParams, items: u32) {
         let canvas = match self {
             Self::Cpu { canvas, .. } => canvas,
             Self::Gpu { stream, passes } => {
-                let pass = &passes.marks[usize::from(context.stroke.head)][params.brush.broad as usize];
+                let marks = if context.stroke.head { &passes.frame_marks } else { &passes.trail_marks };
+                let pass = if params.brush.broad == 0 { &marks.fine } else { &marks.broad };
                 return stream.batch.dispatch(pass, params, params.brush.work(items));
             }
         };
@@ -257,46 +303,47 @@ impl Target<'_> {
         });
     }
 
+    /// Draws a crowd from close by: a slab for each limb of each of its `items` that shows.
     fn draw_limbs(&mut self, context: &DrawContext, params: &DrawParams, items: u32, limbs: &[Limb]) {
         let canvas = match self {
             Self::Cpu { canvas, .. } => canvas,
             Self::Gpu { stream, passes } => {
-                let work = sliced(items * params.limbs, IVec2::splat(params.size >> 8), context.projection.canvas());
+                let body_pixels = IVec2::splat(params.body_length >> 8);
+                let work = sliced_work(items * params.limb_count, body_pixels, context.projection.canvas());
                 return stream.batch.dispatch(&passes.limbs, params, work);
             }
         };
-        let low = (params.brush.clip_min << 8u32) - 2 * params.size;
-        let high = (params.brush.clip_max << 8u32) + 2 * params.size;
+        let low = (params.brush.clip_min << 8u32) - 2 * params.body_length;
+        let high = (params.brush.clip_max << 8u32) + 2 * params.body_length;
         let shows = |at: IVec2| at.cmpgt(low).all() && at.cmplt(high).all();
         let poses = (0..items).into_par_iter().filter_map(|item| context.colony.pose_of(params, item));
         let poses: Vec<_> = poses.filter(|pose| shows(params.mark_of(pose).head)).collect();
-        for poses in poses.chunks(SLABS) {
+        for poses in poses.chunks(SLAB_BATCH) {
             let slabs = poses.iter().flat_map(|pose| limbs.iter().map(|limb| params.slab_of(pose, limb)));
             draw_slabs(&params.brush, &slabs.collect::<Vec<_>>(), canvas.pixels);
         }
     }
 
-    /// A texel is as many cells as fit in a pixel, so that the cost follows the frame and not the grid.
+    /// Draws one layer. A texel is as many cells as fit in a pixel, so that the cost follows the frame and not the
+    /// grid.
     fn draw_layer(&mut self, context: &DrawContext, params: &DrawParams, layer: &Layer, max_texels: usize) {
-        let (grid, cell) = (params.board.table.grid, context.cell());
-        let window = |grain: i32| {
-            let [first, end] = context.window(grain.into()).map(|at| at.clamp(IVec2::ZERO, grid));
-            let corner = first.min(grid - 1) / grain * grain;
-            DrawParams {
-                corner,
-                texels: ((end - corner + grain - 1) / grain).max(IVec2::ONE).as_uvec2(),
-                grain,
-                layer: layer.kind,
-                ..*params
-            }
+        let grid = params.board.table.grid;
+        let cell_size = context.cell_size();
+        let params_for = |cells_per_texel: i32| {
+            let [first, end] = context.window(cells_per_texel.into()).map(|at| at.clamp(IVec2::ZERO, grid));
+            let corner = first.min(grid - 1) / cells_per_texel * cells_per_texel;
+            let texels = ((end - corner + cells_per_texel - 1) / cells_per_texel).max(IVec2::ONE).as_uvec2();
+            DrawParams { corner, texels, cells_per_texel, layer: layer.kind, ..*params }
         };
-        let finest = ((256.001 / (cell * context.projection.subpixels_per_point()).max_element()) as i32)
-            .clamp(1, grid.max_element());
+        let cells_per_pixel = (PIXEL_WITH_SLACK / context.cell_subpixels().max_element()) as i32;
+        let finest = cells_per_pixel.clamp(1, grid.max_element());
         let fits = |params: &DrawParams| params.texels.element_product() as usize <= max_texels;
-        let Some(params) = (finest..=grid.max_element()).map(window).find(fits) else { return };
+        let Some(params) = (finest..=grid.max_element()).map(params_for).find(fits) else { return };
+
+        let window_cells = params.texels.as_dvec2() * f64::from(params.cells_per_texel);
         let area = Rect {
-            origin: params.corner.as_dvec2() * cell,
-            size: (params.texels.as_dvec2() * f64::from(params.grain)).min((grid - params.corner).as_dvec2()) * cell,
+            origin: params.corner.as_dvec2() * cell_size,
+            size: window_cells.min((grid - params.corner).as_dvec2()) * cell_size,
         };
         let tint =
             Tint { palette: &layer.palette, brightness: layer.brightness, level: layer.level, crisp: layer.crisp };
@@ -304,12 +351,13 @@ impl Target<'_> {
         let texels = params.texels.element_product();
         match self {
             Self::Cpu { canvas, amounts } => {
-                amounts[..texels as usize].par_iter_mut().enumerate().with_min_len(1024).for_each(|(texel, amount)| {
-                    *amount = params.texel(texel as u32, |at| context.colony.amount_in(&params, &canvas.ground, at));
-                });
+                let amount_in = |at| context.colony.amount_in(&params, &canvas.ground, at);
+                let tasks = amounts[..texels as usize].par_iter_mut().enumerate().with_min_len(MIN_TEXELS_PER_TASK);
+                tasks.for_each(|(texel, amount)| *amount = params.sample_texel(texel as u32, amount_in));
                 glow.draw(amounts, canvas.pixels);
             }
             Self::Gpu { stream, passes } => {
+                // `amount_in` may read every route field.
                 let sampling = Work::costing(texels, 5000 + 500 * u64::from(params.board.table.slots));
                 stream.batch.dispatch(&passes.layer, &params, sampling);
                 stream.batch.dispatch(&passes.glow, &glow, Work::light(context.projection.canvas().element_product()));
@@ -317,14 +365,16 @@ impl Target<'_> {
         }
     }
 
+    /// Draws the slabs that the host has shaped.
     fn draw_figures(&mut self, context: &DrawContext, params: &DrawParams, slabs: &[Slab]) -> Result<()> {
         match self {
             Self::Cpu { canvas, .. } => draw_slabs(&params.brush, slabs, canvas.pixels),
             Self::Gpu { stream, passes } => {
-                for slabs in slabs.chunks(SLABS) {
+                for slabs in slabs.chunks(SLAB_BATCH) {
                     stream.write(&passes.slabs, 0, slabs)?;
+                    // From half a box in subpixels to the whole box in pixels.
                     let largest = slabs.iter().map(Slab::reach).fold(IVec2::ZERO, IVec2::max) >> 7u32;
-                    let work = sliced(slabs.len() as u32, largest, context.projection.canvas());
+                    let work = sliced_work(slabs.len() as u32, largest, context.projection.canvas());
                     stream.batch.dispatch(&passes.figures, params, work);
                 }
             }

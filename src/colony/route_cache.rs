@@ -1,7 +1,7 @@
 //! One colony's route fields, on whichever device holds them.
 
 use super::array::Array;
-use super::destinations::Destinations;
+use super::destinations::{Destination, Destinations};
 use super::ground::{Board, Entry, Ground, GroundBindings, unpack};
 use super::kind::Part;
 use crate::error::Result;
@@ -15,23 +15,24 @@ use crate::routing::Solver;
 pub(crate) struct RouteCache {
     pub board: Board,
     pub destinations: Destinations,
+    /// An entry for each field, in order of cell, which agents search for their goal.
     directory: Array<Entry>,
-    /// `None` if the world has no terrain, or the colony no table.
+    /// The solver, which owns the fields; `None` if the world has no terrain, or the colony's table has no slots.
     solver: Option<Solver>,
-    /// `None` on the CPU device.
+    /// The ground's arrays on a GPU; `None` on the CPU device.
     pub bindings: Option<GroundBindings>,
 }
 
 /// A colony's route fields from a checkpoint, known to be valid.
 pub(crate) struct SavedRouteCache {
     /// Each cell that has a field, and whether it is resident.
-    chosen: Vec<[u32; 2]>,
+    chosen: Vec<Destination>,
     /// A bit for each cell that is an obstacle.
     obstacles: Vec<u32>,
 }
 
 impl RouteCache {
-    /// `cells` are the terrain's, if the world has any.
+    /// Makes a cache with no fields in it. `cells` are the terrain's, if the world has any.
     pub(crate) async fn new(
         backend: &mut Backend,
         board: Board,
@@ -53,7 +54,7 @@ impl RouteCache {
             });
         }
         let mut cache = Self { board, destinations: Destinations::new(board, diagonals), directory, solver, bindings };
-        cache.hold(backend, &[]).await?;
+        cache.assign_slots(backend, &[]).await?;
         Ok(cache)
     }
 
@@ -68,8 +69,8 @@ impl RouteCache {
     }
 
     /// Frees every field but those `chosen`, and gives the new ones slots.
-    async fn hold(&mut self, backend: &mut Backend, chosen: &[[u32; 2]]) -> Result<()> {
-        let directory = self.destinations.hold(chosen);
+    async fn assign_slots(&mut self, backend: &mut Backend, chosen: &[Destination]) -> Result<()> {
+        let directory = self.destinations.assign_slots(chosen);
         self.directory.write(backend, 0, &directory).await
     }
 
@@ -99,7 +100,7 @@ impl RouteCache {
         if !obstacles_changed && self.destinations.chosen().eq(chosen.iter().copied()) {
             return Ok(());
         }
-        self.hold(backend, &chosen).await?;
+        self.assign_slots(backend, &chosen).await?;
         self.solve(backend, obstacles_changed).await
     }
 
@@ -111,7 +112,7 @@ impl RouteCache {
         };
         let as_bits = |cells: &[u32]| cells.iter().rev().fold(0, |bits, solid| bits << 1 | solid);
         let obstacles: Vec<u32> = solids.chunks(32).map(as_bits).collect();
-        let chosen: Vec<[u32; 2]> = self.destinations.chosen().collect();
+        let chosen: Vec<Destination> = self.destinations.chosen().collect();
         Ok([Part::new("field", &chosen), Part::new("word of obstacles", &obstacles)])
     }
 
@@ -120,20 +121,22 @@ impl RouteCache {
         if self.solver.is_some() { self.board.area() as usize } else { 0 }
     }
 
+    /// Reads and checks the [`parts`](Self::parts) in a checkpoint, and changes nothing.
     pub(crate) fn decode(&self, from: &mut Reader) -> Result<SavedRouteCache> {
-        let chosen: Vec<[u32; 2]> = from.words()?;
-        ensure_valid(chosen.is_sorted_by(|a, b| a[0] < b[0]) && chosen.len() <= self.board.table.slots as usize)?;
-        ensure_valid(chosen.iter().all(|&[cell, _]| self.board.holds(unpack(cell))))?;
+        let chosen: Vec<Destination> = from.words()?;
+        ensure_valid(chosen.is_sorted_by(|a, b| a.cell < b.cell) && chosen.len() <= self.board.table.slots as usize)?;
+        ensure_valid(chosen.iter().all(|destination| self.board.holds(unpack(destination.cell))))?;
         Ok(SavedRouteCache { chosen, obstacles: from.list_of(self.mask_cells().div_ceil(32))? })
     }
 
+    /// Replaces the state with what [`decode`](Self::decode) returned, and solves every field again.
     pub(crate) async fn restore(&mut self, backend: &mut Backend, saved: SavedRouteCache) -> Result<()> {
         let solids: Vec<u32> =
             (0..self.mask_cells()).map(|cell| saved.obstacles[cell / 32] >> (cell % 32) & 1).collect();
         if let Some(solver) = &mut self.solver {
             solver.write_obstacles(backend, &solids).await?;
         }
-        self.hold(backend, &saved.chosen).await?;
+        self.assign_slots(backend, &saved.chosen).await?;
         self.solve(backend, true).await
     }
 }
