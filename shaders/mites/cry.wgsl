@@ -1,4 +1,5 @@
-// A mite that has been killed tells those round it by whom. Twin of `cry` in src/systems/mites/combat.rs.
+// Counts each killed mite for its killer, and sends CRY to the mites round it. It has a thread for each mite. Twin of
+// `cry` in src/systems/mites/combat.rs.
 
 // import colony/ground
 // import mites/body
@@ -8,19 +9,20 @@
 fn main(thread: Thread) {
     let index = item_of(thread);
     if index == 0u {
-        // Ready for `walk`.
+        // Zeroes the count of requested cells, which `walk` adds to.
         atomicStore(&report[0], 0u);
     }
-    if index >= launch.end || (atomicLoad(&inbox[index]) >> 16u) != KILLED {
+    if index >= launch.end || kind_of(atomicLoad(&inbox[index])) != KILLED {
         return;
     }
-    let tank = teller(atomicLoad(&inbox[index]));
-    atomicAdd(&tallies[2u * tank + 1u], 1u);
-    let side = 4u * params.sense + 1u;
-    for (var seat = 0u; seat < 4u * side * side; seat++) {
-        let other = resident(cell_at(unpack(mites[index].cell) + nearby(seat / 4u, 2u * params.sense)), seat % 4u);
+    let tank = tank_of(atomicLoad(&inbox[index]));
+    atomicAdd(&tallies[tank].kills, 1u);
+    let reach = 2u * params.sense_reach;
+    for (var nearby_slot = 0u; nearby_slot < SLOTS_PER_CELL * nearby_count(reach); nearby_slot++) {
+        let cell = cell_at(unpack(mites[index].cell) + nearby(nearby_slot / SLOTS_PER_CELL, reach));
+        let other = occupant(cell, nearby_slot % SLOTS_PER_CELL);
         if other != NOWHERE {
-            tell(other, CRY, tank);
+            send(other, CRY, tank);
         }
     }
 }

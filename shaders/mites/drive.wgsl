@@ -1,4 +1,5 @@
-// A tank moves, picks its goal, and tells the host. Twin of `drive` in src/systems/mites/walk.rs.
+// Moves each tank, picks its goal, and reports both to the host. It has a thread for each tank. Twin of `drive` in
+// src/systems/mites/walk.rs.
 
 // import colony/ground
 // import mites/body
@@ -10,17 +11,22 @@ fn main(thread: Thread) {
     if tank >= launch.end {
         return;
     }
-    let index = params.count + tank;
+    let index = params.mite_count + tank;
     let own = tank_params[tank];
-    var body = advance(index, mites[index], own.speed, own.turn);
-    body.record = select(NOWHERE, own.goal, own.drive == 0u);
-    if own.drive == 0u && own.goal == NOWHERE && own.stops > 0u {
-        let stop = places[own.first_stop + body.stamp];
-        body.stamp = (body.stamp + u32(stop == body.cell || !is_open(stop))) % own.stops;
-        body.record = places[own.first_stop + body.stamp];
+    var body = advance(index, mites[index], own.speed, own.turn_rate);
+    body.record = select(NOWHERE, own.goal, own.drive == AUTO_DRIVE);
+    let is_patrolling = own.drive == AUTO_DRIVE && own.goal == NOWHERE && own.stop_count > 0u;
+    if is_patrolling {
+        // A tank's stamp is the index of its stop. A stop that is solid is passed over.
+        let stop = waypoints[own.first_stop + body.stamp];
+        let is_done = stop == body.cell || !is_open(stop);
+        body.stamp = (body.stamp + u32(is_done)) % own.stop_count;
+        body.record = waypoints[own.first_stop + body.stamp];
     }
     mites[index] = body;
-    atomicStore(&report[1u + 3u * tank], body.record);
-    atomicStore(&report[2u + 3u * tank], u32(fine_of(body).x));
-    atomicStore(&report[3u + 3u * tank], u32(fine_of(body).y));
+
+    let first_word = report_words(tank);
+    atomicStore(&report[first_word], body.record);
+    atomicStore(&report[first_word + 1u], u32(fine_of(body).x));
+    atomicStore(&report[first_word + 2u], u32(fine_of(body).y));
 }

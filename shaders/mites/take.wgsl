@@ -1,4 +1,5 @@
-// Takes a slot that was won. Twin of `take` in src/systems/mites/walk.rs.
+// Gives each body the slot that it won: a dead mite revives in it, and any other body reserves it and starts its step.
+// Twin of `take` in src/systems/mites/walk.rs.
 
 // import claims/bid
 // import mites/body
@@ -11,17 +12,17 @@ fn main(thread: Thread) {
         return;
     }
     let mite = mites[index];
-    let won = claims[index].thing;
+    let won_slot = claims[index].thing;
     if mite.mode == DEAD {
         mites[index].cell = nest_of(mite);
         mites[index].mode = WANDER;
-        holders[won] = index + 1u;
+        holders[won_slot] = index + 1u;
         return;
     }
-    holders[won] = RESERVED | (index + 1u);
+    holders[won_slot] = RESERVED | (index + 1u);
     for (var way = 0u; way < 4u; way++) {
-        let cell = beside(mite.cell, way);
-        if cell != NOWHERE && berth(mite, cell) == won {
+        let cell = neighbour_cell(mite.cell, way);
+        if cell != NOWHERE && slot_index(mite, cell) == won_slot {
             mites[index].way = way;
             return;
         }

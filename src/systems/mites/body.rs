@@ -1,113 +1,171 @@
-//! What a mite or a tank is, and the slot that it holds. Twin of `shaders/mites/body.wgsl`.
+//! The state of a mite or a tank, and the slot that it holds. Twin of `shaders/mites/body.wgsl`.
+//!
+//! A *body* is a mite or a tank. A *way* is one of the four directions that a body can step in. A *fine* position or
+//! length counts in 256ths of a cell. Angles are in 65,536ths of a turn, clockwise from the right.
 
 use glam::IVec2;
 
 use crate::colony::{Board, unpack};
 use crate::gpu::uniform;
 
+/// The mode of a mite that knows of no tank.
 pub(super) const WANDER: u32 = 0;
+/// The mode of a mite that makes for the cell in its record.
 pub(crate) const HUNT: u32 = 1;
+/// The mode of a mite that carries its record to its nest.
 pub(crate) const CARRY: u32 = 2;
+/// The mode of a mite that waits to revive. The modes of living mites are all less than this.
 pub(crate) const DEAD: u32 = 3;
+/// The mode of every tank.
 pub(super) const TANK: u32 = 4;
 
-/// Clockwise from the right, a quarter of a turn apart.
+/// The step along each way. Ways go clockwise from the right, a quarter of a turn apart.
 pub(super) const WAYS: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
-/// In place of a way.
+/// The value of a way that means "no step".
 pub(super) const STILL: u32 = 4;
+/// Shifting a way left by this many bits gives its angle.
+pub(super) const WAY_TO_ANGLE_BITS: u32 = 14;
 /// A step's `progress` at its end.
 pub(super) const WHOLE_STEP: u32 = 1 << 16;
-/// A slot holds 0, or its holder's index plus one; with this bit if the holder is only on its way there.
+
+/// The fractional bits of a fine position.
+pub(super) const FINE_CELL_BITS: u32 = 8;
+/// A cell's side, as a fine length.
+pub(super) const FINE_CELL: i32 = 1 << FINE_CELL_BITS;
+
+/// The slots for mites in each cell: one in each quarter. A cell also has one slot for a tank.
+pub(super) const SLOTS_PER_CELL: u32 = 4;
+/// The bit that is set in a slot's holder while that body is still stepping toward the slot.
 pub(super) const RESERVED: u32 = 1 << 31;
 
 uniform! {
-    /// Tanks are these too, and follow the mites in their array.
+    /// The state of a mite, or of a tank. Tanks follow the mites in one array.
     struct Mite {
-        /// The cell that it is in, until a step is whole.
+        /// The packed cell that the body is in. It changes only when a step ends.
         cell: u32,
-        /// Its heading; and in the upper half, how far it drove on the last tick.
-        pose: u32,
+        /// The body's heading in the low 16 bits. In the high 16, the progress that it made on the last tick.
+        heading_and_stride: u32,
+        /// The way that the body is stepping, or [`STILL`].
         way: u32,
-        /// For the dead, the ticks until they may revive.
+        /// How much of the step is done, out of [`WHOLE_STEP`]. For a dead mite, the ticks until it may revive.
         progress: u32,
-        /// A cell, or nowhere. For a tank, its goal.
+        /// The packed cell where a mite believes a tank to be, or `NOWHERE`. For a tank, its goal.
         record: u32,
-        /// The clock at the end of the tick that made the record; 0 for no memory. For a tank, its place in its patrol.
+        /// The clock at the end of the tick that made the record; 0 for no memory. For a tank, the index of the stop of
+        /// its patrol that it is making for.
         stamp: u32,
+        /// [`WANDER`], [`HUNT`], [`CARRY`], [`DEAD`] or [`TANK`].
         mode: u32,
+        /// The body's number in its swarm. It fixes a mite's nest and its slot, and the lower id wins a contested slot.
         id: u32,
     }
 }
 
 uniform! {
-    /// What a mite will know and do once every mite has listened.
-    struct Thought {
+    /// The fields of a [`Mite`] that gossip changes. They are double-buffered, so that every mite hears the last
+    /// tick's.
+    struct Belief {
+        /// The next [`Mite::record`].
         record: u32,
+        /// The next [`Mite::stamp`].
         stamp: u32,
+        /// The next [`Mite::mode`].
         mode: u32,
     }
 }
 
 impl Mite {
+    /// Returns the angle that the body faces, in 65,536ths of a turn.
     #[inline(always)]
     pub(crate) fn heading(&self) -> u32 {
-        self.pose & 0xffff
+        self.heading_and_stride & 0xffff
     }
 
-    /// The way that it is nearest to facing.
+    /// Returns the way that is nearest to the body's heading.
     #[inline(always)]
     pub(super) fn facing(&self) -> u32 {
-        (self.heading() + 0x2000) >> 14 & 3
+        let eighth_turn = 1 << (WAY_TO_ANGLE_BITS - 1);
+        (self.heading() + eighth_turn) >> WAY_TO_ANGLE_BITS & 3
     }
 
+    /// Returns which quarter of a cell the mite takes, row by row. It is the same in every cell.
     #[inline(always)]
     pub(crate) fn slot(&self) -> u32 {
         self.id >> 2 & 3
     }
 
-    /// Its slot of a cell, in the array of holders: four for each cell, and then one for each for tanks.
+    /// Returns the index in `holders` of the body's slot in `cell`. The mites' slots come first, and then the tanks'.
     #[inline(always)]
-    pub(super) fn berth(&self, board: &Board, cell: u32) -> usize {
-        let index = board.index_of(cell);
-        (if self.mode == TANK { 4 * board.area() + index } else { 4 * index + self.slot() }) as usize
+    pub(super) fn slot_index(&self, board: &Board, cell: u32) -> usize {
+        if self.mode == TANK {
+            tank_slot_index(board, cell)
+        } else {
+            first_slot_index(board, cell) + self.slot() as usize
+        }
     }
 
-    /// The cell that it is stepping to.
+    /// Returns the packed cell that the body is stepping to, if it is stepping.
     #[inline(always)]
     pub(crate) fn ahead(&self, board: &Board) -> Option<u32> {
-        WAYS.get(self.way as usize).map(|way| board.cell_at(unpack(self.cell) + way))
+        WAYS.get(self.way as usize).map(|step| board.cell_at(unpack(self.cell) + step))
     }
 
-    /// From its cell's corner, in 256ths of a cell.
+    /// Returns the body's fine offset from the corner of its cell. During a step it may be outside the cell.
     #[inline(always)]
-    pub(super) fn within(&self) -> IVec2 {
-        let quarter = IVec2::new(self.slot() as i32 & 1, self.slot() as i32 >> 1) * 128 + 64;
-        let driven = WAYS.get(self.way as usize).map_or(IVec2::ZERO, |way| way * (self.progress >> 8) as i32);
-        driven + if self.mode == TANK { IVec2::splat(128) } else { quarter }
+    pub(super) fn offset_in_cell(&self) -> IVec2 {
+        let quarter = IVec2::new(self.slot() as i32 & 1, self.slot() as i32 >> 1);
+        let middle_of_quarter = quarter * (FINE_CELL / 2) + FINE_CELL / 4;
+        let at_rest = if self.mode == TANK { IVec2::splat(FINE_CELL / 2) } else { middle_of_quarter };
+        let fine_progress = (self.progress >> 8) as i32;
+        at_rest + WAYS.get(self.way as usize).map_or(IVec2::ZERO, |step| step * fine_progress)
     }
 
-    /// In 256ths of a cell. Across the seam of a torus it is just off the grid.
+    /// Returns the body's position, in 256ths of a cell. Across the seam of a torus it is just off the grid.
     #[inline(always)]
     pub(crate) fn fine(&self) -> IVec2 {
-        unpack(self.cell) * 256 + self.within()
+        unpack(self.cell) * FINE_CELL + self.offset_in_cell()
     }
 
+    /// Returns how far the body moved on the last tick, in 256ths of a cell.
     #[inline(always)]
     pub(super) fn stride(&self) -> IVec2 {
-        WAYS[self.facing() as usize] * (self.pose >> 24) as i32
+        WAYS[self.facing() as usize] * (self.heading_and_stride >> 24) as i32
     }
 }
 
-/// The index of whoever is in a slot.
+/// Returns the index in `holders` and `stamps` of the first of a cell's slots for mites.
 #[inline(always)]
-pub(super) fn resident(holder: u32) -> Option<usize> {
+pub(super) fn first_slot_index(board: &Board, cell: u32) -> usize {
+    SLOTS_PER_CELL as usize * board.index_of(cell) as usize
+}
+
+/// Returns the index in `holders` of a cell's slot for a tank.
+#[inline(always)]
+pub(super) fn tank_slot_index(board: &Board, cell: u32) -> usize {
+    (SLOTS_PER_CELL * board.area() + board.index_of(cell)) as usize
+}
+
+/// Returns the index of the body that is in a slot, given the slot's `holder`; `None` if it is free or only reserved.
+#[inline(always)]
+pub(super) fn occupant(holder: u32) -> Option<usize> {
+    // `RESERVED` is the sign bit.
     (holder as i32 > 0).then(|| holder as usize - 1)
 }
 
-/// `angle`, up to `most` nearer to `goal`. Half a turn goes clockwise.
+/// Returns the offset of the `index`th of the cells up to `reach` away on either axis, row by row.
 #[inline(always)]
-pub(super) fn turned_toward(angle: u32, goal: u32, most: u32) -> u32 {
-    let clockwise = goal.wrapping_sub(angle) & 0xffff;
-    let turn = if clockwise <= 0x8000 { clockwise.min(most) } else { 0x10000 - (0x10000 - clockwise).min(most) };
-    (angle + turn) & 0xffff
+pub(super) fn nearby(index: u32, reach: u32) -> IVec2 {
+    let side = 2 * reach + 1;
+    IVec2::new((index % side) as i32, (index / side) as i32) - reach as i32
+}
+
+/// Returns `angle` turned toward `goal` by at most `max_turn`. Half a turn goes clockwise.
+#[inline(always)]
+pub(super) fn turned_toward(angle: u32, goal: u32, max_turn: u32) -> u32 {
+    const WHOLE_TURN: u32 = 1 << 16;
+    let clockwise = goal.wrapping_sub(angle) % WHOLE_TURN;
+    let anticlockwise = WHOLE_TURN - clockwise;
+    let turn =
+        if clockwise <= WHOLE_TURN / 2 { clockwise.min(max_turn) } else { WHOLE_TURN - anticlockwise.min(max_turn) };
+    (angle + turn) % WHOLE_TURN
 }

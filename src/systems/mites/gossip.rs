@@ -1,86 +1,90 @@
-//! What a mite comes to know. Twin of `shaders/mites/gossip.wgsl`.
+//! How news of tanks spreads from mite to mite. Twin of `shaders/mites/gossip.wgsl`.
 
-use glam::IVec2;
-
-use super::body::{CARRY, HUNT, Mite, Thought, WANDER};
-use super::combat::teller;
+use super::body::{Belief, CARRY, HUNT, Mite, SLOTS_PER_CELL, WANDER, first_slot_index, nearby};
+use super::combat::tank_of;
 use super::params::MiteParams;
 use super::swarm::Swarm;
 use crate::colony::{Board, NOWHERE, unpack};
 use crate::math::random;
 
 impl Swarm {
+    /// Returns the packed cell of a mite's nest.
     #[inline(always)]
     pub(super) fn nest_of(&self, params: &MiteParams, mite: &Mite) -> u32 {
-        self.places[(mite.id % params.nests) as usize]
+        self.waypoints[(mite.id % params.nest_count) as usize]
     }
 
-    /// Calls `visit` with the first slot of each stretch of the 3x3 round a cell, and the stamps there.
+    /// Calls `visit` for each contiguous run of slots in the 3x3 round `cell`, with its first index and its stamps.
+    ///
+    /// A run is a row of three cells, or one cell if the 3x3 crosses an edge of the grid.
     #[inline(always)]
-    fn each_stretch(&self, board: &Board, cell: u32, mut visit: impl FnMut(usize, &[u32])) {
+    fn for_each_run(&self, board: &Board, cell: u32, mut visit: impl FnMut(usize, &[u32])) {
+        const SLOTS: usize = SLOTS_PER_CELL as usize;
         let at = unpack(cell);
         if board.holds(at - 1) && board.holds(at + 1) {
-            let (middle, row) = (4 * board.index_of(cell) as usize - 4, 4 * board.table.grid.x as usize);
-            return [middle - row, middle, middle + row]
-                .into_iter()
-                .for_each(|first| visit(first, &self.news[first..][..12]));
+            let middle_row = first_slot_index(board, cell) - SLOTS;
+            let row_stride = SLOTS * board.table.grid.x as usize;
+            for first in [middle_row - row_stride, middle_row, middle_row + row_stride] {
+                visit(first, &self.stamps[first..][..3 * SLOTS]);
+            }
+            return;
         }
-        for cell in
-            (0..9).map(|near| board.cell_at(at + IVec2::new(near % 3, near / 3) - 1)).filter(|&cell| cell != NOWHERE)
-        {
-            let first = 4 * board.index_of(cell) as usize;
-            visit(first, &self.news[first..][..4]);
+        for nearby_cell in 0..9 {
+            let cell = board.cell_at(at + nearby(nearby_cell, 1));
+            if cell != NOWHERE {
+                let first = first_slot_index(board, cell);
+                visit(first, &self.stamps[first..][..SLOTS]);
+            }
         }
     }
 
-    /// The neighbour with the newest record, if that is newer than the mite's own; of equals, the lowest id.
+    /// Returns the mite in the 3x3 with the newest record, if that is newer than `mite`'s own. The lowest id wins a
+    /// tie.
     #[inline(always)]
     fn informant(&self, board: &Board, mite: &Mite) -> Option<&Mite> {
         let mut newest = 0;
-        self.each_stretch(board, mite.cell, |_, stamps| newest = stamps.iter().copied().fold(newest, u32::max));
+        self.for_each_run(board, mite.cell, |_, stamps| newest = stamps.iter().copied().fold(newest, u32::max));
         if newest <= mite.stamp {
             return None;
         }
+        // The least pair of id and index.
         let mut best = (u32::MAX, 0);
-        self.each_stretch(board, mite.cell, |first, stamps| {
+        self.for_each_run(board, mite.cell, |first, stamps| {
+            // A bit for each slot that has the newest stamp.
             let mut tied = stamps.iter().rev().fold(0u32, |bits, &stamp| bits << 1 | u32::from(stamp == newest));
             while tied != 0 {
                 let index = self.holders[first + tied.trailing_zeros() as usize] as usize - 1;
-                (best, tied) = (best.min((self.mites[index].id, index)), tied & (tied - 1));
+                best = best.min((self.mites[index].id, index));
+                tied &= tied - 1;
             }
         });
-        Some(&self.mites[best.1])
+        let (_, index) = best;
+        Some(&self.mites[index])
     }
 
-    /// The first rule that applies. It reads the records of the last tick alone.
+    /// Returns what a mite believes after this tick. `message` is what its inbox holds.
+    ///
+    /// The first rule that applies wins. The rules read only the last tick's records, so mites may run in any order.
     #[inline(always)]
-    pub(super) fn think(&self, params: &MiteParams, mite: &Mite, heard: u32) -> Thought {
+    pub(super) fn next_belief(&self, params: &MiteParams, mite: &Mite, message: u32) -> Belief {
         let Mite { cell, record, stamp, mode, .. } = *mite;
-        if heard != 0 {
-            return Thought {
-                record: self.mites[(params.count + teller(heard)) as usize].cell,
-                stamp: params.now,
-                mode: HUNT,
-            };
+        // It hunts a tank that it has sensed, or heard a cry about.
+        if message != 0 {
+            let tank = &self.mites[(params.mite_count + tank_of(message)) as usize];
+            return Belief { record: tank.cell, stamp: params.now, mode: HUNT };
         }
+        // It copies a neighbour's newer record.
         if let Some(&Mite { record, stamp, .. }) = self.informant(&params.board, mite) {
-            let hunts = random(params.hunt_key, mite.id) >> 16 < params.hunt;
-            return Thought {
-                record,
-                stamp,
-                mode: if record == NOWHERE {
-                    WANDER
-                } else if hunts {
-                    HUNT
-                } else {
-                    CARRY
-                },
-            };
+            let hunts = random(params.hunt_key, mite.id) >> 16 < params.hunt_chance;
+            let informed_mode = if hunts { HUNT } else { CARRY };
+            let mode = if record == NOWHERE { WANDER } else { informed_mode };
+            return Belief { record, stamp, mode };
         }
-        // A tank in this cell would have been sensed, and the record stamped afresh.
+        // It erases its record on reaching that cell, or on carrying the record home. If a tank were in the cell, the
+        // first rule would have applied.
         if record == cell || mode == CARRY && cell == self.nest_of(params, mite) {
-            return Thought { record: NOWHERE, stamp: params.now, mode: WANDER };
+            return Belief { record: NOWHERE, stamp: params.now, mode: WANDER };
         }
-        Thought { record, stamp, mode }
+        Belief { record, stamp, mode }
     }
 }

@@ -3,8 +3,11 @@
 use async_trait::async_trait;
 use glam::IVec2;
 
-use super::body::{DEAD, HUNT, Mite, RESERVED, STILL, TANK, Thought, WANDER, WHOLE_STEP};
-use super::combat::{BOLTS, BURSTS, Bolt, Burst, Gun};
+use super::body::{
+    Belief, DEAD, FINE_CELL, FINE_CELL_BITS, HUNT, Mite, RESERVED, SLOTS_PER_CELL, STILL, TANK, WANDER,
+    WAY_TO_ANGLE_BITS, WHOLE_STEP, first_slot_index,
+};
+use super::combat::{BOLTS_PER_TANK, BURSTS_PER_TANK, Bolt, Burst, Gun, Tally};
 use super::cpu::Scratch;
 use super::gpu::Passes;
 use super::params::{MiteParams, TankParams};
@@ -20,14 +23,25 @@ use crate::scene::{Named, Resolved};
 use crate::stats::ColonyStats;
 use crate::system::{Context, Saved};
 
-/// A record's stamp has 32 bits.
+/// The most ticks that a swarm can run for, because a stamp has 32 bits.
 const LAST_TICK: u64 = u32::MAX as u64 - 1;
+/// The slots in each cell: the mites', and one for a tank.
+const HOLDERS_PER_CELL: usize = SLOTS_PER_CELL as usize + 1;
+/// How many cells are searched round every nest for its mites' first slots.
+const SEARCH_CELLS_PER_NEST: usize = 256;
+/// How many more cells are searched round a nest for each of its mites.
+const SEARCH_CELLS_PER_MITE: usize = 32;
+/// The furthest that a bolt can have flown, in 256ths of a cell: the limit of a tank's `bolt_range`.
+const MAX_FLOWN: i32 = 100 * FINE_CELL;
+/// More than the length of any Q15 unit vector, with its rounding.
+const MAX_UNIT_LENGTH: f64 = 32_800.0;
 
 /// What the host knows of a tank after each tick.
 #[derive(Clone, Copy)]
 pub(crate) struct TankReport {
+    /// The packed cell that the tank is making for, or [`NOWHERE`].
     pub goal: u32,
-    /// In 256ths of a cell.
+    /// The tank's position, in 256ths of a cell.
     pub at: IVec2,
 }
 
@@ -37,70 +51,100 @@ impl TankReport {
     }
 }
 
+/// One `[mites.NAME]` table's mites, and the tanks that fight them.
 pub(crate) struct Swarm {
-    /// Its place among the scene's swarms, and its rules as it was built.
+    /// The swarm's index among the scene's swarms.
     pub(super) index: usize,
+    /// The parameters that the swarm was built with. Only the board and the counts stay up to date.
     pub(super) layout: MiteParams,
-    /// Mites, then tanks. On a GPU they are in order of id; the CPU may sort the mites by cell.
+    /// The mites and then the tanks. On a GPU they are in order of id; the CPU may sort the mites by cell.
     pub(super) mites: Array<Mite>,
-    /// For each slot: who holds it, and the stamp of the record of whoever is in it.
+    /// For each slot: 0, or the index of the body that holds it plus one, with [`RESERVED`] until the body arrives.
     pub(super) holders: Array<u32>,
-    pub(super) news: Array<u32>,
-    /// Cells: the nests, then the tanks' patrols.
-    pub(super) places: Array<u32>,
+    /// For each mite's slot, the stamp of the record of the mite that is in it, or 0. With it, gossip finds the newest
+    /// record in a 3x3 from three contiguous runs.
+    pub(super) stamps: Array<u32>,
+    /// Packed cells: the nests, and then the stops of each tank's patrol.
+    pub(super) waypoints: Array<u32>,
+    /// For each mite, the greatest message that it has been sent on this tick, or 0.
     pub(super) inbox: Array<u32>,
-    pub(super) thoughts: Array<Thought>,
-    /// For each cell, the stamp of the last tick on which a field to it was called for.
-    pub(super) asked: Array<u32>,
+    /// For each mite, the belief that gossip worked out and that `walk` adopts.
+    pub(super) next_beliefs: Array<Belief>,
+    /// For each cell, the stamp of the last tick on which a route field to it was requested.
+    pub(super) last_requested: Array<u32>,
+    /// Each tank's parameters.
     pub(super) tank_params: Array<TankParams>,
+    /// Each tank's gun.
     pub(super) guns: Array<Gun>,
+    /// A pool of [`BOLTS_PER_TANK`] for each tank.
     pub(super) bolts: Array<Bolt>,
+    /// A ring buffer of [`BURSTS_PER_TANK`] for each tank.
     pub(super) bursts: Array<Burst>,
-    /// For each tank: its best target during a tick, and its kills.
-    pub(super) tallies: Array<[u32; 2]>,
+    /// Each tank's best target and kills.
+    pub(super) tallies: Array<Tally>,
+    /// The packed cell of each nest, on the host.
     pub nests: Vec<u32>,
+    /// Each tank's goal and position after the last tick, on the host.
     pub tanks: Vec<TankReport>,
-    ordered: Vec<TankParams>,
+    /// The host's copy of `tank_params`, which saves writing them on ticks when they have not changed.
+    host_tank_params: Vec<TankParams>,
+    /// Working space for the CPU device.
     pub(super) scratch: Scratch,
+    /// The passes on a GPU; `None` on the CPU device.
     passes: Option<Passes>,
 }
 
-/// Writes each living body into the slots that it holds.
-pub(super) fn seat(board: &Board, bodies: &[Mite], holders: &mut [u32]) {
+/// Writes each living body into `holders`, at the slot that it is in and at any that it has reserved.
+pub(super) fn write_holders(board: &Board, bodies: &[Mite], holders: &mut [u32]) {
     for (body, holder) in bodies.iter().zip(1..).filter(|(body, _)| body.mode != DEAD) {
-        holders[body.berth(board, body.cell)] = holder;
-        body.ahead(board).into_iter().for_each(|ahead| holders[body.berth(board, ahead)] = RESERVED | holder);
+        holders[body.slot_index(board, body.cell)] = holder;
+        if let Some(ahead) = body.ahead(board) {
+            holders[body.slot_index(board, ahead)] = RESERVED | holder;
+        }
     }
 }
 
-/// Each nest's mites in the free slots nearest to it, and each tank in the nearest free cell. Mites that there is no
-/// room for start dead, and due to revive.
-fn initial_agents(params: &MiteParams, ground: &Ground, nests: &[u32], tanks: &[u32]) -> Result<Vec<Mite>> {
-    let body = |id: u32, cell: u32, mode: u32| {
-        let pose = if mode == TANK { 0 } else { random(params.choice_key, !id) >> 30 << 14 };
-        Mite { cell, pose, way: STILL, progress: 0, record: NOWHERE, stamp: 0, mode, id }
+/// Returns the bodies that a swarm starts with, in order of id.
+///
+/// Each nest's mites take the free slots nearest to it, and each tank takes the free cell nearest to its start. Mites
+/// that there is no room for start dead, and due to revive.
+fn initial_agents(params: &MiteParams, ground: &Ground, nests: &[u32], tank_starts: &[u32]) -> Result<Vec<Mite>> {
+    let board = &params.board;
+    let new_body = |id: u32, cell: u32, mode: u32| {
+        let facing = if mode == TANK { 0 } else { random(params.choice_key, !id) >> 30 };
+        let heading_and_stride = facing << WAY_TO_ANGLE_BITS;
+        Mite { cell, heading_and_stride, way: STILL, progress: 0, record: NOWHERE, stamp: 0, mode, id }
     };
-    let mut bodies: Vec<_> = (0..params.count).map(|id| body(id, nests[id as usize % nests.len()], DEAD)).collect();
-    let (mut flood, mut taken) = (Flood::new(&params.board), vec![false; 5 * params.board.area() as usize]);
-    for (nest, first) in nests.iter().zip(0..params.count) {
-        let mut waiting = [const { Vec::new() }; 4];
-        (first..params.count)
-            .step_by(nests.len())
-            .rev()
-            .for_each(|id| waiting[bodies[id as usize].slot() as usize].push(id));
-        flood.walk(ground, *nest, 256 + 32 * params.count.div_ceil(params.nests) as usize, |cell| {
-            for (ids, taken) in waiting.iter_mut().zip(&mut taken[4 * params.board.index_of(cell) as usize..]) {
-                if let Some(id) = ids.pop_if(|_| !*taken) {
-                    (bodies[id as usize], *taken) = (body(id, cell, WANDER), true);
+    let mut bodies: Vec<_> =
+        (0..params.mite_count).map(|id| new_body(id, nests[id as usize % nests.len()], DEAD)).collect();
+    let mut flood = Flood::new(board);
+    let mut taken = vec![false; HOLDERS_PER_CELL * board.area() as usize];
+
+    for (&nest, first_id) in nests.iter().zip(0..params.mite_count) {
+        // For each quarter of a cell, a stack of the nest's mites that need it, with the lowest id on top.
+        let mut waiting = [const { Vec::new() }; SLOTS_PER_CELL as usize];
+        for id in (first_id..params.mite_count).step_by(nests.len()).rev() {
+            waiting[bodies[id as usize].slot() as usize].push(id);
+        }
+        let mites_per_nest = params.mite_count.div_ceil(params.nest_count) as usize;
+        flood.walk(ground, nest, SEARCH_CELLS_PER_NEST + SEARCH_CELLS_PER_MITE * mites_per_nest, |cell| {
+            for (ids, is_taken) in waiting.iter_mut().zip(&mut taken[first_slot_index(board, cell)..]) {
+                if !*is_taken && let Some(id) = ids.pop() {
+                    bodies[id as usize] = new_body(id, cell, WANDER);
+                    *is_taken = true;
                 }
             }
             waiting.iter().any(|ids| !ids.is_empty())
         });
     }
-    for (&start, id) in tanks.iter().zip(params.count..) {
+
+    for (&start, id) in tank_starts.iter().zip(params.mite_count..) {
         flood.walk(ground, start, usize::MAX, |cell| {
-            let was_taken = std::mem::replace(&mut taken[body(id, cell, TANK).berth(&params.board, cell)], true);
-            bodies.extend((!was_taken).then(|| body(id, cell, TANK)));
+            let tank = new_body(id, cell, TANK);
+            let was_taken = std::mem::replace(&mut taken[tank.slot_index(board, cell)], true);
+            if !was_taken {
+                bodies.push(tank);
+            }
             was_taken
         });
         if bodies.len() == id as usize {
@@ -111,75 +155,103 @@ fn initial_agents(params: &MiteParams, ground: &Ground, nests: &[u32], tanks: &[
 }
 
 impl Swarm {
-    /// The sizes of its larger arrays.
+    /// Returns the bytes of each of a swarm's larger arrays.
     pub(crate) fn bytes(params: &MiteParams, on_gpu: bool) -> Vec<u64> {
-        let (bodies, area) = (params.count + params.tanks, u64::from(params.board.area()));
-        let own = [32 * u64::from(bodies), 20 * u64::from(bodies), 20 * area, 16 * area, 4 * area];
-        own.into_iter().chain(Claims::bytes(bodies).into_iter().filter(|_| on_gpu)).collect()
+        let body_count = u64::from(params.body_count());
+        let word_per_cell = 4 * u64::from(params.board.area());
+        let mites = size_of::<Mite>() as u64 * body_count;
+        // A belief, an inbox and a word of the report, for each body.
+        let working_space = (size_of::<Belief>() as u64 + 4 + 4) * body_count;
+        let holders = HOLDERS_PER_CELL as u64 * word_per_cell;
+        let stamps = u64::from(SLOTS_PER_CELL) * word_per_cell;
+        let last_requested = word_per_cell;
+        let mut arrays = vec![mites, working_space, holders, stamps, last_requested];
+        if on_gpu {
+            arrays.extend(Claims::bytes(params.body_count()));
+        }
+        arrays
     }
 
-    /// Who holds each slot. It fails if two of `bodies` claim one.
+    /// Returns the `holders` that go with `bodies`. It fails if two bodies hold one slot.
     fn holders_of(&self, bodies: &[Mite]) -> Result<Vec<u32>> {
         let mut holders = vec![0; self.holders.len()];
-        seat(&self.layout.board, bodies, &mut holders);
-        let held: usize =
-            bodies.iter().filter(|body| body.mode != DEAD).map(|body| 1 + usize::from(body.way != STILL)).sum();
-        ensure_valid(holders.iter().filter(|&&holder| holder != 0).count() == held)?;
+        write_holders(&self.layout.board, bodies, &mut holders);
+        let living = bodies.iter().filter(|body| body.mode != DEAD);
+        let expected: usize = living.map(|body| 1 + usize::from(body.way != STILL)).sum();
+        let held = holders.iter().filter(|&&holder| holder != 0).count();
+        ensure_valid(held == expected)?;
         Ok(holders)
     }
 
+    /// Replaces the bodies and their `holders`, and rebuilds all that is derived from them.
     async fn load(&mut self, backend: &mut Backend, bodies: &[Mite], holders: &[u32]) -> Result<()> {
-        let board = &self.layout.board;
-        let mut news = vec![0; self.news.len()];
-        bodies.iter().filter(|body| body.mode < DEAD).for_each(|mite| news[mite.berth(board, mite.cell)] = mite.stamp);
-        (self.tanks, self.scratch) =
-            (bodies[self.layout.count as usize..].iter().map(TankReport::of).collect(), Scratch::default());
-        self.asked.clear(backend);
+        let mut stamps = vec![0; self.stamps.len()];
+        for mite in bodies.iter().filter(|body| body.mode < DEAD) {
+            stamps[mite.slot_index(&self.layout.board, mite.cell)] = mite.stamp;
+        }
+        self.tanks = bodies[self.layout.mite_count as usize..].iter().map(TankReport::of).collect();
+        self.scratch = Scratch::default();
+        self.last_requested.clear(backend);
         self.holders.write(backend, 0, holders).await?;
-        self.news.write(backend, 0, &news).await?;
+        self.stamps.write(backend, 0, &stamps).await?;
         self.mites.write(backend, 0, bodies).await
     }
 
+    /// Writes the tanks' parameters to the device, if they have changed.
     async fn write_tank_params(&mut self, backend: &mut Backend, params: &MiteParams, scene: &Resolved) -> Result<()> {
         let tank_params = params.params_of_tanks(scene, self.index);
-        if bytemuck::cast_slice::<_, u32>(&tank_params) != bytemuck::cast_slice::<_, u32>(&self.ordered) {
+        if bytemuck::cast_slice::<_, u32>(&tank_params) != bytemuck::cast_slice::<_, u32>(&self.host_tank_params) {
             self.tank_params.write(backend, 0, &tank_params).await?;
         }
-        self.ordered = tank_params;
+        self.host_tank_params = tank_params;
         Ok(())
     }
 
-    /// Mites and then tanks, in order of id.
+    /// Returns the mites and then the tanks, in order of id. On a GPU this waits for a readback.
     pub(crate) async fn bodies(&self, backend: &mut Backend) -> Result<Vec<Mite>> {
         let mut by_id = vec![Mite::default(); self.mites.len()];
         for body in self.mites.read(backend).await?.iter() {
-            if let Some(place) = by_id.get_mut(body.id as usize) {
-                *place = *body;
+            if let Some(entry) = by_id.get_mut(body.id as usize) {
+                *entry = *body;
             }
         }
         Ok(by_id)
     }
 
-    /// One tank's body, its turret's angle and its kills.
+    /// Returns one tank's body, its turret's angle and its kills. On a GPU this waits for readbacks.
     pub(crate) async fn tank(&self, backend: &mut Backend, tank: usize) -> Result<(Mite, u32, u32)> {
-        let index = self.layout.count as usize + tank;
+        let index = self.layout.mite_count as usize + tank;
         let body = self.mites.read_range(backend, index..index + 1).await?[0];
         let turret = self.guns.read_range(backend, tank..tank + 1).await?[0].turret;
-        let [_, kills] = self.tallies.read_range(backend, tank..tank + 1).await?[0];
+        let kills = self.tallies.read_range(backend, tank..tank + 1).await?[0].kills;
         Ok((body, turret, kills))
     }
 
-    fn is_valid(&self, body: &Mite, id: u32) -> bool {
-        let (board, tank) =
-            (&self.layout.board, id.checked_sub(self.layout.count).map(|tank| self.ordered[tank as usize]));
-        let in_step =
+    /// Returns whether `body`, from a checkpoint, is a possible state of the body with this `id`.
+    fn is_valid_body(&self, body: &Mite, id: u32) -> bool {
+        let board = &self.layout.board;
+        let is_valid_mode = match id.checked_sub(self.layout.mite_count) {
+            Some(tank) => body.mode == TANK && body.stamp < self.host_tank_params[tank as usize].stop_count.max(1),
+            None => body.mode <= DEAD,
+        };
+        let is_valid_step =
             if body.mode == DEAD { body.way == STILL } else { body.way <= STILL && body.progress < WHOLE_STEP };
         body.id == id
-            && tank.map_or(body.mode <= DEAD, |tank| body.mode == TANK && body.stamp < tank.stops.max(1))
+            && is_valid_mode
             && board.holds(unpack(body.cell))
             && (body.record == NOWHERE || board.holds(unpack(body.record)))
-            && in_step
+            && is_valid_step
             && body.ahead(board) != Some(NOWHERE)
+    }
+
+    /// Returns whether `bolt`, from a checkpoint, is a possible state of a bolt.
+    fn is_valid_bolt(&self, bolt: &Bolt) -> bool {
+        // A tank that is crossing the seam of a torus fires from up to one cell off the grid.
+        let origin = bolt.origin >> FINE_CELL_BITS;
+        let one_cell_inward = origin - origin.clamp(IVec2::NEG_ONE, IVec2::ONE);
+        self.layout.board.holds(one_cell_inward)
+            && (0..=MAX_FLOWN).contains(&bolt.flown)
+            && bolt.along.as_dvec2().length() < MAX_UNIT_LENGTH
     }
 }
 
@@ -190,7 +262,7 @@ struct SavedSwarm {
     guns: Vec<Gun>,
     bolts: Vec<Bolt>,
     bursts: Vec<Burst>,
-    tallies: Vec<[u32; 2]>,
+    tallies: Vec<Tally>,
 }
 
 #[async_trait]
@@ -214,31 +286,34 @@ impl Colony for Swarm {
         let ColonyStart { scene, index, ref ground, bindings } = start;
         let Named { name, settings } = &scene.colonies.mites[index];
         let layout = MiteParams::new(scene, index, 0);
-        let cell = |&point| cell_under(&layout.board, scene.world.size, point);
-        let nests =
-            cells_of(&settings.nests, ground, scene.world.size, Key::new(scene.top.seed, name, 0, Purpose::Sites));
-        let mut places = nests.clone();
-        places.extend(scene.colonies.tanks_of(index).flat_map(|tank| &tank.settings.patrol.0).map(cell));
-        let starts: Vec<_> = scene.colonies.tanks_of(index).map(|tank| cell(&tank.settings.position)).collect();
-        let [count, tanks, area] = [layout.count, layout.tanks, layout.board.area()].map(|number| number as usize);
+        let cell_of = |&point| cell_under(&layout.board, scene.world.size, point);
+        let sites_key = Key::new(scene.top.seed, name, 0, Purpose::Sites);
+        let nests = cells_of(&settings.nests, ground, scene.world.size, sites_key);
+        let mut waypoints = nests.clone();
+        waypoints.extend(scene.colonies.tanks_of(index).flat_map(|tank| &tank.settings.patrol.0).map(cell_of));
+        let tank_starts: Vec<_> = scene.colonies.tanks_of(index).map(|tank| cell_of(&tank.settings.position)).collect();
+
+        let mite_count = layout.mite_count as usize;
+        let tank_count = layout.tank_count as usize;
+        let area = layout.board.area() as usize;
         let mut swarm = Self {
             index,
             layout,
-            mites: Array::new(backend, "mites", count + tanks)?,
-            holders: Array::new(backend, "holders", 5 * area)?,
-            news: Array::new(backend, "news", 4 * area)?,
-            places: Array::holding(backend, "places", &places).await?,
-            inbox: Array::new(backend, "inbox", count)?,
-            thoughts: Array::new(backend, "thoughts", count)?,
-            asked: Array::new(backend, "asked", area)?,
-            tank_params: Array::new(backend, "tank_params", tanks)?,
-            guns: Array::new(backend, "guns", tanks)?,
-            bolts: Array::new(backend, "bolts", tanks * BOLTS as usize)?,
-            bursts: Array::new(backend, "bursts", tanks * BURSTS as usize)?,
-            tallies: Array::new(backend, "tallies", tanks)?,
+            mites: Array::new(backend, "mites", mite_count + tank_count)?,
+            holders: Array::new(backend, "holders", HOLDERS_PER_CELL * area)?,
+            stamps: Array::new(backend, "stamps", SLOTS_PER_CELL as usize * area)?,
+            waypoints: Array::holding(backend, "waypoints", &waypoints).await?,
+            inbox: Array::new(backend, "inbox", mite_count)?,
+            next_beliefs: Array::new(backend, "next_beliefs", mite_count)?,
+            last_requested: Array::new(backend, "last_requested", area)?,
+            tank_params: Array::new(backend, "tank_params", tank_count)?,
+            guns: Array::new(backend, "guns", tank_count)?,
+            bolts: Array::new(backend, "bolts", tank_count * BOLTS_PER_TANK as usize)?,
+            bursts: Array::new(backend, "bursts", tank_count * BURSTS_PER_TANK as usize)?,
+            tallies: Array::new(backend, "tallies", tank_count)?,
             nests,
             tanks: Vec::new(),
-            ordered: Vec::new(),
+            host_tank_params: Vec::new(),
             scratch: Scratch::default(),
             passes: None,
         };
@@ -247,33 +322,34 @@ impl Colony for Swarm {
             swarm.passes = Some(stream.gpu.guard(|| Passes::new(stream, &swarm, &layout, ground))?);
         }
         swarm.write_tank_params(backend, &layout, scene).await?;
-        let bodies = initial_agents(&layout, ground, &swarm.nests, &starts)?;
-        swarm.load(backend, &bodies, &swarm.holders_of(&bodies)?).await?;
+        let bodies = initial_agents(&layout, ground, &swarm.nests, &tank_starts)?;
+        let holders = swarm.holders_of(&bodies)?;
+        swarm.load(backend, &bodies, &holders).await?;
         Ok(swarm)
     }
 
-    /// Nests take up to half of the table, and then come the tanks' goals.
+    /// Returns as many nests as fill half of the table of route fields, and then the tanks' goals.
     fn residents(&self) -> Vec<u32> {
         let nests = self.nests.iter().copied().take(self.layout.board.table.slots as usize / 2);
         nests.chain(self.tanks.iter().map(|tank| tank.goal)).collect()
     }
 
-    /// First come combat, gossip and motion, which call for route fields. Once those are made, bodies at rest claim slots.
+    /// Runs combat, gossip and movement; makes the route fields that those request; and lets bodies bid for slots.
     async fn step(&mut self, context: &mut Context, mut tick: ColonyTick<'_>) -> Result<()> {
         if context.clock >= LAST_TICK {
             return Err(Error::input(format!("a world with mites runs for {LAST_TICK} ticks at most")));
         }
         let params = MiteParams::new(context.scene, self.index, context.clock);
         self.write_tank_params(context.backend, &params, context.scene).await?;
-        let mut wanted = match &mut self.passes {
+        let mut requested = match &mut self.passes {
             None => self.begin_on_cpu(&params, &tick.ground()),
             Some(passes) => {
-                let (tanks, wanted) = passes.begin(context.backend.gpu_stream(), &params).await?;
-                self.tanks = tanks;
-                wanted
+                let report = passes.begin(context.backend.gpu_stream(), &params).await?;
+                self.tanks = report.tanks;
+                report.requested
             }
         };
-        tick.update_routes(context.backend, &self.residents(), &mut wanted).await?;
+        tick.update_routes(context.backend, &self.residents(), &mut requested).await?;
         match &self.passes {
             None => self.finish_on_cpu(&params, &tick.ground()),
             Some(passes) => passes.finish(context.backend.gpu_stream(), &params),
@@ -292,15 +368,21 @@ impl Colony for Swarm {
     }
 
     fn bindings(&self) -> Vec<(&'static str, &wgpu::Buffer)> {
-        let words = [&self.holders, &self.news, &self.places, &self.inbox, &self.asked].map(Array::binding);
-        let tanks = [
+        let bindings = [
+            self.holders.binding(),
+            self.stamps.binding(),
+            self.waypoints.binding(),
+            self.inbox.binding(),
+            self.last_requested.binding(),
             self.tank_params.binding(),
             self.guns.binding(),
             self.bolts.binding(),
             self.bursts.binding(),
             self.tallies.binding(),
+            self.mites.binding(),
+            self.next_beliefs.binding(),
         ];
-        words.into_iter().chain(tanks).chain([self.mites.binding(), self.thoughts.binding()]).flatten().collect()
+        bindings.into_iter().flatten().collect()
     }
 
     async fn decode(&self, _backend: &mut Backend, from: &mut Reader) -> Result<Saved> {
@@ -309,16 +391,10 @@ impl Colony for Swarm {
         let bolts = self.bolts.decode(from)?;
         let bursts = self.bursts.decode(from)?;
         let tallies = self.tallies.decode(from)?;
-        let near = |at: IVec2, cells: i32| {
-            self.layout.board.holds((at >> 8u32) - (at >> 8u32).clamp(IVec2::splat(-cells), IVec2::splat(cells)))
-        };
-        let flies = |bolt: &Bolt| {
-            near(bolt.origin, 1) && (0..=100 * 256).contains(&bolt.flown) && bolt.along.as_dvec2().length() < 32_800.0
-        };
-        ensure_valid(bodies.iter().zip(0..).all(|(body, id)| self.is_valid(body, id)))?;
-        ensure_valid(bolts.iter().all(flies))?;
-        ensure_valid(guns.iter().all(|gun| gun.next_burst < BURSTS && gun.turret <= 0xffff))?;
-        ensure_valid(tallies.iter().all(|[aim, _]| *aim == 0))?;
+        ensure_valid(bodies.iter().zip(0..).all(|(body, id)| self.is_valid_body(body, id)))?;
+        ensure_valid(bolts.iter().all(|bolt| self.is_valid_bolt(bolt)))?;
+        ensure_valid(guns.iter().all(|gun| gun.next_burst < BURSTS_PER_TANK && gun.turret <= 0xffff))?;
+        ensure_valid(tallies.iter().all(|tally| tally.best_target == 0))?;
         Ok(Saved::new(SavedSwarm { holders: self.holders_of(&bodies)?, bodies, guns, bolts, bursts, tallies }))
     }
 
@@ -339,7 +415,7 @@ impl Colony for Swarm {
             stats.hunting += u64::from(body.mode == HUNT);
         }
         let tallies = self.tallies.read(context.backend).await?;
-        stats.kills += tallies.iter().map(|&[_, kills]| u64::from(kills)).sum::<u64>();
+        stats.kills += tallies.iter().map(|tally| u64::from(tally.kills)).sum::<u64>();
         Ok(())
     }
 }
