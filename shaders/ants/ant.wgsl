@@ -1,26 +1,22 @@
-// An ant, and the chunks that it walks. Twin of src/systems/ants/ant.rs and chunks.rs.
-
-// import colony/ground
+// The pool of ants, and the fields of an ant's packed state. Twin of src/systems/ants/ant.rs.
 
 @group(1) @binding(10) var<storage, read_write> ants: array<Ant>;
-// Four cells to a word, and two.
-@group(1) @binding(11) var<storage, read_write> pheromone: array<u32>;
-@group(1) @binding(12) var<storage, read_write> food: array<atomic<u32>>;
 
-fn load_in(ant: Ant) -> u32 {
-    return (ant.state >> 8u) & 255u;
+fn ant_is_awake(ant: Ant) -> bool {
+    return (ant.state & AWAKE) != 0u;
 }
 
-fn offset_of(cell: u32) -> u32 {
-    let at = vec2u(unpack(cell));
-    let chunk = (at.y >> 5u) * (u32(params.board.table.grid.x + 31) >> 5u) + (at.x >> 5u);
-    return (chunk << 10u) | ((at.y & 31u) << 5u) | (at.x & 31u);
+// Returns the way that the ant faces, from 0 to 7.
+fn ant_bearing(ant: Ant) -> u32 {
+    return ant.state & STATE_BEARING_MASK;
 }
 
-fn pheromone_at(offset: u32) -> u32 {
-    return (pheromone[offset >> 2u] >> (8u * (offset & 3u))) & 255u;
+// Returns how much food the ant carries.
+fn ant_load(ant: Ant) -> u32 {
+    return (ant.state >> LOAD_SHIFT) & MAX_LOAD;
 }
 
-fn food_at(offset: u32) -> u32 {
-    return (atomicLoad(&food[offset >> 1u]) >> (16u * (offset & 1u))) & 0xffffu;
+// Returns the slot of the ant's nest.
+fn ant_nest(ant: Ant) -> u32 {
+    return ant.state >> NEST_SHIFT;
 }

@@ -1,23 +1,36 @@
-// What ants look like. Twin of `pose` and `amount` in src/systems/ants/drawing.rs.
+// How ants, pheromone and food are drawn. Twin of src/systems/ants/drawing.rs.
 
 // import ants/ant
+// import ants/chunks
 // import colony/compass
 // import colony/draw_params
 // import colony/ground
 
-fn pose_of(id: u32) -> Pose {
-    let ant = ants[id];
-    if (ant.state & AWAKE) == 0u {
-        return HIDDEN;
-    }
-    let own = random(Key(0u, 0u), id);
-    let stride = step_of(ant.state & 7u) * 256 * i32((ant.state & MOVED) != 0u);
-    let shade = (ant.state >> 16u) * 7u % HUES + HUES * u32(load_in(ant) == 0u);
-    return Pose(unpack(ant.cell) * 256 + unpack(own & 0x00ff00ffu), stride, (ant.state & 7u) << 13u, shade,
-        own + params.now * 21000u);
+// Returns the index of the hue of the nest in `slot`. Consecutive nests are far apart in colour.
+fn nest_hue(slot: u32) -> u32 {
+    return slot * NEST_HUE_STEP % NEST_HUES;
 }
 
+// Returns an ant's pose, in 256ths of a cell and 65,536ths of a turn.
+fn pose_of(id: u32) -> Pose {
+    let ant = ants[id];
+    if !ant_is_awake(ant) {
+        return HIDDEN;
+    }
+    // Each ant keeps a random place within its cell, so that those in one cell do not hide each other.
+    let hash = random(Key(0u, 0u), id);
+    let jitter = unpack(hash & 0x00ff00ffu);
+    let at = unpack(ant.cell) * 256 + jitter;
+    let stride = step_of(ant_bearing(ant)) * 256 * i32((ant.state & MOVED) != 0u);
+    let heading = ant_bearing(ant) << 13u;
+    let shade = nest_hue(ant_nest(ant)) + NEST_HUES * u32(ant_load(ant) == 0u);
+    let gait = hash + params.now * GAIT_PER_TICK;
+    return Pose(at, stride, heading, shade, gait);
+}
+
+// Returns one cell of the layer that `params` names, where 65,536 is 1.
 fn amount_in(at: vec2i) -> u32 {
     let offset = offset_of(pack(at));
-    return 256u * select(min(food_at(offset), 255u), pheromone_at(offset), params.layer == 0u);
+    let amount_q8 = select(min(food_at(offset), 255u), pheromone_at(offset), params.layer == PHEROMONE_LAYER);
+    return 256u * amount_q8;
 }

@@ -1,17 +1,20 @@
-// Ants with food mark the cells that they are about to leave.
+// Each ant that carries food marks the cell that it is about to leave. renew.wgsl then adds pheromone there.
 
-// import ants/active
 // import ants/ant
+// import ants/chunks
 
 @compute @workgroup_size(GROUP_SIZE)
 fn main(thread: Thread) {
-    if item_of(thread) >= launch.end || load_in(ants[item_of(thread)]) == 0u {
+    let id = item_of(thread);
+    if id >= launch.end || ant_load(ants[id]) == 0u {
         return;
     }
-    let offset = offset_of(ants[item_of(thread)].cell);
-    // Ants on one trail lay on the same cells, and a load does not contend.
-    if (atomicLoad(&laid[offset >> 5u]) & (1u << (offset & 31u))) == 0u {
-        atomicOr(&laid[offset >> 5u], 1u << (offset & 31u));
-        enlist(offset >> 10u, params.now);
+    let offset = offset_of(ants[id].cell);
+    let row = offset >> CHUNK_SHIFT;
+    let bit = 1u << (offset & (CHUNK_SIDE - 1u));
+    // Ants on one trail mark the same cells. Loading first spares most of them a contended write.
+    if (atomicLoad(&deposit_bits[row]) & bit) == 0u {
+        atomicOr(&deposit_bits[row], bit);
+        activate_chunk(row >> CHUNK_SHIFT, params.now);
     }
 }

@@ -1,34 +1,38 @@
-// Ants that have come home deliver, and those that won food take it.
+// Ants that have come home deliver their food, and ants whose bids won pick food up.
 
-// import ants/active
 // import ants/ant
+// import ants/chunks
 // import claims/bid
 
-// For each nest, the low word and the high.
+// The food brought to each nest's slot, as a 64-bit count: the low word, and then the high.
 @group(1) @binding(18) var<storage, read_write> delivered: array<atomic<u32>>;
 
 @compute @workgroup_size(GROUP_SIZE)
 fn main(thread: Thread) {
     let id = item_of(thread);
     if id == 0u {
-        // The list that `renew` will add to.
+        // Reset the list that renew.wgsl will add to: one workgroup in each of x, y and z, and a length of 0.
         for (var word = 0u; word < 4u; word++) {
-            atomicStore(&joining[word], u32(word < 3u));
+            atomicStore(&growing_list[word], u32(word < 3u));
         }
     }
     if id >= launch.end {
         return;
     }
     let ant = ants[id];
-    if (ant.state & TURNED) != 0u && load_in(ant) > 0u {
-        ants[id].state = ant.state & ~0xff00u;
-        if atomicAdd(&delivered[2u * (ant.state >> 16u)], load_in(ant)) > ~load_in(ant) {
-            atomicAdd(&delivered[2u * (ant.state >> 16u) + 1u], 1u);
+    let load = ant_load(ant);
+    if (ant.state & TURNED) != 0u && load > 0u {
+        ants[id].state = ant.state & ~(MAX_LOAD << LOAD_SHIFT);
+        let low_word = 2u * ant_nest(ant);
+        let overflowed = atomicAdd(&delivered[low_word], load) > ~load;
+        if overflowed {
+            atomicAdd(&delivered[low_word + 1u], 1u);
         }
     }
-    if granted(id) > 0u {
+    let taken = granted(id);
+    if taken > 0u {
         let offset = claims[id].thing;
-        atomicSub(&food[offset >> 1u], granted(id) << (16u * (offset & 1u)));
-        ants[id].state = ant.state | (granted(id) << 8u);
+        atomicSub(&food[offset >> 1u], taken << (16u * (offset & 1u)));
+        ants[id].state = ant.state | (taken << LOAD_SHIFT);
     }
 }

@@ -1,4 +1,4 @@
-//! One ant, and the rules of a tick. Twin of `shaders/ants/ant.wgsl`.
+//! One ant's packed state, and the parameters of a tick. Twin of `shaders/ants/ant.wgsl`.
 
 use glam::IVec2;
 
@@ -7,16 +7,27 @@ use crate::gpu::uniform;
 use crate::math::{Key, Purpose};
 use crate::scene::{Edges, Named, Resolved};
 
-/// The bits of an ant's state above its bearing, which takes three.
+/// The bits of [`Ant::state`] that hold its bearing, an index into [`BEARINGS`].
+pub(super) const STATE_BEARING_MASK: u32 = 7;
+/// Set in [`Ant::state`] while the ant is out. An ant that is asleep neither steps nor shows.
 pub(super) const AWAKE: u32 = 1 << 3;
+/// Set in [`Ant::state`] if the ant changed cell on the last tick.
 pub(super) const MOVED: u32 = 1 << 4;
-/// It has just delivered, so momentum takes it back the way that it came.
+/// Set in [`Ant::state`] if the ant has just come home, so that momentum takes it back the way that it came.
 pub(super) const TURNED: u32 = 1 << 5;
+/// The first bit of the byte of [`Ant::state`] that holds its load.
+pub(super) const LOAD_SHIFT: u32 = 8;
+/// The most food that an ant can carry, which is also the mask of its load.
+pub(super) const MAX_LOAD: u32 = 255;
+/// The first bit of the two bytes of [`Ant::state`] that hold its nest's slot.
+pub(super) const NEST_SHIFT: u32 = 16;
 
 uniform! {
+    /// One ant, as both devices and checkpoints store it.
     struct Ant {
+        /// The packed cell that the ant is in.
         cell: u32,
-        /// Its bearing and flags; then a byte for its load; then two for its nest.
+        /// From the lowest bit: a byte for the bearing and flags, a byte for the load, and two for the nest's slot.
         state: u32,
     }
 }
@@ -27,53 +38,65 @@ impl Ant {
         self.state & AWAKE != 0
     }
 
+    /// Returns the way that the ant faces, as an index into [`BEARINGS`].
     #[inline(always)]
     pub(crate) fn bearing(&self) -> u32 {
-        self.state & 7
+        self.state & STATE_BEARING_MASK
     }
 
+    /// Returns how much food the ant carries.
     #[inline(always)]
     pub(crate) fn load(&self) -> u32 {
-        self.state >> 8 & 255
+        (self.state >> LOAD_SHIFT) & MAX_LOAD
     }
 
+    /// Returns the slot of the ant's nest.
     #[inline(always)]
     pub(crate) fn nest(&self) -> u32 {
-        self.state >> 16
+        self.state >> NEST_SHIFT
     }
 
-    /// Its last tick's step.
+    /// Returns how far the ant moved on the last tick, in cells.
     #[inline(always)]
-    pub(super) fn stride(&self) -> IVec2 {
+    pub(super) fn last_step(&self) -> IVec2 {
         BEARINGS[self.bearing() as usize] * i32::from(self.state & MOVED != 0)
     }
 }
 
 uniform! {
+    /// A colony's settings for one tick, as integers.
     struct AntParams {
         board: Board,
+        /// The key of each ant's random draw on this tick.
         choice_key: Key,
-        /// Ants in the pool, awake or not.
+        /// The number of ants in the pool, awake or not.
         pool: u32,
+        /// The most food that an ant picks up.
         carry: u32,
+        /// The pheromone that a cell gains when any ant with food leaves it.
         deposit: u32,
+        /// The most pheromone in a cell, at most 255.
         saturation: u32,
-        /// What each cell loses on this tick.
+        /// The pheromone that each cell loses on this tick.
         evaporation: u32,
+        /// What momentum multiplies the weight of the cell straight ahead by. At least 1.
         ahead: u32,
+        /// What momentum multiplies the weights of the cells 45 degrees to either side by. At least 1.
         aslant: u32,
-        /// The clock at the end of this tick.
+        /// The low word of the clock at the end of this tick.
         now: u32,
         ..pad 2
     }
 }
 
 impl AntParams {
-    /// For the tick that starts at `clock`.
+    /// Returns the parameters of the scene's ant colony number `colony`, for the tick that starts at `clock`.
     pub(crate) fn new(scene: &Resolved, colony: usize, clock: u64) -> Self {
-        let (Named { name, settings }, wraps) = (&scene.colonies.ants[colony], scene.world.edges == Edges::Wrap);
-        let lost_by = |tick: u64| (u128::from(tick) * (settings.evaporation * 65536.0).round() as u128) >> 16;
-        let [ahead, aslant] = if settings.momentum { [settings.ahead, settings.aslant] } else { [1; 2] };
+        let Named { name, settings } = &scene.colonies.ants[colony];
+        let wraps = scene.world.edges == Edges::Wrap;
+        // A fractional rate is lost in whole units: a tick takes the difference of two running totals.
+        let evaporation_q16 = (settings.evaporation * 65536.0).round() as u128;
+        let evaporated_by = |tick: u64| (u128::from(tick) * evaporation_q16) >> 16;
         Self {
             board: Board::new(settings.cells, wraps, scene.terrain.is_some(), settings.capacity, settings.horizon),
             choice_key: Key::new(scene.top.seed, name, clock, Purpose::Roulette),
@@ -81,9 +104,9 @@ impl AntParams {
             carry: settings.carry,
             deposit: settings.deposit,
             saturation: settings.saturation,
-            evaporation: (lost_by(clock + 1) - lost_by(clock)) as u32,
-            ahead,
-            aslant,
+            evaporation: (evaporated_by(clock + 1) - evaporated_by(clock)) as u32,
+            ahead: if settings.momentum { settings.ahead } else { 1 },
+            aslant: if settings.momentum { settings.aslant } else { 1 },
             now: (clock as u32).wrapping_add(1),
             _pad: [0; 2],
         }

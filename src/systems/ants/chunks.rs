@@ -1,43 +1,61 @@
-//! Pheromone and food lie in chunks of 32x32 cells, each row by row. Twin of `shaders/ants/ant.wgsl` and `renew.wgsl`.
+//! The tiled layout of pheromone and food. Twin of `shaders/ants/chunks.wgsl`, and of the pass `renew.wgsl`.
+//!
+//! The grid is cut into *chunks* of 32x32 cells. The chunks are stored row by row, and so are the cells of each. A
+//! cell's *offset* is its index in that order.
 
 use glam::IVec2;
 
 use super::ant::AntParams;
 use crate::colony::{Board, unpack};
 
-pub(super) const SIDE: u32 = 32;
-pub(super) const CHUNK: usize = (SIDE * SIDE) as usize;
+/// The base-2 logarithm of [`CHUNK_SIDE`].
+pub(super) const CHUNK_SHIFT: u32 = 5;
+/// The cells along a chunk's side. A row of a chunk has one cell for each bit of a word.
+pub(super) const CHUNK_SIDE: u32 = 1 << CHUNK_SHIFT;
+/// The cells in a chunk.
+pub(super) const CHUNK_CELLS: usize = (CHUNK_SIDE * CHUNK_SIDE) as usize;
+/// The bits of a column or a row that give its place within a chunk.
+const WITHIN_CHUNK: i32 = CHUNK_SIDE as i32 - 1;
 
-/// Columns and rows of chunks.
+/// Returns the columns and rows of chunks that cover the grid.
 #[inline(always)]
-pub(super) fn chunks_of(board: &Board) -> IVec2 {
-    (board.table.grid + 31) >> 5u32
+pub(super) fn chunk_grid(board: &Board) -> IVec2 {
+    (board.table.grid + WITHIN_CHUNK) >> CHUNK_SHIFT
 }
 
-/// A cell's offset is the sum of a part for its column and a part for its row.
+/// Returns the part of a cell's offset that depends on its column, `x`.
 #[inline(always)]
-pub(super) fn across(x: i32) -> u32 {
-    ((x >> 5 << 10) | x & 31) as u32
+pub(super) fn column_offset(x: i32) -> u32 {
+    let chunks_before = x >> CHUNK_SHIFT;
+    ((chunks_before << (2 * CHUNK_SHIFT)) | (x & WITHIN_CHUNK)) as u32
 }
 
+/// Returns the part of a cell's offset that depends on its row, `y`.
 #[inline(always)]
-pub(super) fn down(board: &Board, y: i32) -> u32 {
-    ((((y >> 5) * chunks_of(board).x) << 10) | (y & 31) << 5) as u32
+pub(super) fn row_offset(board: &Board, y: i32) -> u32 {
+    let chunks_before = (y >> CHUNK_SHIFT) * chunk_grid(board).x;
+    ((chunks_before << (2 * CHUNK_SHIFT)) | ((y & WITHIN_CHUNK) << CHUNK_SHIFT)) as u32
 }
 
+/// Returns the offset of a packed cell in the arrays of pheromone and food.
 #[inline(always)]
 pub(super) fn offset_of(board: &Board, cell: u32) -> u32 {
-    across(unpack(cell).x) + down(board, unpack(cell).y)
+    let at = unpack(cell);
+    column_offset(at.x) + row_offset(board, at.y)
 }
 
-/// Evaporates a row of a chunk, and adds a deposit to each cell with a bit in `laid`. Returns whether any is left.
+/// Evaporates the pheromone in one row of a chunk, and adds a deposit to each cell that has a bit in `deposit_bits`.
+/// Returns whether the row has any pheromone left.
 #[inline(always)]
-pub(super) fn renew(params: &AntParams, row: &mut [u8; SIDE as usize], mut laid: u32) -> bool {
+pub(super) fn renew(params: &AntParams, row: &mut [u8; CHUNK_SIDE as usize], mut deposit_bits: u32) -> bool {
     let saturation = params.saturation as u8;
-    row.iter_mut().for_each(|amount| *amount = amount.saturating_sub(params.evaporation as u8).min(saturation));
-    while laid != 0 {
-        let amount = &mut row[laid.trailing_zeros() as usize];
-        (*amount, laid) = (amount.saturating_add(params.deposit as u8).min(saturation), laid & (laid - 1));
+    for amount in row.iter_mut() {
+        *amount = amount.saturating_sub(params.evaporation as u8).min(saturation);
     }
-    *row != [0; SIDE as usize]
+    while deposit_bits != 0 {
+        let amount = &mut row[deposit_bits.trailing_zeros() as usize];
+        *amount = amount.saturating_add(params.deposit as u8).min(saturation);
+        deposit_bits &= deposit_bits - 1;
+    }
+    *row != [0; CHUNK_SIDE as usize]
 }

@@ -1,11 +1,13 @@
-//! A colony of ants' arrays, how it starts, and its state as a whole.
+//! A colony of ants as a whole: its arrays, how it starts, its checkpoints and its stats.
+
+use async_trait::async_trait;
 
 use super::ant::{Ant, AntParams};
-use super::chunks::{CHUNK, SIDE, chunks_of};
+use super::chunks::{CHUNK_CELLS, CHUNK_SIDE, chunk_grid};
 use super::cpu::Scratch;
-use super::food::{put, sparse};
+use super::food::{nonzero_cells, write_cells};
 use super::gpu::Passes;
-use super::nests::{ABANDONED, Nest, THRIVING, VACANT};
+use super::nests::{ABANDONED, INHABITED, Nest, VACANT};
 use crate::colony::{Array, Claims, Colony, ColonyPlan, ColonyStart, ColonyTick, Part, cells_of, unpack};
 use crate::error::Result;
 use crate::gpu::Backend;
@@ -14,54 +16,72 @@ use crate::record::{Reader, ensure_valid};
 use crate::scene::{Named, Resolved};
 use crate::stats::ColonyStats;
 use crate::system::{Context, Saved};
-use async_trait::async_trait;
 
+/// A checkpoint is refused if a nest has been brought this much food, so that the sum over all nests fits a `u64`.
+const DELIVERED_LIMIT: u64 = 1 << 47;
+
+/// The state of one `[ants.NAME]` table, on either device.
 pub(crate) struct AntColony {
-    /// Its place among the scene's colonies of ants, and its rules as it was built.
+    /// The colony's index among the scene's colonies of ants.
     pub(super) index: usize,
+    /// The parameters as the colony was built. Its board and pool never change, but the live settings may be stale.
     pub(super) layout: AntParams,
+    /// The pool of ants, indexed by id.
     pub ants: Array<Ant>,
-    /// The nests, as the host keeps them and as the device reads them.
-    pub sites: Vec<Nest>,
+    /// The pool of nests, indexed by slot. Only the host changes them.
+    pub host_nests: Vec<Nest>,
+    /// The device's copy of `host_nests`.
     pub(super) nests: Array<Nest>,
-    /// For each slot of the pool of nests, whoever has had it.
+    /// The food brought to each slot of the pool of nests, summed over all the nests that have had that slot.
     pub delivered: Array<u64>,
-    /// In chunks.
+    /// The pheromone in each cell, indexed by its offset in the chunks.
     pub(super) pheromone: Array<u8>,
+    /// The food in each cell, indexed by its offset in the chunks.
     pub(super) food: Array<u16>,
-    /// A word for each row of a chunk, with a bit for each cell that has been laid on during this tick.
-    pub(super) laid: Array<u32>,
-    /// For each chunk, whether it is active. On a GPU it is the stamp of the tick that the chunk is listed for.
-    pub(super) listed: Array<u32>,
+    /// A word for each row of a chunk, with a bit for each cell that gains pheromone on this tick.
+    pub(super) deposit_bits: Array<u32>,
+    /// Tells which chunks are active. On the CPU device a chunk's word is 1 or 0. On a GPU it is the
+    /// [`AntParams::now`] of the last tick that the chunk was listed for.
+    pub(super) chunk_stamps: Array<u32>,
+    /// Unused on a GPU.
     pub(super) scratch: Scratch,
+    /// `None` on the CPU device.
     passes: Option<Passes>,
 }
 
-/// Returns the word of `listed` that marks a chunk as active for the tick that starts at `clock`.
-fn active_mark(backend: &Backend, clock: u64) -> u32 {
+/// Returns the word of [`AntColony::chunk_stamps`] that marks a chunk as active for the tick that starts at `clock`.
+fn active_stamp(backend: &Backend, clock: u64) -> u32 {
     if backend.is_gpu() { (clock as u32).wrapping_add(1) } else { 1 }
 }
 
 impl AntColony {
-    /// The sizes of its larger arrays.
-    pub(crate) fn bytes(params: &AntParams, on_gpu: bool) -> Vec<u64> {
-        let cells = chunks_of(&params.board).element_product() as u64 * CHUNK as u64;
-        let own = [8 * u64::from(params.pool), cells, 2 * cells, cells / 8];
-        own.into_iter().chain(Claims::bytes(params.pool).into_iter().filter(|_| on_gpu)).collect()
+    /// Returns the size in bytes of each of a colony's larger arrays.
+    fn array_bytes(params: &AntParams, on_gpu: bool) -> Vec<u64> {
+        let cells = chunk_grid(&params.board).element_product() as u64 * CHUNK_CELLS as u64;
+        let ants = size_of::<Ant>() as u64 * u64::from(params.pool);
+        let pheromone = cells;
+        let food = 2 * cells;
+        let deposit_bits = cells / 8;
+        let mut bytes = vec![ants, pheromone, food, deposit_bits];
+        if on_gpu {
+            bytes.extend(Claims::bytes(params.pool));
+        }
+        bytes
     }
 
     /// Makes `chunks` the active ones for the tick that starts at `clock`.
-    async fn list_active_chunks(&mut self, backend: &mut Backend, chunks: Vec<u32>, clock: u64) -> Result<()> {
-        let active = active_mark(backend, clock);
-        let mut listed = vec![active.wrapping_sub(1); self.listed.len()];
+    async fn set_active_chunks(&mut self, backend: &mut Backend, chunks: Vec<u32>, clock: u64) -> Result<()> {
+        let active = active_stamp(backend, clock);
+        let inactive = active.wrapping_sub(1);
+        let mut stamps = vec![inactive; self.chunk_stamps.len()];
         for &chunk in &chunks {
-            listed[chunk as usize] = active;
+            stamps[chunk as usize] = active;
         }
         match &self.passes {
-            Some(passes) => passes.enlist(backend.gpu_stream(), &chunks, active)?,
-            None => self.scratch.active = chunks,
+            Some(passes) => passes.set_active_chunks(backend.gpu_stream(), &chunks, active)?,
+            None => self.scratch.active_chunks = chunks,
         }
-        self.listed.write(backend, 0, &listed).await
+        self.chunk_stamps.write(backend, 0, &stamps).await
     }
 }
 
@@ -87,7 +107,7 @@ impl Colony for AntColony {
                 title: format!("ants `{name}`"),
                 board: params.board,
                 diagonals: true,
-                arrays: Self::bytes(&params, on_gpu),
+                arrays: Self::array_bytes(&params, on_gpu),
             }
         };
         (0..scene.colonies.ants.len()).map(plan).collect()
@@ -97,22 +117,22 @@ impl Colony for AntColony {
         let ColonyStart { scene, index, ref ground, bindings } = start;
         let Named { name, settings } = &scene.colonies.ants[index];
         let layout = AntParams::new(scene, index, 0);
-        let first =
-            cells_of(&settings.nests, ground, scene.world.size, Key::new(scene.top.seed, name, 0, Purpose::Sites));
-        let mut sites: Vec<_> = first.into_iter().map(|cell| Nest { cell, status: THRIVING }).collect();
-        sites.resize(settings.capacity as usize, Nest::default());
-        let chunks = chunks_of(&layout.board).element_product() as usize;
+        let sites_key = Key::new(scene.top.seed, name, 0, Purpose::Sites);
+        let nest_cells = cells_of(&settings.nests, ground, scene.world.size, sites_key);
+        let mut host_nests: Vec<_> = nest_cells.into_iter().map(|cell| Nest { cell, status: INHABITED }).collect();
+        host_nests.resize(settings.capacity as usize, Nest::default());
+        let chunks = chunk_grid(&layout.board).element_product() as usize;
         let mut colony = Self {
             index,
             layout,
             ants: Array::new(backend, "ants", layout.pool as usize)?,
-            nests: Array::holding(backend, "nests", &sites).await?,
-            delivered: Array::new(backend, "delivered", sites.len())?,
-            sites,
-            pheromone: Array::new(backend, "pheromone", chunks * CHUNK)?,
-            food: Array::new(backend, "food", chunks * CHUNK)?,
-            laid: Array::new(backend, "laid", chunks * SIDE as usize)?,
-            listed: Array::new(backend, "listed", chunks)?,
+            nests: Array::holding(backend, "nests", &host_nests).await?,
+            delivered: Array::new(backend, "delivered", host_nests.len())?,
+            host_nests,
+            pheromone: Array::new(backend, "pheromone", chunks * CHUNK_CELLS)?,
+            food: Array::new(backend, "food", chunks * CHUNK_CELLS)?,
+            deposit_bits: Array::new(backend, "deposit_bits", chunks * CHUNK_SIDE as usize)?,
+            chunk_stamps: Array::new(backend, "chunk_stamps", chunks)?,
             scratch: Scratch::default(),
             passes: None,
         };
@@ -120,15 +140,16 @@ impl Colony for AntColony {
             let stream = backend.gpu_stream();
             colony.passes = Some(stream.gpu.guard(|| Passes::new(stream, &colony, ground))?);
         }
-        let ants: Vec<_> = (0..colony.sites.len()).flat_map(|nest| colony.hatch(nest, settings.count)).collect();
+        let slots = 0..colony.host_nests.len();
+        let ants: Vec<_> = slots.flat_map(|slot| colony.spawn_ants(slot, settings.count)).collect();
         colony.ants.write(backend, 0, &ants).await?;
         colony.place_initial_food(backend, scene, ground).await?;
-        colony.list_active_chunks(backend, Vec::new(), 0).await?;
+        colony.set_active_chunks(backend, Vec::new(), 0).await?;
         Ok(colony)
     }
 
     fn residents(&self) -> Vec<u32> {
-        self.sites.iter().filter(|nest| nest.status != VACANT).map(|nest| nest.cell).collect()
+        self.host_nests.iter().filter(|nest| nest.status != VACANT).map(|nest| nest.cell).collect()
     }
 
     async fn step(&mut self, context: &mut Context, mut tick: ColonyTick<'_>) -> Result<()> {
@@ -146,20 +167,24 @@ impl Colony for AntColony {
     async fn parts(&self, backend: &mut Backend) -> Result<Vec<Part>> {
         Ok(vec![
             Part::new("ant", &self.ants.read(backend).await?),
-            Part::new("nest", &self.sites),
+            Part::new("nest", &self.host_nests),
             Part::new("store of nest", &self.delivered.read(backend).await?),
-            Part::new("cell with food", &sparse(&self.food.read(backend).await?)),
-            Part::new("cell with pheromone", &sparse(&self.pheromone.read(backend).await?)),
+            Part::new("cell with food", &nonzero_cells(&self.food.read(backend).await?)),
+            Part::new("cell with pheromone", &nonzero_cells(&self.pheromone.read(backend).await?)),
         ])
     }
 
     fn bindings(&self) -> Vec<(&'static str, &wgpu::Buffer)> {
-        let chunks = [self.pheromone.binding(), self.food.binding(), self.laid.binding(), self.listed.binding()];
-        chunks
-            .into_iter()
-            .chain([self.ants.binding(), self.nests.binding(), self.delivered.binding()])
-            .flatten()
-            .collect()
+        let bindings = [
+            self.pheromone.binding(),
+            self.food.binding(),
+            self.deposit_bits.binding(),
+            self.chunk_stamps.binding(),
+            self.ants.binding(),
+            self.nests.binding(),
+            self.delivered.binding(),
+        ];
+        bindings.into_iter().flatten().collect()
     }
 
     async fn decode(&self, _backend: &mut Backend, from: &mut Reader) -> Result<Saved> {
@@ -171,18 +196,20 @@ impl Colony for AntColony {
             pheromone: from.words()?,
         };
         let board = self.layout.board;
-        let lies = |list: &[[u32; 2]]| {
-            list.is_sorted_by(|a, b| a[0] < b[0]) && list.iter().all(|&[offset, _]| (offset as usize) < self.food.len())
+        let are_valid_cells = |cells: &[[u32; 2]]| {
+            cells.is_sorted_by(|[earlier, _], [later, _]| earlier < later)
+                && cells.iter().all(|&[offset, _]| (offset as usize) < self.food.len())
         };
-        let lives = |ant: &Ant| {
+        let is_valid_ant = |ant: &Ant| {
             board.holds(unpack(ant.cell))
                 && (ant.nest() as usize) < saved.nests.len()
                 && (ant.is_awake() || ant.load() == 0)
         };
-        ensure_valid(saved.ants.iter().all(lives))?;
-        ensure_valid(lies(&saved.food) && lies(&saved.pheromone))?;
-        ensure_valid(saved.delivered.iter().all(|&store| store < 1 << 47))?;
-        ensure_valid(saved.nests.iter().all(|nest| board.holds(unpack(nest.cell)) && nest.status <= ABANDONED))?;
+        let is_valid_nest = |nest: &Nest| board.holds(unpack(nest.cell)) && nest.status <= ABANDONED;
+        ensure_valid(saved.ants.iter().all(is_valid_ant))?;
+        ensure_valid(are_valid_cells(&saved.food) && are_valid_cells(&saved.pheromone))?;
+        ensure_valid(saved.delivered.iter().all(|&delivered| delivered < DELIVERED_LIMIT))?;
+        ensure_valid(saved.nests.iter().all(is_valid_nest))?;
         Ok(Saved::new(saved))
     }
 
@@ -191,17 +218,17 @@ impl Colony for AntColony {
         let backend = &mut *context.backend;
         let food: Vec<_> = saved.food.iter().map(|&[offset, amount]| (offset, amount as u16)).collect();
         self.food.clear(backend);
-        put(&mut self.food, backend, &food).await?;
+        write_cells(&mut self.food, backend, &food).await?;
         let pheromone: Vec<_> = saved.pheromone.iter().map(|&[offset, amount]| (offset, amount as u8)).collect();
         self.pheromone.clear(backend);
-        put(&mut self.pheromone, backend, &pheromone).await?;
+        write_cells(&mut self.pheromone, backend, &pheromone).await?;
         self.ants.write(backend, 0, &saved.ants).await?;
         self.nests.write(backend, 0, &saved.nests).await?;
         self.delivered.write(backend, 0, &saved.delivered).await?;
-        self.sites = saved.nests;
-        let mut chunks: Vec<_> = pheromone.iter().map(|(offset, _)| offset / CHUNK as u32).collect();
+        self.host_nests = saved.nests;
+        let mut chunks: Vec<_> = pheromone.iter().map(|(offset, _)| offset / CHUNK_CELLS as u32).collect();
         chunks.dedup();
-        self.list_active_chunks(backend, chunks, context.clock).await
+        self.set_active_chunks(backend, chunks, context.clock).await
     }
 
     async fn add_stats(&self, context: &mut Context, stats: &mut ColonyStats) -> Result<()> {
@@ -212,9 +239,9 @@ impl Colony for AntColony {
         }
         stats.food_on_ground += self.food_on_the_ground(backend).await?;
         stats.food_delivered += self.delivered.read(backend).await?.iter().sum::<u64>();
-        let active = active_mark(backend, context.clock);
-        let listed = self.listed.read(backend).await?;
-        stats.active_chunks += listed.iter().filter(|&&mark| mark == active).count() as u32;
+        let active = active_stamp(backend, context.clock);
+        let stamps = self.chunk_stamps.read(backend).await?;
+        stats.active_chunks += stamps.iter().filter(|&&stamp| stamp == active).count() as u32;
         Ok(())
     }
 }

@@ -1,4 +1,4 @@
-//! What ants look like. `pose` and `amount` are twins of `shaders/ants/drawing.wgsl`.
+//! How ants, pheromone, food and nests are drawn. Twin of `shaders/ants/drawing.wgsl`.
 
 use async_trait::async_trait;
 use glam::{IVec2, UVec4};
@@ -6,33 +6,45 @@ use glam::{IVec2, UVec4};
 use super::chunks::offset_of;
 use super::colony::AntColony;
 use super::gpu::DRAWING;
-use super::nests::THRIVING;
+use super::nests::INHABITED;
 use crate::colony::{Crowd, DrawList, DrawParams, Drawable, Figures, Ground, Layer, Limb, Pose, pack, unpack};
 use crate::error::Result;
-use crate::gpu::Backend;
-use crate::gpu::Shader;
+use crate::gpu::{Backend, Shader};
 use crate::math::{Key, random};
 use crate::raster::gradient;
 use crate::scene::Resolved;
 
-/// The palette has so many colours of nests for ants with food, and then the same for the others.
-pub(super) const HUES: u32 = 16;
-const PHEROMONE: u32 = 0;
-const FOOD: u32 = 1;
-/// A nest is drawn at least this share of the frame's height across.
-const MIN_NEST: f64 = 1.0 / 400.0;
+/// The number of colours that nests take. The crowd's palette holds them for ants with food, and then dimmed for the
+/// ants that search.
+pub(super) const NEST_HUES: u32 = 16;
+/// How many hues apart consecutive nests are. It is coprime to [`NEST_HUES`], so every hue is used.
+pub(super) const NEST_HUE_STEP: u32 = 7;
+/// How far the swing of an ant's legs advances in a tick, in 65,536ths of a cycle.
+pub(super) const GAIT_PER_TICK: u32 = 21_000;
+/// The [`Layer::kind`] of the pheromone.
+pub(super) const PHEROMONE_LAYER: u32 = 0;
+/// The [`Layer::kind`] of the food.
+const FOOD_LAYER: u32 = 1;
+/// The [`Layer::level`] of both layers.
+const LAYER_LEVEL: f64 = 0.2;
+/// A bound on how far an ant goes in a tick, in cells: a diagonal step, rounded up.
+const MAX_STEP: f64 = 1.5;
+/// The least size at which a nest is drawn, as a share of the frame's height.
+const MIN_NEST_SHARE: f64 = 1.0 / 400.0;
+/// The least size at which a nest is drawn, in cells.
+const MIN_NEST_CELLS: f64 = 2.0;
 
-/// Nests that follow each other are far apart in colour.
+/// Returns the index of the hue of the nest in `slot`. Consecutive nests are far apart in colour.
 #[inline(always)]
-fn hue_of(nest: u32) -> u32 {
-    nest * 7 % HUES
+fn nest_hue(slot: u32) -> u32 {
+    slot * NEST_HUE_STEP % NEST_HUES
 }
 
-/// A function from a nest's slot to its colour, in linear light.
+/// Returns a function from a nest's slot to its colour, in linear light.
 #[cfg(feature = "export")]
 pub(crate) fn nest_color(palette: &[crate::scene::Color]) -> impl Fn(u32) -> UVec4 {
-    let hues: [UVec4; HUES as usize] = gradient(palette, false);
-    move |nest| hues[hue_of(nest) as usize]
+    let hues: [UVec4; NEST_HUES as usize] = gradient(palette, false);
+    move |slot| hues[nest_hue(slot) as usize]
 }
 
 #[async_trait]
@@ -43,64 +55,73 @@ impl Drawable for AntColony {
 
     fn draw_list(&self, scene: &Resolved) -> DrawList {
         let settings = &scene.colonies.ants[self.index].settings;
-        let hues: [UVec4; HUES as usize] = gradient(&settings.palette, false);
-        let share = |shade: usize| if shade < hues.len() { 1.0 } else { settings.searchers };
+        let hues: [UVec4; NEST_HUES as usize] = gradient(&settings.palette, false);
+        let dimming = |shade: usize| if shade < hues.len() { 1.0 } else { settings.searchers };
         let crowd = Crowd {
             count: self.layout.pool,
             slots_per_cell: 0,
             size: settings.size,
-            speed: 1.5,
+            speed: MAX_STEP,
             brightness: settings.brightness,
-            palette: std::array::from_fn(|shade| (hues[shade % hues.len()].as_dvec4() * share(shade)).as_uvec4()),
+            palette: std::array::from_fn(|shade| (hues[shade % hues.len()].as_dvec4() * dimming(shade)).as_uvec4()),
             knobs: UVec4::ZERO,
             limbs: Limb::INSECT,
         };
         let trails = Layer {
-            kind: PHEROMONE,
+            kind: PHEROMONE_LAYER,
             palette: settings.trail_palette.clone(),
             brightness: settings.trail_brightness,
-            level: 0.2,
+            level: LAYER_LEVEL,
             crisp: false,
         };
         let food = Layer {
-            kind: FOOD,
+            kind: FOOD_LAYER,
             palette: vec![settings.food_color],
             brightness: settings.food_brightness,
-            level: 0.2,
+            level: LAYER_LEVEL,
             crisp: false,
         };
         DrawList { crowd, layers: vec![trails, food] }
     }
 
-    /// Each ant keeps a place of its own within a cell, so that those in one cell do not hide each other.
     #[inline(always)]
     fn pose_of(&self, params: &DrawParams, id: u32) -> Option<Pose> {
-        let (ant, own) = (Some(self.ants[id as usize]).filter(|ant| ant.is_awake())?, random(Key::default(), id));
+        let ant = self.ants[id as usize];
+        if !ant.is_awake() {
+            return None;
+        }
+        // Each ant keeps a random place within its cell, so that those in one cell do not hide each other.
+        let hash = random(Key::default(), id);
+        let jitter = unpack(hash & 0x00ff_00ff);
+        // A pose is in 256ths of a cell, and 65,536ths of a turn.
         Some(Pose {
-            at: unpack(ant.cell) * 256 + unpack(own & 0x00ff_00ff),
-            stride: ant.stride() * 256,
+            at: unpack(ant.cell) * 256 + jitter,
+            stride: ant.last_step() * 256,
             heading: ant.bearing() << 13,
-            shade: hue_of(ant.nest()) + HUES * u32::from(ant.load() == 0),
-            gait: own.wrapping_add(params.now.wrapping_mul(21_000)),
+            shade: nest_hue(ant.nest()) + NEST_HUES * u32::from(ant.load() == 0),
+            gait: hash.wrapping_add(params.now.wrapping_mul(GAIT_PER_TICK)),
         })
     }
 
     #[inline(always)]
     fn amount_in(&self, params: &DrawParams, _: &Ground, at: IVec2) -> u32 {
         let offset = offset_of(&params.board, pack(at)) as usize;
-        256 * if params.layer == PHEROMONE {
-            self.pheromone[offset].into()
+        let amount_q8 = if params.layer == PHEROMONE_LAYER {
+            u32::from(self.pheromone[offset])
         } else {
             u32::from(self.food[offset]).min(255)
-        }
+        };
+        256 * amount_q8
     }
 
     async fn figures(&self, _: &mut Backend, scene: &Resolved, figures: &mut Figures) -> Result<()> {
         let settings = &scene.colonies.ants[self.index].settings;
-        let (hues, size): ([UVec4; HUES as usize], _) =
-            (gradient(&settings.palette, false), figures.cells_in(MIN_NEST).max(2.0));
-        for (nest, slot) in self.sites.iter().zip(0..).filter(|(nest, _)| nest.status == THRIVING) {
-            let mut pen = figures.pen(unpack(nest.cell).as_dvec2() + 0.5, 0, size, hues[hue_of(slot) as usize]);
+        let hues: [UVec4; NEST_HUES as usize] = gradient(&settings.palette, false);
+        let size = figures.cells_in(MIN_NEST_SHARE).max(MIN_NEST_CELLS);
+        for (nest, slot) in self.host_nests.iter().zip(0..).filter(|(nest, _)| nest.status == INHABITED) {
+            let middle = unpack(nest.cell).as_dvec2() + 0.5;
+            let mut pen = figures.pen(middle, 0, size, hues[nest_hue(slot) as usize]);
+            // A bright ring around a dim disc.
             pen.ring([0.0; 2], 0.7, 0.08, 2.0);
             pen.ring([0.0; 2], 0.45, 0.0, 0.5);
         }

@@ -2,6 +2,7 @@
 
 use super::SHARED;
 use super::ant::AntParams;
+use super::chunks::CHUNK_SIDE;
 use super::colony::AntColony;
 use crate::colony::{Claims, GroundBindings, Sharing, bind, drawing_passes};
 use crate::error::Result;
@@ -16,57 +17,83 @@ pub(super) const DRAWING: [&Shader; 3] = drawing_passes!("ants/drawing", SHARED)
 #[cfg(test)]
 pub(crate) const SHADERS: [&Shader; 7] = [&LAY, &FORAGE, &TAKE, &RENEW, DRAWING[0], DRAWING[1], DRAWING[2]];
 
+/// Roughly the most instructions that one ant takes in the forage pass.
+const FORAGE_COST: u64 = 2000;
+/// Roughly the most instructions that one cell of the grid takes in the renew pass.
+const RENEW_COST: u64 = 20;
+/// The size of a list's header: the workgroups of an indirect dispatch in x, y and z, and then the list's length.
+const HEADER_BYTES: u64 = 16;
+
+/// A colony's passes, and the buffers that only a GPU needs.
+///
+/// The list of active chunks is ping-ponged: a tick renews the chunks of one list while it builds the other.
 pub(super) struct Passes {
-    /// For even ticks and odd: lay, forage, take and renew; and the head of the list that is renewed.
-    turns: [[Bound; 4]; 2],
-    heads: [wgpu::Buffer; 2],
-    lists: wgpu::Buffer,
+    /// The passes for even ticks, and for odd ones.
+    ticks: [TickPasses; 2],
+    /// The header of the list that even ticks renew, and of the one that odd ticks do.
+    headers: [wgpu::Buffer; 2],
+    /// The two lists of active chunks, interleaved.
+    chunk_lists: wgpu::Buffer,
     claims: Claims,
+}
+
+/// The passes of one tick, in order, bound to that tick's list of active chunks.
+struct TickPasses {
+    lay: Bound,
+    forage: Bound,
+    take: Bound,
+    renew: Bound,
 }
 
 impl Passes {
     pub(super) fn new(stream: &Stream, colony: &AntColony, ground: &GroundBindings) -> Result<Self> {
-        let (gpu, usage) =
-            (&stream.gpu, wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::INDIRECT | wgpu::BufferUsages::COPY_DST);
-        let (heads, lists) = (
-            [(); 2].map(|()| gpu.buffer("active chunks", 16, usage)),
-            gpu.storage("lists", 8 * colony.listed.len() as u64),
-        );
+        let gpu = &stream.gpu;
+        let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::INDIRECT | wgpu::BufferUsages::COPY_DST;
+        let headers = std::array::from_fn(|_| gpu.buffer("active chunks", HEADER_BYTES, usage));
+        let chunk_lists = gpu.storage("lists", (size_of::<[u32; 2]>() * colony.chunk_stamps.len()) as u64);
         let claims = Claims::new(gpu, colony.layout.pool, Sharing::Divided)?;
-        let turn = |due: &wgpu::Buffer, next: &wgpu::Buffer| {
-            let pass = |shader, joining| {
-                bind(
-                    gpu,
-                    shader,
-                    &[],
-                    colony,
-                    ground,
-                    &[claims.binding(), ("lists", &lists), ("due", due), ("joining", joining)],
-                )
+        let bind_tick = |current: &wgpu::Buffer, next: &wgpu::Buffer| -> Result<TickPasses> {
+            let pass = |shader, growing| {
+                let buffers = [
+                    claims.binding(),
+                    ("chunk_lists", &chunk_lists),
+                    ("current_list", current),
+                    ("growing_list", growing),
+                ];
+                bind(gpu, shader, &[], colony, ground, &buffers)
             };
-            Ok::<_, crate::Error>([pass(&LAY, due)?, pass(&FORAGE, due)?, pass(&TAKE, next)?, pass(&RENEW, next)?])
+            // `lay` adds chunks to this tick's list. `take` empties the next tick's, and `renew` fills it.
+            Ok(TickPasses {
+                lay: pass(&LAY, current)?,
+                forage: pass(&FORAGE, current)?,
+                take: pass(&TAKE, next)?,
+                renew: pass(&RENEW, next)?,
+            })
         };
-        Ok(Self { turns: [turn(&heads[0], &heads[1])?, turn(&heads[1], &heads[0])?], heads, lists, claims })
+        let [even, odd] = &headers;
+        let ticks = [bind_tick(even, odd)?, bind_tick(odd, even)?];
+        Ok(Self { ticks, headers, chunk_lists, claims })
     }
 
-    /// Makes `chunks` the list for the tick whose stamp is `now`.
-    pub(super) fn enlist(&self, stream: &mut Stream, chunks: &[u32], now: u32) -> Result<()> {
-        let groups = (32 * chunks.len() as u32).div_ceil(GROUP_SIZE).max(1);
-        stream.write(&self.heads[now as usize & 1], 0, &[groups, 1, 1, chunks.len() as u32])?;
-        stream.write(&self.lists, 0, &chunks.iter().map(|&chunk| [chunk; 2]).collect::<Vec<_>>())
+    /// Makes `chunks` the active ones for the tick whose [`AntParams::now`] is `now`.
+    pub(super) fn set_active_chunks(&self, stream: &mut Stream, chunks: &[u32], now: u32) -> Result<()> {
+        let length = chunks.len() as u32;
+        // The renew pass has a thread for each row of a chunk.
+        let groups = (CHUNK_SIDE * length).div_ceil(GROUP_SIZE).max(1);
+        stream.write(&self.headers[now as usize & 1], 0, &[groups, 1, 1, length])?;
+        let both_lists: Vec<_> = chunks.iter().map(|&chunk| [chunk; 2]).collect();
+        stream.write(&self.chunk_lists, 0, &both_lists)
     }
 
+    /// Records one tick.
     pub(super) fn step(&self, stream: &mut Stream, params: &AntParams) {
-        let ([lay, forage, take, renew], batch) = (&self.turns[params.now as usize & 1], &mut stream.batch);
+        let parity = params.now as usize & 1;
+        let TickPasses { lay, forage, take, renew } = &self.ticks[parity];
+        let batch = &mut stream.batch;
         batch.dispatch(lay, params, Work::light(params.pool));
-        batch.dispatch(forage, params, Work::costing(params.pool, 2000));
+        batch.dispatch(forage, params, Work::costing(params.pool, FORAGE_COST));
         self.claims.resolve(batch);
         batch.dispatch(take, params, Work::light(params.pool));
-        batch.dispatch_indirect(
-            renew,
-            params,
-            &self.heads[params.now as usize & 1],
-            20 * u64::from(params.board.area()),
-        );
+        batch.dispatch_indirect(renew, params, &self.headers[parity], RENEW_COST * u64::from(params.board.area()));
     }
 }

@@ -1,7 +1,8 @@
-//! Ants: they search by roulette, carry food home, and lay pheromone on the way.
+//! Ants: they search by roulette-wheel selection, carry food home, and lay pheromone on the way.
 //!
-//! A tick is three things: every ant steps, over the pheromone as the tick began; those on food claim it; and the
-//! chunks that have pheromone, or have just been laid on, are renewed.
+//! A tick has three stages. Every ant steps, reading the pheromone as it was when the tick began. The ants that stand
+//! on food claim it. Then the pheromone is updated in the *active* chunks: those that have any, or have just been laid
+//! on.
 
 mod ant;
 mod chunks;
@@ -22,7 +23,12 @@ pub(crate) use nests::{ABANDONED, VACANT};
 /// What the files of `shaders/ants` take from Rust.
 const SHARED: crate::gpu::Shared = crate::gpu::shared! {
     uses: [crate::colony::SHARED],
-    constants: [ABANDONED, ant::AWAKE, ant::MOVED, ant::TURNED, drawing::HUES],
+    constants: [
+        ABANDONED,
+        ant::STATE_BEARING_MASK, ant::AWAKE, ant::MOVED, ant::TURNED, ant::LOAD_SHIFT, ant::MAX_LOAD, ant::NEST_SHIFT,
+        chunks::CHUNK_SHIFT, chunks::CHUNK_SIDE,
+        drawing::NEST_HUES, drawing::NEST_HUE_STEP, drawing::GAIT_PER_TICK, drawing::PHEROMONE_LAYER,
+    ],
     structs: [Ant, nests::Nest],
 };
 

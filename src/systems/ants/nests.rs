@@ -1,58 +1,85 @@
-//! The pool of nests: founding and abandoning them. Each has its own stretch of the pool of ants.
+//! The pool of nests: founding and abandoning them. Each slot owns an equal range of the pool of ants.
 
-use super::ant::{AWAKE, Ant};
+use std::ops::Range;
+
+use super::ant::{AWAKE, Ant, NEST_SHIFT};
 use super::colony::AntColony;
 use crate::error::Result;
-use crate::gpu::Backend;
-use crate::gpu::uniform;
+use crate::gpu::{Backend, uniform};
 use crate::math::random;
 
+/// The status of a slot that has never had a nest.
 pub(crate) const VACANT: u32 = 0;
-pub(super) const THRIVING: u32 = 1;
+/// The status of a nest whose ants forage.
+pub(super) const INHABITED: u32 = 1;
+/// The status of a nest whose ants walk home and fall asleep. Once they all have, its slot can be used again.
 pub(crate) const ABANDONED: u32 = 2;
 
 uniform! {
+    /// One slot of the pool of nests.
     struct Nest {
+        /// The packed cell that the nest is in.
         cell: u32,
+        /// [`VACANT`], [`INHABITED`] or [`ABANDONED`].
         status: u32,
     }
 }
 
 impl AntColony {
-    fn brood(&self, nest: usize) -> std::ops::Range<usize> {
-        let size = self.ants.len() / self.sites.len();
-        nest * size..(nest + 1) * size
+    /// Returns the ids of the ants that belong to the nest in `slot`.
+    fn ant_ids(&self, slot: usize) -> Range<usize> {
+        let ants_per_nest = self.ants.len() / self.host_nests.len();
+        slot * ants_per_nest..(slot + 1) * ants_per_nest
     }
 
-    /// A nest's ants on its cell, facing every way. Those from the id `end` on sleep.
-    pub(super) fn hatch(&self, nest: usize, end: u32) -> impl Iterator<Item = Ant> {
-        let (cell, key) = (self.sites[nest].cell, self.layout.choice_key);
-        let state = move |id: u32| (nest as u32) << 16 | if id < end { AWAKE | random(key, !id) >> 29 } else { 0 };
-        self.brood(nest).map(move |id| Ant { cell, state: state(id as u32) })
-    }
-
-    /// Founds a nest in the first slot that is vacant, or whose ants have all come home for good.
-    pub(crate) async fn found(&mut self, backend: &mut Backend, cell: u32) -> Result<Option<usize>> {
-        for nest in 0..self.sites.len() {
-            if self.sites[nest].status != THRIVING
-                && !self.ants.read_range(backend, self.brood(nest)).await?.iter().any(Ant::is_awake)
-            {
-                self.sites[nest] = Nest { cell, status: THRIVING };
-                let ants: Vec<_> = self.hatch(nest, u32::MAX).collect();
-                self.ants.write(backend, self.brood(nest).start, &ants).await?;
-                return self.nests.write(backend, 0, &self.sites).await.map(|()| Some(nest));
+    /// Returns new ants for the nest in `slot`, on its cell and facing random ways. Those whose ids are `first_asleep`
+    /// or more are asleep.
+    pub(super) fn spawn_ants(&self, slot: usize, first_asleep: u32) -> impl Iterator<Item = Ant> {
+        let cell = self.host_nests[slot].cell;
+        let key = self.layout.choice_key;
+        self.ant_ids(slot).map(move |id| {
+            let id = id as u32;
+            let mut state = (slot as u32) << NEST_SHIFT;
+            if id < first_asleep {
+                // The top three bits of a draw. The first tick has the same key, so the counter is not the id itself.
+                let bearing = random(key, !id) >> 29;
+                state |= AWAKE | bearing;
             }
+            Ant { cell, state }
+        })
+    }
+
+    /// Founds a nest in the first slot that is vacant, or that is abandoned with all of its ants asleep. Returns that
+    /// slot, or `None` if there is no such slot.
+    pub(crate) async fn found_nest(&mut self, backend: &mut Backend, cell: u32) -> Result<Option<usize>> {
+        for slot in 0..self.host_nests.len() {
+            if self.host_nests[slot].status == INHABITED {
+                continue;
+            }
+            let ids = self.ant_ids(slot);
+            let any_awake = self.ants.read_range(backend, ids.clone()).await?.iter().any(Ant::is_awake);
+            if any_awake {
+                continue;
+            }
+            self.host_nests[slot] = Nest { cell, status: INHABITED };
+            let ants: Vec<_> = self.spawn_ants(slot, u32::MAX).collect();
+            self.ants.write(backend, ids.start, &ants).await?;
+            self.nests.write(backend, 0, &self.host_nests).await?;
+            return Ok(Some(slot));
         }
         Ok(None)
     }
 
-    /// Abandons the thriving nest that is nearest to a cell; of equals, the first.
-    pub(crate) async fn abandon(&mut self, backend: &mut Backend, cell: u32) -> Result<Option<usize>> {
-        let thriving = self.sites.iter().enumerate().filter(|(_, nest)| nest.status == THRIVING);
-        let nearest = thriving
+    /// Abandons the inhabited nest that is nearest to `cell`, and returns its slot. A tie goes to the lowest slot.
+    pub(crate) async fn abandon_nest(&mut self, backend: &mut Backend, cell: u32) -> Result<Option<usize>> {
+        let inhabited = self.host_nests.iter().enumerate().filter(|(_, nest)| nest.status == INHABITED);
+        let nearest = inhabited
             .min_by_key(|(_, nest)| self.layout.board.offset_to(cell, nest.cell).length_squared())
             .map(|(slot, _)| slot);
-        nearest.into_iter().for_each(|nest| self.sites[nest].status = ABANDONED);
-        self.nests.write(backend, 0, &self.sites).await.map(|()| nearest)
+        if let Some(slot) = nearest {
+            self.host_nests[slot].status = ABANDONED;
+        }
+        self.nests.write(backend, 0, &self.host_nests).await?;
+        Ok(nearest)
     }
 }
