@@ -1,4 +1,5 @@
-// The last winner of each thing passes the turn to the bidder after it.
+// Rotates the round-robin priority of each thing that was won: the bidder after the last winner comes first on the next
+// tick. With take.wgsl, twin of `move_items` in src/systems/depots/cpu.rs.
 
 // import claims/bid
 // import depots/depot
@@ -11,8 +12,11 @@ fn main(thread: Thread) {
     }
     let thing = claims[bidder].thing;
     let slot = &slots[thing / 2u];
-    if atomicLoad(&slot.served[thing % 2u]) == claims[bidder].key + 1u {
-        atomicStore(&slot.served[thing % 2u], 0u);
-        slot.turn[thing % 2u] = (bidder + 1u) % bidders();
+    // 0 for the slot's items, and 1 for its room.
+    let side = thing % 2u;
+    let is_last_winner = atomicLoad(&slot.keys_served[side]) == claims[bidder].key + 1u;
+    if is_last_winner {
+        atomicStore(&slot.keys_served[side], 0u);
+        slot.first_bidder[side] = (bidder + 1u) % bidders();
     }
 }

@@ -1,102 +1,120 @@
-//! A carrier's round. Twin of `shaders/depots/drive.wgsl` and `carrier.wgsl`.
+//! A carrier, and how it drives round its stops. Twin of `shaders/depots/carrier.wgsl`, and of the pass `drive.wgsl`.
 
 use glam::IVec2;
 
-use super::plan::DepotParams;
+use super::params::DepotParams;
 use super::system::DepotSystem;
-use crate::colony::{BEARINGS, Bid, Ground, NOWHERE, STAY, unpack};
+use crate::colony::{BEARINGS, Ground, NOWHERE, STAY, unpack};
 use crate::gpu::uniform;
 use crate::math::{mul_hi, random};
 
-/// A step's length in 65,536ths of a cell: straight, and diagonal.
-pub(super) const LENGTHS: [u32; 2] = [65_536, 92_682];
+/// The length of a step along a row or a column, in 65,536ths of a cell.
+pub(super) const STRAIGHT_LENGTH: u32 = 65_536;
+/// The length of a diagonal step, in 65,536ths of a cell: the square root of two.
+pub(super) const DIAGONAL_LENGTH: u32 = 92_682;
+/// One over the square root of two, in 256ths.
+pub(super) const INVERSE_SQRT2_Q8: u32 = 181;
 
 uniform! {
+    /// One carrier, as both devices and checkpoints store it.
     struct Carrier {
-        /// How far it came on the last tick, in 256ths of a cell.
-        stride: IVec2,
+        /// How far the carrier moved on the last tick, in 256ths of a cell.
+        last_step: IVec2,
+        /// The packed cell that the carrier stands in, or is leaving.
         cell: u32,
-        /// With `STAY` set too while it stands.
+        /// The way that the carrier faces, as an index into [`BEARINGS`]. While it stands, [`STAY`] is set too.
         bearing: u32,
+        /// How far the carrier has gone toward the next cell, in 65,536ths of a cell.
         progress: u32,
-        /// The index of the stop that it makes for, and of the one that it bids at on this tick, or nowhere.
+        /// The index of the stop that the carrier makes for, or waits at.
         stop: u32,
-        calling: u32,
+        /// The index of the stop that the carrier bids at on this tick, or [`NOWHERE`].
+        bid_stop: u32,
+        /// The index of the item that the carrier holds. It means nothing while `held` is 0.
         item: u32,
+        /// How many items the carrier holds.
         held: u32,
         ..pad 1
     }
 }
 
 impl Carrier {
-    /// From its cell, in 256ths of one.
+    /// Returns how far the carrier is from the middle of its cell, in 256ths of a cell.
     #[inline(always)]
-    pub(super) fn within(&self) -> IVec2 {
-        // 181 is 256 over the square root of two.
-        let along = (self.progress * [256, 181][self.bearing as usize & 1]) >> 16;
-        BEARINGS.get(self.bearing as usize).map_or(IVec2::ZERO, |step| step * along as i32)
+    pub(super) fn offset_from_cell(&self) -> IVec2 {
+        // Odd bearings are diagonal.
+        let scale_q8 = if self.bearing & 1 == 0 { 256 } else { INVERSE_SQRT2_Q8 };
+        let per_axis = (self.progress * scale_q8) >> 16;
+        BEARINGS.get(self.bearing as usize).map_or(IVec2::ZERO, |step| step * per_axis as i32)
     }
 }
 
 impl DepotSystem {
-    /// At a stop with a depot, any of that depot's cells will do.
+    /// Returns whether a carrier in `cell` is at a stop. Unless it is a waypoint, any cell of the stop's depot will do.
     #[inline(always)]
-    fn has_reached(&self, params: &DepotParams, cell: u32, stop: u32) -> bool {
-        let (halt, owner) = (&self.halts[stop as usize], |cell: u32| self.owners[params.board.index_of(cell) as usize]);
-        cell == halt.cell || halt.item != NOWHERE && owner(cell) != 0 && owner(cell) == owner(halt.cell)
+    fn has_reached(&self, params: &DepotParams, cell: u32, stop_index: u32) -> bool {
+        let stop = &self.stops[stop_index as usize];
+        let owner_of = |cell: u32| self.owners[params.board.index_of(cell) as usize];
+        cell == stop.cell || (stop.item != NOWHERE && owner_of(cell) != 0 && owner_of(cell) == owner_of(stop.cell))
     }
 
-    /// Whether there is anything to do at its stop. It loads no item on top of another.
+    /// Returns whether a carrier could load or unload anything at its stop. It never holds two kinds of item at once.
     #[inline(always)]
-    fn has_business(&self, carrier: &Carrier) -> bool {
-        let halt = &self.halts[carrier.stop as usize];
-        let has_some = carrier.held > 0 && carrier.item == halt.item;
-        if halt.loads != 0 { carrier.held == 0 || has_some && carrier.held < halt.room } else { has_some }
+    fn can_transfer(&self, carrier: &Carrier) -> bool {
+        let stop = &self.stops[carrier.stop as usize];
+        let holds_item = carrier.held > 0 && carrier.item == stop.item;
+        if stop.loads != 0 { carrier.held == 0 || (holds_item && carrier.held < stop.capacity) } else { holds_item }
     }
 
-    /// Drives for a tick; and on standing in a cell, calls at its stop or sets off for the next cell.
+    /// Drives a carrier for one tick. If it then stands in a cell, it bids at its stop or sets off for the next cell.
     #[inline(always)]
     pub(super) fn drive(&self, params: &DepotParams, ground: &Ground, id: u32, carrier: &mut Carrier) {
-        let (halt, mut start) = (&self.halts[carrier.stop as usize], carrier.within());
-        carrier.calling = NOWHERE;
-        if let Some(step) = BEARINGS.get(carrier.bearing as usize) {
-            let (ahead, length) =
-                (params.board.cell_at(unpack(carrier.cell) + step), LENGTHS[carrier.bearing as usize & 1]);
-            carrier.progress += halt.speed - mul_hi(random(params.pace_key, id), halt.variety);
-            if !ground.is_open(ahead) {
-                (carrier.bearing, carrier.progress) = (carrier.bearing | STAY, 0);
-            } else if carrier.progress >= length {
-                (carrier.cell, carrier.bearing, carrier.progress) =
-                    (ahead, carrier.bearing | STAY, carrier.progress - length);
-                start -= step * 256;
-            }
-        }
-        if carrier.bearing >= STAY && self.has_reached(params, carrier.cell, carrier.stop) {
-            carrier.calling = if self.has_business(carrier) { carrier.stop } else { NOWHERE };
-            carrier.stop = if carrier.calling != NOWHERE && halt.waits != 0 { carrier.stop } else { halt.next };
-        }
-        if carrier.bearing >= STAY {
-            let leaves = carrier.calling == NOWHERE && !self.has_reached(params, carrier.cell, carrier.stop);
-            let onward = || {
-                ground.bearing_to(
-                    carrier.cell,
-                    self.halts[carrier.stop as usize].cell,
-                    ground.open_bearings(carrier.cell),
-                    random(params.choice_key, id),
-                )
-            };
-            match if leaves { onward() } else { STAY } {
-                STAY => carrier.progress = 0,
-                bearing => carrier.bearing = bearing,
-            }
-        }
-        carrier.stride = carrier.within() - start;
-    }
+        let stop = &self.stops[carrier.stop as usize];
+        // Where the tick starts, relative to the carrier's cell.
+        let mut start = carrier.offset_from_cell();
+        carrier.bid_stop = NOWHERE;
 
-    #[inline(always)]
-    pub(super) fn call(&self, params: &DepotParams, bidder: u32, carrier: &Carrier) -> Option<Bid> {
-        let halt = self.halts.host().get(carrier.calling as usize)?;
-        let want = if halt.loads != 0 { halt.room - carrier.held } else { carrier.held };
-        self.bid_at(params, halt.cell, halt.item, halt.loads == 0, [bidder, want])
+        // Advance toward the next cell. If that has become solid, go back to this one.
+        if let Some(step) = BEARINGS.get(carrier.bearing as usize) {
+            let next_cell = params.board.cell_at(unpack(carrier.cell) + step);
+            let step_length = if carrier.bearing & 1 == 0 { STRAIGHT_LENGTH } else { DIAGONAL_LENGTH };
+            carrier.progress += stop.speed - mul_hi(random(params.pace_key, id), stop.speed_range);
+            if !ground.is_open(next_cell) {
+                carrier.bearing |= STAY;
+                carrier.progress = 0;
+            } else if carrier.progress >= step_length {
+                start -= step * 256;
+                carrier.cell = next_cell;
+                carrier.bearing |= STAY;
+                carrier.progress -= step_length;
+            }
+        }
+
+        // At the stop, bid if there is anything to transfer. Unless that means waiting, make for the next stop.
+        let is_standing = carrier.bearing >= STAY;
+        if is_standing && self.has_reached(params, carrier.cell, carrier.stop) {
+            if self.can_transfer(carrier) {
+                carrier.bid_stop = carrier.stop;
+            }
+            if carrier.bid_stop == NOWHERE || stop.waits == 0 {
+                carrier.stop = stop.next;
+            }
+        }
+
+        // Set off for the next cell, keeping any progress that was left over.
+        if is_standing {
+            let mut bearing = STAY;
+            if carrier.bid_stop == NOWHERE && !self.has_reached(params, carrier.cell, carrier.stop) {
+                let goal = self.stops[carrier.stop as usize].cell;
+                let open = ground.open_bearings(carrier.cell);
+                bearing = ground.bearing_to(carrier.cell, goal, open, random(params.choice_key, id));
+            }
+            if bearing == STAY {
+                carrier.progress = 0;
+            } else {
+                carrier.bearing = bearing;
+            }
+        }
+        carrier.last_step = carrier.offset_from_cell() - start;
     }
 }

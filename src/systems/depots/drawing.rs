@@ -1,32 +1,44 @@
-//! What depots and carriers look like. `pose` is the twin of `shaders/depots/drawing.wgsl`.
+//! How depots, snatchers and carriers are drawn. Its `pose_of` is the twin of `shaders/depots/drawing.wgsl`.
 
 use async_trait::async_trait;
 use glam::{DVec2, UVec4};
 
-use super::depot::{Building, FORGE, Slot};
+use super::depot::{DepotRecord, FORGE, Slot, Snatcher};
 use super::gpu::DRAWING;
-use super::plan::Blueprint;
-use super::snatcher::Snatcher;
+use super::params::Blueprint;
 use super::system::DepotSystem;
 use crate::colony::{Crowd, DrawList, DrawParams, Drawable, Figures, Limb, NOWHERE, Pose, pack, unpack};
 use crate::error::Result;
-use crate::gpu::Backend;
-use crate::gpu::Shader;
-use crate::math::{Key, angle_of, direction, random, scaled, unit};
+use crate::gpu::{Backend, Shader};
+use crate::math::{Key, ONE, angle_of, direction, random, scaled, unit};
 use crate::raster::{gradient, linear};
 use crate::scene::{MAX_ITEMS, Resolved, aurora};
 
-/// Where a cell is fewer pixels than this, a depot is a plain box.
-const DETAILED: f64 = 3.0;
+/// Where a cell is fewer pixels across than this, a depot is a plain box with no snatchers.
+const MIN_DETAIL_PIXELS: f64 = 3.0;
+/// A bound on how far a carrier goes in a tick, in cells.
+const MAX_STEP: f64 = 2.0;
+/// How much smaller than its footprint a depot is drawn, in cells, so that neighbours do not touch.
+const BOX_GAP: f64 = 0.2;
+/// The radius of the corners of a depot's box, in cells.
+const BOX_ROUNDING: f64 = 0.25;
+/// The radius of the corners of a slot's bar, in cells.
+const BAR_ROUNDING: f64 = 0.06;
+/// How far a snatcher's arm starts from the middle of the cell that it is mounted on, in cells.
+const ARM_START: f64 = 0.45;
 
-/// Each item's colour, and last an empty carrier's.
+/// Returns each item's colour in linear light. The entries after the last item are the colour of an empty carrier.
 pub(crate) fn cargo_colors(scene: &Resolved) -> [UVec4; MAX_ITEMS + 1] {
-    let (goods, items, hues): (_, _, [UVec4; MAX_ITEMS]) =
-        (&scene.colonies.goods, scene.colonies.items(), gradient(&aurora(), true));
-    let of_item = |index: usize| {
-        Some(goods.colors.get(*items.get(index)?).map_or(hues[index * MAX_ITEMS / items.len()], |&color| linear(color)))
-    };
-    std::array::from_fn(|index| of_item(index).unwrap_or(linear(goods.empty_color)))
+    let goods = &scene.colonies.goods;
+    let items = scene.colonies.items();
+    let default_hues: [UVec4; MAX_ITEMS] = gradient(&aurora(), true);
+    std::array::from_fn(|index| {
+        let Some(&name) = items.get(index) else { return linear(goods.empty_color) };
+        match goods.colors.get(name) {
+            Some(&color) => linear(color),
+            None => default_hues[index * MAX_ITEMS / items.len()],
+        }
+    })
 }
 
 #[async_trait]
@@ -37,27 +49,33 @@ impl Drawable for DepotSystem {
 
     fn draw_list(&self, scene: &Resolved) -> DrawList {
         let goods = &scene.colonies.goods;
+        // The furthest that a carrier is drawn from its path, in 256ths of a cell. `pose_of` finds it in `knobs.x`.
+        let max_lane_offset = (256.0 * goods.lanes) as u32;
         let crowd = Crowd {
             count: self.layout.carriers,
             slots_per_cell: 0,
             size: goods.size,
-            speed: 2.0,
+            speed: MAX_STEP,
             brightness: goods.brightness,
             palette: cargo_colors(scene),
-            knobs: UVec4::X * (256.0 * goods.lanes) as u32,
+            knobs: UVec4::X * max_lane_offset,
             limbs: Limb::CART,
         };
         DrawList { crowd, layers: Vec::new() }
     }
 
-    /// Each carrier keeps a place of its own beside the way, most of them near it.
     #[inline(always)]
     fn pose_of(&self, params: &DrawParams, id: u32) -> Option<Pose> {
-        let (carrier, own) = (&self.carriers[id as usize], random(Key::default(), id));
-        let lane = scaled(direction(own), (((own >> 16) * params.knobs.x) >> 16) as i32);
+        let carrier = &self.carriers[id as usize];
+        // Each carrier keeps a random offset from its path. The distance is uniform, so they are densest near the path.
+        let hash = random(Key::default(), id);
+        let lane_distance = ((hash >> 16) * params.knobs.x) >> 16;
+        let lane_offset = scaled(direction(hash), lane_distance as i32);
+        // A pose is in 256ths of a cell, and 65,536ths of a turn.
+        let cell_middle = unpack(carrier.cell) * 256 + 128;
         Some(Pose {
-            at: unpack(carrier.cell) * 256 + 128 + carrier.within() + lane,
-            stride: carrier.stride,
+            at: cell_middle + carrier.offset_from_cell() + lane_offset,
+            stride: carrier.last_step,
             heading: (carrier.bearing & 7) << 13,
             shade: if carrier.held == 0 { MAX_ITEMS as u32 } else { carrier.item },
             gait: 0,
@@ -65,24 +83,19 @@ impl Drawable for DepotSystem {
     }
 
     async fn figures(&self, backend: &mut Backend, scene: &Resolved, figures: &mut Figures) -> Result<()> {
-        let (slots, items) = (self.slots.read(backend).await?, cargo_colors(scene));
-        let colors: Vec<_> = scene.colonies.depots.iter().map(|kind| linear(kind.settings.color)).collect();
-        let color = |depot: &Building| colors[depot.blueprint as usize];
-        for depot in self.buildings.iter().filter(|depot| depot.corner != NOWHERE) {
-            let blueprint = &self.plans[depot.blueprint as usize];
-            depot.shape(
-                figures,
-                blueprint,
-                &slots[depot.first_slot as usize..][..blueprint.slots as usize],
-                (color(depot), &items),
-            );
+        let slots = self.slots.read(backend).await?;
+        let item_colors = cargo_colors(scene);
+        let depot_colors: Vec<_> = scene.colonies.depots.iter().map(|kind| linear(kind.settings.color)).collect();
+        for depot in self.host_depots.iter().filter(|depot| depot.is_placed()) {
+            let blueprint = &self.host_blueprints[depot.blueprint as usize];
+            let color = depot_colors[depot.blueprint as usize];
+            depot.draw(figures, blueprint, &slots[depot.slot_range(blueprint)], color, &item_colors);
         }
-        if figures.cell_pixels() >= DETAILED {
+        if figures.cell_pixels() >= MIN_DETAIL_PIXELS {
             let snatchers = self.snatchers.read(backend).await?;
-            for snatcher in snatchers.iter().filter(|snatcher| snatcher.aim != NOWHERE) {
-                let depot = &self.buildings[snatcher.depot as usize];
-                let item = items[self.plans[depot.blueprint as usize].bins[snatcher.slot as usize].x as usize];
-                self.shape_arm(figures, depot, snatcher, [color(depot), item]);
+            for snatcher in snatchers.iter().filter(|snatcher| snatcher.reached_cell != NOWHERE) {
+                let color = depot_colors[self.host_depots[snatcher.depot as usize].blueprint as usize];
+                self.draw_snatcher(figures, snatcher, color, item_colors[self.item_of(snatcher)]);
             }
         }
         Ok(())
@@ -90,55 +103,78 @@ impl Drawable for DepotSystem {
 }
 
 impl DepotSystem {
-    /// From the depot's edge toward the cell that it last reached for.
-    fn shape_arm(&self, figures: &mut Figures, depot: &Building, snatcher: &Snatcher, [color, item]: [UVec4; 2]) {
-        let (corner, swing) = (unpack(depot.corner), f64::from(self.plans[depot.blueprint as usize].swing + 1));
-        let aim = corner + self.layout.board.offset_to(depot.corner, snatcher.aim);
-        let base = aim.clamp(corner, corner + unpack(depot.size) - 1);
-        let left =
-            if snatcher.swinging == 0 { 0.0 } else { ((f64::from(snatcher.swinging) + figures.lag) / swing).min(1.0) };
-        let outward = (snatcher.held > 0) == (snatcher.gives != 0);
-        let (span, out) =
-            (self.layout.board.offset_to(pack(base), snatcher.aim), if outward { 1.0 - left } else { left });
-        let hand = 0.45 + (span.as_dvec2().length() - 0.8).max(0.0) * out * out * (3.0 - 2.0 * out);
-        let mut pen = figures.pen(base.as_dvec2() + 0.5, angle_of(unit(span)), 1.0, color);
-        pen.ray(0.45, hand, 0.1, 0.9);
-        pen.color = if snatcher.held > 0 { item } else { color };
-        pen.ring([hand, 0.0], if snatcher.held > 0 { 0.28 } else { 0.13 }, 0.0, 2.5);
+    /// Draws a snatcher as an arm from its depot's edge toward the cell that it last reached for.
+    fn draw_snatcher(&self, figures: &mut Figures, snatcher: &Snatcher, color: UVec4, item_color: UVec4) {
+        let board = &self.layout.board;
+        let depot = &self.host_depots[snatcher.depot as usize];
+        let corner = unpack(depot.corner);
+        // The arm is mounted on the depot's nearest cell. On a torus, `reached` may be off the grid.
+        let reached = corner + board.offset_to(depot.corner, snatcher.reached_cell);
+        let mount = reached.clamp(corner, corner + unpack(depot.size) - 1);
+        let span = board.offset_to(pack(mount), snatcher.reached_cell);
+
+        let whole_swing = f64::from(self.host_blueprints[depot.blueprint as usize].swing_ticks + 1);
+        let share_left = if snatcher.swing_left == 0 {
+            0.0
+        } else {
+            ((f64::from(snatcher.swing_left) + figures.lag) / whole_swing).min(1.0)
+        };
+        let is_full = snatcher.held > 0;
+        let swings_outward = is_full == (snatcher.gives != 0);
+        let extension = if swings_outward { 1.0 - share_left } else { share_left };
+        // The hand stops short of the middle of the other cell, and eases there by smoothstep.
+        let travel = (span.as_dvec2().length() - 0.8).max(0.0);
+        let hand = ARM_START + travel * extension * extension * (3.0 - 2.0 * extension);
+
+        let mut pen = figures.pen(mount.as_dvec2() + 0.5, angle_of(unit(span)), 1.0, color);
+        pen.ray(ARM_START, hand, 0.1, 0.9);
+        pen.color = if is_full { item_color } else { color };
+        let hand_radius = if is_full { 0.28 } else { 0.13 };
+        pen.ring([hand, 0.0], hand_radius, 0.0, 2.5);
     }
 }
 
-impl Building {
-    /// An outline with a mark on the side that it faces, a bar for each slot, and the glow of a forge at work.
-    fn shape(&self, figures: &mut Figures, blueprint: &Blueprint, slots: &[Slot], (color, items): (UVec4, &[UVec4])) {
-        let (size, detailed) = (unpack(self.size).as_dvec2(), figures.cell_pixels() >= DETAILED);
-        let (inside, done) = (size - 0.2, f64::from(slots[0].progress) / f64::from(blueprint.period.max(1)));
+impl DepotRecord {
+    /// Draws the depot as a box. From close by it has an outline, a mark on the side that it faces, and a bar for each
+    /// of its `slots`.
+    fn draw(&self, figures: &mut Figures, blueprint: &Blueprint, slots: &[Slot], color: UVec4, item_colors: &[UVec4]) {
+        let is_detailed = figures.cell_pixels() >= MIN_DETAIL_PIXELS;
+        let footprint = unpack(self.size).as_dvec2();
+        let box_size = footprint - BOX_GAP;
         let mut pen = figures.pen(self.middle(), 0, 1.0, color);
-        pen.slab([0.0; 2], inside.into(), 0.25, 0.0, if detailed { 0.05 } else { 0.4 });
+        let fill_gain = if is_detailed { 0.05 } else { 0.4 };
+        pen.slab([0.0; 2], box_size.into(), BOX_ROUNDING, 0.0, fill_gain);
+
+        // A forge glows in the colour of its last slot's item, brighter as its batch goes on.
         if blueprint.role == FORGE {
-            pen.color = items[blueprint.bins[slots.len() - 1].x as usize];
-            pen.slab([0.0; 2], inside.into(), 0.25, 0.0, 0.5 * done.min(1.0).powi(2));
+            let share_done = f64::from(slots[0].progress) / f64::from(blueprint.batch_ticks.max(1));
+            pen.color = item_colors[blueprint.slot_specs[slots.len() - 1].item as usize];
+            pen.slab([0.0; 2], box_size.into(), BOX_ROUNDING, 0.0, 0.5 * share_done.min(1.0).powi(2));
         }
-        if !detailed {
+        if !is_detailed {
             return;
         }
+
         pen.color = color;
-        pen.slab([0.0; 2], inside.into(), 0.25, 0.05 + 0.01 * size.min_element(), 1.2);
-        let front = direction(self.facing << 14).as_dvec2() / 32768.0;
-        pen.slab(
-            (front * inside / 2.0).into(),
-            (0.18 * front.abs() + 0.35 * front.perp().abs() * size).into(),
-            0.09,
-            0.0,
-            1.5,
-        );
-        let bar = 0.7 * inside / DVec2::new(slots.len() as f64, 1.0);
-        for (index, (slot, bin)) in slots.iter().zip(blueprint.bins).enumerate() {
-            let (x, full) =
-                ((index as f64 + 0.5 - slots.len() as f64 / 2.0) * bar.x, f64::from(slot.count) / f64::from(bin.y));
-            pen.color = if self.blocked >> index & 1 == 0 { items[bin.x as usize] } else { color };
-            pen.slab([x, 0.0], [0.75 * bar.x, bar.y], 0.06, 0.0, 0.07);
-            pen.slab([x, (1.0 - full) * bar.y / 2.0], [0.75 * bar.x, full * bar.y], 0.06, 0.0, 0.9);
+        let outline_width = 0.05 + 0.01 * footprint.min_element();
+        pen.slab([0.0; 2], box_size.into(), BOX_ROUNDING, outline_width, 1.2);
+
+        // A quarter turn is 2^14.
+        let front = direction(self.facing << 14).as_dvec2() / f64::from(ONE);
+        let mark_middle = front * box_size / 2.0;
+        let mark_size = 0.18 * front.abs() + 0.35 * front.perp().abs() * footprint;
+        pen.slab(mark_middle.into(), mark_size.into(), 0.09, 0.0, 1.5);
+
+        // Each bar is a dim track that fills from the bottom.
+        let bar_space = 0.7 * box_size / DVec2::new(slots.len() as f64, 1.0);
+        let width = 0.75 * bar_space.x;
+        let height = bar_space.y;
+        for (index, (slot, spec)) in slots.iter().zip(blueprint.slot_specs).enumerate() {
+            let x = (index as f64 + 0.5 - slots.len() as f64 / 2.0) * bar_space.x;
+            let share_full = f64::from(slot.count) / f64::from(spec.stack);
+            pen.color = if self.is_blocked(index) { color } else { item_colors[spec.item as usize] };
+            pen.slab([x, 0.0], [width, height], BAR_ROUNDING, 0.0, 0.07);
+            pen.slab([x, (1.0 - share_full) * height / 2.0], [width, share_full * height], BAR_ROUNDING, 0.0, 0.9);
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The depots' tick on a GPU.
 
 use super::SHARED;
-use super::plan::DepotParams;
+use super::params::DepotParams;
 use super::system::DepotSystem;
 use crate::colony::{Claims, GroundBindings, Sharing, bind, drawing_passes};
 use crate::error::Result;
@@ -17,24 +17,45 @@ pub(super) const DRAWING: [&Shader; 3] = drawing_passes!("depots/drawing", SHARE
 #[cfg(test)]
 pub(crate) const SHADERS: [&Shader; 8] = [&WORK, &DRIVE, &PROPOSE, &TAKE, &ROTATE, DRAWING[0], DRAWING[1], DRAWING[2]];
 
+/// Roughly the most instructions that one depot takes in the work pass.
+const WORK_COST: u64 = 1000;
+/// Roughly the most instructions that one carrier takes in the drive pass.
+const DRIVE_COST: u64 = 2000;
+/// Roughly the most instructions that one bidder takes in the propose pass.
+const PROPOSE_COST: u64 = 10_000;
+
+/// The passes of one tick, in order.
 pub(super) struct Passes {
-    passes: [Bound; 5],
+    work: Bound,
+    drive: Bound,
+    propose: Bound,
     claims: Claims,
+    take: Bound,
+    rotate: Bound,
 }
 
 impl Passes {
-    pub(super) fn new(stream: &Stream, depots: &DepotSystem, ground: &GroundBindings) -> Result<Self> {
-        let claims = Claims::new(&stream.gpu, depots.layout.bidders(), Sharing::Divided)?;
-        let pass = |shader| bind(&stream.gpu, shader, &[], depots, ground, &[claims.binding()]);
-        Ok(Self { passes: [pass(&WORK)?, pass(&DRIVE)?, pass(&PROPOSE)?, pass(&TAKE)?, pass(&ROTATE)?], claims })
+    pub(super) fn new(stream: &Stream, system: &DepotSystem, ground: &GroundBindings) -> Result<Self> {
+        let claims = Claims::new(&stream.gpu, system.layout.bidders(), Sharing::Divided)?;
+        let pass = |shader| bind(&stream.gpu, shader, &[], system, ground, &[claims.binding()]);
+        Ok(Self {
+            work: pass(&WORK)?,
+            drive: pass(&DRIVE)?,
+            propose: pass(&PROPOSE)?,
+            take: pass(&TAKE)?,
+            rotate: pass(&ROTATE)?,
+            claims,
+        })
     }
 
+    /// Records one tick.
     pub(super) fn step(&self, stream: &mut Stream, params: &DepotParams) {
-        let ([work, drive, propose, take, rotate], batch) = (&self.passes, &mut stream.batch);
-        batch.dispatch(work, params, Work::costing(params.depots, 1000));
-        batch.dispatch(drive, params, Work::costing(params.carriers, 2000));
-        batch.dispatch(propose, params, Work::costing(params.bidders(), 10_000));
+        let batch = &mut stream.batch;
+        batch.dispatch(&self.work, params, Work::costing(params.depots, WORK_COST));
+        batch.dispatch(&self.drive, params, Work::costing(params.carriers, DRIVE_COST));
+        batch.dispatch(&self.propose, params, Work::costing(params.bidders(), PROPOSE_COST));
         self.claims.resolve(batch);
-        [take, rotate].into_iter().for_each(|pass| batch.dispatch(pass, params, Work::light(params.bidders())));
+        batch.dispatch(&self.take, params, Work::light(params.bidders()));
+        batch.dispatch(&self.rotate, params, Work::light(params.bidders()));
     }
 }

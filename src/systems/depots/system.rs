@@ -1,119 +1,223 @@
-//! All of a scene's depots and carriers: their arrays, how they start, and their state as a whole.
+//! All of a scene's depots and carriers as a whole: their arrays, how they start, their checkpoints and their stats.
 
-use super::carrier::{Carrier, LENGTHS};
+use async_trait::async_trait;
+use glam::UVec2;
+
+use super::carrier::{Carrier, DIAGONAL_LENGTH};
 use super::cpu::Scratch;
-use super::depot::{Building, Slot};
+use super::depot::{DepotRecord, MAX_LINKS, Slot, Snatcher};
 use super::gpu::Passes;
-use super::layout::build_owner_map;
-use super::plan::{Blueprint, DepotParams, GIVES, StopParams, blueprints, halts};
-use super::snatcher::Snatcher;
-use crate::colony::{Array, Claims, Colony, ColonyPlan, ColonyStart, ColonyTick, NOWHERE, Part, STAY, unpack};
+use super::params::{Blueprint, DepotParams, GIVES, StopParams, blueprints, stop_params};
+use super::placement::{FACINGS, build_owner_map};
+use crate::colony::{Array, Board, Claims, Colony, ColonyPlan, ColonyStart, ColonyTick, NOWHERE, Part, STAY, unpack};
 use crate::error::Result;
 use crate::gpu::Backend;
 use crate::record::{Reader, ensure_valid};
-use crate::scene::Resolved;
+use crate::scene::{Named, Resolved};
 use crate::stats::{ColonyStats, ItemStats};
 use crate::system::{Context, Saved};
-use async_trait::async_trait;
 
+/// The longest side of a depot's footprint that a checkpoint may hold, in cells. A scene has the same limit.
+const MAX_DEPOT_SIDE: i32 = 8;
+/// The most items in a snatcher's hand that a checkpoint may hold. A scene has the same limit.
+const MAX_HAND: u32 = 255;
+/// The longest [`Carrier::last_step`] on either axis that a checkpoint may hold: two cells, in 256ths.
+const MAX_LAST_STEP: i64 = 512;
+/// A checkpoint is refused if this many of an item have been scrapped, so that adding to the count cannot overflow.
+const SCRAPPED_LIMIT: u64 = 1 << 62;
+
+/// The state of every depot and carrier in a scene, on either device.
 pub(crate) struct DepotSystem {
+    /// The parameters as the system was built. Only their `choice_key` differs from tick to tick.
     pub layout: DepotParams,
-    /// What the host decides, as it keeps it and as the device reads it.
-    pub buildings: Vec<Building>,
-    pub(super) depots: Array<Building>,
-    pub plans: Vec<Blueprint>,
+    /// The pool of depots, grouped by blueprint.
+    pub host_depots: Vec<DepotRecord>,
+    /// The device's copy of `host_depots`.
+    pub(super) depots: Array<DepotRecord>,
+    /// One for each kind of depot, in the scene's order.
+    pub host_blueprints: Vec<Blueprint>,
+    /// The device's copy of `host_blueprints`.
     pub(super) blueprints: Array<Blueprint>,
-    pub stops: Vec<StopParams>,
-    pub(super) halts: Array<StopParams>,
-    /// For each cell.
+    /// The stops of every table of carriers, one table after another.
+    host_stops: Vec<StopParams>,
+    /// The device's copy of `host_stops`.
+    pub(super) stops: Array<StopParams>,
+    /// The owner map, which has a word for each cell, row by row. The word is 0 if no depot stands there. Otherwise it
+    /// is the depot's index plus one, with the index of its blueprint in the top byte.
     pub(super) owners: Array<u32>,
+    /// The slots of every depot of the pool, in the order of the depots.
     pub slots: Array<Slot>,
+    /// The snatchers of every depot of the pool, in the order of the depots.
     pub(super) snatchers: Array<Snatcher>,
+    /// The carriers of every table, one table after another.
     pub carriers: Array<Carrier>,
     /// For each item, how many were in depots that have been demolished.
     pub(super) scrapped: Vec<u64>,
+    /// Unused on a GPU.
     pub(super) scratch: Scratch,
+    /// `None` on the CPU device.
     passes: Option<Passes>,
-    /// The revision of the live parameters that `plans` and `stops` follow.
-    planned_at: Option<u64>,
+    /// The revision of the live parameters that the blueprints and stops follow, or `None` before the first tick.
+    revision: Option<u64>,
+}
+
+/// The pools of depots, slots and snatchers as a scene starts.
+#[derive(Default)]
+struct InitialPools {
+    depots: Vec<DepotRecord>,
+    slots: Vec<Slot>,
+    snatchers: Vec<Snatcher>,
+}
+
+impl InitialPools {
+    /// Fills each kind's capacity: first with the depots that the scene places, and then with unplaced ones.
+    fn new(scene: &Resolved, board: &Board, blueprints: &[Blueprint]) -> Self {
+        let cells_per_point = board.table.grid.as_dvec2() / scene.world.size;
+        let mut pools = Self::default();
+        for (blueprint, Named { settings, .. }) in scene.colonies.depots.iter().enumerate() {
+            let snatchers = settings.snatchers();
+            for index in 0..settings.capacity as usize {
+                let mut depot = DepotRecord::unplaced(blueprint as u32, pools.slots.len() as u32);
+                let mut initial_slot = Slot::default();
+                if let Some(at) = settings.at.0.get(index) {
+                    depot = depot.placed(board, settings, at * cells_per_point, settings.facing as u32);
+                    depot.blocked = settings.blocked.0;
+                    initial_slot.count = settings.stock;
+                }
+                pools.slots.extend(std::iter::repeat_n(initial_slot, blueprints[blueprint].slot_count as usize));
+                for &(slot, gives) in &snatchers {
+                    pools.snatchers.push(Snatcher {
+                        depot: pools.depots.len() as u32,
+                        slot,
+                        gives: gives.into(),
+                        reached_cell: NOWHERE,
+                        ..Snatcher::default()
+                    });
+                }
+                pools.depots.push(depot);
+            }
+        }
+        pools
+    }
+}
+
+/// Returns every carrier as a scene starts: empty, and standing at the first stop of its round.
+fn initial_carriers(scene: &Resolved, stops: &[StopParams]) -> Vec<Carrier> {
+    let mut carriers = Vec::new();
+    let mut first_stop = 0;
+    for Named { settings, .. } in &scene.colonies.carriers {
+        let carrier = Carrier {
+            cell: stops[first_stop].cell,
+            bearing: STAY,
+            stop: first_stop as u32,
+            bid_stop: NOWHERE,
+            ..Carrier::default()
+        };
+        carriers.extend(std::iter::repeat_n(carrier, settings.count as usize));
+        first_stop += settings.stops.len();
+    }
+    carriers
 }
 
 impl DepotSystem {
-    /// The sizes of its larger arrays.
-    pub(crate) fn bytes(params: &DepotParams, on_gpu: bool) -> Vec<u64> {
-        let pools = [
-            (64, params.depots),
-            (32, params.slots),
-            (28, params.snatchers),
-            (40, params.carriers),
-            (4, params.board.area()),
+    /// Returns the size in bytes of each of the system's larger arrays.
+    fn array_bytes(params: &DepotParams, on_gpu: bool) -> Vec<u64> {
+        let mut bytes = vec![
+            size_of::<DepotRecord>() as u64 * u64::from(params.depots),
+            size_of::<Slot>() as u64 * u64::from(params.slots),
+            size_of::<Snatcher>() as u64 * u64::from(params.snatchers),
+            size_of::<Carrier>() as u64 * u64::from(params.carriers),
+            // The owner map.
+            size_of::<u32>() as u64 * u64::from(params.board.area()),
         ];
-        let own = pools.into_iter().map(|(each, count)| each * u64::from(count));
-        own.chain(Claims::bytes(params.bidders()).into_iter().filter(|_| on_gpu)).collect()
+        if on_gpu {
+            bytes.extend(Claims::bytes(params.bidders()));
+        }
+        bytes
     }
 
-    /// Takes up the scene's live values.
-    async fn refresh(&mut self, backend: &mut Backend, scene: &Resolved) -> Result<()> {
-        (self.plans, self.stops) = (blueprints(scene), halts(scene, &self.layout.board));
-        self.blueprints.write(backend, 0, &self.plans).await?;
-        self.halts.write(backend, 0, &self.stops).await
+    /// Rebuilds the blueprints and the stops from the scene's live parameters.
+    async fn update_settings(&mut self, backend: &mut Backend, scene: &Resolved) -> Result<()> {
+        self.host_blueprints = blueprints(scene);
+        self.host_stops = stop_params(scene, &self.layout.board);
+        self.blueprints.write(backend, 0, &self.host_blueprints).await?;
+        self.stops.write(backend, 0, &self.host_stops).await
     }
 
-    /// For each item: how many are in slots and in hands, and how many have been made, used and scrapped.
-    async fn ledger(&self, backend: &mut Backend) -> Result<Vec<[u64; 5]>> {
-        let (mut ledger, slots): (Vec<_>, _) =
-            (self.scrapped.iter().map(|&scrapped| [0, 0, 0, 0, scrapped]).collect(), self.slots.read(backend).await?);
-        for depot in &self.buildings {
-            let blueprint = &self.plans[depot.blueprint as usize];
-            for (bin, slot) in
-                blueprint.bins[..blueprint.slots as usize].iter().zip(&slots[depot.first_slot as usize..])
-            {
-                let (row, column) = (&mut ledger[bin.x as usize], if bin.w == GIVES { 2 } else { 3 });
-                (row[0], row[column]) = (row[0] + u64::from(slot.count), row[column].wrapping_add(slot.worked()));
+    /// Returns the counts of each item, in the order of the scene's items.
+    async fn item_stats(&self, backend: &mut Backend) -> Result<Vec<ItemStats>> {
+        let only_scrapped = |&scrapped| ItemStats { stored: 0, moving: 0, made: 0, used: 0, scrapped };
+        let mut items: Vec<_> = self.scrapped.iter().map(only_scrapped).collect();
+        let slots = self.slots.read(backend).await?;
+        for depot in &self.host_depots {
+            let blueprint = &self.host_blueprints[depot.blueprint as usize];
+            for (slot, spec) in slots[depot.slot_range(blueprint)].iter().zip(&blueprint.slot_specs) {
+                let item = &mut items[spec.item as usize];
+                item.stored += u64::from(slot.count);
+                if spec.access == GIVES {
+                    item.made = item.made.wrapping_add(slot.processed());
+                } else {
+                    item.used = item.used.wrapping_add(slot.processed());
+                }
             }
         }
         for snatcher in self.snatchers.read(backend).await?.iter() {
-            let blueprint = &self.plans[self.buildings[snatcher.depot as usize].blueprint as usize];
-            ledger[blueprint.bins[snatcher.slot as usize].x as usize][1] += u64::from(snatcher.held);
+            items[self.item_of(snatcher)].moving += u64::from(snatcher.held);
         }
-        self.carriers
-            .read(backend)
-            .await?
-            .iter()
-            .filter(|carrier| carrier.held > 0)
-            .for_each(|carrier| ledger[carrier.item as usize][1] += u64::from(carrier.held));
-        Ok(ledger)
+        for carrier in self.carriers.read(backend).await?.iter().filter(|carrier| carrier.held > 0) {
+            items[carrier.item as usize].moving += u64::from(carrier.held);
+        }
+        Ok(items)
     }
 
-    fn is_valid(&self, depots: &[Building], slots: &[Slot], carriers: &[Carrier]) -> bool {
-        let stands = |(new, old): (&Building, &Building)| {
-            let (bins, own) = (self.plans[old.blueprint as usize], &slots[old.first_slot as usize..]);
-            (new.blueprint, new.first_slot) == (old.blueprint, old.first_slot)
-                && new.facing < 4
-                && (new.corner == NOWHERE
-                    || (1..=8).contains(&unpack(new.size).min_element()) && unpack(new.size).max_element() <= 8)
-                && bins.bins[..bins.slots as usize]
-                    .iter()
-                    .zip(own)
-                    .all(|(bin, slot)| slot.count <= bin.y && slot.progress < u32::MAX)
-        };
-        let drives = |carrier: &Carrier| {
-            self.layout.board.holds(unpack(carrier.cell))
-                && carrier.bearing < 2 * STAY
-                && carrier.progress < LENGTHS[1]
-                && carrier.stride.as_i64vec2().abs().max_element() <= 512
-                && (carrier.item as usize) < self.scrapped.len().max(1)
-                && self.stops.get(carrier.stop as usize).is_some_and(|stop| carrier.held <= stop.room)
-        };
-        let waits =
-            |slot: &Slot| slot.turn.max_element() < self.layout.bidders().max(1) && slot.served == glam::UVec2::ZERO;
-        depots.iter().zip(&self.buildings).all(stands) && carriers.iter().all(drives) && slots.iter().all(waits)
+    /// Returns the index of the item that a snatcher moves.
+    pub(super) fn item_of(&self, snatcher: &Snatcher) -> usize {
+        let depot = &self.host_depots[snatcher.depot as usize];
+        self.host_blueprints[depot.blueprint as usize].slot_specs[snatcher.slot as usize].item as usize
     }
+
+    /// Returns whether a checkpoint's depot can replace the `current` one. `slots` is the checkpoint's whole pool.
+    fn is_valid_depot(&self, saved: &DepotRecord, current: &DepotRecord, slots: &[Slot]) -> bool {
+        let blueprint = &self.host_blueprints[current.blueprint as usize];
+        let size = unpack(saved.size);
+        let has_valid_size = size.min_element() >= 1 && size.max_element() <= MAX_DEPOT_SIDE;
+        let mut own_slots = slots[current.slot_range(blueprint)].iter().zip(&blueprint.slot_specs);
+        saved.blueprint == current.blueprint
+            && saved.first_slot == current.first_slot
+            && saved.facing < FACINGS
+            && (!saved.is_placed() || has_valid_size)
+            && own_slots.all(|(slot, spec)| slot.count <= spec.stack && slot.progress < u32::MAX)
+    }
+
+    /// Returns whether the round-robin state of a checkpoint's slot is one that a tick could have left.
+    fn is_valid_slot(&self, slot: &Slot) -> bool {
+        slot.first_bidder.max_element() < self.layout.bidders().max(1) && slot.keys_served == UVec2::ZERO
+    }
+
+    /// Returns whether a checkpoint's carrier is within the bounds that a tick relies on.
+    fn is_valid_carrier(&self, carrier: &Carrier) -> bool {
+        let item_count = self.scrapped.len();
+        self.layout.board.holds(unpack(carrier.cell))
+            && carrier.bearing < 2 * STAY
+            && carrier.progress < DIAGONAL_LENGTH
+            && carrier.last_step.as_i64vec2().abs().max_element() <= MAX_LAST_STEP
+            && (carrier.item as usize) < item_count.max(1)
+            && self.host_stops.get(carrier.stop as usize).is_some_and(|stop| carrier.held <= stop.capacity)
+    }
+}
+
+/// Returns whether a checkpoint's snatcher can replace the `current` one.
+fn is_valid_snatcher(saved: &Snatcher, current: &Snatcher) -> bool {
+    saved.depot == current.depot
+        && saved.slot == current.slot
+        && saved.gives == current.gives
+        && saved.link < MAX_LINKS
+        && saved.held <= MAX_HAND
 }
 
 /// The state of depots and carriers from a checkpoint, known to be valid.
 struct SavedDepots {
-    depots: Vec<Building>,
+    depots: Vec<DepotRecord>,
     slots: Vec<Slot>,
     snatchers: Vec<Snatcher>,
     carriers: Vec<Carrier>,
@@ -132,65 +236,26 @@ impl Colony for DepotSystem {
             title: "the depots".into(),
             board: params.board,
             diagonals: true,
-            arrays: Self::bytes(&params, on_gpu),
+            arrays: Self::array_bytes(&params, on_gpu),
         }]
     }
 
-    /// The scene must have passed [`check_sites`](Self::check_sites).
+    /// Builds the system. The scene must have passed [`check_sites`](Self::check_sites).
     async fn new(backend: &mut Backend, start: ColonyStart<'_>) -> Result<Self> {
         let ColonyStart { scene, bindings, .. } = start;
         let layout = DepotParams::new(scene, 0);
-        let plans = blueprints(scene);
-        let (stops, per_point) = (halts(scene, &layout.board), layout.board.table.grid.as_dvec2() / scene.world.size);
-        let (mut depots, mut slots, mut snatchers, mut carriers, mut stop) =
-            (Vec::new(), Vec::new(), Vec::new(), Vec::new(), 0);
-        for (settings, blueprint) in scene.colonies.depots.iter().map(|depot| &depot.settings).zip(0..) {
-            let arms = settings.snatchers();
-            for at in (0..settings.capacity as usize).map(|index| settings.at.0.get(index)) {
-                let unplaced =
-                    Building { corner: NOWHERE, blueprint, first_slot: slots.len() as u32, ..Building::default() };
-                let placed = |at| {
-                    Building { blocked: settings.blocked.0, ..unplaced }.placed(
-                        &layout.board,
-                        settings,
-                        at * per_point,
-                        settings.facing as u32,
-                    )
-                };
-                let arm = |&(slot, gives): &(u32, bool)| Snatcher {
-                    depot: depots.len() as u32,
-                    slot,
-                    gives: gives.into(),
-                    aim: NOWHERE,
-                    ..Snatcher::default()
-                };
-                snatchers.extend(arms.iter().map(arm));
-                slots.extend(
-                    (0..plans[blueprint as usize].slots)
-                        .map(|_| Slot { count: at.map_or(0, |_| settings.stock), ..Slot::default() }),
-                );
-                depots.push(at.copied().map_or(unplaced, placed));
-            }
-        }
-        for line in scene.colonies.carriers.iter().map(|line| &line.settings) {
-            let carrier = Carrier {
-                cell: stops[stop].cell,
-                bearing: STAY,
-                stop: stop as u32,
-                calling: NOWHERE,
-                ..Carrier::default()
-            };
-            carriers.extend(std::iter::repeat_n(carrier, line.count as usize));
-            stop += line.stops.len();
-        }
+        let host_blueprints = blueprints(scene);
+        let host_stops = stop_params(scene, &layout.board);
+        let InitialPools { depots, slots, snatchers } = InitialPools::new(scene, &layout.board, &host_blueprints);
+        let carriers = initial_carriers(scene, &host_stops);
         let mut system = Self {
             layout,
-            buildings: Vec::new(),
+            host_depots: Vec::new(),
             depots: Array::new(backend, "depots", depots.len())?,
-            blueprints: Array::holding(backend, "blueprints", &plans).await?,
-            plans,
-            halts: Array::holding(backend, "halts", &stops).await?,
-            stops,
+            blueprints: Array::holding(backend, "blueprints", &host_blueprints).await?,
+            host_blueprints,
+            stops: Array::holding(backend, "stops", &host_stops).await?,
+            host_stops,
             owners: Array::new(backend, "owners", layout.board.area() as usize)?,
             slots: Array::holding(backend, "slots", &slots).await?,
             snatchers: Array::holding(backend, "snatchers", &snatchers).await?,
@@ -198,29 +263,29 @@ impl Colony for DepotSystem {
             scrapped: vec![0; scene.colonies.items().len()],
             scratch: Scratch::default(),
             passes: None,
-            planned_at: None,
+            revision: None,
         };
         if let Some(ground) = bindings {
             let stream = backend.gpu_stream();
             system.passes = Some(stream.gpu.guard(|| Passes::new(stream, &system, ground))?);
         }
-        system.lay_out(backend, depots).await?;
+        system.set_depots(backend, depots).await?;
         Ok(system)
     }
 
     fn residents(&self) -> Vec<u32> {
-        self.stops.iter().map(|stop| stop.cell).collect()
+        self.host_stops.iter().map(|stop| stop.cell).collect()
     }
 
     async fn step(&mut self, context: &mut Context, mut tick: ColonyTick<'_>) -> Result<()> {
         if tick.walls_may_have_changed {
             tick.update_routes(context.backend, &self.residents(), &mut []).await?;
         }
-        if self.planned_at != Some(tick.revision) {
-            self.planned_at = Some(tick.revision);
-            self.refresh(context.backend, context.scene).await?;
+        if self.revision != Some(tick.revision) {
+            self.revision = Some(tick.revision);
+            self.update_settings(context.backend, context.scene).await?;
         }
-        let params = self.layout.at(context.scene, context.clock);
+        let params = self.layout.for_tick(context.scene, context.clock);
         match &self.passes {
             None => self.step_on_cpu(&params, &tick.ground()),
             Some(passes) => passes.step(context.backend.gpu_stream(), &params),
@@ -230,7 +295,7 @@ impl Colony for DepotSystem {
 
     async fn parts(&self, backend: &mut Backend) -> Result<Vec<Part>> {
         Ok(vec![
-            Part::new("depot", &self.buildings),
+            Part::new("depot", &self.host_depots),
             Part::new("slot", &self.slots.read(backend).await?),
             Part::new("snatcher", &self.snatchers.read(backend).await?),
             Part::new("carrier", &self.carriers.read(backend).await?),
@@ -239,12 +304,16 @@ impl Colony for DepotSystem {
     }
 
     fn bindings(&self) -> Vec<(&'static str, &wgpu::Buffer)> {
-        let plans = [self.depots.binding(), self.blueprints.binding(), self.halts.binding(), self.owners.binding()];
-        plans
-            .into_iter()
-            .chain([self.slots.binding(), self.snatchers.binding(), self.carriers.binding()])
-            .flatten()
-            .collect()
+        let bindings = [
+            self.depots.binding(),
+            self.blueprints.binding(),
+            self.stops.binding(),
+            self.owners.binding(),
+            self.slots.binding(),
+            self.snatchers.binding(),
+            self.carriers.binding(),
+        ];
+        bindings.into_iter().flatten().collect()
     }
 
     async fn decode(&self, backend: &mut Backend, from: &mut Reader) -> Result<Saved> {
@@ -255,23 +324,25 @@ impl Colony for DepotSystem {
             carriers: self.carriers.decode(from)?,
             scrapped: from.words()?,
         };
-        let same_arm = |(new, old): (&Snatcher, &Snatcher)| {
-            (new.depot, new.slot, new.gives) == (old.depot, old.slot, old.gives) && new.link < 32 && new.held < 256
-        };
-        ensure_valid(self.is_valid(&saved.depots, &saved.slots, &saved.carriers))?;
+        for (depot, current) in saved.depots.iter().zip(&self.host_depots) {
+            ensure_valid(self.is_valid_depot(depot, current, &saved.slots))?;
+        }
+        ensure_valid(saved.carriers.iter().all(|carrier| self.is_valid_carrier(carrier)))?;
+        ensure_valid(saved.slots.iter().all(|slot| self.is_valid_slot(slot)))?;
         let snatchers = self.snatchers.read(backend).await?;
-        ensure_valid(saved.snatchers.iter().zip(snatchers.iter()).all(same_arm))?;
-        ensure_valid(
-            saved.scrapped.len() == self.scrapped.len() && saved.scrapped.iter().all(|&count| count < 1 << 62),
-        )?;
-        ensure_valid(build_owner_map(&self.layout.board, &self.plans, &mut saved.depots).is_some())?;
+        for (snatcher, current) in saved.snatchers.iter().zip(snatchers.iter()) {
+            ensure_valid(is_valid_snatcher(snatcher, current))?;
+        }
+        ensure_valid(saved.scrapped.len() == self.scrapped.len())?;
+        ensure_valid(saved.scrapped.iter().all(|&count| count < SCRAPPED_LIMIT))?;
+        ensure_valid(build_owner_map(&self.layout.board, &self.host_blueprints, &mut saved.depots).is_some())?;
         Ok(Saved::new(saved))
     }
 
     async fn restore(&mut self, context: &mut Context, saved: Saved) -> Result<()> {
         let saved: SavedDepots = saved.into_inner();
         let backend = &mut *context.backend;
-        self.lay_out(backend, saved.depots).await?;
+        self.set_depots(backend, saved.depots).await?;
         self.scrapped = saved.scrapped;
         self.slots.write(backend, 0, &saved.slots).await?;
         self.snatchers.write(backend, 0, &saved.snatchers).await?;
@@ -279,11 +350,11 @@ impl Colony for DepotSystem {
     }
 
     async fn add_stats(&self, context: &mut Context, stats: &mut ColonyStats) -> Result<()> {
-        stats.depots = self.buildings.iter().filter(|depot| depot.corner != NOWHERE).count() as u32;
+        stats.depots = self.host_depots.iter().filter(|depot| depot.is_placed()).count() as u32;
         stats.carriers = self.layout.carriers;
-        let ledger = self.ledger(context.backend).await?;
-        for (item, [stored, moving, made, used, scrapped]) in context.scene.colonies.items().into_iter().zip(ledger) {
-            stats.items.insert(item.into(), ItemStats { stored, moving, made, used, scrapped });
+        let items = self.item_stats(context.backend).await?;
+        for (name, item) in context.scene.colonies.items().into_iter().zip(items) {
+            stats.items.insert(name.into(), item);
         }
         Ok(())
     }
