@@ -10,8 +10,8 @@ fn main(thread: Thread) {
     if index < launch.end {
         let laid = fresh[index];
         // An odd sum has overflowed, and counts as the most that there can be.
-        let added = min(laid | (0u - (laid & 1u)), STRONGEST);
-        merged[index] = min(amounts[index] + added, STRONGEST);
+        let added = min(laid | (0u - (laid & 1u)), MAX_SCENT);
+        merged[index] = min(amounts[index] + added, MAX_SCENT);
         fresh[index] = 0u;
     }
 }

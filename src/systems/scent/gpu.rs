@@ -1,6 +1,6 @@
 //! Scent on a GPU.
 
-use super::spread::{STRONGEST, Spread};
+use super::spread::{MAX_SCENT, SpreadParams};
 use crate::error::Result;
 use crate::gpu::{Batch, Bound, Gpu, Shader, Work, shader};
 use crate::land::ScentBindings;
@@ -9,23 +9,29 @@ use crate::raster::GLOW;
 #[cfg(test)]
 pub(crate) const SHADERS: [&Shader; 3] = [&MERGE, &SPREAD, &GLOW];
 
-const MERGE: Shader = shader!("scent", Spread, ["scent/merge"], constants: [STRONGEST]);
-const SPREAD: Shader = shader!("scent", Spread, ["scent/spread"]);
+const MERGE: Shader = shader!("scent", SpreadParams, ["scent/merge"], constants: [MAX_SCENT]);
+const SPREAD: Shader = shader!("scent", SpreadParams, ["scent/spread"]);
 
 /// The passes that merge and spread one layer.
-pub(crate) struct GpuScent([Bound; 2]);
+pub(crate) struct GpuScent {
+    merge: Bound,
+    spread: Bound,
+}
 
 impl GpuScent {
     pub(crate) fn new(gpu: &Gpu, scent: &ScentBindings) -> Result<Self> {
         let merged = gpu.storage("merged scent", scent.amounts.size());
         let buffers = [("amounts", &scent.amounts), ("fresh", &scent.fresh), ("merged", &merged)];
-        Ok(Self([gpu.kernel(&MERGE, &[])?.bind(&buffers), gpu.kernel(&SPREAD, &[])?.bind(&buffers)]))
+        let merge = gpu.kernel(&MERGE, &[])?.bind(&buffers);
+        let spread = gpu.kernel(&SPREAD, &[])?.bind(&buffers);
+        Ok(Self { merge, spread })
     }
 
-    pub(crate) fn step(&self, batch: &mut Batch, spread: &Spread) {
-        for pass in &self.0 {
-            batch.dispatch(pass, spread, Work::light(spread.cells.element_product()));
-        }
+    /// Records one tick of the layer.
+    pub(crate) fn step(&self, batch: &mut Batch, params: &SpreadParams) {
+        let work = Work::light(params.cells.element_product());
+        batch.dispatch(&self.merge, params, work);
+        batch.dispatch(&self.spread, params, work);
     }
 }
 

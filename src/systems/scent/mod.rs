@@ -1,4 +1,4 @@
-//! Scent: grids that agents lay on, and that spread and fade.
+//! Scent: grids that agents deposit on, and that diffuse and evaporate on every tick.
 
 mod cpu;
 mod gpu;

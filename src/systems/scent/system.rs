@@ -4,7 +4,7 @@ use async_trait::async_trait;
 
 use super::cpu::CpuScent;
 use super::gpu::GpuScent;
-use super::spread::{STRONGEST, Spread};
+use super::spread::{MAX_SCENT, SpreadParams};
 use crate::error::Result;
 use crate::gpu::{Backend, OnDevice};
 use crate::land::{FULL_SCENT, Scent, ScentBindings};
@@ -17,9 +17,11 @@ pub(crate) struct Scents {
     arrays: OnDevice<Layers<Scent, CpuScent>, Layers<ScentBindings, GpuScent>>,
 }
 
+/// The layers on one device.
 struct Layers<Shared, Spreader> {
-    /// The arrays that flocks smell and lay on.
+    /// For each layer, the arrays that flocks smell and lay on.
     shared: Vec<Shared>,
+    /// For each layer, what diffuses and evaporates it.
     spreaders: Vec<Spreader>,
 }
 
@@ -44,25 +46,28 @@ impl Scents {
         })
     }
 
+    /// Returns each layer's arrays. The world must be on the CPU device.
     pub(crate) fn on_cpu(&self) -> &[Scent] {
         &self.arrays.cpu().shared
     }
 
+    /// Returns each layer's arrays to change. The world must be on the CPU device.
     pub(crate) fn on_cpu_mut(&mut self) -> &mut [Scent] {
         &mut self.arrays.cpu_mut().shared
     }
 
+    /// Returns each layer's buffers. The world must be on a GPU.
     pub(crate) fn on_gpu(&self) -> &[ScentBindings] {
         &self.arrays.gpu().shared
     }
 
-    /// Adds what was laid on this tick, and lets every layer spread and fade.
+    /// Adds what was laid on this tick, and then diffuses and evaporates every layer.
     pub(crate) fn step(&mut self, context: &mut Context) {
         for (layer, scent) in context.scene.scents.iter().enumerate() {
-            let spread = Spread::new(&scent.settings, &context.scene.world);
+            let params = SpreadParams::new(&scent.settings, &context.scene.world);
             match &mut self.arrays {
-                OnDevice::Cpu(on) => on.spreaders[layer].step(&spread, &mut on.shared[layer]),
-                OnDevice::Gpu(on) => on.spreaders[layer].step(&mut context.backend.gpu_stream().batch, &spread),
+                OnDevice::Cpu(device) => device.spreaders[layer].step(&params, &mut device.shared[layer]),
+                OnDevice::Gpu(device) => device.spreaders[layer].step(&mut context.backend.gpu_stream().batch, &params),
             }
         }
     }
@@ -71,8 +76,8 @@ impl Scents {
     pub(crate) async fn read(&self, context: &mut Context<'_>, layer: usize) -> Result<Vec<u32>> {
         let cells = context.scene.scents[layer].settings.cells.element_product() as usize;
         match &self.arrays {
-            OnDevice::Cpu(on) => Ok(on.shared[layer].amounts.clone()),
-            OnDevice::Gpu(on) => context.backend.gpu_stream().read(&on.shared[layer].amounts, 0..cells).await,
+            OnDevice::Cpu(device) => Ok(device.shared[layer].amounts.clone()),
+            OnDevice::Gpu(device) => context.backend.gpu_stream().read(&device.shared[layer].amounts, 0..cells).await,
         }
     }
 }
@@ -81,7 +86,7 @@ impl Scents {
 impl System for Scents {
     fn footprints(scene: &Resolved, _on_gpu: bool) -> Vec<Footprint> {
         let layers = scene.scents.iter().zip(cell_counts(scene));
-        // A layer has its amounts, what is fresh, and the two merged.
+        // A layer has three arrays of words: its amounts, this tick's deposits, and the two merged.
         let footprint =
             |name: &str, cells: u32| Footprint { path: format!("scent.{name}"), arrays: vec![4 * u64::from(cells); 3] };
         layers.map(|(scent, cells)| footprint(&scent.name, cells)).collect()
@@ -106,7 +111,7 @@ impl System for Scents {
         let mut layers = Vec::new();
         for cells in cell_counts(context.scene) {
             let amounts: Vec<u32> = from.list_of(cells as usize)?;
-            ensure_valid(amounts.iter().all(|&amount| amount <= STRONGEST))?;
+            ensure_valid(amounts.iter().all(|&amount| amount <= MAX_SCENT))?;
             layers.push(amounts);
         }
         Ok(Saved::new(layers))
@@ -116,9 +121,9 @@ impl System for Scents {
         let layers: Vec<Vec<u32>> = saved.into_inner();
         for (layer, amounts) in layers.into_iter().enumerate() {
             match &mut self.arrays {
-                OnDevice::Cpu(on) => on.shared[layer].amounts = amounts,
-                OnDevice::Gpu(on) => {
-                    context.backend.gpu_stream().upload(&on.shared[layer].amounts, 0, &amounts).await?
+                OnDevice::Cpu(device) => device.shared[layer].amounts = amounts,
+                OnDevice::Gpu(device) => {
+                    context.backend.gpu_stream().upload(&device.shared[layer].amounts, 0, &amounts).await?
                 }
             }
         }
