@@ -18,35 +18,45 @@ use crate::scene::Resolved;
 use crate::stats::Stats;
 use crate::system::{Context, Footprint, Listing, Saved, System, hash_in_order};
 
-/// While there is sand, route fields are renewed every so many seconds.
+/// The seconds between updates of the route fields' obstacles, in a world that has sand.
 const REFRESH_SECONDS: f64 = 0.5;
-/// The digest hashes a part in blocks of so many words, on all threads.
+/// The words in each block of a [`Part`] that the digest hashes by itself, so that all threads can share the work.
 const DIGEST_BLOCK: usize = 1 << 16;
 
 /// A colony with its route fields.
 pub(crate) struct ColonyInstance {
-    /// What messages call it.
+    /// What messages call the colony.
     title: String,
     pub routes: RouteCache,
     pub colony: Box<dyn Colony>,
 }
 
+/// Every swarm of mites, every colony of ants, and the depots.
 #[derive(Default)]
 pub(crate) struct Colonies {
-    /// In the order in which they step: mites, ants, depots.
+    /// The colonies, in the order in which they step: mites, ants, depots.
     pub instances: Vec<ColonyInstance>,
-    /// Whether a command has painted since the last tick.
+    /// Whether a command has painted the terrain since the last tick.
     pub painted: bool,
 }
 
+/// The state of all colonies from a checkpoint, known to be valid.
 struct SavedColonies {
-    instances: Vec<(Saved, SavedRouteCache)>,
+    instances: Vec<SavedInstance>,
     /// The most route fields that each colony has had.
     peaks: Vec<u32>,
+    /// The value of [`Colonies::painted`].
     painted: bool,
 }
 
+/// The state of one [`ColonyInstance`] from a checkpoint.
+struct SavedInstance {
+    colony: Saved,
+    routes: SavedRouteCache,
+}
+
 impl ColonyInstance {
+    /// Returns the colony's state and then that of its routes, for the digest and for checkpoints.
     async fn parts(&self, backend: &mut Backend) -> Result<Vec<Part>> {
         let mut parts = self.colony.parts(backend).await?;
         parts.extend(self.routes.parts(backend).await?);
@@ -55,7 +65,8 @@ impl ColonyInstance {
 }
 
 impl Colonies {
-    /// `cells` are the terrain's if the world has any, and `first_cells` a copy of them on the host.
+    /// Builds every colony of `scene`. `cells` are the terrain's if the world has any, and `first_cells` is a copy of
+    /// them on the host.
     pub(crate) async fn new(
         backend: &mut Backend,
         scene: &Resolved,
@@ -80,8 +91,8 @@ impl Colonies {
         for (index, plan) in C::plans(scene, backend.is_gpu()).into_iter().enumerate() {
             let mut routes = RouteCache::new(backend, plan.board, plan.diagonals, cells).await?;
             let ground = Ground { board: plan.board, cells: first_cells, fields: &[], directory: &[] };
-            let colony =
-                C::new(backend, ColonyStart { scene, index, ground, bindings: routes.bindings.as_ref() }).await?;
+            let start = ColonyStart { scene, index, ground, bindings: routes.bindings.as_ref() };
+            let colony = C::new(backend, start).await?;
             routes.update(backend, &colony.residents(), &mut [], cells).await?;
             self.instances.push(ColonyInstance { title: plan.title, routes, colony: Box::new(colony) });
         }
@@ -97,7 +108,7 @@ impl Colonies {
         of_kind.nth(index)
     }
 
-    /// Returns what [`get`](Self::get) does, to change.
+    /// Returns the colony of one kind that has this `index` among that kind, and its route fields, to change.
     pub(crate) fn get_mut<C: Colony>(&mut self, index: usize) -> Option<(&mut C, &mut RouteCache)> {
         let mut of_kind = self.instances.iter_mut().filter_map(|instance| {
             let colony: &mut dyn Any = &mut *instance.colony;
@@ -106,8 +117,8 @@ impl Colonies {
         of_kind.nth(index)
     }
 
-    /// Steps every colony. `has_sand` says whether solid cells can move by themselves, and `revision` counts the changes
-    /// to the live parameters.
+    /// Steps every colony. `has_sand` says whether solid cells can move by themselves, and `revision` counts the
+    /// changes to the live parameters.
     pub(crate) async fn step(
         &mut self,
         context: &mut Context<'_>,
@@ -117,7 +128,7 @@ impl Colonies {
     ) -> Result<()> {
         let interval = (REFRESH_SECONDS * f64::from(context.scene.world.tick_rate)).ceil() as u64;
         let was_painted = std::mem::take(&mut self.painted);
-        let walls_may_have_changed = was_painted || has_sand && context.clock.is_multiple_of(interval);
+        let walls_may_have_changed = was_painted || (has_sand && context.clock.is_multiple_of(interval));
         for ColonyInstance { routes, colony, .. } in &mut self.instances {
             colony.step(context, ColonyTick { routes, cells, walls_may_have_changed, revision }).await?;
         }
@@ -130,8 +141,8 @@ impl System for Colonies {
     fn footprints(scene: &Resolved, on_gpu: bool) -> Vec<Footprint> {
         let kinds = [Swarm::plans, AntColony::plans, DepotSystem::plans];
         let with_routes = |ColonyPlan { path, board, mut arrays, .. }: ColonyPlan| {
-            let obstacles = if board.table.slots > 0 { 4 * u64::from(board.area()) } else { 0 };
-            arrays.extend([field_bytes(&board.table), obstacles]);
+            let obstacle_bytes = if board.table.slots > 0 { 4 * u64::from(board.area()) } else { 0 };
+            arrays.extend([field_bytes(&board.table), obstacle_bytes]);
             Footprint { path, arrays }
         };
         kinds.into_iter().flat_map(|plans| plans(scene, on_gpu)).map(with_routes).collect()
@@ -153,6 +164,7 @@ impl System for Colonies {
                 to.now.list(&part.words);
             }
         }
+        // The format repeats `painted` for each colony.
         for instance in &self.instances {
             to.now.put(&instance.routes.destinations.table.peak).put(&u32::from(self.painted));
         }
@@ -163,7 +175,8 @@ impl System for Colonies {
         let mut saved = SavedColonies { instances: Vec::new(), peaks: Vec::new(), painted: false };
         for instance in &self.instances {
             let colony = instance.colony.decode(context.backend, from).await?;
-            saved.instances.push((colony, instance.routes.decode(from)?));
+            let routes = instance.routes.decode(from)?;
+            saved.instances.push(SavedInstance { colony, routes });
         }
         for _ in &self.instances {
             saved.peaks.push(from.get()?);
@@ -174,7 +187,7 @@ impl System for Colonies {
 
     async fn restore(&mut self, context: &mut Context, saved: Saved) -> Result<()> {
         let saved: SavedColonies = saved.into_inner();
-        for (index, (colony, routes)) in saved.instances.into_iter().enumerate() {
+        for (index, SavedInstance { colony, routes }) in saved.instances.into_iter().enumerate() {
             let instance = &mut self.instances[index];
             instance.colony.restore(context, colony).await?;
             instance.routes.restore(context.backend, routes).await?;
@@ -201,13 +214,13 @@ impl System for Colonies {
     }
 
     async fn add_stats(&mut self, context: &mut Context, stats: &mut Stats) -> Result<()> {
-        let own = &mut stats.colonies;
+        let totals = &mut stats.colonies;
         for instance in &self.instances {
-            own.live_fields += instance.routes.destinations.table.live();
-            own.peak_fields += instance.routes.destinations.table.peak;
-            instance.colony.add_stats(context, own).await?;
+            totals.live_fields += instance.routes.destinations.table.live();
+            totals.peak_fields += instance.routes.destinations.table.peak;
+            instance.colony.add_stats(context, totals).await?;
         }
-        stats.agents += own.alive + own.ants + u64::from(own.carriers);
+        stats.agents += totals.alive + totals.ants + u64::from(totals.carriers);
         Ok(())
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use super::pair_of;
+use super::column_and_row;
 use crate::colony::{Colony, RouteCache, cell_under};
 use crate::error::Result;
 use crate::gpu::{Backend, block_on};
@@ -15,13 +15,13 @@ use crate::world::{Grid, World};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct AntState {
-    /// Its place in the pool, from 0.
+    /// The ant's index in its colony's pool, from 0.
     pub id: u32,
-    /// The column and row that it is in.
+    /// The column and row that the ant is in.
     pub cell: [u32; 2],
-    /// The slot of its nest.
+    /// The slot of the ant's nest.
     pub nest: u32,
-    /// The food that it carries.
+    /// The food that the ant carries.
     pub load: u32,
 }
 
@@ -29,11 +29,11 @@ pub struct AntState {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct NestState {
-    /// Its place in the pool of nests, from 0.
+    /// The nest's index in its colony's pool of nests, from 0.
     pub slot: u32,
-    /// Its column and row.
+    /// The column and row that the nest is in.
     pub cell: [u32; 2],
-    /// Whether its ants walk home for good.
+    /// Whether the nest has been abandoned, so that its ants walk home and stay there.
     pub abandoned: bool,
     /// The food that has been brought to the nests that have had this slot.
     pub delivered: u64,
@@ -42,7 +42,9 @@ pub struct NestState {
 /// What a command does to a nest.
 #[derive(Clone, Copy)]
 pub(in crate::world) enum NestChange {
+    /// Adds a nest at the point.
     Found,
+    /// Abandons the nest that is nearest to the point.
     Abandon,
 }
 
@@ -56,22 +58,27 @@ impl World {
 
     /// Runs any preroll, and borrows the colony of ants that has this name.
     async fn ants_to_read(&mut self, name: &str) -> Result<(&AntColony, &mut Backend)> {
+        // An unknown name is refused before the preroll, which may be long.
         self.scene.index(Kind::Ants, name)?;
         self.finish_preroll().await?;
         let (colony, _, backend) = self.ant_colony(name)?;
         Ok((colony, backend))
     }
 
+    /// Returns the columns and rows of the colony of ants that has this name.
     fn ant_grid(&self, name: &str) -> Result<glam::UVec2> {
-        Ok(self.scene.colonies.ants[self.scene.index(Kind::Ants, name)?].settings.cells)
+        let index = self.scene.index(Kind::Ants, name)?;
+        Ok(self.scene.colonies.ants[index].settings.cells)
     }
 
+    /// Carries out [`Command::Feed`].
     pub(in crate::world) async fn put_food(&mut self, name: &str, shape: &Shape, amount: u32) -> Result<()> {
         let stencil = Stencil::new(shape, &self.scene, self.ant_grid(name)?);
         let (colony, _, backend) = self.ant_colony(name)?;
         colony.feed(backend, &stencil, amount).await
     }
 
+    /// Carries out [`Command::FoundNest`] or [`Command::AbandonNest`], and updates the routes to the nests.
     pub(in crate::world) async fn change_nest(
         &mut self,
         name: &str,
@@ -82,18 +89,18 @@ impl World {
         let (colony, routes, backend) = self.ant_colony(name)?;
         let cell = cell_under(&routes.board, size, DVec2::from(point));
         match change {
-            NestChange::Found => colony.found(backend, cell).await?,
-            NestChange::Abandon => colony.abandon(backend, cell).await?,
+            NestChange::Found => colony.found_nest(backend, cell).await?,
+            NestChange::Abandon => colony.abandon_nest(backend, cell).await?,
         };
         routes.update(backend, &colony.residents(), &mut [], None).await
     }
 
-    /// Makes the food in each cell of a shape `amount`, which is at most 65,535.
+    /// Sets the food in each cell of a shape to `amount`, which is at most 65,535.
     pub fn feed(&mut self, ants: &str, shape: Shape, amount: u32) -> Result<()> {
         self.apply(Command::Feed(ants.into(), shape, amount))
     }
 
-    /// Adds a nest, and returns its slot; `None` if the pool has none to spare.
+    /// Adds a nest at a point, and returns its slot, or `None` if the colony has no slot to spare.
     #[doc(alias = "add_nest", alias = "create_nest")]
     pub fn found_nest(&mut self, ants: &str, point: impl Into<Vector>) -> Result<Option<u32>> {
         block_on(self.found_nest_async(ants, point))
@@ -121,18 +128,18 @@ impl World {
         let before = self.nests_async(ants).await?;
         self.apply_async(command).await?;
         let after = self.nests_async(ants).await?;
-        let is_as_before = |nest: &NestState| {
+        let is_unchanged = |nest: &NestState| {
             before.binary_search_by_key(&nest.slot, |old| old.slot).is_ok_and(|at| before[at] == *nest)
         };
-        Ok(after.iter().find(|nest| !is_as_before(nest)).map(|nest| nest.slot))
+        Ok(after.iter().find(|nest| !is_unchanged(nest)).map(|nest| nest.slot))
     }
 
-    /// The names of the colonies of ants, in order.
+    /// Returns the names of the colonies of ants, in order.
     pub fn ant_names(&self) -> Vec<String> {
         self.scene.names(Kind::Ants).into_iter().cloned().collect()
     }
 
-    /// Returns the ants that are out, in order of id.
+    /// Returns a colony's ants that are out, whether searching or going home, in order of id.
     pub fn ants(&mut self, name: &str) -> Result<Vec<AntState>> {
         block_on(self.ants_async(name))
     }
@@ -141,12 +148,16 @@ impl World {
     pub async fn ants_async(&mut self, name: &str) -> Result<Vec<AntState>> {
         let (colony, backend) = self.ants_to_read(name).await?;
         let ants = colony.ants.read(backend).await?;
-        let state =
-            |(ant, id): (&Ant, u32)| AntState { id, cell: pair_of(ant.cell), nest: ant.nest(), load: ant.load() };
+        let state = |(ant, id): (&Ant, u32)| AntState {
+            id,
+            cell: column_and_row(ant.cell),
+            nest: ant.nest(),
+            load: ant.load(),
+        };
         Ok(ants.iter().zip(0..).filter(|(ant, _)| ant.is_awake()).map(state).collect())
     }
 
-    /// Returns the nests, abandoned ones too, in order of slot.
+    /// Returns a colony's nests, including abandoned ones, in order of slot.
     pub fn nests(&mut self, name: &str) -> Result<Vec<NestState>> {
         block_on(self.nests_async(name))
     }
@@ -155,10 +166,10 @@ impl World {
     pub async fn nests_async(&mut self, name: &str) -> Result<Vec<NestState>> {
         let (colony, backend) = self.ants_to_read(name).await?;
         let delivered = colony.delivered.read(backend).await?;
-        let in_use = colony.sites.iter().enumerate().filter(|(_, nest)| nest.status != VACANT);
+        let in_use = colony.host_nests.iter().enumerate().filter(|(_, nest)| nest.status != VACANT);
         let states = in_use.map(|(slot, nest)| NestState {
             slot: slot as u32,
-            cell: pair_of(nest.cell),
+            cell: column_and_row(nest.cell),
             abandoned: nest.status == ABANDONED,
             delivered: delivered[slot],
         });
@@ -173,7 +184,7 @@ impl World {
     /// The async form of [`food`](Self::food).
     pub async fn food_async(&mut self, name: &str) -> Result<Grid<u16>> {
         let (colony, backend) = self.ants_to_read(name).await?;
-        let cells = colony.food(backend).await?;
+        let cells = colony.read_food(backend).await?;
         Ok(Grid::new(self.ant_grid(name)?, cells))
     }
 
@@ -185,7 +196,7 @@ impl World {
     /// The async form of [`pheromone`](Self::pheromone).
     pub async fn pheromone_async(&mut self, name: &str) -> Result<Grid<u8>> {
         let (colony, backend) = self.ants_to_read(name).await?;
-        let cells = colony.pheromone(backend).await?;
+        let cells = colony.read_pheromone(backend).await?;
         Ok(Grid::new(self.ant_grid(name)?, cells))
     }
 }

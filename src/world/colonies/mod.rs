@@ -14,6 +14,6 @@ pub use mites::{MiteMode, MiteState, TankState};
 use crate::colony::unpack;
 
 /// Returns a packed cell as users see it: its column and row.
-fn pair_of(cell: u32) -> [u32; 2] {
+fn column_and_row(cell: u32) -> [u32; 2] {
     unpack(cell).as_uvec2().into()
 }
