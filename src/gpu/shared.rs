@@ -51,6 +51,14 @@ impl Literal for i32 {
     }
 }
 
+/// The value is a `Double` of `shaders/shared/double.wgsl`: the two words of its bits.
+impl Literal for f64 {
+    fn wgsl(self) -> String {
+        let bits = self.to_bits();
+        format!("vec2u({}u, {}u)", bits as u32, bits >> 32)
+    }
+}
+
 impl Literal for IVec2 {
     fn wgsl(self) -> String {
         format!("vec2i({}, {})", self.x, self.y)

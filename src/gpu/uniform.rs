@@ -146,6 +146,9 @@ fields! {
     [UVec4; 32] => "array<vec4u, 32>",
     [glam::Vec4; 8] => "array<vec4f, 8>",
     f32 => "f32",
+    // These two need `shared/double`.
+    f64 => "Double",
+    glam::DVec2 => "Double2",
     Factor => "Factor",
     Key => "Key",
 }
