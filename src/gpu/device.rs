@@ -341,6 +341,11 @@ impl Gpu {
                 Poll::Pending => self.pending_scopes.lock().unwrap_or_else(PoisonError::into_inner).push(popped),
             }
         }
+        // wgpu reports a lost device only when it is polled, and the loss may be why this work failed.
+        #[cfg(not(target_family = "wasm"))]
+        if raised.is_some() {
+            _ = super::fatal::catch(|| self.device.poll(wgpu::PollType::Poll));
+        }
         self.check(raised)?;
         result
     }

@@ -136,7 +136,7 @@ fn errors_have_kinds_and_paths() {
     let large = Scene::new([900, 900]).flock("a", Flock::new(1_000_000));
     assert_eq!(kind(World::on(&large, Device::cpu().with_memory(1_000_000))), ErrorKind::TooLarge);
     assert_eq!(Scene::load("no-such-scene.toml").unwrap_err().kind(), ErrorKind::Unreadable);
-    let missing_map = Scene::parse("[terrain]\nmap = \"no-such-map.png\"").unwrap();
+    let missing_map = Scene::parse("[terrain]\nfile = \"no-such-map.png\"").unwrap();
     assert_eq!(kind(World::on(&missing_map, Device::cpu())), ErrorKind::Unreadable);
     assert_eq!(Device::among("gpu", &[]).unwrap_err().kind(), ErrorKind::NoAdapter);
     let checkpoint = on_cpu(&small_scene()).checkpoint().unwrap();
@@ -154,8 +154,6 @@ fn a_lost_device_has_its_own_kind() {
     let device = Device::named("gpu").unwrap();
     let mut world = World::on(&small_scene(), device.clone()).unwrap();
     device.wgpu().unwrap().0.destroy();
-    assert!(world.digest().is_err());
-    _ = device.wgpu().unwrap().0.poll(throng::wgpu::PollType::Poll);
     assert_eq!(run(world.digest_async()).unwrap_err().kind(), ErrorKind::DeviceLost);
 }
 
