@@ -19,20 +19,14 @@ pub(super) struct Destination {
     pub resident: u32,
 }
 
-/// A route field that has a slot in the table.
-struct AssignedField {
-    spec: Arc<FieldSpec>,
-    entry: Entry,
-}
-
 /// The assignment of a colony's destinations to the slots of its table of route fields.
 pub(crate) struct Destinations {
     board: Board,
     /// Whether the fields allow diagonal steps.
     diagonals: bool,
     pub table: Table,
-    /// The fields, keyed by the cell that each leads to.
-    assigned: BTreeMap<u32, AssignedField>,
+    /// The entry of each field that has a slot, keyed by the cell that it leads to.
+    assigned: BTreeMap<u32, Entry>,
     /// Counts the changes to which cells are solid.
     obstacle_version: u64,
 }
@@ -62,7 +56,7 @@ impl Destinations {
 
     /// Returns the destinations that have a field now, in order of cell.
     pub(super) fn chosen(&self) -> impl Iterator<Item = Destination> {
-        self.assigned.values().map(|field| Destination { cell: field.entry.cell, resident: field.entry.resident })
+        self.assigned.values().map(|entry| Destination { cell: entry.cell, resident: entry.resident })
     }
 
     /// Frees every field but those `chosen`, and gives the new ones slots. Returns the directory.
@@ -70,23 +64,19 @@ impl Destinations {
         let mut previous = std::mem::take(&mut self.assigned);
         let kept: Vec<_> = chosen.iter().map(|destination| previous.remove(&destination.cell)).collect();
         // These are marked first, so that no new field takes one of their slots.
-        for field in kept.iter().flatten() {
-            self.table.keep_slot(field.entry.slot);
+        for entry in kept.iter().flatten() {
+            self.table.keep_slot(entry.slot);
         }
         for (&Destination { cell, resident }, kept) in chosen.iter().zip(kept) {
-            let field = match kept {
-                Some(field) => AssignedField { entry: Entry { resident, ..field.entry }, ..field },
-                None => {
-                    let spec = self.spec_of(cell);
-                    let slot = self.table.want(&spec).unwrap_or(NOWHERE);
-                    AssignedField { spec, entry: Entry { cell, slot, resident } }
-                }
+            let slot = match kept {
+                Some(entry) => entry.slot,
+                None => self.table.want(&self.spec_of(cell)).unwrap_or(NOWHERE),
             };
-            self.assigned.insert(cell, field);
+            self.assigned.insert(cell, Entry { cell, slot, resident });
         }
         self.table.sweep();
 
-        let entries = self.assigned.values().map(|field| field.entry);
+        let entries = self.assigned.values().copied();
         let padding = std::iter::repeat(Entry { cell: NOWHERE, slot: NOWHERE, resident: 0 });
         entries.chain(padding).take(self.board.table.slots as usize).collect()
     }

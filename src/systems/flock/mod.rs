@@ -44,7 +44,6 @@ pub(crate) use audit::{Mismatch, audit};
 pub(crate) use body::Body;
 pub(crate) use collision::Surroundings;
 pub(crate) use effects::check_rule;
-pub(crate) use gpu::GpuFlock;
 pub(crate) use marks::{Marking, Paint};
 pub(crate) use painter::Painter;
 pub(crate) use select::Selection;
