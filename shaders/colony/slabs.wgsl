@@ -1,4 +1,4 @@
-// Draws the slabs of a colony's figures, which src/colony/figures.rs shapes on the host.
+// Draws the slabs of a colony's figures, once the host or colony/figures.wgsl has shaped them.
 
 // import raster/slab
 

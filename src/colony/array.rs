@@ -47,6 +47,11 @@ impl<T: Pod + Send + Sync> Array<T> {
         self.length
     }
 
+    /// Returns whether the items are on a GPU.
+    pub(crate) fn is_on_gpu(&self) -> bool {
+        self.buffer.is_some()
+    }
+
     /// Returns the items, which must be on the CPU device.
     pub(crate) fn host(&self) -> &[T] {
         assert!(self.buffer.is_none(), "`{}` is on a GPU", self.name);

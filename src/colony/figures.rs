@@ -1,14 +1,51 @@
-//! Figures that the host shapes from slabs, for every device: tanks, nests, depots and the like.
+//! *Figures* are tanks, nests, depots and the like. Each is a few slabs, shaped with a [`Pen`] in `f64`.
+//!
+//! The host shapes all that it has the state of. On a GPU, the pieces that follow the simulation are shaped by
+//! `shaders/colony/figures.wgsl`, in soft float that gives the same bits. So drawing reads nothing back.
 
+use bytemuck::Pod;
 use glam::{DVec2, IVec2, UVec4};
 
+use super::draw_params::SHADES;
+use super::ground::Board;
+use crate::gpu::uniform;
 use crate::math::{ONE, direction};
 use crate::raster::{Projection, Slab};
 
 /// Subpixels on a pixel's side.
 pub(super) const SUBPIXELS: f64 = 256.0;
 /// The limit on a slab's half-size and on its outline's width, in subpixels.
-const MAX_LENGTH: f64 = (1 << 26) as f64;
+pub(super) const MAX_SLAB_LENGTH: i32 = 1 << 26;
+const MAX_LENGTH: f64 = MAX_SLAB_LENGTH as f64;
+
+uniform! {
+    /// The uniform of the pass that shapes figures on a GPU.
+    struct FigureParams {
+        board: Board,
+        /// The palette of the colony's crowd.
+        palette: [UVec4; SHADES],
+        /// A cell's size, in points.
+        cell_size: DVec2,
+        pixels_per_point: DVec2,
+        /// The frame's pixel at the world's origin.
+        origin_pixel: DVec2,
+        /// Where the canvas starts in the frame, in subpixels.
+        canvas_corner: IVec2,
+        /// The canvas's size, in subpixels.
+        canvas_size: IVec2,
+        /// The length of a cell's shorter side, in pixels.
+        cell_pixels: f64,
+        /// How far the frame is behind the end of the last tick, as a share of a tick.
+        lag: f64,
+        /// Ticks since the spawn.
+        now: u32,
+        /// The number of pieces in each figure.
+        pieces: u32,
+        /// The number of rows in `figure_table`.
+        table_length: u32,
+        ..pad 1
+    }
+}
 
 /// The slabs of one colony's figures in one frame.
 pub(crate) struct Figures<'a> {
@@ -21,6 +58,21 @@ pub(crate) struct Figures<'a> {
     pub lag: f64,
     /// What the pens have drawn so far.
     pub(super) slabs: Vec<Slab>,
+}
+
+/// The figures that a colony leaves for a GPU to shape.
+pub(crate) struct DeviceFigures {
+    /// A record for each figure, which the pass finds in `figures`.
+    pub(super) records: Vec<u8>,
+    /// The bytes in one record.
+    pub(super) record_size: usize,
+    /// Rows that all of the figures share, which the pass finds in `figure_table`.
+    pub(super) table: Vec<u8>,
+    table_length: u32,
+    /// The number of pieces in each figure, whether or not they show.
+    pub(super) pieces: u32,
+    /// Roughly the longest side of any piece, in cells. It decides how many threads share a slab.
+    pub(super) longest: f64,
 }
 
 /// Draws shapes in a figure's own coordinates: x is ahead, y is to the right, and lengths are in the pen's unit.
@@ -38,6 +90,19 @@ pub(crate) struct Pen<'a> {
     pub color: UVec4,
 }
 
+impl DeviceFigures {
+    /// Lists a figure of `pieces` pieces for each of `records`. No piece is much over `longest` cells long.
+    pub(crate) fn new<T: Pod>(records: &[T], pieces: u32, longest: f64) -> Self {
+        let bytes = bytemuck::cast_slice(records).into();
+        Self { records: bytes, record_size: size_of::<T>(), table: Vec::new(), table_length: 0, pieces, longest }
+    }
+
+    /// Adds the `rows` that all of the figures share.
+    pub(crate) fn with_table<T: Pod>(self, rows: &[T]) -> Self {
+        Self { table: bytemuck::cast_slice(rows).into(), table_length: rows.len() as u32, ..self }
+    }
+}
+
 impl<'a> Figures<'a> {
     pub(super) fn new(projection: &'a Projection, cell_size: DVec2, now: u32, lag: f64) -> Self {
         Self { projection, cell_size, now, lag, slabs: Vec::new() }
@@ -51,6 +116,33 @@ impl<'a> Figures<'a> {
     /// Returns how many cells span `share` of the frame's height. It sizes figures that must stay visible from afar.
     pub(crate) fn cells_in(&self, share: f64) -> f64 {
         share * f64::from(self.projection.frame.y) / self.cell_pixels()
+    }
+
+    /// Returns whether anything within `reach` cells of `at`, on either axis, may show on the canvas.
+    pub(crate) fn may_show(&self, at: DVec2, reach: f64) -> bool {
+        let centre = self.projection.subpixel(at * self.cell_size).as_dvec2();
+        let reach = reach * self.cell_size * self.projection.subpixels_per_point() + 4.0 * SUBPIXELS;
+        let canvas = self.projection.canvas().as_dvec2() * SUBPIXELS;
+        (centre + reach).min_element() >= 0.0 && (centre - reach).cmple(canvas).all()
+    }
+
+    /// Returns the uniform with which a GPU shapes `left`. `palette` is that of the colony's crowd.
+    pub(super) fn params(&self, left: &DeviceFigures, board: Board, palette: [UVec4; SHADES]) -> FigureParams {
+        FigureParams {
+            board,
+            palette,
+            cell_size: self.cell_size,
+            pixels_per_point: self.projection.subpixels_per_point() / SUBPIXELS,
+            origin_pixel: self.projection.pixel(DVec2::ZERO),
+            canvas_corner: self.projection.canvas_corner(),
+            canvas_size: self.projection.canvas().as_ivec2() * SUBPIXELS as i32,
+            cell_pixels: self.cell_pixels(),
+            lag: self.lag,
+            now: self.now,
+            pieces: left.pieces,
+            table_length: left.table_length,
+            ..FigureParams::default()
+        }
     }
 
     /// Returns a pen whose unit is `size` cells. `at` is in cells, and `heading` in 65,536ths of a turn.

@@ -7,7 +7,7 @@ use bytemuck::Pod;
 use glam::IVec2;
 
 use super::draw_params::{DrawList, DrawParams, Pose};
-use super::figures::Figures;
+use super::figures::{DeviceFigures, Figures};
 use super::ground::{Board, Ground, GroundBindings};
 use super::route_cache::RouteCache;
 use crate::error::Result;
@@ -54,7 +54,6 @@ pub(crate) trait Colony: Drawable + Any + Send {
 }
 
 /// What a view needs of a colony.
-#[async_trait]
 pub(crate) trait Drawable: Sync {
     /// Returns the passes that draw the crowd as marks, that draw it as limbs, and that sample the layers.
     fn drawing(&self) -> [&'static Shader; 3];
@@ -62,8 +61,13 @@ pub(crate) trait Drawable: Sync {
     /// Returns what the colony shows now.
     fn draw_list(&self, scene: &Resolved) -> DrawList;
 
-    /// Adds the things that are few enough to be shaped on the host. On a GPU this may read their arrays back.
-    async fn figures(&self, backend: &mut Backend, scene: &Resolved, figures: &mut Figures) -> Result<()>;
+    /// Returns the pass that shapes the colony's [`DeviceFigures`], if it ever has any.
+    fn shaping(&self) -> Option<&'static Shader> {
+        None
+    }
+
+    /// Adds the figures that the host can shape. Returns those whose state is on a GPU, which must shape them.
+    fn figures(&self, scene: &Resolved, figures: &mut Figures) -> Option<DeviceFigures>;
 
     /// Returns the pose of one item of the crowd, if it shows. Only the CPU device calls this.
     fn pose_of(&self, params: &DrawParams, item: u32) -> Option<Pose>;

@@ -5,18 +5,21 @@ mod claims;
 mod compass;
 mod destinations;
 mod draw_params;
+mod figure_passes;
 mod figures;
 mod ground;
 mod kind;
 mod painter;
 mod route_cache;
 mod sites;
+#[cfg(test)]
+mod soft_float_tests;
 
 pub(crate) use array::Array;
 pub(crate) use claims::{Bid, Claims, Sharing, resolve_claims};
 pub(crate) use compass::{BEARINGS, STAY};
 pub(crate) use draw_params::{Crowd, DrawList, DrawParams, Layer, Limb, Pose};
-pub(crate) use figures::Figures;
+pub(crate) use figures::{DeviceFigures, FigureParams, Figures, Pen};
 pub(crate) use ground::{Board, Entry, Ground, GroundBindings, NOWHERE, pack, unpack};
 pub(crate) use kind::{Colony, ColonyPlan, ColonyStart, ColonyTick, Drawable, Part};
 pub(crate) use painter::{DrawContext, HostCanvas, Painter};
@@ -32,12 +35,13 @@ pub(crate) const SHARED: crate::gpu::Shared = crate::gpu::shared! {
     constants: [
         NOWHERE, STAY, crate::math::GOLDEN, ground::MAX_CELLS_OFF_GRID,
         draw_params::TEXEL_SAMPLES, draw_params::LIMB_LENGTH_BITS, draw_params::MIN_LIMB_RADIUS,
+        figures::MAX_SLAB_LENGTH,
     ],
     structs: [Entry, Pose, Limb, crate::raster::Slab, claims::Claim],
 };
 
 #[cfg(test)]
-pub(crate) const SHADERS: [&Shader; 4] = [&claims::INSERT, &claims::AWARD, &claims::NARROW, &painter::FIGURES];
+pub(crate) const SHADERS: [&Shader; 4] = [&claims::INSERT, &claims::AWARD, &claims::NARROW, &figure_passes::SLABS];
 
 /// Returns one of a colony's passes, bound to its buffers, its ground and any `others`.
 pub(crate) fn bind(

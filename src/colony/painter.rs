@@ -4,15 +4,15 @@ use glam::{DVec2, IVec2, UVec2};
 use rayon::prelude::*;
 
 use super::draw_params::{Crowd, DrawParams, Layer, Limb};
+use super::figure_passes::{FigurePasses, sliced_work};
 use super::figures::{Figures, SUBPIXELS};
 use super::ground::{Board, Ground, GroundBindings};
 use super::{Colony, bind};
 use crate::error::Result;
-use crate::gpu::{Backend, Bound, Flag, OnDevice, Shader, Stream, Work, shader};
+use crate::gpu::{Backend, Bound, Flag, OnDevice, Shader, Stream, Work};
 use crate::math::{Factor, to_q15};
 use crate::raster::{
-    BROAD, Band, Bands, Brush, BrushSpec, GLOW, Glow, INK, Mark, Pixel, Projection, Slab, Stroke, Tint, band_rows,
-    draw_slabs,
+    BROAD, Band, Bands, Brush, BrushSpec, GLOW, Glow, Mark, Pixel, Projection, Stroke, Tint, band_rows, draw_slabs,
 };
 use crate::scene::{Rect, Resolved};
 
@@ -34,13 +34,8 @@ const MAX_TEXELS: u32 = 1 << 23;
 const MIN_TEXELS_PER_TASK: usize = 1024;
 /// The subpixels on a pixel's side and a little more, so that rounding cannot drop a cell that exactly fits a pixel.
 const PIXEL_WITH_SLACK: f64 = 256.001;
-/// How many slabs of figures go to a GPU at a time, and how many bodies the CPU turns into slabs at a time.
-const SLAB_BATCH: usize = 1 << 14;
-/// The most pixels that one GPU thread should visit.
-const MAX_PIXELS_PER_THREAD: i64 = 4096;
-
-pub(super) const FIGURES: Shader = shader!("draw", DrawParams, ["colony/figures"],
-    flags: [BROAD, INK], uses: [super::SHARED]);
+/// How many bodies the CPU turns into slabs at a time.
+const BODY_BATCH: usize = 1 << 14;
 
 /// What is drawn, where and when.
 pub(crate) struct DrawContext<'a> {
@@ -75,9 +70,7 @@ struct Passes {
     layer: Bound,
     /// Draws the texels that `layer` sampled.
     glow: Bound,
-    figures: Bound,
-    /// The slabs that `figures` draws.
-    slabs: wgpu::Buffer,
+    figures: FigurePasses,
 }
 
 /// Draws one colony into one view.
@@ -92,14 +85,6 @@ pub(crate) struct Painter {
 enum Target<'a> {
     Cpu { canvas: HostCanvas<'a>, amounts: &'a mut [u32] },
     Gpu { stream: &'a mut Stream, passes: &'a Passes },
-}
-
-/// Returns the size of a dispatch whose `items` each fit in a box of `pixels`. A large box is split between threads.
-fn sliced_work(items: u32, pixels: IVec2, canvas: UVec2) -> Work {
-    const ITEM_COST: u64 = 500;
-    const PIXEL_COST: u64 = 200;
-    let visits = (pixels + 2).min(canvas.as_ivec2()).as_i64vec2().element_product();
-    Work { items, cost: ITEM_COST + PIXEL_COST * visits as u64, slices: (visits / MAX_PIXELS_PER_THREAD) as u32 + 1 }
 }
 
 impl DrawContext<'_> {
@@ -204,17 +189,13 @@ impl Painter {
     /// Draws the colony's crowd and, if the stroke has heads, its layers and figures.
     ///
     /// `canvas` is `None` on a GPU, where the painter is bound to its canvases already.
-    pub(crate) async fn draw(
+    pub(crate) fn draw(
         &mut self,
         backend: &mut Backend,
         context: DrawContext<'_>,
         canvas: Option<HostCanvas<'_>>,
     ) -> Result<()> {
-        let Stroke { head, ribbon, until, .. } = context.stroke;
-        let mut figures = Figures::new(context.projection, context.cell_size(), context.clock as u32, 1.0 - until);
-        if head {
-            context.colony.figures(backend, context.scene, &mut figures).await?;
-        }
+        let Stroke { head, ribbon, .. } = context.stroke;
         let mut target = match &mut self.arrays {
             OnDevice::Cpu(amounts) => {
                 Target::Cpu { canvas: canvas.expect("the CPU device is given a canvas"), amounts }
@@ -241,7 +222,7 @@ impl Painter {
         for layer in draw_list.layers.iter().filter(|layer| layer.brightness > 0.0) {
             target.draw_layer(&context, &base_params, layer, self.max_texels);
         }
-        target.draw_figures(&context, &base_params, &figures.slabs)
+        target.draw_figures(&context, &base_params)
     }
 }
 
@@ -255,11 +236,10 @@ impl Passes {
         limbs: &[Limb],
     ) -> Result<Self> {
         let amounts = stream.gpu.storage("amounts", 4 * max_texels as u64);
-        let slabs = stream.gpu.storage("slabs", (SLAB_BATCH * size_of::<Slab>()) as u64);
         let limb_shapes = stream.gpu.storage("limbs", size_of_val(limbs) as u64);
         stream.write(&limb_shapes, 0, limbs)?;
         let pass = |shader: &Shader, flags: &[Flag], canvas: &wgpu::Buffer| {
-            let own = [("amounts", &amounts), ("slabs", &slabs), ("limbs", &limb_shapes), ("canvas", canvas)];
+            let own = [("amounts", &amounts), ("limbs", &limb_shapes), ("canvas", canvas)];
             bind(&stream.gpu, shader, flags, colony, ground, &own)
         };
         let [marks, limbs, layer] = colony.drawing();
@@ -272,8 +252,7 @@ impl Passes {
             limbs: pass(limbs, &[], frame)?,
             layer: pass(layer, &[], frame)?,
             glow: pass(&GLOW, &[], frame)?,
-            figures: pass(&FIGURES, &[], frame)?,
-            slabs,
+            figures: FigurePasses::new(stream, colony, ground, frame)?,
         })
     }
 }
@@ -318,7 +297,7 @@ impl Target<'_> {
         let shows = |at: IVec2| at.cmpgt(low).all() && at.cmplt(high).all();
         let poses = (0..items).into_par_iter().filter_map(|item| context.colony.pose_of(params, item));
         let poses: Vec<_> = poses.filter(|pose| shows(params.mark_of(pose).head)).collect();
-        for poses in poses.chunks(SLAB_BATCH) {
+        for poses in poses.chunks(BODY_BATCH) {
             let slabs = poses.iter().flat_map(|pose| limbs.iter().map(|limb| params.slab_of(pose, limb)));
             draw_slabs(&params.brush, &slabs.collect::<Vec<_>>(), canvas.pixels);
         }
@@ -365,17 +344,19 @@ impl Target<'_> {
         }
     }
 
-    /// Draws the slabs that the host has shaped.
-    fn draw_figures(&mut self, context: &DrawContext, params: &DrawParams, slabs: &[Slab]) -> Result<()> {
+    /// Shapes the colony's figures, and draws them.
+    fn draw_figures(&mut self, context: &DrawContext, params: &DrawParams) -> Result<()> {
+        let lag = 1.0 - context.stroke.until;
+        let mut figures = Figures::new(context.projection, context.cell_size(), context.clock as u32, lag);
+        let left_to_device = context.colony.figures(context.scene, &mut figures);
         match self {
-            Self::Cpu { canvas, .. } => draw_slabs(&params.brush, slabs, canvas.pixels),
+            Self::Cpu { canvas, .. } => draw_slabs(&params.brush, &figures.slabs, canvas.pixels),
             Self::Gpu { stream, passes } => {
-                for slabs in slabs.chunks(SLAB_BATCH) {
-                    stream.write(&passes.slabs, 0, slabs)?;
-                    // From half a box in subpixels to the whole box in pixels.
-                    let largest = slabs.iter().map(Slab::reach).fold(IVec2::ZERO, IVec2::max) >> 7u32;
-                    let work = sliced_work(slabs.len() as u32, largest, context.projection.canvas());
-                    stream.batch.dispatch(&passes.figures, params, work);
+                let canvas = context.projection.canvas();
+                passes.figures.draw(stream, params, &figures.slabs, canvas)?;
+                if let Some(left) = left_to_device {
+                    let shaping = figures.params(&left, params.board, params.palette);
+                    passes.figures.shape_and_draw(stream, params, &shaping, &left, canvas)?;
                 }
             }
         }

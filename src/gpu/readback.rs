@@ -55,6 +55,10 @@ impl Readback {
         stream.batch.copy(&stream.counter.buffer, 0, &self.staging, COUNTER_BYTES as u64);
         stream.submit()?;
         stream.transferred += bytes as u64;
+        #[cfg(test)]
+        {
+            stream.readbacks += 1;
+        }
         self.submission = stream.last_submission();
         self.expected_passes = stream.counter.recorded;
         let (sender, receiver) = oneshot::channel();

@@ -35,6 +35,9 @@ pub(crate) struct Stream {
     pub(super) counter: PassCounter,
     /// The bytes that have gone to the device or come back.
     pub(super) transferred: u64,
+    /// How many readbacks have begun.
+    #[cfg(test)]
+    pub readbacks: u64,
     /// The size in bytes of each unfinished [`read_later`](Self::read_later). An entry dies when its read is finished
     /// or dropped.
     pub(super) deferred_reads: Vec<Weak<usize>>,
@@ -51,6 +54,8 @@ impl Stream {
             timer: Timer::new(gpu),
             counter: PassCounter::new(gpu)?,
             transferred: 0,
+            #[cfg(test)]
+            readbacks: 0,
             deferred_reads: Vec::new(),
         })
     }

@@ -85,6 +85,11 @@ impl Projection {
         self.scale * f64::from(SUBPIXELS)
     }
 
+    /// Returns where the canvas starts in the frame, in subpixels.
+    pub(crate) fn canvas_corner(&self) -> IVec2 {
+        IVec2::new(0, self.rows[0] as i32 * SUBPIXELS)
+    }
+
     /// Converts a point of the world to pixels of the frame.
     pub(crate) fn pixel(&self, point: DVec2) -> DVec2 {
         self.origin + point * self.scale
@@ -99,6 +104,6 @@ impl Projection {
     /// strips join.
     pub(crate) fn subpixel(&self, point: DVec2) -> IVec2 {
         let in_frame = (self.pixel(point) * f64::from(SUBPIXELS)).round().as_ivec2();
-        in_frame - IVec2::new(0, self.rows[0] as i32 * SUBPIXELS)
+        in_frame - self.canvas_corner()
     }
 }

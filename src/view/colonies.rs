@@ -56,7 +56,7 @@ impl View {
                 stroke,
                 clock: world.clock,
             };
-            painter.draw(&mut world.backend, context, canvas).await?;
+            painter.draw(&mut world.backend, context, canvas)?;
         }
         Ok(())
     }

@@ -11,8 +11,7 @@ use crate::world::World;
 
 impl View {
     /// Draws the world as it stands into a texture of the world's own wgpu device. The work is submitted, so anything
-    /// that is submitted after it sees the frame. No pixel and no crowd of agents is read back, but tanks and depots
-    /// are shaped on the host, so a scene that has those waits for their few arrays.
+    /// that is submitted after it sees the frame. Nothing is read back.
     ///
     /// The texture has the view's size, the usage `COPY_DST`, and the format `Rgba8Unorm` or `Bgra8Unorm`, or one of
     /// their sRGB forms. It gets the bytes of [`frame`](Self::frame); a transparent picture is laid over black.

@@ -1,15 +1,15 @@
 //! How ants, pheromone, food and nests are drawn. Twin of `shaders/ants/drawing.wgsl`.
 
-use async_trait::async_trait;
 use glam::{IVec2, UVec4};
 
 use super::chunks::offset_of;
 use super::colony::AntColony;
 use super::gpu::DRAWING;
 use super::nests::INHABITED;
-use crate::colony::{Crowd, DrawList, DrawParams, Drawable, Figures, Ground, Layer, Limb, Pose, pack, unpack};
-use crate::error::Result;
-use crate::gpu::{Backend, Shader};
+use crate::colony::{
+    Crowd, DeviceFigures, DrawList, DrawParams, Drawable, Figures, Ground, Layer, Limb, Pose, pack, unpack,
+};
+use crate::gpu::Shader;
 use crate::math::{Key, random};
 use crate::raster::gradient;
 use crate::scene::Resolved;
@@ -47,7 +47,6 @@ pub(crate) fn nest_color(palette: &[crate::scene::Color]) -> impl Fn(u32) -> UVe
     move |slot| hues[nest_hue(slot) as usize]
 }
 
-#[async_trait]
 impl Drawable for AntColony {
     fn drawing(&self) -> [&'static Shader; 3] {
         DRAWING
@@ -114,7 +113,7 @@ impl Drawable for AntColony {
         256 * amount_q8
     }
 
-    async fn figures(&self, _: &mut Backend, scene: &Resolved, figures: &mut Figures) -> Result<()> {
+    fn figures(&self, scene: &Resolved, figures: &mut Figures) -> Option<DeviceFigures> {
         let settings = &scene.colonies.ants[self.index].settings;
         let hues: [UVec4; NEST_HUES as usize] = gradient(&settings.palette, false);
         let size = figures.cells_in(MIN_NEST_SHARE).max(MIN_NEST_CELLS);
@@ -125,6 +124,6 @@ impl Drawable for AntColony {
             pen.ring([0.0; 2], 0.7, 0.08, 2.0);
             pen.ring([0.0; 2], 0.45, 0.0, 0.5);
         }
-        Ok(())
+        None
     }
 }

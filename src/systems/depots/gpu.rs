@@ -1,9 +1,9 @@
 //! The depots' tick on a GPU.
 
-use super::SHARED;
 use super::params::DepotParams;
 use super::system::DepotSystem;
-use crate::colony::{Claims, GroundBindings, Sharing, bind, drawing_passes};
+use super::{SHARED, figures};
+use crate::colony::{Claims, FigureParams, GroundBindings, Sharing, bind, drawing_passes};
 use crate::error::Result;
 use crate::gpu::{Bound, Shader, Stream, Work, shader};
 
@@ -13,9 +13,14 @@ const PROPOSE: Shader = shader!("depots", DepotParams, ["depots/propose"], uses:
 const TAKE: Shader = shader!("depots", DepotParams, ["depots/take"], uses: [SHARED]);
 const ROTATE: Shader = shader!("depots", DepotParams, ["depots/rotate"], uses: [SHARED]);
 pub(super) const DRAWING: [&Shader; 3] = drawing_passes!("depots/drawing", SHARED);
+pub(super) const SHAPING: Shader = shader!("draw", FigureParams, ["colony/figures", "depots/figures"],
+    uses: [SHARED],
+    constants: [figures::BOX_ROUNDING, figures::BAR_ROUNDING, figures::ARM_START],
+    structs: [figures::DepotFigure]);
 
 #[cfg(test)]
-pub(crate) const SHADERS: [&Shader; 8] = [&WORK, &DRIVE, &PROPOSE, &TAKE, &ROTATE, DRAWING[0], DRAWING[1], DRAWING[2]];
+pub(crate) const SHADERS: [&Shader; 9] =
+    [&WORK, &DRIVE, &PROPOSE, &TAKE, &ROTATE, DRAWING[0], DRAWING[1], DRAWING[2], &SHAPING];
 
 /// Roughly the most instructions that one depot takes in the work pass.
 const WORK_COST: u64 = 1000;

@@ -8,6 +8,7 @@ mod carrier;
 mod cpu;
 mod depot;
 mod drawing;
+mod figures;
 mod gpu;
 mod params;
 mod placement;

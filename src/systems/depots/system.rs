@@ -18,7 +18,7 @@ use crate::stats::{ColonyStats, ItemStats};
 use crate::system::{Context, Saved};
 
 /// The longest side of a depot's footprint that a checkpoint may hold, in cells. A scene has the same limit.
-const MAX_DEPOT_SIDE: i32 = 8;
+pub(super) const MAX_DEPOT_SIDE: i32 = 8;
 /// The most items in a snatcher's hand that a checkpoint may hold. A scene has the same limit.
 const MAX_HAND: u32 = 255;
 /// The longest [`Carrier::last_step`] on either axis that a checkpoint may hold: two cells, in 256ths.

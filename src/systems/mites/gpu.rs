@@ -2,10 +2,10 @@
 
 use glam::IVec2;
 
-use super::SHARED;
 use super::params::MiteParams;
 use super::swarm::{Swarm, TankReport};
-use crate::colony::{Claims, GroundBindings, Sharing, bind, drawing_passes};
+use super::{SHARED, figures};
+use crate::colony::{Claims, FigureParams, GroundBindings, Sharing, bind, drawing_passes};
 use crate::error::Result;
 use crate::gpu::{Bound, Readback, Shader, Stream, Work, shader};
 
@@ -32,10 +32,17 @@ const DRIVE: Shader = shader!("tanks", MiteParams, ["mites/drive"], uses: [SHARE
 const PROPOSE: Shader = shader!("choose", MiteParams, ["mites/propose"], uses: [SHARED]);
 const TAKE: Shader = shader!("choose", MiteParams, ["mites/take"], uses: [SHARED]);
 pub(super) const DRAWING: [&Shader; 3] = drawing_passes!("mites/drawing", SHARED);
+pub(super) const SHAPING: Shader = shader!("draw", FigureParams, ["colony/figures", "mites/figures"],
+    uses: [SHARED],
+    constants: [
+        figures::TRACK_LINKS, figures::RECOIL_SECONDS, figures::BURST_RAYS,
+        figures::HULL_PIECES, figures::TANK_PIECES, figures::BOLT_PIECES, figures::BURST_PIECES,
+    ],
+    structs: [figures::TankFigure, figures::BurstPhase]);
 
 #[cfg(test)]
-pub(crate) const SHADERS: [&Shader; 11] =
-    [&AIM, &GUN, &CRY, &GOSSIP, &WALK, &DRIVE, &PROPOSE, &TAKE, DRAWING[0], DRAWING[1], DRAWING[2]];
+pub(crate) const SHADERS: [&Shader; 12] =
+    [&AIM, &GUN, &CRY, &GOSSIP, &WALK, &DRIVE, &PROPOSE, &TAKE, DRAWING[0], DRAWING[1], DRAWING[2], &SHAPING];
 
 /// A swarm's passes, in the order in which they run, and the buffers that only a GPU needs.
 pub(super) struct Passes {

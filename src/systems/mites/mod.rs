@@ -7,6 +7,7 @@ mod body;
 mod combat;
 mod cpu;
 mod drawing;
+mod figures;
 mod gossip;
 mod gpu;
 mod params;
