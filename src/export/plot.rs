@@ -129,7 +129,7 @@ fn omission_warnings(plan: &Plan, world: &World) -> Vec<String> {
     if !untraced.is_empty() {
         warnings.push(format!("a plot has only agents' paths, and leaves out the {}", untraced.join(", and the ")));
     }
-    let flocks = world.scene.flocks.iter().map(|flock| flock.settings.room());
+    let flocks = world.scene.flocks.iter().map(|flock| flock.settings.pool_size());
     let ants = world.scene.colonies.ants.iter().map(|ants| ants.settings.count);
     let mites = world.scene.colonies.mites.iter().map(|mites| mites.settings.count);
     let has_more_agents = flocks.chain(ants).chain(mites).any(|agents| agents > DEFAULT_AGENTS);

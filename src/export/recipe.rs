@@ -359,7 +359,7 @@ impl Recipe {
         {
             warnings.push(format!("{made} before a correction to {what}, so it may come out differently"));
         }
-        warnings.extend(world.doubt_adapter(&made, self.adapter.as_deref()));
+        warnings.extend(world.adapter_warning(&made, self.adapter.as_deref()));
         warnings
     }
 }

@@ -114,7 +114,7 @@ fn restore(
         rest.drain(played);
         world.take = Take::from_iter(rest).into();
     }
-    warnings.extend(world.doubt_adapter("the checkpoint was made", checkpoint.adapter()));
+    warnings.extend(world.adapter_warning("the checkpoint was made", checkpoint.adapter()));
     Ok(())
 }
 

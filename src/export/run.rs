@@ -39,7 +39,7 @@ impl Export {
         let export = self.with_inherited_encoding();
         let plan = Plan::new(&export, world)?;
         check_ffmpeg(&plan, world)?;
-        Ok(())
+        check_tiles(&plan, world)
     }
 
     /// Runs the export. The world is left at the last frame's tick.
@@ -57,6 +57,7 @@ impl Export {
         let export = self.with_inherited_encoding();
         let plan = Plan::new(&export, world)?;
         let encoding = check_ffmpeg(&plan, world)?;
+        check_tiles(&plan, world)?;
         check_outputs(&plan, world)?;
         let mut progress = ProgressReporter::new(&mut on_progress, initial_warnings(&plan, world));
 
@@ -81,6 +82,11 @@ impl Export {
 fn check_ffmpeg(plan: &Plan, world: &World) -> Result<Option<Encoding>> {
     let Format::Ffmpeg { codec, ending } = &plan.format else { return Ok(None) };
     Encoding::checked(plan, codec, ending, plan.export.has_sound(world)).map(Some)
+}
+
+/// Fails if the export is a still in tiles, and has an option that tiles cannot.
+fn check_tiles(plan: &Plan, world: &World) -> Result<()> {
+    tiles::strips(plan, world).map_or(Ok(()), |strips| tiles::check(plan, &strips))
 }
 
 /// Writes an SVG, a still in tiles, or else whole frames.

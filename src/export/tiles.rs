@@ -31,6 +31,17 @@ pub(super) fn strips(plan: &Plan, world: &World) -> Option<Vec<Range<u32>>> {
     (plan.format == Format::Still && strips.len() > 1).then_some(strips)
 }
 
+/// Refuses the options that a still in these `strips` cannot have.
+pub(super) fn check(plan: &Plan, strips: &[Range<u32>]) -> Result<()> {
+    if plan.export.uses_checkpoints() || plan.fade_frames > 0 {
+        return Err(Error::input(format!(
+            "this still is drawn in {} tiles, so it takes no checkpoint and no loop",
+            strips.len()
+        )));
+    }
+    Ok(())
+}
+
 /// Draws a still a strip at a time, running the world again from one checkpoint for each.
 struct StripRenderer<'a, 'b> {
     plan: &'a Plan<'a>,
@@ -70,7 +81,7 @@ impl StripRenderer<'_, '_> {
             let Some(mut view) = self.rerun(rows)? else { break };
             for (source, sample) in sources.iter_mut().zip(0..) {
                 let composite = draw_sample(plan, self.world, &mut view, plan.frames.start, sample)?;
-                let part = block_on(view.small(self.world, &composite))?;
+                let part = block_on(view.bloom_source(self.world, &composite))?;
                 source.resize(part.len(), UVec4::ZERO);
                 for (sum, texel) in source.iter_mut().zip(part) {
                     *sum += texel;
@@ -96,12 +107,6 @@ pub(super) fn run(
     strips: &[Range<u32>],
     progress: &mut ProgressReporter,
 ) -> Result<u64> {
-    if plan.export.uses_checkpoints() || plan.fade_frames > 0 {
-        return Err(Error::input(format!(
-            "this still is drawn in {} tiles, so it takes no checkpoint and no loop",
-            strips.len()
-        )));
-    }
     let may_bloom = View::may_bloom(world);
     let needs_fixed_camera = camera_drags_trails(world);
     if needs_fixed_camera {

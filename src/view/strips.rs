@@ -42,7 +42,7 @@ impl View {
     }
 
     /// Returns this strip's part of the small image that bloom is made from. The rest of the image is zero.
-    pub(crate) async fn small(&mut self, world: &mut World, composite: &Composite) -> Result<Vec<UVec4>> {
+    pub(crate) async fn bloom_source(&mut self, world: &mut World, composite: &Composite) -> Result<Vec<UVec4>> {
         self.canvases.target(world).read_small(composite).await
     }
 }
