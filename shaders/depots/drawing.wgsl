@@ -8,9 +8,9 @@
 // Returns a carrier's pose, in 256ths of a cell and 65,536ths of a turn.
 fn pose_of(id: u32) -> Pose {
     let carrier = carriers[id];
-    // Each carrier keeps a random offset from its path, of up to `knobs.x`.
+    // Each carrier keeps a random offset from its path, of up to `own_words.x`.
     let hash = random(Key(0u, 0u), id);
-    let lane_distance = ((hash >> 16u) * params.knobs.x) >> 16u;
+    let lane_distance = ((hash >> 16u) * params.own_words.x) >> 16u;
     let lane_offset = scaled(direction(hash), i32(lane_distance));
     let cell_middle = unpack(carrier.cell) * 256 + 128;
     let at = cell_middle + offset_from_cell(carrier) + lane_offset;

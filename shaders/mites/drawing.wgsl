@@ -7,7 +7,7 @@
 // Returns how new the record with `stamp` is, in Q8. It is 256 for this tick's, 128 at the age of the swarm's
 // `freshness` setting, and tends to 0. It is 0 for no memory.
 fn freshness(stamp: u32) -> u32 {
-    let half_fresh_age = params.knobs.x;
+    let half_fresh_age = params.own_words.x;
     let age = min(params.now - stamp, 1u << 30u);
     return select((half_fresh_age << 8u) / (half_fresh_age + age), 0u, stamp == 0u);
 }

@@ -50,7 +50,7 @@ impl Ground<'_> {
     pub(crate) fn open_bearings(&self, cell: u32) -> u32 {
         let board = &self.board;
         let at = unpack(cell);
-        if board.walled == 0 && (board.table.wraps != 0 || board.holds(at - 1) && board.holds(at + 1)) {
+        if board.walled == 0 && (board.table.wraps != 0 || board.contains(at - 1) && board.contains(at + 1)) {
             return ALL_BEARINGS;
         }
         let mut open = 0;

@@ -39,8 +39,8 @@ pub(crate) struct Crowd {
     pub brightness: f64,
     /// The colour of each [`Pose::shade`], in linear light.
     pub palette: [UVec4; SHADES],
-    /// Four words for the colony's own `pose_of` and `amount_in`, which find them in [`DrawParams::knobs`].
-    pub knobs: UVec4,
+    /// Four words for the colony's own `pose_of` and `amount_in`, which find them in [`DrawParams::own_words`].
+    pub own_words: UVec4,
     /// The shape of one body from close by.
     pub limbs: &'static [Limb],
 }
@@ -125,8 +125,8 @@ uniform! {
         board: Board,
         /// The colour of each [`Pose::shade`], in linear light.
         palette: [UVec4; SHADES],
-        /// The colony's own [`Crowd::knobs`].
-        knobs: UVec4,
+        /// The colony's own [`Crowd::own_words`].
+        own_words: UVec4,
         /// The position of the world's corner on the canvas, in subpixels.
         origin: IVec2,
         /// Scales a fine x to subpixels.

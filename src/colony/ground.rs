@@ -54,7 +54,7 @@ impl Board {
 
     /// Returns whether `at` is on the grid, without wrapping it.
     #[inline(always)]
-    pub(crate) fn holds(&self, at: IVec2) -> bool {
+    pub(crate) fn contains(&self, at: IVec2) -> bool {
         at.as_uvec2().cmplt(self.table.grid.as_uvec2()).all()
     }
 
@@ -62,7 +62,7 @@ impl Board {
     #[inline(always)]
     pub(crate) fn cell_at(&self, at: IVec2) -> u32 {
         let grid = self.table.grid;
-        if self.holds(at) {
+        if self.contains(at) {
             pack(at)
         } else if self.table.wraps == 0 {
             NOWHERE

@@ -12,7 +12,8 @@ use crate::error::Result;
 use crate::gpu::{Backend, Bound, Flag, OnDevice, Shader, Stream, Work};
 use crate::math::{Factor, to_q15};
 use crate::raster::{
-    BROAD, Band, Bands, Brush, BrushSpec, GLOW, Glow, Mark, Pixel, Projection, Stroke, Tint, band_rows, draw_slabs,
+    BROAD, Band, Bands, Brush, BrushSpec, ColorMap, GLOW, Glow, Mark, Pixel, Projection, TickPart, band_rows,
+    draw_slabs,
 };
 use crate::scene::{Rect, Resolved};
 
@@ -43,8 +44,8 @@ pub(crate) struct DrawContext<'a> {
     pub board: Board,
     pub scene: &'a Resolved,
     pub projection: &'a Projection,
-    /// The part of the tick to draw. A stroke without heads goes on the trail canvas, and one with heads on the frame.
-    pub stroke: Stroke,
+    /// The part of the tick to draw. Without heads it goes on the trail canvas, and with them on the frame.
+    pub tick_part: TickPart,
     /// Ticks since the spawn.
     pub clock: u64,
 }
@@ -124,17 +125,17 @@ impl DrawContext<'_> {
             ink: false,
             strength: crowd.brightness,
             head,
-            ribbon: self.stroke.ribbon,
+            ribbon: self.tick_part.ribbon,
         };
         DrawParams {
             brush: Brush::new(&spec, self.projection),
             board,
             palette: crowd.palette,
-            knobs: crowd.knobs,
+            own_words: crowd.own_words,
             origin: self.projection.subpixel(DVec2::ZERO),
             to_canvas_x,
             to_canvas_y,
-            lag: to_q15(1.0 - self.stroke.until),
+            lag: to_q15(1.0 - self.tick_part.until),
             now: self.clock as u32,
             body_length: (crowd.size * cell_subpixels.min_element()).min(SUBPIXELS * MAX_BODY_PIXELS) as i32,
             gain: (256.0 * crowd.brightness) as u32,
@@ -186,7 +187,7 @@ impl Painter {
         Ok(Self { max_texels, arrays: OnDevice::Gpu(Box::new(passes)) })
     }
 
-    /// Draws the colony's crowd and, if the stroke has heads, its layers and figures.
+    /// Draws the colony's crowd and, if heads are drawn, its layers and figures.
     ///
     /// `canvas` is `None` on a GPU, where the painter is bound to its canvases already.
     pub(crate) fn draw(
@@ -195,7 +196,7 @@ impl Painter {
         context: DrawContext<'_>,
         canvas: Option<HostCanvas<'_>>,
     ) -> Result<()> {
-        let Stroke { head, ribbon, .. } = context.stroke;
+        let TickPart { head, ribbon, .. } = context.tick_part;
         let mut target = match &mut self.arrays {
             OnDevice::Cpu(amounts) => {
                 Target::Cpu { canvas: canvas.expect("the CPU device is given a canvas"), amounts }
@@ -263,7 +264,7 @@ impl Target<'_> {
         let canvas = match self {
             Self::Cpu { canvas, .. } => canvas,
             Self::Gpu { stream, passes } => {
-                let marks = if context.stroke.head { &passes.frame_marks } else { &passes.trail_marks };
+                let marks = if context.tick_part.head { &passes.frame_marks } else { &passes.trail_marks };
                 let pass = if params.brush.broad == 0 { &marks.fine } else { &marks.broad };
                 return stream.batch.dispatch(pass, params, params.brush.work(items));
             }
@@ -325,7 +326,7 @@ impl Target<'_> {
             size: window_cells.min((grid - params.corner).as_dvec2()) * cell_size,
         };
         let tint =
-            Tint { palette: &layer.palette, brightness: layer.brightness, level: layer.level, crisp: layer.crisp };
+            ColorMap { palette: &layer.palette, brightness: layer.brightness, level: layer.level, crisp: layer.crisp };
         let glow = Glow::new(&tint, area, params.texels, context.projection);
         let texels = params.texels.element_product();
         match self {
@@ -346,7 +347,7 @@ impl Target<'_> {
 
     /// Shapes the colony's figures, and draws them.
     fn draw_figures(&mut self, context: &DrawContext, params: &DrawParams) -> Result<()> {
-        let lag = 1.0 - context.stroke.until;
+        let lag = 1.0 - context.tick_part.until;
         let mut figures = Figures::new(context.projection, context.cell_size(), context.clock as u32, lag);
         let left_to_device = context.colony.figures(context.scene, &mut figures);
         match self {

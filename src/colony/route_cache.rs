@@ -125,7 +125,7 @@ impl RouteCache {
     pub(crate) fn decode(&self, from: &mut Reader) -> Result<SavedRouteCache> {
         let chosen: Vec<Destination> = from.words()?;
         ensure_valid(chosen.is_sorted_by(|a, b| a.cell < b.cell) && chosen.len() <= self.board.table.slots as usize)?;
-        ensure_valid(chosen.iter().all(|destination| self.board.holds(unpack(destination.cell))))?;
+        ensure_valid(chosen.iter().all(|destination| self.board.contains(unpack(destination.cell))))?;
         Ok(SavedRouteCache { chosen, obstacles: from.list_of(self.mask_cells().div_ceil(32))? })
     }
 

@@ -24,7 +24,7 @@ const PIXEL_COST: u64 = 200;
 
 /// Which part of the last tick to draw.
 #[derive(Clone, Copy)]
-pub(crate) struct Stroke {
+pub(crate) struct TickPart {
     /// How far through the tick the agents are shown, from 0 to 1.
     pub until: f64,
     /// Whether to draw the agents' heads.

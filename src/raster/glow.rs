@@ -15,7 +15,7 @@ use crate::scene::{Color, Rect};
 pub(crate) const GLOW: Shader = shader!("draw", Glow, ["raster/glow"]);
 
 /// How a grid of amounts is coloured.
-pub(crate) struct Tint<'a> {
+pub(crate) struct ColorMap<'a> {
     /// The stops of a gradient, from the least amount to the greatest.
     pub palette: &'a [Color],
     pub brightness: f64,
@@ -41,7 +41,7 @@ uniform! {
         to_cell_x: Factor,
         /// Scales subpixels to 256ths of a row.
         to_cell_y: Factor,
-        /// Scales an amount to 1,024ths of [`Tint::level`].
+        /// Scales an amount to 1,024ths of [`ColorMap::level`].
         to_level: Factor,
         /// The number of columns and rows.
         cells: UVec2,
@@ -57,7 +57,7 @@ uniform! {
 
 impl Glow {
     /// Prepares to draw a grid of `cells` that lies over `area`, which is in points.
-    pub(crate) fn new(tint: &Tint, area: Rect, cells: UVec2, projection: &Projection) -> Self {
+    pub(crate) fn new(tint: &ColorMap, area: Rect, cells: UVec2, projection: &Projection) -> Self {
         let span = (area.size * projection.subpixels_per_point()).max(DVec2::ONE);
         let level = tint.level * f64::from(FULL_SCENT);
         let [to_cell_x, to_cell_y] = (cells.as_dvec2() * 256.0 / span).to_array().map(Factor::new);

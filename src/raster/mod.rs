@@ -20,12 +20,12 @@ mod projection;
 mod slab;
 
 pub(crate) use bands::{Band, BandPainter, Bands, band_rows};
-pub(crate) use brush::{Brush, BrushSpec, Stroke};
+pub(crate) use brush::{Brush, BrushSpec, TickPart};
 #[cfg(all(feature = "colonies", feature = "export"))]
 pub(crate) use color::srgb;
 pub(crate) use color::{gradient, linear};
 pub(crate) use fish::{Fish, SHORTEST_FISH};
-pub(crate) use glow::{GLOW, Glow, Tint};
+pub(crate) use glow::{ColorMap, GLOW, Glow};
 pub(crate) use mark::Mark;
 pub(crate) use mark_chunk::{CHUNK, Marks};
 pub(crate) use pixel::{

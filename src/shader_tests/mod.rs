@@ -13,7 +13,7 @@ fn shaders() -> Vec<&'static Shader> {
         .chain([&crate::gpu::COUNT_PASS])
         .chain(hash)
         .chain(crate::systems::flock::SHADERS)
-        .chain(crate::systems::flock::DIRECTING_SHADERS)
+        .chain(crate::systems::flock::EFFECT_SHADERS)
         .chain(crate::systems::scent::SHADERS)
         .chain(crate::systems::terrain::SHADERS)
         .chain(crate::routing::SHADERS)

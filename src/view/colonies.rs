@@ -5,7 +5,7 @@ use super::ops::Canvas;
 use super::picture::View;
 use crate::colony::{DrawContext, HostCanvas, Painter};
 use crate::error::Result;
-use crate::raster::{Projection, Stroke};
+use crate::raster::{Projection, TickPart};
 use crate::scene::Blend;
 use crate::world::World;
 
@@ -35,7 +35,7 @@ impl View {
         world: &mut World,
         projection: &Projection,
         onto: Canvas,
-        stroke: Stroke,
+        tick_part: TickPart,
     ) -> Result<()> {
         if !self.painters.is_empty() {
             self.run_queued(world, None).await?;
@@ -53,7 +53,7 @@ impl View {
                 board: instance.routes.board,
                 scene: &world.scene,
                 projection,
-                stroke,
+                tick_part,
                 clock: world.clock,
             };
             painter.draw(&mut world.backend, context, canvas)?;

@@ -151,7 +151,7 @@ impl CpuCanvases {
     fn run_in_bands(&mut self, systems: &Systems, ops: &[Op], bloom: Option<&Bloom>) {
         let flocks = systems.flocks.on_cpu();
         let painter = |op| match op {
-            &Op::Draw { flock, ref marking, ref paint, .. } => Some(flocks[flock].painter(marking, paint)),
+            &Op::Draw { flock, ref params, ref colors, .. } => Some(flocks[flock].painter(params, colors)),
             _ => None,
         };
         let painters: Vec<Option<BandPainter>> = ops.iter().map(painter).collect();

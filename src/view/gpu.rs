@@ -274,8 +274,8 @@ impl GpuCanvases {
                 batch.copy(self.buffer(Canvas::Frame(blend)), 0, self.buffer(Canvas::Trail(blend)), bytes);
             }
             Op::Glow { scent, ref glow } => batch.dispatch(&self.glows[scent], &**glow, work),
-            Op::Draw { flock, onto, ref marking, ref paint } => {
-                self.painters[flock].draw(stream, &systems.flocks.on_gpu()[flock], marking, paint, onto.index()).await?
+            Op::Draw { flock, onto, ref params, ref colors } => {
+                self.painters[flock].draw(stream, &systems.flocks.on_gpu()[flock], params, colors, onto.index()).await?
             }
             Op::ResolveInk { onto, fallback } => {
                 batch.dispatch(&self.resolve_ink[onto.index()], &OpParams { fallback, ..blank }, work)

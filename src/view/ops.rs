@@ -7,7 +7,7 @@ use glam::UVec4;
 use super::warp::Warp;
 use crate::raster::Glow;
 use crate::scene::Blend;
-use crate::systems::flock::{Marking, Paint};
+use crate::systems::flock::{ColorTable, MarkParams};
 
 /// Names one of a view's canvases. Light (`Blend::Add`) and ink (`Blend::Over`) each have a trail and a frame.
 #[derive(Clone, Copy, PartialEq)]
@@ -78,8 +78,8 @@ pub(super) enum Op {
         /// The flock's index in the world.
         flock: usize,
         onto: Canvas,
-        marking: Box<Marking>,
-        paint: Arc<Paint>,
+        params: Box<MarkParams>,
+        colors: Arc<ColorTable>,
     },
     /// Lays the wet ink of [`Canvas::InkAccum`] over a canvas, and clears it.
     ResolveInk {

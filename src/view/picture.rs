@@ -16,9 +16,9 @@ use super::ops::{Canvas, Op};
 use super::warp::Warp;
 use crate::error::{Diagnostic, Error, ErrorKind, Result};
 use crate::gpu::block_on;
-use crate::raster::{Glow, Lens, Projection, Stroke, Tint};
+use crate::raster::{ColorMap, Glow, Lens, Projection, TickPart};
 use crate::scene::{Blend, Fit, ScentSettings, Sprite, Vector};
-use crate::systems::flock::{Marking, Paint};
+use crate::systems::flock::{ColorTable, MarkParams};
 use crate::systems::terrain::Shading;
 use crate::world::World;
 
@@ -56,8 +56,8 @@ pub struct View {
     /// together, so that the CPU can fuse them.
     queued: Vec<Op>,
     /// Each flock's colours.
-    paints: Vec<Arc<Paint>>,
-    /// The revision of the world's parameters that `paints` were made for.
+    color_tables: Vec<Arc<ColorTable>>,
+    /// The revision of the world's parameters that `color_tables` were made for.
     paints_revision: Option<u64>,
     /// The painter of each colony.
     #[cfg(feature = "colonies")]
@@ -124,7 +124,7 @@ impl View {
             lens_override: None,
             blends,
             queued: Vec::new(),
-            paints: Vec::new(),
+            color_tables: Vec::new(),
             paints_revision: None,
             #[cfg(feature = "colonies")]
             painters: Vec::new(),
@@ -309,8 +309,8 @@ impl View {
                 self.queued.push(Op::Fade { blend, keep });
             }
         }
-        let stroke = Stroke { until: 1.0, head: false, seconds: 0.0, ribbon: Some(Self::fade_factor(world, 1.0)) };
-        self.draw_agents(world, &projection, Canvas::Trail, stroke).await
+        let tick_part = TickPart { until: 1.0, head: false, seconds: 0.0, ribbon: Some(Self::fade_factor(world, 1.0)) };
+        self.draw_agents(world, &projection, Canvas::Trail, tick_part).await
     }
 
     /// Draws a moment, as [`frame_at`](Self::frame_at) describes it, onto the frame's canvases, ready to composite.
@@ -354,8 +354,8 @@ impl View {
 
         self.draw_scents(world, &projection);
         let seconds = (world.clock as f64 - 1.0 + until) / f64::from(world.tick_rate());
-        let stroke = Stroke { until, head: true, seconds, ribbon };
-        self.draw_agents(world, &projection, Canvas::Frame, stroke).await?;
+        let tick_part = TickPart { until, head: true, seconds, ribbon };
+        self.draw_agents(world, &projection, Canvas::Frame, tick_part).await?;
 
         let shading = match &world.scene.terrain {
             Some(terrain) => Shading::new(&terrain.settings, &world.scene.world, &projection, seconds),
@@ -393,7 +393,7 @@ impl View {
         for (index, scent) in world.scene.scents.iter().enumerate() {
             let ScentSettings { ref palette, brightness, level, cells, .. } = scent.settings;
             if brightness > 0.0 {
-                let tint = Tint { palette, brightness, level, crisp: false };
+                let tint = ColorMap { palette, brightness, level, crisp: false };
                 let glow = Box::new(Glow::new(&tint, world.scene.world.size.into(), cells, projection));
                 self.queued.push(Op::Glow { scent: index, glow });
             }
@@ -407,27 +407,28 @@ impl View {
         world: &mut World,
         projection: &Projection,
         canvas: fn(Blend) -> Canvas,
-        stroke: Stroke,
+        tick_part: TickPart,
     ) -> Result<()> {
         if self.paints_revision != Some(world.revision) {
             self.paints_revision = Some(world.revision);
-            self.paints = world.scene.flocks.iter().map(|flock| Arc::new(Paint::new(&flock.settings))).collect();
+            self.color_tables =
+                world.scene.flocks.iter().map(|flock| Arc::new(ColorTable::new(&flock.settings))).collect();
         }
-        for (flock, paint) in self.paints.iter().enumerate() {
+        for (flock, colors) in self.color_tables.iter().enumerate() {
             let settings = &world.scene.flocks[flock].settings;
             let state = &world.systems.flocks.states[flock];
-            let marking = Box::new(Marking::new(settings, state, &world.scene, projection, stroke));
+            let params = Box::new(MarkParams::new(settings, state, &world.scene, projection, tick_part));
             let onto = canvas(settings.blend);
             if settings.blend == Blend::Over {
                 // Ink is summed on a canvas of its own, and then laid over what is there.
-                self.queued.push(Op::Draw { flock, onto: Canvas::InkAccum, marking, paint: paint.clone() });
-                self.queued.push(Op::ResolveInk { onto, fallback: paint.mean() });
+                self.queued.push(Op::Draw { flock, onto: Canvas::InkAccum, params, colors: colors.clone() });
+                self.queued.push(Op::ResolveInk { onto, fallback: colors.mean() });
             } else {
-                self.queued.push(Op::Draw { flock, onto, marking, paint: paint.clone() });
+                self.queued.push(Op::Draw { flock, onto, params, colors: colors.clone() });
             }
         }
         #[cfg(feature = "colonies")]
-        self.draw_colonies(world, projection, canvas(Blend::Add), stroke).await?;
+        self.draw_colonies(world, projection, canvas(Blend::Add), tick_part).await?;
         Ok(())
     }
 }

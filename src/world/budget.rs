@@ -159,10 +159,10 @@ fn with_flock_size(scene: &Scene, resolved: &Resolved, flock: &ResolvedFlock, pa
 /// Refuses flocks that do not fit in the `free` bytes, and says what size of the largest flock would fit.
 fn check_flocks(scene: &Scene, resolved: &Resolved, device: &Device, free: Option<u64>) -> Result<(), Diagnostic> {
     let Some(why) = flock_shortfall(resolved, device, free) else { return Ok(()) };
-    let Some(flock) = resolved.flocks.iter().max_by_key(|flock| flock.settings.room()) else { return Ok(()) };
+    let Some(flock) = resolved.flocks.iter().max_by_key(|flock| flock.settings.pool_size()) else { return Ok(()) };
     let key = if flock.settings.capacity == 0 { "count" } else { "capacity" };
     let path = format!("flock.{}.{key}", flock.name);
-    let count = flock.settings.room();
+    let count = flock.settings.pool_size();
     let fitting_count = largest_count(count, |count| {
         let resized = with_flock_size(scene, resolved, flock, &path, count);
         flock_shortfall(&resized, device, free).is_none()

@@ -177,12 +177,12 @@ impl World {
                 doubts.push(format!("{name} has changed since the take was recorded, so the run may differ"));
             }
         }
-        doubts.extend(self.doubt_adapter("the take was recorded", take.adapter.as_deref()));
+        doubts.extend(self.adapter_warning("the take was recorded", take.adapter.as_deref()));
         doubts
     }
 
     /// Returns a warning that starts with `what`, if a rule ran on an `adapter` that is not this world's.
-    pub(crate) fn doubt_adapter(&self, what: &str, adapter: Option<&str>) -> Option<String> {
+    pub(crate) fn adapter_warning(&self, what: &str, adapter: Option<&str>) -> Option<String> {
         let other = adapter?;
         if Some(other) == self.adapter().as_deref() {
             return None;

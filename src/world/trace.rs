@@ -42,7 +42,7 @@ fn palette_color(flock: &FlockSettings, agent: &Agent, attributes: &Attributes) 
             flock.palette[(turns * stops).round().rem_euclid(stops) as usize]
         }
         ColorBy::Speed => along((velocity.length() - flock.min_speed) / (flock.max_speed - flock.min_speed)),
-        ColorBy::Id => flock.palette[(f64::from(agent.id) * stops / f64::from(flock.room())) as usize],
+        ColorBy::Id => flock.palette[(f64::from(agent.id) * stops / f64::from(flock.pool_size())) as usize],
         ColorBy::Age if attributes.ticks_left == 0 => along(0.0),
         ColorBy::Age => {
             let age = f64::from(attributes.age);

@@ -94,7 +94,7 @@ impl Resolved {
     /// Checks that the flock called `name` can hold these agents.
     fn check_agents(&self, name: &str, agents: &[Agent]) -> Checked {
         let flock = find_flock(&self.flocks, name)?;
-        let capacity = flock.room();
+        let capacity = flock.pool_size();
         for agent in agents {
             let mistake = |why: String| Diagnostic::new(format!("agent {} of flock `{name}`: {why}", agent.id));
             if agent.id >= capacity {

@@ -74,7 +74,7 @@ pub(crate) fn resolve(
 
         let mean_lifetime = flock.lifetime * (1.0 - flock.lifetime_spread / 2.0);
         let seconds_to_fill = if flock.lifetime > 0.0 { mean_lifetime } else { SECONDS_TO_FILL };
-        rounded_default!(emitter.rate, given, f64::from(flock.room()) / seconds_to_fill);
+        rounded_default!(emitter.rate, given, f64::from(flock.pool_size()) / seconds_to_fill);
         let area = if given.contains_key("position") { Spawn::Disc([0.0; 3]) } else { Spawn::Everywhere };
         default!(emitter.area, given, area);
         default!(emitter.speed, given, flock.spawn_speed);

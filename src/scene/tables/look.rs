@@ -128,7 +128,7 @@ pub(crate) fn resolve(
 fn coverage(flock: &FlockSettings, trail: f64) -> f64 {
     let trail_length = flock.max_speed * trail / LN_2;
     let mark_area = flock.size * (flock.size * PI / 4.0 + trail_length);
-    f64::from(flock.room()) * flock.opacity * mark_area / flock.bounds.area()
+    f64::from(flock.pool_size()) * flock.opacity * mark_area / flock.bounds.area()
 }
 
 impl Limits for LookSettings {}

@@ -101,7 +101,7 @@ impl Resolved {
                 shrinking.insert(table.name.clone());
             }
         });
-        let full = self.flocks.iter().filter(|flock| flock.settings.count == flock.settings.room());
+        let full = self.flocks.iter().filter(|flock| flock.settings.count == flock.settings.pool_size());
         full.filter(|flock| growing.contains(flock.name.as_str()) && !shrinking.contains(&flock.name))
             .map(|flock| {
                 format!("no agent can be added to flock `{}`, which is full; give it a `capacity`", flock.name)

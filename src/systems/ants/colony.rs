@@ -201,11 +201,11 @@ impl Colony for AntColony {
                 && cells.iter().all(|&[offset, _]| (offset as usize) < self.food.len())
         };
         let is_valid_ant = |ant: &Ant| {
-            board.holds(unpack(ant.cell))
+            board.contains(unpack(ant.cell))
                 && (ant.nest() as usize) < saved.nests.len()
                 && (ant.is_awake() || ant.load() == 0)
         };
-        let is_valid_nest = |nest: &Nest| board.holds(unpack(nest.cell)) && nest.status <= ABANDONED;
+        let is_valid_nest = |nest: &Nest| board.contains(unpack(nest.cell)) && nest.status <= ABANDONED;
         ensure_valid(saved.ants.iter().all(is_valid_ant))?;
         ensure_valid(are_valid_cells(&saved.food) && are_valid_cells(&saved.pheromone))?;
         ensure_valid(saved.delivered.iter().all(|&delivered| delivered < DELIVERED_LIMIT))?;

@@ -63,7 +63,7 @@ impl Drawable for AntColony {
             speed: MAX_STEP,
             brightness: settings.brightness,
             palette: std::array::from_fn(|shade| (hues[shade % hues.len()].as_dvec4() * dimming(shade)).as_uvec4()),
-            knobs: UVec4::ZERO,
+            own_words: UVec4::ZERO,
             limbs: Limb::INSECT,
         };
         let trails = Layer {

@@ -107,7 +107,7 @@ impl AntColony {
                 let cells_per_pile = CHUNK_CELLS as u32 / piles;
                 let place = (pile * cells_per_pile + mul_hi(random(place_key, counter), cells_per_pile)) as i32;
                 let middle = corner + IVec2::new(place % side, place / side);
-                if !board.holds(middle) {
+                if !board.contains(middle) {
                     continue;
                 }
                 // From 40% to 100% of the largest radius.

@@ -34,7 +34,7 @@ impl Drawable for DepotSystem {
 
     fn draw_list(&self, scene: &Resolved) -> DrawList {
         let goods = &scene.colonies.goods;
-        // The furthest that a carrier is drawn from its path, in 256ths of a cell. `pose_of` finds it in `knobs.x`.
+        // The furthest that a carrier is drawn from its path, in 256ths of a cell. `pose_of` finds it in `own_words.x`.
         let max_lane_offset = (256.0 * goods.lanes) as u32;
         let crowd = Crowd {
             count: self.layout.carriers,
@@ -43,7 +43,7 @@ impl Drawable for DepotSystem {
             speed: MAX_STEP,
             brightness: goods.brightness,
             palette: cargo_colors(scene),
-            knobs: UVec4::X * max_lane_offset,
+            own_words: UVec4::X * max_lane_offset,
             limbs: Limb::CART,
         };
         DrawList { crowd, layers: Vec::new() }
@@ -54,7 +54,7 @@ impl Drawable for DepotSystem {
         let carrier = &self.carriers[id as usize];
         // Each carrier keeps a random offset from its path. The distance is uniform, so they are densest near the path.
         let hash = random(Key::default(), id);
-        let lane_distance = ((hash >> 16) * params.knobs.x) >> 16;
+        let lane_distance = ((hash >> 16) * params.own_words.x) >> 16;
         let lane_offset = scaled(direction(hash), lane_distance as i32);
         // A pose is in 256ths of a cell, and 65,536ths of a turn.
         let cell_middle = unpack(carrier.cell) * 256 + 128;

@@ -127,7 +127,7 @@ pub(super) fn build_owner_map(board: &Board, blueprints: &[Blueprint], depots: &
     let mut owners = vec![0; board.area() as usize];
     for (index, depot) in depots.iter().enumerate() {
         for at in depot.cells() {
-            if !board.holds(at) {
+            if !board.contains(at) {
                 return None;
             }
             let owner = &mut owners[board.index_of(pack(at)) as usize];
@@ -148,8 +148,9 @@ impl DepotSystem {
         let board = DepotParams::new(scene, 0).board;
         let cells_per_point = board.table.grid.as_dvec2() / scene.world.size;
         let mut occupied = vec![false; board.area() as usize];
-        let mut try_occupy =
-            |at: IVec2| board.holds(at) && !std::mem::replace(&mut occupied[board.index_of(pack(at)) as usize], true);
+        let mut try_occupy = |at: IVec2| {
+            board.contains(at) && !std::mem::replace(&mut occupied[board.index_of(pack(at)) as usize], true)
+        };
         for Named { name, settings } in &scene.colonies.depots {
             for at in &settings.at.0 {
                 let middle = at * cells_per_point;

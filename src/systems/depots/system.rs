@@ -197,7 +197,7 @@ impl DepotSystem {
     /// Returns whether a checkpoint's carrier is within the bounds that a tick relies on.
     fn is_valid_carrier(&self, carrier: &Carrier) -> bool {
         let item_count = self.scrapped.len();
-        self.layout.board.holds(unpack(carrier.cell))
+        self.layout.board.contains(unpack(carrier.cell))
             && carrier.bearing < 2 * STAY
             && carrier.progress < DIAGONAL_LENGTH
             && carrier.last_step.as_i64vec2().abs().max_element() <= MAX_LAST_STEP

@@ -9,7 +9,7 @@ use super::attributes::{AgentRecord, Attributes, Home, SteerAccumulator};
 use super::body::Body;
 use super::effects::{CpuEffects, CpuQueryGrid, PostStep};
 use super::lanes::{self, FlockSlice};
-use super::marks::{ColorSources, Marking, Paint, marks_of};
+use super::marks::{ColorSources, ColorTable, MarkParams, marks_of};
 use super::neighbours::{Census, NeighbourRecord, NeighbourSums, SortedFlock};
 use super::params::SteerParams;
 use super::select::Selection;
@@ -265,20 +265,20 @@ impl CpuFlock {
     }
 
     /// Returns a function that draws the flock into one band of a canvas.
-    pub(crate) fn painter<'a>(&'a self, marking: &'a Marking, paint: &'a Paint) -> BandPainter<'a> {
-        let effects = if marking.reads_attributes != 0 { self.effects.as_ref() } else { None };
+    pub(crate) fn painter<'a>(&'a self, params: &'a MarkParams, colors: &'a ColorTable) -> BandPainter<'a> {
+        let effects = if params.reads_attributes != 0 { self.effects.as_ref() } else { None };
         let Some(effects) = effects else {
             return band_painter(
-                marking,
+                params,
                 Cow::Borrowed(&self.bodies),
                 |body| body,
                 #[inline(always)]
-                |bodies, marks| marks_of(marking, paint, bodies, marks),
+                |bodies, marks| marks_of(params, colors, bodies, marks),
             );
         };
         let sources = ColorSources { homes: &effects.homes, tints: &effects.tints };
         band_painter(
-            marking,
+            params,
             (0..self.bodies.len() as u32).collect(),
             |slot| self.bodies[slot as usize],
             #[inline(always)]
@@ -287,10 +287,10 @@ impl CpuFlock {
                 for (body, &slot) in bodies.iter_mut().zip(slots) {
                     *body = self.bodies[slot as usize];
                 }
-                marks_of(marking, paint, &bodies[..slots.len()], marks);
+                marks_of(params, colors, &bodies[..slots.len()], marks);
                 for (i, (body, &slot)) in bodies.iter().zip(slots).enumerate() {
                     let attributes = &effects.attributes[slot as usize];
-                    marks.set(i, marking.apply_attributes(paint, sources, body, attributes, marks.get(i)));
+                    marks.set(i, params.apply_attributes(colors, sources, body, attributes, marks.get(i)));
                 }
             },
         )
@@ -300,20 +300,20 @@ impl CpuFlock {
 /// Sorts `items` into bands of rows, and returns a function that draws one band. An item stands for the agent that
 /// `body_of` gives, and `mark` makes the marks of up to [`CHUNK`] items.
 fn band_painter<'a, T: Copy + Default + Sync>(
-    marking: &'a Marking,
+    params: &'a MarkParams,
     items: Cow<'a, [T]>,
     body_of: impl Fn(T) -> Body + Copy + Sync + 'a,
     mark: impl Fn(&[T], &mut Marks) + Copy + Sync + 'a,
 ) -> BandPainter<'a> {
-    let bands = Bands::new(&marking.brush, items, move |&item| marking.row(&body_of(item)));
-    if marking.fish == 0 {
+    let bands = Bands::new(&params.brush, items, move |&item| params.row(&body_of(item)));
+    if params.fish == 0 {
         return Box::new(move |band| bands.draw_marks(band, mark));
     }
     Box::new(move |band| {
         bands.draw_fish(band, |items| {
             let mut marks = Marks::BLANK;
             mark(items, &mut marks);
-            items.iter().enumerate().map(|(i, &item)| marking.fish_of(&body_of(item), &marks.get(i))).collect()
+            items.iter().enumerate().map(|(i, &item)| params.fish_of(&body_of(item), &marks.get(i))).collect()
         })
     })
 }

@@ -10,7 +10,9 @@ use super::steer::{reflect, step_of};
 use crate::gpu::uniform;
 use crate::land::Overlay;
 use crate::math::{Factor, Key, ONE, Purpose, angle_of, length, mul_q15, random, to_q15, unit};
-use crate::raster::{Brush, BrushSpec, CHUNK, Fish, Mark, Marks, Projection, SHORTEST_FISH, Stroke, gradient, linear};
+use crate::raster::{
+    Brush, BrushSpec, CHUNK, Fish, Mark, Marks, Projection, SHORTEST_FISH, TickPart, gradient, linear,
+};
 use crate::scene::{Blend, Color, ColorBy, FlockSettings, Resolved, Sprite};
 
 pub(super) const PALETTE_SIZE: usize = 256;
@@ -23,7 +25,7 @@ const TAIL_BEATS_PER_SECOND: f64 = 3.0;
 /// A life is shifted right until its top bit is at most this, so that 255 times an age fits a word.
 pub(super) const MAX_LIFE_BIT: u32 = 23;
 
-// The values of `Marking::color_by`.
+// The values of `MarkParams::color_by`.
 pub(super) const COLOR_BY_HEADING: u32 = ColorBy::Heading as u32;
 pub(super) const COLOR_BY_SPEED: u32 = ColorBy::Speed as u32;
 pub(super) const COLOR_BY_ID: u32 = ColorBy::Id as u32;
@@ -37,9 +39,9 @@ pub(super) const COLOR_BY_RULE: u32 = ColorBy::Rule as u32;
 ///
 /// If agents have sRGB colours of their own, it is a ramp of greys, which serves as the look-up table from sRGB.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Paint(pub(super) [UVec4; PALETTE_SIZE]);
+pub(crate) struct ColorTable(pub(super) [UVec4; PALETTE_SIZE]);
 
-impl Paint {
+impl ColorTable {
     pub(crate) fn new(flock: &FlockSettings) -> Self {
         match flock.color_by {
             ColorBy::Fixed => Self([linear(flock.color); _]),
@@ -73,7 +75,7 @@ pub(super) fn shows_attributes(flock: &FlockSettings) -> bool {
 
 uniform! {
     /// The parameters for drawing one flock once.
-    struct Marking {
+    struct MarkParams {
         brush: Brush,
         /// Maps a position to its cell in the grid of the `color_mask`'s colours.
         tints: Overlay,
@@ -119,13 +121,13 @@ uniform! {
     }
 }
 
-impl Marking {
+impl MarkParams {
     pub(crate) fn new(
         flock: &FlockSettings,
         state: &FlockState,
         scene: &Resolved,
         projection: &Projection,
-        stroke: Stroke,
+        tick_part: TickPart,
     ) -> Self {
         let units = &state.units;
         let moved = state.last_top_speed > 0.0;
@@ -133,9 +135,10 @@ impl Marking {
         let per_unit = projection.subpixels_per_point() / units.per_point;
         let [to_canvas_x, to_canvas_y] = per_unit.to_array().map(Factor::new);
         let period = UVec2::new(to_canvas_x.scale(units.size.x as u32), to_canvas_y.scale(units.size.y as u32));
-        let fish =
-            flock.sprite == Sprite::Fish && stroke.head && flock.size * projection.pixels_per_point() >= SHORTEST_FISH;
-        let share = match (flock.sprite, fish, stroke.head) {
+        let fish = flock.sprite == Sprite::Fish
+            && tick_part.head
+            && flock.size * projection.pixels_per_point() >= SHORTEST_FISH;
+        let share = match (flock.sprite, fish, tick_part.head) {
             (Sprite::Fish, false, true) => FISH_DOT_SHARE,
             (Sprite::Fish, false, false) => FISH_TRAIL_SHARE,
             _ => 1.0,
@@ -147,8 +150,8 @@ impl Marking {
             longest: state.last_top_speed / units.tick_rate,
             ink: flock.blend == Blend::Over,
             strength: flock.opacity * if flock.blend == Blend::Add { scene.look.exposure } else { 1.0 },
-            head: stroke.head,
-            ribbon: stroke.ribbon.filter(|_| moved),
+            head: tick_part.head,
+            ribbon: tick_part.ribbon.filter(|_| moved),
         };
         // If all agents have one speed, they get the end of the palette.
         let fastest = units.speed(flock.max_speed).max(1);
@@ -166,11 +169,11 @@ impl Marking {
             slowest,
             fastest,
             color_by: flock.color_by as u32,
-            head_lag: if moved { to_q15(1.0 - stroke.until) } else { 0 },
+            head_lag: if moved { to_q15(1.0 - tick_part.until) } else { 0 },
             tail_lag: if moved { ONE } else { 0 },
             sway_key: Key::new(0, "", 0, Purpose::Sway),
             fish: fish.into(),
-            beats: (stroke.seconds * TAIL_BEATS_PER_SECOND * 65536.0) as u64 as u32,
+            beats: (tick_part.seconds * TAIL_BEATS_PER_SECOND * 65536.0) as u64 as u32,
             tints: units.overlay(scene.world.size, tint_cells(scene.world.size)),
             to_fade: Factor::new(f64::from(ONE) / fade.max(1.0)),
             fade: fade as u32,
@@ -203,9 +206,9 @@ impl Marking {
 
 /// Fills `marks` for up to [`CHUNK`] bodies. It works one stage at a time over columns, so that the loops vectorise.
 #[inline(always)]
-pub(super) fn marks_of(marking: &Marking, paint: &Paint, bodies: &[Body], marks: &mut Marks) {
+pub(super) fn marks_of(params: &MarkParams, colors: &ColorTable, bodies: &[Body], marks: &mut Marks) {
     // A local copy, which the compiler knows that no store can change.
-    let marking = &{ *marking };
+    let params = &{ *params };
     let count = bodies.len().min(CHUNK);
     let [mut x, mut y] = [[0; CHUNK]; 2];
     // `index` holds the ids at first, and then the indices into the palette.
@@ -218,7 +221,7 @@ pub(super) fn marks_of(marking: &Marking, paint: &Paint, bodies: &[Body], marks:
         index[i] = body.id;
     }
     let body = |i: usize| Body { position: IVec2::new(x[i], y[i]), coarse: coarse[i], fine: fine[i], id: 0 };
-    match marking.color_by {
+    match params.color_by {
         COLOR_BY_HEADING => {
             for (i, index) in index[..count].iter_mut().enumerate() {
                 *index = angle_of(unit(body(i).facing())) >> 8;
@@ -226,27 +229,26 @@ pub(super) fn marks_of(marking: &Marking, paint: &Paint, bodies: &[Body], marks:
         }
         COLOR_BY_SPEED => {
             for (i, index) in index[..count].iter_mut().enumerate() {
-                let speed =
-                    length(body(i).velocity(), unit(body(i).facing())).min(marking.fastest).max(marking.slowest);
-                *index = marking.to_palette.scale((speed - marking.slowest) as u32);
+                let speed = length(body(i).velocity(), unit(body(i).facing())).min(params.fastest).max(params.slowest);
+                *index = params.to_palette.scale((speed - params.slowest) as u32);
             }
         }
         COLOR_BY_ID => {
             for index in &mut index {
-                *index = marking.to_palette.scale(*index);
+                *index = params.to_palette.scale(*index);
             }
         }
         _ => index.fill(0),
     }
-    let tail_lag = if marking.brush.ribbon == 0 { marking.head_lag } else { marking.tail_lag };
+    let tail_lag = if params.brush.ribbon == 0 { params.head_lag } else { params.tail_lag };
     for i in 0..count {
-        let step = if marking.tail_lag == 0 { IVec2::ZERO } else { step_of(body(i).velocity(), marking.step_shift) };
-        let head = marking.canvas_position(body(i).position, step, marking.head_lag);
-        let tail = marking.canvas_position(body(i).position, step, tail_lag);
+        let step = if params.tail_lag == 0 { IVec2::ZERO } else { step_of(body(i).velocity(), params.step_shift) };
+        let head = params.canvas_position(body(i).position, step, params.head_lag);
+        let tail = params.canvas_position(body(i).position, step, tail_lag);
         marks.set_ends(i, head, tail);
     }
     for (color, &index) in marks.colors.iter_mut().zip(&index[..count]) {
-        *color = paint.0[(index as usize).min(PALETTE_SIZE - 1)];
+        *color = colors.0[(index as usize).min(PALETTE_SIZE - 1)];
     }
 }
 
@@ -255,34 +257,34 @@ pub(super) fn marks_of(marking: &Marking, paint: &Paint, bodies: &[Body], marks:
 pub(super) struct ColorSources<'a> {
     /// Indexed by agent id.
     pub homes: &'a [Home],
-    /// Indexed by the cell of `Marking::tints`.
+    /// Indexed by the cell of `MarkParams::tints`.
     pub tints: &'a [u32],
 }
 
-impl Marking {
+impl MarkParams {
     /// Returns `plain`, the mark that [`marks_of`] gave, with the colour, fade and displacement that the agent's
     /// attributes call for.
     #[inline(always)]
     pub(super) fn apply_attributes(
         &self,
-        paint: &Paint,
+        colors: &ColorTable,
         sources: ColorSources,
         body: &Body,
         attributes: &Attributes,
         plain: Mark,
     ) -> Mark {
         let color = match self.color_by {
-            COLOR_BY_AGE if attributes.ticks_left == 0 => paint.0[0],
+            COLOR_BY_AGE if attributes.ticks_left == 0 => colors.0[0],
             COLOR_BY_AGE => {
                 let life = attributes.age.wrapping_add(attributes.ticks_left).max(1);
                 let shift = life.ilog2().saturating_sub(MAX_LIFE_BIT);
                 let index = (attributes.age >> shift).wrapping_mul(255) / (life >> shift);
-                paint.0[(index as usize).min(PALETTE_SIZE - 1)]
+                colors.0[(index as usize).min(PALETTE_SIZE - 1)]
             }
-            COLOR_BY_PANIC => paint.0[(attributes.panic as usize >> 7).min(PALETTE_SIZE - 1)],
-            COLOR_BY_HOME => paint.linear_of(sources.homes[body.id as usize].color),
-            COLOR_BY_MASK => paint.linear_of(sources.tints[self.tints.index(body.position)]),
-            COLOR_BY_RULE => paint.linear_of(attributes.color),
+            COLOR_BY_PANIC => colors.0[(attributes.panic as usize >> 7).min(PALETTE_SIZE - 1)],
+            COLOR_BY_HOME => colors.linear_of(sources.homes[body.id as usize].color),
+            COLOR_BY_MASK => colors.linear_of(sources.tints[self.tints.index(body.position)]),
+            COLOR_BY_RULE => colors.linear_of(attributes.color),
             _ => plain.color,
         };
         let until_death = if attributes.ticks_left == 0 { self.fade } else { attributes.ticks_left };

@@ -44,7 +44,7 @@ pub(crate) use audit::{Mismatch, audit};
 pub(crate) use body::Body;
 pub(crate) use collision::Surroundings;
 pub(crate) use effects::check_rule;
-pub(crate) use marks::{Marking, Paint};
+pub(crate) use marks::{ColorTable, MarkParams};
 pub(crate) use painter::Painter;
 pub(crate) use select::Selection;
 pub(crate) use state::TickParams;
@@ -66,4 +66,4 @@ const SHARED: crate::gpu::Shared = crate::gpu::shared! {
 };
 
 #[cfg(test)]
-pub(crate) use {effects::SHADERS as DIRECTING_SHADERS, gpu::SHADERS};
+pub(crate) use {effects::SHADERS as EFFECT_SHADERS, gpu::SHADERS};

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::SHARED;
 use super::gpu::GpuFlock;
-use super::marks::{Marking, Paint};
+use super::marks::{ColorTable, MarkParams};
 use crate::error::Result;
 use crate::gpu::{Bound, Flag, Gpu, Shader, Stream, Tuner, Variant, flags, shader};
 use crate::raster::{BROAD, INK};
@@ -17,10 +17,10 @@ flags! {
     PAINTS,
 }
 
-pub(super) const DOTS: Shader = shader!("draw", Marking, ["flock/dots", "flock/slot_order", "raster/unmerged"],
+pub(super) const DOTS: Shader = shader!("draw", MarkParams, ["flock/dots", "flock/slot_order", "raster/unmerged"],
     flags: [BROAD, INK, DIRECTED], uses: [SHARED]);
 pub(super) const MERGED_DOTS: Shader = Shader { files: &["flock/dots", "flock/tile_order", "raster/merged"], ..DOTS };
-pub(super) const DRAW_FISH: Shader = shader!("draw", Marking, ["flock/draw_fish", "raster/unmerged"],
+pub(super) const DRAW_FISH: Shader = shader!("draw", MarkParams, ["flock/draw_fish", "raster/unmerged"],
     flags: [BROAD, INK, DIRECTED, PAINTS], uses: [SHARED]);
 
 /// The most pixels that a mark may visit and still be merged in a workgroup's hash table. Each pixel takes a few loop
@@ -48,7 +48,7 @@ struct DrawPasses {
     canvases: Vec<wgpu::Buffer>,
     /// Which fish is in front, for each pixel.
     owners: wgpu::Buffer,
-    /// The flock's [`Paint`].
+    /// The flock's [`ColorTable`].
     palette: wgpu::Buffer,
     /// The bindings of each compiled pass, indexed by canvas and then by page of agents.
     bound: HashMap<DrawPass, Vec<Vec<Bound>>>,
@@ -87,11 +87,11 @@ impl DrawPasses {
         stream: &mut Stream,
         flock: &GpuFlock,
         pass: DrawPass,
-        marking: &Marking,
+        params: &MarkParams,
         canvas: usize,
     ) -> Result<()> {
         for (bound, page) in self.get(&stream.gpu, flock, pass)?[canvas].iter().zip(flock.pages()) {
-            stream.batch.dispatch(bound, marking, marking.brush.work(page.slots));
+            stream.batch.dispatch(bound, params, params.brush.work(page.slots));
         }
         Ok(())
     }
@@ -103,7 +103,7 @@ pub(crate) struct Painter {
     /// Picks the faster variant for fine marks: index 0 for trails, which have no heads, and 1 for marks with heads.
     tuners: [Tuner; 2],
     /// The palette that the device holds.
-    uploaded_paint: Option<Box<Paint>>,
+    uploaded_colors: Option<Box<ColorTable>>,
 }
 
 impl Painter {
@@ -126,11 +126,11 @@ impl Painter {
             flags,
             canvases: canvases.into(),
             owners: owners.clone(),
-            palette: gpu.storage("palette", size_of::<Paint>() as u64),
+            palette: gpu.storage("palette", size_of::<ColorTable>() as u64),
             bound: HashMap::new(),
         };
-        let tuner = || Tuner::new(flock.kernels, settings.room(), Variant::Alternative);
-        Self { passes, tuners: [tuner(), tuner()], uploaded_paint: None }
+        let tuner = || Tuner::new(flock.kernels, settings.pool_size(), Variant::Alternative);
+        Self { passes, tuners: [tuner(), tuner()], uploaded_colors: None }
     }
 
     /// Compiles every pipeline that a change of the camera or of the flock's size could call for.
@@ -149,27 +149,27 @@ impl Painter {
         &mut self,
         stream: &mut Stream,
         flock: &GpuFlock,
-        marking: &Marking,
-        paint: &Paint,
+        params: &MarkParams,
+        colors: &ColorTable,
         canvas: usize,
     ) -> Result<()> {
-        if self.uploaded_paint.as_deref() != Some(paint) {
-            stream.write(&self.passes.palette, 0, &paint.0)?;
-            self.uploaded_paint = Some(Box::new(*paint));
+        if self.uploaded_colors.as_deref() != Some(colors) {
+            stream.write(&self.passes.palette, 0, &colors.0)?;
+            self.uploaded_colors = Some(Box::new(*colors));
         }
-        if marking.fish != 0 {
+        if params.fish != 0 {
             stream.batch.clear(&self.passes.owners);
         }
-        let mut run = |stream: &mut Stream, pass: DrawPass| self.passes.run(stream, flock, pass, marking, canvas);
-        if marking.fish != 0 {
+        let mut run = |stream: &mut Stream, pass: DrawPass| self.passes.run(stream, flock, pass, params, canvas);
+        if params.fish != 0 {
             run(stream, DrawPass::FishOwners)?;
             run(stream, DrawPass::FishPaint)
-        } else if marking.brush.broad != 0 {
+        } else if params.brush.broad != 0 {
             run(stream, DrawPass::Broad)
-        } else if marking.brush.visits > MAX_MERGED_VISITS {
+        } else if params.brush.visits > MAX_MERGED_VISITS {
             run(stream, DrawPass::Fine(Variant::Plain))
         } else {
-            let tuner = &mut self.tuners[marking.brush.head as usize];
+            let tuner = &mut self.tuners[params.brush.head as usize];
             tuner.run(stream, |stream, variant| run(stream, DrawPass::Fine(variant))).await
         }
     }

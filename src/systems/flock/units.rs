@@ -56,9 +56,9 @@ impl Units {
             step_shift: UVec2::new((-extra_bits).clamp(0, MAX_STEP_SHIFT) as u32, extra_bits.max(0) as u32),
             origin: (flock.bounds.origin * per_point).round().as_ivec2(),
             size,
-            capacity: flock.room(),
+            capacity: flock.pool_size(),
             tick_rate,
-            grid: Grid::new(size, flock.perception_radius * per_point, flock.room(), world.edges == Edges::Wrap),
+            grid: Grid::new(size, flock.perception_radius * per_point, flock.pool_size(), world.edges == Edges::Wrap),
         }
     }
 

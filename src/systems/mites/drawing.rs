@@ -37,7 +37,7 @@ fn freshness(params: &DrawParams, stamp: u32) -> u32 {
     if stamp == 0 {
         return 0;
     }
-    let half_fresh_age = params.knobs.x;
+    let half_fresh_age = params.own_words.x;
     let age = params.now.wrapping_sub(stamp).min(1 << 30);
     (half_fresh_age << 8) / (half_fresh_age + age)
 }
@@ -60,7 +60,7 @@ impl Drawable for Swarm {
             speed: 1.0,
             brightness: settings.brightness,
             palette: std::array::from_fn(|_| shades.next().unwrap_or(linear(settings.courier_color))),
-            knobs: UVec4::new(half_fresh_age, 0, 0, 0),
+            own_words: UVec4::new(half_fresh_age, 0, 0, 0),
             limbs: Limb::INSECT,
         };
         let overlay = (settings.overlay != MiteOverlay::None).then(|| Layer {

@@ -21,7 +21,7 @@ impl Swarm {
     fn for_each_run(&self, board: &Board, cell: u32, mut visit: impl FnMut(usize, &[u32])) {
         const SLOTS: usize = SLOTS_PER_CELL as usize;
         let at = unpack(cell);
-        if board.holds(at - 1) && board.holds(at + 1) {
+        if board.contains(at - 1) && board.contains(at + 1) {
             let middle_row = first_slot_index(board, cell) - SLOTS;
             let row_stride = SLOTS * board.table.grid.x as usize;
             for first in [middle_row - row_stride, middle_row, middle_row + row_stride] {

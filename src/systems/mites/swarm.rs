@@ -238,8 +238,8 @@ impl Swarm {
             if body.mode == DEAD { body.way == STILL } else { body.way <= STILL && body.progress < WHOLE_STEP };
         body.id == id
             && is_valid_mode
-            && board.holds(unpack(body.cell))
-            && (body.record == NOWHERE || board.holds(unpack(body.record)))
+            && board.contains(unpack(body.cell))
+            && (body.record == NOWHERE || board.contains(unpack(body.record)))
             && is_valid_step
             && body.ahead(board) != Some(NOWHERE)
     }
@@ -249,7 +249,7 @@ impl Swarm {
         // A tank that is crossing the seam of a torus fires from up to one cell off the grid.
         let origin = bolt.origin >> FINE_CELL_BITS;
         let one_cell_inward = origin - origin.clamp(IVec2::NEG_ONE, IVec2::ONE);
-        self.layout.board.holds(one_cell_inward)
+        self.layout.board.contains(one_cell_inward)
             && (0..=MAX_FLOWN).contains(&bolt.flown)
             && bolt.along.as_dvec2().length() < MAX_UNIT_LENGTH
     }

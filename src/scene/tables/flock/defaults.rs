@@ -98,7 +98,7 @@ fn mean_side(flock: &FlockSettings) -> f64 {
 
 /// Returns the gap between the agents of the flock, were it full and spread evenly.
 fn spacing(flock: &FlockSettings) -> f64 {
-    mean_side(flock) / f64::from(flock.room().max(1)).sqrt()
+    mean_side(flock) / f64::from(flock.pool_size().max(1)).sqrt()
 }
 
 /// Fills in the bounds, distances and speeds. `placed` are the agents of the spawn file.

@@ -275,7 +275,7 @@ impl Flock {
 
 impl FlockSettings {
     /// Returns the most agents that the flock can hold.
-    pub(crate) fn room(&self) -> u32 {
+    pub(crate) fn pool_size(&self) -> u32 {
         self.capacity.max(self.count)
     }
 
@@ -287,7 +287,7 @@ impl FlockSettings {
     /// Returns the mean number of agents within `perception_radius`, were the flock full and spread evenly.
     pub(crate) fn mean_neighbours(&self) -> f64 {
         let seen = std::f64::consts::PI * self.perception_radius * self.perception_radius;
-        f64::from(self.room()) * (seen / self.bounds.area()).min(1.0)
+        f64::from(self.pool_size()) * (seen / self.bounds.area()).min(1.0)
     }
 }
 

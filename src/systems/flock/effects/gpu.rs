@@ -137,7 +137,7 @@ impl GpuEffects {
     /// Returns the bytes that the effects take besides the attributes, accumulators and homes.
     pub(crate) fn bytes(flock: &ResolvedFlock) -> u64 {
         let copy_for_rule = if flock.rule.is_some() { size_of::<Attributes>() as u64 } else { 0 };
-        u64::from(flock.settings.room()) * (SPAWN_SCAN_BYTES + copy_for_rule)
+        u64::from(flock.settings.pool_size()) * (SPAWN_SCAN_BYTES + copy_for_rule)
     }
 
     pub(crate) fn new(
@@ -154,7 +154,7 @@ impl GpuEffects {
         let bind = |shader: &Shader, more: &[(&str, &wgpu::Buffer)]| -> Result<Bound> {
             Ok(gpu.kernel(shader, &[])?.bind(&[&flock_buffers[..], more].concat()))
         };
-        let capacity = settings.room();
+        let capacity = settings.pool_size();
         let no_scent = ScentBindings::new(gpu, 0);
         let scent = |name: &str| {
             scene.scents.iter().position(|scent| scent.name == name).map_or(&no_scent, |index| &scents[index])
