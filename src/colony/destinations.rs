@@ -92,6 +92,6 @@ impl Destinations {
     /// Returns the jobs that solve the fields that are new, or all of them if the `obstacles_changed`.
     pub(super) fn jobs(&mut self, obstacles_changed: bool) -> Vec<Job> {
         self.obstacle_version += u64::from(obstacles_changed);
-        self.assigned.values().filter_map(|field| self.table.job(field.entry.slot, self.obstacle_version)).collect()
+        self.assigned.values().filter_map(|entry| self.table.job(entry.slot, self.obstacle_version)).collect()
     }
 }
