@@ -92,6 +92,8 @@ pub struct RouteFields {
     solver: GpuRoutes,
     /// How often the walls have changed.
     walls_version: u64,
+    /// Whether a solve has begun and not ended, as when its future is dropped. Its fields are then half relaxed.
+    is_mid_solve: bool,
     bind_group_layout: wgpu::BindGroupLayout,
     bind_group: wgpu::BindGroup,
 }
@@ -133,6 +135,7 @@ impl RouteFields {
                 table: Table::new(layout),
                 solver,
                 walls_version: 0,
+                is_mid_solve: false,
                 bind_group_layout,
                 bind_group,
             })
@@ -170,11 +173,18 @@ impl RouteFields {
         block_on(self.solve_async())
     }
 
-    /// The async form of [`solve`](Self::solve).
+    /// The async form of [`solve`](Self::solve). If it is dropped before its end, no field may be used until the next
+    /// solve, which renews them all.
     pub async fn solve_async(&mut self) -> Result<()> {
+        if self.is_mid_solve {
+            self.walls_changed();
+        }
         self.table.sweep();
         let jobs: Vec<_> = (0..self.config.slots).filter_map(|slot| self.table.job(slot, self.walls_version)).collect();
-        self.solver.solve(&mut self.stream, &jobs).await
+        self.is_mid_solve = true;
+        self.solver.solve(&mut self.stream, &jobs).await?;
+        self.is_mid_solve = false;
+        Ok(())
     }
 
     /// Returns how many fields the table holds.
@@ -194,7 +204,7 @@ impl RouteFields {
 
     /// The async form of [`distances`](Self::distances).
     pub async fn distances_async(&mut self, slot: u32) -> Result<Vec<Option<f64>>> {
-        if !self.table.is_solved(slot) {
+        if self.is_mid_solve || !self.table.is_solved(slot) {
             return Err(Error::input(format!("slot {slot} holds no solved field")));
         }
         let field = self.solver.read(&mut self.stream, slot).await?;
