@@ -86,6 +86,10 @@ impl Error {
         Diagnostic::new(message).into()
     }
 
+    pub(crate) fn too_large(message: String) -> Self {
+        Diagnostic::new(message).of_kind(ErrorKind::TooLarge).into()
+    }
+
     pub(crate) fn unreadable(message: String) -> Self {
         Diagnostic::new(message).of_kind(ErrorKind::Unreadable).into()
     }

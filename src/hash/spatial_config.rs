@@ -117,7 +117,7 @@ impl HashConfig {
         let largest = self.largest_binding();
         if largest > gpu.largest_binding() {
             let fit = gpu.largest_binding() / u64::from(stride.max(TABLE_BYTES_A_PARTICLE));
-            return Err(Error::input(format!(
+            return Err(Error::too_large(format!(
                 "a hash of {capacity} particles needs a binding of {largest} bytes, and the device's limit is {}; \
                  {fit} would fit, or ask for `HashConfig::limits`",
                 gpu.largest_binding()

@@ -113,7 +113,7 @@ impl RouteFields {
         if field_bytes(&layout) > gpu.largest_binding() {
             let slot_bytes = 4 * (HEADER_WORDS + layout.area()) as u64;
             let fit = gpu.largest_binding() / slot_bytes;
-            return Err(Error::input(format!(
+            return Err(Error::too_large(format!(
                 "{slots} fields of {} cells do not fit in one binding; {fit} would, or set a horizon",
                 layout.extent
             )));

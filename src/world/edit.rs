@@ -6,7 +6,7 @@ use glam::DVec2;
 
 use super::query::finite;
 use super::running::World;
-use crate::error::{Error, Result};
+use crate::error::{Diagnostic, Error, Result};
 use crate::gpu::block_on;
 use crate::scene::{Agent, Command, Flock, Kind, Look, Material, Shape, Spawn, Take, Value, Vector};
 use crate::systems::flock::Selection;
@@ -198,7 +198,11 @@ impl World {
         let mut accept = |tick: u64, command: &Command| {
             let accepted = scene
                 .accept(command, tick as f64, &mut |scene, table| self.systems.routes.state.check_goal(scene, table));
-            accepted.map_err(|error| Error::input(format!("the take does not fit this scene, at tick {tick}: {error}")))
+            accepted.map_err(|error| {
+                let mut refusal = Diagnostic::new(format!("the take does not fit this scene, at tick {tick}: {error}"));
+                refusal.path = error.path;
+                Error::from(refusal)
+            })
         };
         for (tick, command) in take.commands().iter().filter(|(tick, _)| *tick >= self.tick()) {
             while let Some(event) = events.next_if(|event| event.tick < *tick) {
