@@ -45,9 +45,9 @@ impl Readback {
         offset: usize,
         bytes: usize,
     ) -> Result<()> {
-        // The last copy is still mapped if the future that was to finish it was dropped.
-        if self.mapping.take().is_some() {
-            self.staging.unmap();
+        // If the future that was to finish the last copy was dropped, another thread may be mapping that buffer now.
+        if self.mapping.is_some() {
+            *self = Self::new(&stream.gpu, self.staging.size() as usize - HEADER_BYTES)?;
         }
         // A pass of its own makes the count differ from any that the staging buffer still holds.
         stream.batch.empty_pass();
