@@ -36,7 +36,7 @@ pub(crate) use stream::Stream;
 pub use tuner::Kernels;
 pub(crate) use tuner::{Tuner, Variant};
 pub(crate) use uniform::{Field, Layout, Member, Uniform, uniform};
-pub(crate) use wait::{Later, block_on, ready};
+pub(crate) use wait::{Later, block_on, is_blocking, ready};
 
 #[cfg(test)]
 pub(crate) use {batch::SLOT, kernel::used_variables, pass_counter::COUNT_PASS, scan::SHADERS, shader::FILES};

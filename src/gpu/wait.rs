@@ -28,6 +28,14 @@ thread_local! {
     static IS_BLOCKING: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
 }
 
+/// Returns whether the running future is under [`block_on`] natively, and so cannot be dropped while it waits.
+pub(crate) fn is_blocking() -> bool {
+    #[cfg(not(target_family = "wasm"))]
+    return IS_BLOCKING.get();
+    #[cfg(target_family = "wasm")]
+    return false;
+}
+
 /// Runs `work` to its end on this thread. Only the public blocking API and exports call this.
 #[cfg(not(target_family = "wasm"))]
 pub(crate) fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {

@@ -170,6 +170,10 @@ impl Painter {
             run(stream, DrawPass::Fine(Variant::Plain))
         } else {
             let tuner = &mut self.tuners[params.brush.head as usize];
+            // A trial waits in the middle of a drawing, and a future that was dropped there would lose the rest of it.
+            if !crate::gpu::is_blocking() {
+                return run(stream, DrawPass::Fine(tuner.chosen()));
+            }
             tuner.run(stream, |stream, variant| run(stream, DrawPass::Fine(variant))).await
         }
     }
