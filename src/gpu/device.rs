@@ -356,7 +356,7 @@ impl Gpu {
     }
 
     /// Fails if wgpu has `raised` an error, or if the device is lost.
-    pub(super) fn check(&self, raised: Option<wgpu::Error>) -> Result<()> {
+    pub(crate) fn check(&self, raised: Option<wgpu::Error>) -> Result<()> {
         match (raised, self.lost.get()) {
             (Some(wgpu::Error::OutOfMemory { .. }), _) => Err(self.failure(OUT_OF_MEMORY)),
             (_, Some(cause)) => Err(self.failure(cause)),

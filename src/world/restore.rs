@@ -66,9 +66,9 @@ impl World {
     /// Replaces the world's state with a decoded checkpoint. This also repairs a world that was left half changed.
     pub(crate) async fn commit(&mut self, decoded: Decoded) -> Result<()> {
         self.is_mid_change = true;
-        let outcome = self.replace_state(decoded).await;
+        self.replace_state(decoded).await?;
         self.end_change();
-        outcome
+        Ok(())
     }
 
     async fn replace_state(&mut self, decoded: Decoded) -> Result<()> {

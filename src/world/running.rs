@@ -148,9 +148,11 @@ impl World {
         if !self.is_mid_change {
             return Ok(());
         }
-        let refusal = Diagnostic::new(
-            "the world is half changed, since a step, a command or a restore was dropped before its end",
-        );
+        if let Some(gpu) = self.device.gpu() {
+            gpu.check(None)?;
+        }
+        let refusal =
+            Diagnostic::new("the world is half changed, since a step, a command or a restore did not reach its end");
         Err(refusal.with_help("restore a checkpoint, or build the world again").into())
     }
 
