@@ -216,6 +216,10 @@ impl World {
 
     /// Runs the preroll if that has yet to run, as must happen before the world is read or changed.
     pub(super) async fn finish_preroll(&mut self) -> Result<()> {
+        // Stepping ends with a flush, which may wait. In a browser that would fail a blocking call such as `paint`.
+        if cfg!(target_family = "wasm") && self.clock >= self.preroll {
+            return self.check_whole();
+        }
         self.step_async(0).await
     }
 
