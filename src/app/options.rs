@@ -4,11 +4,13 @@ use std::path::PathBuf;
 
 use super::document::Document;
 use super::each_tick::EachTick;
-use crate::Take;
+use crate::{Prepared, Take};
 
 /// What a `Player` has collected. Its setter of the same name describes each field.
 pub(super) struct Options {
     pub document: Document,
+    /// The document's scene, if it has been prepared since it last changed.
+    pub prepared: Option<Prepared>,
     pub device: String,
     pub size: Option<[u32; 2]>,
     pub paused: bool,

@@ -7,7 +7,7 @@ use super::document::Document;
 use super::options::Options;
 use super::played::Played;
 use super::window;
-use crate::{Result, Scene, Take, Value, World};
+use crate::{Prepared, Result, Scene, Take, Value, World};
 
 /// A live window on a scene. Whatever is done in it is recorded as a [`Take`], which repeats the run exactly.
 ///
@@ -37,6 +37,7 @@ impl Player {
     fn from_document(document: Document) -> Self {
         let options = Options {
             document,
+            prepared: None,
             device: "auto".into(),
             size: None,
             paused: false,
@@ -70,6 +71,7 @@ impl Player {
     /// Sets a parameter, as if in the panel: it outlasts a reload, and Save writes it.
     pub fn set(mut self, path: &str, value: impl Into<Value>) -> Result<Self> {
         self.options.document.edit(path, value.into())?;
+        self.options.prepared = None;
         Ok(self)
     }
 
@@ -125,11 +127,21 @@ impl Player {
         self
     }
 
+    /// Checks the scene and reads its files now, as to show its warnings. The window's first world shares that work.
+    pub fn prepare(&mut self) -> Result<Prepared> {
+        let prepared = match self.options.prepared.take() {
+            Some(prepared) => prepared,
+            None => self.options.document.scene()?.prepare()?,
+        };
+        self.options.prepared = Some(prepared.clone());
+        Ok(prepared)
+    }
+
     /// Opens the window, and returns when it is closed: with `None`, if that was before the world was ready. Call it
     /// from the main thread, and once in a program.
-    pub fn run(self) -> Result<Option<Played>> {
+    pub fn run(mut self) -> Result<Option<Played>> {
         // Checked before any window opens, so that a script gets the error.
-        self.options.document.scene()?.check()?;
+        self.prepare()?;
         window::run(self.options)
     }
 }

@@ -9,7 +9,7 @@ use super::each_tick::{EachTick, call_each_tick};
 use super::messages::{Setting, WAVEFORM_RATE, WorldInfo};
 use super::recorder::Recorder;
 use super::timeline::Timeline;
-use crate::{Checkpoint, Command, Device, Error, Fit, Prepared, Result, Scene, Take, Value, View, World};
+use crate::{Checkpoint, Command, Device, Error, Fit, Prepared, Result, Take, Value, View, World};
 
 /// The time between checkpoints, until they outgrow their memory.
 const CHECKPOINT_SECONDS: u64 = 2;
@@ -54,13 +54,12 @@ fn waveform(samples: &[i16], sample_rate: usize) -> Vec<f32> {
 impl Run {
     /// Builds a world and a view of `size` pixels, and runs any preroll. The commands of `take` go on the timeline.
     pub(super) fn new(
-        scene: Scene,
+        prepared: Prepared,
         device: Device,
         size: [u32; 2],
         take_path: PathBuf,
         take: Option<Take>,
     ) -> Result<Self> {
-        let prepared = scene.prepare()?;
         let mut world = World::from_prepared(&prepared, device)?;
         let mut timeline = Timeline::new(CHECKPOINT_SECONDS * u64::from(world.tick_rate()), MAX_CHECKPOINT_BYTES);
         if let Some(take) = take {
@@ -271,7 +270,7 @@ impl Run {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Flock, Spawn};
+    use crate::{Flock, Scene, Spawn};
 
     #[test]
     fn a_command_that_meets_a_lost_device_is_in_the_take_unless_the_scene_refuses_it() {
@@ -279,7 +278,7 @@ mod tests {
         let path = folder.path().join("a.take");
         let device = Device::named("gpu").unwrap();
         let scene = Scene::new([99, 99]).flock("a", Flock::new(50).capacity(60));
-        let mut run = Run::new(scene, device.clone(), [99, 99], path.clone(), None).unwrap();
+        let mut run = Run::new(scene.prepare().unwrap(), device.clone(), [99, 99], path.clone(), None).unwrap();
         device.wgpu().unwrap().0.destroy();
         let spawn = |flock: &str| Command::Spawn(flock.into(), Spawn::default(), 5);
         for flock in ["a", "nonesuch", "a"] {

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::Args;
 use throng::{Player, Scene, Take};
 
-use super::failure::{Outcome, say};
-use super::scene::{SceneArgs, parse_size, print_warnings};
+use super::failure::{Outcome, say, warn_all};
+use super::scene::{SceneArgs, parse_size};
 
 #[derive(Args)]
 pub struct Play {
@@ -37,7 +37,6 @@ pub struct Play {
 impl Play {
     pub fn run(self) -> Outcome {
         let opened = self.scene.open(None)?;
-        print_warnings(&opened.scene);
         let path = &self.scene.scene;
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
         let mut player = match &opened.recipe {
@@ -58,6 +57,7 @@ impl Play {
             player = player.record(record);
         }
         player = player.device(self.scene.device_name()).paused(self.paused).mute(self.mute);
+        warn_all(&player.prepare()?.report().warnings);
 
         let Some(played) = player.run()? else { return Ok(()) };
         let take = played.take.map(|take| format!("; the take is {}", take.display())).unwrap_or_default();

@@ -67,7 +67,7 @@ impl Engine {
     }
 
     fn new_run(&self, document: &Document) -> Result<Run> {
-        Run::new(document.scene()?, self.device.clone(), self.run.view.size(), self.take_path.clone(), None)
+        Run::new(document.scene()?.prepare()?, self.device.clone(), self.run.view.size(), self.take_path.clone(), None)
     }
 
     /// Tells the window about a new world, restarts the clocks, and starts the speaker if there is sound for it.

@@ -92,13 +92,18 @@ impl Engine {
     }
 
     fn new(options: Options, device: Device, viewport: Viewport, shared: SharedStatus, size: [u32; 2]) -> Result<Self> {
-        let Options { mut document, paused, mute, record, take, each_tick, .. } = options;
+        let Options { mut document, mut prepared, paused, mute, record, take, each_tick, .. } = options;
         let take_path = record.unwrap_or_else(|| format!("{}.take", document.name).into());
         if let Some(take) = &take {
             let takes_scene = take.scene(&document.scene()?)?;
             document.adopt(takes_scene);
+            prepared = None;
         }
-        let run = Run::new(document.scene()?, device.clone(), size, take_path.clone(), take.clone())?;
+        let prepared = match prepared {
+            Some(prepared) => prepared,
+            None => document.scene()?.prepare()?,
+        };
+        let run = Run::new(prepared, device.clone(), size, take_path.clone(), take.clone())?;
         if let Some(take) = &take {
             for doubt in run.world.doubts(take) {
                 shared.show_error(doubt);
