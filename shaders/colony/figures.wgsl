@@ -36,8 +36,6 @@ struct Piece {
 const NO_PIECE = Piece();
 // A slab that lies off every canvas.
 const NO_SLAB = Slab(vec4u(0u), vec2i(-(1i << 20u)), vec2i(ONE, 0), vec2i(0), 0, 0);
-// A pixel's side is two to this power, in subpixels.
-const SUBPIXEL_BITS = 8;
 
 // Returns a ring on the pen's x axis, or a disc if `stroke` is 0.
 fn ring(pen: Pen, ahead: Double, radius: Double, stroke: Double, gain: Double) -> Piece {

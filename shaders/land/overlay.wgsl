@@ -1,4 +1,4 @@
-// Finding a cell in a grid over the world. Twin of `Overlay` in src/land/scent.rs.
+// Finding a cell in a grid over the world. Twin of `Overlay` in src/land/overlay.rs.
 
 // Returns the index of the cell that holds an agent's `position`, counting row by row.
 fn index_in(overlay: Overlay, position: vec2i) -> u32 {

@@ -12,8 +12,10 @@ use crate::gpu::uniform;
 use crate::math::{ONE, direction};
 use crate::raster::{Projection, Slab};
 
+/// The fractional bits of a length in subpixels.
+pub(super) const SUBPIXEL_BITS: i32 = 8;
 /// Subpixels on a pixel's side.
-pub(super) const SUBPIXELS: f64 = 256.0;
+pub(super) const SUBPIXELS: f64 = (1 << SUBPIXEL_BITS) as f64;
 /// The limit on a slab's half-size and on its outline's width, in subpixels.
 pub(super) const MAX_SLAB_LENGTH: i32 = 1 << 26;
 const MAX_LENGTH: f64 = MAX_SLAB_LENGTH as f64;

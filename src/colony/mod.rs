@@ -35,7 +35,7 @@ pub(crate) const SHARED: crate::gpu::Shared = crate::gpu::shared! {
     constants: [
         NOWHERE, STAY, crate::math::GOLDEN, ground::MAX_CELLS_OFF_GRID,
         draw_params::TEXEL_SAMPLES, draw_params::LIMB_LENGTH_BITS, draw_params::MIN_LIMB_RADIUS,
-        figures::MAX_SLAB_LENGTH,
+        figures::MAX_SLAB_LENGTH, figures::SUBPIXEL_BITS,
     ],
     structs: [Entry, Pose, Limb, crate::raster::Slab, claims::Claim],
 };
