@@ -252,6 +252,22 @@ fn route_fields_keep_pinned_slots_and_refuse_misuse() {
     assert_eq!(fields.distances(pinned).unwrap(), [Some(0.0), Some(1.0), None, None]);
     assert_says(&refusal(RouteFields::new(&gpus[0], &RouteConfig::new([5, 1], 1), &walls)), &["20 bytes"]);
     assert_says(&refusal(RouteFields::new(&gpus[0], &RouteConfig::new([9000, 9000], 900), &walls)), &["horizon"]);
+    let too_large = RouteFields::new(&gpus[0], &RouteConfig::new([9000, 9000], 900), &walls).unwrap_err();
+    assert_eq!(too_large.kind(), throng::ErrorKind::TooLarge);
+}
+
+#[test]
+fn a_dropped_solve_is_done_again_by_the_next() {
+    let gpus = gpus();
+    let walls = storage(&gpus[0], &[0; 4 * 128 * 128]);
+    let mut fields = RouteFields::new(&gpus[0], &RouteConfig::new([128, 128], 1), &walls).unwrap();
+    let slot = fields.want(&[[0, 0]]).unwrap();
+    fields.pin(slot, true).unwrap();
+    let mut context = std::task::Context::from_waker(std::task::Waker::noop());
+    assert!(std::pin::pin!(fields.solve_async()).poll(&mut context).is_pending());
+    assert_says(&refusal(fields.distances(slot)), &["no solved field"]);
+    fields.solve().unwrap();
+    assert_eq!(fields.distances(slot).unwrap()[127], Some(127.0));
 }
 
 #[test]

@@ -168,12 +168,15 @@ fn the_smaller_built_in_scenes_keep_their_state_and_pixels_to_a_late_tick() {
     }
 }
 
+const BEHAVIOURS: &[&str] =
+    &["separation", "alignment", "cohesion", "seek", "flee", "arrive", "wander", "flow", "avoid", "follow"];
+
 prop_compose! {
     /// Any scale, with lengths and speeds from far below to far above the world's own.
     fn extreme_scene()(
         (side, aspect, tick_rate) in (magnitude(-1.0, 7.0), magnitude(-1.5, 1.5), prop::sample::select(vec![1, 60, 10_000])),
         (count, seed, bounce, ink) in (0..1500u32, any::<u64>(), any::<bool>(), any::<bool>()),
-        weights in prop::array::uniform10(prop_oneof![Just(0.0), -3.0..3.0f64, -1000.0..1000.0f64]),
+        weights in prop::collection::vec(prop_oneof![Just(0.0), -3.0..3.0f64, -1000.0..1000.0f64], BEHAVIOURS.len()),
         lengths in prop::array::uniform9(magnitude(-4.0, 0.5)),
         (speed, slowest, headroom, force) in (prop_oneof![Just(1.0), magnitude(-6.0, 0.0)], 0.0..1.0f64, magnitude(0.0, 1.9), magnitude(-3.0, 3.0)),
         (view, rate, evolve, trail, exposure) in (1.0..400.0f64, magnitude(-1.0, 4.0), magnitude(-2.0, 3.0), magnitude(-4.0, 6.0), magnitude(-5.0, 2.69)),
@@ -199,8 +202,8 @@ prop_compose! {
                 .source(Material::Sand, Shape::Disc([side, 0.0, slowing]), rate * 1e4);
             scene = scene.terrain(terrain).route("r", Route::to([side / 2.0, 0.0]).diagonals(fish).horizon(evolve).refresh(0.0));
         }
-        let keys = ["separation", "alignment", "cohesion", "seek", "flee", "arrive", "wander", "flow", "avoid", "follow"];
-        for (key, weight) in keys.into_iter().zip(weights).take(if cells.is_some() { 10 } else { 9 }) {
+        // A flock can follow only a route, and a route needs terrain.
+        for (key, weight) in BEHAVIOURS.iter().zip(weights).filter(|(key, _)| **key != "follow" || cells.is_some()) {
             scene.set(&format!("flock.a.{key}"), weight).unwrap();
         }
         scene

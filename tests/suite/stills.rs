@@ -32,6 +32,9 @@ fn a_still_in_tiles_equals_the_untiled_picture() {
             assert!(still(&scene, export.clone().tile_rows(rows), device) == whole, "{rows} rows on {device:?}");
         }
     }
+    let with_checkpoints =
+        Export::to(&path).frames(5).tile_rows(60).save_checkpoint(folder.path().join("a.checkpoint"));
+    assert_says(&refusal(with_checkpoints.check(&on_cpu(&scene))), &["tiles", "no checkpoint"]);
     let wide = Export::to(&path).size([20_000, 24]).fit(throng::Fit::Stretch);
     assert!(
         still(&small_scene(), wide.clone().tile_rows(12), &Device::cpu())
