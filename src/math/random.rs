@@ -28,11 +28,17 @@ pub(crate) enum Purpose {
     Rule = 18,
     QueryGrid = 19,
     Doorways = 20,
+    #[cfg(feature = "colonies")]
     Sites = 21,
+    #[cfg(feature = "colonies")]
     Hunt = 22,
+    #[cfg(feature = "colonies")]
     Choice = 23,
+    #[cfg(feature = "colonies")]
     Roulette = 24,
+    #[cfg(feature = "colonies")]
     Piles = 25,
+    #[cfg(feature = "colonies")]
     Pace = 26,
 }
 

@@ -28,6 +28,7 @@ pub(crate) struct Solver {
 struct GpuArrays {
     routes: GpuRoutes,
     /// The obstacle mask: a word for each cell, which is 1 if that is solid.
+    #[cfg(feature = "colonies")]
     solids: wgpu::Buffer,
     /// One word, which `find_solids` sets if it changes the mask.
     changed: wgpu::Buffer,
@@ -47,7 +48,13 @@ impl Solver {
             let buffers = [("solids", &solids), ("changed", &changed)];
             let find_solids = gpu.kernel(&SOLIDS, &[])?.bind_with(&buffers, &[("cells", cells)]);
             let routes = GpuRoutes::new(gpu, layout, &solids)?;
-            let arrays = GpuArrays { routes, solids, changed, find_solids };
+            let arrays = GpuArrays {
+                routes,
+                #[cfg(feature = "colonies")]
+                solids,
+                changed,
+                find_solids,
+            };
             Ok(Self { layout, arrays: OnDevice::Gpu(Box::new(arrays)) })
         })
     }

@@ -61,12 +61,16 @@ pub(crate) use assets::wgsl::{defines, tokens};
 pub(crate) use parse::check_format;
 pub(crate) use portable::Portable;
 pub(crate) use resolve::resolved::{Named, Resolved, ResolvedFlock, ResolvedTerrain};
-pub(crate) use schema::color::{Color, aurora, decode, encode};
+#[cfg(feature = "colonies")]
+pub(crate) use schema::color::aurora;
+pub(crate) use schema::color::{Color, decode, encode};
 pub(crate) use schema::setting::Rect;
 pub(crate) use schema::shape::Fill;
 pub(crate) use schema::table::Table;
 pub(crate) use tables::camera::CameraSettings;
+#[cfg(feature = "colonies")]
 pub(crate) use tables::carriers::CarrierSettings;
+#[cfg(feature = "colonies")]
 pub(crate) use tables::depots::{DepotSettings, MAX_ITEMS, MAX_SLOTS, Slots};
 pub(crate) use tables::flock::weights::Weights;
 pub(crate) use tables::flock::{FlockSettings, MAX_PARAMS};
@@ -76,6 +80,7 @@ pub(crate) use tables::look::LookSettings;
 pub(crate) use tables::relations::RelationSettings;
 pub(crate) use tables::routes::RouteSettings;
 pub(crate) use tables::scent::ScentSettings;
+#[cfg(feature = "colonies")]
 pub(crate) use tables::tanks::TankSettings;
 pub(crate) use tables::terrain::TerrainSettings;
 pub(crate) use tables::world::WorldSettings;

@@ -8,7 +8,7 @@ use crate::scene::tables::audio::AudioSettings;
 /// A sound file, decoded and mixed down to one channel.
 pub(crate) struct Sound {
     /// The file as it was read, for an encoder to copy into a film.
-    #[cfg_attr(not(feature = "export"), expect(dead_code))]
+    #[cfg_attr(not(any(feature = "audio", feature = "export")), expect(dead_code))]
     pub file: Arc<[u8]>,
     /// Samples in a second.
     pub rate: u32,

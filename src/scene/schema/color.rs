@@ -100,6 +100,7 @@ impl From<Palette> for Value {
 }
 
 /// Returns the colours of the palette "aurora".
+#[cfg(feature = "colonies")]
 pub(crate) fn aurora() -> Colors {
     Colors::read(&"aurora".into(), &ANY).unwrap_or_default()
 }

@@ -56,6 +56,7 @@ impl ColonyTables {
     }
 
     /// Returns the tanks that fight the swarm with this index, in order of name.
+    #[cfg(feature = "colonies")]
     pub(crate) fn tanks_of(&self, swarm: usize) -> impl Iterator<Item = &Named<TankSettings>> {
         self.tanks.iter().filter(move |tank| tank.settings.mites == self.mites[swarm].name)
     }
