@@ -5,7 +5,7 @@
 //!
 //! 1. Give `Resolved` a field for it, and call its `resolve` in `resolve/resolver.rs`. A colony's go in `colonies.rs`.
 //! 2. Add its row to `kinds.rs`.
-//! 3. Export its public type from `scene/mod.rs` and `lib.rs`.
+//! 3. Export its public type from `scene/mod.rs` and from both lists in `lib.rs`, and its settings within the crate.
 
 pub(super) mod ants;
 pub(super) mod audio;
