@@ -140,7 +140,8 @@ fn errors_have_kinds_and_paths() {
     assert_eq!(kind(World::on(&missing_map, Device::cpu())), ErrorKind::Unreadable);
     assert_eq!(Device::among("gpu", &[]).unwrap_err().kind(), ErrorKind::NoAdapter);
     let checkpoint = on_cpu(&small_scene()).checkpoint().unwrap();
-    assert_eq!(checkpoint.save("no-such-folder/a/b.checkpoint").unwrap_err().kind(), ErrorKind::Unwritable);
+    let not_a_folder = tempfile::NamedTempFile::new().unwrap();
+    assert_eq!(checkpoint.save(not_a_folder.path().join("a.checkpoint")).unwrap_err().kind(), ErrorKind::Unwritable);
 
     let error = on_cpu(&small_scene()).set("flock.a.max_speed", -1).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Invalid);
