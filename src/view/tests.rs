@@ -88,7 +88,8 @@ fn figures_shaped_on_a_gpu_give_the_light_of_those_shaped_on_the_host() {
             let mut world = World::on(&scene, device).unwrap();
             world.restore(&start).unwrap();
             let mut view = View::new(&mut world, [320, 180], Fit::Contain).unwrap();
-            let middle = world.size() / 2.0;
+            // A tank patrols here in the one scene, and a forge with snatchers stands here in the other.
+            let middle = glam::DVec2::new(640.0, 550.0);
             let zooms = [1.0, 1.7, 2.3, 3.1, 4.9, 7.7];
             zooms.map(|zoom| light(&mut world, &mut view, middle, zoom))
         });
