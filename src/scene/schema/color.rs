@@ -1,6 +1,6 @@
 //! Colours and palettes as scenes write them.
 
-use super::setting::{ANY, Blending, Range, Refusal, Setting, read_word};
+use super::setting::{Blending, Range, Refusal, Setting, read_word};
 use super::value::Value;
 
 /// sRGB and alpha, a byte each.
@@ -102,7 +102,7 @@ impl From<Palette> for Value {
 /// Returns the colours of the palette "aurora".
 #[cfg(feature = "colonies")]
 pub(crate) fn aurora() -> Colors {
-    Colors::read(&"aurora".into(), &ANY).unwrap_or_default()
+    Colors::read(&"aurora".into(), &super::setting::ANY).unwrap_or_default()
 }
 
 /// A checked palette: at least one colour.
