@@ -27,6 +27,10 @@ use crate::math::{limit, prefetch_from, unit};
 const MAX_GROUP_RADII: i32 = 6;
 
 /// The working state of up to [`BLOCK`] agents, as a structure of arrays.
+///
+/// Its alignment also aligns the stack frame that holds it. Without that, a vector that the neighbour loop spills can
+/// lie across two cache lines, which has cost an eighth of a tick on AVX2.
+#[repr(align(64))]
 struct Block {
     // The fields of each `Body`, as the tick began.
     position: VectorColumn,
