@@ -327,8 +327,8 @@ impl Gpu {
         Error::Device(format!("{}: {cause}; the device `cpu` gives the same result", adapter_name(&self.info)))
     }
 
-    /// Runs `work`, turning any error that wgpu raises meanwhile into a value. It never waits: in a browser, the error
-    /// comes from the next [`wait`](Self::wait) instead.
+    /// Runs `work`, turning any error that wgpu raises meanwhile into a value. It waits only after such an error,
+    /// and never in a browser, where the error comes from the next [`wait`](Self::wait) instead.
     pub(crate) fn guard<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let filters = [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::OutOfMemory];
         let scopes = filters.map(|filter| self.device.push_error_scope(filter));
@@ -341,10 +341,10 @@ impl Gpu {
                 Poll::Pending => self.pending_scopes.lock().unwrap_or_else(PoisonError::into_inner).push(popped),
             }
         }
-        // wgpu reports a lost device only when it is polled, and the loss may be why this work failed.
+        // A lost device may be why this work failed, but wgpu reports that only when a poll finds the queue empty.
         #[cfg(not(target_family = "wasm"))]
         if raised.is_some() {
-            _ = super::fatal::catch(|| self.device.poll(wgpu::PollType::Poll));
+            _ = super::fatal::catch(|| self.device.poll(wgpu::PollType::wait_indefinitely()));
         }
         self.check(raised)?;
         result
