@@ -57,8 +57,8 @@ pub(crate) fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
 }
 
 impl Gpu {
-    /// Waits until `submission` is done or, with `None`, all that has been submitted. Every wait on the GPU goes
-    /// through this, which then reports any error that wgpu has raised meanwhile.
+    /// Waits until `submission` is done or, with `None`, all that has been submitted. It then reports any error
+    /// that wgpu has raised meanwhile. The only other wait is that of [`guard`](Self::guard), after an error.
     pub(super) async fn wait(&self, submission: Option<wgpu::SubmissionIndex>) -> Result<()> {
         let outcome = self.wait_for_driver(submission).await;
         for scope in self.take_pending_scopes() {
