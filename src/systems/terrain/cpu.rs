@@ -162,21 +162,6 @@ impl PassContext {
         let limit = width - usize::from(seam);
         let whole = shift..limit - (limit - shift) % 2;
         let mut moved = 0;
-        // Every move changes one cell of the lower row, so comparing that row `before` and `after` finds them all.
-        let mut note_moves = |first: usize, before: &[u8], after: &[u8], columns: [usize; 2]| {
-            let changed = before.iter().zip(after).map(|(before, after)| u8::from(before != after)).sum::<u8>();
-            if changed > 0 {
-                moved += u64::from(changed);
-                self.stamps.wake(columns, [y, y + 1], sweep.step);
-                if sweep.wet != 0 {
-                    for (x, (&before, &after)) in (first..).zip(before.iter().zip(after)) {
-                        if before == EMPTY && material_of(after) == WATER {
-                            self.add_flux(x, y + 1, 1, 1);
-                        }
-                    }
-                }
-            }
-        };
         for first in whole.clone().step_by(SEGMENT) {
             let span = first..whole.end.min(first + SEGMENT);
             if self.stamps.is_awake([first, span.end - 1], [y, y + 1], sweep.step) {
@@ -187,7 +172,8 @@ impl PassContext {
                     salt,
                     [&mut new_upper[span.clone()], &mut new_lower[span.clone()]],
                 );
-                note_moves(first, rows[1], &new_lower[span.clone()], [first, span.end - 1]);
+                let cells = [rows[1], &new_lower[span.clone()]];
+                moved += self.note_moves(sweep, [first, y], cells, [first, span.end - 1]);
             }
         }
         // The blocks at the two ends may lack a column, which then counts as wall.
@@ -200,10 +186,38 @@ impl PassContext {
                 let Some(x) = x else { continue };
                 new_upper[x] = cells[0];
                 new_lower[x] = cells[1];
-                note_moves(x, &lower[x..=x], &cells[1..], columns.map(|other| other.unwrap_or(x)));
+                let block = columns.map(|other| other.unwrap_or(x));
+                moved += self.note_moves(sweep, [x, y], [&lower[x..=x], &cells[1..]], block);
             }
         }
         moved
+    }
+
+    /// Returns how many grains moved in some blocks of rows `y` and `y + 1`. If any did, it wakes the tiles at those
+    /// blocks' two outer `columns`, and records the water's flux.
+    ///
+    /// Every move changes one cell of the lower row. So `before` and `after` are that row alone, from column `first`.
+    #[inline(always)]
+    fn note_moves(
+        &self,
+        sweep: &Sweep,
+        [first, y]: [usize; 2],
+        [before, after]: [&[u8]; 2],
+        columns: [usize; 2],
+    ) -> u64 {
+        let changed = before.iter().zip(after).map(|(before, after)| u8::from(before != after)).sum::<u8>();
+        if changed == 0 {
+            return 0;
+        }
+        self.stamps.wake(columns, [y, y + 1], sweep.step);
+        if sweep.wet != 0 {
+            for (x, (&before, &after)) in (first..).zip(before.iter().zip(after)) {
+                if before == EMPTY && material_of(after) == WATER {
+                    self.add_flux(x, y + 1, 1, 1);
+                }
+            }
+        }
+        changed.into()
     }
 
     /// Runs one pass that levels water, `from` one grid `to` the other.

@@ -55,8 +55,9 @@ impl Stamps {
     /// Records that the cells at the corners of a patch changed on `step`.
     #[inline(always)]
     pub(super) fn wake(&self, columns: [usize; 2], rows: [usize; 2], step: u32) {
-        let row_stamps = rows.map(|y| &self.rows[y / TILE_HEIGHT as usize]);
-        for stamp in self.under(columns, rows).into_iter().chain(row_stamps) {
+        let [a, b, c, d] = self.under(columns, rows);
+        let [upper, lower] = rows.map(|y| &self.rows[y / TILE_HEIGHT as usize]);
+        for stamp in [a, b, c, d, upper, lower] {
             // Reading first keeps threads from contending for a cache line that none needs to write.
             if stamp.load(Relaxed) != step {
                 stamp.store(step, Relaxed);
