@@ -111,9 +111,8 @@ impl<S: Simd> Observers<S> {
         let closeness_shift = splat(falloff.closeness_shift as i32 & 31);
         let weight_shift = splat(falloff.weight_shift as i32 & 31);
         let round_up = splat((1 << falloff.weight_shift) - 1);
-        // A dot product with one of these picks out x or y.
+        // A dot product with this picks out x. A shift picks out y, and needs no register of its own.
         let only_x = splat(1);
-        let only_y = splat(1 << 16);
         let mut weighted_offsets = [zero; 2];
         let mut not_coincident = zero;
         for other in others {
@@ -136,12 +135,12 @@ impl<S: Simd> Observers<S> {
             let weight = (dot::<S>(closeness, closeness) + round_up) >> weight_shift;
             let velocity = seen.select(splat(other.coarse as i32), zero);
             sums.offset[0] += dot::<S>(offset, only_x);
-            sums.offset[1] += dot::<S>(offset, only_y);
+            sums.offset[1] += offset >> 16;
             sums.velocity[0] += dot::<S>(velocity, only_x);
-            sums.velocity[1] += dot::<S>(velocity, only_y);
+            sums.velocity[1] += velocity >> 16;
             if WIDE {
                 weighted_offsets[0] += dot::<S>(offset, only_x) * weight;
-                weighted_offsets[1] += dot::<S>(offset, only_y) * weight;
+                weighted_offsets[1] += (offset >> 16) * weight;
                 not_coincident += seen.select(distance2.min(1), splat(1));
             } else {
                 weighted_offsets[0] += dot::<S>(offset, weight);
