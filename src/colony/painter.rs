@@ -325,9 +325,9 @@ impl Target<'_> {
             origin: params.corner.as_dvec2() * cell_size,
             size: window_cells.min((grid - params.corner).as_dvec2()) * cell_size,
         };
-        let tint =
+        let color_map =
             ColorMap { palette: &layer.palette, brightness: layer.brightness, level: layer.level, crisp: layer.crisp };
-        let glow = Glow::new(&tint, area, params.texels, context.projection);
+        let glow = Glow::new(&color_map, area, params.texels, context.projection);
         let texels = params.texels.element_product();
         match self {
             Self::Cpu { canvas, amounts } => {

@@ -57,14 +57,14 @@ uniform! {
 
 impl Glow {
     /// Prepares to draw a grid of `cells` that lies over `area`, which is in points.
-    pub(crate) fn new(tint: &ColorMap, area: Rect, cells: UVec2, projection: &Projection) -> Self {
+    pub(crate) fn new(color_map: &ColorMap, area: Rect, cells: UVec2, projection: &Projection) -> Self {
         let span = (area.size * projection.subpixels_per_point()).max(DVec2::ONE);
-        let level = tint.level * f64::from(FULL_SCENT);
+        let level = color_map.level * f64::from(FULL_SCENT);
         let [to_cell_x, to_cell_y] = (cells.as_dvec2() * 256.0 / span).to_array().map(Factor::new);
-        let colors: [UVec4; SHADES] = gradient(tint.palette, false);
+        let colors: [UVec4; SHADES] = gradient(color_map.palette, false);
         let shade = |index: usize| {
             let share = index as f64 / (SHADES - 1) as f64;
-            (colors[index].as_dvec4() * 16.0 * tint.brightness * share * share).as_uvec4().with_w(0)
+            (colors[index].as_dvec4() * 16.0 * color_map.brightness * share * share).as_uvec4().with_w(0)
         };
         Self {
             shades: std::array::from_fn(shade),
@@ -76,7 +76,7 @@ impl Glow {
             cells,
             ceiling: (255.0 * level) as u32,
             canvas_width: projection.canvas().x,
-            crisp: tint.crisp.into(),
+            crisp: color_map.crisp.into(),
             _pad: [0],
         }
     }

@@ -58,7 +58,7 @@ pub struct View {
     /// Each flock's colours.
     color_tables: Vec<Arc<ColorTable>>,
     /// The revision of the world's parameters that `color_tables` were made for.
-    paints_revision: Option<u64>,
+    colors_revision: Option<u64>,
     /// The painter of each colony.
     #[cfg(feature = "colonies")]
     pub(super) painters: Vec<crate::colony::Painter>,
@@ -125,7 +125,7 @@ impl View {
             blends,
             queued: Vec::new(),
             color_tables: Vec::new(),
-            paints_revision: None,
+            colors_revision: None,
             #[cfg(feature = "colonies")]
             painters: Vec::new(),
             trails_clock: world.clock,
@@ -393,8 +393,8 @@ impl View {
         for (index, scent) in world.scene.scents.iter().enumerate() {
             let ScentSettings { ref palette, brightness, level, cells, .. } = scent.settings;
             if brightness > 0.0 {
-                let tint = ColorMap { palette, brightness, level, crisp: false };
-                let glow = Box::new(Glow::new(&tint, world.scene.world.size.into(), cells, projection));
+                let color_map = ColorMap { palette, brightness, level, crisp: false };
+                let glow = Box::new(Glow::new(&color_map, world.scene.world.size.into(), cells, projection));
                 self.queued.push(Op::Glow { scent: index, glow });
             }
         }
@@ -409,8 +409,8 @@ impl View {
         canvas: fn(Blend) -> Canvas,
         tick_part: TickPart,
     ) -> Result<()> {
-        if self.paints_revision != Some(world.revision) {
-            self.paints_revision = Some(world.revision);
+        if self.colors_revision != Some(world.revision) {
+            self.colors_revision = Some(world.revision);
             self.color_tables =
                 world.scene.flocks.iter().map(|flock| Arc::new(ColorTable::new(&flock.settings))).collect();
         }

@@ -18,7 +18,7 @@ const MIB: u64 = 1 << 20;
 /// The bytes of one cell of the terrain, or of a route's field.
 const CELL_BYTES: u64 = 4;
 /// The bytes that a route's field takes besides its cells.
-const FIELD_HEADER_BYTES: u64 = 16;
+const FIELD_HEADER_BYTES: u64 = size_of::<[u32; crate::routing::HEADER_WORDS]>() as u64;
 
 /// Returns the bytes that the scene's state takes on a GPU, or on the CPU device.
 pub(super) fn bytes(scene: &Resolved, on_gpu: bool) -> u64 {

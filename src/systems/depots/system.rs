@@ -171,7 +171,7 @@ impl DepotSystem {
     }
 
     /// Returns the index of the item that a snatcher moves.
-    pub(super) fn item_of(&self, snatcher: &Snatcher) -> usize {
+    fn item_of(&self, snatcher: &Snatcher) -> usize {
         let depot = &self.host_depots[snatcher.depot as usize];
         self.host_blueprints[depot.blueprint as usize].slot_specs[snatcher.slot as usize].item as usize
     }
