@@ -40,6 +40,7 @@ pub(crate) enum Purpose {
     Piles = 25,
     #[cfg(feature = "colonies")]
     Pace = 26,
+    Wave = 27,
 }
 
 /// 2^32 divided by the golden ratio. Any run of its multiples, wrapped to 32 bits, is spread evenly.

@@ -13,7 +13,7 @@ use crate::scene::schema::parameter::{Settings, Values};
 use crate::scene::schema::table::Table;
 use crate::scene::schema::value::Value;
 use crate::scene::tables::kinds::Kind;
-use crate::scene::tables::world::WorldSettings;
+use crate::scene::tables::world::{TopSettings, WorldSettings};
 use crate::scene::tables::{
     audio, camera, colonies, emitters, flock, forces, look, mask, relations, routes, scent, terrain, world,
 };
@@ -64,10 +64,10 @@ impl Resolver<'_> {
             check_name(table)?;
         }
         let world = world::resolve(&self)?;
-        let timing = audio::resolve(&mut self, &world)?;
+        let top: TopSettings = self.read(Kind::Top)?;
+        let timing = audio::resolve(&mut self, &world, top.seed)?;
         let tracks = self.extract_tracks(&timing, &world)?;
         let flocks = flock::defaults::resolve(&mut self, &world)?;
-        let top = self.read(Kind::Top)?;
         let relations = relations::resolve(&mut self, &flocks)?;
         let forces = forces::resolve(&mut self, &world)?;
         let emitters = emitters::resolve(&mut self, &flocks)?;

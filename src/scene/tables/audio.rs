@@ -48,10 +48,10 @@ parameters! {
 }
 
 /// Reads `[audio]`, and decodes its file.
-pub(crate) fn resolve(resolver: &mut Resolver, world: &WorldSettings) -> Result<Timing, Diagnostic> {
+pub(crate) fn resolve(resolver: &mut Resolver, world: &WorldSettings, seed: u64) -> Result<Timing, Diagnostic> {
     let settings: AudioSettings = resolver.read(Kind::Audio)?;
     let sound = read_sound(&mut resolver.loader, &settings).map_err(|error| error.about("audio.file"))?;
-    Ok(Timing { tick_rate: world.tick_rate.into(), settings, sound: sound.map(Arc::new) })
+    Ok(Timing { tick_rate: world.tick_rate.into(), seed, settings, sound: sound.map(Arc::new) })
 }
 
 /// Decodes `audio.file`, if there is one, and adds its warnings to the loader's.

@@ -16,11 +16,21 @@ choice! {
         InOut = "in-out",
         /// All at once, on the keyframe.
         Step = "step",
+        /// A tenth too far, and then back.
+        Back = "back",
+        /// First a tenth the wrong way, as if taking a run-up.
+        BackIn = "back-in",
+        /// With a run-up, and then too far.
+        BackInOut = "back-in-out",
+        /// Quickly, and then ringing like a spring.
+        Elastic = "elastic",
+        /// Ringing more and more, and then quickly.
+        ElasticIn = "elastic-in",
     }
 }
 
 choice! {
-    /// The shape of an oscillation. Each starts at the first end of its range.
+    /// The shape of an oscillation. All but noise start at the first end of their range.
     Wave {
         /// Smoothly there and back.
         Sine = "sine",
@@ -32,6 +42,8 @@ choice! {
         Square = "square",
         /// For a point: round the ellipse inside the box between the two ends, clockwise from its left.
         Circle = "circle",
+        /// Smoothly to a new random value in each period. Each number of a point or a list wanders on its own.
+        Noise = "noise",
     }
 }
 
@@ -78,6 +90,13 @@ impl Curve {
     #[must_use]
     pub fn ease(self, ease: Ease) -> Self {
         self.with("ease", ease)
+    }
+
+    /// Eases each keyframe by a cubic Bézier curve with these two handles, as CSS's `cubic-bezier()` does. The x of a
+    /// handle is time, from 0 to 1. Its y is the share of the way, and may overshoot.
+    #[must_use]
+    pub fn bezier(self, [x1, y1]: [f64; 2], [x2, y2]: [f64; 2]) -> Self {
+        self.with("ease", [x1, y1, x2, y2])
     }
 
     /// Makes a curve of keyframes start again from the first on reaching the last.

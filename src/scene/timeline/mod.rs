@@ -2,7 +2,10 @@
 
 pub(super) mod command;
 pub(super) mod curve;
+mod easing;
 pub(super) mod event;
+mod mix;
 pub(super) mod take;
 pub(super) mod timing;
 pub(super) mod track;
+mod wave;

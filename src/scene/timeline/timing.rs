@@ -14,6 +14,8 @@ const MAX_SECONDS: f64 = 1e9;
 pub(crate) struct Timing {
     /// Ticks in a second.
     pub tick_rate: f64,
+    /// The scene's seed, which picks the noise of its curves.
+    pub seed: u64,
     pub settings: AudioSettings,
     pub sound: Option<Arc<Sound>>,
 }

@@ -1,18 +1,20 @@
 //! A curve, checked and ready to give its value at any tick.
 
 use std::collections::BTreeMap;
-use std::f64::consts::TAU;
 use std::sync::Arc;
 
 use glam::DVec2;
 
-use super::curve::{Ease, Wave};
+use super::curve::Wave;
+use super::easing::Easing;
+use super::mix::mix;
 use super::timing::Timing;
+use super::wave::{ENDLESS_PERIODS, Oscillation};
 use crate::error::Diagnostic;
+use crate::math::{Key, Purpose};
 use crate::scene::assets::levels::Band;
 use crate::scene::schema::address::Address;
-use crate::scene::schema::color::Color;
-use crate::scene::schema::setting::{ANY, Blending, Entries, Range, Setting, suggest};
+use crate::scene::schema::setting::{Entries, Range, Setting, suggest};
 use crate::scene::schema::value::Value;
 
 /// The most keyframes in one curve.
@@ -68,7 +70,7 @@ struct Keyframe {
     /// The tick of the keyframe. It is whole, so that the value is reached exactly.
     at: f64,
     value: Value,
-    ease: Ease,
+    ease: Easing,
 }
 
 /// How a curve's value moves.
@@ -77,14 +79,7 @@ enum Motion {
         keys: Vec<Keyframe>,
         repeat: bool,
     },
-    Wave {
-        wave: Wave,
-        /// In ticks.
-        period: f64,
-        /// The share of a period that has passed at time 0.
-        phase: f64,
-        range: [Value; 2],
-    },
+    Wave(Oscillation),
     Audio {
         /// A level from 0 to 1 for each tick from time 0.
         levels: Arc<[f32]>,
@@ -104,7 +99,7 @@ pub(crate) struct Track {
 impl Track {
     pub(crate) fn read(part: &Part, timing: &Timing) -> Result<Self, Diagnostic> {
         let Address { table, parameter, .. } = &part.address;
-        let motion = Motion::read(&part.value, timing).map_err(|why| {
+        let motion = Motion::read(&part.value, &part.path, timing).map_err(|why| {
             Diagnostic::new(format!("the curve of `{}` is wrong: {why}", part.path)).about(table.path(parameter.name))
         })?;
         Ok(Self { address: part.address.clone(), written: part.value.clone(), motion })
@@ -117,15 +112,22 @@ impl Track {
     /// Returns values that bound the curve: each of its others lies between two of them.
     pub(crate) fn extremes(&self, pointer: DVec2) -> Vec<Value> {
         match &self.motion {
-            Motion::Keys { keys, .. } => keys.iter().map(|key| key.value.clone()).collect(),
-            Motion::Wave { range, .. } | Motion::Audio { range, .. } => range.to_vec(),
+            Motion::Keys { keys, .. } => {
+                let mut values: Vec<Value> = keys.iter().map(|key| key.value.clone()).collect();
+                for [from, to] in keys.array_windows() {
+                    let beyond = |share| mix(&from.value, &to.value, share, self.address.parameter);
+                    values.extend(to.ease.overshoots().into_iter().map(beyond));
+                }
+                values
+            }
+            Motion::Wave(Oscillation { range, .. }) | Motion::Audio { range, .. } => range.to_vec(),
             Motion::Pointer => vec![pointer.write()],
         }
     }
 
     /// Returns the curve's value at `tick`, which counts from time 0, and is negative during the preroll.
     pub(crate) fn at(&self, tick: f64, pointer: DVec2) -> Value {
-        let mix = |from: &Value, to: &Value, share: f64| mix(from, to, share, self.address.parameter.blending);
+        let mix = |from: &Value, to: &Value, share: f64| mix(from, to, share, self.address.parameter);
         match &self.motion {
             Motion::Keys { keys, repeat } => {
                 let start = keys[0].at;
@@ -142,16 +144,7 @@ impl Track {
                     _ => from.value.clone(),
                 }
             }
-            Motion::Wave { wave, period, phase, range: [from, to] } => {
-                let turn = (tick / period + phase).rem_euclid(1.0);
-                match (wave, from, to) {
-                    (Wave::Circle, Value::List(from), Value::List(to)) => {
-                        // The y axis is a quarter of a turn behind the x axis.
-                        [0, 1].map(|axis| mix(&from[axis], &to[axis], wave.share_at(turn - 0.25 * axis as f64))).into()
-                    }
-                    _ => mix(from, to, wave.share_at(turn)),
-                }
-            }
+            Motion::Wave(oscillation) => oscillation.at(tick, self.address.parameter),
             Motion::Audio { levels, range: [quiet, loud] } => {
                 // There is silence during the preroll, and after the sound has ended.
                 let level = if tick >= 0.0 { levels.get(tick as usize).copied().unwrap_or(0.0) } else { 0.0 };
@@ -160,64 +153,6 @@ impl Track {
             Motion::Pointer => pointer.write(),
         }
     }
-}
-
-impl Ease {
-    /// Returns how far the value has gone, from 0 to 1, when the share `t` of the time between two keyframes has
-    /// passed.
-    fn share_at(self, t: f64) -> f64 {
-        match self {
-            Self::Linear => t,
-            Self::In => t * t * t,
-            Self::Out => 1.0 - Self::In.share_at(1.0 - t),
-            Self::InOut => t * t * (3.0 - 2.0 * t),
-            Self::Step => 0.0,
-        }
-    }
-}
-
-impl Wave {
-    /// Returns how far the value is from the first end to the second, from 0 to 1, at the share `turn` of a period.
-    fn share_at(self, turn: f64) -> f64 {
-        match self {
-            Self::Sine | Self::Circle => 0.5 - 0.5 * libm::cos(TAU * turn),
-            Self::Triangle => 1.0 - (2.0 * turn - 1.0).abs(),
-            Self::Saw => turn,
-            Self::Square => f64::from(turn >= 0.5),
-        }
-    }
-}
-
-/// Returns the value `share` of the way between `from` and `to`. Lists and tables of one shape blend entry by entry.
-/// What does not blend changes at the end.
-fn mix(from: &Value, to: &Value, share: f64, blending: Blending) -> Value {
-    if share <= 0.0 {
-        return from.clone();
-    }
-    if share >= 1.0 {
-        return to.clone();
-    }
-    let number = || {
-        let (from, to) = from.as_f64().zip(to.as_f64())?;
-        Some((from + (to - from) * share).clamp(from.min(to), from.max(to)))
-    };
-    let color = || {
-        let from = Color::read(from, &ANY).ok()?;
-        let to = Color::read(to, &ANY).ok()?;
-        Some(from.mix(to, share))
-    };
-    let mixed = match (from, to, blending) {
-        (Value::List(a), Value::List(b), _) if a.len() == b.len() => {
-            Some(Value::List(a.iter().zip(b).map(|(a, b)| mix(a, b, share, blending)).collect()))
-        }
-        (Value::Table(a), Value::Table(b), _) if a.keys().eq(b.keys()) => {
-            Some(Value::table(a.iter().zip(b.values()).map(|((key, a), b)| (key.as_str(), mix(a, b, share, blending)))))
-        }
-        (.., Blending::Numbers) => number().map(Value::from),
-        (.., Blending::WholeNumbers) => number().map(|number| number.round().into()),
-        (.., Blending::Colors) => color().map(|color| color.write()),
-    };
-    mixed.unwrap_or_else(|| from.clone())
 }
 
 /// Reads the `value` of a curve's option `key`.
@@ -253,11 +188,13 @@ fn check_keys(entries: &BTreeMap<String, Value>, known: &[&str]) -> Result<(), S
 
 impl Motion {
     /// Reads a value that its parameter takes as a curve. The only such value that is not a table is "pointer".
-    fn read(curve: &Value, timing: &Timing) -> Result<Self, String> {
+    /// `path` is the parameter's, and gives each curve its own noise.
+    fn read(curve: &Value, path: &str, timing: &Timing) -> Result<Self, String> {
         let Value::Table(entries) = curve else { return Ok(Self::Pointer) };
         if let Some(keys) = curve.get("keys") {
             check_keys(entries, &["keys", "ease", "repeat"])?;
-            let keys = read_keyframes(keys, option_or_default(curve, "ease")?, timing)?;
+            let ease = curve.get("ease").map_or(Ok(Easing::LINEAR), Easing::read)?;
+            let keys = read_keyframes(keys, ease, timing)?;
             return Ok(Self::Keys { keys, repeat: option_or_default(curve, "repeat")? });
         }
         if let Some(wave) = curve.get("wave") {
@@ -270,7 +207,9 @@ impl Motion {
                 return Err("a circle's `range` is two points, the corners of its box".into());
             }
             let phase = option_or_default(curve, "phase")?;
-            return Ok(Self::Wave { wave, period: period * timing.tick_rate, phase, range });
+            let key = Key::new(timing.seed, path, 0, Purpose::Wave);
+            let period = period * timing.tick_rate;
+            return Ok(Self::Wave(Oscillation { wave, period, phase, range, key, periods: ENDLESS_PERIODS }));
         }
         check_keys(entries, &["audio", "range", "attack", "release"])?;
         let band = curve.get("audio").ok_or("it needs `keys`, `wave` or `audio`")?;
@@ -282,7 +221,7 @@ impl Motion {
 }
 
 /// Reads a curve's `keys`. Those that give no ease of their own have `default_ease`.
-fn read_keyframes(keys: &Value, default_ease: Ease, timing: &Timing) -> Result<Vec<Keyframe>, String> {
+fn read_keyframes(keys: &Value, default_ease: Easing, timing: &Timing) -> Result<Vec<Keyframe>, String> {
     let malformed = || format!("`keys` must be 1 to {MAX_KEYS} of [time, value] or [time, value, ease]");
     let keys = match keys {
         Value::List(keys) if (1..=MAX_KEYS).contains(&keys.len()) => keys,
@@ -302,7 +241,7 @@ fn read_keyframes(keys: &Value, default_ease: Ease, timing: &Timing) -> Result<V
             return Err(format!("the key at {at} comes after a later one"));
         }
         latest = seconds;
-        let ease = ease.map_or(Ok(default_ease), |ease| read_option(ease, "ease"))?;
+        let ease = ease.map_or(Ok(default_ease), Easing::read)?;
         keyframes.push(Keyframe { at: (seconds * timing.tick_rate).round(), value: value.clone(), ease });
     }
     Ok(keyframes)
