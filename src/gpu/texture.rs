@@ -26,6 +26,21 @@ impl Gpu {
         });
         texture.create_view(&Default::default())
     }
+
+    /// Creates a texture that holds `words`, row by row.
+    pub(crate) fn texture_of(&self, label: &str, size: UVec2, words: &[u32]) -> wgpu::TextureView {
+        let view = self.texture(label, size);
+        self.fill_texture(&view, words);
+        view
+    }
+
+    fn fill_texture(&self, view: &wgpu::TextureView, words: &[u32]) {
+        let texture = view.texture();
+        let layout =
+            wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(4 * texture.width()), rows_per_image: None };
+        self.queue.write_texture(texture.as_image_copy(), bytemuck::cast_slice(words), layout, texture.size());
+        self.submit(None);
+    }
 }
 
 impl Stream {
@@ -53,12 +68,8 @@ impl Stream {
     /// Replaces every texel of a texture with `words`, row by row, after the commands so far.
     pub(crate) fn write_texture(&mut self, view: &wgpu::TextureView, words: &[u32]) -> Result<()> {
         self.submit()?;
-        let texture = view.texture();
-        let layout =
-            wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(4 * texture.width()), rows_per_image: None };
         self.gpu.guard(|| {
-            self.gpu.queue.write_texture(texture.as_image_copy(), bytemuck::cast_slice(words), layout, texture.size());
-            self.gpu.submit(None);
+            self.gpu.fill_texture(view, words);
             Ok(())
         })
     }

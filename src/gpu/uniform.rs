@@ -143,6 +143,7 @@ fields! {
     [glam::IVec4; 32] => "array<vec4i, 32>",
     [UVec4; 2] => "array<vec4u, 2>",
     [UVec4; 8] => "array<vec4u, 8>",
+    [UVec4; 24] => "array<vec4u, 24>",
     [UVec4; 32] => "array<vec4u, 32>",
     [glam::Vec4; 8] => "array<vec4f, 8>",
     f32 => "f32",

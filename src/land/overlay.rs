@@ -17,10 +17,23 @@ uniform! {
 }
 
 impl Overlay {
+    /// Returns the column and row under `position`. They may be past the last, but not before the first.
+    #[inline(always)]
+    fn cell_of(&self, position: IVec2) -> UVec2 {
+        let at = (position + self.origin).max(IVec2::ZERO).as_uvec2();
+        UVec2::new(self.to_cell_x.scale(at.x), self.to_cell_y.scale(at.y))
+    }
+
+    /// Returns the index of the cell under `position`, or of the nearest.
     #[inline(always)]
     pub(crate) fn index(&self, position: IVec2) -> usize {
-        let at = (position + self.origin).as_uvec2();
-        let cell = UVec2::new(self.to_cell_x.scale(at.x), self.to_cell_y.scale(at.y)).min(self.cells - 1);
+        let cell = self.cell_of(position).min(self.cells - 1);
         (cell.y * self.cells.x + cell.x) as usize
+    }
+
+    /// Whether `position` is over the grid, with a cell to spare for rounding. Only open edges let an agent leave it.
+    #[inline(always)]
+    pub(crate) fn holds(&self, position: IVec2) -> bool {
+        (position + self.origin).cmpge(IVec2::ZERO).all() && self.cell_of(position).cmple(self.cells).all()
     }
 }

@@ -1,12 +1,28 @@
 //! Angles, in 65,536ths of a turn from +x toward +y. Only the low 16 bits count.
 
-use glam::IVec2;
+use glam::{DVec2, IVec2};
 
 use super::fixed::{ONE, round_shift};
 
 const HALF_TURN: i32 = 1 << 15;
 const QUARTER_TURN: u32 = 1 << 14;
 const EIGHTH_TURN: i32 = 1 << 13;
+
+/// Returns the unit vector at an angle in degrees, with the same bits on every platform.
+pub(crate) fn unit_at_degrees(degrees: f64) -> DVec2 {
+    let (y, x) = libm::sincos((degrees % 360.0).to_radians());
+    DVec2::new(x, y)
+}
+
+/// Returns the Q15 unit vector at an angle in degrees.
+pub(crate) fn direction_at_degrees(degrees: f64) -> IVec2 {
+    (unit_at_degrees(degrees) * f64::from(ONE)).round().as_ivec2()
+}
+
+/// Converts degrees to 65,536ths of a turn, of which there may be many.
+pub(crate) fn angle_from_degrees(degrees: f64) -> i32 {
+    (degrees / 360.0 * 65536.0).round() as i32
+}
 
 /// Returns the sine of `angle` in Q15, to 2 parts in 10,000.
 #[inline(always)]
@@ -49,7 +65,6 @@ pub(crate) fn angle_of(along: IVec2) -> u32 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use glam::DVec2;
 
     #[test]
     fn every_angle_matches_trigonometry_and_comes_back() {

@@ -11,7 +11,7 @@ mod prefetch;
 mod random;
 mod vector;
 
-pub(crate) use angle::{angle_of, direction, rotate, sine};
+pub(crate) use angle::{angle_from_degrees, angle_of, direction, direction_at_degrees, rotate, sine, unit_at_degrees};
 pub(crate) use fixed::{Factor, ONE, mul_hi, mul_q15, quotient, round_shift, saturated_word, to_q15};
 pub(crate) use noise::{Noise, curl};
 pub(crate) use prefetch::{prefetch, prefetch_from};

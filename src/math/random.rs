@@ -41,6 +41,8 @@ pub(crate) enum Purpose {
     #[cfg(feature = "colonies")]
     Pace = 26,
     Wave = 27,
+    Variation = 28,
+    Impulse = 29,
 }
 
 /// 2^32 divided by the golden ratio. Any run of its multiples, wrapped to 32 bits, is spread evenly.
