@@ -120,6 +120,22 @@ impl<'a> Loader<'a> {
         Ok(bytes)
     }
 
+    /// Whether the scene is a recipe's, and lists a file called `name`.
+    #[cfg(feature = "masks")]
+    pub(crate) fn expects(&self, name: &str) -> bool {
+        self.files.expected.as_ref().is_some_and(|expected| expected.contains_key(name))
+    }
+
+    /// Records the digest of `bytes` that were found elsewhere, under `name`. Returns `false` if the scene is a
+    /// recipe's, and was not made with them.
+    #[cfg(feature = "masks")]
+    pub(crate) fn adopt(&mut self, name: &str, bytes: &[u8]) -> bool {
+        let digest = sha256(bytes);
+        let is_expected = self.files.expected.as_ref().is_none_or(|expected| expected.get(name) == Some(&digest));
+        self.digests.insert(name.into(), digest);
+        is_expected
+    }
+
     /// Reads the file that the scene calls `name`, and decodes it as text.
     pub(crate) fn text(&mut self, name: &str, max_bytes: u64) -> Result<Arc<Source>, Diagnostic> {
         text::source(&self.path(name), &self.bytes(name, max_bytes)?)

@@ -199,7 +199,7 @@ impl Timing {
     fn follow_envelope(&self, sound: &Sound, band: Band, attack: f64, release: f64) -> Result<Arc<[f32]>, String> {
         let rate = f64::from(sound.rate);
         let end = sound.samples.len() as f64 / rate + (10.0 * release).min(MAX_TAIL);
-        let ticks = ((end - self.settings.start) * self.tick_rate) as u64;
+        let ticks = self.loop_ticks.unwrap_or(((end - self.settings.start) * self.tick_rate) as u64);
         // A tick has an `f64` and an `f32`, and a block has an `f64` in each of four lists of energies.
         check_memory(12 * ticks + 32 * (sound.samples.len() / sound.block_length()) as u64)?;
         let energy = sound.cached_energy(band);
@@ -208,13 +208,19 @@ impl Timing {
         let window = WINDOW.max(1.0 / self.tick_rate);
         let [rise, fall] = [attack, release].map(|time| -libm::expm1(-1.0 / (time * self.tick_rate)));
         let mut level = 0.0;
-        let follow = |tick: u64| {
+        let mut follow = |tick: u64| {
             let at = self.settings.start + tick as f64 / self.tick_rate;
             let in_window = energy_until(at + window / 2.0) - energy_until(at - window / 2.0);
             let rms = (in_window.max(0.0) / (window * rate)).sqrt();
             level += (rms - level) * if rms > level { rise } else { fall };
             level
         };
+        if self.loop_ticks.is_some() {
+            // A loop starts at the level that it ends at.
+            for tick in 0..ticks {
+                follow(tick);
+            }
+        }
         let levels: Vec<f64> = (0..ticks).map(follow).collect();
         let peak = levels.iter().fold(SILENCE, |peak, &level| peak.max(level));
         Ok(levels.iter().map(|level| (level / peak) as f32).collect())

@@ -1,9 +1,11 @@
 //! A mask as pixels in the world, and points spread evenly over it.
 
 use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
-use glam::{DVec2, UVec2};
+use glam::{DAffine2, DVec2, UVec2};
 
+use super::mask_grid::MaskGrid;
 use super::mask_tree::{MaskTree, Square, Texel, Texels};
 use crate::scene::schema::setting::Rect;
 use crate::scene::schema::shape::Shape;
@@ -18,6 +20,22 @@ const WHITE: [u8; 4] = [255; 4];
 /// Returns the size in pixels that has `aspect`'s proportions, with `LONGEST_SIDE` on its longer side.
 pub(super) fn finest(aspect: DVec2) -> UVec2 {
     (aspect * f64::from(LONGEST_SIDE) / aspect.max_element()).round().max(DVec2::ONE).as_uvec2()
+}
+
+/// The world that a mask is built for.
+#[derive(Clone, Copy)]
+pub(crate) struct Stage {
+    /// The world's size.
+    pub world: DVec2,
+    /// Whether the parts of the mask that lie outside the world are left out.
+    pub crops: bool,
+}
+
+impl Stage {
+    /// Returns the rectangles that a mask is cropped to: the world, or none.
+    pub(super) fn frames(self) -> Vec<Rect> {
+        if self.crops { vec![self.world.into()] } else { Vec::new() }
+    }
 }
 
 /// A grid of pixels over a rectangle of the world.
@@ -161,8 +179,10 @@ fn opaque([red, green, blue, _]: [u8; 4]) -> [u8; 4] {
 
 /// A mask's pixels, and where they lie in the world.
 pub(crate) struct MaskImage {
-    placement: Placement,
-    tree: MaskTree,
+    pub(super) placement: Placement,
+    pub(super) tree: MaskTree,
+    /// The pixels as a plain grid, once something has asked for that.
+    grid: OnceLock<Arc<MaskGrid>>,
     /// A pixel whose weight is above this is solid: it makes walls and goals.
     solid_above: u8,
     /// The colour of the world outside the picture, if the mask is inverted.
@@ -179,13 +199,13 @@ impl MaskImage {
         world: DVec2,
     ) -> Option<Self> {
         let beyond = if settings.file.is_empty() { opaque(settings.color.0) } else { WHITE };
-        let image = Self { placement, tree: MaskTree::new(texels), solid_above, beyond };
+        let image = Self { placement, tree: MaskTree::new(texels), grid: OnceLock::new(), solid_above, beyond };
         let image = if settings.invert { image.inverted(world) } else { image };
         (image.tree.weight() > 0).then_some(image)
     }
 
     /// Builds the mask of a shape; `None` if it covers nothing.
-    pub(crate) fn of_shape(shape: &Shape, settings: &MaskSettings, world: DVec2) -> Option<Self> {
+    pub(crate) fn of_shape(shape: &Shape, settings: &MaskSettings, stage: Stage) -> Option<Self> {
         let (from, to, radius) = match *shape {
             Shape::Disc([x, y, radius]) => (DVec2::new(x, y), DVec2::new(x, y), Some(radius)),
             Shape::Line([x, y, x2, y2, width]) => (DVec2::new(x, y), DVec2::new(x2, y2), Some(width / 2.0)),
@@ -201,16 +221,26 @@ impl MaskImage {
         // It is placed by its middle, as a picture is. Digests depend on how that rounds.
         let origin = area.origin + area.size / 2.0 - area.size / 2.0;
         let placement = Placement { area: Rect { origin, ..area }, ..drawn };
-        let shown = placement.window(&[world.into()]);
+        let shown = placement.window(&stage.frames());
         let texels = ShapeTexels { placement: drawn, shown, color: settings.color.0, from, to, radius };
-        Self::new(placement, &texels, HALF_WEIGHT, settings, world)
+        Self::new(placement, &texels, HALF_WEIGHT, settings, stage.world)
     }
 
     fn inverted(&self, world: DVec2) -> Self {
         let placement = Placement { area: world.into(), size: finest(world) };
         let texels = InverseTexels { placement, mask: self, on_mask: placement.window(&[self.placement.area]) };
         let solid_above = if self.solid_above == HALF_WEIGHT { HALF_WEIGHT } else { 254 - self.solid_above };
-        Self { placement, tree: MaskTree::new(&texels), solid_above, beyond: self.beyond }
+        Self { placement, tree: MaskTree::new(&texels), grid: OnceLock::new(), solid_above, beyond: self.beyond }
+    }
+
+    /// Returns the rectangle that the picture lies on.
+    pub(crate) fn area(&self) -> Rect {
+        self.placement.area
+    }
+
+    /// Returns the mask as a grid that a shader can read.
+    pub(crate) fn grid(&self) -> &Arc<MaskGrid> {
+        self.grid.get_or_init(|| Arc::new(MaskGrid::new(self)))
     }
 
     /// Returns the memory that the mask takes.
@@ -279,6 +309,27 @@ impl MaskImage {
                         cover[(row * grid.x + column) as usize] = true;
                     }
                 }
+            }
+        });
+        cover
+    }
+
+    /// Does what [`cover`](Self::cover) does, for a mask that `pose` takes to another place in the world.
+    pub(crate) fn cover_in_pose(&self, pose: DAffine2, world: DVec2, grid: UVec2) -> Vec<bool> {
+        let cells = Placement { area: world.into(), size: grid };
+        let picture = self.placement;
+        let to_picture = pose.inverse();
+        let is_solid = |index: u32| {
+            let point = to_picture.transform_point2(cells.centre_of(UVec2::new(index % grid.x, index / grid.x)));
+            picture.area.contains(point) && self.tree.texel(picture.nearest_pixel(point)).weight > self.solid_above
+        };
+        let mut cover: Vec<bool> = (0..grid.element_product()).map(is_solid).collect();
+        // A stroke may be thinner than a cell, and miss its middle.
+        self.tree.each_square(|square, texel| {
+            let point = pose.transform_point2(picture.centre_of(square.corner + square.side / 2));
+            if texel.weight > self.solid_above && cells.area.contains(point) {
+                let cell = cells.nearest_pixel(point);
+                cover[(cell.y * grid.x + cell.x) as usize] = true;
             }
         });
         cover

@@ -2,9 +2,12 @@
 //! are here too.
 
 pub(super) mod built_in;
+pub(super) mod built_in_sprites;
 pub(super) mod files;
+pub(super) mod flow_map;
 pub(super) mod levels;
 pub(super) mod map_file;
+pub(super) mod mask_grid;
 pub(super) mod mask_image;
 mod mask_tree;
 #[cfg(feature = "masks")]
@@ -13,12 +16,14 @@ pub(super) mod sound;
 #[cfg(feature = "audio")]
 mod sound_file;
 pub(super) mod spawn_file;
+pub(super) mod sprite_levels;
 pub(super) mod text;
+pub(super) mod texture;
 mod tune;
 pub(super) mod wgsl;
 
 #[cfg(feature = "masks")]
-pub(super) use picture::mask_of;
+pub(super) use picture::{mask_of, sprite_of};
 #[cfg(feature = "audio")]
 pub(super) use sound_file::decode as decode_sound;
 
@@ -33,8 +38,17 @@ pub(super) fn decode_sound(_: std::sync::Arc<[u8]>) -> Result<self::sound::Sound
 pub(super) fn mask_of(
     table: &super::Table,
     _: &super::tables::mask::MaskSettings,
-    _: glam::DVec2,
+    _: self::mask_image::Stage,
     _: &mut self::files::Loader,
 ) -> Result<(Option<super::MaskImage>, Option<String>), crate::Diagnostic> {
     Err(table.mistake("file", "and `text` need the feature `masks`, which this build of throng lacks"))
+}
+
+/// Stands in for the decoder of sprites in a build without it.
+#[cfg(not(feature = "masks"))]
+pub(super) fn sprite_of(
+    _: &super::tables::flock::SpriteSheet,
+    _: &mut self::files::Loader,
+) -> Result<self::sprite_levels::SpriteLevels, crate::Diagnostic> {
+    Err(crate::Diagnostic::new("a sprite's file needs the feature `masks`, which this build of throng lacks"))
 }

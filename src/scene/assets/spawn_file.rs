@@ -9,6 +9,7 @@ use super::files::{Loader, cannot_read};
 use crate::error::{Diagnostic, Source};
 use crate::gpu::check_memory;
 use crate::scene::tables::flock::{FlockSettings, MAX_AGENTS};
+use crate::scene::tables::world::WorldSettings;
 use crate::scene::timeline::command::Agent;
 
 const MAX_BYTES: u64 = 2 << 30;
@@ -101,7 +102,11 @@ impl SpawnFile {
     }
 
     /// Checks that each agent fits `flock`, and returns them in order of id, numbered again from 0.
-    pub(crate) fn into_checked_agents(self, flock: &FlockSettings) -> Result<Vec<Agent>, Diagnostic> {
+    pub(crate) fn into_checked_agents(
+        self,
+        flock: &FlockSettings,
+        world: &WorldSettings,
+    ) -> Result<Vec<Agent>, Diagnostic> {
         // Ids from 1 are as common as ids from 0; only their order counts.
         let mut rows: Vec<_> = self.agents.iter().zip(&self.offsets).collect();
         rows.sort_by_key(|(agent, _)| agent.id);
@@ -110,7 +115,7 @@ impl SpawnFile {
         }
         let mut agents = Vec::with_capacity(rows.len());
         for (id, (agent, &offset)) in (0..).zip(rows) {
-            flock.check_agent(agent).map_err(|reason| self.mistake(offset, reason))?;
+            flock.check_agent(agent, world).map_err(|reason| self.mistake(offset, reason))?;
             agents.push(Agent { id, ..*agent });
         }
         Ok(agents)

@@ -18,6 +18,18 @@ pub(crate) fn tokens(mut rest: &str) -> impl Iterator<Item = &str> {
 
 /// Whether the WGSL in `source` declares a function called `name`.
 pub(crate) fn defines(source: &str, name: &str) -> bool {
-    let code: Vec<_> = tokens(source).filter(|token| !token.trim().is_empty() && !token.starts_with('/')).collect();
-    code.windows(2).any(|pair| pair == ["fn", name])
+    code_tokens(source).windows(2).any(|pair| pair == ["fn", name])
+}
+
+/// Whether the WGSL in `source` declares `fn NAME(me: Agent) -> f32`, whatever it calls the argument.
+pub(crate) fn defines_of_agent(source: &str, name: &str) -> bool {
+    let code = code_tokens(source);
+    let is_signature =
+        |words: &[&str]| matches!(*words, ["fn", found, "(", _, ":", "Agent", ")", "-", ">", "f32"] if found == name);
+    code.windows(10).any(is_signature)
+}
+
+/// Returns the tokens of `source` without its spaces, comments and slashes.
+fn code_tokens(source: &str) -> Vec<&str> {
+    tokens(source).filter(|token| !token.trim().is_empty() && !token.starts_with('/')).collect()
 }

@@ -122,7 +122,9 @@ impl Drawing {
             let line = if get_base_direction(line) == Direction::Rtl { right_to_left(line) } else { line.into() };
             format!("<text y='{}'>{}</text>", f64::from(row) * EM * LEADING, escaped(&line))
         };
-        let style = format!("font-size='{EM}' text-anchor='middle' fill='white' xml:space='preserve'");
+        let weight =
+            font.weight.map(|weight| format!("font-variation-settings: \"wght\" {weight}")).unwrap_or_default();
+        let style = format!("style='{weight}' font-size='{EM}' text-anchor='middle' fill='white' xml:space='preserve'");
         let lines: String = text.lines().zip(0..).map(line).collect();
         let svg = format!("<svg xmlns='http://www.w3.org/2000/svg' width='1' height='1' {style}>{lines}</svg>");
         let drawing = Self::parse(&svg, font)?;
@@ -160,7 +162,13 @@ impl Drawing {
 
     /// Draws the picture with as many pixels as a mask can have.
     pub(super) fn finest(self) -> Result<Decoded, String> {
-        Ok(Decoded { picture: self.render(finest(self.size))?, aspect: self.size, warnings: self.warnings })
+        let size = finest(self.size);
+        self.at_size(size)
+    }
+
+    /// Draws the picture, stretched to `size` pixels, and keeps its warnings.
+    pub(super) fn at_size(self, size: UVec2) -> Result<Decoded, String> {
+        Ok(Decoded { picture: self.render(size)?, aspect: self.size, warnings: self.warnings })
     }
 }
 

@@ -1,4 +1,4 @@
-//! Masks from SVG, PNG, JPEG and text.
+//! Masks and sprites from SVG, PNG, JPEG and text.
 
 mod backdrop;
 mod bitmap;
@@ -7,15 +7,18 @@ mod color_profile;
 mod drawing;
 mod font;
 mod ground;
+mod sprite;
 mod svg;
 
 use glam::{DVec2, DVec3, UVec2};
 
 #[cfg(feature = "export")]
-pub(crate) use {drawing::Drawing, font::built_in_font, svg::escaped};
+pub(crate) use {drawing::Drawing, font::default_font, svg::escaped};
+
+pub(crate) use sprite::sprite_of;
 
 use super::files::{Loader, MAX_MEDIA_BYTES, cannot_read};
-use super::mask_image::{MaskImage, Placement, Window};
+use super::mask_image::{MaskImage, Placement, Stage, Window};
 use super::mask_tree::{MaskTree, Square, Texel, Texels};
 use super::text;
 use crate::error::Diagnostic;
@@ -104,7 +107,7 @@ fn decode(bytes: &[u8], font: font::Font) -> Result<Decoded, String> {
 
 /// Returns the pixels of a mask's `file`, or else of its `text`.
 fn read_picture(table: &Table, mask: &MaskSettings, loader: &mut Loader) -> Result<Decoded, Diagnostic> {
-    let font = font::load(&mask.font, loader).map_err(|error| error.about(table.path("font")))?;
+    let font = font::load(&mask.font, mask.weight, loader).map_err(|error| error.about(table.path("font")))?;
     if mask.file.is_empty() {
         let text = drawing::Drawing::of_text(&mask.text, font).and_then(drawing::Drawing::finest);
         return text.map_err(|why| table.mistake("text", format_args!("cannot be set: {why}")));
@@ -119,7 +122,7 @@ fn read_picture(table: &Table, mask: &MaskSettings, loader: &mut Loader) -> Resu
 pub(crate) fn mask_of(
     table: &Table,
     mask: &MaskSettings,
-    world: DVec2,
+    stage: Stage,
     loader: &mut Loader,
 ) -> Result<(Option<MaskImage>, Option<String>), Diagnostic> {
     let Decoded { mut picture, aspect, warnings } = read_picture(table, mask, loader)?;
@@ -137,12 +140,12 @@ pub(crate) fn mask_of(
 
     let size = aspect * mask.fit.scale(aspect, mask.size);
     let placement = Placement { area: Rect { origin: mask.position - size / 2.0, size }, size: picture.size };
-    let mut frames = vec![Rect::from(world)];
+    let mut frames = stage.frames();
     if mask.fit == Fit::Cover {
         frames.push(Rect { origin: mask.position - mask.size / 2.0, size: mask.size });
     }
     let texels = PictureTexels { picture, weights: reading.weights, shown: placement.window(&frames) };
-    Ok((MaskImage::new(placement, &texels, reading.solid_above, mask, world), reading.choice))
+    Ok((MaskImage::new(placement, &texels, reading.solid_above, mask, stage.world), reading.choice))
 }
 
 /// Multiplies every pixel by `color`.
