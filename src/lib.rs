@@ -50,10 +50,10 @@ pub use gpu::{Device, Kernels};
 pub use hash::{HashConfig, HashInput, SpatialHash};
 pub use routing::{RouteConfig, RouteFields};
 pub use scene::{
-    Agent, Ants, Audio, Blend, Camera, Carriers, Channel, ColorBy, Command, Curve, Depot, Drive, Ease, Edges, Emitter,
-    Facing, Fit, Flock, Force, Goal, Goods, Habitat, Look, Mask, Material, MiteOverlay, Mites, Palette, Parameter,
-    Points, Relation, Role, Route, Scene, Scent, Shape, Sites, Spawn, Sprite, Stop, Take, Tank, Terrain, Tone, Value,
-    Vector, Wait, Wave,
+    Agent, Along, Ants, Audio, Blend, Camera, Carriers, Channel, ColorBy, Command, Curve, Depot, Drive, Ease, Edges,
+    Emitter, Facing, Field, Fit, Flock, Force, Goal, Goods, Habitat, Impulse, Layer, LayerBlend, Look, Mask, Material,
+    MiteOverlay, Mites, Palette, Parameter, Points, RampBy, Relation, Role, Route, Scene, Scent, Shape, Sites, Spawn,
+    Sprite, SpriteSheet, StaggerBy, Stop, Take, Tank, Terrain, Tone, Value, Vector, Wait, Wave,
 };
 pub use stats::{ColonyStats, ItemStats, Stats};
 pub use view::{Alpha, Frame, View};
@@ -66,10 +66,10 @@ pub use {glam, wgpu};
 pub mod building {
     #[doc(no_inline)]
     pub use crate::{
-        Ants, Audio, Blend, Camera, Carriers, Channel, ColorBy, Depot, Drive, Edges, Emitter, Facing, Flock,
-        FlockFigures, Force, Goal, Goods, Habitat, Look, Mask, Material, MiteOverlay, Mites, Palette, Parameter,
-        Points, Prepared, Relation, Report, Role, Route, Scene, Scent, Shape, Sites, Spawn, Sprite, Stop, Tank,
-        Terrain, Tone, Value, Vector, Wait,
+        Along, Ants, Audio, Blend, Camera, Carriers, Channel, ColorBy, Depot, Drive, Edges, Emitter, Facing, Field,
+        Flock, FlockFigures, Force, Goal, Goods, Habitat, Layer, LayerBlend, Look, Mask, Material, MiteOverlay, Mites,
+        Palette, Parameter, Points, Prepared, RampBy, Relation, Report, Role, Route, Scene, Scent, Shape, Sites, Spawn,
+        Sprite, SpriteSheet, StaggerBy, Stop, Tank, Terrain, Tone, Value, Vector, Wait,
     };
 }
 
@@ -82,7 +82,7 @@ pub mod running {
 /// Changing a running world: commands, their recordings, and curves.
 pub mod changing {
     #[doc(no_inline)]
-    pub use crate::{Command, Curve, Ease, Take, Wave};
+    pub use crate::{Command, Curve, Ease, Impulse, Take, Wave};
 }
 
 /// What a world's reads return.

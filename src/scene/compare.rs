@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::definition::Scene;
 use super::schema::address::Address;
+use super::schema::setting::read_word;
 use super::schema::value::Value;
 
 /// A value is quoted in the account of a difference only if it has no more bytes than this.
@@ -33,8 +34,11 @@ impl Scene {
     pub fn files(&self) -> Vec<PathBuf> {
         let mut paths = Vec::new();
         for (table, values) in &self.tables {
-            for (_, value) in values.iter().filter(|(key, _)| table.names_file_in(key)) {
+            for (key, value) in values.iter().filter(|(key, _)| table.names_file_in(key)) {
                 let Some(name) = value.get("file").unwrap_or(value).as_str() else { continue };
+                if table.parameter(key).is_ok_and(|parameter| read_word(value, parameter.choices).is_ok()) {
+                    continue;
+                }
                 // Text of several lines is a rule's own WGSL.
                 if !name.is_empty() && !name.contains('\n') && !self.files.attached.contains_key(name) {
                     paths.push(self.files.folder.join(name));

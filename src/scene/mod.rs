@@ -39,9 +39,11 @@ pub use tables::camera::Camera;
 pub use tables::carriers::{Carriers, Stop, Wait};
 pub use tables::depots::{Depot, Facing, Role};
 pub use tables::emitters::Emitter;
-pub use tables::flock::{Blend, ColorBy, Flock, Habitat, Sprite};
+pub use tables::fields::{Along, Field};
+pub use tables::flock::{Blend, ColorBy, Flock, Habitat, RampBy, Sprite, SpriteSheet, StaggerBy};
 pub use tables::forces::Force;
 pub use tables::goods::Goods;
+pub use tables::layers::{Layer, LayerBlend};
 pub use tables::look::{Fit, Look, Tone};
 pub use tables::mask::{Channel, Mask};
 pub use tables::mites::{MiteOverlay, Mites};
@@ -53,17 +55,24 @@ pub use tables::terrain::Terrain;
 pub use tables::world::Edges;
 pub use timeline::command::{Agent, Command};
 pub use timeline::curve::{Curve, Ease, Wave};
+pub use timeline::impulse::Impulse;
 pub use timeline::take::Take;
 
 pub(crate) use assets::files::{read_digests, write_digests};
+pub(crate) use assets::flow_map::{FLOW_BITS, FlowMap};
+pub(crate) use assets::mask_grid::MaskGrid;
 pub(crate) use assets::mask_image::MaskImage;
+pub(crate) use assets::sprite_levels::{SPRITE_LEVELS, SpriteLevel, SpriteLevels, least_size_of_level};
+pub(crate) use assets::texture::Texture;
 pub(crate) use assets::wgsl::{defines, tokens};
 pub(crate) use parse::check_format;
 pub(crate) use portable::Portable;
-pub(crate) use resolve::resolved::{Named, Resolved, ResolvedFlock, ResolvedTerrain};
+pub(crate) use resolve::looping::Closure;
+pub(crate) use resolve::resolved::{Named, Resolved, ResolvedField, ResolvedFlock, ResolvedMask, ResolvedTerrain};
 #[cfg(feature = "colonies")]
 pub(crate) use schema::color::aurora;
 pub(crate) use schema::color::{Color, decode, encode};
+pub(crate) use schema::ramp::{MAX_STOPS, Ramp};
 pub(crate) use schema::setting::Rect;
 pub(crate) use schema::shape::Fill;
 pub(crate) use schema::table::Table;
@@ -73,9 +82,10 @@ pub(crate) use tables::carriers::CarrierSettings;
 #[cfg(feature = "colonies")]
 pub(crate) use tables::depots::{DepotSettings, MAX_ITEMS, MAX_SLOTS, Slots};
 pub(crate) use tables::flock::weights::Weights;
-pub(crate) use tables::flock::{FlockSettings, MAX_PARAMS};
+pub(crate) use tables::flock::{FlockSettings, MAX_GROWTH, MAX_PARAMS};
 pub(crate) use tables::forces::ForceSettings;
 pub(crate) use tables::kinds::Kind;
+pub(crate) use tables::layers::LayerSettings;
 pub(crate) use tables::look::LookSettings;
 pub(crate) use tables::relations::RelationSettings;
 pub(crate) use tables::routes::RouteSettings;
@@ -88,6 +98,6 @@ pub(crate) use tables::world::WorldSettings;
 #[cfg(feature = "export")]
 pub(crate) use {
     assets::files::sha256,
-    assets::picture::{Drawing, built_in_font, escaped},
+    assets::picture::{Drawing, default_font, escaped},
     timeline::track::is_curve,
 };

@@ -10,6 +10,7 @@ use crate::scene::tables::depots::{MAX_SLOTS, Slots};
 use crate::scene::tables::flock::find_flock;
 use crate::scene::tables::kinds::Kind;
 use crate::scene::timeline::command::{Agent, Command};
+use crate::scene::timeline::impulse::Impulse;
 
 /// Checks that coordinates and lengths are finite, and no larger than a scene file's may be.
 fn check_coordinates(numbers: &[f64]) -> Checked {
@@ -57,6 +58,7 @@ impl Resolved {
                 self.check_exists(Kind::Flock, flock)?;
                 check_coordinates(rect)
             }
+            Command::Impulse(impulse) => self.check_impulse(impulse),
             Command::Paint(_, shape) | Command::Erase(_, shape) => {
                 self.terrain()?;
                 self.check_shape(shape)
@@ -100,7 +102,26 @@ impl Resolved {
             if agent.id >= capacity {
                 return Err(mistake(format!("ids must be under the capacity, {capacity}")));
             }
-            flock.check_agent(agent).map_err(mistake)?;
+            flock.check_agent(agent, &self.world).map_err(mistake)?;
+        }
+        Ok(())
+    }
+
+    /// Checks an impulse, and that each flock that it acts on can go so fast.
+    fn check_impulse(&self, impulse: &Impulse) -> Checked {
+        impulse.check().map_err(Diagnostic::new)?;
+        if let Some(flock) = &impulse.flock {
+            self.check_exists(Kind::Flock, flock)?;
+        }
+        let speed = impulse.top_speed();
+        for flock in self.flocks.iter().filter(|flock| impulse.acts_on(&flock.name)) {
+            let ceiling = flock.settings.speed_ceiling;
+            if speed > ceiling {
+                let name = &flock.name;
+                let message =
+                    format!("an impulse of {speed} is above the `speed_ceiling` of flock `{name}`, {ceiling}");
+                return Err(Diagnostic::new(message).with_help("raise `speed_ceiling` in the scene"));
+            }
         }
         Ok(())
     }

@@ -3,6 +3,9 @@
 mod change;
 mod commands;
 pub(super) mod limits;
+pub(super) mod looping;
+mod placed_mask;
+pub(super) mod plans;
 pub(super) mod resolved;
 pub(super) mod resolver;
 pub(super) mod storage;

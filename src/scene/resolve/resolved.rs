@@ -3,10 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use glam::DVec2;
+
+use super::looping::Closure;
 use crate::error::{Diagnostic, Source};
 use crate::scene::assets::files::Digests;
+use crate::scene::assets::flow_map::FlowMap;
 use crate::scene::assets::map_file::Map;
 use crate::scene::assets::mask_image::MaskImage;
+use crate::scene::assets::sprite_levels::SpriteLevels;
 use crate::scene::schema::address::Address;
 use crate::scene::schema::parameter::{Parameter, Settings};
 use crate::scene::schema::setting::Entries;
@@ -15,9 +20,11 @@ use crate::scene::schema::value::Value;
 use crate::scene::tables::camera::CameraSettings;
 use crate::scene::tables::colonies::ColonyTables;
 use crate::scene::tables::emitters::EmitterSettings;
+use crate::scene::tables::fields::FieldSettings;
 use crate::scene::tables::flock::FlockSettings;
 use crate::scene::tables::forces::ForceSettings;
 use crate::scene::tables::kinds::Kind;
+use crate::scene::tables::layers::LayerSettings;
 use crate::scene::tables::look::LookSettings;
 use crate::scene::tables::mask::MaskSettings;
 use crate::scene::tables::relations::RelationSettings;
@@ -41,6 +48,8 @@ pub(crate) struct Resolved {
     pub forces: Vec<Named<ForceSettings>>,
     pub emitters: Vec<Named<EmitterSettings>>,
     pub masks: Vec<ResolvedMask>,
+    pub fields: Vec<ResolvedField>,
+    pub layers: Vec<Named<LayerSettings>>,
     pub scents: Vec<Named<ScentSettings>>,
     pub terrain: Option<ResolvedTerrain>,
     pub routes: Vec<Named<RouteSettings>>,
@@ -48,6 +57,8 @@ pub(crate) struct Resolved {
     pub timing: Timing,
     pub camera: CameraSettings,
     pub look: LookSettings,
+    /// The ticks that run before time 0: `world.preroll`, or more for a loop to settle.
+    pub(super) preroll_ticks: u64,
     /// The curves that parameters follow, by dotted path.
     pub tracks: BTreeMap<String, Arc<Track>>,
     /// The commands of the `[[event]]` tables, in order of time.
@@ -79,6 +90,25 @@ pub(crate) struct ResolvedFlock {
     /// Whether the flock has extra state for each agent, and passes before and after its step. Other flocks pay
     /// nothing for those.
     pub directed: bool,
+    /// The pictures of the flock's sprite; `None` for dots and fish.
+    pub sprite: Option<Arc<SpriteLevels>>,
+    /// Whether the flock ever has a `morph` or a `stagger`. Each agent then keeps its former home too.
+    pub morphs: bool,
+    /// Whether each agent is born with a random seed, which picks how it varies. Otherwise its id does.
+    pub has_seeds: bool,
+    /// Whether the flock's rule gives each agent its size, and whether it gives its angle.
+    pub rule_shapes: [bool; 2],
+    /// How the flock gets round `world.loop`, if there is one.
+    pub closure: Closure,
+}
+
+/// A field's settings, with the directions that its mask gives it.
+#[derive(Clone)]
+pub(crate) struct ResolvedField {
+    pub name: String,
+    pub settings: FieldSettings,
+    /// `None` for noise.
+    pub map: Option<Arc<FlowMap>>,
 }
 
 /// A mask's settings, with its pixels.
@@ -89,6 +119,12 @@ pub(crate) struct ResolvedMask {
     pub image: Arc<MaskImage>,
     /// Which channel "auto" chose for a file, and why.
     pub choice: Option<String>,
+    /// The `position` at which the mask lies where its image does.
+    pub anchor: DVec2,
+    /// The point of the image that it scales and turns about.
+    pub pivot: DVec2,
+    /// Whether the scene moves, scales or turns it. Its image is then not cropped to the world.
+    pub is_posed: bool,
 }
 
 /// The terrain's settings, with the cells of its file.
@@ -123,9 +159,14 @@ impl Resolved {
         self.terrain.as_ref().ok_or_else(|| missing(Kind::Terrain))
     }
 
-    /// Returns the pixels of the mask called `name`.
-    pub(crate) fn mask(&self, name: &str) -> Option<&Arc<MaskImage>> {
-        self.masks.iter().find(|mask| mask.name == name).map(|mask| &mask.image)
+    /// Returns the mask called `name`.
+    pub(crate) fn mask(&self, name: &str) -> Option<&ResolvedMask> {
+        self.masks.iter().find(|mask| mask.name == name)
+    }
+
+    /// Returns the field called `name`.
+    pub(crate) fn field(&self, name: &str) -> Option<&ResolvedField> {
+        self.fields.iter().find(|field| field.name == name)
     }
 
     pub(crate) fn settings(&self, table: &Table) -> Result<&dyn Settings, Diagnostic> {
@@ -154,7 +195,7 @@ impl Resolved {
 
     /// Returns the length of the preroll, in ticks.
     pub(crate) fn preroll(&self) -> u64 {
-        (self.world.preroll * self.timing.tick_rate).round() as u64
+        self.preroll_ticks
     }
 
     /// Returns the present value of the whole parameter that `address` is in.
@@ -185,6 +226,11 @@ impl Resolved {
             }
         }
         paths
+    }
+
+    /// Returns what the curve of the parameter at `path` gives at `tick`, which need not be whole.
+    pub(crate) fn on_curve(&self, path: &str, tick: f64) -> Option<Value> {
+        self.tracks.get(path).map(|track| track.at(tick, self.world.pointer))
     }
 
     /// Returns the curve that the parameter at `path` follows, as it was written.

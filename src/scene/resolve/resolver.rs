@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::limits::{Checked, check_total};
+use super::plans::Plans;
 use super::resolved::{Named, Resolved};
 use crate::error::{Diagnostic, Result};
 use crate::scene::assets::files::Loader;
@@ -15,7 +16,8 @@ use crate::scene::schema::value::Value;
 use crate::scene::tables::kinds::Kind;
 use crate::scene::tables::world::{TopSettings, WorldSettings};
 use crate::scene::tables::{
-    audio, camera, colonies, emitters, flock, forces, look, mask, relations, routes, scent, terrain, world,
+    audio, camera, colonies, emitters, fields, flock, forces, layers, look, mask, relations, routes, scent, terrain,
+    world,
 };
 use crate::scene::timeline::event::Event;
 use crate::scene::timeline::timing::Timing;
@@ -25,6 +27,8 @@ use crate::scene::timeline::track::{Track, parts_of};
 const MAX_NAMED: u64 = 256;
 /// The most forces. There may be more than of other tables, since they are cheap.
 const MAX_FORCES: u64 = 10_000;
+/// A table that gives this many keys has been frozen, if only by a release that had fewer of them.
+const MANY_KEYS: usize = 44;
 /// The most bytes in a table's name.
 const MAX_NAME_LENGTH: usize = 64;
 
@@ -32,6 +36,8 @@ const MAX_NAME_LENGTH: usize = 64;
 pub(crate) struct Resolver<'a> {
     scene: &'a Scene,
     pub loader: Loader<'a>,
+    /// What the scene's curves and events will do. It is empty until they have been read.
+    pub plans: Plans,
     /// The scene's tables, with each curve's largest value in its place: defaults must allow for that one.
     plain: BTreeMap<Table, Values>,
 }
@@ -39,7 +45,8 @@ pub(crate) struct Resolver<'a> {
 impl Scene {
     /// Checks the scene, fills in its defaults and reads its files.
     pub(crate) fn resolve(&self) -> Result<Resolved> {
-        let resolver = Resolver { scene: self, loader: Loader::new(&self.files), plain: self.tables.clone() };
+        let loader = Loader::new(&self.files);
+        let resolver = Resolver { scene: self, loader, plans: Plans::default(), plain: self.tables.clone() };
         resolver.resolve().map_err(|mistake| self.place(mistake.into()))
     }
 }
@@ -67,20 +74,28 @@ impl Resolver<'_> {
         let top: TopSettings = self.read(Kind::Top)?;
         let timing = audio::resolve(&mut self, &world, top.seed)?;
         let tracks = self.extract_tracks(&timing, &world)?;
-        let flocks = flock::defaults::resolve(&mut self, &world)?;
+        let events = self.read_events(&timing)?;
+        self.plans = Plans::new(&tracks, events.iter().map(|(event, _)| event), &timing);
+        let loops = timing.loop_ticks.is_some();
+        let mut flocks = flock::defaults::resolve(&mut self, &world, loops)?;
         let relations = relations::resolve(&mut self, &flocks)?;
         let forces = forces::resolve(&mut self, &world)?;
-        let emitters = emitters::resolve(&mut self, &flocks)?;
+        let emitters = emitters::resolve(&mut self, &flocks, loops)?;
+        for flock in &mut flocks {
+            flock.has_seeds &= emitters.iter().any(|emitter| emitter.settings.flock == flock.name);
+        }
         let masks = mask::resolve(&mut self, &world)?;
+        let fields = fields::resolve(&mut self, &world, &masks)?;
+        let layers = layers::resolve(&mut self, &world)?;
         let scents = scent::resolve(&mut self, &world)?;
         let terrain = terrain::resolve(&mut self, &world)?;
         let routes = routes::resolve(&mut self)?;
         let camera = camera::resolve(&self, &world)?;
         let look = look::resolve(&self, &world, &flocks)?;
         let colonies = colonies::resolve(&mut self, &world, terrain.as_ref().map(|terrain| &terrain.settings))?;
-        let events = self.read_events(&timing)?;
 
         let mut resolved = Resolved {
+            preroll_ticks: (world.preroll * timing.tick_rate).round() as u64,
             top,
             world,
             flocks,
@@ -88,6 +103,8 @@ impl Resolver<'_> {
             forces,
             emitters,
             masks,
+            fields,
+            layers,
             scents,
             terrain,
             routes,
@@ -103,6 +120,7 @@ impl Resolver<'_> {
         };
         check_every_state(&mut resolved, &events)?;
         resolved.events = events.into_iter().map(|(event, _)| event).collect();
+        resolved.prepare_loop();
         resolved.follow_tracks(-(resolved.preroll() as f64));
         Ok(resolved)
     }
@@ -177,7 +195,7 @@ impl Resolver<'_> {
         for (table, given) in &self.scene.tables {
             let parameters = table.kind.parameters();
             // A table that gives three quarters of its keys has been frozen, and so shows no choice by its author.
-            let is_frozen = 4 * given.len() >= 3 * parameters.len();
+            let is_frozen = 4 * given.len() >= 3 * parameters.len() || given.len() >= MANY_KEYS;
             if !is_frozen {
                 let keys = parameters.iter().filter(|key| key.is_derived() && given.contains_key(key.name));
                 chosen.extend(keys.map(|key| table.path(key.name)));

@@ -1,6 +1,6 @@
 //! One view of the fields of a resolved scene, whether they hold one table, perhaps one, or a list.
 
-use super::resolved::{Named, ResolvedFlock, ResolvedMask, ResolvedTerrain};
+use super::resolved::{Named, ResolvedField, ResolvedFlock, ResolvedMask, ResolvedTerrain};
 use crate::scene::schema::parameter::Settings;
 
 /// A field of a resolved scene that holds the tables of one kind.
@@ -69,3 +69,4 @@ macro_rules! list_storage {
 list_storage!(Named<S>);
 list_storage!(ResolvedFlock);
 list_storage!(ResolvedMask);
+list_storage!(ResolvedField);

@@ -4,6 +4,7 @@ pub(super) mod address;
 pub(super) mod color;
 pub(super) mod defaults;
 pub(super) mod parameter;
+pub(super) mod ramp;
 pub(super) mod setting;
 pub(super) mod shape;
 pub(super) mod sites;

@@ -167,6 +167,14 @@ pub(crate) trait Settings: Limits {
     }
 }
 
+/// Returns the key that a Rust `identifier` stands for. A key that is a keyword, such as `loop`, is declared raw.
+pub(crate) const fn key_of(identifier: &'static str) -> &'static str {
+    match identifier.as_bytes() {
+        [b'r', b'#', ..] => identifier.split_at(2).1,
+        _ => identifier,
+    }
+}
+
 /// Declares the public type that holds the values that were given for one table.
 macro_rules! table {
     ($(#[$doc:meta])* $name:ident) => {
@@ -199,13 +207,13 @@ macro_rules! parameters {
 
         // The block keeps these imports out of the table's file.
         const _: () = {
-            use $crate::scene::schema::parameter::{Meaning, Parameter, Settings, Values};
+            use $crate::scene::schema::parameter::{Meaning, Parameter, Settings, Values, key_of};
             use $crate::scene::schema::setting;
             use $crate::scene::schema::value::Value;
 
             impl $settings {
                 pub(crate) const PARAMETERS: &'static [Parameter] = &[$(Parameter {
-                    name: stringify!($name),
+                    name: key_of(stringify!($name)),
                     help: $help,
                     unit: $unit,
                     live: parameters!(@is_live $when),
@@ -230,14 +238,16 @@ macro_rules! parameters {
 
                 fn get(&self, parameter: &Parameter) -> Value {
                     match parameter.name {
-                        $(stringify!($name) => setting::Setting::write(&self.$name),)*
+                        $(key if key == const { key_of(stringify!($name)) } => setting::Setting::write(&self.$name),)*
                         other => unreachable!("`{other}` belongs to another table"),
                     }
                 }
 
                 fn put(&mut self, parameter: &Parameter, value: &Value) -> std::result::Result<(), setting::Refusal> {
                     match parameter.name {
-                        $(stringify!($name) => self.$name = setting::Setting::read(value, &parameter.range)?,)*
+                        $(key if key == const { key_of(stringify!($name)) } => {
+                            self.$name = setting::Setting::read(value, &parameter.range)?;
+                        })*
                         other => unreachable!("`{other}` belongs to another table"),
                     }
                     Ok(())
@@ -252,7 +262,8 @@ macro_rules! parameters {
                 #[must_use]
                 pub fn $name(mut self, value: $argument) -> Self {
                     let argument = Into::<<$checked as $crate::scene::schema::setting::Setting>::Argument>::into(value);
-                    $settings::given(&mut self).insert(stringify!($name), argument.into());
+                    let key = $crate::scene::schema::parameter::key_of(stringify!($name));
+                    $settings::given(&mut self).insert(key, argument.into());
                     self
                 }
             )*

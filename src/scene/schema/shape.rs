@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use glam::DVec2;
+
 use super::setting::{ANY, Entries, Range, Refusal, Setting, choice, list_of, suggest};
 use super::spawn::read_geometry;
 use super::value::{Value, Vector};
@@ -103,6 +105,16 @@ impl Shape {
     /// The ways to write a shape, for messages.
     pub(crate) const FORMS: &str =
         "disc = [x, y, radius], line = [x, y, x, y, width], rect = [x, y, width, height] or mask = \"NAME\"";
+
+    /// Returns the middle of the shape, unless it is a mask.
+    pub(crate) fn middle(&self) -> Option<DVec2> {
+        match *self {
+            Self::Disc([x, y, _]) => Some(DVec2::new(x, y)),
+            Self::Line([x, y, x2, y2, _]) => Some(DVec2::new(x + x2, y + y2) / 2.0),
+            Self::Rect([x, y, width, height]) => Some(DVec2::new(x + width / 2.0, y + height / 2.0)),
+            Self::Mask(_) => None,
+        }
+    }
 
     /// Returns the key and value that stand for the shape in a table.
     pub(crate) fn entry(&self) -> (&'static str, Value) {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::kinds::Kind;
-use super::world::WorldSettings;
+use super::world::{MAX_LOOP, WorldSettings};
 use crate::error::Diagnostic;
 use crate::scene::assets;
 use crate::scene::assets::files::{Loader, MAX_MEDIA_BYTES, cannot_read};
@@ -51,7 +51,19 @@ parameters! {
 pub(crate) fn resolve(resolver: &mut Resolver, world: &WorldSettings, seed: u64) -> Result<Timing, Diagnostic> {
     let settings: AudioSettings = resolver.read(Kind::Audio)?;
     let sound = read_sound(&mut resolver.loader, &settings).map_err(|error| error.about("audio.file"))?;
-    Ok(Timing { tick_rate: world.tick_rate.into(), seed, settings, sound: sound.map(Arc::new) })
+    let sound = sound.map(Arc::new);
+    let timing = Timing { tick_rate: world.tick_rate.into(), seed, loop_ticks: None, settings, sound };
+    let loop_ticks = loop_ticks(world, &timing).map_err(|why| Kind::World.table().mistake("loop", why))?;
+    Ok(Timing { loop_ticks, ..timing })
+}
+
+/// Returns the length of `world.loop` in whole ticks. An error completes a sentence about that key.
+fn loop_ticks(world: &WorldSettings, timing: &Timing) -> Result<Option<u64>, String> {
+    let seconds = timing.seconds(&world.r#loop.0).map_err(|why| format!("is wrong: {why}"))?;
+    if seconds > MAX_LOOP {
+        return Err(format!("is {seconds} seconds, and the limit is {MAX_LOOP}"));
+    }
+    Ok((seconds > 0.0).then(|| ((seconds * timing.tick_rate).round() as u64).max(1)))
 }
 
 /// Decodes `audio.file`, if there is one, and adds its warnings to the loader's.

@@ -42,6 +42,8 @@ parameters! {
         live position(impl Into<Vector>): DVec2 as Place = Derived("the middle of the world"), "points", -FAR..=FAR;
         /// At 1 the world fits the frame. It stops where the world would span a million pixels.
         live zoom(f64): f64 = Is("1"), "", 0.01..=1000.0;
+        /// How far the picture is turned about the middle of the frame, clockwise. Terrain and colonies cannot turn.
+        live angle(f64): f64 = Is("0"), "degrees", -1e6..=1e6;
         /// The name of a tank that the position goes after.
         live follow(impl Into<String>): String = Is("\"\""), "", ANY;
         /// How far behind that tank it is.
@@ -58,6 +60,23 @@ pub(crate) fn resolve(resolver: &Resolver, world: &WorldSettings) -> Result<Came
 
 impl Limits for CameraSettings {
     fn check_live(&self, scene: &Resolved, table: &Table) -> Checked {
-        scene.check_reference(table, "follow", Kind::Tank, &self.follow)
+        scene.check_reference(table, "follow", Kind::Tank, &self.follow)?;
+        self.check_can_step(scene, table)
+    }
+
+    fn check_can_step(&self, scene: &Resolved, table: &Table) -> Checked {
+        if self.angle != 0.0 && (scene.terrain.is_some() || !scene.colonies.is_empty()) {
+            let what = format_args!("is {}, but terrain and colonies are always drawn upright", self.angle);
+            return Err(table.mistake("angle", what));
+        }
+        Ok(())
+    }
+}
+
+impl Resolved {
+    /// Whether the camera is turned, or follows a curve that may turn it.
+    pub(crate) fn camera_turns(&self) -> bool {
+        let can_turn = self.terrain.is_none() && self.colonies.is_empty();
+        can_turn && (self.camera.angle != 0.0 || self.tracks.contains_key("camera.angle"))
     }
 }

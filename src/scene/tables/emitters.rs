@@ -19,6 +19,8 @@ use crate::scene::schema::value::Vector;
 
 /// How long the default rate takes to fill a flock whose agents live for ever.
 const SECONDS_TO_FILL: f64 = 10.0;
+/// How much of its pool the default rate fills in a scene that loops. A full pool drops births, which would not repeat.
+const LOOP_SHARE_OF_POOL: f64 = 0.75;
 
 table! {
     /// A source of agents. They take the flock's lowest free ids, and none appear while the flock is full.
@@ -45,11 +47,13 @@ parameters! {
         /// The flock that it adds to.
         fixed flock(impl Into<String>): String = Derived("the scene's flock, if it has just one"), "", ANY;
         /// How many it adds.
-        live rate(f64): f64 = Derived("the flock's capacity in each lifetime, or in ten seconds"), "agents/s", 0.0..=1e12;
+        live rate(f64): f64 = Derived("the flock's capacity in each lifetime, or in ten seconds; 3/4 of that in a loop"), "agents/s", 0.0..=1e12;
         /// Where they appear.
         live area(Spawn): Spawn = Derived("a point if `position` is given, else everywhere"), "points", ANY;
         /// How far the area is moved.
         live position(impl Into<Vector>): DVec2 as Place = Is("[0, 0]"), "points", -FAR..=FAR;
+        /// Whether they appear all along the way that `position` has moved in a tick, and so in a line, not in beads.
+        fixed continuous(bool): bool = Is("false"), "", ANY;
         /// How fast they start.
         live speed(f64): f64 = Derived("the flock's spawn_speed"), "points/s", SPEED;
         /// Which way they start, clockwise from the right.
@@ -63,6 +67,7 @@ parameters! {
 pub(crate) fn resolve(
     resolver: &mut Resolver,
     flocks: &[ResolvedFlock],
+    loops: bool,
 ) -> Result<Vec<Named<EmitterSettings>>, Diagnostic> {
     let only_flock = resolver.only_name(Kind::Flock);
     resolver.named(Kind::Emitter, |emitter: &mut EmitterSettings, table, given| {
@@ -72,9 +77,9 @@ pub(crate) fn resolve(
         default!(emitter.flock, given, only_flock.clone());
         let flock = find_flock(flocks, &emitter.flock).map_err(|error| error.about(table.path("flock")))?;
 
-        let mean_lifetime = flock.lifetime * (1.0 - flock.lifetime_spread / 2.0);
-        let seconds_to_fill = if flock.lifetime > 0.0 { mean_lifetime } else { SECONDS_TO_FILL };
-        rounded_default!(emitter.rate, given, f64::from(flock.pool_size()) / seconds_to_fill);
+        let seconds_to_fill = if flock.lifetime > 0.0 { flock.mean_lifetime() } else { SECONDS_TO_FILL };
+        let share_of_pool = if loops { LOOP_SHARE_OF_POOL } else { 1.0 };
+        rounded_default!(emitter.rate, given, share_of_pool * f64::from(flock.pool_size()) / seconds_to_fill);
         let area = if given.contains_key("position") { Spawn::Disc([0.0; 3]) } else { Spawn::Everywhere };
         default!(emitter.area, given, area);
         default!(emitter.speed, given, flock.spawn_speed);

@@ -6,9 +6,11 @@ use super::camera::CameraSettings;
 use super::carriers::CarrierSettings;
 use super::depots::DepotSettings;
 use super::emitters::EmitterSettings;
+use super::fields::FieldSettings;
 use super::flock::FlockSettings;
 use super::forces::ForceSettings;
 use super::goods::GoodsSettings;
+use super::layers::LayerSettings;
 use super::look::LookSettings;
 use super::mask::MaskSettings;
 use super::mites::MiteSettings;
@@ -105,6 +107,7 @@ kinds! {
     Force { word: "force", count: Many, settings: ForceSettings, field: forces }
     Emitter { word: "emitter", count: Many, settings: EmitterSettings, field: emitters }
     Mask { word: "mask", count: Many, settings: MaskSettings, field: masks }
+    Field { word: "field", count: Many, settings: FieldSettings, field: fields }
     Scent { word: "scent", count: Many, settings: ScentSettings, field: scents }
     Terrain { word: "terrain", count: AtMostOne, settings: TerrainSettings, field: terrain }
     Route { word: "route", count: Many, settings: RouteSettings, field: routes }
@@ -115,6 +118,7 @@ kinds! {
     Carriers { word: "carriers", count: Many, settings: CarrierSettings, field: colonies.carriers }
     Goods { word: "goods", count: One, settings: GoodsSettings, field: colonies.goods }
     Audio { word: "audio", count: One, settings: AudioSettings, field: timing.settings }
+    Layer { word: "layer", count: Many, settings: LayerSettings, field: layers }
     Camera { word: "camera", count: One, settings: CameraSettings, field: camera }
     Look { word: "look", count: One, settings: LookSettings, field: look }
 }

@@ -9,7 +9,7 @@ use super::look::Fit;
 use super::world::WorldSettings;
 use crate::error::Diagnostic;
 use crate::scene::assets;
-use crate::scene::assets::mask_image::MaskImage;
+use crate::scene::assets::mask_image::{MaskImage, Stage};
 use crate::scene::definition::Scene;
 use crate::scene::resolve::limits::Limits;
 use crate::scene::resolve::resolved::ResolvedMask;
@@ -79,19 +79,25 @@ parameters! {
         fixed file(impl Into<String>): String as File = Is("\"\""), "", ANY;
         /// Or text, with each line centred.
         fixed text(impl Into<String>): String = Is("\"\""), "", ANY;
-        /// "sans", "sans-bold", "sans-light", "serif", "serif-italic", "mono", or a TrueType or OpenType file.
+        /// "sans", "sans-bold", "sans-light", "serif", "serif-italic", "mono", a TrueType or OpenType file, or an installed family.
         fixed font(impl Into<String>): String as File = Is("\"sans-bold\""), "", ANY;
+        /// The weight of a family or of a variable font, from 100 for thin to 900 for black; 0 is the regular one.
+        fixed weight(u32): u32 = Is("0"), "", 0.0..=1000.0;
         /// Or a shape, where it lies.
         fixed shape(Shape): Option<Shape> = Is("{}"), "points", ANY;
-        /// The middle of the box that the picture or text is fitted to.
-        fixed position(impl Into<Vector>): DVec2 as Place = Derived("the middle of the world"), "points", -FAR..=FAR;
+        /// The middle of the box that the picture or text is fitted to. A curve or an event moves a shape too.
+        live position(impl Into<Vector>): DVec2 as Place = Derived("the middle of the world"), "points", -FAR..=FAR;
         /// The size of that box.
         fixed size(impl Into<Vector>): DVec2 = Derived("the world's; 0.8 of it for text"), "points", MIN_SIZE..=FAR;
         /// How it is fitted to the box.
         fixed fit(Fit): Fit = Is("\"contain\""), "", ANY;
+        /// What it is then magnified by, about its middle.
+        live scale(f64): f64 = Is("1"), "", 0.0..=1000.0;
+        /// How far it is turned about its middle, clockwise.
+        live angle(f64): f64 = Is("0"), "degrees", -1e6..=1e6;
         /// Which parts of the picture count.
         fixed channel(Channel): Channel = Is("\"auto\""), "", ANY;
-        /// The colour of text or of a shape, for a flock that takes its colours from the mask.
+        /// The colour of text or of a shape, in a layer and for a flock that takes its colours from the mask.
         fixed color(impl Into<String>): Color = Is("\"#ffffff\""), "", ANY;
         /// Whether the mask is all the rest of the world instead.
         fixed invert(bool): bool = Is("false"), "", ANY;
@@ -107,11 +113,19 @@ pub(crate) fn resolve(resolver: &mut Resolver, world: &WorldSettings) -> Result<
         default!(mask.position, given, world.size / 2.0);
         default!(mask.size, given, (world.size * share_of_world).max(DVec2::splat(MIN_SIZE)));
 
+        // A mask that moves is built whole in the middle of the world, and its pose takes it from there.
+        let moves = resolver.plans.change(&table.path("position"));
+        let is_reshaped = ["scale", "angle"].iter().any(|key| resolver.plans.change(&table.path(key)));
+        let is_posed = moves || is_reshaped || mask.scale != 1.0 || mask.angle != 0.0;
+        let position = if is_posed { world.size / 2.0 } else { mask.position };
+        let at_rest = MaskSettings { position, ..mask.clone() };
+        let stage = Stage { world: world.size, crops: !is_posed };
+
         let loader = &mut resolver.loader;
         let earlier_warnings = loader.warnings.len();
         let (image, choice) = match &mask.shape {
-            Some(shape) if !has_file && !has_text => (MaskImage::of_shape(shape, &mask, world.size), None),
-            None if has_file != has_text => assets::mask_of(table, &mask, world.size, loader)?,
+            Some(shape) if !has_file && !has_text => (MaskImage::of_shape(shape, &at_rest, stage), None),
+            None if has_file != has_text => assets::mask_of(table, &at_rest, stage, loader)?,
             _ => return Err(table.mistake_in_whole("needs exactly one of `file`, `text` and `shape`")),
         };
         let Some(image) = image else {
@@ -121,7 +135,11 @@ pub(crate) fn resolve(resolver: &mut Resolver, world: &WorldSettings) -> Result<
             };
             return Err(table.mistake_in_whole("covers nothing in the world").with_help(help));
         };
-        Ok(ResolvedMask { name: table.name.clone(), image: Arc::new(image), choice, settings: mask })
+        let pivot = mask.shape.as_ref().and_then(Shape::middle).unwrap_or(position);
+        // A shape that stays where it is lies there whatever its `position`.
+        let anchor = if mask.shape.is_some() && !moves { mask.position } else { pivot };
+        let image = Arc::new(image);
+        Ok(ResolvedMask { name: table.name.clone(), image, choice, anchor, pivot, is_posed, settings: mask })
     })
 }
 

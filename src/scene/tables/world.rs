@@ -11,7 +11,11 @@ use crate::scene::schema::defaults::default;
 use crate::scene::schema::parameter::Fallback::{Derived, Is};
 use crate::scene::schema::parameter::parameters;
 use crate::scene::schema::setting::{ANY, FAR, choice};
-use crate::scene::schema::value::Vector;
+use crate::scene::schema::value::{Value, Vector};
+use crate::scene::timeline::timing::Time;
+
+/// The longest loop, in seconds.
+pub(super) const MAX_LOOP: f64 = 3600.0;
 
 choice! {
     /// What happens at the edge of a flock's bounds.
@@ -20,6 +24,8 @@ choice! {
         Wrap = "wrap",
         /// Agents are reflected.
         Bounce = "bounce",
+        /// Agents fly on past the edge, out of sight. They stop when they are the world's longer side beyond it.
+        Open = "open",
     }
 }
 
@@ -40,6 +46,8 @@ parameters! {
         fixed tick_rate(u32): u32 = Is("60"), "1/s", 1.0..=10_000.0;
         /// How long the world runs before time 0, so that a film opens on formed flocks.
         fixed preroll(f64): f64 = Is("0"), "seconds", 0.0..=3600.0;
+        /// The time after which noise, curves, births, events and sound repeat; 0 is never.
+        fixed r#loop(impl Into<Value>): Time = Is("0"), "seconds", 0.0..=MAX_LOOP;
         /// Where the points that are set to "pointer" lie.
         live pointer(impl Into<Vector>): DVec2 as Pointer = Derived("the middle of the world"), "points", -FAR..=FAR;
     }
@@ -53,6 +61,11 @@ pub(crate) fn resolve(resolver: &Resolver) -> Result<WorldSettings, Diagnostic> 
 }
 
 impl WorldSettings {
+    /// Returns how far beyond its bounds an agent can go, in points.
+    pub(crate) fn margin(&self) -> f64 {
+        if self.edges == Edges::Open { self.size.max_element() } else { 0.0 }
+    }
+
     /// Returns the columns and rows of a grid of nearly square cells, with `longest` on the world's longer side.
     pub(crate) fn grid(&self, longest: f64) -> UVec2 {
         (self.size * longest / self.size.max_element()).round().max(DVec2::ONE).as_uvec2()

@@ -2,6 +2,7 @@
 
 use glam::DVec2;
 
+use super::impulse::Impulse;
 use crate::scene::schema::shape::{Material, Shape};
 use crate::scene::schema::spawn::Spawn;
 use crate::scene::schema::value::{Value, Vector};
@@ -75,6 +76,8 @@ pub enum Command {
     /// Blocks these slots of the depot at a point, and opens its others.
     #[doc(alias = "BlockSlots", alias = "disable")]
     Block([f64; 2], Vec<u32>),
+    /// Throws agents away from a point.
+    Impulse(Impulse),
 }
 
 impl Command {
@@ -105,6 +108,11 @@ impl Command {
         let [x, y] = corner.into().to_array();
         let [width, height] = size.into().to_array();
         Self::RemoveIn(flock.into(), [x, y, width, height])
+    }
+
+    /// Throws agents away from a point, as `impulse` describes.
+    pub fn impulse(impulse: Impulse) -> Self {
+        Self::Impulse(impulse)
     }
 
     /// Fills the terrain's cells under `shape` with `material`.

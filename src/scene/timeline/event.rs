@@ -5,6 +5,7 @@
 use std::collections::BTreeMap;
 
 use super::command::{Agent, Command};
+use super::impulse::Impulse;
 use super::timing::Timing;
 use super::track::parts_of;
 use crate::error::Diagnostic;
@@ -20,13 +21,14 @@ use crate::scene::tables::depots::{Facing, Slots};
 type ReadCommand = fn(&Value) -> Result<Command, String>;
 
 /// The keys that stand for commands, in the order that the commands of one entry run.
-const READERS: [(&str, ReadCommand); 13] = [
+const READERS: [(&str, ReadCommand); 14] = [
     ("set", read_set),
     ("erase", read_erase),
     ("paint", read_paint),
     ("remove", |value| read_remove(value).ok_or_else(|| REMOVE_FORM.into())),
     ("spawn", |value| read_spawn(value).ok_or_else(|| SPAWN_FORM.into())),
     ("place", |value| read_place(value).ok_or_else(|| PLACE_FORM.into())),
+    ("impulse", |value| Impulse::read(value).map(Command::Impulse).ok_or_else(|| Impulse::FORM.into())),
     ("feed", read_feed),
     ("abandon", |value| read_nest(value, Command::AbandonNest).ok_or_else(|| NEST_FORM.into())),
     ("found", |value| read_nest(value, Command::FoundNest).ok_or_else(|| NEST_FORM.into())),
@@ -214,6 +216,7 @@ pub(crate) fn write_command(command: &Command) -> (&'static str, Value) {
             };
             ("place", on_flock(flock, "agents", Value::List(agents.iter().map(row).collect())))
         }
+        Command::Impulse(impulse) => ("impulse", impulse.write()),
         Command::Feed(ants, shape, amount) => {
             let food = FoodPatch { shape: shape.clone(), amount: *amount };
             ("feed", food.write().merged(Value::table([("ants", ants.write())])))

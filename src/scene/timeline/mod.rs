@@ -4,6 +4,7 @@ pub(super) mod command;
 pub(super) mod curve;
 mod easing;
 pub(super) mod event;
+pub(super) mod impulse;
 mod mix;
 pub(super) mod take;
 pub(super) mod timing;

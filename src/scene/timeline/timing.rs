@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::scene::assets::sound::Sound;
+use crate::scene::schema::setting::{Range, Refusal, Setting};
 use crate::scene::schema::value::Value;
 use crate::scene::tables::audio::AudioSettings;
 
@@ -16,6 +17,8 @@ pub(crate) struct Timing {
     pub tick_rate: f64,
     /// The scene's seed, which picks the noise of its curves.
     pub seed: u64,
+    /// The ticks after which the scene repeats, if it has a `world.loop`.
+    pub loop_ticks: Option<u64>,
     pub settings: AudioSettings,
     pub sound: Option<Arc<Sound>>,
 }
@@ -39,4 +42,30 @@ impl Timing {
 /// Returns the number in `text`, if one of `units` follows it.
 fn number_in_units(text: &str, units: &[&str]) -> Option<f64> {
     units.iter().find_map(|unit| text.trim().strip_suffix(unit)?.trim().parse().ok())
+}
+
+/// A parameter that is a time: seconds, or text such as "8 beats". [`Timing::seconds`] reads the text.
+#[derive(Clone, Debug)]
+pub(crate) struct Time(pub Value);
+
+impl Default for Time {
+    fn default() -> Self {
+        Self(0.0.into())
+    }
+}
+
+impl Setting for Time {
+    type Argument = Value;
+
+    fn accepts(range: &Range) -> String {
+        format!("{}, or text like \"8 beats\"", f64::accepts(range))
+    }
+
+    fn read(value: &Value, range: &Range) -> Result<Self, Refusal> {
+        Ok(Self(if value.as_str().is_some() { value.clone() } else { f64::read(value, range)?.write() }))
+    }
+
+    fn write(&self) -> Value {
+        self.0.clone()
+    }
 }

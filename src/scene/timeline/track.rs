@@ -94,6 +94,8 @@ pub(crate) struct Track {
     /// The curve as the user wrote it.
     pub(crate) written: Value,
     motion: Motion,
+    /// The ticks after which the curve starts again, in a scene that loops.
+    loop_ticks: Option<u64>,
 }
 
 impl Track {
@@ -102,11 +104,16 @@ impl Track {
         let motion = Motion::read(&part.value, &part.path, timing).map_err(|why| {
             Diagnostic::new(format!("the curve of `{}` is wrong: {why}", part.path)).about(table.path(parameter.name))
         })?;
-        Ok(Self { address: part.address.clone(), written: part.value.clone(), motion })
+        Ok(Self { address: part.address.clone(), written: part.value.clone(), motion, loop_ticks: timing.loop_ticks })
     }
 
     pub(crate) fn follows_pointer(&self) -> bool {
         matches!(self.motion, Motion::Pointer)
+    }
+
+    /// Returns the period in ticks, if the curve is a wave.
+    pub(crate) fn period(&self) -> Option<f64> {
+        if let Motion::Wave(oscillation) = &self.motion { Some(oscillation.period) } else { None }
     }
 
     /// Returns values that bound the curve: each of its others lies between two of them.
@@ -128,6 +135,7 @@ impl Track {
     /// Returns the curve's value at `tick`, which counts from time 0, and is negative during the preroll.
     pub(crate) fn at(&self, tick: f64, pointer: DVec2) -> Value {
         let mix = |from: &Value, to: &Value, share: f64| mix(from, to, share, self.address.parameter);
+        let tick = self.loop_ticks.map_or(tick, |length| tick.rem_euclid(length as f64));
         match &self.motion {
             Motion::Keys { keys, repeat } => {
                 let start = keys[0].at;
@@ -209,7 +217,8 @@ impl Motion {
             let phase = option_or_default(curve, "phase")?;
             let key = Key::new(timing.seed, path, 0, Purpose::Wave);
             let period = period * timing.tick_rate;
-            return Ok(Self::Wave(Oscillation { wave, period, phase, range, key, periods: ENDLESS_PERIODS }));
+            let oscillation = Oscillation { wave, period, phase, range, key, periods: ENDLESS_PERIODS };
+            return Ok(Self::Wave(oscillation.fitted_to(timing.loop_ticks)));
         }
         check_keys(entries, &["audio", "range", "attack", "release"])?;
         let band = curve.get("audio").ok_or("it needs `keys`, `wave` or `audio`")?;

@@ -29,6 +29,15 @@ pub(super) struct Oscillation {
 }
 
 impl Oscillation {
+    /// Returns this wave with the nearest period that goes into a loop a whole number of times.
+    pub(super) fn fitted_to(self, loop_ticks: Option<u64>) -> Self {
+        let Some(length) = loop_ticks.map(|ticks| ticks as f64) else { return self };
+        // Noise with one point would stand still.
+        let fewest = if self.wave == Wave::Noise { 2.0 } else { 1.0 };
+        let periods = (length / self.period).round().max(fewest);
+        Self { period: length / periods, periods, ..self }
+    }
+
     /// Returns the value of `parameter` at `tick`.
     pub(super) fn at(&self, tick: f64, parameter: &Parameter) -> Value {
         let turns = tick / self.period + self.phase;

@@ -132,7 +132,8 @@ impl Resolved {
             _ => None,
         }));
 
-        let bounds: BTreeMap<_, _> = self.flocks.iter().map(|flock| (&flock.name, flock.settings.bounds)).collect();
+        let bounds: BTreeMap<_, _> =
+            self.flocks.iter().map(|flock| (&flock.name, flock.settings.arena(&self.world))).collect();
         let mut warnings = BTreeSet::new();
         for (flock, area) in areas {
             if bounds.get(flock).is_some_and(|&bounds| is_outside(corners_of_area(area), bounds)) {

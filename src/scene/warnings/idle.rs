@@ -78,15 +78,16 @@ impl Resolved {
     }
 
     /// Warns of the keys of a mask that its kind of source ignores.
-    fn idle_in_mask(&self, ResolvedMask { name, settings, .. }: &ResolvedMask) -> Vec<String> {
+    fn idle_in_mask(&self, ResolvedMask { name, settings, anchor, pivot, .. }: &ResolvedMask) -> Vec<String> {
         let is_shape = settings.shape.is_some();
         let world = self.world.size;
         let idle = [
-            ("position", is_shape && settings.position != world / 2.0, "a shape"),
+            ("position", is_shape && anchor != pivot && *anchor != world / 2.0, "a shape that stays where it is"),
             ("size", is_shape && settings.size != world, "a shape"),
             ("fit", is_shape && settings.fit != Fit::default(), "a shape"),
             ("channel", is_shape && settings.channel != Channel::default(), "a shape"),
             ("font", is_shape && settings.font != "sans-bold", "a shape"),
+            ("weight", is_shape && settings.weight != 0, "a shape"),
             ("color", !settings.file.is_empty() && settings.color.0 != [255; 4], "a file"),
         ];
         let idle = idle.into_iter().filter(|(_, is_idle, _)| *is_idle);
@@ -102,9 +103,7 @@ impl Resolved {
             _ => return None,
         };
         let mask = self.masks.iter().find(|known| known.name == *mask)?;
-        let table = Kind::Flock.named(name);
-        let color = table.parameter("color").ok()?;
-        let has_color = Kind::Flock.plain_default(color) != Some(self.settings(&table).ok()?.get(color));
+        let has_color = self.chosen.contains(&Kind::Flock.named(name).path("color"));
         let is_white = mask.settings.file.is_empty() && mask.settings.color.0 == [255; 4];
         (has_color && is_white).then(|| {
             format!("flock `{name}` takes its colour from mask `{0}`, which is white; set `mask.{0}.color`", mask.name)
@@ -141,7 +140,7 @@ impl Resolved {
         let mut warnings = Vec::new();
         for name in names {
             let Some(mask) = self.mask(name) else { continue };
-            let share = mask.faint_share();
+            let share = mask.image.faint_share();
             let what = if share == 1.0 {
                 format!("mask `{name}` gives no wall, goal or other cell, since all of it is too faint")
             } else if share > MAX_FAINT_SHARE {

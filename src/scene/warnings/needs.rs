@@ -42,7 +42,7 @@ fn has_relation(scene: &Resolved, flock: usize) -> bool {
 fn may_reach_flock(scene: &Resolved, force: usize) -> bool {
     let Named { name, settings: force } = &scene.forces[force];
     let reaches = |flock: &ResolvedFlock| {
-        let bounds = flock.settings.bounds;
+        let bounds = flock.settings.arena(&scene.world);
         force.position.distance(force.position.clamp(bounds.origin, bounds.origin + bounds.size)) <= force.range
     };
     scene.world.edges == Edges::Wrap

@@ -3,13 +3,18 @@
 use std::f64::consts::PI;
 use std::sync::Arc;
 
-use super::{Blend, ColorBy, FlockSettings, Sprite};
+use super::{Blend, ColorBy, FlockSettings, RampBy, Sprite, SpriteSource};
 use crate::error::{Diagnostic, Source};
 use crate::scene::assets::files::Loader;
 use crate::scene::assets::spawn_file::SpawnFile;
+use crate::scene::assets::sprite_levels::SpriteLevels;
 use crate::scene::assets::wgsl::defines;
+use crate::scene::assets::{self, built_in_sprites};
+use crate::scene::resolve::looping::Closure;
+use crate::scene::resolve::plans::Plans;
 use crate::scene::resolve::resolved::ResolvedFlock;
 use crate::scene::resolve::resolver::Resolver;
+use crate::scene::schema::color::Color;
 use crate::scene::schema::defaults::{default, rounded_default};
 use crate::scene::schema::parameter::Values;
 use crate::scene::schema::spawn::Spawn;
@@ -27,16 +32,37 @@ const RADII_A_SECOND: f64 = 13.75;
 const TURNING_CIRCLE: f64 = 3.8;
 /// Makes a dot one point wide for a million agents in a world of 1920 x 1080.
 const DOT_DIVISOR: f64 = 45.5;
-/// The default length of a fish, in diameters of a dot.
-const FISH_LENGTH: f64 = 6.0;
+/// The default length of a fish or any other sprite, in diameters of a dot.
+const SPRITE_LENGTH: f64 = 6.0;
+/// The default width of the trail of a fish or any other sprite, as a share of its length.
+const SPRITE_TRAIL_WIDTH: f64 = 0.1;
+/// The default `flow` of a flock that names a field.
+const FLOW_OF_FIELD: f64 = 2.0;
+const DEFAULT_COLOR: Color = Color([0xff, 0xd9, 0xa0, 0xff]);
 
-/// Reads every flock and its files, and fills in its defaults.
-pub(crate) fn resolve(resolver: &mut Resolver, world: &WorldSettings) -> Result<Vec<ResolvedFlock>, Diagnostic> {
+/// Reads every flock and its files, and fills in its defaults. `loops` says whether the scene has a `world.loop`.
+pub(crate) fn resolve(
+    resolver: &mut Resolver,
+    world: &WorldSettings,
+    loops: bool,
+) -> Result<Vec<ResolvedFlock>, Diagnostic> {
     resolver.each(Kind::Flock, |resolver, table, given, mut flock: FlockSettings| {
         let file = read_spawn_file(&mut resolver.loader, table, &flock)?;
         let rows = file.as_ref().map(|file| &file.agents[..]);
         flock.count = starting_count(table, given, &flock, rows)?;
         fill_motion(&mut flock, given, world, rows.unwrap_or_default());
+        fill_flight(&mut flock, given, world, &resolver.plans, table);
+        let is_ever_on = |key: &str, now: f64| now > 0.0 || resolver.plans.largest(&table.path(key)) > 0.0;
+        let morphs = is_ever_on("morph", flock.morph) || is_ever_on("stagger", flock.stagger);
+        let needs_seeds = loops || is_ever_on("speed_spread", flock.speed_spread);
+        default!(flock.gather, given, f64::from(morphs));
+        default!(flock.flow, given, if flock.flow_field.is_empty() { 0.0 } else { FLOW_OF_FIELD });
+        let only_mask = resolver.only_name(Kind::Mask);
+        default!(
+            flock.ramp_mask,
+            given,
+            if flock.color_mask.is_empty() { only_mask } else { flock.color_mask.clone() }
+        );
         default!(flock.route, given, resolver.only_name(Kind::Route));
         default!(flock.lays, given, resolver.only_name(Kind::Scent));
         default!(flock.smells, given, resolver.only_name(Kind::Scent));
@@ -44,12 +70,38 @@ pub(crate) fn resolve(resolver: &mut Resolver, world: &WorldSettings) -> Result<
         let rule = read_rule(&mut resolver.loader, table, &flock.rule)?;
         fill_appearance(&mut flock, given, world, rule.as_deref());
         let placed = match file {
-            Some(file) => file.into_checked_agents(&flock)?,
+            Some(file) => file.into_checked_agents(&flock, world)?,
             None => Vec::new(),
         };
-        // Whether it is directed is known only once the curves and events have been tried. Until then it may be.
-        Ok(ResolvedFlock { name: table.name.clone(), settings: flock, placed: placed.into(), rule, directed: true })
+        Ok(ResolvedFlock {
+            name: table.name.clone(),
+            sprite: read_sprite(&mut resolver.loader, table, &flock.sprite)?,
+            rule_shapes: [flock.size_by, flock.angle_by].map(|by| by == RampBy::Rule),
+            settings: flock,
+            placed: placed.into(),
+            morphs,
+            // A rule has the words that a seed would be kept in.
+            has_seeds: needs_seeds && rule.is_none(),
+            rule,
+            // These are known only once the curves and events have been tried.
+            directed: true,
+            closure: Closure::HandsOver,
+        })
     })
+}
+
+fn read_sprite(
+    loader: &mut Loader,
+    table: &Table,
+    sprite: &SpriteSource,
+) -> Result<Option<Arc<SpriteLevels>>, Diagnostic> {
+    match sprite {
+        SpriteSource::BuiltIn(sprite) => Ok(built_in_sprites::levels_of(*sprite)),
+        SpriteSource::File(sheet) => {
+            let levels = assets::sprite_of(sheet, loader).map_err(|error| error.about(table.path("sprite")))?;
+            Ok(Some(Arc::new(levels)))
+        }
+    }
 }
 
 fn read_spawn_file(loader: &mut Loader, table: &Table, flock: &FlockSettings) -> Result<Option<SpawnFile>, Diagnostic> {
@@ -130,15 +182,42 @@ fn fill_motion(flock: &mut FlockSettings, given: &Values, world: &WorldSettings,
     rounded_default!(flock.flow_scale, given, side / 3.0);
 }
 
+/// Fills in what follows from gravity, wind and impulses. The flock's other speeds must be known already.
+fn fill_flight(flock: &mut FlockSettings, given: &Values, world: &WorldSettings, plans: &Plans, table: &Table) {
+    let gravity = flock.gravity.length().max(plans.largest(&table.path("gravity")));
+    let wind = flock.wind.length().max(plans.largest(&table.path("wind")));
+    let impulse = plans.strongest_impulse(&table.name);
+    default!(flock.air_drag, given, f64::from(wind > 0.0));
+    default!(flock.momentum, given, gravity + wind + impulse > 0.0);
+    if gravity + wind + impulse > 0.0 {
+        let longest_fall = flock.arena(world).size.length();
+        let fastest = flock.max_speed.max(flock.spawn_speed) + wind + impulse + (2.0 * gravity * longest_fall).sqrt();
+        rounded_default!(flock.speed_ceiling, given, 1.01 * fastest.max(flock.speed_ceiling));
+    }
+}
+
 /// Fills in how the flock is drawn. Its bounds must be known already.
 fn fill_appearance(flock: &mut FlockSettings, given: &Values, world: &WorldSettings, rule: Option<&Source>) {
-    let is_fish = flock.sprite == Sprite::Fish;
-    default!(flock.blend, given, if is_fish { Blend::Over } else { Blend::Add });
+    let is_dot = flock.sprite.is(Sprite::Dot);
+    let is_file = flock.sprite.is_file();
+    let is_solid = is_file || flock.sprite.is(Sprite::Fish) || flock.sprite.is(Sprite::Bird);
+    default!(flock.blend, given, if is_solid { Blend::Over } else { Blend::Add });
+    default!(flock.color, given, if is_file { Color([u8::MAX; 4]) } else { DEFAULT_COLOR });
+    default!(flock.trail_width, given, if is_dot { 1.0 } else { SPRITE_TRAIL_WIDTH });
+
+    let usual_source = if flock.lifetime > 0.0 { RampBy::Age } else { RampBy::Random };
+    let source_of = |ramp: &str| if given.contains_key(ramp) { usual_source } else { RampBy::None };
+    default!(flock.size_by, given, source_of("size_ramp"));
+    default!(flock.opacity_by, given, source_of("opacity_ramp"));
+    default!(flock.angle_by, given, source_of("angle_ramp"));
+    default!(flock.faces_heading, given, flock.angle_by == RampBy::None && flock.spin == 0.0);
 
     let color_by = if rule.is_some_and(|rule| defines(&rule.text, "color")) {
         ColorBy::Rule
     } else if !flock.color_mask.is_empty() {
         ColorBy::Mask
+    } else if !flock.palette_weights.0.is_empty() {
+        ColorBy::Random
     } else if given.contains_key("palette") {
         ColorBy::Heading
     } else {
@@ -148,5 +227,5 @@ fn fill_appearance(flock: &mut FlockSettings, given: &Values, world: &WorldSetti
 
     // The geometric mean of a constant share of the frame and a constant share of the gap between agents.
     let dot = (spacing(flock) * world.size.element_product().sqrt()).sqrt() / DOT_DIVISOR;
-    rounded_default!(flock.size, given, if is_fish { FISH_LENGTH * dot } else { dot });
+    rounded_default!(flock.size, given, if is_dot { dot } else { SPRITE_LENGTH * dot });
 }

@@ -1,6 +1,7 @@
 //! The limits that a flock's values put on each other.
 
-use super::{Blend, ColorBy, FlockSettings, Sprite};
+use super::{Blend, ColorBy, FlockSettings, RampBy, Sprite};
+use crate::scene::assets::wgsl::defines_of_agent;
 use crate::scene::resolve::limits::{Checked, Limits};
 use crate::scene::resolve::resolved::{Named, Resolved, ResolvedFlock};
 use crate::scene::schema::setting::Rect;
@@ -34,9 +35,10 @@ impl Limits for FlockSettings {
             let what = format_args!("is {capacity}, under the `count` of {count}");
             return Err(table.mistake("capacity", what).with_help("raise it"));
         }
-        if self.sprite == Sprite::Fish && self.blend == Blend::Add {
+        if self.sprite.is(Sprite::Fish) && self.blend == Blend::Add {
             return Err(table.mistake("blend", "is \"add\", but fish are opaque").with_help("leave it out"));
         }
+        scene.check_reference(table, "flow_field", Kind::Field, &self.flow_field)?;
         if let Spawn::Mask(name) = &self.spawn {
             scene.check_exists(Kind::Mask, name).map_err(|error| error.about(table.path("spawn")))?;
         }
@@ -51,14 +53,19 @@ impl Limits for FlockSettings {
             let what = format_args!("is {min_speed}, above the `max_speed` of {max_speed}");
             return Err(table.mistake("min_speed", what).with_help("raise `max_speed`"));
         }
+        // A flock that morphs is let go by being given no form.
+        let needs_form = !scene.flocks[scene.index(Kind::Flock, &table.name)?].morphs;
         // While the key `switch` is on, `key` must name a table of that kind.
         for (switch, is_on, key, name, kind) in [
             ("follow", self.follow != 0.0, "route", &self.route, Kind::Route),
             ("deposit", self.deposit != 0.0, "lays", &self.lays, Kind::Scent),
             ("sniff", self.sniff != 0.0, "smells", &self.smells, Kind::Scent),
-            ("gather", self.gather != 0.0, "form", &self.form, Kind::Mask),
-            ("color_by", self.color_by == ColorBy::Home, "form", &self.form, Kind::Mask),
+            ("gather", self.gather != 0.0 && needs_form, "form", &self.form, Kind::Mask),
+            ("color_by", self.color_by == ColorBy::Home && needs_form, "form", &self.form, Kind::Mask),
             ("color_by", self.color_by == ColorBy::Mask, "color_mask", &self.color_mask, Kind::Mask),
+            ("size_by", self.size_by == RampBy::Mask, "ramp_mask", &self.ramp_mask, Kind::Mask),
+            ("opacity_by", self.opacity_by == RampBy::Mask, "ramp_mask", &self.ramp_mask, Kind::Mask),
+            ("angle_by", self.angle_by == RampBy::Mask, "ramp_mask", &self.ramp_mask, Kind::Mask),
         ] {
             scene.check_reference(table, key, kind, name)?;
             if is_on && name.is_empty() {
@@ -67,6 +74,7 @@ impl Limits for FlockSettings {
                 return Err(table.mistake(switch, what).with_help(help));
             }
         }
+        self.check_palette_weights(table)?;
         self.check_can_step(scene, table)
     }
 
@@ -86,9 +94,11 @@ impl Limits for FlockSettings {
             let what = "is \"rule\", but the flock has none";
             return Err(table.mistake("color_by", what).with_help("name a WGSL file in `rule`"));
         }
-        if let Some(key) = self.directing_key()
-            && !flock.directed
-        {
+        self.check_ramps_by_rule(flock, table)?;
+        let morphing_key = [("morph", self.morph), ("stagger", self.stagger)].into_iter().find(|(_, time)| *time > 0.0);
+        let lacks_homes = morphing_key.map(|(key, _)| key).filter(|_| !flock.morphs);
+        let lacks_attributes = self.directing_key().filter(|_| !flock.directed);
+        if let Some(key) = lacks_attributes.or(lacks_homes) {
             let what = "needs state for each agent, which this flock was built without";
             return Err(table.mistake(key, what).with_help("set it in the scene, or in one of its events"));
         }
@@ -97,6 +107,42 @@ impl Limits for FlockSettings {
 }
 
 impl FlockSettings {
+    fn check_palette_weights(&self, table: &Table) -> Checked {
+        let weights = &self.palette_weights.0;
+        if !weights.is_empty() && weights.len() != self.palette.len() {
+            let what =
+                format_args!("has {} weights, but the palette has {} colours", weights.len(), self.palette.len());
+            return Err(table.mistake("palette_weights", what));
+        }
+        if !weights.is_empty() && weights.iter().all(|&weight| weight == 0.0) {
+            return Err(table.mistake("palette_weights", "are all 0, which leaves no colour"));
+        }
+        Ok(())
+    }
+
+    /// Checks that the flock's rule has the function for each ramp that goes by it.
+    fn check_ramps_by_rule(&self, flock: &ResolvedFlock, table: &Table) -> Checked {
+        if self.opacity_by == RampBy::Rule {
+            let what = "cannot be \"rule\"";
+            return Err(table.mistake("opacity_by", what).with_help("return an alpha from the rule's `color`"));
+        }
+        let ramps = [("size_by", self.size_by, "size"), ("angle_by", self.angle_by, "angle")];
+        for ((key, by, function), is_compiled) in ramps.into_iter().zip(flock.rule_shapes) {
+            if by != RampBy::Rule {
+                continue;
+            }
+            if !flock.rule.as_ref().is_some_and(|rule| defines_of_agent(&rule.text, function)) {
+                let what =
+                    format_args!("is \"rule\", but the flock has no rule with `fn {function}(me: Agent) -> f32`");
+                return Err(table.mistake(key, what));
+            }
+            if !is_compiled {
+                return Err(table.mistake(key, "can be \"rule\" only if it is so from the start"));
+            }
+        }
+        Ok(())
+    }
+
     /// Checks that `speed`, from `key` of `table`, does not take an agent across the flock's bounds in one tick.
     pub(crate) fn check_speed_per_tick(&self, world: &WorldSettings, table: &Table, key: &str, speed: f64) -> Checked {
         let across = self.bounds.size.min_element() * f64::from(world.tick_rate);
@@ -108,10 +154,10 @@ impl FlockSettings {
     }
 
     /// Checks that `agent` is inside the flock's bounds, and no faster than its `speed_ceiling`.
-    pub(crate) fn check_agent(&self, agent: &Agent) -> Result<(), String> {
+    pub(crate) fn check_agent(&self, agent: &Agent, world: &WorldSettings) -> Result<(), String> {
         let Agent { position, velocity, .. } = *agent;
-        let Rect { origin, size } = self.bounds;
-        if !self.bounds.contains(position) {
+        let arena @ Rect { origin, size } = self.arena(world);
+        if !arena.contains(position) {
             Err(format!("the position {position} is outside the flock's bounds, {origin} to {}", origin + size))
         } else if !velocity.is_finite() || velocity.length() > self.speed_ceiling {
             Err(format!("the velocity {velocity} is above the flock's `speed_ceiling` of {}", self.speed_ceiling))
@@ -125,12 +171,15 @@ impl FlockSettings {
         let reasons = [
             ("form", !self.form.is_empty()),
             ("lifetime", self.lifetime > 0.0),
-            ("fade", self.fade > 0.0),
             ("deposit", self.deposit > 0.0),
             ("sniff", self.sniff != 0.0),
-            ("color_by", !matches!(self.color_by, ColorBy::Fixed | ColorBy::Heading | ColorBy::Speed | ColorBy::Id)),
+            ("flow_field", !self.flow_field.is_empty()),
+            ("speed_spread", self.speed_spread > 0.0),
         ];
-        reasons.into_iter().find_map(|(key, applies)| applies.then_some(key))
+        reasons
+            .into_iter()
+            .find_map(|(key, applies)| applies.then_some(key))
+            .or_else(|| self.key_that_shows_attributes())
     }
 }
 
@@ -142,6 +191,7 @@ impl Resolved {
             settings.flock == *name || (settings.other == *name && settings.eat > 0.0)
         };
         flock.rule.is_some()
+            || flock.morphs
             || flock.settings.directing_key().is_some()
             || self.relations.iter().any(reacts_or_is_eaten)
             || self.forces.iter().any(|force| force.settings.acts_on(name))

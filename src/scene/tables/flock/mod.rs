@@ -1,21 +1,29 @@
 //! `[flock.NAME]`: the parameters of a flock. Its defaults and limits are in the files beside this one.
 
+mod choices;
 pub(crate) mod defaults;
 mod limits;
+mod sprite;
 pub(crate) mod weights;
 
 use std::collections::BTreeMap;
 
 use glam::DVec2;
 
+pub use choices::{Blend, ColorBy, Habitat, RampBy, StaggerBy};
+pub(crate) use sprite::SpriteSource;
+pub use sprite::{Sprite, SpriteSheet};
+
 use super::kinds::Kind;
+use super::world::WorldSettings;
 use crate::error::Diagnostic;
 use crate::scene::definition::Scene;
 use crate::scene::resolve::resolved::ResolvedFlock;
 use crate::scene::schema::color::{Color, Colors, Palette};
 use crate::scene::schema::parameter::Fallback::{Derived, Is};
 use crate::scene::schema::parameter::{parameters, table};
-use crate::scene::schema::setting::{ANY, Entries, FAR, Range, Rect, Refusal, Setting, choice};
+use crate::scene::schema::ramp::{Ramp, Shares};
+use crate::scene::schema::setting::{ANY, Entries, FAR, Range, Rect, Refusal, Setting};
 use crate::scene::schema::spawn::Spawn;
 use crate::scene::schema::value::{Value, Vector};
 
@@ -30,6 +38,10 @@ pub(super) const WEIGHT: Range = -1000.0..=1000.0;
 pub(super) const LENGTH: Range = 0.0..=FAR;
 /// The range of a speed, in points a second.
 pub(super) const SPEED: Range = 0.0..=1e12;
+/// The most that a ramp or a rule can multiply a size by.
+pub(crate) const MAX_GROWTH: f64 = 64.0;
+/// The range of an angle, in degrees.
+const DEGREES: Range = -1e6..=1e6;
 
 table! {
     /// A flock's parameters. What is not set has a default; values are checked when the world is built.
@@ -45,60 +57,6 @@ impl Flock {
     /// Creates a flock of `count` agents, which coast until it is given some weights.
     pub fn new(count: u32) -> Self {
         Self::default().count(count)
-    }
-}
-
-choice! {
-    /// How marks meet what is under them.
-    Blend {
-        /// As light: overlaps are brighter.
-        Add = "add",
-        /// As ink: a covered pixel takes the mark's colour.
-        Over = "over",
-    }
-}
-
-choice! {
-    /// What picks an agent's colour.
-    ColorBy {
-        /// Nothing: all have `color`.
-        Fixed = "fixed",
-        /// Its direction, clockwise from the right. The palette wraps round.
-        Heading = "heading",
-        /// Its speed, from `min_speed` to `max_speed`.
-        Speed = "speed",
-        /// Its id, from first to last.
-        Id = "id",
-        /// Its age, from birth to the end of its life.
-        Age = "age",
-        /// Its panic, from none to full.
-        Panic = "panic",
-        /// The picture of its `form`, at its home.
-        Home = "home",
-        /// The picture of `color_mask`, where the agent is now. Outside that, it is not drawn.
-        Mask = "mask",
-        /// The function `color` in its `rule`.
-        Rule = "rule",
-    }
-}
-
-choice! {
-    /// Where in the terrain a flock likes to be.
-    Habitat {
-        /// Anywhere that is not solid.
-        Open = "open",
-        /// In water: it spawns there, and `avoid` treats air as a wall.
-        Water = "water",
-    }
-}
-
-choice! {
-    /// What an agent is drawn as.
-    Sprite {
-        /// A disc.
-        Dot = "dot",
-        /// An opaque fish that faces its way and beats its tail. Higher ids are in front.
-        Fish = "fish",
     }
 }
 
@@ -125,11 +83,21 @@ parameters! {
         /// How far an agent sees. Raising it gives larger, smoother flocks and costs time.
         fixed perception_radius(f64): f64 = Derived("twenty neighbours' worth"), "points", 1e-6..=FAR;
         /// The most that `max_speed` can be raised to while the world runs. Velocity is stored as a share of it.
-        fixed speed_ceiling(f64): f64 = Derived("4 x max_speed"), "points/s", 1e-9..=1e13;
+        fixed speed_ceiling(f64): f64 = Derived("4 x max_speed; with `momentum`, enough for its falls and impulses"), "points/s", 1e-9..=1e13;
         /// The speed that every behaviour aims for, and the limit.
         live max_speed(f64): f64 = Derived("13.75 perception radii a second"), "points/s", SPEED;
         /// The least speed. Raising it keeps agents from hovering.
         live min_speed(f64): f64 = Is("0"), "points/s", SPEED;
+        /// The most by which an agent's own top speed and starting speed are less, as a share of them.
+        live speed_spread(f64): f64 = Is("0"), "", 0.0..=1.0;
+        /// Whether an agent keeps speed above `max_speed`, up to `speed_ceiling`, until steering or the air takes it.
+        live momentum(bool): bool = Derived("true if it has gravity or wind, or an event gives it an impulse"), "", ANY;
+        /// An acceleration that `max_force` does not limit.
+        live gravity(impl Into<Vector>): DVec2 = Is("[0, 0]"), "points/s²", -1e12..=1e12;
+        /// The velocity of the air.
+        live wind(impl Into<Vector>): DVec2 = Is("[0, 0]"), "points/s", -1e12..=1e12;
+        /// How fast an agent takes on the air's velocity. It falls at `gravity` over this in the end.
+        live air_drag(f64): f64 = Derived("1 with a wind, else 0"), "1/s", 0.0..=1000.0;
         /// The limit on steering. Raising it allows tighter turns.
         live max_force(f64): f64 = Derived("a turning circle of 3.8 perception radii"), "points/s²", 0.0..=1e15;
         /// The width of the view, centred on the heading. Narrow views make files and lanes.
@@ -160,8 +128,10 @@ parameters! {
         live wander_distance(f64): f64 = Derived("1.5 x perception_radius"), "points", LENGTH;
         /// How far the point typically drifts in one second. Raising it gives shorter bends.
         live wander_rate(f64): f64 = Is("120"), "degrees/√s", 0.0..=1e4;
-        /// Weight: steer along a field of curl noise.
-        live flow(f64): f64 = Is("0"), "1/s", WEIGHT;
+        /// Weight: steer along `flow_field`, or else along curl noise of the flock's own.
+        live flow(f64): f64 = Derived("2 with a `flow_field`, else 0"), "1/s", WEIGHT;
+        /// The name of the field that `flow` follows.
+        fixed flow_field(impl Into<String>): String = Is("\"\""), "", ANY;
         /// The width of the noise's cells, rounded so that a whole number span the bounds.
         live flow_scale(f64): f64 = Derived("a third of the bounds' mean side"), "points", 1e-6..=FAR;
         /// How fast the field changes: at 1 it is wholly new each second.
@@ -195,7 +165,15 @@ parameters! {
         /// The name of a mask in which each agent has a home.
         live form(impl Into<String>): String = Is("\"\""), "", ANY;
         /// How closely agents keep to their homes. At 1 they are exactly there, and at rest.
-        live gather(f64): f64 = Is("0"), "", 0.0..=1.0;
+        live gather(f64): f64 = Derived("1 with a `morph` or a `stagger`, else 0"), "", 0.0..=1.0;
+        /// How long each agent takes to reach its home, when `form` changes or `gather` leaves 0.
+        live morph(f64): f64 = Is("0"), "seconds", 0.0..=3600.0;
+        /// The time between the first agent to set off, or to be let go, and the last.
+        live stagger(f64): f64 = Is("0"), "seconds", 0.0..=3600.0;
+        /// The order in which they do.
+        fixed stagger_by(StaggerBy): StaggerBy = Is("\"x\""), "", ANY;
+        /// About how far an agent's way home bends, clockwise; 0 is straight.
+        live morph_arc(f64): f64 = Is("60"), "degrees", -360.0..=360.0;
         /// The name of the scent that it lays.
         fixed lays(impl Into<String>): String = Derived("the scene's scent, if it has just one"), "", ANY;
         /// How much scent each agent adds to its cell.
@@ -213,23 +191,53 @@ parameters! {
         /// Named numbers that the rule reads as `params.NAME`.
         live params(Value): Params = Is("{}"), "", -1e30..=1e30;
         /// What an agent is drawn as.
-        fixed sprite(Sprite): Sprite = Is("\"dot\""), "", ANY;
-        /// The diameter of a dot and the width of its trail, or the length of a fish.
+        fixed sprite(Sprite): SpriteSource as File = Is("\"dot\""), "", ANY;
+        /// The diameter of a dot, or the longer side of any other sprite.
         live size(f64): f64 = Derived("1 for a million at 1920 x 1080, more for fewer"), "points", LENGTH;
-        /// The colour of every mark, when `color_by` is "fixed".
-        live color(impl Into<String>): Color = Is("\"#ffd9a0\""), "", ANY;
+        /// The most by which an agent is smaller than that, as a share of it.
+        live size_spread(f64): f64 = Is("0"), "", 0.0..=1.0;
+        /// What picks an agent's place along `size_ramp`.
+        live size_by(RampBy): RampBy = Derived("with a ramp, \"age\" if agents die and else \"random\"; or \"none\""), "", ANY;
+        /// What `size` is multiplied by, at even steps.
+        live size_ramp(impl Into<Vec<f64>>): Ramp = Is("[0, 1]"), "", 0.0..=MAX_GROWTH;
+        /// The width of an agent's trail, as a share of its size. At 0 it leaves none.
+        live trail_width(f64): f64 = Derived("1 for dots, else 0.1"), "", 0.0..=4.0;
+        /// Whether a sprite is turned to face its way.
+        live faces_heading(bool): bool = Derived("true, unless it has an `angle_by` or a `spin`"), "", ANY;
+        /// How much further every sprite is turned, clockwise. A picture that faces up needs 90.
+        live angle(f64): f64 = Is("0"), "degrees", DEGREES;
+        /// What picks an agent's place along `angle_ramp`.
+        live angle_by(RampBy): RampBy = Derived("as for `size_by`"), "", ANY;
+        /// What is added to `angle`, at even steps.
+        live angle_ramp(impl Into<Vec<f64>>): Ramp = Is("[0, 360]"), "degrees", DEGREES;
+        /// The fastest that a sprite spins, either way. Each has a rate and a starting angle of its own.
+        live spin(f64): f64 = Is("0"), "degrees/s", 0.0..=1e5;
+        /// The colour of every mark, when `color_by` is "fixed". Colours tint a sprite's picture.
+        live color(impl Into<String>): Color = Derived("white for a sprite from a file, else \"#ffd9a0\""), "", ANY;
         /// The colours that `color_by` picks from.
         live palette(impl Into<Palette>): Colors = Is("\"aurora\""), "", ANY;
+        /// Whether an agent can have a colour between two of the palette's.
+        live palette_blend(bool): bool = Is("true"), "", ANY;
+        /// How much of the palette each colour takes; the same, if none is given.
+        live palette_weights(impl Into<Vec<f64>>): Shares = Is("[]"), "", 0.0..=1e9;
         /// What picks an agent's colour.
-        live color_by(ColorBy): ColorBy = Derived("\"rule\" if that has `color`, \"mask\" with a `color_mask`, \"heading\" with a palette, else \"fixed\""), "", ANY;
+        live color_by(ColorBy): ColorBy = Derived("\"rule\" if that has `color`, \"mask\" with a `color_mask`, \"random\" with `palette_weights`, \"heading\" with a palette, else \"fixed\""), "", ANY;
         /// The name of the mask for `color_by = "mask"`.
         fixed color_mask(impl Into<String>): String = Is("\"\""), "", ANY;
+        /// The name of the mask for the ramps that go by "mask".
+        fixed ramp_mask(impl Into<String>): String = Derived("its `color_mask`, or the scene's mask if it has just one"), "", ANY;
+        /// The density at the end of a ramp or a palette, as a multiple of the full flock's when spread evenly.
+        live density_range(f64): f64 = Is("6"), "", 1e-3..=1e6;
         /// How long an agent takes to fade in after it appears, and out before its life ends.
         live fade(f64): f64 = Is("0"), "seconds", 0.0..=1e5;
         /// The strength of each mark.
         live opacity(f64): f64 = Is("1"), "", 0.0..=1.0;
+        /// What picks an agent's place along `opacity_ramp`.
+        live opacity_by(RampBy): RampBy = Derived("as for `size_by`"), "", ANY;
+        /// What `opacity` is multiplied by, at even steps.
+        live opacity_ramp(impl Into<Vec<f64>>): Ramp = Is("[0, 1]"), "", 0.0..=1.0;
         /// Whether marks are light or ink.
-        fixed blend(Blend): Blend = Derived("\"over\" for fish, else \"add\""), "", ANY;
+        fixed blend(Blend): Blend = Derived("\"over\" for fish, birds and files, else \"add\""), "", ANY;
     }
 }
 
@@ -277,6 +285,36 @@ impl FlockSettings {
     /// Returns the most agents that the flock can hold.
     pub(crate) fn pool_size(&self) -> u32 {
         self.capacity.max(self.count)
+    }
+
+    /// Returns the rectangle that the agents can be in: the bounds, and with open edges a margin round them.
+    pub(crate) fn arena(&self, world: &WorldSettings) -> Rect {
+        let margin = world.margin();
+        Rect { origin: self.bounds.origin - margin, size: self.bounds.size + 2.0 * margin }
+    }
+
+    /// Returns how long agents live on average, in seconds; 0 is for ever.
+    pub(crate) fn mean_lifetime(&self) -> f64 {
+        self.lifetime * (1.0 - self.lifetime_spread / 2.0)
+    }
+
+    /// Returns the key and the value of `size_by`, `opacity_by` and `angle_by`.
+    pub(crate) fn ramps_by(&self) -> [(&'static str, RampBy); 3] {
+        [("size_by", self.size_by), ("opacity_by", self.opacity_by), ("angle_by", self.angle_by)]
+    }
+
+    /// Whether any ramp goes by `source`.
+    pub(crate) fn has_ramp_by(&self, source: RampBy) -> bool {
+        self.ramps_by().iter().any(|(_, by)| *by == source)
+    }
+
+    /// Returns the first key whose value needs more than an agent's body to draw it.
+    pub(crate) fn key_that_shows_attributes(&self) -> Option<&'static str> {
+        let colors_by_state =
+            matches!(self.color_by, ColorBy::Age | ColorBy::Panic | ColorBy::Home | ColorBy::Mask | ColorBy::Rule);
+        let ramps = self.ramps_by().map(|(key, by)| (key, matches!(by, RampBy::Age | RampBy::Panic | RampBy::Rule)));
+        let others = [("fade", self.fade > 0.0), ("color_by", colors_by_state), ("spin", self.spin > 0.0)];
+        others.into_iter().chain(ramps).find_map(|(key, applies)| applies.then_some(key))
     }
 
     /// Whether a behaviour that looks at neighbours is on.
