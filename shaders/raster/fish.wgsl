@@ -1,4 +1,4 @@
-// Drawing one fish with `params.brush`, whose `ribbon_half` is its half-length. Twin of src/raster/fish.rs.
+// Drawing one fish with a brush whose `ribbon_half` is its half-length. Twin of src/raster/fish.rs.
 //
 // Fish are opaque, so they take two passes. The first finds each pixel's owner. The second, with PAINTS, inks the
 // pixels that no higher id owns.
@@ -32,8 +32,8 @@ struct Spot {
 }
 
 // Finds where a point lies on the fish, given its `offset` from the centre in subpixels.
-fn spot_of(fish: Fish, offset: vec2i) -> Spot {
-    let inverse = i32((1u << 27u) / u32(params.brush.ribbon_half));
+fn spot_of(brush: Brush, fish: Fish, offset: vec2i) -> Spot {
+    let inverse = i32((1u << 27u) / u32(brush.ribbon_half));
     let x = (dot_q15(offset, fish.heading) * inverse) >> 15u;
     let across = (dot_q15(offset, vec2i(-fish.heading.y, fish.heading.x)) * inverse) >> 15u;
     // A wave travels down the spine, and grows with the square of the distance from the nose.
@@ -48,12 +48,12 @@ fn spot_of(fish: Fish, offset: vec2i) -> Spot {
     let in_body = min(min(girth - abs(y), x + 2700), 4096 - x);
     let tail = min(140 + (((-2300 - x) * 150) >> 8u) - abs(y), x + 3500 + (abs(y) >> 1u));
     let dorsal = min(min(y + 1560 - (abs(x + 600) >> 1u), x + 1000), -y);
-    let in_fin = select(tail, max(tail, dorsal), params.brush.ribbon_half >= DETAILED);
+    let in_fin = select(tail, max(tail, dorsal), brush.ribbon_half >= DETAILED);
     return Spot(vec2i(x, y), girth, in_body, in_fin);
 }
 
 // Returns the fish's colour at `spot`, with premultiplied alpha.
-fn shade(fish: Fish, spot: Spot) -> vec4u {
+fn shade(brush: Brush, fish: Fish, spot: Spot) -> vec4u {
     let base = fish.color.xyz;
     // From 0 on the back to 256 on the belly.
     let down = u32(clamp(spot.at.y + spot.girth, 0, 2 * spot.girth)) * 128u / u32(max(spot.girth, 1));
@@ -64,7 +64,7 @@ fn shade(fish: Fish, spot: Spot) -> vec4u {
     var body = (base * (40u + min(down, 140u) * 3u / 2u) + pale * (gleam * 2u + belly) - base * (belly / 2u))
         >> vec3u(8u);
     var fin = base >> vec3u(1u);
-    if params.brush.ribbon_half >= DETAILED {
+    if brush.ribbon_half >= DETAILED {
         let to_eye = spot.at - vec2i(3050, -130);
         let eye = to_eye.x * to_eye.x + to_eye.y * to_eye.y;
         let gill = abs(spot.at.x - 2000 + ((spot.at.y * spot.at.y) >> 11u));
@@ -78,8 +78,7 @@ fn shade(fish: Fish, spot: Spot) -> vec4u {
 }
 
 // Draws one pass of one periodic image of `fish`, at `centre`.
-fn draw_fish_once(fish: Fish, centre: vec2i, slice: i32) {
-    let brush = &params.brush;
+fn draw_fish_once(brush: Brush, fish: Fish, centre: vec2i, slice: i32) {
     // Half of the fish's bounding box, with a pixel to spare.
     let share = min(abs(fish.heading) + (abs(fish.heading.yx) >> vec2u(1u)), vec2i(36000));
     let reach = vec2i(mul_q15(brush.ribbon_half, share.x), mul_q15(brush.ribbon_half, share.y)) + 256;
@@ -91,12 +90,12 @@ fn draw_fish_once(fish: Fish, centre: vec2i, slice: i32) {
             if fish.id < atomicLoad(&owners[owner]) {
                 continue;
             }
-            let spot = spot_of(fish, vec2i(x, y) * 256 + 128 - centre);
+            let spot = spot_of(brush, fish, vec2i(x, y) * 256 + 128 - centre);
             let depth = clamp(max(spot.in_body, spot.in_fin), -2048, 2048);
             // In 256ths. A pixel whose middle is on the outline is half covered.
             let covered = min(128 + ((depth * brush.ribbon_half) >> 12u), 256);
             if PAINTS && covered > 0 {
-                plot(vec2i(x, y), scaled_color(shade(fish, spot), brush.head_gain), covered << 7u);
+                plot(vec2i(x, y), scaled_color(shade(brush, fish, spot), brush.head_gain), covered << 7u);
             } else if !PAINTS && covered == 256 {
                 atomicMax(&owners[owner], fish.id);
             }
@@ -105,11 +104,11 @@ fn draw_fish_once(fish: Fish, centre: vec2i, slice: i32) {
 }
 
 // Draws one pass of `fish`, and on a torus of its periodic images beyond any edge that it crosses.
-fn draw_fish(fish: Fish, slice: i32) {
-    let laps = images(fish.centre, fish.centre);
+fn draw_fish(brush: Brush, fish: Fish, slice: i32) {
+    let laps = images(brush, fish.centre, fish.centre);
     for (var y = laps.y; y <= laps.w; y++) {
         for (var x = laps.x; x <= laps.z; x++) {
-            draw_fish_once(fish, fish.centre + vec2i(x, y) * params.brush.period, slice);
+            draw_fish_once(brush, fish, fish.centre + vec2i(x, y) * brush.period, slice);
         }
     }
 }

@@ -1,5 +1,7 @@
 // Adds a grid of amounts to a canvas as light, with a thread for each pixel. Twin of src/raster/glow.rs.
 
+// import land/affine
+
 @group(1) @binding(0) var<storage, read> amounts: array<u32>;
 @group(1) @binding(1) var<storage, read_write> canvas: array<vec4u>;
 
@@ -12,8 +14,12 @@ fn amount_at(x: u32, y: u32) -> u32 {
 fn main(thread: Thread) {
     let index = item_of(thread);
     let pixel = vec2u(index % params.canvas_width, index / params.canvas_width);
+    var upright = vec2i(pixel) * 256 + 128;
+    if is_set(params.to_upright) {
+        upright = apply_affine(params.to_upright, upright);
+    }
     // A pixel before the grid wraps to a large number, so one comparison tests both sides.
-    let inside = vec2u(vec2i(pixel) * 256 + 128 - params.origin);
+    let inside = vec2u(upright - params.origin);
     if index >= launch.end || any(inside >= params.span) {
         return;
     }

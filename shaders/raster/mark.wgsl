@@ -1,4 +1,4 @@
-// Drawing one mark with `params.brush`. Twin of src/raster/mark.rs.
+// Drawing one mark, with `params.brush` or with that resized. Twin of src/raster/mark.rs.
 //
 // Lengths are in subpixels, 256 to a pixel. A large mark is shared among `launch.slices` threads, of which each draws
 // every so many columns from its own `slice`. The pass supplies `lay`, from merged.wgsl or unmerged.wgsl.
@@ -70,13 +70,17 @@ fn strength(path: Line, behind: i32) -> i32 {
 
 // Adds a colour to the pixel `at`, of which it covers `cover_q15`. The amount is always even.
 fn plot(at: vec2i, source: ScaledColor, cover_q15: i32) {
-    let amount = ((source.color * u32(cover_q15) + (1u << (source.shift - 1u))) >> vec4u(source.shift)) << vec4u(1u);
+    plot_channels(at, source, vec4u(u32(cover_q15)));
+}
+
+// Adds a colour to the pixel `at`, with a Q15 share for each channel.
+fn plot_channels(at: vec2i, source: ScaledColor, shares_q15: vec4u) {
+    let amount = ((source.color * shares_q15 + (1u << (source.shift - 1u))) >> vec4u(source.shift)) << vec4u(1u);
     lay(vec2u(at), amount);
 }
 
 // Draws the head of a fine mark, as a box-filtered square.
-fn fine_head(mark: Mark) {
-    let brush = &params.brush;
+fn fine_head(brush: Brush, mark: Mark) {
     let low = mark.head - brush.head_half;
     let high = mark.head + brush.head_half;
     let color = scaled_color(mark.color, brush.head_gain);
@@ -91,8 +95,7 @@ fn fine_head(mark: Mark) {
 }
 
 // Draws the ribbon of a fine mark a column at a time, box-filtered, much as Wu's antialiased line is.
-fn fine_ribbon(mark: Mark, steep: bool, slice: i32) {
-    let brush = &params.brush;
+fn fine_ribbon(brush: Brush, mark: Mark, steep: bool, slice: i32) {
     let path = line_of(transposed(mark.head, steep), transposed(mark.tail, steep));
     let least = transposed(brush.clip_min, steep);
     let most = transposed(brush.clip_max, steep);
@@ -120,8 +123,7 @@ fn fine_ribbon(mark: Mark, steep: bool, slice: i32) {
 }
 
 // Returns the Q15 coverage of a pixel whose middle is at `offset` from the centre of a broad mark's disc.
-fn cover(offset: vec2i) -> i32 {
-    let brush = &params.brush;
+fn cover(brush: Brush, offset: vec2i) -> i32 {
     let near = round_shift2(min(abs(offset), vec2i(brush.ribbon_half + 256)), brush.coarsen);
     let inside = min(max(brush.edge2 - near.x * near.x - near.y * near.y, 0), brush.band);
     return min(((inside >> brush.band_shift) * brush.band_inverse) >> 15u, ONE);
@@ -133,8 +135,7 @@ fn dot_q15(a: vec2i, b: vec2i) -> i32 {
 }
 
 // Draws a broad mark, head and ribbon together, from each pixel's distance to it.
-fn broad(mark: Mark, steep: bool, slice: i32) {
-    let brush = &params.brush;
+fn broad(brush: Brush, mark: Mark, steep: bool, slice: i32) {
     let head = transposed(mark.head, steep);
     let tail = transposed(mark.tail, steep);
     let path = line_of(head, tail);
@@ -149,13 +150,13 @@ fn broad(mark: Mark, steep: bool, slice: i32) {
         let rows = pixel_range(centre - brush.margin, centre + brush.margin, least.y, most.y);
         for (var y = rows.x; y < rows.y; y++) {
             let at = (vec2i(x, y) << vec2u(8u)) + 128;
-            let disc = cover(at - head);
+            let disc = cover(brush, at - head);
             let behind = dot_q15(head - at, along);
             var total = disc * i32(brush.head);
             if behind > 0 {
                 // The ribbon is the capsule that the disc has swept, less the disc where it is now.
                 let side = vec2i(dot_q15(at - head, vec2i(-along.y, along.x)), 0);
-                let swept = cover(select(side, at - tail, dot_q15(tail - at, along) > 0));
+                let swept = cover(brush, select(side, at - tail, dot_q15(tail - at, along) > 0));
                 let since = mul_q15(behind - brush.setback, abs(along.x));
                 total += (max(swept - disc, 0) * strength(path, min(max(since, 0), path.high - path.low)) + ONE / 2)
                     >> 15u;
@@ -168,36 +169,40 @@ fn broad(mark: Mark, steep: bool, slice: i32) {
 }
 
 // Draws `mark` where it is, with none of its periodic images.
-fn draw_once(mark: Mark, slice: i32) {
+fn draw_once(brush: Brush, is_broad: bool, mark: Mark, slice: i32) {
     let travel = abs(mark.head - mark.tail);
-    if BROAD {
-        broad(mark, travel.y > travel.x, slice);
+    if is_broad {
+        broad(brush, mark, travel.y > travel.x, slice);
         return;
     }
     if (travel.x | travel.y) != 0 {
-        fine_ribbon(mark, travel.y > travel.x, slice);
+        fine_ribbon(brush, mark, travel.y > travel.x, slice);
     }
-    if params.brush.head != 0u && slice == 0 {
-        fine_head(mark);
+    if brush.head != 0u && slice == 0 {
+        fine_head(brush, mark);
     }
 }
 
 // Returns which periodic images of a mark from `a` to `b` could show on a torus: the first shift in xy and the last in
 // zw, in periods. All are zero for a mark that crosses no edge.
-fn images(a: vec2i, b: vec2i) -> vec4i {
-    let brush = &params.brush;
+fn images(brush: Brush, a: vec2i, b: vec2i) -> vec4i {
     let first = -vec2i(max(a, b) + brush.margin > brush.clip_max * 256);
     let last = vec2i(min(a, b) - brush.margin < brush.clip_min * 256);
     return vec4i(first, last) * i32(brush.period.x != 0);
 }
 
 // Draws `mark`, and on a torus its periodic images beyond any edge that it crosses.
-fn draw(mark: Mark, slice: i32) {
-    let laps = images(mark.head, mark.tail);
+fn draw_with(brush: Brush, is_broad: bool, mark: Mark, slice: i32) {
+    let laps = images(brush, mark.head, mark.tail);
     for (var y = laps.y; y <= laps.w; y++) {
         for (var x = laps.x; x <= laps.z; x++) {
-            let shift = vec2i(x, y) * params.brush.period;
-            draw_once(Mark(mark.head + shift, mark.tail + shift, mark.color), slice);
+            let shift = vec2i(x, y) * brush.period;
+            draw_once(brush, is_broad, Mark(mark.head + shift, mark.tail + shift, mark.color), slice);
         }
     }
+}
+
+// Draws `mark` with the pass's own brush.
+fn draw(mark: Mark, slice: i32) {
+    draw_with(params.brush, BROAD, mark, slice);
 }

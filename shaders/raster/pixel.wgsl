@@ -26,9 +26,29 @@ fn resolve_ink(accumulated: vec4u, under: vec4u, fallback: vec4u) -> vec4u {
     // The new ink's coverage in Q16, and what that leaves of the pixel.
     let cover = min(coats >> 1u, 1u << 16u);
     let bare = FULL_DRY - (cover << 14u);
-    // The old ink is scaled down only if it does not fit in what is left.
-    let reduced = ((under >> vec4u(14u)) * ((bare << 2u) / ((under.w >> 14u) + 1u))) >> vec4u(2u);
-    let shown = select(reduced, under, under.w <= bare);
+    let shown = fitted_ink(under, bare);
     let coat = vec4u((min(color.xyz, vec3u(0xffffu)) * cover) >> vec3u(2u), cover << 14u);
     return (shown + coat) & vec4u(0xfffffffeu);
+}
+
+// Stretches 16-bit channels so that the greatest is 65,536, by which a product can be divided with a shift.
+fn widened(channels: vec4u) -> vec4u {
+    return channels + (channels >> vec4u(15u));
+}
+
+// Packs 16-bit channels two to a word: red and green, and then blue and coverage.
+fn packed_channels(channels: vec4u) -> vec2u {
+    return channels.xz | (channels.yw << vec2u(16u));
+}
+
+// Undoes `packed_channels`.
+fn unpacked_channels(words: vec2u) -> vec4u {
+    return vec4u(words.x & 0xffffu, words.x >> 16u, words.y & 0xffffu, words.y >> 16u);
+}
+
+// Returns the dry ink `under`, scaled down only if it does not fit in the `bare` part of its pixel.
+fn fitted_ink(under: vec4u, bare: u32) -> vec4u {
+    let whole_steps = bare >> 14u;
+    let reduced = ((under >> vec4u(14u)) * ((whole_steps << 16u) / ((under.w >> 14u) + 1u))) >> vec4u(2u);
+    return select(reduced, under, under.w <= bare);
 }

@@ -58,7 +58,7 @@ impl<'a, T: Copy + Default + Sync, R: Fn(&T) -> i32 + Sync> Bands<'a, T, R> {
     }
 
     /// Limits drawing on `band` to the brush's clip rectangle.
-    fn clip<'b>(&self, band: Band<'b>) -> ClippedBand<'b> {
+    pub(super) fn clip<'b>(&self, band: Band<'b>) -> ClippedBand<'b> {
         let Band { pixels, first_row } = band;
         let width = self.brush.canvas_width as usize;
         let end_row = first_row + (pixels.len() / width) as i32;
@@ -68,7 +68,7 @@ impl<'a, T: Copy + Default + Sync, R: Fn(&T) -> i32 + Sync> Bands<'a, T, R> {
     }
 
     /// Calls `draw` with the items that may reach `band`, up to [`CHUNK`] at a time.
-    fn visit_nearby(&self, band: &mut ClippedBand, mut draw: impl FnMut(&mut ClippedBand, &[T])) {
+    pub(super) fn visit_nearby(&self, band: &mut ClippedBand, mut draw: impl FnMut(&mut ClippedBand, &[T])) {
         let Brush { margin, travel, period, .. } = *self.brush;
         let top = (band.min.y << 8) - margin - travel;
         let bottom = (band.max.y << 8) + margin + travel;

@@ -7,12 +7,18 @@ use glam::{IVec2, UVec2};
 use super::pixel::{FULL_LIGHT_BITS, FULL_WET_BITS};
 use super::projection::{Projection, SUBPIXELS};
 use crate::gpu::{Work, uniform};
-use crate::math::to_q15;
+use crate::math::{ONE, mul_q15, to_q15};
 use crate::scene::Rect;
 
 /// Marks of at least this many pixels across are *broad*, and are drawn round. Smaller ones are *fine*: box-filtered
 /// squares of the same area, whose energy is exact wherever they fall.
 const MIN_BROAD_DIAMETER: f64 = 3.0;
+/// The least radius of a broad mark, in subpixels.
+pub(super) const MIN_BROAD_RADIUS: i32 = (MIN_BROAD_DIAMETER * 128.0) as i32;
+/// A quarter of pi, in Q15.
+pub(super) const QUARTER_PI: i32 = 25_736;
+/// Half of the side of the square that has the area of a disc of radius 1, in Q15.
+pub(super) const SQUARE_HALF: i32 = 29_040;
 /// The widest mark, in pixels. One column of it must stay within a thread's share of work.
 const MAX_DIAMETER: f64 = 2048.0;
 /// The most pixels that one thread should visit: lavapipe ends an invocation's loops after 65,535 turns.
@@ -101,7 +107,8 @@ uniform! {
         travel: i32,
         /// The most pixels that one mark visits.
         visits: u32,
-        ..pad 2
+        /// The strength of a mark that is not dimmed for being under a pixel: `(Q15 multiplier, right shift)`.
+        full_gain: UVec2,
     }
 }
 
@@ -143,10 +150,16 @@ impl Brush {
         let travel = spec.longest * projection.subpixels_per_point().max_element() / pixel;
         let columns = (diameter + 3.0 + spec.ribbon.map_or(0.0, |_| travel)).min(projection.frame.max_element().into());
         let rows = 1.5 * diameter + 4.0;
+        // The bounds of a camera that turns are no rectangle of the canvas, so marks are then neither clipped nor wrapped.
+        let is_upright = projection.lens.angle.is_none();
         Self {
-            clip_min: nearest_pixel(spec.bounds.origin),
-            clip_max: nearest_pixel(spec.bounds.origin + spec.bounds.size),
-            period: spec.period.map_or(IVec2::ZERO, |period| period.max(IVec2::ONE)),
+            clip_min: if is_upright { nearest_pixel(spec.bounds.origin) } else { IVec2::ZERO },
+            clip_max: if is_upright {
+                nearest_pixel(spec.bounds.origin + spec.bounds.size)
+            } else {
+                projection.canvas().as_ivec2()
+            },
+            period: spec.period.filter(|_| is_upright).map_or(IVec2::ZERO, |period| period.max(IVec2::ONE)),
             head_gain: gain(spec.strength * head_share, full_bits),
             ribbon_gain: gain(spec.strength * ribbon_share, full_bits),
             canvas_width: projection.frame.x,
@@ -165,8 +178,46 @@ impl Brush {
             band_inverse: (1 << 30) / (band >> band_shift) + 1,
             travel: ((travel + 1.0) * pixel).min(f64::from(1 << 29)) as i32,
             visits: (columns * rows) as u32,
-            _pad: [0; 2],
+            full_gain: gain(spec.strength, full_bits),
         }
+    }
+
+    /// Returns this brush for a mark of its own `radius`, in subpixels. It repeats in integers what [`new`](Self::new) does
+    /// with the diameter. Twin of `resized` in `shaders/raster/stamp.wgsl`.
+    #[inline(always)]
+    pub(super) fn resized(&self, radius: i32) -> Self {
+        let is_broad = radius >= MIN_BROAD_RADIUS;
+        let fine_radius = radius.min(MIN_BROAD_RADIUS);
+        let head_half = ((fine_radius * SQUARE_HALF + ONE - 1) >> 15).max(128);
+        let head_share = (fine_radius * fine_radius) as u32 * QUARTER_PI as u32 / (head_half * head_half) as u32;
+        let dimmed = |share: u32| UVec2::new((self.full_gain.x * share + (1 << 14)) >> 15, self.full_gain.y);
+
+        let ribbon_half = radius.max(128);
+        let coarsen = ribbon_half.ilog2().saturating_sub(13);
+        let coarse_radius = ribbon_half >> coarsen;
+        let band: i32 = 2 * coarse_radius * (256 >> coarsen);
+        let band_shift = band.ilog2().saturating_sub(13);
+        Self {
+            head_gain: if is_broad { self.full_gain } else { dimmed(head_share) },
+            ribbon_gain: dimmed((radius.min(128) << 8) as u32),
+            broad: is_broad.into(),
+            head_half,
+            ribbon_half,
+            setback: mul_q15(radius, QUARTER_PI),
+            margin: ribbon_half + (ribbon_half >> 1) + 256,
+            coarsen,
+            edge2: coarse_radius * coarse_radius + (band >> 1),
+            band,
+            band_shift,
+            band_inverse: (1 << 30) / (band >> band_shift) + 1,
+            ..*self
+        }
+    }
+
+    /// Returns this brush for sprites that reach so many `pixels` from their middles.
+    pub(crate) fn reaching(self, pixels: f64) -> Self {
+        let side = 2.0 * pixels + 2.0;
+        Self { margin: ((pixels + 1.0) * f64::from(SUBPIXELS)) as i32, visits: (side * side) as u32, ..self }
     }
 
     /// Returns the size of a dispatch that draws so many `marks`. Large marks are shared among threads by columns.

@@ -42,6 +42,18 @@ const TO_CONES: DMat3 = DMat3::from_cols(
 /// Returns `N` colours at perceptually even steps through `stops`, in the form that [`linear`] gives. There must be at
 /// least one stop. A `cyclic` gradient goes on from the last stop back to the first.
 pub(crate) fn gradient<const N: usize>(stops: &[Color], cyclic: bool) -> [UVec4; N] {
+    gradient_at(stops, |index| {
+        if cyclic {
+            (index * stops.len()) as f64 / N as f64
+        } else {
+            (index * (stops.len() - 1)) as f64 / (N - 1) as f64
+        }
+    })
+}
+
+/// Returns `N` colours between `stops`. `place_of(index)` says where each lies, counting in stops. Past the last stop, the
+/// gradient goes back to the first.
+pub(crate) fn gradient_at<const N: usize>(stops: &[Color], place_of: impl Fn(usize) -> f64) -> [UVec4; N] {
     let mixable = |stop: &Color| {
         let color = decoded(*stop);
         (TO_CONES * color.truncate()).map(libm::cbrt).extend(color.w)
@@ -49,11 +61,7 @@ pub(crate) fn gradient<const N: usize>(stops: &[Color], cyclic: bool) -> [UVec4;
     let stops: Vec<DVec4> = stops.iter().map(mixable).collect();
     let from_cones = TO_CONES.inverse();
     std::array::from_fn(|index| {
-        let at = if cyclic {
-            (index * stops.len()) as f64 / N as f64
-        } else {
-            (index * (stops.len() - 1)) as f64 / (N - 1) as f64
-        };
+        let at = place_of(index);
         let from = stops[at as usize];
         let to = stops[(at as usize + 1) % stops.len()];
         let mixed = from + (to - from) * at.fract();

@@ -7,12 +7,12 @@ use super::color::gradient;
 use super::pixel::Pixel;
 use super::projection::Projection;
 use crate::gpu::{Shader, shader, uniform};
-use crate::land::FULL_SCENT;
+use crate::land::{AFFINE_SHARED, Affine, FULL_SCENT};
 use crate::math::Factor;
 use crate::scene::{Color, Rect};
 
 /// The pass that adds the light of `amounts` to `canvas`, with a thread for each pixel.
-pub(crate) const GLOW: Shader = shader!("draw", Glow, ["raster/glow"]);
+pub(crate) const GLOW: Shader = shader!("draw", Glow, ["raster/glow"], uses: [AFFINE_SHARED]);
 
 /// How a grid of amounts is coloured.
 pub(crate) struct ColorMap<'a> {
@@ -31,6 +31,8 @@ const SHADES: usize = 32;
 uniform! {
     /// How to draw one grid of amounts on one canvas.
     struct Glow {
+        /// Undoes the camera's angle, if it has one.
+        to_upright: Affine,
         /// The colour map: the light of ever larger amounts, starting from none. Each word is under 2^24.
         shades: [UVec4; SHADES],
         /// The grid's corner on the canvas, in subpixels.
@@ -67,6 +69,7 @@ impl Glow {
             (colors[index].as_dvec4() * 16.0 * color_map.brightness * share * share).as_uvec4().with_w(0)
         };
         Self {
+            to_upright: projection.to_upright(),
             shades: std::array::from_fn(shade),
             origin: projection.subpixel(area.origin),
             span: span.as_uvec2(),
@@ -83,8 +86,10 @@ impl Glow {
 
     /// Returns the light that the grid adds to `pixel`.
     fn light(&self, amounts: &[u32], pixel: UVec2) -> UVec4 {
+        let middle = (pixel.as_ivec2() << 8u32) + 128;
+        let upright = if self.to_upright.is_set() { self.to_upright.apply(middle) } else { middle };
         // A pixel before the grid wraps to a large number, so one comparison tests both sides.
-        let inside = ((pixel.as_ivec2() << 8u32) + 128 - self.origin).as_uvec2();
+        let inside = (upright - self.origin).as_uvec2();
         if inside.cmpge(self.span).any() {
             return UVec4::ZERO;
         }

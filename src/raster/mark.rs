@@ -150,8 +150,14 @@ impl ClippedBand<'_> {
     /// Adds a colour to the pixel `at`, of which it covers `cover_q15`.
     #[inline(always)]
     pub(super) fn plot(&mut self, at: IVec2, scaled: ScaledColor, cover_q15: i32) {
+        self.plot_channels(at, scaled, UVec4::splat(cover_q15 as u32));
+    }
+
+    /// Adds a colour to the pixel `at`, with a Q15 share for each channel.
+    #[inline(always)]
+    pub(super) fn plot_channels(&mut self, at: IVec2, scaled: ScaledColor, shares_q15: UVec4) {
         // The gain gives half of the amount, so that doubling makes it even.
-        let half_amount: UVec4 = (scaled.color * cover_q15 as u32 + (1 << (scaled.shift - 1))) >> scaled.shift;
+        let half_amount: UVec4 = (scaled.color * shares_q15 + (1 << (scaled.shift - 1))) >> scaled.shift;
         let amount: UVec4 = half_amount << 1;
         let pixel = &mut self.pixels[(at.y - self.first_row) as usize * self.width + at.x as usize];
         // A saturating add.

@@ -1,4 +1,4 @@
-//! The software rasteriser: draws marks, fish, slabs and grids onto integer canvases. It knows no system.
+//! The software rasteriser: draws marks, fish, sprites, slabs and grids onto integer canvases. It knows no system.
 //!
 //! A canvas is four words a pixel, in linear light: red, green, blue and, for ink, coverage. It holds one of two
 //! things: *light*, which blends additively, or *ink*, which has premultiplied alpha and covers what is under it. Marks
@@ -10,7 +10,9 @@ mod bands;
 mod brush;
 mod color;
 mod fish;
+mod fronts;
 mod glow;
+mod layer;
 mod mark;
 mod mark_chunk;
 mod mark_simd;
@@ -18,22 +20,29 @@ mod pixel;
 mod projection;
 #[cfg(feature = "colonies")]
 mod slab;
+mod sprite;
+mod stamp;
 
 pub(crate) use bands::{Band, BandPainter, Bands, band_rows};
 pub(crate) use brush::{Brush, BrushSpec, TickPart};
 #[cfg(all(feature = "colonies", feature = "export"))]
 pub(crate) use color::srgb;
-pub(crate) use color::{gradient, linear};
+pub(crate) use color::{gradient, gradient_at, linear};
 pub(crate) use fish::{Fish, SHORTEST_FISH};
+pub(crate) use fronts::FRONT_BYTES;
 pub(crate) use glow::{ColorMap, GLOW, Glow};
+pub(crate) use layer::{Artwork, Gradient, LAYER, LayerParams, under_layers};
 pub(crate) use mark::Mark;
 pub(crate) use mark_chunk::{CHUNK, Marks};
 pub(crate) use pixel::{
-    FULL_DRY, FULL_LIGHT_BITS, Pixel, faded, faded_word, is_valid_ink, resolve_ink, saturated, words, words_mut,
+    FULL_DRY, FULL_LIGHT_BITS, Pixel, faded, faded_word, fitted_ink, is_valid_ink, packed, resolve_ink, saturated,
+    words, words_mut,
 };
-pub(crate) use projection::{Lens, Projection};
+pub(crate) use projection::{Lens, Projection, SUBPIXELS};
 #[cfg(feature = "colonies")]
 pub(crate) use slab::{Slab, draw_slabs};
+pub(crate) use sprite::sprite_reach;
+pub(crate) use stamp::{MAX_STAMP_RADIUS, Stamp, StampKind, Stamper};
 
 crate::gpu::flags! {
     /// Marks are wide enough to be drawn pixel by pixel, and not as fine lines.
@@ -44,5 +53,8 @@ crate::gpu::flags! {
 
 /// What the files of `shaders/raster` take from Rust.
 pub(crate) const SHARED: crate::gpu::Shared = crate::gpu::shared! {
-    constants: [pixel::FULL_DRY, fish::DETAILED],
+    constants: [
+        pixel::FULL_DRY, fish::DETAILED, fronts::FAINTEST_FRONT,
+        brush::MIN_BROAD_RADIUS, brush::QUARTER_PI, brush::SQUARE_HALF,
+    ],
 };

@@ -6,7 +6,7 @@
 //! Ink is *wet* while one flock's marks are being summed, in any order. [`resolve_ink`] then lays it over the *dry* ink
 //! of a trail or a frame.
 
-use glam::{UVec3, UVec4};
+use glam::{UVec2, UVec3, UVec4};
 
 use crate::math::{mul_hi, saturated_word};
 
@@ -77,8 +77,32 @@ pub(crate) fn resolve_ink(accumulated: Pixel, under: Pixel, fallback: UVec4) -> 
     // The new ink's coverage in Q16, and what that leaves of the pixel.
     let cover = (coats >> (FULL_WET_BITS - 16)).min(1 << 16);
     let bare = FULL_DRY - (cover << 14);
-    // The old ink is scaled down only if it does not fit in what is left.
-    let shown = if under.w <= bare { under } else { ((under >> 14) * ((bare << 2) / ((under.w >> 14) + 1))) >> 2 };
+    let shown = fitted_ink(under, bare);
     let coat = ((color.truncate().min(UVec3::splat(0xffff)) * cover) >> 2u32).extend(cover << 14);
     (shown + coat) & !1
+}
+
+/// Stretches 16-bit channels so that the greatest is 65,536, by which a product can be divided with a shift.
+#[inline(always)]
+pub(crate) fn widened(channels: UVec4) -> UVec4 {
+    channels + (channels >> 15u32)
+}
+
+/// Packs 16-bit channels two to a word: red and green, and then blue and coverage.
+#[inline(always)]
+pub(crate) fn packed(channels: UVec4) -> UVec2 {
+    UVec2::new(channels.x | channels.y << 16, channels.z | channels.w << 16)
+}
+
+/// Undoes [`packed`].
+#[inline(always)]
+pub(super) fn unpacked(words: UVec2) -> UVec4 {
+    UVec4::new(words.x & 0xffff, words.x >> 16, words.y & 0xffff, words.y >> 16)
+}
+
+/// Returns the dry ink `under`, scaled down only if it does not fit in the `bare` part of its pixel.
+#[inline(always)]
+pub(crate) fn fitted_ink(under: Pixel, bare: u32) -> Pixel {
+    let whole_steps = bare >> 14;
+    if under.w <= bare { under } else { ((under >> 14) * ((whole_steps << 16) / ((under.w >> 14) + 1))) >> 2 }
 }

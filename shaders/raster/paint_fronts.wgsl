@@ -1,0 +1,31 @@
+// The second pass of laying sprites in order: gives each front its colour, and adds what is behind the fronts to the wet
+// ink. Twin of `Fronts::paint` in src/raster/fronts.rs.
+
+// import raster/ranks
+
+@group(1) @binding(4) var<storage, read> ranks: array<vec4u>;
+// Four words a pixel, one for each front.
+@group(1) @binding(5) var<storage, read_write> reds_and_greens: array<atomic<u32>>;
+@group(1) @binding(6) var<storage, read_write> blues_and_coverages: array<atomic<u32>>;
+
+fn visit(footprint: Footprint, at: vec2i, place: vec2u) {
+    let pixel = u32(at.y) * params.brush.canvas_width + u32(at.x);
+    let known = ranks[pixel];
+    let opaque = known * (known & vec4u(1u));
+    if any(opaque > vec4u(2u * footprint.order + 1u)) {
+        return;
+    }
+    let texel = sample_sprite(footprint, place);
+    let color = (texel * footprint.color) >> vec4u(16u);
+    let rank = rank_of(footprint.order, color.w);
+    if rank == 0u || rank < known.w {
+        plot_texel(footprint, at, texel);
+        return;
+    }
+    // Two stamps seldom have one rank. If they do, this gives the same whichever comes first.
+    let ahead = vec4u(known > vec4u(rank));
+    let front = 4u * pixel + ahead.x + ahead.y + ahead.z;
+    let words = packed_channels(color);
+    atomicMax(&reds_and_greens[front], words.x);
+    atomicMax(&blues_and_coverages[front], words.y);
+}

@@ -1,0 +1,152 @@
+//! Drawing one sprite: which pixels it reaches, and what its picture holds there. Twin of `shaders/raster/sprite.wgsl`.
+//!
+//! A sprite is sampled bilinearly from the level of [`SpriteLevels`] that was filtered for its size. One that is under a
+//! pixel is drawn a pixel wide, and dimmed to its own area.
+
+use glam::{IVec2, UVec2, UVec4};
+
+use super::brush::Brush;
+use super::mark::{ClippedBand, ScaledColor, images};
+use super::projection::SUBPIXELS;
+use super::stamp::Stamp;
+use crate::math::{mul_q15, scaled};
+use crate::scene::{SPRITE_LEVELS, SpriteLevel, SpriteLevels, least_size_of_level};
+
+/// Returns the level for a sprite of this size in subpixels, which is at least a pixel.
+#[inline(always)]
+fn level_of(size: u32) -> usize {
+    let octave = size.ilog2();
+    (4 * (octave - 8) + ((size >> (octave - 2)) & 3)) as usize
+}
+
+/// Returns the furthest that a sprite of up to `largest` pixels reaches from its middle, in pixels.
+pub(crate) fn sprite_reach(sprite: &SpriteLevels, largest: f64) -> f64 {
+    let largest = largest.max(1.0);
+    let in_use = (0..SPRITE_LEVELS).take_while(|&level| least_size_of_level(level) <= largest);
+    let reach_at = |level: usize| {
+        let SpriteLevel { size, side, .. } = sprite.levels[level];
+        size.as_dvec2().length() / 2.0 * least_size_of_level(level + 1).min(largest) / f64::from(side)
+    };
+    in_use.map(reach_at).fold(0.0, f64::max)
+}
+
+/// One stamp's frame, and how it lies on the canvas. Places in it are in texels from the middle of the first, with 16 bits
+/// of fraction.
+pub(super) struct Footprint<'a> {
+    texels: &'a [[u16; 4]],
+    /// The size of the frame, in texels.
+    size: UVec2,
+    /// How the place changes from one pixel to the next, along a row.
+    per_column: IVec2,
+    /// The same, down a column.
+    per_row: IVec2,
+    /// Half of the frame's bounding box, in subpixels.
+    reach: IVec2,
+    centre: IVec2,
+    /// The stamp's colour, dimmed if the sprite is under a pixel. Channels go up to 65,536.
+    pub color: UVec4,
+}
+
+impl<'a> Footprint<'a> {
+    #[inline(always)]
+    pub(super) fn new(sprite: &'a SpriteLevels, stamp: &Stamp) -> Self {
+        let size = (2 * stamp.radius).max(SUBPIXELS) as u32;
+        let true_size = (2 * stamp.radius).min(SUBPIXELS) as u32;
+        let level = sprite.levels[level_of(size)];
+        let area = level.size.element_product();
+
+        // Texels to a pixel, with 16 bits of fraction. The dividend is shifted up as far as it goes.
+        let shift = level.side.leading_zeros();
+        let ratio = (level.side << shift) / size;
+        let per_pixel = if shift >= 24 { ratio >> (shift - 24) } else { ratio << (24 - shift) };
+        let heading = stamp.facing();
+        let axis = scaled(heading, per_pixel as i32);
+
+        let half = ((level.size - 1) * size / (2 * level.side)).as_ivec2();
+        let along = heading.abs();
+        Self {
+            texels: &sprite.texels[(level.first + stamp.frame * area) as usize..][..area as usize],
+            size: level.size,
+            per_column: IVec2::new(axis.x, -axis.y),
+            per_row: IVec2::new(axis.y, axis.x),
+            reach: IVec2::new(
+                mul_q15(half.x, along.x) + mul_q15(half.y, along.y),
+                mul_q15(half.x, along.y) + mul_q15(half.y, along.x),
+            ),
+            centre: stamp.head,
+            color: (stamp.light() * ((true_size * true_size) >> 1)) >> 15,
+        }
+    }
+
+    /// Calls `visit` with each pixel from `min` up to `max` that the frame lies over, and the place there. On a torus that
+    /// includes its periodic images.
+    #[inline(always)]
+    pub(super) fn each_pixel(&self, brush: &Brush, [min, max]: [IVec2; 2], mut visit: impl FnMut(IVec2, UVec2)) {
+        let [first_lap, last_lap] = images(brush, self.centre, self.centre);
+        let end_of_frame: UVec2 = (self.size - 1) << 16;
+        for lap_y in first_lap.y..last_lap.y + 1 {
+            for lap_x in first_lap.x..last_lap.x + 1 {
+                let centre = self.centre + IVec2::new(lap_x, lap_y) * brush.period;
+                // The place of the middle of the pixel that holds the centre.
+                let anchor: IVec2 = centre >> 8;
+                let to_middle: IVec2 = 128 - (centre & 255);
+                let offset: IVec2 = (self.per_column * to_middle.x + self.per_row * to_middle.y) >> 8;
+                let anchor_place = (end_of_frame >> 1u32).as_ivec2() + offset;
+
+                let first = ((centre - self.reach + 127) >> 8u32).max(min);
+                let end = ((centre + self.reach + 128) >> 8u32).min(max);
+                if first.x >= end.x {
+                    continue;
+                }
+                for y in first.y..end.y {
+                    let mut place =
+                        anchor_place + self.per_row * (y - anchor.y) + self.per_column * (first.x - anchor.x);
+                    for x in first.x..end.x {
+                        if (place.x as u32) < end_of_frame.x && (place.y as u32) < end_of_frame.y {
+                            visit(IVec2::new(x, y), place.as_uvec2());
+                        }
+                        place += self.per_column;
+                    }
+                }
+            }
+        }
+    }
+
+    /// Returns the picture at a `place` inside the frame, by bilinear filtering.
+    #[inline(always)]
+    pub(super) fn sample(&self, place: UVec2) -> UVec4 {
+        let part = (place >> 8u32) & 255;
+        let first = ((place.y >> 16) * self.size.x + (place.x >> 16)) as usize;
+        // Two neighbours in a row are mixed with the two below as one vector.
+        let pair = |first: usize| -> [u16; 8] { bytemuck::cast([self.texels[first], self.texels[first + 1]]) };
+        let upper = pair(first);
+        let lower = pair(first + self.size.x as usize);
+        let mut mixed = [0u32; 8];
+        for channel in 0..8 {
+            mixed[channel] = u32::from(upper[channel]) * (256 - part.y) + u32::from(lower[channel]) * part.y;
+        }
+        let [left, right]: [UVec4; 2] = bytemuck::cast(mixed);
+        (left * (256 - part.x) + right * part.x + (1 << 15)) >> 16
+    }
+}
+
+impl ClippedBand<'_> {
+    /// Adds one texel of a sprite, which is tinted by `scaled`, to the pixel `at`.
+    #[inline(always)]
+    pub(super) fn plot_texel(&mut self, at: IVec2, scaled: ScaledColor, texel: UVec4) {
+        self.plot_channels(at, scaled, (texel + 1) >> 1);
+    }
+
+    /// Adds a sprite to the canvas.
+    #[inline(always)]
+    pub(super) fn add_sprite(&mut self, brush: &Brush, sprite: &SpriteLevels, stamp: &Stamp) {
+        let footprint = Footprint::new(sprite, stamp);
+        let scaled = ScaledColor::new(footprint.color, brush.full_gain);
+        footprint.each_pixel(
+            brush,
+            [self.min, self.max],
+            #[inline(always)]
+            |at, place| self.plot_texel(at, scaled, footprint.sample(place)),
+        );
+    }
+}
