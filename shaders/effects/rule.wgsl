@@ -1,4 +1,4 @@
-// Runs a user's rule: its `neighbour` and `steer` or, if PAINTS, its `color`.
+// Runs a user's rule: its `neighbour` and `steer` or, if PAINTS, its `color`, `size` and `angle`.
 //
 // The user sees each name that starts with `user_`, without that prefix, and no other: see
 // src/systems/flock/effects/rule.rs.
@@ -123,6 +123,14 @@ fn main(thread: Thread) {
     if PAINTS {
         let color: vec4f = user_color(this_agent);
         attributes[body.id].color = pack4x8unorm(finite(color));
+        if SHAPES {
+            // The accumulators are free until the next tick's pre-step, so they carry these to the drawing.
+            let shape = finite(vec4f(own_size(this_agent), own_angle(this_agent), 0.0, 0.0));
+            let growth = clamp(shape.x * f32(UNIT_GROWTH), 0.0, f32(MOST_GROWTH));
+            let turns = shape.y / 360.0;
+            let turn = clamp(turns - floor(turns), 0.0, 1.0) * 65536.0;
+            accumulators[body.id].pull = vec2i(round(vec2f(growth, turn)));
+        }
         return;
     }
     let given: vec2f = user_steer(this_agent, vec4f(sum_wholes) + vec4f(sum_fractions) / SUM_SCALE);

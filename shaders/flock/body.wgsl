@@ -45,6 +45,11 @@ fn velocity_of(body: Body) -> vec2i {
     return select(facing_of(body), vec2i(0), max(fine.x, fine.y) > MAX_FINE_PART);
 }
 
+// Returns the counter of an agent's random numbers for one tick. Twin of `Body::counter`.
+fn counter_of(body: Body, loops: u32) -> u32 {
+    return select((u32(body.position.x) * GOLDEN) ^ u32(body.position.y) ^ body.fine, body.id, loops == 0u);
+}
+
 // Returns how far `velocity` moves an agent in one tick, in units of position. Its twin is in steer.rs.
 fn step_of(velocity: vec2i, shift: vec2u) -> vec2i {
     return round_shift2(velocity << shift.xx, shift.y);

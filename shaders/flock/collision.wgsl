@@ -13,7 +13,8 @@
 // Returns the terrain cell under `position`, exactly. Twin of `TerrainCollision::cell_of`.
 fn terrain_cell_of(position: vec2i) -> vec2i {
     let collision = &params.steering.collision;
-    let at = position + collision.origin;
+    // Beyond an open edge, the cells on that edge go on.
+    let at = min(max(position + collision.origin, vec2i(0)), collision.world);
     let fine = vec2u(scale(collision.to_cell_x, u32(at.x)), scale(collision.to_cell_y, u32(at.y)));
     let guess = vec2i(fine >> vec2u(CELL_FRACTION_BITS));
     let excess = vec2i(vec2u(at) * vec2u(collision.cells) - vec2u(guess) * vec2u(collision.world));
@@ -183,7 +184,7 @@ fn move_along(motion: Motion, axis: vec2<bool>, is_swimming: bool) -> Motion {
         let velocity = select(motion.velocity, -round_shift2(motion.velocity, 2u), axis);
         return Motion(motion.position, velocity, select(motion.delta, vec2i(0), axis));
     }
-    let turn = select(vec2i(1), vec2i(-1), landing.bounced & axis);
+    let turn = select(vec2i(1), vec2i(params.steering.rebound), landing.bounced & axis);
     return Motion(to, motion.velocity * turn, motion.delta * turn);
 }
 

@@ -2,6 +2,7 @@
 
 // import flock/body
 // import flock/marks
+// import flock/variation
 // import raster/fish
 
 @compute @workgroup_size(GROUP_SIZE)
@@ -12,9 +13,6 @@ fn main(thread: Thread) {
     }
     let body = body_of(bodies[index], motions[index].x);
     let mark = mark_of(body);
-    let bits = random(params.sway_key, body.id);
-    // From 12 to 19 sixteenths of the common rate.
-    let rate = 12u + (bits >> 29u);
-    let beat = ((params.beats * rate) >> 4u) + bits;
-    draw_fish(Fish(mark.head, unit(facing_of(body)), beat, mark.color, body.id), i32(thread.group.z));
+    let beat = tail_beat(params.beats, random(params.sway_key, body.id));
+    draw_fish(params.brush, Fish(mark.head, unit(facing_of(body)), beat, mark.color, body.id), i32(thread.group.z));
 }

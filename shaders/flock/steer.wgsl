@@ -3,6 +3,7 @@
 
 // import flock/body
 // import flock/collision
+// import flock/flight
 // import flock/mix
 // import shared/noise
 
@@ -64,8 +65,8 @@ fn targeting(sum: Mix, position: vec2i) -> Mix {
 }
 
 // Returns the wander angle after one step of its random walk, in 65,536ths of a turn.
-fn next_wander_angle(id: u32, angle: u32) -> u32 {
-    let share_q15 = i32(random(params.steering.wander_key, id) >> 17u) * 2 - (ONE - 1);
+fn next_wander_angle(counter: u32, angle: u32) -> u32 {
+    let share_q15 = i32(random(params.steering.wander_key, counter) >> 17u) * 2 - (ONE - 1);
     return (angle + u32(mul_q15(params.steering.wander_step, share_q15))) & 0xffffu;
 }
 
@@ -98,7 +99,8 @@ fn accelerate(velocity: vec2i, sum: Mix, top_speed: i32) -> vec2i {
 // Returns the position (xy) and the velocity (zw) after one tick of movement, in a world without terrain.
 fn travel(position: vec2i, velocity: vec2i) -> vec4i {
     let landing = edge(position + step_of(velocity, params.steering.step_shift));
-    return vec4i(landing.inside, select(velocity, -velocity, landing.bounced));
+    let rebound = select(-1, params.steering.rebound, FLIGHT);
+    return vec4i(landing.inside, select(velocity, -velocity & vec2i(rebound), landing.bounced));
 }
 
 // Returns `body` after one tick. `social` is what `flocking` gave, or zero if no behaviour looks at neighbours.
@@ -112,7 +114,7 @@ fn steer(body: Body, heading: vec2i, social: Mix) -> Body {
         sum = targeting(sum, body.position);
     }
     if WANDER && steering.wander != 0 {
-        angle = next_wander_angle(body.id, angle);
+        angle = next_wander_angle(counter_of(body, steering.loops), angle);
         sum = wandering(sum, heading, angle);
     }
     if FLOW && steering.flow != 0 {
@@ -127,8 +129,10 @@ fn steer(body: Body, heading: vec2i, social: Mix) -> Body {
     let pushed = accelerate(velocity_of(body), sum, top_speed);
     var velocity = limit(pushed, steering.min_speed, top_speed);
     // The heading is computed again here, so that a pipeline with no other use for it pays only for agents at rest.
-    var last_heading = select(vec2i(0), heading, TERRAIN);
-    if (velocity.x | velocity.y) == 0 {
+    var last_heading = select(vec2i(0), heading, TERRAIN || FLIGHT);
+    if FLIGHT && steering.flight.is_on != 0u {
+        velocity = fly(steering.flight, velocity_of(body), pushed, steering.min_speed, top_speed);
+    } else if (velocity.x | velocity.y) == 0 {
         last_heading = unit(facing_of(body));
         velocity = select(velocity, scaled(last_heading, steering.min_speed), (pushed.x | pushed.y) == 0);
     }
@@ -136,5 +140,6 @@ fn steer(body: Body, heading: vec2i, social: Mix) -> Body {
     if TERRAIN {
         moved = travel_over(body.id, body.position, velocity, heading);
     }
-    return pack_body(body.id, moved.xy, moved.zw, last_heading, angle);
+    let rest_of_gravity = select(vec2i(0), steering.flight.half_gravity, FLIGHT);
+    return pack_body(body.id, moved.xy, moved.zw + rest_of_gravity, last_heading, angle);
 }

@@ -21,7 +21,8 @@ uniform! {
         panic: i32,
         /// The colour that the user's rule gave: sRGB and alpha, a byte each.
         color: u32,
-        /// The bits of the four `f32` that the user's rule keeps from tick to tick.
+        /// The bits of the four `f32` that the user's rule keeps from tick to tick. In a flock that has seeds, the
+        /// first is the agent's seed.
         state: [u32; 4],
     }
 }
@@ -53,7 +54,8 @@ uniform! {
         position: IVec2,
         /// The mask's colour at that position: sRGB and alpha, a byte each.
         color: u32,
-        ..pad 1
+        /// When the agent sets off for it, as a Q15 share of the flock's `stagger`.
+        delay: i32,
     }
 }
 

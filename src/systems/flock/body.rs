@@ -3,7 +3,7 @@
 use glam::IVec2;
 
 use crate::gpu::uniform;
-use crate::math::{mix64, round_shift2};
+use crate::math::{GOLDEN, mix64, round_shift2};
 
 /// The low bits of a velocity, below the sixteen that neighbours read.
 pub(super) const FINE_BITS: u32 = 7;
@@ -92,6 +92,14 @@ impl Body {
     #[inline(always)]
     pub(crate) fn wander(&self) -> u32 {
         self.fine >> 16
+    }
+
+    /// Returns the counter of the agent's random numbers for one tick. That is its id, unless the scene `loops`: ids do
+    /// not come round again with the loop, but an agent's place does.
+    #[inline(always)]
+    pub(crate) fn counter(&self, loops: u32) -> u32 {
+        let place = (self.position.x as u32).wrapping_mul(GOLDEN) ^ self.position.y as u32 ^ self.fine;
+        if loops == 0 { self.id } else { place }
     }
 
     /// Returns this agent's term of the digest. The terms are summed, so the order of the agents does not matter.

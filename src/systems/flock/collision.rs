@@ -133,7 +133,8 @@ impl TerrainCollision {
     /// The product needs 43 bits. But the guess is at most one off, so the low 32 bits tell which way it is wrong.
     #[inline(always)]
     fn cell_of(&self, position: IVec2) -> IVec2 {
-        let at = position + self.origin;
+        // Beyond an open edge, the cells on that edge go on.
+        let at = (position + self.origin).max(IVec2::ZERO).min(self.world);
         let fine = UVec2::new(self.to_cell_x.scale(at.x as u32), self.to_cell_y.scale(at.y as u32));
         let guess = (fine >> CELL_FRACTION_BITS).as_ivec2();
         let excess = at.wrapping_mul(self.cells).wrapping_sub(guess.wrapping_mul(self.world));
@@ -326,8 +327,8 @@ pub(super) fn travel_over(
                 velocity[axis] = -round_shift(velocity[axis], 2);
             } else if bounced {
                 position = to;
-                step[axis] = -step[axis];
-                velocity[axis] = -velocity[axis];
+                step[axis] = -step[axis] & steering.rebound;
+                velocity[axis] = -velocity[axis] & steering.rebound;
             } else {
                 position = to;
             }

@@ -8,18 +8,22 @@ use rayon::prelude::*;
 use super::attributes::{AgentRecord, Attributes, Home, SteerAccumulator};
 use super::body::Body;
 use super::effects::{CpuEffects, CpuQueryGrid, PostStep};
+use super::impulse::Kick;
 use super::lanes::{self, FlockSlice};
-use super::marks::{ColorSources, ColorTable, MarkParams, marks_of};
+use super::marks::{ColorSources, MarkParams, marks_of};
 use super::neighbours::{Census, NeighbourRecord, NeighbourSums, SortedFlock};
+use super::palette::ColorTable;
 use super::params::SteerParams;
 use super::select::Selection;
 use super::state::TickParams;
 use super::steer::steer;
+use super::style::Stylist;
+use super::styling::Stamping;
 use super::units::Units;
 use crate::hash::Grid;
 use crate::land::{Land, Scent};
 use crate::math::{prefetch, unit};
-use crate::raster::{BandPainter, Bands, CHUNK, Marks};
+use crate::raster::{BandPainter, Bands, CHUNK, Marks, Stamp};
 
 /// How many agents one rayon task takes.
 const AGENTS_PER_TASK: usize = 4096;
@@ -154,6 +158,10 @@ impl CpuFlock {
         (before - self.bodies.len()) as u32
     }
 
+    pub(super) fn kick(&mut self, kick: &Kick) {
+        self.bodies.par_iter_mut().with_min_len(AGENTS_PER_TASK).for_each(|body| *body = kick.apply(body));
+    }
+
     /// Returns up to `wanted` of the lowest free ids, in ascending order.
     pub(crate) fn free_ids(&self, capacity: u32, wanted: u32) -> Vec<u32> {
         let mut is_free = vec![true; capacity as usize];
@@ -165,7 +173,7 @@ impl CpuFlock {
 
     pub(crate) fn set_homes(&mut self, homes: &[Home]) {
         if let Some(effects) = &mut self.effects {
-            effects.homes.copy_from_slice(homes);
+            effects.homes = homes.into();
         }
     }
 
@@ -262,6 +270,21 @@ impl CpuFlock {
     pub(crate) fn census(&self) -> Census {
         let searchers = if self.searched { self.sorted.near.as_slice() } else { &[] };
         searchers.par_iter().map(|me| self.sorted.census(&self.grid, me)).sum()
+    }
+
+    /// Turns each agent into a stamp, and returns a function that draws them into one band of a canvas.
+    pub(crate) fn stamp_painter<'a>(&'a self, stamping: &'a Stamping) -> BandPainter<'a> {
+        let Stamping { style, stamper, kind, tables } = stamping;
+        let homes = self.effects.as_ref().map_or(&[][..], |effects| &effects.homes);
+        let stylist = Stylist { style, tables, homes, densities: &style.density.count(&self.bodies) };
+        let attributes = if style.reads_attributes == 0 { &[] } else { self.attributes() };
+        let blank = Attributes::default();
+        let stamp = |(index, body): (usize, &Body)| stylist.stamp(body, attributes.get(index).unwrap_or(&blank));
+        let mut stamps: Vec<Stamp> =
+            self.bodies.par_iter().enumerate().with_min_len(AGENTS_PER_TASK).map(stamp).collect();
+        stamps.retain(|stamp| stamp.radius != 0);
+        let bands = Bands::new(&stamper.brush, Cow::Owned(stamps), |stamp: &Stamp| stamp.head.y);
+        Box::new(move |band| bands.draw_stamps(band, stamper, *kind, tables.sprite.as_deref()))
     }
 
     /// Returns a function that draws the flock into one band of a canvas.

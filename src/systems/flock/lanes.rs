@@ -312,7 +312,7 @@ impl Block {
         }
         if steering.wander != 0 {
             for i in 0..BLOCK {
-                self.wander[i] = next_wander_angle(steering, self.id[i], self.wander[i]);
+                self.wander[i] = next_wander_angle(steering, self.body(i).counter(steering.loops), self.wander[i]);
             }
             self.update_mixes(
                 #[inline(always)]
@@ -345,6 +345,14 @@ impl Block {
         for i in 0..BLOCK {
             let mix = Mix { pull: self.pull.get(i), drag: self.drag[i] };
             self.velocity.set(i, accelerate(steering, self.body(i).velocity(), mix, top_speed(self, i)));
+        }
+        if steering.flight.is_on != 0 {
+            for i in 0..BLOCK {
+                let before = self.body(i).velocity();
+                let flown = steering.flight.fly(before, self.velocity.get(i), steering.min_speed, top_speed(self, i));
+                self.velocity.set(i, flown);
+            }
+            return;
         }
         for i in 0..BLOCK {
             self.velocity.set(i, limit(self.velocity.get(i), steering.min_speed, top_speed(self, i)));
@@ -381,6 +389,11 @@ impl Block {
                 let (at, velocity) = travel(steering, self.position.get(i), self.velocity.get(i));
                 position.set(i, at);
                 self.velocity.set(i, velocity);
+            }
+        }
+        if steering.flight.is_on != 0 {
+            for i in 0..BLOCK {
+                self.velocity.set(i, self.velocity.get(i) + steering.flight.half_gravity);
             }
         }
         for i in 0..BLOCK {

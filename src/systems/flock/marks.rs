@@ -1,25 +1,23 @@
 //! What a flock draws: for each agent a mark, which is a head, a tail and a colour. Twin of `shaders/flock/marks.wgsl`.
 
-use glam::{IVec2, UVec2, UVec4};
+use glam::{IVec2, UVec2};
 
 use super::attributes::{Attributes, Home};
 use super::body::Body;
+use super::palette::{ColorTable, PALETTE_SIZE};
 use super::spawn::tint_cells;
 use super::state::FlockState;
 use super::steer::{reflect, step_of};
+use super::units::Units;
+use super::variation::tail_beat;
 use crate::gpu::uniform;
 use crate::land::Overlay;
 use crate::math::{Factor, Key, ONE, Purpose, angle_of, length, mul_q15, random, to_q15, unit};
-use crate::raster::{
-    Brush, BrushSpec, CHUNK, Fish, Mark, Marks, Projection, SHORTEST_FISH, TickPart, gradient, linear,
-};
-use crate::scene::{Blend, Color, ColorBy, FlockSettings, Resolved, Sprite};
+use crate::raster::{Brush, BrushSpec, CHUNK, Fish, Mark, Marks, Projection, SHORTEST_FISH, TickPart};
+use crate::scene::{Blend, ColorBy, FlockSettings, Resolved, Sprite};
 
-pub(super) const PALETTE_SIZE: usize = 256;
 /// The diameter of the dot that has a fish's area, as a share of the fish's length.
 const FISH_DOT_SHARE: f64 = 0.47;
-/// The width of a fish's trail, as a share of its length.
-const FISH_TRAIL_SHARE: f64 = 0.1;
 /// Each fish beats its tail within a quarter of this rate.
 const TAIL_BEATS_PER_SECOND: f64 = 3.0;
 /// A life is shifted right until its top bit is at most this, so that 255 times an age fits a word.
@@ -34,44 +32,6 @@ pub(super) const COLOR_BY_PANIC: u32 = ColorBy::Panic as u32;
 pub(super) const COLOR_BY_HOME: u32 = ColorBy::Home as u32;
 pub(super) const COLOR_BY_MASK: u32 = ColorBy::Mask as u32;
 pub(super) const COLOR_BY_RULE: u32 = ColorBy::Rule as u32;
-
-/// A flock's palette in linear light: red, green, blue and coverage.
-///
-/// If agents have sRGB colours of their own, it is a ramp of greys, which serves as the look-up table from sRGB.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) struct ColorTable(pub(super) [UVec4; PALETTE_SIZE]);
-
-impl ColorTable {
-    pub(crate) fn new(flock: &FlockSettings) -> Self {
-        match flock.color_by {
-            ColorBy::Fixed => Self([linear(flock.color); _]),
-            ColorBy::Home | ColorBy::Mask | ColorBy::Rule => {
-                Self(std::array::from_fn(|byte| linear(Color([byte as u8, byte as u8, byte as u8, 255]))))
-            }
-            by => Self(gradient(&flock.palette, by == ColorBy::Heading)),
-        }
-    }
-
-    /// Converts sRGB and alpha, a byte each, to premultiplied linear light. The palette must be the ramp of greys.
-    #[inline(always)]
-    fn linear_of(&self, color: u32) -> UVec4 {
-        let [red, green, blue, _] = color.to_le_bytes().map(|byte| self.0[usize::from(byte)].x);
-        // From 0..=255 to 0..=256.
-        let alpha = (color >> 24) + (color >> 31);
-        ((glam::UVec3::new(red, green, blue) * alpha) >> 8u32).extend(alpha << 8)
-    }
-
-    /// Returns the palette's mean colour, not premultiplied by coverage.
-    pub(crate) fn mean(&self) -> UVec4 {
-        let sum = self.0.iter().sum::<UVec4>().as_u64vec4();
-        (sum * 65536 / sum.w.max(1)).as_uvec4()
-    }
-}
-
-/// Returns whether drawing an agent needs its attributes, and not just its body.
-pub(super) fn shows_attributes(flock: &FlockSettings) -> bool {
-    flock.fade > 0.0 || flock.color_by as u32 > COLOR_BY_ID
-}
 
 uniform! {
     /// The parameters for drawing one flock once.
@@ -121,6 +81,50 @@ uniform! {
     }
 }
 
+/// Returns the brush for a flock's marks of plain `size`, and whether its heads are drawn as fish.
+pub(super) fn brush_spec(
+    flock: &FlockSettings,
+    state: &FlockState,
+    scene: &Resolved,
+    projection: &Projection,
+    tick_part: TickPart,
+) -> (BrushSpec, bool) {
+    let units = &state.units;
+    let per_unit = projection.subpixels_per_point() / units.per_point;
+    let period = || UVec2::from([0, 1].map(|axis| Factor::new(per_unit[axis]).scale(units.size[axis] as u32)));
+    let is_fish = flock.sprite.is(Sprite::Fish);
+    let shows_fish = is_fish && tick_part.head && flock.size * projection.pixels_per_point() >= SHORTEST_FISH;
+    let share = match tick_part.head {
+        false => flock.trail_width,
+        true if is_fish && !shows_fish => FISH_DOT_SHARE,
+        true => 1.0,
+    };
+    let spec = BrushSpec {
+        bounds: flock.bounds,
+        period: units.wraps().then(|| period().as_ivec2()),
+        diameter: flock.size * share,
+        longest: state.last_top_speed / units.tick_rate,
+        ink: flock.blend == Blend::Over,
+        strength: flock.opacity * if flock.blend == Blend::Add { scene.look.exposure } else { 1.0 },
+        head: tick_part.head,
+        ribbon: tick_part.ribbon.filter(|_| state.last_top_speed > 0.0),
+    };
+    (spec, shows_fish)
+}
+
+/// Returns the speeds at the start and the end of a palette or a ramp, in units of velocity. If all agents have one
+/// speed, they are at the end.
+pub(super) fn speed_range(flock: &FlockSettings, units: &Units) -> [i32; 2] {
+    let fastest = units.speed(flock.max_speed).max(1);
+    let slowest = if flock.min_speed < flock.max_speed { units.speed(flock.min_speed).min(fastest - 1) } else { 0 };
+    [slowest, fastest]
+}
+
+/// Returns a fish's tail beats so far, in 65,536ths.
+pub(super) fn tail_beats(tick_part: TickPart) -> u32 {
+    (tick_part.seconds * TAIL_BEATS_PER_SECOND * 65536.0) as u64 as u32
+}
+
 impl MarkParams {
     pub(crate) fn new(
         flock: &FlockSettings,
@@ -134,35 +138,15 @@ impl MarkParams {
         let fade = (flock.fade * units.tick_rate).round();
         let per_unit = projection.subpixels_per_point() / units.per_point;
         let [to_canvas_x, to_canvas_y] = per_unit.to_array().map(Factor::new);
-        let period = UVec2::new(to_canvas_x.scale(units.size.x as u32), to_canvas_y.scale(units.size.y as u32));
-        let fish = flock.sprite == Sprite::Fish
-            && tick_part.head
-            && flock.size * projection.pixels_per_point() >= SHORTEST_FISH;
-        let share = match (flock.sprite, fish, tick_part.head) {
-            (Sprite::Fish, false, true) => FISH_DOT_SHARE,
-            (Sprite::Fish, false, false) => FISH_TRAIL_SHARE,
-            _ => 1.0,
-        };
-        let spec = BrushSpec {
-            bounds: flock.bounds,
-            period: units.wraps().then_some(period.as_ivec2()),
-            diameter: flock.size * share,
-            longest: state.last_top_speed / units.tick_rate,
-            ink: flock.blend == Blend::Over,
-            strength: flock.opacity * if flock.blend == Blend::Add { scene.look.exposure } else { 1.0 },
-            head: tick_part.head,
-            ribbon: tick_part.ribbon.filter(|_| moved),
-        };
-        // If all agents have one speed, they get the end of the palette.
-        let fastest = units.speed(flock.max_speed).max(1);
-        let slowest = if flock.min_speed < flock.max_speed { units.speed(flock.min_speed).min(fastest - 1) } else { 0 };
+        let (spec, fish) = brush_spec(flock, state, scene, projection, tick_part);
+        let [slowest, fastest] = speed_range(flock, units);
         let range =
             if flock.color_by == ColorBy::Speed { (fastest - slowest) as u32 } else { units.capacity.max(2) - 1 };
         Self {
             brush: Brush::new(&spec, projection),
             to_canvas_x,
             to_canvas_y,
-            origin: projection.subpixel(flock.bounds.origin),
+            origin: projection.subpixel(units.arena.origin),
             size: units.size,
             step_shift: units.step_shift,
             to_palette: Factor::new((PALETTE_SIZE as f64 - 0.5) / f64::from(range)),
@@ -173,7 +157,7 @@ impl MarkParams {
             tail_lag: if moved { ONE } else { 0 },
             sway_key: Key::new(0, "", 0, Purpose::Sway),
             fish: fish.into(),
-            beats: (tick_part.seconds * TAIL_BEATS_PER_SECOND * 65536.0) as u64 as u32,
+            beats: tail_beats(tick_part),
             tints: units.overlay(scene.world.size, tint_cells(scene.world.size)),
             to_fade: Factor::new(f64::from(ONE) / fade.max(1.0)),
             fade: fade as u32,
@@ -305,10 +289,7 @@ impl MarkParams {
 
     /// Returns the fish to draw at the head of `mark`. Its twin is in `shaders/flock/draw_fish.wgsl`.
     pub(super) fn fish_of(&self, body: &Body, mark: &Mark) -> Fish {
-        let bits = random(self.sway_key, body.id);
-        // From 12 to 19 sixteenths of the common rate.
-        let rate = 12 + (bits >> 29);
-        let beat = (self.beats.wrapping_mul(rate) >> 4).wrapping_add(bits);
+        let beat = tail_beat(self.beats, random(self.sway_key, body.id));
         Fish { centre: mark.head, heading: unit(body.facing()), beat, color: mark.color, id: body.id }
     }
 }

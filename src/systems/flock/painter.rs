@@ -4,17 +4,20 @@ use std::collections::HashMap;
 
 use super::SHARED;
 use super::gpu::GpuFlock;
-use super::marks::{ColorTable, MarkParams};
+use super::marks::MarkParams;
+use super::palette::ColorTable;
+use super::stamp_painter::StampPainter;
+use super::styling::Stamping;
 use crate::error::Result;
 use crate::gpu::{Bound, Flag, Gpu, Shader, Stream, Tuner, Variant, flags, shader};
-use crate::raster::{BROAD, INK};
-use crate::scene::{Blend, FlockSettings};
+use crate::raster::{BROAD, FRONT_BYTES, INK};
+use crate::scene::{Blend, FlockSettings, Resolved, ResolvedFlock, Sprite};
 
 flags! {
     /// The flock has attributes.
     DIRECTED,
     /// The second pass of drawing fish, which paints each pixel's owner.
-    PAINTS,
+    pub(super) PAINTS,
 }
 
 pub(super) const DOTS: Shader = shader!("draw", MarkParams, ["flock/dots", "flock/slot_order", "raster/unmerged"],
@@ -27,6 +30,39 @@ pub(super) const DRAW_FISH: Shader = shader!("draw", MarkParams, ["flock/draw_fi
 /// iterations to find its entry, and lavapipe allows a thread 65,535 in all. The pixels of larger marks are too far
 /// apart to gain from merging anyway.
 const MAX_MERGED_VISITS: u32 = 1024;
+
+/// The words for each pixel with which a view's flocks put their marks in order. Those that no flock needs are stubs.
+#[derive(Clone)]
+pub(crate) struct OrderBuffers {
+    pub(super) pixels: u32,
+    /// Which fish is in front.
+    pub(super) owners: wgpu::Buffer,
+    /// The foremost sprites: their ranks, their reds and greens, and their blues and coverages.
+    fronts: [wgpu::Buffer; 3],
+}
+
+impl OrderBuffers {
+    /// Returns the bytes that they take for each pixel in `scene`: those of the owners, and those of the fronts.
+    pub(crate) fn bytes_per_pixel(scene: &Resolved) -> [u64; 2] {
+        let has_fish = scene.flocks.iter().any(|flock| flock.settings.sprite.is(Sprite::Fish));
+        let is_ordered = |flock: &ResolvedFlock| flock.sprite.is_some() && flock.settings.blend == Blend::Over;
+        [4 * u64::from(has_fish), 3 * FRONT_BYTES * u64::from(scene.flocks.iter().any(is_ordered))]
+    }
+
+    pub(crate) fn new(gpu: &Gpu, scene: &Resolved, pixels: u32) -> Self {
+        let [owners, fronts] = Self::bytes_per_pixel(scene).map(|bytes| bytes * u64::from(pixels));
+        Self {
+            pixels,
+            owners: gpu.storage("owners", owners),
+            fronts: [(); 3].map(|()| gpu.storage("fronts", fronts / 3)),
+        }
+    }
+
+    pub(super) fn bindings(&self) -> [(&str, &wgpu::Buffer); 4] {
+        let [ranks, low, high] = &self.fronts;
+        [("owners", &self.owners), ("ranks", ranks), ("reds_and_greens", low), ("blues_and_coverages", high)]
+    }
+}
 
 /// One of the pipelines that draw a flock.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -46,8 +82,7 @@ struct DrawPasses {
     /// The shader flags that all of this flock's passes have.
     flags: Vec<Flag>,
     canvases: Vec<wgpu::Buffer>,
-    /// Which fish is in front, for each pixel.
-    owners: wgpu::Buffer,
+    order_buffers: OrderBuffers,
     /// The flock's [`ColorTable`].
     palette: wgpu::Buffer,
     /// The bindings of each compiled pass, indexed by canvas and then by page of agents.
@@ -70,7 +105,7 @@ impl DrawPasses {
                 let own = [
                     ("palette", &self.palette),
                     ("canvas", canvas),
-                    ("owners", &self.owners),
+                    ("owners", &self.order_buffers.owners),
                     ("starts", flock.starts()),
                 ];
                 flock.pages().map(|page| kernel.bind(&[&page.buffers[..], &own].concat())).collect()
@@ -104,16 +139,18 @@ pub(crate) struct Painter {
     tuners: [Tuner; 2],
     /// The palette that the device holds.
     uploaded_colors: Option<Box<ColorTable>>,
+    /// What draws the flock as stamps, once it has been styled.
+    stamp_painter: Option<StampPainter>,
 }
 
 impl Painter {
-    /// Returns a painter that has compiled nothing yet. `owners` has a word for each pixel, if the flock is of fish.
+    /// Returns a painter that has compiled nothing yet.
     pub(crate) fn new(
         gpu: &Gpu,
         flock: &GpuFlock,
         settings: &FlockSettings,
         canvases: &[wgpu::Buffer],
-        owners: &wgpu::Buffer,
+        order_buffers: &OrderBuffers,
     ) -> Self {
         let mut flags = Vec::new();
         if settings.blend == Blend::Over {
@@ -125,12 +162,12 @@ impl Painter {
         let passes = DrawPasses {
             flags,
             canvases: canvases.into(),
-            owners: owners.clone(),
+            order_buffers: order_buffers.clone(),
             palette: gpu.storage("palette", size_of::<ColorTable>() as u64),
             bound: HashMap::new(),
         };
         let tuner = || Tuner::new(flock.kernels, settings.pool_size(), Variant::Alternative);
-        Self { passes, tuners: [tuner(), tuner()], uploaded_colors: None }
+        Self { passes, tuners: [tuner(), tuner()], uploaded_colors: None, stamp_painter: None }
     }
 
     /// Compiles every pipeline that a change of the camera or of the flock's size could call for.
@@ -142,6 +179,36 @@ impl Painter {
             self.passes.get(gpu, flock, DrawPass::FishPaint)?;
         }
         Ok(())
+    }
+
+    fn stamp_painter(
+        &mut self,
+        stream: &mut Stream,
+        flock: &GpuFlock,
+        stamping: &Stamping,
+    ) -> Result<&mut StampPainter> {
+        let DrawPasses { flags, canvases, order_buffers, .. } = &self.passes;
+        let sprite = stamping.tables.sprite.as_deref();
+        Ok(match &mut self.stamp_painter {
+            Some(painter) => painter,
+            missing @ None => missing.insert(StampPainter::new(stream, flock, flags, sprite, canvases, order_buffers)?),
+        })
+    }
+
+    /// Compiles the pipelines that `stamping` needs.
+    pub(crate) fn warm_up_stamps(&mut self, stream: &mut Stream, flock: &GpuFlock, stamping: &Stamping) -> Result<()> {
+        self.stamp_painter(stream, flock, stamping)?.prepare(&stream.gpu, flock, stamping)
+    }
+
+    /// Records the passes that draw a styled `flock` once, onto the canvas with this index.
+    pub(crate) fn stamp(
+        &mut self,
+        stream: &mut Stream,
+        flock: &GpuFlock,
+        stamping: &Stamping,
+        canvas: usize,
+    ) -> Result<()> {
+        self.stamp_painter(stream, flock, stamping)?.draw(stream, flock, stamping, canvas)
     }
 
     /// Records the passes that draw `flock` once, onto the canvas with this index.
@@ -158,7 +225,7 @@ impl Painter {
             self.uploaded_colors = Some(Box::new(*colors));
         }
         if params.fish != 0 {
-            stream.batch.clear(&self.passes.owners);
+            stream.batch.clear(&self.passes.order_buffers.owners);
         }
         let mut run = |stream: &mut Stream, pass: DrawPass| self.passes.run(stream, flock, pass, params, canvas);
         if params.fish != 0 {

@@ -3,10 +3,12 @@
 use glam::{DVec2, IVec2, UVec2};
 
 use super::collision::{Surroundings, TerrainCollision};
+use super::flight::Flight;
 use super::units::Units;
 use crate::gpu::uniform;
 use crate::hash::Grid;
 use crate::hash::crowd::EXACT_LIMIT;
+use crate::land::NoisePhase;
 use crate::math::{Factor, Key, Noise, Purpose, to_q15};
 use crate::scene::{FlockSettings, Weights};
 
@@ -48,6 +50,7 @@ uniform! {
         noise: Noise,
         falloff: Falloff,
         collision: TerrainCollision,
+        flight: Flight,
         /// The size of the bounds, in units of position.
         size: IVec2,
         /// A tick's step is the velocity shifted left by x and right by y.
@@ -97,8 +100,22 @@ uniform! {
         min_speed: i32,
         /// The greatest speed, in units of velocity.
         max_speed: i32,
-        ..pad 1
+        /// All ones if an agent bounces off the rim of its arena, and zero if it stops there.
+        rebound: i32,
+        /// 1 if the scene loops. See [`Body::counter`](super::Body::counter).
+        loops: u32,
+        ..pad 3
     }
+}
+
+/// When a tick is, as far as chance and noise go.
+pub(super) struct Moment {
+    /// Ticks since the spawn, or since the start of the loop.
+    pub clock: u64,
+    /// How far the flock's own flow has changed.
+    pub flow_phase: NoisePhase,
+    /// Whether the scene has a `world.loop`.
+    pub loops: bool,
 }
 
 impl Falloff {
@@ -124,15 +141,13 @@ impl Falloff {
 }
 
 impl SteerParams {
-    /// Converts a flock's settings for the tick that starts at `clock`.
+    /// Converts a flock's settings for the tick of `moment`.
     ///
-    /// `flow_phase` is how far the flow's noise has run, with 32 bits of fraction. `total_weight` is the sum of all weights'
-    /// magnitudes, and `key(tick, purpose)` gives the flock's random keys.
+    /// `total_weight` is the sum of all weights' magnitudes, and `key(tick, purpose)` gives the flock's random keys.
     pub(super) fn new(
         flock: &FlockSettings,
         units: &Units,
-        clock: u64,
-        flow_phase: u128,
+        Moment { clock, flow_phase, loops }: Moment,
         total_weight: f64,
         surroundings: Option<&Surroundings>,
         key: impl Fn(u64, Purpose) -> Key,
@@ -150,23 +165,14 @@ impl SteerParams {
         let circle = DVec2::new(flock.wander_distance, flock.wander_radius);
 
         let cells =
-            (flock.bounds.size / flock.flow_scale).round().clamp(DVec2::ONE, DVec2::splat(Noise::MAX_CELLS.into()));
+            (units.arena.size / flock.flow_scale).round().clamp(DVec2::ONE, DVec2::splat(Noise::MAX_CELLS.into()));
         let per_unit = cells / size * Q15_ONE;
         let look_ahead = (per_unit * flock.flow_look_ahead * units.per_point).min(cells * MAX_LOOK_AHEAD);
-        // The flow is a smooth blend of the noise at two whole phases.
-        let whole_phase = (flow_phase >> 32) as u64;
-        let fraction = libm::ldexp(f64::from(flow_phase as u32), -32);
         let q15 = |v: DVec2| IVec2::new(to_q15(v.x), to_q15(v.y));
         Self {
             grid: units.grid,
-            noise: Noise {
-                cells: cells.as_ivec2(),
-                density_q15: q15(per_unit / per_unit.max_element()),
-                earlier: key(whole_phase, Purpose::Flow),
-                later: key(whole_phase.wrapping_add(1), Purpose::Flow),
-                blend_q15: to_q15(fraction * fraction * (3.0 - 2.0 * fraction)),
-                ..Noise::default()
-            },
+            noise: flow_phase.noise(cells, per_unit, |tick| key(tick, Purpose::Flow)),
+            flight: Flight::new(flock, units),
             falloff: Falloff::new(separation_share * f64::from(units.grid.radius)),
             size: units.size,
             step_shift: units.step_shift,
@@ -189,7 +195,8 @@ impl SteerParams {
             flee: weights.flee,
             arrive: weights.arrive,
             wander: weights.wander,
-            flow: weights.flow,
+            // A shared field is followed in the pre-step.
+            flow: if flock.flow_field.is_empty() { weights.flow } else { 0 },
             avoid: if surroundings.is_some() { weights.avoid } else { 0 },
             follow: if has_route { weights.follow } else { 0 },
             collision: surroundings
@@ -202,7 +209,9 @@ impl SteerParams {
             max_change: max_change as i32,
             min_speed: units.speed(flock.min_speed.min(flock.max_speed)),
             max_speed: units.speed(flock.max_speed),
-            _pad: [0],
+            rebound: -i32::from(!units.is_open),
+            loops: loops.into(),
+            _pad: [0; 3],
         }
     }
 
@@ -214,6 +223,11 @@ impl SteerParams {
     /// Whether the view is less than a full circle.
     pub(super) fn has_blind_angle(&self) -> bool {
         self.view_edge != IVec2::ZERO
+    }
+
+    /// Whether an agent can come to rest, or leave it, by anything but its steering and the terrain.
+    pub(super) fn has_flight(&self) -> bool {
+        self.flight.is_on != 0 || self.rebound == 0
     }
 
     /// Whether any behaviour refers to the target.

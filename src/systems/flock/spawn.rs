@@ -1,4 +1,4 @@
-//! Spawning: new agents, and their homes in a mask. They are made on the host, so every device gets the same ones.
+//! Spawning: new agents. They are made on the host, so every device gets the same ones.
 
 use std::f64::consts::TAU;
 use std::ops::Range;
@@ -6,14 +6,15 @@ use std::ops::Range;
 use glam::{DVec2, IVec2, UVec2};
 use rayon::prelude::*;
 
-use super::attributes::{AgentRecord, Attributes, Home};
+use super::attributes::{AgentRecord, Attributes};
 use super::body::Body;
 use super::collision::{escape_solid, is_habitat};
 use super::params::SteerParams;
 use super::units::Units;
+use super::variation::{VARY_SPEED, Variation};
 use crate::land::Land;
-use crate::math::{GOLDEN, Key, Purpose, direction, random};
-use crate::scene::{Agent, MaskImage, Resolved, ResolvedFlock, Spawn};
+use crate::math::{GOLDEN, Key, ONE, Purpose, direction, random};
+use crate::scene::{Agent, Resolved, ResolvedFlock, Spawn};
 
 /// How many positions are tried for an agent that starts outside its habitat. If none is in it, the agent escapes from
 /// its first position as a buried one does.
@@ -24,10 +25,10 @@ const TINT_SIDE: f64 = 2048.0;
 /// The keys of a spawner's random numbers.
 #[derive(Clone, Copy)]
 pub(super) struct SpawnKeys {
-    x: Key,
-    y: Key,
-    heading: Key,
-    life: Key,
+    pub x: Key,
+    pub y: Key,
+    pub heading: Key,
+    pub life: Key,
 }
 
 /// Makes new agents for a flock: at its start, for a command, or for an emitter.
@@ -46,6 +47,18 @@ pub(crate) struct Spawner<'a> {
     pub(super) fan: DVec2,
     /// The most seconds that a new agent has already travelled. It keeps an emitter's stream from forming bands.
     pub(super) head_start: f64,
+    /// The way that a `continuous` emitter has come in this tick.
+    pub(super) sweep: Option<Sweep>,
+    pub(super) variation: Variation,
+}
+
+/// The line along which one tick's agents of an emitter are born, at even steps.
+#[derive(Clone, Copy)]
+pub(super) struct Sweep {
+    /// From where the emitter is to where it was as the tick began, in points.
+    pub back: DVec2,
+    /// How many agents there are.
+    pub count: u32,
 }
 
 impl<'a> Spawner<'a> {
@@ -67,6 +80,8 @@ impl<'a> Spawner<'a> {
             speed: flock.settings.spawn_speed,
             fan: DVec2::Y,
             head_start: 0.0,
+            sweep: None,
+            variation: Variation::new(scene, flock),
         }
     }
 
@@ -83,7 +98,9 @@ impl<'a> Spawner<'a> {
             Spawn::Disc([x, y, radius]) => ring([x, y, 0.0, radius]),
             Spawn::Ring(numbers) => ring(numbers),
             Spawn::Rect([x, y, width, height]) => DVec2::new(x, y) + at * DVec2::new(width, height),
-            Spawn::Mask(ref name) => self.scene.mask(name).map_or(bounds.origin, |mask| mask.point(along, at).0),
+            Spawn::Mask(ref name) => {
+                self.scene.mask(name).map_or(bounds.origin, |mask| mask.in_world(mask.image.point(along, at).0))
+            }
             Spawn::Everywhere | Spawn::File(_) => bounds.origin + at * bounds.size,
         };
         point + self.offset
@@ -96,7 +113,8 @@ impl<'a> Spawner<'a> {
         let ticks = (life * self.units.tick_rate).round() as u32;
         // Zero would make a very short life endless.
         let min_ticks = u32::from(settings.lifetime > 0.0);
-        Attributes { ticks_left: ticks.max(min_ticks), ..Attributes::default() }
+        let seed = if self.flock.has_seeds { random(self.keys.life, !index) } else { 0 };
+        Attributes { ticks_left: ticks.max(min_ticks), state: [seed, 0, 0, 0], ..Attributes::default() }
     }
 
     /// Returns the agent whose id is `index`. `placed` gives its position and velocity, which are otherwise random.
@@ -108,12 +126,20 @@ impl<'a> Spawner<'a> {
         let angles = random(self.keys.heading, index);
         let life = random(self.keys.life, index);
         let unplaced = Body::pack(index, IVec2::ZERO, IVec2::ZERO, direction(angles >> 16), angles & 0xffff);
+        let attributes = self.attributes(index);
         let agent = placed.unwrap_or_else(|| {
-            let velocity = on_circle(self.fan.x + self.fan.y * fraction(angles)) * self.speed;
-            let travelled = velocity * self.head_start * fraction(life << 16);
+            let slowness = self.variation.share(self.variation.seed_of(index, &attributes), VARY_SPEED);
+            let speed = self.speed * (1.0 - self.flock.settings.speed_spread * f64::from(slowness) / f64::from(ONE));
+            let velocity = on_circle(self.fan.x + self.fan.y * fraction(angles)) * speed;
+            let travelled = match self.sweep {
+                Some(Sweep { back, count }) => {
+                    (velocity * self.head_start + back) * ((f64::from(index) + 0.5) / f64::from(count))
+                }
+                None => velocity * self.head_start * fraction(life << 16),
+            };
             Agent::new(index, self.point(along, x, y) + travelled, velocity)
         });
-        AgentRecord { body: self.units.body(&agent, &unplaced), attributes: self.attributes(index) }
+        AgentRecord { body: self.units.body(&agent, &unplaced), attributes }
     }
 
     /// Returns the `index`th agent to appear while the world runs, with `index` as its id.
@@ -126,9 +152,17 @@ impl<'a> Spawner<'a> {
     /// Returns those of the flock's first agents whose ids are in `ids`. In a mask, each starts in the pixel of its
     /// home there.
     pub(super) fn initial_agents(&self, steering: &SteerParams, land: Land, ids: Range<u32>) -> Vec<AgentRecord> {
+        // The homes of a flock that morphs are handed out in another order.
+        let rearranged = match self.area {
+            Spawn::Mask(name) if self.flock.morphs => self.scene.mask(name).map(|mask| (mask, self.sites(mask))),
+            _ => None,
+        };
         let initial_agent = |id: u32| {
             let placed = self.flock.placed.get(id as usize).copied();
             let mut record = self.make_agent(id, id.wrapping_mul(GOLDEN), placed);
+            if let Some((mask, sites)) = &rearranged {
+                record.body.position = self.units.position(mask.in_world(sites[id as usize].point));
+            }
             let position = record.body.position;
             if steering.collision.has_terrain() && !is_habitat(steering, land, position) {
                 record.body.position = self
@@ -158,18 +192,6 @@ impl<'a> Spawner<'a> {
         }
         None
     }
-
-    /// Returns the home in `mask` of the agent `id`.
-    pub(super) fn home(&self, mask: &MaskImage, id: u32) -> Home {
-        let within = DVec2::new(fraction(random(self.keys.x, id)), fraction(random(self.keys.y, id)));
-        let (point, color) = mask.point(id.wrapping_mul(GOLDEN), within);
-        Home { position: self.units.position(point), color: u32::from_le_bytes(color), _pad: [0] }
-    }
-
-    /// Returns the home in `mask` of every id, in order.
-    pub(super) fn homes(&self, mask: &MaskImage) -> Vec<Home> {
-        (0..self.units.capacity).into_par_iter().map(|id| self.home(mask, id)).collect()
-    }
 }
 
 /// Returns the size of the grid of [`tints`], for a world of this size in points.
@@ -184,11 +206,11 @@ pub(crate) fn tints(scene: &Resolved, flock: &ResolvedFlock) -> Vec<u32> {
     let Some(mask) = scene.mask(&flock.settings.color_mask) else { return Vec::new() };
     let centre =
         |index: u32| (UVec2::new(index % cells.x, index / cells.x).as_dvec2() + 0.5) / cells.as_dvec2() * world;
-    (0..cells.element_product()).map(|index| u32::from_le_bytes(mask.color_at(centre(index)))).collect()
+    (0..cells.element_product()).map(|index| u32::from_le_bytes(mask.image.color_at(centre(index)))).collect()
 }
 
 /// Maps random bits to a number strictly between 0 and 1.
-fn fraction(bits: u32) -> f64 {
+pub(super) fn fraction(bits: u32) -> f64 {
     (f64::from(bits) + 0.5) / (1u64 << 32) as f64
 }
 

@@ -3,19 +3,21 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use glam::DVec2;
+
 use super::attributes::{AgentRecord, Home};
 use super::collision::Surroundings;
 use super::effects::{EffectParams, Effects, PostStep, QuerySpec, RuleParams, TickContext};
 use super::forces::ForceTable;
-use super::marks::shows_attributes;
-use super::params::SteerParams;
+use super::morph::Morph;
+use super::params::{Moment, SteerParams};
 use super::spawn::Spawner;
 use super::units::Units;
 use crate::error::Result;
-use crate::land::Land;
+use crate::land::{Land, NoisePhase};
 use crate::math::{Key, Purpose};
-use crate::record::{Reader, Writer};
-use crate::scene::Resolved;
+use crate::record::{Reader, Writer, ensure_valid};
+use crate::scene::{Resolved, ResolvedMask};
 
 /// All that a device needs to step a flock once.
 pub(crate) struct TickParams {
@@ -50,8 +52,13 @@ pub(crate) struct FlockState {
     pub last_top_speed: f64,
     /// How many agents are alive. For a directed flock this is out of date, and only the device knows.
     pub count: u32,
-    /// The name of the mask whose homes the device holds.
-    form: String,
+    /// The `flow_speed` at the start, which a scene that loops keeps to.
+    first_flow_speed: f64,
+    /// The names of the masks whose homes the device holds: the present ones, and the former. Each may be empty.
+    forms: [String; 2],
+    /// The colour of each id's home, if the flock morphs. Its homes take too long to make again for each tick of a plot.
+    #[cfg(feature = "export")]
+    pub(super) home_colors: std::sync::Arc<[u32]>,
     /// The host's part of the effects, or `None` unless the flock is directed.
     effects: Option<Effects>,
     /// Whether any agent may have a lifetime.
@@ -69,7 +76,10 @@ impl FlockState {
             flow_phase: 0,
             last_top_speed: 0.0,
             count: flock.settings.count,
-            form: String::new(),
+            first_flow_speed: flock.settings.flow_speed,
+            forms: Default::default(),
+            #[cfg(feature = "export")]
+            home_colors: [].into(),
             has_lifetimes: flock.settings.lifetime > 0.0,
             skipped_ticks: 0,
             effects: flock.directed.then(|| Effects::new(scene, index, queries)),
@@ -96,23 +106,42 @@ impl FlockState {
         self.spawner(scene, &scene.flocks[self.index].name, 0).initial_agents(steering, land, ids)
     }
 
-    /// Returns every id's home, if the form has changed since this was last called.
-    pub(crate) fn new_homes(&mut self, scene: &Resolved) -> Option<Vec<Home>> {
-        let flock = &scene.flocks[self.index];
-        if self.form == flock.settings.form {
-            return None;
-        }
-        let mask = scene.mask(&flock.settings.form)?;
-        self.form.clone_from(&flock.settings.form);
-        Some(self.spawner(scene, &flock.name, 0).homes(mask))
+    /// Returns the last change of form, if the flock morphs.
+    pub(super) fn morph(&self) -> Option<&Morph> {
+        self.effects.as_ref()?.morph.as_ref()
     }
 
-    /// Returns a function from an id to the colour of its home, which is transparent if the flock has had no form.
-    #[cfg(feature = "export")]
-    pub(crate) fn home_colors<'a>(&'a self, scene: &'a Resolved) -> impl Fn(u32) -> crate::scene::Color + 'a {
-        let spawner = self.spawner(scene, &scene.flocks[self.index].name, 0);
-        let form = scene.mask(&self.form);
-        move |id| crate::scene::Color(form.map_or(0, |mask| spawner.home(mask, id).color).to_le_bytes())
+    /// Returns the masks whose homes the device holds: the present ones, and the former.
+    pub(super) fn home_masks<'a>(&self, scene: &'a Resolved) -> [Option<&'a ResolvedMask>; 2] {
+        self.forms.each_ref().map(|name| scene.mask(name))
+    }
+
+    /// Notes any change of form at `clock`. If the homes have changed, it returns them: each id's, and then in a flock
+    /// that morphs each id's former one.
+    pub(crate) fn new_homes(&mut self, scene: &Resolved, clock: u64) -> Option<Vec<Home>> {
+        let flock = &scene.flocks[self.index];
+        let masks = match self.effects.as_mut().and_then(|effects| effects.morph.as_mut()) {
+            Some(morph) => {
+                morph.update(scene, &flock.settings, clock);
+                morph.masks(scene)
+            }
+            None => [Some(scene.mask(&flock.settings.form)?), None],
+        };
+        let names = masks.map(|mask| mask.map_or("", |mask| &mask.name));
+        if self.forms == names {
+            return None;
+        }
+        self.forms = names.map(String::from);
+        let spawner = self.spawner(scene, &flock.name, 0);
+        let blank = || vec![Home::default(); self.units.capacity as usize];
+        let wanted = &masks[..1 + usize::from(flock.morphs)];
+        let homes: Vec<Home> =
+            wanted.iter().flat_map(|mask| mask.map_or_else(blank, |mask| spawner.homes(mask))).collect();
+        #[cfg(feature = "export")]
+        if flock.morphs {
+            self.home_colors = homes[..self.units.capacity as usize].iter().map(|home| home.color).collect();
+        }
+        Some(homes)
     }
 
     /// Returns the steering for the tick that starts at `clock`, counted from the spawn. `total_weight` is the sum
@@ -126,7 +155,14 @@ impl FlockState {
     ) -> SteerParams {
         let flock = &scene.flocks[self.index];
         let key = |tick: u64, purpose: Purpose| Key::new(scene.top.seed, &flock.name, tick, purpose);
-        SteerParams::new(&flock.settings, &self.units, clock, self.flow_phase, total_weight, surroundings, key)
+        let loops = scene.timing.loop_ticks.is_some();
+        let flow_phase = if loops {
+            NoisePhase::at(scene, clock, self.first_flow_speed, 0.0)
+        } else {
+            NoisePhase::of_fixed_point(self.flow_phase)
+        };
+        let moment = Moment { clock: scene.repeating_tick(clock), flow_phase, loops };
+        SteerParams::new(&flock.settings, &self.units, moment, total_weight, surroundings, key)
     }
 
     /// Returns the parameters with which the flock's rule, if it has one, colours the agents at `clock`.
@@ -152,12 +188,14 @@ impl FlockState {
         if let Some(effect_params) = &mut effect_params {
             self.note_added(&effect_params.newborn);
             effect_params.skips_attributes =
-                effect_params.only_ages() && !self.has_lifetimes && !shows_attributes(settings);
+                effect_params.only_ages() && !self.has_lifetimes && !self.shows_attributes(scene);
             self.skipped_ticks = self.skipped_ticks.saturating_add(effect_params.skips_attributes.into());
         }
         self.flow_phase += libm::ldexp(settings.flow_speed / self.units.tick_rate, 32).round() as u128;
         // The margin of a thousandth and three units covers the rounding of a capped speed.
-        self.last_top_speed = f64::from(steering.max_speed + steering.max_speed / 1000 + 3) / self.units.per_speed;
+        let half_gravity = steering.flight.half_gravity.abs().element_sum();
+        let top_speed = if settings.momentum { steering.flight.ceiling } else { steering.max_speed } + half_gravity;
+        self.last_top_speed = f64::from(top_speed + top_speed / 1000 + 3) / self.units.per_speed;
         if let Some(effect_params) = &effect_params {
             self.last_top_speed = self.last_top_speed.max(effect_params.fastest);
         }
@@ -184,7 +222,8 @@ impl FlockState {
 
     /// Returns whether drawing needs the attributes, with the flock's present settings.
     pub(crate) fn shows_attributes(&self, scene: &Resolved) -> bool {
-        shows_attributes(&scene.flocks[self.index].settings)
+        let flock = &scene.flocks[self.index];
+        flock.has_seeds || flock.settings.key_that_shows_attributes().is_some()
     }
 
     /// Returns the post-step that brings the attributes up to date, if they are behind. The caller must run it.
@@ -196,20 +235,33 @@ impl FlockState {
     /// Returns the host's state of a directed flock's effects, as words. A plain flock has none.
     pub(crate) fn effect_words(&self) -> Vec<u32> {
         let Some(effects) = &self.effects else { return Vec::new() };
-        [&[effects.frightened.into()], &effects.owed[..]].concat()
+        let positions = bytemuck::cast_slice(&effects.emitter_positions);
+        let morph = bytemuck::cast_slice(effects.morph.as_slice());
+        [&[effects.frightened.into()], &effects.owed[..], positions, morph].concat()
     }
 
     pub(crate) fn save(&self, to: &mut Writer) {
         to.put(&self.flow_phase).put(&self.last_top_speed).list(&self.effect_words());
     }
 
-    pub(crate) fn restore(&mut self, from: &mut Reader) -> Result<()> {
+    /// Reads what [`save`](Self::save) wrote at `clock`.
+    pub(crate) fn restore(&mut self, from: &mut Reader, scene: &Resolved, clock: u64) -> Result<()> {
         self.flow_phase = from.get()?;
         self.last_top_speed = from.get()?;
         let effect_words: Vec<u32> = from.list_of(self.effect_words().len())?;
-        if let Some(effects) = &mut self.effects {
-            effects.frightened = effect_words[0] != 0;
-            effects.owed = effect_words[1..].into();
+        let Some(effects) = &mut self.effects else { return Ok(()) };
+        let words = &mut Reader(bytemuck::cast_slice(&effect_words));
+        effects.frightened = words.get::<u32>()? != 0;
+        for owed in &mut effects.owed {
+            *owed = words.get()?;
+        }
+        for position in &mut effects.emitter_positions {
+            *position = words.get::<DVec2>()?;
+            ensure_valid(position.is_finite())?;
+        }
+        if let Some(morph) = &mut effects.morph {
+            *morph = words.get()?;
+            ensure_valid(morph.is_valid(scene, clock))?;
         }
         Ok(())
     }

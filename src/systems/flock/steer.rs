@@ -172,9 +172,9 @@ pub(super) fn coincident_push(steering: &SteerParams, id: u32, coincident: i32) 
 
 /// Returns the wander angle after one step of its random walk, in 65,536ths of a turn.
 #[inline(always)]
-pub(super) fn next_wander_angle(steering: &SteerParams, id: u32, angle: u32) -> u32 {
+pub(super) fn next_wander_angle(steering: &SteerParams, counter: u32, angle: u32) -> u32 {
     // Uniform between -1 and 1, and symmetric about zero.
-    let share_q15 = (random(steering.wander_key, id) >> 17) as i32 * 2 - (ONE - 1);
+    let share_q15 = (random(steering.wander_key, counter) >> 17) as i32 * 2 - (ONE - 1);
     angle.wrapping_add_signed(mul_q15(steering.wander_step, share_q15)) & 0xffff
 }
 
@@ -200,7 +200,7 @@ pub(super) fn step_of(velocity: IVec2, shift: UVec2) -> IVec2 {
 pub(super) fn travel(steering: &SteerParams, position: IVec2, velocity: IVec2) -> (IVec2, IVec2) {
     let axis = |to: i32, speed: i32, size: i32| {
         let (inside, bounced) = edge(steering, to, size);
-        (inside, if bounced { -speed } else { speed })
+        (inside, if bounced { -speed & steering.rebound } else { speed })
     };
     let to = position + step_of(velocity, steering.step_shift);
     let (x, vx) = axis(to.x, velocity.x, steering.size.x);
@@ -223,7 +223,7 @@ pub(super) fn steer(
     sums.push += coincident_push(steering, body.id, sums.coincident);
     let mut mix = accumulator.mix().flocking(steering, &sums).targeting(steering, body.position);
     if steering.wander != 0 {
-        angle = next_wander_angle(steering, body.id, angle);
+        angle = next_wander_angle(steering, body.counter(steering.loops), angle);
         mix = mix.wandering(steering, heading, angle);
     }
     if steering.flow != 0 {
@@ -237,6 +237,9 @@ pub(super) fn steer(
     }
     let top_speed = steering.max_speed + accumulator.speed_bonus;
     let velocity = match accelerate(steering, body.velocity(), mix, top_speed) {
+        pushed if steering.flight.is_on != 0 => {
+            steering.flight.fly(body.velocity(), pushed, steering.min_speed, top_speed)
+        }
         IVec2::ZERO => scaled(heading, steering.min_speed),
         moving => limit(moving, steering.min_speed, top_speed),
     };
@@ -245,5 +248,5 @@ pub(super) fn steer(
     } else {
         travel(steering, body.position, velocity)
     };
-    Body::pack(body.id, position, velocity, heading, angle)
+    Body::pack(body.id, position, velocity + steering.flight.half_gravity, heading, angle)
 }

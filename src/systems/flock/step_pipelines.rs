@@ -38,16 +38,18 @@ flags! {
     WANDER,
     /// Agents follow the flow field.
     FLOW,
+    /// Agents have gravity, wind or momentum, or the edges are open.
+    FLIGHT,
     /// The neighbour loop uses 24-bit products.
     SHORT_PRODUCTS,
 }
 
 /// The step of a flock that does not look at its neighbours.
 pub(super) const COAST: Shader = shader!("steer", StepParams, ["flock/coast", "flock/plain"],
-    flags: [TERRAIN, GOAL, WANDER, FLOW], uses: [SHARED]);
+    flags: [TERRAIN, GOAL, WANDER, FLOW, FLIGHT], uses: [SHARED]);
 /// The step of a flock that looks at its neighbours.
 pub(super) const STEP: Shader = shader!("steer", StepParams, ["flock/step", "flock/plain"],
-    flags: [WIDE, SPLIT, TERRAIN, CONE, SEPARATION, GOAL, WANDER, FLOW, SHORT_PRODUCTS], uses: [SHARED]);
+    flags: [WIDE, SPLIT, TERRAIN, CONE, SEPARATION, GOAL, WANDER, FLOW, FLIGHT, SHORT_PRODUCTS], uses: [SHARED]);
 pub(super) const DIRECTED_COAST: Shader = Shader { files: &["flock/coast", "flock/directed"], ..COAST };
 pub(super) const DIRECTED_STEP: Shader = Shader { files: &["flock/step", "flock/directed"], ..STEP };
 
@@ -63,6 +65,7 @@ const OPTIONAL_PARTS: &[OptionalPart] = &[
     OptionalPart { flag: GOAL, is_needed: SteerParams::has_goal },
     OptionalPart { flag: WANDER, is_needed: |steering| steering.wander != 0 },
     OptionalPart { flag: FLOW, is_needed: |steering| steering.flow != 0 },
+    OptionalPart { flag: FLIGHT, is_needed: SteerParams::has_flight },
 ];
 
 /// The parts of the step that a pipeline is compiled with.

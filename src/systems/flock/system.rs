@@ -5,7 +5,7 @@ use std::ops::Range;
 use async_trait::async_trait;
 use rayon::prelude::*;
 
-use super::attributes::{AgentRecord, Attributes};
+use super::attributes::{AgentRecord, Attributes, Home, SteerAccumulator};
 use super::body::Body;
 use super::collision::Surroundings;
 use super::cpu::CpuFlock;
@@ -56,6 +56,14 @@ pub(crate) struct SharedOnGpu<'a> {
     pub kernels: Kernels,
 }
 
+/// One flock of a checkpoint, decoded and checked but not yet restored.
+struct SavedFlock {
+    state: FlockState,
+    records: Vec<AgentRecord>,
+    /// The size and the angle that the rule gave each id; empty if it gives neither.
+    shapes: Vec<SteerAccumulator>,
+}
+
 /// What the flocks are built from, on either device.
 struct FlockBuilder<'a> {
     scene: &'a Resolved,
@@ -81,6 +89,9 @@ impl FlockBuilder<'_> {
                 flock.add(&self.initial_agents(index, first..first + INITIAL_BATCH));
             }
             flock.set_tints(&tints(self.scene, &self.scene.flocks[index]));
+            if self.scene.flocks[index].morphs {
+                flock.set_homes(&vec![Home::default(); 2 * state.units.capacity as usize]);
+            }
             flocks.push(flock);
         }
         OnCpu { flocks, query_grids: self.queries.iter().copied().map(CpuQueryGrid::new).collect() }
@@ -91,8 +102,12 @@ impl FlockBuilder<'_> {
         let mut flocks = Vec::new();
         for (index, resolved) in self.scene.flocks.iter().enumerate() {
             let tints = tints(self.scene, resolved);
-            let sizes =
-                EffectSizes { directed: resolved.directed, forces: self.scene.forces.len(), tints: tints.len() };
+            let sizes = EffectSizes {
+                directed: resolved.directed,
+                morphs: resolved.morphs,
+                forces: self.scene.forces.len(),
+                tints: tints.len(),
+            };
             let units = &self.states[index].units;
             let flock =
                 gpu.guard(|| GpuFlock::new(&gpu, shared.kernels, units, &self.steering[index], &shared.land, sizes))?;
@@ -185,11 +200,13 @@ impl Flocks {
 /// Returns the bytes that a flock takes, besides its query grids.
 fn flock_bytes(scene: &Resolved, flock: &ResolvedFlock, on_gpu: bool) -> u64 {
     let units = Units::new(&flock.settings, &scene.world);
-    match (on_gpu, flock.directed) {
+    let former_homes = u64::from(flock.morphs) * u64::from(units.capacity) * size_of::<Home>() as u64;
+    let arrays = match (on_gpu, flock.directed) {
         (false, directed) => CpuFlock::bytes(&units, directed),
         (true, false) => GpuFlock::bytes(&units, false),
         (true, true) => GpuFlock::bytes(&units, true) + GpuEffects::bytes(flock),
-    }
+    };
+    arrays + former_homes
 }
 
 /// Adds up a hash of each item, so that the order of storage does not count.
@@ -238,6 +255,11 @@ impl System for Flocks {
             if flock.directed {
                 let records = self.records_later(context.backend, index).await?;
                 to.list_later(records);
+                if flock.rule_shapes.contains(&true) {
+                    // The accumulators hold the sizes and angles that the rule gave.
+                    let shapes = self.on_gpu()[index].read_accumulators(context.backend.gpu_stream()).await?;
+                    to.now.list(&shapes);
+                }
             } else {
                 let agents = self.read_later(context.backend, index).await?;
                 to.list_later(Box::pin(async { Ok(agents.await?.bodies) }));
@@ -250,7 +272,7 @@ impl System for Flocks {
         let mut flocks = Vec::new();
         for (state, flock) in self.states.iter().zip(&context.scene.flocks) {
             let mut state = state.clone();
-            state.restore(from)?;
+            state.restore(from, context.scene, context.clock)?;
             let records: Vec<AgentRecord> = if flock.directed {
                 from.list()?
             } else {
@@ -259,16 +281,21 @@ impl System for Flocks {
             ensure_valid(records.is_sorted_by(|a, b| a.body.id < b.body.id))?;
             ensure_valid(records.iter().all(|record| state.units.is_valid(record)))?;
             state.note_replacement(&records);
-            flocks.push((state, records));
+            let has_shapes = flock.rule_shapes.contains(&true);
+            let shapes = if has_shapes { from.list_of(state.units.capacity as usize)? } else { Vec::new() };
+            flocks.push(SavedFlock { state, records, shapes });
         }
         Ok(Saved::new(flocks))
     }
 
     async fn restore(&mut self, context: &mut Context, saved: Saved) -> Result<()> {
-        let flocks: Vec<(FlockState, Vec<AgentRecord>)> = saved.into_inner();
-        for (flock, (state, records)) in flocks.into_iter().enumerate() {
+        let flocks: Vec<SavedFlock> = saved.into_inner();
+        for (flock, SavedFlock { state, records, shapes }) in flocks.into_iter().enumerate() {
             self.states[flock] = state;
             self.replace_agents(context.backend, flock, &records).await?;
+            if !shapes.is_empty() {
+                context.backend.gpu_stream().upload(&self.on_gpu()[flock].accumulators, 0, &shapes).await?;
+            }
         }
         Ok(())
     }

@@ -46,10 +46,10 @@ impl Flocks {
     /// Runs one flock's tick on a GPU, up to the end of its step. [`post_step_on_gpu`](Self::post_step_on_gpu) follows.
     pub(crate) async fn step_on_gpu(&mut self, stream: &mut Stream, flock: usize, params: &TickParams) -> Result<()> {
         let on = self.arrays.gpu_mut();
-        if let (Some(effects), Some(effect_params)) = (&on.effects[flock], params.active_effects())
+        if let (Some(effects), Some(effect_params)) = (&mut on.effects[flock], params.active_effects())
             && effect_params.has_pre_step()
         {
-            effects.pre_step(&mut stream.batch, effect_params);
+            effects.pre_step(stream, &on.flocks[flock], effect_params)?;
         }
         on.flocks[flock].tick(stream, params).await
     }
@@ -79,7 +79,7 @@ impl Flocks {
     /// Brings the device up to date with the live parameters.
     pub(crate) async fn refresh(&mut self, context: &mut Context<'_>) -> Result<()> {
         for flock in 0..self.states.len() {
-            if let Some(homes) = self.states[flock].new_homes(context.scene) {
+            if let Some(homes) = self.states[flock].new_homes(context.scene, context.clock) {
                 match &mut self.arrays {
                     OnDevice::Cpu(on) => on.flocks[flock].set_homes(&homes),
                     OnDevice::Gpu(on) => on.flocks[flock].set_homes(context.backend.gpu_stream(), &homes).await?,

@@ -3,15 +3,15 @@
 //! A *unit of position* is a power-of-two fraction of a point, and a *unit of velocity* is a power of two of those a
 //! tick. So converting a position to `f64` is exact.
 
-use glam::{DVec2, IVec2, UVec2};
+use glam::{DAffine2, DVec2, IVec2, UVec2};
 
 use super::attributes::AgentRecord;
 use super::body::{Body, MAX_VELOCITY};
 use super::steer::Space;
 use crate::hash::Grid;
-use crate::land::Overlay;
+use crate::land::{Lookup, Overlay};
 use crate::math::{Factor, ONE, unit};
-use crate::scene::{Agent, Edges, FlockSettings, WorldSettings};
+use crate::scene::{Agent, Edges, FlockSettings, Rect, ResolvedMask, WorldSettings};
 
 /// The most units of position along the world's longer side. It leaves an `i32` room for one step beyond the edge.
 const MAX_SIDE: f64 = 0.999 * (1 << 30) as f64;
@@ -29,9 +29,13 @@ pub(crate) struct Units {
     pub per_speed: f64,
     /// A velocity shifted left by x and right by y is one tick's movement, in units of position.
     pub step_shift: UVec2,
-    /// The corner of the flock's bounds in the world, in units of position.
+    /// The rectangle that the agents can be in, in points. It is the flock's bounds, and with open edges a margin.
+    pub arena: Rect,
+    /// Whether the edges are open. An agent then stops at the arena's rim, and does not bounce.
+    pub is_open: bool,
+    /// The corner of the arena in the world, in units of position.
     pub origin: IVec2,
-    /// The size of the flock's bounds, in units of position.
+    /// The size of the arena, in units of position.
     pub size: IVec2,
     /// The most agents that the flock can have. Every id is below it.
     pub capacity: u32,
@@ -43,18 +47,21 @@ pub(crate) struct Units {
 
 impl Units {
     pub(crate) fn new(flock: &FlockSettings, world: &WorldSettings) -> Self {
-        let per_point = libm::ldexp(1.0, libm::ilogb(MAX_SIDE / world.size.max_element()));
+        let per_point = libm::ldexp(1.0, libm::ilogb(MAX_SIDE / (world.size.max_element() + 2.0 * world.margin())));
+        let arena = flock.arena(world);
         let tick_rate = f64::from(world.tick_rate);
         let max_step = SPEED_MARGIN * flock.speed_ceiling / tick_rate * per_point;
         // How many bits finer a unit of velocity is than a unit of position a tick. It may be negative.
         let extra_bits = libm::ilogb(f64::from(MAX_VELOCITY) / max_step).min(MAX_STEP_SHIFT);
-        let size = (flock.bounds.size * per_point).round().as_ivec2();
+        let size = (arena.size * per_point).round().as_ivec2();
         Self {
             per_point,
             per_speed: libm::ldexp(per_point / tick_rate, extra_bits),
             // Where the left shift is clamped, every allowed speed rounds to zero units, so the clamp changes nothing.
             step_shift: UVec2::new((-extra_bits).clamp(0, MAX_STEP_SHIFT) as u32, extra_bits.max(0) as u32),
-            origin: (flock.bounds.origin * per_point).round().as_ivec2(),
+            arena,
+            is_open: world.edges == Edges::Open,
+            origin: (arena.origin * per_point).round().as_ivec2(),
             size,
             capacity: flock.pool_size(),
             tick_rate,
@@ -76,6 +83,17 @@ impl Units {
         let cells_per_unit = cells.as_dvec2() / (world * self.per_point).max(DVec2::ONE);
         let [to_cell_x, to_cell_y] = cells_per_unit.to_array().map(Factor::new);
         Overlay { to_cell_x, to_cell_y, origin: self.origin, cells }
+    }
+
+    /// Returns the map from the flock's positions to points of the world.
+    pub(crate) fn to_points(self) -> DAffine2 {
+        DAffine2::from_scale(DVec2::splat(self.per_point.recip())) * DAffine2::from_translation(self.origin.as_dvec2())
+    }
+
+    /// Returns the map from the flock's positions to a grid of `size` texels over the picture of `mask`, where it is now.
+    pub(super) fn lookup(&self, mask: &ResolvedMask, size: UVec2) -> Lookup {
+        let to_image = mask.pose().unwrap_or_default().inverse() * self.to_points();
+        Lookup::new(to_image, self.size.as_dvec2(), mask.image.area(), size)
     }
 
     /// Converts points a second to units of velocity, capped at crossing the bounds' shorter side in one tick.

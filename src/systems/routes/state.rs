@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use glam::{DVec2, IVec2, UVec2};
+use glam::{DAffine2, DVec2, IVec2, UVec2};
 
 use crate::error::{Diagnostic, Result};
 use crate::land::{FieldLayout, Stencil};
 use crate::record::{Reader, Writer, ensure_valid};
 use crate::routing::{FieldSpec, Job, Table};
-use crate::scene::{self, Edges, Goal, Kind, Named, Resolved, RouteSettings};
+use crate::scene::{self, Edges, Goal, Kind, Named, Resolved, RouteSettings, Shape};
 
 type ResolvedRoute = Named<RouteSettings>;
 
@@ -24,6 +24,8 @@ const TICK_TOLERANCE: f64 = 1e-9;
 struct RouteState {
     /// The goal that `spec` was made from, kept to notice when the scene changes it.
     goal: Goal,
+    /// The pose of the goal's mask then, if it has one.
+    pose: Option<DAffine2>,
     spec: Arc<FieldSpec>,
     /// The slot of the route's field, or `None` while the route is not wanted.
     slot: Option<u32>,
@@ -46,6 +48,12 @@ pub(crate) struct RoutesState {
 /// Returns the size of the terrain in cells, or one cell if there is no terrain.
 fn grid_of(scene: &Resolved) -> UVec2 {
     scene.terrain.as_ref().map_or(UVec2::ONE, |terrain| terrain.settings.cells)
+}
+
+/// Returns the pose of the mask that `goal` is, if it is one.
+fn pose_of(scene: &Resolved, goal: &Goal) -> Option<DAffine2> {
+    let Goal::Shape(Shape::Mask(name)) = goal else { return None };
+    scene.mask(name)?.pose()
 }
 
 /// Returns the spec of a route's field, as the scene is set now.
@@ -91,6 +99,7 @@ impl RoutesState {
     pub(crate) fn new(scene: &Resolved) -> Self {
         let initial_state = |route: &ResolvedRoute| RouteState {
             goal: route.settings.goal.clone(),
+            pose: pose_of(scene, &route.settings.goal),
             spec: spec_of(scene, route),
             slot: None,
             last_due: 0,
@@ -132,9 +141,11 @@ impl RoutesState {
     /// for its window.
     pub(crate) fn retarget(&mut self, scene: &Resolved) -> Result<()> {
         for (index, route) in scene.routes.iter().enumerate() {
-            if route.settings.goal != self.routes[index].goal {
+            let pose = pose_of(scene, &route.settings.goal);
+            if route.settings.goal != self.routes[index].goal || pose != self.routes[index].pose {
                 self.routes[index].spec = self.checked_spec(scene, route)?;
                 self.routes[index].goal = route.settings.goal.clone();
+                self.routes[index].pose = pose;
             }
         }
         Ok(())

@@ -19,7 +19,7 @@ pub(in super::super) struct CpuEffects {
     spare: Vec<Attributes>,
     /// What the last pre-step gave, in the order of the flock's bodies.
     pub accumulators: Vec<SteerAccumulator>,
-    /// Indexed by agent id.
+    /// Each id's home and then, in a flock that morphs, each id's former home.
     pub homes: Vec<Home>,
     /// The colours of the flock's `color_mask`, indexed by cell.
     pub tints: Vec<u32>,
@@ -94,7 +94,7 @@ impl CpuEffects {
         std::mem::swap(&mut self.attributes, &mut self.spare);
     }
 
-    /// Fills `accumulators` from the relations, panic and scent. `scent_amounts` is the scent that the flock smells.
+    /// Fills `accumulators` from the relations, panic, scent and drift. `scent_amounts` is the scent that the flock smells.
     pub(in super::super) fn pre_step(
         &mut self,
         effect_params: &EffectParams,
@@ -102,6 +102,7 @@ impl CpuEffects {
         query_grids: &[CpuQueryGrid],
         scent_amounts: &[u32],
     ) {
+        let directions = effect_params.flow_map.as_ref().map_or(&[][..], |map| &map.directions);
         let accumulator = |(body, attributes): (&Body, &mut Attributes)| {
             let mut accumulator = SteerAccumulator::default();
             for (query_grid, reaction) in &effect_params.reactions {
@@ -109,6 +110,9 @@ impl CpuEffects {
             }
             if let Some(sniff) = &effect_params.sniff {
                 sniff.sniff(scent_amounts, body, &mut accumulator);
+            }
+            if let Some(drift) = &effect_params.drift {
+                drift.apply(directions, body, attributes, &mut accumulator);
             }
             accumulator
         };
@@ -137,7 +141,7 @@ impl CpuEffects {
             }
         }
         if post_step.deposit != 0 {
-            for body in bodies.iter() {
+            for body in bodies.iter().filter(|body| post_step.scent.holds(body.position)) {
                 let cell = &mut fresh[post_step.scent.index(body.position)];
                 *cell = cell.saturating_add(post_step.deposit);
             }

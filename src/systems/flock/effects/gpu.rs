@@ -1,19 +1,24 @@
 //! A flock's effects on a GPU. Each pass runs over the bodies in whatever order they are stored, and indexes the other
 //! arrays by id.
 
+use glam::UVec2;
+
 use super::super::SHARED;
 use super::super::attributes::{AgentRecord, Attributes, SteerAccumulator};
 use super::super::gpu::GpuFlock;
+use super::drift::Drift;
+use super::gather::{MAX_BEND, MAX_COMPONENT};
 use super::params::EffectParams;
 use super::post_step::PostStep;
 use super::pre_step::{Reaction, Sniff};
 use super::query_grid::{MIN_CONTAGIOUS_PANIC, QuerySpec, Reason};
-use super::rule::{RuleParams, source_of};
+use super::rule::{RuleModule, RuleParams};
+use super::rule_passes::RulePasses;
 use crate::error::Result;
 use crate::gpu::{Batch, Bound, Flag, Gpu, Scan, Shader, Stream, Work, flags, shader, uniform};
 use crate::hash::Grid;
 use crate::hash::crowd::{EXACT_LIMIT, counters};
-use crate::land::{LandBindings, ScentBindings};
+use crate::land::{AFFINE_SHARED, FLOW_SHARED, LandBindings, ScentBindings};
 use crate::math::Key;
 use crate::scene::{Resolved, ResolvedFlock};
 
@@ -23,8 +28,8 @@ const SPAWN_BATCH: usize = 1 << 16;
 const SPAWN_SCAN_BYTES: u64 = 8;
 /// Roughly the most instructions that a reaction or a rule takes for one candidate.
 const COST_PER_CANDIDATE: u64 = 100;
-/// Roughly the most instructions that a rule takes to colour one agent.
-const PAINT_COST: u64 = 5000;
+/// Roughly the most instructions that reading a field takes.
+const DRIFT_COST: u64 = 1000;
 
 uniform! {
     struct QueryGridParams {
@@ -51,15 +56,25 @@ flags! {
 }
 
 #[cfg(test)]
-pub(crate) const SHADERS: [&Shader; 7] =
-    [&BUILD_QUERY_GRID, &REACT, &SNIFF, &POST_STEP, &VACANCIES, &BIRTHS, &super::rule::RULE];
+pub(crate) const SHADERS: [&Shader; 9] = [
+    &BUILD_QUERY_GRID,
+    &REACT,
+    &SNIFF,
+    &DRIFT,
+    &POST_STEP,
+    &VACANCIES,
+    &BIRTHS,
+    &super::rule::RULE,
+    &super::rule_passes::COPY_SCENT,
+];
 
 const BUILD_QUERY_GRID: Shader = shader!("lookout", QueryGridParams, ["effects/build_query_grid"],
     flags: [PLACES, PANIC, IDS], uses: [SHARED], constants: [MIN_CONTAGIOUS_PANIC]);
 const REACT: Shader = shader!("relate", Reaction, ["effects/react"], uses: [SHARED]);
 const SNIFF: Shader = shader!("sniff", Sniff, ["effects/sniff"], uses: [SHARED]);
-const POST_STEP: Shader =
-    shader!("settle", PostStep, ["effects/post_step"], uses: [SHARED], constants: [super::post_step::MAX_COMPONENT]);
+const DRIFT: Shader = shader!("drift", Drift, ["effects/drift"], uses: [SHARED, FLOW_SHARED]);
+const POST_STEP: Shader = shader!("settle", PostStep, ["effects/post_step"],
+    uses: [SHARED, AFFINE_SHARED], constants: [MAX_COMPONENT, MAX_BEND]);
 const VACANCIES: Shader = shader!("births", Births, ["effects/vacancies"], uses: [SHARED]);
 const BIRTHS: Shader = shader!("births", Births, ["effects/births"], uses: [SHARED]);
 
@@ -113,21 +128,14 @@ struct SpawnPasses {
     births: Bound,
 }
 
-/// The passes that run the user's rule.
-struct RulePasses {
-    /// The attributes as the tick began, which neighbours read.
-    before: wgpu::Buffer,
-    steer: Bound,
-    paint: Bound,
-}
-
 pub(crate) struct GpuEffects {
     capacity: u32,
-    attributes: wgpu::Buffer,
     accumulators: wgpu::Buffer,
     /// The pass that reacts to each query grid, or `None` for a grid that another flock searches.
     react: Vec<Option<Bound>>,
     sniff: Bound,
+    /// The pass of `flow_field` and `speed_spread`, once a tick has needed it.
+    drift: Option<Bound>,
     post_step: Bound,
     spawn_passes: Option<SpawnPasses>,
     rule: Option<RulePasses>,
@@ -149,7 +157,7 @@ impl GpuEffects {
         land: &LandBindings,
         scents: &[ScentBindings],
     ) -> Result<Self> {
-        let ResolvedFlock { name, settings, rule, .. } = &scene.flocks[index];
+        let ResolvedFlock { name, settings, .. } = &scene.flocks[index];
         let flock_buffers = flock.first_page();
         let bind = |shader: &Shader, more: &[(&str, &wgpu::Buffer)]| -> Result<Bound> {
             Ok(gpu.kernel(shader, &[])?.bind(&[&flock_buffers[..], more].concat()))
@@ -170,31 +178,41 @@ impl GpuEffects {
             let buffers = [("counts", &scan.counts), ("starts", &scan.starts), ("newborn", &newborn)];
             Ok(SpawnPasses { vacancies: bind(&VACANCIES, &buffers)?, births: bind(&BIRTHS, &buffers)?, scan, newborn })
         };
-        let rule_passes = |(rule, query_grid): (_, &GpuQueryGrid)| -> Result<RulePasses> {
-            let before = gpu.storage("attributes before", flock.attributes.size());
-            let buffers = [&flock_buffers[..], &query_grid.buffers(), &[("before", &before)]].concat();
-            let pass = |paints: bool| -> Result<Bound> {
-                let kernel = gpu.foreign_kernel("rule", &source_of(rule, &settings.params, paints))?;
-                Ok(kernel.bind_with(&buffers, &[("terrain", &land.cells)]))
-            };
-            Ok(RulePasses { steer: pass(false)?, paint: pass(true)?, before })
+        let rule_passes = |(module, query_grid): (RuleModule, &GpuQueryGrid)| {
+            let buffers = [&flock_buffers[..], &query_grid.buffers()].concat();
+            RulePasses::new(gpu, &module, &buffers, &flock.attributes, land, scents)
         };
         let rule_grid = query_grids.iter().filter(is_own).find(|query_grid| query_grid.query.reason == Reason::Rule);
         let has_emitter = scene.emitters.iter().any(|emitter| emitter.settings.flock == *name);
         Ok(Self {
             capacity,
-            attributes: flock.attributes.clone(),
             accumulators: flock.accumulators.clone(),
             react: query_grids.iter().map(react).collect::<Result<_>>()?,
             sniff: bind(&SNIFF, &[("amounts", &scent(&settings.smells).amounts)])?,
+            drift: None,
             post_step: bind(&POST_STEP, &[("fresh", &scent(&settings.lays).fresh)])?,
             spawn_passes: has_emitter.then(spawn_passes).transpose()?,
-            rule: rule.as_deref().zip(rule_grid).map(rule_passes).transpose()?,
+            rule: RuleModule::of(scene, &scene.flocks[index]).zip(rule_grid).map(rule_passes).transpose()?,
         })
     }
 
-    /// Fills the accumulators from relations, panic, scent and the flock's rule.
-    pub(crate) fn pre_step(&self, batch: &mut Batch, effect_params: &EffectParams) {
+    /// Compiles the pass of drift, and uploads the directions of the flock's field.
+    fn bind_drift(gpu: &Gpu, flock: &GpuFlock, effect_params: &EffectParams) -> Result<Bound> {
+        let directions = match &effect_params.flow_map {
+            Some(map) => gpu.texture_of("field", map.size, &map.directions),
+            None => gpu.texture("field", UVec2::ONE),
+        };
+        Ok(gpu.kernel(&DRIFT, &[])?.bind_with(&flock.first_page(), &[("directions", &directions)]))
+    }
+
+    /// Fills the accumulators of `flock` from relations, panic, scent, drift and its rule.
+    pub(crate) fn pre_step(
+        &mut self,
+        stream: &mut Stream,
+        flock: &GpuFlock,
+        effect_params: &EffectParams,
+    ) -> Result<()> {
+        let Stream { gpu, batch, .. } = stream;
         let looking = Work::costing(self.capacity, COST_PER_CANDIDATE * u64::from(EXACT_LIMIT));
         batch.clear_start(&self.accumulators, u64::from(self.capacity) * size_of::<SteerAccumulator>() as u64);
         for (query_grid, reaction) in &effect_params.reactions {
@@ -205,12 +223,17 @@ impl GpuEffects {
         if let Some(sniff) = &effect_params.sniff {
             batch.dispatch(&self.sniff, sniff, Work::light(self.capacity));
         }
-        if let Some(passes) = &self.rule
-            && let Some((_, params)) = &effect_params.rule
-        {
-            batch.copy(&self.attributes, 0, &passes.before, self.attributes.size());
-            batch.dispatch(&passes.steer, params, looking);
+        if let Some(drift) = &effect_params.drift {
+            let pass = match &mut self.drift {
+                Some(pass) => pass,
+                missing @ None => missing.insert(gpu.guard(|| Self::bind_drift(gpu, flock, effect_params))?),
+            };
+            batch.dispatch(pass, drift, Work::costing(self.capacity, DRIFT_COST));
         }
+        if let Some(passes) = &self.rule {
+            passes.steer(batch, effect_params, looking);
+        }
+        Ok(())
     }
 
     /// Gathers and ages the agents, lays their scent, adds the newborn, and colours them all.
@@ -227,8 +250,8 @@ impl GpuEffects {
                 stream.batch.dispatch(&spawn_passes.births, &Births { first, count: spawned.len() as u32 }, work);
             }
         }
-        if let Some((_, params)) = &effect_params.rule {
-            self.paint(&mut stream.batch, &params.a_tick_later());
+        if let Some((passes, (_, params))) = self.rule.as_ref().zip(effect_params.rule.as_ref()) {
+            passes.paint(&mut stream.batch, &params.a_tick_later(), self.capacity);
         }
         Ok(())
     }
@@ -238,10 +261,11 @@ impl GpuEffects {
         batch.dispatch(&self.post_step, post_step, Work::light(self.capacity));
     }
 
-    /// Runs the flock's rule, if there is one, to colour every agent.
+    /// Runs the flock's rule, if there is one, to colour every agent between ticks.
     pub(crate) fn paint(&self, batch: &mut Batch, params: &RuleParams) {
         if let Some(passes) = &self.rule {
-            batch.dispatch(&passes.paint, params, Work::costing(self.capacity, PAINT_COST));
+            passes.copy_scents(batch);
+            passes.paint(batch, params, self.capacity);
         }
     }
 }

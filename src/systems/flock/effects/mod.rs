@@ -1,16 +1,20 @@
 //! Directing a flock: what happens to its agents before and after their step.
 //!
-//! Before it, relations, panic, scent and the user's rule each add to a `SteerAccumulator`. After it, agents gather,
-//! age, lay scent, die and are born. `query_grid`, `pre_step` and `post_step` are the rules, with twins in
+//! Before it, relations, panic, scent, fields and the user's rule each add to a `SteerAccumulator`. After it, agents gather,
+//! age, lay scent, die and are born. `query_grid`, `pre_step`, `drift`, `gather` and `post_step` are the rules, with twins in
 //! `shaders/effects/`. A flock that uses none of this runs none of it.
 
 mod cpu;
+mod drift;
+mod gather;
 mod gpu;
 mod params;
 mod post_step;
 mod pre_step;
 mod query_grid;
 mod rule;
+mod rule_inputs;
+mod rule_passes;
 
 pub(super) use cpu::CpuEffects;
 pub(crate) use gpu::{GpuEffects, GpuQueryGrid};

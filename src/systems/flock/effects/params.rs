@@ -6,21 +6,25 @@ use glam::{DVec2, IVec2};
 
 use super::super::attributes::AgentRecord;
 use super::super::forces::{Force, ForceTable};
+use super::super::morph::{Morph, homing};
 use super::super::params::goal;
-use super::super::spawn::Spawner;
+use super::super::spawn::{Spawner, Sweep};
 use super::super::units::{SPEED_MARGIN, Units};
+use super::drift::Drift;
+use super::gather::Gathering;
 use super::post_step::PostStep;
 use super::pre_step::{Reaction, Sniff};
 use super::query_grid::{QuerySpec, Reason};
 use super::rule::RuleParams;
+use super::rule_inputs::{RuleInput, inputs_of};
 use crate::land::{FULL_SCENT, Overlay};
 use crate::math::{Factor, Key, ONE, Purpose, to_q15};
-use crate::scene::{FlockSettings, ForceSettings, Kind, RelationSettings, Resolved, ResolvedFlock};
+use crate::scene::{FlockSettings, FlowMap, ForceSettings, Kind, RelationSettings, Resolved, ResolvedFlock};
 
-/// At a `gather` of one half, the distance home decays as `exp(-HOMING_RATE * seconds)`.
-const HOMING_RATE: f64 = 2.0;
 /// The most that gathering adds to the trail that an agent draws in a tick, as a share of the bounds' longer side.
 const MAX_HOMING_SHARE: f64 = 1.0 / 32.0;
+/// The same during a morph, in which agents can cross the world in a few ticks.
+const MAX_MORPHING_SHARE: f64 = 1.0 / 8.0;
 
 /// The parameters of one flock's effects for one tick: its pre-step, forces, post-step and new agents.
 pub(crate) struct EffectParams {
@@ -28,6 +32,9 @@ pub(crate) struct EffectParams {
     pub(super) reactions: Vec<(usize, Reaction)>,
     pub(in super::super) forces: Arc<ForceTable>,
     pub(super) sniff: Option<Sniff>,
+    pub(super) drift: Option<Drift>,
+    /// The directions of the field that the flock follows, if they are a picture's.
+    pub(super) flow_map: Option<Arc<FlowMap>>,
     /// The parameters of the user's rule, with the index of its query grid.
     pub(super) rule: Option<(usize, RuleParams)>,
     pub(super) post_step: PostStep,
@@ -47,12 +54,15 @@ pub(crate) struct EffectParams {
 impl EffectParams {
     /// Returns whether any pass before the step adds to the steering.
     pub(crate) fn has_pre_step(&self) -> bool {
-        !self.reactions.is_empty() || self.sniff.is_some() || self.rule.is_some()
+        !self.reactions.is_empty() || self.sniff.is_some() || self.drift.is_some() || self.rule.is_some()
     }
 
     /// Returns whether, for agents with no lifetime, this tick would only age them and record their displacements.
     pub(in super::super) fn only_ages(&self) -> bool {
-        !self.has_pre_step() && self.newborn.is_empty() && self.post_step.homing == 0 && self.post_step.deposit == 0
+        !self.has_pre_step()
+            && self.newborn.is_empty()
+            && !self.post_step.gathering.is_on()
+            && self.post_step.deposit == 0
     }
 
     /// Returns the indices of the query grids that this flock searches. They must be built before any flock steps.
@@ -72,6 +82,12 @@ pub(in super::super) struct Effects {
     pub frightened: bool,
     /// For each of the scene's emitters, the fraction of an agent that is carried to the next tick, in 2^-32.
     pub owed: Vec<u32>,
+    /// Where each of the flock's `continuous` emitters was on the last tick.
+    pub emitter_positions: Vec<DVec2>,
+    /// The last change of form, if the flock morphs.
+    pub morph: Option<Morph>,
+    /// What the user's rule reads of the scene.
+    rule_inputs: Arc<[RuleInput]>,
     /// Whether the user's rule defines `neighbour`.
     has_neighbour_term: bool,
     /// The last tick's table, which is rebuilt only when a force changes.
@@ -157,28 +173,24 @@ impl TickContext<'_> {
         }
     }
 
-    /// Returns the share of the way home that an agent is moved in this tick.
-    fn homing(&self) -> f64 {
-        let flock = &self.flock.settings;
-        if flock.form.is_empty() {
-            return 0.0;
-        }
-        // The rate grows without bound as `gather` nears 1, so the distance from home shrinks smoothly to nothing.
-        -libm::expm1(-self.dt() * HOMING_RATE * flock.gather / (1.0 - flock.gather))
-    }
-
     /// Returns the length of a tick, in seconds.
-    fn dt(&self) -> f64 {
+    pub(super) fn dt(&self) -> f64 {
         1.0 / self.units.tick_rate
     }
 }
 
 impl Effects {
     pub(in super::super) fn new(scene: &Resolved, flock: usize, queries: &[QuerySpec]) -> Self {
-        let rule = scene.flocks[flock].rule.as_ref();
+        let ResolvedFlock { name, rule, morphs, .. } = &scene.flocks[flock];
+        let rule = rule.as_ref();
+        let emitters = scene.emitters.iter().map(|emitter| &emitter.settings);
+        let continuous = emitters.filter(|emitter| emitter.continuous && emitter.flock == *name);
         Self {
             queries: queries.iter().copied().enumerate().filter(|(_, query)| query.observer == flock).collect(),
             frightened: false,
+            emitter_positions: continuous.map(|emitter| emitter.position).collect(),
+            morph: morphs.then(Morph::default),
+            rule_inputs: rule.map(|rule| inputs_of(scene, rule)).unwrap_or_default().into(),
             forces: Arc::default(),
             owed: vec![0; scene.emitters.len()],
             has_neighbour_term: rule.is_some_and(|rule| crate::scene::defines(&rule.text, "neighbour")),
@@ -201,7 +213,7 @@ impl Effects {
     /// magnitudes of all the flock's weights.
     pub(in super::super) fn rule(&self, now: &TickContext, total: f64) -> Option<(usize, RuleParams)> {
         let (query_grid, query) = self.queries.iter().find(|(_, query)| query.reason == Reason::Rule)?;
-        Some((*query_grid, RuleParams::new(now, query.grid, total, self.has_neighbour_term)))
+        Some((*query_grid, RuleParams::new(now, query.grid, total, self.has_neighbour_term, &self.rule_inputs)))
     }
 
     /// Returns the parameters of this tick, and advances the emitters. `total` is the sum of the magnitudes of all the
@@ -233,22 +245,27 @@ impl Effects {
         let smelt = now.scent(&flock.smells).filter(|_| flock.sniff != 0.0);
         let laid = now.scent(&flock.lays).filter(|_| flock.deposit != 0.0);
         let even_deposit = || 2 * (flock.deposit * dt * f64::from(FULL_SCENT) / 2.0).round() as u32;
-        let homing = now.homing();
-        let max_displacement = top_speed * dt + flock.bounds.size.max_element() * homing.min(MAX_HOMING_SHARE);
+        let gathering = Gathering::new(now, self.morph.as_ref());
+        let is_morphing = gathering.morph.is_on != 0;
+        let homing_share = if is_morphing { MAX_MORPHING_SHARE } else { homing(flock, dt).min(MAX_HOMING_SHARE) };
+        let fastest = if flock.momentum { flock.speed_ceiling } else { top_speed };
+        let max_displacement = fastest * dt + flock.bounds.size.max_element() * homing_share;
         EffectParams {
             reactions,
             forces: self.forces.clone(),
             sniff: smelt.map(|(_, scent)| now.sniff(scent, share)),
+            drift: Drift::new(now, share),
+            flow_map: now.scene.field(&flock.flow_field).and_then(|field| field.map.clone()),
             rule: self.rule(now, total),
             post_step: PostStep {
                 space: units.space(),
                 scent: laid.map(|(_, scent)| scent).unwrap_or_default(),
                 step_shift: units.step_shift,
-                homing: to_q15(homing),
+                gathering,
                 max_displacement: (max_displacement * units.per_point).min(f64::from(1 << 29)) as i32,
                 deposit: if laid.is_some() { even_deposit() } else { 0 },
                 ticks: 1,
-                _pad: [0; 2],
+                _pad: [0; 3],
             },
             skips_attributes: false,
             newborn: self.emit(now),
@@ -298,6 +315,12 @@ impl Effects {
     /// nearly full.
     fn emit(&mut self, now: &TickContext) -> Vec<AgentRecord> {
         let mut born = Vec::new();
+        let tick = now.scene.repeating_tick(now.clock);
+        if now.scene.timing.loop_ticks.is_some() && tick == 0 {
+            // Each lap starts with half an agent owed, so that its births round to the nearest.
+            self.owed.fill(1 << 31);
+        }
+        let mut last_positions = self.emitter_positions.iter_mut();
         for (emitter, owed) in now.scene.emitters.iter().zip(&mut self.owed) {
             let settings = &emitter.settings;
             if settings.flock != now.flock.name {
@@ -308,15 +331,18 @@ impl Effects {
             let due = u64::from(*owed) + libm::ldexp(per_tick, 32).ceil() as u64;
             *owed = due as u32;
             let name = format!("{}.{}", Kind::Emitter.word(), emitter.name);
+            let count = (due >> 32) as u32;
+            let last_position = if settings.continuous { last_positions.next() } else { None };
+            let back = last_position.map(|last| std::mem::replace(last, settings.position) - settings.position);
             let spawner = Spawner {
+                sweep: back.map(|back| Sweep { back, count }),
                 area: &settings.area,
                 offset: settings.position,
                 speed: settings.speed,
                 fan: DVec2::new(settings.direction - settings.spread / 2.0, settings.spread) / 360.0,
                 head_start: now.dt(),
-                ..Spawner::new(now.scene, now.flock, &now.units, &name, now.clock)
+                ..Spawner::new(now.scene, now.flock, &now.units, &name, tick)
             };
-            let count = (due >> 32) as u32;
             // `(index + 0.5) / count`, which spreads each emitter's agents evenly through the order.
             let turn = |index: u32| ((u64::from(index) << 32) + (1 << 31)) / u64::from(count);
             born.extend((0..count).map(|index| (turn(index), spawner.record(index))));

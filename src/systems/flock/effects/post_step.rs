@@ -5,12 +5,10 @@ use glam::{IVec2, UVec2};
 use super::super::attributes::{Attributes, Home};
 use super::super::body::Body;
 use super::super::steer::{Space, step_of};
+use super::gather::{Gathering, Pull, bounded};
 use crate::gpu::uniform;
 use crate::land::Overlay;
-use crate::math::{ONE, limit, mul_q15, unit};
-
-/// The clamp on each part of a displacement, which keeps the length of their sum from overflowing.
-pub(super) const MAX_COMPONENT: i32 = 1 << 28;
+use crate::math::{limit, unit};
 
 uniform! {
     /// The parameters of one flock's post-step.
@@ -18,9 +16,8 @@ uniform! {
         space: Space,
         /// Maps a position to its cell of the scent that the flock lays.
         scent: Overlay,
+        gathering: Gathering,
         step_shift: UVec2,
-        /// The Q15 share of the way home that an agent is moved. At 1 it also comes to rest.
-        homing: i32,
         /// The longest displacement of a gathering agent that is drawn, in units of position.
         max_displacement: i32,
         /// The scent that each agent lays. It is even, so that a GPU's atomic sum can note an overflow in the lowest
@@ -28,13 +25,8 @@ uniform! {
         deposit: u32,
         /// How many ticks an agent ages. It is over 1 only when catching up with ticks that skipped the attributes.
         ticks: u32,
-        ..pad 2
+        ..pad 3
     }
-}
-
-#[inline(always)]
-fn bounded(offset: IVec2) -> IVec2 {
-    offset.clamp(IVec2::splat(-MAX_COMPONENT), IVec2::splat(MAX_COMPONENT))
 }
 
 impl PostStep {
@@ -46,13 +38,12 @@ impl PostStep {
     /// Gathers and ages one agent, and records its displacement. If its life is over, its id gets [`Body::DEAD`].
     pub(super) fn apply(&self, homes: &[Home], body: &mut Body, attributes: &mut Attributes) {
         attributes.displacement = step_of(body.velocity(), self.step_shift);
-        if self.homing != 0 {
-            let to_home = self.space.offset(body.position, homes[body.id as usize].position);
-            let pull = to_home.map(|component| mul_q15(component, self.homing));
-            let displacement = bounded(attributes.displacement) + bounded(pull);
+        if self.gathering.is_on() {
+            let Pull { offset, rests } = self.gathering.pull(&self.space, homes, body, attributes.displacement);
+            let displacement = bounded(attributes.displacement) + bounded(offset);
             attributes.displacement = limit(displacement, 0, self.max_displacement);
-            body.position = self.space.inside(body.position + pull);
-            if self.homing == ONE {
+            body.position = self.space.inside(body.position + offset);
+            if rests {
                 *body = Body::pack(body.id, body.position, IVec2::ZERO, unit(body.facing()), body.wander());
             }
         }

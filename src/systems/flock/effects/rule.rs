@@ -4,19 +4,22 @@
 //! Every other name at module scope gets the prefix [`HIDDEN`], so the user's names cannot clash with it. The user's
 //! text comes first, so that naga's spans in the module are spans in their file.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::sync::Arc;
 
-use glam::{IVec2, Vec2, Vec4};
+use glam::{IVec2, UVec4, Vec2, Vec4};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
 use super::super::SHARED;
+use super::super::ramps::{MOST_GROWTH, UNIT_GROWTH};
 use super::params::TickContext;
+use super::rule_inputs::{INPUT_ROWS, MAX_INPUTS, RuleInput, calls, inputs_of};
 use crate::error::{Diagnostic, Source};
 use crate::gpu::{HIDDEN, Shader, flags, shader, uniform};
 use crate::hash::Grid;
+use crate::land::{FLOW_SHARED, FULL_SCENT};
 use crate::math::{Key, Purpose};
-use crate::scene::{MAX_PARAMS, ResolvedFlock, defines, tokens};
+use crate::scene::{MAX_PARAMS, Resolved, ResolvedFlock, defines, tokens};
 
 /// The name and the signature of each function that a rule may define.
 const SIGNATURES: [(&str, &str); 3] = [
@@ -28,13 +31,17 @@ const SIGNATURES: [(&str, &str); 3] = [
 flags! {
     /// The pass colours the agents, and does not steer them.
     PAINTS,
+    /// The pass that colours the agents also gives them their sizes and angles.
+    SHAPES,
 }
 
-/// The pass for a rule that defines nothing. A real rule's module leaves out the defaults for what it does define.
+/// The pass for a rule that defines nothing. A real rule's module leaves out the defaults for what it does define, and
+/// the functions on offer that it does not call.
 pub(super) const RULE: Shader = shader!("rule", RuleParams,
     ["effects/rule", "effects/default_params", "effects/default_neighbour", "effects/default_steer",
-        "effects/default_color"],
-    flags: [PAINTS], uses: [SHARED]);
+        "effects/default_color", "effects/default_size", "effects/default_angle", "effects/inputs",
+        "effects/offered_noise", "effects/offered_curl_noise", "effects/offered_die"],
+    flags: [PAINTS, SHAPES], uses: [SHARED, FLOW_SHARED], constants: [INPUT_ROWS, FULL_SCENT, UNIT_GROWTH, MOST_GROWTH]);
 
 uniform! {
     /// The parameters of a user's rule for one tick.
@@ -43,7 +50,9 @@ uniform! {
         grid: Grid,
         /// The flock's `params`, in order of name, four to a vector.
         values: [Vec4; MAX_PARAMS / 4],
-        /// The corner of the flock's bounds, in points.
+        /// Where each mask, field and scent that the rule reads lies.
+        inputs: [UVec4; MAX_INPUTS * INPUT_ROWS],
+        /// The corner of the flock's arena, in points.
         origin: Vec2,
         /// The size of the world, in points.
         world: Vec2,
@@ -74,18 +83,29 @@ uniform! {
 }
 
 impl RuleParams {
-    pub(super) fn new(now: &TickContext, grid: Grid, total: f64, has_neighbour_term: bool) -> Self {
+    pub(super) fn new(
+        now: &TickContext,
+        grid: Grid,
+        total: f64,
+        has_neighbour_term: bool,
+        inputs: &[RuleInput],
+    ) -> Self {
         let flock = &now.flock.settings;
         let units = &now.units;
         let mut values = [0.0f32; MAX_PARAMS];
         for (value, &given) in values.iter_mut().zip(flock.params.values()) {
             *value = given as f32;
         }
+        let mut rows = [UVec4::ZERO; _];
+        for (rows, input) in rows.chunks_mut(INPUT_ROWS).zip(inputs) {
+            rows.copy_from_slice(&input.rows(now));
+        }
         let to_pull = if now.rule_weight() > 0.0 { f64::from(1 << 30) / (flock.max_speed * total) } else { 0.0 };
         Self {
             grid,
             values: std::array::from_fn(|index| Vec4::from_slice(&values[4 * index..])),
-            origin: flock.bounds.origin.as_vec2(),
+            inputs: rows,
+            origin: units.arena.origin.as_vec2(),
             world: now.scene.world.size.as_vec2(),
             cells: now.scene.terrain.as_ref().map_or(IVec2::ZERO, |terrain| terrain.settings.cells.as_ivec2()),
             tick_key: now.key(now.clock, Purpose::Rule),
@@ -108,8 +128,8 @@ impl RuleParams {
     }
 }
 
-/// Returns the names that `source` declares at module scope. Each `var` there must state its type.
-fn declared(source: &str) -> HashSet<&str> {
+/// Returns the names that `source` declares at module scope.
+pub(super) fn declared(source: &str) -> HashSet<&str> {
     let mut names = HashSet::new();
     let mut depth = 0;
     let mut previous = "";
@@ -119,8 +139,8 @@ fn declared(source: &str) -> HashSet<&str> {
             "{" => depth += 1,
             "}" => depth -= 1,
             "var" if depth == 0 => in_var = true,
-            // A variable's name is the token before its colon, since `<private>` or the like follows `var`.
-            ":" if in_var => {
+            // A variable's name is the token before its type or its value, since `<private>` or the like follows `var`.
+            ":" | "=" if in_var => {
                 names.insert(previous);
                 in_var = false;
             }
@@ -134,43 +154,91 @@ fn declared(source: &str) -> HashSet<&str> {
     names
 }
 
-/// Returns the whole WGSL module for `rule`: the pass that colours the agents if `paints`, or else the one that steers
-/// them.
-pub(super) fn source_of(rule: &Source, params: &BTreeMap<String, f64>, paints: bool) -> String {
-    let is_needed = |file: &&str| match file.strip_prefix("effects/default_") {
-        Some("params") => params.is_empty(),
-        Some(function) => !defines(&rule.text, function),
-        None => true,
-    };
-    let files: Vec<&str> = RULE.files.iter().copied().filter(is_needed).collect();
-    let mut ours = RULE.module_of(&files, if paints { &[PAINTS] } else { &[] }).text;
-    if !params.is_empty() {
-        let members: String = params.keys().map(|name| format!("user_{name}: f32, ")).collect();
-        let values: String =
-            (0..params.len()).map(|index| format!("params.values[{}][{}], ", index / 4, index % 4)).collect();
-        ours += &format!(
-            "struct user_Params {{ {members}}}\nfn given_params() -> user_Params {{ return user_Params({values}); }}\n"
-        );
+/// A flock's rule, with what it needs of the scene.
+pub(super) struct RuleModule<'a> {
+    pub scene: &'a Resolved,
+    flock: &'a ResolvedFlock,
+    rule: &'a Arc<Source>,
+    pub inputs: Vec<RuleInput>,
+}
+
+impl<'a> RuleModule<'a> {
+    /// Returns the module of the rule of `flock`, if it has one.
+    pub(super) fn of(scene: &'a Resolved, flock: &'a ResolvedFlock) -> Option<Self> {
+        let rule = flock.rule.as_ref()?;
+        Some(Self { scene, flock, rule, inputs: inputs_of(scene, rule) })
     }
-    let names = declared(&ours);
-    let mut source = format!("{}\n", rule.text);
-    for token in tokens(&ours) {
-        if let Some(visible) = token.strip_prefix("user_") {
-            source += visible;
-            continue;
+
+    /// Whether the module needs one of the files of [`RULE`].
+    fn needs(&self, file: &str) -> bool {
+        let [gives_size, gives_angle] = self.flock.rule_shapes;
+        if let Some(function) = file.strip_prefix("effects/offered_") {
+            return calls(self.rule, function);
         }
-        if token != "main" && names.contains(token) {
-            source += HIDDEN;
+        match file.strip_prefix("effects/default_") {
+            Some("params") => self.flock.settings.params.is_empty(),
+            Some("size") => !gives_size,
+            Some("angle") => !gives_angle,
+            Some(function) => !defines(&self.rule.text, function),
+            None => file != "effects/inputs" || !self.inputs.is_empty(),
         }
-        source += token;
     }
-    source
+
+    /// Returns the WGSL that depends on the flock's parameters and on the scene's names.
+    fn generated(&self) -> String {
+        let mut text = String::new();
+        let params = &self.flock.settings.params;
+        if !params.is_empty() {
+            let members: String = params.keys().map(|name| format!("user_{name}: f32, ")).collect();
+            let values: String =
+                (0..params.len()).map(|index| format!("params.values[{}][{}], ", index / 4, index % 4)).collect();
+            text += &format!("struct user_Params {{ {members}}}\n");
+            text += &format!("fn given_params() -> user_Params {{ return user_Params({values}); }}\n");
+        }
+        for (function, is_given) in ["size", "angle"].into_iter().zip(self.flock.rule_shapes) {
+            if is_given {
+                text += &format!("fn own_{function}(me: user_Agent) -> f32 {{ return user_{function}(me); }}\n");
+            }
+        }
+        for (slot, input) in self.inputs.iter().enumerate() {
+            text += &input.wgsl(self.scene, slot);
+        }
+        text
+    }
+
+    /// Returns the whole module: the pass that colours the agents if `paints`, or else the one that steers them.
+    pub(super) fn source(&self, paints: bool) -> String {
+        let files: Vec<&str> = RULE.files.iter().copied().filter(|file| self.needs(file)).collect();
+        let flags = [(PAINTS, paints), (SHAPES, self.flock.rule_shapes.contains(&true))];
+        let flags: Vec<_> = flags.into_iter().filter_map(|(flag, is_on)| is_on.then_some(flag)).collect();
+        let ours = RULE.module_of(&files, &flags).text + &self.generated();
+        let names = declared(&ours);
+        let mut source = format!("{}\n", self.rule.text);
+        for token in tokens(&ours) {
+            if let Some(visible) = token.strip_prefix("user_") {
+                source += visible;
+                continue;
+            }
+            if token != "main" && names.contains(token) {
+                source += HIDDEN;
+            }
+            source += token;
+        }
+        source
+    }
 }
 
 /// Parses and validates a flock's rule, if it has one. A mistake is reported at its line in the user's file.
-pub(crate) fn check_rule(flock: &ResolvedFlock) -> Result<(), Diagnostic> {
-    let Some(rule) = &flock.rule else { return Ok(()) };
-    let source = source_of(rule, &flock.settings.params, false);
+pub(crate) fn check_rule(scene: &Resolved, flock: &ResolvedFlock) -> Result<(), Diagnostic> {
+    let Some(whole) = RuleModule::of(scene, flock) else { return Ok(()) };
+    let rule = whole.rule;
+    if whole.inputs.len() > MAX_INPUTS {
+        let count = whole.inputs.len();
+        let message =
+            format!("this rule calls {count} functions of masks, fields and scents, and the limit is {MAX_INPUTS}");
+        return Err(Diagnostic::new(message).at(rule, 0..0));
+    }
+    let source = whole.source(false);
     let module = naga::front::wgsl::parse_str(&source).map_err(|error| {
         let labels = error.labels().filter(|(_, label)| !label.is_empty() && !error.message().contains(label));
         let message = labels.fold(error.message().to_string(), |message, (_, label)| format!("{message}: {label}"));
@@ -190,7 +258,7 @@ pub(crate) fn check_rule(flock: &ResolvedFlock) -> Result<(), Diagnostic> {
         let message = "a rule's own variables must be `var<private>`";
         return Err(mistake(rule, &source, message.into(), [span].into_iter()));
     }
-    if SIGNATURES.iter().all(|(name, _)| !defines(&rule.text, name)) {
+    if SIGNATURES.iter().all(|(name, _)| !defines(&rule.text, name)) && !flock.rule_shapes.contains(&true) {
         let help = format!("write any of {}", SIGNATURES.map(|(_, signature)| format!("`{signature}`")).join(", "));
         return Err(Diagnostic::new("this rule does nothing").with_help(help).at(rule, 0..0));
     }

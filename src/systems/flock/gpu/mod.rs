@@ -77,7 +77,7 @@ flags! {
 }
 
 #[cfg(test)]
-pub(crate) const SHADERS: [&Shader; 15] = [
+pub(crate) const SHADERS: &[&Shader] = &[
     &COUNT,
     &SCATTER,
     &super::step_pipelines::COAST,
@@ -85,6 +85,7 @@ pub(crate) const SHADERS: [&Shader; 15] = [
     &super::step_pipelines::DIRECTED_COAST,
     &super::step_pipelines::DIRECTED_STEP,
     &CENSUS,
+    &super::impulse::IMPULSE,
     &super::share::SHARE,
     &super::select::SELECT,
     &super::select::PLACE,
@@ -205,6 +206,8 @@ pub(crate) struct GpuFlock {
 pub(super) struct EffectSizes {
     /// Whether the flock has effects.
     pub directed: bool,
+    /// Whether each agent has a former home too.
+    pub morphs: bool,
     /// How many forces the scene has.
     pub forces: usize,
     /// The cells in the grid of colours under the flock.
@@ -244,7 +247,7 @@ impl GpuFlock {
         units: &Units,
         steering: &SteerParams,
         land: &LandBindings,
-        EffectSizes { directed, forces, tints }: EffectSizes,
+        EffectSizes { directed, morphs, forces, tints }: EffectSizes,
     ) -> Result<Self> {
         let Units { grid, capacity, .. } = *units;
         let page_length = (gpu.largest_binding() / u64::from(BODY_BYTES)) as u32;
@@ -267,7 +270,7 @@ impl GpuFlock {
         let force_rows = if directed { ForceTable::max_rows(forces) } else { 0 };
         let attributes = array("attributes", ids, size_of::<Attributes>() as u32);
         let accumulators = array("accumulators and forces", ids + force_rows, size_of::<SteerAccumulator>() as u32);
-        let homes = array("homes", ids, size_of::<Home>() as u32);
+        let homes = array("homes", ids * (1 + usize::from(morphs)), size_of::<Home>() as u32);
         let census_sums = gpu.storage("census", size_of::<[u32; 2]>() as u64 * u64::from(CENSUS_SLOTS));
 
         let conditions = [
