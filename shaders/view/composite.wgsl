@@ -1,5 +1,6 @@
 // Composites the canvases into sRGB bytes, with a thread for each pixel. Twin of src/view/composite.rs.
 
+// import raster/layers
 // import raster/pixel
 // import terrain/shading
 
@@ -11,6 +12,9 @@
 @group(1) @binding(3) var<storage, read> tables: array<u32>;
 // A word of bytes for each pixel or, if `params.is_linear`, two words of 16-bit linear light and coverage.
 @group(1) @binding(4) var<storage, read_write> picture: array<u32>;
+// The canvases of layers.
+@group(1) @binding(20) var<storage, read> layers_behind: array<vec4u>;
+@group(1) @binding(21) var<storage, read> layers_in_front: array<vec4u>;
 
 // Returns the bloom at a pixel of the frame, by bilinear upsampling. Twin of `Halo` in src/view/bloom.rs.
 fn glow_at(pixel: vec2u) -> vec3u {
@@ -47,6 +51,9 @@ fn main(thread: Thread) {
     let on_canvas = vec2u(index % params.bloom.frame.x, index / params.bloom.frame.x);
     let pixel = on_canvas + vec2u(0u, params.bloom.first_row);
     var color = params.background;
+    if BEHIND {
+        color = under_layers(color, layers_behind[index]);
+    }
     if TERRAIN {
         color = ground(on_canvas, color);
     }
@@ -62,6 +69,9 @@ fn main(thread: Thread) {
             amount = min(amount + glow_at(pixel), vec3u(WHITE));
         }
         color = vec4u(expose(color.x, amount.x), expose(color.y, amount.y), expose(color.z, amount.z), color.w);
+    }
+    if IN_FRONT {
+        color = under_layers(color, layers_in_front[index]);
     }
     if params.is_linear != 0u {
         picture[2u * index] = color.x | (color.y << 16u);

@@ -1,5 +1,6 @@
 // Starts a frame as a copy of the trail, faded, and reprojected if the camera has moved. Twin of src/view/warp.rs.
 
+// import land/affine
 // import raster/pixel
 
 @group(1) @binding(0) var<storage, read> trail: array<vec4u>;
@@ -23,7 +24,10 @@ fn lerp(a: vec4u, b: vec4u, part: u32) -> vec4u {
 // Returns what the trail held where `pixel` now is, by bilinear interpolation.
 fn sample(pixel: vec2u) -> vec4u {
     let middle = pixel * 256u + 128u;
-    let at = vec2i(vec2u(scale(params.warp.step, middle.x), scale(params.warp.step, middle.y))) + params.warp.offset;
+    var at = vec2i(vec2u(scale(params.warp.step, middle.x), scale(params.warp.step, middle.y))) + params.warp.offset;
+    if is_set(params.warp.turning) {
+        at = apply_affine(params.warp.turning, vec2i(middle));
+    }
     let low = at >> vec2u(8u);
     let part = vec2u(at) & vec2u(255u);
     let upper = lerp(texel(low), texel(low + vec2i(1, 0)), part.x);

@@ -13,7 +13,7 @@ use super::preflight::try_outputs;
 use crate::error::{Error, Result};
 use crate::gpu::Device;
 use crate::gpu::block_on;
-use crate::scene::{Drawing, Fit, Scene, built_in_font};
+use crate::scene::{Drawing, Fit, Scene, default_font};
 use crate::view::{Frame, View, check_size};
 use crate::world::World;
 
@@ -113,7 +113,7 @@ impl Page {
         let Layout { still_size, em, .. } = self.layout;
         let corner = self.layout.corner(index) + UVec2::new(0, still_size.y);
         let room = UVec2::new(still_size.x, 2 * em);
-        let drawing = Drawing::of_text(text, built_in_font("sans").unwrap_or_default())?;
+        let drawing = Drawing::of_text(text, default_font())?;
         let scale = (f64::from(em) / DRAWING_EM).min((room.as_dvec2() / drawing.size).min_element());
         let size = (drawing.size * scale).round().as_uvec2().clamp(UVec2::ONE, room);
         let [red, green, blue] = LABEL_COLOR;

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::ops::Range;
 
-use glam::{DVec2, UVec4};
+use glam::UVec4;
 
 use super::format::Format;
 use super::output::write_whole;
@@ -13,6 +13,8 @@ use super::progress::ProgressReporter;
 use super::sampling::{average_samples, draw_sample, to_rgba};
 use crate::error::{Error, Result};
 use crate::gpu::block_on;
+use crate::raster::Lens;
+use crate::scene::CameraSettings;
 use crate::view::View;
 use crate::world::{Checkpoint, World};
 
@@ -47,8 +49,8 @@ struct StripRenderer<'a, 'b> {
     plan: &'a Plan<'a>,
     world: &'a mut World,
     start: Checkpoint,
-    /// The position and zoom at which the camera is held throughout a run, if it is held.
-    fixed_camera: Option<(DVec2, f64)>,
+    /// Where the camera is held throughout a run, if it is held.
+    fixed_camera: Option<Lens>,
     progress: &'a mut ProgressReporter<'b>,
 }
 
@@ -57,9 +59,7 @@ impl StripRenderer<'_, '_> {
     fn rerun(&mut self, rows: &Range<u32>) -> Result<Option<View>> {
         self.world.restore(&self.start)?;
         let mut view = View::of_rows(self.world, self.plan.size, self.plan.fit(), rows.clone())?;
-        if let Some((position, zoom)) = self.fixed_camera {
-            view.look_at(position, zoom)?;
-        }
+        view.lens_override = self.fixed_camera;
         let still_clock = self.plan.clock_at(self.plan.frames.start);
         let goes_on = self.progress.run_to(self.world, &mut view, still_clock)? && self.progress.report();
         Ok(goes_on.then_some(view))
@@ -68,8 +68,9 @@ impl StripRenderer<'_, '_> {
     /// Runs the world once to find where its camera ends, and holds it there in every later run.
     fn fix_camera(&mut self) -> Result<()> {
         self.rerun(&(0..1))?;
-        let camera = &self.world.scene.camera;
-        self.fixed_camera = Some((camera.position, camera.zoom));
+        let scene = &self.world.scene;
+        let CameraSettings { position, zoom, angle, .. } = scene.camera;
+        self.fixed_camera = Some(Lens { position, zoom, angle: scene.camera_turns().then_some(angle) });
         Ok(())
     }
 

@@ -8,12 +8,14 @@ use super::cpu::CpuCanvases;
 use super::delivery::{Picture, PictureKind};
 use super::frame::Frame;
 use super::gpu::{CANVAS_PIXEL_BYTES, GpuCanvases, RING};
+use super::layers::Side;
 use super::linear::Linear;
 use super::ops::{Canvas, Op};
 use crate::error::Result;
 use crate::gpu::{Later, Stream, ready};
 use crate::raster::{Pixel, Projection};
 use crate::scene::Blend;
+use crate::systems::flock::OrderBuffers;
 use crate::world::{Systems, World};
 
 /// A view's canvases, in the form of the device that holds them.
@@ -34,7 +36,10 @@ impl Canvases {
         let canvases = Canvas::ALL.iter().filter(|canvas| blends.contains(&canvas.blend())).count() as u64;
         // Allow for a linear picture in each slot of the readback ring, and for two more.
         let pictures = RING as u64 + 2;
-        let bytes_per_pixel = CANVAS_PIXEL_BYTES * canvases + size_of::<[u16; 4]>() as u64 * pictures;
+        let layers = Side::BOTH.iter().filter(|side| side.is_used(&world.scene)).count() as u64;
+        let [_, fronts] = OrderBuffers::bytes_per_pixel(&world.scene);
+        let bytes_per_pixel =
+            CANVAS_PIXEL_BYTES * (canvases + layers) + fronts + size_of::<[u16; 4]>() as u64 * pictures;
         let device = world.device();
         let by_memory = device.memory().map_or(u64::MAX, |bytes| bytes / bytes_per_pixel);
         let by_binding = device.gpu().map_or(u64::MAX, |gpu| gpu.largest_binding() / CANVAS_PIXEL_BYTES);

@@ -1,7 +1,7 @@
 //! Compositing canvases into sRGB bytes. Twin of `shaders/view/composite.wgsl`.
 //!
-//! In order: terrain over the background, ink over that, light and its bloom through a tone curve, the sRGB transfer
-//! function, and dither.
+//! In order: the background, the layers behind, terrain, ink, light and its bloom through a tone curve, the layers in
+//! front, the sRGB transfer function, and dither.
 
 use std::sync::LazyLock;
 
@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use super::bloom::{Bloom, TexelRow};
 use crate::gpu::uniform;
 use crate::math::{Key, Purpose, prefetch_from, random, saturated_word};
-use crate::raster::{FULL_DRY, FULL_LIGHT_BITS, Pixel, Projection, linear, words, words_mut};
+use crate::raster::{FULL_DRY, FULL_LIGHT_BITS, Pixel, Projection, linear, under_layers, words, words_mut};
 use crate::scene::{LookSettings, Tone, decode, encode};
 use crate::systems::terrain::{Relief, Shading};
 
@@ -163,6 +163,14 @@ pub(super) fn dither_at(dither: bool, x: u32, y: u32) -> u32 {
     noise(*DITHER_KEY, dither, x, y)
 }
 
+/// Lays a `span` of a canvas of `layers` over `colors`, unless that canvas is empty.
+#[inline(always)]
+fn lay_layers(colors: &mut [UVec4], layers: &[Pixel], span: std::ops::Range<usize>) {
+    for (color, &layers) in colors.iter_mut().zip(layers.get(span).unwrap_or_default()) {
+        *color = under_layers(*color, layers);
+    }
+}
+
 impl Composite {
     pub(super) fn new(look: &LookSettings, projection: &Projection, shading: Shading) -> Self {
         Self {
@@ -232,6 +240,7 @@ impl Composite {
         &self,
         relief: Option<&Relief>,
         [light, ink]: [&[Pixel]; 2],
+        [behind, front]: [&[Pixel]; 2],
         small: Option<&[UVec4]>,
         pixels: &mut [T],
         encode: impl Fn(&[UVec4], UVec2, &mut [T]) + Sync,
@@ -257,6 +266,7 @@ impl Composite {
             dispatch!(level, _ => {
                 if let Some(relief) = relief {
                     scratch.ground.fill(self.background);
+                    lay_layers(&mut scratch.ground, behind, y * width..(y + 1) * width);
                     relief.paint(y as u32, &mut scratch.ground);
                 }
                 if let Some(halo) = &halo {
@@ -270,7 +280,10 @@ impl Composite {
                 dispatch!(level, simd => {
                     match scratch.ground.get(x..x + run.len()) {
                         Some(ground) => scratch.colors[..ground.len()].copy_from_slice(ground),
-                        None => scratch.colors.fill(self.background),
+                        None => {
+                            scratch.colors.fill(self.background);
+                            lay_layers(&mut scratch.colors, behind, span.clone());
+                        }
                     }
                     // Premultiplied "over": the ink, plus what it leaves of the colour under it.
                     for (color, resolved) in scratch.colors.iter_mut().zip(ink.get(span.clone()).unwrap_or_default()) {
@@ -287,6 +300,7 @@ impl Composite {
                         }
                         self.expose(&curve, scratch);
                     }
+                    lay_layers(&mut scratch.colors, front, span.clone());
                 });
                 encode(&scratch.colors[..run.len()], UVec2::new(x as u32, frame_y), run);
             }

@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use super::bloom::Bloom;
 use super::composite::Composite;
 use super::delivery::Picture;
+use super::layers::{LayerDrawing, Side};
 use super::ops::{Canvas, Op};
 use super::warp::Warp;
 use crate::raster::{Band, BandPainter, Pixel, band_rows, faded, faded_word, resolve_ink, words, words_mut};
@@ -30,6 +31,8 @@ pub(super) struct CpuCanvases {
     size: UVec2,
     /// The pixels of each canvas, by [`Canvas::index`]. The canvases of a blend that the scene lacks are empty.
     canvases: [Vec<Pixel>; 5],
+    /// The canvas of each side's layers. It is empty while none of them shows.
+    layers: [Vec<Pixel>; 2],
     /// Bloom's small image of the frame's light, if it was made while that was drawn and is still up to date.
     small: Option<Vec<UVec4>>,
     /// The picture that was last composited in linear light. It starts empty.
@@ -55,8 +58,10 @@ impl Op {
     fn is_row_local(&self) -> bool {
         match self {
             Self::TrailToFrame { warp, .. } => !warp.moves(),
-            Self::FrameToTrail(_) | Self::Glow { .. } => false,
-            Self::Clear(_) | Self::Fade { .. } | Self::Draw { .. } | Self::ResolveInk { .. } => true,
+            Self::FrameToTrail(_) | Self::Glow { .. } | Self::Layers(..) => false,
+            Self::Clear(_) | Self::Fade { .. } | Self::Draw { .. } | Self::Stamp { .. } | Self::ResolveInk { .. } => {
+                true
+            }
         }
     }
 }
@@ -72,7 +77,7 @@ impl CanvasBands<'_> {
     fn run(&mut self, op: &Op, painter: Option<&BandPainter>) {
         match *op {
             Op::Clear(canvas) => self.canvases[canvas.index()].fill(Pixel::ZERO),
-            Op::Fade { keep: KEEP_ALL, .. } | Op::FrameToTrail(_) | Op::Glow { .. } => {}
+            Op::Fade { keep: KEEP_ALL, .. } | Op::FrameToTrail(_) | Op::Glow { .. } | Op::Layers(..) => {}
             Op::Fade { blend, keep } => {
                 let trail = words_mut(self.canvases[Canvas::Trail(blend).index()]);
                 dispatch!(Level::new(), _ => for word in trail {
@@ -89,7 +94,7 @@ impl CanvasBands<'_> {
                     *word = faded_word(old, keep);
                 });
             }
-            Op::Draw { onto, .. } => {
+            Op::Draw { onto, .. } | Op::Stamp { onto, .. } => {
                 if let Some(painter) = painter {
                     painter(Band { pixels: self.canvases[onto.index()], first_row: self.first_row as i32 });
                 }
@@ -112,6 +117,7 @@ impl CpuCanvases {
         Self {
             size,
             canvases: Canvas::ALL.map(|canvas| bytemuck::zeroed_vec(pixels(canvas) as usize)),
+            layers: Default::default(),
             small: None,
             linear: Vec::new(),
             #[cfg(feature = "export")]
@@ -128,7 +134,9 @@ impl CpuCanvases {
 
     /// Runs `ops` in order. If they finish a frame that has a `bloom`, its small image is made on the way.
     pub(super) fn run(&mut self, systems: &Systems, ops: &[Op], bloom: Option<&Bloom>) {
-        self.small = None;
+        if !matches!(ops, [Op::Layers(..)]) {
+            self.small = None;
+        }
         let mut runs = ops.chunk_by(|a, b| a.is_row_local() && b.is_row_local()).peekable();
         while let Some(run) = runs.next() {
             match run[0] {
@@ -139,6 +147,7 @@ impl CpuCanvases {
                 Op::Glow { scent, ref glow } => {
                     glow.draw(&systems.scents.on_cpu()[scent].amounts, self.pixels_mut(LIGHT))
                 }
+                Op::Layers(side, ref layers) => self.draw_layers(side, layers),
                 _ => {
                     let is_last = runs.peek().is_none();
                     self.run_in_bands(systems, run, if is_last { bloom } else { None });
@@ -151,7 +160,8 @@ impl CpuCanvases {
     fn run_in_bands(&mut self, systems: &Systems, ops: &[Op], bloom: Option<&Bloom>) {
         let flocks = systems.flocks.on_cpu();
         let painter = |op| match op {
-            &Op::Draw { flock, ref params, ref colors, .. } => Some(flocks[flock].painter(params, colors)),
+            &Op::Draw { flock, ref params, ref tables, .. } => Some(flocks[flock].painter(params, &tables.colors)),
+            &Op::Stamp { flock, ref stamping, .. } => Some(flocks[flock].stamp_painter(stamping)),
             _ => None,
         };
         let painters: Vec<Option<BandPainter>> = ops.iter().map(painter).collect();
@@ -177,6 +187,16 @@ impl CpuCanvases {
         self.small = bloom_sums.map(|(bloom, sums)| bloom.means(sums));
     }
 
+    /// Replaces the canvas of one `side` with these `layers`.
+    fn draw_layers(&mut self, side: Side, layers: &[LayerDrawing]) {
+        let canvas = &mut self.layers[side as usize];
+        canvas.clear();
+        for layer in layers {
+            canvas.resize(self.size.element_product() as usize, Pixel::ZERO);
+            layer.params.draw(&layer.gradient, layer.picture.as_deref(), canvas);
+        }
+    }
+
     /// Starts the frame as a copy of the trail, faded, and reprojected for a camera that has moved.
     fn warp(&mut self, blend: Blend, keep: u32, warp: &Warp) {
         let indices = [Canvas::Trail(blend).index(), Canvas::Frame(blend).index()];
@@ -200,6 +220,13 @@ impl CpuCanvases {
         let frames = [Blend::Add, Blend::Over].map(|blend| &self.canvases[Canvas::Frame(blend).index()][..]);
         let cells = systems.terrain.as_ref().map(|terrain| terrain.arrays.cpu().cells());
         let relief = cells.map(|cells| Relief::new(&composite.shading, cells, composite.bloom.frame.x));
-        composite.run(relief.as_ref(), frames, small.or(self.small.as_deref()), pixels, encode);
+        composite.run(
+            relief.as_ref(),
+            frames,
+            self.layers.each_ref().map(Vec::as_slice),
+            small.or(self.small.as_deref()),
+            pixels,
+            encode,
+        );
     }
 }

@@ -6,14 +6,16 @@ use super::bloom::{BRIGHTEST, Bloom, Blur};
 use super::composite::{Composite, TABLES, WHITE};
 #[cfg(feature = "export")]
 use super::exposure::Share;
+use super::gpu_layers::GpuLayers;
+use super::layers::Side;
 use super::ops::{Canvas, Op};
 use super::warp::Warp;
 use crate::error::Result;
 use crate::gpu::{Bound, Gpu, Readback, Shader, Stream, Work, flags, shader, uniform};
 use crate::land;
 use crate::raster::{self, Pixel, Projection};
-use crate::scene::{Blend, Resolved, Sprite};
-use crate::systems::flock::Painter;
+use crate::scene::{Blend, Resolved};
+use crate::systems::flock::{OrderBuffers, Painter, Stamping};
 use crate::systems::scent::glow_pass;
 use crate::systems::terrain::ReliefPass;
 use crate::world::Systems;
@@ -46,6 +48,10 @@ flags! {
     INK,
     /// The scene has terrain.
     TERRAIN,
+    /// The scene has layers behind the agents.
+    BEHIND,
+    /// The scene has layers in front of the agents.
+    IN_FRONT,
 }
 
 #[cfg(test)]
@@ -58,17 +64,22 @@ pub(crate) const SHADERS: &[&Shader] = &[
     &COMPOSITE,
     #[cfg(feature = "export")]
     &EXPOSURE,
+    #[cfg(feature = "export")]
+    &JOIN,
+    &raster::LAYER,
 ];
 const FADE: Shader = shader!("fade", OpParams, ["view/fade"], uses: [raster::SHARED]);
-const WARP: Shader = shader!("fade", OpParams, ["view/warp"], uses: [raster::SHARED]);
+const WARP: Shader = shader!("fade", OpParams, ["view/warp"], uses: [raster::SHARED, land::AFFINE_SHARED]);
 const RESOLVE_INK: Shader = shader!("dry", OpParams, ["view/resolve_ink"], uses: [raster::SHARED]);
 const SHRINK: Shader = shader!("bloom", Bloom, ["view/shrink"], uses: [raster::SHARED], constants: [BRIGHTEST]);
 const BLUR: Shader = shader!("bloom", Blur, ["view/blur"], flags: [DOWNWARD]);
 const COMPOSITE: Shader = shader!("develop", Composite, ["view/composite"],
-    flags: [LIGHT, INK, TERRAIN], uses: [raster::SHARED, land::SHARED], constants: [WHITE]);
+    flags: [LIGHT, INK, TERRAIN, BEHIND, IN_FRONT], uses: [raster::SHARED, land::SHARED], constants: [WHITE]);
 
 #[cfg(feature = "export")]
 const EXPOSURE: Shader = shader!("exposure", Share, ["view/exposure"]);
+#[cfg(feature = "export")]
+const JOIN: Shader = shader!("join", OpParams, ["view/join"], flags: [INK], uses: [raster::SHARED]);
 
 /// Returns the size of one pass over bloom's small image.
 fn bloom_work(bloom: &Bloom) -> Work {
@@ -88,6 +99,7 @@ pub(super) struct GpuCanvases {
     resolve_ink: [Bound; 4],
     /// The painter of each flock.
     painters: Vec<Painter>,
+    layers: GpuLayers,
     /// The passes of bloom, or `None` if the scene has no light.
     bloom: Option<BloomPasses>,
     /// The pass that prepares the terrain's relief for `composite`, or `None` if the scene has no terrain.
@@ -178,11 +190,10 @@ impl GpuCanvases {
         });
 
         // Flocks and scent.
-        let has_fish = scene.flocks.iter().any(|flock| flock.settings.sprite == Sprite::Fish);
-        let owners = gpu.storage("owners", if has_fish { 4 * pixels } else { 0 });
+        let order_buffers = OrderBuffers::new(&gpu, scene, pixel_count);
         let mut painters = Vec::new();
         for (flock, resolved) in systems.flocks.on_gpu().iter().zip(&scene.flocks) {
-            painters.push(Painter::new(&gpu, flock, &resolved.settings, &canvases, &owners));
+            painters.push(Painter::new(&gpu, flock, &resolved.settings, &canvases, &order_buffers));
         }
         let mut glows = Vec::new();
         for scent in systems.scents.on_gpu() {
@@ -206,9 +217,13 @@ impl GpuCanvases {
         let padded_bytes = u64::from(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT) * u64::from(projection.canvas().y);
         let picture = gpu.storage("picture", linear_bytes.max(padded_bytes));
         let mut flags: Vec<_> = blends.iter().map(|&blend| if blend == Blend::Add { LIGHT } else { INK }).collect();
-        if terrain.is_some() {
-            flags.push(TERRAIN);
-        }
+        let parts = [
+            (TERRAIN, terrain.is_some()),
+            (BEHIND, Side::Behind.is_used(scene)),
+            (IN_FRONT, Side::Front.is_used(scene)),
+        ];
+        flags.extend(parts.into_iter().filter_map(|(flag, is_there)| is_there.then_some(flag)));
+        let layers = GpuLayers::new(&gpu, scene, pixel_count);
         let composite = gpu.kernel(&COMPOSITE, &flags)?.bind(&[
             ("light", light),
             ("ink", buffer(Canvas::Frame(Blend::Over))),
@@ -216,6 +231,8 @@ impl GpuCanvases {
             ("tables", &tables),
             ("picture", &picture),
             ("relief", &relief),
+            ("layers_behind", &layers.canvases[Side::Behind as usize]),
+            ("layers_in_front", &layers.canvases[Side::Front as usize]),
         ]);
 
         Ok(Self {
@@ -224,6 +241,7 @@ impl GpuCanvases {
             fade,
             resolve_ink,
             painters,
+            layers,
             bloom: blends.contains(&Blend::Add).then_some(bloom),
             relief: relief_pass,
             composite,
@@ -236,17 +254,31 @@ impl GpuCanvases {
         })
     }
 
-    /// Compiles every pipeline that drawing the flocks could need. `has_fish` says whether the flock of an index is
-    /// drawn as fish.
+    /// Compiles every pipeline that drawing one `flock` could need, and those of its `stampings` if it is styled.
     pub(super) fn warm_up(
         &mut self,
-        stream: &Stream,
+        stream: &mut Stream,
         systems: &Systems,
-        has_fish: impl Fn(usize) -> bool,
+        flock: usize,
+        has_fish: bool,
+        stampings: &[Stamping],
     ) -> Result<()> {
-        for (index, (painter, flock)) in self.painters.iter_mut().zip(systems.flocks.on_gpu()).enumerate() {
-            painter.warm_up(&stream.gpu, flock, has_fish(index))?;
+        let painter = &mut self.painters[flock];
+        let flock = &systems.flocks.on_gpu()[flock];
+        for stamping in stampings {
+            painter.warm_up_stamps(stream, flock, stamping)?;
         }
+        painter.warm_up(&stream.gpu, flock, has_fish)
+    }
+
+    /// Adds the frame of one `blend` of `other` to these canvases' own.
+    #[cfg(feature = "export")]
+    pub(super) fn join(&self, stream: &mut Stream, blend: Blend, other: &Self) -> Result<()> {
+        let frame = Canvas::Frame(blend);
+        let kernel = stream.gpu.kernel(&JOIN, if blend == Blend::Over { &[INK] } else { &[] })?;
+        let pass =
+            stream.gpu.guard(|| Ok(kernel.bind(&[("canvas", self.buffer(frame)), ("other", other.buffer(frame))])))?;
+        stream.batch.dispatch(&pass, &OpParams::default(), Work::light(self.pixel_count));
         Ok(())
     }
 
@@ -274,9 +306,14 @@ impl GpuCanvases {
                 batch.copy(self.buffer(Canvas::Frame(blend)), 0, self.buffer(Canvas::Trail(blend)), bytes);
             }
             Op::Glow { scent, ref glow } => batch.dispatch(&self.glows[scent], &**glow, work),
-            Op::Draw { flock, onto, ref params, ref colors } => {
-                self.painters[flock].draw(stream, &systems.flocks.on_gpu()[flock], params, colors, onto.index()).await?
+            Op::Draw { flock, onto, ref params, ref tables } => {
+                let on_gpu = &systems.flocks.on_gpu()[flock];
+                self.painters[flock].draw(stream, on_gpu, params, &tables.colors, onto.index()).await?
             }
+            Op::Stamp { flock, onto, ref stamping } => {
+                self.painters[flock].stamp(stream, &systems.flocks.on_gpu()[flock], stamping, onto.index())?
+            }
+            Op::Layers(side, ref layers) => self.layers.draw(stream, side, layers)?,
             Op::ResolveInk { onto, fallback } => {
                 batch.dispatch(&self.resolve_ink[onto.index()], &OpParams { fallback, ..blank }, work)
             }

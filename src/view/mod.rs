@@ -10,8 +10,13 @@ mod delivery;
 mod embed;
 #[cfg(feature = "export")]
 mod exposure;
+mod flocks;
 mod frame;
 mod gpu;
+mod gpu_layers;
+#[cfg(feature = "export")]
+mod handover;
+mod layers;
 mod linear;
 mod ops;
 mod picture;
@@ -27,8 +32,8 @@ pub use linear::Alpha;
 pub use picture::View;
 #[cfg(feature = "export")]
 pub(crate) use {
-    composite::Composite, delivery::Picture, exposure::Share, gpu::RING, linear::Linear, picture::check_size,
-    trails::PICTURE_VERSION,
+    composite::Composite, delivery::Picture, exposure::Share, flocks::Handover, gpu::RING, linear::Linear,
+    picture::check_size, trails::PICTURE_VERSION,
 };
 
 #[cfg(test)]

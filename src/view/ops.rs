@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use glam::UVec4;
 
+use super::layers::{LayerDrawing, Side};
 use super::warp::Warp;
 use crate::raster::Glow;
 use crate::scene::Blend;
-use crate::systems::flock::{ColorTable, MarkParams};
+use crate::systems::flock::{MarkParams, Stamping, StyleTables};
 
 /// Names one of a view's canvases. Light (`Blend::Add`) and ink (`Blend::Over`) each have a trail and a frame.
 #[derive(Clone, Copy, PartialEq)]
@@ -79,8 +80,17 @@ pub(super) enum Op {
         flock: usize,
         onto: Canvas,
         params: Box<MarkParams>,
-        colors: Arc<ColorTable>,
+        tables: Arc<StyleTables>,
     },
+    /// Draws a styled flock.
+    Stamp {
+        /// The flock's index in the world.
+        flock: usize,
+        onto: Canvas,
+        stamping: Box<Stamping>,
+    },
+    /// Replaces one side's canvas of layers.
+    Layers(Side, Arc<[LayerDrawing]>),
     /// Lays the wet ink of [`Canvas::InkAccum`] over a canvas, and clears it.
     ResolveInk {
         onto: Canvas,

@@ -10,7 +10,9 @@ use super::bloom::Bloom;
 use super::canvases::{Canvases, RenderTarget};
 use super::composite::Composite;
 use super::delivery::{Picture, PictureKind};
+use super::flocks::{Handover, parts_to_draw};
 use super::frame::Frame;
+use super::layers::{Layers, Side};
 use super::linear::{Alpha, Linear};
 use super::ops::{Canvas, Op};
 use super::warp::Warp;
@@ -18,7 +20,7 @@ use crate::error::{Diagnostic, Error, ErrorKind, Result};
 use crate::gpu::block_on;
 use crate::raster::{ColorMap, Glow, Lens, Projection, TickPart};
 use crate::scene::{Blend, Fit, ScentSettings, Sprite, Vector};
-use crate::systems::flock::{ColorTable, MarkParams};
+use crate::systems::flock::{Drawing, StyleTables};
 use crate::systems::terrain::Shading;
 use crate::world::World;
 
@@ -48,17 +50,18 @@ pub struct View {
     /// The map from the world to the canvases, through the lens that the trails were last laid with.
     pub(super) projection: Projection,
     /// The lens that [`look_at`](Self::look_at) has set in place of the scene's camera, if any.
-    lens_override: Option<Lens>,
+    pub(crate) lens_override: Option<Lens>,
     /// The blends that the scene draws with. Only these have canvases.
     pub(super) blends: Vec<Blend>,
     pub(super) canvases: Canvases,
     /// The operations that have yet to be run on the canvases. They are run before the world moves on, and all
     /// together, so that the CPU can fuse them.
-    queued: Vec<Op>,
-    /// Each flock's colours.
-    color_tables: Vec<Arc<ColorTable>>,
-    /// The revision of the world's parameters that `color_tables` were made for.
-    colors_revision: Option<u64>,
+    pub(super) queued: Vec<Op>,
+    /// Each flock's tables, with the revision of the world's parameters that they are for, and whether it was styled then.
+    pub(super) style_tables: Vec<Option<((u64, bool), Arc<StyleTables>)>>,
+    layers: Layers,
+    /// The view's part in closing a loop, if it has one.
+    pub(crate) handover: Option<Handover>,
     /// The painter of each colony.
     #[cfg(feature = "colonies")]
     pub(super) painters: Vec<crate::colony::Painter>,
@@ -124,8 +127,9 @@ impl View {
             lens_override: None,
             blends,
             queued: Vec::new(),
-            color_tables: Vec::new(),
-            colors_revision: None,
+            style_tables: vec![None; world.scene.flocks.len()],
+            layers: Layers::default(),
+            handover: None,
             #[cfg(feature = "colonies")]
             painters: Vec::new(),
             trails_clock: world.clock,
@@ -144,14 +148,20 @@ impl View {
     pub fn warm_up(&mut self, world: &mut World) -> Result<()> {
         self.check_world(world)?;
         world.warm_up()?;
-        let has_fish: Vec<bool> =
-            world.scene.flocks.iter().map(|flock| flock.settings.sprite == Sprite::Fish).collect();
-        match self.canvases.target(world) {
-            RenderTarget::Cpu { .. } => Ok(()),
-            RenderTarget::Gpu { canvases, stream, systems } => {
-                canvases.warm_up(stream, systems, |flock| has_fish[flock])
+        let projection = self.projection_at(world, 1.0);
+        let ribbon = (world.scene.look.trail > 0.0).then_some(1.0);
+        for flock in 0..world.scene.flocks.len() {
+            let whole =
+                self.drawing(world, flock, &projection, TickPart { until: 1.0, head: true, seconds: 0.0, ribbon });
+            let tables = self.tables_for(flock, &whole, world.revision);
+            let has_fish = whole.flock.settings.sprite.is(Sprite::Fish);
+            let parts = parts_to_draw(&whole.flock.settings, whole.tick_part).into_iter().filter(|_| whole.is_styled());
+            let stampings: Vec<_> = parts.map(|tick_part| Drawing { tick_part, ..whole }.stamping(&tables)).collect();
+            if let RenderTarget::Gpu { canvases, stream, systems } = self.canvases.target(world) {
+                canvases.warm_up(stream, systems, flock, has_fish, &stampings)?;
             }
         }
+        Ok(())
     }
 
     /// Returns the frame's width and height, in pixels.
@@ -159,13 +169,13 @@ impl View {
         self.projection.frame.into()
     }
 
-    /// Looks at `position` with `zoom`, whatever the scene's camera does.
+    /// Looks at `position` with `zoom`, upright, whatever the scene's camera does.
     pub fn look_at(&mut self, position: impl Into<Vector>, zoom: f64) -> Result<()> {
         let position = position.into().0;
         if !(position.is_finite() && zoom > 0.0) {
             return Err(Error::input(format!("the position {position} must be finite, and the zoom {zoom} above 0")));
         }
-        self.lens_override = Some(Lens { position, zoom });
+        self.lens_override = Some(Lens { position, zoom, angle: None });
         Ok(())
     }
 
@@ -268,6 +278,7 @@ impl View {
         let lens = Lens {
             position: now.position + (before.position - now.position) * behind,
             zoom: now.zoom + (before.zoom - now.zoom) * behind,
+            angle: world.scene.camera_turns().then(|| now.angle + shortest_turn(now.angle, before.angle) * behind),
         };
         self.projection.through(self.lens_override.unwrap_or(lens))
     }
@@ -363,6 +374,7 @@ impl View {
         };
         let composite = Composite::new(&world.scene.look, &projection, shading);
         self.run_queued(world, Some(&composite.bloom)).await?;
+        self.draw_layers(world, &projection, until).await?;
         Ok(composite)
     }
 
@@ -388,6 +400,23 @@ impl View {
         self.canvases.target(world).read_linear(composite).await
     }
 
+    /// Brings the canvases of layers up to date, for the moment `until` of the way through the last tick.
+    async fn draw_layers(&mut self, world: &mut World, projection: &Projection, until: f64) -> Result<()> {
+        let is_composited = !self.handover.is_some_and(|handover| handover.arrives);
+        for side in Side::BOTH {
+            if !is_composited || !side.is_used(&world.scene) {
+                continue;
+            }
+            let layers = self.layers.of_side(side, &world.scene, projection, world.signed_tick() - 1.0 + until);
+            // It is forgotten meanwhile, in case this future is dropped.
+            if self.layers.drawn[side as usize].take().as_ref() != Some(&layers) {
+                self.canvases.target(world).run(&[Op::Layers(side, layers.clone())], None).await?;
+            }
+            self.layers.drawn[side as usize] = Some(layers);
+        }
+        Ok(())
+    }
+
     /// Draws every visible layer of scent onto the frame's light.
     fn draw_scents(&mut self, world: &World, projection: &Projection) {
         for (index, scent) in world.scene.scents.iter().enumerate() {
@@ -409,28 +438,17 @@ impl View {
         canvas: fn(Blend) -> Canvas,
         tick_part: TickPart,
     ) -> Result<()> {
-        if self.colors_revision != Some(world.revision) {
-            self.colors_revision = Some(world.revision);
-            self.color_tables =
-                world.scene.flocks.iter().map(|flock| Arc::new(ColorTable::new(&flock.settings))).collect();
-        }
-        for (flock, colors) in self.color_tables.iter().enumerate() {
-            let settings = &world.scene.flocks[flock].settings;
-            let state = &world.systems.flocks.states[flock];
-            let params = Box::new(MarkParams::new(settings, state, &world.scene, projection, tick_part));
-            let onto = canvas(settings.blend);
-            if settings.blend == Blend::Over {
-                // Ink is summed on a canvas of its own, and then laid over what is there.
-                self.queued.push(Op::Draw { flock, onto: Canvas::InkAccum, params, colors: colors.clone() });
-                self.queued.push(Op::ResolveInk { onto, fallback: colors.mean() });
-            } else {
-                self.queued.push(Op::Draw { flock, onto, params, colors: colors.clone() });
-            }
-        }
+        self.draw_flocks(world, projection, canvas, tick_part);
         #[cfg(feature = "colonies")]
         self.draw_colonies(world, projection, canvas(Blend::Add), tick_part).await?;
         Ok(())
     }
+}
+
+/// Returns the turn from one angle to another by the shorter way, in degrees. A curve can jump by a whole turn, as at the
+/// seam of a loop.
+fn shortest_turn(from: f64, to: f64) -> f64 {
+    (to - from + 180.0).rem_euclid(360.0) - 180.0
 }
 
 /// Converts a fraction from 0 to 1 to Q32. A fraction of 1 saturates to `u32::MAX`.

@@ -47,7 +47,7 @@ impl View {
     /// Begins a checkpoint, even in the middle of the preroll or of a tick.
     pub(crate) async fn begin_capture(&mut self, world: &mut World) -> Result<PendingCheckpoint> {
         let mut checkpoint = world.begin_capture().await?;
-        let Lens { position, zoom } = self.projection.lens;
+        let Lens { position, zoom, angle } = self.projection.lens;
         checkpoint
             .trails
             .now
@@ -62,6 +62,10 @@ impl View {
                 let trail = self.canvases.target(world).read_later(Canvas::Trail(blend)).await?;
                 checkpoint.trails.list_later(trail);
             }
+        }
+        // Only a camera that turns adds these: its angle as the last tick began, and then that of the trails if they have one.
+        if angle.is_some() || world.scene.camera_turns() {
+            checkpoint.trails.now.put(&world.camera_before.angle).list(angle.as_slice());
         }
         Ok(checkpoint)
     }
@@ -90,21 +94,28 @@ impl View {
         }
         let saved = world.decode(checkpoint).await?;
         ensure_valid(trails_clock <= saved.head.clock)?;
-        let projection = self.projection.through(Lens { position: from.get()?, zoom: from.get()? });
+        let mut lens = Lens { position: from.get()?, zoom: from.get()?, angle: None };
         let mut trails = Vec::new();
         if has_trails {
             for &blend in &self.blends {
-                let trail = from.list_of(projection.canvas().element_product() as usize)?;
+                let trail = from.list_of(self.projection.canvas().element_product() as usize)?;
                 ensure_valid(blend == Blend::Add || trail.iter().all(is_valid_ink))?;
                 trails.push((blend, trail));
             }
         }
+        let mut angle_before = None;
+        if !from.0.is_empty() {
+            angle_before = Some(from.get::<f64>()?);
+            lens.angle = from.list()?.first().copied();
+            ensure_valid(angle_before.iter().chain(&lens.angle).all(|angle| angle.is_finite()))?;
+        }
 
         world.commit(saved).await?;
+        world.camera_before.angle = angle_before.unwrap_or(world.camera_before.angle);
         for (blend, trail) in trails {
             self.canvases.target(world).write(Canvas::Trail(blend), &trail).await?;
         }
-        self.projection = projection;
+        self.projection = self.projection.through(lens);
         self.trails_clock = trails_clock;
         self.has_trails = has_trails;
         self.restorations = world.restorations;

@@ -1,8 +1,9 @@
 //! Reprojecting the trails when the camera moves. Twin of `shaders/view/warp.wgsl`.
 
-use glam::{DVec2, IVec2, UVec2};
+use glam::{DAffine2, DVec2, IVec2, UVec2};
 
 use crate::gpu::uniform;
+use crate::land::Affine;
 use crate::math::Factor;
 use crate::raster::{Pixel, Projection, saturated};
 
@@ -17,6 +18,8 @@ uniform! {
     /// The map from a pixel's middle to where that was before the camera moved. It is all zero if the camera has not
     /// moved.
     struct Warp {
+        /// Takes the place of `step` and `offset` for a camera that turns.
+        turning: Affine,
         /// The old subpixels in one new subpixel.
         step: Factor,
         /// What is added after `step`, in subpixels. It is less half a pixel, so that the result counts from pixels'
@@ -38,13 +41,18 @@ fn lerp(a: Pixel, b: Pixel, part: u32) -> Pixel {
 impl Warp {
     /// Makes the warp for a camera that has gone `from` one projection `to` another.
     pub(super) fn new(from: &Projection, to: &Projection) -> Self {
-        if from == to {
+        if from.to_subpixels() == to.to_subpixels() && (from == to || from.lens.angle != to.lens.angle) {
             return Self::default();
+        }
+        if from.lens.angle.or(to.lens.angle).is_some() {
+            let from_middles = DAffine2::from_translation(DVec2::splat(-128.0));
+            let turning = to.on_canvas(from_middles * from.to_subpixels() * to.to_subpixels().inverse());
+            return Self { turning, size: to.canvas(), ..Self::default() };
         }
         let step = from.pixels_per_point() / to.pixels_per_point();
         let offset = from.subpixel(DVec2::ZERO).as_dvec2() - to.subpixel(DVec2::ZERO).as_dvec2() * step - 128.0;
         if step < LARGEST_STEP && offset.abs().max_element() < LARGEST_OFFSET {
-            Self { step: Factor::new(step), offset: offset.round().as_ivec2(), size: to.canvas(), _pad: [0; 2] }
+            Self { step: Factor::new(step), offset: offset.round().as_ivec2(), size: to.canvas(), ..Self::default() }
         } else {
             Self { offset: OFF_CANVAS, size: to.canvas(), ..Self::default() }
         }
@@ -59,7 +67,11 @@ impl Warp {
     /// is zero.
     pub(super) fn sample(&self, trail: &[Pixel], pixel: UVec2) -> Pixel {
         let middle = (pixel << 8u32) + 128;
-        let at = middle.map(|subpixel| self.step.scale(subpixel)).as_ivec2() + self.offset;
+        let at = if self.turning.is_set() {
+            self.turning.apply(middle.as_ivec2())
+        } else {
+            middle.map(|subpixel| self.step.scale(subpixel)).as_ivec2() + self.offset
+        };
         let low = at >> 8u32;
         let part = at.as_uvec2() & 255;
         let texel = |x: i32, y: i32| {

@@ -17,18 +17,19 @@ struct PendingSpawns {
     records: Vec<AgentRecord>,
 }
 
-/// Returns the name of the flock whose agents `command` removes or moves, if it does either.
-fn edited_flock(command: &Command) -> Option<&str> {
+/// Whether `command` removes, moves or kicks the agents of the flock of this name.
+fn edits_flock(command: &Command, flock: &str) -> bool {
     match command {
-        Command::SetAgents(flock, _) | Command::RemoveNearest(flock, _) | Command::RemoveIn(flock, _) => Some(flock),
-        _ => None,
+        Command::SetAgents(name, _) | Command::RemoveNearest(name, _) | Command::RemoveIn(name, _) => name == flock,
+        Command::Impulse(impulse) => impulse.acts_on(flock),
+        _ => false,
     }
 }
 
 /// Returns how many agents `commands` spawn into `flock` before any of them edits it in another way.
 fn spawns_ahead(commands: &[&Command], flock: &str) -> u32 {
     let mut total = 0u32;
-    for command in commands.iter().take_while(|command| edited_flock(command) != Some(flock)) {
+    for command in commands.iter().take_while(|command| !edits_flock(command, flock)) {
         if let Command::Spawn(name, _, count) = command
             && name == flock
         {
@@ -49,11 +50,17 @@ impl World {
     /// Runs the commands of the take and the scene's events that are due now. The take's come first, as they did when a
     /// person gave them between ticks.
     pub(super) async fn run_commands(&mut self) -> Result<()> {
-        let Some(tick) = self.clock.checked_sub(self.preroll) else { return Ok(()) };
         let take = self.take.clone();
         let events = self.scene.events.clone();
-        let played = at_tick(take.commands(), tick, |(at, _)| *at);
-        let due = at_tick(&events, tick, |event| event.tick);
+        let tick = self.tick();
+        let has_begun = self.clock >= self.preroll;
+        let played = if has_begun { at_tick(take.commands(), tick, |(at, _)| *at) } else { &[] };
+        let due = match self.scene.timing.loop_ticks {
+            // A loop's events come round in every lap, those of the preroll too.
+            Some(_) => at_tick(&events, self.scene.repeating_tick(self.clock), |event| event.tick),
+            None if has_begun => at_tick(&events, tick, |event| event.tick),
+            None => &[],
+        };
         let commands: Vec<&Command> =
             played.iter().map(|(_, command)| command).chain(due.iter().map(|event| &event.command)).collect();
 
@@ -96,11 +103,11 @@ impl World {
             pending.insert(flock, spawns);
             return Ok(());
         }
-        if let Some(name) = edited_flock(command) {
-            let flock = context.scene.index(Kind::Flock, name)?;
-            if let Some(spawns) = pending.remove(&flock) {
-                flocks.place_newborn(&mut context, flock, &spawns.records).await?;
-            }
+        let scene = context.scene;
+        let edited: Vec<_> =
+            pending.extract_if(.., |&flock, _| edits_flock(command, &scene.flocks[flock].name)).collect();
+        for (flock, spawns) in edited {
+            flocks.place_newborn(&mut context, flock, &spawns.records).await?;
         }
         self.execute(command).await
     }

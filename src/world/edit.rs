@@ -234,6 +234,7 @@ impl World {
                 let area = Selection::within(&flocks.states[flock].units, DVec2::new(x, y), DVec2::new(width, height));
                 flocks.remove(&mut context, flock, area).await
             }
+            Command::Impulse(ref impulse) => flocks.kick(&mut context, impulse),
             Command::Paint(material, ref shape) => self.replace_cells(None, material, shape),
             Command::Erase(only, ref shape) => self.replace_cells(only, Material::Empty, shape),
             #[cfg(feature = "colonies")]

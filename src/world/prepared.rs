@@ -46,7 +46,7 @@ impl Scene {
     pub fn prepare(&self) -> Result<Prepared> {
         let resolved = self.resolve()?;
         for flock in &resolved.flocks {
-            check_rule(flock)?;
+            check_rule(&resolved, flock)?;
         }
         #[cfg(feature = "colonies")]
         if resolved.colonies.has_goods() {

@@ -77,6 +77,7 @@ impl World {
         self.scene = decoded.scene;
         self.camera_before.position = decoded.head.camera_position_before;
         self.camera_before.zoom = decoded.head.camera_zoom_before;
+        self.camera_before.angle = self.scene.camera.angle;
         self.has_whole_record = decoded.head.has_whole_record;
         self.commands = decoded.head.commands.commands().into();
         let (systems, mut context) = self.split();

@@ -178,7 +178,7 @@ impl World {
     }
 
     /// Returns the ticks since time 0, which are negative during the preroll.
-    pub(super) fn signed_tick(&self) -> f64 {
+    pub(crate) fn signed_tick(&self) -> f64 {
         self.clock as f64 - self.preroll as f64
     }
 

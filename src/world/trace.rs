@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::land::{SAND, WALL, WATER};
 use crate::math::ONE;
 use crate::scene::{Agent, Color, ColorBy, Edges, FlockSettings, Rect};
-use crate::systems::flock::{AgentRecord, Attributes, Body};
+use crate::systems::flock::{AgentRecord, Appearance, Attributes, Body};
 
 /// One agent, as a plot sees it on one tick.
 pub(crate) struct Traced {
@@ -17,6 +17,8 @@ pub(crate) struct Traced {
     /// The agent's position in the world, in points.
     pub position: DVec2,
     pub color: Color,
+    /// The width of the agent's trail, in points; `None` if it has no size of its own, as in a colony.
+    pub width: Option<f64>,
     /// Whether the agent was born on this tick, perhaps with the id of one that died on it.
     pub is_new: bool,
 }
@@ -27,6 +29,8 @@ pub(crate) struct Crowd {
     pub agents: Vec<Traced>,
     /// The rectangle that the agents wrap around, or `None` if they bounce off its edges.
     pub torus: Option<Rect>,
+    /// The rectangle outside which the agents are out of sight, if the edges are open.
+    pub window: Option<Rect>,
     /// Whether the agents' colours come from a picture or a rule, and so are not limited to a palette.
     pub has_any_colors: bool,
 }
@@ -105,24 +109,34 @@ impl World {
 
     async fn trace_flock(&mut self, flock: usize, id_limit: u32) -> Result<Crowd> {
         let records = self.first_records(flock, id_limit).await?;
+        let (systems, mut context) = self.split();
+        let appearances = systems.flocks.appearances(&mut context, flock, &records).await?;
         let state = &self.systems.flocks.states[flock];
         let settings = &self.scene.flocks[flock].settings;
-        let home_color = state.home_colors(&self.scene);
         let color_mask = self.scene.mask(&settings.color_mask);
-        let traced = |AgentRecord { body, attributes }: &AgentRecord| {
+        let has_bands = !settings.palette_blend || !settings.palette_weights.0.is_empty();
+        // An agent that has shrunk to nothing leaves no line.
+        let shown = records.iter().zip(appearances).filter(|(_, appearance)| appearance.growth > 0.0);
+        let traced = |(AgentRecord { body, attributes }, appearance): (&AgentRecord, Appearance)| {
             let agent = state.units.agent(body);
             let color = match settings.color_by {
-                ColorBy::Home => home_color(body.id),
-                ColorBy::Mask => Color(color_mask.map_or([0; 4], |mask| mask.color_at(agent.position))),
+                ColorBy::Fixed => settings.color,
+                ColorBy::Home | ColorBy::Density | ColorBy::Random => appearance.color,
+                ColorBy::Mask => {
+                    Color(color_mask.map_or([0; 4], |mask| mask.image.color_at(mask.in_image(agent.position))))
+                }
                 ColorBy::Rule => Color(attributes.color.to_le_bytes()),
+                _ if has_bands => appearance.color,
                 _ => palette_color(settings, &agent, attributes),
             };
+            let width = Some(settings.size * settings.trail_width * appearance.growth);
             let is_new = self.scene.flocks[flock].directed && attributes.age == 0;
-            Traced { id: body.id, position: agent.position, color, is_new }
+            Traced { id: body.id, position: agent.position, color, width, is_new }
         };
         Ok(Crowd {
-            agents: records.iter().map(traced).collect(),
+            agents: shown.map(traced).collect(),
             torus: self.torus(settings.bounds),
+            window: (self.scene.world.edges == Edges::Open).then_some(settings.bounds),
             has_any_colors: matches!(settings.color_by, ColorBy::Home | ColorBy::Mask | ColorBy::Rule),
         })
     }

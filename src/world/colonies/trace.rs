@@ -12,7 +12,7 @@ use crate::world::{Crowd, Traced, World};
 
 /// Returns an agent of a colony for a plot. None of these is ever marked as new.
 fn traced(id: u32, position: DVec2, color: Color) -> Traced {
-    Traced { id, position, color, is_new: false }
+    Traced { id, position, color, width: None, is_new: false }
 }
 
 impl World {
@@ -35,7 +35,7 @@ impl World {
             crowds.push(self.trace_carriers(index, id_limit).await?);
         }
         let torus = self.torus(self.size().into());
-        Ok(crowds.into_iter().map(|agents| Crowd { agents, torus, has_any_colors: false }).collect())
+        Ok(crowds.into_iter().map(|agents| Crowd { agents, torus, window: None, has_any_colors: false }).collect())
     }
 
     /// Returns the middle of a cell in points, given the columns and rows of `cells` that cover the world.
