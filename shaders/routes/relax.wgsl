@@ -2,6 +2,7 @@
 // with a thread for each cell.
 //
 // Distances only ever fall, and end at the one true answer, so the order in which threads and tiles run does not show.
+// even.wgsl or weighted.wgsl says what a step costs.
 
 // import land/fields
 // import routes/queue
@@ -54,14 +55,11 @@ fn cost_through(exits: u32, neighbour: u32, place: i32) -> u32 {
     return select(ROUTE_UNREACHED, cost_at(place), ((exits >> neighbour) & 1u) != 0u);
 }
 
-// Returns the least distance that a cell can have by a step to any neighbour, or ROUTE_UNREACHED if that is over
-// `limit_cost`.
-fn relaxed_cost(place: i32, exits: u32, limit_cost: u32) -> u32 {
-    let straight = min(min(cost_at(place - 1), cost_at(place + 1)), min(cost_at(place - SIDE), cost_at(place + SIDE)));
+// Returns the least distance at a corner of `place` that `exits` allows a step to.
+fn least_at_corner(place: i32, exits: u32) -> u32 {
     let above = min(cost_through(exits, 4u, place - SIDE - 1), cost_through(exits, 5u, place - SIDE + 1));
     let below = min(cost_through(exits, 6u, place + SIDE - 1), cost_through(exits, 7u, place + SIDE + 1));
-    let best = min(min(straight, limit_cost) + ROUTE_STEP, min(min(above, below), limit_cost) + ROUTE_DIAGONAL);
-    return select(ROUTE_UNREACHED, best, best <= limit_cost);
+    return min(above, below);
 }
 
 // `main` takes no `Thread`. WGSL judges a struct as a whole, so a return that depends on its `group` would count as
@@ -101,7 +99,8 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     let place = (local.y + 1) * SIDE + local.x + 1;
     let start = cost_at(place);
     let owns_cell = all(local < size) && start != ROUTE_BLOCKED;
-    let exits = exits_from(place, atomicLoad(&route_fields[4u * slot + 3u]) != 0u);
+    let exits = exits_from(place, atomicLoad(&route_fields[4u * slot + 3u]) == 1u);
+    load_step_cost(slot, corner + min(local, size - 1));
     var cost = start;
     // Every sweep but the last settles at least one more cell.
     for (var turn = 0u; turn <= GROUP_SIZE / SWEEPS; turn++) {
@@ -132,7 +131,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     if owns_cell && cost <= limit_cost && (any(local == vec2i(0)) || any(local == size - 1)) {
         for (var neighbour = 0u; neighbour < 8u; neighbour++) {
             let offset = offset_of(neighbour);
-            let offered = cost + select(ROUTE_STEP, ROUTE_DIAGONAL, neighbour >= 4u);
+            let offered = least_offered(cost, cost < start, neighbour);
             let outside = any(vec2u(local + offset) >= vec2u(size));
             let open = ((exits >> neighbour) & 1u) != 0u;
             if outside && open && offered <= limit_cost && offered < cost_at(place + offset.y * SIDE + offset.x) {

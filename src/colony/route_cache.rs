@@ -41,7 +41,7 @@ impl RouteCache {
     ) -> Result<Self> {
         let directory = Array::new(backend, "directory", board.table.slots as usize)?;
         let solver = match cells {
-            Some(cells) if board.table.slots > 0 => Some(Solver::new(backend, board.table, cells)?),
+            Some(cells) if board.table.slots > 0 => Some(Solver::new(backend, board.table, cells, false)?),
             _ => None,
         };
         let mut bindings = None;

@@ -3,6 +3,7 @@
 use glam::{BVec2, IVec2};
 use rayon::prelude::*;
 
+use super::marching::march;
 use super::table::{HEADER_WORDS, Job};
 use crate::land::{BLOCKED, DIAGONAL, FieldLayout, STEP, UNREACHED, is_solid};
 
@@ -65,7 +66,9 @@ impl CpuRoutes {
         windows.par_chunks_mut(layout.area()).enumerate().for_each_init(Queues::default, |queues, (slot, window)| {
             let Some(job) = jobs.iter().find(|job| job.slot as usize == slot) else { return };
             reset_window(layout, job.corner, initial, window);
-            if job.spec.diagonals {
+            if let Some(weighting) = &job.spec.weighting {
+                march(layout, job, weighting, initial, window)
+            } else if job.spec.diagonals {
                 dijkstra::<true>(layout, job, window, queues)
             } else {
                 dijkstra::<false>(layout, job, window, queues)

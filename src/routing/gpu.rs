@@ -6,7 +6,9 @@
 
 use glam::{IVec2, UVec4};
 
-use super::table::{HEADER_WORDS, Job};
+use super::gpu_weighting::GpuWeighting;
+use super::table::{HEADER_WORDS, Job, STRAIGHT_FIELD};
+use super::weighting::MAX_WEIGHTED_DISTANCE;
 use crate::error::Result;
 use crate::gpu::{Bound, GROUP_SIZE, Gpu, Readback, Shader, Stream, Work, shader, uniform};
 use crate::land::{FIELD_CONSTANTS, FieldLayout};
@@ -49,7 +51,9 @@ pub(super) const BLANK: Shader = shader!("routes", SolveParams, ["routes/blank"]
 pub(super) const SEED: Shader =
     shader!("routes", SolveParams, ["routes/seed"], uses: [FIELD_CONSTANTS], constants: [TILE]);
 pub(super) const RELAX: Shader =
-    shader!("routes", SolveParams, ["routes/relax"], uses: [FIELD_CONSTANTS], constants: [TILE]);
+    shader!("routes", SolveParams, ["routes/relax", "routes/even"], uses: [FIELD_CONSTANTS], constants: [TILE]);
+pub(super) const RELAX_WEIGHTED: Shader = shader!("routes", SolveParams, ["routes/relax", "routes/weighted"],
+    uses: [FIELD_CONSTANTS], constants: [TILE, STRAIGHT_FIELD, MAX_WEIGHTED_DISTANCE]);
 
 /// A table's fields on a GPU, with the queues and passes that solve them.
 pub(crate) struct GpuRoutes {
@@ -68,6 +72,8 @@ pub(crate) struct GpuRoutes {
     seed: Bound,
     /// The pass of one round, bound once for each queue that it can run from.
     relax: [Bound; QUEUES],
+    /// What weighs the steps, and the passes of a round of weighted fields, if the table can have any.
+    weighted: Option<(GpuWeighting, [Bound; QUEUES])>,
     /// The staging buffer of [`read_flag`](Self::read_flag).
     readback: Readback,
 }
@@ -84,7 +90,8 @@ pub(crate) fn field_bytes(layout: &FieldLayout) -> u64 {
 
 impl GpuRoutes {
     /// Allocates the fields. `solids` has a word for each cell of the grid, which is not zero where it is solid.
-    pub(crate) fn new(gpu: &Gpu, layout: FieldLayout, solids: &wgpu::Buffer) -> Result<Self> {
+    /// `weighs` says whether any field will be weighted.
+    pub(crate) fn new(gpu: &Gpu, layout: FieldLayout, solids: &wgpu::Buffer, weighs: bool) -> Result<Self> {
         let tiles = tiles_of(&layout);
         let all_tiles = u64::from(layout.slots) * tiles.element_product() as u64;
         let fields = gpu.storage("route fields", field_bytes(&layout));
@@ -97,6 +104,8 @@ impl GpuRoutes {
             | wgpu::BufferUsages::COPY_DST;
         let queue_bytes = size_of_val(&EMPTY_QUEUE) as u64;
         let queues: [_; QUEUES] = std::array::from_fn(|_| gpu.buffer("tile queue", queue_bytes, usage));
+        let weighting = weighs.then(|| GpuWeighting::new(gpu, layout, solids)).transpose()?;
+        let step_costs = weighting.as_ref().map(|weighting| ("step_costs", &weighting.step_costs));
         let bind = |shader: &Shader, round: usize| -> Result<Bound> {
             let buffers = [
                 ("route_fields", &fields),
@@ -108,14 +117,17 @@ impl GpuRoutes {
                 ("next_queue", &queues[(round + 1) % QUEUES]),
                 ("spare_queue", &queues[(round + 2) % QUEUES]),
             ];
-            Ok(gpu.kernel(shader, &[])?.bind(&buffers))
+            Ok(gpu.kernel(shader, &[])?.bind(&[&buffers[..], step_costs.as_slice()].concat()))
         };
+        let bind_rounds = |shader: &Shader| -> Result<_> { Ok([bind(shader, 0)?, bind(shader, 1)?, bind(shader, 2)?]) };
+        let weighted_rounds = weighs.then(|| bind_rounds(&RELAX_WEIGHTED)).transpose()?;
         let row_groups = gpu.limits.max_compute_workgroups_per_dimension;
         Ok(Self {
             params: SolveParams { table: layout, tiles, row_groups, ..Default::default() },
             blank: bind(&BLANK, 0)?,
             seed: bind(&SEED, 0)?,
-            relax: [bind(&RELAX, 0)?, bind(&RELAX, 1)?, bind(&RELAX, 2)?],
+            relax: bind_rounds(&RELAX)?,
+            weighted: weighting.zip(weighted_rounds),
             readback: Readback::new(gpu, 4)?,
             fields,
             queued,
@@ -153,8 +165,20 @@ impl GpuRoutes {
         stream.upload(&self.fields, self.params.table.start_of(slot), window).await
     }
 
-    /// Solves the fields of all `jobs` together, and waits until they are done.
+    /// Solves the fields of all `jobs`, and waits until they are done.
     pub(crate) async fn solve(&mut self, stream: &mut Stream, jobs: &[Job]) -> Result<()> {
+        let (weighted, even): (Vec<Job>, Vec<Job>) = jobs.iter().cloned().partition(|job| job.spec.weighting.is_some());
+        for job in &weighted {
+            if let Some(((passes, _), weighting)) = self.weighted.as_ref().zip(job.spec.weighting.as_ref()) {
+                passes.weigh(stream, job, weighting).await?;
+            }
+        }
+        self.solve_together(stream, &even, false).await?;
+        self.solve_together(stream, &weighted, true).await
+    }
+
+    /// Solves `jobs` in the same rounds. Either all of them `are_weighted`, or none is.
+    async fn solve_together(&mut self, stream: &mut Stream, jobs: &[Job], are_weighted: bool) -> Result<()> {
         if jobs.is_empty() {
             return Ok(());
         }
@@ -167,10 +191,11 @@ impl GpuRoutes {
         let mut burst = (tiles_across_and_down as u32).min(MAX_BURST);
         let mut next_round = 1;
         loop {
+            let relax = self.weighted.as_ref().filter(|_| are_weighted).map_or(&self.relax, |(_, rounds)| rounds);
             for round in next_round..next_round + burst {
                 let queue = round as usize % QUEUES;
                 let params = SolveParams { round, ..self.params };
-                stream.batch.dispatch_indirect(&self.relax[queue], &params, &self.queues[queue], round_cost);
+                stream.batch.dispatch_indirect(&relax[queue], &params, &self.queues[queue], round_cost);
             }
             next_round += burst;
             burst = (2 * burst).min(MAX_BURST);

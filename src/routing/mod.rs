@@ -4,14 +4,20 @@
 
 mod cpu;
 mod gpu;
+mod gpu_weighting;
+mod marching;
 mod public;
 mod solver;
 mod table;
+mod weighting;
 
 pub(crate) use gpu::field_bytes;
+pub(crate) use gpu_weighting::weighting_bytes;
 pub use public::{RouteConfig, RouteFields};
 pub(crate) use solver::Solver;
 pub(crate) use table::{FieldSpec, HEADER_WORDS, Job, Table};
+pub(crate) use weighting::Weighting;
 
 #[cfg(test)]
-pub(crate) const SHADERS: [&crate::gpu::Shader; 4] = [&gpu::BLANK, &gpu::SEED, &gpu::RELAX, &solver::SOLIDS];
+pub(crate) const SHADERS: [&crate::gpu::Shader; 6] =
+    [&gpu::BLANK, &gpu::SEED, &gpu::RELAX, &gpu::RELAX_WEIGHTED, &gpu_weighting::WEIGH, &solver::SOLIDS];

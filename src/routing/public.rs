@@ -127,7 +127,7 @@ impl RouteFields {
             )));
         }
         gpu.guard(|| {
-            let solver = GpuRoutes::new(gpu, layout, walls)?;
+            let solver = GpuRoutes::new(gpu, layout, walls, false)?;
             let (bind_group_layout, bind_group) = gpu.read_only_group(&[&solver.fields]);
             Ok(Self {
                 config: config.clone(),

@@ -37,7 +37,8 @@ struct GpuArrays {
 }
 
 impl Solver {
-    pub(crate) fn new(backend: &mut Backend, layout: FieldLayout, cells: Cells) -> Result<Self> {
+    /// `weighs` says whether any field will be weighted.
+    pub(crate) fn new(backend: &mut Backend, layout: FieldLayout, cells: Cells, weighs: bool) -> Result<Self> {
         let OnDevice::Gpu(cells) = cells else {
             return Ok(Self { layout, arrays: OnDevice::Cpu(CpuRoutes::new(layout)) });
         };
@@ -47,7 +48,7 @@ impl Solver {
             let changed = gpu.storage("changed", 4);
             let buffers = [("solids", &solids), ("changed", &changed)];
             let find_solids = gpu.kernel(&SOLIDS, &[])?.bind_with(&buffers, &[("cells", cells)]);
-            let routes = GpuRoutes::new(gpu, layout, &solids)?;
+            let routes = GpuRoutes::new(gpu, layout, &solids, weighs)?;
             let arrays = GpuArrays {
                 routes,
                 #[cfg(feature = "colonies")]

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::{IVec2, UVec2};
 
+use super::weighting::{MAX_WEIGHTED_DISTANCE, Weighting};
 use crate::error::Result;
 use crate::land::{DIAGONAL, FieldLayout, STEP, UNREACHED};
 use crate::record::{Reader, Writer};
@@ -13,6 +14,10 @@ pub(crate) const HEADER_WORDS: usize = 4;
 /// The longest distance that any field keeps. It leaves room for one more step, so that a sum never reaches the values
 /// that mark unreached and blocked cells.
 const MAX_DISTANCE: u32 = UNREACHED - DIAGONAL - 1;
+/// The last word of a straight field's header. Any other has 1 there if it has diagonals, and else 0.
+pub(super) const STRAIGHT_FIELD: u32 = 2;
+/// In a checkpoint, the bit beside a field's `diagonals` that says that its weighting follows.
+const HAS_WEIGHTING: u32 = 2;
 
 /// All that decides a field, besides the walls. Routes with equal specs share a slot.
 #[derive(Debug, PartialEq)]
@@ -27,6 +32,8 @@ pub(crate) struct FieldSpec {
     low: IVec2,
     /// How many columns and rows the field can reach, from `low`. It is no larger than the grid.
     pub reach: IVec2,
+    /// `None` if every step costs the same, and goes from cell to cell.
+    pub weighting: Option<Arc<Weighting>>,
 }
 
 /// A range of columns or of rows. On a torus it may cross the edge.
@@ -74,11 +81,19 @@ impl FieldSpec {
             limit,
             low: IVec2::new(x.first, y.first) - margin,
             reach: (IVec2::new(x.length, y.length) + 2 * margin).min(grid),
+            weighting: None,
         })
+    }
+
+    /// Returns this spec with its steps weighed.
+    pub(crate) fn weighted(&self, weighting: &Arc<Weighting>) -> Arc<Self> {
+        let limit = self.limit.min(MAX_WEIGHTED_DISTANCE);
+        Arc::new(Self { goal: self.goal.clone(), limit, weighting: Some(weighting.clone()), ..*self })
     }
 }
 
 /// A field to solve.
+#[derive(Clone)]
 pub(crate) struct Job {
     pub slot: u32,
     pub spec: Arc<FieldSpec>,
@@ -88,9 +103,11 @@ pub(crate) struct Job {
 
 impl Job {
     /// Returns the field's header: the x and y of its window's corner, its longest distance, and whether it has
-    /// diagonals.
+    /// diagonals or is straight.
     pub(crate) fn header(&self) -> [u32; HEADER_WORDS] {
-        [self.corner.x as u32, self.corner.y as u32, self.spec.limit, self.spec.diagonals.into()]
+        let is_straight = self.spec.weighting.as_ref().is_some_and(|weighting| weighting.straight);
+        let moves = if is_straight { STRAIGHT_FIELD } else { self.spec.diagonals.into() };
+        [self.corner.x as u32, self.corner.y as u32, self.spec.limit, moves]
     }
 
     /// Returns the goal's cells, counted from the window's corner.
@@ -191,8 +208,12 @@ impl Table {
         for slot in &self.slots {
             to.put(&u32::from(slot.is_some()));
             if let Some(slot) = slot {
-                let FieldSpec { goal, diagonals, limit, low, reach } = &*slot.spec;
-                to.list(goal).put(&u32::from(*diagonals)).put(limit).put(low).put(reach);
+                let FieldSpec { goal, diagonals, limit, low, reach, weighting } = &*slot.spec;
+                let flags = u32::from(*diagonals) | if weighting.is_some() { HAS_WEIGHTING } else { 0 };
+                to.list(goal).put(&flags).put(limit).put(low).put(reach);
+                if let Some(weighting) = weighting {
+                    weighting.save(to);
+                }
             }
         }
     }
@@ -203,12 +224,15 @@ impl Table {
         for slot in &mut self.slots {
             *slot = None;
             if from.get::<u32>()? != 0 {
+                let goal = from.list()?;
+                let flags: u32 = from.get()?;
                 let spec = FieldSpec {
-                    goal: from.list()?,
-                    diagonals: from.get::<u32>()? != 0,
+                    goal,
+                    diagonals: flags & 1 != 0,
                     limit: from.get()?,
                     low: from.get()?,
                     reach: from.get()?,
+                    weighting: if flags & HAS_WEIGHTING == 0 { None } else { Some(Weighting::restore(from)?.into()) },
                 };
                 *slot =
                     Some(Slot { spec: Arc::new(spec), wanted: false, pinned: false, solved_for: Some(walls_version) });

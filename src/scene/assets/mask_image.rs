@@ -257,6 +257,12 @@ impl MaskImage {
         }
     }
 
+    /// Returns how much of the mask is at `point`, from 0 to 1.
+    pub(crate) fn strength_at(&self, point: DVec2) -> f64 {
+        let weight = || self.tree.texel(self.placement.nearest_pixel(point)).weight;
+        if self.placement.area.contains(point) { f64::from(weight()) / 255.0 } else { 0.0 }
+    }
+
     /// Returns the share that is not solid of the pixels that have any weight.
     pub(crate) fn faint_share(&self) -> f64 {
         let mut faint = 0;

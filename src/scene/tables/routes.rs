@@ -10,13 +10,15 @@ use crate::scene::resolve::resolved::{Named, Resolved};
 use crate::scene::resolve::resolver::Resolver;
 use crate::scene::schema::parameter::Fallback::{Derived, Is};
 use crate::scene::schema::parameter::{parameters, table};
-use crate::scene::schema::setting::{ANY, Range, Refusal, Setting, list_of, read_point};
+use crate::scene::schema::setting::{ANY, FAR, Range, Refusal, Setting, list_of, read_point};
 use crate::scene::schema::shape::Shape;
 use crate::scene::schema::table::Table;
 use crate::scene::schema::value::{Value, Vector};
 
 /// The most points in one goal.
 const MAX_POINTS: usize = 100_000;
+/// The widest `clearance`, in cells.
+const MAX_CLEARANCE: u32 = 64;
 
 /// Where a route leads, in points.
 #[derive(Clone, Debug, PartialEq)]
@@ -107,6 +109,14 @@ parameters! {
         live goal(impl Into<Goal>): Goal as Place = Derived("required"), "points", ANY;
         /// Whether ways may go diagonally. They never cut a corner.
         fixed diagonals(bool): bool = Is("false"), "", ANY;
+        /// Whether ways run at any angle, and so cross open ground in straight lines.
+        fixed straight(bool): bool = Is("false"), "", ANY;
+        /// How far ways keep from walls and sand where there is room, up to 64 cells.
+        fixed clearance(f64): f64 = Is("0"), "points", 0.0..=FAR;
+        /// The name of the mask on which ground has another `cost`.
+        fixed cost_mask(impl Into<String>): String = Is("\"\""), "", ANY;
+        /// What a step costs where that mask is at full strength, against 1 elsewhere. Under 1, it is a road.
+        fixed cost(f64): f64 = Is("4"), "", 0.05..=20.0;
         /// The longest way that is solved, which bounds time and memory; 0 is no bound.
         fixed horizon(f64): f64 = Is("0"), "cells", 0.0..=1e6;
         /// The least time between solves that only moving sand calls for.
@@ -121,7 +131,32 @@ pub(crate) fn resolve(resolver: &mut Resolver) -> Result<Vec<Named<RouteSettings
     resolver.named(Kind::Route, |_, table, given| table.require(given, "goal"))
 }
 
+impl RouteSettings {
+    /// Whether the route is anything but a plain count of steps.
+    pub(crate) fn is_weighted(&self) -> bool {
+        self.straight || self.clearance > 0.0 || !self.cost_mask.is_empty()
+    }
+
+    /// Returns the least distance from the middle of a wall's cell to that of a cell that is clear of it, in whole cells
+    /// of `cell_size`; 0 if the route has no `clearance`.
+    pub(crate) fn clearance_in_cells(&self, cell_size: DVec2) -> u32 {
+        let cells = self.clearance / cell_size.element_product().sqrt();
+        if cells > 0.0 { (cells.ceil() as u32).saturating_add(1) } else { 0 }
+    }
+}
+
 impl Limits for RouteSettings {
+    fn check_fixed(&self, scene: &Resolved, table: &Table) -> Checked {
+        if let Some(terrain) = &scene.terrain {
+            let cell_size = scene.world.size / terrain.settings.cells.as_dvec2();
+            if self.clearance_in_cells(cell_size) > MAX_CLEARANCE + 1 {
+                let what = format_args!("is {}, which is over {MAX_CLEARANCE} of the terrain's cells", self.clearance);
+                return Err(table.mistake("clearance", what).with_help("lower it, or use fewer `terrain.cells`"));
+            }
+        }
+        scene.check_reference(table, "cost_mask", Kind::Mask, &self.cost_mask)
+    }
+
     fn check_live(&self, scene: &Resolved, table: &Table) -> Checked {
         match &self.goal {
             Goal::Shape(shape) => scene.check_shape(shape).map_err(|error| error.about(table.path("goal"))),

@@ -1,5 +1,6 @@
 //! A scene's routes: fields of shortest distances to goals, which flocks follow.
 
+mod ground;
 mod state;
 mod system;
 

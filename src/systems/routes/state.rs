@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use glam::{DAffine2, DVec2, IVec2, UVec2};
 
+use super::ground::weighting_of;
 use crate::error::{Diagnostic, Result};
 use crate::land::{FieldLayout, Stencil};
 use crate::record::{Reader, Writer, ensure_valid};
-use crate::routing::{FieldSpec, Job, Table};
+use crate::routing::{FieldSpec, Job, Table, Weighting};
 use crate::scene::{self, Edges, Goal, Kind, Named, Resolved, RouteSettings, Shape};
 
 type ResolvedRoute = Named<RouteSettings>;
@@ -26,6 +27,8 @@ struct RouteState {
     goal: Goal,
     /// The pose of the goal's mask then, if it has one.
     pose: Option<DAffine2>,
+    /// The pose of the route's `cost_mask` then, if it has one.
+    cost_pose: Option<DAffine2>,
     spec: Arc<FieldSpec>,
     /// The slot of the route's field, or `None` while the route is not wanted.
     slot: Option<u32>,
@@ -56,7 +59,16 @@ fn pose_of(scene: &Resolved, goal: &Goal) -> Option<DAffine2> {
     scene.mask(name)?.pose()
 }
 
-/// Returns the spec of a route's field, as the scene is set now.
+/// Returns `spec` with a `weighting`, if there is one.
+fn weighted(spec: Arc<FieldSpec>, weighting: Option<&Arc<Weighting>>) -> Arc<FieldSpec> {
+    weighting.map(|weighting| spec.weighted(weighting)).unwrap_or(spec)
+}
+
+fn cost_pose_of(scene: &Resolved, route: &ResolvedRoute) -> Option<DAffine2> {
+    scene.mask(&route.settings.cost_mask)?.pose()
+}
+
+/// Returns the spec of a route's field as the scene is set now, without its weighting.
 fn spec_of(scene: &Resolved, Named { settings, .. }: &ResolvedRoute) -> Arc<FieldSpec> {
     let grid = grid_of(scene);
     let world = scene.world.size;
@@ -100,7 +112,8 @@ impl RoutesState {
         let initial_state = |route: &ResolvedRoute| RouteState {
             goal: route.settings.goal.clone(),
             pose: pose_of(scene, &route.settings.goal),
-            spec: spec_of(scene, route),
+            cost_pose: cost_pose_of(scene, route),
+            spec: weighted(spec_of(scene, route), weighting_of(scene, &route.settings, grid_of(scene)).as_ref()),
             slot: None,
             last_due: 0,
         };
@@ -137,16 +150,23 @@ impl RoutesState {
         Ok(())
     }
 
-    /// Updates the spec of each route whose goal has changed in `scene`. It fails if a curve has made a goal too wide
+    /// Updates the spec of each route whose goal or ground has changed in `scene`. It fails if a curve has made a goal too wide
     /// for its window.
     pub(crate) fn retarget(&mut self, scene: &Resolved) -> Result<()> {
         for (index, route) in scene.routes.iter().enumerate() {
             let pose = pose_of(scene, &route.settings.goal);
-            if route.settings.goal != self.routes[index].goal || pose != self.routes[index].pose {
-                self.routes[index].spec = self.checked_spec(scene, route)?;
-                self.routes[index].goal = route.settings.goal.clone();
-                self.routes[index].pose = pose;
+            let cost_pose = cost_pose_of(scene, route);
+            let state = &self.routes[index];
+            if route.settings.goal == state.goal && pose == state.pose && cost_pose == state.cost_pose {
+                continue;
             }
+            let weighting = if cost_pose == state.cost_pose {
+                state.spec.weighting.clone()
+            } else {
+                weighting_of(scene, &route.settings, grid_of(scene))
+            };
+            let spec = weighted(self.checked_spec(scene, route)?, weighting.as_ref());
+            self.routes[index] = RouteState { goal: route.settings.goal.clone(), pose, cost_pose, spec, ..*state };
         }
         Ok(())
     }

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::gpu::Backend;
 use crate::land::Cells;
 use crate::record::{PendingWriter, Reader};
-use crate::routing::{HEADER_WORDS, Solver, field_bytes};
+use crate::routing::{HEADER_WORDS, Solver, field_bytes, weighting_bytes};
 use crate::scene::Resolved;
 use crate::stats::Stats;
 use crate::system::{Context, Footprint, Listing, Saved, System, hash_in_order};
@@ -31,7 +31,9 @@ impl Routes {
     pub(crate) fn new(backend: &mut Backend, scene: &Resolved, cells: Option<Cells>) -> Result<Self> {
         let state = RoutesState::new(scene);
         let solver = match cells {
-            Some(cells) if !scene.routes.is_empty() => Some(Solver::new(backend, state.table.layout, cells)?),
+            Some(cells) if !scene.routes.is_empty() => {
+                Some(Solver::new(backend, state.table.layout, cells, has_weighted_routes(scene))?)
+            }
             _ => None,
         };
         Ok(Self { state, solver })
@@ -56,6 +58,10 @@ impl Routes {
     }
 }
 
+fn has_weighted_routes(scene: &Resolved) -> bool {
+    scene.routes.iter().any(|route| route.settings.is_weighted())
+}
+
 fn solved_slots(state: &RoutesState) -> Vec<u32> {
     (0..state.table.layout.slots).filter(|&slot| state.table.is_solved(slot)).collect()
 }
@@ -68,7 +74,11 @@ impl System for Routes {
         }
         let layout = RoutesState::layout(scene);
         let obstacles = 4 * layout.grid.as_u64vec2().element_product();
-        vec![Footprint { path: "route".into(), arrays: vec![field_bytes(&layout), obstacles] }]
+        let mut arrays = vec![field_bytes(&layout), obstacles];
+        if has_weighted_routes(scene) {
+            arrays.extend(weighting_bytes(&layout));
+        }
+        vec![Footprint { path: "route".into(), arrays }]
     }
 
     async fn digest(&mut self, context: &mut Context, words: &mut Vec<u64>) -> Result<()> {
