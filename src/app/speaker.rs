@@ -65,8 +65,10 @@ impl Speaker {
         let Some((samples, source_rate)) = world.sound() else { return };
         let samples_per_tick = SAMPLE_RATE / speed / f64::from(world.tick_rate());
         let first_sample_of = |tick: u64| (tick as f64 * samples_per_tick).round() as u64;
+        let finished = world.tick().saturating_sub(1);
+        let tick = world.scene.timing.loop_ticks.map_or(finished, |lap| finished % lap);
         let mut chunk = Vec::new();
-        for index in first_sample_of(world.tick().saturating_sub(1))..first_sample_of(world.tick()) {
+        for index in first_sample_of(tick)..first_sample_of(tick + 1) {
             let position = index as f64 * speed * f64::from(source_rate) / SAMPLE_RATE;
             chunk.extend(sample_at(samples, position).to_le_bytes());
         }

@@ -42,13 +42,16 @@ pub struct Render {
     encoding: Encoding,
 
     #[command(flatten)]
+    print: Print,
+
+    #[command(flatten)]
     long: Long,
 }
 
 #[derive(Args)]
 #[command(next_help_heading = "Frames")]
 struct Frames {
-    /// The length [default: 5, or the take's]
+    /// The length [default: the take's, or the scene's `world.loop`, or 5]
     #[arg(long, value_name = "S", conflicts_with = "frames", allow_negative_numbers = true)]
     seconds: Option<f64>,
 
@@ -76,7 +79,7 @@ struct Frames {
     #[arg(long, value_name = "N")]
     samples: Option<u32>,
 
-    /// Make a loop, by a cross-fade of so many seconds [default: 1]
+    /// Make a loop, by a cross-fade of so many seconds [default: 1]; with a `world.loop`, the handover's length
     #[arg(long = "loop", value_name = "S", num_args = 0..=1, default_missing_value = "1")]
     cross_fade: Option<f64>,
 }
@@ -115,10 +118,26 @@ struct Encoding {
     /// Leave the scene's sound out; --mute=false puts it back into a recipe's film
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     mute: Option<bool>,
+}
 
-    /// An SVG's page: a0 to a5, letter, or millimetres like 420x297 [default: a4]
+#[derive(Args)]
+#[command(next_help_heading = "Prints and plots")]
+struct Print {
+    /// The page: a0 to a5, letter, or millimetres like 420x297; with --dpi, a PNG's size [default for an SVG: a4]
     #[arg(long, value_name = "SIZE", value_parser = parse_paper)]
     paper: Option<Paper>,
+
+    /// Pixels to an inch, which a PNG states so that it prints at the right size
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    dpi: Option<f64>,
+
+    /// A blank border inside the page, in millimetres; a PNG's needs --dpi [default for an SVG: 10]
+    #[arg(long, value_name = "MM", allow_negative_numbers = true)]
+    margin: Option<f64>,
+
+    /// Draw an SVG's lines as wide as their marks, with the nearest of these pens [default: 0.1 to 2]
+    #[arg(long, value_name = "MM,...", num_args = 0..=1, value_delimiter = ',')]
+    pen_widths: Option<Vec<f64>>,
 
     /// Agents of each flock or colony that an SVG traces [default: 1000]
     #[arg(long, value_name = "N")]
@@ -207,7 +226,7 @@ fn run_with_meter(export: &Export, world: &mut World) -> Outcome<Exported> {
 impl Render {
     /// Returns `export` with the settings that the flags give.
     fn apply_flags(&self, mut export: Export, world: &World) -> Export {
-        let Self { frames, encoding, long, .. } = self;
+        let Self { frames, encoding, print, long, .. } = self;
         // Passes each flag that was given to the `Export` setter of the same name.
         macro_rules! pass_on {
             ($($group:ident.$flag:ident),*) => {
@@ -226,10 +245,11 @@ impl Render {
             frames.samples,
             frames.cross_fade
         );
-        pass_on!(encoding.codec, encoding.quality, encoding.depth, encoding.alpha, encoding.paths);
+        pass_on!(encoding.codec, encoding.quality, encoding.depth, encoding.alpha);
+        pass_on!(print.dpi, print.margin, print.pen_widths, print.paths);
         pass_on!(encoding.encoder, encoding.max_bitrate, encoding.mute);
         pass_on!(long.checkpoint_every, long.range, long.save_checkpoint, long.tile_rows);
-        if let Some(Paper { size: [width, height], turns }) = encoding.paper {
+        if let Some(Paper { size: [width, height], turns }) = print.paper {
             let is_portrait = turns && world.size().x < world.size().y;
             export = export.paper(if is_portrait { [height, width] } else { [width, height] });
         }

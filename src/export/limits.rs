@@ -12,8 +12,12 @@ use crate::error::{Error, Result};
 const MAX_SAMPLES: u32 = 256;
 /// The ceilings on a bit rate that may be asked for, in megabits a second.
 const MEGABITS: RangeInclusive<f64> = 0.001..=10_000.0;
-/// The sides that an SVG's page may have, in millimetres.
+/// The sides that a page may have, in millimetres.
 const PAPER_SIDES: RangeInclusive<f64> = 30.0..=10_000.0;
+/// The pixels that there may be to an inch.
+const DPI: RangeInclusive<f64> = 1.0..=10_000.0;
+/// The widths that a pen may have, in millimetres.
+const PEN_WIDTHS: RangeInclusive<f64> = 0.01..=100.0;
 
 /// Fails with `message`, as bad input, unless `condition` holds.
 pub(super) fn require(condition: bool, message: fmt::Arguments) -> Result<()> {
@@ -61,12 +65,6 @@ pub(super) fn check_options(export: &Export, format: &Format, rate: FrameRate, t
         require(rows > 0, format_args!("a tile must have at least one row"))?;
         require(*format == Format::Still, format_args!("only a still PNG is drawn in tiles"))?;
     }
-    if let Some(sides) = export.paper {
-        require(
-            sides.iter().all(|side| PAPER_SIDES.contains(side)),
-            format_args!("the paper is {sides:?}, but each side must be from 30 to 10000 mm"),
-        )?;
-    }
 
     require(
         !export.resume || *format != Format::Pipe,
@@ -77,4 +75,24 @@ pub(super) fn check_options(export: &Export, format: &Format, rate: FrameRate, t
         !needs_frames || *format != Format::Plot,
         format_args!("an SVG has no frames, so it takes no range, checkpoint, loop or shutter"),
     )
+}
+
+/// Refuses the first option of the page or its pens that is out of range.
+pub(super) fn check_print_options(export: &Export) -> Result<()> {
+    if let Some(sides) = export.paper {
+        require(
+            sides.iter().all(|side| PAPER_SIDES.contains(side)),
+            format_args!("the paper is {sides:?}, but each side must be from 30 to 10000 mm"),
+        )?;
+    }
+    if let Some(dpi) = export.dpi {
+        require(DPI.contains(&dpi), format_args!("the dpi is {dpi}, but must be from 1 to 10000"))?;
+    }
+    if let Some(margin) = export.margin {
+        require(margin >= 0.0, format_args!("the margin is {margin} mm, but must be 0 or more"))?;
+    }
+    for width in export.pen_widths.iter().flatten() {
+        require(PEN_WIDTHS.contains(width), format_args!("a pen is {width} mm wide, but must be from 0.01 to 100"))?;
+    }
+    Ok(())
 }

@@ -5,6 +5,7 @@
 //! go to a `sink`, which writes them through `png`, `stream` or `ffmpeg`.
 
 mod checkpoint_file;
+mod clip;
 mod embedded_recipe;
 mod ffmpeg;
 mod format;
@@ -19,6 +20,7 @@ mod plan;
 mod plot;
 mod png;
 mod preflight;
+mod print;
 mod progress;
 mod rate;
 mod recipe;
@@ -28,6 +30,8 @@ mod resume;
 mod run;
 mod sampling;
 mod scratch_dir;
+mod seam;
+mod second_run;
 mod sheet;
 mod sink;
 mod stream;

@@ -59,6 +59,11 @@ pub struct Export {
     pub(super) tile_rows: Option<u32>,
     /// In millimetres.
     pub(super) paper: Option<[f64; 2]>,
+    pub(super) dpi: Option<f64>,
+    /// In millimetres.
+    pub(super) margin: Option<f64>,
+    /// In millimetres.
+    pub(super) pen_widths: Option<Vec<f64>>,
     pub(super) paths: Option<u32>,
     pub(super) range: Option<Range<u64>>,
     pub(super) start_checkpoint: Option<Arc<Checkpoint>>,
@@ -89,7 +94,7 @@ macro_rules! setters {
 }
 
 setters! {
-    /// The length, rounded to whole frames. It is 5 seconds unless set.
+    /// The length, rounded to whole frames. Unless set, it is the scene's `world.loop`, or else 5 seconds.
     seconds(seconds: f64) => length: Some(Length::Seconds(seconds)), still_frame: None;
     /// The length in frames.
     frames(frames: u64) => length: Some(Length::Frames(frames)), still_frame: None;
@@ -120,12 +125,20 @@ setters! {
     shutter(degrees: f64) => shutter: degrees;
     /// Moments averaged in a blurred frame. Unless set, about one for each pixel that the fastest agents move.
     samples(samples: u32) => samples: Some(samples);
-    /// Makes a loop: the film starts so many seconds into the run, and its end fades into those seconds.
+    /// Makes a loop: the film starts so many seconds into the run, and its end fades into those seconds. In a
+    /// film of whole laps of a `world.loop`, it is instead how long agents take to hand over.
     cross_fade(seconds: f64) => cross_fade: seconds;
     /// Draws a still in tiles of about so many rows, to take less memory. The picture is the same.
     tile_rows(rows: u32) => tile_rows: Some(rows);
-    /// The page of an SVG, in millimetres. It is A4 unless set.
+    /// The page, in millimetres. An SVG's is A4 unless set. With a [`dpi`](Self::dpi), it gives a PNG its size.
     paper(millimetres: [f64; 2]) => paper: Some(millimetres);
+    /// Pixels to an inch, which a PNG states so that it prints at the right size.
+    dpi(dpi: f64) => dpi: Some(dpi);
+    /// The blank border inside the page, in millimetres. An SVG's is 10 unless set. A PNG's needs a [`dpi`](Self::dpi).
+    margin(millimetres: f64) => margin: Some(millimetres);
+    /// Has each line of an SVG drawn with whichever of these pens, in millimetres, is nearest to its mark's size on the
+    /// page. An empty list stands for the usual technical pens, from 0.1 to 2.
+    pen_widths(millimetres: impl Into<Vec<f64>>) => pen_widths: Some(millimetres.into());
     /// How many agents of each flock or colony an SVG traces: 1,000 unless set.
     paths(agents: u32) => paths: Some(agents);
     /// Renders only these frames, under their own numbers. They are as they would be in the whole.
@@ -193,6 +206,9 @@ impl Export {
         export.alpha = self.alpha.or(original.alpha);
         export.mute = self.mute.or(original.mute);
         export.paper = self.paper.or(original.paper);
+        export.dpi = self.dpi.or(original.dpi);
+        export.margin = self.margin.or(original.margin);
+        export.pen_widths = export.pen_widths.or_else(|| original.pen_widths.clone());
         export.paths = self.paths.or(original.paths);
         export
     }

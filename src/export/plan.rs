@@ -1,22 +1,25 @@
 //! An export's options, checked against a world and with every default filled in.
 //!
 //! Frames are counted in two ways. A *frame* is one of the output's. A *run frame* is one of the simulation's, counted
-//! from where the world stands. They differ only in a loop, which starts [`Plan::fade_frames`] into the run.
+//! from where the world stands. They differ only in a cross-faded loop, which starts [`Plan::fade_frames`] into the run.
 
 use std::ops::{Range, RangeInclusive};
 
 use glam::{DVec2, UVec2};
 
 use super::format::Format;
-use super::limits::{check_options, require};
+use super::limits::{check_options, check_print_options, require};
 use super::options::{Export, Length};
 use super::png::Header;
+use super::print::{Border, paper_in_pixels};
 use super::rate::{DEFAULT_FPS, FrameRate};
 use super::recipe::Recipe;
 use super::recipe_gap::recipe_gap;
+use super::seam::{Seam, Transition, frames_in_lap, is_whole_laps};
 use super::take_file::TakeFile;
 use crate::error::{Diagnostic, Error, Result};
 use crate::scene::{Fit, Kind};
+use crate::view::Handover;
 use crate::world::World;
 
 const DEFAULT_SECONDS: f64 = 5.0;
@@ -43,8 +46,10 @@ const FFMPEG_SEGMENT_SECONDS: f64 = 5.0;
 pub(super) struct Plan<'a> {
     pub export: &'a Export,
     pub format: Format,
-    /// Width and height, in pixels.
+    /// The width and height of the picture, in pixels.
     pub size: [u32; 2],
+    /// The margin that a PNG has round the picture.
+    pub border: Border,
     pub rate: FrameRate,
     /// The length of the whole film.
     pub total_frames: u64,
@@ -52,6 +57,8 @@ pub(super) struct Plan<'a> {
     pub frames: Range<u64>,
     /// The length of a loop's cross-fade, which is also how far into the run the film starts.
     pub fade_frames: u64,
+    /// How the film closes, if its scene has a `world.loop` and does not repeat by itself.
+    pub seam: Option<Seam>,
     /// How many moments are averaged in a frame: 1 without motion blur.
     pub samples: u32,
     /// From 0 to 100.
@@ -127,8 +134,9 @@ fn choose_rate(export: &Export, format: &Format) -> Result<FrameRate> {
 }
 
 /// Returns the length of the whole film, in frames.
-fn choose_length(export: &Export, rate: FrameRate) -> Result<u64> {
+fn choose_length(export: &Export, world: &World, rate: FrameRate) -> Result<u64> {
     let frames_in = |seconds: f64| ((seconds * rate.as_f64()).round() as u64).max(1);
+    let usual = frames_in_lap(world, rate).map_or(frames_in(DEFAULT_SECONDS), |lap| (lap.round() as u64).max(1));
     let length = match (export.length, &export.range) {
         (Some(Length::Frames(frames)), _) => frames,
         (Some(Length::Seconds(seconds)), _) => {
@@ -136,8 +144,8 @@ fn choose_length(export: &Export, rate: FrameRate) -> Result<u64> {
             frames_in(seconds)
         }
         // The default length grows to hold a range, except in a loop, whose frames depend on its length.
-        (None, Some(range)) if export.cross_fade == 0.0 => frames_in(DEFAULT_SECONDS).max(range.end),
-        (None, _) => frames_in(DEFAULT_SECONDS),
+        (None, Some(range)) if export.cross_fade == 0.0 => usual.max(range.end),
+        (None, _) => usual,
     };
     require(
         (1..=MAX_FRAMES).contains(&length),
@@ -168,13 +176,16 @@ impl<'a> Plan<'a> {
         let transparent = may_be_transparent(world);
         let format = choose_format(export, world, transparent)?;
         let rate = choose_rate(export, &format)?;
-        let total_frames = choose_length(export, rate)?;
+        let total_frames = choose_length(export, world, rate)?;
         let frames = choose_frames(export, &format, total_frames)?;
-        let size = export.size.unwrap_or(natural_size(world.size()));
+        check_print_options(export)?;
+        let size = paper_in_pixels(export, &format).or(export.size).unwrap_or(natural_size(world.size()));
         format.check_size(size)?;
+        let border = Border::of(export, &format, size, world.scene.look.background)?;
         let start_clock = world.clock_after(0)?;
         check_options(export, &format, rate, total_frames)?;
 
+        let repeats = is_whole_laps(world, rate, total_frames) && format != Format::Plot;
         let recorded = Export {
             length: Some(Length::Frames(total_frames)),
             rate: Some(rate),
@@ -188,11 +199,13 @@ impl<'a> Plan<'a> {
             export,
             is_16_bit: (export.depth == Some(16) && format.is_png()) || format.is_prores(),
             format,
-            size,
+            size: size.map(|side| side - 2 * border.pixels),
+            border,
             rate,
             total_frames,
             frames,
-            fade_frames: export.fade_frames(rate),
+            fade_frames: if repeats { 0 } else { export.fade_frames(rate) },
+            seam: repeats.then(|| Seam::of(export, world, rate, total_frames)).flatten(),
             samples: 1,
             quality: export.quality.unwrap_or(DEFAULT_QUALITY),
             transparent,
@@ -241,10 +254,17 @@ impl<'a> Plan<'a> {
     pub(super) fn png_header(&self, frame: u64) -> Header {
         Header {
             size: self.size,
+            border: self.border,
+            dpi: self.export.dpi,
             is_16_bit: self.is_16_bit,
             transparent: self.transparent,
             recipe: self.recipe_text(Some(frame)),
         }
+    }
+
+    /// Returns the width and height of the output, with any border.
+    pub(super) fn outer_size(&self) -> [u32; 2] {
+        self.size.map(|side| side + 2 * self.border.pixels)
     }
 
     /// Returns how many frames are to be rendered.
@@ -282,6 +302,21 @@ impl<'a> Plan<'a> {
     /// Returns the run frame that the output's `frame` shows.
     pub(super) fn run_frame(&self, frame: u64) -> u64 {
         frame + self.fade_frames
+    }
+
+    /// Returns the run frame of a second run that shows in the output's `frame` too, if any does.
+    pub(super) fn second_run_frame(&self, frame: u64) -> Option<u64> {
+        match self.seam {
+            Some(seam) => (frame < seam.frames).then_some(self.total_frames + frame),
+            None => self.run_frame(frame).checked_sub(self.total_frames),
+        }
+    }
+
+    /// Returns the part that a view has in a handover, if there is one: the view of the film's own run if it `arrives`,
+    /// and else that of the second.
+    pub(super) fn handover(&self, arrives: bool) -> Option<Handover> {
+        let Transition::Handover(ticks) = self.seam?.transition else { return None };
+        Some(Handover { begins: self.clock_at(if arrives { 0 } else { self.total_frames }), ticks, arrives })
     }
 
     /// Returns when one sample of a run frame is taken: the world's tick, and the fraction of the next.

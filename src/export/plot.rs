@@ -4,6 +4,9 @@ use std::io;
 
 use glam::DVec2;
 
+use super::clip::clipped;
+use super::limits::require;
+use super::options::Export;
 use super::output::{create_folder_for, write_whole};
 use super::pens::{Pen, Pens};
 use super::plan::Plan;
@@ -17,6 +20,8 @@ use crate::world::{Crowd, Traced, World};
 /// Width and height, in millimetres.
 const A4_LANDSCAPE: [f64; 2] = [297.0, 210.0];
 const A4_PORTRAIT: [f64; 2] = [210.0, 297.0];
+/// The blank border of the page, in millimetres, unless the export says.
+const DEFAULT_MARGIN: f64 = 10.0;
 /// How many agents of each flock or colony are traced, unless the export says.
 const DEFAULT_AGENTS: u32 = 1000;
 /// A line is drawn on the page when it has this many points, so that memory stays flat.
@@ -32,12 +37,21 @@ struct Line {
     clock: u64,
     /// Whether the agent has left any mark yet.
     has_drawn: bool,
+    /// The rectangle outside which the agent is out of sight, if the edges are open.
+    window: Option<Rect>,
 }
 
 impl Line {
     /// Draws the line so far, unless it goes nowhere, and empties it.
     fn lift_pen(&mut self, page: &mut Page) -> io::Result<()> {
-        self.has_drawn |= page.draw_line(self.pen, &self.points)?;
+        match self.window {
+            Some(window) => {
+                for piece in clipped(&self.points, window) {
+                    self.has_drawn |= page.draw_line(self.pen, &piece)?;
+                }
+            }
+            None => self.has_drawn |= page.draw_line(self.pen, &self.points)?,
+        }
         self.points.clear();
         Ok(())
     }
@@ -46,7 +60,7 @@ impl Line {
     fn end(&mut self, page: &mut Page) -> io::Result<()> {
         let Some(&last) = self.points.last() else { return Ok(()) };
         self.lift_pen(page)?;
-        if !self.has_drawn {
+        if !self.has_drawn && self.window.is_none_or(|window| window.contains(last)) {
             page.draw_dot(self.pen, last)?;
         }
         self.has_drawn = false;
@@ -89,7 +103,7 @@ struct Tracer {
 
 impl Tracer {
     /// Extends each agent's line to where it is in `crowd`, which is from when the world's clock read `clock`.
-    fn follow(&mut self, page: &mut Page, crowd: &Crowd, clock: u64) -> io::Result<()> {
+    fn follow(&mut self, export: &Export, page: &mut Page, crowd: &Crowd, clock: u64) -> io::Result<()> {
         let rgb = |agent: &Traced| [agent.color.0[0], agent.color.0[1], agent.color.0[2]];
         let visible = || crowd.agents.iter().filter(|agent| !crowd.has_any_colors || agent.color.0[3] > 0);
         if crowd.has_any_colors {
@@ -106,11 +120,13 @@ impl Tracer {
                 line.end(page)?;
             }
             line.clock = clock;
+            line.window = crowd.window;
             line.extend(page, agent.position, crowd.torus)?;
-            let pen = if crowd.has_any_colors { self.pens.nearest(rgb(agent)) } else { rgb(agent) };
+            let ink = if crowd.has_any_colors { self.pens.nearest(rgb(agent)) } else { rgb(agent) };
+            let pen = Pen::new(ink, agent.width.map(|points| points * page.scale), export.pen_widths.as_deref());
             if pen != line.pen || line.points.len() >= MAX_LINE_POINTS {
                 line.lift_pen(page)?;
-                if pen != line.pen && crowd.has_any_colors {
+                if ink != line.pen.ink && crowd.has_any_colors {
                     // An agent that takes a picture's colour and then rests leaves a dot of it.
                     line.has_drawn = false;
                 }
@@ -140,14 +156,25 @@ fn omission_warnings(plan: &Plan, world: &World) -> Vec<String> {
     warnings
 }
 
+/// Returns the page for a world of `size`, and its margin. It fails if that leaves no room.
+pub(super) fn paper_and_margin(export: &Export, size: DVec2) -> Result<([f64; 2], f64)> {
+    let paper @ [width, height] = export.paper.unwrap_or(if size.x < size.y { A4_PORTRAIT } else { A4_LANDSCAPE });
+    let margin = export.margin.unwrap_or(DEFAULT_MARGIN);
+    require(
+        2.0 * margin < width.min(height),
+        format_args!("a margin of {margin} mm leaves nothing of a page of {width}x{height}"),
+    )?;
+    Ok((paper, margin))
+}
+
 /// Runs the world for the plan's length, and writes the SVG. Returns how many frames' worth it drew: all, or none if it
 /// was stopped, which leaves no file.
 pub(super) fn run(plan: &Plan, world: &mut World, progress: &mut ProgressReporter) -> Result<u64> {
     let path = &plan.export.path;
     let size = world.size();
-    let paper = plan.export.paper.unwrap_or(if size.x < size.y { A4_PORTRAIT } else { A4_LANDSCAPE });
+    let (paper, margin) = paper_and_margin(plan.export, size)?;
     let spool = create_folder_for(path).and_then(tempfile::tempfile_in).map_err(Error::write(path))?;
-    let mut page = Page::new(paper, size, spool);
+    let mut page = Page::new(paper, margin, size, spool);
     let mut tracers = Vec::new();
     let first_clock = plan.clock_at(0);
     let last_clock = plan.clock_at(plan.total_frames - 1);
@@ -162,7 +189,7 @@ pub(super) fn run(plan: &Plan, world: &mut World, progress: &mut ProgressReporte
             let crowds = block_on(world.trace(plan.export.paths.unwrap_or(DEFAULT_AGENTS)))?;
             tracers.resize_with(crowds.len(), Tracer::default);
             for (tracer, crowd) in tracers.iter_mut().zip(&crowds) {
-                tracer.follow(&mut page, crowd, world.clock).map_err(Error::write(path))?;
+                tracer.follow(plan.export, &mut page, crowd, world.clock).map_err(Error::write(path))?;
             }
         }
         if world.clock == last_clock {

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::embedded_recipe;
 use super::output::write_whole;
+use super::print::{Border, MILLIMETRES_IN_AN_INCH};
 use crate::error::Result;
 use crate::view::Frame;
 
@@ -14,13 +15,26 @@ const CHUNK_BYTES: usize = 1 << 18;
 /// Everything in a PNG but its pixels.
 #[derive(Default)]
 pub(super) struct Header {
-    /// Width and height, in pixels.
+    /// The width and height of the picture, in pixels.
     pub size: [u32; 2],
+    /// The margin round the picture.
+    pub border: Border,
+    /// Pixels to an inch, if the file states its size in print.
+    pub dpi: Option<f64>,
     /// Whether pixels have 16 bits a channel, and not 8.
     pub is_16_bit: bool,
     /// Whether the file keeps the pixels' alpha.
     pub transparent: bool,
     pub recipe: Option<String>,
+}
+
+impl Header {
+    /// Returns the bytes that the file stores for one pixel of the border.
+    fn blank_pixel(&self) -> Vec<u8> {
+        let channels = &self.border.color[..if self.transparent { 4 } else { 3 }];
+        // Repeating a byte widens it to 16 bits.
+        channels.iter().flat_map(|&level| std::iter::repeat_n(level, if self.is_16_bit { 2 } else { 1 })).collect()
+    }
 }
 
 /// Writes a PNG of `rgba`: red, green, blue and alpha, at the header's depth, row by row from the top.
@@ -35,7 +49,12 @@ pub(super) fn write_png_in_strips<T: AsRef<[u8]>>(
     strips: impl Iterator<Item = io::Result<T>>,
 ) -> io::Result<()> {
     let [width, height] = header.size;
-    let mut encoder = png::Encoder::new(file, width, height);
+    let margin = header.border.pixels;
+    let mut encoder = png::Encoder::new(file, width + 2 * margin, height + 2 * margin);
+    encoder.set_pixel_dims(header.dpi.map(|dpi| {
+        let per_metre = (dpi * 1000.0 / MILLIMETRES_IN_AN_INCH).round() as u32;
+        png::PixelDimensions { xppu: per_metre, yppu: per_metre, unit: png::Unit::Meter }
+    }));
     encoder.set_color(if header.transparent { png::ColorType::Rgba } else { png::ColorType::Rgb });
     encoder.set_depth(if header.is_16_bit { png::BitDepth::Sixteen } else { png::BitDepth::Eight });
     encoder.set_compression(png::Compression::Fast);
@@ -47,17 +66,27 @@ pub(super) fn write_png_in_strips<T: AsRef<[u8]>>(
 
     let mut stream = writer.stream_writer_with_size(CHUNK_BYTES)?;
     let pixel_bytes = if header.is_16_bit { 8 } else { 4 };
+    let blank = header.blank_pixel();
+    let side_margin = blank.repeat(margin as usize);
+    let blank_row = blank.repeat((width + 2 * margin) as usize);
+    for _ in 0..margin {
+        stream.write_all(&blank_row)?;
+    }
     let mut stored_row = Vec::new();
     for strip in strips {
         for row in strip?.as_ref().chunks(pixel_bytes * width as usize) {
-            stored_row.clear();
+            stored_row.clone_from(&side_margin);
             match (header.transparent, header.is_16_bit) {
                 (true, _) => stored_row.extend_from_slice(row),
                 (false, true) => append_without_alpha::<8>(row, &mut stored_row),
                 (false, false) => append_without_alpha::<4>(row, &mut stored_row),
             }
+            stored_row.extend_from_slice(&side_margin);
             stream.write_all(&stored_row)?;
         }
+    }
+    for _ in 0..margin {
+        stream.write_all(&blank_row)?;
     }
     stream.finish()?;
     Ok(writer.finish()?)

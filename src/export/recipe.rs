@@ -175,7 +175,7 @@ impl Recipe {
     }
 
     /// Returns the entries that decide how the frames become a file.
-    fn encoding_entries(&self) -> [Entry; 11] {
+    fn encoding_entries(&self) -> [Entry; 14] {
         let export = &self.export;
         [
             ("ending", Some(ending_of(&export.path).into())),
@@ -188,6 +188,12 @@ impl Recipe {
             ("mute", export.mute.map(Value::from)),
             ("tile_rows", export.tile_rows.map(Value::from)),
             ("paper", export.paper.map(Value::from)),
+            ("dpi", export.dpi.map(Value::from)),
+            ("margin", export.margin.map(Value::from)),
+            (
+                "pen_widths",
+                export.pen_widths.as_ref().map(|pens| Value::List(pens.iter().map(|&pen| pen.into()).collect())),
+            ),
             ("paths", export.paths.map(Value::from)),
         ]
     }
@@ -286,6 +292,12 @@ impl Recipe {
             mute: flag("mute"),
             tile_rows: whole("tile_rows"),
             paper: table.get("paper").and_then(Value::numbers),
+            dpi: number("dpi"),
+            margin: number("margin"),
+            pen_widths: match table.get("pen_widths") {
+                Some(Value::List(pens)) => Some(pens.iter().map(Value::as_f64).collect::<Option<_>>()?),
+                _ => None,
+            },
             paths: whole("paths"),
             ..frames.clone()
         };

@@ -13,16 +13,15 @@ use super::progress::ProgressReporter;
 use super::resume::{self, ResumePoint};
 use super::sampling::{average_samples, draw_sample, to_rgba};
 use super::scratch_dir::ScratchDir;
+use super::second_run::SecondRun;
 use super::sink::Sink;
 use super::take_file::write_take_files;
 use crate::error::{Error, Result};
 use crate::gpu::block_on;
-use crate::view::{Picture, RING, Share, View};
+use crate::view::{Picture, RING, View};
 use crate::world::{Checkpoint, World};
 
 const DEFAULT_CHECKPOINT_INTERVAL: Duration = Duration::from_secs(30);
-/// The sum of a cross-fade's two weights.
-const TOTAL_FADE_WEIGHT: u32 = 1 << 15;
 
 /// What a render leaves on the disk.
 pub(super) struct Written {
@@ -40,30 +39,12 @@ enum Message {
     Checkpoint(Checkpoint),
 }
 
-/// A second copy of the run, which supplies the opening that a loop's end fades into.
-struct LoopOpening {
-    world: World,
-    view: View,
-}
-
-impl LoopOpening {
-    /// Copies `world` as it stands. Returns `None` if no frame to be rendered is in a cross-fade.
-    fn new(plan: &Plan, world: &mut World) -> Result<Option<Self>> {
-        if plan.run_frame(plan.frames.end) <= plan.total_frames {
-            return Ok(None);
-        }
-        let mut world = block_on(world.duplicate())?;
-        let view = View::new(&mut world, plan.size, plan.fit())?;
-        Ok(Some(Self { world, view }))
-    }
-}
-
 /// Steps the world, draws each frame, and sends it to the encoder's thread.
 struct RenderLoop<'a, 'b> {
     plan: &'a Plan<'a>,
     world: &'a mut World,
     view: View,
-    opening: Option<LoopOpening>,
+    second_run: Option<SecondRun>,
     progress: &'a mut ProgressReporter<'b>,
     to_encoder: SyncSender<Message>,
     /// The buffers of frames that have been encoded, to be used again.
@@ -83,12 +64,13 @@ pub(super) fn run(
 ) -> Result<Written> {
     let export = plan.export;
     let mut view = View::new(world, plan.size, plan.fit())?;
-    let opening = LoopOpening::new(plan, world)?;
+    view.handover = plan.handover(true);
+    let second_run = SecondRun::new(plan, world)?;
     let mut scratch = open_scratch(plan)?;
     let ResumePoint { next_frame, sink_state } = resume::begin(plan, world, &mut view, scratch.as_ref(), progress)?;
     let sink = Sink::open(plan, encoding, scratch.as_ref(), world, next_frame, sink_state.as_deref())?;
     write_take_files(&plan.take_files, &export.path)?;
-    progress.total_ticks = ticks_left(plan, world, opening.as_ref());
+    progress.total_ticks = ticks_left(plan, world, second_run.as_ref());
     progress.frames = next_frame - plan.frames.start;
     progress.total_frames = plan.frame_count();
 
@@ -96,7 +78,7 @@ pub(super) fn run(
     let (hand_back, spent_buffers) = mpsc::channel();
     let last_checkpoint = scratch.is_some().then(Instant::now);
     let render_loop =
-        RenderLoop { plan, world, view, opening, progress, to_encoder, spent_buffers, next_frame, last_checkpoint };
+        RenderLoop { plan, world, view, second_run, progress, to_encoder, spent_buffers, next_frame, last_checkpoint };
     let (rendered, encoded) = thread::scope(|scope| {
         let encoder = scope.spawn(|| encode(plan, sink, scratch.as_ref(), messages, hand_back));
         // The loop drops its end of the channel when it returns, which ends the encoder's thread.
@@ -131,15 +113,11 @@ fn open_scratch(plan: &Plan) -> Result<Option<ScratchDir>> {
     ScratchDir::open(&plan.export.path, plan.export.range.as_ref(), is_one_file).map(Some)
 }
 
-/// Returns how many ticks the render has yet to run, those of a loop's opening included.
-fn ticks_left(plan: &Plan, world: &World, opening: Option<&LoopOpening>) -> u64 {
+/// Returns how many ticks the render has yet to run, those of a loop's second run included.
+fn ticks_left(plan: &Plan, world: &World, second_run: Option<&SecondRun>) -> u64 {
     let last_frame = plan.frames.end.saturating_sub(1);
-    let mut ticks = plan.clock_at(plan.run_frame(last_frame)).saturating_sub(world.clock);
-    if let Some(opening) = opening {
-        let opening_end = plan.run_frame(plan.frames.end) - plan.total_frames;
-        ticks += plan.clock_at(opening_end).saturating_sub(opening.world.clock);
-    }
-    ticks
+    let own = plan.clock_at(plan.run_frame(last_frame)).saturating_sub(world.clock);
+    own + second_run.map_or(0, |second_run| second_run.ticks_left(plan))
 }
 
 /// Finishes a film, and gives it its name. If that fails once every frame is encoded, the parts are kept.
@@ -276,21 +254,13 @@ impl RenderLoop<'_, '_> {
         }
         self.send_pictures(RING - 1)?;
 
-        if let Some(opening) = &mut self.opening
-            && let Some(opening_frame) = run_frame.checked_sub(plan.total_frames)
+        if let Some(second_run) = &mut self.second_run
+            && let Some(its_frame) = plan.second_run_frame(self.next_frame)
         {
-            // A frame of the cross-fade is a weighted mean of the run's end and its opening.
-            if !self.progress.run_to(&mut opening.world, &mut opening.view, plan.clock_at(opening_frame))? {
+            if !self.progress.run_to(&mut second_run.world, &mut second_run.view, plan.clock_at(its_frame))? {
                 return Ok(());
             }
-            let composite = average_samples(plan, &mut opening.world, &mut opening.view, opening_frame, &[])?;
-            // The opening's passes are not counted in this world's readbacks.
-            block_on(opening.world.check_passes())?;
-            average_samples(plan, self.world, &mut self.view, run_frame, &[])?;
-            let total = TOTAL_FADE_WEIGHT;
-            let weight = ((opening_frame + 1) * u64::from(total) / (plan.fade_frames + 1)) as u32;
-            self.view.add_other_to_mean(self.world, &mut opening.view, Share { weight, before: 0, total })?;
-            self.view.add_to_mean(self.world, Share { weight: total - weight, before: weight, total })?;
+            let composite = second_run.draw_with(plan, self.world, &mut self.view, self.next_frame, its_frame)?;
             self.view.begin_linear(self.world, &composite)?;
         } else if plan.samples > 1 || plan.is_16_bit || plan.transparent {
             let composite = average_samples(plan, self.world, &mut self.view, run_frame, &[])?;

@@ -30,7 +30,9 @@ fn signature(plan: &Plan, recipe: &Recipe) -> String {
     let alpha = export.alpha.unwrap_or_default();
     let mute = export.mute.unwrap_or_default();
     let ceiling = export.max_bitrate.map(|megabits| format!(" {megabits}")).unwrap_or_default();
-    sha256(format!("{identity} {format:?} {frames:?} {quality} {is_16_bit} {alpha:?} {mute}{ceiling}").as_bytes())
+    let print = export.dpi.map(|dpi| format!(" {dpi} dpi {}", plan.border.pixels)).unwrap_or_default();
+    let settings = format!("{format:?} {frames:?} {quality} {is_16_bit} {alpha:?} {mute}{ceiling}{print}");
+    sha256(format!("{identity} {settings}").as_bytes())
 }
 
 /// Saves the checkpoint that `--resume` goes on from. `sink_state` is from when the sink paused before `next_frame`.

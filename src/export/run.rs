@@ -39,6 +39,9 @@ impl Export {
         let export = self.with_inherited_encoding();
         let plan = Plan::new(&export, world)?;
         check_ffmpeg(&plan, world)?;
+        if plan.format == Format::Plot {
+            plot::paper_and_margin(&export, world.size())?;
+        }
         check_tiles(&plan, world)
     }
 
@@ -69,7 +72,7 @@ impl Export {
         let Written { frames, resumable } = written?;
         Ok(Exported {
             frames,
-            size: plan.size,
+            size: plan.outer_size(),
             stopped: progress.stopped,
             resumable,
             audit,

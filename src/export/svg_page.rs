@@ -11,10 +11,6 @@ use glam::DVec2;
 use super::pens::Pen;
 use crate::scene::escaped;
 
-/// The blank border of the page, in millimetres.
-const MARGIN: f64 = 10.0;
-/// The width of a line, in millimetres.
-const PEN_WIDTH: f64 = 0.3;
 /// How far a simplified line may stray from the points that it was given, in millimetres.
 const TOLERANCE: f64 = 0.02;
 /// The length of a dot, in millimetres. Plotters skip a line that has none.
@@ -40,7 +36,7 @@ pub(super) struct Page {
     /// Width and height, in millimetres.
     paper: [f64; 2],
     /// Millimetres to a point of the world.
-    scale: f64,
+    pub scale: f64,
     /// Where the world's origin is on the paper, in millimetres.
     origin: DVec2,
     layers: BTreeMap<Pen, Layer>,
@@ -68,9 +64,9 @@ fn simplify(points: &[DVec2], kept: &mut Vec<DVec2>) {
 }
 
 impl Page {
-    /// Returns a blank page. `paper` is in millimetres, `world_size` is in points, and `spool` is an empty file.
-    pub(super) fn new(paper: [f64; 2], world_size: DVec2, spool: File) -> Self {
-        let scale = ((DVec2::from(paper) - 2.0 * MARGIN) / world_size).min_element();
+    /// Returns a blank page. `paper` and `margin` are in millimetres, `world_size` is in points, and `spool` is an empty file.
+    pub(super) fn new(paper: [f64; 2], margin: f64, world_size: DVec2, spool: File) -> Self {
+        let scale = ((DVec2::from(paper) - 2.0 * margin) / world_size).min_element();
         let origin = (DVec2::from(paper) - world_size * scale) / 2.0;
         Self { paper, scale, origin, layers: BTreeMap::new(), spool }
     }
@@ -117,7 +113,7 @@ impl Page {
     /// Returns what would disappoint whoever plots the page, as the rest of a sentence that starts with the file's
     /// name.
     pub(super) fn warning(&self) -> Option<String> {
-        let is_white = |pen: &Pen| pen.iter().all(|&level| level >= WHITE_LEVEL);
+        let is_white = |pen: &Pen| pen.ink.iter().all(|&level| level >= WHITE_LEVEL);
         let layers = self.layers.len();
         if layers == 0 {
             Some("is empty, since there was no agent to trace, or none that had a colour".into())
@@ -125,7 +121,7 @@ impl Page {
             Some("has only white lines, which show on dark paper alone".into())
         } else if layers > MANY_LAYERS {
             Some(format!(
-                "has {layers} layers, one for each colour; for fewer pens, give a colour's curve `ease = \"step\"`"
+                "has {layers} layers, one for each colour and width; for fewer pens, give a colour's curve `ease = \"step\"`"
             ))
         } else {
             None
@@ -141,10 +137,15 @@ impl Page {
         writeln!(file, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
         writeln!(file, r#"<svg {namespaces} width="{width}mm" height="{height}mm" viewBox="0 0 {width} {height}">"#)?;
         writeln!(file, "<metadata>{}</metadata>", escaped(recipe))?;
-        for (([red, green, blue], layer), number) in self.layers.iter().zip(1..) {
+        let widths: Vec<f64> = self.layers.keys().map(|pen| pen.width()).collect();
+        let has_many_widths = widths.iter().any(|&width| width != widths[0]);
+        for ((pen, layer), number) in self.layers.iter().zip(1..) {
+            let [red, green, blue] = pen.ink;
+            let width = pen.width();
             let color = format!("#{red:02x}{green:02x}{blue:02x}");
-            let name = format!(r#"id="layer{number}" inkscape:groupmode="layer" inkscape:label="{number} {color}""#);
-            writeln!(file, r#"<g {name} stroke="{color}" stroke-width="{PEN_WIDTH}" {style}>"#)?;
+            let label = if has_many_widths { format!("{color} {width} mm") } else { color.clone() };
+            let name = format!(r#"id="layer{number}" inkscape:groupmode="layer" inkscape:label="{number} {label}""#);
+            writeln!(file, r#"<g {name} stroke="{color}" stroke-width="{width}" {style}>"#)?;
             for bytes in &layer.spooled {
                 self.spool.seek(SeekFrom::Start(bytes.start))?;
                 io::copy(&mut (&self.spool).take(bytes.end - bytes.start), file)?;

@@ -35,7 +35,7 @@ pub(super) fn strips(plan: &Plan, world: &World) -> Option<Vec<Range<u32>>> {
 
 /// Refuses the options that a still in these `strips` cannot have.
 pub(super) fn check(plan: &Plan, strips: &[Range<u32>]) -> Result<()> {
-    if plan.export.uses_checkpoints() || plan.fade_frames > 0 {
+    if plan.export.uses_checkpoints() || plan.fade_frames > 0 || plan.second_run_frame(plan.frames.start).is_some() {
         return Err(Error::input(format!(
             "this still is drawn in {} tiles, so it takes no checkpoint and no loop",
             strips.len()
@@ -60,6 +60,7 @@ impl StripRenderer<'_, '_> {
         self.world.restore(&self.start)?;
         let mut view = View::of_rows(self.world, self.plan.size, self.plan.fit(), rows.clone())?;
         view.lens_override = self.fixed_camera;
+        view.handover = self.plan.handover(true);
         let still_clock = self.plan.clock_at(self.plan.frames.start);
         let goes_on = self.progress.run_to(self.world, &mut view, still_clock)? && self.progress.report();
         Ok(goes_on.then_some(view))

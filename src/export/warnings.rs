@@ -4,13 +4,19 @@ use super::format::Format;
 use super::h264;
 use super::options::Export;
 use super::plan::Plan;
+use super::print::paper_in_pixels;
+use super::seam::{Transition, frames_in_lap, is_whole_laps};
 use crate::world::World;
+
+/// The share of a frame by which a loop's seam can be early or late, and not be noticed.
+const UNSEEN_SLIP: f64 = 0.05;
 
 /// Returns the world's own warnings, and then those about exporting it by this plan.
 pub(super) fn initial_warnings(plan: &Plan, world: &World) -> Vec<String> {
     let export = plan.export;
     let mut warnings = world.warnings();
     warnings.extend(ignored_settings(plan, world));
+    warnings.extend(loop_warning(plan, world));
 
     // Nobody expects sound of a still or an SVG.
     if export.has_sound(world) && !matches!(plan.format, Format::Ffmpeg { .. } | Format::Still | Format::Plot) {
@@ -36,6 +42,23 @@ pub(super) fn initial_warnings(plan: &Plan, world: &World) -> Vec<String> {
     warnings
 }
 
+/// Returns a warning if the film of a scene with a `world.loop` will not close cleanly.
+fn loop_warning(plan: &Plan, world: &World) -> Option<String> {
+    let lap = frames_in_lap(world, plan.rate).filter(|_| !matches!(plan.format, Format::Still | Format::Plot))?;
+    let frames = plan.total_frames;
+    if !is_whole_laps(world, plan.rate, frames) {
+        let warning = format!("a lap of `world.loop` is {lap:.0} frames, so a film of {frames} will not loop");
+        return (plan.fade_frames == 0).then_some(warning);
+    }
+    if let Some(Transition::Dissolve(why)) = plan.seam.map(|seam| seam.transition) {
+        return Some(format!("this loop closes by a dissolve of the whole picture, since {why}"));
+    }
+    let spare_frames = frames as f64 - lap * (frames as f64 / lap).round();
+    (spare_frames.abs() > UNSEEN_SLIP).then(|| {
+        format!("a lap of `world.loop` is {lap:.2} frames, so the seam slips by {:.2} of a frame", spare_frames.abs())
+    })
+}
+
 /// Returns a warning for each setting that is valid, but has no effect on this export. Settings that came with a recipe
 /// were not asked for now, and get none.
 fn ignored_settings(plan: &Plan, world: &World) -> Vec<String> {
@@ -44,6 +67,8 @@ fn ignored_settings(plan: &Plan, world: &World) -> Vec<String> {
     let original = export.original.as_deref().unwrap_or(&defaults);
     let is_plot = *format == Format::Plot;
     let has_sound = world.scene.timing.sound.is_some();
+    let sizes_png = paper_in_pixels(export, format).is_some();
+    let closes_itself = plan.fade_frames == 0 && plan.seam.is_none();
     let on_format = "on this format";
     let on_plot = "on an SVG, which shows the whole world on its `--paper`";
     let off_plot = "except on an SVG";
@@ -58,10 +83,18 @@ fn ignored_settings(plan: &Plan, world: &World) -> Vec<String> {
         ("--quality", is_set!(quality) && !format.has_quality(), on_format),
         ("--depth", is_set!(depth) && export.depth == Some(8) && !format.is_png(), on_format),
         ("--paths", is_set!(paths) && !is_plot, off_plot),
-        ("--paper", is_set!(paper) && !is_plot, off_plot),
+        ("--pen-widths", is_set!(pen_widths) && !is_plot, off_plot),
+        (
+            "--paper",
+            is_set!(paper) && !is_plot && !sizes_png,
+            "except on an SVG, or on a PNG with `--dpi` and no `--size`",
+        ),
+        ("--dpi", is_set!(dpi) && !format.is_png(), "except on a PNG"),
+        ("--margin", is_set!(margin) && !is_plot && !format.is_png(), "except on an SVG or a PNG"),
+        ("--loop", closes_itself && export.cross_fade != original.cross_fade, "on a scene that loops by itself"),
         ("--size", is_set!(size) && is_plot, on_plot),
         ("--fit", is_set!(fit) && is_plot, on_plot),
-        ("--fit", is_set!(fit) && !is_plot && export.size.is_none(), "without `--size`"),
+        ("--fit", is_set!(fit) && !is_plot && export.size.is_none() && !sizes_png, "without `--size`"),
         ("--alpha", is_set!(alpha) && is_plot, on_format),
         ("--alpha", is_set!(alpha) && !is_plot && !plan.transparent, "without a transparent background"),
         ("--mute", is_set!(mute) && export.mute == Some(true) && !has_sound, "on a scene with no sound"),

@@ -187,6 +187,12 @@ impl CpuCanvases {
         self.small = bloom_sums.map(|(bloom, sums)| bloom.means(sums));
     }
 
+    /// Drops bloom's small image, since the frame's light has changed.
+    #[cfg(feature = "export")]
+    pub(super) fn forget_bloom(&mut self) {
+        self.small = None;
+    }
+
     /// Replaces the canvas of one `side` with these `layers`.
     fn draw_layers(&mut self, side: Side, layers: &[LayerDrawing]) {
         let canvas = &mut self.layers[side as usize];

@@ -20,6 +20,18 @@ pub(crate) struct Handover {
     pub arrives: bool,
 }
 
+impl Handover {
+    /// Returns how far it has got, from 0 to 1, when `until` of the last tick of `world` has passed.
+    fn progress(self, world: &World, until: f64) -> f64 {
+        ((world.clock as f64 - 1.0 + until - self.begins as f64) / self.ticks).clamp(0.0, 1.0)
+    }
+
+    /// Returns how much of this view's run shows then.
+    pub(super) fn presence(self, world: &World, until: f64) -> f64 {
+        if self.arrives { self.progress(world, until) } else { 1.0 - self.progress(world, until) }
+    }
+}
+
 /// Returns the drawings that show `part` of a tick. A ribbon that differs from its head is drawn on its own, first.
 pub(super) fn parts_to_draw(flock: &FlockSettings, part: TickPart) -> Vec<TickPart> {
     let is_one_mark = flock.sprite.is(Sprite::Fish) || (flock.sprite.is(Sprite::Dot) && flock.trail_width == 1.0);
@@ -41,11 +53,11 @@ impl View {
         tick_part: TickPart,
     ) -> Drawing<'a> {
         let flock = &world.scene.flocks[index];
-        let handed_over = |Handover { begins, ticks, arrives }| {
-            let share = ((world.clock as f64 - 1.0 + tick_part.until - begins as f64) / ticks).clamp(0.0, 1.0);
-            // A flock that closes by itself is the same in both runs, so it stays with the first.
-            let share = if flock.closure == Closure::Closes { 0.0 } else { share };
-            (arrives || share > 0.0).then_some(HandedOver { share, arrives })
+        let handed_over = |handover: Handover| {
+            // A flock that closes by itself is the same in both runs, so the film's own run has it throughout.
+            let share = if flock.closure == Closure::Closes { 1.0 } else { handover.progress(world, tick_part.until) };
+            let is_whole = share == f64::from(handover.arrives);
+            (!is_whole).then_some(HandedOver { share, arrives: handover.arrives })
         };
         Drawing {
             scene: &world.scene,
@@ -83,8 +95,8 @@ impl View {
             let whole = self.drawing(world, flock, projection, tick_part);
             let settings = &whole.flock.settings;
             let parts = parts_to_draw(settings, tick_part);
-            let has_not_arrived = whole.handed_over.is_some_and(|handed| handed.arrives && handed.share == 0.0);
-            if parts.is_empty() || has_not_arrived {
+            let is_absent = whole.handed_over.is_some_and(|handed| handed.share == f64::from(!handed.arrives));
+            if parts.is_empty() || is_absent {
                 continue;
             }
             let tables = self.tables_for(flock, &whole, world.revision);

@@ -1,7 +1,8 @@
 //! Closing a loop by handing its agents over one by one. The shaders' part is `shaders/view/join.wgsl`.
 //!
-//! Two runs are drawn: the loop's end, and its start. Each agent fades out of the one as the same id fades into the other,
-//! at a moment of its own. The two views' canvases are then joined, before bloom and tone. So nothing ever shows double.
+//! Two runs are drawn: the loop's end, and its start. Each agent of the one fades out, and each of the other fades in, at a
+//! moment of its own. So the frame has as many agents as ever, and almost all are at full strength. The two views'
+//! canvases are then joined, before bloom and tone.
 
 use rayon::prelude::*;
 
@@ -31,6 +32,7 @@ impl View {
                 (RenderTarget::Cpu { canvases, .. }, Canvases::Cpu(other)) => {
                     let pairs = canvases.pixels_mut(frame).par_iter_mut().zip(&*other.pixels_mut(frame));
                     pairs.for_each(|(own, &other)| *own = joined(blend, *own, other));
+                    canvases.forget_bloom();
                 }
                 (RenderTarget::Gpu { canvases, stream, .. }, Canvases::Gpu(other)) => {
                     canvases.join(stream, blend, other)?

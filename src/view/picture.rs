@@ -363,7 +363,7 @@ impl View {
             }
         }
 
-        self.draw_scents(world, &projection);
+        self.draw_scents(world, &projection, until);
         let seconds = (world.clock as f64 - 1.0 + until) / f64::from(world.tick_rate());
         let tick_part = TickPart { until, head: true, seconds, ribbon };
         self.draw_agents(world, &projection, Canvas::Frame, tick_part).await?;
@@ -402,7 +402,7 @@ impl View {
 
     /// Brings the canvases of layers up to date, for the moment `until` of the way through the last tick.
     async fn draw_layers(&mut self, world: &mut World, projection: &Projection, until: f64) -> Result<()> {
-        let is_composited = !self.handover.is_some_and(|handover| handover.arrives);
+        let is_composited = self.handover.is_none_or(|handover| handover.arrives);
         for side in Side::BOTH {
             if !is_composited || !side.is_used(&world.scene) {
                 continue;
@@ -418,9 +418,11 @@ impl View {
     }
 
     /// Draws every visible layer of scent onto the frame's light.
-    fn draw_scents(&mut self, world: &World, projection: &Projection) {
+    fn draw_scents(&mut self, world: &World, projection: &Projection, until: f64) {
+        let presence = self.handover.map_or(1.0, |handover| handover.presence(world, until));
         for (index, scent) in world.scene.scents.iter().enumerate() {
             let ScentSettings { ref palette, brightness, level, cells, .. } = scent.settings;
+            let brightness = brightness * presence;
             if brightness > 0.0 {
                 let color_map = ColorMap { palette, brightness, level, crisp: false };
                 let glow = Box::new(Glow::new(&color_map, world.scene.world.size.into(), cells, projection));

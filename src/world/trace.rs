@@ -77,6 +77,7 @@ impl World {
         };
         let things = [
             ("terrain", has_cells),
+            ("layers", !self.scene.layers.is_empty()),
             ("scent", self.scene.scents.iter().any(|scent| scent.settings.brightness > 0.0)),
             ("nests, food and pheromone", !self.scene.colonies.ants.is_empty()),
             ("depots", !self.scene.colonies.depots.is_empty()),
@@ -129,7 +130,8 @@ impl World {
                 _ if has_bands => appearance.color,
                 _ => palette_color(settings, &agent, attributes),
             };
-            let width = Some(settings.size * settings.trail_width * appearance.growth);
+            let share = if settings.trail_width > 0.0 { settings.trail_width } else { 1.0 };
+            let width = Some(settings.size * share * appearance.growth);
             let is_new = self.scene.flocks[flock].directed && attributes.age == 0;
             Traced { id: body.id, position: agent.position, color, width, is_new }
         };

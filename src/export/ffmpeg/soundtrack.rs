@@ -17,6 +17,10 @@ pub(super) struct Soundtrack {
     seconds: f64,
     /// How far into the file time 0 is, in seconds.
     start: f64,
+    /// Samples in a second.
+    rate: u32,
+    /// The seconds after which the sound starts again, in a scene with a `world.loop`.
+    lap: Option<f64>,
 }
 
 impl Soundtrack {
@@ -24,7 +28,13 @@ impl Soundtrack {
     pub(super) fn of(plan: &Plan, world: &World) -> Option<Self> {
         let timing = &world.scene.timing;
         let sound = timing.sound.as_ref().filter(|_| plan.export.has_sound(world))?;
-        Some(Self { file: sound.file.clone(), seconds: sound.seconds(), start: timing.settings.start })
+        Some(Self {
+            file: sound.file.clone(),
+            seconds: sound.seconds(),
+            start: timing.settings.start,
+            rate: sound.rate,
+            lap: timing.loop_ticks.map(|ticks| ticks as f64 / timing.tick_rate),
+        })
     }
 
     /// Returns how many seconds into the file a run frame is.
@@ -37,12 +47,29 @@ impl Soundtrack {
     fn trim_filters(&self, plan: &Plan, frames: &Range<u64>) -> String {
         let start = self.time_of(plan, frames.start);
         let seconds = (frames.end - frames.start) as f64 / plan.rate.as_f64();
-        format!("apad,atrim=start={start:.6}:duration={seconds:.6},asetpts=PTS-STARTPTS")
+        let Some(lap) = self.lap else {
+            return format!("apad,atrim=start={start:.6}:duration={seconds:.6},asetpts=PTS-STARTPTS");
+        };
+        let in_lap = (start - self.start) % lap;
+        format!("{},atrim=start={in_lap:.6}:duration={seconds:.6},asetpts=PTS-STARTPTS", self.repeat_filters(lap))
+    }
+
+    /// Returns the filters that cut out a `lap` of so many seconds from time 0, and repeat it for ever.
+    fn repeat_filters(&self, lap: f64) -> String {
+        let Self { start, rate, .. } = *self;
+        let [first, samples] = [start, lap].map(|seconds| (seconds * f64::from(rate)).round() as u64);
+        let end = first + samples;
+        let mut filters = format!("aresample={rate},apad,atrim=start_sample={first}:end_sample={end},asetpts=N/SR/TB");
+        if start > 0.0 || self.seconds > lap + SPLICE_SECONDS {
+            let last = (lap - SPLICE_SECONDS).max(0.0);
+            filters += &format!(",afade=in:d={SPLICE_SECONDS},afade=out:st={last:.6}:d={SPLICE_SECONDS}");
+        }
+        format!("{filters},aloop=loop=-1:size={samples},asetpts=N/SR/TB")
     }
 
     /// Returns ffmpeg's arguments that add the sound, from a file called `sound`, to a film of so many `frames`.
     ///
-    /// A loop starts part of the way into the run, and its end fades into what it skipped. The sound goes back to
+    /// A cross-faded loop starts part of the way into the run, and its end fades into what it skipped. The sound goes back to
     /// its start as that fade begins, so the loop holds all of it, in step with the picture.
     pub(super) fn arguments(&self, plan: &Plan, frames: u64) -> String {
         let run = plan.run_frame(plan.frames.start)..plan.run_frame(plan.frames.start + frames);
