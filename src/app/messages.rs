@@ -7,6 +7,7 @@ use std::time::Instant;
 
 use glam::DVec2;
 
+use super::keyframes::Keyframes;
 use super::overlay::Overlay;
 use super::selection::Selection;
 use crate::{Command, Parameter, Stats, Value};
@@ -24,6 +25,8 @@ pub(super) enum Request {
     Apply(Command),
     /// Sets the parameter at a path, as a change to the scene that Save writes.
     Edit(String, Value),
+    /// Does the same with an edit of keyframes, which changes the past too: the run is made again up to its tick.
+    EditKeyframes(String, Value),
     /// Reports the point that the pointer has moved to.
     Pointer(DVec2),
     /// Turns on this behaviour in every flock, with this point as its target, until `Release`.
@@ -89,6 +92,7 @@ pub(super) struct Setting {
     pub initial: Value,
     /// The curve that the parameter follows, as it was written.
     pub curve: Option<Value>,
+    pub keyframes: Keyframes,
 }
 
 /// Converts between the world's points and the picture's pixels.
@@ -98,15 +102,27 @@ pub(super) struct Mapping {
     pub origin: DVec2,
     /// Pixels in a point.
     pub scale: f64,
+    /// The unit vector along which the world's x axis lies in the picture.
+    pub x_axis: DVec2,
 }
 
 impl Mapping {
     pub(super) fn point(&self, pixel: DVec2) -> DVec2 {
-        (pixel - self.origin) / self.scale
+        let offset = pixel - self.origin;
+        DVec2::new(offset.dot(self.x_axis), offset.dot(self.x_axis.perp())) / self.scale
     }
 
     pub(super) fn pixel(&self, point: DVec2) -> DVec2 {
-        self.origin + point * self.scale
+        self.origin + self.x_axis.rotate(point * self.scale)
+    }
+
+    /// Returns the least and the greatest corner of the box round all the points that a picture of `size` shows.
+    pub(super) fn visible(&self, size: DVec2) -> [DVec2; 2] {
+        let corners = [DVec2::ZERO, size.with_x(0.0), size.with_y(0.0), size].map(|pixel| self.point(pixel));
+        [
+            corners.into_iter().fold(DVec2::INFINITY, DVec2::min),
+            corners.into_iter().fold(DVec2::NEG_INFINITY, DVec2::max),
+        ]
     }
 }
 

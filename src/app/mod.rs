@@ -10,6 +10,7 @@ mod document;
 mod each_tick;
 mod engine;
 mod input_queue;
+mod keyframes;
 mod messages;
 mod options;
 mod overlay;

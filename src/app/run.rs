@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 
 use super::each_tick::{EachTick, call_each_tick};
+use super::keyframes::Keyframes;
 use super::messages::{Setting, WAVEFORM_RATE, WorldInfo};
 use super::recorder::Recorder;
 use super::timeline::Timeline;
@@ -117,7 +118,9 @@ impl Run {
             let value = self.world.get(&path).ok()?;
             let initial = self.initial_values.get(&path)?.clone();
             let curve = self.world.curve(&path);
-            Some(Setting { path, parameter, value, initial, curve })
+            let timing = &self.world.scene.timing;
+            let keyframes = Keyframes::of(curve.as_ref(), timing.tick_rate, |time| timing.seconds(time).ok());
+            Some(Setting { path, parameter, value, initial, curve, keyframes })
         };
         self.world.paths().into_iter().filter_map(setting).collect()
     }

@@ -60,16 +60,16 @@ pub(super) fn frame_size(view: &View) -> DVec2 {
 /// Returns where the world lies in the view's frame.
 pub(super) fn mapping(view: &View, world: &World) -> Mapping {
     let origin = view.pixel_of(world, [0, 0]);
-    let far_corner = view.pixel_of(world, world.size());
-    Mapping { origin, scale: (far_corner - origin).x / world.size().x }
+    let top_edge = view.pixel_of(world, world.size().with_y(0.0)) - origin;
+    Mapping { origin, scale: top_edge.length() / world.size().x, x_axis: top_edge / top_edge.length() }
 }
 
 /// Returns whether the view shows all of the world, to within a pixel.
 fn shows_whole_world(view: &View, world: &World) -> bool {
     let mapping = mapping(view, world);
-    let margin_before = mapping.origin;
-    let margin_after = frame_size(view) - mapping.pixel(world.size());
-    margin_before.min_element() > -1.0 && margin_after.min_element() > -1.0
+    let size = world.size();
+    let is_shown = |pixel: DVec2| pixel.min(frame_size(view) - pixel).min_element() > -1.0;
+    [DVec2::ZERO, size.with_x(0.0), size.with_y(0.0), size].into_iter().all(|corner| is_shown(mapping.pixel(corner)))
 }
 
 /// Composites a pixel with straight alpha over black.

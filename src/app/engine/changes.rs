@@ -22,6 +22,17 @@ impl Engine {
         outcome
     }
 
+    /// Sets a parameter's keyframes in the document, and winds a new run of that to the present tick. So the window shows
+    /// what a render of the saved scene will.
+    pub(super) fn edit_keyframes(&mut self, path: &str, curve: Value) -> Result<()> {
+        let tick = self.run.world.tick();
+        let mut document = self.document.clone();
+        document.edit(path, curve)?;
+        self.switch_to(document, None)?;
+        self.seek_target = Some(tick);
+        Ok(())
+    }
+
     /// Reloads the scene, if any of its files has changed.
     pub(super) fn reload(&mut self) -> Result<()> {
         let Some(Reloaded { document, assets_changed }) = self.document.reload()? else { return Ok(()) };

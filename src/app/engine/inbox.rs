@@ -13,6 +13,7 @@ fn acts_on_a_tick(request: &Request) -> bool {
         request,
         Request::Apply(_)
             | Request::Edit(..)
+            | Request::EditKeyframes(..)
             | Request::Hold(..)
             | Request::Release
             | Request::KeepView

@@ -3,8 +3,6 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use glam::DVec2;
-
 use super::Engine;
 use crate::Result;
 use crate::app::overlay::Overlay;
@@ -27,7 +25,7 @@ impl Engine {
         let minimap = self.viewport.draw_minimap(view, world, is_still)?;
 
         let mapping = mapping(view, world);
-        let visible = [mapping.point(DVec2::ZERO), mapping.point(frame_size(view))];
+        let visible = mapping.visible(frame_size(view));
         let pointer = self.pointer.unwrap_or(world.size() / 2.0);
         let overlay = Overlay::compute(world, &self.selection, visible, self.viewport.followed.as_ref(), pointer);
 

@@ -14,7 +14,9 @@ impl Engine {
         for request in self.inbox.take_all() {
             // Errors are ignored: a change that the scene refuses would not have been kept anyway.
             match request {
-                Request::Edit(path, value) => _ = self.document.edit(&path, value),
+                Request::Edit(path, value) | Request::EditKeyframes(path, value) => {
+                    _ = self.document.edit(&path, value)
+                }
                 Request::Apply(_) | Request::KeepView => _ = self.handle(request),
                 _ => {}
             }

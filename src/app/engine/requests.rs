@@ -56,6 +56,7 @@ impl Engine {
             Request::Resize(size) => self.resize(size)?,
             Request::Apply(command) => self.apply(command)?,
             Request::Edit(path, value) => self.edit(path, value)?,
+            Request::EditKeyframes(path, curve) => self.edit_keyframes(&path, curve)?,
             Request::Pointer(point) => self.pointer = Some(point.clamp(DVec2::ZERO, self.run.world.size())),
             Request::Hold(behaviour, target) => self.hold(behaviour, target)?,
             Request::Release => self.release()?,
@@ -160,6 +161,10 @@ impl Engine {
         let framing = Framing::of(&self.run.view, &self.run.world);
         self.edit("camera.position".into(), framing.position.to_array().into())?;
         self.edit("camera.zoom".into(), framing.zoom.into())?;
+        // The user's own view is upright.
+        if self.viewport.framing.is_some() && self.run.world.scene.camera_turns() {
+            self.edit("camera.angle".into(), 0.into())?;
+        }
         self.viewport.framing = None;
         self.viewport.followed = None;
         Ok(())

@@ -69,6 +69,8 @@ pub(in crate::app) struct Controls {
     pub(super) search: String,
     /// Set to clear the search box, and give it the focus.
     pub(super) starts_search: bool,
+    /// The path of the parameter whose keyframes can be edited. It is empty if none has been chosen.
+    pub(super) chosen_path: String,
     /// The panel's drafts, by path.
     pub(super) drafts: HashMap<String, Draft>,
     /// The picture's size that was last sent to the engine, in pixels. Zero before the first.
@@ -100,6 +102,7 @@ impl Controls {
             export_options: ExportOptions { side: 1920, suffix: ".mp4" },
             search: String::new(),
             starts_search: false,
+            chosen_path: String::new(),
             drafts: HashMap::new(),
             picture_size: [0; 2],
             paused: false,

@@ -51,6 +51,8 @@ impl Controls {
         }
         match key {
             Key::F11 => self.toggles_full_screen = true,
+            Key::K => self.add_keyframe(status),
+            Key::Delete | Key::Backspace => self.delete_keyframe(status),
             Key::H => self.hidden = !self.hidden,
             Key::O => self.select_next_layer(status),
             _ => self.tool = Tool::for_key(key, &status.info).unwrap_or(self.tool),

@@ -3,12 +3,14 @@
 
 mod controls;
 mod inspector;
+mod keyframe_lane;
 mod keys;
 mod overlay_painter;
 mod panel;
 mod picture;
 mod strokes;
 mod theme;
+mod time_axis;
 mod toolbar;
 mod tools;
 mod transform;

@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 use std::sync::Arc;
 
-use egui::{Color32, Painter, Rect, Stroke, TextureHandle, TextureOptions};
+use egui::{Color32, Mesh, Painter, Stroke, TextureHandle, TextureOptions};
 use glam::DVec2;
 
 use super::theme::ACCENT;
@@ -46,16 +46,25 @@ impl OverlayPainter {
 }
 
 fn paint_grid(painter: &Painter, grid: &CellImage, texture: &TextureHandle, transform: &Transform) {
-    let rect = Rect::from_min_max(transform.on_screen(grid.corners[0]), transform.on_screen(grid.corners[1]));
-    painter.image(texture.id(), rect, FULL_UV, Color32::WHITE);
-    let cell_size = rect.size() / texture.resolution_vec2();
-    if grid.ruled && cell_size.x >= MIN_RULED_WIDTH {
+    let [low, high] = grid.corners;
+    // Finds a place in the grid, from 0 to 1 on each axis. The camera may have turned it.
+    let on_screen = |x: f64, y: f64| transform.on_screen(low + (high - low) * DVec2::new(x, y));
+    let mut mesh = Mesh::with_texture(texture.id());
+    mesh.add_rect_with_uv(FULL_UV, FULL_UV, Color32::WHITE);
+    for vertex in &mut mesh.vertices {
+        vertex.pos = on_screen(vertex.uv.x.into(), vertex.uv.y.into());
+    }
+    painter.add(mesh);
+
+    let [columns, rows] = [grid.image.width(), grid.image.height()];
+    let cell_width = on_screen(0.0, 0.0).distance(on_screen(1.0, 0.0)) / columns as f32;
+    if grid.ruled && cell_width >= MIN_RULED_WIDTH {
         let hairline = Stroke::new(1.0, Color32::from_white_alpha(34));
-        for column in 0..=grid.image.width() {
-            painter.vline(rect.left() + column as f32 * cell_size.x, rect.y_range(), hairline);
+        for x in (0..=columns).map(|column| column as f64 / columns as f64) {
+            painter.line_segment([on_screen(x, 0.0), on_screen(x, 1.0)], hairline);
         }
-        for row in 0..=grid.image.height() {
-            painter.hline(rect.x_range(), rect.top() + row as f32 * cell_size.y, hairline);
+        for y in (0..=rows).map(|row| row as f64 / rows as f64) {
+            painter.line_segment([on_screen(0.0, y), on_screen(1.0, y)], hairline);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The panel at the side: every parameter of the scene, by table.
 
-use egui::{Align, CollapsingHeader, Id, Label, Layout, RichText, ScrollArea, TextEdit, Ui, vec2};
+use egui::{Align, CollapsingHeader, Id, Label, Layout, RichText, ScrollArea, Sense, TextEdit, Ui, vec2};
 
 use super::controls::{Controls, Draft};
 use super::theme::{ACCENT, FAINT, TEXT};
@@ -26,8 +26,8 @@ fn table_of(setting: &Setting) -> &str {
 }
 
 /// Shows a parameter's name, with its help as a tooltip. The name is in the accent colour if the parameter follows a
-/// curve, and faint if its value turns it off.
-fn name_label(ui: &mut Ui, setting: &Setting, value: &Value) {
+/// curve, and faint if its value turns it off. That of the chosen parameter is underlined. Returns whether it was clicked.
+fn name_label(ui: &mut Ui, setting: &Setting, value: &Value, is_chosen: bool) -> bool {
     let (_, key) = split_path(setting);
     let name = key.trim_start_matches("params.").replace('_', " ");
     let is_off = value.as_f64() == Some(0.0) || value.as_str() == Some("");
@@ -36,18 +36,25 @@ fn name_label(ui: &mut Ui, setting: &Setting, value: &Value) {
         None if is_off => FAINT,
         None => TEXT,
     };
+    let text = RichText::new(name).color(color);
+    let text = if is_chosen { text.underline() } else { text };
     let label = ui.allocate_ui_with_layout(vec2(NAME_WIDTH, 22.0), Layout::left_to_right(Align::Center), |ui| {
         ui.set_min_width(NAME_WIDTH);
-        ui.add(Label::new(RichText::new(name).color(color)).truncate().show_tooltip_when_elided(false))
+        ui.add(Label::new(text).sense(Sense::CLICK).truncate().show_tooltip_when_elided(false))
     });
-    label.inner.on_hover_ui(|ui| {
+    let label = label.inner.on_hover_ui(|ui| {
         ui.monospace(&setting.path);
         ui.label(setting.parameter.help());
         ui.label(RichText::new(format!("Takes {}.", setting.parameter.accepts())).color(FAINT));
         if let Some(curve) = &setting.curve {
-            ui.label(RichText::new(format!("It follows {curve}. Changing it ends that.")).color(ACCENT));
+            let effect = if is_chosen && !setting.keyframes.is_empty() { "sets a keyframe" } else { "ends that" };
+            ui.label(RichText::new(format!("It follows {curve}. Changing it {effect}.")).color(ACCENT));
+        }
+        if setting.parameter.allows_curves() && !is_chosen {
+            ui.label(RichText::new("Click to edit its keyframes on the timeline.").color(FAINT));
         }
     });
+    label.clicked()
 }
 
 fn unit_label(ui: &mut Ui, unit: &str) {
@@ -76,7 +83,9 @@ impl Controls {
                 // A search has headers of its own, so that opening them leaves the usual ones as they were.
                 let header =
                     CollapsingHeader::new(RichText::new(heading).strong()).id_salt((heading, query.is_empty()));
-                header.default_open(is_first_flock || !query.is_empty()).show(ui, |ui| self.table(ui, table));
+                header
+                    .default_open(is_first_flock || !query.is_empty())
+                    .show(ui, |ui| self.table(ui, table, status.tick));
             }
         });
     }
@@ -98,38 +107,49 @@ impl Controls {
     }
 
     /// Shows a table's live parameters, and then those whose change rebuilds the world.
-    fn table(&mut self, ui: &mut Ui, settings: &[&Setting]) {
+    fn table(&mut self, ui: &mut Ui, settings: &[&Setting], tick: u64) {
         let (live, fixed): (Vec<&Setting>, Vec<_>) = settings.iter().partition(|setting| setting.parameter.is_live());
         for setting in live {
-            self.row(ui, setting);
+            self.row(ui, setting, tick);
         }
         if !fixed.is_empty() {
             ui.add_space(2.0);
             ui.label(RichText::new("Changing these starts the world again").small().color(FAINT));
         }
         for setting in fixed {
-            self.row(ui, setting);
+            self.row(ui, setting, tick);
         }
     }
 
-    /// Shows one parameter, and sends any change to it.
-    fn row(&mut self, ui: &mut Ui, setting: &Setting) {
+    /// Shows one parameter, and sends any change to it. If it is the chosen one and has keyframes, a change sets one at
+    /// `tick`.
+    fn row(&mut self, ui: &mut Ui, setting: &Setting, tick: u64) {
         let path = &setting.path;
+        let is_chosen = *path == self.chosen_path;
         let draft = self.drafts.get(path);
         let has_unsent_draft = draft.is_some_and(|draft| draft.request.is_none());
         let mut value = draft.map_or(&setting.value, |draft| &draft.value).clone();
         let mut changed = false;
         ui.horizontal(|ui| {
-            name_label(ui, setting, &value);
+            if name_label(ui, setting, &value, is_chosen) && setting.parameter.allows_curves() {
+                self.chosen_path = if is_chosen { String::new() } else { path.clone() };
+            }
             changed = ui.push_id(path, |ui| value_editor(ui, setting, &mut value)).inner;
             if value.as_f64().is_some() {
                 unit_label(ui, setting.parameter.unit());
             }
         });
         if changed || has_unsent_draft {
-            // A value that is not live waits until the pointer lets go, since each change of it builds a world.
-            let must_wait = !setting.parameter.is_live() && ui.input(|input| input.pointer.any_down());
-            let request = if must_wait { None } else { Some(self.send(Request::Edit(path.clone(), value.clone()))) };
+            let sets_keyframe = is_chosen && !setting.keyframes.is_empty();
+            // A change that builds a world waits until the pointer lets go.
+            let builds_world = sets_keyframe || !setting.parameter.is_live();
+            let request = if builds_world && ui.input(|input| input.pointer.any_down()) {
+                None
+            } else if sets_keyframe {
+                Some(self.send_keyframes(setting, setting.keyframes.with_value_at(tick, value.clone())))
+            } else {
+                Some(self.send(Request::Edit(path.clone(), value.clone())))
+            };
             self.drafts.insert(path.clone(), Draft { value, request });
         }
     }

@@ -22,6 +22,8 @@ const MAX_COLOR_BUTTONS: usize = 8;
 pub(super) fn value_editor(ui: &mut Ui, setting: &Setting, value: &mut Value) -> bool {
     let choices = setting.parameter.choices();
     let is_color = setting.parameter.accepts().contains("CSS colour");
+    // A ramp of two stops is no point, since it can be given more.
+    let is_list = setting.parameter.accepts().starts_with("a list");
     match value {
         Value::Bool(on) => ui.checkbox(on, "").changed(),
         Value::Integer(_) if setting.parameter.range().is_none() => text_field(ui, value),
@@ -29,7 +31,9 @@ pub(super) fn value_editor(ui: &mut Ui, setting: &Setting, value: &mut Value) ->
         Value::Text(word) if !choices.is_empty() => choice_box(ui, word, choices),
         Value::Text(_) if is_color => color_button(ui, value),
         Value::List(colors) if is_color && colors.len() <= MAX_COLOR_BUTTONS => color_buttons(ui, colors),
-        Value::List(pair) if matches!(pair.as_slice(), [Value::Float(_), Value::Float(_)]) => coordinates(ui, pair),
+        Value::List(pair) if !is_list && matches!(pair.as_slice(), [Value::Float(_), Value::Float(_)]) => {
+            coordinates(ui, pair)
+        }
         _ => text_field(ui, value),
     }
 }
