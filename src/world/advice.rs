@@ -4,7 +4,7 @@ use super::budget;
 use super::prepared::Prepared;
 use super::warnings::scene_warnings;
 use crate::error::Result;
-use crate::scene::{Blend, FlockSettings, Resolved, Scene};
+use crate::scene::{Blend, FlockSettings, Named, Resolved, ResolvedFlock, Scene};
 
 /// With fewer mean neighbours than this, agents seldom flock.
 const FEW_NEIGHBOURS: f64 = 4.0;
@@ -86,11 +86,12 @@ impl Prepared {
             }
             flocks.push(figures);
         }
-        if flocks.is_empty() && scene.terrain.is_none() && scene.colonies.is_empty() {
+        if flocks.is_empty() && scene.terrain.is_none() && scene.colonies.is_empty() && scene.layers.is_empty() {
             advice.push(
                 "there is no flock, so frames will show only the background; add [flock.NAME] with a `count`".into(),
             );
         }
+        advice.extend(better_keys(scene));
         let mask_memory = scene.masks.iter().map(|mask| mask.image.bytes()).sum();
         Report {
             size: scene.world.size,
@@ -104,6 +105,30 @@ impl Prepared {
             frozen: self.scene.frozen(scene),
         }
     }
+}
+
+/// Returns advice on the keys that are off by default, so that older scenes keep their bits, and that this one would be
+/// better for.
+fn better_keys(scene: &Resolved) -> Vec<String> {
+    let mut advice = Vec::new();
+    for Named { name, settings } in &scene.emitters {
+        if !settings.continuous && scene.tracks.contains_key(&format!("emitter.{name}.position")) {
+            advice.push(format!("emitter `{name}`: if it moves fast, it will lay beads; try `continuous = true`"));
+        }
+    }
+    for ResolvedFlock { name, morphs, .. } in &scene.flocks {
+        if !morphs && scene.tracks.contains_key(&format!("flock.{name}.form")) {
+            advice.push(format!("flock `{name}`: a change of `form` will crack and pop; try `morph = 0.6`"));
+        }
+    }
+    for Named { name, settings } in &scene.routes {
+        let is_followed =
+            scene.flocks.iter().any(|flock| flock.settings.follow != 0.0 && flock.settings.route == *name);
+        if is_followed && !settings.straight {
+            advice.push(format!("route `{name}`: agents will cross open ground in a dog-leg; try `straight = true`"));
+        }
+    }
+    advice
 }
 
 impl FlockFigures {
@@ -128,7 +153,7 @@ impl FlockFigures {
         let total_weight = flock.total_weight();
         let is_social = flock.is_social();
         let tick_rate = f64::from(scene.world.tick_rate);
-        let is_pale = scene.look.background.0[..4].iter().all(|&byte| byte > PALE_BYTE);
+        let is_pale = scene.layers.is_empty() && scene.look.background.0[..4].iter().all(|&byte| byte > PALE_BYTE);
         let is_directed = scene.flocks.iter().any(|other| other.name == self.name && other.directed);
         let mut advice = Vec::new();
         let mut warn = |applies: bool, problem: &str, remedy: &str| {
@@ -137,7 +162,7 @@ impl FlockFigures {
             }
         };
         warn(
-            total_weight == 0.0 && !is_directed && scene.tracks.is_empty(),
+            total_weight == 0.0 && !is_directed && !flock.momentum && scene.tracks.is_empty(),
             "every weight is 0, so agents will coast in straight lines",
             "try separation 1.5, alignment 1.5 and cohesion 0.8",
         );

@@ -116,6 +116,11 @@ impl Track {
         if let Motion::Wave(oscillation) = &self.motion { Some(oscillation.period) } else { None }
     }
 
+    /// Returns the tick of the last keyframe, if the curve has keyframes.
+    pub(crate) fn last_key(&self) -> Option<f64> {
+        if let Motion::Keys { keys, .. } = &self.motion { keys.last().map(|key| key.at) } else { None }
+    }
+
     /// Returns values that bound the curve: each of its others lies between two of them.
     pub(crate) fn extremes(&self, pointer: DVec2) -> Vec<Value> {
         match &self.motion {

@@ -46,7 +46,7 @@ fn is_outside(corners: Option<Corners>, frame: Rect) -> bool {
 
 /// Why a flock's agents leave no mark on `background`, if they leave none. `None` stands for a changing background.
 fn why_unseen(flock: &FlockSettings, background: Option<Color>) -> Option<&'static str> {
-    let is_plain = flock.color_by == ColorBy::Fixed;
+    let is_plain = flock.color_by == ColorBy::Fixed && !flock.sprite.is_file();
     match flock.blend {
         _ if flock.size == 0.0 => Some("has a `size` of 0"),
         _ if flock.opacity == 0.0 => Some("has an `opacity` of 0"),
@@ -187,7 +187,7 @@ impl Resolved {
 
     /// If the scene has only flocks, and none of them ever shows: why each does not.
     fn blank_picture(&self, commands: &[&Command]) -> Vec<String> {
-        if self.terrain.is_some() || !self.scents.is_empty() || !self.colonies.is_empty() {
+        if self.terrain.is_some() || !self.scents.is_empty() || !self.colonies.is_empty() || !self.layers.is_empty() {
             return Vec::new();
         }
         let background = (!self.changes("look.background", commands)).then_some(self.look.background);

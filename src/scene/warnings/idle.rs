@@ -34,6 +34,8 @@ impl Resolved {
         }
         warnings.extend(self.masks.iter().flat_map(|mask| self.idle_in_mask(mask)));
         warnings.extend(self.flocks.iter().filter_map(|flock| self.white_mask_hides_color(flock)));
+        warnings.extend(self.unused_fields());
+        warnings.extend(self.loop_warnings());
         warnings.extend(self.faint_masks(take));
         warnings.extend(self.contested_keys());
         warnings.extend(self.dropped_and_unseen(take));
@@ -108,6 +110,17 @@ impl Resolved {
         (has_color && is_white).then(|| {
             format!("flock `{name}` takes its colour from mask `{0}`, which is white; set `mask.{0}.color`", mask.name)
         })
+    }
+
+    /// Warns of each field that no flock follows and no rule reads.
+    fn unused_fields(&self) -> Vec<String> {
+        let uses = |flock: &ResolvedFlock, field: &str| {
+            let function = format!("field_{}", field.replace('-', "_"));
+            flock.settings.flow_field == field || flock.rule.as_ref().is_some_and(|rule| rule.text.contains(&function))
+        };
+        let names = self.fields.iter().map(|field| &field.name);
+        let unused = names.filter(|name| !self.flocks.iter().any(|flock| uses(flock, name)));
+        unused.map(|name| format!("field `{name}` has no effect until a flock has `flow_field = \"{name}\"`")).collect()
     }
 
     /// Returns the shapes that are turned into cells: for terrain, food and goals, in the scene and in `take`.

@@ -4,4 +4,5 @@
 mod corrections;
 mod dropped;
 mod idle;
+mod looping;
 mod needs;

@@ -1,7 +1,8 @@
 //! The keys that have an effect only while something else is so.
 
 use crate::scene::resolve::resolved::{Named, Resolved, ResolvedFlock};
-use crate::scene::tables::flock::{Blend, ColorBy, FlockSettings};
+use crate::scene::tables::fields::Along;
+use crate::scene::tables::flock::{Blend, ColorBy, FlockSettings, RampBy, Sprite};
 use crate::scene::tables::kinds::Kind;
 use crate::scene::tables::world::Edges;
 
@@ -32,7 +33,12 @@ macro_rules! of_flock {
 }
 
 fn uses_palette(flock: &FlockSettings) -> bool {
-    matches!(flock.color_by, ColorBy::Heading | ColorBy::Speed | ColorBy::Id | ColorBy::Age | ColorBy::Panic)
+    !matches!(flock.color_by, ColorBy::Fixed | ColorBy::Home | ColorBy::Mask | ColorBy::Rule)
+}
+
+/// Whether a ramp that goes `by` this can have any value but its first, as far as age goes.
+fn can_age(flock: &FlockSettings, by: RampBy) -> bool {
+    by != RampBy::Age || flock.lifetime > 0.0
 }
 
 fn has_relation(scene: &Resolved, flock: usize) -> bool {
@@ -51,11 +57,47 @@ fn may_reach_flock(scene: &Resolved, force: usize) -> bool {
 }
 
 pub(super) const NEEDS: &[Need] = &[
-    of_flock!(["palette"], "unless `color_by` is \"heading\", \"speed\", \"id\", \"age\" or \"panic\"", |flock| {
-        uses_palette(flock)
+    of_flock!(
+        ["palette", "palette_blend", "palette_weights"],
+        "unless `color_by` is \"heading\", \"speed\", \"id\", \"age\", \"panic\", \"density\" or \"random\"",
+        |flock| uses_palette(flock)
+    ),
+    Need {
+        kind: Kind::Flock,
+        keys: &["color"],
+        without: "unless `color_by` is \"fixed\"",
+        is_met: |scene, index| {
+            let ResolvedFlock { settings, rule, morphs, .. } = &scene.flocks[index];
+            let has_no_home = *morphs && settings.color_by == ColorBy::Home && settings.form.is_empty();
+            settings.color_by == ColorBy::Fixed || has_no_home || rule.is_some()
+        },
+    },
+    of_flock!(["color_mask"], "unless `color_by` is \"mask\"", |flock| {
+        flock.color_by == ColorBy::Mask || (flock.has_ramp_by(RampBy::Mask) && flock.ramp_mask == flock.color_mask)
     }),
-    of_flock!(["color"], "unless `color_by` is \"fixed\"", |flock| flock.color_by == ColorBy::Fixed),
-    of_flock!(["color_mask"], "unless `color_by` is \"mask\"", |flock| flock.color_by == ColorBy::Mask),
+    of_flock!(["size_ramp"], "while `size_by` is \"none\"", |flock| flock.size_by != RampBy::None),
+    of_flock!(["opacity_ramp"], "while `opacity_by` is \"none\"", |flock| flock.opacity_by != RampBy::None),
+    of_flock!(["angle_ramp"], "while `angle_by` is \"none\"", |flock| flock.angle_by != RampBy::None),
+    of_flock!(["size_by"], "as \"age\" without a `lifetime`", |flock| can_age(flock, flock.size_by)),
+    of_flock!(["opacity_by"], "as \"age\" without a `lifetime`", |flock| can_age(flock, flock.opacity_by)),
+    of_flock!(["angle_by"], "as \"age\" without a `lifetime`", |flock| can_age(flock, flock.angle_by)),
+    of_flock!(["ramp_mask"], "unless a ramp goes by \"mask\"", |flock| flock.has_ramp_by(RampBy::Mask)),
+    of_flock!(["density_range"], "unless a ramp or the colour goes by \"density\"", |flock| {
+        flock.has_ramp_by(RampBy::Density) || flock.color_by == ColorBy::Density
+    }),
+    of_flock!(["faces_heading", "angle", "angle_by", "angle_ramp", "spin"], "on a dot; give it a `sprite`", |flock| {
+        !flock.sprite.is(Sprite::Dot)
+    }),
+    of_flock!(["wind"], "while `air_drag` is 0", |flock| flock.air_drag > 0.0),
+    of_flock!(["morph", "stagger"], "without a `form`", |flock| !flock.form.is_empty()),
+    of_flock!(["stagger_by"], "without `stagger`", |flock| flock.stagger > 0.0),
+    of_flock!(["morph_arc"], "without `morph`", |flock| flock.morph > 0.0),
+    of_flock!(["flow_field"], "while `flow` is 0", |flock| flock.flow != 0.0),
+    of_flock!(
+        ["flow_scale", "flow_speed", "flow_look_ahead"],
+        "with a `flow_field`, which has keys of its own",
+        |flock| { flock.flow_field.is_empty() }
+    ),
     of_flock!(["target"], "without `seek`, `flee` or `arrive`", |flock| [flock.seek, flock.flee, flock.arrive]
         != [0.0; 3]),
     of_flock!(["slowing_radius"], "without `arrive`", |flock| flock.arrive != 0.0),
@@ -84,6 +126,42 @@ pub(super) const NEEDS: &[Need] = &[
         keys: &["color_by"],
         without: "as \"panic\" without a relation for it to `fear`",
         is_met: |scene, index| scene.flocks[index].settings.color_by != ColorBy::Panic || has_relation(scene, index),
+    },
+    Need {
+        kind: Kind::Flock,
+        keys: &["size_by", "opacity_by", "angle_by"],
+        without: "while a ramp goes by \"panic\" and there is no relation to `fear`",
+        is_met: |scene, index| !scene.flocks[index].settings.has_ramp_by(RampBy::Panic) || has_relation(scene, index),
+    },
+    Need {
+        kind: Kind::Field,
+        keys: &["scale", "speed", "evolution"],
+        without: "unless `along` is \"noise\"",
+        is_met: |scene, index| scene.fields[index].settings.along == Along::Noise,
+    },
+    Need {
+        kind: Kind::Field,
+        keys: &["mask", "smoothing"],
+        without: "while `along` is \"noise\"",
+        is_met: |scene, index| scene.fields[index].settings.along != Along::Noise,
+    },
+    Need {
+        kind: Kind::Layer,
+        keys: &["from", "to", "radial"],
+        without: "without two colours in its `gradient`",
+        is_met: |scene, index| scene.layers[index].settings.gradient.len() > 1,
+    },
+    Need {
+        kind: Kind::Route,
+        keys: &["cost"],
+        without: "without a `cost_mask`",
+        is_met: |scene, index| !scene.routes[index].settings.cost_mask.is_empty(),
+    },
+    Need {
+        kind: Kind::Route,
+        keys: &["diagonals"],
+        without: "on a `straight` route, whose ways run at any angle",
+        is_met: |scene, index| !scene.routes[index].settings.straight,
     },
     Need {
         kind: Kind::Relation,
