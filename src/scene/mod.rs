@@ -61,7 +61,6 @@ pub use timeline::take::Take;
 pub(crate) use assets::files::{read_digests, write_digests};
 pub(crate) use assets::flow_map::{FLOW_BITS, FlowMap};
 pub(crate) use assets::mask_grid::MaskGrid;
-pub(crate) use assets::mask_image::MaskImage;
 pub(crate) use assets::sprite_levels::{SPRITE_LEVELS, SpriteLevel, SpriteLevels, least_size_of_level};
 pub(crate) use assets::texture::Texture;
 pub(crate) use assets::wgsl::{defines, tokens};

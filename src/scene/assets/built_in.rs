@@ -16,15 +16,19 @@ built_in!(
     "aquarium",
     "boids",
     "bridge",
+    "embers",
     "forage",
     "foundry",
     "hourglass",
+    "ident",
     "ink",
     "labyrinth",
+    "leaves",
     "lettering",
     "mites",
     "murmuration",
     "particle-life",
+    "portrait",
     "predators",
     "pulse",
     "siege",
@@ -33,10 +37,23 @@ built_in!(
 
 type Contents = fn() -> Vec<u8>;
 
+/// Pairs the name of a file beside the scenes with its contents.
+macro_rules! included {
+    ($name:literal) => {
+        ($name, || include_bytes!(concat!("../../../examples/scenes/", $name)).into())
+    };
+}
+
 /// The files that built-in scenes name.
-const FILES: [(&str, Contents); 2] = [
-    ("particle-life.wgsl", || include_bytes!("../../../examples/scenes/particle-life.wgsl").into()),
-    ("pulse.wav", super::tune::wav),
+const FILES: [(&str, Contents); 8] = [
+    ("embers.wav", super::tunes::embers),
+    included!("ident.svg"),
+    included!("leaves.svg"),
+    included!("leaves-hills.svg"),
+    included!("particle-life.wgsl"),
+    included!("portrait.svg"),
+    included!("portrait.wgsl"),
+    ("pulse.wav", super::tunes::pulse),
 ];
 
 /// Returns the contents of the file that a built-in scene calls `name`.

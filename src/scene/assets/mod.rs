@@ -19,7 +19,7 @@ pub(super) mod spawn_file;
 pub(super) mod sprite_levels;
 pub(super) mod text;
 pub(super) mod texture;
-mod tune;
+mod tunes;
 pub(super) mod wgsl;
 
 #[cfg(feature = "masks")]
@@ -40,7 +40,7 @@ pub(super) fn mask_of(
     _: &super::tables::mask::MaskSettings,
     _: self::mask_image::Stage,
     _: &mut self::files::Loader,
-) -> Result<(Option<super::MaskImage>, Option<String>), crate::Diagnostic> {
+) -> Result<(Option<self::mask_image::MaskImage>, Option<String>), crate::Diagnostic> {
     Err(table.mistake("file", "and `text` need the feature `masks`, which this build of throng lacks"))
 }
 

@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 use std::sync::Arc;
 
-use super::{Blend, ColorBy, FlockSettings, RampBy, Sprite, SpriteSource};
+use super::{Blend, ColorBy, FlockSettings, RampBy, Sprite, SpriteSheet, SpriteSource};
 use crate::error::{Diagnostic, Source};
 use crate::scene::assets::files::Loader;
 use crate::scene::assets::spawn_file::SpawnFile;
@@ -46,6 +46,7 @@ pub(crate) fn resolve(
     world: &WorldSettings,
     loops: bool,
 ) -> Result<Vec<ResolvedFlock>, Diagnostic> {
+    let mut sheets = Vec::new();
     resolver.each(Kind::Flock, |resolver, table, given, mut flock: FlockSettings| {
         let file = read_spawn_file(&mut resolver.loader, table, &flock)?;
         let rows = file.as_ref().map(|file| &file.agents[..]);
@@ -75,7 +76,7 @@ pub(crate) fn resolve(
         };
         Ok(ResolvedFlock {
             name: table.name.clone(),
-            sprite: read_sprite(&mut resolver.loader, table, &flock.sprite)?,
+            sprite: read_sprite(&mut resolver.loader, table, &flock.sprite, &mut sheets)?,
             rule_shapes: [flock.size_by, flock.angle_by].map(|by| by == RampBy::Rule),
             settings: flock,
             placed: placed.into(),
@@ -90,16 +91,23 @@ pub(crate) fn resolve(
     })
 }
 
+/// Returns the pictures of `sprite`. `sheets` are those that have been read so far, which flocks can share.
 fn read_sprite(
     loader: &mut Loader,
     table: &Table,
     sprite: &SpriteSource,
+    sheets: &mut Vec<(SpriteSheet, Arc<SpriteLevels>)>,
 ) -> Result<Option<Arc<SpriteLevels>>, Diagnostic> {
     match sprite {
         SpriteSource::BuiltIn(sprite) => Ok(built_in_sprites::levels_of(*sprite)),
         SpriteSource::File(sheet) => {
-            let levels = assets::sprite_of(sheet, loader).map_err(|error| error.about(table.path("sprite")))?;
-            Ok(Some(Arc::new(levels)))
+            let still = sheet.clone().fps(0.0);
+            if let Some((_, levels)) = sheets.iter().find(|(known, _)| *known == still) {
+                return Ok(Some(levels.clone()));
+            }
+            let levels = Arc::new(assets::sprite_of(sheet, loader).map_err(|error| error.about(table.path("sprite")))?);
+            sheets.push((still, levels.clone()));
+            Ok(Some(levels))
         }
     }
 }
