@@ -1,8 +1,8 @@
-//! Drawing `murmuration`, and filming it.
+//! Drawing `murmuration` and filming it, and drawing sprites.
 
 use std::time::Instant;
 
-use throng::{Export, Fit, Scene, View, World};
+use throng::{Blend, Export, Fit, Flock, Scene, Sprite, View, World};
 
 use super::report::Row;
 use super::setup::{Setup, thinned};
@@ -41,6 +41,35 @@ pub fn drawing(setup: &mut Setup) -> Outcome {
             let row = row.beside("the tick", bare).beside("the tick with trails", trails);
             setup.report.add(row.passes_of(&mut world)?)?;
         }
+    }
+    Ok(())
+}
+
+/// Returns the job of drawing a frame of `flock` at 1080p, and reading it back.
+fn framing(setup: &Setup, flock: Flock) -> Outcome<impl FnMut(u64) -> Outcome + use<>> {
+    let mut world = World::on(&Scene::new([1920, 1080]).flock("marks", flock), setup.device.clone())?;
+    // A tick sorts the agents by place, as they are in any film.
+    world.step(2)?;
+    let mut view = View::new(&mut world, [1920, 1080], Fit::Contain)?;
+    Ok(move |frames| {
+        for _ in 0..frames {
+            view.frame(&mut world)?;
+        }
+        Ok(())
+    })
+}
+
+/// Times a frame of triangles that face their own ways beside one of dots, both four pixels across, as light and as ink.
+pub fn sprites(setup: &mut Setup) -> Outcome {
+    let agents = setup.agents[0];
+    for (blend, manner) in [(Blend::Add, "added as light"), (Blend::Over, "laid over in order")] {
+        let flock = |count: u32| Flock::new(count).separation(1.5).size(4.0).blend(blend);
+        let mut sprites = framing(setup, flock(agents).sprite(Sprite::Triangle))?;
+        let mut dots = framing(setup, flock(agents))?;
+        let mut empty = framing(setup, flock(1))?;
+        let [sprites, dots, empty] = medians(&setup.device, [&mut sprites, &mut dots, &mut empty])?;
+        let row = Row::timed(format!("a frame of {agents} sprites of 4 pixels, {manner}"), sprites);
+        setup.report.add(row.beside("dots", dots).beside("an empty frame", empty))?;
     }
     Ok(())
 }

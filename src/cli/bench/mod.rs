@@ -44,6 +44,8 @@ enum Table {
     Edits,
     /// Trails and frames at 1080p and 4K
     Draw,
+    /// Sprites of four pixels, beside dots of that size
+    Sprites,
     /// Films to Y4M and MP4
     Export,
     /// Falling sand
@@ -97,6 +99,7 @@ impl Table {
             Self::Forces => forces::forces(setup),
             Self::Edits => edits::edits(setup),
             Self::Draw => frames::drawing(setup),
+            Self::Sprites => frames::sprites(setup),
             Self::Export => frames::films(setup),
             Self::Sand => land::sand(setup),
             Self::Routes => land::routes(setup),
