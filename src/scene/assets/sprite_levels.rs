@@ -45,7 +45,10 @@ pub(crate) fn least_size_of_level(level: usize) -> f64 {
 /// Returns the deviation of the blur for a sprite of this size, both in pixels. A large sprite can be sharper, since
 /// what its edges gain and lose from pixel to pixel is a small part of it.
 fn blur_at(size: f64) -> f64 {
-    0.45 - 0.1 * ((libm::log2(size) - 4.0) / 3.0).clamp(0.0, 1.0)
+    let octave = libm::log2(size);
+    let for_tiny = 0.1 * (1.0 - octave / 2.0).max(0.0);
+    let for_large = 0.1 * ((octave - 4.0) / 3.0).clamp(0.0, 1.0);
+    0.45 + for_tiny - for_large
 }
 
 /// Returns the most pixels on the longer side of each of so many `frames`, which have the proportions of `size`.

@@ -14,6 +14,17 @@ const LONGEST_TRAIL: f64 = 30.0;
 /// How many standard deviations of room a pool needs above the mean number of its living agents.
 const POOL_DEVIATIONS: f64 = 5.0;
 
+/// How much of its pool the default rate fills in a scene that loops. A full pool drops births, which would not repeat.
+const SHARE_OF_POOL: f64 = 0.75;
+
+/// Returns how many agents can be alive on average in a `pool` that must never fill. A small pool needs a larger share of
+/// room, since chance counts for more there.
+pub(crate) fn safe_population(pool: f64) -> f64 {
+    // This solves `mean + POOL_DEVIATIONS * sqrt(mean) = pool`.
+    let root = (pool + POOL_DEVIATIONS * POOL_DEVIATIONS / 4.0).sqrt() - POOL_DEVIATIONS / 2.0;
+    (SHARE_OF_POOL * pool).min(0.9 * root * root)
+}
+
 /// The extremes of one flock, through its curves and the scene's events.
 #[derive(Clone, Copy, Default)]
 struct Extremes {

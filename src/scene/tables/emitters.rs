@@ -7,6 +7,7 @@ use super::kinds::Kind;
 use crate::error::Diagnostic;
 use crate::scene::definition::Scene;
 use crate::scene::resolve::limits::{Checked, Limits};
+use crate::scene::resolve::looping::safe_population;
 use crate::scene::resolve::resolved::{Named, Resolved, ResolvedFlock};
 use crate::scene::resolve::resolver::Resolver;
 use crate::scene::schema::defaults::{default, rounded_default};
@@ -19,8 +20,6 @@ use crate::scene::schema::value::Vector;
 
 /// How long the default rate takes to fill a flock whose agents live for ever.
 const SECONDS_TO_FILL: f64 = 10.0;
-/// How much of its pool the default rate fills in a scene that loops. A full pool drops births, which would not repeat.
-const LOOP_SHARE_OF_POOL: f64 = 0.75;
 
 table! {
     /// A source of agents. They take the flock's lowest free ids, and none appear while the flock is full.
@@ -47,7 +46,7 @@ parameters! {
         /// The flock that it adds to.
         fixed flock(impl Into<String>): String = Derived("the scene's flock, if it has just one"), "", ANY;
         /// How many it adds.
-        live rate(f64): f64 = Derived("the flock's capacity in each lifetime, or in ten seconds; 3/4 of that in a loop"), "agents/s", 0.0..=1e12;
+        live rate(f64): f64 = Derived("the flock's capacity in each lifetime, or in ten seconds; at most 3/4 of that in a loop"), "agents/s", 0.0..=1e12;
         /// Where they appear.
         live area(Spawn): Spawn = Derived("a point if `position` is given, else everywhere"), "points", ANY;
         /// How far the area is moved.
@@ -78,8 +77,9 @@ pub(crate) fn resolve(
         let flock = find_flock(flocks, &emitter.flock).map_err(|error| error.about(table.path("flock")))?;
 
         let seconds_to_fill = if flock.lifetime > 0.0 { flock.mean_lifetime() } else { SECONDS_TO_FILL };
-        let share_of_pool = if loops { LOOP_SHARE_OF_POOL } else { 1.0 };
-        rounded_default!(emitter.rate, given, share_of_pool * f64::from(flock.pool_size()) / seconds_to_fill);
+        let pool = f64::from(flock.pool_size());
+        let population = if loops { safe_population(pool) } else { pool };
+        rounded_default!(emitter.rate, given, population / seconds_to_fill);
         let area = if given.contains_key("position") { Spawn::Disc([0.0; 3]) } else { Spawn::Everywhere };
         default!(emitter.area, given, area);
         default!(emitter.speed, given, flock.spawn_speed);

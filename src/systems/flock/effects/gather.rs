@@ -5,7 +5,7 @@
 
 use std::f64::consts::TAU;
 
-use glam::{DVec2, IVec2};
+use glam::IVec2;
 
 use super::super::attributes::Home;
 use super::super::body::Body;
@@ -67,8 +67,8 @@ fn pose_of(mask: Option<&ResolvedMask>, units: &Units) -> Affine {
     let Some(mask) = mask.filter(|mask| mask.is_posed || mask.pose().is_some()) else { return Affine::default() };
     let from_points = units.to_points().inverse();
     let area = mask.image.area();
-    let low = from_points.transform_point2(area.origin).min(DVec2::ZERO);
-    let high = from_points.transform_point2(area.origin + area.size).max(units.size.as_dvec2());
+    let low = from_points.transform_point2(area.origin);
+    let high = from_points.transform_point2(area.origin + area.size) + 1.0;
     Affine::new(from_points * mask.pose().unwrap_or_default() * units.to_points(), low, high)
 }
 
