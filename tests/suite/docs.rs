@@ -5,7 +5,7 @@ use std::path::Path;
 
 use throng::Scene;
 
-use crate::support::{files_in, throng};
+use crate::support::{assert_says, decoded, files_in, throng};
 
 fn page(name: &str) -> std::path::PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(name)
@@ -49,9 +49,48 @@ fn every_scene_in_the_manual_is_valid() {
         .map(|rest| rest.split("```").next().unwrap())
         .collect();
     assert!(scenes.len() >= 2);
-    for scene in scenes {
-        Scene::parse(scene).and_then(|scene| scene.check()).unwrap();
+    for text in scenes {
+        let mut scene = Scene::parse(text).unwrap();
+        for name in ["ident.svg", "leaves.svg", "portrait.svg", "portrait.wgsl"] {
+            scene = scene.attach(name, fs::read(page("examples/scenes").join(name)).unwrap());
+        }
+        scene.check().unwrap();
     }
+}
+
+/// Each scene is saved under the name in its first line, and each command runs, though on fewer agents and pixels.
+#[test]
+fn every_job_in_the_cookbook_gives_a_picture_with_no_warning() {
+    let (folder, text) = (tempfile::tempdir().unwrap(), fs::read_to_string(page("docs/cookbook.md")).unwrap());
+    let home = folder.path();
+    let mut renders = 0;
+    for (language, block) in text.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap()) {
+        if language == "toml" {
+            fs::write(home.join(&block.lines().next().unwrap()[2..]), block.replace("0_000", "00")).unwrap();
+        }
+        for line in block.lines().filter_map(|line| line.strip_prefix("throng ")) {
+            let Some((_, rest)) = line.split_once(" -o ") else {
+                throng(home, line, 0);
+                continue;
+            };
+            let output = home.join(rest.split(' ').next().unwrap());
+            let is_plot = line.contains(".svg");
+            let smaller =
+                line.replace("1920x1080", "192x108").replace("1080x1920", "108x192").replace("--dpi 300", "--dpi 12");
+            let size = if is_plot || line.contains("--size") || line.contains("--dpi") { "" } else { "--size 192x108" };
+            let length = if line.contains("loop") { "--fps 2" } else { "--fps 4 --seconds 1" };
+            let (_, notes) = throng(home, &format!("{smaller} {size} {length}"), 0);
+            assert!(!notes.contains("note:"), "{line}: {notes}");
+            if is_plot {
+                assert_says(&fs::read_to_string(output).unwrap(), &["<path"]);
+            } else {
+                let levels: std::collections::BTreeSet<u8> = decoded(&output, "gray").into_iter().collect();
+                assert!(levels.len() > 8, "{line} is blank");
+            }
+            renders += 1;
+        }
+    }
+    assert_eq!(renders, text.matches("throng render").count());
 }
 
 /// The scene grows as the page says, and its commands run, though on fewer agents and pixels.

@@ -22,20 +22,26 @@ mod edits;
 mod embedding;
 mod export;
 mod faults;
+mod fields;
 mod forces;
 mod formats;
 mod fuzz;
 mod kernels;
+mod layers;
 #[cfg(target_os = "linux")]
 mod limits;
+mod loops;
 mod maps;
+mod marks;
 mod masks;
 mod mites;
 mod mixtures;
+mod motion;
 #[cfg(unix)]
 mod outputs;
 mod picture;
 mod plots;
+mod print;
 mod recipes;
 mod round_trips;
 mod routes;
@@ -51,6 +57,7 @@ mod tanks;
 mod terrain;
 mod uploads;
 mod warnings;
+mod weighted_routes;
 #[cfg(target_os = "linux")]
 mod window;
 mod world;

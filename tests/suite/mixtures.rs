@@ -37,9 +37,9 @@ pub fn candidates(rng: &mut TestRng, parameter: &Parameter) -> Vec<Value> {
     word.into_iter().chain([a.into(), [a, b].into(), rng.random::<bool>().into()]).collect()
 }
 
-/// The scene of every system, with up to 40 changes that leave it valid; and how many those were.
-pub fn mixture(rng: &mut TestRng, paths: &[(String, &Parameter)]) -> (Scene, u32) {
-    let (mut scene, mut changes) = (everything(), 0);
+/// `scene` with up to 40 changes that leave it valid; and how many those were.
+pub fn mixture(rng: &mut TestRng, mut scene: Scene, paths: &[(String, &Parameter)]) -> (Scene, u32) {
+    let mut changes = 0;
     for _ in 0..rng.random_range(10..=40) {
         let (path, parameter) = &paths[rng.random_range(0..paths.len())];
         let changed = candidates(rng, parameter).into_iter().find_map(|value| {
@@ -52,13 +52,12 @@ pub fn mixture(rng: &mut TestRng, paths: &[(String, &Parameter)]) -> (Scene, u32
 }
 
 /// `THRONG_FUZZ=N` makes N times as many.
-fn check_mixtures(cases: u32, devices: &[Device]) {
+fn check_mixtures(base: &Scene, cases: u32, devices: &[Device]) {
     let cases = cases * std::env::var("THRONG_FUZZ").map_or(1, |times| times.parse().unwrap());
-    let (mut rng, paths) =
-        (TestRng::from_seed(RngAlgorithm::ChaCha, &[cases as u8; 32]), on_cpu(&everything()).paths());
+    let (mut rng, paths) = (TestRng::from_seed(RngAlgorithm::ChaCha, &[cases as u8; 32]), on_cpu(base).paths());
     let (mut all_changes, mut failures) = (0, Vec::new());
     for case in 0..cases {
-        let (scene, changes) = mixture(&mut rng, &paths);
+        let (scene, changes) = mixture(&mut rng, base.clone(), &paths);
         let device = devices.iter().cycle().nth(case as usize).map_or(&[][..], std::slice::from_ref);
         let run = std::panic::AssertUnwindSafe(|| {
             assert_same(device, "a mixture", &scene, |world| frame_after(world, [60, 40], 14));
@@ -75,10 +74,20 @@ fn check_mixtures(cases: u32, devices: &[Device]) {
 
 #[test]
 fn extreme_mixtures_run_and_resume() {
-    check_mixtures(200, &[]);
+    check_mixtures(&everything(), 200, &[]);
 }
 
 #[test]
 fn extreme_mixtures_are_identical_everywhere() {
-    check_mixtures(24, &gpus());
+    check_mixtures(&everything(), 24, &gpus());
+}
+
+#[test]
+fn extreme_mixtures_of_marks_and_motion_run_and_resume() {
+    check_mixtures(&styled_scene(), 20, &[]);
+}
+
+#[test]
+fn extreme_mixtures_of_marks_and_motion_are_identical_everywhere() {
+    check_mixtures(&styled_scene(), 6, &gpus());
 }

@@ -15,9 +15,14 @@ fn plot(scene: &Scene, frames: u64) -> (Vec<Layer>, String) {
     let (folder, mut world) = (tempfile::tempdir().unwrap(), on_cpu(scene));
     let path = folder.path().join("a.svg");
     let exported = Export::to(&path).frames(frames).paper((world.size() + 20.0).into()).run(&mut world).unwrap();
+    (layers_of(&path, 10.0), exported.warnings.join("\n"))
+}
+
+/// The layers of the plot at `path`, in millimetres from inside its `margin`.
+pub fn layers_of(path: &std::path::Path, margin: f64) -> Vec<Layer> {
     let point = |text: &str| {
         let (x, y) = text.split_once(' ').unwrap();
-        DVec2::new(x.parse().unwrap(), y.parse().unwrap()) - 10.0
+        DVec2::new(x.parse().unwrap(), y.parse().unwrap()) - margin
     };
     let layer = |group: roxmltree::Node| {
         let paths = group.children().filter_map(|path| path.attribute("d"));
@@ -26,7 +31,7 @@ fn plot(scene: &Scene, frames: u64) -> (Vec<Layer>, String) {
     };
     let svg = fs::read_to_string(path).unwrap();
     let document = roxmltree::Document::parse(&svg).unwrap();
-    (document.descendants().filter(|node| node.has_tag_name("g")).map(layer).collect(), exported.warnings.join("\n"))
+    document.descendants().filter(|node| node.has_tag_name("g")).map(layer).collect()
 }
 
 #[test]

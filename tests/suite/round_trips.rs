@@ -135,7 +135,7 @@ fn every_built_in_scene_restores_with_a_curve_on_every_live_key() {
 fn random_mixtures_restore_with_a_curve_on_every_live_key() {
     let (mut rng, paths) = (rng(2), on_cpu(&everything()).paths());
     for case in 0..40 {
-        let (scene, _) = mixture(&mut rng, &paths);
+        let (scene, _) = mixture(&mut rng, everything(), &paths);
         let mut world = on_cpu(&scene);
         assert_eq!(animate(&mut rng, &mut world), ["world.pointer"], "case {case}");
         assert_restores(&scene, &mut world, &format!("case {case}"));

@@ -6,7 +6,7 @@ use std::process::{Command, Output};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use proptest::strategy::Strategy;
-use throng::glam::DVec2;
+use throng::glam::{DVec2, DVec3};
 use throng::{Agent, Device, Error, Fit, Flock, Frame, Kernels, Look, Scene, View, World, wgpu};
 use wgpu::util::DeviceExt;
 
@@ -49,6 +49,39 @@ pub fn small_scene() -> Scene {
 /// 150 x 100, with every system and every kind of direction.
 pub fn directed_scene() -> Scene {
     Scene::parse(include_str!("../fixtures/directed.toml")).unwrap()
+}
+
+/// 150 x 100, with every kind of mark, layer, field and motion.
+pub fn styled_scene() -> Scene {
+    Scene::parse(include_str!("../fixtures/styled.toml")).unwrap()
+}
+
+/// A scene whose flock `a` starts as `agents`, which are rows of x, y, vx and vy. Light adds up plainly on black.
+pub fn placed(agents: &[[f64; 4]], rest: &str) -> Scene {
+    let rows: String = agents.iter().map(|[x, y, vx, vy]| format!("{x:.4},{y:.4},{vx:.4},{vy:.4}\n")).collect();
+    let look = "look = { background = 'black', exposure = 1, bloom = 0, tone = 'linear', dither = false }";
+    let scene = Scene::parse(&format!("{look}\nflock.a.spawn = {{ file = 'a.csv' }}\n{rest}")).unwrap();
+    scene.attach("a.csv", format!("x,y,vx,vy\n{rows}").into_bytes())
+}
+
+/// The red, green and blue of each pixel, in linear light.
+pub fn light_of(frame: &Frame) -> Vec<DVec3> {
+    let decode = |byte: u8| match f64::from(byte) / 255.0 {
+        dark @ ..=0.04045 => dark / 12.92,
+        level => ((level + 0.055) / 1.055).powf(2.4),
+    };
+    frame.rgba().chunks(4).map(|pixel| DVec3::new(decode(pixel[0]), decode(pixel[1]), decode(pixel[2]))).collect()
+}
+
+/// The frame after `ticks` on the CPU, at a pixel to a point.
+pub fn frame_of(scene: &Scene, ticks: u64) -> Frame {
+    let mut world = on_cpu(scene);
+    let size = world.size().as_uvec2().into();
+    frame_after(&mut world, size, ticks)
+}
+
+pub fn pixel_at(frame: &Frame, x: u32, y: u32) -> [u8; 4] {
+    frame.rgba().as_chunks().0[(y * frame.size()[0] + x) as usize]
 }
 
 pub fn magnitude(from: f64, to: f64) -> impl Strategy<Value = f64> {

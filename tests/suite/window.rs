@@ -383,3 +383,38 @@ fn the_tools_feed_ants_move_their_nests_and_place_depots() {
     assert_eq!((world.food("a").unwrap().get(5, 5), nests[0].abandoned, nests[1].cell), (Some(254), true, [10, 5]));
     assert_eq!((bins.len(), bins[0].facing, world.digest().unwrap().to_string()), (1, throng::Facing::Down, digest));
 }
+
+#[test]
+fn keyframes_are_added_moved_and_deleted_on_the_timeline_and_saved() {
+    let folder = tempfile::tempdir().unwrap();
+    let home = folder.path();
+    let scene = "world.size = [320, 180]\n[flock.a]\ncount = 50\nseek = { keys = [[1, 0], [3, 4, 'back']] }   # mine\n";
+    fs::write(home.join("s.toml"), scene).unwrap();
+    let window = play(home, "s.toml --device cpu");
+    let saves_as = |keys: &str| {
+        window.title_with("s*");
+        window.act("key ctrl+s");
+        let expected = throng::Value::parse(&format!("{{ keys = {keys} }}"));
+        until(keys, || {
+            Scene::load(home.join("s.toml")).ok().filter(|scene| scene.get("flock.a.seek") == Some(expected.clone()))
+        });
+        window.title_with("s: paused");
+    };
+    // The timeline spans ten seconds, from x = 8 to 992. A click on a keyframe chooses its parameter, and the next goes there.
+    window.act("mousemove 106 427 sleep 0.3 click 1 sleep 0.6 click 1");
+    window.digest_at(60);
+    window.act("key shift+period shift+period shift+period");
+    window.digest_at(240);
+    window.act("key k");
+    saves_as("[[1, 0], [3, 4, 'back'], [4, 4]]");
+    window.act("mousemove 303 427 sleep 0.3 mousedown 1 sleep 0.3 mousemove 250 427 sleep 0.3 mousemove 205 427 sleep 0.3 mouseup 1");
+    saves_as("[[1, 0], [2, 4, 'back'], [4, 4]]");
+    window.act("mousemove 106 427 sleep 0.3 click 3");
+    saves_as("[[2, 4, 'back'], [4, 4]]");
+    window.digest_at(240);
+    window.act("key Delete");
+    saves_as("[[2, 4, 'back']]");
+    assert_eq!(window.digest_at(240), replayed(home, "s.toml --ticks 240 --device cpu"));
+    assert_says(&fs::read_to_string(home.join("s.toml")).unwrap(), &["# mine"]);
+    window.quit();
+}
