@@ -1,4 +1,4 @@
-// The first pass of laying sprites in order: finds the ranks of each pixel's four foremost. Twin of `Fronts::rank` in
+// The first pass of laying sprites in order: finds the ranks of each pixel's four foremost. Twin of `Fronts::add` in
 // src/raster/fronts.rs.
 
 // import raster/ranks

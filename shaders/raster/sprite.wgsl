@@ -67,11 +67,6 @@ fn sample_sprite(footprint: Footprint, place: vec2u) -> vec4u {
     return (left * (256u - part.x) + right * part.x + (1u << 15u)) >> vec4u(16u);
 }
 
-// Adds one texel of a sprite, tinted, to the pixel `at`.
-fn plot_texel(footprint: Footprint, at: vec2i, texel: vec4u) {
-    plot_channels(at, footprint.strong, (texel + 1u) >> vec4u(1u));
-}
-
 // Visits one thread's share of the pixels that the frame lies over, when its middle is at `centre`.
 fn visit_pixels(footprint: Footprint, centre: vec2i, slice: i32) {
     let end_of_frame = (footprint.size - 1u) << vec2u(16u);

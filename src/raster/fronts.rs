@@ -1,13 +1,15 @@
 //! Laying sprites over each other in order, with no sort: a k-buffer. Twin of `rank.wgsl`, `paint_fronts.wgsl` and
 //! `flatten.wgsl` in `shaders/raster/`.
 //!
-//! Each pixel keeps its [`FRONTS`] foremost sprites, its *fronts*. The first pass finds their ranks, and the second their
-//! colours. Whatever lies behind them is summed as wet ink, in no order. Last, the fronts are laid over that, exactly.
+//! Each pixel keeps its [`FRONTS`] foremost sprites, its *fronts*. Whatever lies behind them is summed as wet ink, in no
+//! order. Last, the fronts are laid over that, exactly. A GPU takes one pass to find the fronts' ranks and another for
+//! their colours. The CPU has each pixel to itself, and so does both at once.
 
+use bytemuck::Zeroable;
 use glam::{IVec2, UVec2, UVec4};
 
 use super::brush::Brush;
-use super::mark::{ClippedBand, ScaledColor};
+use super::mark::ClippedBand;
 use super::pixel::{Pixel, packed, resolve_ink, unpacked, widened};
 use super::sprite::Footprint;
 use super::stamp::Stamp;
@@ -20,13 +22,18 @@ pub(crate) const FRONT_BYTES: u64 = size_of::<[u32; FRONTS]>() as u64;
 /// A sprite that covers less of a pixel than this, of 65,535, is too faint to be worth a place in front.
 pub(super) const FAINTEST_FRONT: u32 = 512;
 
-/// The fronts of each pixel of a band.
-pub(super) struct Fronts {
+/// The fronts of one pixel.
+#[repr(C)]
+#[derive(Clone, Copy, Zeroable)]
+struct PixelFronts {
     /// The ranks in descending order, and then zeros. A *rank* is twice a stamp's order, plus 1 where it is opaque.
-    ranks: Vec<[u32; FRONTS]>,
+    ranks: [u32; FRONTS],
     /// The colour of each, as [`packed`] gives it.
-    colors: Vec<[UVec2; FRONTS]>,
+    colors: [UVec2; FRONTS],
 }
+
+/// The fronts of each pixel of a band.
+pub(super) struct Fronts(Vec<PixelFronts>);
 
 /// Returns the rank of a stamp of this `order` on a pixel of which it has this `coverage`, or 0 if it is too faint.
 #[inline(always)]
@@ -41,61 +48,52 @@ impl ClippedBand<'_> {
     }
 }
 
+impl PixelFronts {
+    /// Enters a `color` of this `rank`, and returns the colour that is then behind the fronts: its own, or that of the front
+    /// that it has pushed out.
+    #[inline(always)]
+    fn insert(&mut self, rank: u32, color: UVec2) -> UVec2 {
+        if rank == 0 || rank < self.ranks[FRONTS - 1] {
+            return color;
+        }
+        let place = self.ranks.iter().filter(|&&known| known > rank).count();
+        // Two stamps seldom have one rank. If they do, this gives the same whichever comes first.
+        if self.ranks[place] == rank {
+            let known = self.colors[place];
+            self.colors[place] = known.max(color);
+            return known.min(color);
+        }
+        let pushed_out = self.colors[FRONTS - 1];
+        for later in (1..FRONTS).rev() {
+            let from = later - usize::from(later > place);
+            self.ranks[later] = self.ranks[from];
+            self.colors[later] = self.colors[from];
+        }
+        self.ranks[place] = rank;
+        self.colors[place] = color;
+        pushed_out
+    }
+}
+
 impl Fronts {
     pub(super) fn new(pixels: usize) -> Self {
-        Self { ranks: bytemuck::zeroed_vec(pixels), colors: bytemuck::zeroed_vec(pixels) }
+        Self(bytemuck::zeroed_vec(pixels))
     }
 
-    /// The first pass: enters a stamp among the ranks of each pixel that it is foremost on.
+    /// Enters a stamp among the fronts of each pixel that it covers, and adds what is left behind them to the wet ink.
     #[inline(always)]
-    pub(super) fn rank(&mut self, band: &ClippedBand, brush: &Brush, sprite: &SpriteLevels, stamp: &Stamp) {
+    pub(super) fn add(&mut self, band: &mut ClippedBand, brush: &Brush, sprite: &SpriteLevels, stamp: &Stamp) {
         let footprint = Footprint::new(sprite, stamp);
         footprint.each_pixel(
             brush,
             [band.min, band.max],
             #[inline(always)]
             |at, place| {
-                let ranks = &mut self.ranks[band.index_of(at)];
-                if 2 * stamp.order < ranks[FRONTS - 1] {
-                    return;
+                let color = (footprint.sample(place) * footprint.color) >> 16u32;
+                if color.w != 0 {
+                    let behind = self.0[band.index_of(at)].insert(rank_of(stamp.order, color.w), packed(color));
+                    band.lay(at, unpacked(behind) << 1);
                 }
-                let mut rank = rank_of(stamp.order, (footprint.sample(place).w * footprint.color.w) >> 16);
-                if ranks.contains(&rank) {
-                    return;
-                }
-                for known in ranks {
-                    (*known, rank) = (rank.max(*known), rank.min(*known));
-                }
-            },
-        );
-    }
-
-    /// The second pass: gives a stamp's colour to each pixel where it is a front, and adds it to the wet ink of the rest.
-    #[inline(always)]
-    pub(super) fn paint(&mut self, band: &mut ClippedBand, brush: &Brush, sprite: &SpriteLevels, stamp: &Stamp) {
-        let footprint = Footprint::new(sprite, stamp);
-        let scaled = ScaledColor::new(footprint.color, brush.full_gain);
-        footprint.each_pixel(
-            brush,
-            [band.min, band.max],
-            #[inline(always)]
-            |at, place| {
-                let index = band.index_of(at);
-                let ranks = UVec4::from(self.ranks[index]);
-                let foremost_opaque = (ranks * (ranks & 1)).max_element();
-                if foremost_opaque > 2 * stamp.order + 1 {
-                    return;
-                }
-                let texel = footprint.sample(place);
-                let color = (texel * footprint.color) >> 16u32;
-                let rank = rank_of(stamp.order, color.w);
-                if rank == 0 || rank < ranks.w {
-                    return band.plot_texel(at, scaled, texel);
-                }
-                // Two stamps seldom have one rank. If they do, this gives the same whichever comes first.
-                let front =
-                    &mut self.colors[index][UVec4::from(ranks.cmpgt(UVec4::splat(rank))).element_sum() as usize];
-                *front = front.max(packed(color));
             },
         );
     }
@@ -103,7 +101,7 @@ impl Fronts {
     /// Lays each pixel's fronts over its `wet` ink, and leaves the result there as a single coat.
     #[inline(always)]
     pub(super) fn flatten(&self, wet: &mut [Pixel], fallback: UVec4) {
-        for ((pixel, ranks), colors) in wet.iter_mut().zip(&self.ranks).zip(&self.colors) {
+        for (pixel, PixelFronts { ranks, colors }) in wet.iter_mut().zip(&self.0) {
             if ranks[0] == 0 {
                 continue;
             }

@@ -158,7 +158,12 @@ impl ClippedBand<'_> {
     pub(super) fn plot_channels(&mut self, at: IVec2, scaled: ScaledColor, shares_q15: UVec4) {
         // The gain gives half of the amount, so that doubling makes it even.
         let half_amount: UVec4 = (scaled.color * shares_q15 + (1 << (scaled.shift - 1))) >> scaled.shift;
-        let amount: UVec4 = half_amount << 1;
+        self.lay(at, half_amount << 1);
+    }
+
+    /// Adds an even `amount` to the pixel `at`.
+    #[inline(always)]
+    pub(super) fn lay(&mut self, at: IVec2, amount: UVec4) {
         let pixel = &mut self.pixels[(at.y - self.first_row) as usize * self.width + at.x as usize];
         // A saturating add.
         *pixel = amount + (*pixel).min(!amount);

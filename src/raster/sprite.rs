@@ -131,12 +131,6 @@ impl<'a> Footprint<'a> {
 }
 
 impl ClippedBand<'_> {
-    /// Adds one texel of a sprite, which is tinted by `scaled`, to the pixel `at`.
-    #[inline(always)]
-    pub(super) fn plot_texel(&mut self, at: IVec2, scaled: ScaledColor, texel: UVec4) {
-        self.plot_channels(at, scaled, (texel + 1) >> 1);
-    }
-
     /// Adds a sprite to the canvas.
     #[inline(always)]
     pub(super) fn add_sprite(&mut self, brush: &Brush, sprite: &SpriteLevels, stamp: &Stamp) {
@@ -146,7 +140,7 @@ impl ClippedBand<'_> {
             brush,
             [self.min, self.max],
             #[inline(always)]
-            |at, place| self.plot_texel(at, scaled, footprint.sample(place)),
+            |at, place| self.plot_channels(at, scaled, (footprint.sample(place) + 1) >> 1),
         );
     }
 }

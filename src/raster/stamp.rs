@@ -147,12 +147,7 @@ impl<R: Fn(&Stamp) -> i32 + Sync> Bands<'_, Stamp, R> {
         let mut fronts = Fronts::new(band.pixels.len());
         self.visit_nearby(band, |band, stamps| {
             dispatch!(Level::new(), _ => for stamp in stamps {
-                fronts.rank(band, &stamper.brush, sprite, stamp);
-            });
-        });
-        self.visit_nearby(band, |band, stamps| {
-            dispatch!(Level::new(), _ => for stamp in stamps {
-                fronts.paint(band, &stamper.brush, sprite, stamp);
+                fronts.add(band, &stamper.brush, sprite, stamp);
             });
         });
         dispatch!(Level::new(), _ => fronts.flatten(band.pixels, stamper.fallback));
