@@ -83,6 +83,14 @@ impl SpriteLevels {
         Self { frames, levels, texels }
     }
 
+    /// Returns how much a frame covers, on average, of the square on its longer side.
+    pub(crate) fn mean_coverage(&self) -> f64 {
+        let SpriteLevel { size, side, first } = self.levels[0];
+        let texels = &self.texels[first as usize..][..(self.frames * size.element_product()) as usize];
+        let total: f64 = texels.iter().map(|&[.., coverage]| f64::from(coverage) / 65535.0).sum();
+        total / f64::from(self.frames * side * side)
+    }
+
     /// Returns the levels as a shader reads them: the width and height of a frame, the side, and the first texel.
     pub(crate) fn level_words(&self) -> [UVec4; SPRITE_LEVELS] {
         self.levels.map(|SpriteLevel { size, side, first }| UVec4::new(size.x, size.y, side, first))

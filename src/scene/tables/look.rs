@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use glam::DVec2;
 
-use super::flock::{Blend, FlockSettings};
+use super::flock::{Blend, RampBy};
 use super::kinds::Kind;
 use super::world::WorldSettings;
 use crate::error::{Diagnostic, Error, Result};
@@ -17,6 +17,7 @@ use crate::scene::schema::color::Color;
 use crate::scene::schema::defaults::rounded_default;
 use crate::scene::schema::parameter::Fallback::{Derived, Is};
 use crate::scene::schema::parameter::{parameters, table};
+use crate::scene::schema::ramp::Ramp;
 use crate::scene::schema::setting::{ANY, FAR, Setting, choice};
 
 /// The mean light over the frame that the default exposure aims for, where 1 is a full pixel.
@@ -117,7 +118,7 @@ pub(crate) fn resolve(
 ) -> Result<LookSettings, Diagnostic> {
     resolver.single(Kind::Look, |look: &mut LookSettings, given| {
         rounded_default!(look.bloom_radius, given, world.size.max_element() / 40.0);
-        let luminous = flocks.iter().map(|flock| &flock.settings).filter(|flock| flock.blend == Blend::Add);
+        let luminous = flocks.iter().filter(|flock| flock.settings.blend == Blend::Add);
         let light: f64 = luminous.map(|flock| coverage(flock, look.trail)).sum();
         // The sum of no flocks is minus zero.
         rounded_default!(look.exposure, given, (MEAN_LIGHT / light.abs()).min(MAX_DEFAULT_EXPOSURE));
@@ -125,10 +126,18 @@ pub(crate) fn resolve(
 }
 
 /// Returns the mean light that a full flock lays over its bounds, with trails whose half-life is `trail` seconds.
-fn coverage(flock: &FlockSettings, trail: f64) -> f64 {
+fn coverage(ResolvedFlock { settings: flock, sprite, .. }: &ResolvedFlock, trail: f64) -> f64 {
+    let size = flock.size * (1.0 - flock.size_spread / 2.0) * mean_of(flock.size_by, &flock.size_ramp);
+    let opacity = flock.opacity * mean_of(flock.opacity_by, &flock.opacity_ramp);
+    let share_of_square = sprite.as_ref().map_or(PI / 4.0, |sprite| sprite.mean_coverage());
     let trail_length = flock.max_speed * trail / LN_2;
-    let mark_area = flock.size * (flock.size * PI / 4.0 + trail_length);
-    f64::from(flock.pool_size()) * flock.opacity * mark_area / flock.bounds.area()
+    let mark_area = size * (size * share_of_square + trail_length * flock.trail_width);
+    f64::from(flock.pool_size()) * opacity * mark_area / flock.bounds.area()
+}
+
+/// Returns the mean of a ramp's stops, or 1 if what it goes `by` does not use it.
+fn mean_of(by: RampBy, Ramp(stops): &Ramp) -> f64 {
+    if matches!(by, RampBy::None | RampBy::Rule) { 1.0 } else { stops.iter().sum::<f64>() / stops.len() as f64 }
 }
 
 impl Limits for LookSettings {}
