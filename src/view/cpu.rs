@@ -159,12 +159,12 @@ impl CpuCanvases {
     /// Runs row-local `ops` in parallel, a band of rows to a thread. With a `bloom`, each band is then downsampled too.
     fn run_in_bands(&mut self, systems: &Systems, ops: &[Op], bloom: Option<&Bloom>) {
         let flocks = systems.flocks.on_cpu();
-        let painter = |op| match op {
-            &Op::Draw { flock, ref params, ref tables, .. } => Some(flocks[flock].painter(params, &tables.colors)),
-            &Op::Stamp { flock, ref stamping, .. } => Some(flocks[flock].stamp_painter(stamping)),
+        let painters = ops.iter().map(|op| match op {
+            Op::Draw { flock, params, tables, .. } => Some(flocks[*flock].painter(params, &tables.colors)),
+            Op::Stamp { flock, stamping, .. } => Some(flocks[*flock].stamp_painter(stamping)),
             _ => None,
-        };
-        let painters: Vec<Option<BandPainter>> = ops.iter().map(painter).collect();
+        });
+        let painters: Vec<Option<BandPainter>> = painters.collect();
         let agents = flocks.iter().map(|flock| flock.bodies().len()).sum();
         let rows = band_rows(self.size, agents);
         let mut chunks = self.canvases.each_mut().map(|canvas| canvas.chunks_mut(rows * self.size.x as usize));

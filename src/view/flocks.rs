@@ -43,6 +43,15 @@ pub(super) fn parts_to_draw(flock: &FlockSettings, part: TickPart) -> Vec<TickPa
     parts
 }
 
+/// A flock's tables, and what they were made for.
+#[derive(Clone)]
+pub(super) struct CachedTables {
+    /// The revision of the world's parameters.
+    revision: u64,
+    is_styled: bool,
+    tables: Arc<StyleTables>,
+}
+
 impl View {
     /// Returns how the flock with this `index` is drawn.
     pub(super) fn drawing<'a>(
@@ -72,12 +81,12 @@ impl View {
 
     /// Returns the tables of the flock with this `index`, which are made again when its parameters have changed.
     pub(super) fn tables_for(&mut self, index: usize, drawing: &Drawing, revision: u64) -> Arc<StyleTables> {
-        let version = (revision, drawing.is_styled());
+        let is_styled = drawing.is_styled();
         match &self.style_tables[index] {
-            Some((known, tables)) if *known == version => tables.clone(),
+            Some(cached) if cached.revision == revision && cached.is_styled == is_styled => cached.tables.clone(),
             _ => {
-                let tables = Arc::new(StyleTables::new(drawing.scene, drawing.flock, drawing.is_styled()));
-                self.style_tables[index] = Some((version, tables.clone()));
+                let tables = Arc::new(StyleTables::new(drawing.scene, drawing.flock, is_styled));
+                self.style_tables[index] = Some(CachedTables { revision, is_styled, tables: tables.clone() });
                 tables
             }
         }

@@ -2,7 +2,6 @@
 
 use std::collections::VecDeque;
 use std::ops::Range;
-use std::sync::Arc;
 
 use glam::{DVec2, UVec2};
 
@@ -10,7 +9,7 @@ use super::bloom::Bloom;
 use super::canvases::{Canvases, RenderTarget};
 use super::composite::Composite;
 use super::delivery::{Picture, PictureKind};
-use super::flocks::{Handover, parts_to_draw};
+use super::flocks::{CachedTables, Handover, parts_to_draw};
 use super::frame::Frame;
 use super::layers::{Layers, Side};
 use super::linear::{Alpha, Linear};
@@ -20,7 +19,7 @@ use crate::error::{Diagnostic, Error, ErrorKind, Result};
 use crate::gpu::block_on;
 use crate::raster::{ColorMap, Glow, Lens, Projection, TickPart};
 use crate::scene::{Blend, Fit, ScentSettings, Sprite, Vector};
-use crate::systems::flock::{Drawing, StyleTables};
+use crate::systems::flock::Drawing;
 use crate::systems::terrain::Shading;
 use crate::world::World;
 
@@ -57,8 +56,8 @@ pub struct View {
     /// The operations that have yet to be run on the canvases. They are run before the world moves on, and all
     /// together, so that the CPU can fuse them.
     pub(super) queued: Vec<Op>,
-    /// Each flock's tables, with the revision of the world's parameters that they are for, and whether it was styled then.
-    pub(super) style_tables: Vec<Option<((u64, bool), Arc<StyleTables>)>>,
+    /// Each flock's tables, as they were last made.
+    pub(super) style_tables: Vec<Option<CachedTables>>,
     layers: Layers,
     /// The view's part in closing a loop, if it has one.
     pub(crate) handover: Option<Handover>,

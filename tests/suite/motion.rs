@@ -102,9 +102,10 @@ fn history(scene: &Scene, ticks: usize) -> Vec<Vec<Agent>> {
 fn a_morph_takes_its_time_is_staggered_across_the_form_and_bends() {
     let ticks = history(&morph("morph = 0.6\nstagger = 0.4"), 100);
     let (mut sides, mut bulges) = ([Vec::new(), Vec::new()], Vec::new());
-    for id in 0..3000 {
+    assert_eq!(ticks[0].len(), 3000);
+    for (id, first) in ticks[0].iter().enumerate() {
         let at = |tick: usize| ticks[tick][id].position;
-        let (from, to) = (at(0), at(100));
+        let (from, to) = (first.position, at(100));
         assert!(from.distance(DVec2::new(70.0, 100.0)) < 60.1 && (179.0..381.0).contains(&to.x));
         let leaves = (0..100).find(|&tick| at(tick).distance(from) > 1e-3).unwrap();
         let arrives = (0..=100).find(|&tick| at(tick).distance(to) < 1e-3).unwrap();
