@@ -25,38 +25,50 @@ fn share_of(offset: vec2i, share_q15: i32) -> vec2i {
     return vec2i(mul_q15(offset.x, share_q15), mul_q15(offset.y, share_q15));
 }
 
-// Returns the offset from `position` to a `home`, where its mask's `pose` has put that.
-fn way_to(position: vec2i, home: Home, pose: Affine) -> vec2i {
-    var place = home.position;
+// Returns where a `home` is, once its mask's `pose` has moved it.
+fn place_of(home: Home, pose: Affine) -> vec2i {
     if is_set(pose) {
-        place = inside(params.space, apply_affine(pose, place));
+        return inside(params.space, apply_affine(pose, home.position));
     }
-    return offset_in(params.space, position, place);
+    return home.position;
 }
 
 fn held(way: vec2i, homing: i32) -> Pull {
     return Pull(share_of(way, homing), homing == ONE);
 }
 
-// Returns the pull on an agent that has just moved by `moved`.
-fn pull_on(body: Body, moved: vec2i) -> Pull {
+// Returns the pull on an agent of this `age` that has just moved by `moved`.
+fn pull_on(body: Body, age: u32, moved: vec2i) -> Pull {
     let gathering = &params.gathering;
     let home = homes[body.id];
-    let to_home = way_to(body.position, home, gathering.pose);
-    if gathering.morph.is_on == 0u {
+    let place = place_of(home, gathering.pose);
+    var to_home = offset_in(params.space, body.position, place);
+    let is_newborn = age < gathering.newborn_below;
+    if gathering.morph.is_on == 0u && !is_newborn {
         return held(to_home, gathering.homing);
     }
-    let before = progress_at(gathering.morph, gathering.morph.before, home.delay);
-    let now = progress_at(gathering.morph, gathering.morph.now, home.delay);
+    var before = progress_at(gathering.morph, gathering.morph.before, home.delay);
+    var now = progress_at(gathering.morph, gathering.morph.now, home.delay);
+    var former_homing = gathering.former_homing;
+    if is_newborn {
+        before = min(before, i32((age << 15u) / gathering.newborn_ticks));
+        now = min(now, i32(((age + 1u) << 15u) / gathering.newborn_ticks));
+        former_homing = 0;
+    }
+    let former_place = place_of(homes[gathering.first_former + body.id], gathering.former_pose);
     if now == 0 {
-        let former = homes[gathering.first_former + body.id];
-        return held(way_to(body.position, former, gathering.former_pose), gathering.former_homing);
+        return held(offset_in(params.space, body.position, former_place), former_homing);
     }
     if before == ONE || gathering.homing == 0 {
         return held(to_home, gathering.homing);
     }
     if now == ONE {
         return Pull(to_home, gathering.homing == ONE);
+    }
+    if former_homing != 0 {
+        // On a torus the shortest way may be over an edge, which would tear the form. This one stays on the screen.
+        let expected = share_of(place - former_place, ONE - eased(before));
+        to_home = expected + offset_in(params.space, inside(params.space, body.position + expected), place);
     }
     // What a smoothstep has left at `p` is (1 - p)^2 (1 + 2p). This is the ratio of that, now to before.
     let ratio = (u32(ONE - now) << 15u) / u32(ONE - before);

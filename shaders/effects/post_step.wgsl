@@ -20,7 +20,7 @@ fn main(thread: Thread) {
     let own = &attributes[body.id];
     var displacement = step_of(velocity_of(body), params.step_shift);
     if params.gathering.homing != 0 || params.gathering.morph.is_on != 0u {
-        let pull = pull_on(body, displacement);
+        let pull = pull_on(body, own.age, displacement);
         displacement = limit(bounded(displacement) + bounded(pull.offset), 0, params.max_displacement);
         body.position = inside(params.space, body.position + pull.offset);
         if pull.rests {

@@ -41,6 +41,11 @@ uniform! {
         first_former: u32,
         /// How far the way home bends in all, in Q15 radians.
         arc: i32,
+        /// The ticks that an agent takes to get home from its birth.
+        newborn_ticks: u32,
+        /// An agent under this age is on its way home from its birth. The world's first agents never are.
+        newborn_below: u32,
+        ..pad 2
     }
 }
 
@@ -82,7 +87,10 @@ impl Gathering {
         let [_, former] = morph.masks(now.scene);
         let mut clock = morph.clock(now.scene, flock, now.clock as f64 + 1.0);
         clock.is_on &= u32::from(homing | morph.former_homing != 0);
+        let newborn_ticks = (flock.morph * now.scene.timing.tick_rate).clamp(1.0, ONE.into()) as u32;
         Self {
+            newborn_ticks,
+            newborn_below: if homing == 0 { 0 } else { now.clock.min(newborn_ticks.into()) as u32 },
             former_pose: pose_of(former, &now.units),
             morph: clock,
             variation: Variation::new(now.scene, now.flock),
@@ -98,32 +106,45 @@ impl Gathering {
         self.homing != 0 || self.morph.is_on != 0
     }
 
-    /// Returns the offset from `position` to a `home`, where its mask's `pose` has put that.
+    /// Returns where a `home` is, once its mask's `pose` has moved it.
     #[inline(always)]
-    fn way_to(space: &Space, position: IVec2, home: &Home, pose: &Affine) -> IVec2 {
-        space.offset(position, if pose.is_set() { space.inside(pose.apply(home.position)) } else { home.position })
+    fn place_of(space: &Space, home: &Home, pose: &Affine) -> IVec2 {
+        if pose.is_set() { space.inside(pose.apply(home.position)) } else { home.position }
     }
 
-    /// Returns the pull on an agent that has just moved by `step`.
+    /// Returns the pull on an agent of this `age` that has just moved by `step`.
     #[inline(always)]
-    pub(super) fn pull(&self, space: &Space, homes: &[Home], body: &Body, step: IVec2) -> Pull {
+    pub(super) fn pull(&self, space: &Space, homes: &[Home], body: &Body, age: u32, step: IVec2) -> Pull {
         let home = &homes[body.id as usize];
-        let to_home = Self::way_to(space, body.position, home, &self.pose);
+        let place = Self::place_of(space, home, &self.pose);
+        let mut to_home = space.offset(body.position, place);
         let held = |way: IVec2, homing: i32| Pull { offset: share_of(way, homing), rests: homing == ONE };
-        if self.morph.is_on == 0 {
+        let is_newborn = age < self.newborn_below;
+        if self.morph.is_on == 0 && !is_newborn {
             return held(to_home, self.homing);
         }
-        let before = self.morph.progress(self.morph.before, home.delay);
-        let now = self.morph.progress(self.morph.now, home.delay);
+        let mut before = self.morph.progress(self.morph.before, home.delay);
+        let mut now = self.morph.progress(self.morph.now, home.delay);
+        let mut former_homing = self.former_homing;
+        if is_newborn {
+            before = before.min(((age << 15) / self.newborn_ticks) as i32);
+            now = now.min((((age + 1) << 15) / self.newborn_ticks) as i32);
+            former_homing = 0;
+        }
+        let former_place = Self::place_of(space, &homes[(self.first_former + body.id) as usize], &self.former_pose);
         if now == 0 {
-            let former = &homes[(self.first_former + body.id) as usize];
-            return held(Self::way_to(space, body.position, former, &self.former_pose), self.former_homing);
+            return held(space.offset(body.position, former_place), former_homing);
         }
         if before == ONE || self.homing == 0 {
             return held(to_home, self.homing);
         }
         if now == ONE {
             return Pull { offset: to_home, rests: self.homing == ONE };
+        }
+        if former_homing != 0 {
+            // On a torus the shortest way may be over an edge, which would tear the form. This one stays on the screen.
+            let expected = share_of(place - former_place, ONE - eased(before));
+            to_home = expected + space.offset(space.inside(body.position + expected), place);
         }
         // What a smoothstep has left at `p` is (1 - p)^2 (1 + 2p). This is the ratio of that, now to before.
         let ratio = (((ONE - now) as u32) << 15) / (ONE - before) as u32;

@@ -39,7 +39,8 @@ impl PostStep {
     pub(super) fn apply(&self, homes: &[Home], body: &mut Body, attributes: &mut Attributes) {
         attributes.displacement = step_of(body.velocity(), self.step_shift);
         if self.gathering.is_on() {
-            let Pull { offset, rests } = self.gathering.pull(&self.space, homes, body, attributes.displacement);
+            let Pull { offset, rests } =
+                self.gathering.pull(&self.space, homes, body, attributes.age, attributes.displacement);
             let displacement = bounded(attributes.displacement) + bounded(offset);
             attributes.displacement = limit(displacement, 0, self.max_displacement);
             body.position = self.space.inside(body.position + offset);
