@@ -206,3 +206,38 @@ fn the_camera_turns_the_picture_clockwise_about_its_middle() {
     );
     assert_says(&refusal(scene("terrain.cells = [9, 9]\ncamera.angle = 5").check()), &["camera.angle", "upright"]);
 }
+
+#[test]
+fn a_morph_over_more_than_half_of_a_torus_stays_on_the_screen() {
+    let far = scene(
+        "world = { size = [400, 200], edges = 'wrap' }\nmask.left.shape.disc = [50, 100, 30]\nmask.right.shape.disc = [330, 100, 30]\n\
+         flock.a = { count = 300, spawn = { mask = 'left' }, form = { keys = [[0, 'left'], [0.1, 'right']] }, morph = 0.5 }",
+    );
+    let ticks = history(&far, 40);
+    assert!(ticks.iter().flatten().all(|agent| (10.0..370.0).contains(&agent.position.x)));
+    assert!(ticks[40].iter().all(|agent| agent.position.x > 299.0));
+    assert_same(&gpus(), "a far morph", &far, |world| frame_after(world, [100, 50], 22));
+}
+
+#[test]
+fn a_newborn_takes_the_time_of_a_morph_to_get_home() {
+    let poured = scene(
+        "world = { size = [400, 200], edges = 'open' }\nmask.m.shape.disc = [60, 100, 20]\n\
+         flock.a = { capacity = 100, form = 'm', morph = 1 }\n\
+         [[event]]\nat = 1.5\nspawn = { flock = 'a', count = 100, disc = [300, 100, 5] }",
+    );
+    let ticks = history(&poured, 152);
+    let [born, halfway, home] = [92, 120, 152].map(|tick| mean(ticks[tick].iter().map(|agent| agent.position.x)));
+    assert!(born > 295.0 && (halfway - 180.0).abs() < 15.0 && (home - 60.0).abs() < 3.0, "{born}, {halfway}, {home}");
+    assert_same(&gpus(), "newborns", &poured, |world| frame_after(world, [100, 50], 120));
+}
+
+#[test]
+fn an_impulse_reaches_the_agents_that_are_waiting_to_be_let_go() {
+    let burst = scene(
+        "world = { size = [400, 200], edges = 'open' }\nmask.m.shape.disc = [200, 100, 50]\n\
+         flock.a = { count = 500, form = { keys = [[0, 'm'], [1, '']] }, morph = 0.3, stagger = 0.4 }\n\
+         [[event]]\nat = 1\nimpulse = { from = [200, 100], speed = [300, 600] }",
+    );
+    assert!(agents_after(&burst, 64).iter().all(|agent| agent.velocity.length() > 200.0));
+}

@@ -91,6 +91,9 @@ impl Flocks {
                     on.flocks[index].run_on_pages(context.backend.gpu_stream(), &IMPULSE, &[], &kick, &[])?
                 }
             }
+            if let Some(morph) = self.states[index].morph_mut() {
+                morph.end_any_wait_to_leave();
+            }
             // The agents' velocities no longer say where they have come from.
             self.states[index].last_top_speed = 0.0;
         }

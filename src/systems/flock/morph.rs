@@ -104,6 +104,13 @@ impl Morph {
         self.homing = to_q15(homing(flock, 1.0 / scene.timing.tick_rate));
     }
 
+    /// Frees the agents that are waiting for their turn to be let go. They would otherwise lose an impulse.
+    pub(super) fn end_any_wait_to_leave(&mut self) {
+        if self.is_held == 0 {
+            self.former_homing = 0;
+        }
+    }
+
     /// Returns the morph's times when the world's clock, which need not be whole, reads `clock`.
     pub(super) fn clock(&self, scene: &Resolved, flock: &FlockSettings, clock: f64) -> MorphClock {
         let stagger = flock.stagger * scene.timing.tick_rate;

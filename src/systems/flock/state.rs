@@ -111,6 +111,10 @@ impl FlockState {
         self.effects.as_ref()?.morph.as_ref()
     }
 
+    pub(super) fn morph_mut(&mut self) -> Option<&mut Morph> {
+        self.effects.as_mut()?.morph.as_mut()
+    }
+
     /// Returns the masks whose homes the device holds: the present ones, and the former.
     pub(super) fn home_masks<'a>(&self, scene: &'a Resolved) -> [Option<&'a ResolvedMask>; 2] {
         self.forms.each_ref().map(|name| scene.mask(name))
@@ -120,7 +124,7 @@ impl FlockState {
     /// that morphs each id's former one.
     pub(crate) fn new_homes(&mut self, scene: &Resolved, clock: u64) -> Option<Vec<Home>> {
         let flock = &scene.flocks[self.index];
-        let masks = match self.effects.as_mut().and_then(|effects| effects.morph.as_mut()) {
+        let masks = match self.morph_mut() {
             Some(morph) => {
                 morph.update(scene, &flock.settings, clock);
                 morph.masks(scene)
