@@ -259,3 +259,16 @@ fn bad_pictures_sheets_and_ramps_are_refused_with_their_cause() {
         assert_says(&built.err().unwrap_or_else(|| panic!("{keys} was accepted")).to_string(), parts);
     }
 }
+
+#[test]
+fn a_sprite_at_its_own_size_keeps_its_pixels() {
+    let folder = tempfile::tempdir().unwrap();
+    ffmpeg(folder.path(), "-f lavfi -i testsrc=size=50x50 -frames:v 1 card.png");
+    let path = folder.path().join("card.png");
+    let text = "world.size = [50, 50]\nlook = { background = 'black', dither = false }\n\
+        flock.a = { count = 1, spawn.disc = [25, 25, 0], max_speed = 0, sprite.file = 'card.png', size = 50, \
+        faces_heading = false, color = 'white', blend = 'over' }";
+    let frame = frame_of(&Scene::parse(text).unwrap().attach("card.png", std::fs::read(&path).unwrap()), 0);
+    let worst = frame.rgba().iter().zip(decoded(&path, "rgba")).map(|(found, expected)| found.abs_diff(expected)).max();
+    assert!(worst <= Some(2), "{worst:?}");
+}

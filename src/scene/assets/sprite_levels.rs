@@ -66,14 +66,21 @@ impl SpriteLevels {
         let mut texels = Vec::new();
         for index in 0..SPRITE_LEVELS {
             let shown_side = least_size_of_level(index);
-            let follows_top = index > 1 && least_size_of_level(index - 2) >= top_side;
-            if follows_top || (shown_side >= SHARED_FROM && index % 2 == 1) {
+            let is_top = least_size_of_level(index + 1) > top_side;
+            let follows_top = index > 0 && shown_side > top_side;
+            if follows_top || (!is_top && shown_side >= SHARED_FROM && index % 2 == 1) {
                 levels[index] = levels[index - 1];
                 continue;
             }
             let side = (2.0 * shown_side).round().min(top_side);
-            let deviation = blur_at(shown_side) * source_side / shown_side.min(top_side);
-            let filters = size.to_array().map(|source| Filter::with_border(source, source_side / side, deviation));
+            let step = source_side / side;
+            let keeps_every_pixel = is_top && top_side >= source_side;
+            let deviation = blur_at(shown_side) * source_side / shown_side;
+            let filter = |source: u32| match keeps_every_pixel {
+                true => Filter::unblurred(source, step),
+                false => Filter::with_border(source, step, deviation),
+            };
+            let filters = size.to_array().map(filter);
             let first = texels.len() as u32;
             levels[index] = SpriteLevel { size: filters.map(|filter| filter.texels).into(), side: side as u32, first };
             for frame in 0..frames {

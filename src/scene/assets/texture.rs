@@ -64,6 +64,13 @@ impl Filter {
         Self { source, texels: (blurred_width / step) as u32 + 2, step, deviation, edge: Edge::Clear }
     }
 
+    /// Returns the filter that copies or magnifies a picture, with a border of clear texels.
+    pub(super) fn unblurred(source: u32, step: f64) -> Self {
+        let texels = (f64::from(source) / step).ceil() as u32 + 2;
+        // Such a Gaussian reaches to the edges of its own texel.
+        Self { source, texels, step, deviation: step / (2.0 * REACH), edge: Edge::Clear }
+    }
+
     /// Weighs each pixel, as a square of even colour, by the part of the Gaussian that lies over it.
     fn taps(&self, texel: u32) -> Taps {
         let source = f64::from(self.source);
