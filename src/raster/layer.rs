@@ -6,13 +6,13 @@
 use glam::{DAffine2, DMat2, DVec2, IVec2, UVec2, UVec4};
 use rayon::prelude::*;
 
-use super::color::gradient;
+use super::color::gradient_at;
 use super::pixel::{Pixel, widened};
 use super::projection::{Projection, SUBPIXELS};
 use crate::gpu::{Shader, shader, uniform};
 use crate::land::{AFFINE_SHARED, Affine, Bilinear, Lookup, TEXEL_BITS};
 use crate::math::{length, unit};
-use crate::scene::{LayerBlend, LayerSettings, Rect, Texture};
+use crate::scene::{Color, LayerBlend, LayerSettings, Rect, Texture};
 
 /// The pass that lays one layer on `canvas`, with a thread for each pixel.
 pub(crate) const LAYER: Shader = shader!("layer", LayerParams, ["raster/layer"],
@@ -38,9 +38,27 @@ pub(crate) struct Gradient(pub [UVec4; GRADIENT_STEPS]);
 
 impl Gradient {
     pub(crate) fn new(layer: &LayerSettings, opacity: f64) -> Self {
-        let weakened = |color: UVec4| (color.as_dvec4() * opacity).round().as_uvec4().min(UVec4::splat(0xffff));
-        Self(gradient(&layer.gradient, false).map(weakened))
+        let stops = &layer.gradient;
+        let opaque: Vec<Color> =
+            stops.iter().map(|&Color([red, green, blue, _])| Color([red, green, blue, 255])).collect();
+        let colors: [UVec4; GRADIENT_STEPS] = gradient_at(&opaque, |step| place_and_alpha(stops, step).0);
+        Self(std::array::from_fn(|step| {
+            let (_, alpha) = place_and_alpha(stops, step);
+            (colors[step].as_dvec4() * alpha * opacity).round().as_uvec4().min(UVec4::splat(0xffff))
+        }))
     }
+}
+
+/// Returns where the colour of one `step` lies among the `stops`, and its alpha. Each stop counts by its own alpha, as in
+/// CSS, so a fade to transparent does not pass through grey.
+fn place_and_alpha(stops: &[Color], step: usize) -> (f64, f64) {
+    let last = stops.len() - 1;
+    let place = (step * last) as f64 / (GRADIENT_STEPS - 1) as f64;
+    let alpha_of = |stop: usize| f64::from(stops[stop.min(last)].0[3]) / 255.0;
+    let from = alpha_of(place as usize) * (1.0 - place.fract());
+    let to = alpha_of(place as usize + 1) * place.fract();
+    let share = if to == 0.0 { 0.0 } else { to / (from + to) };
+    (place.floor() + share, from + to)
 }
 
 /// Where a layer's picture is.

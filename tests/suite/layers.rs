@@ -103,3 +103,23 @@ fn a_layer_with_nothing_to_draw_is_refused() {
     assert_says(&refusal(scene("layer.a.opacity = 1").check()), &["layer.a", "`gradient` or a `mask`"]);
     assert_says(&refusal(scene("layer.a.mask = 'logo'").check()), &["logo"]);
 }
+
+#[test]
+fn an_inverted_mask_is_drawn_as_a_cut_out() {
+    let frame =
+        frame_of(&scene("mask.m = { shape.disc = [50, 50, 20], invert = true, color = 'red' }\nlayer.l.mask = 'm'"), 0);
+    assert_eq!([[50, 50], [32, 32], [5, 5]].map(|[x, y]| pixel_at(&frame, x, y)[0]), [0, 255, 255]);
+}
+
+#[test]
+fn a_fade_to_transparent_keeps_its_colour() {
+    let frame = frame_of(&scene("layer.a.gradient = ['white']\nlayer.b.gradient = ['white', 'transparent']"), 0);
+    assert!(frame.rgba().iter().all(|&byte| byte >= 254));
+}
+
+#[test]
+fn inverted_text_has_one_colour() {
+    let text = "mask.m = { text = 'I I', invert = true, color = 'red', size = [60, 60] }\nlayer.a.gradient = ['red']\n\
+        flock.a = { count = 3000, form = 'm', color_by = 'home', blend = 'over', size = 3 }";
+    assert!(frame_of(&scene(text), 1).rgba().chunks(4).all(|pixel| pixel[0] > 250));
+}

@@ -4,6 +4,7 @@ use glam::{UVec2, Vec4};
 use rayon::prelude::*;
 
 use super::mask_image::MaskImage;
+use super::mask_tree::Texel;
 use super::texture::{Edge, Filter, Texture, linear_light};
 
 /// The most texels on a side of a [`MaskGrid`]. Every device takes a texture of this size.
@@ -45,12 +46,22 @@ impl MaskImage {
 
     /// Returns the picture's own colours, row by row: sRGB with straight alpha.
     pub(super) fn colors(&self) -> Vec<[u8; 4]> {
+        self.pixels(|texel| texel.color)
+    }
+
+    /// Returns the mask in one colour, whose alpha is how much of the mask is there.
+    fn cut_out(&self) -> Vec<[u8; 4]> {
+        let [red, green, blue, _] = self.beyond;
+        self.pixels(|texel| [red, green, blue, texel.weight])
+    }
+
+    fn pixels(&self, color_of: impl Fn(Texel) -> [u8; 4]) -> Vec<[u8; 4]> {
         let size = self.tree.size;
         let mut colors = vec![[0; 4]; size.element_product() as usize];
         self.tree.each_square(|square, texel| {
             let end = (square.corner + square.side).min(size);
             for row in square.corner.y..end.y {
-                colors[(row * size.x) as usize..][square.corner.x as usize..end.x as usize].fill(texel.color);
+                colors[(row * size.x) as usize..][square.corner.x as usize..end.x as usize].fill(color_of(texel));
             }
         });
         colors
@@ -59,7 +70,7 @@ impl MaskImage {
     /// Returns the picture, filtered to be shown at this `magnification` of its own pixels.
     pub(crate) fn artwork(&self, magnification: f64) -> Texture {
         let source_size = self.tree.size;
-        let colors = self.colors();
+        let colors = if self.is_inverted { self.cut_out() } else { self.colors() };
         let pixel = |at: UVec2| -> Vec4 { linear_light(colors[(at.y * source_size.x + at.x) as usize]) };
         let largest_scale = (MAX_DRAWN_TEXELS / source_size.as_dvec2().element_product()).sqrt().min(1.0);
         // Two texels to a pixel of the frame leave bilinear filtering nothing to blur.

@@ -144,6 +144,8 @@ struct InverseTexels<'a> {
     mask: &'a MaskImage,
     /// The pixels that lie on the mask's picture.
     on_mask: Window,
+    /// Whether the mask is a file, and so has colours of its own. Text is clear black between its letters.
+    has_colors: bool,
 }
 
 impl InverseTexels<'_> {
@@ -163,7 +165,8 @@ impl Texels for InverseTexels<'_> {
             return Texel { color: self.mask.beyond, weight: 255 };
         }
         let texel = self.mask.tree.texel(self.under(pixel));
-        Texel { color: opaque(texel.color), weight: 255 - texel.weight }
+        let color = if self.has_colors { opaque(texel.color) } else { self.mask.beyond };
+        Texel { color, weight: 255 - texel.weight }
     }
 
     fn is_even(&self, square: Square) -> bool {
@@ -186,7 +189,8 @@ pub(crate) struct MaskImage {
     /// A pixel whose weight is above this is solid: it makes walls and goals.
     solid_above: u8,
     /// The colour of the world outside the picture, if the mask is inverted.
-    beyond: [u8; 4],
+    pub(super) beyond: [u8; 4],
+    pub(super) is_inverted: bool,
 }
 
 impl MaskImage {
@@ -199,8 +203,9 @@ impl MaskImage {
         world: DVec2,
     ) -> Option<Self> {
         let beyond = if settings.file.is_empty() { opaque(settings.color.0) } else { WHITE };
-        let image = Self { placement, tree: MaskTree::new(texels), grid: OnceLock::new(), solid_above, beyond };
-        let image = if settings.invert { image.inverted(world) } else { image };
+        let tree = MaskTree::new(texels);
+        let image = Self { placement, tree, grid: OnceLock::new(), solid_above, beyond, is_inverted: false };
+        let image = if settings.invert { image.inverted(world, !settings.file.is_empty()) } else { image };
         (image.tree.weight() > 0).then_some(image)
     }
 
@@ -226,11 +231,13 @@ impl MaskImage {
         Self::new(placement, &texels, HALF_WEIGHT, settings, stage.world)
     }
 
-    fn inverted(&self, world: DVec2) -> Self {
+    fn inverted(&self, world: DVec2, has_colors: bool) -> Self {
         let placement = Placement { area: world.into(), size: finest(world) };
-        let texels = InverseTexels { placement, mask: self, on_mask: placement.window(&[self.placement.area]) };
+        let on_mask = placement.window(&[self.placement.area]);
+        let texels = InverseTexels { placement, mask: self, on_mask, has_colors };
         let solid_above = if self.solid_above == HALF_WEIGHT { HALF_WEIGHT } else { 254 - self.solid_above };
-        Self { placement, tree: MaskTree::new(&texels), grid: OnceLock::new(), solid_above, beyond: self.beyond }
+        let tree = MaskTree::new(&texels);
+        Self { placement, tree, grid: OnceLock::new(), solid_above, beyond: self.beyond, is_inverted: true }
     }
 
     /// Returns the rectangle that the picture lies on.
