@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::needs::NEEDS;
+use crate::scene::assets::wgsl::defines_of_agent;
 use crate::scene::resolve::resolved::{Resolved, ResolvedFlock, ResolvedMask, ResolvedTerrain};
 use crate::scene::schema::address::Address;
 use crate::scene::schema::shape::Shape;
@@ -24,6 +25,21 @@ fn mask_name(shape: &Shape) -> Option<&str> {
     if let Shape::Mask(name) = shape { Some(name) } else { None }
 }
 
+/// Warns of a `size` or an `angle` in a flock's rule that nothing uses.
+fn unused_shapes(flock: &ResolvedFlock) -> Vec<String> {
+    let Some(rule) = &flock.rule else { return Vec::new() };
+    let mut warnings = Vec::new();
+    for (function, is_used) in ["size", "angle"].into_iter().zip(flock.rule_shapes) {
+        let is_called = rule.text.matches(&format!("{function}(")).count() > 1;
+        if defines_of_agent(&rule.text, function) && !is_used && !is_called {
+            let name = &flock.name;
+            warnings
+                .push(format!("the rule's `{function}` has no effect until `flock.{name}.{function}_by` is \"rule\""));
+        }
+    }
+    warnings
+}
+
 impl Resolved {
     /// Returns a warning for each setting that has no effect in any state that the curves, the events and the commands
     /// of `take` lead to.
@@ -34,6 +50,7 @@ impl Resolved {
         }
         warnings.extend(self.masks.iter().flat_map(|mask| self.idle_in_mask(mask)));
         warnings.extend(self.flocks.iter().filter_map(|flock| self.white_mask_hides_color(flock)));
+        warnings.extend(self.flocks.iter().flat_map(unused_shapes));
         warnings.extend(self.unused_fields());
         warnings.extend(self.loop_warnings());
         warnings.extend(self.faint_masks(take));

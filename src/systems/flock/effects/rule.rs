@@ -259,7 +259,9 @@ pub(crate) fn check_rule(scene: &Resolved, flock: &ResolvedFlock) -> Result<(), 
         return Err(mistake(rule, &source, message.into(), [span].into_iter()));
     }
     if SIGNATURES.iter().all(|(name, _)| !defines(&rule.text, name)) && !flock.rule_shapes.contains(&true) {
-        let help = format!("write any of {}", SIGNATURES.map(|(_, signature)| format!("`{signature}`")).join(", "));
+        let signatures = SIGNATURES.map(|(_, signature)| format!("`{signature}`")).join(", ");
+        let help =
+            format!("write any of {signatures}; a `size` or an `angle` needs `size_by` or `angle_by` to be \"rule\"");
         return Err(Diagnostic::new("this rule does nothing").with_help(help).at(rule, 0..0));
     }
     let misspelt = "neighbor";
