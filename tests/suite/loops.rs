@@ -139,3 +139,12 @@ fn the_sound_and_the_curves_that_follow_it_repeat() {
     let (first, second) = frames.split_at(frames.len() / 2);
     assert!(first == second && first[5 * 1024] < first[9 * 1024]);
 }
+
+#[test]
+fn a_loop_warns_of_a_flock_that_dies_out_and_of_a_camera_that_does_not_return() {
+    let warnings =
+        |text: &str| Scene::parse(&format!("world.loop = 2\n{text}")).unwrap().check().unwrap().warnings.join("\n");
+    assert!(warnings("flock.a = { count = 10, lifetime = 1 }").contains("flock `a` has died out"));
+    assert!(warnings("camera.zoom.keys = [[0, 1], [2, 2]]").contains("`camera.zoom` jumps at the seam"));
+    assert_eq!(warnings("camera = { zoom.keys = [[0, 1], [1, 2], [2, 1]], angle.keys = [[0, 0], [2, 360]] }"), "");
+}

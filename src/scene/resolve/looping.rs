@@ -116,9 +116,11 @@ impl Resolved {
         let mut half_life: f64 = 0.0;
         self.each_state(Kind::Look, [], |scene, _| half_life = half_life.max(scene.look.trail));
         let for_trails = (TRAIL_HALF_LIVES * half_life).min(LONGEST_TRAIL);
-        let for_events = if self.events.is_empty() { 0 } else { loop_ticks };
+        // What an event or a morph has begun in one lap is still going on in the next.
+        let carries_over = !self.events.is_empty() || self.flocks.iter().any(|flock| flock.morphs);
+        let for_last_lap = if carries_over { loop_ticks } else { 0 };
         // One tick more, since an emitter's first tick has no position before it.
-        let needed = ((seconds_to_settle + for_trails) * tick_rate).ceil() as u64 + for_events + 1;
+        let needed = ((seconds_to_settle + for_trails) * tick_rate).ceil() as u64 + for_last_lap + 1;
         self.preroll_ticks = self.preroll_ticks.max(needed);
     }
 }

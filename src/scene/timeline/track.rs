@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
-use super::curve::Wave;
+use super::curve::{Ease, Wave};
 use super::easing::Easing;
 use super::mix::mix;
 use super::timing::Timing;
@@ -139,8 +139,20 @@ impl Track {
 
     /// Returns the curve's value at `tick`, which counts from time 0, and is negative during the preroll.
     pub(crate) fn at(&self, tick: f64, pointer: DVec2) -> Value {
+        self.in_lap(self.loop_ticks.map_or(tick, |length| tick.rem_euclid(length as f64)), pointer)
+    }
+
+    /// Returns the values that a curve of keyframes has at the start and the end of the scene's loop. Returns `None` if
+    /// there is no loop, or if the curve has a step, and so is meant to jump.
+    pub(crate) fn ends_of_lap(&self) -> Option<[Value; 2]> {
+        let Motion::Keys { keys, .. } = &self.motion else { return None };
+        let ends = [0, self.loop_ticks?].map(|tick| self.in_lap(tick as f64, DVec2::ZERO));
+        keys.iter().all(|key| !matches!(key.ease, Easing::Named(Ease::Step))).then_some(ends)
+    }
+
+    /// Returns the curve's value at `tick`, as if the scene had no loop.
+    fn in_lap(&self, tick: f64, pointer: DVec2) -> Value {
         let mix = |from: &Value, to: &Value, share: f64| mix(from, to, share, self.address.parameter);
-        let tick = self.loop_ticks.map_or(tick, |length| tick.rem_euclid(length as f64));
         match &self.motion {
             Motion::Keys { keys, repeat } => {
                 let start = keys[0].at;
