@@ -223,12 +223,12 @@ fn a_morph_over_more_than_half_of_a_torus_stays_on_the_screen() {
 fn a_newborn_takes_the_time_of_a_morph_to_get_home() {
     let poured = scene(
         "world = { size = [400, 200], edges = 'open' }\nmask.m.shape.disc = [60, 100, 20]\n\
-         flock.a = { capacity = 100, form = 'm', morph = 1 }\n\
+         flock.a = { capacity = 100, form = 'm', morph = 1, morph_arc = 0 }\n\
          [[event]]\nat = 1.5\nspawn = { flock = 'a', count = 100, disc = [300, 100, 5] }",
     );
     let ticks = history(&poured, 152);
     let [born, halfway, home] = [92, 120, 152].map(|tick| mean(ticks[tick].iter().map(|agent| agent.position.x)));
-    assert!(born > 295.0 && (halfway - 180.0).abs() < 15.0 && (home - 60.0).abs() < 3.0, "{born}, {halfway}, {home}");
+    assert!(born > 295.0 && (halfway - 180.0).abs() < 8.0 && (home - 60.0).abs() < 3.0, "{born}, {halfway}, {home}");
     assert_same(&gpus(), "newborns", &poured, |world| frame_after(world, [100, 50], 120));
 }
 

@@ -1,6 +1,6 @@
 //! A sprite's frames, filtered once for each size that they can be drawn at.
 //!
-//! This is a mipmap with four levels to an octave. Each level has two texels to a pixel of the frame, and has been
+//! This is a mipmap with four levels to an octave. Most levels have two texels to a pixel of the frame. Each has been
 //! blurred just enough that the pixels which sample it add up to the same light wherever the sprite falls.
 
 use glam::{UVec2, UVec4, Vec4};
@@ -15,6 +15,9 @@ const MAX_SIDE: f64 = 1024.0;
 const MAX_PIXELS: f64 = 2e6;
 /// A picture with fewer pixels on a side than this is magnified to it, so that its edges stay crisp.
 const MIN_SIDE: f64 = 16.0;
+/// Under this size, in pixels, a level has twice the texels on a side. With fewer, a turned sprite's light would vary by a
+/// tenth from place to place.
+const FINE_BELOW: f64 = 4.0;
 /// From this size up, in pixels, two neighbouring levels share their texels.
 const SHARED_FROM: f64 = 32.0;
 
@@ -72,7 +75,8 @@ impl SpriteLevels {
                 levels[index] = levels[index - 1];
                 continue;
             }
-            let side = (2.0 * shown_side).round().min(top_side);
+            let texels_per_pixel = if shown_side < FINE_BELOW { 4.0 } else { 2.0 };
+            let side = (texels_per_pixel * shown_side).round().min(top_side);
             let step = source_side / side;
             let keeps_every_pixel = is_top && top_side >= source_side;
             let deviation = blur_at(shown_side) * source_side / shown_side;
