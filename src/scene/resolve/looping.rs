@@ -7,8 +7,8 @@ use crate::scene::timeline::command::Command;
 
 /// A flock whose agents live longer than this many seconds would take too long to settle into its loop.
 const LONGEST_LIFE: f64 = 300.0;
-/// After this many half-lives, nothing shows of a trail.
-const TRAIL_HALF_LIVES: f64 = 20.0;
+/// After this many half-lives, nothing is left in a trail's 32 bits.
+const TRAIL_HALF_LIVES: f64 = 32.0;
 /// The most seconds that are run for the sake of trails.
 const LONGEST_TRAIL: f64 = 30.0;
 /// How many standard deviations of room a pool needs above the mean number of its living agents.
