@@ -46,11 +46,18 @@ fn mortal_agents_repeat_exactly_from_lap_to_lap() {
 }
 
 #[test]
+fn a_slow_emitter_repeats_though_its_agents_live_for_less_than_a_lap() {
+    let text = "world = { size = [60, 40], loop = 2 }\nemitter.a.rate = 7\nflock.a = { capacity = 40, lifetime = 0.77, size = 5 }";
+    let (frames, _) = film(&Scene::parse(text).unwrap(), Device::cpu(), |export| export.frames(121));
+    assert!(frames[0] == frames[120] && frames[0] != frames[60]);
+}
+
+#[test]
 fn the_seam_of_embers_is_no_larger_than_its_other_steps() {
     let mut scene = Scene::built_in("embers").unwrap();
     scene.set("emitter.flame.rate", 5000).unwrap();
-    let (frames, _) = film(&scene, Device::cpu(), |export| export.size([192, 108]).fps(30));
-    assert_eq!(frames.len(), 180);
+    let (mut frames, _) = film(&scene, Device::cpu(), |export| export.size([192, 108]).fps(30).frames(181));
+    assert!(frames.pop().unwrap() == frames[0]);
     assert!(seam(&frames) <= 1.0, "{}", seam(&frames));
 }
 

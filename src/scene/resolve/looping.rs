@@ -119,9 +119,11 @@ impl Resolved {
         // What an event or a morph has begun in one lap is still going on in the next.
         let carries_over = !self.events.is_empty() || self.flocks.iter().any(|flock| flock.morphs);
         let for_last_lap = if carries_over { loop_ticks } else { 0 };
+        let to_settle = ((seconds_to_settle + for_trails) * tick_rate).ceil() as u64 + for_last_lap;
+        // Emitters fall into step with the loop only at the start of a lap.
+        let needed = if self.emitters.is_empty() { to_settle } else { to_settle.next_multiple_of(loop_ticks) };
         // One tick more, since an emitter's first tick has no position before it.
-        let needed = ((seconds_to_settle + for_trails) * tick_rate).ceil() as u64 + for_last_lap + 1;
-        self.preroll_ticks = self.preroll_ticks.max(needed);
+        self.preroll_ticks = self.preroll_ticks.max(needed + 1);
     }
 }
 
