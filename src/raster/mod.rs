@@ -34,9 +34,10 @@ pub(crate) use glow::{ColorMap, GLOW, Glow};
 pub(crate) use layer::{Artwork, Gradient, LAYER, LayerParams, under_layers};
 pub(crate) use mark::Mark;
 pub(crate) use mark_chunk::{CHUNK, Marks};
+#[cfg(feature = "export")]
+pub(crate) use pixel::fitted_ink;
 pub(crate) use pixel::{
-    FULL_DRY, FULL_LIGHT_BITS, Pixel, faded, faded_word, fitted_ink, is_valid_ink, packed, resolve_ink, saturated,
-    words, words_mut,
+    FULL_DRY, FULL_LIGHT_BITS, Pixel, faded, faded_word, is_valid_ink, packed, resolve_ink, saturated, words, words_mut,
 };
 pub(crate) use projection::{Lens, Projection, SUBPIXELS};
 #[cfg(feature = "colonies")]
