@@ -17,6 +17,7 @@
 mod assets;
 mod compare;
 mod definition;
+mod needs;
 mod parse;
 mod portable;
 mod resolve;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use toml::Spanned;
 use toml::de::{DeString, DeTable, DeValue};
 
-use super::assets::files::cannot_read;
+use super::assets::files::{cannot_read, too_large};
 use super::assets::text;
 use super::definition::Scene;
 use super::schema::address::Address;
@@ -99,6 +99,15 @@ impl Scene {
     /// Reads a scene from TOML. File names inside it are relative to the working directory.
     pub fn parse(toml: &str) -> Result<Self> {
         Self::from_text("scene", &text::normalize(toml.into()))
+    }
+
+    /// Reads a scene from the bytes of a file that errors call `name`. File names inside it are as for
+    /// [`parse`](Self::parse).
+    pub fn from_bytes(name: &str, bytes: &[u8]) -> Result<Self> {
+        if bytes.len() as u64 > MAX_BYTES {
+            return Err(too_large(Path::new(name), MAX_BYTES).into());
+        }
+        Self::from_source(&text::source(Path::new(name), bytes)?)
     }
 
     /// Reads a scene from TOML that errors call `name`.

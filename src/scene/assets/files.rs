@@ -47,13 +47,19 @@ pub(crate) fn cannot_read(path: &Path, cause: impl std::fmt::Display) -> Diagnos
     Diagnostic::new(format!("cannot read {}: {cause}", path.display())).of_kind(crate::ErrorKind::Unreadable)
 }
 
+pub(crate) fn too_large(path: &Path, max_bytes: u64) -> Diagnostic {
+    cannot_read(path, format_args!("it is larger than the limit of {} MiB", max_bytes >> 20))
+}
+
 /// Reads a whole file. It is an error if the file is empty, over `max_bytes`, or too large for the memory that is free.
 pub(crate) fn read(path: &Path, max_bytes: u64) -> Result<Vec<u8>, Diagnostic> {
-    let too_large = || cannot_read(path, format_args!("it is larger than the limit of {} MiB", max_bytes >> 20));
+    if cfg!(all(target_family = "wasm", target_os = "unknown")) {
+        return Err(cannot_read(path, "it is not among the files that came with the scene"));
+    }
     let file = File::open(path).map_err(|error| cannot_read(path, error))?;
     let length = file.metadata().map_or(0, |metadata| metadata.len());
     if length > max_bytes {
-        return Err(too_large());
+        return Err(too_large(path, max_bytes));
     }
     // Every reader makes one copy, to share it or to decode its text.
     check_memory(2 * length).map_err(|why| cannot_read(path, why))?;
@@ -62,7 +68,7 @@ pub(crate) fn read(path: &Path, max_bytes: u64) -> Result<Vec<u8>, Diagnostic> {
     file.take(max_bytes + 1).read_to_end(&mut bytes).map_err(|error| cannot_read(path, error))?;
     match bytes.len() as u64 {
         0 => Err(cannot_read(path, "it is empty")),
-        length if length > max_bytes => Err(too_large()),
+        length if length > max_bytes => Err(too_large(path, max_bytes)),
         _ => Ok(bytes),
     }
 }

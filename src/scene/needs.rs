@@ -1,0 +1,37 @@
+//! What a scene needs from outside itself, which a program can ask before it builds a world.
+
+use std::collections::BTreeSet;
+
+use super::definition::Scene;
+use super::schema::value::Value;
+use super::tables::kinds::Kind;
+
+/// Returns the file that `value` names under `key`, where it may also be a word such as `bird`, or a rule's own text.
+fn file_in<'a>(key: &str, value: &'a Value) -> Option<&'a str> {
+    if let Some(file) = value.get("file") {
+        return file_in("file", file);
+    }
+    let text = value.as_str().filter(|text| !text.is_empty())?;
+    let looks_like_file = text.contains('.') && !text.contains('{');
+    (key == "file" || looks_like_file).then_some(text)
+}
+
+impl Scene {
+    /// Returns the files that the scene names, in order of name. A font or a rule counts if its name has a dot.
+    pub fn file_names(&self) -> Vec<&str> {
+        let mut names = BTreeSet::new();
+        for (table, values) in &self.tables {
+            let given = values.iter().filter(|(key, _)| table.names_file_in(key));
+            names.extend(given.filter_map(|(key, value)| file_in(key, value)));
+        }
+        names.into_iter().collect()
+    }
+
+    /// Whether the scene has a picture, text or sound, which only the features `masks` and `audio` can read.
+    pub fn needs_decoders(&self) -> bool {
+        let given = |kind: Kind, key: &'static str| self.of_kind(kind).filter_map(move |(_, values)| values.get(key));
+        let mut sources = given(Kind::Mask, "file").chain(given(Kind::Mask, "text")).chain(given(Kind::Audio, "file"));
+        sources.any(|source| source.as_str() != Some(""))
+            || given(Kind::Flock, "sprite").any(|sprite| file_in("sprite", sprite).is_some())
+    }
+}
