@@ -149,6 +149,11 @@ impl World {
         self.is_recording = is_recording;
     }
 
+    /// Returns the commands that have been recorded, each with its tick.
+    pub fn recorded(&self) -> &[(u64, Command)] {
+        &self.commands
+    }
+
     /// Hands over the commands applied since this was last called, each with its tick. A program that never stops
     /// making changes should call it now and then, since the record grows until it does. Later exports of this world
     /// carry no recipe, since it would lack these.

@@ -283,6 +283,11 @@ impl World {
         Some((sound.samples.get(first..).unwrap_or_default(), sound.rate))
     }
 
+    /// Returns the ticks after which the scene repeats, if it has a `world.loop`.
+    pub fn loop_ticks(&self) -> Option<u64> {
+        self.scene.timing.loop_ticks
+    }
+
     /// The dotted paths of the parameters that are set to `"pointer"`, and so follow `world.pointer`.
     pub fn pointer_paths(&self) -> Vec<String> {
         self.scene.pointer_paths()

@@ -252,3 +252,52 @@ fn a_difference_is_traced_to_the_system_that_has_it() {
     let ants = on_cpu(&scene).ant_names().remove(0);
     assert_says(&differs_after(Command::feed(&ants, Shape::disc([30, 30], 9.0), 7)), &["ants `", "cell with food"]);
 }
+
+#[test]
+fn a_scene_says_which_files_and_decoders_it_needs() {
+    let needs = |toml: &str| {
+        let scene = Scene::parse(toml).unwrap();
+        (scene.file_names().join(" "), scene.needs_decoders())
+    };
+    assert_eq!(
+        needs("flock.a = { sprite = 'bird', rule = 'fn size(me: Agent) -> f32 { return 1.5; }' }"),
+        ("".into(), false)
+    );
+    assert_eq!(needs("flock.a = { rule = 'b.wgsl', spawn = { file = 'a' } }"), ("a b.wgsl".into(), false));
+    assert_eq!(needs("mask.a = { text = 'a.b', font = 'fonts/c.ttf' }"), ("fonts/c.ttf".into(), true));
+    assert_eq!(needs("flock.a.sprite = { file = 'leaf.png', frames = 2 }"), ("leaf.png".into(), true));
+    assert_eq!(needs("audio.file = 'a.wav'"), ("a.wav".into(), true));
+}
+
+#[test]
+fn a_scene_is_read_from_bytes_as_from_a_file() {
+    let utf_16: Vec<u8> = "\u{feff}seed = 7\r\nsead = 8\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("mine.toml");
+    for bytes in [&utf_16[..], b"\xef\xbb\xbfseed = 7\r\nsead = 8\r\n"] {
+        std::fs::write(&path, bytes).unwrap();
+        let refusal = Scene::from_bytes(path.to_str().unwrap(), bytes).unwrap_err();
+        assert_eq!(refusal.to_string(), Scene::load(&path).unwrap_err().to_string());
+    }
+    assert_eq!(Scene::from_bytes("mine.toml", b"seed = 7").unwrap().get("seed").unwrap().as_f64(), Some(7.0));
+}
+
+#[test]
+fn commands_are_read_from_a_table_and_stay_on_record() {
+    let table = |key: &str, value: throng::Value| throng::Value::Table([(key.to_string(), value)].into());
+    let commands = Command::read(&table("set", table("look.trail", 0.5.into()))).unwrap();
+    let mut world = on_cpu(&small_scene());
+    world.step(3).unwrap();
+    world.apply(commands[0].clone()).unwrap();
+    assert_eq!(world.get("look.trail").unwrap().as_f64(), Some(0.5));
+    assert_eq!(world.recorded(), [(3, commands[0].clone())]);
+    assert_eq!(world.take_commands().len(), 1);
+    assert_says(&Command::read(&table("at", 1.into())).unwrap_err().to_string(), &["runs at once"]);
+    assert_says(&Command::read(&table("piant", 1.into())).unwrap_err().to_string(), &["piant", "paint"]);
+}
+
+#[test]
+fn a_world_gives_the_length_of_its_loop() {
+    assert_eq!(on_cpu(&small_scene()).loop_ticks(), None);
+    assert_eq!(on_cpu(&Scene::parse("world = { loop = 2, tick_rate = 30 }").unwrap()).loop_ticks(), Some(60));
+}

@@ -68,6 +68,16 @@ impl Event {
     }
 }
 
+impl Command {
+    /// Reads the commands in a table that is written as an `[[event]]` is, but with no time.
+    pub fn read(table: &Value) -> crate::Result<Vec<Self>> {
+        if table.get("at").is_some() {
+            return Err(Diagnostic::new("a command runs at once, and so has no `at`").into());
+        }
+        Ok(read_commands(table, "at")?)
+    }
+}
+
 /// Reads the commands of an event or of a take's line, whose time is under `time_key`.
 pub(super) fn read_commands(entry: &Value, time_key: &'static str) -> Result<Vec<Command>, Diagnostic> {
     let Value::Table(entries) = entry else {
