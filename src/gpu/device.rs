@@ -147,7 +147,14 @@ impl Device {
 
     async fn list_adapters(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
         let wanted = std::env::var("WGPU_ADAPTER_NAME").unwrap_or_default().to_lowercase();
-        let mut adapters = instance.enumerate_adapters(wgpu::Backends::all()).await;
+        let mut adapters = if cfg!(target_family = "wasm") {
+            // A browser offers one adapter, which on a laptop is the weaker unless it is asked for the other.
+            let power_preference = wgpu::PowerPreference::HighPerformance;
+            let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
+            instance.request_adapter(&options).await.into_iter().collect()
+        } else {
+            instance.enumerate_adapters(wgpu::Backends::all()).await
+        };
         adapters.retain(|adapter| {
             adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
                 && adapter.get_info().name.to_lowercase().contains(&wanted)

@@ -18,10 +18,12 @@ pub(crate) fn host_memory() -> Option<u64> {
     [free, in_container, address_space_left(&mut system)].into_iter().flatten().min()
 }
 
-/// Returns `None`, since a browser does not say how much memory there is.
+/// Returns the bytes that WebAssembly's 4 GiB can still grow by, up to the 2 GiB that one allocation can have.
 #[cfg(target_family = "wasm")]
 pub(crate) fn host_memory() -> Option<u64> {
-    None
+    const PAGE_BYTES: u64 = 1 << 16;
+    let in_use = std::arch::wasm32::memory_size::<0>() as u64 * PAGE_BYTES;
+    Some(((1 << 32) - in_use).min(1 << 31))
 }
 
 /// Returns the bytes left under `ulimit -v` and `ulimit -d`, or `None` if neither is set.
