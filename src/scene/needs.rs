@@ -27,6 +27,12 @@ impl Scene {
         names.into_iter().collect()
     }
 
+    /// Whether the scene has mites, tanks, ants, depots or carriers, which need the feature `colonies`.
+    pub fn needs_colonies(&self) -> bool {
+        let kinds = [Kind::Mites, Kind::Tank, Kind::Ants, Kind::Depot, Kind::Carriers];
+        kinds.into_iter().any(|kind| self.of_kind(kind).next().is_some())
+    }
+
     /// Whether the scene has a picture, text or sound, which only the features `masks` and `audio` can read.
     pub fn needs_decoders(&self) -> bool {
         let given = |kind: Kind, key: &'static str| self.of_kind(kind).filter_map(move |(_, values)| values.get(key));

@@ -254,7 +254,7 @@ fn a_difference_is_traced_to_the_system_that_has_it() {
 }
 
 #[test]
-fn a_scene_says_which_files_and_decoders_it_needs() {
+fn a_scene_says_which_files_and_features_it_needs() {
     let needs = |toml: &str| {
         let scene = Scene::parse(toml).unwrap();
         (scene.file_names().join(" "), scene.needs_decoders())
@@ -267,6 +267,8 @@ fn a_scene_says_which_files_and_decoders_it_needs() {
     assert_eq!(needs("mask.a = { text = 'a.b', font = 'fonts/c.ttf' }"), ("fonts/c.ttf".into(), true));
     assert_eq!(needs("flock.a.sprite = { file = 'leaf.png', frames = 2 }"), ("leaf.png".into(), true));
     assert_eq!(needs("audio.file = 'a.wav'"), ("a.wav".into(), true));
+    let with_colonies = Scene::built_in_names().iter().filter(|name| Scene::built_in(name).unwrap().needs_colonies());
+    assert_eq!(with_colonies.copied().collect::<Vec<_>>(), ["bridge", "forage", "foundry", "mites", "siege"]);
 }
 
 #[test]

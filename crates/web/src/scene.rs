@@ -34,9 +34,9 @@ impl Draft {
         self.scene.file_names().into_iter().map(String::from).collect()
     }
 
-    #[wasm_bindgen(js_name = needsDecoders)]
-    pub fn needs_decoders(&self) -> bool {
-        self.scene.needs_decoders()
+    #[wasm_bindgen(js_name = needsFullBuild)]
+    pub fn needs_full_build(&self) -> bool {
+        self.scene.needs_decoders() || self.scene.needs_colonies()
     }
 
     /// Reads the scene's files and checks all of it, as `throng check` does. Returns its warnings.
@@ -46,7 +46,7 @@ impl Draft {
 }
 
 /// Returns the contents of a file that a built-in scene names. The playground's gallery is built from these.
-#[cfg(feature = "decoders")]
+#[cfg(feature = "full")]
 #[wasm_bindgen(js_name = builtInFile)]
 pub fn built_in_file(scene: &str, name: &str) -> Outcome<Option<Vec<u8>>> {
     let scene = Scene::built_in(scene)?;
