@@ -1,0 +1,179 @@
+// The project that is open: its tabs, keeping it, and building it again when it changes.
+
+import type { Parameter, Value } from "throng";
+
+import { Controls } from "./controls.js";
+import { byId, make, messageOf } from "./dom.js";
+import { Editor } from "./editor.js";
+import { notify, reportError } from "./notices.js";
+import { type Project, baseName, isRule, namedFiles } from "./project.js";
+import { type Change, settingChange } from "./scene-text.js";
+import type { Stage } from "./stage.js";
+import { storeProject } from "./storage.js";
+
+/** How long typing must rest before the world is built again. */
+const TYPING_PAUSE_MILLISECONDS = 500;
+const CONTROLS_TAB = "Controls";
+const LARGEST_TEXT = 1 << 20;
+const LARGEST_FILE = 256 << 20;
+
+export class Workspace {
+  project: Project = { name: "", scene: "", files: new Map() };
+  readonly #stage: Stage;
+  readonly #editor = new Editor();
+  readonly #controls = new Controls((parameter, value, isSettled) => this.#set(parameter, value, isSettled));
+  readonly #tabs = byId("tabs", HTMLElement);
+  #typingTimer?: ReturnType<typeof setTimeout>;
+  /** Live values that wait for the world. A slider moves more often than a slow world can hear. */
+  #owedValues?: Record<string, Value>;
+
+  constructor(stage: Stage) {
+    this.#stage = stage;
+    stage.onStart(({ parameters, scene }) => this.#controls.show(parameters, scene));
+    this.#editor.onChange = (file, text, isTyped) => {
+      if (file === this.#sceneFile) {
+        this.project.scene = text;
+      } else {
+        this.project.files.set(file, text);
+      }
+      this.#keep();
+      if (isTyped) {
+        clearTimeout(this.#typingTimer);
+        this.#typingTimer = setTimeout(() => void this.restart(), TYPING_PAUSE_MILLISECONDS);
+      }
+    };
+  }
+
+  get #sceneFile(): string {
+    return `${this.project.name}.toml`;
+  }
+
+  open(project: Project): void {
+    this.#stage.clear();
+    this.#controls.show([], "");
+    this.project = project;
+    byId("name", HTMLElement).textContent = project.name;
+    document.title = `${project.name} · throng`;
+    this.#openFiles();
+    void this.restart();
+  }
+
+  async restart(): Promise<void> {
+    clearTimeout(this.#typingTimer);
+    try {
+      if (await this.#stage.start(this.project)) {
+        this.#editor.showMistake(undefined);
+      }
+    } catch (thrown) {
+      this.#editor.showMistake(thrown);
+    }
+  }
+
+  /** Makes the changes that `plan` finds in the scene's text. Returns whether it could. */
+  editScene(plan: (text: string) => Change[]): boolean {
+    try {
+      this.#editor.change(this.#sceneFile, plan(this.#editor.text(this.#sceneFile)));
+      return true;
+    } catch (thrown) {
+      reportError(`The scene's text was not changed, because it has a mistake: ${messageOf(thrown)}`);
+      return false;
+    }
+  }
+
+  /** Adds files to the project. A scene among them starts a new project. */
+  async addFiles(files: File[]): Promise<void> {
+    const isScene = (file: File) => file.name.toLowerCase().endsWith(".toml");
+    const [scene, otherScene] = files.filter(isScene);
+    if (otherScene) {
+      throw new Error("Add one scene at a time.");
+    }
+    const added: Project["files"] = new Map();
+    for (const file of files) {
+      const largest = isScene(file) || isRule(file.name) ? LARGEST_TEXT : LARGEST_FILE;
+      if (file.size > largest) {
+        throw new Error(`${file.name} was refused: it is larger than ${largest >> 20} MiB.`);
+      }
+      if (file !== scene) {
+        added.set(file.name, isRule(file.name) ? await file.text() : new Uint8Array(await file.arrayBuffer()));
+      }
+    }
+    if (scene) {
+      this.open({ name: scene.name.slice(0, -".toml".length), scene: await scene.text(), files: added });
+    } else {
+      this.project.files = new Map([...this.project.files, ...added]);
+      this.#openFiles();
+      void this.restart();
+    }
+    this.#keep();
+    const named = [...namedFiles(this.project).keys()].map(baseName);
+    const unused = [...added.keys()].filter((name) => !named.includes(name));
+    if (unused.length > 0) {
+      notify(
+        "files",
+        `Added ${unused.join(", ")}. To use a file, name it in the scene, as a mask, a sprite, a sound or a rule.`,
+      );
+    }
+  }
+
+  #openFiles(): void {
+    const texts: [string, string][] = [[this.#sceneFile, this.project.scene]];
+    for (const [name, contents] of this.project.files) {
+      if (typeof contents === "string") {
+        texts.push([name, contents]);
+      }
+    }
+    this.#editor.open(texts);
+    this.#editor.show(this.#sceneFile);
+    const tabs = [CONTROLS_TAB, ...texts.map(([name]) => name)];
+    this.#tabs.replaceChildren(...tabs.map((tab) => make("button", { onclick: () => this.#showTab(tab) }, tab)));
+    // A touch screen's keyboard would cover the picture.
+    this.#showTab(matchMedia("(pointer: coarse)").matches ? CONTROLS_TAB : this.#sceneFile);
+  }
+
+  #showTab(tab: string): void {
+    for (const button of this.#tabs.children) {
+      button.ariaPressed = String(button.textContent === tab);
+    }
+    byId("controls", HTMLElement).hidden = tab !== CONTROLS_TAB;
+    byId("editor", HTMLElement).hidden = tab === CONTROLS_TAB;
+    this.#editor.show(tab);
+  }
+
+  #set({ path, isLive }: Parameter, value: Value, isSettled: boolean): void {
+    if (isLive) {
+      void this.#setLive(path, value);
+    }
+    // A world that is being built has the earlier text.
+    const needsRestart = !isLive || this.#stage.isBuilding || !this.#stage.run;
+    if (isSettled && this.editScene((text) => [settingChange(text, path, value)]) && needsRestart) {
+      void this.restart();
+    }
+  }
+
+  async #setLive(path: string, value: Value): Promise<void> {
+    const isSending = this.#owedValues !== undefined;
+    this.#owedValues = { ...this.#owedValues, [path]: value };
+    if (isSending) {
+      return;
+    }
+    while (Object.keys(this.#owedValues).length > 0) {
+      const set = this.#owedValues;
+      this.#owedValues = {};
+      await this.#stage.change(({ world }) => world.apply({ set }));
+    }
+    this.#owedValues = undefined;
+  }
+
+  #keep(): void {
+    const { project } = this;
+    const showAddress = () => {
+      const hash = `#piece=${project.id ?? ""}`;
+      if (project === this.project && location.hash !== hash) {
+        history.pushState(null, "", hash);
+      }
+    };
+    storeProject(project).then(showAddress, (thrown: unknown) => {
+      reportError(`This browser could not keep your changes, so save the scene: ${messageOf(thrown)}`);
+    });
+  }
+}
