@@ -36,6 +36,14 @@ async function buildPackage() {
   }
 }
 
+/**
+ * Returns the first clause of the comment that a scene starts with. A colon after a short title does not end it.
+ * @param {string} scene
+ */
+function blurbOf(scene) {
+  return /^# (.{16,}?)(?:\.\s|[:;]|\n)/.exec(scene)?.[1] ?? "";
+}
+
 /** Copies each built-in scene, its files and its thumbnail, and writes their list. */
 async function buildGallery() {
   /** @type {import("./js/bindings.js").Bindings & { builtInFile(scene: string, name: string): Uint8Array }} */
@@ -52,8 +60,7 @@ async function buildGallery() {
     for (const needed of files) {
       await writeFile(`site/gallery/${needed}`, engine.builtInFile(name, needed));
     }
-    const firstSentence = /^# (.*?)(?:\.\s|[:;]|\n)/.exec(scene.toString())?.[1] ?? "";
-    examples.push({ name, about: firstSentence, files });
+    examples.push({ name, about: blurbOf(scene.toString()), files });
   }
   await writeFile("site/gallery/index.json", JSON.stringify(examples));
 }
