@@ -41,10 +41,8 @@ export class Editor {
       // WGSL's comments, numbers and most of its keywords are Rust's.
       const language = StreamLanguage.define(isRule(file) ? rust : toml);
       const label = EditorView.contentAttributes.of({ "aria-label": file });
-      this.#states.set(
-        file,
-        EditorState.create({ doc, extensions: [basicSetup, language, lintGutter(), oneDark, label] }),
-      );
+      const extensions = [basicSetup, EditorView.lineWrapping, language, lintGutter(), oneDark, label];
+      this.#states.set(file, EditorState.create({ doc, extensions }));
     }
     this.#message.hidden = true;
   }
