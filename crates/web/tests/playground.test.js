@@ -261,13 +261,13 @@ test("dropped files are used, as Windows saves them too", slow, async (t) => {
 });
 
 test("a slow device says so, and uses fewer agents only when asked", slow, async (t) => {
-  const heavy = SMALL_SCENE.replace("400", "1_000_000");
+  const heavy = SMALL_SCENE.replace("400", "200_000");
   const page = await open(t, linkTo({ "heavy.toml": heavy }));
   await button(page, "Use fewer agents").waitFor();
   assert.equal(await editorText(page), heavy);
   await button(page, "Use fewer agents").click();
-  assert.equal(await editorText(page), heavy.replace("1_000_000", "250_000"));
-  await page.locator("#telemetry dd", { hasText: /^250K$/ }).waitFor();
+  assert.equal(await editorText(page), heavy.replace("200_000", "50_000"));
+  await page.locator("#telemetry dd", { hasText: /^50K$/ }).waitFor();
 });
 
 test("a saved picture has the native pixels", slow, async (t) => {
