@@ -13,6 +13,14 @@ pub(crate) fn top_bit(value: i32) -> u32 {
     (((value & !(value >> 1)) as f32).to_bits() >> 23) - 127
 }
 
+/// Returns `value << shift`, which must fit. `shift` is under 31.
+///
+/// WebAssembly cannot shift each lane by its own count. There a float's exponent makes a power of two to multiply by.
+#[inline(always)]
+fn shifted_left(value: i32, shift: u32) -> i32 {
+    if cfg!(target_family = "wasm") { value * f32::from_bits((shift + 127) << 23) as i32 } else { value << shift }
+}
+
 /// Returns `2^30 - x^2 - y^2`: how far the square of a Q15 vector falls short of 1.
 #[inline(always)]
 fn shortfall(x: i32, y: i32) -> i32 {
@@ -25,7 +33,7 @@ pub(crate) fn unit(d: IVec2) -> IVec2 {
     let (x, y) = (d.x.abs(), d.y.abs());
     // Scale the vector so that its larger component is from 2^14 up to 2^15.
     let up = 30 - top_bit(x | y | 1);
-    let (x, y) = ((x << up) >> 16, (y << up) >> 16);
+    let (x, y) = (shifted_left(x, up) >> 16, shifted_left(y, up) >> 16);
     // The square lies in one of three octaves from 2^28. Within an octave, a parabola gives 1/sqrt to 0.3%.
     let square = x * x + y * y;
     let (mantissa, octave_q15) = if square >= 1 << 30 {

@@ -67,6 +67,15 @@ fn difference<S: Simd>(a: S::i32s, b: S::i32s) -> S::i32s {
     (a.bitcast::<S::i16s>() - b.bitcast::<S::i16s>()).bitcast()
 }
 
+/// Shifts every lane right by `shift`, which is under 32.
+#[inline(always)]
+fn shifted_right<S: Simd>(simd: S, value: S::i32s, shift: u32) -> S::i32s {
+    // The mask tells the compiler that the shift needs no guard.
+    let shift = shift & 31;
+    // A count in each lane is the faster form on x86. WebAssembly has no such instruction.
+    if cfg!(target_family = "wasm") { value >> shift } else { value >> S::i32s::splat(simd, shift as i32) }
+}
+
 /// Packs the low 16 bits of x and of y into each lane.
 #[inline(always)]
 fn packed<S: Simd>([x, y]: [S::i32s; 2]) -> S::i32s {
@@ -107,9 +116,7 @@ impl<S: Simd> Observers<S> {
         let from_wrapped = packed::<S>(from);
         let radius2 = splat(grid.radius * grid.radius);
         let separation2 = splat(falloff.radius2);
-        // The masks tell the compiler that the shifts need no guard.
-        let closeness_shift = splat(falloff.closeness_shift as i32 & 31);
-        let weight_shift = splat(falloff.weight_shift as i32 & 31);
+        let (closeness_shift, weight_shift) = (falloff.closeness_shift, falloff.weight_shift);
         let round_up = splat((1 << falloff.weight_shift) - 1);
         // A dot product with this picks out x. A shift picks out y, and needs no register of its own.
         let only_x = splat(1);
@@ -131,8 +138,8 @@ impl<S: Simd> Observers<S> {
                 seen &= ((left & right) | ((left | right) & steering.narrow_view)).simd_ge(zero);
             }
             let offset = seen.select(offset, zero);
-            let closeness = (separation2 - distance2).max(zero) >> closeness_shift;
-            let weight = (dot::<S>(closeness, closeness) + round_up) >> weight_shift;
+            let closeness = shifted_right(simd, (separation2 - distance2).max(zero), closeness_shift);
+            let weight = shifted_right(simd, dot::<S>(closeness, closeness) + round_up, weight_shift);
             let velocity = seen.select(splat(other.coarse as i32), zero);
             sums.offset[0] += dot::<S>(offset, only_x);
             sums.offset[1] += offset >> 16;
