@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { SITE, galleryFile, launch, native, serve } from "./support.js";
 
 const TICKS = { boids: 100, predators: 10, slime: 10, hourglass: 20, mites: 500 };
-const ROUNDS = 3;
+const ROUNDS = 7;
 
 process.env.RAYON_NUM_THREADS = "1";
 const folder = mkdtempSync(join(tmpdir(), "throng-"));
