@@ -3,7 +3,7 @@
 import type { Parameter, Value } from "throng";
 
 import { byId, make } from "./dom.js";
-import { pathsIn, tomlOf } from "./scene-text.js";
+import { pathsIn, tomlOf, valueOf } from "./scene-text.js";
 
 /** `isSettled` is false while a slider is still being dragged. */
 export type Setter = (parameter: Parameter, value: Value, isSettled: boolean) => void;
@@ -50,6 +50,21 @@ function numberInputs(parameter: Parameter, value: number, send: Send): HTMLElem
   return [slider, box];
 }
 
+/** Returns a box in which a point, a list or a table is typed as TOML. */
+function tomlInput(value: Value, send: Send): HTMLElement {
+  const box = make("input", { type: "text", value: tomlOf(value), spellcheck: false });
+  box.oninput = () => box.setCustomValidity("");
+  box.onchange = () => {
+    try {
+      send(valueOf(box.value), true);
+    } catch {
+      box.setCustomValidity(`Write it as in the scene, such as ${tomlOf(value)}`);
+      box.reportValidity();
+    }
+  };
+  return box;
+}
+
 function inputsFor(parameter: Parameter, send: Send): HTMLElement[] {
   const { value, choices, curve } = parameter;
   if (curve !== undefined) {
@@ -76,7 +91,7 @@ function inputsFor(parameter: Parameter, send: Send): HTMLElement[] {
     input.onchange = () => send(input.value, true);
     return [input];
   }
-  return [make("output", {}, tomlOf(value))];
+  return [tomlInput(value, send)];
 }
 
 export class Controls {

@@ -1,5 +1,7 @@
 // A scene with its files, and the built-in ones.
 
+import { stringsIn } from "./scene-text.js";
+
 export interface Project {
   /** Its key in the browser's storage. It has none until it has been changed. */
   id?: string;
@@ -46,17 +48,13 @@ export async function exampleProject(name: string): Promise<Project> {
 
 /** Returns a path's last part. A dropped file has no folder. */
 export function baseName(path: string): string {
-  return path.slice(path.lastIndexOf("/") + 1);
+  return path.replace(/^.*[/\\]/, "");
 }
 
-function stringsIn(scene: string): string[] {
-  return [...scene.matchAll(/(["'])([^\n]+?)\1/g)].map(([, , text = ""]) => text);
-}
-
-/** Returns those of a project's files that its scene names, under those names. */
+/** Returns those of a project's files that its scene names, under those names; or all, while the scene is not TOML. */
 export function namedFiles({ scene, files }: Project): Project["files"] {
   const named: Project["files"] = new Map();
-  for (const name of stringsIn(scene)) {
+  for (const name of stringsIn(scene)?.map(({ value }) => value) ?? files.keys()) {
     const contents = files.get(name) ?? files.get(baseName(name));
     if (contents !== undefined) {
       named.set(name, contents);
@@ -65,10 +63,25 @@ export function namedFiles({ scene, files }: Project): Project["files"] {
   return named;
 }
 
+/** Throws if one added file would stand for two of the scene's paths, which are in different folders. */
+function refuseSharedNames(paths: Iterable<string>, added: Project["files"]): void {
+  const pathByName = new Map<string, string>();
+  for (const path of paths) {
+    const name = added.has(path) ? path : baseName(path);
+    const plainPath = path.replace(/^\.\//, "");
+    const other = pathByName.get(name) ?? plainPath;
+    if (other !== plainPath) {
+      throw new Error(`An added ${name} could be ${other} or ${path}. Rename one, or add a zip with their folders.`);
+    }
+    pathByName.set(name, plainPath);
+  }
+}
+
 /** Returns the files that a scene names, with any of the gallery's. Those are kept out of links. */
 export async function allFiles(project: Project): Promise<Project["files"]> {
   const files = namedFiles(project);
-  for (const name of stringsIn(project.scene)) {
+  refuseSharedNames(files.keys(), project.files);
+  for (const { value: name } of stringsIn(project.scene) ?? []) {
     if (!files.has(name) && examples.some((example) => example.files.includes(name))) {
       files.set(name, new Uint8Array(await (await galleryFile(name)).arrayBuffer()));
     }

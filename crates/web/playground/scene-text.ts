@@ -1,7 +1,7 @@
 // Changing values in a scene's text, with its comments and layout kept.
 
 import type { Value } from "throng";
-import { type AST, parseTOML } from "toml-eslint-parser";
+import { type AST, getStaticTOMLValue, parseTOML, traverseNodes } from "toml-eslint-parser";
 
 /** Text that replaces the characters `from` up to `to`. */
 export interface Change {
@@ -17,6 +17,10 @@ type Holder = AST.TOMLTopLevelTable | AST.TOMLTable | AST.TOMLInlineTable;
 interface Outline {
   values: Map<string, AST.TOMLContentNode>;
   holders: Map<string, Holder>;
+}
+
+function parsed(text: string): AST.TOMLProgram {
+  return parseTOML(text, { tomlVersion: "1.1" });
 }
 
 function outlineOf(text: string): Outline {
@@ -35,7 +39,7 @@ function outlineOf(text: string): Outline {
       }
     }
   };
-  visit(parseTOML(text, { tomlVersion: "1.1" }).body[0], []);
+  visit(parsed(text).body[0], []);
   return outline;
 }
 
@@ -48,6 +52,27 @@ export function tomlOf(value: Value): string {
   }
   const entries = Object.entries(value).map(([key, inner]) => `${key} = ${tomlOf(inner)}`);
   return `{ ${entries.join(", ")} }`;
+}
+
+/** Reads one value, as it would follow `=`. It throws if that is not TOML. */
+export function valueOf(toml: string): Value {
+  return (getStaticTOMLValue(parsed(`value = ${toml}`)) as { value: Value }).value;
+}
+
+/** Returns each string that the text has as a value, in order; or `undefined` while the text is not TOML. */
+export function stringsIn(text: string): AST.TOMLStringValue[] | undefined {
+  const strings: AST.TOMLStringValue[] = [];
+  const enterNode = (node: AST.TOMLNode) => {
+    if (node.type === "TOMLValue" && node.kind === "string") {
+      strings.push(node);
+    }
+  };
+  try {
+    traverseNodes(parsed(text), { enterNode, leaveNode: () => undefined });
+    return strings;
+  } catch {
+    return undefined;
+  }
 }
 
 /** Returns the paths that the text gives a value, in order. It has none while it is not TOML. */
