@@ -1,5 +1,6 @@
 // The text of a scene and of its rules, with any mistake marked in place.
 
+import { isolateHistory } from "@codemirror/commands";
 import { StreamLanguage } from "@codemirror/language";
 import { rust } from "@codemirror/legacy-modes/mode/rust";
 import { toml } from "@codemirror/legacy-modes/mode/toml";
@@ -34,17 +35,25 @@ export class Editor {
   });
   #shown = "";
 
-  /** Replaces all files. One of them must be shown next. */
-  open(texts: [file: string, text: string][]): void {
+  /** Forgets every file. Another must be opened and shown next. */
+  closeAll(): void {
     this.#states.clear();
-    for (const [file, doc] of texts) {
+    this.#message.hidden = true;
+  }
+
+  /** Opens a file. If it is open already, its text is replaced in a step that can be undone. */
+  open(file: string, text: string): void {
+    const state = this.#states.get(file);
+    if (!state) {
       // WGSL's comments, numbers and most of its keywords are Rust's.
       const language = StreamLanguage.define(isRule(file) ? rust : toml);
       const label = EditorView.contentAttributes.of({ "aria-label": file });
       const extensions = [basicSetup, EditorView.lineWrapping, language, lintGutter(), oneDark, label];
-      this.#states.set(file, EditorState.create({ doc, extensions }));
+      this.#states.set(file, EditorState.create({ doc: text, extensions }));
+    } else if (!state.doc.eq(state.toText(text))) {
+      const changes = { from: 0, to: state.doc.length, insert: text };
+      this.#update(file, { changes, annotations: [madeByPage.of(true), isolateHistory.of("full")] });
     }
-    this.#message.hidden = true;
   }
 
   show(file: string): void {

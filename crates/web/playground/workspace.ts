@@ -2,11 +2,12 @@
 
 import type { Parameter, Value } from "throng";
 
+import { readAddedFiles } from "./added-files.js";
 import { Controls } from "./controls.js";
 import { byId, make, messageOf } from "./dom.js";
 import { Editor } from "./editor.js";
-import { notify, reportError } from "./notices.js";
-import { type Project, baseName, isRule, namedFiles } from "./project.js";
+import { dismiss, notify, reportError } from "./notices.js";
+import { type Project, baseName, namedFiles } from "./project.js";
 import { type Change, settingChange } from "./scene-text.js";
 import type { Stage } from "./stage.js";
 import { storeProject } from "./storage.js";
@@ -14,8 +15,6 @@ import { storeProject } from "./storage.js";
 /** How long typing must rest before the world is built again. */
 const TYPING_PAUSE_MILLISECONDS = 500;
 const CONTROLS_TAB = "Controls";
-const LARGEST_TEXT = 1 << 20;
-const LARGEST_FILE = 256 << 20;
 
 export class Workspace {
   project: Project = { name: "", scene: "", files: new Map() };
@@ -51,6 +50,7 @@ export class Workspace {
   open(project: Project): void {
     this.#stage.clear();
     this.#controls.show([], "");
+    this.#editor.closeAll();
     this.project = project;
     byId("name", HTMLElement).textContent = project.name;
     document.title = `${project.name} · throng`;
@@ -81,33 +81,22 @@ export class Workspace {
   }
 
   /** Adds files to the project. A scene among them starts a new project. */
-  async addFiles(files: File[]): Promise<void> {
-    const isScene = (file: File) => file.name.toLowerCase().endsWith(".toml");
-    const [scene, otherScene] = files.filter(isScene);
-    if (otherScene) {
-      throw new Error("Add one scene at a time.");
-    }
-    const added: Project["files"] = new Map();
-    for (const file of files) {
-      const largest = isScene(file) || isRule(file.name) ? LARGEST_TEXT : LARGEST_FILE;
-      if (file.size > largest) {
-        throw new Error(`${file.name} was refused: it is larger than ${largest >> 20} MiB.`);
-      }
-      if (file !== scene) {
-        added.set(file.name, isRule(file.name) ? await file.text() : new Uint8Array(await file.arrayBuffer()));
-      }
-    }
+  async addFiles(chosen: File[]): Promise<void> {
+    dismiss("files");
+    const { scene, files } = await readAddedFiles(chosen);
     if (scene) {
-      this.open({ name: scene.name.slice(0, -".toml".length), scene: await scene.text(), files: added });
+      this.open({ ...scene, files });
     } else {
-      this.project.files = new Map([...this.project.files, ...added]);
+      this.project.files = new Map([...this.project.files, ...files]);
       this.#openFiles();
       void this.restart();
     }
     this.#keep();
     const named = [...namedFiles(this.project).keys()].map(baseName);
-    const unused = [...added.keys()].filter((name) => !named.includes(name));
-    if (unused.length > 0) {
+    const unused = [...files.keys()].filter((name) => !named.includes(baseName(name)));
+    if (unused.some((name) => name.endsWith(".take"))) {
+      notify("files", "The playground does not play a take. Use “throng render --take”.");
+    } else if (unused.length > 0) {
       notify(
         "files",
         `Added ${unused.join(", ")}. To use a file, name it in the scene, as a mask, a sprite, a sound or a rule.`,
@@ -122,7 +111,9 @@ export class Workspace {
         texts.push([name, contents]);
       }
     }
-    this.#editor.open(texts);
+    for (const [name, text] of texts) {
+      this.#editor.open(name, text);
+    }
     this.#editor.show(this.#sceneFile);
     const tabs = [CONTROLS_TAB, ...texts.map(([name]) => name)];
     this.#tabs.replaceChildren(...tabs.map((tab) => make("button", { onclick: () => this.#showTab(tab) }, tab)));

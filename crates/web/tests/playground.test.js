@@ -75,6 +75,11 @@ async function takeOf(t, page) {
   return readFileSync(join(folder, await download(page, "Take", folder)), "utf8");
 }
 
+function addFiles(page, files) {
+  const chosen = files.map(([name, contents]) => ({ name, mimeType: "text/plain", buffer: Buffer.from(contents) }));
+  return page.locator("#file-input").setInputFiles(chosen);
+}
+
 const slow = { timeout: 600_000 };
 
 test("a first visit plays a flock, and the gallery opens another", slow, async (t) => {
@@ -258,6 +263,37 @@ test("dropped files are used, as Windows saves them too", slow, async (t) => {
   assert.equal(await page.locator(".cm-lintRange-error").textContent(), '"art/logo.svg"');
   await drop("logo.svg", galleryFile("ident.svg").toString());
   await page.locator("#telemetry dd", { hasText: /^55$/ }).waitFor();
+});
+
+test("files of one name need their folders, which a zip gives", slow, async (t) => {
+  const page = await openScene(t, SMALL_SCENE, STILL);
+  const scene = `mask.a.file = "left/logo.svg"\nmask.b.file = """right/logo.svg"""\nflock.a.count = 55\n`;
+  const logo = galleryFile("ident.svg");
+  await addFiles(page, [
+    ["two.toml", scene],
+    ["logo.svg", logo],
+  ]);
+  assert.match(await page.getByRole("alert").textContent(), /left\/logo\.svg or right\/logo\.svg/);
+  await addFiles(page, [
+    ["logo.svg", logo],
+    ["logo.svg", logo],
+  ]);
+  await page.locator("#notices", { hasText: "Two files are called logo.svg" }).waitFor();
+  const piece = { "two.toml": Buffer.from(scene), left: { "logo.svg": logo }, right: { "logo.svg": logo } };
+  await addFiles(page, [["two.zip", zipSync({ piece, __MACOSX: { "._two.toml": logo } })]]);
+  await page.locator("#telemetry dd", { hasText: /^55$/ }).waitFor();
+});
+
+test("a file that replaces an edited one can be undone", slow, async (t) => {
+  const page = await open(t, linkTo({ "mine.toml": SMALL_SCENE, "a.wgsl": "// first" }), STILL);
+  await button(page, "a.wgsl").click();
+  await type(page, "// edited");
+  await addFiles(page, [["a.wgsl", "// added"]]);
+  await page.locator("#notices", { hasText: "Added a.wgsl" }).waitFor();
+  await button(page, "a.wgsl").click();
+  assert.equal(await editorText(page), "// added");
+  await page.locator(".cm-content").press("Control+z");
+  assert.equal(await editorText(page), "// edited");
 });
 
 test("a slow device says so, and uses fewer agents only when asked", slow, async (t) => {
