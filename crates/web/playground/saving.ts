@@ -4,14 +4,32 @@ import { zipSync } from "fflate";
 
 import { byId, messageOf, saveFile } from "./dom.js";
 import type { FilmOptions } from "./film.js";
-import { type Project, allFiles } from "./project.js";
+import { type Project, allFiles, baseName } from "./project.js";
+import { stringsIn, tomlOf } from "./scene-text.js";
 import type { Run, Stage } from "./stage.js";
 
 const LEAST_SECONDS = 5;
+const SUGGESTED_LONG_SIDE = 3840;
 
 const dialog = byId("saving", HTMLDialogElement);
 const message = byId("saving-message", HTMLElement);
 const seconds = byId("film-seconds", HTMLInputElement);
+
+/** Returns where a zip keeps a file. One from outside the scene's folder moves into it. */
+function pathInZip(path: string): string {
+  const isOutside = /^[/\\]|^\w:|(^|[/\\])\.\.[/\\]/.test(path);
+  return isOutside ? baseName(path) : path;
+}
+
+/** Returns a scene's text with the paths that its files have in a zip. */
+function sceneInZip(scene: string, files: Project["files"]): string {
+  const moved = (stringsIn(scene) ?? []).filter(({ value }) => files.has(value) && pathInZip(value) !== value);
+  let text = scene;
+  for (const { value, range } of moved.reverse()) {
+    text = text.slice(0, range[0]) + tomlOf(pathInZip(value)) + text.slice(range[1]);
+  }
+  return text;
+}
 
 /** Saves the scene's file; or if it needs others, a zip of them all. */
 async function saveScene(project: Project): Promise<void> {
@@ -20,9 +38,9 @@ async function saveScene(project: Project): Promise<void> {
     saveFile(`${project.name}.toml`, project.scene);
     return;
   }
-  files.set(`${project.name}.toml`, project.scene);
+  files.set(`${project.name}.toml`, sceneInZip(project.scene, files));
   const entries = [...files].map(
-    ([name, file]) => [name, typeof file === "string" ? new TextEncoder().encode(file) : file] as const,
+    ([name, file]) => [pathInZip(name), typeof file === "string" ? new TextEncoder().encode(file) : file] as const,
   );
   saveFile(`${project.name}.zip`, zipSync(Object.fromEntries(entries)));
 }
@@ -67,6 +85,12 @@ function shellWord(name: string): string {
   return /^\w[\w.-]*$/.test(name) ? name : `'./${name.replaceAll("'", "'\\''")}'`;
 }
 
+/** Returns a `--size` of the world's shape. Its sides are even, as an MP4 needs. */
+function suggestedSize(worldSize: readonly number[] = [16, 9]): string {
+  const scale = SUGGESTED_LONG_SIDE / Math.max(...worldSize);
+  return worldSize.map((side) => 2 * Math.max(Math.round((side * scale) / 2), 1)).join("x");
+}
+
 export function connectSaving(stage: Stage, project: () => Project): void {
   const attempt = (work: () => Promise<void>) => {
     message.textContent = "";
@@ -92,7 +116,7 @@ export function connectSaving(stage: Stage, project: () => Project): void {
     const world = stage.run?.world;
     seconds.value = String(Math.max(Math.ceil(world ? world.tick / world.facts.tickRate : 0), LEAST_SECONDS));
     const file = (ending: string) => shellWord(`${project().name}.${ending}`);
-    const command = `throng render ${file("toml")} --take ${file("take")} --size 3840x2160 -o ${file("mp4")}`;
+    const command = `throng render ${file("toml")} --take ${file("take")} --size ${suggestedSize(world?.facts.size)} -o ${file("mp4")}`;
     byId("take-command", HTMLElement).textContent = command;
     dialog.showModal();
   };

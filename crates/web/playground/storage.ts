@@ -23,6 +23,10 @@ export async function storeProject(project: Project): Promise<void> {
       project.id = project.id === id ? newId() : project.id;
       return stored;
     }
+    if (!stored) {
+      // The project may have been deleted while it was open.
+      writtenFiles.delete(project.files);
+    }
     project.changed = Date.now();
     return { ...project, files: new Map([...project.files].filter(([, file]) => typeof file === "string")) };
   };

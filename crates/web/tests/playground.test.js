@@ -6,7 +6,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { zipSync } from "fflate";
+import { unzipSync, zipSync } from "fflate";
 
 import {
   SMALL_SCENE,
@@ -304,6 +304,30 @@ test("a slow device says so, and uses fewer agents only when asked", slow, async
   await button(page, "Use fewer agents").click();
   assert.equal(await editorText(page), heavy.replace("200_000", "50_000"));
   await page.locator("#telemetry dd", { hasText: /^50K$/ }).waitFor();
+});
+
+test("a piece keeps its files when it is deleted while open, and its zip runs natively", slow, async (t) => {
+  const page = await openScene(t, SMALL_SCENE, STILL);
+  const scene = 'mask.a.file = "../art/logo.svg"\nflock.a = { count = 55, spawn = { mask = "a" } }\n';
+  await addFiles(page, [
+    ["up.toml", scene],
+    ["logo.svg", galleryFile("ident.svg")],
+  ]);
+  await page.waitForURL(/#piece=/);
+  page.on("dialog", (dialog) => dialog.accept());
+  await button(page, "Gallery").click();
+  await button(page, "Delete up").click();
+  await button(page, "Delete up").waitFor({ state: "detached" });
+  await page.keyboard.press("Escape");
+  await type(page, scene.replace("55", "66"));
+  await page.locator("#telemetry dd", { hasText: /^66$/ }).waitFor();
+  await page.reload();
+  assert.equal(await figure(page, "agents"), "66");
+  await button(page, "Save…").click();
+  const downloads = folderWith(t);
+  const files = unzipSync(readFileSync(join(downloads, await download(page, "Scene and its files", downloads))));
+  assert.deepEqual(Object.keys(files).sort(), ["logo.svg", "up.toml"]);
+  native(folderWith(t, files), "run up.toml --ticks 1");
 });
 
 test("a saved picture has the native pixels", slow, async (t) => {
