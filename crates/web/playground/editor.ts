@@ -35,6 +35,10 @@ export class Editor {
   });
   #shown = "";
 
+  get hasMistake(): boolean {
+    return this.#message.hidden === false;
+  }
+
   /** Forgets every file. Another must be opened and shown next. */
   closeAll(): void {
     this.#states.clear();

@@ -25,6 +25,8 @@ export class Workspace {
   #typingTimer?: ReturnType<typeof setTimeout>;
   /** Live values that wait for the world. A slider moves more often than a slow world can hear. */
   #owedValues?: Record<string, Value>;
+  /** Whether the latest value is in the text, as it is once a slider has been let go. */
+  #isSettled = true;
 
   constructor(stage: Stage) {
     this.#stage = stage;
@@ -131,11 +133,12 @@ export class Workspace {
   }
 
   #set({ path, isLive }: Parameter, value: Value, isSettled: boolean): void {
+    this.#isSettled = isSettled;
     if (isLive) {
       void this.#setLive(path, value);
     }
-    // A world that is being built has the earlier text.
-    const needsRestart = !isLive || this.#stage.isBuilding || !this.#stage.run;
+    // A world that is being built, or that has run on past a mistake, has an earlier text.
+    const needsRestart = !isLive || this.#stage.isBuilding || !this.#stage.run || this.#editor.hasMistake;
     if (isSettled && this.editScene((text) => [settingChange(text, path, value)]) && needsRestart) {
       void this.restart();
     }
@@ -150,7 +153,9 @@ export class Workspace {
     while (Object.keys(this.#owedValues).length > 0) {
       const set = this.#owedValues;
       this.#owedValues = {};
-      await this.#stage.change(({ world }) => world.apply({ set }));
+      // Building the text again marks a refused value in place.
+      const onRefusal = (thrown: unknown) => (this.#isSettled ? this.restart() : reportError(thrown));
+      await this.#stage.change(({ world }) => world.apply({ set }).catch(onRefusal));
     }
     this.#owedValues = undefined;
   }

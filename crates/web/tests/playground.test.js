@@ -164,6 +164,23 @@ test("controls change the run and the text, and a link carries that to another b
   assert.equal(await editorText(friend), expected);
 });
 
+test("a list is typed as TOML, and a refused value is marked until it is mended", slow, async (t) => {
+  const page = await openScene(t, SMALL_SCENE, STILL);
+  await button(page, "Controls").click();
+  const enter = async (path, text) => {
+    await page.getByLabel("Find any key").fill(path);
+    await page.locator(`[id="${path}:0"]`).fill(text);
+    await page.keyboard.press("Enter");
+  };
+  await enter("flock.birds.form", "zzz");
+  assert.match(await page.getByRole("alert").textContent(), /mine\.toml:\d+.*zzz/s);
+  await enter("flock.birds.form", "none");
+  await page.locator("#mistake").waitFor({ state: "hidden" });
+  await enter("world.size", "[180,320]");
+  await button(page, "mine.toml").click();
+  assert.match(await editorText(page), /^size = \[180, 320\]$/m);
+});
+
 test("text from a link stays text, and a bad or oversized link is refused", slow, async (t) => {
   const markup = "<img src=x onerror=alert(1)>";
   const page = await open(t, linkTo({ [`${markup}.toml`]: `"${markup}" = 1`, [`${markup}.wgsl`]: "" }), STILL);
