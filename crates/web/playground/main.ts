@@ -76,14 +76,26 @@ function connectTransport(): void {
   for (const toggle of ["show-hash", "show-minimap", "sound"].map(button)) {
     toggle.onclick = () => (toggle.ariaPressed = String(!isPressed(toggle)));
   }
+}
+
+function connectShortcuts(): void {
   document.onkeydown = (event) => {
-    const id = SHORTCUTS[event.key];
-    const isFree = event.target === document.body || event.target === stage.element;
+    const { key, target } = event;
+    const id = SHORTCUTS[key.toLowerCase()];
+    // Space belongs to a button that the keyboard has reached.
+    const isOnButton = target instanceof HTMLButtonElement && key !== " " && !target.closest("dialog");
+    const isFree = target === document.body || target === stage.element || isOnButton;
     if (id !== undefined && isFree && !event.ctrlKey && !event.metaKey && !event.altKey) {
       event.preventDefault();
       button(id).click();
     }
   };
+  const releaseClickedButton = ({ target, detail: clicks }: MouseEvent) => {
+    if (clicks > 0 && target instanceof HTMLButtonElement && !target.closest("dialog")) {
+      target.blur();
+    }
+  };
+  addEventListener("click", releaseClickedButton, { capture: true });
 }
 
 function connectSharing(): void {
@@ -180,6 +192,7 @@ connectMinimap(stage, camera);
 connectSaving(stage, () => workspace.project);
 connectSpeed();
 connectTransport();
+connectShortcuts();
 connectSharing();
 connectFiles();
 button("open-gallery").onclick = openGallery;

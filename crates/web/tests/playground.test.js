@@ -240,6 +240,15 @@ test("the keyboard steps, reseeds and holds a tool", slow, async (t) => {
   assert.match(await takeOf(t, page), /"flock.birds.seek" = 6.*\n.*"flock.birds.seek" = 0/);
 });
 
+test("Space plays after a button has been clicked", slow, async (t) => {
+  const page = await openScene(t, SMALL_SCENE, STILL);
+  await button(page, "Reseed").click();
+  const reseeded = await editorText(page);
+  await page.keyboard.press("Space");
+  await button(page, "Pause").waitFor();
+  assert.equal(await editorText(page), reseeded);
+});
+
 test("the hash overlay and the minimap draw, and the minimap moves the camera", slow, async (t) => {
   const page = await openScene(t, SMALL_SCENE, STILL);
   await button(page, "Hash").click();
