@@ -13,6 +13,16 @@ export const addresses: Record<Part, () => URL> = {
   worker: () => new URL("./worker.js", import.meta.url),
 };
 
+/** Returns the last part of an address's path, with its escapes decoded. */
+export function fileNameIn({ pathname }: URL): string {
+  const escaped = pathname.slice(pathname.lastIndexOf("/") + 1);
+  try {
+    return decodeURIComponent(escaped);
+  } catch {
+    return escaped;
+  }
+}
+
 /** Fetches a file that errors call `name`. */
 export async function download(name: string, address: URL): Promise<Uint8Array<ArrayBuffer>> {
   let cause: string;

@@ -5,7 +5,7 @@ import type { DeviceChoice, Fit } from "./types.js";
 import { World } from "./world.js";
 
 const STYLE = `
-  :host { display: block; position: relative; aspect-ratio: var(--shape, 16 / 9); }
+  :host { display: block; position: relative; width: 100%; aspect-ratio: var(--shape, 16 / 9); }
   :host([hidden]) { display: none; }
   canvas { position: absolute; inset: 0; width: 100%; height: 100%; }
   p { position: absolute; inset: 0; margin: 0; padding: 1em; background: #14161c; color: #ffb4a8; font: 14px monospace; }

@@ -52,7 +52,8 @@ export function detailsOf(thrown: unknown): ErrorDetails {
 /** Returns `value` if it is a whole number from `least` to 2^32 - 1. WebAssembly would silently wrap any other. */
 export function whole(name: string, value: number, least: number): number {
   if (!Number.isInteger(value) || value < least || value >= 2 ** 32) {
-    throw invalid(`\`${name}\` is ${value}, but must be a whole number from ${least} to ${2 ** 32 - 1}`);
+    const shown = typeof value === "number" ? value : `a ${typeof value}`;
+    throw invalid(`\`${name}\` is ${shown}, but must be a whole number from ${least} to ${2 ** 32 - 1}`);
   }
   return value;
 }
@@ -70,4 +71,28 @@ export function pair(name: string, value: unknown): [number, number] {
     throw invalid(`\`${name}\` must be an array of two finite numbers`);
   }
   return value as [number, number];
+}
+
+/** Returns `value` if it is an object of keys and values, and not of some class. */
+export function record<T>(name: string, value: T): T {
+  if (Object.prototype.toString.call(value) !== "[object Object]") {
+    throw invalid(`\`${name}\` must be a plain object`);
+  }
+  return value;
+}
+
+/** Returns a copy of `value` that can be sent to a worker. */
+export function copyOf<T>(value: T): T {
+  try {
+    return structuredClone(value);
+  } catch {
+    throw invalid("a value must be a number, a string, a boolean, or a plain array or object that is not a proxy");
+  }
+}
+
+export function addressOf(path: string | URL, base: string | URL = location.href): URL {
+  if (!URL.canParse(path, base)) {
+    throw invalid(`"${String(path)}" is not an address that can be reached from ${String(base)}`);
+  }
+  return new URL(path, base);
 }

@@ -3,7 +3,7 @@
 import type { Call, Method, Reply } from "./calls.js";
 import { startWorker } from "./downloads.js";
 import type { Engine, Progress } from "./engine.js";
-import { ThrongError, detailsOf, invalid } from "./error.js";
+import { ThrongError, copyOf, detailsOf } from "./error.js";
 
 /** Where an engine runs. */
 interface Host {
@@ -53,17 +53,15 @@ export class Link {
     return link;
   }
 
-  call<M extends Method>(method: M, ...parameters: Parameters<Engine[M]>): Promise<Awaited<ReturnType<Engine[M]>>> {
+  async call<M extends Method>(
+    method: M,
+    ...parameters: Parameters<Engine[M]>
+  ): Promise<Awaited<ReturnType<Engine[M]>>> {
     // The caller may change its arrays and objects before the call's turn comes.
-    let call: Call;
-    try {
-      call = {
-        method,
-        parameters: method === "start" || method === "needs" ? parameters : structuredClone(parameters),
-      };
-    } catch {
-      return Promise.reject(invalid("a value must be a number, a string, a boolean, an array or an object"));
-    }
+    const call: Call = {
+      method,
+      parameters: method === "start" || method === "needs" ? parameters : copyOf(parameters),
+    };
     const result = this.#queue.then(() => this.#send(call));
     this.#queue = result.catch(() => undefined);
     return result as Promise<Awaited<ReturnType<Engine[M]>>>;

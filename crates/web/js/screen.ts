@@ -46,25 +46,31 @@ export class Screen {
 
   /** The size of the picture, in pixels. A canvas that is not laid out, or is being resized, has that of its attributes. */
   size(): Point {
-    const { clientWidth, clientHeight, width, height } = this.#canvas;
-    if ((this.#hasPicture && this.#resizing !== undefined) || clientWidth === 0 || clientHeight === 0) {
+    const { width, height } = this.#canvas;
+    const box = this.#contentBox();
+    if ((this.#hasPicture && this.#resizing !== undefined) || box.width <= 0 || box.height <= 0) {
       return [Math.max(width, 1), Math.max(height, 1)];
     }
-    const ratio = Math.min(devicePixelRatio, LONGEST_SIDE / Math.max(clientWidth, clientHeight));
-    return [Math.max(Math.round(clientWidth * ratio), 1), Math.max(Math.round(clientHeight * ratio), 1)];
+    const ratio = Math.min(devicePixelRatio, LONGEST_SIDE / Math.max(box.width, box.height));
+    return [Math.max(Math.round(box.width * ratio), 1), Math.max(Math.round(box.height * ratio), 1)];
   }
 
   /** Returns the pixel of the picture under a place in the window. */
   pixelAt({ clientX, clientY }: { clientX: number; clientY: number }): Point {
-    const box = this.#canvas.getBoundingClientRect();
+    // A CSS transform may have scaled the canvas.
+    const shown = this.#canvas.getBoundingClientRect();
+    const x = ((clientX - shown.left) / shown.width) * this.#canvas.offsetWidth;
+    const y = ((clientY - shown.top) / shown.height) * this.#canvas.offsetHeight;
+    const box = this.#contentBox();
     const [width, height] = this.size();
-    return [((clientX - box.left) / box.width) * width, ((clientY - box.top) / box.height) * height];
+    return [((x - box.left) / box.width) * width, ((y - box.top) / box.height) * height];
   }
 
   /** Returns where a pixel of the picture is, in CSS pixels from the canvas's corner. */
   offsetOf([x, y]: Point): Point {
+    const box = this.#contentBox();
     const [width, height] = this.size();
-    return [(x / width) * this.#canvas.clientWidth, (y / height) * this.#canvas.clientHeight];
+    return [box.left + (x / width) * box.width, box.top + (y / height) * box.height];
   }
 
   takePointer(): Point | undefined {
@@ -86,5 +92,15 @@ export class Screen {
     clearTimeout(this.#resizing);
     this.#closing.abort();
     this.#observer.disconnect();
+  }
+
+  /** Returns the part of the canvas inside its border and padding, in CSS pixels from its corner. */
+  #contentBox(): DOMRect {
+    const { clientLeft, clientTop, clientWidth, clientHeight } = this.#canvas;
+    const style = getComputedStyle(this.#canvas);
+    const padding = (side: string) => parseFloat(style.getPropertyValue(`padding-${side}`)) || 0;
+    const width = clientWidth - padding("left") - padding("right");
+    const height = clientHeight - padding("top") - padding("bottom");
+    return new DOMRect(clientLeft + padding("left"), clientTop + padding("top"), width, height);
   }
 }

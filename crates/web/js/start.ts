@@ -2,7 +2,7 @@
 
 import type { SceneSource } from "./builds.js";
 import { bytesOf, compiled, download } from "./downloads.js";
-import { invalid, text } from "./error.js";
+import { addressOf, copyOf, invalid, record, text } from "./error.js";
 import type { Link } from "./link.js";
 import type { Contents, DeviceChoice, Fit, Value, WorldFacts } from "./types.js";
 
@@ -32,8 +32,8 @@ export interface WorldOptions {
 const OPTIONS = ["canvas", "device", "files", "base", "name", "set", "fit", "take", "worker", "signal"];
 const DEVICES = ["auto", "gpu", "cpu"];
 
-function checkOptions(options: WorldOptions): void {
-  const unknown = Object.keys(options).find((key) => !OPTIONS.includes(key));
+export function checkOptions(options: WorldOptions): void {
+  const unknown = Object.keys(record("options", options)).find((key) => !OPTIONS.includes(key));
   if (unknown !== undefined) {
     throw invalid(`unknown option \`${unknown}\`; the options are ${OPTIONS.join(", ")}`);
   }
@@ -41,7 +41,17 @@ function checkOptions(options: WorldOptions): void {
     throw invalid(`\`device\` is "${String(options.device)}", but must be one of ${DEVICES.join(", ")}`);
   }
   for (const name of ["name", "fit", "take"] as const) {
-    text(name, options[name] ?? "");
+    if (options[name] !== undefined) {
+      text(name, options[name]);
+    }
+  }
+  for (const name of ["files", "set"] as const) {
+    if (options[name] !== undefined) {
+      record(name, options[name]);
+    }
+  }
+  if (options.signal !== undefined && !(options.signal instanceof AbortSignal)) {
+    throw invalid("`signal` must be an AbortSignal");
   }
 }
 
@@ -51,10 +61,10 @@ async function gatherFiles(names: string[], { files = {}, base }: WorldOptions):
     gathered.set(name, await bytesOf(name, contents));
   }
   if (base !== undefined) {
-    const folder = new URL(base, location.href);
+    const folder = addressOf(base);
     const fetchOne = async (name: string) => {
       // A name is a path, and so a `#` or a `?` in it is part of the name.
-      const address = new URL(`./${name.split("/").map(encodeURIComponent).join("/")}`, folder);
+      const address = addressOf(`./${name.split("/").map(encodeURIComponent).join("/")}`, folder);
       gathered.set(name, await download(name, address));
     };
     await Promise.all(names.filter((name) => !gathered.has(name)).map(fetchOne));
@@ -62,11 +72,10 @@ async function gatherFiles(names: string[], { files = {}, base }: WorldOptions):
   return gathered;
 }
 
-/** Builds a world in the engine at the end of `link`. */
+/** Builds a world in the engine at the end of `link`, from options that have been checked. */
 export async function start(link: Link, toml: Contents, options: WorldOptions): Promise<WorldFacts> {
-  checkOptions(options);
   const { name = "scene", take, set = {}, device = "auto", fit = "contain" } = options;
-  const scene: SceneSource = { name, bytes: await bytesOf("the scene", toml), take, set };
+  const scene: SceneSource = { name, bytes: await bytesOf("the scene", toml), take, set: copyOf(set) };
   const { build, files: names } = await link.call("needs", await compiled("plain"), scene);
   const [module, files] = await Promise.all([compiled(build), gatherFiles(names, options)]);
   return link.call("start", { build, module, scene, files, device, fit });

@@ -2,12 +2,12 @@
 
 import type { RawGrid, Session } from "./bindings.js";
 import { Clock } from "./clock.js";
-import { download } from "./downloads.js";
+import { download, fileNameIn } from "./downloads.js";
 import type { Forwarded } from "./engine.js";
-import { invalid, pair, text, whole } from "./error.js";
+import { addressOf, invalid, pair, record, text, whole } from "./error.js";
 import { Link } from "./link.js";
 import { Screen } from "./screen.js";
-import { type WorldOptions, start } from "./start.js";
+import { type WorldOptions, checkOptions, start } from "./start.js";
 import type { Agent, Commands, Contents, Grid, Parameter, Point, Sound, Value, WorldFacts } from "./types.js";
 
 function gridOf<Cells>([columns, rows, cells]: RawGrid<Cells>): Grid<Cells> {
@@ -50,6 +50,7 @@ export class World extends EventTarget {
 
   /** Builds a world from a scene's TOML. It stands at tick 0 until it is stepped or played. */
   static async create(toml: Contents, options: WorldOptions = {}): Promise<World> {
+    checkOptions(options);
     const hasWorker = options.worker ?? true;
     const link = await Link.open(hasWorker);
     let world: World | undefined;
@@ -58,7 +59,9 @@ export class World extends EventTarget {
       link.close(invalid("the world has been disposed of"));
     };
     try {
-      options.signal?.throwIfAborted();
+      if (options.signal?.aborted) {
+        dispose();
+      }
       options.signal?.addEventListener("abort", dispose);
       world = new World(link, await start(link, toml, options), hasWorker);
       if (options.canvas) {
@@ -73,8 +76,9 @@ export class World extends EventTarget {
 
   /** Fetches a scene, and the files that it names from beside it, and builds a world. */
   static async load(address: string | URL, options: WorldOptions = {}): Promise<World> {
-    const base = new URL(address, location.href);
-    const name = base.pathname.slice(base.pathname.lastIndexOf("/") + 1);
+    checkOptions(options);
+    const base = addressOf(address);
+    const name = fileNameIn(base);
     return World.create(await download(name, base), { base, name, ...options });
   }
 
@@ -228,6 +232,10 @@ export class World extends EventTarget {
 
   /** Returns the point of the world that the canvas shows under a pointer event. */
   async pointAt(event: { clientX: number; clientY: number }): Promise<Point> {
+    const { clientX, clientY } = Object(event) as Partial<typeof event>;
+    if (!Number.isFinite(clientX) || !Number.isFinite(clientY)) {
+      throw invalid("`event` must have the numbers `clientX` and `clientY`");
+    }
     return pointOf(await this.#session("pointAt", ...this.#needScreen().pixelAt(event)));
   }
 
@@ -246,8 +254,8 @@ export class World extends EventTarget {
    * Returns the world's whole state, which any device can restore, natively too. With `trails` it holds those as well,
    * which fit only a picture of the same size.
    */
-  checkpoint({ trails = false } = {}): Promise<Uint8Array<ArrayBuffer>> {
-    return this.#session("checkpoint", trails);
+  async checkpoint(options: { trails?: boolean } = {}): Promise<Uint8Array<ArrayBuffer>> {
+    return this.#session("checkpoint", record("options", options).trails ?? false);
   }
 
   /** Goes to a checkpoint of the same scene. */

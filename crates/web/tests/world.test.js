@@ -104,6 +104,48 @@ test("bad arguments are refused by name, and the world goes on", async (t) => {
   assert.equal(digest, nativeDigest(folderWith(t, { "a.toml": SMALL_SCENE }), "a.toml --ticks 5"));
 });
 
+test("mistaken options are refused by name", async (t) => {
+  const page = await blank(t);
+  const { errors, point } = await page.evaluate(async (scene) => {
+    const { World, ThrongError } = throng;
+    const canvas = document.body.appendChild(document.createElement("canvas"));
+    canvas.style = "width: 160px; height: 90px; border: 20px solid; padding: 7px";
+    const world = await World.create(scene, { canvas });
+    const attempts = [
+      World.create(scene, canvas),
+      World.create(scene, null),
+      World.create(scene, { files: null }),
+      World.create(scene, { set: new Proxy({ seed: 2 }, {}) }),
+      World.create(scene, { signal: new AbortController() }),
+      World.create(scene, { signal: AbortSignal.abort() }),
+      World.load("http://"),
+      World.load("no scène.toml"),
+      world.pointAt([3, 4]),
+      world.step("3"),
+    ];
+    const results = await Promise.allSettled(attempts);
+    const { left, top } = canvas.getBoundingClientRect();
+    return {
+      errors: results.map(({ reason }) => reason instanceof ThrongError && reason.message),
+      point: await world.pointAt({ clientX: left + 27 + 40, clientY: top + 27 }),
+    };
+  }, SMALL_SCENE);
+  const causes = [
+    "`options`",
+    "`options`",
+    "`files`",
+    "proxy",
+    "`signal`",
+    "disposed",
+    "http://",
+    "no scène.toml",
+    "`clientX`",
+    "a string",
+  ];
+  causes.forEach((cause, index) => assert.ok(String(errors[index]).includes(cause), `${cause}: ${errors[index]}`));
+  assert.deepEqual(point.map(Math.round), [80, 0]);
+});
+
 test("queries agree with the command's dump", async (t) => {
   const scene = `${SMALL_SCENE}\n[terrain]\ncells = [8, 4]\nshapes = [{ material = "wall", rect = [0, 135, 320, 45] }]\n`;
   const folder = folderWith(t, { "a.toml": scene });
