@@ -54,7 +54,13 @@ async function refuseToOverwrite(output: string, inputs: string[]): Promise<void
 }
 
 async function pack(path: string, output: string): Promise<void> {
-  const scene: SceneSource = { name: path, bytes: await readFile(path), set: {} };
+  if (!/\.html?$/i.test(output)) {
+    throw new Error(`${output} is not the name of a page; end it with .html`);
+  }
+  const bytes = await readFile(path).catch((cause: unknown) => {
+    throw new Error(`cannot read ${path}: ${(cause as Error).message}`, { cause });
+  });
+  const scene: SceneSource = { name: path, bytes, set: {} };
   const needs = needsOf(await engine("plain"), scene);
   const pathOf = (name: string) => resolve(dirname(path), name);
   const files = new Map<string, Uint8Array>();

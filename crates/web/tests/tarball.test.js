@@ -91,6 +91,7 @@ test("`throng pack` names a mistake, and writes over no input", () => {
   const refusal = (...words) => run(project, "npx", ["--offline", "throng", "pack", ...words], 2).stderr.toString();
   writeFileSync(join(project, "bad.toml"), SMALL_SCENE.replace("cohesion", "cohesoin"));
   assert.match(refusal("bad.toml", "-o", "bad.html"), /bad\.toml:11.*cohesoin/);
+  assert.match(refusal("masked.toml", "-o", "plain.toml"), /end it with \.html/);
   run(project, "ln", ["plain.toml", "linked.html"]);
   assert.match(refusal("plain.toml", "-o", "linked.html"), /a file that the scene needs/);
   assert.equal(readFileSync(join(project, "plain.toml"), "utf8"), SMALL_SCENE);
