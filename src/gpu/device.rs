@@ -123,6 +123,9 @@ impl Device {
         let names: Vec<_> = adapters.iter().map(|adapter| adapter_name(&adapter.get_info())).collect();
         match names.iter().position(|known| known.to_lowercase().contains(&wanted)) {
             Some(index) => Self::open_async(&adapters[index]).await,
+            None if names.is_empty() && cfg!(target_family = "wasm") => Err(Error::Device(format!(
+                "device `{name}` {NO_ADAPTER}; use a browser with WebGPU, over HTTPS or on localhost, or the device `cpu`"
+            ))),
             None if names.is_empty() => Err(Error::Device(format!(
                 "device `{name}` {NO_ADAPTER}; install a Vulkan, Metal, DirectX 12 or OpenGL \
                  driver, or use the device `cpu`, which gives the same result"

@@ -129,8 +129,9 @@ fn check_rules_can_run(scene: &Resolved, device: &Device) -> Result<(), Diagnost
     }
     let Some(flock) = scene.flocks.iter().find(|flock| flock.rule.is_some()) else { return Ok(()) };
     let path = format!("flock.{}.rule", flock.name);
-    // A browser cannot list its adapters without waiting.
-    let help = if cfg!(not(target_family = "wasm")) && Device::adapters().is_empty() {
+    let help = if cfg!(target_family = "wasm") {
+        "use the device `gpu`, in a browser with WebGPU, over HTTPS or on localhost"
+    } else if Device::adapters().is_empty() {
         "there is none here; install a GPU driver, or a software one such as Mesa's lavapipe"
     } else {
         "use the device `gpu`; a software adapter will do"

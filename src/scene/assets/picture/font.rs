@@ -78,6 +78,10 @@ fn installed(family: &str, weight: u32) -> Option<Font> {
 /// Returns the error for a `name` that is no font of any kind.
 fn unknown(name: &str) -> Diagnostic {
     let names = FONTS.map(|(name, _)| name);
+    if cfg!(target_family = "wasm") {
+        return Diagnostic::new(format!("the font \"{name}\" is not built in ({}), and no file", names.join(", ")))
+            .with_help("a page cannot use installed fonts; give the path of a .ttf or .otf file");
+    }
     let message = format!("the font \"{name}\" is not built in ({}), not installed, and no file", names.join(", "));
     match nearest(name, names).or_else(|| nearest(name, installed_families())) {
         Some(known) => Diagnostic::new(message).with_help(format!("did you mean \"{known}\"?")),
