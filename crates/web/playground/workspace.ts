@@ -153,8 +153,13 @@ export class Workspace {
     while (Object.keys(this.#owedValues).length > 0) {
       const set = this.#owedValues;
       this.#owedValues = {};
-      // Building the text again marks a refused value in place.
-      const onRefusal = (thrown: unknown) => (this.#isSettled ? this.restart() : reportError(thrown));
+      const onRefusal = (thrown: unknown) => {
+        if (!this.#isSettled) {
+          throw thrown;
+        }
+        // Building the text again marks the value in place.
+        return this.restart();
+      };
       await this.#stage.change(({ world }) => world.apply({ set }).catch(onRefusal));
     }
     this.#owedValues = undefined;

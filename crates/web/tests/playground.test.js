@@ -165,7 +165,7 @@ test("controls change the run and the text, and a link carries that to another b
 });
 
 test("a list is typed as TOML, and a refused value is marked until it is mended", slow, async (t) => {
-  const page = await openScene(t, SMALL_SCENE, STILL);
+  const page = await openScene(t, `${SMALL_SCENE}\n[mask.word]\ntext = "A"\n`, STILL);
   await button(page, "Controls").click();
   const enter = async (path, text) => {
     await page.getByLabel("Find any key").fill(path);
@@ -174,7 +174,7 @@ test("a list is typed as TOML, and a refused value is marked until it is mended"
   };
   await enter("flock.birds.form", "zzz");
   assert.match(await page.getByRole("alert").textContent(), /mine\.toml:\d+.*zzz/s);
-  await enter("flock.birds.form", "none");
+  await enter("flock.birds.form", "word");
   await page.locator("#mistake").waitFor({ state: "hidden" });
   await enter("world.size", "[180,320]");
   await button(page, "mine.toml").click();
