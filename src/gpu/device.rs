@@ -124,7 +124,8 @@ impl Device {
         match names.iter().position(|known| known.to_lowercase().contains(&wanted)) {
             Some(index) => Self::open_async(&adapters[index]).await,
             None if names.is_empty() && cfg!(target_family = "wasm") => Err(Error::Device(format!(
-                "device `{name}` {NO_ADAPTER}; use a browser with WebGPU, over HTTPS or on localhost, or the device `cpu`"
+                "device `{name}` {NO_ADAPTER}; use a browser with WebGPU, over HTTPS or on localhost, \
+                 or the device `cpu`"
             ))),
             None if names.is_empty() => Err(Error::Device(format!(
                 "device `{name}` {NO_ADAPTER}; install a Vulkan, Metal, DirectX 12 or OpenGL \
