@@ -1,9 +1,10 @@
 // A world's link to its engine. Calls run one at a time, in the order that they were made.
 
+import { copyOf } from "./arguments.js";
 import type { Call, Method, Reply } from "./calls.js";
 import { startWorker } from "./downloads.js";
 import type { Engine, Progress } from "./engine.js";
-import { ThrongError, copyOf, detailsOf } from "./error.js";
+import { ThrongError, detailsOf } from "./error.js";
 
 /** Where an engine runs. */
 interface Host {

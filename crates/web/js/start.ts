@@ -1,8 +1,9 @@
 // Building a world: gathering its scene's files, and the build of the engine that it needs.
 
+import { addressOf, copyOf, record, text } from "./arguments.js";
 import type { SceneSource } from "./builds.js";
 import { bytesOf, compiled, download } from "./downloads.js";
-import { addressOf, copyOf, invalid, record, text } from "./error.js";
+import { invalid } from "./error.js";
 import type { Link } from "./link.js";
 import type { Contents, DeviceChoice, Fit, Value, WorldFacts } from "./types.js";
 

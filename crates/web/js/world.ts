@@ -1,10 +1,11 @@
 // A running scene.
 
+import { addressOf, pair, record, text, whole } from "./arguments.js";
 import type { RawGrid, Session } from "./bindings.js";
 import { Clock } from "./clock.js";
 import { download, fileNameIn } from "./downloads.js";
 import type { Forwarded } from "./engine.js";
-import { addressOf, invalid, pair, record, text, whole } from "./error.js";
+import { invalid } from "./error.js";
 import { Link } from "./link.js";
 import { Screen } from "./screen.js";
 import { type WorldOptions, checkOptions, start } from "./start.js";
@@ -76,6 +77,7 @@ export class World extends EventTarget {
 
   /** Fetches a scene, and the files that it names from beside it, and builds a world. */
   static async load(address: string | URL, options: WorldOptions = {}): Promise<World> {
+    // Once they are merged below, options that are no plain object would pass.
     checkOptions(options);
     const base = addressOf(address);
     const name = fileNameIn(base);
