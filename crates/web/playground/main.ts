@@ -78,20 +78,25 @@ function connectTransport(): void {
   }
 }
 
+function isButtonOutsideDialogs(target: EventTarget | null): target is HTMLButtonElement {
+  return target instanceof HTMLButtonElement && !target.closest("dialog");
+}
+
 function connectShortcuts(): void {
   document.onkeydown = (event) => {
     const { key, target } = event;
     const id = SHORTCUTS[key.toLowerCase()];
     // Space belongs to a button that the keyboard has reached.
-    const isOnButton = target instanceof HTMLButtonElement && key !== " " && !target.closest("dialog");
-    const isFree = target === document.body || target === stage.element || isOnButton;
+    const isUnusedByButton = isButtonOutsideDialogs(target) && key !== " ";
+    const isFree = target === document.body || target === stage.element || isUnusedByButton;
     if (id !== undefined && isFree && !event.ctrlKey && !event.metaKey && !event.altKey) {
       event.preventDefault();
       button(id).click();
     }
   };
+  // A button that kept the focus after a click would take the next Space.
   const releaseClickedButton = ({ target, detail: clicks }: MouseEvent) => {
-    if (clicks > 0 && target instanceof HTMLButtonElement && !target.closest("dialog")) {
+    if (clicks > 0 && isButtonOutsideDialogs(target)) {
       target.blur();
     }
   };
