@@ -243,7 +243,9 @@ impl World {
             Command::Paint(material, ref shape) => self.replace_cells(None, material, shape),
             Command::Erase(only, ref shape) => self.replace_cells(only, Material::Empty, shape),
             #[cfg(feature = "colonies")]
-            Command::Feed(ref ants, ref shape, amount) => self.put_food(ants, shape, amount).await,
+            Command::Feed(ref ants, ref shape, amount) => self.change_food(ants, shape, |_| amount).await,
+            #[cfg(feature = "colonies")]
+            Command::AddFood(ref ants, ref shape, amount) => self.change_food(ants, shape, |old| old + amount).await,
             #[cfg(feature = "colonies")]
             Command::FoundNest(ref ants, point) => self.change_nest(ants, point, NestChange::Found).await,
             #[cfg(feature = "colonies")]

@@ -63,7 +63,7 @@ impl Resolved {
                 self.terrain()?;
                 self.check_shape(shape)
             }
-            Command::Feed(ants, shape, amount) => {
+            Command::Feed(ants, shape, amount) | Command::AddFood(ants, shape, amount) => {
                 if *amount > MAX_FOOD {
                     let message = format!("the amount of food is {amount}, and a cell holds {MAX_FOOD} at most");
                     return Err(Diagnostic::new(message));

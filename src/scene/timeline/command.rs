@@ -78,6 +78,8 @@ pub enum Command {
     Block([f64; 2], Vec<u32>),
     /// Throws agents away from a point.
     Impulse(Impulse),
+    /// Adds this amount to the named ants' food in each cell of a shape, up to the most that a cell holds.
+    AddFood(String, Shape, u32),
 }
 
 impl Command {
@@ -133,6 +135,11 @@ impl Command {
     /// Sets the food of the colony called `ants` to `amount` in each cell under `shape`. A cell holds 65,535 at most.
     pub fn feed(ants: &str, shape: Shape, amount: u32) -> Self {
         Self::Feed(ants.into(), shape, amount)
+    }
+
+    /// Adds `amount` to the food of the colony called `ants` in each cell under `shape`, up to 65,535 in a cell.
+    pub fn add_food(ants: &str, shape: Shape, amount: u32) -> Self {
+        Self::AddFood(ants.into(), shape, amount)
     }
 
     /// Adds a nest to the colony called `ants` at `point`, if the colony has capacity for another.

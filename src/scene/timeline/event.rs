@@ -21,7 +21,7 @@ use crate::scene::tables::depots::{Facing, Slots};
 type ReadCommand = fn(&Value) -> Result<Command, String>;
 
 /// The keys that stand for commands, in the order that the commands of one entry run.
-const READERS: [(&str, ReadCommand); 14] = [
+const READERS: [(&str, ReadCommand); 15] = [
     ("set", read_set),
     ("erase", read_erase),
     ("paint", read_paint),
@@ -29,7 +29,8 @@ const READERS: [(&str, ReadCommand); 14] = [
     ("spawn", |value| read_spawn(value).ok_or_else(|| SPAWN_FORM.into())),
     ("place", |value| read_place(value).ok_or_else(|| PLACE_FORM.into())),
     ("impulse", |value| Impulse::read(value).map(Command::Impulse).ok_or_else(|| Impulse::FORM.into())),
-    ("feed", read_feed),
+    ("feed", |value| read_food(value, Command::Feed)),
+    ("add_food", |value| read_food(value, Command::AddFood)),
     ("abandon", |value| read_nest(value, Command::AbandonNest).ok_or_else(|| NEST_FORM.into())),
     ("found", |value| read_nest(value, Command::FoundNest).ok_or_else(|| NEST_FORM.into())),
     ("demolish", |value| value.numbers().map(Command::Demolish).ok_or_else(|| POINT_FORM.into())),
@@ -181,10 +182,11 @@ fn read_place(value: &Value) -> Option<Command> {
     Some(Command::SetAgents(flock, agents))
 }
 
-fn read_feed(value: &Value) -> Result<Command, String> {
+/// Reads `feed` or `add_food`, whose `variant` takes the colony's name, a shape and an amount.
+fn read_food(value: &Value, variant: fn(String, Shape, u32) -> Command) -> Result<Command, String> {
     let (ants, entries) = split_name(value, "ants").ok_or("it needs `ants`, the name of a colony")?;
     let food = FoodPatch::read(&Value::Table(entries)).map_err(Refusal::into_hint)?;
-    Ok(Command::Feed(ants, food.shape, food.amount))
+    Ok(variant(ants, food.shape, food.amount))
 }
 
 /// Reads `found` or `abandon`, whose `variant` takes the colony's name and a point.
@@ -213,6 +215,9 @@ pub(crate) fn write_command(command: &Command) -> (&'static str, Value) {
     let fill = |material, shape: &Shape| Fill { material, shape: shape.clone(), rate: None }.write();
     let on_flock = |flock: &str, key: &'static str, value: Value| Value::table([("flock", flock.into()), (key, value)]);
     let nest = |ants: &str, point: [f64; 2]| Value::table([("ants", ants.into()), ("at", point.into())]);
+    let food = |ants: &str, shape: &Shape, amount: u32| {
+        FoodPatch { shape: shape.clone(), amount }.write().merged(Value::table([("ants", ants.into())]))
+    };
     match command {
         Command::Set(changes) => ("set", write_changes(changes)),
         Command::Erase(material, shape) => ("erase", fill(*material, shape)),
@@ -227,10 +232,8 @@ pub(crate) fn write_command(command: &Command) -> (&'static str, Value) {
             ("place", on_flock(flock, "agents", Value::List(agents.iter().map(row).collect())))
         }
         Command::Impulse(impulse) => ("impulse", impulse.write()),
-        Command::Feed(ants, shape, amount) => {
-            let food = FoodPatch { shape: shape.clone(), amount: *amount };
-            ("feed", food.write().merged(Value::table([("ants", ants.write())])))
-        }
+        Command::Feed(ants, shape, amount) => ("feed", food(ants, shape, *amount)),
+        Command::AddFood(ants, shape, amount) => ("add_food", food(ants, shape, *amount)),
         Command::AbandonNest(ants, point) => ("abandon", nest(ants, *point)),
         Command::FoundNest(ants, point) => ("found", nest(ants, *point)),
         Command::Demolish(point) => ("demolish", (*point).into()),

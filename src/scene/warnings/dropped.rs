@@ -121,7 +121,7 @@ impl Resolved {
         for command in commands {
             match command {
                 Command::Spawn(flock, area, _) => areas.push((flock, area)),
-                Command::Feed(_, shape, _) => shapes.push(shape),
+                Command::Feed(_, shape, _) | Command::AddFood(_, shape, _) => shapes.push(shape),
                 _ => {}
             }
         }

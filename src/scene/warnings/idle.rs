@@ -152,7 +152,11 @@ impl Resolved {
         }
         let commands = self.events.iter().map(|event| &event.command).chain(take.iter().map(|(_, command)| command));
         for command in commands {
-            if let Command::Paint(_, shape) | Command::Erase(_, shape) | Command::Feed(_, shape, _) = command {
+            if let Command::Paint(_, shape)
+            | Command::Erase(_, shape)
+            | Command::Feed(_, shape, _)
+            | Command::AddFood(_, shape, _) = command
+            {
                 shapes.push(shape);
             }
         }

@@ -37,16 +37,26 @@ pub(super) fn nonzero_cells<T: Pod + Into<u32> + Sync>(amounts: &[T]) -> Vec<[u3
 }
 
 /// Sets some cells of `array`. `cells` holds `(offset, amount)`, in order of offset.
-///
-/// On a GPU, each run of nearby chunks is read back, changed and uploaded as a whole.
 pub(super) async fn write_cells<T: Pod + Send + Sync>(
     array: &mut Array<T>,
     backend: &mut Backend,
     cells: &[(u32, T)],
 ) -> Result<()> {
+    change_cells(array, backend, cells, |cell, amount| *cell = amount).await
+}
+
+/// Calls `change` on some cells of `array`. `cells` holds `(offset, argument)`, in order of offset.
+///
+/// On a GPU, each run of nearby chunks is read back, changed and uploaded as a whole.
+async fn change_cells<T: Pod + Send + Sync, A: Copy + Sync>(
+    array: &mut Array<T>,
+    backend: &mut Backend,
+    cells: &[(u32, A)],
+    change: impl Fn(&mut T, A),
+) -> Result<()> {
     if !backend.is_gpu() {
-        for &(offset, amount) in cells {
-            array[offset as usize] = amount;
+        for &(offset, argument) in cells {
+            change(&mut array[offset as usize], argument);
         }
         return Ok(());
     }
@@ -61,8 +71,8 @@ pub(super) async fn write_cells<T: Pod + Send + Sync>(
         let start = first_chunk * CHUNK_CELLS;
         let end = (last_chunk + 1) * CHUNK_CELLS;
         let mut amounts = array.read_range(backend, start..end).await?.into_owned();
-        for &(offset, amount) in run {
-            amounts[offset as usize - start] = amount;
+        for &(offset, argument) in run {
+            change(&mut amounts[offset as usize - start], argument);
         }
         array.write(backend, start, &amounts).await?;
     }
@@ -129,13 +139,19 @@ impl AntColony {
         self.food.write(backend, 0, &upload).await
     }
 
-    /// Sets the food in each cell of `stencil` to `amount`.
-    pub(crate) async fn feed(&mut self, backend: &mut Backend, stencil: &Stencil, amount: u32) -> Result<()> {
+    /// Replaces the food in each cell of `stencil` with what `change` makes of it, up to the most that a cell holds.
+    pub(crate) async fn change_food(
+        &mut self,
+        backend: &mut Backend,
+        stencil: &Stencil,
+        change: impl Fn(u32) -> u32,
+    ) -> Result<()> {
         let board = self.layout.board;
         let offsets: BTreeSet<u32> =
             stencil.cells(board.table.grid.x as u32).map(|at| offset_of(&board, pack(at.as_ivec2()))).collect();
-        let cells: Vec<_> = offsets.into_iter().map(|offset| (offset, amount as u16)).collect();
-        write_cells(&mut self.food, backend, &cells).await
+        let cells: Vec<_> = offsets.into_iter().map(|offset| (offset, ())).collect();
+        let change_cell = |food: &mut u16, ()| *food = change((*food).into()).min(u16::MAX.into()) as u16;
+        change_cells(&mut self.food, backend, &cells, change_cell).await
     }
 
     /// Reorders an array that is stored in chunks into the grid's rows.

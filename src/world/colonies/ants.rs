@@ -71,11 +71,16 @@ impl World {
         Ok(self.scene.colonies.ants[index].settings.cells)
     }
 
-    /// Carries out [`Command::Feed`].
-    pub(in crate::world) async fn put_food(&mut self, name: &str, shape: &Shape, amount: u32) -> Result<()> {
+    /// Carries out [`Command::Feed`] or [`Command::AddFood`]. `change` gives a cell's new amount from its old one.
+    pub(in crate::world) async fn change_food(
+        &mut self,
+        name: &str,
+        shape: &Shape,
+        change: impl Fn(u32) -> u32 + Send + Sync,
+    ) -> Result<()> {
         let stencil = Stencil::new(shape, &self.scene, self.ant_grid(name)?);
         let (colony, _, backend) = self.ant_colony(name)?;
-        colony.feed(backend, &stencil, amount).await
+        colony.change_food(backend, &stencil, change).await
     }
 
     /// Carries out [`Command::FoundNest`] or [`Command::AbandonNest`], and updates the routes to the nests.
@@ -98,6 +103,11 @@ impl World {
     /// Sets the food in each cell of a shape to `amount`, which is at most 65,535.
     pub fn feed(&mut self, ants: &str, shape: Shape, amount: u32) -> Result<()> {
         self.apply(Command::Feed(ants.into(), shape, amount))
+    }
+
+    /// Adds `amount` to the food in each cell of a shape, up to 65,535 in a cell.
+    pub fn add_food(&mut self, ants: &str, shape: Shape, amount: u32) -> Result<()> {
+        self.apply(Command::AddFood(ants.into(), shape, amount))
     }
 
     /// Adds a nest at a point, and returns its slot, or `None` if the colony has no slot to spare.
