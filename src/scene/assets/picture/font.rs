@@ -79,8 +79,12 @@ fn installed(family: &str, weight: u32) -> Option<Font> {
 fn unknown(name: &str) -> Diagnostic {
     let names = FONTS.map(|(name, _)| name);
     if cfg!(target_family = "wasm") {
-        return Diagnostic::new(format!("the font \"{name}\" is not built in ({}), and no file", names.join(", ")))
-            .with_help("a page cannot use installed fonts; give the path of a .ttf or .otf file");
+        let mistake =
+            Diagnostic::new(format!("the font \"{name}\" is not built in ({}), and no file", names.join(", ")));
+        return match nearest(name, names) {
+            Some(known) => mistake.with_help(format!("did you mean \"{known}\"?")),
+            None => mistake.with_help("a page cannot use installed fonts; give the path of a .ttf or .otf file"),
+        };
     }
     let message = format!("the font \"{name}\" is not built in ({}), not installed, and no file", names.join(", "));
     match nearest(name, names).or_else(|| nearest(name, installed_families())) {
