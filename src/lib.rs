@@ -58,7 +58,10 @@ pub use scene::{
 pub use stats::{ColonyStats, ItemStats, Stats};
 pub use view::{Alpha, Frame, View};
 #[cfg(feature = "colonies")]
-pub use world::{AntState, CarrierState, DepotState, MiteMode, MiteState, NestState, TankState};
+pub use world::{
+    AntState, CarrierState, ChangedChunks, ChunkTotals, DepotState, MiteMode, MiteState, NestState, PheromoneRule,
+    TankState,
+};
 pub use world::{Audit, Checkpoint, Digest, FlockFigures, Grid, PendingCheckpoint, Prepared, Report, World};
 pub use {glam, wgpu};
 
@@ -91,7 +94,10 @@ pub mod reading {
     pub use crate::{Agent, ColonyStats, Grid, ItemStats, Stats};
     #[cfg(feature = "colonies")]
     #[doc(no_inline)]
-    pub use crate::{AntState, CarrierState, DepotState, MiteMode, MiteState, NestState, TankState};
+    pub use crate::{
+        AntState, CarrierState, ChangedChunks, ChunkTotals, DepotState, MiteMode, MiteState, NestState, PheromoneRule,
+        TankState,
+    };
 }
 
 /// Pictures of a world, in memory, in files and in a window.

@@ -19,6 +19,8 @@
 @group(1) @binding(16) var<storage, read> current_list: vec4u;
 // A word for each row of a chunk, with a bit for each cell that gains pheromone on this tick.
 @group(1) @binding(17) var<storage, read_write> deposit_bits: array<atomic<u32>>;
+// For each chunk, a word for each kind of change, which is 1 if that has happened since the host last asked.
+@group(1) @binding(19) var<storage, read_write> chunk_changes: array<atomic<u32>>;
 
 // The chunks that one workgroup renews, with a thread to a row.
 const CHUNKS_PER_GROUP = GROUP_SIZE / CHUNK_SIDE;
@@ -30,6 +32,16 @@ fn offset_of(cell: u32) -> u32 {
     let chunk = (at.y >> CHUNK_SHIFT) * chunk_columns + (at.x >> CHUNK_SHIFT);
     let in_chunk = at & vec2u(CHUNK_SIDE - 1u);
     return (chunk << (2u * CHUNK_SHIFT)) | (in_chunk.y << CHUNK_SHIFT) | in_chunk.x;
+}
+
+// Returns the chunk that holds a packed cell.
+fn chunk_of(cell: u32) -> u32 {
+    return offset_of(cell) >> (2u * CHUNK_SHIFT);
+}
+
+// Notes one kind of change to a chunk.
+fn note_change(chunk: u32, kind: u32) {
+    atomicStore(&chunk_changes[CHANGE_KINDS * chunk + kind], 1u);
 }
 
 fn pheromone_at(offset: u32) -> u32 {

@@ -32,6 +32,9 @@ fn main(thread: Thread) {
     }
     let chunk = chunk_lists[2u * list_index + (params.now & 1u)];
     let row = CHUNK_SIDE * chunk + item_of(thread) % CHUNK_SIDE;
+    if row % CHUNK_SIDE == 0u {
+        note_change(chunk, PHEROMONE_CHANGE);
+    }
     let bits = atomicExchange(&deposit_bits[row], 0u);
     if renew(row, bits) {
         activate_chunk(chunk, params.now + 1u);

@@ -27,7 +27,10 @@ pub use audit::Audit;
 pub(crate) use checkpoint::SIMULATION_VERSION;
 pub use checkpoint::{Checkpoint, PendingCheckpoint};
 #[cfg(feature = "colonies")]
-pub use colonies::{AntState, CarrierState, DepotState, MiteMode, MiteState, NestState, TankState};
+pub use colonies::{
+    AntState, CarrierState, ChangedChunks, ChunkTotals, DepotState, MiteMode, MiteState, NestState, PheromoneRule,
+    TankState,
+};
 pub use digest::Digest;
 pub use grid::Grid;
 pub use prepared::Prepared;

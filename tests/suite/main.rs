@@ -5,6 +5,7 @@ mod ants;
 mod api;
 mod behaviours;
 mod checkpoints;
+mod chunks;
 mod command;
 mod compatibility;
 mod constructors;

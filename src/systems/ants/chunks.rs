@@ -17,6 +17,13 @@ pub(super) const CHUNK_CELLS: usize = (CHUNK_SIDE * CHUNK_SIDE) as usize;
 /// The bits of a column or a row that give its place within a chunk.
 const WITHIN_CHUNK: i32 = CHUNK_SIDE as i32 - 1;
 
+/// The words that each chunk has in the array of changes. A word is 1 if that kind of change has happened.
+pub(super) const CHANGE_KINDS: u32 = 2;
+/// The kind of change in which a chunk's food is taken or put down.
+pub(super) const FOOD_CHANGE: u32 = 0;
+/// The kind of change in which a chunk's pheromone is renewed.
+pub(super) const PHEROMONE_CHANGE: u32 = 1;
+
 /// Returns the columns and rows of chunks that cover the grid.
 #[inline(always)]
 pub(super) fn chunk_grid(board: &Board) -> IVec2 {
@@ -42,6 +49,19 @@ pub(super) fn row_offset(board: &Board, y: i32) -> u32 {
 pub(super) fn offset_of(board: &Board, cell: u32) -> u32 {
     let at = unpack(cell);
     column_offset(at.x) + row_offset(board, at.y)
+}
+
+/// Returns the chunk that holds a packed cell.
+#[inline(always)]
+pub(super) fn chunk_of(board: &Board, cell: u32) -> u32 {
+    let at = unpack(cell) >> CHUNK_SHIFT;
+    (at.y * chunk_grid(board).x + at.x) as u32
+}
+
+/// Returns the index, in the array of changes, of one `kind` of change to a chunk.
+#[inline(always)]
+pub(super) fn change_index(chunk: u32, kind: u32) -> usize {
+    (CHANGE_KINDS * chunk + kind) as usize
 }
 
 /// Evaporates the pheromone in one row of a chunk, and adds a deposit to each cell that has a bit in `deposit_bits`.

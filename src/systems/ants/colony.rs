@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 
 use super::ant::{Ant, AntParams};
-use super::chunks::{CHUNK_CELLS, CHUNK_SIDE, chunk_grid};
+use super::chunks::{CHANGE_KINDS, CHUNK_CELLS, CHUNK_SIDE, chunk_grid};
 use super::cpu::Scratch;
 use super::food::{nonzero_cells, write_cells};
 use super::gpu::Passes;
@@ -43,6 +43,8 @@ pub(crate) struct AntColony {
     /// Tells which chunks are active. On the CPU device a chunk's word is 1 or 0. On a GPU it is the
     /// [`AntParams::now`] of the last tick that the chunk was listed for.
     pub(super) chunk_stamps: Array<u32>,
+    /// Tells which chunks have changed since a user last asked; see [`CHANGE_KINDS`]. It is no part of the state.
+    pub(super) chunk_changes: Array<u32>,
     /// Unused on a GPU.
     pub(super) scratch: Scratch,
     /// `None` on the CPU device.
@@ -133,6 +135,7 @@ impl Colony for AntColony {
             food: Array::new(backend, "food", chunks * CHUNK_CELLS)?,
             deposit_bits: Array::new(backend, "deposit_bits", chunks * CHUNK_SIDE as usize)?,
             chunk_stamps: Array::new(backend, "chunk_stamps", chunks)?,
+            chunk_changes: Array::new(backend, "chunk_changes", chunks * CHANGE_KINDS as usize)?,
             scratch: Scratch::default(),
             passes: None,
         };
@@ -145,6 +148,7 @@ impl Colony for AntColony {
         colony.ants.write(backend, 0, &ants).await?;
         colony.place_initial_food(backend, scene, ground).await?;
         colony.set_active_chunks(backend, Vec::new(), 0).await?;
+        colony.note_all_changed(backend).await?;
         Ok(colony)
     }
 
@@ -180,6 +184,7 @@ impl Colony for AntColony {
             self.food.binding(),
             self.deposit_bits.binding(),
             self.chunk_stamps.binding(),
+            self.chunk_changes.binding(),
             self.ants.binding(),
             self.nests.binding(),
             self.delivered.binding(),
@@ -226,6 +231,7 @@ impl Colony for AntColony {
         self.nests.write(backend, 0, &saved.nests).await?;
         self.delivered.write(backend, 0, &saved.delivered).await?;
         self.host_nests = saved.nests;
+        self.note_all_changed(backend).await?;
         let mut chunks: Vec<_> = pheromone.iter().map(|(offset, _)| offset / CHUNK_CELLS as u32).collect();
         chunks.dedup();
         self.set_active_chunks(backend, chunks, context.clock).await

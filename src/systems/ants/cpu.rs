@@ -4,7 +4,7 @@ use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
 use super::ant::{AntParams, LOAD_SHIFT};
-use super::chunks::{CHUNK_CELLS, CHUNK_SIDE, renew};
+use super::chunks::{CHUNK_CELLS, CHUNK_SIDE, FOOD_CHANGE, PHEROMONE_CHANGE, change_index, renew};
 use super::colony::AntColony;
 use super::forage::{Delivery, ForageInputs, ForageOutputs, LANES};
 use super::nests::ABANDONED;
@@ -69,6 +69,7 @@ impl AntColony {
         resolve_claims(bids, demand);
         for bid in bids.iter().filter(|bid| bid.want > 0) {
             self.food[bid.thing as usize] -= bid.want as u16;
+            self.chunk_changes[change_index(bid.thing / CHUNK_CELLS as u32, FOOD_CHANGE)] = 1;
             ants[bid.bidder as usize].state |= bid.want << LOAD_SHIFT;
         }
 
@@ -86,6 +87,7 @@ impl AntColony {
             any_left |= renew(params, row, std::mem::take(bits));
         }
         self.chunk_stamps[chunk as usize] = any_left.into();
+        self.chunk_changes[change_index(chunk, PHEROMONE_CHANGE)] = 1;
         any_left
     }
 }

@@ -6,7 +6,7 @@ use bytemuck::Pod;
 use glam::IVec2;
 use rayon::prelude::*;
 
-use super::chunks::{CHUNK_CELLS, CHUNK_SIDE, chunk_grid, offset_of};
+use super::chunks::{CHUNK_CELLS, CHUNK_SIDE, FOOD_CHANGE, change_index, chunk_grid, offset_of};
 use super::colony::AntColony;
 use crate::colony::{Array, Ground, pack};
 use crate::error::Result;
@@ -149,6 +149,10 @@ impl AntColony {
         let board = self.layout.board;
         let offsets: BTreeSet<u32> =
             stencil.cells(board.table.grid.x as u32).map(|at| offset_of(&board, pack(at.as_ivec2()))).collect();
+        let chunks: BTreeSet<u32> = offsets.iter().map(|offset| offset / CHUNK_CELLS as u32).collect();
+        for chunk in chunks {
+            self.chunk_changes.write(backend, change_index(chunk, FOOD_CHANGE), &[1]).await?;
+        }
         let cells: Vec<_> = offsets.into_iter().map(|offset| (offset, ())).collect();
         let change_cell = |food: &mut u16, ()| *food = change((*food).into()).min(u16::MAX.into()) as u16;
         change_cells(&mut self.food, backend, &cells, change_cell).await

@@ -15,7 +15,10 @@ const RENEW: Shader = shader!("pheromone", AntParams, ["ants/renew"], uses: [SHA
 pub(super) const DRAWING: [&Shader; 3] = drawing_passes!("ants/drawing", SHARED);
 
 #[cfg(test)]
-pub(crate) const SHADERS: [&Shader; 7] = [&LAY, &FORAGE, &TAKE, &RENEW, DRAWING[0], DRAWING[1], DRAWING[2]];
+pub(crate) const SHADERS: [&Shader; 10] = {
+    use super::chunk_reads::{CHUNK_TOTALS, COPY_CHUNKS, LIST_ANTS};
+    [&LAY, &FORAGE, &TAKE, &RENEW, DRAWING[0], DRAWING[1], DRAWING[2], &COPY_CHUNKS, &LIST_ANTS, &CHUNK_TOTALS]
+};
 
 /// Roughly the most instructions that one ant takes in the forage pass.
 const FORAGE_COST: u64 = 2000;

@@ -5,6 +5,7 @@
 //! on.
 
 mod ant;
+mod chunk_reads;
 mod chunks;
 mod colony;
 mod cpu;
@@ -14,7 +15,7 @@ mod forage;
 mod gpu;
 mod nests;
 
-pub(crate) use ant::Ant;
+pub(crate) use ant::{Ant, AntParams};
 pub(crate) use colony::AntColony;
 #[cfg(feature = "export")]
 pub(crate) use drawing::nest_color;
@@ -26,10 +27,10 @@ const SHARED: crate::gpu::Shared = crate::gpu::shared! {
     constants: [
         ABANDONED,
         ant::STATE_BEARING_MASK, ant::AWAKE, ant::MOVED, ant::TURNED, ant::LOAD_SHIFT, ant::MAX_LOAD, ant::NEST_SHIFT,
-        chunks::CHUNK_SHIFT, chunks::CHUNK_SIDE,
+        chunks::CHUNK_SHIFT, chunks::CHUNK_SIDE, chunks::CHANGE_KINDS, chunks::FOOD_CHANGE, chunks::PHEROMONE_CHANGE,
         drawing::NEST_HUES, drawing::NEST_HUE_STEP, drawing::GAIT_PER_TICK, drawing::PHEROMONE_LAYER,
     ],
-    structs: [Ant, nests::Nest],
+    structs: [Ant, nests::Nest, chunk_reads::ListedAnt],
 };
 
 #[cfg(test)]

@@ -23,6 +23,15 @@ pub struct AntState {
     pub nest: u32,
     /// The food that the ant carries.
     pub load: u32,
+    /// The way that the ant faces, which is that of its last step: eighths of a turn clockwise from the right.
+    pub bearing: u32,
+}
+
+impl AntState {
+    #[inline]
+    pub(super) fn new(id: u32, ant: Ant) -> Self {
+        Self { id, cell: column_and_row(ant.cell), nest: ant.nest(), load: ant.load(), bearing: ant.bearing() }
+    }
 }
 
 /// One nest of ants.
@@ -50,14 +59,14 @@ pub(in crate::world) enum NestChange {
 
 impl World {
     /// Borrows the colony of ants that has this name, its route fields, and the backend.
-    fn ant_colony(&mut self, name: &str) -> Result<(&mut AntColony, &mut RouteCache, &mut Backend)> {
+    pub(super) fn ant_colony(&mut self, name: &str) -> Result<(&mut AntColony, &mut RouteCache, &mut Backend)> {
         let index = self.scene.index(Kind::Ants, name)?;
         let (colony, routes) = self.systems.colonies.get_mut(index).expect("each table of ants has its colony");
         Ok((colony, routes, &mut self.backend))
     }
 
     /// Runs any preroll, and borrows the colony of ants that has this name.
-    async fn ants_to_read(&mut self, name: &str) -> Result<(&AntColony, &mut Backend)> {
+    pub(super) async fn ants_to_read(&mut self, name: &str) -> Result<(&AntColony, &mut Backend)> {
         // An unknown name is refused before the preroll, which may be long.
         self.scene.index(Kind::Ants, name)?;
         self.finish_preroll().await?;
@@ -158,13 +167,7 @@ impl World {
     pub async fn ants_async(&mut self, name: &str) -> Result<Vec<AntState>> {
         let (colony, backend) = self.ants_to_read(name).await?;
         let ants = colony.ants.read(backend).await?;
-        let state = |(ant, id): (&Ant, u32)| AntState {
-            id,
-            cell: column_and_row(ant.cell),
-            nest: ant.nest(),
-            load: ant.load(),
-        };
-        Ok(ants.iter().zip(0..).filter(|(ant, _)| ant.is_awake()).map(state).collect())
+        Ok(ants.iter().zip(0..).filter(|(ant, _)| ant.is_awake()).map(|(&ant, id)| AntState::new(id, ant)).collect())
     }
 
     /// Returns a colony's nests, including abandoned ones, in order of slot.

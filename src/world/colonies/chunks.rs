@@ -1,0 +1,146 @@
+//! Reading ants, food and pheromone by chunks of 32x32 cells, for a program that follows only part of a colony.
+
+use super::ants::AntState;
+use crate::error::{Error, Result};
+use crate::gpu::{Backend, block_on};
+use crate::scene::Kind;
+use crate::systems::ants::{AntColony, AntParams};
+use crate::world::{Grid, World};
+
+/// The chunks of a colony of ants that may have changed. A chunk is 32x32 cells, and chunks are numbered row by row.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[doc(alias = "dirty")]
+pub struct ChangedChunks {
+    /// The chunks in which an ant took food or a command put some, in ascending order.
+    pub food: Vec<u32>,
+    /// The chunks in which pheromone was laid or could evaporate, in ascending order.
+    pub pheromone: Vec<u32>,
+}
+
+/// What one chunk of a colony of ants holds in all.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ChunkTotals {
+    /// The ants that are out in the chunk.
+    pub ants: u32,
+    /// The food that those ants carry.
+    pub carried: u32,
+    /// The food on the ground.
+    pub food: u32,
+    /// The pheromone in all of its cells.
+    pub pheromone: u32,
+}
+
+/// What one tick does to pheromone, so that a copy of a chunk can keep up without reading it again.
+///
+/// Every cell loses `evaporation`, down to 0. Each cell in which any ant had food as the tick began then gains `deposit`
+/// once. No cell is left with more than `saturation`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PheromoneRule {
+    /// What each cell loses. With a fractional rate in the scene, it differs from tick to tick.
+    pub evaporation: u8,
+    /// What a cell gains.
+    pub deposit: u8,
+    /// The most in a cell.
+    pub saturation: u8,
+}
+
+impl World {
+    /// Returns the columns and rows of a colony's chunks. The last of each may reach beyond its cells.
+    pub fn chunk_grid(&self, ants: &str) -> Result<[u32; 2]> {
+        let index = self.scene.index(Kind::Ants, ants)?;
+        let (colony, _) = self.systems.colonies.get::<AntColony>(index).expect("each table of ants has its colony");
+        Ok(colony.chunk_grid().into())
+    }
+
+    /// Borrows a colony of ants to read `chunks` of it, which must all exist.
+    async fn chunks_to_read(&mut self, ants: &str, chunks: &[u32]) -> Result<(&AntColony, &mut Backend)> {
+        let [columns, rows] = self.chunk_grid(ants)?;
+        if let Some(chunk) = chunks.iter().find(|&&chunk| chunk >= columns * rows) {
+            return Err(Error::input(format!("there is no chunk {chunk}: ants `{ants}` have {columns}x{rows} chunks")));
+        }
+        self.ants_to_read(ants).await
+    }
+
+    /// Returns the chunks of a colony that have changed since this was last called. The first time, and after a
+    /// restore, that is all of them.
+    pub fn take_changed_chunks(&mut self, ants: &str) -> Result<ChangedChunks> {
+        block_on(self.take_changed_chunks_async(ants))
+    }
+
+    /// The async form of [`take_changed_chunks`](Self::take_changed_chunks).
+    pub async fn take_changed_chunks_async(&mut self, ants: &str) -> Result<ChangedChunks> {
+        self.ants_to_read(ants).await?;
+        let (colony, _, backend) = self.ant_colony(ants)?;
+        let [food, pheromone] = colony.take_changed_chunks(backend).await?;
+        Ok(ChangedChunks { food, pheromone })
+    }
+
+    /// Calls `visit` on each ant that is out in any of `chunks`, in order of id. Only those ants leave a GPU.
+    pub fn visit_ants_in_chunks(&mut self, ants: &str, chunks: &[u32], visit: impl FnMut(AntState)) -> Result<()> {
+        block_on(self.visit_ants_in_chunks_async(ants, chunks, visit))
+    }
+
+    /// The async form of [`visit_ants_in_chunks`](Self::visit_ants_in_chunks).
+    pub async fn visit_ants_in_chunks_async(
+        &mut self,
+        ants: &str,
+        chunks: &[u32],
+        mut visit: impl FnMut(AntState),
+    ) -> Result<()> {
+        let (colony, backend) = self.chunks_to_read(ants, chunks).await?;
+        colony.ants_in_chunks(backend, chunks, |id, ant| visit(AntState::new(id, ant))).await
+    }
+
+    /// Returns the food in each of `chunks`, row by row. Only those chunks leave a GPU.
+    pub fn food_in_chunks(&mut self, ants: &str, chunks: &[u32]) -> Result<Vec<[u16; 1024]>> {
+        block_on(self.food_in_chunks_async(ants, chunks))
+    }
+
+    /// The async form of [`food_in_chunks`](Self::food_in_chunks).
+    pub async fn food_in_chunks_async(&mut self, ants: &str, chunks: &[u32]) -> Result<Vec<[u16; 1024]>> {
+        let (colony, backend) = self.chunks_to_read(ants, chunks).await?;
+        colony.food_in_chunks(backend, chunks).await
+    }
+
+    /// Returns the pheromone in each of `chunks`, row by row. Only those chunks leave a GPU.
+    pub fn pheromone_in_chunks(&mut self, ants: &str, chunks: &[u32]) -> Result<Vec<[u8; 1024]>> {
+        block_on(self.pheromone_in_chunks_async(ants, chunks))
+    }
+
+    /// The async form of [`pheromone_in_chunks`](Self::pheromone_in_chunks).
+    pub async fn pheromone_in_chunks_async(&mut self, ants: &str, chunks: &[u32]) -> Result<Vec<[u8; 1024]>> {
+        let (colony, backend) = self.chunks_to_read(ants, chunks).await?;
+        colony.pheromone_in_chunks(backend, chunks).await
+    }
+
+    /// Returns the totals of each of a colony's chunks: a coarse map, of which 16 bytes a chunk leave a GPU.
+    pub fn chunk_totals(&mut self, ants: &str) -> Result<Grid<ChunkTotals>> {
+        block_on(self.chunk_totals_async(ants))
+    }
+
+    /// The async form of [`chunk_totals`](Self::chunk_totals).
+    pub async fn chunk_totals_async(&mut self, ants: &str) -> Result<Grid<ChunkTotals>> {
+        let (colony, backend) = self.ants_to_read(ants).await?;
+        let totals = colony.chunk_totals(backend).await?.into_iter().map(|chunk| ChunkTotals {
+            ants: chunk.ants,
+            carried: chunk.carried,
+            food: chunk.food,
+            pheromone: chunk.pheromone,
+        });
+        Ok(Grid::new(colony.chunk_grid(), totals.collect()))
+    }
+
+    /// Returns what the last tick did to a colony's pheromone. Ask before changing any of the colony's parameters.
+    pub fn pheromone_rule(&self, ants: &str) -> Result<PheromoneRule> {
+        let index = self.scene.index(Kind::Ants, ants)?;
+        let params = AntParams::new(&self.scene, index, self.clock.saturating_sub(1));
+        Ok(PheromoneRule {
+            evaporation: params.evaporation as u8,
+            deposit: params.deposit as u8,
+            saturation: params.saturation as u8,
+        })
+    }
+}

@@ -1,0 +1,137 @@
+//! Reading ants by chunk, against reads of the whole colony; and adding food.
+
+use throng::{Command, Device, Grid, Scene, Shape, Take, World};
+
+use crate::support::*;
+
+/// 4x3 chunks, of which the last column and row are cut short.
+fn meadow() -> Scene {
+    let text = "world.size = [100, 70]\n[ants.a]\ncells = [100, 70]\ncount = 300\nnests = [[20, 20], [90, 60]]\n\
+                food = [{ disc = [28, 30, 4], amount = 9 }, { disc = [97, 66, 2], amount = 30 }]\nevaporation = 0.6";
+    Scene::parse(text).unwrap()
+}
+
+fn cut<T: Copy + Default>(grid: &Grid<T>, chunk: u32) -> [T; 1024] {
+    let corner = [chunk % 4 * 32, chunk / 4 * 32];
+    std::array::from_fn(|at| grid.get(corner[0] + at as u32 % 32, corner[1] + at as u32 / 32).unwrap_or_default())
+}
+
+fn chunk_of([x, y]: [u32; 2]) -> u32 {
+    y / 32 * 4 + x / 32
+}
+
+#[test]
+fn chunks_hold_what_the_whole_colony_shows_on_every_device() {
+    let gpus = gpus();
+    for device in gpus.iter().cloned().chain([Device::cpu()]) {
+        let mut world = World::on(&meadow(), device).unwrap();
+        assert_eq!(world.chunk_grid("a").unwrap(), [4, 3]);
+        world.step(40).unwrap();
+        let (ants, food, pheromone) =
+            (world.ants("a").unwrap(), world.food("a").unwrap(), world.pheromone("a").unwrap());
+        assert!(pheromone.cells().iter().any(|&amount| amount > 0));
+        for chunks in [vec![], vec![11, 0, 4, 0], (0..12).collect()] {
+            let mut found = Vec::new();
+            world.visit_ants_in_chunks("a", &chunks, |ant| found.push(ant)).unwrap();
+            let expected: Vec<_> = ants.iter().copied().filter(|ant| chunks.contains(&chunk_of(ant.cell))).collect();
+            assert_eq!(found, expected);
+            let expected: Vec<_> = chunks.iter().map(|&chunk| cut(&food, chunk)).collect();
+            assert_eq!(world.food_in_chunks("a", &chunks).unwrap(), expected);
+            let expected: Vec<_> = chunks.iter().map(|&chunk| cut(&pheromone, chunk)).collect();
+            assert_eq!(world.pheromone_in_chunks("a", &chunks).unwrap(), expected);
+        }
+        for (totals, chunk) in world.chunk_totals("a").unwrap().cells().iter().zip(0..) {
+            let loads: Vec<_> = ants.iter().filter(|ant| chunk_of(ant.cell) == chunk).map(|ant| ant.load).collect();
+            assert_eq!((totals.ants, totals.carried), (loads.len() as u32, loads.iter().sum()));
+            assert_eq!(totals.food, cut(&food, chunk).map(u32::from).iter().sum::<u32>());
+            assert_eq!(totals.pheromone, cut(&pheromone, chunk).map(u32::from).iter().sum::<u32>());
+        }
+        assert_says(&refusal(world.food_in_chunks("a", &[12])), &["no chunk 12", "4x3"]);
+    }
+}
+
+#[test]
+fn the_changed_chunks_are_those_that_differ() {
+    let gpus = gpus();
+    for device in gpus.iter().cloned().chain([Device::cpu()]) {
+        let mut world = World::on(&meadow(), device).unwrap();
+        let (start, all) = (world.checkpoint().unwrap(), Vec::from_iter(0..12));
+        assert_eq!(world.take_changed_chunks("a").unwrap().food, all);
+        for round in 0..25 {
+            let (food, pheromone) = (world.food("a").unwrap(), world.pheromone("a").unwrap());
+            if round == 7 {
+                world.add_food("a", Shape::disc([64, 3], 2.0), 500).unwrap();
+            }
+            world.step(round % 3).unwrap();
+            let changed = world.take_changed_chunks("a").unwrap();
+            let (new_food, new_pheromone) = (world.food("a").unwrap(), world.pheromone("a").unwrap());
+            assert_eq!(changed.food, Vec::from_iter((0..12).filter(|&at| cut(&food, at) != cut(&new_food, at))));
+            for chunk in 0..12 {
+                let (old, new) = (cut(&pheromone, chunk), cut(&new_pheromone, chunk));
+                let is_listed = changed.pheromone.contains(&chunk);
+                assert!(if is_listed { old != [0; 1024] || new != [0; 1024] } else { old == new });
+            }
+        }
+        world.restore(&start).unwrap();
+        assert_eq!(world.take_changed_chunks("a").unwrap().pheromone, all);
+    }
+}
+
+#[test]
+fn only_the_chunks_that_are_asked_for_leave_a_gpu() {
+    let scene = Scene::parse("world.size = [1024, 1024]\n[ants.a]\ncells = [1024, 1024]\ncount = 50_000").unwrap();
+    for device in gpus().iter() {
+        let mut world = World::on(&scene, device.clone()).unwrap();
+        world.step(20).unwrap();
+        // The bytes that move, beyond the cells and ants themselves.
+        let mut overhead = |count: u64| {
+            let (before, mut ants) = (world.bytes_transferred(), 0);
+            let chunks: Vec<_> = (0..1024).step_by(1024 / count as usize).collect();
+            world.food_in_chunks("a", &chunks).unwrap();
+            world.pheromone_in_chunks("a", &chunks).unwrap();
+            world.visit_ants_in_chunks("a", &chunks, |_| ants += 1).unwrap();
+            world.bytes_transferred() - before - count * 3 * 1024 - 12 * ants
+        };
+        let (of_few, of_more) = (overhead(16), overhead(64));
+        assert_eq!(of_few, of_more);
+        assert!(of_few < 1024 * 3 * 1024 / 100, "{of_few} bytes are over a hundredth of the colony");
+    }
+}
+
+#[test]
+fn the_pheromone_rule_and_the_bearings_explain_each_tick() {
+    let mut world = on_cpu(&meadow());
+    for _ in 0..60 {
+        let (ants, mut expected) = (world.ants("a").unwrap(), world.pheromone("a").unwrap().cells().to_vec());
+        world.step(1).unwrap();
+        let rule = world.pheromone_rule("a").unwrap();
+        for (amount, at) in expected.iter_mut().zip(0..) {
+            let is_laid_on = ants.iter().any(|ant| ant.load > 0 && ant.cell == [at % 100, at / 100]);
+            let gain = if is_laid_on { rule.deposit } else { 0 };
+            *amount = amount.saturating_sub(rule.evaporation).saturating_add(gain).min(rule.saturation);
+        }
+        assert_eq!(world.pheromone("a").unwrap().cells(), expected);
+        for (was, now) in ants.iter().zip(world.ants("a").unwrap()).filter(|(was, now)| was.cell != now.cell) {
+            let (down, right) = (f64::from(now.bearing) * std::f64::consts::FRAC_PI_4).sin_cos();
+            let ahead = [f64::from(was.cell[0]) + right.round(), f64::from(was.cell[1]) + down.round()];
+            assert_eq!([ahead[0].rem_euclid(100.0), ahead[1].rem_euclid(70.0)], now.cell.map(f64::from));
+        }
+    }
+}
+
+#[test]
+fn added_food_piles_up_to_what_a_cell_holds() {
+    let gpus = gpus();
+    for device in gpus.iter().cloned().chain([Device::cpu()]) {
+        let mut world = World::on(&meadow(), device).unwrap();
+        let row = Shape::rect([31, 30], [3, 1]);
+        let amounts = |world: &mut World| [31, 32, 33, 34].map(|x| world.food("a").unwrap().get(x, 30).unwrap());
+        world.add_food("a", row.clone(), 65_000).unwrap();
+        assert_eq!(amounts(&mut world), [65_009, 65_000, 65_000, 0]);
+        world.add_food("a", row.clone(), 530).unwrap();
+        assert_eq!(amounts(&mut world), [65_535, 65_530, 65_530, 0]);
+        assert_says(&refusal(world.add_food("a", row.clone(), 65_536)), &["65535"]);
+        let take = Take::from_iter([(3, Command::add_food("a", row, 7))]);
+        assert_eq!(Take::parse(&take.to_text()).unwrap(), take);
+    }
+}
