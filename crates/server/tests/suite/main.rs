@@ -1,0 +1,5 @@
+//! The server's tests, in one binary. All of their traffic goes to servers that they start on loopback.
+#![cfg(unix)]
+
+mod mirror;
+mod support;
