@@ -1,5 +1,6 @@
 //! The server's tests, in one binary. All of their traffic goes to servers that they start on loopback.
 #![cfg(unix)]
 
+mod decoding;
 mod mirror;
 mod support;
