@@ -1,6 +1,7 @@
 //! The server's tests, in one binary. All of their traffic goes to servers that they start on loopback.
 #![cfg(unix)]
 
+mod colony;
 mod decoding;
 mod mirror;
 mod support;
