@@ -4,4 +4,5 @@
 mod colony;
 mod decoding;
 mod mirror;
+mod safety;
 mod support;
