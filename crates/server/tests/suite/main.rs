@@ -4,5 +4,6 @@
 mod colony;
 mod decoding;
 mod mirror;
+mod persistence;
 mod safety;
 mod support;
