@@ -3,6 +3,7 @@
 
 mod colony;
 mod decoding;
+mod lockstep;
 mod mirror;
 mod persistence;
 mod safety;
