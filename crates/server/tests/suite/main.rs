@@ -3,6 +3,7 @@
 
 mod colony;
 mod decoding;
+mod load;
 mod lockstep;
 mod mirror;
 mod persistence;
