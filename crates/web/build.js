@@ -4,26 +4,18 @@ import { execFileSync } from "node:child_process";
 import { chmod, cp, mkdir, readFile, readdir, rm, writeFile } from "node:fs/promises";
 import { fileURLToPath, pathToFileURL } from "node:url";
 
-import { build } from "esbuild";
+import { bundle, copyPackage, packageBeside } from "./bundling.js";
 
 process.chdir(fileURLToPath(new URL(".", import.meta.url)));
 
 const SCENES = "../../examples/scenes";
-/** @type {import("esbuild").BuildOptions} */
-const COMMON = {
-  bundle: true,
-  minify: true,
-  format: "esm",
-  target: "es2022",
-  logLevel: "warning",
-  alias: { "generated:plain": "./generated/plain.js", "generated:full": "./generated/full.js" },
-};
+const COMMON = { alias: { "generated:plain": "./generated/plain.js", "generated:full": "./generated/full.js" } };
 
 async function buildPackage() {
-  await build({ ...COMMON, entryPoints: ["js/throng.ts"], outdir: "pkg", splitting: true });
-  await build({ ...COMMON, entryPoints: ["js/worker.ts"], outdir: "pkg", format: "iife" });
-  await build({ ...COMMON, entryPoints: ["js/piece.ts"], outdir: "pkg" });
-  await build({ ...COMMON, entryPoints: ["js/cli.ts"], outdir: "pkg", platform: "node" });
+  await bundle({ ...COMMON, entryPoints: ["js/throng.ts"], outdir: "pkg", splitting: true });
+  await bundle({ ...COMMON, entryPoints: ["js/worker.ts"], outdir: "pkg", format: "iife" });
+  await bundle({ ...COMMON, entryPoints: ["js/piece.ts"], outdir: "pkg" });
+  await bundle({ ...COMMON, entryPoints: ["js/cli.ts"], outdir: "pkg", platform: "node" });
   await chmod("pkg/cli.js", 0o755);
   execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "tsconfig.types.json"], {
     stdio: "inherit",
@@ -66,19 +58,14 @@ async function buildGallery() {
 }
 
 async function buildSite() {
-  await cp("pkg", "site/pkg", { recursive: true, filter: (path) => !/(\.d\.ts|cli\.js|piece\.js)$/.test(path) });
+  await copyPackage("site/pkg");
   await buildGallery();
-  /** @type {import("esbuild").Plugin} */
-  const packageBeside = {
-    name: "package-beside",
-    setup: (build) => build.onResolve({ filter: /^throng$/ }, () => ({ path: "./pkg/throng.js", external: true })),
-  };
   const entryPoints = ["playground/main.ts", "playground/style.css"];
-  await build({ ...COMMON, entryPoints, outdir: "site", splitting: true, plugins: [packageBeside] });
+  await bundle({ ...COMMON, entryPoints, outdir: "site", splitting: true, plugins: [packageBeside] });
   await cp("playground/index.html", "site/index.html");
   await cp("pages", "site/examples", { recursive: true });
   await cp("node_modules/p5/lib/p5.esm.min.js", "site/examples/lib/p5.js");
-  await build({ ...COMMON, entryPoints: ["three"], outfile: "site/examples/lib/three.js" });
+  await bundle({ ...COMMON, entryPoints: ["three"], outfile: "site/examples/lib/three.js" });
 }
 
 await rm("pkg", { recursive: true, force: true });
