@@ -59,7 +59,7 @@ pub use stats::{ColonyStats, ItemStats, Stats};
 pub use view::{Alpha, Frame, View};
 #[cfg(feature = "colonies")]
 pub use world::{
-    AntState, CarrierState, ChangedChunks, ChunkTotals, DepotState, MiteMode, MiteState, NestState, PheromoneRule,
+    AntState, CarrierState, ChangedChunk, ChunkTotals, DepotState, MiteMode, MiteState, NestState, PheromoneRule,
     TankState,
 };
 pub use world::{Audit, Checkpoint, Digest, FlockFigures, Grid, PendingCheckpoint, Prepared, Report, World};
@@ -95,7 +95,7 @@ pub mod reading {
     #[cfg(feature = "colonies")]
     #[doc(no_inline)]
     pub use crate::{
-        AntState, CarrierState, ChangedChunks, ChunkTotals, DepotState, MiteMode, MiteState, NestState, PheromoneRule,
+        AntState, CarrierState, ChangedChunk, ChunkTotals, DepotState, MiteMode, MiteState, NestState, PheromoneRule,
         TankState,
     };
 }

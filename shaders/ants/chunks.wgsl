@@ -19,7 +19,7 @@
 @group(1) @binding(16) var<storage, read> current_list: vec4u;
 // A word for each row of a chunk, with a bit for each cell that gains pheromone on this tick.
 @group(1) @binding(17) var<storage, read_write> deposit_bits: array<atomic<u32>>;
-// For each chunk, a word for each kind of change, which is 1 if that has happened since the host last asked.
+// For each chunk, a word for each kind of change, which is 0 unless that has happened since the host last asked.
 @group(1) @binding(19) var<storage, read_write> chunk_changes: array<atomic<u32>>;
 
 // The chunks that one workgroup renews, with a thread to a row.
@@ -39,9 +39,10 @@ fn chunk_of(cell: u32) -> u32 {
     return offset_of(cell) >> (2u * CHUNK_SHIFT);
 }
 
-// Notes one kind of change to a chunk.
-fn note_change(chunk: u32, kind: u32) {
-    atomicStore(&chunk_changes[CHANGE_KINDS * chunk + kind], 1u);
+// Notes one kind of change to the row of a chunk that holds the cell at `offset`.
+fn note_change(offset: u32, kind: u32) {
+    let row = offset >> CHUNK_SHIFT;
+    atomicOr(&chunk_changes[CHANGE_KINDS * (row >> CHUNK_SHIFT) + kind], 1u << (row % CHUNK_SIDE));
 }
 
 fn pheromone_at(offset: u32) -> u32 {

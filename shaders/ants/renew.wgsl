@@ -33,7 +33,7 @@ fn main(thread: Thread) {
     let chunk = chunk_lists[2u * list_index + (params.now & 1u)];
     let row = CHUNK_SIDE * chunk + item_of(thread) % CHUNK_SIDE;
     if row % CHUNK_SIDE == 0u {
-        note_change(chunk, PHEROMONE_CHANGE);
+        note_change(row * CHUNK_SIDE, PHEROMONE_CHANGE);
     }
     let bits = atomicExchange(&deposit_bits[row], 0u);
     if renew(row, bits) {

@@ -33,7 +33,7 @@ fn main(thread: Thread) {
     if taken > 0u {
         let offset = claims[id].thing;
         atomicSub(&food[offset >> 1u], taken << (16u * (offset & 1u)));
-        note_change(chunk_of(ant.cell), FOOD_CHANGE);
+        note_change(offset, FOOD_CHANGE);
         ants[id].state = ant.state | (taken << LOAD_SHIFT);
     }
 }

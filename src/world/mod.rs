@@ -28,7 +28,7 @@ pub(crate) use checkpoint::SIMULATION_VERSION;
 pub use checkpoint::{Checkpoint, PendingCheckpoint};
 #[cfg(feature = "colonies")]
 pub use colonies::{
-    AntState, CarrierState, ChangedChunks, ChunkTotals, DepotState, MiteMode, MiteState, NestState, PheromoneRule,
+    AntState, CarrierState, ChangedChunk, ChunkTotals, DepotState, MiteMode, MiteState, NestState, PheromoneRule,
     TankState,
 };
 pub use digest::Digest;

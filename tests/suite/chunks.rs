@@ -11,9 +11,9 @@ fn meadow() -> Scene {
     Scene::parse(text).unwrap()
 }
 
-fn cut<T: Copy + Default>(grid: &Grid<T>, chunk: u32) -> [T; 1024] {
+fn cut<T: Copy + Default>(grid: &Grid<T>, chunk: u32) -> Vec<T> {
     let corner = [chunk % 4 * 32, chunk / 4 * 32];
-    std::array::from_fn(|at| grid.get(corner[0] + at as u32 % 32, corner[1] + at as u32 / 32).unwrap_or_default())
+    (0..1024).map(|at| grid.get(corner[0] + at % 32, corner[1] + at / 32).unwrap_or_default()).collect()
 }
 
 fn chunk_of([x, y]: [u32; 2]) -> u32 {
@@ -43,8 +43,8 @@ fn chunks_hold_what_the_whole_colony_shows_on_every_device() {
         for (totals, chunk) in world.chunk_totals("a").unwrap().cells().iter().zip(0..) {
             let loads: Vec<_> = ants.iter().filter(|ant| chunk_of(ant.cell) == chunk).map(|ant| ant.load).collect();
             assert_eq!((totals.ants, totals.carried), (loads.len() as u32, loads.iter().sum()));
-            assert_eq!(totals.food, cut(&food, chunk).map(u32::from).iter().sum::<u32>());
-            assert_eq!(totals.pheromone, cut(&pheromone, chunk).map(u32::from).iter().sum::<u32>());
+            assert_eq!(totals.food, cut(&food, chunk).into_iter().map(u32::from).sum::<u32>());
+            assert_eq!(totals.pheromone, cut(&pheromone, chunk).into_iter().map(u32::from).sum::<u32>());
         }
         assert_says(&refusal(world.food_in_chunks("a", &[12])), &["no chunk 12", "4x3"]);
     }
@@ -55,9 +55,9 @@ fn the_changed_chunks_are_those_that_differ() {
     let gpus = gpus();
     for device in gpus.iter().cloned().chain([Device::cpu()]) {
         let mut world = World::on(&meadow(), device).unwrap();
-        let (start, all) = (world.checkpoint().unwrap(), Vec::from_iter(0..12));
-        assert_eq!(world.take_changed_chunks("a").unwrap().food, all);
-        for round in 0..25 {
+        let start = world.checkpoint().unwrap();
+        assert_eq!(world.take_changed_chunks("a").unwrap().len(), 12);
+        for round in 0..40 {
             let (food, pheromone) = (world.food("a").unwrap(), world.pheromone("a").unwrap());
             if round == 7 {
                 world.add_food("a", Shape::disc([64, 3], 2.0), 500).unwrap();
@@ -65,15 +65,39 @@ fn the_changed_chunks_are_those_that_differ() {
             world.step(round % 3).unwrap();
             let changed = world.take_changed_chunks("a").unwrap();
             let (new_food, new_pheromone) = (world.food("a").unwrap(), world.pheromone("a").unwrap());
-            assert_eq!(changed.food, Vec::from_iter((0..12).filter(|&at| cut(&food, at) != cut(&new_food, at))));
             for chunk in 0..12 {
+                let listed = changed.iter().find(|changed| changed.chunk == chunk);
+                let (old, new) = (cut(&food, chunk), cut(&new_food, chunk));
+                let rows: u32 =
+                    (0..32).filter(|row| old[32 * row..][..32] != new[32 * row..][..32]).map(|row| 1 << row).sum();
+                let is_fed = round == 7 && [1, 2].contains(&chunk);
+                assert_eq!(listed.map_or(0, |listed| listed.food_rows), if is_fed { u32::MAX } else { rows });
                 let (old, new) = (cut(&pheromone, chunk), cut(&new_pheromone, chunk));
-                let is_listed = changed.pheromone.contains(&chunk);
+                let is_listed = listed.is_some_and(|listed| listed.pheromone);
                 assert!(if is_listed { old != [0; 1024] || new != [0; 1024] } else { old == new });
             }
         }
         world.restore(&start).unwrap();
-        assert_eq!(world.take_changed_chunks("a").unwrap().pheromone, all);
+        assert!(world.take_changed_chunks("a").unwrap().iter().filter(|changed| changed.pheromone).count() == 12);
+    }
+}
+
+/// The CPU skips most of the work on a tick with no evaporation, and a GPU does not.
+#[test]
+fn ticks_without_evaporation_agree_when_the_rule_changes() {
+    let changes =
+        [("saturation", 12.0), ("deposit", 0.0), ("saturation", 0.0), ("deposit", 9.0), ("saturation", 200.0)];
+    let gpus = gpus();
+    for device in gpus.iter() {
+        let mut worlds = [device.clone(), Device::cpu()].map(|device| World::on(&meadow(), device).unwrap());
+        for (key, value) in [("evaporation", 0.0)].into_iter().chain(changes) {
+            let [on_gpu, on_cpu] = worlds.each_mut().map(|world| {
+                world.set(&format!("ants.a.{key}"), value).unwrap();
+                world.step(15).unwrap();
+                (world.digest().unwrap(), world.stats().unwrap().colonies.active_chunks)
+            });
+            assert_eq!(on_gpu, on_cpu, "after {key} = {value}");
+        }
     }
 }
 

@@ -2,6 +2,8 @@
 //!
 //! Twin of `shaders/ants/list_ants.wgsl` and `chunk_totals.wgsl`. The passes are compiled when they are first used.
 
+use std::borrow::Cow;
+
 use bytemuck::Pod;
 use rayon::prelude::*;
 
@@ -51,14 +53,14 @@ uniform! {
 }
 
 /// Returns the listed chunks of an array of cells.
-async fn copy_chunks<T: Pod + Send + Sync>(
-    array: &Array<T>,
+async fn read_chunks<'a, T: Pod + Send + Sync>(
+    array: &'a Array<T>,
     backend: &mut Backend,
     chunks: &[u32],
-) -> Result<Vec<[T; CHUNK_CELLS]>> {
+) -> Result<Vec<Cow<'a, [T]>>> {
     let Some((_, buffer)) = array.binding() else {
-        let (all_chunks, _) = array.host().as_chunks();
-        return Ok(chunks.iter().map(|&chunk| all_chunks[chunk as usize]).collect());
+        let (all_chunks, _) = array.host().as_chunks::<CHUNK_CELLS>();
+        return Ok(chunks.iter().map(|&chunk| Cow::from(&all_chunks[chunk as usize])).collect());
     };
     let params = CopyParams { chunk_words: size_of::<[T; CHUNK_CELLS]>() as u32 / 4, _pad: [0; 3] };
     let mut cells = Vec::new();
@@ -69,7 +71,7 @@ async fn copy_chunks<T: Pod + Send + Sync>(
         let pass =
             bind_pass(&stream.gpu, &COPY_CHUNKS, vec![("all_chunks", buffer)], [listed.binding(), copied.binding()])?;
         stream.batch.dispatch(&pass, &params, Work::light(batch.len() as u32 * params.chunk_words));
-        cells.extend_from_slice(copied.read(backend).await?.as_chunks().0);
+        cells.extend(copied.read(backend).await?.chunks(CHUNK_CELLS).map(|chunk| Cow::from(chunk.to_vec())));
     }
     Ok(cells)
 }
@@ -93,35 +95,30 @@ impl AntColony {
 
     /// Notes that the food and the pheromone of every chunk have changed.
     pub(super) async fn note_all_changed(&mut self, backend: &mut Backend) -> Result<()> {
-        self.chunk_changes.write(backend, 0, &vec![1; self.chunk_changes.len()]).await
+        self.chunk_changes.write(backend, 0, &vec![u32::MAX; self.chunk_changes.len()]).await
     }
 
-    /// Returns the chunks whose food has changed since the last call, and then those whose pheromone has.
-    pub(crate) async fn take_changed_chunks(&mut self, backend: &mut Backend) -> Result<[Vec<u32>; 2]> {
+    /// Returns each chunk that has changed since the last call, with its words for food and for pheromone.
+    pub(crate) async fn take_changed_chunks(&mut self, backend: &mut Backend) -> Result<Vec<[u32; 3]>> {
         let changes = self.chunk_changes.read(backend).await?;
-        let chunks_with = |kind: u32| {
-            let chunks = changes.chunks(CHANGE_KINDS as usize).zip(0..);
-            chunks.filter(|(words, _)| words[kind as usize] != 0).map(|(_, chunk)| chunk).collect()
-        };
-        let changed = [chunks_with(FOOD_CHANGE), chunks_with(PHEROMONE_CHANGE)];
+        let of_chunk =
+            |(words, chunk): (&[u32], u32)| [chunk, words[FOOD_CHANGE as usize], words[PHEROMONE_CHANGE as usize]];
+        let all = changes.chunks(CHANGE_KINDS as usize).zip(0..).map(of_chunk);
+        let changed = all.filter(|[_, food, pheromone]| food | pheromone != 0).collect();
         self.chunk_changes.clear(backend);
         Ok(changed)
     }
 
-    pub(crate) async fn food_in_chunks(
-        &self,
-        backend: &mut Backend,
-        chunks: &[u32],
-    ) -> Result<Vec<[u16; CHUNK_CELLS]>> {
-        copy_chunks(&self.food, backend, chunks).await
+    pub(crate) async fn food_in_chunks(&self, backend: &mut Backend, chunks: &[u32]) -> Result<Vec<Cow<'_, [u16]>>> {
+        read_chunks(&self.food, backend, chunks).await
     }
 
     pub(crate) async fn pheromone_in_chunks(
         &self,
         backend: &mut Backend,
         chunks: &[u32],
-    ) -> Result<Vec<[u8; CHUNK_CELLS]>> {
-        copy_chunks(&self.pheromone, backend, chunks).await
+    ) -> Result<Vec<Cow<'_, [u8]>>> {
+        read_chunks(&self.pheromone, backend, chunks).await
     }
 
     /// Calls `visit` with the id and state of each ant that is out in `chunks`, in order of id.

@@ -17,9 +17,9 @@ pub(super) const CHUNK_CELLS: usize = (CHUNK_SIDE * CHUNK_SIDE) as usize;
 /// The bits of a column or a row that give its place within a chunk.
 const WITHIN_CHUNK: i32 = CHUNK_SIDE as i32 - 1;
 
-/// The words that each chunk has in the array of changes. A word is 1 if that kind of change has happened.
+/// The words that each chunk has in the array of changes. A word is 0 until that kind of change happens.
 pub(super) const CHANGE_KINDS: u32 = 2;
-/// The kind of change in which a chunk's food is taken or put down.
+/// The kind of change in which a chunk's food is taken or put down. Its word has a bit for each such row.
 pub(super) const FOOD_CHANGE: u32 = 0;
 /// The kind of change in which a chunk's pheromone is renewed.
 pub(super) const PHEROMONE_CHANGE: u32 = 1;
@@ -56,6 +56,12 @@ pub(super) fn offset_of(board: &Board, cell: u32) -> u32 {
 pub(super) fn chunk_of(board: &Board, cell: u32) -> u32 {
     let at = unpack(cell) >> CHUNK_SHIFT;
     (at.y * chunk_grid(board).x + at.x) as u32
+}
+
+/// Returns the chunk that holds the cell at `offset`, and a word with only the bit for the cell's row.
+#[inline(always)]
+pub(super) fn chunk_and_row_bit(offset: u32) -> (u32, u32) {
+    (offset / CHUNK_CELLS as u32, 1 << (offset / CHUNK_SIDE % CHUNK_SIDE))
 }
 
 /// Returns the index, in the array of changes, of one `kind` of change to a chunk.

@@ -6,6 +6,7 @@ use super::ant::{Ant, AntParams};
 use super::chunks::{CHANGE_KINDS, CHUNK_CELLS, CHUNK_SIDE, chunk_grid};
 use super::cpu::Scratch;
 use super::food::{nonzero_cells, write_cells};
+use super::food_rows::FoodRows;
 use super::gpu::Passes;
 use super::nests::{ABANDONED, INHABITED, Nest, VACANT};
 use crate::colony::{Array, Claims, Colony, ColonyPlan, ColonyStart, ColonyTick, Part, cells_of, unpack};
@@ -45,6 +46,8 @@ pub(crate) struct AntColony {
     pub(super) chunk_stamps: Array<u32>,
     /// Tells which chunks have changed since a user last asked; see [`CHANGE_KINDS`]. It is no part of the state.
     pub(super) chunk_changes: Array<u32>,
+    /// Which rows may have food, so that the CPU device need not look at the others. Unused on a GPU.
+    pub(super) food_rows: FoodRows,
     /// Unused on a GPU.
     pub(super) scratch: Scratch,
     /// `None` on the CPU device.
@@ -81,7 +84,7 @@ impl AntColony {
         }
         match &self.passes {
             Some(passes) => passes.set_active_chunks(backend.gpu_stream(), &chunks, active)?,
-            None => self.scratch.active_chunks = chunks,
+            None => self.scratch = Scratch::with_active_chunks(chunks),
         }
         self.chunk_stamps.write(backend, 0, &stamps).await
     }
@@ -136,6 +139,7 @@ impl Colony for AntColony {
             deposit_bits: Array::new(backend, "deposit_bits", chunks * CHUNK_SIDE as usize)?,
             chunk_stamps: Array::new(backend, "chunk_stamps", chunks)?,
             chunk_changes: Array::new(backend, "chunk_changes", chunks * CHANGE_KINDS as usize)?,
+            food_rows: FoodRows::new(chunks),
             scratch: Scratch::default(),
             passes: None,
         };
@@ -223,6 +227,10 @@ impl Colony for AntColony {
         let backend = &mut *context.backend;
         let food: Vec<_> = saved.food.iter().map(|&[offset, amount]| (offset, amount as u16)).collect();
         self.food.clear(backend);
+        self.food_rows = FoodRows::new(self.chunk_stamps.len());
+        for &(offset, _) in &food {
+            self.food_rows.add(offset);
+        }
         write_cells(&mut self.food, backend, &food).await?;
         let pheromone: Vec<_> = saved.pheromone.iter().map(|&[offset, amount]| (offset, amount as u8)).collect();
         self.pheromone.clear(backend);

@@ -103,6 +103,11 @@ impl AntColony {
         // The CPU device's array is filled in place, and then there is nothing to upload.
         let mut upload = vec![0u16; if backend.is_gpu() { self.food.len() } else { 0 }];
         let food = if backend.is_gpu() { &mut upload[..] } else { self.food.host_mut() };
+        let mut put = |cell: u32, amount: u32| {
+            let offset = offset_of(&board, cell);
+            food[offset as usize] = amount as u16;
+            self.food_rows.add(offset);
+        };
 
         let key = |draw: u64| Key::new(scene.top.seed, name, draw, Purpose::Piles);
         let rounding_key = key(0);
@@ -125,7 +130,7 @@ impl AntColony {
                 for step in disc(radius) {
                     let cell = board.cell_at(middle + step);
                     if ground.is_open(cell) {
-                        food[offset_of(&board, cell) as usize] = settings.pile as u16;
+                        put(cell, settings.pile);
                     }
                 }
             }
@@ -133,7 +138,7 @@ impl AntColony {
 
         for patch in &settings.food {
             for at in Stencil::new(&patch.shape, scene, settings.cells).cells(settings.cells.x) {
-                food[offset_of(&board, pack(at.as_ivec2())) as usize] = patch.amount as u16;
+                put(pack(at.as_ivec2()), patch.amount);
             }
         }
         self.food.write(backend, 0, &upload).await
@@ -151,7 +156,11 @@ impl AntColony {
             stencil.cells(board.table.grid.x as u32).map(|at| offset_of(&board, pack(at.as_ivec2()))).collect();
         let chunks: BTreeSet<u32> = offsets.iter().map(|offset| offset / CHUNK_CELLS as u32).collect();
         for chunk in chunks {
-            self.chunk_changes.write(backend, change_index(chunk, FOOD_CHANGE), &[1]).await?;
+            // Every row, since on a GPU the bits that are already there are not known.
+            self.chunk_changes.write(backend, change_index(chunk, FOOD_CHANGE), &[u32::MAX]).await?;
+        }
+        for &offset in &offsets {
+            self.food_rows.add(offset);
         }
         let cells: Vec<_> = offsets.into_iter().map(|offset| (offset, ())).collect();
         let change_cell = |food: &mut u16, ()| *food = change((*food).into()).min(u16::MAX.into()) as u16;

@@ -8,7 +8,7 @@ use super::chunks::{CHUNK_SIDE, column_offset, offset_of, row_offset};
 use super::colony::AntColony;
 use super::nests::ABANDONED;
 use crate::colony::{BEARINGS, Bid, Ground, STAY};
-use crate::math::{mul_hi, random};
+use crate::math::{mul_hi, prefetch, random};
 
 /// The ants that step together: one for each bit of a `u64` mask.
 pub(super) const LANES: usize = 64;
@@ -160,6 +160,22 @@ impl AntColony {
         lanes(|lane| prefix_sums.iter().map(|prefix_sum| u32::from(prefix_sum[lane] <= drawn[lane])).sum())
     }
 
+    /// Starts loading the pheromone that these ants will read. Ants are scattered, so on a large grid most of a step is
+    /// the wait for that.
+    #[inline(always)]
+    pub(super) fn prefetch_pheromone(&self, params: &AntParams, ants: &[Ant]) {
+        let Some(group) = ants.first_chunk::<LANES>() else { return };
+        let offsets = lanes(|lane| offset_of(&params.board, group[lane].cell));
+        if mask(|lane| group[lane].is_awake()) == 0 {
+            return;
+        }
+        // A cache line holds two rows, so these two cover three.
+        for offset in offsets {
+            prefetch(self.pheromone.host(), offset.saturating_sub(CHUNK_SIDE) as usize);
+            prefetch(self.pheromone.host(), (offset + CHUNK_SIDE) as usize);
+        }
+    }
+
     /// Steps up to [`LANES`] ants, whose ids count from `first_id`.
     #[inline(always)]
     pub(super) fn forage(&self, inputs: &ForageInputs, first_id: u32, ants: &mut [Ant], outputs: &mut ForageOutputs) {
@@ -216,10 +232,12 @@ impl AntColony {
         }
 
         // Searching ants bid for the food that they stand on.
-        let food = &self.food[..];
-        let stocks = lanes(|lane| food[offsets[lane] as usize].into());
-        let on_food = mask(|lane| stocks[lane] > 0) & awake;
-        outputs.bids.extend(lanes_in(on_food & !homing).map(|lane| {
+        let near_food = mask(|lane| self.food_rows.may_have_food(offsets[lane])) & awake & !homing;
+        let mut stocks = [0; LANES];
+        for lane in lanes_in(near_food) {
+            stocks[lane] = self.food[offsets[lane] as usize].into();
+        }
+        outputs.bids.extend(lanes_in(mask(|lane| stocks[lane] > 0)).map(|lane| {
             let id = first_id + lane as u32;
             Bid { bidder: id, thing: offsets[lane], key: id, want: params.carry, stock: stocks[lane] }
         }));

@@ -11,6 +11,7 @@ mod colony;
 mod cpu;
 mod drawing;
 mod food;
+mod food_rows;
 mod forage;
 mod gpu;
 mod nests;

@@ -1,5 +1,7 @@
 //! Reading ants, food and pheromone by chunks of 32x32 cells, for a program that follows only part of a colony.
 
+use std::borrow::Cow;
+
 use super::ants::AntState;
 use crate::error::{Error, Result};
 use crate::gpu::{Backend, block_on};
@@ -7,15 +9,17 @@ use crate::scene::Kind;
 use crate::systems::ants::{AntColony, AntParams};
 use crate::world::{Grid, World};
 
-/// The chunks of a colony of ants that may have changed. A chunk is 32x32 cells, and chunks are numbered row by row.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// A chunk of a colony of ants whose food or pheromone may have changed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 #[doc(alias = "dirty")]
-pub struct ChangedChunks {
-    /// The chunks in which an ant took food or a command put some, in ascending order.
-    pub food: Vec<u32>,
-    /// The chunks in which pheromone was laid or could evaporate, in ascending order.
-    pub pheromone: Vec<u32>,
+pub struct ChangedChunk {
+    /// The chunk's number. A chunk is 32x32 cells, and chunks are numbered row by row.
+    pub chunk: u32,
+    /// A bit for each row of the chunk in which food may have changed, with the top row lowest.
+    pub food_rows: u32,
+    /// Whether pheromone may have changed.
+    pub pheromone: bool,
 }
 
 /// What one chunk of a colony of ants holds in all.
@@ -64,18 +68,20 @@ impl World {
         self.ants_to_read(ants).await
     }
 
-    /// Returns the chunks of a colony that have changed since this was last called. The first time, and after a
-    /// restore, that is all of them.
-    pub fn take_changed_chunks(&mut self, ants: &str) -> Result<ChangedChunks> {
+    /// Returns the chunks of a colony that have changed since this was last called, in order. The first time, and after
+    /// a restore, that is all of them.
+    pub fn take_changed_chunks(&mut self, ants: &str) -> Result<Vec<ChangedChunk>> {
         block_on(self.take_changed_chunks_async(ants))
     }
 
     /// The async form of [`take_changed_chunks`](Self::take_changed_chunks).
-    pub async fn take_changed_chunks_async(&mut self, ants: &str) -> Result<ChangedChunks> {
+    pub async fn take_changed_chunks_async(&mut self, ants: &str) -> Result<Vec<ChangedChunk>> {
         self.ants_to_read(ants).await?;
         let (colony, _, backend) = self.ant_colony(ants)?;
-        let [food, pheromone] = colony.take_changed_chunks(backend).await?;
-        Ok(ChangedChunks { food, pheromone })
+        let changed = colony.take_changed_chunks(backend).await?.into_iter();
+        Ok(changed
+            .map(|[chunk, food_rows, pheromone]| ChangedChunk { chunk, food_rows, pheromone: pheromone != 0 })
+            .collect())
     }
 
     /// Calls `visit` on each ant that is out in any of `chunks`, in order of id. Only those ants leave a GPU.
@@ -91,27 +97,34 @@ impl World {
         mut visit: impl FnMut(AntState),
     ) -> Result<()> {
         let (colony, backend) = self.chunks_to_read(ants, chunks).await?;
-        colony.ants_in_chunks(backend, chunks, |id, ant| visit(AntState::new(id, ant))).await
+        colony
+            .ants_in_chunks(
+                backend,
+                chunks,
+                #[inline(always)]
+                |id, ant| visit(AntState::new(id, ant)),
+            )
+            .await
     }
 
-    /// Returns the food in each of `chunks`, row by row. Only those chunks leave a GPU.
-    pub fn food_in_chunks(&mut self, ants: &str, chunks: &[u32]) -> Result<Vec<[u16; 1024]>> {
+    /// Returns the food in the 1,024 cells of each of `chunks`, row by row. Only those leave a GPU; the CPU lends them.
+    pub fn food_in_chunks(&mut self, ants: &str, chunks: &[u32]) -> Result<Vec<Cow<'_, [u16]>>> {
         block_on(self.food_in_chunks_async(ants, chunks))
     }
 
     /// The async form of [`food_in_chunks`](Self::food_in_chunks).
-    pub async fn food_in_chunks_async(&mut self, ants: &str, chunks: &[u32]) -> Result<Vec<[u16; 1024]>> {
+    pub async fn food_in_chunks_async(&mut self, ants: &str, chunks: &[u32]) -> Result<Vec<Cow<'_, [u16]>>> {
         let (colony, backend) = self.chunks_to_read(ants, chunks).await?;
         colony.food_in_chunks(backend, chunks).await
     }
 
-    /// Returns the pheromone in each of `chunks`, row by row. Only those chunks leave a GPU.
-    pub fn pheromone_in_chunks(&mut self, ants: &str, chunks: &[u32]) -> Result<Vec<[u8; 1024]>> {
+    /// Returns the pheromone in each of `chunks`, as [`food_in_chunks`](Self::food_in_chunks) does the food.
+    pub fn pheromone_in_chunks(&mut self, ants: &str, chunks: &[u32]) -> Result<Vec<Cow<'_, [u8]>>> {
         block_on(self.pheromone_in_chunks_async(ants, chunks))
     }
 
     /// The async form of [`pheromone_in_chunks`](Self::pheromone_in_chunks).
-    pub async fn pheromone_in_chunks_async(&mut self, ants: &str, chunks: &[u32]) -> Result<Vec<[u8; 1024]>> {
+    pub async fn pheromone_in_chunks_async(&mut self, ants: &str, chunks: &[u32]) -> Result<Vec<Cow<'_, [u8]>>> {
         let (colony, backend) = self.chunks_to_read(ants, chunks).await?;
         colony.pheromone_in_chunks(backend, chunks).await
     }
