@@ -2,30 +2,52 @@
 
 use crate::DecodeError;
 
-/// The bits that a [`BitWriter`] gathers before it adds them to its bytes.
-const WORD_BITS: u32 = 32;
-
-/// A stream of bits that is being written.
-#[derive(Clone, Default)]
-pub(crate) struct BitWriter {
+/// A stream of bits that is being added to the end of some bytes. It must be [finished](Self::finish).
+pub(crate) struct BitWriter<'a> {
+    bytes: &'a mut Vec<u8>,
     /// The bits that are not in `bytes` yet.
     pending: u64,
-    /// How many bits are pending. It is under [`WORD_BITS`] between calls.
+    /// How many bits are pending. It is under 8 between calls.
     pending_bits: u32,
-    bytes: Vec<u8>,
 }
 
-impl BitWriter {
+impl<'a> BitWriter<'a> {
+    pub fn new(bytes: &'a mut Vec<u8>) -> Self {
+        Self { bytes, pending: 0, pending_bits: 0 }
+    }
+
     /// Writes `value`, which must fit in `bits`. That is at most 32.
     #[inline]
     pub fn write(&mut self, value: u32, bits: u32) {
         self.pending |= u64::from(value) << self.pending_bits;
         self.pending_bits += bits;
-        if self.pending_bits >= WORD_BITS {
-            self.bytes.extend_from_slice(&(self.pending as u32).to_le_bytes());
-            self.pending >>= WORD_BITS;
-            self.pending_bits -= WORD_BITS;
+        // Adding all eight bytes and keeping the whole ones takes no branch that could be mispredicted.
+        let length = self.bytes.len() + self.pending_bits as usize / 8;
+        self.bytes.extend_from_slice(&self.pending.to_le_bytes());
+        self.bytes.truncate(length);
+        self.pending >>= self.pending_bits / 8 * 8;
+        self.pending_bits %= 8;
+    }
+
+    /// Writes each `(value, bits)`. For many short codes this is faster than a [`write`](Self::write) for each.
+    #[inline]
+    pub fn write_all(&mut self, codes: impl ExactSizeIterator<Item = (u32, u32)>) {
+        let mut length = self.bytes.len();
+        self.bytes.resize(length + size_of::<u32>() * codes.len() + size_of::<u64>(), 0);
+        let room = self.bytes.as_mut_slice();
+        let mut pending = self.pending;
+        let mut pending_bits = self.pending_bits;
+        for (value, bits) in codes {
+            pending |= u64::from(value) << pending_bits;
+            pending_bits += bits;
+            room[length..][..size_of::<u64>()].copy_from_slice(&pending.to_le_bytes());
+            length += pending_bits as usize / 8;
+            pending >>= pending_bits / 8 * 8;
+            pending_bits %= 8;
         }
+        self.bytes.truncate(length);
+        self.pending = pending;
+        self.pending_bits = pending_bits;
     }
 
     #[inline]
@@ -34,6 +56,7 @@ impl BitWriter {
     }
 
     /// Writes a number in the exponential Golomb code, in which small ones are short.
+    #[inline]
     pub fn write_small(&mut self, value: u32) {
         let successor = value + 1;
         let zeros = successor.ilog2();
@@ -41,28 +64,10 @@ impl BitWriter {
         self.write(successor - (1 << zeros), zeros);
     }
 
-    /// Moves all the bits of `other` to the end of this stream.
-    pub fn append(&mut self, other: &mut Self) {
-        for word in other.bytes.as_chunks().0 {
-            self.write(u32::from_le_bytes(*word), WORD_BITS);
-        }
-        self.write(other.pending as u32, other.pending_bits);
-        other.clear();
-    }
-
-    /// Moves the bits to the end of `out`, with zeros up to a whole byte.
-    pub fn finish(&mut self, out: &mut Vec<u8>) {
-        out.extend_from_slice(&self.bytes);
-        let length = out.len() + self.pending_bits.div_ceil(8) as usize;
-        out.extend_from_slice(&self.pending.to_le_bytes());
-        out.truncate(length);
-        self.clear();
-    }
-
-    pub fn clear(&mut self) {
-        self.pending = 0;
-        self.pending_bits = 0;
-        self.bytes.clear();
+    /// Ends the stream, with zeros up to a whole byte.
+    #[inline]
+    pub fn finish(mut self) {
+        self.write(0, 7);
     }
 }
 

@@ -171,15 +171,19 @@ pub(crate) fn read_amounts(
 
 /// Writes the cells that are not zero.
 fn write_layer<T: Copy + Into<u16>>(to: &mut BitWriter, cells: &[T; CHUNK_CELLS], amount_bits: u32) {
-    let all = (0..).zip(cells.iter().map(|&amount| amount.into()));
-    let nonzero: Vec<_> = all.filter(|&(_, amount)| amount != 0).collect();
+    let mut nonzero = Vec::new();
+    let rows = cells.as_chunks::<{ CHUNK_SIDE as usize }>().0.iter().zip((0..).step_by(CHUNK_SIDE as usize));
+    for (row, first) in rows.filter(|(row, _)| row.iter().fold(0, |any, &amount| any | amount.into()) != 0) {
+        nonzero.extend((first..).zip(row.map(Into::into)).filter(|&(_, amount): &(u16, u16)| amount != 0));
+    }
     write_amounts(to, nonzero.into_iter(), amount_bits);
 }
 
 impl Chunk {
     /// Returns the chunk's snapshot.
     pub fn snapshot(&self, id_bits: u32) -> Vec<u8> {
-        let mut bits = BitWriter::default();
+        let mut bytes = Vec::new();
+        let mut bits = BitWriter::new(&mut bytes);
         bits.write_small(self.ants.len() as u32);
         for ant in &self.ants {
             ant.write(&mut bits, id_bits);
@@ -187,8 +191,7 @@ impl Chunk {
         write_layer(&mut bits, &self.pheromone, PHEROMONE_BITS);
         write_layer(&mut bits, &self.food, FOOD_BITS);
         write_nests(&mut bits, &self.nests);
-        let mut bytes = Vec::new();
-        bits.finish(&mut bytes);
+        bits.finish();
         bytes
     }
 
@@ -211,9 +214,11 @@ impl Chunk {
     }
 
     /// Evaporates and lays one tick's pheromone, as the engine does. The ants must be as that tick began.
-    pub(crate) fn renew_pheromone(&mut self, rule: PheromoneRule) {
-        for amount in &mut self.pheromone {
-            *amount = amount.saturating_sub(rule.evaporation).min(rule.saturation);
+    pub(crate) fn renew_pheromone(&mut self, rule: PheromoneRule, last_rule: PheromoneRule) {
+        if rule.evaporation > 0 || rule.saturation < last_rule.saturation {
+            for amount in &mut self.pheromone {
+                *amount = amount.saturating_sub(rule.evaporation).min(rule.saturation);
+            }
         }
         // A bit for each cell, since a cell gains one deposit however many ants leave it.
         let mut laid_on = [0u32; CHUNK_SIDE as usize];

@@ -1,7 +1,10 @@
 //! A delta: what one tick does to one chunk.
 //!
 //! It has a prefix code for each ant that was in the chunk, in order of id, so no id is sent for those. Most ants go on
-//! ahead or turn a little, which takes 1 to 3 bits. Then come the ants that have arrived, and then any [`Extras`].
+//! ahead or turn a little, which takes 1 to 3 bits. Then come the ants that have arrived, and then
+//! any changes to food and nests.
+
+use std::hint::select_unpredictable;
 
 use crate::DecodeError;
 use crate::bits::{BitReader, BitWriter};
@@ -57,9 +60,52 @@ pub struct FoodChange {
     pub amount: u16,
 }
 
-/// The parts of a delta that most do not have.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Extras<'a> {
+/// What one ant did in a tick, as the chunk that it was in tells it: a symbol, and perhaps a new load.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Move(u16);
+
+impl Move {
+    /// The ant has neither moved nor turned.
+    pub const STAY: Self = Self(STAY as u16);
+    /// The ant has left by something other than a step, such as over the world's edge or into its nest.
+    pub const GONE: Self = Self(GONE as u16);
+
+    const SYMBOL_MASK: u16 = 0xf;
+    const HAS_LOAD: u16 = 0x10;
+    const LOAD_SHIFT: u32 = 8;
+
+    /// The ant has turned from one bearing to another and taken a step, perhaps out of the chunk.
+    #[inline]
+    pub fn step(old_bearing: u8, new_bearing: u8) -> Self {
+        Self((new_bearing.wrapping_sub(old_bearing) % STEPS.len() as u8).into())
+    }
+
+    /// Returns this move for an ant whose load has changed.
+    #[inline]
+    #[must_use]
+    pub fn with_load(self, load: u8) -> Self {
+        Self(self.0 | Self::HAS_LOAD | (u16::from(load) << Self::LOAD_SHIFT))
+    }
+
+    /// Returns the move's bits, and how many there are.
+    #[inline]
+    fn code(self) -> (u32, u32) {
+        let code_of = |symbol: usize| (u32::from(CODES[symbol].0), u32::from(CODES[symbol].1));
+        let (bits, length) = code_of((self.0 & Self::SYMBOL_MASK).into());
+        let (prefix, prefix_length) = code_of(NEW_LOAD);
+        let load = u32::from(self.0 >> Self::LOAD_SHIFT);
+        let with_load = (prefix | ((load | (bits << LOAD_BITS)) << prefix_length), prefix_length + LOAD_BITS + length);
+        select_unpredictable(self.0 & Self::HAS_LOAD != 0, with_load, (bits, length))
+    }
+}
+
+/// What one tick has done to one chunk.
+#[derive(Clone, Copy, Debug)]
+pub struct Delta<'a> {
+    /// A move for each ant that was in the chunk, in order of id.
+    pub moves: &'a [Move],
+    /// The ants that have come into the chunk.
+    pub arrivals: &'a [Ant],
     /// The cells whose food has changed, in order of index.
     pub food: &'a [FoodChange],
     /// All of the chunk's nests, if any has changed.
@@ -68,83 +114,30 @@ pub struct Extras<'a> {
     pub checksum: Option<u32>,
 }
 
-/// Writes one chunk's deltas, one after another. Give it the ants of a tick in order of id, and then finish the tick.
-#[derive(Clone, Default)]
-pub struct DeltaWriter {
-    moves: BitWriter,
-    /// Whether any ant has done more than stand still.
-    has_news: bool,
-    arrivals: BitWriter,
-}
-
-impl DeltaWriter {
-    #[inline]
-    fn write_symbol(&mut self, symbol: usize) {
-        let (code, length) = CODES[symbol];
-        self.moves.write(code.into(), length.into());
-        self.has_news |= symbol != STAY;
-    }
-
-    /// Notes that the next ant's load has changed. Its move must follow.
-    #[inline]
-    pub fn change_load(&mut self, load: u8) {
-        self.write_symbol(NEW_LOAD);
-        self.moves.write(load.into(), LOAD_BITS);
-    }
-
-    /// Notes that the next ant has turned from one bearing to another and taken a step, perhaps out of the chunk.
-    #[inline]
-    pub fn step(&mut self, old_bearing: u8, new_bearing: u8) {
-        self.write_symbol(usize::from(new_bearing.wrapping_sub(old_bearing)) % STEPS.len());
-    }
-
-    /// Notes that the next ant has neither moved nor turned.
-    #[inline]
-    pub fn stay(&mut self) {
-        self.write_symbol(STAY);
-    }
-
-    /// Notes that the next ant has left in some other way, such as over the world's edge or into its nest.
-    #[inline]
-    pub fn remove(&mut self) {
-        self.write_symbol(GONE);
-    }
-
-    /// Notes an ant that has come into the chunk.
-    #[inline]
-    pub fn add(&mut self, ant: Ant, id_bits: u32) {
-        self.arrivals.write_flag(true);
-        ant.write(&mut self.arrivals, id_bits);
-        self.has_news = true;
-    }
-
-    /// Adds the delta to `out`, or nothing if the chunk was quiet. The writer is then ready for another tick.
-    pub fn finish(&mut self, extras: Extras, out: &mut Vec<u8>) {
-        let is_quiet = !self.has_news && extras.food.is_empty() && extras.nests.is_none();
-        if is_quiet {
-            return self.discard();
+impl Delta<'_> {
+    /// Adds the delta to `out`, or nothing if the chunk was quiet.
+    pub fn write(&self, id_bits: u32, out: &mut Vec<u8>) {
+        let have_all_stayed = self.moves.iter().all(|&step| step == Move::STAY);
+        if have_all_stayed && self.arrivals.is_empty() && self.food.is_empty() && self.nests.is_none() {
+            return;
         }
-        let bits = &mut self.moves;
-        bits.append(&mut self.arrivals);
+        let mut bits = BitWriter::new(out);
+        bits.write_all(self.moves.iter().map(|step| step.code()));
+        for ant in self.arrivals {
+            bits.write_flag(true);
+            ant.write(&mut bits, id_bits);
+        }
         bits.write_flag(false);
-        write_amounts(bits, extras.food.iter().map(|change| (change.index, change.amount)), FOOD_BITS);
-        bits.write_flag(extras.nests.is_some());
-        if let Some(nests) = extras.nests {
-            write_nests(bits, nests);
+        write_amounts(&mut bits, self.food.iter().map(|change| (change.index, change.amount)), FOOD_BITS);
+        bits.write_flag(self.nests.is_some());
+        if let Some(nests) = self.nests {
+            write_nests(&mut bits, nests);
         }
-        bits.write_flag(extras.checksum.is_some());
-        if let Some(checksum) = extras.checksum {
+        bits.write_flag(self.checksum.is_some());
+        if let Some(checksum) = self.checksum {
             bits.write(checksum, u32::BITS);
         }
-        bits.finish(out);
-        self.has_news = false;
-    }
-
-    /// Forgets what has been noted of this tick.
-    pub fn discard(&mut self) {
-        self.moves.clear();
-        self.arrivals.clear();
-        self.has_news = false;
+        bits.finish();
     }
 }
 

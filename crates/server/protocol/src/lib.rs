@@ -14,7 +14,7 @@ mod update;
 mod viewport;
 
 pub use chunk::{Ant, CHUNK_CELLS, CHUNK_SIDE, Chunk, Nest, PheromoneRule, STEPS};
-pub use delta::{DeltaWriter, Extras, FoodChange};
+pub use delta::{Delta, FoodChange, Move};
 pub use messages::{
     ClientMessage, ColonyFacts, Leader, LockstepFacts, MAX_MESSAGE_BYTES, MAX_NAME_CHARACTERS, ServerMessage, Tool,
     Turn, clean_name, close_code,

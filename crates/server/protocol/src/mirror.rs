@@ -71,6 +71,7 @@ impl Mirror {
         parts.align();
 
         let is_next_tick = header.tick == self.header.tick.wrapping_add(1);
+        let last_rule = self.header.rule;
         self.move_to(header);
         for entry in &mut self.chunks {
             match tags.read(PART_BITS)? as u8 {
@@ -78,7 +79,7 @@ impl Mirror {
                 SNAPSHOT => *entry = Some(Box::new(Chunk::read_snapshot(&mut parts, self.id_bits)?)),
                 tag => {
                     let chunk = entry.as_mut().filter(|_| is_next_tick).ok_or(DecodeError::MissingChunk)?;
-                    chunk.renew_pheromone(header.rule);
+                    chunk.renew_pheromone(header.rule, last_rule);
                     if tag == DELTA {
                         self.checks += u64::from(chunk.apply_delta(&mut parts, self.id_bits)?);
                     } else {

@@ -37,7 +37,7 @@ pub enum ChunkPart<'a> {
     Pending,
     /// Nothing, since only pheromone has changed.
     Quiet,
-    /// What a [`DeltaWriter`](crate::DeltaWriter) wrote.
+    /// A [`Delta`](crate::Delta).
     Delta(&'a [u8]),
     /// A [`snapshot`](crate::Chunk::snapshot).
     Snapshot(&'a [u8]),
@@ -69,6 +69,11 @@ pub fn write_update<'a>(header: &UpdateHeader, parts: impl Iterator<Item = Chunk
 }
 
 impl UpdateHeader {
+    /// Reads only the header of an update.
+    pub fn of_update(message: &[u8]) -> Result<Self, DecodeError> {
+        Self::read(&mut BitReader::new(message))
+    }
+
     pub(crate) fn read(from: &mut BitReader) -> Result<Self, DecodeError> {
         if from.read(8)? != u32::from(kind::UPDATE) {
             return Err(DecodeError::Malformed("it is not an update"));

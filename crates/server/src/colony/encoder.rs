@@ -1,10 +1,11 @@
 //! Encoding the watched chunks after each tick.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::sync::Arc;
 
 use throng::{NestState, World};
-use throng_protocol::{CHUNK_CELLS, CHUNK_SIDE, Chunk, ColonyFacts, Extras, FoodChange, Nest, PheromoneRule};
+use throng_protocol::{CHUNK_CELLS, CHUNK_SIDE, Chunk, ColonyFacts, Delta, FoodChange, Nest, PheromoneRule};
 
 use super::frame::Frame;
 use super::moves::MoveTracker;
@@ -14,18 +15,6 @@ use super::watchers::Watchers;
 const CHECK_PERIOD: u64 = 256;
 /// The most snapshots in one frame, which bounds the cost of a tick when thousands connect at once.
 const MAX_SNAPSHOTS: usize = 2048;
-/// The chunks whose food is read at a time: few enough to stay in the CPU's cache until they are compared.
-const FOOD_READ_CHUNKS: usize = 128;
-
-/// What is kept of a chunk that is *followed*: one that has had a snapshot, and has been watched ever since.
-struct Followed {
-    /// The food as the clients have it.
-    food: Box<[u16; CHUNK_CELLS]>,
-    /// What this tick's delta is to say.
-    food_changes: Vec<FoodChange>,
-    have_nests_changed: bool,
-    checksum: Option<u32>,
-}
 
 /// What is to be done with the chunks on one tick. Each list is in ascending order.
 #[derive(Default)]
@@ -39,6 +28,14 @@ struct Plan {
     checked: Vec<u32>,
 }
 
+/// The cells whose food has changed on one tick.
+#[derive(Default)]
+struct FoodChanges {
+    cells: Vec<FoodChange>,
+    /// Each chunk that has any, in ascending order, with where its own are in `cells`.
+    chunks: Vec<(u32, Range<usize>)>,
+}
+
 /// Makes a [`Frame`] after each tick of a colony.
 pub struct Encoder {
     /// The colony's name in the scene.
@@ -46,10 +43,13 @@ pub struct Encoder {
     id_bits: u32,
     watchers: Arc<Watchers>,
     moves: MoveTracker,
-    /// Indexed by chunk.
-    followed: Vec<Option<Followed>>,
+    /// For each chunk that is *followed*, its food as the clients have it. A chunk is followed from its first snapshot,
+    /// for as long as it is watched.
+    followed: Vec<Option<Box<[u16; CHUNK_CELLS]>>>,
     /// The nests of each chunk that has any.
     nests: BTreeMap<u32, Vec<Nest>>,
+    /// The chunks whose nests have changed since the last frame.
+    changed_nests: BTreeSet<u32>,
     /// The bytes of the last frame's deltas, as a guess at the next one's.
     delta_bytes: usize,
 }
@@ -58,7 +58,7 @@ impl Encoder {
     /// Creates an encoder that follows no chunks yet.
     pub fn new(colony: &str, facts: &ColonyFacts, watchers: Arc<Watchers>) -> Self {
         let moves = MoveTracker::new(facts);
-        let followed = moves.writers.iter().map(|_| None).collect();
+        let followed = vec![None; facts.chunk_grid().iter().product::<u32>() as usize];
         Self {
             colony: colony.into(),
             id_bits: facts.id_bits(),
@@ -66,6 +66,7 @@ impl Encoder {
             moves,
             followed,
             nests: BTreeMap::new(),
+            changed_nests: BTreeSet::new(),
             delta_bytes: 0,
         }
     }
@@ -88,11 +89,8 @@ impl Encoder {
         if by_chunk == self.nests {
             return;
         }
-        for chunk in by_chunk.keys().chain(self.nests.keys()) {
-            if let Some(followed) = &mut self.followed[*chunk as usize] {
-                followed.have_nests_changed |= by_chunk.get(chunk) != self.nests.get(chunk);
-            }
-        }
+        let differs = |chunk: &&u32| by_chunk.get(chunk) != self.nests.get(chunk);
+        self.changed_nests.extend(by_chunk.keys().chain(self.nests.keys()).filter(differs));
         self.nests = by_chunk;
     }
 
@@ -102,32 +100,23 @@ impl Encoder {
         for &chunk in &plan.dropped {
             self.followed[chunk as usize] = None;
         }
-        self.find_food_changes(world)?;
+        let food = self.find_food_changes(world)?;
         let whole = self.read_ants_and_whole_chunks(world, &plan)?;
 
-        for chunk in &plan.checked {
-            if let Some(followed) = &mut self.followed[*chunk as usize] {
-                followed.checksum = Some(whole[chunk].checksum(self.id_bits));
-            }
-        }
         let rule = world.pheromone_rule(&self.colony)?;
         let mut frame = Frame {
             tick: world.tick(),
             due,
             rule: PheromoneRule { evaporation: rule.evaporation, deposit: rule.deposit, saturation: rule.saturation },
-            deltas: Vec::with_capacity(self.delta_bytes + self.delta_bytes / 8),
+            deltas: Vec::with_capacity(2 * self.delta_bytes),
             spans: vec![None; self.followed.len()],
             snapshots: plan.snapshots.iter().map(|chunk| (*chunk, whole[chunk].snapshot(self.id_bits))).collect(),
         };
-        self.finish_deltas(&plan, &mut frame);
+        self.write_deltas(&plan, &food, &whole, &mut frame);
+        self.delta_bytes = frame.deltas.len();
+        self.changed_nests.clear();
         for chunk in &plan.snapshots {
-            let start_following = || Followed {
-                food: Box::new(whole[chunk].food),
-                food_changes: Vec::new(),
-                have_nests_changed: false,
-                checksum: None,
-            };
-            self.followed[*chunk as usize].get_or_insert_with(start_following);
+            self.followed[*chunk as usize].get_or_insert_with(|| Box::new(whole[chunk].food));
         }
         Ok(frame)
     }
@@ -152,82 +141,92 @@ impl Encoder {
             plan.snapshots.truncate(MAX_SNAPSHOTS);
             plan.snapshots.sort_unstable();
         }
-        let is_checked = |chunk: &u32| (u64::from(*chunk) + tick).is_multiple_of(CHECK_PERIOD);
-        plan.checked = plan.continued.iter().copied().filter(is_checked).collect();
+        plan.checked = plan.continued.iter().copied().filter(|&chunk| is_checked(chunk, tick)).collect();
         plan
     }
 
-    /// Reads the followed chunks whose food has changed, and notes the cells that differ from the clients'.
-    fn find_food_changes(&mut self, world: &mut World) -> throng::Result<()> {
-        let mut changed = world.take_changed_chunks(&self.colony)?.food;
-        changed.retain(|&chunk| self.followed[chunk as usize].is_some());
-        // On a GPU each read waits for the device, so there one read takes them all.
-        let per_read = if world.device().wgpu().is_some() { usize::MAX } else { FOOD_READ_CHUNKS };
-        for chunks in changed.chunks(per_read) {
-            for (food, &chunk) in world.food_in_chunks(&self.colony, chunks)?.iter().zip(chunks) {
-                if let Some(followed) = &mut self.followed[chunk as usize] {
-                    followed.take_food(food);
+    /// Reads the followed chunks whose food has changed, and returns the cells that differ from the clients'.
+    fn find_food_changes(&mut self, world: &mut World) -> throng::Result<FoodChanges> {
+        let mut changed = world.take_changed_chunks(&self.colony)?;
+        changed.retain(|changed| changed.food_rows != 0 && self.followed[changed.chunk as usize].is_some());
+        let chunks: Vec<_> = changed.iter().map(|changed| changed.chunk).collect();
+        let mut changes = FoodChanges::default();
+        for (food, changed) in world.food_in_chunks(&self.colony, &chunks)?.iter().zip(&changed) {
+            let Some(known) = &mut self.followed[changed.chunk as usize] else { continue };
+            let start = changes.cells.len();
+            let mut rows = changed.food_rows;
+            while rows != 0 {
+                let first = (rows.trailing_zeros() * CHUNK_SIDE) as usize;
+                for index in first..first + CHUNK_SIDE as usize {
+                    if std::mem::replace(&mut known[index], food[index]) != food[index] {
+                        changes.cells.push(FoodChange { index: index as u16, amount: food[index] });
+                    }
                 }
+                rows &= rows - 1;
             }
+            changes.chunks.push((changed.chunk, start..changes.cells.len()));
         }
-        Ok(())
+        Ok(changes)
     }
 
-    /// Writes the moves of the ants. Returns all of each chunk that gets a snapshot or a checksum.
-    fn read_ants_and_whole_chunks(&mut self, world: &mut World, plan: &Plan) -> throng::Result<HashMap<u32, Chunk>> {
-        let wanted = [&plan.snapshots[..], &plan.checked].concat();
-        let layers = world
-            .pheromone_in_chunks(&self.colony, &wanted)?
-            .into_iter()
-            .zip(world.food_in_chunks(&self.colony, &wanted)?);
-        let mut whole = HashMap::with_capacity(wanted.len());
-        let mut is_whole = vec![false; self.followed.len()];
-        for (&chunk, (pheromone, food)) in wanted.iter().zip(layers) {
+    /// Tracks the moves of the ants. Returns all of each chunk that gets a snapshot or a checksum.
+    fn read_ants_and_whole_chunks(
+        &mut self,
+        world: &mut World,
+        plan: &Plan,
+    ) -> throng::Result<BTreeMap<u32, Box<Chunk>>> {
+        let mut wanted = [&plan.snapshots[..], &plan.checked].concat();
+        wanted.sort_unstable();
+        wanted.dedup();
+        let mut whole = Vec::new();
+        // For each chunk, its index in `whole`.
+        let mut indices = vec![None; self.followed.len()];
+        for ((&chunk, food), index) in wanted.iter().zip(world.food_in_chunks(&self.colony, &wanted)?).zip(0u16..) {
             let nests = self.nests.get(&chunk).cloned().unwrap_or_default();
-            whole.insert(chunk, Chunk { ants: Vec::new(), nests, pheromone, food });
-            is_whole[chunk as usize] = true;
+            let mut read =
+                Box::new(Chunk { ants: Vec::new(), nests, pheromone: [0; CHUNK_CELLS], food: [0; CHUNK_CELLS] });
+            read.food.copy_from_slice(&food);
+            whole.push(read);
+            indices[chunk as usize] = Some(index);
+        }
+        for (read, pheromone) in whole.iter_mut().zip(world.pheromone_in_chunks(&self.colony, &wanted)?) {
+            read.pheromone.copy_from_slice(&pheromone);
         }
         let chunks = [&plan.continued[..], &plan.snapshots].concat();
-        self.moves.track(world, &self.colony, &chunks, |chunk, ant| {
-            if is_whole[chunk as usize] {
-                whole.entry(chunk).and_modify(|whole: &mut Chunk| whole.ants.push(ant));
-            }
-        })?;
-        Ok(whole)
+        self.moves.track(
+            world,
+            &self.colony,
+            &chunks,
+            #[inline(always)]
+            |chunk, ant| {
+                if let Some(index) = indices[chunk as usize] {
+                    whole[usize::from(index)].ants.push(ant);
+                }
+            },
+        )?;
+        Ok(wanted.into_iter().zip(whole).collect())
     }
 
-    fn finish_deltas(&mut self, plan: &Plan, frame: &mut Frame) {
+    fn write_deltas(&self, plan: &Plan, food: &FoodChanges, whole: &BTreeMap<u32, Box<Chunk>>, frame: &mut Frame) {
+        let mut food_spans = food.chunks.iter().peekable();
         for &chunk in &plan.continued {
-            let Some(followed) = &mut self.followed[chunk as usize] else { continue };
+            let food_span = food_spans.next_if(|(changed, _)| *changed == chunk).map(|(_, span)| span.clone());
             let nests = || self.nests.get(&chunk).map_or(&[][..], Vec::as_slice);
-            let extras = Extras {
-                food: &followed.food_changes,
-                nests: std::mem::take(&mut followed.have_nests_changed).then(nests),
-                checksum: followed.checksum.take(),
+            let delta = Delta {
+                moves: self.moves.moves(chunk),
+                arrivals: self.moves.arrivals(chunk),
+                food: &food.cells[food_span.unwrap_or_default()],
+                nests: self.changed_nests.contains(&chunk).then(nests),
+                checksum: is_checked(chunk, frame.tick).then(|| whole[&chunk].checksum(self.id_bits)),
             };
             let start = frame.deltas.len() as u32;
-            self.moves.writers[chunk as usize].finish(extras, &mut frame.deltas);
+            delta.write(self.id_bits, &mut frame.deltas);
             frame.spans[chunk as usize] = Some(start..frame.deltas.len() as u32);
-            followed.food_changes.clear();
-        }
-        self.delta_bytes = frame.deltas.len();
-        // A chunk that has just been dropped or taken up has seen all its ants leave or arrive, and nobody needs that.
-        for &chunk in plan.dropped.iter().chain(&plan.snapshots) {
-            self.moves.writers[chunk as usize].discard();
         }
     }
 }
 
-impl Followed {
-    /// Takes on the chunk's present food, and notes the cells that differ.
-    fn take_food(&mut self, food: &[u16; CHUNK_CELLS]) {
-        const ROW: usize = CHUNK_SIDE as usize;
-        let rows = self.food.as_chunks_mut::<ROW>().0.iter_mut().zip(food.as_chunks::<ROW>().0);
-        for (y, (old_row, row)) in rows.enumerate().filter(|(_, (old_row, row))| old_row != row) {
-            for x in (0..ROW).filter(|&x| old_row[x] != row[x]) {
-                self.food_changes.push(FoodChange { index: (y * ROW + x) as u16, amount: row[x] });
-            }
-            *old_row = *row;
-        }
-    }
+/// Whether a chunk's delta has a checksum on this tick.
+fn is_checked(chunk: u32, tick: u64) -> bool {
+    (u64::from(chunk) + tick).is_multiple_of(CHECK_PERIOD)
 }
