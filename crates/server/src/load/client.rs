@@ -1,4 +1,4 @@
-//! One of the load tool's clients. It takes and checks all that a browser would, and draws nothing.
+//! One of the load tool's clients. It takes all that a browser would, and draws nothing.
 
 use std::cell::RefCell;
 use std::convert::Infallible;
@@ -9,7 +9,7 @@ use std::time::{Duration, SystemTime};
 use anyhow::{Context, Result, bail};
 use futures_util::{SinkExt, StreamExt};
 use throng_protocol::{
-    CHUNK_SIDE, ClientMessage, ColonyFacts, Mirror, Receipts, ServerMessage, VERSION, Viewport, kind,
+    CHUNK_SIDE, ClientMessage, ColonyFacts, Mirror, Receipts, ServerMessage, UpdateHeader, VERSION, Viewport, kind,
 };
 use tokio::net::TcpStream;
 use tokio_tungstenite::WebSocketStream;
@@ -27,10 +27,17 @@ const GREETING_TIMEOUT: Duration = Duration::from_secs(10);
 /// Enough for a typical update. The default would be most of the tool's memory.
 const READ_BUFFER_BYTES: usize = 1024;
 
+/// What one client is to do.
+pub(super) struct Role {
+    pub index: u32,
+    pub wants_nest: bool,
+    pub has_mirror: bool,
+}
+
 /// A client's part in the colony game.
 struct Watching {
     facts: ColonyFacts,
-    mirror: Mirror,
+    mirror: Option<Mirror>,
     /// The cell that the viewport stays round: the player's nest, or a watcher's random one.
     home: Option<[u32; 2]>,
     /// Whether the viewport is a chunk to the right of where it began.
@@ -97,12 +104,8 @@ impl Watching {
 
 impl Client {
     /// Connects, and waits for the server's first message.
-    pub async fn connect(
-        addresses: &[SocketAddr],
-        index: u32,
-        wants_nest: bool,
-        tally: Rc<RefCell<Tally>>,
-    ) -> Result<Self> {
+    pub async fn connect(addresses: &[SocketAddr], role: Role, tally: Rc<RefCell<Tally>>) -> Result<Self> {
+        let Role { index, wants_nest, has_mirror } = role;
         let greet = async {
             let stream = TcpStream::connect(addresses).await?;
             stream.set_nodelay(true)?;
@@ -115,9 +118,10 @@ impl Client {
         let (socket, greeting) =
             tokio::time::timeout(GREETING_TIMEOUT, greet).await.context("it does not answer")??;
         let (update_rate, mut watching) = match greeting {
-            ServerMessage::Colony(facts) => {
-                (facts.tick_rate, Some(Watching { mirror: Mirror::new(&facts), facts, home: None, is_panned: false }))
-            }
+            ServerMessage::Colony(facts) => (
+                facts.tick_rate,
+                Some(Watching { mirror: has_mirror.then(|| Mirror::new(&facts)), facts, home: None, is_panned: false }),
+            ),
             ServerMessage::Lockstep(facts) => (facts.turn_rate, None),
             _ => bail!("its first message is no greeting"),
         };
@@ -190,11 +194,13 @@ impl Client {
 
     fn take_update(&mut self, bytes: &[u8]) -> Result<()> {
         let watching = self.watching.as_mut().context("an update came in lockstep")?;
-        let checks_before = watching.mirror.checks();
-        watching.mirror.apply(bytes)?;
-        self.tally.borrow_mut().measured.checks += watching.mirror.checks() - checks_before;
+        if let Some(mirror) = &mut watching.mirror {
+            let checks_before = mirror.checks();
+            mirror.apply(bytes)?;
+            self.tally.borrow_mut().measured.checks += mirror.checks() - checks_before;
+        }
 
-        let header = *watching.mirror.header();
+        let header = UpdateHeader::of_update(bytes)?;
         let is_due =
             |seconds: u32| header.tick.wrapping_add(self.index).is_multiple_of(seconds * watching.facts.tick_rate);
         let (is_pan_due, is_food_due) = (is_due(PAN_SECONDS), is_due(FOOD_SECONDS));

@@ -16,7 +16,7 @@ use tokio::task::{LocalSet, spawn_local};
 use tokio::time::{Instant, sleep};
 
 use crate::net::raise_file_limit;
-use client::Client;
+use client::{Client, Role};
 pub use report::Report;
 use report::Tally;
 
@@ -27,8 +27,8 @@ const CONNECTING_TIME: Duration = Duration::from_secs(60);
 
 /// Connects many clients to a throng-server on this machine, and measures what they get.
 ///
-/// In the colony game each one mirrors 4x4 chunks and checks them against the server's checksums, and pans every 5
-/// seconds. Players also drop food every 3. In lockstep they only take the turns.
+/// In the colony game each one watches 4x4 chunks, and pans every 5 seconds. Players also drop food every 3.
+/// In lockstep they only take the turns.
 #[derive(Parser, Debug)]
 #[command(name = "throng-load", version)]
 pub struct LoadOptions {
@@ -43,6 +43,11 @@ pub struct LoadOptions {
     /// How many of them ask for a nest; the rest only watch
     #[arg(long, value_name = "N", default_value_t = 1000)]
     players: u32,
+
+    /// How many of them, evenly spread, keep a mirror and check it; a mirror costs this tool more than a client costs
+    /// the server
+    #[arg(long, value_name = "N", default_value_t = 250)]
+    mirrors: u32,
 
     /// How long to measure
     #[arg(long, value_name = "S", default_value_t = 10, value_parser = value_parser!(u64).range(1..=3600))]
@@ -86,7 +91,11 @@ fn loopback_addresses(server: &Uri) -> Result<Vec<SocketAddr>> {
 
 async fn measure(options: &LoadOptions, addresses: &[SocketAddr]) -> Result<Report> {
     let tally = Rc::new(RefCell::new(Tally::default()));
-    let connect = |index: u32| Client::connect(addresses, index, index < options.players, tally.clone());
+    let connect = |index: u32| {
+        let clients_per_mirror = options.clients.div_ceil(options.mirrors.max(1));
+        let has_mirror = options.mirrors > 0 && index.is_multiple_of(clients_per_mirror);
+        Client::connect(addresses, Role { index, wants_nest: index < options.players, has_mirror }, tally.clone())
+    };
     let start = |client: Client| _ = spawn_local(client.run());
     // If the first cannot connect, neither can the rest.
     start(connect(0).await.with_context(|| format!("cannot connect to {}", options.server))?);
