@@ -59,8 +59,8 @@ pub use stats::{ColonyStats, ItemStats, Stats};
 pub use view::{Alpha, Frame, View};
 #[cfg(feature = "colonies")]
 pub use world::{
-    AntState, CarrierState, ChangedChunk, ChunkTotals, DepotState, MiteMode, MiteState, NestState, PheromoneRule,
-    TankState,
+    AntState, AntsById, CarrierState, ChangedChunk, ChunkTotals, DepotState, MiteMode, MiteState, NestState,
+    PheromoneRule, TankState,
 };
 pub use world::{Audit, Checkpoint, Digest, FlockFigures, Grid, PendingCheckpoint, Prepared, Report, World};
 pub use {glam, wgpu};
@@ -95,8 +95,8 @@ pub mod reading {
     #[cfg(feature = "colonies")]
     #[doc(no_inline)]
     pub use crate::{
-        AntState, CarrierState, ChangedChunk, ChunkTotals, DepotState, MiteMode, MiteState, NestState, PheromoneRule,
-        TankState,
+        AntState, AntsById, CarrierState, ChangedChunk, ChunkTotals, DepotState, MiteMode, MiteState, NestState,
+        PheromoneRule, TankState,
     };
 }
 

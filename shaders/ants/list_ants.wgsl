@@ -1,5 +1,4 @@
-// Lists the ants that are out in the wanted chunks, in no particular order. Twin of `ants_in_chunks` in
-// src/systems/ants/chunk_reads.rs.
+// Lists the ants that are out in the wanted chunks, in no particular order. The CPU device needs no such list.
 
 // import ants/ant
 // import ants/chunks

@@ -28,8 +28,8 @@ pub(crate) use checkpoint::SIMULATION_VERSION;
 pub use checkpoint::{Checkpoint, PendingCheckpoint};
 #[cfg(feature = "colonies")]
 pub use colonies::{
-    AntState, CarrierState, ChangedChunk, ChunkTotals, DepotState, MiteMode, MiteState, NestState, PheromoneRule,
-    TankState,
+    AntState, AntsById, CarrierState, ChangedChunk, ChunkTotals, DepotState, MiteMode, MiteState, NestState,
+    PheromoneRule, TankState,
 };
 pub use digest::Digest;
 pub use grid::Grid;

@@ -1,6 +1,6 @@
 //! Reading a colony chunk by chunk. From a GPU, only what is asked for comes back.
 //!
-//! Twin of `shaders/ants/list_ants.wgsl` and `chunk_totals.wgsl`. The passes are compiled when they are first used.
+//! Twin of `shaders/ants/chunk_totals.wgsl`. The passes are compiled when they are first used.
 
 use std::borrow::Cow;
 
@@ -121,40 +121,16 @@ impl AntColony {
         read_chunks(&self.pheromone, backend, chunks).await
     }
 
-    /// Calls `visit` with the id and state of each ant that is out in `chunks`, in order of id.
-    pub(crate) async fn ants_in_chunks(
-        &self,
-        backend: &mut Backend,
-        chunks: &[u32],
-        mut visit: impl FnMut(u32, Ant),
-    ) -> Result<()> {
-        if chunks.is_empty() {
-            return Ok(());
+    /// Returns the pool of ants. On a GPU only those in `chunks` are read, and the others are given as asleep.
+    pub(crate) async fn ants_in_chunks(&self, backend: &mut Backend, chunks: &[u32]) -> Result<Cow<'_, [Ant]>> {
+        if !backend.is_gpu() {
+            return Ok(self.ants.host().into());
         }
         let mut wanted = vec![0u32; self.chunk_stamps.len().div_ceil(32)];
         for &chunk in chunks {
             wanted[chunk as usize / 32] |= 1 << (chunk % 32);
         }
-        if backend.is_gpu() {
-            for ListedAnt { id, cell, state } in self.list_ants_on_gpu(backend, &wanted).await? {
-                visit(id, Ant { cell, state });
-            }
-            return Ok(());
-        }
-        let board = self.layout.board;
-        for (&ant, id) in self.ants.host().iter().zip(0..) {
-            let chunk = chunk_of(&board, ant.cell);
-            let is_wanted = (wanted[chunk as usize / 32] >> (chunk % 32)) & 1 != 0;
-            if is_wanted && ant.is_awake() {
-                visit(id, ant);
-            }
-        }
-        Ok(())
-    }
-
-    /// Returns the ants that are out in the chunks that have a bit in `wanted`, in order of id.
-    async fn list_ants_on_gpu(&self, backend: &mut Backend, wanted: &[u32]) -> Result<Vec<ListedAnt>> {
-        let wanted = Array::holding(backend, "wanted_chunks", wanted).await?;
+        let wanted = Array::holding(backend, "wanted_chunks", &wanted).await?;
         let count = Array::<u32>::new(backend, "listed_count", 1)?;
         let listed = Array::<ListedAnt>::new(backend, "listed_ants", self.ants.len())?;
         let stream = backend.gpu_stream();
@@ -162,9 +138,11 @@ impl AntColony {
             bind_pass(&stream.gpu, &LIST_ANTS, self.bindings(), [wanted.binding(), count.binding(), listed.binding()])?;
         stream.batch.dispatch(&pass, &self.layout, Work::light(self.layout.pool));
         let count = count.read(backend).await?[0];
-        let mut ants = listed.read_range(backend, 0..count as usize).await?.into_owned();
-        ants.sort_unstable_by_key(|ant| ant.id);
-        Ok(ants)
+        let mut pool: Vec<Ant> = bytemuck::zeroed_vec(self.ants.len());
+        for &ListedAnt { id, cell, state } in listed.read_range(backend, 0..count as usize).await?.iter() {
+            pool[id as usize] = Ant { cell, state };
+        }
+        Ok(pool.into())
     }
 
     /// Returns the totals of every chunk.

@@ -54,11 +54,11 @@ impl AntColony {
         tasks.enumerate().for_each(|(task, (ants, output))| {
             let inputs = ForageInputs { params: *params, ground: *ground, any_abandoned };
             dispatch!(Level::new(), _ => {
-                for first in (0..ants.len()).step_by(LANES) {
-                    let end = ants.len().min(first + LANES);
-                    self.prefetch_pheromone(params, &ants[end..]);
-                    self.forage(&inputs, (task * ANTS_PER_TASK + first) as u32, &mut ants[first..end], output);
+                let first_ids = (task * ANTS_PER_TASK..).step_by(LANES);
+                for (group, first_id) in ants.chunks_mut(LANES).zip(first_ids) {
+                    self.forage(&inputs, first_id as u32, group, output);
                 }
+                self.read_stocks(&mut output.bids);
             });
         });
 

@@ -8,7 +8,7 @@ use super::chunks::{CHUNK_SIDE, column_offset, offset_of, row_offset};
 use super::colony::AntColony;
 use super::nests::ABANDONED;
 use crate::colony::{BEARINGS, Bid, Ground, STAY};
-use crate::math::{mul_hi, prefetch, random};
+use crate::math::{mul_hi, random};
 
 /// The ants that step together: one for each bit of a `u64` mask.
 pub(super) const LANES: usize = 64;
@@ -160,20 +160,13 @@ impl AntColony {
         lanes(|lane| prefix_sums.iter().map(|prefix_sum| u32::from(prefix_sum[lane] <= drawn[lane])).sum())
     }
 
-    /// Starts loading the pheromone that these ants will read. Ants are scattered, so on a large grid most of a step is
-    /// the wait for that.
+    /// Reads the stock of each bid that [`forage`](Self::forage) has made, and drops the bids for cells with no food.
     #[inline(always)]
-    pub(super) fn prefetch_pheromone(&self, params: &AntParams, ants: &[Ant]) {
-        let Some(group) = ants.first_chunk::<LANES>() else { return };
-        let offsets = lanes(|lane| offset_of(&params.board, group[lane].cell));
-        if mask(|lane| group[lane].is_awake()) == 0 {
-            return;
+    pub(super) fn read_stocks(&self, bids: &mut Vec<Bid>) {
+        for bid in bids.iter_mut() {
+            bid.stock = self.food[bid.thing as usize].into();
         }
-        // A cache line holds two rows, so these two cover three.
-        for offset in offsets {
-            prefetch(self.pheromone.host(), offset.saturating_sub(CHUNK_SIDE) as usize);
-            prefetch(self.pheromone.host(), (offset + CHUNK_SIDE) as usize);
-        }
+        bids.retain(|bid| bid.stock > 0);
     }
 
     /// Steps up to [`LANES`] ants, whose ids count from `first_id`.
@@ -231,15 +224,11 @@ impl AntColony {
             *ant = Ant { cell, state };
         }
 
-        // Searching ants bid for the food that they stand on.
+        // Searching ants bid for any food that they stand on. The stocks are read later, so that the loads overlap.
         let near_food = mask(|lane| self.food_rows.may_have_food(offsets[lane])) & awake & !homing;
-        let mut stocks = [0; LANES];
-        for lane in lanes_in(near_food) {
-            stocks[lane] = self.food[offsets[lane] as usize].into();
-        }
-        outputs.bids.extend(lanes_in(mask(|lane| stocks[lane] > 0)).map(|lane| {
+        outputs.bids.extend(lanes_in(near_food).map(|lane| {
             let id = first_id + lane as u32;
-            Bid { bidder: id, thing: offsets[lane], key: id, want: params.carry, stock: stocks[lane] }
+            Bid { bidder: id, thing: offsets[lane], key: id, want: params.carry, stock: 0 }
         }));
 
         // Homing ants lay pheromone if they have food, and deliver on arriving. In an abandoned nest they fall asleep.

@@ -1,12 +1,13 @@
 //! Reading ants, food and pheromone by chunks of 32x32 cells, for a program that follows only part of a colony.
 
 use std::borrow::Cow;
+use std::fmt;
 
 use super::ants::AntState;
 use crate::error::{Error, Result};
 use crate::gpu::{Backend, block_on};
 use crate::scene::Kind;
-use crate::systems::ants::{AntColony, AntParams};
+use crate::systems::ants::{Ant, AntColony, AntParams};
 use crate::world::{Grid, World};
 
 /// A chunk of a colony of ants whose food or pheromone may have changed.
@@ -20,6 +21,50 @@ pub struct ChangedChunk {
     pub food_rows: u32,
     /// Whether pheromone may have changed.
     pub pheromone: bool,
+}
+
+/// Some or all of the ants that are out, which [`World::ants_in_chunks`] returns.
+#[derive(Clone)]
+pub struct AntsById<'a>(Cow<'a, [Ant]>);
+
+impl AntsById<'_> {
+    /// Returns the ants that were read, in order of id.
+    pub fn iter(&self) -> impl Iterator<Item = AntState> {
+        self.0.iter().zip(0..).filter(|(ant, _)| ant.is_awake()).map(|(&ant, id)| AntState::new(id, ant))
+    }
+
+    /// Returns the cells, bearings and loads of the `N` ids from `first_id`, in a form that SIMD can take.
+    ///
+    /// A cell has its column in the low 16 bits, and its row in the high. An id that is not out, or was not read, has the
+    /// cell `u32::MAX` and zeros.
+    #[inline(always)]
+    pub fn lanes<const N: usize>(&self, first_id: u32) -> ([u32; N], [u8; N], [u8; N]) {
+        let rest = self.0.get(first_id as usize..).unwrap_or_default();
+        let padded;
+        let ants: &[Ant; N] = match rest.first_chunk() {
+            Some(ants) => ants,
+            None => {
+                padded = std::array::from_fn(|lane| rest.get(lane).copied().unwrap_or_default());
+                &padded
+            }
+        };
+        let mut cells = [0; N];
+        let mut bearings = [0; N];
+        let mut loads = [0; N];
+        for (lane, ant) in ants.iter().enumerate() {
+            let if_out = u32::from(ant.is_awake()).wrapping_neg();
+            cells[lane] = ant.cell | !if_out;
+            bearings[lane] = (ant.bearing() & if_out) as u8;
+            loads[lane] = (ant.load() & if_out) as u8;
+        }
+        (cells, bearings, loads)
+    }
+}
+
+impl fmt::Debug for AntsById<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "AntsById({} ants)", self.iter().count())
+    }
 }
 
 /// What one chunk of a colony of ants holds in all.
@@ -84,27 +129,15 @@ impl World {
             .collect())
     }
 
-    /// Calls `visit` on each ant that is out in any of `chunks`, in order of id. Only those ants leave a GPU.
-    pub fn visit_ants_in_chunks(&mut self, ants: &str, chunks: &[u32], visit: impl FnMut(AntState)) -> Result<()> {
-        block_on(self.visit_ants_in_chunks_async(ants, chunks, visit))
+    /// Returns at least the ants that are out in `chunks`. Only those leave a GPU; the CPU lends all that it has.
+    pub fn ants_in_chunks(&mut self, ants: &str, chunks: &[u32]) -> Result<AntsById<'_>> {
+        block_on(self.ants_in_chunks_async(ants, chunks))
     }
 
-    /// The async form of [`visit_ants_in_chunks`](Self::visit_ants_in_chunks).
-    pub async fn visit_ants_in_chunks_async(
-        &mut self,
-        ants: &str,
-        chunks: &[u32],
-        mut visit: impl FnMut(AntState),
-    ) -> Result<()> {
+    /// The async form of [`ants_in_chunks`](Self::ants_in_chunks).
+    pub async fn ants_in_chunks_async(&mut self, ants: &str, chunks: &[u32]) -> Result<AntsById<'_>> {
         let (colony, backend) = self.chunks_to_read(ants, chunks).await?;
-        colony
-            .ants_in_chunks(
-                backend,
-                chunks,
-                #[inline(always)]
-                |id, ant| visit(AntState::new(id, ant)),
-            )
-            .await
+        Ok(AntsById(colony.ants_in_chunks(backend, chunks).await?))
     }
 
     /// Returns the food in the 1,024 cells of each of `chunks`, row by row. Only those leave a GPU; the CPU lends them.

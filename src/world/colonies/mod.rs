@@ -9,7 +9,7 @@ mod trace;
 
 pub(super) use ants::NestChange;
 pub use ants::{AntState, NestState};
-pub use chunks::{ChangedChunk, ChunkTotals, PheromoneRule};
+pub use chunks::{AntsById, ChangedChunk, ChunkTotals, PheromoneRule};
 pub use depots::{CarrierState, DepotState};
 pub use mites::{MiteMode, MiteState, TankState};
 

@@ -8,7 +8,7 @@ use throng::{NestState, World};
 use throng_protocol::{CHUNK_CELLS, CHUNK_SIDE, Chunk, ColonyFacts, Delta, FoodChange, Nest, PheromoneRule};
 
 use super::frame::Frame;
-use super::moves::MoveTracker;
+use super::moves::{MoveTracker, set_bits};
 use super::watchers::Watchers;
 
 /// A chunk's delta carries a checksum once in so many ticks.
@@ -154,15 +154,11 @@ impl Encoder {
         for (food, changed) in world.food_in_chunks(&self.colony, &chunks)?.iter().zip(&changed) {
             let Some(known) = &mut self.followed[changed.chunk as usize] else { continue };
             let start = changes.cells.len();
-            let mut rows = changed.food_rows;
-            while rows != 0 {
-                let first = (rows.trailing_zeros() * CHUNK_SIDE) as usize;
-                for index in first..first + CHUNK_SIDE as usize {
-                    if std::mem::replace(&mut known[index], food[index]) != food[index] {
-                        changes.cells.push(FoodChange { index: index as u16, amount: food[index] });
-                    }
-                }
-                rows &= rows - 1;
+            for row in set_bits(changed.food_rows.into()) {
+                let cells = row * CHUNK_SIDE as usize..(row + 1) * CHUNK_SIDE as usize;
+                let differing = cells.clone().filter(|&index| known[index] != food[index]);
+                changes.cells.extend(differing.map(|index| FoodChange { index: index as u16, amount: food[index] }));
+                known[cells.clone()].copy_from_slice(&food[cells]);
             }
             changes.chunks.push((changed.chunk, start..changes.cells.len()));
         }
@@ -178,33 +174,22 @@ impl Encoder {
         let mut wanted = [&plan.snapshots[..], &plan.checked].concat();
         wanted.sort_unstable();
         wanted.dedup();
-        let mut whole = Vec::new();
-        // For each chunk, its index in `whole`.
-        let mut indices = vec![None; self.followed.len()];
-        for ((&chunk, food), index) in wanted.iter().zip(world.food_in_chunks(&self.colony, &wanted)?).zip(0u16..) {
+        let mut whole = BTreeMap::new();
+        for (&chunk, food) in wanted.iter().zip(world.food_in_chunks(&self.colony, &wanted)?) {
             let nests = self.nests.get(&chunk).cloned().unwrap_or_default();
             let mut read =
                 Box::new(Chunk { ants: Vec::new(), nests, pheromone: [0; CHUNK_CELLS], food: [0; CHUNK_CELLS] });
             read.food.copy_from_slice(&food);
-            whole.push(read);
-            indices[chunk as usize] = Some(index);
+            whole.insert(chunk, read);
         }
-        for (read, pheromone) in whole.iter_mut().zip(world.pheromone_in_chunks(&self.colony, &wanted)?) {
+        for (read, pheromone) in whole.values_mut().zip(world.pheromone_in_chunks(&self.colony, &wanted)?) {
             read.pheromone.copy_from_slice(&pheromone);
         }
-        let chunks = [&plan.continued[..], &plan.snapshots].concat();
-        self.moves.track(
-            world,
-            &self.colony,
-            &chunks,
-            #[inline(always)]
-            |chunk, ant| {
-                if let Some(index) = indices[chunk as usize] {
-                    whole[usize::from(index)].ants.push(ant);
-                }
-            },
-        )?;
-        Ok(wanted.into_iter().zip(whole).collect())
+        let followed = [&plan.continued[..], &plan.snapshots].concat();
+        for (chunk, ant) in self.moves.track(&world.ants_in_chunks(&self.colony, &followed)?, &wanted) {
+            whole.entry(chunk).and_modify(|read| read.ants.push(ant));
+        }
+        Ok(whole)
     }
 
     fn write_deltas(&self, plan: &Plan, food: &FoodChanges, whole: &BTreeMap<u32, Box<Chunk>>, frame: &mut Frame) {

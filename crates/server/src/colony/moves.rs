@@ -1,57 +1,84 @@
 //! Turning where the ants are on each tick into each chunk's moves and arrivals.
 //!
-//! This is a counting sort by chunk. Ants come in order of id, and so each chunk gets its own in that order.
+//! This is a counting sort by chunk. Ants come in order of id, and so each chunk gets its own in that order. They go
+//! through it in groups, a lane each and a stage at a time, so that comparing their places compiles to SIMD.
 
-use std::hint::select_unpredictable;
-use std::ops::Range;
+use std::hint::select_unpredictable as select;
 
-use throng::{AntState, World};
+use fearless_simd::{Level, dispatch};
+use throng::AntsById;
 use throng_protocol::{Ant, CHUNK_SIDE, ColonyFacts, Move, STEPS};
 
-/// The chunk of an ant that is asleep, or in no chunk that is followed.
-const NO_CHUNK: u32 = u32::MAX;
+use super::buckets::Buckets;
 
-/// What was last known of one ant.
-#[derive(Clone, Copy)]
-struct Place {
-    chunk: u32,
-    /// The column and row within the chunk.
-    cell: [u8; 2],
-    bearing: u8,
-    load: u8,
-}
+/// The ants that go through each stage together: one for each bit of a mask.
+const LANES: usize = 64;
+/// The cell of an ant that is asleep, or was not read.
+const NOWHERE: u32 = u32::MAX;
+/// The bits of a packed cell that give its place within its chunk.
+const WITHIN_CHUNK: u32 = (CHUNK_SIDE - 1) * 0x1_0001;
 
-const ABSENT: Place = Place { chunk: NO_CHUNK, cell: [0; 2], bearing: 0, load: 0 };
-
-/// A list for each chunk, all in one array.
-struct Buckets<T> {
-    items: Vec<T>,
-    /// For each chunk, where its next item goes. Once all are in, that is where the next chunk's list starts.
-    ends: Vec<u32>,
-}
-
-impl<T: Copy> Buckets<T> {
-    /// Empties the lists, and makes room in each for exactly its count.
-    fn reset(&mut self, counts: &[u32], filler: T) {
-        let mut total = 0;
-        self.ends.clear();
-        self.ends.extend(counts.iter().map(|count| {
-            total += count;
-            total - count
-        }));
-        self.items.resize(total as usize, filler);
+/// [`STEPS`] along x and along y, as tables that SIMD can read with a shift. Each entry is two bits: its step, plus one.
+const STEP_TABLES: [u32; 2] = {
+    let mut tables = [0; 2];
+    let mut bearing = 0;
+    while bearing < STEPS.len() {
+        tables[0] |= ((STEPS[bearing][0] + 1) as u32) << (2 * bearing);
+        tables[1] |= ((STEPS[bearing][1] + 1) as u32) << (2 * bearing);
+        bearing += 1;
     }
+    tables
+};
+
+/// Where the ants of one group are.
+#[derive(Clone)]
+struct Places {
+    /// The column in the low half, and the row in the high; or [`NOWHERE`].
+    cells: [u32; LANES],
+    bearings: [u8; LANES],
+    loads: [u8; LANES],
+}
+
+impl Places {
+    const ABSENT: Self = Self { cells: [NOWHERE; LANES], bearings: [0; LANES], loads: [0; LANES] };
 
     #[inline(always)]
-    fn push(&mut self, chunk: u32, item: T) {
-        let end = &mut self.ends[chunk as usize];
-        self.items[*end as usize] = item;
-        *end += 1;
+    fn are_all_absent(&self) -> bool {
+        self.cells.iter().fold(NOWHERE, |all, cell| all & cell) == NOWHERE
     }
 
-    fn of(&self, chunk: u32) -> &[T] {
-        let start = chunk.checked_sub(1).map_or(0, |before| self.ends[before as usize]);
-        &self.items[start as usize..self.ends[chunk as usize] as usize]
+    /// Returns each lane's chunk, on a grid of so many `columns` of them. An ant that is nowhere gets `no_chunk`.
+    #[inline(always)]
+    fn chunks(&self, columns: u32, no_chunk: u32) -> [u32; LANES] {
+        let mut chunks = [0; LANES];
+        for (chunk, &cell) in chunks.iter_mut().zip(&self.cells) {
+            let on_grid = ((cell >> 16) / CHUNK_SIDE).wrapping_mul(columns).wrapping_add((cell & 0xffff) / CHUNK_SIDE);
+            *chunk = select(cell == NOWHERE, no_chunk, on_grid);
+        }
+        chunks
+    }
+
+    /// Returns one lane's move from here to `now`, and whether a client will still have it in its chunk after that.
+    #[inline(always)]
+    fn move_to(&self, now: &Self, lane: usize) -> (Move, bool) {
+        let cell = self.cells[lane];
+        let step_along = |axis: usize| ((STEP_TABLES[axis] >> (2 * (now.bearings[lane] % 8))) & 3).wrapping_sub(1);
+        let ahead = cell.wrapping_add(step_along(0)).wrapping_add(step_along(1) << 16);
+        // A step out of the chunk removes the ant as `GONE` does, and has a shorter code.
+        let steps_out = (ahead ^ cell) & !WITHIN_CHUNK != 0;
+        let has_stepped = !steps_out & (now.cells[lane] == ahead);
+        let has_stayed = (now.cells[lane] == cell) & (now.bearings[lane] == self.bearings[lane]);
+        let is_kept = has_stepped | has_stayed;
+
+        let step = select(has_stepped | steps_out, Move::step(self.bearings[lane], now.bearings[lane]), Move::GONE);
+        let plain = select(has_stayed, Move::STAY, step);
+        let has_new_load = is_kept & (now.loads[lane] != self.loads[lane]);
+        (select(has_new_load, plain.with_load(now.loads[lane]), plain), is_kept)
+    }
+
+    fn ant(&self, first_id: u32, lane: usize) -> Ant {
+        let within = self.cells[lane] & WITHIN_CHUNK;
+        Ant::new(first_id + lane as u32, [within as u8, (within >> 16) as u8], self.bearings[lane], self.loads[lane])
     }
 }
 
@@ -59,9 +86,11 @@ impl<T: Copy> Buckets<T> {
 pub(super) struct MoveTracker {
     /// The columns of chunks.
     columns: u32,
-    /// Indexed by id.
-    places: Vec<Place>,
-    /// How many of `places` are in each chunk.
+    /// One past the last chunk. The ants that are nowhere are sorted there, which spares each a branch.
+    no_chunk: u32,
+    /// Where the ants were, in order of id.
+    groups: Vec<Places>,
+    /// How many ants were in each chunk, `no_chunk` included.
     populations: Vec<u32>,
     moves: Buckets<Move>,
     /// This tick's arrivals with their chunks, in order of id.
@@ -72,13 +101,18 @@ pub(super) struct MoveTracker {
 impl MoveTracker {
     pub fn new(facts: &ColonyFacts) -> Self {
         let [columns, rows] = facts.chunk_grid();
+        let no_chunk = columns * rows;
+        let groups = vec![Places::ABSENT; ((facts.nests * facts.ants_per_nest) as usize).div_ceil(LANES)];
+        let mut populations = vec![0; no_chunk as usize];
+        populations.push((groups.len() * LANES) as u32);
         Self {
             columns,
-            places: vec![ABSENT; (facts.nests * facts.ants_per_nest) as usize],
-            populations: vec![0; (columns * rows) as usize],
-            moves: Buckets { items: Vec::new(), ends: Vec::new() },
+            no_chunk,
+            groups,
+            populations,
+            moves: Buckets::new(),
             unsorted_arrivals: Vec::new(),
-            arrivals: Buckets { items: Vec::new(), ends: Vec::new() },
+            arrivals: Buckets::new(),
         }
     }
 
@@ -92,83 +126,72 @@ impl MoveTracker {
         self.arrivals.of(chunk)
     }
 
-    /// Finds how the ants in `chunks` have moved since the last call, and calls `visit` with each one and its chunk.
-    pub fn track(
-        &mut self,
-        world: &mut World,
-        colony: &str,
-        chunks: &[u32],
-        mut visit: impl FnMut(u32, Ant),
-    ) -> throng::Result<()> {
+    /// Finds how the ants have moved since the last call. Returns those that are now in the `listed` chunks, with their
+    /// chunks, in order of id.
+    pub fn track(&mut self, ants: &AntsById, listed: &[u32]) -> Vec<(u32, Ant)> {
         self.moves.reset(&self.populations, Move::STAY);
-        let mut next_id = 0;
-        world.visit_ants_in_chunks(
-            colony,
-            chunks,
-            #[inline(always)]
-            |state| {
-                if next_id != state.id as usize {
-                    self.remove_all(next_id..state.id as usize);
+        let mut is_listed = vec![false; self.populations.len()];
+        for &chunk in listed {
+            is_listed[chunk as usize] = true;
+        }
+        let mut listed_ants = Vec::new();
+        dispatch!(Level::new(), _ => {
+            for index in 0..self.groups.len() {
+                let first_id = (index * LANES) as u32;
+                let (cells, bearings, loads) = ants.lanes(first_id);
+                let now = Places { cells, bearings, loads };
+                if now.are_all_absent() && self.groups[index].are_all_absent() {
+                    continue;
                 }
-                next_id = state.id as usize + 1;
-                let (chunk, ant) = self.track_one(state);
-                visit(chunk, ant);
-            },
-        )?;
-        self.remove_all(next_id..self.places.len());
-        self.sort_arrivals();
-        Ok(())
-    }
-
-    /// Notes that none of these ants is in a chunk that is followed.
-    fn remove_all(&mut self, ids: Range<usize>) {
-        for place in self.places[ids].iter_mut().filter(|place| place.chunk != NO_CHUNK) {
-            self.moves.push(place.chunk, Move::GONE);
-            self.populations[place.chunk as usize] -= 1;
-            *place = ABSENT;
-        }
-    }
-
-    #[inline(always)]
-    fn track_one(&mut self, state: AntState) -> (u32, Ant) {
-        let [x, y] = state.cell;
-        let chunk = y / CHUNK_SIDE * self.columns + x / CHUNK_SIDE;
-        let cell = [(x % CHUNK_SIDE) as u8, (y % CHUNK_SIDE) as u8];
-        let now = Place { chunk, cell, bearing: state.bearing as u8, load: state.load as u8 };
-        let ant = Ant::new(state.id, cell, now.bearing, now.load);
-        let before = std::mem::replace(&mut self.places[state.id as usize], now);
-
-        let [right, down] = STEPS[usize::from(now.bearing) % STEPS.len()];
-        let ahead = [before.cell[0].wrapping_add_signed(right), before.cell[1].wrapping_add_signed(down)];
-        let step = Move::step(before.bearing, now.bearing);
-        let with_any_load =
-            |plain: Move| select_unpredictable(now.load == before.load, plain, plain.with_load(now.load));
-        let is_in_same_chunk = chunk == before.chunk;
-        if is_in_same_chunk & (cell == ahead) {
-            self.moves.push(chunk, with_any_load(step));
-        } else if is_in_same_chunk && cell == before.cell && now.bearing == before.bearing {
-            self.moves.push(chunk, with_any_load(Move::STAY));
-        } else {
-            if before.chunk != NO_CHUNK {
-                // A step out of the chunk removes the ant as well, and has a shorter code.
-                let steps_out = u32::from(ahead[0] | ahead[1]) >= CHUNK_SIDE;
-                self.moves.push(before.chunk, if steps_out { step } else { Move::GONE });
-                self.populations[before.chunk as usize] -= 1;
+                let chunks = now.chunks(self.columns, self.no_chunk);
+                for (lane, &chunk) in chunks.iter().enumerate() {
+                    if is_listed[chunk as usize] {
+                        listed_ants.push((chunk, now.ant(first_id, lane)));
+                    }
+                }
+                self.move_group(index, now, &chunks);
             }
-            self.unsorted_arrivals.push((chunk, ant));
+        });
+        self.sort_arrivals();
+        listed_ants
+    }
+
+    /// Moves one group of ants to their places `now`, which are in `chunks`.
+    #[inline(always)]
+    fn move_group(&mut self, index: usize, now: Places, chunks: &[u32; LANES]) {
+        let before = &mut self.groups[index];
+        let old_chunks = before.chunks(self.columns, self.no_chunk);
+        let mut moves = [Move::STAY; LANES];
+        let mut are_kept = [false; LANES];
+        for lane in 0..LANES {
+            (moves[lane], are_kept[lane]) = before.move_to(&now, lane);
         }
-        (chunk, ant)
+        self.moves.extend(old_chunks.iter().copied().zip(moves.iter().copied()));
+
+        let displaced = (0..LANES).fold(0, |mask, lane| mask | (u64::from(!are_kept[lane]) << lane));
+        for lane in set_bits(displaced) {
+            self.populations[old_chunks[lane] as usize] -= 1;
+            self.unsorted_arrivals.push((chunks[lane], now.ant((index * LANES) as u32, lane)));
+        }
+        *before = now;
     }
 
     fn sort_arrivals(&mut self) {
         let mut counts = vec![0; self.populations.len()];
         for &(chunk, _) in &self.unsorted_arrivals {
             counts[chunk as usize] += 1;
-            self.populations[chunk as usize] += 1;
+        }
+        for (population, count) in self.populations.iter_mut().zip(&counts) {
+            *population += count;
         }
         self.arrivals.reset(&counts, Ant::default());
-        for (chunk, ant) in self.unsorted_arrivals.drain(..) {
-            self.arrivals.push(chunk, ant);
-        }
+        self.arrivals.extend(self.unsorted_arrivals.drain(..));
     }
+}
+
+/// Returns the indices of the bits that are set in `mask`, lowest first.
+#[inline(always)]
+pub(super) fn set_bits(mask: u64) -> impl Iterator<Item = usize> {
+    let masks = std::iter::successors(Some(mask), |mask| Some(mask & mask.wrapping_sub(1)));
+    masks.take_while(|&mask| mask != 0).map(|mask| mask.trailing_zeros() as usize)
 }
