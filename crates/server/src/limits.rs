@@ -13,14 +13,18 @@ pub const DROPS: Quota = per_second(5, 10);
 pub const STROKES: Quota = per_second(30, 30);
 /// Requests from one connection for a nest or a new name.
 pub const JOINS: Quota = per_second(1, 3);
-/// Nests that are founded from one address.
-pub const FOUNDINGS: Quota = Quota::per_minute(NonZeroU32::new(6).unwrap()).allow_burst(NonZeroU32::new(32).unwrap());
+/// Bytes from one connection. More close it.
+pub const BYTES: Quota = per_second(1 << 16, 1 << 18);
 
 /// Requests that wait for the world's thread, from all connections together.
 pub const QUEUED_REQUESTS: usize = 4096;
 /// Commands of one connection that have had no reply yet.
 pub const UNANSWERED_COMMANDS: usize = 32;
+/// Strokes in one turn, from all visitors together. Every page has to apply them all.
+pub const STROKES_PER_TURN: u32 = 32;
 
+/// How long a connection that is no WebSocket may last, with all of its downloads.
+pub const HTTP_TIMEOUT: Duration = Duration::from_secs(300);
 /// How long a client may take to send the headers of a request.
 pub const HEADER_TIMEOUT: Duration = Duration::from_secs(10);
 /// How long a client may take nothing in before it is dropped.

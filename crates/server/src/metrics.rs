@@ -25,6 +25,7 @@ pub struct Metrics {
     pub commands: Counter,
     pub refusals: Counter,
     pub sent_bytes: Counter,
+    pub snapshots: Counter,
     pub resyncs: Counter,
     pub slips: Counter,
     pub closes: Family<Label, Counter>,
@@ -57,7 +58,8 @@ impl Metrics {
         let mut counter = |name, help| add(&mut registry, name, help, Counter::default());
         let commands = counter("throng_commands", "Commands made durable");
         let refusals = counter("throng_refusals", "Commands refused");
-        let sent_bytes = counter("throng_sent_bytes", "Bytes of WebSocket messages sent");
+        let sent_bytes = counter("throng_sent_bytes", "Bytes sent on WebSockets");
+        let snapshots = counter("throng_snapshots", "Snapshots of chunks made");
         let resyncs = counter("throng_resyncs", "Times that a client fell behind, or asked for a checkpoint");
         let slips = counter("throng_slips", "Times that the world fell a second behind, and gave that time up");
 
@@ -77,6 +79,7 @@ impl Metrics {
             commands,
             refusals,
             sent_bytes,
+            snapshots,
             resyncs,
             slips,
             turn_seconds,

@@ -47,7 +47,7 @@ pub struct Options {
     #[arg(long, value_name = "N", default_value_t = 12_000, value_parser = value_parser!(u32).range(1..=1_000_000))]
     pub(crate) max_connections: u32,
 
-    /// The most connections from one address, other than loopback
+    /// The most connections, and the most nests, of one address other than loopback
     #[arg(long, value_name = "N", default_value_t = 64, value_parser = value_parser!(u32).range(1..))]
     pub(crate) max_per_address: u32,
 

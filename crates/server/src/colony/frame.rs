@@ -21,6 +21,11 @@ pub struct Frame {
 }
 
 impl Frame {
+    /// Returns how many snapshots were made for this tick.
+    pub fn snapshot_count(&self) -> usize {
+        self.snapshots.len()
+    }
+
     /// Returns what to send of a chunk to a client that has its last tick, if the frame has that.
     pub(super) fn change_of(&self, chunk: u32) -> Option<ChunkPart<'_>> {
         let Range { start, end } = self.spans[chunk as usize].clone()?;

@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use axum::body::Bytes;
-use axum::extract::ws::Utf8Bytes;
-use throng::{NestState, Shape, World};
+use throng::{ChunkTotals, Grid, NestState, Shape, World};
 use throng_protocol::{ColonyFacts, ServerMessage};
 use tokio::sync::broadcast;
 
@@ -45,7 +44,7 @@ pub(super) struct News {
     pub frame: Frame,
     /// The latest overview and ranking.
     pub overview: Dated<Bytes>,
-    pub ranking: Dated<Utf8Bytes>,
+    pub ranking: Dated<Bytes>,
     /// Once a second, the score of each player who has a nest.
     pub scores: Option<HashMap<PlayerKey, ServerMessage>>,
 }
@@ -57,8 +56,10 @@ pub(crate) struct ColonyGame {
     facts: ColonyFacts,
     players: Players,
     encoder: Encoder,
+    /// The cell of each nest that the encoder has, and whether it is abandoned.
+    nest_layout: Vec<([u32; 2], bool)>,
     overview: Option<Dated<Bytes>>,
-    ranking: Option<Dated<Utf8Bytes>>,
+    ranking: Option<Dated<Bytes>>,
     news: broadcast::Sender<Arc<News>>,
     metrics: Arc<Metrics>,
 }
@@ -72,7 +73,7 @@ impl ColonyGame {
         news: broadcast::Sender<Arc<News>>,
         metrics: Arc<Metrics>,
     ) -> Self {
-        Self { colony, facts, players, encoder, overview: None, ranking: None, news, metrics }
+        Self { colony, facts, players, encoder, nest_layout: Vec::new(), overview: None, ranking: None, news, metrics }
     }
 
     fn drop_food(&self, world: &mut World, player: &PlayerKey, id: u32, cell: [u32; 2]) -> Result<ServerMessage> {
@@ -89,12 +90,19 @@ impl ColonyGame {
         dated.clone().filter(|dated| tick < dated.tick + seconds * u64::from(self.facts.tick_rate))
     }
 
-    /// Returns the overview, which is made again if it is due. The metrics of food are renewed with it.
+    /// Returns the overview, which is made again if it is due.
     fn overview(&mut self, world: &mut World, nests: &[NestState]) -> Result<Dated<Bytes>> {
         if let Some(overview) = self.if_fresh(&self.overview, world.tick(), OVERVIEW_SECONDS) {
             return Ok(overview);
         }
         let totals = world.chunk_totals(&self.colony)?;
+        self.count_for_metrics(&totals, nests);
+        let message = overview_of(&totals, nests).to_message().into();
+        Ok(self.overview.insert(Dated { tick: world.tick(), message }).clone())
+    }
+
+    /// Renews the metrics that are too costly to count on every tick.
+    fn count_for_metrics(&self, totals: &Grid<ChunkTotals>, nests: &[NestState]) {
         let on_ground: u64 = totals.cells().iter().map(|chunk| u64::from(chunk.food)).sum();
         let carried = totals.cells().iter().map(|chunk| u64::from(chunk.carried)).sum();
         let delivered = nests.iter().map(|nest| nest.delivered).sum();
@@ -102,12 +110,10 @@ impl ColonyGame {
             self.metrics.food.get_or_create(&[("place", place)]).set(food as i64);
         }
         self.metrics.watched_chunks.set(self.encoder.followed_chunks() as i64);
-        let message = overview_of(&totals, nests).to_message().into();
-        Ok(self.overview.insert(Dated { tick: world.tick(), message }).clone())
     }
 
     /// Returns the ranking, which is made again if it is due.
-    fn ranking(&mut self, tick: u64, nests: &[NestState]) -> Dated<Utf8Bytes> {
+    fn ranking(&mut self, tick: u64, nests: &[NestState]) -> Dated<Bytes> {
         if let Some(ranking) = self.if_fresh(&self.ranking, tick, RANKING_SECONDS) {
             return ranking;
         }
@@ -151,9 +157,15 @@ impl Game for ColonyGame {
         self.metrics.players.set(self.players.connected() as i64);
         self.metrics.nests.set(nests.iter().filter(|nest| !nest.abandoned).count() as i64);
 
-        self.encoder.set_nests(nests.iter().map(|nest| (nest, self.players.name_at(nest.slot))));
+        let layout: Vec<_> = nests.iter().map(|nest| (nest.cell, nest.abandoned)).collect();
+        if layout != self.nest_layout || !batch.players.is_empty() {
+            self.nest_layout = layout;
+            self.encoder.set_nests(nests.iter().map(|nest| (nest, self.players.name_at(nest.slot))));
+        }
+        let frame = self.encoder.encode(world, due)?;
+        self.metrics.snapshots.inc_by(frame.snapshot_count() as u64);
         let news = News {
-            frame: self.encoder.encode(world, due)?,
+            frame,
             overview: self.overview(world, &nests)?,
             ranking: self.ranking(tick, &nests),
             scores: tick.is_multiple_of(self.facts.tick_rate.into()).then(|| self.scores(&nests)),

@@ -1,9 +1,11 @@
 //! The colony game: each player has a nest of ants, and each client is sent the chunks in its view.
 //!
 //! Once a tick, the [`Encoder`] turns every watched chunk into a delta, in one [`Frame`] that all connections share.
-//! Each connection's [`Subscription`] then copies its own chunks out of that.
+//! For each client, the fan-out then has its [`Subscription`] copy its own chunks out of that.
 
+mod buckets;
 mod encoder;
+mod fan_out;
 mod frame;
 mod game;
 mod moves;
@@ -12,6 +14,7 @@ mod players;
 mod session;
 mod sites;
 mod subscription;
+mod viewer;
 mod watchers;
 
 use std::sync::Arc;
@@ -33,8 +36,8 @@ use crate::options::{Action, Options};
 use crate::scene::SharedScene;
 use crate::store::{Player, PlayerKey};
 
-/// The ticks that wait for a connection which is busy. One that misses any is sent snapshots again.
-const QUEUED_TICKS: usize = 16;
+/// The seconds of ticks that wait for a fan-out which is busy. If it misses any, its clients get snapshots again.
+const QUEUED_SECONDS: usize = 2;
 
 /// Returns what clients are told of the colony of ants called `name`.
 pub fn facts_of(world: &World, name: &str, max_view_chunks: u32, allows_food: bool) -> Result<ColonyFacts> {
@@ -76,10 +79,14 @@ pub(crate) fn start(
     let name = scene.world.ant_names().pop().context("the scene has no ants")?;
     let facts = facts_of(&scene.world, &name, options.max_view_chunks, scene.actions.contains(&Action::Food))?;
     let watchers = Arc::new(Watchers::new(facts.chunk_grid()));
-    let news = broadcast::Sender::new(QUEUED_TICKS);
-    let hub = Hub { facts: facts.clone(), watchers: watchers.clone(), news: news.downgrade(), requests };
+    let news = broadcast::Sender::new(QUEUED_SECONDS * facts.tick_rate as usize);
+    let hub = Hub {
+        facts: facts.clone(),
+        watchers: watchers.clone(),
+        fan_out: fan_out::FanOut::start(&news, &metrics),
+        requests,
+    };
     let encoder = Encoder::new(&name, &facts, watchers);
-    let grace_ticks = u64::from(options.grace) * u64::from(facts.tick_rate);
-    let players = players::Players::new(name.clone(), &facts, grace_ticks, players, scene.world.tick())?;
+    let players = players::Players::new(name.clone(), &facts, options, players, scene.world.tick())?;
     Ok((ColonyGame::new(name, facts, players, encoder, news, metrics), hub))
 }

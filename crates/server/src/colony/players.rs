@@ -5,13 +5,14 @@ use std::net::IpAddr;
 use std::sync::Weak;
 
 use anyhow::{Result, anyhow};
-use governor::{DefaultDirectRateLimiter, DefaultKeyedRateLimiter, RateLimiter};
+use governor::{DefaultDirectRateLimiter, RateLimiter};
 use throng::glam::{DVec2, UVec2};
 use throng::{Command, NestState, World};
 use throng_protocol::{ColonyFacts, Leader, ServerMessage, clean_name};
 
 use super::sites::Sites;
-use crate::limits::{DROPS, FOUNDINGS};
+use crate::limits::DROPS;
+use crate::options::Options;
 use crate::store::{Batch, Player, PlayerKey};
 
 /// The most players without a nest who are remembered. Beyond that, the one who left first is forgotten.
@@ -22,7 +23,7 @@ const TOKEN_BYTES: usize = 16;
 pub(crate) struct Joining {
     pub name: String,
     pub token: Option<String>,
-    /// The address that the limit on founding counts by, if there is one.
+    /// The address that the limit on nests counts by, if there is one.
     pub client: Option<IpAddr>,
     /// Lives for as long as the connection does.
     pub connection: Weak<()>,
@@ -34,12 +35,14 @@ struct Owner {
     connections: Vec<Weak<()>>,
     /// The last tick on which the player was connected.
     seen_tick: u64,
+    /// The address that the nest counts against: the first that the player has joined from since the server started.
+    client: Option<IpAddr>,
     drop_rate: DefaultDirectRateLimiter,
 }
 
 impl Owner {
     fn new(key: PlayerKey, seen_tick: u64) -> Self {
-        Self { key, connections: Vec::new(), seen_tick, drop_rate: RateLimiter::direct(DROPS) }
+        Self { key, connections: Vec::new(), seen_tick, client: None, drop_rate: RateLimiter::direct(DROPS) }
     }
 }
 
@@ -55,7 +58,10 @@ pub(super) struct Players {
     all: HashMap<PlayerKey, Player>,
     /// The players who have nests, by slot.
     owners: BTreeMap<u32, Owner>,
-    founding_rate: DefaultKeyedRateLimiter<IpAddr>,
+    max_per_address: usize,
+    tick_rate: u64,
+    /// No nest is founded before this tick, since the last attempt found no slot.
+    next_founding_tick: u64,
 }
 
 /// Returns the nest in `slot`, from a list in order of slot.
@@ -80,7 +86,7 @@ impl Players {
     pub fn new(
         colony: String,
         facts: &ColonyFacts,
-        grace_ticks: u64,
+        options: &Options,
         stored: Vec<(PlayerKey, Player)>,
         tick: u64,
     ) -> Result<Self> {
@@ -90,10 +96,12 @@ impl Players {
             cells: facts.cells.into(),
             capacity: facts.nests as usize,
             sites: Sites::new(facts.cells, facts.nests)?,
-            grace_ticks,
+            grace_ticks: u64::from(options.grace) * u64::from(facts.tick_rate),
             all: stored.into_iter().collect(),
             owners,
-            founding_rate: RateLimiter::keyed(FOUNDINGS),
+            max_per_address: options.max_per_address as usize,
+            tick_rate: facts.tick_rate.into(),
+            next_founding_tick: 0,
         })
     }
 
@@ -143,10 +151,12 @@ impl Players {
         let slot = match player.slot {
             Some(slot) => slot,
             None => {
+                if joining.client.is_some_and(|client| self.nests_of(client) >= self.max_per_address) {
+                    return Ok(ServerMessage::NoNest { reason: "Your address has too many nests.".into() });
+                }
                 let old_site = self.all.get(&key).map(|player| player.cell);
-                let nest = match self.find_nest(world, old_site, joining.client)? {
-                    Ok(nest) => nest,
-                    Err(reason) => return Ok(ServerMessage::NoNest { reason: reason.into() }),
+                let Some(nest) = self.find_nest(world, old_site)? else {
+                    return Ok(ServerMessage::NoNest { reason: "Every nest is taken.".into() });
                 };
                 player.slot = Some(nest.slot);
                 player.cell = nest.cell;
@@ -157,6 +167,7 @@ impl Players {
             }
         };
         let owner = self.owners.entry(slot).or_insert_with(|| Owner::new(key, world.tick()));
+        owner.client = owner.client.or(joining.client);
         if !owner.connections.iter().any(|known| known.ptr_eq(&joining.connection)) {
             owner.connections.push(joining.connection);
         }
@@ -172,35 +183,25 @@ impl Players {
         Ok(reply)
     }
 
-    /// Founds a nest, or else picks a wild one: an inhabited nest that has no player. The inner error is a refusal.
-    fn find_nest(
-        &mut self,
-        world: &mut World,
-        old_site: Option<[u32; 2]>,
-        client: Option<IpAddr>,
-    ) -> Result<Result<NestState, &'static str>> {
+    fn nests_of(&self, client: IpAddr) -> usize {
+        self.owners.values().filter(|owner| owner.client == Some(client)).count()
+    }
+
+    /// Founds a nest, or else picks a wild one: an inhabited nest that has no player.
+    fn find_nest(&mut self, world: &mut World, old_site: Option<[u32; 2]>) -> Result<Option<NestState>> {
         let nests = world.nests(&self.colony)?;
         let inhabited = || nests.iter().filter(|nest| !nest.abandoned);
+        let may_have_slot = inhabited().count() < self.capacity && world.tick() >= self.next_founding_tick;
+        if may_have_slot && let Some(site) = self.sites.free_site(&nests, old_site) {
+            if let Some(slot) = world.found_nest(&self.colony, self.point_of(world, site))? {
+                return Ok(nest_in(&world.nests(&self.colony)?, slot).copied());
+            }
+            // The ants of every abandoned nest are still on their way home. Each attempt is a command in the log.
+            self.next_founding_tick = world.tick() + self.tick_rate;
+        }
         // A nest is abandoned by its place, so one that shares its cell cannot be a player's.
         let is_alone = |nest: &NestState| inhabited().filter(|other| other.cell == nest.cell).count() == 1;
-        let wild = inhabited().find(|nest| !self.owners.contains_key(&nest.slot) && is_alone(nest)).copied();
-        let site = self.sites.free_site(&nests, old_site).filter(|_| inhabited().count() < self.capacity);
-        const FULL: &str = "Every nest is taken.";
-        if wild.is_none() && site.is_none() {
-            return Ok(Err(FULL));
-        }
-
-        self.founding_rate.retain_recent();
-        if client.is_some_and(|client| self.founding_rate.check_key(&client).is_err()) {
-            return Ok(Err("Too many nests have been founded from your address."));
-        }
-        // This finds no slot while the ants of every abandoned nest are still on their way home.
-        if let Some(site) = site
-            && let Some(slot) = world.found_nest(&self.colony, self.point_of(world, site))?
-        {
-            return Ok(nest_in(&world.nests(&self.colony)?, slot).copied().ok_or(FULL));
-        }
-        Ok(wild.ok_or(FULL))
+        Ok(inhabited().find(|nest| !self.owners.contains_key(&nest.slot) && is_alone(nest)).copied())
     }
 
     /// Abandons the nests of players who have been away for longer than the period of grace.

@@ -1,55 +1,50 @@
-//! One connection to the colony game.
+//! One connection to the colony game: what its client asks, and the replies. Its updates come from the fan-out.
 
 use std::convert::Infallible;
 use std::net::IpAddr;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
-use axum::extract::ws::Message;
 use governor::{DefaultDirectRateLimiter, RateLimiter};
-use throng_protocol::{ClientMessage, ColonyFacts, ServerMessage, Viewport, WINDOW_SECONDS};
-use tokio::sync::broadcast::error::RecvError;
-use tokio::sync::{broadcast, mpsc};
+use throng_protocol::{ClientMessage, ColonyFacts, ServerMessage};
+use tokio::sync::{mpsc, oneshot};
 
-use super::game::{News, Request};
+use super::fan_out::{FanOut, SharedViewer};
+use super::game::Request;
 use super::players::Joining;
 use super::subscription::Subscription;
+use super::viewer::Viewer;
 use super::watchers::Watchers;
-use crate::limits::{JOINS, STALL_TIMEOUT};
-use crate::net::{Ending, Link, Outbox};
+use crate::limits::JOINS;
+use crate::net::{Ending, Link, Outbox, Wire};
 use crate::store::PlayerKey;
-
-/// How often a client that is watching chunks gets an overview, for its minimap.
-const MINIMAP_SECONDS: u64 = 60;
 
 /// What every connection to the colony game shares.
 pub(crate) struct Hub {
     pub(super) facts: ColonyFacts,
     pub(super) watchers: Arc<Watchers>,
-    /// Weak, so that the channel closes when the world's thread ends.
-    pub(super) news: broadcast::WeakSender<Arc<News>>,
+    pub(super) fan_out: FanOut,
     pub(super) requests: mpsc::Sender<Request>,
 }
 
 impl Hub {
-    /// Serves one connection until it ends. `client` is the address that limits count by.
-    pub async fn serve(&self, link: &mut Link, client: Option<IpAddr>) -> Ending {
-        let Some(news) = self.news.upgrade().map(|sender| sender.subscribe()) else { return Ending::ShuttingDown };
+    /// Serves one connection until it ends. `wire` is the link's own, and `client` the address that limits count by.
+    pub async fn serve(&self, link: &mut Link, wire: Arc<Wire>, client: Option<IpAddr>) -> Ending {
+        let (ending_sender, ending) = oneshot::channel();
+        let subscription = Subscription::new(&self.facts, self.watchers.clone());
         let mut session = Session {
-            facts: &self.facts,
+            hub: self,
             link,
             outbox: Outbox::new(self.requests.clone()),
-            subscription: Subscription::new(&self.facts, self.watchers.clone()),
-            wanted_viewport: None,
-            skipped_ticks: 0,
-            overview_tick: None,
-            ranking_tick: None,
+            viewer: Arc::new(Mutex::new(Some(Viewer::new(&self.facts, wire, subscription, ending_sender)))),
             client,
             presence: Arc::new(()),
             join_rate: RateLimiter::direct(JOINS),
             is_joining: false,
             player: None,
         };
-        let Err(ending) = session.run(news).await;
+        let Err(ending) = session.run(ending).await;
+        // No update may follow the close frame.
+        session.viewer.lock().expect("no holder panics").take();
         session.outbox.finish(session.link, ending).await
     }
 }
@@ -58,21 +53,13 @@ impl Hub {
 struct Identity {
     token: String,
     key: PlayerKey,
-    last_score: Option<ServerMessage>,
 }
 
 struct Session<'a> {
-    facts: &'a ColonyFacts,
+    hub: &'a Hub,
     link: &'a mut Link,
     outbox: Outbox<Request>,
-    subscription: Subscription,
-    /// The latest viewport that has been asked for since the last tick. So it changes at most once a tick.
-    wanted_viewport: Option<Viewport>,
-    /// The ticks in a row that were not sent, because the client is behind.
-    skipped_ticks: u64,
-    /// The ticks of the last overview and ranking that were sent.
-    overview_tick: Option<u64>,
-    ranking_tick: Option<u64>,
+    viewer: SharedViewer,
     client: Option<IpAddr>,
     /// The world's thread holds this weakly, and so sees when the connection has gone.
     presence: Arc<()>,
@@ -83,79 +70,45 @@ struct Session<'a> {
 }
 
 impl Session<'_> {
-    async fn run(&mut self, mut news: broadcast::Receiver<Arc<News>>) -> Result<Infallible, Ending> {
-        self.link.send(&ServerMessage::Colony(self.facts.clone())).await?;
+    /// Runs until the client or the fan-out ends the connection. The fan-out does that through `ending`.
+    async fn run(&mut self, mut ending: oneshot::Receiver<Ending>) -> Result<Infallible, Ending> {
+        self.link.send(&ServerMessage::Colony(self.hub.facts.clone())).await?;
+        self.hub.fan_out.add(self.viewer.clone()).await?;
         loop {
-            // News comes first, so that none from before a reply is handled after it.
             tokio::select! {
-                biased;
-                news = news.recv() => match news {
-                    Ok(news) => self.pass_on(&news).await?,
-                    // The subscription will see the gap, and send snapshots.
-                    Err(RecvError::Lagged(_)) => {}
-                    Err(RecvError::Closed) => return Err(Ending::ShuttingDown),
-                },
+                ending = &mut ending => return Err(ending.unwrap_or(Ending::ShuttingDown)),
                 Some(reply) = self.outbox.replies.recv() => self.reply(reply).await?,
                 message = self.link.receive() => self.handle(message?).await?,
             }
         }
     }
 
-    fn ticks_in(&self, seconds: u64) -> u64 {
-        seconds * u64::from(self.facts.tick_rate)
-    }
-
-    /// Sends the client its part of a tick, in one write, unless it is too far behind.
-    async fn pass_on(&mut self, news: &News) -> Result<(), Ending> {
-        if self.link.updates_in_flight() >= self.ticks_in(WINDOW_SECONDS.into()) {
-            self.skipped_ticks += 1;
-            let has_stalled = self.skipped_ticks > self.ticks_in(STALL_TIMEOUT.as_secs());
-            return if has_stalled { Err(Ending::TooSlow) } else { Ok(()) };
+    fn change_viewer(&self, change: impl FnOnce(&mut Viewer)) {
+        if let Some(viewer) = &mut *self.viewer.lock().expect("no holder panics") {
+            change(viewer);
         }
-        self.skipped_ticks = 0;
-        if let Some(viewport) = self.wanted_viewport.take() {
-            self.subscription.set_viewport(viewport);
-        }
-
-        let overview_gap = if self.subscription.is_empty() { 1 } else { self.ticks_in(MINIMAP_SECONDS) };
-        if self.overview_tick.is_none_or(|sent| news.overview.tick >= sent + overview_gap) {
-            self.overview_tick = Some(news.overview.tick);
-            self.link.queue(Message::Binary(news.overview.message.clone())).await?;
-        }
-        if self.ranking_tick.replace(news.ranking.tick) != Some(news.ranking.tick) {
-            self.link.queue(Message::Text(news.ranking.message.clone())).await?;
-        }
-        if let Some(message) = self.change_of_score(news) {
-            self.link.queue(message.to_text().into()).await?;
-        }
-        if self.subscription.has_gap_before(&news.frame) {
-            self.link.metrics.resyncs.inc();
-        }
-        self.link.send_update(self.subscription.update(&news.frame).into()).await
-    }
-
-    /// Returns what the client should be told of its own player, if anything has changed.
-    fn change_of_score(&mut self, news: &News) -> Option<ServerMessage> {
-        let player = self.player.as_mut()?;
-        let score = news.scores.as_ref()?.get(&player.key).cloned();
-        let score = score.unwrap_or_else(|| ServerMessage::NoNest { reason: "Your nest has been abandoned.".into() });
-        let is_new = player.last_score.replace(score.clone()).as_ref() != Some(&score);
-        is_new.then_some(score)
     }
 
     async fn reply(&mut self, reply: ServerMessage) -> Result<(), Ending> {
+        self.link.send(&reply).await?;
         if let ServerMessage::Joined { .. } | ServerMessage::NoNest { .. } = reply {
             self.is_joining = false;
         }
-        if let ServerMessage::Joined { token, .. } = &reply {
-            self.player = Some(Identity { token: token.clone(), key: PlayerKey::of_token(token), last_score: None });
+        if let ServerMessage::Joined { token, .. } = reply {
+            let key = PlayerKey::of_token(&token);
+            self.player = Some(Identity { token, key });
+            self.change_viewer(|viewer| {
+                viewer.player = Some(key);
+                viewer.last_score = None;
+            });
         }
-        self.link.send(&reply).await
+        Ok(())
     }
 
     async fn handle(&mut self, message: ClientMessage) -> Result<(), Ending> {
         match message {
-            ClientMessage::View { viewport } => self.wanted_viewport = Some(viewport),
+            ClientMessage::Receipt { updates } => self.change_viewer(|viewer| viewer.window.take_receipt(updates)),
+            ClientMessage::View { viewport } => self.change_viewer(|viewer| viewer.wanted_viewport = Some(viewport)),
             ClientMessage::Join { name, token } => {
                 if let Err(reason) = self.ask_to_join(name, token) {
                     self.link.send(&ServerMessage::TryLater { reason: reason.into() }).await?;
@@ -185,11 +138,11 @@ impl Session<'_> {
     }
 
     fn ask_to_drop_food(&self, id: u32, cell: [u32; 2]) -> Result<(), &'static str> {
-        if !self.facts.allows_food {
+        if !self.hub.facts.allows_food {
             return Err("This world does not allow food to be dropped.");
         }
         let player = self.player.as_ref().ok_or("Only a player with a nest may drop food.")?.key;
-        if cell[0] >= self.facts.cells[0] || cell[1] >= self.facts.cells[1] {
+        if cell[0] >= self.hub.facts.cells[0] || cell[1] >= self.hub.facts.cells[1] {
             return Err("That is outside the world.");
         }
         self.outbox.ask(|reply| Request::Food { player, id, cell, reply })

@@ -1,15 +1,16 @@
 //! A world in lockstep, on the world's thread.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use axum::extract::ws::Utf8Bytes;
-use throng::{Checkpoint, Command, ErrorKind, Take, Value, World};
+use throng::{Command, ErrorKind, Take, Value, World};
 use throng_protocol::{ServerMessage, Turn};
-use tokio::sync::{OnceCell, broadcast, oneshot};
+use tokio::sync::{broadcast, oneshot};
 
 use super::tools::{Stroke, Tools};
+use crate::limits::STROKES_PER_TURN;
 use crate::metrics::Metrics;
 use crate::simulation::Game;
 use crate::store::{Batch, Reply};
@@ -26,20 +27,8 @@ pub enum Request {
 /// A checkpoint from the start of a turn, which is compressed once, and not by the world's thread.
 pub struct SharedCheckpoint {
     pub tick: u64,
-    checkpoint: std::sync::Mutex<Option<Checkpoint>>,
-    bytes: OnceCell<Vec<u8>>,
-}
-
-impl SharedCheckpoint {
-    /// Returns the bytes of the checkpoint's file. The future must not be dropped before it ends.
-    pub async fn bytes(&self) -> &[u8] {
-        let compress = || async {
-            let checkpoint = self.checkpoint.lock().expect("no holder panics").take();
-            let bytes = tokio::task::spawn_blocking(move || checkpoint.map(|checkpoint| checkpoint.to_bytes())).await;
-            bytes.ok().flatten().unwrap_or_default()
-        };
-        self.bytes.get_or_init(compress).await
-    }
+    /// The bytes of the checkpoint's file. The first to look at them compresses them, which takes a while.
+    pub bytes: LazyLock<Vec<u8>, Box<dyn FnOnce() -> Vec<u8> + Send>>,
 }
 
 /// A turn's message, with the tick that the turn starts at.
@@ -57,6 +46,8 @@ pub struct LockstepGame {
     waiting: Vec<oneshot::Sender<Arc<SharedCheckpoint>>>,
     next_checkpoint: Instant,
     next_digest_tick: u64,
+    /// The strokes of this turn so far.
+    strokes: u32,
     turns: broadcast::Sender<TurnText>,
     metrics: Arc<Metrics>,
 }
@@ -74,6 +65,7 @@ impl LockstepGame {
             waiting: Vec::new(),
             next_checkpoint: Instant::now(),
             next_digest_tick: 0,
+            strokes: 0,
             turns,
             metrics,
         }
@@ -83,8 +75,11 @@ impl LockstepGame {
         if self.waiting.is_empty() || Instant::now() < self.next_checkpoint {
             return Ok(());
         }
-        let checkpoint = Some(world.checkpoint()?).into();
-        let shared = Arc::new(SharedCheckpoint { tick: world.tick(), checkpoint, bytes: OnceCell::new() });
+        let checkpoint = world.checkpoint()?;
+        let shared = Arc::new(SharedCheckpoint {
+            tick: world.tick(),
+            bytes: LazyLock::new(Box::new(move || checkpoint.to_bytes())),
+        });
         for connection in self.waiting.drain(..) {
             _ = connection.send(shared.clone());
         }
@@ -94,6 +89,10 @@ impl LockstepGame {
 
     /// Applies a stroke, and returns the reply.
     fn apply(&mut self, world: &mut World, stroke: &Stroke, id: u32) -> Result<ServerMessage> {
+        self.strokes += 1;
+        if self.strokes > STROKES_PER_TURN {
+            return Ok(ServerMessage::Refused { id, reason: "Too many visitors are drawing at once.".into() });
+        }
         let reason = match self.tools.command_for(world, stroke).map(|command| world.apply(command)) {
             Ok(Ok(())) => return Ok(ServerMessage::Done { id, tick: world.tick() }),
             Ok(Err(error)) if error.kind() == ErrorKind::Invalid => format!("The scene refuses that: {error}."),
@@ -112,6 +111,7 @@ impl Game for LockstepGame {
     }
 
     fn begin_turn(&mut self, world: &mut World, _: &mut Batch) -> Result<()> {
+        self.strokes = 0;
         // A checkpoint must come before the turn's commands, since its clients will apply all of those.
         self.send_checkpoints(world)?;
         for command in self.tools.end_leases(world.tick()) {

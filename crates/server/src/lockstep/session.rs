@@ -1,26 +1,29 @@
 //! One connection to a world in lockstep.
 
 use std::convert::Infallible;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
-use axum::extract::ws::{Message, Utf8Bytes};
+use axum::extract::ws::Utf8Bytes;
 use governor::{DefaultDirectRateLimiter, RateLimiter};
 use throng_protocol::{ClientMessage, ServerMessage, Tool, kind};
 use tokio::sync::broadcast::error::RecvError;
 use tokio::sync::{broadcast, mpsc, oneshot};
+use tokio::time::Instant;
 
 use super::QUEUED_TURNS;
 use super::game::{Request, SharedCheckpoint, TurnText};
 use super::tools::Stroke;
 use crate::limits::STROKES;
-use crate::net::{Ending, Link, Outbox};
+use crate::net::{Ending, Link, Outbox, Window};
 
 /// The bytes of a checkpoint in one message. A connection holds a copy of only one such piece.
 const PIECE_BYTES: usize = 1 << 16;
 /// How long a client may take over a checkpoint. With the gap between those, it bounds how many are in memory.
 const CHECKPOINT_TIMEOUT: Duration = Duration::from_secs(45);
+/// The least time between one connection's checkpoints.
+const SYNC_GAP: Duration = Duration::from_secs(5);
 
 /// What every connection to a world in lockstep shares.
 pub struct Hub {
@@ -42,9 +45,11 @@ impl Hub {
             hub: self,
             link,
             outbox: Outbox::new(self.requests.clone()),
+            window: Window::default(),
             visitor: self.visitors.fetch_add(1, Ordering::Relaxed),
             stroke_rate: RateLimiter::direct(STROKES),
             first_tick: 0,
+            next_sync: Instant::now(),
         };
         let Err(ending) = session.run(turns).await;
         session.outbox.finish(session.link, ending).await
@@ -55,16 +60,18 @@ struct Session<'a> {
     hub: &'a Hub,
     link: &'a mut Link,
     outbox: Outbox<Request>,
+    window: Window,
     visitor: u64,
     stroke_rate: DefaultDirectRateLimiter,
     /// The tick of the last checkpoint that was sent. Earlier turns are left out.
     first_tick: u64,
+    /// The soonest that the next checkpoint may be asked for.
+    next_sync: Instant,
 }
 
 impl Session<'_> {
     async fn run(&mut self, mut turns: broadcast::Receiver<TurnText>) -> Result<Infallible, Ending> {
-        self.link.queue(Message::Text(self.hub.greeting.clone())).await?;
-        self.link.flush().await?;
+        self.link.send_text(self.hub.greeting.clone()).await?;
         loop {
             tokio::select! {
                 turn = turns.recv() => match turn {
@@ -79,17 +86,19 @@ impl Session<'_> {
     }
 
     async fn pass_on(&mut self, turn: TurnText) -> Result<(), Ending> {
-        if self.link.updates_in_flight() > QUEUED_TURNS as u64 {
+        if self.window.in_flight() > QUEUED_TURNS as u64 {
             return Err(Ending::TooSlow);
         }
         if turn.tick < self.first_tick {
             return Ok(());
         }
-        self.link.send_update(Message::Text(turn.text)).await
+        self.window.count_sent();
+        self.link.send_text(turn.text).await
     }
 
     async fn handle(&mut self, message: ClientMessage) -> Result<(), Ending> {
         match message {
+            ClientMessage::Receipt { updates } => self.window.take_receipt(updates),
             ClientMessage::Sync => self.sync().await?,
             ClientMessage::Stroke { id, tool, from, to } => {
                 let stroke = Stroke { visitor: self.visitor, tool, from: from.into(), to: to.into() };
@@ -114,17 +123,22 @@ impl Session<'_> {
     /// Sends a new checkpoint. The turns that follow it wait in this connection's queue meanwhile.
     async fn sync(&mut self) -> Result<(), Ending> {
         self.link.metrics.resyncs.inc();
+        tokio::time::sleep_until(self.next_sync).await;
+        self.next_sync = Instant::now() + SYNC_GAP;
         let (sender, receiver) = oneshot::channel();
         self.hub.requests.send(Request::Checkpoint(sender)).await.map_err(|_| Ending::ShuttingDown)?;
         let checkpoint: Arc<SharedCheckpoint> = receiver.await.map_err(|_| Ending::ShuttingDown)?;
-        let bytes = checkpoint.bytes().await;
+        let shared = checkpoint.clone();
+        let compressing = tokio::task::spawn_blocking(move || _ = LazyLock::force(&shared.bytes));
+        compressing.await.map_err(|_| Ending::ShuttingDown)?;
+        let bytes = &*checkpoint.bytes;
         self.first_tick = checkpoint.tick;
         let send = async {
             self.link.send(&ServerMessage::Checkpoint { tick: checkpoint.tick, bytes: bytes.len() }).await?;
             for piece in bytes.chunks(PIECE_BYTES) {
-                self.link.queue([&[kind::CHECKPOINT_PIECE], piece].concat().into()).await?;
+                self.link.send_binary([&[kind::CHECKPOINT_PIECE], piece].concat()).await?;
             }
-            self.link.flush().await
+            Ok(())
         };
         tokio::time::timeout(CHECKPOINT_TIMEOUT, send).await.map_err(|_| Ending::TooSlow)?
     }

@@ -3,8 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::extract::ws::{CloseFrame, Message, WebSocket};
-use futures_util::SinkExt;
+use axum::extract::ws::{CloseFrame, Message, Utf8Bytes, WebSocket};
 use governor::{DefaultDirectRateLimiter, RateLimiter};
 use throng_protocol::{ClientMessage, MAX_MESSAGE_BYTES, ServerMessage, VERSION, close_code};
 use tokio::sync::mpsc;
@@ -59,6 +58,7 @@ impl Ending {
         use tungstenite::error::{Error, ProtocolError};
         match error.into_inner().downcast_ref() {
             Some(Error::Capacity(_)) => Self::TooLarge,
+            Some(Error::Io(error)) if error.kind() == std::io::ErrorKind::QuotaExceeded => Self::TooManyMessages,
             Some(Error::Protocol(ProtocolError::ResetWithoutClosingHandshake)) => Self::Left,
             Some(error @ (Error::Protocol(_) | Error::Utf8(_))) => Self::Malformed(error.to_string()),
             _ => Self::Left,
@@ -70,19 +70,15 @@ impl Ending {
 pub struct Link {
     socket: WebSocket,
     message_rate: DefaultDirectRateLimiter,
-    /// The updates or turns that have been sent.
-    updates_sent: u64,
-    /// How many of those the client has sent a receipt for.
-    updates_received: u64,
     pub metrics: Arc<Metrics>,
 }
 
 impl Link {
     pub fn new(socket: WebSocket, metrics: Arc<Metrics>) -> Self {
-        Self { socket, message_rate: RateLimiter::direct(MESSAGES), updates_sent: 0, updates_received: 0, metrics }
+        Self { socket, message_rate: RateLimiter::direct(MESSAGES), metrics }
     }
 
-    /// Waits for a message, and deals with receipts itself. Dropping the future loses nothing.
+    /// Waits for a message. Dropping the future loses nothing.
     pub async fn receive(&mut self) -> Result<ClientMessage, Ending> {
         loop {
             let message = self.socket.recv().await.ok_or(Ending::Left)?.map_err(Ending::of_error)?;
@@ -93,46 +89,30 @@ impl Link {
                 Message::Close(_) => return Err(Ending::Left),
                 Message::Ping(_) | Message::Pong(_) => continue,
             };
-            match serde_json::from_str(&text).map_err(|error| Ending::Malformed(error.to_string()))? {
-                ClientMessage::Receipt { updates } => self.updates_received = updates.min(self.updates_sent),
-                message => return Ok(message),
-            }
+            return serde_json::from_str(&text).map_err(|error| Ending::Malformed(error.to_string()));
         }
     }
 
-    /// Returns how many updates have been sent since the last that the client has a receipt for.
-    pub fn updates_in_flight(&self) -> u64 {
-        self.updates_sent - self.updates_received
+    pub async fn send_text(&mut self, text: Utf8Bytes) -> Result<(), Ending> {
+        self.metrics.sent_bytes.inc_by(text.len() as u64);
+        self.send_unless_stalled(Message::Text(text)).await
     }
 
-    /// Adds a message to those that the next [`flush`](Self::flush) sends.
-    pub async fn queue(&mut self, message: Message) -> Result<(), Ending> {
-        let bytes = match &message {
-            Message::Text(text) => text.len(),
-            Message::Binary(bytes) => bytes.len(),
-            _ => 0,
-        };
-        self.metrics.sent_bytes.inc_by(bytes as u64);
-        unless_stalled(self.socket.feed(message)).await
-    }
-
-    pub async fn flush(&mut self) -> Result<(), Ending> {
-        unless_stalled(self.socket.flush()).await
-    }
-
-    /// Sends an update or a turn, for which the client will owe a receipt.
-    pub async fn send_update(&mut self, message: Message) -> Result<(), Ending> {
-        self.updates_sent += 1;
-        self.queue(message).await?;
-        self.flush().await
+    pub async fn send_binary(&mut self, bytes: Vec<u8>) -> Result<(), Ending> {
+        self.metrics.sent_bytes.inc_by(bytes.len() as u64);
+        self.send_unless_stalled(bytes.into()).await
     }
 
     pub async fn send(&mut self, message: &ServerMessage) -> Result<(), Ending> {
         if let ServerMessage::Refused { .. } = message {
             self.metrics.refusals.inc();
         }
-        self.queue(message.to_text().into()).await?;
-        self.flush().await
+        self.send_text(message.to_text().into()).await
+    }
+
+    async fn send_unless_stalled(&mut self, message: Message) -> Result<(), Ending> {
+        let outcome = timeout(STALL_TIMEOUT, self.socket.send(message)).await.map_err(|_| Ending::TooSlow)?;
+        outcome.map_err(|_| Ending::Left)
     }
 
     /// Tells the client that its command has changed nothing.
@@ -152,10 +132,6 @@ impl Link {
         };
         _ = timeout(CLOSE_TIMEOUT, handshake).await;
     }
-}
-
-async fn unless_stalled(write: impl Future<Output = Result<(), axum::Error>>) -> Result<(), Ending> {
-    timeout(STALL_TIMEOUT, write).await.map_err(|_| Ending::TooSlow)?.map_err(|_| Ending::Left)
 }
 
 /// One connection's way to the world's thread, and the way back for replies.

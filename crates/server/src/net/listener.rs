@@ -15,7 +15,8 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::addresses::Counted;
 use super::routes::{Site, router};
-use crate::limits::HEADER_TIMEOUT;
+use super::stream::{Stream, Wire};
+use crate::limits::{HEADER_TIMEOUT, HTTP_TIMEOUT};
 
 /// The connections that may wait to be accepted, as when everybody comes back after a restart.
 const BACKLOG: u32 = 4096;
@@ -26,9 +27,10 @@ const SPARE_FILES: u32 = 256;
 /// How long to wait after a failure to accept, which is usually for want of a file.
 const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
 
-/// A connection's place under the limits. A WebSocket keeps that of the request that it began as.
+/// A connection's place under the limits, and its way out. A WebSocket keeps that of the request that it began as.
 pub(super) struct Seat {
     pub counted: Counted,
+    pub wire: Arc<Wire>,
     _permit: OwnedSemaphorePermit,
 }
 
@@ -72,7 +74,8 @@ pub async fn accept_connections(listener: TcpListener, site: Arc<Site>) -> Infal
         };
         // Without this, a small message would wait for the last one's acknowledgement.
         _ = stream.set_nodelay(true);
-        let seat = Arc::new(Seat { counted, _permit });
+        let stream = Stream::new(stream);
+        let seat = Arc::new(Seat { counted, wire: stream.wire.clone(), _permit });
         let routes = routes.clone();
         let service = service_fn(move |mut request| {
             request.extensions_mut().insert(seat.clone());
@@ -80,6 +83,8 @@ pub async fn accept_connections(listener: TcpListener, site: Arc<Site>) -> Infal
         });
         let mut http = http1::Builder::new();
         http.timer(TokioTimer::new()).header_read_timeout(HEADER_TIMEOUT);
-        tokio::spawn(http.serve_connection(TokioIo::new(stream), service).with_upgrades());
+        // An upgrade hands the stream on, and so ends this future.
+        let connection = http.serve_connection(TokioIo::new(stream), service).with_upgrades();
+        tokio::spawn(tokio::time::timeout(HTTP_TIMEOUT, connection));
     }
 }

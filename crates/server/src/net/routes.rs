@@ -36,8 +36,6 @@ const MAX_TURN_GAP: Duration = Duration::from_secs(10);
 const CLOSING_TIME: Duration = Duration::from_secs(3);
 /// The buffer that each WebSocket reads into. The default of 128 KiB would be most of the server's memory.
 const READ_BUFFER_BYTES: usize = 256;
-/// Messages are gathered up to this size, so that a tick's share one write.
-const WRITE_BUFFER_BYTES: usize = 4096;
 
 /// What a WebSocket is joined to.
 pub enum Sessions {
@@ -171,7 +169,7 @@ async fn socket(
     }
     upgrade
         .read_buffer_size(READ_BUFFER_BYTES)
-        .write_buffer_size(WRITE_BUFFER_BYTES)
+        .write_buffer_size(0)
         .max_frame_size(MAX_MESSAGE_BYTES)
         .max_message_size(MAX_MESSAGE_BYTES)
         .on_upgrade(move |socket| run_session(site, seat, socket, query.protocol))
@@ -188,7 +186,7 @@ async fn run_session(site: Arc<Site>, seat: Arc<Seat>, socket: WebSocket, protoc
     };
     site.metrics.connections.inc();
     let ending = match &site.sessions {
-        Sessions::Colony(hub) => hub.serve(&mut link, seat.counted.client).await,
+        Sessions::Colony(hub) => hub.serve(&mut link, seat.wire.clone(), seat.counted.client).await,
         Sessions::Lockstep(hub) => hub.serve(&mut link).await,
     };
     site.metrics.connections.dec();

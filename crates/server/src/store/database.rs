@@ -4,7 +4,7 @@ use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use rusqlite::{Connection, OpenFlags, OptionalExtension, params};
+use rusqlite::{Connection, OpenFlags, OptionalExtension, TransactionBehavior, params};
 use throng::{Checkpoint, Take};
 
 use super::rows::{Batch, Player, PlayerKey};
@@ -219,6 +219,8 @@ fn schema_version(connection: &Connection) -> Result<usize> {
 fn open_for_writing(path: &Path) -> Result<Connection> {
     let mut connection = Connection::open(path)?;
     let version = schema_version(&connection)?;
+    // Such a transaction waits for another writer. One that began by reading would fail at once.
+    connection.set_transaction_behavior(TransactionBehavior::Immediate);
     connection.pragma_update(None, "journal_mode", "WAL")?;
     connection.pragma_update(None, "journal_size_limit", LOG_BYTES)?;
     // Every commit waits for the disk. The second pragma is what that takes on macOS.

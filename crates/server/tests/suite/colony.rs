@@ -155,6 +155,35 @@ fn a_stalled_client_holds_nobody_up_and_is_brought_up_to_date() {
     assert!(stalled.mirror().chunks().eq(lively.mirror().chunks()));
 }
 
+/// Returns a server with a client that has stopped reading 40 kB a tick, which soon fills its socket.
+fn with_a_blocked_client(folder: &tempfile::TempDir) -> (Server, Client) {
+    let server = Server::start(folder, "--set ants.a.count=100000 --set ants.a.capacity=1");
+    let mut blocked = server.connect();
+    blocked.watch(WHOLE_MEADOW);
+    (server, blocked)
+}
+
+#[test]
+fn a_client_whose_socket_is_full_holds_nobody_up() {
+    let folder = folder_with(MEADOW);
+    let (server, mut blocked) = with_a_blocked_client(&folder);
+    let mut lively = server.connect();
+    lively.watch(Viewport { column: 3, row: 3, columns: 1, rows: 1 });
+    let end = lively.mirror().header().tick + 420;
+    lively.until_mirror(|mirror| mirror.header().tick >= end);
+    assert_eq!(server.metric("throng_resyncs_total"), 0.0);
+    blocked.until_mirror(|mirror| mirror.header().tick > end && mirror.chunks().count() == 48);
+    assert!(server.metric("throng_resyncs_total") > 0.0);
+}
+
+#[test]
+#[ignore = "it waits for 35 seconds"]
+fn slow_a_client_whose_socket_stays_full_is_dropped() {
+    let folder = folder_with(MEADOW);
+    let (server, _blocked) = with_a_blocked_client(&folder);
+    wait_until(|| server.metric("throng_closes_total{cause=\"too_slow\"}") == 1.0);
+}
+
 #[test]
 #[ignore = "it waits for 35 seconds"]
 fn slow_a_client_that_never_sends_a_receipt_is_dropped() {

@@ -85,6 +85,18 @@ proptest! {
     }
 
     #[test]
+    fn random_bytes_after_a_real_header_are_refused_or_taken(body in prop::collection::vec(any::<u8>(), 0..600), at: Index) {
+        let (facts, updates) = &*RECORDED;
+        let mut mirror = Mirror::new(facts);
+        let (before, rest) = updates.split_at(at.index(updates.len()));
+        before.iter().for_each(|update| mirror.apply(update).unwrap());
+        let outcome = mirror.apply(&[&rest[0][..18], &body].concat());
+        prop_assert!(outcome.is_ok() || mirror.chunks().count() == 0);
+        prop_assert!(mirror.apply(&body).is_err() || body[0] == 1);
+        prop_assert!(Overview::from_message(&body).is_err() || body[0] == 2);
+    }
+
+    #[test]
     fn a_damaged_overview_is_refused_or_has_its_size(damages in prop::collection::vec(damage(), 1..4)) {
         if let Ok(read) = Overview::from_message(&damaged(&overview().to_message(), damages)) {
             prop_assert_eq!(read.texels.len(), usize::from(read.size[0]) * usize::from(read.size[1]));

@@ -109,9 +109,9 @@ fn a_visitor_draws_a_flock_in_and_a_crash_switches_that_off() {
         visitor.send(stroke(Tool::Attract, [150.0, 150.0]));
         tick = visitor.answer().unwrap();
     }
-    follower.follow_past(tick - 60);
-    assert!(near(&mut follower.world) > 3 * before);
     drop(server);
+    follower.follow_past(tick - 90);
+    assert!(near(&mut follower.world) > 3 * before);
 
     let server = Server::start(&folder, "--allow none");
     let mut follower = Follower::new(&server);

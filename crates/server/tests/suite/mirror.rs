@@ -105,6 +105,7 @@ pub struct Game {
     encoder: Encoder,
     clients: Vec<Watcher>,
     name: String,
+    snapshots: usize,
     /// Every update that the first client has had.
     pub updates: Vec<Vec<u8>>,
 }
@@ -117,8 +118,16 @@ impl Game {
         let facts = facts_of(&world, "a", 16, true).unwrap();
         let watchers = Arc::new(Watchers::new(facts.chunk_grid()));
         let encoder = Encoder::new("a", &facts, watchers.clone());
-        let mut game =
-            Self { world, facts, watchers, encoder, clients: Vec::new(), name: String::new(), updates: Vec::new() };
+        let mut game = Self {
+            world,
+            facts,
+            watchers,
+            encoder,
+            clients: Vec::new(),
+            name: String::new(),
+            snapshots: 0,
+            updates: Vec::new(),
+        };
         game.clients =
             (0..CLIENTS).map(|_| game.connect(Viewport { column: 0, row: 0, columns: 3, rows: 3 })).collect();
         game
@@ -141,7 +150,6 @@ impl Game {
             Event::Pan(client, viewport) => {
                 let client = &mut self.clients[client];
                 (client.viewport, client.calm_ticks) = (viewport, 0);
-                client.subscription.set_viewport(viewport);
             }
             Event::Stall(client, ticks) => self.clients[client].stalled_ticks = ticks,
             Event::Delay(client, ticks) => self.clients[client].delayed_ticks = ticks,
@@ -161,6 +169,7 @@ impl Game {
             self.encoder.encode(world, 0).unwrap(),
             Truth { ants, nests, food, pheromone, name: self.name.clone() },
         ));
+        self.snapshots += news.0.snapshot_count();
         for (index, client) in self.clients.iter_mut().enumerate() {
             client.calm_ticks += 1;
             if client.stalled_ticks > 0 {
@@ -173,7 +182,10 @@ impl Game {
                 continue;
             }
             for news in client.queue.drain(..) {
-                let update = client.subscription.update(&news.0);
+                // As in the server, a pan takes effect once the frame has been made.
+                client.subscription.set_viewport(client.viewport);
+                let mut update = Vec::new();
+                client.subscription.update(&news.0, &mut update);
                 client.mirror.apply(&update).unwrap();
                 news.1.assert_matches(&client.mirror);
                 self.updates.extend((index == 0).then_some(update));
@@ -204,19 +216,17 @@ proptest! {
     }
 }
 
-#[test]
-fn a_gpu_sends_the_same_bytes_as_the_cpu() {
-    use proptest::strategy::ValueTree;
-    let events = prop::collection::vec(event(), 40)
-        .new_tree(&mut proptest::test_runner::TestRunner::deterministic())
-        .unwrap()
-        .current();
-    let [on_gpu, on_cpu] = [Device::named("gpu").unwrap(), Device::cpu()].map(|device| {
-        let mut game = Game::usual(device);
-        events.iter().cloned().chain([Event::Ticks(20)]).for_each(|event| game.play(event));
-        game.updates
-    });
-    assert!(on_gpu == on_cpu && on_cpu.len() >= 20);
+proptest! {
+    #![proptest_config(cases(3))]
+
+    /// A GPU gives only the ants in the chunks that are followed, so ants also come from nowhere and vanish.
+    #[test]
+    fn a_mirror_equals_a_world_on_a_gpu(events in prop::collection::vec(event(), 40)) {
+        let mut game = Game::usual(Device::named("gpu").unwrap());
+        for event in events.into_iter().chain([Event::Ticks(30)]) {
+            game.play(event);
+        }
+    }
 }
 
 #[test]
@@ -233,14 +243,12 @@ fn checksums_come_round_and_a_quiet_chunk_costs_nothing() {
 }
 
 #[test]
-fn a_client_that_pans_wildly_gets_only_so_many_snapshots() {
+fn a_client_that_pans_wildly_causes_only_so_many_snapshots() {
     let mut game = Game::new("cells = [640, 128]\n[world]\nsize = [640, 128]\ntick_rate = 16", Device::cpu());
-    let mut snapshots = 0;
-    for round in 0..40 {
+    for round in 0..80 {
         game.play(Event::Pan(0, Viewport { column: round % 5 * 4, row: 0, columns: 4, rows: 4 }));
-        game.play(Event::Ticks(2));
-        snapshots += game.clients[0].mirror.chunks().count();
+        game.play(Event::Ticks(1));
     }
-    // Two viewports at once, and two more in each of the five seconds.
-    assert!((100..=32 + 5 * 32).contains(&snapshots), "{snapshots}");
+    // The other clients' nine; two viewports at once; and two more in each of the five seconds.
+    assert!((100..=9 + 32 + 5 * 32).contains(&game.snapshots), "{}", game.snapshots);
 }

@@ -201,3 +201,26 @@ fn a_command_that_cannot_be_stored_is_never_acknowledged() {
     assert_eq!(server.stop().code(), Some(1));
     assert_says(&std::fs::read_to_string(folder.path().join("log")).unwrap(), &["cannot write to", "the disk is full"]);
 }
+
+#[test]
+fn a_stuck_disk_holds_back_acknowledgements_but_not_ticks_and_a_stop_still_sends_them() {
+    let folder = folder_with(MEADOW);
+    let server = Server::start(&folder, "");
+    let mut client = server.connect();
+    client.join("", None).unwrap();
+    let other_writer = rusqlite::Connection::open(folder.path().join("data/world.sqlite")).unwrap();
+    other_writer.execute_batch("BEGIN IMMEDIATE").unwrap();
+    client.send(ClientMessage::Food { id: 1, cell: [5, 5] });
+    let end = server.health()["tick"].as_u64().unwrap() + 25;
+    client.until(|client, message| {
+        assert!(!matches!(message, Some(ServerMessage::Done { .. })));
+        (u64::from(client.mirror().header().tick) >= end).then_some(())
+    });
+    let stopping = std::thread::spawn(|| server.stop());
+    wait_until(|| std::fs::read_to_string(folder.path().join("log")).unwrap().contains("stopping"));
+    std::thread::sleep(Duration::from_millis(200));
+    drop(other_writer);
+    client.answer().unwrap();
+    assert_eq!(client.until_closed().0, 1001);
+    assert!(stopping.join().unwrap().success());
+}

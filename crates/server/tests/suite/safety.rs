@@ -51,6 +51,8 @@ fn messages_with_a_wrong_character_anywhere_never_stop_the_server() {
         r#"{"type":"view","viewport":{"column":65535,"row":1,"columns":255,"rows":2}}"#,
         r#"{"type":"receipt","updates":18446744073709551615}"#,
         r#"{"type":"food","id":4294967295,"cell":[255,10]}"#,
+        r#"{"type":"stroke","id":1,"tool":"wall","from":[1e308,-0.5],"to":[1,2]}"#,
+        r#"{"type":"join","name":"\ud83d\udc1c\u0000","token":null}"#,
     ];
     let mut client = server.connect();
     let mut closed = 0;
@@ -61,7 +63,7 @@ fn messages_with_a_wrong_character_anywhere_never_stop_the_server() {
             client.send(ClientMessage::Food { id: 7, cell: [0, 0] });
             loop {
                 match client.read() {
-                    Ok(Some(ServerMessage::Refused { id: 7, .. })) => break,
+                    Ok(Some(ServerMessage::Refused { id: 7, .. } | ServerMessage::Done { id: 7, .. })) => break,
                     Ok(_) => {}
                     Err((code, reason)) => {
                         assert_eq!(code, 1008, "{reason}");
@@ -97,6 +99,13 @@ fn commands_and_messages_have_rates() {
     }
     _ = first.socket.flush();
     assert_eq!(first.until_closed(), (1008, "Messages came too fast.".into()));
+
+    // The start of a text message, and then empty fragments that never end it.
+    _ = second
+        .socket
+        .get_mut()
+        .write_all(&[&[1, 0x80, 0, 0, 0, 0][..], &[0, 0x80, 0, 0, 0, 0].repeat(1_000_000)].concat());
+    wait_until(|| server.metric("throng_closes_total{cause=\"too_many_messages\"}") == 2.0);
 }
 
 #[test]
