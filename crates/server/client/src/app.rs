@@ -140,12 +140,11 @@ impl App {
         let Some(session) = self.session.as_mut().filter(|session| session.is_open) else { return };
         // A hidden page needs no chunks.
         let is_hidden = page::document().hidden();
-        let viewport =
-            if is_hidden { Viewport::default() } else { self.camera.viewport(session.facts.max_view_chunks) };
+        let viewport = if is_hidden { Viewport::default() } else { self.camera.viewport() };
         if viewport != std::mem::replace(&mut session.sent_viewport, viewport) {
             self.connection.send(&ClientMessage::View { viewport });
         }
-        panels::show_place(self.camera.centre, viewport.area() == 0);
+        panels::show_place(self.camera.centre, self.camera.shows_overview());
         if self.join_time.take_if(|time| *time <= page::now()).is_some() {
             // Another tab may have joined meanwhile.
             let token = self.token.clone().or_else(|| page::recall("token"));
@@ -195,16 +194,19 @@ impl App {
 
     fn begin_session(&mut self, facts: ColonyFacts) {
         let world = UVec2::from(facts.cells).as_vec2();
-        if world != self.camera.world {
+        let is_new_world = world != self.camera.world;
+        if is_new_world {
             self.camera = Camera::new(world, self.screen.size());
-            if let Some(place) = linked_place() {
-                self.camera.jump_to(place, self.camera.close_zoom());
-            }
+        }
+        self.camera.max_chunks = facts.max_view_chunks;
+        if is_new_world && let Some(place) = linked_place() {
+            self.camera.jump_to(place, self.camera.close_zoom());
         }
         if page::query("watch").is_none() {
             self.join_time = Some(0.0);
         } else {
             panels::show_watching("You are watching.");
+            self.look_closer_at_start();
         }
         panels::show_status("");
         panels::show_hints(facts.allows_food && self.join_time.is_some());
@@ -236,7 +238,7 @@ impl App {
 
     /// Shows a watcher some ants, unless the camera has been placed already.
     fn look_closer_at_start(&mut self) {
-        if self.wants_to_go_home && self.session.as_ref().is_some_and(|session| session.sent_viewport.area() == 0) {
+        if self.wants_to_go_home && self.camera.shows_overview() {
             self.camera.fly_to(self.camera.centre, self.camera.close_zoom());
             self.wants_to_go_home = false;
         }
@@ -268,7 +270,7 @@ impl App {
     pub fn tap(&mut self, pixel: Vec2) {
         let Some(session) = &self.session else { return };
         let place = self.camera.place_at(pixel);
-        if self.camera.viewport(session.facts.max_view_chunks).area() == 0 {
+        if self.camera.shows_overview() {
             return self.visit(place.clamp(Vec2::ZERO, self.camera.world));
         }
         let is_inside = place.cmpge(Vec2::ZERO).all() && place.cmplt(self.camera.world).all();

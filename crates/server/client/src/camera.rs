@@ -9,6 +9,9 @@ const MAX_ZOOM: f32 = 48.0;
 const FURTHEST_SHARE: f32 = 0.92;
 /// The cells beyond the screen's edge that are watched too, so that ants walk on from out of sight.
 const MARGIN: f32 = 6.0;
+/// From close by, the screen's longer side shows so many cells, unless each would then take fewer pixels than this.
+const CLOSE_CELLS: f32 = 150.0;
+const LEAST_CLOSE_ZOOM: f32 = 7.0;
 /// A flight covers all but 1/e of the way left in so many seconds.
 const FLIGHT_SECONDS: f32 = 0.16;
 
@@ -20,6 +23,8 @@ pub struct Camera {
     pub screen: Vec2,
     /// The world's columns and rows.
     pub world: Vec2,
+    /// The most chunks that the server lets a client watch.
+    pub max_chunks: u32,
     /// The centre and zoom that the camera is flying to.
     goal: Option<(Vec2, f32)>,
 }
@@ -27,14 +32,18 @@ pub struct Camera {
 impl Camera {
     /// Creates a camera that shows all of a world.
     pub fn new(world: Vec2, screen: Vec2) -> Self {
-        let mut camera = Self { centre: world / 2.0, zoom: 0.0, screen, world, goal: None };
+        let mut camera = Self { centre: world / 2.0, zoom: 0.0, screen, world, max_chunks: u32::MAX, goal: None };
         camera.keep_in_bounds();
         camera
     }
 
     /// Returns the zoom at which a nest and its surroundings are seen well.
     pub fn close_zoom(&self) -> f32 {
-        (self.screen.max_element() / 150.0).max(7.0)
+        let mut zoom = (self.screen.max_element() / CLOSE_CELLS).max(LEAST_CLOSE_ZOOM);
+        while zoom < MAX_ZOOM && self.is_too_far(zoom) {
+            zoom *= 1.1;
+        }
+        zoom
     }
 
     pub fn place_at(&self, pixel: Vec2) -> Vec2 {
@@ -89,23 +98,37 @@ impl Camera {
         self.centre = self.centre.clamp(Vec2::ZERO, self.world);
     }
 
-    /// Returns the first column and row of chunks that are in view, and those after the last. They may be off the grid.
+    /// Returns the columns and rows of the world's chunks.
+    fn chunk_grid(&self) -> Vec2 {
+        (self.world / CHUNK_SIDE as f32).ceil()
+    }
+
+    /// Returns the first column and row of chunks that are in view, and those after the last. They may be one off the grid.
     pub fn chunks_in_view(&self) -> [IVec2; 2] {
         let reach = self.screen / 2.0 / self.zoom + MARGIN;
         let side = CHUNK_SIDE as f32;
-        [((self.centre - reach) / side).floor().as_ivec2(), ((self.centre + reach) / side).ceil().as_ivec2()]
+        let corners = [((self.centre - reach) / side).floor(), ((self.centre + reach) / side).ceil()];
+        corners.map(|corner| corner.clamp(Vec2::NEG_ONE, self.chunk_grid() + 1.0).as_ivec2())
     }
 
-    /// Returns the chunks to watch, or none if the camera is too far out for the server's limit.
-    pub fn viewport(&self, max_chunks: u32) -> Viewport {
-        let side = CHUNK_SIDE as f32;
-        let grid = (self.world / side).ceil();
-        // This depends on the zoom alone, so that panning never flickers between the chunks and the overview.
-        let most = (((self.screen / self.zoom + 2.0 * MARGIN) / side).ceil() + 1.0).min(grid);
-        if most.element_product() > max_chunks as f32 || most.max_element() > u8::MAX.into() {
+    /// Whether a zoom could show more chunks than may be watched. Panning never changes that, and so never flickers.
+    fn is_too_far(&self, zoom: f32) -> bool {
+        let cells = self.screen / zoom + 2.0 * MARGIN;
+        let most = ((cells / CHUNK_SIDE as f32).ceil() + 1.0).min(self.chunk_grid());
+        most.element_product() > self.max_chunks as f32 || most.max_element() > u8::MAX.into()
+    }
+
+    /// Whether the camera is so far out that it shows the overview.
+    pub fn shows_overview(&self) -> bool {
+        self.is_too_far(self.zoom)
+    }
+
+    /// Returns the chunks to watch, which for the overview are none.
+    pub fn viewport(&self) -> Viewport {
+        if self.shows_overview() {
             return Viewport::default();
         }
-        let [first, end] = self.chunks_in_view().map(|at| at.clamp(IVec2::ZERO, grid.as_ivec2()));
+        let [first, end] = self.chunks_in_view().map(|at| at.clamp(IVec2::ZERO, self.chunk_grid().as_ivec2()));
         let size = end - first;
         Viewport { column: first.x as u16, row: first.y as u16, columns: size.x as u8, rows: size.y as u8 }
     }

@@ -3,8 +3,9 @@
 use std::cell::Cell;
 
 use glam::Vec2;
+use js_sys::Intl;
 use throng_protocol::Leader;
-use wasm_bindgen::JsCast;
+use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{HtmlElement, HtmlInputElement};
 
 use crate::page;
@@ -34,8 +35,8 @@ fn set_nest_color(element: &HtmlElement, slot: u32) {
 
 /// Writes a number as the visitor's language does.
 fn number_text(number: u64) -> String {
-    let language = page::window().navigator().language().unwrap_or_else(|| "en".into());
-    js_sys::Number::from(number as f64).to_locale_string(&language).into()
+    let text = Intl::NumberFormat::default().format().call1(&JsValue::UNDEFINED, &(number as f64).into());
+    text.ok().and_then(|text| text.as_string()).unwrap_or_default()
 }
 
 /// Shows the state of the connection, or with no text nothing.

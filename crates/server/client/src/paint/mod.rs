@@ -90,7 +90,7 @@ impl Painter {
     pub fn paint_world<'a>(&mut self, picture: &mut Picture, moment: &Moment<'a>, ratio: f32) -> Vec<Label<'a>> {
         let camera = moment.camera;
         let view = Projection { corner: camera.place_at(Vec2::ZERO), scale: camera.zoom * ratio, ratio };
-        if camera.viewport(moment.facts.max_view_chunks).area() == 0 {
+        if camera.shows_overview() {
             if let Some(map) = &self.map {
                 map.paint(picture, &view);
                 map.stipple(picture, &view);
