@@ -13,6 +13,9 @@ const MOST_SECONDS_A_FRAME = 0.25;
 /** A page that is so far behind starts again from a checkpoint. */
 const MOST_SECONDS_BEHIND = 10;
 
+/** A world records its commands, and a checkpoint from the server has none. So one is taken after so many. */
+const MOST_COMMANDS = 200_000;
+
 /** Why a page needs a checkpoint. */
 export type Need = "new" | "behind" | "strayed";
 
@@ -32,6 +35,9 @@ interface Run {
   turns: Turn[];
   /** The tick that the last of those ends at. */
   endTick: number;
+  /** How long the checkpoint took to arrive and to be restored, which the page may be behind by as well. */
+  startSeconds: number;
+  commands: number;
 }
 
 export class Follower {
@@ -42,6 +48,8 @@ export class Follower {
   #need?: Need;
   /** The part of a tick that is carried over from frame to frame. */
   #owed = 0;
+  /** When the last checkpoint was asked for, in milliseconds. */
+  #askTime = 0;
 
   constructor(world: World, listener: Listener) {
     this.#world = world;
@@ -54,8 +62,13 @@ export class Follower {
     this.#need = need;
   }
 
+  /** Whether the page is following turns, and not waiting for a checkpoint. */
+  get isFollowing(): boolean {
+    return this.#run !== undefined;
+  }
+
   takeCheckpoint(checkpoint: Uint8Array): void {
-    this.#run = { checkpoint, turns: [], endTick: 0 };
+    this.#run = { checkpoint, turns: [], endTick: 0, startSeconds: this.#secondsSinceAsking(), commands: 0 };
   }
 
   takeTurn(turn: Turn): void {
@@ -63,8 +76,11 @@ export class Follower {
     if (run) {
       run.turns.push(turn);
       run.endTick = turn.tick + turn.ticks;
-      if (run.turns.length * turn.ticks > MOST_SECONDS_BEHIND * this.#world.facts.tickRate) {
+      run.commands += turn.commands?.length ?? 0;
+      if (run.turns.length * turn.ticks > (MOST_SECONDS_BEHIND + run.startSeconds) * this.#world.facts.tickRate) {
         this.startAgain("behind");
+      } else if (run.commands > MOST_COMMANDS) {
+        this.startAgain("new");
       }
     }
   }
@@ -83,15 +99,21 @@ export class Follower {
     }
   }
 
+  #secondsSinceAsking(): number {
+    return (performance.now() - this.#askTime) / 1000;
+  }
+
   async #advance(seconds: number): Promise<void> {
     const run = this.#run;
     if (this.#need) {
       this.#listener.onNeed(this.#need);
       this.#need = undefined;
+      this.#askTime = performance.now();
     } else if (run?.checkpoint) {
       await this.#world.restore(run.checkpoint);
       run.checkpoint = undefined;
       await this.#listener.onStart();
+      run.startSeconds = this.#secondsSinceAsking();
     } else if (run?.turns[0]) {
       await this.#stepTo(run, this.#world.tick + this.#ticksDue(run, run.turns[0].ticks, seconds));
     }

@@ -4,7 +4,7 @@ import { type DeviceChoice, World } from "throng";
 
 import { Connection } from "./connection.js";
 import { Follower, type Need } from "./follower.js";
-import type { Facts, ServerMessage } from "./messages.js";
+import type { ClientMessage, Facts, ServerMessage } from "./messages.js";
 import { element, showAgreement, showNotice, showStatus, showTools } from "./panels.js";
 import { sendStrokes } from "./strokes.js";
 
@@ -66,6 +66,13 @@ async function fetchFile(name: string, index: number): Promise<[string, Blob]> {
   return [name, await response.blob()];
 }
 
+/** Sends a stroke, except while a checkpoint is on its way. The server reads none then, and they would pile up. */
+function sendIfFollowing(stroke: ClientMessage): void {
+  if (follower?.isFollowing) {
+    connection.send(stroke);
+  }
+}
+
 /** Builds the world, and follows the server with it. */
 async function run(facts: Facts): Promise<never> {
   const files = Object.fromEntries(await Promise.all(facts.files.map(fetchFile)));
@@ -82,7 +89,7 @@ async function run(facts: Facts): Promise<never> {
       if (!isShown) {
         isShown = true;
         await world.showOn(element("picture") as HTMLCanvasElement);
-        sendStrokes(element("surface"), world, (message) => connection.send(message));
+        sendStrokes(element("surface"), world, sendIfFollowing);
       }
       showProgress("");
     },
