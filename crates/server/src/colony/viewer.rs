@@ -14,7 +14,7 @@ use crate::net::{Ending, Window, Wire};
 use crate::store::PlayerKey;
 
 /// How often a client that is watching chunks gets an overview, for its minimap.
-const MINIMAP_SECONDS: u64 = 60;
+const MINIMAP_SECONDS: u64 = 120;
 
 /// Buffers that serve for one client after another, and counts of what has been sent from them.
 #[derive(Default)]
@@ -42,6 +42,8 @@ pub(super) struct Viewer {
     /// The ticks of the last overview and ranking that were sent.
     overview_tick: Option<u64>,
     ranking_tick: Option<u64>,
+    /// A random number of ticks, so that clients who joined together do not all get their minimaps on one tick.
+    minimap_phase: u64,
     /// Tells the connection's task to close.
     ending: oneshot::Sender<Ending>,
 }
@@ -71,6 +73,7 @@ impl Viewer {
             skipped_ticks: 0,
             overview_tick: None,
             ranking_tick: None,
+            minimap_phase: getrandom::u32().unwrap_or_default().into(),
             ending,
         }
     }
@@ -96,8 +99,9 @@ impl Viewer {
             self.subscription.set_viewport(viewport);
         }
         out.frames.clear();
-        let overview_gap = if self.subscription.wants_overview() { 1 } else { MINIMAP_SECONDS * self.tick_rate };
-        if self.overview_tick.is_none_or(|sent| news.overview.tick >= sent + overview_gap) {
+        let is_minimap_due = (news.frame.tick + self.minimap_phase).is_multiple_of(MINIMAP_SECONDS * self.tick_rate);
+        let wants_overview = is_minimap_due || self.subscription.wants_overview();
+        if self.overview_tick.is_none_or(|sent| wants_overview && sent != news.overview.tick) {
             self.overview_tick = Some(news.overview.tick);
             add_frame(&mut out.frames, Data::Binary, &news.overview.message);
         }
