@@ -88,14 +88,20 @@ impl Camera {
         self.keep_in_bounds();
     }
 
+    fn furthest_zoom(&self) -> f32 {
+        FURTHEST_SHARE * (self.screen / self.world).min_element()
+    }
+
     fn allowed(&self, zoom: f32) -> f32 {
-        let furthest = FURTHEST_SHARE * (self.screen / self.world).min_element();
-        zoom.max(furthest).min(MAX_ZOOM)
+        zoom.max(self.furthest_zoom()).min(MAX_ZOOM)
     }
 
     fn keep_in_bounds(&mut self) {
         self.zoom = self.allowed(self.zoom);
-        self.centre = self.centre.clamp(Vec2::ZERO, self.world);
+        // From near, the camera can reach the world's edge. From furthest away, it is over the middle.
+        let middle = self.world / 2.0;
+        let reach = middle * (1.0 - (self.furthest_zoom() / self.zoom).powi(2)).max(0.0);
+        self.centre = self.centre.clamp(middle - reach, middle + reach);
     }
 
     /// Returns the columns and rows of the world's chunks.

@@ -17,7 +17,7 @@ const SPREAD: f32 = 0.9;
 const TURNING_SHARE: f32 = 0.7;
 /// From these lengths in pixels, an ant has three parts to its body; legs and feelers; and a gloss.
 const BODY_PIXELS: f32 = 8.0;
-const LEG_PIXELS: f32 = 11.0;
+const LEG_PIXELS: f32 = 9.5;
 const GLOSS_PIXELS: f32 = 20.0;
 /// The brightness of an ant that is searching, against one that has food.
 const SEARCHING_BRIGHTNESS: f32 = 0.68;
