@@ -24,7 +24,7 @@ export interface Listener {
   /** The world has gone to a checkpoint. */
   onStart(): Promise<void>;
   /** The world has been found to have the server's digest. */
-  onAgreement(tick: number, digest: string): void;
+  onAgreement(tick: number, digest: string, secondsBehind: number): void;
 }
 
 /** The turns that follow one checkpoint. */
@@ -162,7 +162,8 @@ export class Follower {
 
   #compare(run: Run, own: string, servers: string): void {
     if (own === servers) {
-      this.#listener.onAgreement(this.#world.tick, own);
+      const { tick, facts } = this.#world;
+      this.#listener.onAgreement(tick, own, (run.endTick - tick) / facts.tickRate);
     } else if (run === this.#run) {
       this.startAgain("strayed");
     }

@@ -12,6 +12,7 @@ const NOTICES: Partial<Record<Need, string>> = {
   behind: "This page fell behind the world, and is skipping ahead.",
   strayed: "This page strayed from the world, and is being mended.",
 };
+const REFUSED = "The server has not let this page in. It may need `--origin`; its log will say.";
 
 /** The scene that the page's world is built from. */
 let scene: string | undefined;
@@ -22,7 +23,11 @@ let hasFailed = false;
 const connection = new Connection({
   onMessage: takeMessage,
   onCheckpoint: (bytes) => follower?.takeCheckpoint(bytes),
-  onClose: (reason, willTryAgain) => showProgress(willTryAgain ? `${reason} Connecting again…` : reason),
+  onClose(reason, willTryAgain) {
+    // A browser does not say why a socket was refused.
+    const why = reason || (scene === undefined ? REFUSED : "");
+    showProgress(willTryAgain ? `${why} Connecting again…` : why);
+  },
 });
 
 /** Shows a status, unless an error is showing. */

@@ -27,7 +27,8 @@ export function showNotice(text: string): void {
   noticeTimer = setTimeout(() => (element("notice").textContent = ""), NOTICE_MILLISECONDS);
 }
 
-export function showAgreement(tick: number, digest: string): void {
+export function showAgreement(tick: number, digest: string, secondsBehind: number): void {
+  element("lag").textContent = secondsBehind < 1 ? "" : ` · ${Math.round(secondsBehind)} s behind the server`;
   element("tick").textContent = String(tick);
   element("digest").textContent = digest;
   element("agreement").hidden = false;

@@ -20,6 +20,7 @@ use crate::{page, panels};
 const TENDING_MILLISECONDS: i32 = 100;
 /// The seconds between requests for a nest, while there is none to be had.
 const JOIN_RETRY_SECONDS: f64 = 5.0;
+const REFUSED: &str = "The server has not let this page in. It may need `--origin`; its log will say.";
 
 thread_local! {
     static APP: RefCell<App> = RefCell::new(App::new());
@@ -155,7 +156,9 @@ impl App {
     /// Ends the connection. `code` and `reason` are the server's, if it was the one to close.
     pub fn disconnect(&mut self, code: Option<u16>, reason: &str) {
         self.connection.end(code);
-        self.show_disconnected(reason);
+        // A browser does not say why a socket was refused.
+        let is_refused = reason.is_empty() && self.session.is_none();
+        self.show_disconnected(if is_refused { REFUSED } else { reason });
         if code == Some(close_code::WRONG_VERSION) {
             panels::show_status(reason);
         }

@@ -109,7 +109,8 @@ impl Camera {
         (self.world / CHUNK_SIDE as f32).ceil()
     }
 
-    /// Returns the first column and row of chunks that are in view, and those after the last. They may be one off the grid.
+    /// Returns the first column and row of chunks that are in view, and those after the last. They may be one off the
+    /// grid.
     pub fn chunks_in_view(&self) -> [IVec2; 2] {
         let reach = self.screen / 2.0 / self.zoom + MARGIN;
         let side = CHUNK_SIDE as f32;

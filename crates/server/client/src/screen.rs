@@ -32,7 +32,8 @@ impl Surface {
         Vec2::new(self.canvas.client_width() as f32, self.canvas.client_height() as f32).max(Vec2::ONE)
     }
 
-    /// Gives the canvas and the picture the pixels for a size in CSS pixels. Returns how many that is for each of those.
+    /// Gives the canvas and the picture the pixels for a size in CSS pixels. Returns how many that is for each of
+    /// those.
     fn fit(&mut self, size: Vec2) -> f32 {
         let ratio = (page::window().device_pixel_ratio() as f32).min((MAX_PIXELS / size.element_product()).sqrt());
         let pixels = (size * ratio).round().as_uvec2().max(UVec2::ONE);

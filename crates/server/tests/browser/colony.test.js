@@ -174,3 +174,10 @@ test("a visitor to a full world watches, and gets a nest when one is free", asyn
   await first.close();
   await second.locator("#player").waitFor();
 });
+
+test("a page whose socket is refused says what may be wrong", async (test) => {
+  const server = await Server.start(test, MEADOW);
+  const prepare = (page) => page.routeWebSocket(/socket/, (route) => route.close({ code: 1006 }));
+  const page = await visit(test, server.address, { prepare });
+  await page.getByText("--origin").waitFor();
+});

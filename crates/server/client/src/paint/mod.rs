@@ -1,7 +1,7 @@
 //! Painting a frame, on the CPU. Nothing here knows of the browser.
 //!
-//! From near, the soil and its trails are a [`layer`] with a texel for each cell, and food, ants and nests are drawn over
-//! that. From afar, and in the minimap, the [`map`] is drawn instead.
+//! From near, the soil and its trails are a [`layer`] with a texel for each cell, and food, ants and nests are drawn
+//! over that. From afar, and in the minimap, the [`map`] is drawn instead.
 
 mod ants;
 mod colors;
