@@ -8,8 +8,9 @@ use anyhow::{Context, Result, ensure};
 
 use crate::store::Database;
 
-/// Writes the take to `path`, and each checkpoint after the start beside it. Returns a note on how to film them.
-pub fn export(folder: &Path, path: &Path) -> Result<String> {
+/// Writes the take to `path`, and each checkpoint after the start beside it. Returns a note on how to film them,
+/// which names the `scene` if that is known.
+pub fn export(folder: &Path, path: &Path, scene: Option<&Path>) -> Result<String> {
     let database = Database::open_to_read(folder)?;
     let world = database.world()?.with_context(|| format!("the world in {} never started", folder.display()))?;
     let checkpoints = database.checkpoints()?;
@@ -23,7 +24,8 @@ pub fn export(folder: &Path, path: &Path) -> Result<String> {
 
     write_new(path, |file| database.write_take(&world, oldest.next_command, file))?;
     let mut note = format!("Wrote {}: ticks {} to {}.\n", path.display(), oldest.tick, world.tick);
-    let render = format!("throng render SCENE --take {} -o film.mp4", path.display());
+    let scene = scene.unwrap_or(Path::new("SCENE")).display();
+    let render = format!("throng render {scene} --take {} -o film.mp4", path.display());
     if oldest.tick == 0 {
         note += &format!("Film it from the start:\n  {render}\n");
     }

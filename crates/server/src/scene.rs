@@ -82,9 +82,7 @@ fn choose_mode(world: &World, asked_for: Option<Mode>) -> Result<Mode> {
     let has_only_ants = world.ant_names().len() == 1 && !world.paths().iter().any(|(path, _)| is_undrawn(path));
     match asked_for {
         Some(Mode::Colony) if !has_only_ants => {
-            bail!(
-                "the colony game needs a scene with one [ants.NAME], and no terrain or other agents; use `--mode lockstep`"
-            )
+            bail!("the colony game needs one [ants.NAME], and no terrain or other agents; use `--mode lockstep`")
         }
         Some(mode) => Ok(mode),
         None if has_only_ants => Ok(Mode::Colony),

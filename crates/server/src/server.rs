@@ -25,7 +25,7 @@ const QUEUED_BATCHES: usize = 256;
 /// Does what the flags ask: serves a world until a signal stops it, or exports its history.
 pub fn run(options: &Options) -> Result<()> {
     if let Some(path) = &options.export {
-        let note = export(&options.data, path)?;
+        let note = export(&options.data, path, options.scene.as_deref())?;
         _ = write!(std::io::stdout(), "{note}");
         return Ok(());
     }

@@ -140,7 +140,8 @@ pub(crate) fn read_nests(from: &mut BitReader) -> Result<Vec<Nest>, DecodeError>
     Ok(nests)
 }
 
-/// Writes a list of `(index, amount)`, in order of index: its length, and then for each the cells skipped and the amount.
+/// Writes a list of `(index, amount)`, in order of index: its length, and then for each the cells skipped and the
+/// amount.
 pub(crate) fn write_amounts(to: &mut BitWriter, cells: impl ExactSizeIterator<Item = (u16, u16)>, amount_bits: u32) {
     to.write_small(cells.len() as u32);
     let mut next = 0;

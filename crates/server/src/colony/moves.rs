@@ -18,7 +18,8 @@ const NOWHERE: u32 = u32::MAX;
 /// The bits of a packed cell that give its place within its chunk.
 const WITHIN_CHUNK: u32 = (CHUNK_SIDE - 1) * 0x1_0001;
 
-/// [`STEPS`] along x and along y, as tables that SIMD can read with a shift. Each entry is two bits: its step, plus one.
+/// [`STEPS`] along x and along y, as tables that SIMD can read with a shift. Each entry is two bits: its step, plus
+/// one.
 const STEP_TABLES: [u32; 2] = {
     let mut tables = [0; 2];
     let mut bearing = 0;

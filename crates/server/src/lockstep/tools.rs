@@ -102,7 +102,8 @@ impl Tools {
         commands
     }
 
-    /// Returns the command for a stroke, which is kept inside the world and to a short length, or else why there is none.
+    /// Returns the command for a stroke, which is kept inside the world and to a short length, or else why there is
+    /// none.
     pub fn command_for(&mut self, world: &World, stroke: &Stroke) -> Result<Command, &'static str> {
         const UNUSABLE: &str = "The scene has no use for that tool.";
         let [from, to] = [stroke.from, stroke.to].map(|point| point.clamp(DVec2::ZERO, world.size()));

@@ -40,8 +40,8 @@ impl Origin {
 
 /// Returns whether a request with these `Origin` and `Host` headers may open a WebSocket.
 ///
-/// A program that is no browser sends no origin, and may. A page may if its origin is `listed`, or if it is this server's
-/// own page and was reached without a name.
+/// A program that is no browser sends no origin, and may. A page may if its origin is `listed`, or if it is this
+/// server's own page and was reached without a name.
 pub fn is_allowed(origin: Option<&str>, host: Option<&str>, listed: &[Origin]) -> bool {
     let Some(origin) = origin else { return true };
     let Ok(origin) = origin.parse::<Origin>() else { return false };

@@ -196,6 +196,7 @@ impl Database {
 /// Makes `folder` if need be, and makes sure that no other server is using it. The lock ends with the process.
 fn lock_folder(folder: &Path) -> Result<File> {
     let cannot_use = || format!("cannot keep the world in {}", folder.display());
+    ensure!(!folder.is_file(), "{} is a file, and `--data` needs a folder", folder.display());
     fs::create_dir_all(folder).with_context(cannot_use)?;
     let file = File::create(folder.join(LOCK_FILE)).with_context(cannot_use)?;
     match file.try_lock() {

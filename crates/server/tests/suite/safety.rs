@@ -217,5 +217,8 @@ fn a_mistake_in_the_flags_is_named_and_makes_no_world() {
         assert!(!folder.path().join("data").exists(), "{flags}");
     }
     assert_says(&finished(folder.path(), "scene.toml --origin ants.example", 2), &["https://"]);
+    let other = folder_with(MEADOW);
+    std::fs::write(other.path().join("data"), "").unwrap();
+    assert_says(&finished(other.path(), "scene.toml", 1), &["data is a file"]);
     assert_says(&finished(folder.path(), "--help", 0), &["[default: 127.0.0.1:8090]"]);
 }
