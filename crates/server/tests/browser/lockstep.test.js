@@ -112,3 +112,18 @@ test("a page that strays is caught and mended, and comes back after a crash", as
   await page.locator("#status").waitFor({ state: "hidden" });
   await assertInStep(server, page);
 });
+
+test("a page whose checkpoint takes longer than it may lag still joins with that one", async (test) => {
+  const server = await startPond(test);
+  const holdCheckpoint = (route) => {
+    let delivered = Promise.resolve();
+    route.connectToServer().onMessage((message) => {
+      const wait = typeof message === "string" && message.includes('"checkpoint"') ? 12_000 : 0;
+      const pause = () => wait && new Promise((resolve) => setTimeout(resolve, wait));
+      delivered = delivered.then(pause).then(() => route.send(message));
+    });
+  };
+  const prepare = (page) => page.routeWebSocket(/socket/, holdCheckpoint);
+  await assertInStep(server, await visit(test, `${server.address}?device=cpu`, { ...SMALL, prepare }));
+  assert.equal(await resyncs(server), 1);
+});

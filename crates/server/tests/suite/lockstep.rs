@@ -159,3 +159,16 @@ fn a_scenes_files_are_served_by_number() {
     assert_eq!(facts(&server.connect()).files, ["start here.csv"]);
     assert_eq!(server.get("/files/0").1, "x,y,vx,vy\n1,2,3,4\n");
 }
+
+#[test]
+fn a_turn_has_only_so_many_strokes() {
+    let folder = folder_with("world.tick_rate = 1\nterrain.cells = [64, 36]");
+    let server = Server::start(&folder, "");
+    let mut visitors = [(); 4].map(|()| server.connect());
+    for visitor in &mut visitors {
+        (0..25).for_each(|_| visitor.send(stroke(Tool::Wall, [90.0; 2])));
+    }
+    let ticks: Vec<_> = visitors.iter_mut().flat_map(|visitor| [(); 25].map(|()| visitor.answer())).flatten().collect();
+    let busiest = ticks.iter().map(|tick| ticks.iter().filter(|other| *other == tick).count()).max();
+    assert_eq!(busiest, Some(32));
+}
