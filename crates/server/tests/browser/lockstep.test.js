@@ -55,24 +55,39 @@ async function draw(page, tool, x) {
   await page.mouse.up();
 }
 
+/** Adds each notice that a page will show to `notices`. */
+async function collectNotices(page, notices) {
+  await page.exposeFunction("onNotice", (text) => notices.push(text));
+  await page.addInitScript(() => {
+    const report = (changes) =>
+      changes.forEach(({ addedNodes }) => addedNodes.forEach((node) => globalThis.onNotice(node.textContent)));
+    addEventListener("DOMContentLoaded", () =>
+      new MutationObserver(report).observe(document.querySelector("#notice"), { childList: true }),
+    );
+  });
+}
+
 const resyncs = async (server) =>
   Number(/^throng_resyncs_total (\d+)/m.exec(await (await fetch(`${server.address}metrics`)).text())[1]);
 
 test("two pages on unlike devices show the server's digest, as the exported take does", async (test) => {
   const server = await startPond(test);
-  const early = await visit(test, `${server.address}?device=cpu`, SMALL);
+  const notices = [];
+  const prepare = (page) => collectNotices(page, notices);
+  const early = await visit(test, `${server.address}?device=cpu`, { ...SMALL, prepare });
   await assertInStep(server, early);
   for (const [index, tool] of ["wall", "sand", "spawn", "attract"].entries()) {
     await draw(early, tool, 60 + 90 * index);
   }
-  const late = await visit(test, `${server.address}?device=gpu`, SMALL);
+  const late = await visit(test, `${server.address}?device=gpu`, { ...SMALL, prepare });
   await assertInStep(server, late);
   await draw(late, "water", 200);
   await assertInStep(server, early);
   const { tick, digest } = await assertInStep(server, late);
   assertNotBlank(await onScreen(test, late));
-  // A page that had strayed would have needed another checkpoint.
-  assert.equal(await resyncs(server), 2);
+  // On a slow machine a page may skip ahead, but neither may ever have needed mending.
+  test.diagnostic(`notices: ${notices.join(" ")}`);
+  assert.doesNotMatch(notices.join(), /strayed/);
 
   await server.kill("SIGTERM");
   run(server.folder, SERVER, ["--data", "data", "--export", "pond.take"]);
@@ -92,16 +107,17 @@ test("a page that strays is caught and mended, and comes back after a crash", as
       const hasCommands = typeof message === "string" && message.includes('"commands"');
       route.send(hasCommands && isLosingCommands ? JSON.stringify({ ...JSON.parse(message), commands: [] }) : message);
     });
-  const prepare = (page) => page.routeWebSocket(/socket/, loseCommands);
+  const notices = [];
+  const prepare = (page) => Promise.all([page.routeWebSocket(/socket/, loseCommands), collectNotices(page, notices)]);
   const page = await visit(test, `${server.address}?device=cpu`, { ...SMALL, prepare });
   await assertInStep(server, page);
   await draw(page, "attract", 100);
   await assertInStep(server, page);
-  assert.equal(await resyncs(server), 1);
+  assert.doesNotMatch(notices.join(), /strayed/);
 
   isLosingCommands = true;
   await draw(page, "wall", 100);
-  await page.getByText("strayed").waitFor();
+  await eventually(() => /strayed/.test(notices.join()));
   isLosingCommands = false;
   await assertInStep(server, page);
   assert.ok((await resyncs(server)) > 1);
