@@ -35,8 +35,8 @@ impl AntsById<'_> {
 
     /// Returns the cells, bearings and loads of the `N` ids from `first_id`, in a form that SIMD can take.
     ///
-    /// A cell has its column in the low 16 bits, and its row in the high. An id that is not out, or was not read, has the
-    /// cell `u32::MAX` and zeros.
+    /// A cell has its column in the low 16 bits, and its row in the high. An id that is not out, or was not read, has
+    /// the cell `u32::MAX` and zeros.
     #[inline(always)]
     pub fn lanes<const N: usize>(&self, first_id: u32) -> ([u32; N], [u8; N], [u8; N]) {
         let rest = self.0.get(first_id as usize..).unwrap_or_default();
@@ -83,8 +83,8 @@ pub struct ChunkTotals {
 
 /// What one tick does to pheromone, so that a copy of a chunk can keep up without reading it again.
 ///
-/// Every cell loses `evaporation`, down to 0. Each cell in which any ant had food as the tick began then gains `deposit`
-/// once. No cell is left with more than `saturation`.
+/// Every cell loses `evaporation`, down to 0. Each cell in which any ant had food as the tick began then gains
+/// `deposit` once. No cell is left with more than `saturation`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct PheromoneRule {
