@@ -19,6 +19,7 @@
 
 #[cfg(feature = "window")]
 mod app;
+mod appearance;
 #[cfg(feature = "colonies")]
 mod colony;
 mod error;
@@ -33,8 +34,10 @@ mod record;
 mod routing;
 mod scene;
 mod stats;
+mod steering;
 mod system;
 mod systems;
+mod user_rule;
 mod view;
 mod world;
 
@@ -52,8 +55,8 @@ pub use routing::{RouteConfig, RouteFields};
 pub use scene::{
     Agent, Along, Ants, Audio, Blend, Camera, Carriers, Channel, ColorBy, Command, Curve, Depot, Drive, Ease, Edges,
     Emitter, Facing, Field, Fit, Flock, Force, Goal, Goods, Habitat, Impulse, Layer, LayerBlend, Look, Mask, Material,
-    MiteOverlay, Mites, Palette, Parameter, Points, RampBy, Relation, Role, Route, Scene, Scent, Shape, Sites, Spawn,
-    Sprite, SpriteSheet, StaggerBy, Stop, Take, Tank, Terrain, Tone, Value, Vector, Wait, Wave,
+    MiteOverlay, Mites, Model, Palette, Parameter, Points, RampBy, Relation, Role, Route, Scene, Scent, Shape, Sites,
+    Spawn, Sprite, SpriteSheet, StaggerBy, Stop, Take, Tank, Terrain, Tone, UpAxis, Value, Vector, Wait, Wave,
 };
 pub use stats::{ColonyStats, ItemStats, Stats};
 pub use view::{Alpha, Frame, View};
@@ -71,8 +74,8 @@ pub mod building {
     pub use crate::{
         Along, Ants, Audio, Blend, Camera, Carriers, Channel, ColorBy, Depot, Drive, Edges, Emitter, Facing, Field,
         Flock, FlockFigures, Force, Goal, Goods, Habitat, Layer, LayerBlend, Look, Mask, Material, MiteOverlay, Mites,
-        Palette, Parameter, Points, Prepared, RampBy, Relation, Report, Role, Route, Scene, Scent, Shape, Sites, Spawn,
-        Sprite, SpriteSheet, StaggerBy, Stop, Tank, Terrain, Tone, Value, Vector, Wait,
+        Model, Palette, Parameter, Points, Prepared, RampBy, Relation, Report, Role, Route, Scene, Scent, Shape, Sites,
+        Spawn, Sprite, SpriteSheet, StaggerBy, Stop, Tank, Terrain, Tone, UpAxis, Value, Vector, Wait,
     };
 }
 

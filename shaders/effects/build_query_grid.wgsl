@@ -3,8 +3,8 @@
 // src/systems/flock/effects/query_grid.rs.
 
 // import flock/body
-// import hash/crowd
 // import hash/grid
+// import hash/samples
 
 @group(1) @binding(0) var<storage, read> bodies: array<vec4u>;
 @group(1) @binding(1) var<storage, read> motions: array<vec2u>;
@@ -21,7 +21,7 @@ fn main(thread: Thread) {
         return;
     }
     let body = body_of(bodies[index], motions[index].x);
-    // The last word of the record: the id for a user's rule, the panic for a grid of panic, and otherwise 1.
+    // The last word of the record: the id for a user's rule or for birds, the panic for a grid of panic, and otherwise 1.
     var word = select(1u, body.id, IDS);
     if PANIC {
         word = u32(attributes[body.id].panic);

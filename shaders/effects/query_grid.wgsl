@@ -1,7 +1,7 @@
 // A radius search of a query grid. Twin of `look` in src/systems/flock/effects/query_grid.rs.
 
-// import hash/crowd
 // import hash/grid
+// import hash/samples
 
 // In cell order: (near x, near y, coarse velocity, a word that `build_query_grid.wgsl` describes).
 @group(1) @binding(4) var<storage, read> records: array<vec4u>;

@@ -1,8 +1,8 @@
 // Counts the candidates that the last tick's neighbour search tested, and the agents that were in a crowd. Twin of
 // `census` in src/systems/flock/neighbours.rs. It runs only when stats are asked for.
 
-// import hash/crowd
 // import hash/grid
+// import hash/samples
 
 @group(1) @binding(0) var<storage, read> sorted: array<vec4u>;
 @group(1) @binding(1) var<storage, read> starts: array<u32>;

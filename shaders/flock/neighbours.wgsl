@@ -4,8 +4,8 @@
 // import flock/body
 // import flock/see_short
 // import flock/steer
-// import hash/crowd
 // import hash/grid
+// import hash/samples
 
 // The first page of neighbour records, in cell order. A record is (x and y in 16 wrapping bits each, coarse velocity).
 // If WIDE, it is two elements: (x, y) and then (coarse velocity, 0).

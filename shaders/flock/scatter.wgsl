@@ -1,8 +1,8 @@
 // The last pass of the counting sort: moves the agents into cell order, with each full cell's sample at its front, and
 // writes their neighbour records.
 
-// import hash/crowd
 // import hash/grid
+// import hash/samples
 
 @group(1) @binding(0) var<storage, read> bodies: array<vec4u>;
 @group(1) @binding(1) var<storage, read_write> motions: array<vec2u>;

@@ -1,10 +1,11 @@
 // Styling: from each agent to its stamp, with a size, a colour and an angle of its own. Twin of
 // src/systems/flock/style.rs.
 
+// import appearance/presence
+// import appearance/ramps
 // import flock/body
 // import flock/density
 // import flock/morph
-// import flock/ramps
 // import flock/variation
 // import land/affine
 // import raster/pixel
@@ -44,10 +45,8 @@ fn density_at(position: vec2i) -> i32 {
 fn share_of(column: u32, subject: Subject) -> i32 {
     let by = params.by[column];
     let body = subject.body;
-    if by == BY_AGE && subject.own.ticks_left != 0u {
-        let life = max(subject.own.age + subject.own.ticks_left, 1u);
-        let shift = max(firstLeadingBit(life), 15u) - 15u;
-        return i32(((min(subject.own.age, life) >> shift) << 15u) / (life >> shift));
+    if by == BY_AGE {
+        return share_of_life(subject.own.age, subject.own.ticks_left);
     }
     if by == BY_SPEED {
         let speed = max(min(length_along(velocity_of(body), unit(facing_of(body))), params.fastest), params.slowest);
@@ -129,13 +128,9 @@ fn color_of(subject: Subject) -> vec4u {
 
 // Returns the agent's Q15 opacity: from the ramp, its fading in and out, and a loop's handover.
 fn opacity_of(subject: Subject) -> i32 {
-    let until_death = select(subject.own.ticks_left, params.fade, subject.own.ticks_left == 0u);
-    let nearest_end = min(min(subject.own.age, params.fade), until_death);
-    let faded_in = select(i32(scale(params.to_fade, nearest_end)), ONE, nearest_end == params.fade);
     let turn = varied_share(params.variation, subject.seed, VARY_HANDOVER);
-    let handed_over = min(max((params.handover - turn) * HANDOVER_STEEPNESS, 0), ONE);
-    let present = select(handed_over, ONE - handed_over, params.arrives == 0u);
-    return mul_q15(mul_q15(ramp_of(OPACITY_RAMP, subject), params.opacity), mul_q15(faded_in, present));
+    let presence = presence_of(params.presence, subject.own.age, subject.own.ticks_left, turn);
+    return mul_q15(mul_q15(ramp_of(OPACITY_RAMP, subject), params.opacity), presence);
 }
 
 // Returns the Q15 unit vector that the agent's sprite faces along.

@@ -9,9 +9,3 @@ fn level_of(count: u32) -> u32 {
 fn in_sample(key: Key, id: u32, level: u32) -> bool {
     return (random(key, id) & ((1u << level) - 1u)) == 0u;
 }
-
-// Returns the index of the two counters of the sampled cell that begins at `start` in the sorted order. The first
-// counts its members in the sample, and the second the others. They lie after the buckets' own counters.
-fn sample_counters(grid: Grid, start: u32) -> u32 {
-    return grid.buckets + 1u + 2u * (start >> SAMPLE_BITS);
-}

@@ -1,4 +1,4 @@
-// The cell of a float position: shared by the public hash's sort and its lookups.
+// The cell of a float position, for the lookups of a 2D public hash. It agrees with spatial_cell3.wgsl, which the sort uses.
 
 // Returns the column and row of `position`. Outside the grid, that is wrapped on a torus and otherwise clamped.
 fn hash_cell_in(position: vec2f, origin: vec2f, cells_per_unit: vec2f, cells: vec2u, wraps: bool) -> vec2u {

@@ -15,6 +15,11 @@ fn faded(pixel: vec4u, keep: u32) -> vec4u {
 // Returns the dry ink `under` with the wet ink `accumulated` laid over it. The new ink takes the mean colour of its
 // marks, or `fallback` where their sum has overflowed. It fills what is bare before it hides anything.
 fn resolve_ink(accumulated: vec4u, under: vec4u, fallback: vec4u) -> vec4u {
+    return coated(under, accumulated, min(saturated(accumulated).w >> 1u, 1u << 16u), fallback);
+}
+
+// Returns the dry ink `under` with a Q16 `cover` of the mean colour of `accumulated` laid over it.
+fn coated(under: vec4u, accumulated: vec4u, cover: u32, fallback: vec4u) -> vec4u {
     let coats = saturated(accumulated).w;
     if coats == 0u {
         return under;
@@ -23,8 +28,6 @@ fn resolve_ink(accumulated: vec4u, under: vec4u, fallback: vec4u) -> vec4u {
     let shift = max(32u - countLeadingZeros(coats), 16u) - 16u;
     let mean = ((accumulated >> vec4u(shift)) << vec4u(16u)) / (coats >> shift);
     let color = select(mean, fallback, coats == 0xffffffffu);
-    // The new ink's coverage in Q16, and what that leaves of the pixel.
-    let cover = min(coats >> 1u, 1u << 16u);
     let bare = FULL_DRY - (cover << 14u);
     let shown = fitted_ink(under, bare);
     let coat = vec4u((min(color.xyz, vec3u(0xffffu)) * cover) >> vec3u(2u), cover << 14u);

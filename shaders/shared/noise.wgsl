@@ -1,13 +1,11 @@
 // Curl noise on a lattice that wraps. Twin of src/math/noise.rs.
 
+// import shared/blending
+
 // The plane through a lattice corner. Every member is within 2^12 of zero.
 struct Corner {
     height: i32,
     slope: vec2i,
-}
-
-fn lerp(a: i32, b: i32, t_q15: i32) -> i32 {
-    return a + round_shift((b - a) * t_q15, 15u);
 }
 
 // Turns the low ten bits of two hashes into values from -4,092 to 4,092, and cross-fades them.
@@ -30,13 +28,6 @@ fn corner(noise: Noise, node: vec2i) -> Corner {
 // Returns the height of a corner's plane at an offset from that corner.
 fn plane(at: Corner, x_q15: i32, y_q15: i32) -> i32 {
     return at.height + round_shift(at.slope.x * x_q15 + at.slope.y * y_q15, 15u);
-}
-
-// Returns the smootherstep `6t^5 - 15t^4 + 10t^3` in x, and its derivative in y. All are Q15.
-fn quintic(t: i32) -> vec2i {
-    let hump = (t * (ONE - t)) >> 13u;
-    let bell = (hump * hump) >> 17u;
-    return vec2i(ONE / 2 + round_shift((t - ONE / 2) * (ONE + ((hump + 3 * bell) >> 1u)), 15u), (30 * bell) >> 2u);
 }
 
 // Returns the flow at Q15 lattice coordinates inside one period. Only its direction has meaning.

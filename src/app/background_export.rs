@@ -29,7 +29,7 @@ impl BackgroundExport {
         let device = run.world.device().clone();
         let take = run.recorder.to_take(&run.timeline);
         let path = output_path(name, options.suffix);
-        let size = film_size(run.world.size(), options.side);
+        let size = film_size(run.world.picture_shape(), options.side);
         let export = Export::to(&path).size(size).seconds(take.seconds(run.world.tick_rate()));
         let stop = Arc::new(AtomicBool::new(false));
         let stopped = stop.clone();

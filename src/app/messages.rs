@@ -130,6 +130,7 @@ impl Mapping {
 #[derive(Default)]
 pub(super) struct WorldInfo {
     pub size: DVec2,
+    pub is_3d: bool,
     pub tick_rate: u32,
     pub device: String,
     pub flocks: Vec<String>,

@@ -13,6 +13,7 @@ mod input_queue;
 mod keyframes;
 mod messages;
 mod options;
+mod orbit;
 mod overlay;
 mod played;
 mod player;

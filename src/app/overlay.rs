@@ -189,6 +189,7 @@ impl Overlay {
     ) -> Option<Self> {
         let overlay = match (selection.layer, followed) {
             (Layer::None, _) => return None,
+            _ if world.depth().is_some() => Ok(Self::caption_only("Overlays are for 2D worlds")),
             (Layer::Cells, _) => hash_cells(world, &selection.flock, visible),
             (Layer::Route, _) => route(world, &selection.route),
             (Layer::Sight, Some((flock, id))) => sight(world, flock, Some(*id), pointer),

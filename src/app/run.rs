@@ -93,6 +93,7 @@ impl Run {
         let world = &self.world;
         WorldInfo {
             size: world.size(),
+            is_3d: world.depth().is_some(),
             tick_rate: world.tick_rate(),
             device: world.device().name(),
             flocks: world.flock_names(),

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use glam::{DVec2, UVec2};
 
 use super::messages::{Mapping, ViewMove};
+use super::orbit::Orbit;
 use crate::{Fit, Result, View, World};
 
 const MIN_ZOOM: f64 = 0.25;
@@ -46,6 +47,8 @@ pub(super) struct Viewport {
     queue: wgpu::Queue,
     /// The framing that replaces the scene's camera, once the user has moved the view.
     pub framing: Option<Framing>,
+    /// What takes the place of that in a 3D world.
+    pub orbit: Option<Orbit>,
     /// The flock and the id of the agent that the view follows.
     pub followed: Option<(String, u32)>,
     picture: Option<wgpu::Texture>,
@@ -57,8 +60,11 @@ pub(super) fn frame_size(view: &View) -> DVec2 {
     UVec2::from(view.size()).as_dvec2()
 }
 
-/// Returns where the world lies in the view's frame.
+/// Returns where the world lies in the view's frame. A 3D world has no such map, so its places stay pixels.
 pub(super) fn mapping(view: &View, world: &World) -> Mapping {
+    if world.depth().is_some() {
+        return Mapping { origin: DVec2::ZERO, scale: 1.0, x_axis: DVec2::X };
+    }
     let origin = view.pixel_of(world, [0, 0]);
     let top_edge = view.pixel_of(world, world.size().with_y(0.0)) - origin;
     Mapping { origin, scale: top_edge.length() / world.size().x, x_axis: top_edge / top_edge.length() }
@@ -84,6 +90,7 @@ impl Viewport {
             device: device.clone(),
             queue: queue.clone(),
             framing: None,
+            orbit: None,
             followed: None,
             picture: None,
             minimap: None,
@@ -98,6 +105,10 @@ impl Viewport {
 
     /// Changes the framing, and aims `view`. Any move but a zoom stops following an agent.
     pub(super) fn move_view(&mut self, movement: ViewMove, view: &mut View, world: &mut World) -> Result<()> {
+        if world.depth().is_some() {
+            self.orbit = Orbit::after(self.orbit, &movement, frame_size(view));
+            return self.aim(view, world);
+        }
         let Framing { position, zoom } = Framing::of(view, world);
         let mapping = mapping(view, world);
         if !matches!(movement, ViewMove::Zoom(..)) {
@@ -122,6 +133,15 @@ impl Viewport {
 
     /// Points `view` at the followed agent, or as the user has framed it, or else with the scene's camera.
     pub(super) fn aim(&mut self, view: &mut View, world: &mut World) -> Result<()> {
+        // A scene that is edited can gain or lose its depth.
+        if world.depth().is_some() {
+            self.framing = None;
+        } else {
+            self.orbit = None;
+        }
+        if let Some(Orbit { turn, tilt, distance }) = self.orbit {
+            return view.orbit(turn, tilt, distance);
+        }
         let agent = match &self.followed {
             Some((flock, id)) => world.agent(flock, *id)?,
             None => None,
@@ -156,7 +176,7 @@ impl Viewport {
         world: &mut World,
         force: bool,
     ) -> Result<Option<wgpu::Texture>> {
-        if shows_whole_world(view, world) {
+        if world.depth().is_some() || shows_whole_world(view, world) {
             return Ok(None);
         }
         let mut minimap = match self.minimap.take() {

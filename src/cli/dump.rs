@@ -65,10 +65,15 @@ impl Dump {
 
 fn write_flock(world: &mut World, name: &str, path: &Path) -> Result<()> {
     let agents = world.agents(name)?;
+    let is_3d = world.depth().is_some();
     write_whole(path, |file| {
-        writeln!(file, "id,x,y,vx,vy")?;
-        for throng::Agent { id, position, velocity, .. } in &agents {
-            writeln!(file, "{id},{},{},{},{}", position.x, position.y, velocity.x, velocity.y)?;
+        writeln!(file, "{}", if is_3d { "id,x,y,z,vx,vy,vz" } else { "id,x,y,vx,vy" })?;
+        for throng::Agent { id, position, velocity, z, vz, .. } in &agents {
+            if is_3d {
+                writeln!(file, "{id},{},{},{z},{},{},{vz}", position.x, position.y, velocity.x, velocity.y)?;
+            } else {
+                writeln!(file, "{id},{},{},{},{}", position.x, position.y, velocity.x, velocity.y)?;
+            }
         }
         Ok(())
     })

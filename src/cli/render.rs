@@ -250,7 +250,7 @@ impl Render {
         pass_on!(encoding.encoder, encoding.max_bitrate, encoding.mute);
         pass_on!(long.checkpoint_every, long.range, long.save_checkpoint, long.tile_rows);
         if let Some(Paper { size: [width, height], turns }) = print.paper {
-            let is_portrait = turns && world.size().x < world.size().y;
+            let is_portrait = turns && world.picture_shape().x < world.picture_shape().y;
             export = export.paper(if is_portrait { [height, width] } else { [width, height] });
         }
         for input in [&self.take, &long.from].into_iter().flatten() {

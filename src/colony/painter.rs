@@ -91,7 +91,7 @@ enum Target<'a> {
 impl DrawContext<'_> {
     /// Returns a cell's size, in points.
     fn cell_size(&self) -> DVec2 {
-        self.scene.world.size / self.board.table.grid.as_dvec2()
+        self.scene.world.size.xy / self.board.table.grid.as_dvec2()
     }
 
     /// Returns a cell's size, in subpixels.
@@ -117,7 +117,7 @@ impl DrawContext<'_> {
         let [to_canvas_x, to_canvas_y] = (cell_subpixels / FINE_PER_CELL).to_array().map(Factor::new);
         let fine_size = board.table.grid.as_uvec2() << 8u32;
         let spec = BrushSpec {
-            bounds: self.scene.world.size.into(),
+            bounds: self.scene.world.size.xy.into(),
             period: (board.table.wraps != 0)
                 .then(|| UVec2::new(to_canvas_x.scale(fine_size.x), to_canvas_y.scale(fine_size.y)).as_ivec2()),
             diameter: width * self.cell_size().min_element(),

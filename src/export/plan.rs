@@ -82,7 +82,8 @@ pub(super) struct Plan<'a> {
 
 /// Returns whether a moving camera may drag trails across the picture, and so from one tile of a still into another.
 pub(super) fn camera_drags_trails(world: &World) -> bool {
-    world.may_change("camera.") && (world.scene.look.trail > 0.0 || world.may_change("look.trail"))
+    let has_flat_trails = world.depth().is_none();
+    has_flat_trails && world.may_change("camera.") && (world.scene.look.trail > 0.0 || world.may_change("look.trail"))
 }
 
 /// Returns the size of a frame when none is given: a pixel to a point, if that is a sensible size.
@@ -179,7 +180,10 @@ impl<'a> Plan<'a> {
         let total_frames = choose_length(export, world, rate)?;
         let frames = choose_frames(export, &format, total_frames)?;
         check_print_options(export)?;
-        let size = paper_in_pixels(export, &format).or(export.size).unwrap_or(natural_size(world.size()));
+        let size = paper_in_pixels(export, &format).or(export.size).unwrap_or(natural_size(world.picture_shape()));
+        if format == Format::Plot {
+            world.scene.world.check_dimensions("a plot", Some(2))?;
+        }
         format.check_size(size)?;
         let border = Border::of(export, &format, size, world.scene.look.background)?;
         let start_clock = world.clock_after(0)?;

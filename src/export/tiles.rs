@@ -71,7 +71,7 @@ impl StripRenderer<'_, '_> {
         self.rerun(&(0..1))?;
         let scene = &self.world.scene;
         let CameraSettings { position, zoom, angle, .. } = scene.camera;
-        self.fixed_camera = Some(Lens { position, zoom, angle: scene.camera_turns().then_some(angle) });
+        self.fixed_camera = Some(Lens { position: position.xy, zoom, angle: scene.camera_turns().then_some(angle) });
         Ok(())
     }
 

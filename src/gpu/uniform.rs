@@ -3,9 +3,9 @@
 use std::sync::atomic::AtomicU32;
 
 use bytemuck::Pod;
-use glam::{IVec2, UVec2, UVec4};
+use glam::{IVec2, IVec3, UVec2, UVec3, UVec4};
 
-use crate::math::{Factor, Key, Noise};
+use crate::math::{Factor, Key, Noise, Noise3};
 
 /// A type that can be a member of a shared struct.
 pub(crate) trait Field {
@@ -138,7 +138,12 @@ fields! {
     glam::Vec2 => "vec2f",
     IVec2 => "vec2i",
     UVec2 => "vec2u",
+    IVec3 => "vec3i",
+    UVec3 => "vec3u",
+    glam::Vec3 => "vec3f",
+    glam::IVec4 => "vec4i",
     UVec4 => "vec4u",
+    [glam::IVec4; 3] => "array<vec4i, 3>",
     [glam::IVec4; 4] => "array<vec4i, 4>",
     [glam::IVec4; 32] => "array<vec4i, 32>",
     [UVec4; 2] => "array<vec4u, 2>",
@@ -155,3 +160,4 @@ fields! {
 }
 
 uniform!(describe Noise { cells: IVec2, density_q15: IVec2, earlier: Key, later: Key, blend_q15: i32, });
+uniform!(describe Noise3 { cells: IVec3, blend_q15: i32, stretch_q15: IVec3, earlier: Key, later: Key, });

@@ -3,9 +3,9 @@
 use std::fmt;
 use std::sync::Arc;
 
-use glam::{UVec2, Vec2};
+use glam::{UVec3, Vec3};
 
-use super::spatial_config::HashConfig;
+use super::spatial_config::{HashConfig, vector_bytes};
 use crate::error::{Error, Result};
 use crate::gpu::{Baked, Batch, Bound, Device, Flag, Gpu, Kernel, Scan, Shader, Work, flags, shader, text_of, uniform};
 
@@ -19,40 +19,42 @@ const RADIX_RUN_COST: u64 = 1000;
 uniform! {
     /// The uniform of every pass of the hash.
     struct HashParams {
-        /// The least corner of the hash's rectangle.
-        origin: Vec2,
-        size: Vec2,
-        cells_per_unit: Vec2,
-        /// The number of columns and rows.
-        cells: UVec2,
-        /// 1 if the rectangle is a torus.
+        /// The least corner of the hash's box. In 2D, no z has any meaning.
+        origin: Vec3,
+        /// 1 if the box is a torus.
         wraps: u32,
+        cells_per_unit: Vec3,
         /// The number of particles.
         count: u32,
+        /// The number of columns, rows and layers.
+        cells: UVec3,
         /// Words from one record of the caller's buffer to the next.
         stride: u32,
         /// Words from the start of a record to its position.
         offset: u32,
         /// The lowest bit of the digit that this round of the radix sort orders by.
         shift: u32,
+        ..pad 2
     }
 }
 
 flags! {
     /// Each cell's particles are in ascending index.
     ORDERED,
+    /// Positions have a z.
+    HAS_Z,
 }
 
 #[cfg(test)]
 pub(crate) const SHADERS: [Shader; 5] = [COUNT, SCATTER, DIGITS, REORDER, GATHER];
-const COUNT: Shader = shader!("hash count", HashParams, ["hash/spatial_count"], flags: [ORDERED]);
+const COUNT: Shader = shader!("hash count", HashParams, ["hash/spatial_count"], flags: [ORDERED, HAS_Z]);
 const SCATTER: Shader = shader!("hash scatter", HashParams, ["hash/spatial_scatter"]);
 const DIGITS: Shader = shader!("hash digits", HashParams, ["hash/spatial_digits"], constants: [DIGIT_BITS, RADIX_RUN]);
 const REORDER: Shader =
     shader!("hash reorder", HashParams, ["hash/spatial_reorder"], constants: [DIGIT_BITS, RADIX_RUN]);
-const GATHER: Shader = shader!("hash gather", HashParams, ["hash/spatial_gather"], flags: [ORDERED]);
+const GATHER: Shader = shader!("hash gather", HashParams, ["hash/spatial_gather"], flags: [ORDERED, HAS_Z]);
 
-/// Sorts a buffer of 2D float positions into cells, on the caller's device and in the caller's encoder.
+/// Sorts a buffer of 2D or 3D float positions into cells, on the caller's device and in the caller's encoder.
 ///
 /// After [`record`](Self::record), the caller's kernel finds neighbours with the WGSL from [`wgsl`](Self::wgsl) and
 /// the bind group from [`bind_group`](Self::bind_group). No cell has a capacity. `examples/spatial_hash.rs` is a whole
@@ -138,9 +140,8 @@ impl SpatialHash {
         let gpu = device.gpu().ok_or_else(|| Error::input("a `SpatialHash` needs a wgpu device, not the CPU"))?;
         config.check(gpu)?;
         let params = HashParams {
-            origin: config.origin.as_vec2(),
-            size: config.size.as_vec2(),
-            cells_per_unit: (config.cells().as_dvec2() / config.size).as_vec2(),
+            origin: config.origin.as_vec3(),
+            cells_per_unit: (config.cells().as_dvec3() / config.size).as_vec3(),
             cells: config.cells(),
             wraps: config.wraps.into(),
             stride: config.stride / 4,
@@ -150,7 +151,7 @@ impl SpatialHash {
         gpu.guard(|| {
             let per_particle = |label: &str, bytes: u64| gpu.storage(label, u64::from(config.capacity) * bytes);
             let pairs = per_particle("pairs", 8);
-            let sorted = per_particle("positions", 8);
+            let sorted = per_particle("positions", vector_bytes(config.is_3d).into());
             let indices = per_particle("indices", 4);
             let cells = Scan::new(gpu, params.cells.element_product() + 1)?;
             let sort = if config.ordered {
@@ -159,9 +160,10 @@ impl SpatialHash {
                 let buffers = [("pairs", &pairs), ("starts", &cells.starts), ("indices", &indices)];
                 Sort::Counting(gpu.kernel(&SCATTER, &[])?.bind(&buffers))
             };
-            let flags: &[Flag] = if config.ordered { &[ORDERED] } else { &[] };
-            let count = gpu.kernel(&COUNT, flags)?;
-            let gather = gpu.kernel(&GATHER, flags)?;
+            let flags: Vec<Flag> =
+                config.ordered.then_some(ORDERED).into_iter().chain(config.is_3d.then_some(HAS_Z)).collect();
+            let count = gpu.kernel(&COUNT, &flags)?;
+            let gather = gpu.kernel(&GATHER, &flags)?;
             let (layout, group) = gpu.read_only_group(&[&cells.starts, &indices, &sorted]);
             Ok(Self {
                 gpu: gpu.clone(),
@@ -235,19 +237,24 @@ impl SpatialHash {
     /// }
     /// ```
     ///
-    /// Each particle within the radius turns up exactly once, the one at `position` included.
+    /// Each particle within the radius turns up exactly once, the one at `position` included. In 3D the vectors are
+    /// `vec3f`.
     pub fn wgsl(&self, group: u32) -> String {
-        let HashParams { origin, size, cells_per_unit, cells, .. } = self.params;
-        let vector = |name: &str, v: Vec2| format!("const HASH_{name} = vec2f({:e}, {:e});\n", v.x, v.y);
+        let HashParams { origin, cells_per_unit, cells, .. } = self.params;
+        let axes = if self.config.is_3d { 3 } else { 2 };
+        let list = |numbers: [String; 3]| numbers[..axes].join(", ");
+        let vector = |name: &str, v: Vec3| {
+            format!("const HASH_{name} = vec{axes}f({});\n", list(v.to_array().map(|number| format!("{number:e}"))))
+        };
         let mut wgsl = format!("const HASH_GROUP = {group}u;\n");
         wgsl += &format!("const HASH_RADIUS = f32({:e});\n", self.config.radius as f32);
-        wgsl += &format!("const HASH_CELLS = vec2u({}, {});\n", cells.x, cells.y);
+        wgsl += &format!("const HASH_CELLS = vec{axes}u({});\n", list(cells.to_array().map(|count| count.to_string())));
         wgsl += &format!("const HASH_WRAPS = {};\n", self.config.wraps);
         wgsl += &vector("ORIGIN", origin);
-        wgsl += &vector("SIZE", size);
+        wgsl += &vector("SIZE", self.config.size.as_vec3());
         wgsl += &vector("CELLS_PER_UNIT", cells_per_unit);
-        wgsl += text_of("hash/spatial_cell");
-        wgsl += text_of("hash/spatial_lookup");
+        wgsl += text_of(if self.config.is_3d { "hash/spatial_cell3" } else { "hash/spatial_cell" });
+        wgsl += text_of(if self.config.is_3d { "hash/spatial_lookup3" } else { "hash/spatial_lookup" });
         wgsl
     }
 
@@ -263,11 +270,16 @@ impl SpatialHash {
 
     /// Returns the number of columns and rows of cells.
     pub fn cells(&self) -> [u32; 2] {
-        self.params.cells.into()
+        self.params.cells.truncate().into()
     }
 
-    /// Returns the buffer of cell starts, as `u32`s: the first slot of each cell, row by row, and then the number of
-    /// particles. A slot is a place in the sorted order.
+    /// Returns the number of layers of cells, which in 2D is 1.
+    pub fn layers(&self) -> u32 {
+        self.params.cells.z
+    }
+
+    /// Returns the buffer of cell starts, as `u32`s: the first slot of each cell, row by row and layer by layer, and then
+    /// the number of particles. A slot is a place in the sorted order.
     pub fn starts(&self) -> &wgpu::Buffer {
         &self.cells.starts
     }
@@ -277,7 +289,7 @@ impl SpatialHash {
         &self.indices
     }
 
-    /// Returns the buffer that holds the position of the particle in each slot, as `vec2f`s.
+    /// Returns the buffer that holds the position of the particle in each slot, as `vec2f`s or `vec3f`s.
     pub fn positions(&self) -> &wgpu::Buffer {
         &self.sorted
     }

@@ -4,7 +4,7 @@ use glam::{DAffine2, DVec2, IVec2, UVec2};
 
 use crate::gpu::uniform;
 use crate::math::{mul_hi, round_shift};
-use crate::scene::Rect;
+use crate::scene::{Rect, ResolvedMask};
 
 /// The furthest from zero that the ends of a domain, or the two terms of a result, can be. Their sum fits an `i32`.
 pub(super) const AFFINE_LIMIT: i32 = (1 << 30) - 1;
@@ -45,6 +45,18 @@ fn bounded(point: DVec2) -> IVec2 {
 }
 
 impl Affine {
+    /// Returns the pose of `mask` in the units that `to_points` converts from. It is all zero if the mask has none.
+    pub(crate) fn of_pose(mask: &ResolvedMask, to_points: DAffine2) -> Self {
+        if !mask.is_posed && mask.pose().is_none() {
+            return Self::default();
+        }
+        let from_points = to_points.inverse();
+        let area = mask.image.area();
+        let low = from_points.transform_point2(area.origin);
+        let high = from_points.transform_point2(area.origin + area.size) + 1.0;
+        Self::new(from_points * mask.pose().unwrap_or_default() * to_points, low, high)
+    }
+
     /// Returns `map` in fixed point, for the points from `low` to `high`.
     pub(crate) fn new(map: DAffine2, low: DVec2, high: DVec2) -> Self {
         let low = bounded(low);

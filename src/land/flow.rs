@@ -52,17 +52,40 @@ impl NoisePhase {
         of(renewals * (0.25 - 0.25 * libm::cos(TAU * share_of_loop)) + offset, u64::MAX)
     }
 
+    /// Returns how far the noise has faded from the earlier lattice to the later, eased, in Q15.
+    fn blend(self) -> i32 {
+        to_q15(self.fraction * self.fraction * (3.0 - 2.0 * self.fraction))
+    }
+
+    /// Returns the 3D noise of so many `cells` in a period, each of this `cell_size`. `key(phase)` gives the key of a
+    /// lattice.
+    pub(crate) fn noise_3d(
+        self,
+        cells: glam::DVec3,
+        cell_size: glam::DVec3,
+        key: impl Fn(u64) -> Key,
+    ) -> crate::math::Noise3 {
+        crate::math::Noise3 {
+            cells: cells.as_ivec3(),
+            blend_q15: self.blend(),
+            stretch_q15: (cell_size / cell_size.max_element()).to_array().map(to_q15).into(),
+            _pad: 0,
+            earlier: key(self.earlier),
+            later: key(self.later),
+        }
+    }
+
     /// Returns the noise of so many `cells` in a period. `density` is cells per unit of length on each axis, and
     /// `key(phase)` gives the key of a lattice.
     pub(crate) fn noise(self, cells: DVec2, density: DVec2, key: impl Fn(u64) -> Key) -> Noise {
-        let Self { earlier, later, fraction } = self;
+        let Self { earlier, later, .. } = self;
         let relative = density / density.max_element();
         Noise {
             cells: cells.as_ivec2(),
             density_q15: IVec2::new(to_q15(relative.x), to_q15(relative.y)),
             earlier: key(earlier),
             later: key(later),
-            blend_q15: to_q15(fraction * fraction * (3.0 - 2.0 * fraction)),
+            blend_q15: self.blend(),
             ..Noise::default()
         }
     }
@@ -87,7 +110,7 @@ impl FieldNow {
             let turn = turn.rotate(pose.matrix2.x_axis.normalize());
             return Self { noise: Noise::default(), from_world: pose.inverse(), turn };
         }
-        let world = scene.world.size;
+        let world = scene.world.size.xy;
         let cells = (world / settings.scale).round().clamp(DVec2::ONE, DVec2::splat(MAX_FIELD_CELLS));
         let key = |phase: u64| Key::new(scene.top.seed, &format!("field.{}", field.name), phase, Purpose::Flow);
         let noise = NoisePhase::at(scene, clock, settings.speed, settings.evolution).noise(cells, cells / world, key);

@@ -93,7 +93,7 @@ fn cells_between(low: f64, high: f64, side: i32, wraps: bool) -> Range<i32> {
 impl Stencil {
     /// Finds the cells whose centres `shape` covers, on a grid of `cells` over the scene's world.
     pub(crate) fn new(shape: &Shape, scene: &Resolved, cells: UVec2) -> Self {
-        let world = scene.world.size;
+        let world = scene.world.size.xy;
         let cell = world / cells.as_dvec2();
         let region = match *shape {
             Shape::Mask(ref name) => {

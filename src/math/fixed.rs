@@ -39,11 +39,34 @@ pub(crate) fn quotient(dividend: i32, divisor: i32) -> i32 {
     (ratio - 0.5 + ROUNDER).to_bits() as i32
 }
 
+/// Returns `magnitude` with the sign of `signed`.
+#[inline(always)]
+pub(crate) fn with_sign(magnitude: i32, signed: i32) -> i32 {
+    if signed < 0 { -magnitude } else { magnitude }
+}
+
+/// Returns `part / whole` in Q15, from -1 to 1. `whole` is at least 0.
+#[inline(always)]
+pub(crate) fn ratio_q15(part: i32, whole: i32) -> i32 {
+    let shift = super::top_bit(whole | ONE) - 15;
+    let divisor = (whole >> shift).max(1);
+    with_sign(quotient((part.abs() >> shift).min(divisor) << 15, divisor), part)
+}
+
 /// Returns `u32::MAX` if `word` is odd, and otherwise `word`. In a sum of even amounts, the lowest bit flags an
 /// overflow.
 #[inline(always)]
 pub(crate) fn saturated_word(word: u32) -> u32 {
     word | (word & 1).wrapping_neg()
+}
+
+/// Returns `2^-x` in Q15, to 1 part in 5,000, for a Q15 `x` of at least 0. It is exactly 1 at 0.
+#[inline(always)]
+pub(crate) fn exp2_negative(x: i32) -> i32 {
+    // A cubic fits one octave, and a shift gives the others.
+    let part = x & (ONE - 1);
+    let in_octave = ONE - ((part * (22663 - ((part * (7576 - ((part * 1297) >> 15))) >> 15))) >> 15);
+    in_octave >> (x >> 15).min(16)
 }
 
 /// Returns the nearest Q15 value.
@@ -97,6 +120,12 @@ mod tests {
             let divisor = (divisor >> shift).max(1);
             let dividend = (near / divisor * divisor + off).max(0);
             prop_assert_eq!(quotient(dividend, divisor), dividend / divisor);
+        }
+
+        #[test]
+        fn a_power_of_a_half_is_accurate(x in 0..20 * ONE) {
+            let exact = f64::from(ONE) * (-f64::from(x) / f64::from(ONE)).exp2();
+            prop_assert!((f64::from(exp2_negative(x)) - exact).abs() <= 1.0 + exact / 5000.0);
         }
 
         #[test]

@@ -38,7 +38,7 @@ struct Corner {
 }
 
 #[inline(always)]
-fn lerp(a: i32, b: i32, t_q15: i32) -> i32 {
+pub(super) fn lerp(a: i32, b: i32, t_q15: i32) -> i32 {
     a + round_shift((b - a) * t_q15, 15)
 }
 
@@ -75,7 +75,7 @@ fn plane(corner: &Corner, x_q15: i32, y_q15: i32) -> i32 {
 
 /// Returns the smootherstep `6t^5 - 15t^4 + 10t^3` and its derivative. All are Q15.
 #[inline(always)]
-fn quintic(t: i32) -> (i32, i32) {
+pub(super) fn quintic(t: i32) -> (i32, i32) {
     let hump = (t * (ONE - t)) >> 13; // t(1 - t), in Q17
     let bell = (hump * hump) >> 17; // its square, in Q17
     let value = ONE / 2 + round_shift((t - ONE / 2) * (ONE + ((hump + 3 * bell) >> 1)), 15);

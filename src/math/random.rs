@@ -80,6 +80,11 @@ pub(crate) fn random(key: Key, counter: u32) -> u32 {
     x ^ (x >> 16)
 }
 
+/// Maps random bits to a number strictly between 0 and 1.
+pub(crate) fn fraction(bits: u32) -> f64 {
+    (f64::from(bits) + 0.5) / (1u64 << 32) as f64
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -17,7 +17,7 @@ pub(crate) fn top_bit(value: i32) -> u32 {
 ///
 /// WebAssembly cannot shift each lane by its own count. There a float's exponent makes a power of two to multiply by.
 #[inline(always)]
-fn shifted_left(value: i32, shift: u32) -> i32 {
+pub(super) fn shifted_left(value: i32, shift: u32) -> i32 {
     if cfg!(target_family = "wasm") { value * f32::from_bits((shift + 127) << 23) as i32 } else { value << shift }
 }
 

@@ -8,7 +8,7 @@
 
 use glam::{UVec2, UVec3, UVec4};
 
-use crate::math::{mul_hi, saturated_word};
+use crate::math::{ONE, exp2_negative, mul_hi, mul_q15, saturated_word};
 
 /// Red, green and blue in linear light and, for ink, the coverage that they are premultiplied by.
 pub(crate) type Pixel = UVec4;
@@ -20,6 +20,10 @@ pub(super) const FULL_WET_BITS: u32 = 17;
 /// Full coverage of dry ink. Dry ink never covers more than once, so it can use the whole word, and fades smoothly
 /// however slowly.
 pub(crate) const FULL_DRY: u32 = 1 << 30;
+/// The Q15 optical density that lets nothing through.
+pub(super) const OPAQUE_DENSITY: u32 = 12 << 15;
+/// The base-2 logarithm of e, less one, in Q15.
+pub(super) const LOG2_E_FRACTION: i32 = 14_506;
 /// Rounding leaves a channel of dry ink less than this above its coverage.
 const INK_ROUNDING: u32 = 1 << 13;
 
@@ -68,14 +72,27 @@ pub(crate) fn faded_word(word: u32, keep: u32) -> u32 {
 #[inline(always)]
 pub(crate) fn resolve_ink(accumulated: Pixel, under: Pixel, fallback: UVec4) -> Pixel {
     let coats = saturated(accumulated).w;
+    coated(under, accumulated, (coats >> (FULL_WET_BITS - 16)).min(1 << 16), fallback)
+}
+
+/// Does the same for ink that was summed as optical density, of which `2^FULL_LIGHT_BITS` lets `1/e` of the light through.
+#[inline(always)]
+pub(crate) fn resolve_density(accumulated: Pixel, under: Pixel, fallback: UVec4) -> Pixel {
+    let density = (saturated(accumulated).w >> (FULL_LIGHT_BITS - 15)).min(OPAQUE_DENSITY) as i32;
+    let halvings = density + mul_q15(density, LOG2_E_FRACTION);
+    coated(under, accumulated, 2 * (ONE - exp2_negative(halvings)) as u32, fallback)
+}
+
+/// Returns the dry ink `under` with a Q16 `cover` of the mean colour of `accumulated` laid over it.
+#[inline(always)]
+fn coated(under: Pixel, accumulated: Pixel, cover: u32, fallback: UVec4) -> Pixel {
+    let coats = saturated(accumulated).w;
     if coats == 0 {
         return under;
     }
     // The mean colour, in 16 bits. Both sides of the division are first shifted to fit.
     let shift = (u32::BITS - coats.leading_zeros()).saturating_sub(16);
     let color = if coats == u32::MAX { fallback } else { ((accumulated >> shift) << 16) / (coats >> shift) };
-    // The new ink's coverage in Q16, and what that leaves of the pixel.
-    let cover = (coats >> (FULL_WET_BITS - 16)).min(1 << 16);
     let bare = FULL_DRY - (cover << 14);
     let shown = fitted_ink(under, bare);
     let coat = ((color.truncate().min(UVec3::splat(0xffff)) * cover) >> 2u32).extend(cover << 14);

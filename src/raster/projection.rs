@@ -69,6 +69,11 @@ impl Projection {
         Self { lens, scale, origin, ..*self }
     }
 
+    /// Returns this projection with the world fitted to the frame in another way.
+    pub(crate) fn with_fit(&self, fit: Fit) -> Self {
+        Self { fit, ..*self }.through(self.lens)
+    }
+
     /// Returns the rows of the frame that the canvas holds.
     pub(crate) fn rows(&self) -> Range<u32> {
         self.rows[0]..self.rows[1]

@@ -41,7 +41,7 @@ pub(super) struct Footprint<'a> {
     /// The same, down a column.
     per_row: IVec2,
     /// Half of the frame's bounding box, in subpixels.
-    reach: IVec2,
+    pub reach: IVec2,
     centre: IVec2,
     /// The stamp's colour, dimmed if the sprite is under a pixel. Channels go up to 65,536.
     pub color: UVec4,
@@ -50,8 +50,15 @@ pub(super) struct Footprint<'a> {
 impl<'a> Footprint<'a> {
     #[inline(always)]
     pub(super) fn new(sprite: &'a SpriteLevels, stamp: &Stamp) -> Self {
-        let size = (2 * stamp.radius).max(SUBPIXELS) as u32;
         let true_size = (2 * stamp.radius).min(SUBPIXELS) as u32;
+        let color = (stamp.light() * ((true_size * true_size) >> 1)) >> 15;
+        Self { centre: stamp.head, color, ..Self::of(sprite, stamp.radius, stamp.facing(), stamp.frame) }
+    }
+
+    /// Returns the footprint of one `frame` that faces along a Q15 `heading`. It has no place and no colour.
+    #[inline(always)]
+    pub(super) fn of(sprite: &'a SpriteLevels, radius: i32, heading: IVec2, frame: u32) -> Self {
+        let size = (2 * radius).max(SUBPIXELS) as u32;
         let level = sprite.levels[level_of(size)];
         let area = level.size.element_product();
 
@@ -59,13 +66,12 @@ impl<'a> Footprint<'a> {
         let shift = level.side.leading_zeros();
         let ratio = (level.side << shift) / size;
         let per_pixel = if shift >= 24 { ratio >> (shift - 24) } else { ratio << (24 - shift) };
-        let heading = stamp.facing();
         let axis = scaled(heading, per_pixel as i32);
 
         let half = ((level.size - 1) * size / (2 * level.side)).as_ivec2();
         let along = heading.abs();
         Self {
-            texels: &sprite.texels[(level.first + stamp.frame * area) as usize..][..area as usize],
+            texels: &sprite.texels[(level.first + frame * area) as usize..][..area as usize],
             size: level.size,
             per_column: IVec2::new(axis.x, -axis.y),
             per_row: IVec2::new(axis.y, axis.x),
@@ -73,9 +79,25 @@ impl<'a> Footprint<'a> {
                 mul_q15(half.x, along.x) + mul_q15(half.y, along.y),
                 mul_q15(half.x, along.y) + mul_q15(half.y, along.x),
             ),
-            centre: stamp.head,
-            color: (stamp.light() * ((true_size * true_size) >> 1)) >> 15,
+            centre: IVec2::ZERO,
+            color: UVec4::ZERO,
         }
+    }
+
+    /// Returns the place under the middle of `pixel`, when the frame's middle is at `centre`.
+    #[inline(always)]
+    pub(super) fn place_at(&self, centre: IVec2, pixel: IVec2) -> IVec2 {
+        let to_middle: IVec2 = 128 - (centre & 255);
+        let offset: IVec2 = (self.per_column * to_middle.x + self.per_row * to_middle.y) >> 8;
+        let steps: IVec2 = pixel - (centre >> 8);
+        let middle = ((self.size - 1) << 15u32).as_ivec2();
+        middle + offset + self.per_column * steps.x + self.per_row * steps.y
+    }
+
+    #[inline(always)]
+    pub(super) fn is_in_frame(&self, place: IVec2) -> bool {
+        let end: UVec2 = (self.size - 1) << 16;
+        (place.x as u32) < end.x && (place.y as u32) < end.y
     }
 
     /// Calls `visit` with each pixel from `min` up to `max` that the frame lies over, and the place there. On a torus that
@@ -83,26 +105,18 @@ impl<'a> Footprint<'a> {
     #[inline(always)]
     pub(super) fn each_pixel(&self, brush: &Brush, [min, max]: [IVec2; 2], mut visit: impl FnMut(IVec2, UVec2)) {
         let [first_lap, last_lap] = images(brush, self.centre, self.centre);
-        let end_of_frame: UVec2 = (self.size - 1) << 16;
         for lap_y in first_lap.y..last_lap.y + 1 {
             for lap_x in first_lap.x..last_lap.x + 1 {
                 let centre = self.centre + IVec2::new(lap_x, lap_y) * brush.period;
-                // The place of the middle of the pixel that holds the centre.
-                let anchor: IVec2 = centre >> 8;
-                let to_middle: IVec2 = 128 - (centre & 255);
-                let offset: IVec2 = (self.per_column * to_middle.x + self.per_row * to_middle.y) >> 8;
-                let anchor_place = (end_of_frame >> 1u32).as_ivec2() + offset;
-
                 let first = ((centre - self.reach + 127) >> 8u32).max(min);
                 let end = ((centre + self.reach + 128) >> 8u32).min(max);
                 if first.x >= end.x {
                     continue;
                 }
                 for y in first.y..end.y {
-                    let mut place =
-                        anchor_place + self.per_row * (y - anchor.y) + self.per_column * (first.x - anchor.x);
+                    let mut place = self.place_at(centre, IVec2::new(first.x, y));
                     for x in first.x..end.x {
-                        if (place.x as u32) < end_of_frame.x && (place.y as u32) < end_of_frame.y {
+                        if self.is_in_frame(place) {
                             visit(IVec2::new(x, y), place.as_uvec2());
                         }
                         place += self.per_column;

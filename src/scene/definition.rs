@@ -37,7 +37,7 @@ pub struct Scene {
 }
 
 impl Scene {
-    /// Creates the scene of an empty world of this size, in points.
+    /// Creates the scene of an empty world of this size, in points. Three numbers make it a 3D world.
     pub fn new(size: impl Into<Vector>) -> Self {
         Self::default().size(size)
     }
@@ -78,6 +78,11 @@ impl Scene {
     pub fn needs_adapter(&self) -> bool {
         let mut rules = self.of_kind(Kind::Flock).filter_map(|(_, values)| values.get("rule"));
         rules.any(|rule| rule.as_str() != Some(""))
+    }
+
+    /// Whether `world.size` has three numbers.
+    pub fn is_3d(&self) -> bool {
+        self.get("world.size").is_some_and(|size| size.numbers::<3>().is_some())
     }
 
     /// Returns the tables of a scene file, by heading, and the parameters of each.

@@ -48,6 +48,7 @@ pub use tables::layers::{Layer, LayerBlend};
 pub use tables::look::{Fit, Look, Tone};
 pub use tables::mask::{Channel, Mask};
 pub use tables::mites::{MiteOverlay, Mites};
+pub use tables::models::{Model, UpAxis};
 pub use tables::relations::Relation;
 pub use tables::routes::{Goal, Route};
 pub use tables::scent::Scent;
@@ -76,13 +77,14 @@ pub(crate) use schema::ramp::{MAX_STOPS, Ramp};
 pub(crate) use schema::setting::Rect;
 pub(crate) use schema::shape::Fill;
 pub(crate) use schema::table::Table;
-pub(crate) use tables::camera::CameraSettings;
+pub(crate) use tables::camera::{CameraSettings, Subject};
 #[cfg(feature = "colonies")]
 pub(crate) use tables::carriers::CarrierSettings;
 #[cfg(feature = "colonies")]
 pub(crate) use tables::depots::{DepotSettings, MAX_ITEMS, MAX_SLOTS, Slots};
+pub(crate) use tables::emitters::EmitterSettings;
 pub(crate) use tables::flock::weights::Weights;
-pub(crate) use tables::flock::{FlockSettings, MAX_GROWTH, MAX_PARAMS};
+pub(crate) use tables::flock::{FlockSettings, MAX_GROWTH, MAX_NEAREST, MAX_PARAMS, SpriteSource};
 pub(crate) use tables::forces::ForceSettings;
 pub(crate) use tables::kinds::Kind;
 pub(crate) use tables::layers::LayerSettings;

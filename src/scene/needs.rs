@@ -33,11 +33,12 @@ impl Scene {
         kinds.into_iter().any(|kind| self.of_kind(kind).next().is_some())
     }
 
-    /// Whether the scene has a picture, text or sound, which only the features `masks` and `audio` can read.
+    /// Whether the scene has a picture, text, a model or sound, which only the features `masks` and `audio` can read.
     pub fn needs_decoders(&self) -> bool {
         let given = |kind: Kind, key: &'static str| self.of_kind(kind).filter_map(move |(_, values)| values.get(key));
         let mut sources = given(Kind::Mask, "file").chain(given(Kind::Mask, "text")).chain(given(Kind::Audio, "file"));
         sources.any(|source| source.as_str() != Some(""))
+            || self.of_kind(Kind::Model).next().is_some()
             || given(Kind::Flock, "sprite").any(|sprite| file_in("sprite", sprite).is_some())
     }
 }

@@ -53,7 +53,8 @@ impl Resolved {
         let mut tables = BTreeMap::new();
         for table in self.tables() {
             if let Ok(settings) = self.settings(&table) {
-                tables.insert(table, settings.values());
+                let values = self.parameters_of(table.kind).map(|parameter| (parameter.name, settings.get(parameter)));
+                tables.insert(table, values.collect());
             }
         }
         for track in self.tracks.values() {

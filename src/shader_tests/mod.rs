@@ -15,6 +15,8 @@ fn shaders() -> Vec<&'static Shader> {
         .chain(crate::systems::flock::SHADERS.iter().copied())
         .chain(crate::systems::flock::EFFECT_SHADERS)
         .chain(crate::systems::flock::STAMP_SHADERS)
+        .chain(crate::systems::flock3d::shaders())
+        .chain(crate::raster::splat::SHADERS)
         .chain(crate::systems::scent::SHADERS)
         .chain(crate::systems::terrain::SHADERS)
         .chain(crate::routing::SHADERS)

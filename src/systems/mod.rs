@@ -7,6 +7,7 @@ pub(crate) mod colonies;
 #[cfg(feature = "colonies")]
 pub(crate) mod depots;
 pub(crate) mod flock;
+pub(crate) mod flock3d;
 #[cfg(feature = "colonies")]
 pub(crate) mod mites;
 pub(crate) mod routes;

@@ -33,7 +33,7 @@ pub(super) enum RenderTarget<'a> {
 impl Canvases {
     /// Returns the most pixels that a view with these `blends` can hold at once on a world's device.
     pub(super) fn max_pixels(world: &World, blends: &[Blend]) -> u64 {
-        let canvases = Canvas::ALL.iter().filter(|canvas| blends.contains(&canvas.blend())).count() as u64;
+        let canvases = Canvas::in_use(&world.scene, blends).len() as u64;
         // Allow for a linear picture in each slot of the readback ring, and for two more.
         let pictures = RING as u64 + 2;
         let layers = Side::BOTH.iter().filter(|side| side.is_used(&world.scene)).count() as u64;
@@ -49,7 +49,10 @@ impl Canvases {
     /// Allocates blank canvases for `blends` on the world's device.
     pub(super) fn new(world: &mut World, projection: &Projection, blends: &[Blend]) -> Result<Self> {
         let Some(stream) = world.backend.stream() else {
-            return Ok(Self::Cpu(Box::new(CpuCanvases::new(projection.canvas(), blends))));
+            return Ok(Self::Cpu(Box::new(CpuCanvases::new(
+                projection.canvas(),
+                &Canvas::in_use(&world.scene, blends),
+            ))));
         };
         let gpu = stream.gpu.clone();
         let canvases = gpu.guard(|| GpuCanvases::new(stream, &world.systems, projection, blends, &world.scene))?;

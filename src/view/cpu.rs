@@ -15,7 +15,9 @@ use super::delivery::Picture;
 use super::layers::{LayerDrawing, Side};
 use super::ops::{Canvas, Op};
 use super::warp::Warp;
-use crate::raster::{Band, BandPainter, Pixel, band_rows, faded, faded_word, resolve_ink, words, words_mut};
+use crate::raster::{
+    Band, BandPainter, Pixel, band_rows, faded, faded_word, resolve_density, resolve_ink, words, words_mut,
+};
 use crate::scene::Blend;
 use crate::systems::terrain::Relief;
 use crate::world::Systems;
@@ -99,21 +101,23 @@ impl CanvasBands<'_> {
                     painter(Band { pixels: self.canvases[onto.index()], first_row: self.first_row as i32 });
                 }
             }
-            Op::ResolveInk { onto, fallback } => {
+            Op::ResolveInk { onto, fallback, is_density } => {
                 let [accumulated, resolved] = self.pair(Canvas::InkAccum, onto);
                 dispatch!(Level::new(), _ => for (accumulated, resolved) in accumulated.iter_mut().zip(resolved) {
-                    if *accumulated != Pixel::ZERO {
-                        *resolved = resolve_ink(std::mem::take(accumulated), *resolved, fallback);
-                    }
-                });
+                                    if *accumulated != Pixel::ZERO {
+                                        let sum = std::mem::take(accumulated);
+                *resolved = if is_density { resolve_density(sum, *resolved, fallback) } else { resolve_ink(sum, *resolved, fallback) };
+                                    }
+                                });
             }
         }
     }
 }
 
 impl CpuCanvases {
-    pub(super) fn new(size: UVec2, blends: &[Blend]) -> Self {
-        let pixels = |canvas: Canvas| if blends.contains(&canvas.blend()) { size.element_product() } else { 0 };
+    /// Allocates the canvases that are `in_use`.
+    pub(super) fn new(size: UVec2, in_use: &[Canvas]) -> Self {
+        let pixels = |canvas: Canvas| if in_use.contains(&canvas) { size.element_product() } else { 0 };
         Self {
             size,
             canvases: Canvas::ALL.map(|canvas| bytemuck::zeroed_vec(pixels(canvas) as usize)),

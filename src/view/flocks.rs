@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use super::ops::{Canvas, Op};
 use super::picture::View;
+use crate::appearance::presence::HandedOver;
 use crate::raster::{Projection, TickPart};
-use crate::scene::{Blend, Closure, FlockSettings, Sprite};
-use crate::systems::flock::{Drawing, HandedOver, MarkParams, StyleTables};
+use crate::scene::{Blend, Closure, FlockSettings, ResolvedFlock, Sprite};
+use crate::systems::flock::{Drawing, MarkParams, StyleTables};
 use crate::world::World;
 
 /// A view's part in a loop whose agents hand over one by one.
@@ -53,6 +54,15 @@ pub(super) struct CachedTables {
 }
 
 impl View {
+    /// Returns how far a loop has handed `flock` over when `until` of the last tick has passed, unless all of it shows.
+    pub(super) fn handed_over(&self, world: &World, flock: &ResolvedFlock, until: f64) -> Option<HandedOver> {
+        let handover = self.handover?;
+        // A flock that closes by itself is the same in both runs, so the film's own run has it throughout.
+        let share = if flock.closure == Closure::Closes { 1.0 } else { handover.progress(world, until) };
+        let is_whole = share == f64::from(handover.arrives);
+        (!is_whole).then_some(HandedOver { share, arrives: handover.arrives })
+    }
+
     /// Returns how the flock with this `index` is drawn.
     pub(super) fn drawing<'a>(
         &self,
@@ -62,12 +72,6 @@ impl View {
         tick_part: TickPart,
     ) -> Drawing<'a> {
         let flock = &world.scene.flocks[index];
-        let handed_over = |handover: Handover| {
-            // A flock that closes by itself is the same in both runs, so the film's own run has it throughout.
-            let share = if flock.closure == Closure::Closes { 1.0 } else { handover.progress(world, tick_part.until) };
-            let is_whole = share == f64::from(handover.arrives);
-            (!is_whole).then_some(HandedOver { share, arrives: handover.arrives })
-        };
         Drawing {
             scene: &world.scene,
             flock,
@@ -75,7 +79,7 @@ impl View {
             projection,
             clock: world.clock,
             tick_part,
-            handed_over: self.handover.and_then(handed_over),
+            handed_over: self.handed_over(world, flock, tick_part.until),
         }
     }
 
@@ -100,7 +104,7 @@ impl View {
         canvas: fn(Blend) -> Canvas,
         tick_part: TickPart,
     ) {
-        for flock in 0..world.scene.flocks.len() {
+        for flock in 0..world.scene.flocks_2d().len() {
             let whole = self.drawing(world, flock, projection, tick_part);
             let settings = &whole.flock.settings;
             let parts = parts_to_draw(settings, tick_part);
@@ -121,7 +125,11 @@ impl View {
                 });
             }
             if is_ink {
-                self.queued.push(Op::ResolveInk { onto: canvas(Blend::Over), fallback: tables.colors.mean() });
+                self.queued.push(Op::ResolveInk {
+                    onto: canvas(Blend::Over),
+                    fallback: tables.colors.mean(),
+                    is_density: false,
+                });
             }
         }
     }

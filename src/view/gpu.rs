@@ -35,7 +35,9 @@ uniform! {
         fallback: UVec4,
         /// The fraction of the trail that is left, in Q32.
         keep: u32,
-        ..pad 3
+        /// 1 if the wet ink is optical density.
+        is_density: u32,
+        ..pad 2
     }
 }
 
@@ -172,7 +174,8 @@ impl GpuCanvases {
         let pixels = u64::from(pixel_count);
 
         // The canvases, and the passes from one to another.
-        let bytes = |canvas: Canvas| if blends.contains(&canvas.blend()) { CANVAS_PIXEL_BYTES * pixels } else { 0 };
+        let in_use = Canvas::in_use(scene, blends);
+        let bytes = |canvas: Canvas| if in_use.contains(&canvas) { CANVAS_PIXEL_BYTES * pixels } else { 0 };
         let canvases = Canvas::ALL.map(|canvas| gpu.storage("canvas", bytes(canvas)));
         let buffer = |canvas: Canvas| &canvases[canvas.index()];
         let light = buffer(Canvas::Frame(Blend::Add));
@@ -314,9 +317,11 @@ impl GpuCanvases {
                 self.painters[flock].stamp(stream, &systems.flocks.on_gpu()[flock], stamping, onto.index())?
             }
             Op::Layers(side, ref layers) => self.layers.draw(stream, side, layers)?,
-            Op::ResolveInk { onto, fallback } => {
-                batch.dispatch(&self.resolve_ink[onto.index()], &OpParams { fallback, ..blank }, work)
-            }
+            Op::ResolveInk { onto, fallback, is_density } => batch.dispatch(
+                &self.resolve_ink[onto.index()],
+                &OpParams { fallback, is_density: is_density.into(), ..blank },
+                work,
+            ),
         }
         Ok(())
     }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use glam::DAffine2;
 
 use crate::raster::{Artwork, Gradient, LayerParams, Projection};
-use crate::scene::{Fit, Kind, Rect, Resolved, ResolvedMask, Texture};
+use crate::scene::{Fit, Kind, LayerSettings, Rect, Resolved, ResolvedMask, Texture};
 
 /// The levels of a picture to an octave of size.
 const LEVELS_AN_OCTAVE: f64 = 2.0;
@@ -91,7 +91,7 @@ impl Layers {
         &mut self,
         side: Side,
         scene: &Resolved,
-        projection: &Projection,
+        projection_of: impl Fn(&LayerSettings) -> Projection,
         tick: f64,
     ) -> Arc<[LayerDrawing]> {
         let mut drawings = Vec::new();
@@ -102,6 +102,7 @@ impl Layers {
             if layer.front != (side == Side::Front) || opacity == 0.0 {
                 continue;
             }
+            let projection = &projection_of(layer);
             let mut picture = None;
             let mut artwork = None;
             if let Some(mask) = scene.mask(&layer.mask) {

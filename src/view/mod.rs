@@ -1,6 +1,7 @@
 //! A world's picture: size, camera, trails, bloom and tone.
 
 mod bloom;
+mod camera3d;
 mod canvases;
 #[cfg(feature = "colonies")]
 mod colonies;
@@ -11,6 +12,7 @@ mod embed;
 #[cfg(feature = "export")]
 mod exposure;
 mod flocks;
+mod flocks3d;
 mod frame;
 mod gpu;
 mod gpu_layers;

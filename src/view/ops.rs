@@ -7,7 +7,7 @@ use glam::UVec4;
 use super::layers::{LayerDrawing, Side};
 use super::warp::Warp;
 use crate::raster::Glow;
-use crate::scene::Blend;
+use crate::scene::{Blend, Resolved};
 use crate::systems::flock::{MarkParams, Stamping, StyleTables};
 
 /// Names one of a view's canvases. Light (`Blend::Add`) and ink (`Blend::Over`) each have a trail and a frame.
@@ -40,8 +40,16 @@ impl Canvas {
         }
     }
 
-    /// Returns the blend that the canvas serves. A scene without that blend does not allocate it.
-    pub(super) fn blend(self) -> Blend {
+    /// Returns the canvases that a `scene` with these `blends` needs. A 3D one keeps its trails on none.
+    pub(super) fn in_use(scene: &Resolved, blends: &[Blend]) -> Vec<Self> {
+        let is_used = |canvas: &Self| {
+            blends.contains(&canvas.blend()) && !(scene.world.is_3d() && matches!(canvas, Self::Trail(_)))
+        };
+        Self::ALL.into_iter().filter(is_used).collect()
+    }
+
+    /// Returns the blend that the canvas serves.
+    fn blend(self) -> Blend {
         match self {
             Self::Trail(blend) | Self::Frame(blend) => blend,
             Self::InkAccum => Blend::Over,
@@ -96,5 +104,7 @@ pub(super) enum Op {
         onto: Canvas,
         /// The colour of a pixel whose sum has overflowed.
         fallback: UVec4,
+        /// Whether it was summed as optical density, and not as coats.
+        is_density: bool,
     },
 }

@@ -6,6 +6,7 @@ use std::ops::Range;
 use glam::{DVec2, UVec2};
 
 use super::bloom::Bloom;
+use super::camera3d::{Camera3d, projection_of_layer};
 use super::canvases::{Canvases, RenderTarget};
 use super::composite::Composite;
 use super::delivery::{Picture, PictureKind};
@@ -25,6 +26,8 @@ use crate::world::World;
 
 /// The most pixels on a side of a frame.
 const MAX_SIDE: u32 = 20_000;
+/// The furthest from the origin that a 3D camera can be made to look, in points.
+const FURTHEST_TARGET: f64 = 1e12;
 /// Trails are laid during this many half-lives at the end of the preroll. Older ones would not show.
 const PREROLL_HALF_LIVES: f64 = 20.0;
 
@@ -64,6 +67,9 @@ pub struct View {
     /// The painter of each colony.
     #[cfg(feature = "colonies")]
     pub(super) painters: Vec<crate::colony::Painter>,
+    /// The painter of each flock, if the world is 3D.
+    pub(super) painters_3d: Option<Vec<crate::systems::flock3d::Painter>>,
+    pub(super) camera_3d: Camera3d,
     /// The world's clock when trails were last laid.
     pub(super) trails_clock: u64,
     /// How often the world had been restored when the view last saw it.
@@ -106,7 +112,7 @@ impl View {
     /// Makes a view that holds only some `rows` of the frame. They come out as they would in the whole frame.
     pub(crate) fn of_rows(world: &mut World, size: [u32; 2], fit: Fit, rows: Range<u32>) -> Result<Self> {
         check_size(size)?;
-        let projection = Projection::new(world.scene.world.size, size.into(), fit, rows)?;
+        let projection = Projection::new(world.scene.world.size.xy, size.into(), fit, rows)?;
         let blends = blends_in_use(world);
         let pixels = projection.canvas().element_product();
         let max_pixels = Canvases::max_pixels(world, &blends);
@@ -118,7 +124,6 @@ impl View {
             let help = format!("{}x{} would; a still PNG can be any size", largest.x, largest.y);
             return Err(Diagnostic::new(message).of_kind(ErrorKind::TooLarge).with_help(help).into());
         }
-        #[cfg_attr(not(feature = "colonies"), expect(unused_mut))]
         let mut view = Self {
             world_id: world.id,
             canvases: Canvases::new(world, &projection, &blends)?,
@@ -131,6 +136,8 @@ impl View {
             handover: None,
             #[cfg(feature = "colonies")]
             painters: Vec::new(),
+            painters_3d: None,
+            camera_3d: Camera3d::default(),
             trails_clock: world.clock,
             restorations: world.restorations,
             has_trails: false,
@@ -140,6 +147,7 @@ impl View {
         };
         #[cfg(feature = "colonies")]
         view.create_painters(world)?;
+        view.create_painters_3d(world)?;
         Ok(view)
     }
 
@@ -149,7 +157,7 @@ impl View {
         world.warm_up()?;
         let projection = self.projection_at(world, 1.0);
         let ribbon = (world.scene.look.trail > 0.0).then_some(1.0);
-        for flock in 0..world.scene.flocks.len() {
+        for flock in 0..world.scene.flocks_2d().len() {
             let whole =
                 self.drawing(world, flock, &projection, TickPart { until: 1.0, head: true, seconds: 0.0, ribbon });
             let tables = self.tables_for(flock, &whole, world.revision);
@@ -168,29 +176,47 @@ impl View {
         self.projection.frame.into()
     }
 
-    /// Looks at `position` with `zoom`, upright, whatever the scene's camera does.
+    /// Looks at `position` with `zoom`, upright, whatever the scene's camera does. In a 3D world the camera stays where
+    /// it stands, and turns to the position.
     pub fn look_at(&mut self, position: impl Into<Vector>, zoom: f64) -> Result<()> {
-        let position = position.into().0;
-        if !(position.is_finite() && zoom > 0.0) {
+        let point = position.into();
+        let position = point.xy;
+        if !(point.to_dvec3().is_finite() && zoom > 0.0) {
             return Err(Error::input(format!("the position {position} must be finite, and the zoom {zoom} above 0")));
         }
-        self.lens_override = Some(Lens { position, zoom, angle: None });
+        match (&self.painters_3d, point.z) {
+            (None, _) => self.lens_override = Some(Lens { position, zoom, angle: None }),
+            (Some(_), Some(_)) => {
+                self.camera_3d.target =
+                    Some((point.to_dvec3().clamp_length_max(FURTHEST_TARGET), zoom.clamp(0.01, 1000.0)))
+            }
+            (Some(_), None) => return Err(Error::input(format!("the position {position} needs a z in a 3D world"))),
+        }
         Ok(())
     }
 
     /// Goes back to the scene's camera.
     pub fn follow_camera(&mut self) {
         self.lens_override = None;
+        self.camera_3d = Camera3d { target: None, orbit: None, ..self.camera_3d };
     }
 
-    /// Returns the point of the world under a place in the frame, which is in pixels from the top left corner.
+    /// Returns the point of the world under a place in the frame, which is in pixels from the top left corner. In a
+    /// 3D world it is the x and y of [`point_at_3d`](Self::point_at_3d).
     pub fn point_at(&self, world: &World, pixel: impl Into<Vector>) -> DVec2 {
-        self.projection_at(world, 1.0).point(pixel.into().0)
+        if world.scene.world.is_3d() {
+            return self.point_at_3d(world, pixel).truncate();
+        }
+        self.projection_at(world, 1.0).point(pixel.into().xy)
     }
 
-    /// Returns where a point of the world is in the frame, in pixels from the top left corner.
+    /// Returns where a point of the world is in the frame, in pixels from the top left corner. In a 3D world, one
+    /// that is not ahead of the camera gives NaN.
     pub fn pixel_of(&self, world: &World, point: impl Into<Vector>) -> DVec2 {
-        self.projection_at(world, 1.0).pixel(point.into().0)
+        if world.scene.world.is_3d() {
+            return self.eye_at(world, 1.0).pixel(point.into().to_dvec3());
+        }
+        self.projection_at(world, 1.0).pixel(point.into().xy)
     }
 
     /// Steps `world`, laying trails on every tick. Any preroll runs first, and leaves its trails too.
@@ -254,6 +280,9 @@ impl View {
             self.restorations = world.restorations;
             self.trails_clock = world.clock;
             self.has_trails = false;
+            for painter in self.painters_3d.iter_mut().flatten() {
+                painter.trail = Default::default();
+            }
         }
         Ok(())
     }
@@ -271,11 +300,14 @@ impl View {
 
     /// Returns the projection through the camera as it was `until` of the way through the last tick, from 0 to 1.
     fn projection_at(&self, world: &World, until: f64) -> Projection {
+        if world.scene.world.is_3d() {
+            return self.projection;
+        }
         let before = &world.camera_before;
         let now = &world.scene.camera;
         let behind = 1.0 - until;
         let lens = Lens {
-            position: now.position + (before.position - now.position) * behind,
+            position: now.position.xy + (before.position.xy - now.position.xy) * behind,
             zoom: now.zoom + (before.zoom - now.zoom) * behind,
             angle: world.scene.camera_turns().then(|| now.angle + shortest_turn(now.angle, before.angle) * behind),
         };
@@ -296,6 +328,10 @@ impl View {
         let preroll_left = world.preroll.saturating_sub(world.clock);
         if ticks == 0 || preroll_left as f64 > visible_ticks {
             return Ok(());
+        }
+
+        if world.scene.world.is_3d() {
+            return self.keep_knots(world);
         }
 
         let had_trails = self.has_trails;
@@ -402,11 +438,15 @@ impl View {
     /// Brings the canvases of layers up to date, for the moment `until` of the way through the last tick.
     async fn draw_layers(&mut self, world: &mut World, projection: &Projection, until: f64) -> Result<()> {
         let is_composited = self.handover.is_none_or(|handover| handover.arrives);
+        let size = world.scene.world.size;
+        let eye = size.z.map(|_| self.eye_at(world, until));
+        let projection_of =
+            |layer: &_| eye.map_or(*projection, |eye| projection_of_layer(layer, projection, &eye, size.to_dvec3()));
         for side in Side::BOTH {
             if !is_composited || !side.is_used(&world.scene) {
                 continue;
             }
-            let layers = self.layers.of_side(side, &world.scene, projection, world.signed_tick() - 1.0 + until);
+            let layers = self.layers.of_side(side, &world.scene, projection_of, world.signed_tick() - 1.0 + until);
             // It is forgotten meanwhile, in case this future is dropped.
             if self.layers.drawn[side as usize].take().as_ref() != Some(&layers) {
                 self.canvases.target(world).run(&[Op::Layers(side, layers.clone())], None).await?;
@@ -424,7 +464,7 @@ impl View {
             let brightness = brightness * presence;
             if brightness > 0.0 {
                 let color_map = ColorMap { palette, brightness, level, crisp: false };
-                let glow = Box::new(Glow::new(&color_map, world.scene.world.size.into(), cells, projection));
+                let glow = Box::new(Glow::new(&color_map, world.scene.world.size.xy.into(), cells, projection));
                 self.queued.push(Op::Glow { scent: index, glow });
             }
         }
@@ -439,6 +479,9 @@ impl View {
         canvas: fn(Blend) -> Canvas,
         tick_part: TickPart,
     ) -> Result<()> {
+        if world.scene.world.is_3d() {
+            return self.draw_flocks_3d(world, tick_part.until).await;
+        }
         self.draw_flocks(world, projection, canvas, tick_part);
         #[cfg(feature = "colonies")]
         self.draw_colonies(world, projection, canvas(Blend::Add), tick_part).await?;
@@ -448,7 +491,7 @@ impl View {
 
 /// Returns the turn from one angle to another by the shorter way, in degrees. A curve can jump by a whole turn, as at the
 /// seam of a loop.
-fn shortest_turn(from: f64, to: f64) -> f64 {
+pub(super) fn shortest_turn(from: f64, to: f64) -> f64 {
     (to - from + 180.0).rem_euclid(360.0) - 180.0
 }
 

@@ -63,6 +63,7 @@ impl View {
                 checkpoint.trails.list_later(trail);
             }
         }
+        self.save_3d(world, &mut checkpoint.trails).await?;
         // Only a camera that turns adds these: its angle as the last tick began, and then that of the trails if they have one.
         if angle.is_some() || world.scene.camera_turns() {
             checkpoint.trails.now.put(&world.camera_before.angle).list(angle.as_slice());
@@ -103,6 +104,7 @@ impl View {
                 trails.push((blend, trail));
             }
         }
+        let saved_3d = self.decode_3d(world, from, trails_clock)?;
         let mut angle_before = None;
         if !from.0.is_empty() {
             angle_before = Some(from.get::<f64>()?);
@@ -115,7 +117,10 @@ impl View {
         for (blend, trail) in trails {
             self.canvases.target(world).write(Canvas::Trail(blend), &trail).await?;
         }
-        self.projection = self.projection.through(lens);
+        match saved_3d {
+            Some(saved) => self.restore_3d(world, saved).await?,
+            None => self.projection = self.projection.through(lens),
+        }
         self.trails_clock = trails_clock;
         self.has_trails = has_trails;
         self.restorations = world.restorations;

@@ -31,6 +31,8 @@ const PALE_BYTE: u8 = 200;
 pub struct Report {
     /// The world's width and height, in points.
     pub size: glam::DVec2,
+    /// The depth of a 3D world, in points.
+    pub depth: Option<f64>,
     /// The figures of each flock, in order of name.
     pub flocks: Vec<FlockFigures>,
     /// The bytes that the state takes on a GPU.
@@ -94,7 +96,8 @@ impl Prepared {
         advice.extend(better_keys(scene));
         let mask_memory = scene.masks.iter().map(|mask| mask.image.bytes()).sum();
         Report {
-            size: scene.world.size,
+            size: scene.world.size.xy,
+            depth: scene.world.size.z,
             flocks,
             gpu_memory: budget::bytes(scene, true) + mask_memory,
             cpu_memory: budget::bytes(scene, false) + mask_memory,
@@ -116,7 +119,7 @@ fn better_keys(scene: &Resolved) -> Vec<String> {
             advice.push(format!("emitter `{name}`: if it moves fast, it will lay beads; try `continuous = true`"));
         }
     }
-    for ResolvedFlock { name, morphs, .. } in &scene.flocks {
+    for ResolvedFlock { name, morphs, .. } in scene.flocks_2d() {
         if !morphs && scene.tracks.contains_key(&format!("flock.{name}.form")) {
             advice.push(format!("flock `{name}`: a change of `form` will crack and pop; try `morph = 0.6`"));
         }
@@ -136,7 +139,7 @@ impl FlockFigures {
         let radius = flock.perception_radius;
         Self {
             name: name.into(),
-            neighbours: flock.mean_neighbours(),
+            neighbours: flock.mean_neighbours(&scene.world),
             separation_share: flock.separation_radius / radius,
             turning_circle: if flock.max_speed == 0.0 {
                 0.0
@@ -152,6 +155,8 @@ impl FlockFigures {
         let Self { neighbours, separation_share, turning_circle, ticks_to_cross, .. } = *self;
         let total_weight = flock.total_weight();
         let is_social = flock.is_social();
+        // Such a flock keeps together, however empty the world round it is.
+        let is_gathered = flock.edge > 0.0 || flock.roost > 0.0;
         let tick_rate = f64::from(scene.world.tick_rate);
         let is_pale = scene.layers.is_empty() && scene.look.background.0[..4].iter().all(|&byte| byte > PALE_BYTE);
         let is_directed = scene.flocks.iter().any(|other| other.name == self.name && other.directed);
@@ -167,7 +172,7 @@ impl FlockFigures {
             "try separation 1.5, alignment 1.5 and cohesion 0.8",
         );
         warn(
-            is_social && neighbours < FEW_NEIGHBOURS,
+            is_social && neighbours < FEW_NEIGHBOURS && !is_gathered,
             &format!("with {neighbours:.1} neighbours each, agents will seldom flock unless something gathers them"),
             "raise `perception_radius`",
         );

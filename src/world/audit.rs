@@ -8,6 +8,7 @@ use super::running::World;
 use crate::error::{Error, Result};
 use crate::land::Land;
 use crate::systems::flock::{Body, Mismatch, TickParams, audit};
+use crate::systems::flock3d;
 
 /// A tick is audited only while audits have taken under this share of the time so far.
 const MAX_TIME_SHARE: f64 = 0.02;
@@ -83,6 +84,19 @@ impl World {
         Ok(())
     }
 
+    /// Does the same for one flock of a 3D world.
+    pub(super) async fn step_audited_3d(&mut self, flock: usize, params: &flock3d::TickParams) -> Result<()> {
+        let audited = self.systems.flocks3d.step_audited(self.backend.gpu_stream(), flock, params).await?;
+        if let Some((id, states)) = audited.mismatch {
+            return Err(self.failure_of(flock, id, states));
+        }
+        if let Some(audit) = &mut self.audit {
+            audit.agents += audited.agents;
+            audit.spent += audited.spent;
+        }
+        Ok(())
+    }
+
     /// Reads the terrain, and the one route field that a flock with these `params` follows.
     async fn copy_land(&mut self, params: &TickParams) -> Result<LandCopy> {
         let Some(terrain) = &self.systems.terrain else { return Ok(LandCopy::default()) };
@@ -105,16 +119,18 @@ impl World {
             let agent = self.systems.flocks.states[flock].units.agent(&body);
             format!("at {} moving {}", agent.position, agent.velocity)
         };
+        self.failure_of(flock, expected.id, [show(expected), actual.map_or("missing".into(), show)])
+    }
+
+    /// Returns the error for an agent whose state should be as `expected`, and is not.
+    fn failure_of(&self, flock: usize, id: u32, [expected, actual]: [String; 2]) -> Error {
         Error::Device(format!(
-            "the audit failed on {} (driver {}): on tick {} agent {} of flock `{}` should be {}, and is {}; render on \
+            "the audit failed on {} (driver {}): on tick {} agent {id} of flock `{}` should be {expected}, and is {actual}; render on \
              the device `cpu`, and please report this driver",
             self.device().name(),
             self.device().driver(),
             self.signed_tick() + 1.0,
-            expected.id,
             self.scene.flocks[flock].name,
-            show(expected),
-            actual.map_or("missing".into(), show),
         ))
     }
 }

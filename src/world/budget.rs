@@ -8,6 +8,7 @@ use crate::routing::field_bytes;
 use crate::scene::{Flock, Resolved, ResolvedFlock, Scene};
 use crate::system::{Footprint, System};
 use crate::systems::flock::Flocks;
+use crate::systems::flock3d::Flocks3d;
 use crate::systems::routes::{Routes, RoutesState};
 use crate::systems::terrain::TerrainSystem;
 
@@ -26,7 +27,7 @@ pub(super) fn bytes(scene: &Resolved, on_gpu: bool) -> u64 {
 }
 
 fn flock_bytes(scene: &Resolved, on_gpu: bool) -> u64 {
-    Footprint::total(&Flocks::footprints(scene, on_gpu))
+    Footprint::total(&Flocks::footprints(scene, on_gpu)) + Footprint::total(&Flocks3d::footprints(scene, on_gpu))
 }
 
 /// Returns the bytes that the terrain and routes take.
@@ -105,7 +106,7 @@ fn flock_shortfall(scene: &Resolved, device: &Device, free: Option<u64>) -> Opti
         return Some(format!("the flocks need {} MB, and there are {} MB", needed.div_ceil(MB), free / MB));
     }
     let gpu = device.gpu()?;
-    if Flocks::can_bind(scene, gpu) {
+    if Flocks::can_bind(scene, gpu) && Flocks3d::can_bind(scene, gpu) {
         return None;
     }
     Some(format!("its bindings hold {} MiB at most", gpu.largest_binding() / MIB))

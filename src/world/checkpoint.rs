@@ -167,7 +167,7 @@ impl World {
         let mut state = PendingWriter::default();
         state.now.put(&self.clock);
         state.now.text(&values_text(self.scene.live_values()));
-        state.now.put(&self.camera_before.position).put(&self.camera_before.zoom);
+        state.now.put(&self.camera_before.position.xy).put(&self.camera_before.zoom);
         state.now.put(&u32::from(self.has_whole_record));
         state.now.text(&Take::from_iter(self.commands.clone()).to_text());
         let (systems, mut context) = self.split();

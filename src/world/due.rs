@@ -89,7 +89,9 @@ impl World {
         self.scene.accept_due(command, tick, &mut |scene, table| self.systems.routes.state.check_goal(scene, table))?;
         let (systems, mut context) = self.split();
         let flocks = &mut systems.flocks;
-        if let Command::Spawn(name, area, count) = command {
+        if let Command::Spawn(name, area, count) = command
+            && !context.scene.world.is_3d()
+        {
             let flock = context.scene.index(Kind::Flock, name)?;
             let mut spawns = match pending.remove(&flock) {
                 Some(spawns) => spawns,

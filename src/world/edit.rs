@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
-use super::query::finite;
 use super::running::World;
+use super::systems::Systems;
 use crate::error::{Diagnostic, Error, Result};
 use crate::gpu::block_on;
 use crate::scene::{Agent, Command, Flock, Kind, Look, Material, Shape, Spawn, Take, Value, Vector};
@@ -54,7 +54,7 @@ impl World {
         let command = Command::Spawn(flock.into(), area.clone(), count);
         self.begin_command(&command).await?;
         let (systems, mut context) = self.split();
-        let ids = systems.flocks.spawn(&mut context, index, &area, count).await;
+        let ids = systems.spawn(&mut context, index, &area, count).await;
         self.end_command(command, ids)
     }
 
@@ -66,7 +66,13 @@ impl World {
     /// The async form of [`remove_nearest`](Self::remove_nearest).
     pub async fn remove_nearest_async(&mut self, flock: &str, point: impl Into<Vector>) -> Result<Option<Agent>> {
         let index = self.scene.index(Kind::Flock, flock)?;
-        let point = finite(point.into())?;
+        let point = self.checked_point(point.into())?;
+        if let Some(z) = point.z {
+            let agent = self.nearest_async(flock, point).await?;
+            self.apply_async(Command::RemoveNearest3d(flock.into(), [point.x(), point.y(), z])).await?;
+            return Ok(agent);
+        }
+        let point = point.xy;
         let command = Command::RemoveNearest(flock.into(), point.into());
         self.begin_command(&command).await?;
         let (systems, mut context) = self.split();
@@ -86,10 +92,16 @@ impl World {
         corner: impl Into<Vector>,
         size: impl Into<Vector>,
     ) -> Result<Vec<Agent>> {
-        let corner = corner.into().0;
-        let size = size.into().0;
+        let corner = corner.into();
+        let size = size.into();
         let agents = self.agents_in_async(flock, corner, size).await?;
-        self.apply_async(Command::RemoveIn(flock.into(), [corner.x, corner.y, size.x, size.y])).await?;
+        let [x, y, z] = corner.to_dvec3().to_array();
+        let [width, height, depth] = size.to_dvec3().to_array();
+        let command = match self.depth() {
+            Some(_) => Command::RemoveIn3d(flock.into(), [x, y, z, width, height, depth]),
+            None => Command::RemoveIn(flock.into(), [x, y, width, height]),
+        };
+        self.apply_async(command).await?;
         Ok(agents)
     }
 
@@ -222,14 +234,17 @@ impl World {
     /// Applies a command to the systems. The scene must have accepted it, which has made its changes to parameters.
     pub(super) async fn execute(&mut self, command: &Command) -> Result<()> {
         let (systems, mut context) = self.split();
-        let flocks = &mut systems.flocks;
+        let Systems { flocks, flocks3d, .. } = systems;
         let scene = context.scene;
         let index_of = |flock: &str| scene.index(Kind::Flock, flock);
         match *command {
             Command::Set(_) => self.refresh().await,
+            Command::SetAgents(ref flock, ref agents) if scene.world.is_3d() => {
+                flocks3d.place(&mut context, index_of(flock)?, agents).await
+            }
             Command::SetAgents(ref flock, ref agents) => flocks.place(&mut context, index_of(flock)?, agents).await,
             Command::Spawn(ref flock, ref area, count) => {
-                flocks.spawn(&mut context, index_of(flock)?, area, count).await.map(drop)
+                systems.spawn(&mut context, index_of(flock)?, area, count).await.map(drop)
             }
             Command::RemoveNearest(ref flock, point) => {
                 flocks.remove_nearest(&mut context, index_of(flock)?, point.into()).await.map(drop)
@@ -239,6 +254,18 @@ impl World {
                 let area = Selection::within(&flocks.states[flock].units, DVec2::new(x, y), DVec2::new(width, height));
                 flocks.remove(&mut context, flock, area).await
             }
+            Command::RemoveNearest3d(ref flock, point) => {
+                let flock = index_of(flock)?;
+                let agent = flocks3d.nearest(context.backend, flock, point.into()).await?;
+                flocks3d.remove(&mut context, flock, agent.as_slice()).await
+            }
+            Command::RemoveIn3d(ref flock, [x, y, z, width, height, depth]) => {
+                let flock = index_of(flock)?;
+                let agents =
+                    flocks3d.agents_in(context.backend, flock, [x, y, z].into(), [width, height, depth].into()).await?;
+                flocks3d.remove(&mut context, flock, &agents).await
+            }
+            Command::Impulse(ref impulse) if scene.world.is_3d() => flocks3d.kick(&mut context, impulse),
             Command::Impulse(ref impulse) => flocks.kick(&mut context, impulse),
             Command::Paint(material, ref shape) => self.replace_cells(None, material, shape),
             Command::Erase(only, ref shape) => self.replace_cells(only, Material::Empty, shape),
@@ -274,7 +301,8 @@ impl World {
         self.systems.routes.state.retarget(&self.scene)?;
         self.revision += 1;
         let (systems, mut context) = self.split();
-        systems.flocks.refresh(&mut context).await
+        systems.flocks.refresh(&mut context).await?;
+        systems.flocks3d.refresh(&mut context).await
     }
 
     /// Puts `material` in place of `only`, or of anything, all over `shape`.

@@ -45,8 +45,11 @@ impl Scene {
     /// Checks every value and reads every file that the scene names, once, for any number of reports and worlds.
     pub fn prepare(&self) -> Result<Prepared> {
         let resolved = self.resolve()?;
-        for flock in &resolved.flocks {
+        for flock in resolved.flocks_2d() {
             check_rule(&resolved, flock)?;
+        }
+        for flock in resolved.flocks_3d() {
+            crate::systems::flock3d::check_rule(flock)?;
         }
         #[cfg(feature = "colonies")]
         if resolved.colonies.has_goods() {

@@ -13,17 +13,26 @@ use crate::systems::flock::{Body, Selection, Units};
 /// The bytes of one agent in the buffer of [`World::write_agents`].
 const SHARED_AGENT_BYTES: u64 = 16;
 
-/// Refuses a point that has an infinite or NaN coordinate.
-pub(super) fn finite(Vector(point): Vector) -> Result<DVec2> {
-    if point.is_finite() { Ok(point) } else { Err(Error::input(format!("the point {point} must be finite"))) }
-}
-
 impl World {
-    /// Runs any preroll, and returns a flock's index and units.
-    async fn find_flock(&mut self, name: &str) -> Result<(usize, Units)> {
+    /// Runs any preroll, and returns a flock's index.
+    async fn find_flock(&mut self, name: &str) -> Result<usize> {
         let flock = self.scene.index(Kind::Flock, name)?;
         self.finish_preroll().await?;
-        Ok((flock, self.systems.flocks.states[flock].units))
+        Ok(flock)
+    }
+
+    /// Returns the units of a flock of a 2D world.
+    fn units_of(&self, flock: usize) -> Units {
+        self.systems.flocks.states[flock].units
+    }
+
+    /// Refuses a point that is not finite, or that has not a number for each of the world's dimensions.
+    pub(super) fn checked_point(&self, point: Vector) -> Result<Vector> {
+        if !point.to_dvec3().is_finite() {
+            return Err(Error::input(format!("the point {point} must be finite")));
+        }
+        self.scene.world.check_point(point)?;
+        Ok(point)
     }
 
     /// Returns how many of a flock's agents are alive.
@@ -33,7 +42,10 @@ impl World {
 
     /// The async form of [`count`](Self::count).
     pub async fn count_async(&mut self, flock: &str) -> Result<u32> {
-        let (flock, _) = self.find_flock(flock).await?;
+        let flock = self.find_flock(flock).await?;
+        if self.scene.world.is_3d() {
+            return self.systems.flocks3d.count(&mut self.backend, flock).await;
+        }
         let (systems, mut context) = self.split();
         systems.flocks.count_living(&mut context, flock).await
     }
@@ -45,7 +57,11 @@ impl World {
 
     /// The async form of [`agents`](Self::agents).
     pub async fn agents_async(&mut self, flock: &str) -> Result<Vec<Agent>> {
-        let (flock, units) = self.find_flock(flock).await?;
+        let flock = self.find_flock(flock).await?;
+        if self.scene.world.is_3d() {
+            return self.systems.flocks3d.agents(&mut self.backend, flock).await;
+        }
+        let units = self.units_of(flock);
         let bodies = self.systems.flocks.bodies(&mut self.backend, flock).await?;
         Ok(bodies.iter().map(|body| units.agent(body)).collect())
     }
@@ -60,31 +76,61 @@ impl World {
 
     /// The async form of [`agents_into`](Self::agents_into).
     pub async fn agents_into_async(&mut self, flock: &str, rows: &mut [[f64; 4]]) -> Result<u32> {
-        let (index, units) = self.find_flock(flock).await?;
-        if rows.len() != units.capacity as usize {
+        self.scene.world.check_dimensions("`agents_into`, unlike `agents_into_3d`,", Some(2))?;
+        self.fill_rows(flock, rows, |Agent { position, velocity, .. }| [position.x, position.y, velocity.x, velocity.y])
+            .await
+    }
+
+    /// Does what [`agents_into`](Self::agents_into) does, with rows of x, y, z, vx, vy and vz. In a 2D world z and vz are 0.
+    pub fn agents_into_3d(&mut self, flock: &str, rows: &mut [[f64; 6]]) -> Result<u32> {
+        block_on(self.agents_into_3d_async(flock, rows))
+    }
+
+    /// The async form of [`agents_into_3d`](Self::agents_into_3d).
+    pub async fn agents_into_3d_async(&mut self, flock: &str, rows: &mut [[f64; 6]]) -> Result<u32> {
+        self.fill_rows(flock, rows, |Agent { position, velocity, z, vz, .. }| {
+            [position.x, position.y, z, velocity.x, velocity.y, vz]
+        })
+        .await
+    }
+
+    /// Puts `row_of` each living agent in the row of its id, and NaNs in the others. Returns how many are alive.
+    async fn fill_rows<const N: usize>(
+        &mut self,
+        flock: &str,
+        rows: &mut [[f64; N]],
+        row_of: impl Fn(Agent) -> [f64; N],
+    ) -> Result<u32> {
+        let index = self.find_flock(flock).await?;
+        let capacity = self.capacity(flock)?;
+        if rows.len() != capacity as usize {
             let given = rows.len();
-            let capacity = units.capacity;
             return Err(Error::input(format!(
                 "the slice has {given} rows, but flock `{flock}` has a capacity of {capacity}"
             )));
         }
-        rows.fill([f64::NAN; 4]);
+        rows.fill([f64::NAN; N]);
         let mut alive = 0;
-        let write_rows = |bodies: &[Body]| {
-            for Agent { id, position, velocity, .. } in bodies.iter().map(|body| units.agent(body)) {
-                if let Some(row) = rows.get_mut(id as usize) {
-                    *row = [position.x, position.y, velocity.x, velocity.y];
-                    alive += 1;
-                }
+        let mut write_row = |agent: Agent| {
+            if let Some(row) = rows.get_mut(agent.id as usize) {
+                *row = row_of(agent);
+                alive += 1;
             }
         };
-        self.systems.flocks.read(&mut self.backend, index, write_rows).await?;
+        if self.scene.world.is_3d() {
+            self.systems.flocks3d.visit(&mut self.backend, index, write_row).await?;
+        } else {
+            let units = self.units_of(index);
+            let write_rows = |bodies: &[Body]| bodies.iter().for_each(|body| write_row(units.agent(body)));
+            self.systems.flocks.read(&mut self.backend, index, write_rows).await?;
+        }
         Ok(alive)
     }
 
     /// Returns the most agents that a flock can have. Every id is under it.
     pub fn capacity(&self, flock: &str) -> Result<u32> {
-        Ok(self.systems.flocks.states[self.scene.index(Kind::Flock, flock)?].units.capacity)
+        let flock = self.scene.index(Kind::Flock, flock)?;
+        Ok(self.scene.flocks[flock].settings.pool_size())
     }
 
     /// Returns the agent with this id, if the flock has one. On a GPU, only that agent is read back.
@@ -94,7 +140,11 @@ impl World {
 
     /// The async form of [`agent`](Self::agent).
     pub async fn agent_async(&mut self, flock: &str, id: u32) -> Result<Option<Agent>> {
-        let (flock, units) = self.find_flock(flock).await?;
+        let flock = self.find_flock(flock).await?;
+        if self.scene.world.is_3d() {
+            return self.systems.flocks3d.agent(&mut self.backend, flock, id).await;
+        }
+        let units = self.units_of(flock);
         let bodies = self.systems.flocks.select(&mut self.backend, flock, Selection::Ids(&[id])).await?;
         Ok(bodies.first().map(|body| units.agent(body)))
     }
@@ -108,7 +158,9 @@ impl World {
 
     /// The async form of [`write_agents`](Self::write_agents).
     pub async fn write_agents_async(&mut self, flock: &str, buffer: &wgpu::Buffer) -> Result<()> {
-        let (flock, units) = self.find_flock(flock).await?;
+        self.scene.world.check_dimensions("`write_agents`", Some(2))?;
+        let flock = self.find_flock(flock).await?;
+        let units = self.units_of(flock);
         let Some(stream) = self.backend.stream() else {
             return Err(Error::input("a world on the CPU device has no buffers; upload its `agents` instead"));
         };
@@ -125,9 +177,13 @@ impl World {
     }
 
     /// Returns the width and height, in points, of the cells that a flock is sorted into. They start at the corner of
-    /// its bounds, and the last row and column take what is left over.
+    /// its bounds, and the last row and column take what is left over. In 3D, a cell is as deep as it is high.
     pub fn hash_cell(&self, flock: &str) -> Result<DVec2> {
-        let Units { grid, per_point, .. } = self.systems.flocks.states[self.scene.index(Kind::Flock, flock)?].units;
+        let flock = self.scene.index(Kind::Flock, flock)?;
+        if self.scene.world.is_3d() {
+            return Ok(self.systems.flocks3d.cell_size(flock).truncate());
+        }
+        let Units { grid, per_point, .. } = self.units_of(flock);
         let cell_in_near_coordinates = (glam::UVec2::ONE << grid.cell_shift).as_dvec2();
         Ok(cell_in_near_coordinates / grid.to_near.ratio() / per_point)
     }
@@ -140,9 +196,12 @@ impl World {
     /// The async form of [`nearest`](Self::nearest).
     pub async fn nearest_async(&mut self, flock: &str, point: impl Into<Vector>) -> Result<Option<Agent>> {
         let flock = self.scene.index(Kind::Flock, flock)?;
-        let point = finite(point.into())?;
+        let point = self.checked_point(point.into())?;
         self.finish_preroll().await?;
-        self.systems.flocks.nearest(&mut self.backend, flock, point).await
+        if self.scene.world.is_3d() {
+            return self.systems.flocks3d.nearest(&mut self.backend, flock, point.to_dvec3()).await;
+        }
+        self.systems.flocks.nearest(&mut self.backend, flock, point.xy).await
     }
 
     /// Returns the agents from `corner` up to `corner + size`, in id order.
@@ -157,8 +216,16 @@ impl World {
         corner: impl Into<Vector>,
         size: impl Into<Vector>,
     ) -> Result<Vec<Agent>> {
-        let (flock, units) = self.find_flock(flock).await?;
-        let area = Selection::within(&units, corner.into().0, size.into().0);
+        let flock = self.find_flock(flock).await?;
+        let corner = corner.into();
+        let size = size.into();
+        self.scene.world.check_point(corner)?;
+        self.scene.world.check_point(size)?;
+        if self.scene.world.is_3d() {
+            return self.systems.flocks3d.agents_in(&mut self.backend, flock, corner.to_dvec3(), size.to_dvec3()).await;
+        }
+        let units = self.units_of(flock);
+        let area = Selection::within(&units, corner.xy, size.xy);
         let bodies = self.systems.flocks.select(&mut self.backend, flock, area).await?;
         Ok(bodies.iter().map(|body| units.agent(body)).collect())
     }

@@ -75,9 +75,12 @@ impl World {
         self.restorations += 1;
         self.clock = decoded.head.clock;
         self.scene = decoded.scene;
-        self.camera_before.position = decoded.head.camera_position_before;
-        self.camera_before.zoom = decoded.head.camera_zoom_before;
-        self.camera_before.angle = self.scene.camera.angle;
+        // The rest of a camera's last move is saved with a view's trails.
+        self.camera_before = self.scene.camera.clone();
+        if !self.scene.world.is_3d() {
+            self.camera_before.position = decoded.head.camera_position_before.into();
+            self.camera_before.zoom = decoded.head.camera_zoom_before;
+        }
         self.has_whole_record = decoded.head.has_whole_record;
         self.commands = decoded.head.commands.commands().into();
         let (systems, mut context) = self.split();

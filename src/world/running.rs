@@ -131,8 +131,11 @@ impl World {
         world.camera_before = world.scene.camera.clone();
         world.refresh().await?;
         let (systems, mut context) = world.split();
-        for flock in 0..context.scene.flocks.len() {
+        for flock in 0..context.scene.flocks_2d().len() {
             systems.flocks.recolor(&mut context, flock);
+        }
+        for flock in 0..context.scene.flocks_3d().len() {
+            systems.flocks3d.recolor(&mut context, flock);
         }
         world.step_routes().await?;
         Ok(world)
@@ -189,7 +192,18 @@ impl World {
 
     /// The world's width and height, in points.
     pub fn size(&self) -> glam::DVec2 {
-        self.scene.world.size
+        self.scene.world.size.xy
+    }
+
+    /// The depth of a 3D world, in points. A 2D world has none.
+    #[doc(alias = "is_3d")]
+    pub fn depth(&self) -> Option<f64> {
+        self.scene.world.size.z
+    }
+
+    /// The proportions that a picture of the world has unless it is given others: its size, or in 3D 16 by 9.
+    pub fn picture_shape(&self) -> glam::DVec2 {
+        if self.depth().is_some() { glam::DVec2::new(1920.0, 1080.0) } else { self.size() }
     }
 
     /// The names of the flocks, in order.
@@ -228,7 +242,8 @@ impl World {
     ///
     /// A large flock still compiles a second variant to time, unless the device has fixed [`Kernels`](crate::Kernels).
     pub fn warm_up(&mut self) -> Result<()> {
-        self.systems.flocks.warm_up(&mut self.backend)
+        self.systems.flocks.warm_up(&mut self.backend)?;
+        self.systems.flocks3d.warm_up(&mut self.backend)
     }
 
     /// Returns once the device has done all that it was given.

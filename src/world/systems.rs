@@ -4,11 +4,12 @@ use crate::error::Result;
 use crate::gpu::{Backend, Kernels};
 use crate::land::{Land, LandBindings, WATER};
 use crate::routing::Solver;
-use crate::scene::{Resolved, ResolvedFlock};
-use crate::system::{Footprint, System};
+use crate::scene::{Resolved, ResolvedFlock, Spawn};
+use crate::system::{Context, Footprint, System};
 #[cfg(feature = "colonies")]
 use crate::systems::colonies::Colonies;
 use crate::systems::flock::{Flocks, SharedOnGpu, Surroundings};
+use crate::systems::flock3d::Flocks3d;
 use crate::systems::routes::Routes;
 use crate::systems::scent::Scents;
 use crate::systems::terrain::{TerrainState, TerrainSystem};
@@ -16,6 +17,7 @@ use crate::systems::terrain::{TerrainState, TerrainSystem};
 /// All the simulation state of a world, on one device.
 pub(crate) struct Systems {
     pub flocks: Flocks,
+    pub flocks3d: Flocks3d,
     pub terrain: Option<TerrainSystem>,
     pub routes: Routes,
     pub scents: Scents,
@@ -41,6 +43,7 @@ impl Systems {
         let surroundings = surroundings(scene, terrain.as_ref(), &routes);
         Ok(Self {
             flocks: Flocks::new(backend, scene, &surroundings, &first_cells, shared).await?,
+            flocks3d: Flocks3d::new(backend, scene).await?,
             #[cfg(feature = "colonies")]
             colonies: Colonies::new(backend, scene, cells, &first_cells).await?,
             terrain,
@@ -59,6 +62,7 @@ impl Systems {
         all.push(&mut self.scents);
         #[cfg(feature = "colonies")]
         all.push(&mut self.colonies);
+        all.push(&mut self.flocks3d);
         all
     }
 
@@ -70,6 +74,21 @@ impl Systems {
             Colonies::footprints(scene, on_gpu),
         ];
         of_each.into_iter().flatten().collect()
+    }
+
+    /// Adds up to `count` agents in `area` to a flock of either kind, and returns their ids.
+    pub(super) async fn spawn(
+        &mut self,
+        context: &mut Context<'_>,
+        flock: usize,
+        area: &Spawn,
+        count: u32,
+    ) -> Result<Vec<u32>> {
+        if context.scene.world.is_3d() {
+            self.flocks3d.spawn(context, flock, area, count).await
+        } else {
+            self.flocks.spawn(context, flock, area, count).await
+        }
     }
 
     /// Returns whether the terrain has sand, so that solid cells can come and go without a command.
@@ -107,7 +126,7 @@ pub(super) fn surroundings(
 ) -> Vec<Option<Surroundings>> {
     let of_flock = |flock: &ResolvedFlock| {
         let terrain = &terrain?.state;
-        let world = scene.world.size;
+        let world = scene.world.size.xy;
         let route = scene.routes.iter().position(|route| route.name == flock.settings.route);
         Some(Surroundings {
             world,
@@ -118,5 +137,5 @@ pub(super) fn surroundings(
             beacons: route.map(|route| routes.state.beacons(route, world)).unwrap_or_default(),
         })
     };
-    scene.flocks.iter().map(of_flock).collect()
+    scene.flocks_2d().iter().map(of_flock).collect()
 }

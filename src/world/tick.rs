@@ -27,7 +27,9 @@ impl World {
         self.follow_curves().await?;
         self.step_terrain()?;
         self.step_routes().await?;
-        self.step_flocks().await?;
+        let is_audited = self.audit.as_mut().is_some_and(|audit| audit.begin_tick()) && self.backend.is_gpu();
+        self.step_flocks(is_audited).await?;
+        self.step_flocks_3d(is_audited).await?;
         self.step_scents();
         #[cfg(feature = "colonies")]
         self.step_colonies().await?;
@@ -63,13 +65,12 @@ impl World {
         }
     }
 
-    async fn step_flocks(&mut self) -> Result<()> {
+    async fn step_flocks(&mut self, is_audited: bool) -> Result<()> {
         let (systems, mut context) = self.split();
         let surroundings = surroundings(context.scene, systems.terrain.as_ref(), &systems.routes);
         let all_params = systems.flocks.begin_tick(&mut context, &surroundings);
-        let is_audited = self.audit.as_mut().is_some_and(|audit| audit.begin_tick());
         for (flock, params) in all_params.iter().enumerate() {
-            if is_audited && self.backend.is_gpu() {
+            if is_audited {
                 self.step_audited(flock, params).await?;
             } else {
                 self.step_flock(flock, params).await?;
@@ -87,6 +88,18 @@ impl World {
         };
         systems.flocks.step_on_gpu(stream, flock, params).await?;
         systems.flocks.post_step_on_gpu(stream, flock, params).await
+    }
+
+    async fn step_flocks_3d(&mut self, is_audited: bool) -> Result<()> {
+        let (systems, mut context) = self.split();
+        for (flock, params) in systems.flocks3d.begin_tick(&mut context).iter().enumerate() {
+            if is_audited {
+                self.step_audited_3d(flock, params).await?;
+            } else {
+                self.systems.flocks3d.step(&mut self.backend, flock, params).await?;
+            }
+        }
+        Ok(())
     }
 
     fn step_scents(&mut self) {

@@ -22,7 +22,7 @@ fn cell_visits(shape: &Shape, scene: &Resolved, cells: UVec2) -> u64 {
         Shape::Line([x, y, x2, y2, width]) => DVec2::new(x2 - x, y2 - y).abs() + width,
         Shape::Mask(_) => return u64::from(cells.element_product()) + MASK_VISITS,
     };
-    let share_of_world = (extent / scene.world.size).min(DVec2::ONE);
+    let share_of_world = (extent / scene.world.size.xy).min(DVec2::ONE);
     (share_of_world * cells.as_dvec2() + 1.0).element_product() as u64
 }
 
@@ -49,7 +49,7 @@ impl TerrainPreview {
 
     /// Returns the cell under a point of the world, clamped to the grid.
     fn cell_at(&self, scene: &Resolved, point: DVec2) -> UVec2 {
-        (point * self.size.as_dvec2() / scene.world.size).as_uvec2().min(self.size - 1)
+        (point * self.size.as_dvec2() / scene.world.size.xy).as_uvec2().min(self.size - 1)
     }
 
     /// Returns the first of `points` that is in a blocked cell.

@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::Engine;
+use crate::app::orbit::point_of;
 use crate::app::timing::{add_sample, milliseconds_since};
 use crate::{Command, Result, Value};
 
@@ -61,7 +62,7 @@ impl Engine {
             return Ok(());
         }
         let is_read = self.each_tick.is_some() || !self.run.world.pointer_paths().is_empty();
-        let pointer = Value::from(point.to_array());
+        let pointer = Value::from(point_of(&self.run.view, &self.run.world, point));
         if is_read && self.run.world.get("world.pointer").is_ok_and(|last| last != pointer) {
             self.run.apply(Command::Set(vec![("world.pointer".into(), pointer)]))?;
         }

@@ -41,7 +41,7 @@ pub(super) struct Engine {
     run: Run,
     viewport: Viewport,
     selection: Selection,
-    /// Where the pointer was last seen, in the world.
+    /// Where the pointer was last seen: in the world, or for a 3D one in the picture.
     pointer: Option<DVec2>,
     /// The values to put back when the attract or repel tool is let go, by path.
     values_before_hold: Vec<(String, Value)>,

@@ -39,7 +39,7 @@ impl Engine {
             status.minimap = minimap;
             status.mapping = mapping;
             status.overlay = overlay.map(Arc::new);
-            status.has_own_view = self.viewport.framing.is_some();
+            status.has_own_view = self.viewport.framing.is_some() || self.viewport.orbit.is_some();
             status.following = self.viewport.followed.is_some();
             status.tick = world.tick();
             status.furthest = timeline.furthest;

@@ -8,6 +8,7 @@ use glam::DVec2;
 use super::Engine;
 use crate::app::background_export::BackgroundExport;
 use crate::app::messages::{ExportOptions, Request};
+use crate::app::orbit::{in_world, point_of};
 use crate::app::selection::Layer;
 use crate::app::viewport::Framing;
 use crate::export::free_name;
@@ -54,9 +55,10 @@ impl Engine {
         }
         match request {
             Request::Resize(size) => self.resize(size)?,
-            Request::Apply(command) => self.apply(command)?,
+            Request::Apply(command) => self.apply(in_world(&self.run.view, &self.run.world, command))?,
             Request::Edit(path, value) => self.edit(path, value)?,
             Request::EditKeyframes(path, curve) => self.edit_keyframes(&path, curve)?,
+            Request::Pointer(pixel) if self.run.world.depth().is_some() => self.pointer = Some(pixel),
             Request::Pointer(point) => self.pointer = Some(point.clamp(DVec2::ZERO, self.run.world.size())),
             Request::Hold(behaviour, target) => self.hold(behaviour, target)?,
             Request::Release => self.release()?,
@@ -136,7 +138,7 @@ impl Engine {
         let world = &self.run.world;
         let mut changes: Vec<(String, Value)> = Vec::new();
         for flock in world.flock_names() {
-            changes.push((format!("flock.{flock}.target"), target.to_array().into()));
+            changes.push((format!("flock.{flock}.target"), point_of(&self.run.view, world, target).into()));
             changes.push((format!("flock.{flock}.{behaviour}"), HOLD_WEIGHT.into()));
         }
         for (path, _) in &changes {
@@ -158,6 +160,13 @@ impl Engine {
     }
 
     fn keep_view(&mut self) -> Result<()> {
+        if self.run.world.depth().is_some() {
+            let position = self.run.view.camera_position(&self.run.world);
+            self.edit("camera.position".into(), position.to_array().into())?;
+            self.edit("camera.orbit".into(), 0.into())?;
+            self.viewport.orbit = None;
+            return Ok(());
+        }
         let framing = Framing::of(&self.run.view, &self.run.world);
         self.edit("camera.position".into(), framing.position.to_array().into())?;
         self.edit("camera.zoom".into(), framing.zoom.into())?;

@@ -29,7 +29,12 @@ pub(super) enum Tool {
 /// The toolbar's groups of tools. Each entry is a tool with its label, key and tooltip.
 pub(super) const TOOLS: [&[(Tool, &str, Key, &str)]; 6] = [
     &[
-        (Tool::Pan, "Pan", Key::V, "Drag the view. With any tool, the right button pans and the wheel zooms."),
+        (
+            Tool::Pan,
+            "Pan",
+            Key::V,
+            "Drag the view, or in 3D orbit. With any tool, the right button pans and the wheel zooms.",
+        ),
         (Tool::Follow, "Follow", Key::F, "Follow the nearest agent."),
     ],
     &[
@@ -64,6 +69,7 @@ impl Tool {
     pub(super) fn why_disabled(self, info: &WorldInfo) -> Option<&'static str> {
         match self {
             Self::Pan => None,
+            Self::Follow | Self::Box if info.is_3d => Some("The tool is for 2D worlds."),
             Self::Brush(_) => (!info.has_terrain).then_some("The scene has no [terrain]."),
             Self::Goal => info.routes.is_empty().then_some("The scene has no route."),
             Self::Send => info.tanks.is_empty().then_some("The scene has no tank."),

@@ -5,12 +5,14 @@ mod check;
 mod colonies;
 mod edits;
 mod flock;
+mod flock3d;
 mod forces;
 mod frames;
 mod land;
 #[cfg(feature = "colonies")]
 mod plain_ants;
 mod plain_cpu;
+mod plain_cpu3d;
 mod plain_gpu;
 mod report;
 mod setup;
@@ -36,6 +38,9 @@ enum Table {
     Check,
     /// A flock's tick, beside a plain float flock
     Flock,
+    /// A 3D flock's tick, beside the 2D one and a plain float flock
+    #[value(name = "3d")]
+    Flock3d,
     /// Flocks in dense heaps
     Crowd,
     /// Flocks with forces
@@ -95,6 +100,7 @@ impl Table {
         match self {
             Self::Check => check::built_in_scenes(setup),
             Self::Flock => flock::ticks(setup),
+            Self::Flock3d => flock3d::ticks(setup),
             Self::Crowd => flock::crowds(setup),
             Self::Forces => forces::forces(setup),
             Self::Edits => edits::edits(setup),

@@ -1,12 +1,13 @@
-//! Runs `plain.wgsl`, the way a first wgpu program would.
+//! Runs `plain.wgsl` or `plain3d.wgsl`, the way a first wgpu program would.
 
+use throng::glam::Vec4;
 use throng::wgpu;
 use wgpu::util::DeviceExt;
 
-use super::workload::{MAX_FORCE, MAX_SPEED, RADIUS, cells_across};
+use super::workload::{MAX_FORCE, MAX_SPEED, RADIUS, cells_across, cells_across_3d};
 use crate::cli::failure::{Failure, Outcome};
 
-/// The `@workgroup_size` of every pass in `plain.wgsl`.
+/// The `@workgroup_size` of every pass in those.
 const WORKGROUP_SIZE: u32 = 256;
 
 /// Returns the job of stepping the agents of `start`, or `None` if they do not fit one binding and one row of
@@ -18,6 +19,45 @@ pub fn flock(
 ) -> Option<impl FnMut(u64) -> Outcome + use<>> {
     let agents = start.len() as u32;
     let side = cells_across(agents);
+    job(
+        device,
+        queue,
+        bytemuck::cast_slice(start),
+        Layout { agents, side, cells: side.pow(2), wgsl: include_str!("plain.wgsl") },
+    )
+}
+
+/// Does the same in three dimensions.
+pub fn flock_3d(
+    device: &wgpu::Device,
+    queue: &wgpu::Queue,
+    start: &[[Vec4; 2]],
+) -> Option<impl FnMut(u64) -> Outcome + use<>> {
+    let agents = start.len() as u32;
+    let side = cells_across_3d(agents);
+    job(
+        device,
+        queue,
+        bytemuck::cast_slice(start),
+        Layout { agents, side, cells: side.pow(3), wgsl: include_str!("plain3d.wgsl") },
+    )
+}
+
+/// A baseline's sizes and code.
+struct Layout {
+    agents: u32,
+    /// The cells along each axis.
+    side: u32,
+    cells: u32,
+    wgsl: &'static str,
+}
+
+fn job(
+    device: &wgpu::Device,
+    queue: &wgpu::Queue,
+    start: &[u8],
+    Layout { agents, side, cells, wgsl }: Layout,
+) -> Option<impl FnMut(u64) -> Outcome + use<>> {
     let limits = device.limits();
     if size_of_val(start) as u64 > limits.max_storage_buffer_binding_size
         || agents.div_ceil(WORKGROUP_SIZE) > limits.max_compute_workgroups_per_dimension
@@ -27,10 +67,9 @@ pub fn flock(
     let constants = format!(
         "const AGENTS = {agents}u; const SIDE = {side}u; const RADIUS = {RADIUS}f; const MAX_SPEED = {MAX_SPEED}f; const MAX_FORCE = {MAX_FORCE}f;"
     );
-    let source = wgpu::ShaderSource::Wgsl((constants + include_str!("plain.wgsl")).into());
+    let source = wgpu::ShaderSource::Wgsl((constants + wgsl).into());
     let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
-    let start = bytemuck::cast_slice(start);
-    let zeros = &vec![0; 4 * (side * side + 1) as usize][..];
+    let zeros = &vec![0; 4 * (cells + 1) as usize][..];
     let usage = wgpu::BufferUsages::STORAGE;
     // In order of binding: agents, sorted, counts, starts, row_totals.
     let buffers = [start, start, zeros, zeros, zeros]

@@ -17,9 +17,23 @@ pub fn cells_across(agents: u32) -> u32 {
     side.max(3)
 }
 
+/// Returns the same of a cube.
+pub fn cells_across_3d(agents: u32) -> u32 {
+    let side = (f64::from(agents) * 4.0 / 3.0 * PI / NEIGHBOURS).cbrt().round() as u32;
+    side.max(3)
+}
+
+fn boids(agents: u32) -> Flock {
+    let flock = Flock::new(agents).separation(1.5).alignment(1.5).cohesion(0.8).view_angle(360.0);
+    flock.perception_radius(RADIUS.into()).max_speed(MAX_SPEED.into()).max_force(MAX_FORCE.into())
+}
+
 /// Returns a scene with one flock, named `a`, that has Reynolds's three rules and whatever `change` adds.
 pub fn workload(agents: u32, change: impl FnOnce(Flock) -> Flock) -> Scene {
-    let flock = Flock::new(agents).separation(1.5).alignment(1.5).cohesion(0.8).view_angle(360.0);
-    let flock = flock.perception_radius(RADIUS.into()).max_speed(MAX_SPEED.into()).max_force(MAX_FORCE.into());
-    Scene::new([cells_across(agents) as f32 * RADIUS; 2]).flock("a", change(flock))
+    Scene::new([cells_across(agents) as f32 * RADIUS; 2]).flock("a", change(boids(agents)))
+}
+
+/// Returns the same in three dimensions.
+pub fn workload_3d(agents: u32, change: impl FnOnce(Flock) -> Flock) -> Scene {
+    Scene::new([cells_across_3d(agents) as f32 * RADIUS; 3]).flock("a", change(boids(agents)))
 }

@@ -14,6 +14,7 @@ macro_rules! built_in {
 
 built_in!(
     "aquarium",
+    "baitball",
     "boids",
     "bridge",
     "embers",
@@ -27,12 +28,14 @@ built_in!(
     "lettering",
     "mites",
     "murmuration",
+    "nebula",
     "particle-life",
     "portrait",
     "predators",
     "pulse",
     "siege",
-    "slime"
+    "slime",
+    "starlings"
 );
 
 type Contents = fn() -> Vec<u8>;
@@ -45,7 +48,7 @@ macro_rules! included {
 }
 
 /// The files that built-in scenes name.
-const FILES: [(&str, Contents); 8] = [
+const FILES: [(&str, Contents); 10] = [
     ("embers.wav", super::tunes::embers),
     included!("ident.svg"),
     included!("leaves.svg"),
@@ -54,6 +57,8 @@ const FILES: [(&str, Contents); 8] = [
     included!("portrait.svg"),
     included!("portrait.wgsl"),
     ("pulse.wav", super::tunes::pulse),
+    included!("starlings-clouds.svg"),
+    included!("starlings-horizon.svg"),
 ];
 
 /// Returns the contents of the file that a built-in scene calls `name`.

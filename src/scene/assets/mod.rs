@@ -11,17 +11,22 @@ pub(super) mod mask_grid;
 pub(super) mod mask_image;
 mod mask_tree;
 #[cfg(feature = "masks")]
+mod model_file;
+#[cfg(feature = "masks")]
 pub(super) mod picture;
 pub(super) mod sound;
 #[cfg(feature = "audio")]
 mod sound_file;
 pub(super) mod spawn_file;
 pub(super) mod sprite_levels;
+pub(super) mod surface;
 pub(super) mod text;
 pub(super) mod texture;
 mod tunes;
 pub(super) mod wgsl;
 
+#[cfg(feature = "masks")]
+pub(super) use model_file::read as read_model;
 #[cfg(feature = "masks")]
 pub(super) use picture::{mask_of, sprite_of};
 #[cfg(feature = "audio")]
@@ -42,6 +47,12 @@ pub(super) fn mask_of(
     _: &mut self::files::Loader,
 ) -> Result<(Option<self::mask_image::MaskImage>, Option<String>), crate::Diagnostic> {
     Err(table.mistake("file", "and `text` need the feature `masks`, which this build of throng lacks"))
+}
+
+/// Stands in for the reader of models in a build without it.
+#[cfg(not(feature = "masks"))]
+pub(super) fn read_model(_: &str, _: &mut self::files::Loader) -> Result<self::surface::Mesh, crate::Diagnostic> {
+    Err(crate::Diagnostic::new("a model needs the feature `masks`, which this build of throng lacks"))
 }
 
 /// Stands in for the decoder of sprites in a build without it.

@@ -19,8 +19,9 @@ const BYTES_A_ROW: u64 = 160;
 const MAX_TITLE_LINES: usize = 50;
 /// The delimiters to try, in order: a file with semicolons may well have decimal commas too.
 const DELIMITERS: [u8; 4] = [b'\t', b';', b'|', b','];
-/// The names of the columns that are read.
-const COLUMNS: [&str; 5] = ["x", "y", "vx", "vy", "id"];
+/// The names of the columns that are read. A 2D world reads only the first [`FLAT_COLUMNS`].
+const COLUMNS: [&str; 7] = ["x", "y", "vx", "vy", "id", "z", "vz"];
+const FLAT_COLUMNS: usize = 5;
 
 /// The agents of a CSV file, with where each stood in it.
 pub(crate) struct SpawnFile {
@@ -29,13 +30,14 @@ pub(crate) struct SpawnFile {
     pub agents: Vec<Agent>,
     /// The byte at which each agent's row starts.
     offsets: Vec<usize>,
+    is_3d: bool,
 }
 
 /// How a file is laid out.
 struct Header {
     delimiter: u8,
     /// The index of each of `COLUMNS`, if the file has it.
-    columns: [Option<usize>; 5],
+    columns: [Option<usize>; COLUMNS.len()],
     /// The number of fields in the header.
     width: usize,
     /// The names of the other columns.
@@ -81,13 +83,13 @@ fn may_be_thousands(field: &str) -> bool {
 }
 
 impl SpawnFile {
-    pub(crate) fn read(loader: &mut Loader, name: &str) -> Result<Self, Diagnostic> {
-        let mut file = Self { source: loader.text(name, MAX_BYTES)?, agents: Vec::new(), offsets: Vec::new() };
+    pub(crate) fn read(loader: &mut Loader, name: &str, is_3d: bool) -> Result<Self, Diagnostic> {
+        let mut file = Self { source: loader.text(name, MAX_BYTES)?, agents: Vec::new(), offsets: Vec::new(), is_3d };
         check_memory(BYTES_A_ROW * file.source.text.lines().count() as u64)
             .map_err(|why| cannot_read(&loader.path(name), why))?;
         let header = file.find_header()?;
         if !header.ignored.is_empty() {
-            let [_, _, vx_column, _, _] = header.columns;
+            let [_, _, vx_column, ..] = header.columns;
             let at_rest = if vx_column.is_none() { "; with no `vx` and `vy`, agents start at rest" } else { "" };
             loader
                 .warnings
@@ -144,37 +146,44 @@ impl SpawnFile {
             }
             offset += line.len();
         }
+        let (needed, line) =
+            if self.is_3d { ("`x`, `y` and `z`", "x,y,z,vx,vy,vz") } else { ("`x` and `y`", "x,y,vx,vy") };
         Err(self
-            .mistake(0, "no header names the columns `x` and `y`")
-            .with_help("start the file with the line `x,y,vx,vy`"))
+            .mistake(0, format!("no header names the columns {needed}"))
+            .with_help(format!("start the file with the line `{line}`")))
     }
 
     /// Returns the file's layout if `line`, which starts at `offset`, shows it when split at `delimiter`. It does if it
-    /// names the columns, or is the first line and holds two or four numbers.
+    /// names the columns, or is the first line and holds a position, perhaps with a velocity.
     fn try_header(&self, line: &str, offset: usize, delimiter: u8) -> Result<Option<Header>, Diagnostic> {
         let Some(Ok(fields)) = csv_reader(line, delimiter).records().next() else { return Ok(None) };
         let width = fields.len();
-        for name in COLUMNS {
+        let names = if self.is_3d { &COLUMNS[..] } else { &COLUMNS[..FLAT_COLUMNS] };
+        for name in names {
             if fields.iter().filter(|field| names_column(field, name)).count() > 1 {
                 return Err(self.mistake(offset, format!("two columns are called `{name}`")));
             }
         }
-        let columns = COLUMNS.map(|name| fields.iter().position(|field| names_column(field, name)));
-        let [has_x, has_y, has_vx, has_vy, _] = columns.map(|column| column.is_some());
-        if has_x && has_y {
+        let column_of = |name: &&str| fields.iter().position(|field| names_column(field, name));
+        let columns = std::array::from_fn(|index| names.get(index).and_then(column_of));
+        let [has_x, has_y, has_vx, has_vy, _, has_z, has_vz] = columns.map(|column| column.is_some());
+        if has_x && has_y && has_z == self.is_3d {
             let suggests_velocity =
                 ['x', 'y'].iter().all(|&axis| fields.iter().any(|field| names_velocity(field, axis)));
-            if has_vx != has_vy || (!has_vx && suggests_velocity) {
-                return Err(self.mistake(offset, "velocities need the two columns `vx` and `vy`"));
+            if has_vx != has_vy || (self.is_3d && has_vx != has_vz) || (!has_vx && suggests_velocity) {
+                let needed = if self.is_3d { "three columns `vx`, `vy` and `vz`" } else { "two columns `vx` and `vy`" };
+                return Err(self.mistake(offset, format!("velocities need the {needed}")));
             }
             let others = fields.iter().enumerate().filter(|(column, _)| !columns.contains(&Some(*column)));
             let ignored =
                 others.map(|(_, field)| unquoted(field).to_string()).filter(|name| !name.is_empty()).collect();
             return Ok(Some(Header { delimiter, columns, width, ignored, body: offset + line.len() }));
         }
-        let is_row_of_numbers = matches!(width, 2 | 4) && fields.iter().all(|field| parse_number(field).is_some());
+        let order: &[&str] = if self.is_3d { &["x", "y", "z", "vx", "vy", "vz"] } else { &["x", "y", "vx", "vy"] };
+        let is_row_of_numbers =
+            [order.len() / 2, order.len()].contains(&width) && fields.iter().all(|field| parse_number(field).is_some());
         if is_row_of_numbers && self.source.text[..offset].trim().is_empty() {
-            let columns = std::array::from_fn(|column| (column < width).then_some(column));
+            let columns = COLUMNS.map(|name| order[..width].iter().position(|&known| known == name));
             return Ok(Some(Header { delimiter, columns, width, ignored: Vec::new(), body: offset }));
         }
         Ok(None)
@@ -209,7 +218,7 @@ impl SpawnFile {
                 return Err(ragged.with_help("decimal commas need semicolons between the fields"));
             }
             // Without those columns, an agent is at rest and its id is its row.
-            let mut numbers = [0.0, 0.0, 0.0, 0.0, self.agents.len() as f64];
+            let mut numbers = [0.0, 0.0, 0.0, 0.0, self.agents.len() as f64, 0.0, 0.0];
             for ((value, column), name) in numbers.iter_mut().zip(header.columns).zip(COLUMNS) {
                 let Some(column) = column else { continue };
                 let field = row.get(column).unwrap_or_default();
@@ -221,14 +230,14 @@ impl SpawnFile {
                     decimal_commas |= field.contains(',');
                 }
             }
-            let [x, y, vx, vy, id] = numbers;
+            let [x, y, vx, vy, id, z, vz] = numbers;
             if id.fract() != 0.0 || !(0.0..f64::from(MAX_AGENTS)).contains(&id) {
                 return Err(self.mistake(
                     offset,
                     format!("the id is {id}, but must be a whole number from 0 to under {MAX_AGENTS}"),
                 ));
             }
-            self.agents.push(Agent::new(id as u32, [x, y], [vx, vy]));
+            self.agents.push(Agent::new(id as u32, [x, y, z], [vx, vy, vz]));
             self.offsets.push(offset);
         }
         match doubtful.filter(|_| !decimal_commas) {

@@ -74,6 +74,7 @@ impl Resolved {
         let mut curves = BTreeSet::new();
         for (path, value) in changes {
             let address = Address::parse(path)?;
+            self.world.check_parameter(&address.table, address.parameter)?;
             if !address.parameter.live {
                 let fixed = Diagnostic::new(format!("`{path}` is fixed when the world is built"));
                 return Err(fixed.with_help("set it in the scene and build a new world"));
@@ -158,7 +159,7 @@ impl Resolved {
     pub(crate) fn live_values(&self) -> Vec<(String, Value)> {
         let mut live = Vec::new();
         for (table, values) in self.frozen_tables() {
-            for parameter in table.kind.parameters().iter().filter(|parameter| parameter.live) {
+            for parameter in self.parameters_of(table.kind).filter(|parameter| parameter.live) {
                 live.push((table.path(parameter.name), values[parameter.name].clone()));
             }
         }

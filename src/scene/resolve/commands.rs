@@ -50,14 +50,10 @@ impl Resolved {
                 self.check_exists(Kind::Flock, flock)?;
                 self.check_area(area)
             }
-            Command::RemoveNearest(flock, point) => {
-                self.check_exists(Kind::Flock, flock)?;
-                check_coordinates(point)
-            }
-            Command::RemoveIn(flock, rect) => {
-                self.check_exists(Kind::Flock, flock)?;
-                check_coordinates(rect)
-            }
+            Command::RemoveNearest(flock, point) => self.check_removal(flock, point, 2),
+            Command::RemoveIn(flock, rect) => self.check_removal(flock, rect, 2),
+            Command::RemoveNearest3d(flock, point) => self.check_removal(flock, point, 3),
+            Command::RemoveIn3d(flock, cuboid) => self.check_removal(flock, cuboid, 3),
             Command::Impulse(impulse) => self.check_impulse(impulse),
             Command::Paint(_, shape) | Command::Erase(_, shape) => {
                 self.terrain()?;
@@ -93,6 +89,13 @@ impl Resolved {
         }
     }
 
+    /// Checks a command that removes agents of `flock` by these `numbers`, which are of so many `dimensions`.
+    fn check_removal(&self, flock: &str, numbers: &[f64], dimensions: u32) -> Checked {
+        self.check_exists(Kind::Flock, flock)?;
+        self.world.check_dimensions(format_args!("the place {numbers:?}"), Some(dimensions))?;
+        check_coordinates(numbers)
+    }
+
     /// Checks that the flock called `name` can hold these agents.
     fn check_agents(&self, name: &str, agents: &[Agent]) -> Checked {
         let flock = find_flock(&self.flocks, name)?;
@@ -110,6 +113,7 @@ impl Resolved {
     /// Checks an impulse, and that each flock that it acts on can go so fast.
     fn check_impulse(&self, impulse: &Impulse) -> Checked {
         impulse.check().map_err(Diagnostic::new)?;
+        self.world.check_point(impulse.from)?;
         if let Some(flock) = &impulse.flock {
             self.check_exists(Kind::Flock, flock)?;
         }

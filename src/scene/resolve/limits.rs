@@ -87,7 +87,7 @@ impl Resolved {
 
     /// Checks that `points`, which are the value of `key` in `table`, are inside the world.
     pub(crate) fn check_points(&self, table: &Table, key: &str, points: &[DVec2]) -> Checked {
-        let world = self.world.size;
+        let world = self.world.size.xy;
         match points.iter().find(|&&point| !Rect::from(world).contains(point)) {
             Some(point) => Err(table.mistake(key, format_args!("has the point {point}, outside the world of {world}"))),
             None => Ok(()),
@@ -104,10 +104,12 @@ impl Resolved {
 
     /// Checks an area that agents appear in while the world runs.
     pub(crate) fn check_area(&self, area: &Spawn) -> Checked {
+        self.check_area_dimensions(area)?;
         match area {
+            Spawn::Model(name) => self.check_exists(Kind::Model, name),
             Spawn::File(_) => Err(Diagnostic::new("a spawn file can place only the agents that a flock starts with")),
             Spawn::Mask(name) => self.check_exists(Kind::Mask, name),
-            Spawn::Everywhere | Spawn::Disc(_) | Spawn::Ring(_) | Spawn::Rect(_) => {
+            _ => {
                 // An area is good if a scene file could hold it.
                 let written = area.write();
                 match Spawn::read(&written, &ANY) {
@@ -126,8 +128,8 @@ impl Resolved {
 
     /// Checks that the `cells` of `table` are wide enough for positions to tell them apart.
     pub(crate) fn check_cell_size(&self, table: &Table, cells: UVec2) -> Checked {
-        let cell = self.world.size / cells.as_dvec2();
-        if cell.min_element() < MIN_CELL * self.world.size.max_element() {
+        let cell = self.world.size.xy / cells.as_dvec2();
+        if cell.min_element() < MIN_CELL * self.world.size.xy.max_element() {
             let what = format_args!("makes cells of {cell} points, thinner than {MIN_CELL:e} of the world");
             return Err(table.mistake("cells", what));
         }

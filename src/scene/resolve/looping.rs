@@ -88,7 +88,8 @@ impl Resolved {
             Command::Spawn(edited, ..) | Command::SetAgents(edited, _) => edited == name,
             _ => false,
         });
-        flock.rule.is_some() || self.terrain.is_some() || is_related || is_edited_by_id
+        // In 3D an agent varies by its id, which does not come round with the lap.
+        flock.rule.is_some() || self.terrain.is_some() || self.world.is_3d() || is_related || is_edited_by_id
     }
 
     /// Marks the flocks that close by themselves, and lengthens the preroll until they and their trails have settled.

@@ -2,6 +2,7 @@
 
 mod change;
 mod commands;
+mod dimensions;
 pub(super) mod limits;
 pub(super) mod looping;
 mod placed_mask;

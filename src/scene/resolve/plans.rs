@@ -3,10 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use glam::DVec2;
-
 use crate::scene::schema::address::Address;
-use crate::scene::schema::value::Value;
+use crate::scene::schema::value::{Value, Vector};
 use crate::scene::tables::kinds::Kind;
 use crate::scene::timeline::command::Command;
 use crate::scene::timeline::event::Event;
@@ -31,7 +29,7 @@ impl Plans {
     ) -> Self {
         let mut plans = Self::default();
         for (path, track) in tracks.iter().filter(|(_, track)| is_of_interest(&track.address)) {
-            plans.values.insert(path.clone(), track.extremes(DVec2::ZERO));
+            plans.values.insert(path.clone(), track.extremes(Vector::default()));
         }
         for event in events {
             match &event.command {
@@ -54,7 +52,7 @@ impl Plans {
             if !part.is_curve {
                 values.push(part.value);
             } else if let Ok(track) = Track::read(&part, timing) {
-                values.extend(track.extremes(DVec2::ZERO));
+                values.extend(track.extremes(Vector::default()));
             }
         }
     }
@@ -66,8 +64,8 @@ impl Plans {
 
     /// Returns the greatest magnitude of the numbers or vectors that the parameter at `path` is set to, or else 0.
     pub(crate) fn largest(&self, path: &str) -> f64 {
-        let magnitude = |value: &Value| match value.numbers() {
-            Some(vector) => DVec2::from_array(vector).length(),
+        let magnitude = |value: &Value| match Vector::of_value(value) {
+            Some(vector) => vector.length(),
             None => value.as_f64().unwrap_or(0.0).abs(),
         };
         self.values.get(path).into_iter().flatten().map(magnitude).filter(|size| size.is_finite()).fold(0.0, f64::max)

@@ -12,6 +12,7 @@ use crate::scene::assets::flow_map::FlowMap;
 use crate::scene::assets::map_file::Map;
 use crate::scene::assets::mask_image::MaskImage;
 use crate::scene::assets::sprite_levels::SpriteLevels;
+use crate::scene::assets::surface::Surface;
 use crate::scene::schema::address::Address;
 use crate::scene::schema::parameter::{Parameter, Settings};
 use crate::scene::schema::setting::Entries;
@@ -27,6 +28,7 @@ use crate::scene::tables::kinds::Kind;
 use crate::scene::tables::layers::LayerSettings;
 use crate::scene::tables::look::LookSettings;
 use crate::scene::tables::mask::MaskSettings;
+use crate::scene::tables::models::ModelSettings;
 use crate::scene::tables::relations::RelationSettings;
 use crate::scene::tables::routes::RouteSettings;
 use crate::scene::tables::scent::ScentSettings;
@@ -48,6 +50,7 @@ pub(crate) struct Resolved {
     pub forces: Vec<Named<ForceSettings>>,
     pub emitters: Vec<Named<EmitterSettings>>,
     pub masks: Vec<ResolvedMask>,
+    pub models: Vec<ResolvedModel>,
     pub fields: Vec<ResolvedField>,
     pub layers: Vec<Named<LayerSettings>>,
     pub scents: Vec<Named<ScentSettings>>,
@@ -94,6 +97,8 @@ pub(crate) struct ResolvedFlock {
     pub sprite: Option<Arc<SpriteLevels>>,
     /// Whether the flock ever has a `morph` or a `stagger`. Each agent then keeps its former home too.
     pub morphs: bool,
+    /// Whether `nearest`, `edge`, `roost` or `level` is ever on. In 2D they need a query grid.
+    pub has_bird_keys: bool,
     /// Whether each agent is born with a random seed, which picks how it varies. Otherwise its id does.
     pub has_seeds: bool,
     /// Whether the flock's rule gives each agent its size, and whether it gives its angle.
@@ -125,6 +130,14 @@ pub(crate) struct ResolvedMask {
     pub pivot: DVec2,
     /// Whether the scene moves, scales or turns it. Its image is then not cropped to the world.
     pub is_posed: bool,
+}
+
+/// A model's settings, with its surface where that lies in the world.
+#[derive(Clone)]
+pub(crate) struct ResolvedModel {
+    pub name: String,
+    pub settings: ModelSettings,
+    pub surface: Arc<Surface>,
 }
 
 /// The terrain's settings, with the cells of its file.
@@ -162,6 +175,11 @@ impl Resolved {
     /// Returns the mask called `name`.
     pub(crate) fn mask(&self, name: &str) -> Option<&ResolvedMask> {
         self.masks.iter().find(|mask| mask.name == name)
+    }
+
+    /// Returns the model called `name`.
+    pub(crate) fn model(&self, name: &str) -> Option<&ResolvedModel> {
+        self.models.iter().find(|model| model.name == name)
     }
 
     /// Returns the field called `name`.
@@ -214,7 +232,7 @@ impl Resolved {
     pub(crate) fn paths(&self) -> Vec<(String, &'static Parameter)> {
         let mut paths = Vec::new();
         for table in self.tables() {
-            for parameter in table.kind.parameters() {
+            for parameter in self.parameters_of(table.kind) {
                 let path = table.path(parameter.name);
                 if parameter.entries == Entries::Declared
                     && let Ok(Value::Table(entries)) = self.get(&path)

@@ -16,8 +16,8 @@ use crate::scene::schema::value::Value;
 use crate::scene::tables::kinds::Kind;
 use crate::scene::tables::world::{TopSettings, WorldSettings};
 use crate::scene::tables::{
-    audio, camera, colonies, emitters, fields, flock, forces, layers, look, mask, relations, routes, scent, terrain,
-    world,
+    audio, camera, colonies, emitters, fields, flock, forces, layers, look, mask, models, relations, routes, scent,
+    terrain, world,
 };
 use crate::scene::timeline::event::Event;
 use crate::scene::timeline::timing::Timing;
@@ -71,6 +71,9 @@ impl Resolver<'_> {
             check_name(table)?;
         }
         let world = world::resolve(&self)?;
+        for (table, given) in &self.scene.tables {
+            world.check_table(table, given)?;
+        }
         let top: TopSettings = self.read(Kind::Top)?;
         let timing = audio::resolve(&mut self, &world, top.seed)?;
         let tracks = self.extract_tracks(&timing, &world)?;
@@ -80,11 +83,12 @@ impl Resolver<'_> {
         let mut flocks = flock::defaults::resolve(&mut self, &world, loops)?;
         let relations = relations::resolve(&mut self, &flocks)?;
         let forces = forces::resolve(&mut self, &world)?;
-        let emitters = emitters::resolve(&mut self, &flocks, loops)?;
+        let emitters = emitters::resolve(&mut self, &world, &flocks, loops)?;
         for flock in &mut flocks {
             flock.has_seeds &= emitters.iter().any(|emitter| emitter.settings.flock == flock.name);
         }
         let masks = mask::resolve(&mut self, &world)?;
+        let models = models::resolve(&mut self, &world)?;
         let fields = fields::resolve(&mut self, &world, &masks)?;
         let layers = layers::resolve(&mut self, &world)?;
         let scents = scent::resolve(&mut self, &world)?;
@@ -103,6 +107,7 @@ impl Resolver<'_> {
             forces,
             emitters,
             masks,
+            models,
             fields,
             layers,
             scents,
@@ -250,7 +255,7 @@ fn check_every_state(start: &mut Resolved, events: &[(Event, String)]) -> Checke
     let mut note_directed = |scene: &Resolved, table: &Table| -> Checked {
         if table.kind == Kind::Flock {
             let flock = scene.index(Kind::Flock, &table.name)?;
-            directed[flock] |= scene.flocks[flock].settings.directing_key().is_some();
+            directed[flock] |= scene.flocks[flock].settings.directing_key(&scene.world).is_some();
         }
         Ok(())
     };

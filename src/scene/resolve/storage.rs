@@ -1,6 +1,6 @@
 //! One view of the fields of a resolved scene, whether they hold one table, perhaps one, or a list.
 
-use super::resolved::{Named, ResolvedField, ResolvedFlock, ResolvedMask, ResolvedTerrain};
+use super::resolved::{Named, ResolvedField, ResolvedFlock, ResolvedMask, ResolvedModel, ResolvedTerrain};
 use crate::scene::schema::parameter::Settings;
 
 /// A field of a resolved scene that holds the tables of one kind.
@@ -70,3 +70,4 @@ list_storage!(Named<S>);
 list_storage!(ResolvedFlock);
 list_storage!(ResolvedMask);
 list_storage!(ResolvedField);
+list_storage!(ResolvedModel);

@@ -53,6 +53,7 @@ pub struct Parameter {
     pub(crate) blending: Blending,
     pub(crate) entries: Entries,
     pub(crate) meaning: Meaning,
+    pub(crate) dimensions: Option<u32>,
 }
 
 impl Parameter {
@@ -101,6 +102,11 @@ impl Parameter {
     /// Returns the words that the parameter takes; empty unless it is a choice among a few.
     pub fn choices(&self) -> &'static [&'static str] {
         self.choices
+    }
+
+    /// Returns 2 or 3 if only a world of so many dimensions has the parameter.
+    pub fn dimensions(&self) -> Option<u32> {
+        self.dimensions
     }
 
     /// Whether the parameter may follow a curve.
@@ -160,11 +166,6 @@ pub(crate) trait Settings: Limits {
         }
         Ok(settings)
     }
-
-    /// Returns the value of every parameter.
-    fn values(&self) -> Values {
-        self.parameters().iter().map(|parameter| (parameter.name, self.get(parameter))).collect()
-    }
 }
 
 /// Returns the key that a Rust `identifier` stands for. A key that is a keyword, such as `loop`, is declared raw.
@@ -190,14 +191,14 @@ pub(crate) use table;
 /// Declares the parameters of one table: a struct of checked values, and a setter for each on the public type. The
 /// closure in the heading finds the public type's given values.
 ///
-/// A row is `live|fixed key(setter's type): checked type [as Meaning] = default, "unit", range;`. Its doc comment is
-/// the parameter's help, and is copied into the reference.
+/// A row is `live|fixed key(setter's type): checked type [as Meaning] [where Only2d|Only3d] = default, "unit",
+/// range;`. Its doc comment is the parameter's help, and is copied into the reference.
 macro_rules! parameters {
     ($settings:ident for $public:ident, |$owner:ident| $values:expr => {
         $(
             #[doc = $help:literal]
-            $when:ident $name:ident($argument:ty): $checked:ty $(as $meaning:ident)? =
-                $fallback:expr, $unit:literal, $range:expr;
+            $when:ident $name:ident($argument:ty): $checked:ty $(as $meaning:ident)?
+                $(where $worlds:ident)? = $fallback:expr, $unit:literal, $range:expr;
         )*
     }) => {
         #[derive(Clone, Debug, Default)]
@@ -224,6 +225,7 @@ macro_rules! parameters {
                     blending: <$checked as setting::Setting>::BLENDING,
                     entries: <$checked as setting::Setting>::ENTRIES,
                     meaning: parameters!(@meaning $($meaning)?),
+                    dimensions: parameters!(@dimensions $($worlds)?),
                 },)*];
 
                 fn given($owner: &mut $public) -> &mut Values {
@@ -271,6 +273,9 @@ macro_rules! parameters {
     };
     (@is_live live) => { true };
     (@is_live fixed) => { false };
+    (@dimensions) => { None };
+    (@dimensions Only2d) => { Some(2) };
+    (@dimensions Only3d) => { Some(3) };
     (@meaning) => { Meaning::Plain };
     (@meaning $meaning:ident) => { Meaning::$meaning };
 }

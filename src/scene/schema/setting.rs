@@ -197,6 +197,24 @@ impl Setting for DVec2 {
     }
 }
 
+/// A point or a size in a world of either kind. Whether it fits its world is for the table's `Limits` to check.
+impl Setting for Vector {
+    type Argument = Self;
+
+    fn accepts(range: &Range) -> String {
+        format!("[x, y] or in 3D [x, y, z], each {}", describe_range(range))
+    }
+
+    fn read(value: &Value, range: &Range) -> Result<Self, Refusal> {
+        let is_in_range = |vector: &Self| vector.to_array().iter().chain(&vector.z).all(|at| range.contains(at));
+        Self::of_value(value).filter(is_in_range).ok_or_else(Refusal::default)
+    }
+
+    fn write(&self) -> Value {
+        (*self).into()
+    }
+}
+
 /// Reads `[x, y]` as a point that is no farther out than any may be.
 pub(crate) fn read_point(value: &Value) -> Result<DVec2, Refusal> {
     DVec2::read(value, &(-FAR..=FAR))

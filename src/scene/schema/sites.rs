@@ -86,7 +86,7 @@ pub struct Points(pub(crate) Vec<DVec2>);
 
 impl<T: Into<Vector>> From<Vec<T>> for Points {
     fn from(points: Vec<T>) -> Self {
-        Self(points.into_iter().map(|point| point.into().0).collect())
+        Self(points.into_iter().map(|point| point.into().xy).collect())
     }
 }
 

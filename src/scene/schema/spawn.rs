@@ -20,8 +20,28 @@ pub enum Spawn {
     Rect([f64; 4]),
     /// On the mask of this name, with more agents where the mask is stronger.
     Mask(String),
-    /// A CSV file with the columns `x,y,vx,vy`, which also gives the count.
+    /// A CSV file with the columns `x,y,vx,vy`, and in 3D also `z` and `vz`. It gives the count too.
     File(PathBuf),
+    /// In 3D, in a ball: `[x, y, z, radius]`.
+    #[doc(alias = "Sphere")]
+    Ball([f64; 4]),
+    /// In 3D, between two spheres: `[x, y, z, inner radius, outer radius]`.
+    Shell([f64; 5]),
+    /// In 3D, in a box: `[x, y, z, width, height, depth]`.
+    Box([f64; 6]),
+    /// In 3D, on the model of this name.
+    Model(String),
+}
+
+impl Spawn {
+    /// Returns 2 or 3 if only a world of so many dimensions can have this area.
+    pub(crate) fn dimensions(&self) -> Option<u32> {
+        match self {
+            Self::Everywhere | Self::Mask(_) | Self::File(_) => None,
+            Self::Disc(_) | Self::Ring(_) | Self::Rect(_) => Some(2),
+            Self::Ball(_) | Self::Shell(_) | Self::Box(_) | Self::Model(_) => Some(3),
+        }
+    }
 }
 
 impl From<Spawn> for Value {
@@ -43,12 +63,13 @@ impl Setting for Spawn {
 
     fn accepts(_: &Range) -> String {
         "\"everywhere\", { disc = [x, y, radius] }, { ring = [x, y, inner, outer] }, { rect = [x, y, width, height] }, \
-         { mask = \"NAME\" } or { file = \"start.csv\" }"
+         { mask = \"NAME\" } or { file = \"start.csv\" }; in 3D the shapes are { ball = [x, y, z, radius] }, \
+         { shell = [x, y, z, inner, outer] }, { box = [x, y, z, width, height, depth] } and { model = \"NAME\" }"
             .into()
     }
 
     fn read(value: &Value, _: &Range) -> Result<Self, Refusal> {
-        const FORMS: [&str; 5] = ["disc", "ring", "rect", "mask", "file"];
+        const FORMS: [&str; 9] = ["disc", "ring", "rect", "mask", "file", "ball", "shell", "box", "model"];
         let Value::Table(entries) = value else {
             read_word(value, &["everywhere"])?;
             return Ok(Self::Everywhere);
@@ -60,6 +81,10 @@ impl Setting for Spawn {
             "rect" => read_geometry(value, 2).map(Self::Rect),
             "mask" => value.as_str().map(|name| Self::Mask(name.into())),
             "file" => value.as_str().map(|path| Self::File(path.into())),
+            "ball" => read_geometry(value, 3).map(Self::Ball),
+            "shell" => read_geometry(value, 3).filter(|[.., inner, outer]: &[f64; 5]| inner <= outer).map(Self::Shell),
+            "box" => read_geometry(value, 3).map(Self::Box),
+            "model" => value.as_str().map(|name| Self::Model(name.into())),
             _ => None,
         };
         spawn.ok_or_else(Refusal::default)
@@ -73,6 +98,10 @@ impl Setting for Spawn {
             Self::Rect(numbers) => ("rect", (*numbers).into()),
             Self::Mask(name) => ("mask", name.as_str().into()),
             Self::File(path) => ("file", path.to_string_lossy().as_ref().into()),
+            Self::Ball(numbers) => ("ball", (*numbers).into()),
+            Self::Shell(numbers) => ("shell", (*numbers).into()),
+            Self::Box(numbers) => ("box", (*numbers).into()),
+            Self::Model(name) => ("model", name.as_str().into()),
         };
         Value::table([entry])
     }

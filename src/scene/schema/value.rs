@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use glam::{DVec2, Vec2};
+use glam::{DVec2, DVec3, Vec2, Vec3};
 
 /// Anything that a scene file can hold. It displays as TOML.
 #[derive(Clone, Debug, PartialEq)]
@@ -124,57 +124,127 @@ impl<T: Into<Value>, const N: usize> From<[T; N]> for Value {
 
 impl From<Vector> for Value {
     fn from(vector: Vector) -> Self {
-        vector.to_array().into()
+        match vector.z {
+            None => vector.to_array().into(),
+            Some(_) => vector.to_dvec3().to_array().into(),
+        }
     }
 }
 
-/// A position or size in points, from an array of two numbers, a pair of `f64`s or one of glam's vectors.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[doc(alias = "point", alias = "Vec2")]
-pub struct Vector(pub(crate) DVec2);
+/// A position or size in points, from an array of two or three numbers, a tuple of `f64`s or one of glam's vectors.
+///
+/// A 3D world takes three numbers. What is flat in any world, such as a [`Shape`](crate::Shape), reads only x and y.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[doc(alias = "point", alias = "Vec2", alias = "Vec3")]
+pub struct Vector {
+    pub(crate) xy: DVec2,
+    pub(crate) z: Option<f64>,
+}
 
 impl Vector {
     /// Returns the horizontal component, which grows to the right.
     pub fn x(self) -> f64 {
-        self.0.x
+        self.xy.x
     }
 
     /// Returns the vertical component, which grows downward.
     pub fn y(self) -> f64 {
-        self.0.y
+        self.xy.y
+    }
+
+    /// Returns the third component, which grows away from the viewer, if the vector has one.
+    pub fn z(self) -> Option<f64> {
+        self.z
     }
 
     /// Returns `[x, y]`.
     pub fn to_array(self) -> [f64; 2] {
-        self.0.to_array()
+        self.xy.to_array()
     }
 
-    /// Returns the vector as glam's, for arithmetic.
+    /// Returns x and y as glam's vector, for arithmetic.
     pub fn to_dvec2(self) -> DVec2 {
-        self.0
+        self.xy
+    }
+
+    /// Returns x, y and z as glam's vector. If there is no z, that is 0.
+    pub fn to_dvec3(self) -> DVec3 {
+        self.xy.extend(self.z.unwrap_or(0.0))
+    }
+
+    /// Returns the vector that is half of this one, with as many components.
+    pub(crate) fn halved(self) -> Self {
+        Self { xy: self.xy / 2.0, z: self.z.map(|z| z / 2.0) }
+    }
+
+    /// Returns the vector of zeros that has as many components as this one.
+    pub(crate) fn zeroed(self) -> Self {
+        Self { xy: DVec2::ZERO, z: self.z.map(|_| 0.0) }
+    }
+
+    pub(crate) fn length(self) -> f64 {
+        self.to_dvec3().length()
+    }
+
+    /// Reads a list of two or three numbers.
+    pub(crate) fn of_value(value: &Value) -> Option<Self> {
+        value.numbers::<2>().map(Self::from).or(value.numbers::<3>().map(Self::from))
+    }
+}
+
+impl std::fmt::Display for Vector {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.z {
+            Some(z) => self.xy.extend(z).fmt(f),
+            None => self.xy.fmt(f),
+        }
+    }
+}
+
+impl From<(f64, f64, f64)> for Vector {
+    fn from((x, y, z): (f64, f64, f64)) -> Self {
+        DVec3::new(x, y, z).into()
+    }
+}
+
+impl<T: Into<f64>> From<[T; 3]> for Vector {
+    fn from(triple: [T; 3]) -> Self {
+        DVec3::from(triple.map(Into::into)).into()
+    }
+}
+
+impl From<DVec3> for Vector {
+    fn from(vector: DVec3) -> Self {
+        Self { xy: vector.truncate(), z: Some(vector.z) }
+    }
+}
+
+impl From<Vec3> for Vector {
+    fn from(vector: Vec3) -> Self {
+        vector.as_dvec3().into()
     }
 }
 
 impl From<(f64, f64)> for Vector {
     fn from((x, y): (f64, f64)) -> Self {
-        Self(DVec2::new(x, y))
+        DVec2::new(x, y).into()
     }
 }
 
 impl<T: Into<f64>> From<[T; 2]> for Vector {
     fn from(pair: [T; 2]) -> Self {
-        Self(pair.map(Into::into).into())
+        DVec2::from(pair.map(Into::into)).into()
     }
 }
 
 impl From<DVec2> for Vector {
     fn from(vector: DVec2) -> Self {
-        Self(vector)
+        Self { xy: vector, z: None }
     }
 }
 
 impl From<Vec2> for Vector {
     fn from(vector: Vec2) -> Self {
-        Self(vector.as_dvec2())
+        vector.as_dvec2().into()
     }
 }

@@ -184,7 +184,7 @@ pub(crate) fn resolve(
         let nests_that_fit = (MAX_BODIES / ants.brood().max(1)).min(MAX_NESTS);
         default!(ants.capacity, given, nests_that_fit.min(nests + SPARE_NESTS).max(nests));
 
-        let aspect = world.size.max_element() / world.size.min_element();
+        let aspect = world.size.xy.max_element() / world.size.xy.min_element();
         let longer_side = (CELLS_AN_ANT * f64::from(ants.count) * aspect).sqrt().clamp(160.0, 8192.0);
         default!(ants.cells, given, terrain.map_or(world.grid(longer_side), |terrain| terrain.cells));
         default!(ants.piles, given, if given.contains_key("food") { 0.0 } else { 0.25 });

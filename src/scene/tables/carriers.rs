@@ -42,7 +42,7 @@ pub struct Stop {
 impl Stop {
     /// Creates a stop that carriers only pass through.
     pub fn waypoint(at: impl Into<Vector>) -> Self {
-        Self { at: at.into().0, cargo: None, wait: Wait::Unrestricted }
+        Self { at: at.into().xy, cargo: None, wait: Wait::Unrestricted }
     }
 
     /// Creates a stop that loads `item` from the depot at a point, until the carrier is full.

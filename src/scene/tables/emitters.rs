@@ -1,9 +1,8 @@
 //! `[emitter.NAME]`: sources that add agents to a flock.
 
-use glam::DVec2;
-
 use super::flock::{SPEED, find_flock};
 use super::kinds::Kind;
+use super::world::WorldSettings;
 use crate::error::Diagnostic;
 use crate::scene::definition::Scene;
 use crate::scene::resolve::limits::{Checked, Limits};
@@ -50,14 +49,16 @@ parameters! {
         /// Where they appear.
         live area(Spawn): Spawn = Derived("a point if `position` is given, else everywhere"), "points", ANY;
         /// How far the area is moved.
-        live position(impl Into<Vector>): DVec2 as Place = Is("[0, 0]"), "points", -FAR..=FAR;
+        live position(impl Into<Vector>): Vector as Place = Is("[0, 0]"), "points", -FAR..=FAR;
         /// Whether they appear all along the way that `position` has moved in a tick, and so in a line, not in beads.
         fixed continuous(bool): bool = Is("false"), "", ANY;
         /// How fast they start.
         live speed(f64): f64 = Derived("the flock's spawn_speed"), "points/s", SPEED;
         /// Which way they start, clockwise from the right.
         live direction(f64): f64 = Is("0"), "degrees", -1e6..=1e6;
-        /// The width of the fan round that direction.
+        /// How far that direction leans away from the viewer.
+        live tilt(f64): f64 where Only3d = Is("0"), "degrees", -1e6..=1e6;
+        /// The width of the fan round that direction, or in 3D of the cone.
         live spread(f64): f64 = Derived("0 if `direction` is given, else 360"), "degrees", 0.0..=360.0;
     }
 }
@@ -65,6 +66,7 @@ parameters! {
 /// Reads every emitter, and fills in its defaults.
 pub(crate) fn resolve(
     resolver: &mut Resolver,
+    world: &WorldSettings,
     flocks: &[ResolvedFlock],
     loops: bool,
 ) -> Result<Vec<Named<EmitterSettings>>, Diagnostic> {
@@ -80,10 +82,12 @@ pub(crate) fn resolve(
         let pool = f64::from(flock.pool_size());
         let population = if loops { safe_population(pool) } else { pool };
         rounded_default!(emitter.rate, given, population / seconds_to_fill);
-        let area = if given.contains_key("position") { Spawn::Disc([0.0; 3]) } else { Spawn::Everywhere };
-        default!(emitter.area, given, area);
+        let point = if world.is_3d() { Spawn::Ball([0.0; 4]) } else { Spawn::Disc([0.0; 3]) };
+        default!(emitter.area, given, if given.contains_key("position") { point } else { Spawn::Everywhere });
+        default!(emitter.position, given, world.size.zeroed());
         default!(emitter.speed, given, flock.spawn_speed);
-        default!(emitter.spread, given, if given.contains_key("direction") { 0.0 } else { 360.0 });
+        let is_aimed = given.contains_key("direction") || given.contains_key("tilt");
+        default!(emitter.spread, given, if is_aimed { 0.0 } else { 360.0 });
         Ok(())
     })
 }
@@ -91,6 +95,7 @@ pub(crate) fn resolve(
 impl Limits for EmitterSettings {
     fn check_live(&self, scene: &Resolved, table: &Table) -> Checked {
         let flock = find_flock(&scene.flocks, &self.flock)?;
+        scene.check_vector(table, "position", self.position)?;
         scene.check_area(&self.area).map_err(|error| error.about(table.path("area")))?;
         if self.speed > flock.speed_ceiling {
             let what = format_args!("is {}, above the flock's `speed_ceiling` of {}", self.speed, flock.speed_ceiling);

@@ -93,8 +93,8 @@ pub(crate) fn resolve(
         let field = &mut settings;
         default!(field.along, given, if field.mask.is_empty() { Along::Noise } else { Along::Contours });
         let smoothing_share = if field.along == Along::Color { 0.0 } else { SMOOTHING_SHARE };
-        rounded_default!(field.smoothing, given, world.size.max_element() * smoothing_share);
-        rounded_default!(field.scale, given, world.size.element_product().sqrt() / 3.0);
+        rounded_default!(field.smoothing, given, world.size.xy.max_element() * smoothing_share);
+        rounded_default!(field.scale, given, world.size.xy.element_product().sqrt() / 3.0);
 
         let mut map = None;
         if field.along != Along::Noise {

@@ -1,7 +1,5 @@
 //! `[force.NAME]`: attractors, repellers and vortices.
 
-use glam::DVec2;
-
 use super::flock::{LENGTH, WEIGHT};
 use super::kinds::Kind;
 use super::world::WorldSettings;
@@ -41,7 +39,7 @@ impl Scene {
 parameters! {
     ForceSettings for Force, |force| &mut force.values => {
         /// Its middle.
-        live position(impl Into<Vector>): DVec2 as Place = Derived("the middle of the world"), "points", -FAR..=FAR;
+        live position(impl Into<Vector>): Vector as Place = Derived("the middle of the world"), "points", -FAR..=FAR;
         /// How far it reaches.
         live range(f64): f64 = Derived("half of the world's shorter side"), "points", LENGTH;
         /// Weight: steer toward its middle.
@@ -50,6 +48,8 @@ parameters! {
         live repel(f64): f64 = Is("0"), "1/s", WEIGHT;
         /// Weight: steer round it, clockwise if positive.
         live swirl(f64): f64 = Is("0"), "1/s", WEIGHT;
+        /// The line that it swirls round. Looking along this, a positive `swirl` is clockwise.
+        live axis(impl Into<Vector>): Vector where Only3d = Is("[0, 1, 0]"), "", -FAR..=FAR;
         /// The flocks that it acts on; all, if none is named.
         fixed flocks(impl Into<Value>): Vec<String> = Is("[]"), "", ANY;
     }
@@ -65,8 +65,8 @@ impl ForceSettings {
 /// Reads every force, and fills in its defaults.
 pub(crate) fn resolve(resolver: &mut Resolver, world: &WorldSettings) -> Result<Vec<Named<ForceSettings>>, Diagnostic> {
     resolver.named(Kind::Force, |force: &mut ForceSettings, _, given| {
-        default!(force.position, given, world.size / 2.0);
-        rounded_default!(force.range, given, world.size.min_element() / 2.0);
+        default!(force.position, given, world.size.halved());
+        rounded_default!(force.range, given, world.size.xy.min_element().min(world.size.z.unwrap_or(FAR)) / 2.0);
         Ok(())
     })
 }
@@ -77,5 +77,10 @@ impl Limits for ForceSettings {
             scene.check_exists(Kind::Flock, flock).map_err(|error| error.about(table.path("flocks")))?;
         }
         Ok(())
+    }
+
+    fn check_live(&self, scene: &Resolved, table: &Table) -> Checked {
+        scene.check_vector(table, "position", self.position)?;
+        if scene.world.is_3d() { scene.check_vector(table, "axis", self.axis) } else { Ok(()) }
     }
 }

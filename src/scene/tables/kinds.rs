@@ -14,6 +14,7 @@ use super::layers::LayerSettings;
 use super::look::LookSettings;
 use super::mask::MaskSettings;
 use super::mites::MiteSettings;
+use super::models::ModelSettings;
 use super::relations::RelationSettings;
 use super::routes::RouteSettings;
 use super::scent::ScentSettings;
@@ -107,6 +108,7 @@ kinds! {
     Force { word: "force", count: Many, settings: ForceSettings, field: forces }
     Emitter { word: "emitter", count: Many, settings: EmitterSettings, field: emitters }
     Mask { word: "mask", count: Many, settings: MaskSettings, field: masks }
+    Model { word: "model", count: Many, settings: ModelSettings, field: models }
     Field { word: "field", count: Many, settings: FieldSettings, field: fields }
     Scent { word: "scent", count: Many, settings: ScentSettings, field: scents }
     Terrain { word: "terrain", count: AtMostOne, settings: TerrainSettings, field: terrain }
@@ -142,6 +144,16 @@ impl Kind {
     /// Whether a world has such a table only if its scene does.
     pub(crate) fn is_optional(self) -> bool {
         self.count() != Count::One
+    }
+
+    /// Returns 2 or 3 if only a world of so many dimensions can have such a table.
+    pub(crate) fn dimensions(self) -> Option<u32> {
+        match self {
+            Self::Field | Self::Scent | Self::Terrain | Self::Route => Some(2),
+            Self::Mites | Self::Tank | Self::Ants | Self::Depot | Self::Carriers => Some(2),
+            Self::Model => Some(3),
+            _ => None,
+        }
     }
 
     /// Returns the table of this kind that is called `name`. A kind without names ignores `name`.

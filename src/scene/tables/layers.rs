@@ -75,6 +75,8 @@ parameters! {
         fixed mask(impl Into<String>): String = Is("\"\""), "", ANY;
         /// Whether it is drawn in front of the agents.
         fixed front(bool): bool = Is("false"), "", ANY;
+        /// Whether it hangs on the world's far wall, and so slides as the camera turns. Otherwise it is fixed to the frame.
+        fixed backdrop(bool): bool where Only3d = Is("false"), "", ANY;
         /// How strongly it is drawn.
         live opacity(f64): f64 = Is("1"), "", 0.0..=1.0;
         /// How it meets what is under it.
@@ -88,9 +90,9 @@ pub(crate) fn resolve(resolver: &mut Resolver, world: &WorldSettings) -> Result<
         if layer.mask.is_empty() && !given.contains_key("gradient") {
             return Err(table.mistake_in_whole("needs a `gradient` or a `mask`"));
         }
-        let middle = world.size / 2.0;
+        let middle = world.size.xy / 2.0;
         default!(layer.from, given, if layer.radial { middle } else { middle.with_y(0.0) });
-        default!(layer.to, given, if layer.radial { world.size } else { middle.with_y(world.size.y) });
+        default!(layer.to, given, if layer.radial { world.size.xy } else { middle.with_y(world.size.xy.y) });
         Ok(())
     })
 }

@@ -117,7 +117,7 @@ pub(crate) fn resolve(
     flocks: &[ResolvedFlock],
 ) -> Result<LookSettings, Diagnostic> {
     resolver.single(Kind::Look, |look: &mut LookSettings, given| {
-        rounded_default!(look.bloom_radius, given, world.size.max_element() / 40.0);
+        rounded_default!(look.bloom_radius, given, world.size.xy.max_element() / 40.0);
         let luminous = flocks.iter().filter(|flock| flock.settings.blend == Blend::Add);
         let light: f64 = luminous.map(|flock| coverage(flock, look.trail)).sum();
         // The sum of no flocks is minus zero.

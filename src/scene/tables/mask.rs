@@ -110,16 +110,16 @@ pub(crate) fn resolve(resolver: &mut Resolver, world: &WorldSettings) -> Result<
         let has_file = !mask.file.is_empty();
         let has_text = !mask.text.is_empty();
         let share_of_world = if has_text { TEXT_SHARE } else { 1.0 };
-        default!(mask.position, given, world.size / 2.0);
-        default!(mask.size, given, (world.size * share_of_world).max(DVec2::splat(MIN_SIZE)));
+        default!(mask.position, given, world.size.xy / 2.0);
+        default!(mask.size, given, (world.size.xy * share_of_world).max(DVec2::splat(MIN_SIZE)));
 
         // A mask that moves is built whole in the middle of the world, and its pose takes it from there.
         let moves = resolver.plans.change(&table.path("position"));
         let is_reshaped = ["scale", "angle"].iter().any(|key| resolver.plans.change(&table.path(key)));
         let is_posed = moves || is_reshaped || mask.scale != 1.0 || mask.angle != 0.0;
-        let position = if is_posed { world.size / 2.0 } else { mask.position };
+        let position = if is_posed { world.size.xy / 2.0 } else { mask.position };
         let at_rest = MaskSettings { position, ..mask.clone() };
-        let stage = Stage { world: world.size, crops: !is_posed };
+        let stage = Stage { world: world.size.xy, crops: !is_posed };
 
         let loader = &mut resolver.loader;
         let earlier_warnings = loader.warnings.len();

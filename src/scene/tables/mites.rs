@@ -141,7 +141,7 @@ pub(crate) fn resolve(
 /// Returns the middle of each whole room that no tank starts in; `None` if there is no such room, or too many.
 fn nests_in_rooms(world: &WorldSettings, terrain: &TerrainSettings, tanks: &[Named<TankSettings>]) -> Option<Sites> {
     let room_size = terrain.room()?;
-    let cell_size = world.size / terrain.cells.as_dvec2();
+    let cell_size = world.size.xy / terrain.cells.as_dvec2();
     let room_count = terrain.cells / room_size;
     let room_at = |point: DVec2| (point / cell_size).as_uvec2() / room_size;
     let middle_of = |room: UVec2| ((room * room_size + room_size / 2).as_dvec2() + 0.5) * cell_size;

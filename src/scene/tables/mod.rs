@@ -23,6 +23,7 @@ pub(super) mod layers;
 pub(super) mod look;
 pub(super) mod mask;
 pub(super) mod mites;
+pub(super) mod models;
 pub(super) mod relations;
 pub(super) mod routes;
 pub(super) mod scent;

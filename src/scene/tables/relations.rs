@@ -82,6 +82,7 @@ impl Limits for RelationSettings {
         if find_flock(&scene.flocks, &self.flock)?.bounds != find_flock(&scene.flocks, &self.other)?.bounds {
             return Err(table.mistake("other", format_args!("has other `bounds` than `{}`", self.flock)));
         }
-        Ok(())
+        scene.check_sight(table, "radius", self.radius)?;
+        scene.check_sight(table, "eat", self.eat)
     }
 }

@@ -38,7 +38,7 @@ impl Default for Goal {
 
 impl<T: Into<Vector>> From<T> for Goal {
     fn from(point: T) -> Self {
-        Self::Points(vec![point.into().0])
+        Self::Points(vec![point.into().xy])
     }
 }
 
@@ -148,7 +148,7 @@ impl RouteSettings {
 impl Limits for RouteSettings {
     fn check_fixed(&self, scene: &Resolved, table: &Table) -> Checked {
         if let Some(terrain) = &scene.terrain {
-            let cell_size = scene.world.size / terrain.settings.cells.as_dvec2();
+            let cell_size = scene.world.size.xy / terrain.settings.cells.as_dvec2();
             if self.clearance_in_cells(cell_size) > MAX_CLEARANCE + 1 {
                 let what = format_args!("is {}, which is over {MAX_CLEARANCE} of the terrain's cells", self.clearance);
                 return Err(table.mistake("clearance", what).with_help("lower it, or use fewer `terrain.cells`"));

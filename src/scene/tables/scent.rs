@@ -58,7 +58,7 @@ parameters! {
 /// Reads every layer of scent, and fills in its defaults.
 pub(crate) fn resolve(resolver: &mut Resolver, world: &WorldSettings) -> Result<Vec<Named<ScentSettings>>, Diagnostic> {
     resolver.named(Kind::Scent, |scent: &mut ScentSettings, _, given| {
-        default!(scent.cells, given, world.grid(world.size.max_element().clamp(256.0, 2048.0)));
+        default!(scent.cells, given, world.grid(world.size.xy.max_element().clamp(256.0, 2048.0)));
         Ok(())
     })
 }

@@ -97,7 +97,7 @@ pub(crate) fn resolve(resolver: &mut Resolver, world: &WorldSettings) -> Result<
     let only_swarm = resolver.only_name(Kind::Mites);
     resolver.named(Kind::Tank, |tank: &mut TankSettings, table, given| {
         default!(tank.mites, given, only_swarm.clone());
-        default!(tank.position, given, tank.patrol.0.first().copied().unwrap_or(world.size / 2.0));
+        default!(tank.position, given, tank.patrol.0.first().copied().unwrap_or(world.size.xy / 2.0));
         if tank.mites.is_empty() {
             let help = "add a [mites.NAME]; if there are several, name one in `mites`";
             return Err(table.mistake_in_whole("has no swarm to fight").with_help(help));

@@ -151,7 +151,7 @@ pub(crate) fn resolve(resolver: &mut Resolver, world: &WorldSettings) -> Result<
         let what = format_args!("is {}, but the file has {}; leave it out", terrain.cells, map.size);
         return Err(table.mistake("cells", what));
     }
-    let cell_height = world.size.y / f64::from(terrain.cells.y);
+    let cell_height = world.size.xy.y / f64::from(terrain.cells.y);
     default!(terrain.fall_speed, given, DEFAULT_FALL_SPEED * cell_height);
     default!(terrain.overhead, given, resolver.has_any(&[Kind::Mites, Kind::Ants, Kind::Depot, Kind::Carriers]));
     Ok(Some(ResolvedTerrain { settings: terrain, map: map.map(Arc::new) }))
@@ -181,7 +181,7 @@ impl Limits for TerrainSettings {
     }
 
     fn check_live(&self, scene: &Resolved, table: &Table) -> Checked {
-        let fastest = MAX_FALL * f64::from(scene.world.tick_rate) * scene.world.size.y / f64::from(self.cells.y);
+        let fastest = MAX_FALL * f64::from(scene.world.tick_rate) * scene.world.size.xy.y / f64::from(self.cells.y);
         if self.fall_speed > fastest {
             let what = format_args!("is {}, above the {fastest} that makes {MAX_FALL} cells a tick", self.fall_speed);
             return Err(table.mistake("fall_speed", what));

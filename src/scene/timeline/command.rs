@@ -1,6 +1,6 @@
 //! Changes to a running world.
 
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 
 use super::impulse::Impulse;
 use crate::scene::schema::shape::{Material, Shape};
@@ -19,12 +19,28 @@ pub struct Agent {
     pub position: DVec2,
     /// The agent's velocity, in points a second.
     pub velocity: DVec2,
+    /// The third coordinate of the agent's position. It is 0 in a 2D world.
+    pub z: f64,
+    /// The third component of the agent's velocity. It is 0 in a 2D world.
+    pub vz: f64,
 }
 
 impl Agent {
     /// Creates an agent to hand to [`World::set_agents`](crate::World::set_agents).
     pub fn new(id: u32, position: impl Into<Vector>, velocity: impl Into<Vector>) -> Self {
-        Self { id, position: position.into().0, velocity: velocity.into().0 }
+        let position = position.into().to_dvec3();
+        let velocity = velocity.into().to_dvec3();
+        Self { id, position: position.truncate(), velocity: velocity.truncate(), z: position.z, vz: velocity.z }
+    }
+
+    /// Returns the agent's position with its z.
+    pub fn position_3d(&self) -> DVec3 {
+        self.position.extend(self.z)
+    }
+
+    /// Returns the agent's velocity with its z.
+    pub fn velocity_3d(&self) -> DVec3 {
+        self.velocity.extend(self.vz)
     }
 }
 
@@ -80,6 +96,10 @@ pub enum Command {
     Impulse(Impulse),
     /// Adds this amount to the named ants' food in each cell of a shape, up to the most that a cell holds.
     AddFood(String, Shape, u32),
+    /// In 3D, removes the named flock's agent that is nearest to a point.
+    RemoveNearest3d(String, [f64; 3]),
+    /// In 3D, removes the named flock's agents in `[x, y, z, width, height, depth]`.
+    RemoveIn3d(String, [f64; 6]),
 }
 
 impl Command {
@@ -102,14 +122,22 @@ impl Command {
 
     /// Removes the agent of `flock` that is nearest to `point`.
     pub fn remove_nearest(flock: &str, point: impl Into<Vector>) -> Self {
-        Self::RemoveNearest(flock.into(), point.into().to_array())
+        match point.into() {
+            Vector { xy, z: None } => Self::RemoveNearest(flock.into(), xy.into()),
+            Vector { xy, z: Some(z) } => Self::RemoveNearest3d(flock.into(), xy.extend(z).into()),
+        }
     }
 
-    /// Removes the agents of `flock` in the rectangle that has this top left `corner` and `size`.
+    /// Removes the agents of `flock` in the rectangle, or in 3D the box, that has this least `corner` and `size`.
     pub fn remove_in(flock: &str, corner: impl Into<Vector>, size: impl Into<Vector>) -> Self {
-        let [x, y] = corner.into().to_array();
-        let [width, height] = size.into().to_array();
-        Self::RemoveIn(flock.into(), [x, y, width, height])
+        let corner = corner.into();
+        let size = size.into();
+        let [x, y] = corner.to_array();
+        let [width, height] = size.to_array();
+        match corner.z.zip(size.z) {
+            None => Self::RemoveIn(flock.into(), [x, y, width, height]),
+            Some((z, depth)) => Self::RemoveIn3d(flock.into(), [x, y, z, width, height, depth]),
+        }
     }
 
     /// Throws agents away from a point, as `impulse` describes.

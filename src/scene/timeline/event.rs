@@ -13,7 +13,7 @@ use crate::scene::schema::address::Address;
 use crate::scene::schema::setting::{ANY, Range, Refusal, Setting, suggest};
 use crate::scene::schema::shape::{Fill, Material, Shape};
 use crate::scene::schema::spawn::Spawn;
-use crate::scene::schema::value::Value;
+use crate::scene::schema::value::{Value, Vector};
 use crate::scene::tables::ants::FoodPatch;
 use crate::scene::tables::depots::{Facing, Slots};
 
@@ -39,9 +39,11 @@ const READERS: [(&str, ReadCommand); 15] = [
     ("block", |value| read_block(value).ok_or_else(|| BLOCK_FORM.into())),
 ];
 
-const REMOVE_FORM: &str = "it needs `flock`, and `nearest = [x, y]` or `rect = [x, y, width, height]`";
-const SPAWN_FORM: &str = "it needs `flock` and `count`, and may have a `disc`, `ring`, `rect` or `mask`";
-const PLACE_FORM: &str = "it needs `flock`, and `agents`, a list of [id, x, y, vx, vy]";
+const REMOVE_FORM: &str = "it needs `flock`, and `nearest = [x, y]` or `rect = [x, y, width, height]`; \
+    in 3D, `nearest = [x, y, z]` or `box = [x, y, z, width, height, depth]`";
+const SPAWN_FORM: &str = "it needs `flock` and `count`, and may have a `disc`, `ring`, `rect` or `mask`; \
+    in 3D, a `ball`, `shell`, `box`, `mask` or `model`";
+const PLACE_FORM: &str = "it needs `flock`, and `agents`, a list of [id, x, y, vx, vy] or [id, x, y, z, vx, vy, vz]";
 const NEST_FORM: &str = "it needs `ants` and `at = [x, y]`";
 const POINT_FORM: &str = "it must be [x, y]";
 const BUILD_FORM: &str = "it needs `depot` and `at = [x, y]`, and may have `facing`";
@@ -157,8 +159,11 @@ fn only_entry<'a>(entries: &'a BTreeMap<String, Value>, key: &str) -> Option<&'a
 
 fn read_remove(value: &Value) -> Option<Command> {
     let (flock, entries) = split_name(value, "flock")?;
-    match only_entry(&entries, "nearest") {
-        Some(point) => Some(Command::RemoveNearest(flock, point.numbers()?)),
+    if let Some(point) = only_entry(&entries, "nearest") {
+        return Some(Command::remove_nearest(&flock, Vector::of_value(point)?));
+    }
+    match only_entry(&entries, "box") {
+        Some(cuboid) => Some(Command::RemoveIn3d(flock, cuboid.numbers()?)),
         None => Some(Command::RemoveIn(flock, only_entry(&entries, "rect")?.numbers()?)),
     }
 }
@@ -175,9 +180,10 @@ fn read_place(value: &Value) -> Option<Command> {
     let Value::List(rows) = only_entry(&entries, "agents")? else { return None };
     let mut agents = Vec::with_capacity(rows.len());
     for row in rows {
-        let [id, x, y, vx, vy] = row.numbers()?;
+        let flat = row.numbers().map(|[id, x, y, vx, vy]| [id, x, y, 0.0, vx, vy, 0.0]);
+        let [id, x, y, z, vx, vy, vz] = flat.or(row.numbers())?;
         let id = u32::read(&id.into(), &ANY_WHOLE).ok()?;
-        agents.push(Agent::new(id, [x, y], [vx, vy]));
+        agents.push(Agent::new(id, [x, y, z], [vx, vy, vz]));
     }
     Some(Command::SetAgents(flock, agents))
 }
@@ -224,10 +230,16 @@ pub(crate) fn write_command(command: &Command) -> (&'static str, Value) {
         Command::Paint(material, shape) => ("paint", fill(Some(*material), shape)),
         Command::RemoveNearest(flock, point) => ("remove", on_flock(flock, "nearest", (*point).into())),
         Command::RemoveIn(flock, rect) => ("remove", on_flock(flock, "rect", (*rect).into())),
+        Command::RemoveNearest3d(flock, point) => ("remove", on_flock(flock, "nearest", (*point).into())),
+        Command::RemoveIn3d(flock, cuboid) => ("remove", on_flock(flock, "box", (*cuboid).into())),
         Command::Spawn(flock, area, count) => ("spawn", on_flock(flock, "count", count.write()).merged(area.write())),
         Command::SetAgents(flock, agents) => {
-            let row = |Agent { id, position, velocity }: &Agent| {
-                Value::from([f64::from(*id), position.x, position.y, velocity.x, velocity.y])
+            let row = |&Agent { id, position, velocity, z, vz }: &Agent| {
+                if z == 0.0 && vz == 0.0 {
+                    Value::from([f64::from(id), position.x, position.y, velocity.x, velocity.y])
+                } else {
+                    Value::from([f64::from(id), position.x, position.y, z, velocity.x, velocity.y, vz])
+                }
             };
             ("place", on_flock(flock, "agents", Value::List(agents.iter().map(row).collect())))
         }

@@ -1,6 +1,6 @@
 //! An impulse: a kick that throws agents away from a point.
 
-use glam::DVec2;
+use glam::DVec3;
 
 use crate::scene::schema::setting::FAR;
 use crate::scene::schema::value::{Value, Vector};
@@ -22,7 +22,7 @@ const DEFAULT_SCATTER: f64 = 30.0;
 #[derive(Clone, Debug, PartialEq)]
 #[doc(alias = "burst", alias = "explosion")]
 pub struct Impulse {
-    pub(crate) from: DVec2,
+    pub(crate) from: Vector,
     pub(crate) speed: [f64; 2],
     pub(crate) scatter: f64,
     pub(crate) range: f64,
@@ -37,7 +37,7 @@ impl Impulse {
     /// Creates an impulse on every flock, away from the point `from`. Each agent gains a speed between the two of
     /// `speed`, in points a second.
     pub fn new(from: impl Into<Vector>, speed: [f64; 2]) -> Self {
-        Self { from: from.into().0, speed, scatter: DEFAULT_SCATTER, range: 0.0, flock: None }
+        Self { from: from.into(), speed, scatter: DEFAULT_SCATTER, range: 0.0, flock: None }
     }
 
     /// Limits the impulse to the flock of this name.
@@ -69,8 +69,8 @@ impl Impulse {
     /// Checks the impulse's own numbers.
     pub(crate) fn check(&self) -> Result<(), String> {
         let Self { from, speed, scatter, range, .. } = *self;
-        if !from.abs().cmple(DVec2::splat(FAR)).all() {
-            Err(format!("an impulse is `from` {from}, which must be within {FAR:e} of zero"))
+        if !from.to_dvec3().abs().cmple(DVec3::splat(FAR)).all() {
+            Err(format!("an impulse is `from` {}, which must be within {FAR:e} of zero", Value::from(from)))
         } else if !speed.iter().all(|speed| *speed >= 0.0) {
             Err(format!("an impulse's `speed` is {speed:?}, but neither may be under 0"))
         } else if !(0.0..=360.0).contains(&scatter) {
@@ -87,7 +87,7 @@ impl Impulse {
         let Value::Table(entries) = value else { return None };
         let speed = value.get("speed")?;
         let speed = speed.numbers().or(speed.as_f64().map(|speed| [speed; 2]))?;
-        let mut impulse = Self::new(value.get("from")?.numbers::<2>()?, speed);
+        let mut impulse = Self::new(Vector::of_value(value.get("from")?)?, speed);
         for (key, value) in entries {
             impulse = match key.as_str() {
                 "from" | "speed" => impulse,
@@ -102,7 +102,7 @@ impl Impulse {
 
     pub(super) fn write(&self) -> Value {
         let numbers = [
-            ("from", self.from.to_array().into()),
+            ("from", self.from.into()),
             ("speed", self.speed.into()),
             ("scatter", self.scatter.into()),
             ("range", self.range.into()),

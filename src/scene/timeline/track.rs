@@ -3,8 +3,6 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use glam::DVec2;
-
 use super::curve::{Ease, Wave};
 use super::easing::Easing;
 use super::mix::mix;
@@ -15,7 +13,7 @@ use crate::math::{Key, Purpose};
 use crate::scene::assets::levels::Band;
 use crate::scene::schema::address::Address;
 use crate::scene::schema::setting::{Entries, Range, Setting, suggest};
-use crate::scene::schema::value::Value;
+use crate::scene::schema::value::{Value, Vector};
 
 /// The most keyframes in one curve.
 const MAX_KEYS: usize = 100_000;
@@ -122,7 +120,7 @@ impl Track {
     }
 
     /// Returns values that bound the curve: each of its others lies between two of them.
-    pub(crate) fn extremes(&self, pointer: DVec2) -> Vec<Value> {
+    pub(crate) fn extremes(&self, pointer: Vector) -> Vec<Value> {
         match &self.motion {
             Motion::Keys { keys, .. } => {
                 let mut values: Vec<Value> = keys.iter().map(|key| key.value.clone()).collect();
@@ -138,7 +136,7 @@ impl Track {
     }
 
     /// Returns the curve's value at `tick`, which counts from time 0, and is negative during the preroll.
-    pub(crate) fn at(&self, tick: f64, pointer: DVec2) -> Value {
+    pub(crate) fn at(&self, tick: f64, pointer: Vector) -> Value {
         self.in_lap(self.loop_ticks.map_or(tick, |length| tick.rem_euclid(length as f64)), pointer)
     }
 
@@ -146,12 +144,12 @@ impl Track {
     /// there is no loop, or if the curve has a step, and so is meant to jump.
     pub(crate) fn ends_of_lap(&self) -> Option<[Value; 2]> {
         let Motion::Keys { keys, .. } = &self.motion else { return None };
-        let ends = [0, self.loop_ticks?].map(|tick| self.in_lap(tick as f64, DVec2::ZERO));
+        let ends = [0, self.loop_ticks?].map(|tick| self.in_lap(tick as f64, Vector::default()));
         keys.iter().all(|key| !matches!(key.ease, Easing::Named(Ease::Step))).then_some(ends)
     }
 
     /// Returns the curve's value at `tick`, as if the scene had no loop.
-    fn in_lap(&self, tick: f64, pointer: DVec2) -> Value {
+    fn in_lap(&self, tick: f64, pointer: Vector) -> Value {
         let mix = |from: &Value, to: &Value, share: f64| mix(from, to, share, self.address.parameter);
         match &self.motion {
             Motion::Keys { keys, repeat } => {
@@ -228,7 +226,7 @@ impl Motion {
             let range = read_ends(curve)?;
             let period = optional_seconds(curve, "period", timing)?;
             let period = period.filter(|&period| period >= MIN_PERIOD).ok_or("it needs a `period` above 0")?;
-            if wave == Wave::Circle && range.iter().any(|end| end.numbers::<2>().is_none()) {
+            if wave == Wave::Circle && range.iter().any(|end| Vector::of_value(end).is_none()) {
                 return Err("a circle's `range` is two points, the corners of its box".into());
             }
             let phase = option_or_default(curve, "phase")?;

@@ -44,7 +44,9 @@ impl Oscillation {
         let mix = |from: &Value, to: &Value, axis: usize| mix(from, to, self.share_at(turns, axis), parameter);
         match (self.wave, &self.range) {
             (Wave::Circle | Wave::Noise, [Value::List(from), Value::List(to)]) if from.len() == to.len() => {
-                Value::List((0..from.len()).map(|axis| mix(&from[axis], &to[axis], axis)).collect())
+                // A circle in 3D goes round x and z. Its y moves with its z, which tilts it.
+                let motion_of = |axis: usize| if self.wave == Wave::Circle { axis.min(1) } else { axis };
+                Value::List((0..from.len()).map(|axis| mix(&from[axis], &to[axis], motion_of(axis))).collect())
             }
             (_, [from, to]) => mix(from, to, 0),
         }

@@ -36,7 +36,11 @@ fn corners_of_area(area: &Spawn) -> Option<Corners> {
         Spawn::Disc(disc) => corners_of_shape(&Shape::Disc(disc)),
         Spawn::Ring([x, y, inner, outer]) => corners_of_shape(&Shape::Disc([x, y, inner.max(outer)])),
         Spawn::Rect(rect) => corners_of_shape(&Shape::Rect(rect)),
-        Spawn::Everywhere | Spawn::Mask(_) | Spawn::File(_) => None,
+        Spawn::Ball([x, y, _, radius]) | Spawn::Shell([x, y, _, _, radius]) => {
+            corners_of_shape(&Shape::Disc([x, y, radius]))
+        }
+        Spawn::Box([x, y, _, width, height, _]) => corners_of_shape(&Shape::Rect([x, y, width, height])),
+        Spawn::Everywhere | Spawn::Mask(_) | Spawn::Model(_) | Spawn::File(_) => None,
     }
 }
 
@@ -86,7 +90,10 @@ impl Resolved {
         for command in commands {
             match command {
                 Command::Spawn(flock, ..) => growing.insert(flock),
-                Command::RemoveIn(flock, _) | Command::RemoveNearest(flock, _) => shrinking.insert(flock.clone()),
+                Command::RemoveIn(flock, _)
+                | Command::RemoveNearest(flock, _)
+                | Command::RemoveIn3d(flock, _)
+                | Command::RemoveNearest3d(flock, _) => shrinking.insert(flock.clone()),
                 _ => false,
             };
         }
@@ -140,7 +147,7 @@ impl Resolved {
                 warnings.insert(format!("flock `{flock}` spawns outside its bounds, so its agents are moved inside"));
             }
         }
-        let outside = shapes.into_iter().find(|shape| is_outside(corners_of_shape(shape), self.world.size.into()));
+        let outside = shapes.into_iter().find(|shape| is_outside(corners_of_shape(shape), self.world.size.xy.into()));
         warnings.extend(
             outside.map(|shape| {
                 format!("the shape {} is outside the world, and has no effect", Value::from(shape.clone()))
@@ -178,10 +185,10 @@ impl Resolved {
 
     fn camera_outside(&self, commands: &[&Command]) -> Option<String> {
         // A frame of other proportions than the world's shows more than the world, so this allows for twice as much.
-        let reach = self.world.size.max_element() / self.camera.zoom;
-        let view = around(self.camera.position, self.camera.position, reach);
+        let reach = self.world.size.xy.max_element() / self.camera.zoom;
+        let view = around(self.camera.position.xy, self.camera.position.xy, reach);
         let is_still = self.camera.follow.is_empty() && !self.changes("camera.", commands);
-        (is_still && is_outside(Some(view), self.world.size.into()))
+        (is_still && !self.world.is_3d() && is_outside(Some(view), self.world.size.xy.into()))
             .then(|| "`camera.position` is so far outside the world that frames show nothing of it".into())
     }
 

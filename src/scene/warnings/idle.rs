@@ -99,7 +99,7 @@ impl Resolved {
     /// Warns of the keys of a mask that its kind of source ignores.
     fn idle_in_mask(&self, ResolvedMask { name, settings, anchor, pivot, .. }: &ResolvedMask) -> Vec<String> {
         let is_shape = settings.shape.is_some();
-        let world = self.world.size;
+        let world = self.world.size.xy;
         let idle = [
             ("position", is_shape && anchor != pivot && *anchor != world / 2.0, "a shape that stays where it is"),
             ("size", is_shape && settings.size != world, "a shape"),

@@ -1,6 +1,7 @@
 //! The keys that have an effect only while something else is so.
 
 use crate::scene::resolve::resolved::{Named, Resolved, ResolvedFlock};
+use crate::scene::tables::camera::Subject;
 use crate::scene::tables::fields::Along;
 use crate::scene::tables::flock::{Blend, ColorBy, FlockSettings, RampBy, Sprite};
 use crate::scene::tables::kinds::Kind;
@@ -49,7 +50,13 @@ fn may_reach_flock(scene: &Resolved, force: usize) -> bool {
     let Named { name, settings: force } = &scene.forces[force];
     let reaches = |flock: &ResolvedFlock| {
         let bounds = flock.settings.arena(&scene.world);
-        force.position.distance(force.position.clamp(bounds.origin, bounds.origin + bounds.size)) <= force.range
+        let (origin, size) = if scene.world.is_3d() {
+            scene.world.arena_3d()
+        } else {
+            (bounds.origin.extend(0.0), bounds.size.extend(0.0))
+        };
+        let position = force.position.to_dvec3();
+        position.distance(position.clamp(origin, origin + size)) <= force.range
     };
     scene.world.edges == Edges::Wrap
         || scene.flocks.iter().any(reaches)
@@ -59,7 +66,7 @@ fn may_reach_flock(scene: &Resolved, force: usize) -> bool {
 pub(super) const NEEDS: &[Need] = &[
     of_flock!(
         ["palette", "palette_blend", "palette_weights"],
-        "unless `color_by` is \"heading\", \"speed\", \"id\", \"age\", \"panic\", \"density\" or \"random\"",
+        "unless `color_by` is \"heading\", \"speed\", \"id\", \"age\", \"panic\", \"density\", \"random\", \"depth\" or \"bank\"",
         |flock| uses_palette(flock)
     ),
     Need {
@@ -88,7 +95,7 @@ pub(super) const NEEDS: &[Need] = &[
     of_flock!(["faces_heading", "angle", "angle_by", "angle_ramp", "spin"], "on a dot; give it a `sprite`", |flock| {
         !flock.sprite.is(Sprite::Dot)
     }),
-    of_flock!(["wind"], "while `air_drag` is 0", |flock| flock.air_drag > 0.0),
+    of_flock!(["wind"], "while `air_drag` is 0", |flock| flock.air_drag > 0.0 || flock.wind.length() == 0.0),
     of_flock!(["morph", "stagger"], "without a `form`", |flock| !flock.form.is_empty()),
     of_flock!(["stagger_by"], "without `stagger`", |flock| flock.stagger > 0.0),
     of_flock!(["morph_arc"], "without `morph`", |flock| flock.morph > 0.0),
@@ -98,9 +105,18 @@ pub(super) const NEEDS: &[Need] = &[
         "with a `flow_field`, which has keys of its own",
         |flock| { flock.flow_field.is_empty() }
     ),
-    of_flock!(["target"], "without `seek`, `flee` or `arrive`", |flock| [flock.seek, flock.flee, flock.arrive]
-        != [0.0; 3]),
-    of_flock!(["slowing_radius"], "without `arrive`", |flock| flock.arrive != 0.0),
+    of_flock!(["target"], "without `seek`, `flee`, `arrive`, `roost` or `level`", |flock| {
+        [flock.seek, flock.flee, flock.arrive, flock.roost, flock.level] != [0.0; 5]
+    }),
+    of_flock!(["slowing_radius"], "without `arrive` or `level`", |flock| flock.arrive != 0.0 || flock.level != 0.0),
+    of_flock!(["roost_radius"], "without `roost`", |flock| flock.roost != 0.0),
+    of_flock!(["nearest"], "without `separation`, `alignment` or `cohesion`", |flock| {
+        [flock.separation, flock.alignment, flock.cohesion] != [0.0; 3]
+    }),
+    of_flock!(["roll_time", "sink"], "while `lift` is 0", |flock| flock.lift > 0.0),
+    of_flock!(["beat_rate"], "unless `sprite` is \"bird\" or \"fish\"", |flock| {
+        flock.sprite.is(Sprite::Bird) || flock.sprite.is(Sprite::Fish)
+    }),
     of_flock!(["separation_radius"], "without `separation`", |flock| flock.separation != 0.0),
     of_flock!(["wander_radius", "wander_distance", "wander_rate"], "without `wander`", |flock| flock.wander != 0.0),
     of_flock!(["flow_scale", "flow_speed", "flow_look_ahead"], "without `flow`", |flock| flock.flow != 0.0),
@@ -223,8 +239,20 @@ pub(super) const NEEDS: &[Need] = &[
     Need {
         kind: Kind::Camera,
         keys: &["lag"],
-        without: "without `camera.follow`",
-        is_met: |scene, _| !scene.camera.follow.is_empty(),
+        without: "without `camera.follow`, or in 3D a flock to `look_at`",
+        is_met: |scene, _| !scene.camera.follow.is_empty() || matches!(scene.camera.look_at, Subject::Flock(_)),
+    },
+    Need {
+        kind: Kind::Camera,
+        keys: &["focus"],
+        without: "while `camera.aperture` is 0",
+        is_met: |scene, _| scene.camera.aperture > 0.0,
+    },
+    Need {
+        kind: Kind::Camera,
+        keys: &["fog_color"],
+        without: "while `camera.fog` is 0",
+        is_met: |scene, _| scene.camera.fog > 0.0,
     },
     Need {
         kind: Kind::Terrain,

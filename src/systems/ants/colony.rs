@@ -123,7 +123,7 @@ impl Colony for AntColony {
         let Named { name, settings } = &scene.colonies.ants[index];
         let layout = AntParams::new(scene, index, 0);
         let sites_key = Key::new(scene.top.seed, name, 0, Purpose::Sites);
-        let nest_cells = cells_of(&settings.nests, ground, scene.world.size, sites_key);
+        let nest_cells = cells_of(&settings.nests, ground, scene.world.size.xy, sites_key);
         let mut host_nests: Vec<_> = nest_cells.into_iter().map(|cell| Nest { cell, status: INHABITED }).collect();
         host_nests.resize(settings.capacity as usize, Nest::default());
         let chunks = chunk_grid(&layout.board).element_product() as usize;

@@ -192,7 +192,7 @@ pub(super) fn stop_params(scene: &Resolved, board: &Board) -> Vec<StopParams> {
         for (index, stop) in stops.iter().enumerate() {
             let cargo = stop.cargo.as_ref();
             params.push(StopParams {
-                cell: cell_under(board, scene.world.size, stop.at),
+                cell: cell_under(board, scene.world.size.xy, stop.at),
                 next: (first_stop + (index + 1) % stops.len()) as u32,
                 item: cargo.map_or(NOWHERE, |(name, _)| item_index(&items, name)),
                 loads: cargo.is_some_and(|(_, loads)| *loads).into(),

@@ -146,7 +146,7 @@ impl DepotSystem {
     /// Refuses a scene whose depots cannot all stand where it puts them.
     pub(crate) fn check_sites(scene: &Resolved) -> Result<()> {
         let board = DepotParams::new(scene, 0).board;
-        let cells_per_point = board.table.grid.as_dvec2() / scene.world.size;
+        let cells_per_point = board.table.grid.as_dvec2() / scene.world.size.xy;
         let mut occupied = vec![false; board.area() as usize];
         let mut try_occupy = |at: IVec2| {
             board.contains(at) && !std::mem::replace(&mut occupied[board.index_of(pack(at)) as usize], true)
@@ -216,7 +216,7 @@ impl DepotSystem {
         change: Change,
     ) -> Result<()> {
         let board = self.layout.board;
-        let world_size = scene.world.size;
+        let world_size = scene.world.size.xy;
         let mut depots = self.host_depots.clone();
         let found = match change {
             Change::Build(blueprint, _) => {

@@ -72,7 +72,7 @@ struct InitialPools {
 impl InitialPools {
     /// Fills each kind's capacity: first with the depots that the scene places, and then with unplaced ones.
     fn new(scene: &Resolved, board: &Board, blueprints: &[Blueprint]) -> Self {
-        let cells_per_point = board.table.grid.as_dvec2() / scene.world.size;
+        let cells_per_point = board.table.grid.as_dvec2() / scene.world.size.xy;
         let mut pools = Self::default();
         for (blueprint, Named { settings, .. }) in scene.colonies.depots.iter().enumerate() {
             let snatchers = settings.snatchers();

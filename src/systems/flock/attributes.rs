@@ -4,6 +4,7 @@ use glam::IVec2;
 
 use super::body::Body;
 use super::steer::Mix;
+use crate::appearance::variation::Variation;
 use crate::gpu::uniform;
 use crate::math::mix64;
 
@@ -78,5 +79,13 @@ impl SteerAccumulator {
     pub(super) fn set_mix(&mut self, mix: Mix) {
         self.pull = mix.pull;
         self.drag = mix.drag;
+    }
+}
+
+impl Variation {
+    /// Returns what picks an agent's random numbers: the seed that it was born with, or else its id.
+    #[inline(always)]
+    pub(super) fn seed_of(&self, id: u32, attributes: &Attributes) -> u32 {
+        if self.has_seeds == 0 { id } else { attributes.state[0] }
     }
 }

@@ -4,11 +4,8 @@ use glam::IVec2;
 
 use crate::gpu::uniform;
 use crate::math::{GOLDEN, mix64, round_shift2};
+use crate::steering::FINE_BITS;
 
-/// The low bits of a velocity, below the sixteen that neighbours read.
-pub(super) const FINE_BITS: u32 = 7;
-/// The largest component of a velocity.
-pub(super) const MAX_VELOCITY: i32 = (i16::MAX as i32) << FINE_BITS;
 /// The largest magnitude of a component of a velocity's fine part.
 pub(super) const MAX_FINE_PART: i32 = 1 << (FINE_BITS - 1);
 /// The length at which a stopped agent's heading is stored. One component is then over [`MAX_FINE_PART`], which tells

@@ -3,7 +3,7 @@
 use glam::{DVec2, IVec2, IVec4, UVec2};
 
 use super::params::{SteerParams, goal};
-use super::steer::{Mix, edge, offset_to, step_of, wrap};
+use super::steer::{Mix, edge, offset_to, step_of};
 use super::units::Units;
 use crate::gpu::uniform;
 use crate::land::{
@@ -11,6 +11,7 @@ use crate::land::{
 };
 use crate::math::{Factor, Key, ONE, random, rotate, round_shift, round_shift2, scaled};
 use crate::scene::{FlockSettings, Habitat};
+use crate::steering::wrap;
 
 /// The most samples along one probe. A probe longer than this many cells skips some.
 const MAX_PROBES: f64 = 64.0;

@@ -29,15 +29,15 @@ uniform! {
 
 impl Flight {
     pub(super) fn new(flock: &FlockSettings, units: &Units) -> Self {
-        if !flock.momentum && flock.gravity == DVec2::ZERO && flock.air_drag == 0.0 {
+        if !flock.momentum && flock.gravity.xy == DVec2::ZERO && flock.air_drag == 0.0 {
             return Self::default();
         }
         let dt = 1.0 / units.tick_rate;
         let ceiling = f64::from(units.speed(flock.speed_ceiling));
-        let half_gravity = (flock.gravity * (dt / 2.0) * units.per_speed).clamp_length_max(ceiling / 2.0).round();
+        let half_gravity = (flock.gravity.xy * (dt / 2.0) * units.per_speed).clamp_length_max(ceiling / 2.0).round();
         Self {
             half_gravity: half_gravity.as_ivec2(),
-            wind: (flock.wind * units.per_speed).clamp_length_max(ceiling).round().as_ivec2(),
+            wind: (flock.wind.xy * units.per_speed).clamp_length_max(ceiling).round().as_ivec2(),
             air_share: to_q15(-libm::expm1(-flock.air_drag * dt)),
             ceiling: (ceiling - half_gravity.length()).max(0.0) as i32,
             momentum: flock.momentum.into(),

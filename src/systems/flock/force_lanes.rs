@@ -2,10 +2,10 @@
 
 use glam::IVec2;
 
-use super::columns::{BLOCK, Column, VectorColumn};
 use super::forces::{Force, ForceTable};
 use super::steer::Mix;
 use crate::math::Factor;
+use crate::steering::columns::{BLOCK, Column, VectorColumn};
 
 /// How many interactions are collected before their steering is computed.
 const BATCH: usize = 256;

@@ -8,8 +8,8 @@ use glam::DVec2;
 use rayon::prelude::*;
 
 use super::attributes::Home;
-use super::spawn::{Spawner, fraction};
-use crate::math::{GOLDEN, random, to_q15};
+use super::spawn::Spawner;
+use crate::math::{GOLDEN, fraction, random, to_q15};
 use crate::scene::{ResolvedMask, StaggerBy};
 
 /// How far a home is shaken before it is sorted, as a share of the form's width or height. Where a form must part, as

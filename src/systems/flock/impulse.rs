@@ -47,7 +47,7 @@ impl Kick {
         let [least_speed, most_speed] = impulse.speed.map(|speed| units.speed(speed));
         Self {
             space: units.space(),
-            middle: goal(impulse.from, units),
+            middle: goal(impulse.from.xy, units),
             to_share: Factor::new(if impulse.range == 0.0 { 0.0 } else { f64::from(ONE) / range }),
             key,
             range: range as i32,
@@ -80,7 +80,7 @@ impl Flocks {
     /// Kicks the agents of every flock that `impulse` acts on.
     pub(crate) fn kick(&mut self, context: &mut Context, impulse: &Impulse) -> Result<()> {
         let scene = context.scene;
-        for (index, flock) in scene.flocks.iter().enumerate().filter(|(_, flock)| impulse.acts_on(&flock.name)) {
+        for (index, flock) in scene.flocks_2d().iter().enumerate().filter(|(_, flock)| impulse.acts_on(&flock.name)) {
             self.catch_up(context.backend, index);
             let key = Key::new(scene.top.seed, &flock.name, scene.repeating_tick(context.clock), Purpose::Impulse);
             let loops = scene.timing.loop_ticks.is_some();

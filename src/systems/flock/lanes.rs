@@ -11,7 +11,6 @@ use glam::IVec2;
 use super::attributes::SteerAccumulator;
 use super::body::Body;
 use super::collision::travel_over;
-use super::columns::{BLOCK, Column, VectorColumn};
 use super::force_lanes::add_forces;
 use super::forces::ForceTable;
 use super::neighbours::{NeighbourSums, SortedFlock, view_of};
@@ -21,6 +20,7 @@ use super::steer::{Mix, accelerate, coincident_push, next_wander_angle, steer, t
 use crate::hash::crowd::level_of;
 use crate::land::Land;
 use crate::math::{limit, prefetch_from, unit};
+use crate::steering::columns::{BLOCK, Column, VectorColumn};
 
 /// The most perception radii between the cells of agents that share candidates. It keeps squared distances inside an
 /// `i32`.

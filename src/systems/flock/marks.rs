@@ -4,17 +4,17 @@ use glam::{IVec2, UVec2};
 
 use super::attributes::{Attributes, Home};
 use super::body::Body;
-use super::palette::{ColorTable, PALETTE_SIZE};
 use super::spawn::tint_cells;
 use super::state::FlockState;
-use super::steer::{reflect, step_of};
-use super::units::Units;
-use super::variation::tail_beat;
+use super::steer::step_of;
+use crate::appearance::palette::{ColorTable, PALETTE_SIZE};
+use crate::appearance::variation::tail_beat;
 use crate::gpu::uniform;
 use crate::land::Overlay;
 use crate::math::{Factor, Key, ONE, Purpose, angle_of, length, mul_q15, random, to_q15, unit};
 use crate::raster::{Brush, BrushSpec, CHUNK, Fish, Mark, Marks, Projection, SHORTEST_FISH, TickPart};
 use crate::scene::{Blend, ColorBy, FlockSettings, Resolved, Sprite};
+use crate::steering::{reflect, speed_range};
 
 /// The diameter of the dot that has a fish's area, as a share of the fish's length.
 const FISH_DOT_SHARE: f64 = 0.47;
@@ -112,14 +112,6 @@ pub(super) fn brush_spec(
     (spec, shows_fish)
 }
 
-/// Returns the speeds at the start and the end of a palette or a ramp, in units of velocity. If all agents have one
-/// speed, they are at the end.
-pub(super) fn speed_range(flock: &FlockSettings, units: &Units) -> [i32; 2] {
-    let fastest = units.speed(flock.max_speed).max(1);
-    let slowest = if flock.min_speed < flock.max_speed { units.speed(flock.min_speed).min(fastest - 1) } else { 0 };
-    [slowest, fastest]
-}
-
 /// Returns a fish's tail beats so far, in 65,536ths.
 pub(super) fn tail_beats(tick_part: TickPart) -> u32 {
     (tick_part.seconds * TAIL_BEATS_PER_SECOND * 65536.0) as u64 as u32
@@ -139,7 +131,7 @@ impl MarkParams {
         let per_unit = projection.subpixels_per_point() / units.per_point;
         let [to_canvas_x, to_canvas_y] = per_unit.to_array().map(Factor::new);
         let (spec, fish) = brush_spec(flock, state, scene, projection, tick_part);
-        let [slowest, fastest] = speed_range(flock, units);
+        let [slowest, fastest] = speed_range(flock, |speed| units.speed(speed));
         let range =
             if flock.color_by == ColorBy::Speed { (fastest - slowest) as u32 } else { units.capacity.max(2) - 1 };
         Self {
@@ -158,7 +150,7 @@ impl MarkParams {
             sway_key: Key::new(0, "", 0, Purpose::Sway),
             fish: fish.into(),
             beats: tail_beats(tick_part),
-            tints: units.overlay(scene.world.size, tint_cells(scene.world.size)),
+            tints: units.overlay(scene.world.size.xy, tint_cells(scene.world.size.xy)),
             to_fade: Factor::new(f64::from(ONE) / fade.max(1.0)),
             fade: fade as u32,
             reads_attributes: (!state.attributes_are_behind()).into(),

@@ -10,7 +10,6 @@ mod attributes;
 mod audit;
 mod body;
 mod collision;
-mod columns;
 mod cpu;
 mod density;
 mod effects;
@@ -27,9 +26,7 @@ mod nearest;
 mod neighbours;
 mod observers;
 mod painter;
-mod palette;
 mod params;
-mod ramps;
 mod read;
 mod select;
 mod share;
@@ -45,7 +42,6 @@ mod tick;
 #[cfg(feature = "export")]
 mod traced;
 mod units;
-mod variation;
 
 #[cfg(test)]
 mod tests;
@@ -59,7 +55,7 @@ pub(crate) use marks::MarkParams;
 pub(crate) use painter::{OrderBuffers, Painter};
 pub(crate) use select::Selection;
 pub(crate) use state::TickParams;
-pub(crate) use styling::{Drawing, HandedOver, Stamping, StyleTables};
+pub(crate) use styling::{Drawing, Stamping, StyleTables};
 pub(crate) use system::{Flocks, SharedOnGpu};
 pub(crate) use units::Units;
 #[cfg(feature = "export")]
@@ -67,19 +63,17 @@ pub(crate) use {attributes::Attributes, traced::Appearance};
 
 /// What the files of `shaders/flock` and `shaders/effects` take from Rust.
 const SHARED: crate::gpu::Shared = crate::gpu::shared! {
-    uses: [crate::land::SHARED, crate::raster::SHARED],
+    uses: [crate::appearance::SHARED, crate::land::SHARED, crate::raster::SHARED],
     constants: [
         crate::hash::crowd::SAMPLE_BITS, crate::hash::crowd::LARGEST_SAMPLE, crate::hash::crowd::HEADROOM,
         crate::math::GOLDEN,
-        variation::VARY_SPEED, variation::VARY_SIZE, variation::VARY_SPIN, variation::VARY_FRAME, variation::VARY_ARC,
-        variation::VARY_HANDOVER, variation::VARY_RAMP,
-        Body::DEAD, body::FINE_BITS, body::MAX_FINE_PART, body::STORED_HEADING_LENGTH,
+        Body::DEAD, crate::steering::FINE_BITS, body::MAX_FINE_PART, body::STORED_HEADING_LENGTH,
         collision::SIDE_PROBE, collision::ESCAPE_TRIES, collision::SLANT, collision::CELL_FRACTION_BITS,
-        palette::PALETTE_SIZE, marks::MAX_LIFE_BIT,
+        marks::MAX_LIFE_BIT,
         marks::COLOR_BY_HEADING, marks::COLOR_BY_SPEED, marks::COLOR_BY_ID, marks::COLOR_BY_AGE,
         marks::COLOR_BY_PANIC, marks::COLOR_BY_HOME, marks::COLOR_BY_MASK, marks::COLOR_BY_RULE,
     ],
-    structs: [Body, AgentRecord, attributes::Home, attributes::SteerAccumulator, steer::Mix, variation::Variation],
+    structs: [Body, AgentRecord, attributes::Home, attributes::SteerAccumulator, steer::Mix],
 };
 
 #[cfg(test)]

@@ -6,22 +6,12 @@ use bytemuck::{Pod, Zeroable};
 use crate::gpu::uniform;
 use crate::math::{ONE, mul_q15, to_q15};
 use crate::scene::{FlockSettings, Kind, Resolved, ResolvedMask, Spawn};
+use crate::steering::homing;
 
-/// At a `gather` of one half, the distance home decays as `exp(-HOMING_RATE * seconds)`.
-const HOMING_RATE: f64 = 2.0;
 /// A stagger is at most this many times as long as each agent's own way, so that its Q15 ratio fits an `i32`.
 const MAX_STAGGER_RATIO: f64 = 10_000.0;
 /// The clock of a change that is long over.
 const LONG_AGO: i64 = -(1 << 40);
-
-/// Returns the share of the way home that an agent is moved in a tick of `dt` seconds, once it has been gathered.
-pub(super) fn homing(flock: &FlockSettings, dt: f64) -> f64 {
-    if flock.form.is_empty() {
-        return 0.0;
-    }
-    // The rate grows without bound as `gather` nears 1, so the distance from home shrinks smoothly to nothing.
-    -libm::expm1(-dt * HOMING_RATE * flock.gather / (1.0 - flock.gather))
-}
 
 /// The last change of a flock's form, or of whether it is held there. A checkpoint holds these bytes.
 #[repr(C)]

@@ -78,13 +78,6 @@ fn in_view(steering: &SteerParams, view: [IVec2; 2], offset: IVec2) -> bool {
     (left & right) | ((left | right) & steering.narrow_view) >= 0
 }
 
-/// Returns the separation weight of a neighbour at this squared distance. It is rounded up, so that every neighbour
-/// inside the separation radius pushes.
-fn push_weight(steering: &SteerParams, distance2: i32) -> i32 {
-    let closeness = (steering.falloff.radius2 - distance2).max(0) >> steering.falloff.closeness_shift;
-    (closeness * closeness + (1 << steering.falloff.weight_shift) - 1) >> steering.falloff.weight_shift
-}
-
 /// Adds to `sums` those of `others` that an agent at `from`, in near coordinates, can see.
 fn see(steering: &SteerParams, view: [IVec2; 2], from: IVec2, others: &[NeighbourRecord], sums: &mut NeighbourSums) {
     for other in others {
@@ -92,7 +85,7 @@ fn see(steering: &SteerParams, view: [IVec2; 2], from: IVec2, others: &[Neighbou
         if steering.grid.in_range(offset) && in_view(steering, view, offset) {
             sums.offset += offset;
             sums.velocity += halves(other.coarse);
-            sums.push -= offset * push_weight(steering, offset.length_squared());
+            sums.push -= offset * steering.falloff.weight_at(offset.length_squared());
             sums.coincident += i32::from(offset == IVec2::ZERO);
         }
     }

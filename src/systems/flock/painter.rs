@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use super::SHARED;
 use super::gpu::GpuFlock;
 use super::marks::MarkParams;
-use super::palette::ColorTable;
 use super::stamp_painter::StampPainter;
 use super::styling::Stamping;
+use crate::appearance::palette::ColorTable;
 use crate::error::Result;
 use crate::gpu::{Bound, Flag, Gpu, Shader, Stream, Tuner, Variant, flags, shader};
 use crate::raster::{BROAD, FRONT_BYTES, INK};
@@ -44,9 +44,9 @@ pub(crate) struct OrderBuffers {
 impl OrderBuffers {
     /// Returns the bytes that they take for each pixel in `scene`: those of the owners, and those of the fronts.
     pub(crate) fn bytes_per_pixel(scene: &Resolved) -> [u64; 2] {
-        let has_fish = scene.flocks.iter().any(|flock| flock.settings.sprite.is(Sprite::Fish));
+        let has_fish = scene.flocks_2d().iter().any(|flock| flock.settings.sprite.is(Sprite::Fish));
         let is_ordered = |flock: &ResolvedFlock| flock.sprite.is_some() && flock.settings.blend == Blend::Over;
-        [4 * u64::from(has_fish), 3 * FRONT_BYTES * u64::from(scene.flocks.iter().any(is_ordered))]
+        [4 * u64::from(has_fish), 3 * FRONT_BYTES * u64::from(scene.flocks_2d().iter().any(is_ordered))]
     }
 
     pub(crate) fn new(gpu: &Gpu, scene: &Resolved, pixels: u32) -> Self {

@@ -11,36 +11,17 @@ use crate::hash::crowd::EXACT_LIMIT;
 use crate::land::NoisePhase;
 use crate::math::{Factor, Key, Noise, Purpose, to_q15};
 use crate::scene::{FlockSettings, Weights};
+use crate::steering::{Falloff, ForceLimit};
 
-/// The cap on one tick's change of velocity, in units of velocity. A larger `max_force` would act no differently.
-const LARGEST_CHANGE: f64 = (1 << 29) as f64;
-/// No mix of behaviours is longer than twice the top velocity.
-const LONGEST_MIX: f64 = (1 << 24) as f64;
 /// One, in Q15.
 const Q15_ONE: f64 = 32768.0;
 /// The farthest that an agent reads the flow ahead, as a Q15 share of the lattice: just under once round.
 const MAX_LOOK_AHEAD: f64 = 32700.0;
 /// The units of the wander angle in a full turn.
 const FULL_TURN: f64 = 65536.0;
-/// The peak of `d (1 - d^2)^2`, for `d` from 0 to 1.
-const PEAK_PUSH: f64 = 0.2863;
 /// The farthest that a target is from the middle of the bounds on either axis, in units of position. An offset to it
 /// from anywhere in the bounds then fits an `i32`.
 const MAX_TARGET_OFFSET: f64 = 1.4 * (1 << 30) as f64;
-
-uniform! {
-    /// The weight of a neighbour's push, `(1 - d^2 / r^2)^2`, scaled so that sums fit.
-    struct Falloff {
-        /// The square of the separation radius, in near coordinates.
-        radius2: i32,
-        /// The right shift that brings `radius2`, and so `radius2 - d^2`, under 2^15.
-        closeness_shift: u32,
-        /// The right shift that turns the square of that difference into a weight.
-        weight_shift: u32,
-        /// The strongest push of one neighbour. [`EXACT_LIMIT`] of them fit an `i32`.
-        peak: i32,
-    }
-}
 
 uniform! {
     /// A flock's steering parameters for one tick. The behaviours' weights are Q15 shares of their total_weight, which is
@@ -118,28 +99,6 @@ pub(super) struct Moment {
     pub loops: bool,
 }
 
-impl Falloff {
-    /// Returns the falloff for a separation `radius` in near coordinates.
-    fn new(radius: f64) -> Self {
-        let radius2 = (radius * radius).round() as i32;
-        let closeness_shift = (i32::BITS - radius2.leading_zeros()).saturating_sub(15);
-        let max_closeness = f64::from(radius2 >> closeness_shift);
-        // Rounding a weight up adds at most the radius to a push.
-        let peak_at = |shift: u32| {
-            PEAK_PUSH * radius * (max_closeness + 1.0) * (max_closeness + 1.0) / f64::from(1 << shift) + radius
-        };
-        let sum_fits = |shift: &u32| peak_at(*shift) * f64::from(EXACT_LIMIT + 1) < f64::from(i32::MAX);
-        let weight_shift = (0..30).find(sum_fits).unwrap_or(30);
-        Self { radius2, closeness_shift, weight_shift, peak: peak_at(weight_shift) as i32 }
-    }
-
-    /// Whether a weight can outgrow an `i16`, as it does when the separation radius is a small part of the sight.
-    pub(super) fn has_wide_weights(&self) -> bool {
-        let max_closeness = self.radius2 >> self.closeness_shift;
-        (max_closeness * max_closeness) >> self.weight_shift >= i16::MAX.into()
-    }
-}
-
 impl SteerParams {
     /// Converts a flock's settings for the tick of `moment`.
     ///
@@ -156,11 +115,8 @@ impl SteerParams {
         let has_route = surroundings.is_some_and(|surroundings| surroundings.slot.is_some());
         let dt = 1.0 / units.tick_rate;
         let size = units.size.as_dvec2();
-        let max_change = (flock.max_force * dt * units.per_speed).round().min(LARGEST_CHANGE);
+        let ForceLimit { gain, knee, max_change } = ForceLimit::new(flock.max_force, total_weight, dt, units.per_speed);
 
-        let sight = (flock.perception_radius * units.per_point).min(2.0 * size.length());
-        let separation_share = (flock.separation_radius * units.per_point / sight).min(1.0);
-        let (sine, cosine) = libm::sincos((flock.view_angle / 2.0 - 90.0).to_radians());
         let slowing = (flock.slowing_radius * units.per_point / 2.0).round().max(1.0);
         let circle = DVec2::new(flock.wander_distance, flock.wander_radius);
 
@@ -168,29 +124,31 @@ impl SteerParams {
             (units.arena.size / flock.flow_scale).round().clamp(DVec2::ONE, DVec2::splat(Noise::MAX_CELLS.into()));
         let per_unit = cells / size * Q15_ONE;
         let look_ahead = (per_unit * flock.flow_look_ahead * units.per_point).min(cells * MAX_LOOK_AHEAD);
+        // With `nearest`, the pre-step applies the three rules of boids in place of the step.
+        let by_all = |weight: i32| if flock.nearest == 0 { weight } else { 0 };
         let q15 = |v: DVec2| IVec2::new(to_q15(v.x), to_q15(v.y));
         Self {
             grid: units.grid,
             noise: flow_phase.noise(cells, per_unit, |tick| key(tick, Purpose::Flow)),
             flight: Flight::new(flock, units),
-            falloff: Falloff::new(separation_share * f64::from(units.grid.radius)),
+            falloff: falloff_of(flock, units),
             size: units.size,
             step_shift: units.step_shift,
-            view_edge: if flock.view_angle < 360.0 { q15(DVec2::new(cosine, sine) / 2.0) } else { IVec2::ZERO },
-            goal: goal(flock.target, units),
+            view_edge: view_edge_of(flock),
+            goal: goal(flock.target.xy, units),
             to_slowing: Factor::new(Q15_ONE / slowing),
             wander_circle: q15(circle / circle.element_sum()),
             to_lattice_x: Factor::new(per_unit.x),
             to_lattice_y: Factor::new(per_unit.y),
             look_ahead: look_ahead.round().as_ivec2(),
-            gain: Factor::new(total_weight * dt),
+            gain,
             wander_key: key(clock, Purpose::Wander),
             parting_key: key(clock, Purpose::Parting),
             sample_key: key(clock, Purpose::Sample),
             narrow_view: -i32::from(flock.view_angle < 180.0),
-            separation: weights.separation,
-            alignment: weights.alignment,
-            cohesion: weights.cohesion,
+            separation: by_all(weights.separation),
+            alignment: by_all(weights.alignment),
+            cohesion: by_all(weights.cohesion),
             seek: weights.seek,
             flee: weights.flee,
             arrive: weights.arrive,
@@ -205,8 +163,8 @@ impl SteerParams {
             slowing: slowing as i32,
             // Even steps within this bound have a variance of rate^2 dt, whatever the tick rate.
             wander_step: (flock.wander_rate / 360.0 * FULL_TURN * (3.0 * dt).sqrt()).round() as i32,
-            knee: (max_change / (total_weight * dt) + 2.0).min(LONGEST_MIX) as i32,
-            max_change: max_change as i32,
+            knee,
+            max_change,
             min_speed: units.speed(flock.min_speed.min(flock.max_speed)),
             max_speed: units.speed(flock.max_speed),
             rebound: -i32::from(!units.is_open),
@@ -234,6 +192,19 @@ impl SteerParams {
     pub(super) fn has_goal(&self) -> bool {
         self.seek | self.flee | self.arrive != 0
     }
+}
+
+/// Returns how a neighbour's push falls off, in the near coordinates of the flock's own grid.
+pub(super) fn falloff_of(flock: &FlockSettings, units: &Units) -> Falloff {
+    let sight = (flock.perception_radius * units.per_point).min(2.0 * units.size.as_dvec2().length());
+    let separation_share = (flock.separation_radius * units.per_point / sight).min(1.0);
+    Falloff::new(separation_share * f64::from(units.grid.radius), EXACT_LIMIT)
+}
+
+/// Returns the flock's [`SteerParams::view_edge`].
+pub(super) fn view_edge_of(flock: &FlockSettings) -> IVec2 {
+    let (sine, cosine) = libm::sincos((flock.view_angle / 2.0 - 90.0).to_radians());
+    if flock.view_angle < 360.0 { IVec2::new(to_q15(cosine / 2.0), to_q15(sine / 2.0)) } else { IVec2::ZERO }
 }
 
 /// Converts `target` to units of position. On a torus it is wrapped. Otherwise a distant target is moved toward the

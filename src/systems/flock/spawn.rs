@@ -11,9 +11,9 @@ use super::body::Body;
 use super::collision::{escape_solid, is_habitat};
 use super::params::SteerParams;
 use super::units::Units;
-use super::variation::{VARY_SPEED, Variation};
+use crate::appearance::variation::{VARY_SPEED, Variation};
 use crate::land::Land;
-use crate::math::{GOLDEN, Key, ONE, Purpose, direction, random};
+use crate::math::{GOLDEN, Key, ONE, Purpose, direction, fraction, random};
 use crate::scene::{Agent, Resolved, ResolvedFlock, Spawn};
 
 /// How many positions are tried for an agent that starts outside its habitat. If none is in it, the agent escapes from
@@ -101,7 +101,8 @@ impl<'a> Spawner<'a> {
             Spawn::Mask(ref name) => {
                 self.scene.mask(name).map_or(bounds.origin, |mask| mask.in_world(mask.image.point(along, at).0))
             }
-            Spawn::Everywhere | Spawn::File(_) => bounds.origin + at * bounds.size,
+            // The shapes of a 3D world are refused before this.
+            _ => bounds.origin + at * bounds.size,
         };
         point + self.offset
     }
@@ -109,12 +110,10 @@ impl<'a> Spawner<'a> {
     /// Returns the attributes of the `index`th new agent, which has a random lifetime if the flock has a `lifetime`.
     pub(crate) fn attributes(&self, index: u32) -> Attributes {
         let settings = &self.flock.settings;
-        let life = settings.lifetime * (1.0 - settings.lifetime_spread * fraction(random(self.keys.life, index)));
-        let ticks = (life * self.units.tick_rate).round() as u32;
-        // Zero would make a very short life endless.
-        let min_ticks = u32::from(settings.lifetime > 0.0);
+        let ticks_left =
+            crate::steering::ticks_to_live(settings, self.units.tick_rate, fraction(random(self.keys.life, index)));
         let seed = if self.flock.has_seeds { random(self.keys.life, !index) } else { 0 };
-        Attributes { ticks_left: ticks.max(min_ticks), state: [seed, 0, 0, 0], ..Attributes::default() }
+        Attributes { ticks_left, state: [seed, 0, 0, 0], ..Attributes::default() }
     }
 
     /// Returns the agent whose id is `index`. `placed` gives its position and velocity, which are otherwise random.
@@ -201,17 +200,12 @@ pub(super) fn tint_cells(world: DVec2) -> UVec2 {
 
 /// Returns the colours of the flock's `color_mask` on a grid over the world, or none if it has no such mask.
 pub(crate) fn tints(scene: &Resolved, flock: &ResolvedFlock) -> Vec<u32> {
-    let world = scene.world.size;
+    let world = scene.world.size.xy;
     let cells = tint_cells(world);
     let Some(mask) = scene.mask(&flock.settings.color_mask) else { return Vec::new() };
     let centre =
         |index: u32| (UVec2::new(index % cells.x, index / cells.x).as_dvec2() + 0.5) / cells.as_dvec2() * world;
     (0..cells.element_product()).map(|index| u32::from_le_bytes(mask.image.color_at(centre(index)))).collect()
-}
-
-/// Maps random bits to a number strictly between 0 and 1.
-pub(super) fn fraction(bits: u32) -> f64 {
-    (f64::from(bits) + 0.5) / (1u64 << 32) as f64
 }
 
 /// Returns the unit vector at an angle in turns.

@@ -9,10 +9,10 @@ use super::SHARED;
 use super::density::{DENSITY_BITS, DEPOSIT_SHIFT, DensityGrid};
 use super::gpu::GpuFlock;
 use super::painter::{OrderBuffers, PAINTS};
-use super::palette::PALETTE_SIZE;
-use super::ramps::{ANGLE_RAMP, MOST_GROWTH, OPACITY_RAMP, Ramps, SIZE_RAMP};
 use super::style::{self, Style};
 use super::styling::{Stamping, StyleTables};
+use crate::appearance::palette::PALETTE_SIZE;
+use crate::appearance::ramps::Ramps;
 use crate::error::Result;
 use crate::gpu::{Bound, Flag, Gpu, Shader, Stream, Work, shader};
 use crate::land::AFFINE_SHARED;
@@ -27,11 +27,7 @@ const STYLE_COST: u64 = 2000;
 const COUNT_DENSITY: Shader = shader!("style", DensityGrid, ["flock/count_density"],
     uses: [SHARED], constants: [DENSITY_BITS, DEPOSIT_SHIFT]);
 const STYLE: Shader = shader!("style", Style, ["flock/style"], uses: [SHARED, AFFINE_SHARED],
-    constants: [
-        DENSITY_BITS, MAX_STAMP_RADIUS, MOST_GROWTH, SIZE_RAMP, OPACITY_RAMP, ANGLE_RAMP, style::PALETTE_COLUMN,
-        style::BY_AGE, style::BY_SPEED, style::BY_DENSITY, style::BY_HEADING, style::BY_PANIC, style::BY_RANDOM,
-        style::BY_MASK, style::BY_RULE, style::BY_ID, style::FURTHEST_STAMP, style::HANDOVER_STEEPNESS,
-    ],
+    constants: [DENSITY_BITS, MAX_STAMP_RADIUS, style::FURTHEST_STAMP],
     structs: [Stamp]);
 const MARKS: Shader = shader!("draw", Stamper, ["raster/stamp_marks"], flags: [BROAD, INK, PAINTS], uses: [raster::SHARED], structs: [Stamp]);
 const FISH: Shader = Shader { files: &["raster/stamp_fish"], ..MARKS };

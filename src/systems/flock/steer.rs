@@ -16,6 +16,7 @@ use crate::land::Land;
 use crate::math::{
     ONE, curl, direction, length, limit, mul_q15, random, rotate, round_shift, round_shift2, scaled, unit,
 };
+use crate::steering::{reflect, shortest, wrap};
 
 uniform! {
     /// A steering force: a weighted sum of `desired - velocity`, held as `max_speed * pull - drag * velocity`.
@@ -79,44 +80,6 @@ impl Mix {
         let period = steering.noise.cells * ONE;
         self.aim(steering.flow, curl(&steering.noise, IVec2::new(wrap(x, period.x), wrap(y, period.y))))
     }
-}
-
-/// Wraps `value`, which is at most one period outside, into `0..period`.
-#[inline(always)]
-pub(super) fn wrap(value: i32, period: i32) -> i32 {
-    value
-        + if value < 0 {
-            period
-        } else if value >= period {
-            -period
-        } else {
-            0
-        }
-}
-
-/// Mirrors `value`, which is at most `size` outside, into `0..size`.
-#[inline(always)]
-pub(super) fn reflect(value: i32, size: i32) -> i32 {
-    if value < 0 {
-        -1 - value
-    } else if value >= size {
-        size - 1 - (value - size)
-    } else {
-        value
-    }
-}
-
-/// Returns the shorter way round a torus: `offset` itself, or `offset` plus or minus one period.
-#[inline(always)]
-fn shortest(offset: i32, period: i32) -> i32 {
-    offset
-        + if offset > period >> 1 {
-            -period
-        } else if offset < -(period >> 1) {
-            period
-        } else {
-            0
-        }
 }
 
 uniform! {

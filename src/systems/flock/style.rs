@@ -8,35 +8,24 @@ use super::body::{Body, pack_halves};
 use super::density::DensityGrid;
 use super::marks::{COLOR_BY_HOME, COLOR_BY_MASK, COLOR_BY_RULE};
 use super::morph::{MorphClock, eased};
-use super::palette::PALETTE_SIZE;
-use super::ramps::{ANGLE_RAMP, OPACITY_RAMP, SIZE_RAMP};
-use super::steer::{Space, reflect, step_of};
+use super::steer::{Space, step_of};
 use super::styling::StyleTables;
-use super::variation::{VARY_FRAME, VARY_HANDOVER, VARY_RAMP, VARY_SIZE, VARY_SPIN, Variation, tail_beat};
+use crate::appearance::palette::PALETTE_SIZE;
+use crate::appearance::presence::{Presence, share_of_life};
+use crate::appearance::ramps::{ANGLE_RAMP, OPACITY_RAMP, SIZE_RAMP};
+use crate::appearance::sources::{
+    BY_AGE, BY_DENSITY, BY_HEADING, BY_ID, BY_MASK, BY_PANIC, BY_RANDOM, BY_RULE, BY_SPEED, PALETTE_COLUMN,
+};
+use crate::appearance::variation::{VARY_FRAME, VARY_HANDOVER, VARY_RAMP, VARY_SIZE, VARY_SPIN, Variation, tail_beat};
 use crate::gpu::uniform;
 use crate::land::{Affine, Lookup};
 use crate::math::{Factor, ONE, angle_of, direction, length, mul_q15, rotate, round_shift2, unit};
 use crate::raster::{MAX_STAMP_RADIUS, Stamp, packed};
-use crate::scene::{MaskGrid, RampBy};
+use crate::scene::MaskGrid;
+use crate::steering::reflect;
 
-// The values of `Style::by`.
-pub(super) const BY_AGE: u32 = RampBy::Age as u32;
-pub(super) const BY_SPEED: u32 = RampBy::Speed as u32;
-pub(super) const BY_DENSITY: u32 = RampBy::Density as u32;
-pub(super) const BY_HEADING: u32 = RampBy::Heading as u32;
-pub(super) const BY_PANIC: u32 = RampBy::Panic as u32;
-pub(super) const BY_RANDOM: u32 = RampBy::Random as u32;
-pub(super) const BY_MASK: u32 = RampBy::Mask as u32;
-pub(super) const BY_RULE: u32 = RampBy::Rule as u32;
-/// Only a palette can go by this.
-pub(super) const BY_ID: u32 = BY_RULE + 1;
-
-/// The place of the palette in `Style::by`, after the three ramps.
-pub(super) const PALETTE_COLUMN: usize = 3;
 /// A stamp is drawn no further than this from the canvas's corner, in subpixels, so that sums of its coordinates fit.
 pub(super) const FURTHEST_STAMP: i32 = 1 << 29;
-/// Each agent takes one part in so many of a handover to fade.
-pub(super) const HANDOVER_STEEPNESS: i32 = 6;
 
 uniform! {
     /// How to style one flock for one drawing.
@@ -48,6 +37,7 @@ uniform! {
         density: DensityGrid,
         morph: MorphClock,
         variation: Variation,
+        presence: Presence,
         space: Space,
         /// What the ramps of size, opacity and angle go by, and then the palette.
         by: UVec4,
@@ -64,10 +54,6 @@ uniform! {
         to_speed_share: Factor,
         /// Converts an id to a Q15 share.
         to_id_share: Factor,
-        /// Converts ticks to a Q15 share of `fade`.
-        to_fade: Factor,
-        /// The ticks over which an agent fades in after its birth, and out before its death.
-        fade: u32,
         /// The speeds at the start and the end of a ramp, in units of velocity.
         slowest: i32,
         fastest: i32,
@@ -93,10 +79,6 @@ uniform! {
         played: u32,
         /// The index of the first former home.
         first_former: u32,
-        /// How far a loop's handover has got, in Q15. At 0 it has not begun.
-        handover: i32,
-        /// 1 if agents appear in the handover, and 0 if they vanish.
-        arrives: u32,
         /// On a GPU, the slot of the first agent to style.
         first_slot: u32,
     }
@@ -127,11 +109,7 @@ impl Stylist<'_> {
     pub(super) fn share(&self, column: usize, &Subject { body, attributes, seed }: &Subject) -> i32 {
         let style = self.style;
         match style.by[column] {
-            BY_AGE if attributes.ticks_left != 0 => {
-                let life = attributes.age.wrapping_add(attributes.ticks_left).max(1);
-                let shift = life.ilog2().saturating_sub(15);
-                (((attributes.age.min(life) >> shift) << 15) / (life >> shift)) as i32
-            }
+            BY_AGE => share_of_life(attributes.age, attributes.ticks_left),
             BY_SPEED => {
                 let speed = length(body.velocity(), unit(body.facing())).min(style.fastest).max(style.slowest);
                 style.to_speed_share.scale((speed - style.slowest) as u32) as i32
@@ -199,13 +177,8 @@ impl Stylist<'_> {
     fn opacity(&self, subject: &Subject) -> i32 {
         let style = self.style;
         let Attributes { age, ticks_left, .. } = *subject.attributes;
-        let until_death = if ticks_left == 0 { style.fade } else { ticks_left };
-        let nearest_end = age.min(style.fade).min(until_death);
-        let faded = if nearest_end == style.fade { ONE } else { style.to_fade.scale(nearest_end) as i32 };
         let turn = style.variation.share(subject.seed, VARY_HANDOVER);
-        let handed_over = ((style.handover - turn) * HANDOVER_STEEPNESS).clamp(0, ONE);
-        let present = if style.arrives == 0 { ONE - handed_over } else { handed_over };
-        mul_q15(mul_q15(self.ramp(OPACITY_RAMP, subject), style.opacity), mul_q15(faded, present))
+        mul_q15(mul_q15(self.ramp(OPACITY_RAMP, subject), style.opacity), style.presence.of(age, ticks_left, turn))
     }
 
     /// Returns the Q15 unit vector that the agent's sprite faces along.

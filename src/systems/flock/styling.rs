@@ -8,18 +8,22 @@ use std::sync::Arc;
 use glam::{DAffine2, DVec2, IVec2, UVec2, UVec4};
 
 use super::density::DensityGrid;
-use super::marks::{brush_spec, speed_range, tail_beats};
-use super::palette::ColorTable;
-use super::ramps::{Ramps, UNIT_GROWTH, largest_growth};
+use super::marks::{brush_spec, tail_beats};
 use super::state::FlockState;
-use super::style::{BY_ID, FURTHEST_STAMP, HANDOVER_STEEPNESS, Style};
-use super::variation::Variation;
+use super::style::{FURTHEST_STAMP, Style};
+use crate::appearance::frames_played;
+use crate::appearance::palette::ColorTable;
+use crate::appearance::presence::{HandedOver, Presence};
+use crate::appearance::ramps::{Ramps, UNIT_GROWTH, largest_growth};
+use crate::appearance::sources::palette_source;
+use crate::appearance::variation::Variation;
 use crate::land::{Affine, Lookup};
 use crate::math::{Factor, ONE, direction_at_degrees, to_q15};
 use crate::raster::{
     Brush, BrushSpec, MAX_STAMP_RADIUS, Projection, SUBPIXELS, StampKind, Stamper, TickPart, linear, sprite_reach,
 };
 use crate::scene::{Blend, ColorBy, FlockSettings, MaskGrid, RampBy, Resolved, ResolvedFlock, SpriteLevels};
+use crate::steering::speed_range;
 
 /// The largest radius of a mark of plain size, in subpixels, so that any growth of it fits an `i32`.
 const MAX_PLAIN_RADIUS: f64 = (1 << 23) as f64;
@@ -51,15 +55,6 @@ impl StyleTables {
     }
 }
 
-/// How far a loop has got in handing a flock over, agent by agent.
-#[derive(Clone, Copy)]
-pub(crate) struct HandedOver {
-    /// From 0 to 1.
-    pub share: f64,
-    /// Whether these are the agents that appear, and not those that vanish.
-    pub arrives: bool,
-}
-
 /// One drawing of one flock.
 #[derive(Clone, Copy)]
 pub(crate) struct Drawing<'a> {
@@ -79,21 +74,6 @@ pub(crate) struct Stamping {
     pub(super) stamper: Stamper,
     pub(super) kind: StampKind,
     pub(super) tables: Arc<StyleTables>,
-}
-
-/// Returns what the palette of `flock` goes by, as one of the values of `Style::by`.
-fn palette_source(flock: &FlockSettings) -> u32 {
-    let by = match flock.color_by {
-        ColorBy::Heading => RampBy::Heading,
-        ColorBy::Speed => RampBy::Speed,
-        ColorBy::Age => RampBy::Age,
-        ColorBy::Panic => RampBy::Panic,
-        ColorBy::Density => RampBy::Density,
-        ColorBy::Random => RampBy::Random,
-        ColorBy::Id => return BY_ID,
-        ColorBy::Fixed | ColorBy::Home | ColorBy::Mask | ColorBy::Rule => RampBy::None,
-    };
-    by as u32
 }
 
 fn has_own_sizes(flock: &FlockSettings) -> bool {
@@ -120,17 +100,6 @@ impl Drawing<'_> {
         self.flock.sprite.is_some() || varies || is_vast || is_turned || self.handed_over.is_some()
     }
 
-    /// Returns the frames of the sprite that have been played, in 256ths, less whole runs through them all.
-    fn frames_played(&self, frames: u32) -> u32 {
-        let timing = &self.scene.timing;
-        let mut cycles_a_tick = self.flock.settings.sprite.fps() / f64::from(frames) / timing.tick_rate;
-        if let Some(length) = timing.loop_ticks.filter(|_| cycles_a_tick > 0.0) {
-            cycles_a_tick = (cycles_a_tick * length as f64).round().max(1.0) / length as f64;
-        }
-        let ticks = self.scene.repeating_tick(self.clock) as f64 - 1.0 + self.tick_part.until;
-        ((ticks * cycles_a_tick).rem_euclid(1.0) * f64::from(256 * frames)) as u32
-    }
-
     /// Returns the style for marks whose plain `diameter` is so many points.
     pub(super) fn style(&self, tables: &StyleTables, diameter: f64) -> Style {
         let Self { scene, state, projection, tick_part, .. } = *self;
@@ -146,13 +115,10 @@ impl Drawing<'_> {
         let [size_by, opacity_by, angle_by] = flock.ramps_by().map(|(_, by)| by as u32);
         let moment = self.clock as f64 - 1.0 + tick_part.until;
         let radius = diameter / 2.0 * projection.pixels_per_point() * f64::from(SUBPIXELS);
-        let [slowest, fastest] = speed_range(flock, units);
-        let fade = (flock.fade * units.tick_rate).round();
+        let [slowest, fastest] = speed_range(flock, |speed| units.speed(speed));
         let has_moved = state.last_top_speed > 0.0;
         let head_lag = if has_moved { to_q15(1.0 - tick_part.until) } else { 0 };
         let frames = tables.sprite.as_ref().map_or(0, |sprite| sprite.frames);
-        // The last agent to begin its fade must have time to end it.
-        let handover_span = 1.0 + 1.0 / f64::from(HANDOVER_STEEPNESS);
         Style {
             to_canvas: Affine::new(from_halves, -half_size, 2.0 * half_size)
                 .rebased(IVec2::ZERO, projection.canvas_corner()),
@@ -161,6 +127,7 @@ impl Drawing<'_> {
             density: if goes_by_density { DensityGrid::new(flock, units) } else { DensityGrid::default() },
             morph: state.morph().map(|morph| morph.clock(scene, flock, moment)).unwrap_or_default(),
             variation: Variation::new(scene, self.flock),
+            presence: Presence::new(flock.fade * units.tick_rate, self.handed_over),
             space: units.space(),
             by: UVec4::new(size_by, opacity_by, angle_by, palette_source(flock)),
             homeless_color: linear(flock.color),
@@ -171,8 +138,6 @@ impl Drawing<'_> {
             to_radius: Factor::new((radius.min(MAX_PLAIN_RADIUS) + 0.25) / f64::from(UNIT_GROWTH)),
             to_speed_share: Factor::new(f64::from(ONE) / f64::from(fastest - slowest)),
             to_id_share: Factor::new(f64::from(ONE) / f64::from(units.capacity.max(2) - 1)),
-            to_fade: Factor::new(f64::from(ONE) / fade.max(1.0)),
-            fade: fade as u32,
             slowest,
             fastest,
             color_by: flock.color_by as u32,
@@ -184,10 +149,12 @@ impl Drawing<'_> {
             faces_heading: flock.faces_heading.into(),
             spin: (flock.spin / 360.0 / units.tick_rate * f64::from(1 << 24)).min(f64::from(1 << 30)) as i32,
             frames,
-            played: if frames == 0 { tail_beats(tick_part) } else { self.frames_played(frames) },
+            played: if frames == 0 {
+                tail_beats(tick_part)
+            } else {
+                frames_played(scene, flock.sprite.fps(), frames, self.clock, tick_part.until)
+            },
             first_former: units.capacity,
-            handover: self.handed_over.map_or(0, |handed_over| to_q15(handed_over.share * handover_span)),
-            arrives: self.handed_over.is_some_and(|handed_over| handed_over.arrives).into(),
             first_slot: 0,
         }
     }

@@ -100,7 +100,7 @@ impl FlockBuilder<'_> {
     async fn on_gpu(&self, stream: &mut Stream, shared: SharedOnGpu<'_>) -> Result<OnGpu> {
         let gpu = stream.gpu.clone();
         let mut flocks = Vec::new();
-        for (index, resolved) in self.scene.flocks.iter().enumerate() {
+        for (index, resolved) in self.scene.flocks_2d().iter().enumerate() {
             let tints = tints(self.scene, resolved);
             let sizes = EffectSizes {
                 directed: resolved.directed,
@@ -146,7 +146,8 @@ impl Flocks {
         shared: Option<SharedOnGpu<'_>>,
     ) -> Result<Self> {
         let queries = QuerySpec::all(scene);
-        let states: Vec<_> = (0..scene.flocks.len()).map(|flock| FlockState::new(scene, flock, &queries)).collect();
+        let states: Vec<_> =
+            (0..scene.flocks_2d().len()).map(|flock| FlockState::new(scene, flock, &queries)).collect();
         let first_steering = |flock: usize| {
             let total_weight = scene.flocks[flock].settings.total_weight();
             states[flock].steering(scene, 0, total_weight, surroundings[flock].as_ref())
@@ -163,7 +164,7 @@ impl Flocks {
     /// Returns whether every array that must be bound whole is within the limits of `gpu`.
     pub(crate) fn can_bind(scene: &Resolved, gpu: &Gpu) -> bool {
         let queries = QuerySpec::all(scene);
-        scene.flocks.iter().enumerate().all(|(index, flock)| {
+        scene.flocks_2d().iter().enumerate().all(|(index, flock)| {
             let needs_one_page = flock.directed || queries.iter().any(|query| query.subject == index);
             GpuFlock::can_bind(gpu, &Units::new(&flock.settings, &scene.world), needs_one_page)
         })
@@ -230,11 +231,11 @@ impl System for Flocks {
             let arrays = query_grids.chain([flock_bytes(scene, flock, on_gpu)]).collect();
             Footprint { path: format!("flock.{}", flock.name), arrays }
         };
-        scene.flocks.iter().enumerate().map(footprint).collect()
+        scene.flocks_2d().iter().enumerate().map(footprint).collect()
     }
 
     async fn digest(&mut self, context: &mut Context, words: &mut Vec<u64>) -> Result<()> {
-        for (index, flock) in context.scene.flocks.iter().enumerate() {
+        for (index, flock) in context.scene.flocks_2d().iter().enumerate() {
             let mut sum = 0u64;
             let add = |bodies: &[Body]| sum = sum.wrapping_add(hash_in_any_order(bodies, Body::hash));
             self.read(context.backend, index, add).await?;
@@ -250,7 +251,7 @@ impl System for Flocks {
 
     /// The agents are copied aside on the device, and are waited for only when the checkpoint is.
     async fn save(&mut self, context: &mut Context, to: &mut PendingWriter) -> Result<()> {
-        for (index, flock) in context.scene.flocks.iter().enumerate() {
+        for (index, flock) in context.scene.flocks_2d().iter().enumerate() {
             self.states[index].save(&mut to.now);
             if flock.directed {
                 let records = self.records_later(context.backend, index).await?;
@@ -302,7 +303,7 @@ impl System for Flocks {
 
     async fn listings(&mut self, context: &mut Context) -> Result<Vec<Listing>> {
         let mut listings = Vec::new();
-        for (index, flock) in context.scene.flocks.iter().enumerate() {
+        for (index, flock) in context.scene.flocks_2d().iter().enumerate() {
             let records = self.records(context.backend, index).await?;
             let units = self.states[index].units;
             listings.push(Listing {

@@ -87,7 +87,7 @@ fn reference_velocity(
         }
     }
     let heading = v.normalize();
-    let target = to(flock.target);
+    let target = to(flock.target.to_dvec3().truncate());
     let arriving = target.normalize() * flock.max_speed * (target.length() / flock.slowing_radius).min(1.0) - v;
     let wander =
         heading * flock.wander_distance + heading.rotate(DVec2::from_angle(wander_angle)) * flock.wander_radius;

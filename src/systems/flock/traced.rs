@@ -3,11 +3,12 @@
 use glam::UVec2;
 
 use super::attributes::AgentRecord;
-use super::palette::{band_at, band_ends};
-use super::ramps::UNIT_GROWTH;
-use super::style::{PALETTE_COLUMN, Stylist, Subject};
+use super::style::{Stylist, Subject};
 use super::styling::{Drawing, StyleTables};
 use super::system::Flocks;
+use crate::appearance::palette::{band_at, band_ends};
+use crate::appearance::ramps::UNIT_GROWTH;
+use crate::appearance::sources::PALETTE_COLUMN;
 use crate::error::Result;
 use crate::math::ONE;
 use crate::raster::{Projection, TickPart};
@@ -35,7 +36,7 @@ impl Flocks {
         let settings = &resolved.settings;
         let state = &self.states[flock];
         // Neither a growth nor a colour depends on the frame, so any will do.
-        let projection = &Projection::new(scene.world.size, UVec2::ONE, Fit::Contain, 0..1)?;
+        let projection = &Projection::new(scene.world.size.xy, UVec2::ONE, Fit::Contain, 0..1)?;
         let tick_part = TickPart { until: 1.0, head: true, seconds: 0.0, ribbon: None };
         let drawing =
             Drawing { scene, flock: resolved, state, projection, clock: context.clock, tick_part, handed_over: None };

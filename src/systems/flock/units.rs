@@ -1,24 +1,15 @@
-//! A flock's fixed-point scales: how points and seconds become integers.
-//!
-//! A *unit of position* is a power-of-two fraction of a point, and a *unit of velocity* is a power of two of those a
-//! tick. So converting a position to `f64` is exact.
+//! A flock's bounds and grid in fixed point, and conversions to and from points. [`Scales`] defines the units.
 
 use glam::{DAffine2, DVec2, IVec2, UVec2};
 
 use super::attributes::AgentRecord;
-use super::body::{Body, MAX_VELOCITY};
+use super::body::Body;
 use super::steer::Space;
 use crate::hash::Grid;
 use crate::land::{Lookup, Overlay};
 use crate::math::{Factor, ONE, unit};
 use crate::scene::{Agent, Edges, FlockSettings, Rect, ResolvedMask, WorldSettings};
-
-/// The most units of position along the world's longer side. It leaves an `i32` room for one step beyond the edge.
-const MAX_SIDE: f64 = 0.999 * (1 << 30) as f64;
-/// How much rounding can raise a speed over its cap, as a factor.
-pub(super) const SPEED_MARGIN: f64 = 1.001;
-/// The largest shift between units of velocity and units of position a tick.
-const MAX_STEP_SHIFT: i32 = 30;
+use crate::steering::Scales;
 
 /// The scales, bounds and grid of a flock, which are fixed when it is built.
 #[derive(Clone, Copy, Debug)]
@@ -47,18 +38,14 @@ pub(crate) struct Units {
 
 impl Units {
     pub(crate) fn new(flock: &FlockSettings, world: &WorldSettings) -> Self {
-        let per_point = libm::ldexp(1.0, libm::ilogb(MAX_SIDE / (world.size.max_element() + 2.0 * world.margin())));
+        let Scales { per_point, per_speed, step_shift } = Scales::new(flock, world);
         let arena = flock.arena(world);
         let tick_rate = f64::from(world.tick_rate);
-        let max_step = SPEED_MARGIN * flock.speed_ceiling / tick_rate * per_point;
-        // How many bits finer a unit of velocity is than a unit of position a tick. It may be negative.
-        let extra_bits = libm::ilogb(f64::from(MAX_VELOCITY) / max_step).min(MAX_STEP_SHIFT);
         let size = (arena.size * per_point).round().as_ivec2();
         Self {
             per_point,
-            per_speed: libm::ldexp(per_point / tick_rate, extra_bits),
-            // Where the left shift is clamped, every allowed speed rounds to zero units, so the clamp changes nothing.
-            step_shift: UVec2::new((-extra_bits).clamp(0, MAX_STEP_SHIFT) as u32, extra_bits.max(0) as u32),
+            per_speed,
+            step_shift,
             arena,
             is_open: world.edges == Edges::Open,
             origin: (arena.origin * per_point).round().as_ivec2(),

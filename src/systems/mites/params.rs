@@ -164,7 +164,7 @@ impl MiteParams {
             let stop_count = tank.patrol.0.len() as u32;
             next_stop += stop_count;
             TankParams {
-                goal: tank.goal.map_or(NOWHERE, |goal| cell_under(&self.board, scene.world.size, goal)),
+                goal: tank.goal.map_or(NOWHERE, |goal| cell_under(&self.board, scene.world.size.xy, goal)),
                 drive: tank.drive as u32,
                 first_stop,
                 stop_count,

@@ -286,9 +286,9 @@ impl Colony for Swarm {
         let ColonyStart { scene, index, ref ground, bindings } = start;
         let Named { name, settings } = &scene.colonies.mites[index];
         let layout = MiteParams::new(scene, index, 0);
-        let cell_of = |&point| cell_under(&layout.board, scene.world.size, point);
+        let cell_of = |&point| cell_under(&layout.board, scene.world.size.xy, point);
         let sites_key = Key::new(scene.top.seed, name, 0, Purpose::Sites);
-        let nests = cells_of(&settings.nests, ground, scene.world.size, sites_key);
+        let nests = cells_of(&settings.nests, ground, scene.world.size.xy, sites_key);
         let mut waypoints = nests.clone();
         waypoints.extend(scene.colonies.tanks_of(index).flat_map(|tank| &tank.settings.patrol.0).map(cell_of));
         let tank_starts: Vec<_> = scene.colonies.tanks_of(index).map(|tank| cell_of(&tank.settings.position)).collect();

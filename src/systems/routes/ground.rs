@@ -14,7 +14,7 @@ pub(super) fn weighting_of(scene: &Resolved, route: &RouteSettings, grid: UVec2)
     if !route.is_weighted() {
         return None;
     }
-    let cell_size = scene.world.size / grid.as_dvec2();
+    let cell_size = scene.world.size.xy / grid.as_dvec2();
     let mut ground = Vec::new();
     if let Some(mask) = scene.mask(&route.cost_mask) {
         // The cheapest ground costs a plain step, so no way reaches further than the horizon allows for.

@@ -71,7 +71,7 @@ fn cost_pose_of(scene: &Resolved, route: &ResolvedRoute) -> Option<DAffine2> {
 /// Returns the spec of a route's field as the scene is set now, without its weighting.
 fn spec_of(scene: &Resolved, Named { settings, .. }: &ResolvedRoute) -> Arc<FieldSpec> {
     let grid = grid_of(scene);
-    let world = scene.world.size;
+    let world = scene.world.size.xy;
     let wraps = scene.world.edges == Edges::Wrap;
     let cell_under = |point: DVec2| (point * grid.as_dvec2() / world).as_uvec2().min(grid - 1);
     let cells: Vec<UVec2> = match &settings.goal {

@@ -69,7 +69,7 @@ fn cubed(share: u32) -> u32 {
 impl Shading {
     pub(crate) fn new(terrain: &TerrainSettings, world: &WorldSettings, projection: &Projection, seconds: f64) -> Self {
         let origin = projection.subpixel(DVec2::ZERO);
-        let span = (world.size * projection.subpixels_per_point()).max(DVec2::ONE);
+        let span = (world.size.xy * projection.subpixels_per_point()).max(DVec2::ONE);
         let [to_cell_x, to_cell_y] = (terrain.cells.as_dvec2() * 256.0 / span).to_array().map(Factor::new);
         Self {
             wall: linear(terrain.wall_color),

@@ -61,7 +61,7 @@ impl TerrainState {
         let mut state = Self {
             size,
             seed: scene.top.seed,
-            world: scene.world.size,
+            world: scene.world.size.xy,
             wraps,
             tick_rate,
             taps: Vec::new(),

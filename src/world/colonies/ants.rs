@@ -127,7 +127,7 @@ impl World {
 
     /// The async form of [`found_nest`](Self::found_nest).
     pub async fn found_nest_async(&mut self, ants: &str, point: impl Into<Vector>) -> Result<Option<u32>> {
-        self.nest_changed_by(ants, Command::FoundNest(ants.into(), point.into().0.into())).await
+        self.nest_changed_by(ants, Command::FoundNest(ants.into(), point.into().xy.into())).await
     }
 
     /// Abandons the nest that is nearest to a point, and returns its slot. Its ants walk home and stay there, and then
@@ -139,7 +139,7 @@ impl World {
 
     /// The async form of [`abandon_nest`](Self::abandon_nest).
     pub async fn abandon_nest_async(&mut self, ants: &str, point: impl Into<Vector>) -> Result<Option<u32>> {
-        self.nest_changed_by(ants, Command::AbandonNest(ants.into(), point.into().0.into())).await
+        self.nest_changed_by(ants, Command::AbandonNest(ants.into(), point.into().xy.into())).await
     }
 
     /// Applies a command, and returns the slot of the nest that it changed.

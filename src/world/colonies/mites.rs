@@ -110,7 +110,7 @@ impl World {
         let at = self.fine_to_points(swarm, colony.tanks[tank].at);
         let rate = f64::from(self.tick_rate());
         let camera = &mut self.scene.camera;
-        camera.position = at + (camera.position - at) * libm::exp(-ticks / (camera.lag * rate));
+        camera.position.xy = at + (camera.position.xy - at) * libm::exp(-ticks / (camera.lag * rate));
     }
 
     /// Returns the names of the swarms of mites, in order.

@@ -37,6 +37,10 @@ choice! {
         Density = "density",
         /// Chance. Each agent keeps its colour for life.
         Random = "random",
+        /// In 3D, its distance ahead of the camera, from the world's nearest corner to its furthest.
+        Depth = "depth",
+        /// In 3D, its bank, from level to a quarter of a turn either way.
+        Bank = "bank",
     }
 }
 
@@ -71,6 +75,10 @@ choice! {
         Mask = "mask",
         /// The function `size` or `angle` in its `rule`, whose result takes the place of the ramp.
         Rule = "rule",
+        /// In 3D, its distance ahead of the camera, from the world's nearest corner to its furthest.
+        Depth = "depth",
+        /// In 3D, its bank, from level to a quarter of a turn either way.
+        Bank = "bank",
     }
 }
 

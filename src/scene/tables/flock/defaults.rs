@@ -19,6 +19,7 @@ use crate::scene::schema::defaults::{default, rounded_default};
 use crate::scene::schema::parameter::Values;
 use crate::scene::schema::spawn::Spawn;
 use crate::scene::schema::table::Table;
+use crate::scene::schema::value::Vector;
 use crate::scene::tables::kinds::Kind;
 use crate::scene::tables::world::WorldSettings;
 use crate::scene::timeline::command::Agent;
@@ -38,6 +39,11 @@ const SPRITE_LENGTH: f64 = 6.0;
 const SPRITE_TRAIL_WIDTH: f64 = 0.1;
 /// The default `flow` of a flock that names a field.
 const FLOW_OF_FIELD: f64 = 2.0;
+/// The default `lift` of birds, as a share of `max_force`. Their hardest turn then banks by about 60 degrees.
+const BIRD_LIFT: f64 = 0.6;
+/// The default `beat_rate` of birds, and of fish.
+const WING_BEATS: f64 = 8.0;
+const TAIL_BEATS: f64 = 3.0;
 const DEFAULT_COLOR: Color = Color([0xff, 0xd9, 0xa0, 0xff]);
 
 /// Reads every flock and its files, and fills in its defaults. `loops` says whether the scene has a `world.loop`.
@@ -48,7 +54,7 @@ pub(crate) fn resolve(
 ) -> Result<Vec<ResolvedFlock>, Diagnostic> {
     let mut sheets = Vec::new();
     resolver.each(Kind::Flock, |resolver, table, given, mut flock: FlockSettings| {
-        let file = read_spawn_file(&mut resolver.loader, table, &flock)?;
+        let file = read_spawn_file(&mut resolver.loader, table, &flock, world)?;
         let rows = file.as_ref().map(|file| &file.agents[..]);
         flock.count = starting_count(table, given, &flock, rows)?;
         fill_motion(&mut flock, given, world, rows.unwrap_or_default());
@@ -56,6 +62,7 @@ pub(crate) fn resolve(
         let is_ever_on = |key: &str, now: f64| now > 0.0 || resolver.plans.largest(&table.path(key)) > 0.0;
         let morphs = is_ever_on("morph", flock.morph) || is_ever_on("stagger", flock.stagger);
         let needs_seeds = loops || is_ever_on("speed_spread", flock.speed_spread);
+        let has_bird_keys = flock.bird_keys().iter().any(|(key, value)| is_ever_on(key, value.abs()));
         default!(flock.gather, given, f64::from(morphs));
         default!(flock.flow, given, if flock.flow_field.is_empty() { 0.0 } else { FLOW_OF_FIELD });
         let only_mask = resolver.only_name(Kind::Mask);
@@ -81,6 +88,7 @@ pub(crate) fn resolve(
             settings: flock,
             placed: placed.into(),
             morphs,
+            has_bird_keys,
             // A rule has the words that a seed would be kept in.
             has_seeds: needs_seeds && rule.is_none(),
             rule,
@@ -112,9 +120,15 @@ fn read_sprite(
     }
 }
 
-fn read_spawn_file(loader: &mut Loader, table: &Table, flock: &FlockSettings) -> Result<Option<SpawnFile>, Diagnostic> {
+fn read_spawn_file(
+    loader: &mut Loader,
+    table: &Table,
+    flock: &FlockSettings,
+    world: &WorldSettings,
+) -> Result<Option<SpawnFile>, Diagnostic> {
     let Spawn::File(path) = &flock.spawn else { return Ok(None) };
-    let file = SpawnFile::read(loader, &path.to_string_lossy()).map_err(|error| error.about(table.path("spawn")))?;
+    let file = SpawnFile::read(loader, &path.to_string_lossy(), world.is_3d())
+        .map_err(|error| error.about(table.path("spawn")))?;
     Ok(Some(file))
 }
 
@@ -163,22 +177,31 @@ fn spacing(flock: &FlockSettings) -> f64 {
 
 /// Fills in the bounds, distances and speeds. `placed` are the agents of the spawn file.
 fn fill_motion(flock: &mut FlockSettings, given: &Values, world: &WorldSettings, placed: &[Agent]) {
-    default!(flock.bounds, given, world.size.into());
-    default!(flock.target, given, flock.bounds.origin + flock.bounds.size / 2.0);
-    let side = mean_side(flock);
-    rounded_default!(flock.perception_radius, given, (spacing(flock) * (NEIGHBOURS / PI).sqrt()).min(side / 4.0));
+    default!(flock.bounds, given, world.size.xy.into());
+    let middle = Vector { xy: flock.bounds.origin + flock.bounds.size / 2.0, z: world.size.halved().z };
+    default!(flock.target, given, middle);
+    default!(flock.spawn_direction, given, world.size.zeroed());
+    let side = world.size.z.map_or(mean_side(flock), |depth| libm::cbrt(flock.bounds.area() * depth));
+    let shortest_side = flock.bounds.size.min_element().min(world.size.z.unwrap_or(f64::INFINITY));
+    let sight = if world.is_3d() {
+        let share_seen = NEIGHBOURS / f64::from(flock.pool_size().max(1));
+        (side * libm::cbrt(share_seen * 0.75 / PI)).min(shortest_side / 4.0)
+    } else {
+        (spacing(flock) * (NEIGHBOURS / PI).sqrt()).min(side / 4.0)
+    };
+    rounded_default!(flock.perception_radius, given, sight);
     let radius = flock.perception_radius;
 
     // A small flock sees far, and would otherwise cross the frame faster than the eye follows. Held any
     // slower, it settles into one even sheet.
-    let half_across_a_tick = flock.bounds.size.min_element() * f64::from(world.tick_rate) / 2.0;
+    let half_across_a_tick = shortest_side * f64::from(world.tick_rate) / 2.0;
     let natural_speed = (RADII_A_SECOND * radius).min(0.75 * side).min(half_across_a_tick);
     rounded_default!(flock.max_speed, given, natural_speed);
     default!(flock.max_speed, given, flock.max_speed.max(flock.min_speed));
     default!(flock.spawn_speed, given, flock.max_speed);
 
     let speed = if flock.max_speed > 0.0 { flock.max_speed } else { natural_speed };
-    let fastest = placed.iter().map(|agent| agent.velocity.length()).fold(flock.spawn_speed, f64::max);
+    let fastest = placed.iter().map(|agent| agent.velocity_3d().length()).fold(flock.spawn_speed, f64::max);
     rounded_default!(flock.speed_ceiling, given, (4.0 * speed).max(1.01 * fastest));
     rounded_default!(flock.max_force, given, speed * speed / (TURNING_CIRCLE * radius));
     rounded_default!(flock.separation_radius, given, radius / 2.0);
@@ -188,17 +211,21 @@ fn fill_motion(flock: &mut FlockSettings, given: &Values, world: &WorldSettings,
     rounded_default!(flock.wander_radius, given, radius);
     rounded_default!(flock.wander_distance, given, 1.5 * radius);
     rounded_default!(flock.flow_scale, given, side / 3.0);
+    rounded_default!(flock.roost_radius, given, flock.bounds.size.x / 4.0);
+    rounded_default!(flock.lift, given, if flock.sprite.is(Sprite::Bird) { BIRD_LIFT * flock.max_force } else { 0.0 });
 }
 
 /// Fills in what follows from gravity, wind and impulses. The flock's other speeds must be known already.
 fn fill_flight(flock: &mut FlockSettings, given: &Values, world: &WorldSettings, plans: &Plans, table: &Table) {
+    default!(flock.gravity, given, world.size.zeroed());
+    default!(flock.wind, given, world.size.zeroed());
     let gravity = flock.gravity.length().max(plans.largest(&table.path("gravity")));
     let wind = flock.wind.length().max(plans.largest(&table.path("wind")));
     let impulse = plans.strongest_impulse(&table.name);
     default!(flock.air_drag, given, f64::from(wind > 0.0));
     default!(flock.momentum, given, gravity + wind + impulse > 0.0);
     if gravity + wind + impulse > 0.0 {
-        let longest_fall = flock.arena(world).size.length();
+        let longest_fall = if world.is_3d() { world.arena_3d().1.length() } else { flock.arena(world).size.length() };
         let fastest = flock.max_speed.max(flock.spawn_speed) + wind + impulse + (2.0 * gravity * longest_fall).sqrt();
         rounded_default!(flock.speed_ceiling, given, 1.01 * fastest.max(flock.speed_ceiling));
     }
@@ -234,6 +261,7 @@ fn fill_appearance(flock: &mut FlockSettings, given: &Values, world: &WorldSetti
     default!(flock.color_by, given, color_by);
 
     // The geometric mean of a constant share of the frame and a constant share of the gap between agents.
-    let dot = (spacing(flock) * world.size.element_product().sqrt()).sqrt() / DOT_DIVISOR;
+    let dot = (spacing(flock) * world.size.xy.element_product().sqrt()).sqrt() / DOT_DIVISOR;
+    default!(flock.beat_rate, given, if flock.sprite.is(Sprite::Bird) { WING_BEATS } else { TAIL_BEATS });
     rounded_default!(flock.size, given, if is_dot { dot } else { SPRITE_LENGTH * dot });
 }

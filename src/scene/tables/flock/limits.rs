@@ -20,7 +20,7 @@ const OVERHANG: f64 = 1e-12;
 impl Limits for FlockSettings {
     fn check_fixed(&self, scene: &Resolved, table: &Table) -> Checked {
         let Self { bounds, count, capacity, .. } = *self;
-        let world = scene.world.size;
+        let world = scene.world.size.xy;
         if bounds.origin.min_element() < 0.0 || (bounds.origin + bounds.size).cmpgt(world * (1.0 + OVERHANG)).any() {
             let what = format_args!("reach outside the world, whose size is {world}");
             return Err(table.mistake("bounds", what).with_help("they are [x, y, width, height]"));
@@ -39,10 +39,11 @@ impl Limits for FlockSettings {
             return Err(table.mistake("blend", "is \"add\", but fish are opaque").with_help("leave it out"));
         }
         scene.check_reference(table, "flow_field", Kind::Field, &self.flow_field)?;
-        if let Spawn::Mask(name) = &self.spawn {
-            scene.check_exists(Kind::Mask, name).map_err(|error| error.about(table.path("spawn")))?;
+        if !matches!(self.spawn, Spawn::File(_)) {
+            scene.check_area(&self.spawn).map_err(|error| error.about(table.path("spawn")))?;
         }
-        Ok(())
+        scene.check_vector(table, "spawn_direction", self.spawn_direction)?;
+        scene.check_sight(table, "perception_radius", self.perception_radius)
     }
 
     fn check_live(&self, scene: &Resolved, table: &Table) -> Checked {
@@ -67,7 +68,8 @@ impl Limits for FlockSettings {
             ("opacity_by", self.opacity_by == RampBy::Mask, "ramp_mask", &self.ramp_mask, Kind::Mask),
             ("angle_by", self.angle_by == RampBy::Mask, "ramp_mask", &self.ramp_mask, Kind::Mask),
         ] {
-            scene.check_reference(table, key, kind, name)?;
+            let is_model = key == "form" && scene.model(name).is_some();
+            scene.check_reference(table, key, if is_model { Kind::Model } else { kind }, name)?;
             if is_on && name.is_empty() {
                 let what = format_args!("is on, but the flock has no {}", kind.word());
                 let help = format!("add a [{}.NAME], and name it in `{key}`", kind.word());
@@ -79,6 +81,7 @@ impl Limits for FlockSettings {
     }
 
     fn check_can_step(&self, scene: &Resolved, table: &Table) -> Checked {
+        self.check_dimensions(scene, table)?;
         let speeds = [("max_speed", self.max_speed), ("spawn_speed", self.spawn_speed)];
         for (key, speed) in speeds {
             if speed > self.speed_ceiling {
@@ -97,8 +100,9 @@ impl Limits for FlockSettings {
         self.check_ramps_by_rule(flock, table)?;
         let morphing_key = [("morph", self.morph), ("stagger", self.stagger)].into_iter().find(|(_, time)| *time > 0.0);
         let lacks_homes = morphing_key.map(|(key, _)| key).filter(|_| !flock.morphs);
-        let lacks_attributes = self.directing_key().filter(|_| !flock.directed);
-        if let Some(key) = lacks_attributes.or(lacks_homes) {
+        let lacks_attributes = self.directing_key(&scene.world).filter(|_| !flock.directed);
+        let lacks_grid = self.bird_key().filter(|_| !flock.has_bird_keys && !scene.world.is_3d());
+        if let Some(key) = lacks_attributes.or(lacks_homes).or(lacks_grid) {
             let what = "needs state for each agent, which this flock was built without";
             return Err(table.mistake(key, what).with_help("set it in the scene, or in one of its events"));
         }
@@ -107,6 +111,28 @@ impl Limits for FlockSettings {
 }
 
 impl FlockSettings {
+    /// Checks that the flock's vectors, and what its ramps and colours go by, suit a world of this kind.
+    fn check_dimensions(&self, scene: &Resolved, table: &Table) -> Checked {
+        for (key, vector) in [("target", self.target), ("gravity", self.gravity), ("wind", self.wind)] {
+            scene.check_vector(table, key, vector)?;
+        }
+        let of_color = match self.color_by {
+            ColorBy::Density | ColorBy::Mask => Some(2),
+            ColorBy::Depth | ColorBy::Bank => Some(3),
+            _ => None,
+        };
+        scene.check_choice(table, "color_by", self.color_by, of_color)?;
+        for (key, by) in self.ramps_by() {
+            let of_ramp = match by {
+                RampBy::Density | RampBy::Mask => Some(2),
+                RampBy::Depth | RampBy::Bank => Some(3),
+                _ => None,
+            };
+            scene.check_choice(table, key, by, of_ramp)?;
+        }
+        Ok(())
+    }
+
     fn check_palette_weights(&self, table: &Table) -> Checked {
         let weights = &self.palette_weights.0;
         if !weights.is_empty() && weights.len() != self.palette.len() {
@@ -145,7 +171,8 @@ impl FlockSettings {
 
     /// Checks that `speed`, from `key` of `table`, does not take an agent across the flock's bounds in one tick.
     pub(crate) fn check_speed_per_tick(&self, world: &WorldSettings, table: &Table, key: &str, speed: f64) -> Checked {
-        let across = self.bounds.size.min_element() * f64::from(world.tick_rate);
+        let shortest_side = self.bounds.size.min_element().min(world.size.z.unwrap_or(f64::INFINITY));
+        let across = shortest_side * f64::from(world.tick_rate);
         if speed <= across {
             return Ok(());
         }
@@ -155,9 +182,27 @@ impl FlockSettings {
 
     /// Checks that `agent` is inside the flock's bounds, and no faster than its `speed_ceiling`.
     pub(crate) fn check_agent(&self, agent: &Agent, world: &WorldSettings) -> Result<(), String> {
+        if world.is_3d() {
+            return self.check_agent_3d(agent, world);
+        }
         let Agent { position, velocity, .. } = *agent;
         let arena @ Rect { origin, size } = self.arena(world);
-        if !arena.contains(position) {
+        if agent.z != 0.0 || agent.vz != 0.0 {
+            Err("it has a z, but the world is 2D".into())
+        } else if !arena.contains(position) {
+            Err(format!("the position {position} is outside the flock's bounds, {origin} to {}", origin + size))
+        } else if !velocity.is_finite() || velocity.length() > self.speed_ceiling {
+            Err(format!("the velocity {velocity} is above the flock's `speed_ceiling` of {}", self.speed_ceiling))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn check_agent_3d(&self, agent: &Agent, world: &WorldSettings) -> Result<(), String> {
+        let position = agent.position_3d();
+        let velocity = agent.velocity_3d();
+        let (origin, size) = world.arena_3d();
+        if !(position.cmpge(origin).all() && position.cmple(origin + size).all()) {
             Err(format!("the position {position} is outside the flock's bounds, {origin} to {}", origin + size))
         } else if !velocity.is_finite() || velocity.length() > self.speed_ceiling {
             Err(format!("the velocity {velocity} is above the flock's `speed_ceiling` of {}", self.speed_ceiling))
@@ -167,7 +212,7 @@ impl FlockSettings {
     }
 
     /// Returns the first key whose value needs extra state for each agent, and so makes the flock a directed one.
-    pub(crate) fn directing_key(&self) -> Option<&'static str> {
+    pub(crate) fn directing_key(&self, world: &WorldSettings) -> Option<&'static str> {
         let reasons = [
             ("form", !self.form.is_empty()),
             ("lifetime", self.lifetime > 0.0),
@@ -180,6 +225,7 @@ impl FlockSettings {
             .into_iter()
             .find_map(|(key, applies)| applies.then_some(key))
             .or_else(|| self.key_that_shows_attributes())
+            .or_else(|| self.bird_key().filter(|_| !world.is_3d()))
     }
 }
 
@@ -190,11 +236,13 @@ impl Resolved {
         let reacts_or_is_eaten = |Named { settings, .. }: &Named<RelationSettings>| {
             settings.flock == *name || (settings.other == *name && settings.eat > 0.0)
         };
+        let is_pushed = self.relations.iter().any(reacts_or_is_eaten)
+            || self.forces.iter().any(|force| force.settings.acts_on(name));
         flock.rule.is_some()
             || flock.morphs
-            || flock.settings.directing_key().is_some()
-            || self.relations.iter().any(reacts_or_is_eaten)
-            || self.forces.iter().any(|force| force.settings.acts_on(name))
+            || flock.settings.directing_key(&self.world).is_some()
+            // In 3D, forces and relations need nothing but an agent's body.
+            || (is_pushed && !self.world.is_3d())
             || self.emitters.iter().any(|emitter| emitter.settings.flock == *name)
     }
 }

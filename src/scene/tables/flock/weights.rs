@@ -15,6 +15,9 @@ pub(crate) struct Weights<T> {
     pub flow: T,
     pub avoid: T,
     pub follow: T,
+    pub edge: T,
+    pub roost: T,
+    pub level: T,
 }
 
 impl<T> Weights<T> {
@@ -31,6 +34,9 @@ impl<T> Weights<T> {
             flow: convert(self.flow),
             avoid: convert(self.avoid),
             follow: convert(self.follow),
+            edge: convert(self.edge),
+            roost: convert(self.roost),
+            level: convert(self.level),
         }
     }
 }
@@ -49,14 +55,32 @@ impl FlockSettings {
             flow: self.flow,
             avoid: self.avoid,
             follow: self.follow,
+            edge: self.edge,
+            roost: self.roost,
+            level: self.level,
         }
     }
 
     /// Returns the sum of the weights' magnitudes.
     pub(crate) fn total_weight(&self) -> f64 {
-        let Weights { separation, alignment, cohesion, seek, flee, arrive, wander, flow, avoid, follow } =
-            self.weights().map(f64::abs);
+        let Weights {
+            separation,
+            alignment,
+            cohesion,
+            seek,
+            flee,
+            arrive,
+            wander,
+            flow,
+            avoid,
+            follow,
+            edge,
+            roost,
+            level,
+        } = self.weights().map(f64::abs);
         // Digests depend on how this rounds, so the order must stay.
-        separation + alignment + cohesion + seek + flee + arrive + wander + flow + avoid + follow
+        let common = separation + alignment + cohesion + seek + flee + arrive + wander + flow + avoid + follow;
+        // `level` counts twice, since its pull holds both the climb that is wanted and the present one.
+        common + edge + roost + 2.0 * level
     }
 }

@@ -108,6 +108,9 @@ impl CpuEffects {
             for (query_grid, reaction) in &effect_params.reactions {
                 reaction.react(&query_grids[*query_grid], body, attributes, &mut accumulator);
             }
+            if let Some((query_grid, birds)) = &effect_params.birds {
+                birds.apply(&query_grids[*query_grid], body, &mut accumulator);
+            }
             if let Some(sniff) = &effect_params.sniff {
                 sniff.sniff(scent_amounts, body, &mut accumulator);
             }

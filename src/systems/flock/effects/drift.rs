@@ -5,8 +5,8 @@ use glam::IVec2;
 
 use super::super::attributes::{Attributes, SteerAccumulator};
 use super::super::body::Body;
-use super::super::variation::{VARY_SPEED, Variation};
 use super::params::TickContext;
+use crate::appearance::variation::{VARY_SPEED, Variation};
 use crate::gpu::uniform;
 use crate::land::FlowReader;
 use crate::math::{mul_q15, unit};

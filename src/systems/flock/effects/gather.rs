@@ -9,15 +9,16 @@ use glam::IVec2;
 
 use super::super::attributes::Home;
 use super::super::body::Body;
-use super::super::morph::{Morph, MorphClock, eased, homing};
+use super::super::morph::{Morph, MorphClock, eased};
 use super::super::steer::Space;
 use super::super::units::Units;
-use super::super::variation::{VARY_ARC, Variation};
 use super::params::TickContext;
+use crate::appearance::variation::{VARY_ARC, Variation};
 use crate::gpu::uniform;
 use crate::land::Affine;
 use crate::math::{ONE, mul_q15, to_q15};
 use crate::scene::ResolvedMask;
+use crate::steering::homing;
 
 /// The clamp on each part of a displacement, which keeps the length of their sum from overflowing.
 pub(super) const MAX_COMPONENT: i32 = 1 << 28;
@@ -69,12 +70,7 @@ fn share_of(offset: IVec2, share_q15: i32) -> IVec2 {
 
 /// Returns the pose of `mask` as a map of a flock's positions, or all zeros if its homes are right as they are.
 fn pose_of(mask: Option<&ResolvedMask>, units: &Units) -> Affine {
-    let Some(mask) = mask.filter(|mask| mask.is_posed || mask.pose().is_some()) else { return Affine::default() };
-    let from_points = units.to_points().inverse();
-    let area = mask.image.area();
-    let low = from_points.transform_point2(area.origin);
-    let high = from_points.transform_point2(area.origin + area.size) + 1.0;
-    Affine::new(from_points * mask.pose().unwrap_or_default() * units.to_points(), low, high)
+    mask.map(|mask| Affine::of_pose(mask, units.to_points())).unwrap_or_default()
 }
 
 impl Gathering {

@@ -6,6 +6,7 @@ use glam::UVec2;
 use super::super::SHARED;
 use super::super::attributes::{AgentRecord, Attributes, SteerAccumulator};
 use super::super::gpu::GpuFlock;
+use super::birds::{Birds, EDGE_BITS};
 use super::drift::Drift;
 use super::gather::{MAX_BEND, MAX_COMPONENT};
 use super::params::EffectParams;
@@ -56,9 +57,10 @@ flags! {
 }
 
 #[cfg(test)]
-pub(crate) const SHADERS: [&Shader; 9] = [
+pub(crate) const SHADERS: [&Shader; 10] = [
     &BUILD_QUERY_GRID,
     &REACT,
+    &BIRDS,
     &SNIFF,
     &DRIFT,
     &POST_STEP,
@@ -71,6 +73,7 @@ pub(crate) const SHADERS: [&Shader; 9] = [
 const BUILD_QUERY_GRID: Shader = shader!("lookout", QueryGridParams, ["effects/build_query_grid"],
     flags: [PLACES, PANIC, IDS], uses: [SHARED], constants: [MIN_CONTAGIOUS_PANIC]);
 const REACT: Shader = shader!("relate", Reaction, ["effects/react"], uses: [SHARED]);
+const BIRDS: Shader = shader!("birds", Birds, ["effects/birds"], uses: [SHARED], constants: [EDGE_BITS, crate::steering::CRUSHED, crate::scene::MAX_NEAREST]);
 const SNIFF: Shader = shader!("sniff", Sniff, ["effects/sniff"], uses: [SHARED]);
 const DRIFT: Shader = shader!("drift", Drift, ["effects/drift"], uses: [SHARED, FLOW_SHARED]);
 const POST_STEP: Shader = shader!("settle", PostStep, ["effects/post_step"],
@@ -98,7 +101,7 @@ impl GpuQueryGrid {
         let buffers = [&flocks[query.subject].first_page()[..], &own].concat();
         let kind: &[Flag] = match query.reason {
             Reason::Panic => &[PANIC],
-            Reason::Rule => &[IDS],
+            Reason::Rule | Reason::Birds => &[IDS],
             Reason::Eaten | Reason::Relation(_) => &[],
         };
         let count = gpu.kernel(&BUILD_QUERY_GRID, kind)?.bind(&buffers);
@@ -169,7 +172,8 @@ impl GpuEffects {
         };
         let is_own = |query_grid: &&GpuQueryGrid| query_grid.query.observer == index;
         let react = |query_grid: &GpuQueryGrid| {
-            if is_own(&query_grid) { bind(&REACT, &query_grid.buffers()).map(Some) } else { Ok(None) }
+            let shader = if query_grid.query.reason == Reason::Birds { &BIRDS } else { &REACT };
+            if is_own(&query_grid) { bind(shader, &query_grid.buffers()).map(Some) } else { Ok(None) }
         };
         let spawn_passes = || -> Result<SpawnPasses> {
             let scan = Scan::new(gpu, capacity + 1)?;
@@ -219,6 +223,11 @@ impl GpuEffects {
             if let Some(pass) = &self.react[*query_grid] {
                 batch.dispatch(pass, reaction, looking);
             }
+        }
+        if let Some((query_grid, birds)) = &effect_params.birds
+            && let Some(pass) = &self.react[*query_grid]
+        {
+            batch.dispatch(pass, birds, looking);
         }
         if let Some(sniff) = &effect_params.sniff {
             batch.dispatch(&self.sniff, sniff, Work::light(self.capacity));

@@ -1,9 +1,10 @@
 //! Directing a flock: what happens to its agents before and after their step.
 //!
 //! Before it, relations, panic, scent, fields and the user's rule each add to a `SteerAccumulator`. After it, agents gather,
-//! age, lay scent, die and are born. `query_grid`, `pre_step`, `drift`, `gather` and `post_step` are the rules, with twins in
+//! age, lay scent, die and are born. `query_grid`, `pre_step`, `birds`, `drift`, `gather` and `post_step` are the rules, with twins in
 //! `shaders/effects/`. A flock that uses none of this runs none of it.
 
+mod birds;
 mod cpu;
 mod drift;
 mod gather;

@@ -6,10 +6,11 @@ use glam::{DVec2, IVec2};
 
 use super::super::attributes::AgentRecord;
 use super::super::forces::{Force, ForceTable};
-use super::super::morph::{Morph, homing};
+use super::super::morph::Morph;
 use super::super::params::goal;
 use super::super::spawn::{Spawner, Sweep};
-use super::super::units::{SPEED_MARGIN, Units};
+use super::super::units::Units;
+use super::birds::Birds;
 use super::drift::Drift;
 use super::gather::Gathering;
 use super::post_step::PostStep;
@@ -19,7 +20,9 @@ use super::rule::RuleParams;
 use super::rule_inputs::{RuleInput, inputs_of};
 use crate::land::{FULL_SCENT, Overlay};
 use crate::math::{Factor, Key, ONE, Purpose, to_q15};
-use crate::scene::{FlockSettings, FlowMap, ForceSettings, Kind, RelationSettings, Resolved, ResolvedFlock};
+use crate::scene::{FlowMap, ForceSettings, Kind, RelationSettings, Resolved, ResolvedFlock};
+use crate::steering::{SPEED_MARGIN, births_due, homing, interleaved};
+use crate::user_rule::rule_weight;
 
 /// The most that gathering adds to the trail that an agent draws in a tick, as a share of the bounds' longer side.
 const MAX_HOMING_SHARE: f64 = 1.0 / 32.0;
@@ -31,6 +34,8 @@ pub(crate) struct EffectParams {
     /// Each reaction, with the index of its query grid.
     pub(super) reactions: Vec<(usize, Reaction)>,
     pub(in super::super) forces: Arc<ForceTable>,
+    /// The keys that birds steer by, with the index of their query grid.
+    pub(super) birds: Option<(usize, Birds)>,
     pub(super) sniff: Option<Sniff>,
     pub(super) drift: Option<Drift>,
     /// The directions of the field that the flock follows, if they are a picture's.
@@ -54,7 +59,11 @@ pub(crate) struct EffectParams {
 impl EffectParams {
     /// Returns whether any pass before the step adds to the steering.
     pub(crate) fn has_pre_step(&self) -> bool {
-        !self.reactions.is_empty() || self.sniff.is_some() || self.drift.is_some() || self.rule.is_some()
+        !self.reactions.is_empty()
+            || self.birds.is_some()
+            || self.sniff.is_some()
+            || self.drift.is_some()
+            || self.rule.is_some()
     }
 
     /// Returns whether, for agents with no lifetime, this tick would only age them and record their displacements.
@@ -69,7 +78,8 @@ impl EffectParams {
     pub(crate) fn query_grids(&self) -> impl Iterator<Item = usize> {
         let of_rule =
             self.rule.iter().filter(|(_, rule)| rule.has_neighbour_term != 0).map(|(query_grid, _)| *query_grid);
-        self.reactions.iter().map(|(query_grid, _)| *query_grid).chain(of_rule)
+        let of_birds = self.birds.iter().filter(|(_, birds)| birds.looks()).map(|(query_grid, _)| *query_grid);
+        self.reactions.iter().map(|(query_grid, _)| *query_grid).chain(of_rule).chain(of_birds)
     }
 }
 
@@ -124,21 +134,10 @@ impl TickContext<'_> {
         self.scene.forces.iter().map(|force| &force.settings).filter(acts)
     }
 
-    /// Returns the weight that stands for the strongest force that the user's rule can usefully give, or 0 if there is
-    /// no rule.
-    pub(super) fn rule_weight(&self) -> f64 {
-        let FlockSettings { max_force, max_speed, .. } = self.flock.settings;
-        if self.flock.rule.is_some() && max_speed > 0.0 {
-            (max_force / max_speed).min(2.0 * self.units.tick_rate)
-        } else {
-            0.0
-        }
-    }
-
     /// Returns the index of the scent with this name, and the map from the flock's positions to its cells.
     fn scent(&self, name: &str) -> Option<(usize, Overlay)> {
         let index = self.scene.scents.iter().position(|scent| scent.name == name)?;
-        Some((index, self.units.overlay(self.scene.world.size, self.scene.scents[index].settings.cells)))
+        Some((index, self.units.overlay(self.scene.world.size.xy, self.scene.scents[index].settings.cells)))
     }
 
     /// Returns the flock's forces in fixed point. `share` turns a weight into a Q15 share of the total.
@@ -146,7 +145,7 @@ impl TickContext<'_> {
         let integers = |force: &ForceSettings| {
             let range = (force.range * self.units.per_point / 2.0).round().clamp(1.0, f64::from(1 << 30));
             Force {
-                position: goal(force.position, &self.units),
+                position: goal(force.position.xy, &self.units),
                 range: range as i32,
                 to_share: Factor::new(f64::from(ONE) / range),
                 attract: share(force.attract - force.repel),
@@ -188,7 +187,7 @@ impl Effects {
         Self {
             queries: queries.iter().copied().enumerate().filter(|(_, query)| query.observer == flock).collect(),
             frightened: false,
-            emitter_positions: continuous.map(|emitter| emitter.position).collect(),
+            emitter_positions: continuous.map(|emitter| emitter.position.xy).collect(),
             morph: morphs.then(Morph::default),
             rule_inputs: rule.map(|rule| inputs_of(scene, rule)).unwrap_or_default().into(),
             forces: Arc::default(),
@@ -205,7 +204,7 @@ impl Effects {
             now.relations().flat_map(|relation| [relation.chase, relation.avoid, relation.fear, relation.align]);
         let forces = now.forces().flat_map(|force| [force.attract - force.repel, force.swirl]);
         let panic = if self.frightened { now.flock.settings.panic } else { 0.0 };
-        let own = [now.flock.settings.sniff, now.rule_weight(), panic];
+        let own = [now.flock.settings.sniff, rule_weight(now.flock, now.units.tick_rate), panic];
         relations.chain(forces).chain(own).map(f64::abs).sum()
     }
 
@@ -250,8 +249,10 @@ impl Effects {
         let homing_share = if is_morphing { MAX_MORPHING_SHARE } else { homing(flock, dt).min(MAX_HOMING_SHARE) };
         let fastest = if flock.momentum { flock.speed_ceiling } else { top_speed };
         let max_displacement = fastest * dt + flock.bounds.size.max_element() * homing_share;
+        let birds_grid = self.queries.iter().find(|(_, query)| query.reason == Reason::Birds);
         EffectParams {
             reactions,
+            birds: birds_grid.and_then(|(index, query)| Some((*index, Birds::new(now, query.grid, share)?))),
             forces: self.forces.clone(),
             sniff: smelt.map(|(_, scent)| now.sniff(scent, share)),
             drift: Drift::new(now, share),
@@ -307,12 +308,11 @@ impl Effects {
                     ..blank
                 })
             }
-            Reason::Rule => None,
+            Reason::Rule | Reason::Birds => None,
         }
     }
 
-    /// Returns this tick's new agents. The emitters are interleaved, so that each gets its share of a pool that is
-    /// nearly full.
+    /// Returns this tick's new agents.
     fn emit(&mut self, now: &TickContext) -> Vec<AgentRecord> {
         let mut born = Vec::new();
         let tick = now.scene.repeating_tick(now.clock);
@@ -326,28 +326,21 @@ impl Effects {
             if settings.flock != now.flock.name {
                 continue;
             }
-            // In 32.32 fixed point: the whole agents are born now, and the fraction is carried.
-            let per_tick = (settings.rate / now.units.tick_rate).min(now.units.capacity.into());
-            let due = u64::from(*owed) + libm::ldexp(per_tick, 32).ceil() as u64;
-            *owed = due as u32;
             let name = format!("{}.{}", Kind::Emitter.word(), emitter.name);
-            let count = (due >> 32) as u32;
+            let count = births_due(settings.rate / now.units.tick_rate, now.units.capacity, owed);
             let last_position = if settings.continuous { last_positions.next() } else { None };
-            let back = last_position.map(|last| std::mem::replace(last, settings.position) - settings.position);
+            let back = last_position.map(|last| std::mem::replace(last, settings.position.xy) - settings.position.xy);
             let spawner = Spawner {
                 sweep: back.map(|back| Sweep { back, count }),
                 area: &settings.area,
-                offset: settings.position,
+                offset: settings.position.xy,
                 speed: settings.speed,
                 fan: DVec2::new(settings.direction - settings.spread / 2.0, settings.spread) / 360.0,
                 head_start: now.dt(),
                 ..Spawner::new(now.scene, now.flock, &now.units, &name, tick)
             };
-            // `(index + 0.5) / count`, which spreads each emitter's agents evenly through the order.
-            let turn = |index: u32| ((u64::from(index) << 32) + (1 << 31)) / u64::from(count);
-            born.extend((0..count).map(|index| (turn(index), spawner.record(index))));
+            born.push((0..count).map(|index| spawner.record(index)).collect());
         }
-        born.sort_by_key(|(turn, _)| *turn);
-        born.into_iter().take(now.units.capacity as usize).map(|(_, record)| record).collect()
+        interleaved(born, now.units.capacity)
     }
 }

@@ -33,6 +33,8 @@ pub(super) enum Reason {
     Panic,
     /// The user's rule looks at the agents of its own flock.
     Rule,
+    /// Agents look for the nearest of their own flock, and for its edge.
+    Birds,
 }
 
 /// The description of one query grid that the scene needs.
@@ -57,6 +59,9 @@ impl QuerySpec {
             Self { observer, subject, reason, grid, capacity: units.capacity }
         };
         let mut all = Vec::new();
+        if scene.world.is_3d() {
+            return all;
+        }
         for (index, flock) in scene.flocks.iter().enumerate() {
             let reacts = scene.relations.iter().any(|relation| relation.settings.flock == flock.name);
             let radius = flock.settings.perception_radius;
@@ -65,6 +70,9 @@ impl QuerySpec {
             }
             if flock.rule.is_some() {
                 all.push(query(index, index, Reason::Rule, radius));
+            }
+            if flock.has_bird_keys {
+                all.push(query(index, index, Reason::Birds, radius));
             }
         }
         for (index, relation) in scene.relations.iter().map(|relation| &relation.settings).enumerate() {
@@ -101,13 +109,13 @@ pub(super) struct QuerySums {
 
 /// One agent in a query grid.
 #[derive(Clone, Copy, Default)]
-struct Record {
+pub(super) struct Record {
     /// The position, in the grid's near coordinates.
     near: IVec2,
-    velocity: IVec2,
+    pub velocity: IVec2,
     /// The agent's panic in a grid for [`Reason::Panic`], and 1 in any other.
     alarm: i32,
-    id: u32,
+    pub id: u32,
 }
 
 pub(crate) struct CpuQueryGrid {
@@ -178,8 +186,23 @@ impl CpuQueryGrid {
     /// Returns the sums over the agents in range of `position` whose alarm is above `own_alarm`.
     pub(super) fn look(&self, position: IVec2, own_alarm: i32) -> QuerySums {
         let mut sums = QuerySums::default();
+        self.search(
+            position,
+            #[inline(always)]
+            |record, offset, shift| {
+                if record.alarm > own_alarm {
+                    sums.add(&self.query, record, offset, shift);
+                }
+            },
+        );
+        sums
+    }
+
+    /// Calls `visit` with each agent in range of `position`, the offset to it, and the shift that weights it in a crowd.
+    #[inline(always)]
+    pub(super) fn search(&self, position: IVec2, mut visit: impl FnMut(&Record, IVec2, u32)) {
         if self.records.is_empty() {
-            return sums;
+            return;
         }
         let grid = &self.query.grid;
         let near = grid.near_of(position);
@@ -187,10 +210,10 @@ impl CpuQueryGrid {
         let mut total = 0;
         grid.strips(cell.y, cell.x..=cell.x, |run, _| total += self.buckets.span(run).len() as u32);
         let mut meet = |records: &[Record], seam: IVec2, shift: u32| {
-            for record in records.iter().filter(|record| record.alarm > own_alarm) {
+            for record in records {
                 let offset = record.near + seam - near;
                 if grid.in_range(offset) {
-                    sums.add(&self.query, record, offset, shift);
+                    visit(record, offset, shift);
                 }
             }
         };
@@ -205,7 +228,6 @@ impl CpuQueryGrid {
         } else if total > 0 {
             grid.strips(cell.y, cell.x..=cell.x, |run, seam| meet(&self.records[self.buckets.span(run)], seam, 0));
         }
-        sums
     }
 }
 

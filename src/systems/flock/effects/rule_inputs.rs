@@ -5,11 +5,11 @@
 use glam::{DAffine2, DVec2, UVec2, UVec4};
 
 use super::params::TickContext;
-use super::rule::declared;
 use crate::error::Source;
 use crate::land::{FieldNow, TEXEL_BITS};
 use crate::math::Noise;
-use crate::scene::{Kind, Rect, Resolved, tokens};
+use crate::scene::{Kind, Rect, Resolved};
+use crate::user_rule::calls;
 
 /// The most inputs of one rule.
 pub(super) const MAX_INPUTS: usize = 6;
@@ -25,12 +25,6 @@ pub(super) enum RuleInput {
     MaskColor(usize),
     Field(usize),
     Scent(usize),
-}
-
-/// Whether `rule` calls a function of this name that it does not declare itself.
-pub(super) fn calls(rule: &Source, function: &str) -> bool {
-    let code: Vec<&str> = tokens(&rule.text).filter(|token| !token.trim().is_empty()).collect();
-    code.windows(2).any(|pair| pair == [function, "("]) && !declared(&rule.text).contains(function)
 }
 
 /// Returns what `rule` reads of the scene.
@@ -120,7 +114,7 @@ impl RuleInput {
                 let mask = &scene.masks[mask];
                 plain(to_texels(mask.image.area(), size) * mask.pose().unwrap_or_default().inverse())
             }
-            Self::Scent(_) => plain(to_texels(scene.world.size.into(), size)),
+            Self::Scent(_) => plain(to_texels(scene.world.size.xy.into(), size)),
             Self::Field(field) => {
                 let field = &scene.fields[field];
                 along = field.settings.along as u32;

@@ -1,18 +1,17 @@
-//! How one agent differs from the next by chance. Twin of `shaders/flock/variation.wgsl`.
+//! How one agent differs from the next by chance. Twin of `shaders/appearance/variation.wgsl`.
 
-use super::attributes::Attributes;
 use crate::gpu::uniform;
 use crate::math::{Key, Purpose, random};
 use crate::scene::{Resolved, ResolvedFlock};
 
 // What a random number is for. The three ramps and the palette each have their own, from `VARY_RAMP` on.
-pub(super) const VARY_SPEED: u32 = 0;
-pub(super) const VARY_SIZE: u32 = 1;
-pub(super) const VARY_SPIN: u32 = 2;
-pub(super) const VARY_FRAME: u32 = 3;
-pub(super) const VARY_ARC: u32 = 4;
-pub(super) const VARY_HANDOVER: u32 = 5;
-pub(super) const VARY_RAMP: u32 = 6;
+pub(crate) const VARY_SPEED: u32 = 0;
+pub(crate) const VARY_SIZE: u32 = 1;
+pub(crate) const VARY_SPIN: u32 = 2;
+pub(crate) const VARY_FRAME: u32 = 3;
+pub(crate) const VARY_ARC: u32 = 4;
+pub(crate) const VARY_HANDOVER: u32 = 5;
+pub(crate) const VARY_RAMP: u32 = 6;
 
 uniform! {
     /// The source of the random numbers that each agent of a flock keeps for life.
@@ -25,32 +24,27 @@ uniform! {
 }
 
 impl Variation {
-    pub(super) fn new(scene: &Resolved, flock: &ResolvedFlock) -> Self {
+    pub(crate) fn new(scene: &Resolved, flock: &ResolvedFlock) -> Self {
         let key = Key::new(scene.top.seed, &flock.name, 0, Purpose::Variation);
         Self { key, has_seeds: flock.has_seeds.into(), _pad: [0] }
     }
 
-    #[inline(always)]
-    pub(super) fn seed_of(&self, id: u32, attributes: &Attributes) -> u32 {
-        if self.has_seeds == 0 { id } else { attributes.state[0] }
-    }
-
     /// Returns the 32 random bits that the agent with this `seed` has for one `purpose`.
     #[inline(always)]
-    pub(super) fn bits(&self, seed: u32, purpose: u32) -> u32 {
+    pub(crate) fn bits(&self, seed: u32, purpose: u32) -> u32 {
         random(self.key, random(self.key, seed).wrapping_add(purpose))
     }
 
     /// Returns those bits as a Q15 share from 0 up to 1.
     #[inline(always)]
-    pub(super) fn share(&self, seed: u32, purpose: u32) -> i32 {
+    pub(crate) fn share(&self, seed: u32, purpose: u32) -> i32 {
         (self.bits(seed, purpose) >> 17) as i32
     }
 }
 
 /// Returns where a fish's tail is in its beat, from the `beats` so far and the fish's own random `bits`.
 #[inline(always)]
-pub(super) fn tail_beat(beats: u32, bits: u32) -> u32 {
+pub(crate) fn tail_beat(beats: u32, bits: u32) -> u32 {
     // From 12 to 19 sixteenths of the common rate.
     let rate = 12 + (bits >> 29);
     (beats.wrapping_mul(rate) >> 4).wrapping_add(bits)

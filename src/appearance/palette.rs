@@ -5,13 +5,13 @@ use glam::UVec4;
 use crate::raster::{gradient, gradient_at, linear};
 use crate::scene::{Color, ColorBy, FlockSettings};
 
-pub(super) const PALETTE_SIZE: usize = 256;
+pub(crate) const PALETTE_SIZE: usize = 256;
 
 /// A flock's palette in linear light: red, green, blue and coverage.
 ///
 /// If agents have sRGB colours of their own, it is a ramp of greys, which serves as the look-up table from sRGB.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct ColorTable(pub(super) [UVec4; PALETTE_SIZE]);
+pub(crate) struct ColorTable(pub(crate) [UVec4; PALETTE_SIZE]);
 
 impl ColorTable {
     pub(crate) fn new(flock: &FlockSettings) -> Self {
@@ -34,7 +34,7 @@ impl ColorTable {
 
     /// Converts sRGB and alpha, a byte each, to premultiplied linear light. The palette must be the ramp of greys.
     #[inline(always)]
-    pub(super) fn linear_of(&self, color: u32) -> UVec4 {
+    pub(crate) fn linear_of(&self, color: u32) -> UVec4 {
         let [red, green, blue, _] = color.to_le_bytes().map(|byte| self.0[usize::from(byte)].x);
         // From 0..=255 to 0..=256.
         let alpha = (color >> 24) + (color >> 31);
@@ -54,7 +54,7 @@ fn share_of_entry(index: usize) -> f64 {
 }
 
 /// Returns where each colour's band of the palette ends, from 0 to 1.
-pub(super) fn band_ends(flock: &FlockSettings) -> Vec<f64> {
+pub(crate) fn band_ends(flock: &FlockSettings) -> Vec<f64> {
     // Curves can take the weights out of step with the palette, and they then count for nothing.
     let given = &flock.palette_weights.0;
     let are_good = given.len() == flock.palette.len() && given.iter().any(|&weight| weight > 0.0);
@@ -69,7 +69,7 @@ pub(super) fn band_ends(flock: &FlockSettings) -> Vec<f64> {
 }
 
 /// Returns the index of the band that holds `share`.
-pub(super) fn band_at(ends: &[f64], share: f64) -> usize {
+pub(crate) fn band_at(ends: &[f64], share: f64) -> usize {
     ends.partition_point(|&end| end <= share).min(ends.len() - 1)
 }
 

@@ -1,4 +1,4 @@
-// Ramps of size, opacity and angle. Twin of src/systems/flock/ramps.rs.
+// Ramps of size, opacity and angle. Twin of src/appearance/ramps.rs.
 
 // A row for each stop: the growth, the Q15 opacity and the angle. The last word of the first row has the index of each
 // ramp's last stop, in a byte each.

@@ -1,4 +1,4 @@
-//! Ramps of size, opacity and angle, in fixed point. Twin of `shaders/flock/ramps.wgsl`.
+//! Ramps of size, opacity and angle, in fixed point. Twin of `shaders/appearance/ramps.wgsl`.
 
 use glam::IVec4;
 
@@ -6,20 +6,20 @@ use crate::math::{ONE, angle_from_degrees, mul_q15, to_q15};
 use crate::scene::{FlockSettings, MAX_GROWTH, MAX_STOPS, Ramp, RampBy};
 
 /// The *growth* of a mark of plain `size`. Growth is what the size is multiplied by, in fixed point.
-pub(super) const UNIT_GROWTH: i32 = 1 << 12;
-pub(super) const MOST_GROWTH: i32 = MAX_GROWTH as i32 * UNIT_GROWTH;
+pub(crate) const UNIT_GROWTH: i32 = 1 << 12;
+pub(crate) const MOST_GROWTH: i32 = MAX_GROWTH as i32 * UNIT_GROWTH;
 
 // The column of each ramp in the table of stops.
-pub(super) const SIZE_RAMP: usize = 0;
-pub(super) const OPACITY_RAMP: usize = 1;
-pub(super) const ANGLE_RAMP: usize = 2;
+pub(crate) const SIZE_RAMP: usize = 0;
+pub(crate) const OPACITY_RAMP: usize = 1;
+pub(crate) const ANGLE_RAMP: usize = 2;
 
 /// A row for each stop: the growth, the Q15 opacity and the angle. The first row also has the ramps' lengths.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Ramps(pub [IVec4; MAX_STOPS]);
+pub(crate) struct Ramps(pub [IVec4; MAX_STOPS]);
 
 /// Returns the greatest growth that an agent of `flock` can have, as a float.
-pub(super) fn largest_growth(flock: &FlockSettings) -> f64 {
+pub(crate) fn largest_growth(flock: &FlockSettings) -> f64 {
     match flock.size_by {
         RampBy::None => 1.0,
         RampBy::Rule => MAX_GROWTH,
@@ -29,7 +29,7 @@ pub(super) fn largest_growth(flock: &FlockSettings) -> f64 {
 
 impl Ramps {
     /// A ramp that is not in use gets one stop, which does nothing.
-    pub(super) fn new(flock: &FlockSettings) -> Self {
+    pub(crate) fn new(flock: &FlockSettings) -> Self {
         let mut rows = [IVec4::ZERO; MAX_STOPS];
         let mut fill = |column: usize, by: RampBy, Ramp(stops): &Ramp, neutral: f64, convert: fn(f64) -> i32| {
             let stops = if by == RampBy::None { &[neutral][..] } else { stops };
@@ -48,7 +48,7 @@ impl Ramps {
 
     /// Returns the value of one ramp at a Q15 `share` of the way along it.
     #[inline(always)]
-    pub(super) fn at(&self, column: usize, share: i32) -> i32 {
+    pub(crate) fn at(&self, column: usize, share: i32) -> i32 {
         let last = (self.0[0].w >> (8 * column)) & 0xff;
         let place = share * last;
         let from = self.0[(place >> 15) as usize][column];
