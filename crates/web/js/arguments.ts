@@ -1,6 +1,7 @@
 // Checking what a caller passes in. Each function throws an error that names the mistake.
 
 import { invalid } from "./error.js";
+import type { WorldPoint } from "./types.js";
 
 /** Returns `value` if it is a whole number from `least` to 2^32 - 1. WebAssembly would silently wrap any other. */
 export function whole(name: string, value: number, least: number): number {
@@ -19,11 +20,11 @@ export function text(name: string, value: unknown): string {
   return value;
 }
 
-export function pair(name: string, value: unknown): [number, number] {
-  if (!Array.isArray(value) || value.length !== 2 || !value.every(Number.isFinite)) {
-    throw invalid(`\`${name}\` must be an array of two finite numbers`);
+export function worldPoint(name: string, value: unknown): WorldPoint {
+  if (!Array.isArray(value) || ![2, 3].includes(value.length) || !value.every(Number.isFinite)) {
+    throw invalid(`\`${name}\` must be an array of two finite numbers, or in 3D of three`);
   }
-  return value as [number, number];
+  return value as WorldPoint;
 }
 
 /** Returns `value` if it is an object of keys and values, and not an array, a `Map`, an element or the like. */

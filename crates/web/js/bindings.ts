@@ -1,6 +1,6 @@
 // What the Rust in `../src` exports, with exact types where wasm-bindgen can only say `any`.
 
-import type { Agent, Commands, Parameter, Value, WorldFacts } from "./types.js";
+import type { Agent, Commands, Parameter, Value, WorldFacts, WorldPoint } from "./types.js";
 
 export interface Draft {
   set(path: string, value: Value): void;
@@ -36,13 +36,13 @@ export interface Session {
   texture(): Promise<GPUTexture | undefined>;
   gpuDevice(): GPUDevice | undefined;
   pointAt(x: number, y: number): Float64Array;
-  pixelOf(x: number, y: number): Float64Array;
+  pixelOf(point: WorldPoint): Float64Array;
   digest(): Promise<string>;
   stats(): Promise<Record<string, number>>;
   count(flock: string): Promise<number>;
   agents(flock: string): Promise<Float64Array>;
-  nearest(flock: string, x: number, y: number): Promise<Agent | undefined>;
-  agentsIn(flock: string, x: number, y: number, width: number, height: number): Promise<Agent[]>;
+  nearest(flock: string, point: WorldPoint): Promise<Agent | undefined>;
+  agentsIn(flock: string, corner: WorldPoint, size: WorldPoint): Promise<Agent[]>;
   hashCell(flock: string): Float64Array;
   terrain(): Promise<RawGrid<Uint8Array>>;
   scent(name: string): Promise<RawGrid<Float64Array>>;

@@ -118,7 +118,7 @@ export class SceneElement extends Element {
   async #show(world: World): Promise<void> {
     this.#world = world;
     this.#canvas.style.touchAction = world.facts.followsPointer ? "none" : "auto";
-    this.style.setProperty("--shape", world.facts.size.join(" / "));
+    this.style.setProperty("--shape", world.facts.shape.join(" / "));
     for (const warning of world.facts.warnings) {
       console.warn(`throng: ${warning}`);
     }

@@ -6,6 +6,9 @@ export type Value = boolean | number | bigint | string | readonly Value[] | { re
 /** An x and a y. In the world they are in points, and y grows downward. */
 export type Point = [x: number, y: number];
 
+/** A point of a world. In a 3D one it has a z, which grows away from the viewer. */
+export type WorldPoint = Point | [x: number, y: number, z: number];
+
 /** The contents of a file. A string is its text, and not its address. */
 export type Contents = string | ArrayBuffer | Uint8Array | Blob;
 
@@ -25,6 +28,10 @@ export interface WorldFacts {
   isHardware: boolean;
   /** The width and height, in points. */
   size: Point;
+  /** The depth of a 3D world, in points. */
+  depth?: number;
+  /** The proportions that suit its picture: its size, or in 3D 16 by 9. */
+  shape: Point;
   /** Ticks in a second. */
   tickRate: number;
   /** The ticks after which the scene repeats, if it has a `world.loop`. */
@@ -59,9 +66,9 @@ export interface Parameter {
 
 export interface Agent {
   id: number;
-  position: Point;
+  position: WorldPoint;
   /** In points a second. */
-  velocity: Point;
+  velocity: WorldPoint;
 }
 
 /** A value for each cell, row by row. */

@@ -1,6 +1,6 @@
 // A running scene.
 
-import { addressOf, pair, record, text, whole } from "./arguments.js";
+import { addressOf, record, text, whole, worldPoint } from "./arguments.js";
 import type { RawGrid, Session } from "./bindings.js";
 import { Clock } from "./clock.js";
 import { download, fileNameIn } from "./downloads.js";
@@ -9,7 +9,7 @@ import { invalid } from "./error.js";
 import { Link } from "./link.js";
 import { Screen } from "./screen.js";
 import { type WorldOptions, checkOptions, start } from "./start.js";
-import type { Agent, Commands, Contents, Grid, Parameter, Point, Sound, Value, WorldFacts } from "./types.js";
+import type { Agent, Commands, Contents, Grid, Parameter, Point, Sound, Value, WorldFacts, WorldPoint } from "./types.js";
 
 function gridOf<Cells>([columns, rows, cells]: RawGrid<Cells>): Grid<Cells> {
   return { columns, rows, cells };
@@ -195,17 +195,17 @@ export class World extends EventTarget {
     return this.#session("count", text("flock", flock));
   }
 
-  /** Returns x, y, vx and vy for each id up to the flock's capacity. A free id has four NaNs. */
+  /** Returns x, y, vx and vy for each id up to the flock's capacity; in 3D, x, y, z, vx, vy and vz. A free id has NaNs. */
   async agents(flock: string): Promise<Float64Array> {
     return this.#session("agents", text("flock", flock));
   }
 
-  async nearest(flock: string, point: Point): Promise<Agent | undefined> {
-    return this.#session("nearest", text("flock", flock), ...pair("point", point));
+  async nearest(flock: string, point: WorldPoint): Promise<Agent | undefined> {
+    return this.#session("nearest", text("flock", flock), worldPoint("point", point));
   }
 
-  async agentsIn(flock: string, corner: Point, size: Point): Promise<Agent[]> {
-    return this.#session("agentsIn", text("flock", flock), ...pair("corner", corner), ...pair("size", size));
+  async agentsIn(flock: string, corner: WorldPoint, size: WorldPoint): Promise<Agent[]> {
+    return this.#session("agentsIn", text("flock", flock), worldPoint("corner", corner), worldPoint("size", size));
   }
 
   /** Returns the size, in points, of the cells that a flock is sorted into. */
@@ -232,19 +232,19 @@ export class World extends EventTarget {
     return sound && { samples: sound[0], rate: sound[1] };
   }
 
-  /** Returns the point of the world that the canvas shows under a pointer event. */
-  async pointAt(event: { clientX: number; clientY: number }): Promise<Point> {
+  /** Returns the point of the world that the canvas shows under a pointer event; in 3D, as deep as the subject. */
+  async pointAt(event: { clientX: number; clientY: number }): Promise<WorldPoint> {
     const { clientX, clientY } = Object(event) as Partial<typeof event>;
     if (!Number.isFinite(clientX) || !Number.isFinite(clientY)) {
       throw invalid("`event` must have the numbers `clientX` and `clientY`");
     }
-    return pointOf(await this.#session("pointAt", ...this.#needScreen().pixelAt(event)));
+    return [...(await this.#session("pointAt", ...this.#needScreen().pixelAt(event)))] as WorldPoint;
   }
 
   /** Returns where the canvas shows a point of the world, in CSS pixels from its corner. */
-  async offsetOf(point: Point): Promise<Point> {
+  async offsetOf(point: WorldPoint): Promise<Point> {
     const screen = this.#needScreen();
-    return screen.offsetOf(pointOf(await this.#session("pixelOf", ...pair("point", point))));
+    return screen.offsetOf(pointOf(await this.#session("pixelOf", worldPoint("point", point))));
   }
 
   /** Returns the text of a take of the run so far, which `throng render --take` repeats. */

@@ -44,7 +44,8 @@ function tints(agents: Float64Array, [width, height]: Point, columns: number, ro
 }
 
 export async function drawHashOverlay({ world }: Run): Promise<void> {
-  const flock = isPressed(button) ? await largestFlock(world) : undefined;
+  button.hidden = world.facts.depth !== undefined;
+  const flock = !button.hidden && isPressed(button) ? await largestFlock(world) : undefined;
   const context = canvas.getContext("2d");
   if (flock === undefined || !context) {
     canvas.width = 0;

@@ -26,7 +26,8 @@ export function connectMinimap(stage: Stage, camera: Camera): void {
 
 export async function drawMinimap({ world, canvas: picture }: Run): Promise<void> {
   const context = canvas.getContext("2d");
-  if (!isPressed(button) || !context) {
+  button.hidden = world.facts.depth !== undefined;
+  if (button.hidden || !isPressed(button) || !context) {
     frame.hidden = true;
     return;
   }

@@ -116,7 +116,7 @@ export function connectSaving(stage: Stage, project: () => Project): void {
     const world = stage.run?.world;
     seconds.value = String(Math.max(Math.ceil(world ? world.tick / world.facts.tickRate : 0), LEAST_SECONDS));
     const file = (ending: string) => shellWord(`${project().name}.${ending}`);
-    const command = `throng render ${file("toml")} --take ${file("take")} --size ${suggestedSize(world?.facts.size)} -o ${file("mp4")}`;
+    const command = `throng render ${file("toml")} --take ${file("take")} --size ${suggestedSize(world?.facts.shape)} -o ${file("mp4")}`;
     byId("take-command", HTMLElement).textContent = command;
     dialog.showModal();
   };

@@ -124,7 +124,7 @@ export class Stage {
     this.#run = run;
     const { world, canvas } = run;
     canvas.className = "picture";
-    this.element.style.setProperty("--shape", world.facts.size.join(" / "));
+    this.element.style.setProperty("--shape", world.facts.shape.join(" / "));
     if (world.facts.warnings.length > 0) {
       notify("warnings", `Note: ${world.facts.warnings.join(". Note: ")}.`);
     }

@@ -1,6 +1,6 @@
 // Turns a mouse, a finger or the arrow keys into strokes of the chosen tool.
 
-import type { Point } from "throng";
+import type { Point, WorldPoint } from "throng";
 
 import type { Camera } from "./camera.js";
 import { byId } from "./dom.js";
@@ -20,8 +20,9 @@ interface Drag {
   tool: Tool;
   run: Run;
   held: Overrides;
-  start?: Point;
-  last?: Point;
+  start?: WorldPoint;
+  last?: WorldPoint;
+  lastPlace?: Place;
   /** The latest place that the world has not been told of. A slow world skips the ones between. */
   next?: Place;
 }
@@ -147,12 +148,15 @@ export class Strokes {
     const { world } = drag.run;
     const rimPlace = { clientX: clientX + this.#toolbar.radius, clientY };
     const [to, rim] = await Promise.all([world.pointAt({ clientX, clientY }), world.pointAt(rimPlace)]);
-    const radius = Math.hypot(rim[0] - to[0], rim[1] - to[1]);
+    const radius = Math.hypot(...rim.map((at, axis) => at - (to[axis] ?? 0)));
     const from = drag.last ?? to;
+    const before = drag.lastPlace ?? { clientX, clientY };
+    const moved: Point = [clientX - before.clientX, clientY - before.clientY];
+    drag.lastPlace = { clientX, clientY };
     drag.start ??= to;
     drag.last = to;
     const { subject } = this.#toolbar;
-    await drag.tool.use({ world, camera: this.#camera, held: drag.held, subject, start: drag.start, from, to, radius });
+    await drag.tool.use({ world, camera: this.#camera, held: drag.held, subject, start: drag.start, from, to, moved, radius });
   }
 
   #showCursor(place: Place): void {

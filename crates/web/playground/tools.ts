@@ -1,6 +1,6 @@
 // What each tool does to a world.
 
-import type { Commands, Point, Value, World } from "throng";
+import type { Commands, Point, Value, World, WorldPoint } from "throng";
 
 import type { Camera } from "./camera.js";
 import type { Overrides } from "./overrides.js";
@@ -14,10 +14,12 @@ export interface Stroke {
   /** The name of the chosen table of the kind that the tool needs. */
   subject: string;
   /** Where the tool went down. */
-  start: Point;
+  start: WorldPoint;
   /** Where it was last. */
-  from: Point;
-  to: Point;
+  from: WorldPoint;
+  to: WorldPoint;
+  /** The way from the one to the other, in CSS pixels. */
+  moved: Point;
   radius: number;
 }
 
@@ -69,7 +71,10 @@ function insideWorld({ world, to: [x, y] }: Stroke): Point {
   return [Math.min(Math.max(x, 0), width), Math.min(Math.max(y, 0), height)];
 }
 
-async function pan({ world, camera, start, to }: Stroke): Promise<void> {
+async function pan({ world, camera, start, to, moved }: Stroke): Promise<void> {
+  if (world.facts.depth !== undefined) {
+    return to === start ? undefined : camera.orbit(moved);
+  }
   const [x, y] = (await world.get("camera.position")) as Point;
   if (to !== start) {
     await camera.lookAt([x + start[0] - to[0], y + start[1] - to[1]]);
@@ -80,7 +85,7 @@ async function pan({ world, camera, start, to }: Stroke): Promise<void> {
 export const TOOLS: Tool[] = [
   { label: "Attract", help: "Hold to draw every flock in.", needs: "flock", use: holding("seek") },
   { label: "Repel", help: "Hold to drive every flock away.", needs: "flock", use: holding("flee") },
-  { label: "Pan", help: "Drag the view. With any tool, the wheel zooms.", use: pan },
+  { label: "Pan", help: "Drag the view, or in 3D orbit. With any tool, the wheel zooms.", use: pan },
   brush("Sand", "Paint sand.", "sand"),
   brush("Water", "Paint water.", "water"),
   brush("Wall", "Paint walls.", "wall"),
@@ -92,18 +97,19 @@ export const TOOLS: Tool[] = [
     hasSubject: true,
     hasRadius: true,
     use: applying(({ subject, to, radius }) => ({
-      spawn: { flock: subject, count: SPAWN_COUNT, disc: [...to, radius] },
+      spawn: { flock: subject, count: SPAWN_COUNT, [to.length === 3 ? "ball" : "disc"]: [...to, radius] },
     })),
   },
   {
     label: "Remove",
-    help: "Remove the agents in a square.",
+    help: "Remove the agents in a square, or in 3D a cube.",
     needs: "flock",
     hasSubject: true,
     hasRadius: true,
-    use: applying(({ subject, to: [x, y], radius }) => ({
-      remove: { flock: subject, rect: [x - radius, y - radius, 2 * radius, 2 * radius] },
-    })),
+    use: applying(({ subject, to, radius }) => {
+      const cornerAndSize = [...to.map((at) => at - radius), ...to.map(() => 2 * radius)];
+      return { remove: { flock: subject, [to.length === 3 ? "box" : "rect"]: cornerAndSize } };
+    }),
   },
   {
     label: "Goal",

@@ -5,6 +5,7 @@ use wasm_bindgen::prelude::*;
 
 use crate::failure::{Failure, Outcome};
 use crate::session::Session;
+use crate::value::{components, vector_of};
 
 fn no_view() -> Failure {
     Failure::invalid("nothing has been drawn yet; give the world a canvas, or ask it for a frame")
@@ -46,10 +47,12 @@ impl Session {
         Ok(frame.into_rgba())
     }
 
-    /// Returns the RGBA of the whole world, upright and with no trails, wherever the camera is.
+    /// Returns the RGBA of the whole world, upright and with no trails, wherever a 2D camera is.
     pub async fn overview(&mut self, width: u32, height: u32) -> Outcome<Vec<u8>> {
         let mut view = View::new(&mut self.world, [width, height], Fit::Contain)?;
-        view.look_at(self.world.size() / 2.0, 1.0)?;
+        if self.world.depth().is_none() {
+            view.look_at(self.world.size() / 2.0, 1.0)?;
+        }
         Ok(view.frame_async(&mut self.world).await?.into_rgba())
     }
 
@@ -71,12 +74,12 @@ impl Session {
     /// Returns the point of the world under a pixel of the view.
     #[wasm_bindgen(js_name = pointAt)]
     pub fn point_at(&self, x: f64, y: f64) -> Outcome<Vec<f64>> {
-        Ok(self.view.as_ref().ok_or_else(no_view)?.point_at(&self.world, [x, y]).to_array().into())
+        Ok(components(&self.world, self.view.as_ref().ok_or_else(no_view)?.point_at_3d(&self.world, [x, y])))
     }
 
     /// Returns the pixel of the view that shows a point of the world.
     #[wasm_bindgen(js_name = pixelOf)]
-    pub fn pixel_of(&self, x: f64, y: f64) -> Outcome<Vec<f64>> {
-        Ok(self.view.as_ref().ok_or_else(no_view)?.pixel_of(&self.world, [x, y]).to_array().into())
+    pub fn pixel_of(&self, point: Vec<f64>) -> Outcome<Vec<f64>> {
+        Ok(self.view.as_ref().ok_or_else(no_view)?.pixel_of(&self.world, vector_of(&point)?).to_array().into())
     }
 }

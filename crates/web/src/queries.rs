@@ -1,21 +1,21 @@
 //! Reading a session's world.
 
 use js_sys::{Array, Float64Array, Int16Array, Uint8Array};
-use throng::{Agent, Grid, Value, wgpu};
+use throng::{Agent, Grid, Value, World, wgpu};
 use wasm_bindgen::prelude::*;
 
 use crate::failure::{Failure, Outcome};
 use crate::session::Session;
-use crate::value::{list, table, to_js};
+use crate::value::{components, list, table, to_js, vector_of};
 
 /// The bytes of one agent in a buffer: x, y, vx and vy as `f32`.
 const AGENT_BYTES: u64 = 16;
 /// The largest flock that is read as one array, which then takes 512 MiB.
 const MAX_AGENTS_READ: u32 = 1 << 24;
 
-fn described(agent: Agent) -> Value {
-    let Agent { id, position, velocity, .. } = agent;
-    table([("id", id.into()), ("position", position.to_array().into()), ("velocity", velocity.to_array().into())])
+fn described(world: &World, agent: Agent) -> Value {
+    let [position, velocity] = [agent.position_3d(), agent.velocity_3d()].map(|vector| list(components(world, vector)));
+    table([("id", agent.id.into()), ("position", position), ("velocity", velocity)])
 }
 
 /// Returns a grid's columns, its rows and `cells`.
@@ -61,27 +61,33 @@ impl Session {
         Ok(self.world.count_async(&flock).await?)
     }
 
-    /// Returns x, y, vx and vy for each id up to the flock's capacity, or NaNs where it is free.
+    /// Returns x, y, vx and vy for each id up to the flock's capacity, or NaNs where it is free. In 3D, z and vz follow y
+    /// and vy.
     pub async fn agents(&mut self, flock: String) -> Outcome<Vec<f64>> {
         let capacity = self.world.capacity(&flock)?;
         if capacity > MAX_AGENTS_READ {
             let message = format!("`agents` reads at most {MAX_AGENTS_READ} agents; use `agentBuffer` or `agentsIn`");
             return Err(Failure::invalid(message));
         }
+        if self.world.depth().is_some() {
+            let mut rows = vec![[0.0; 6]; capacity as usize];
+            self.world.agents_into_3d_async(&flock, &mut rows).await?;
+            return Ok(rows.into_flattened());
+        }
         let mut rows = vec![[0.0; 4]; capacity as usize];
         self.world.agents_into_async(&flock, &mut rows).await?;
         Ok(rows.into_flattened())
     }
 
-    pub async fn nearest(&mut self, flock: String, x: f64, y: f64) -> Outcome<JsValue> {
-        let agent = self.world.nearest_async(&flock, [x, y]).await?;
-        Ok(agent.map_or(JsValue::UNDEFINED, |agent| to_js(&described(agent))))
+    pub async fn nearest(&mut self, flock: String, point: Vec<f64>) -> Outcome<JsValue> {
+        let agent = self.world.nearest_async(&flock, vector_of(&point)?).await?;
+        Ok(agent.map_or(JsValue::UNDEFINED, |agent| to_js(&described(&self.world, agent))))
     }
 
     #[wasm_bindgen(js_name = agentsIn)]
-    pub async fn agents_in(&mut self, flock: String, x: f64, y: f64, width: f64, height: f64) -> Outcome<JsValue> {
-        let agents = self.world.agents_in_async(&flock, [x, y], [width, height]).await?;
-        Ok(to_js(&list(agents.into_iter().map(described))))
+    pub async fn agents_in(&mut self, flock: String, corner: Vec<f64>, size: Vec<f64>) -> Outcome<JsValue> {
+        let agents = self.world.agents_in_async(&flock, vector_of(&corner)?, vector_of(&size)?).await?;
+        Ok(to_js(&list(agents.into_iter().map(|agent| described(&self.world, agent)))))
     }
 
     #[wasm_bindgen(js_name = hashCell)]

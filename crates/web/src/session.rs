@@ -6,7 +6,7 @@ use wasm_bindgen::prelude::*;
 use crate::failure::{Failure, Outcome};
 use crate::recovery::{Trace, step};
 use crate::scene::Draft;
-use crate::value::{from_js, list, table, to_js};
+use crate::value::{components, from_js, list, table, to_js};
 
 /// The most bytes of state on the CPU device. WebAssembly has 4 GiB in all, and frames and checkpoints need room too.
 const CPU_MEMORY: u64 = 1 << 30;
@@ -61,11 +61,13 @@ impl Session {
             ("device", if device.wgpu().is_some() { "gpu" } else { "cpu" }.into()),
             ("isHardware", device.is_hardware().into()),
             ("size", world.size().to_array().into()),
+            ("shape", world.picture_shape().to_array().into()),
             ("tickRate", world.tick_rate().into()),
             ("followsPointer", (!world.pointer_paths().is_empty()).into()),
             ("flocks", list(world.flock_names())),
             ("warnings", list([world.warnings(), world.doubts(&self.take)].concat())),
         ];
+        facts.extend(world.depth().map(|depth| ("depth", depth.into())));
         facts.extend(world.loop_ticks().map(|ticks| ("loopTicks", ticks.into())));
         to_js(&table(facts))
     }
@@ -92,8 +94,9 @@ impl Session {
     #[wasm_bindgen(js_name = movePointer)]
     pub async fn move_pointer(&mut self, x: f64, y: f64) -> Outcome {
         let Some(view) = self.view.as_ref().filter(|_| !self.world.pointer_paths().is_empty()) else { return Ok(()) };
-        let point = view.point_at(&self.world, [x, y]).min(self.world.size()).max(Default::default());
-        self.world.set_async("world.pointer", point.to_array()).await?;
+        let size = self.world.size().extend(self.world.depth().unwrap_or(0.0));
+        let point = view.point_at_3d(&self.world, [x, y]).min(size).max(Default::default());
+        self.world.set_async("world.pointer", list(components(&self.world, point))).await?;
         self.note_progress().await
     }
 

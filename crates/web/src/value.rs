@@ -13,6 +13,20 @@ pub fn table<'a>(entries: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
     Value::Table(entries.into_iter().map(|(key, value)| (key.into(), value)).collect())
 }
 
+/// Returns the numbers of a point or a velocity of `world`: without its z, unless that is 3D.
+pub fn components(world: &throng::World, vector: throng::glam::DVec3) -> Vec<f64> {
+    vector.to_array()[..if world.depth().is_some() { 3 } else { 2 }].into()
+}
+
+/// Reads two or three numbers.
+pub fn vector_of(numbers: &[f64]) -> Outcome<throng::Vector> {
+    match *numbers {
+        [x, y] => Ok([x, y].into()),
+        [x, y, z] => Ok([x, y, z].into()),
+        _ => Err(Failure::invalid("a point must have two or three numbers")),
+    }
+}
+
 pub fn list(items: impl IntoIterator<Item = impl Into<Value>>) -> Value {
     Value::List(items.into_iter().map(Into::into).collect())
 }

@@ -268,6 +268,27 @@ test("the hash overlay and the minimap draw, and the minimap moves the camera", 
   assert.ok(Math.hypot(x - 80, y - 90) < 4, `${x}, ${y}`);
 });
 
+test("in 3D a drag orbits, and the wheel dollies", slow, async (t) => {
+  const camera = "camera = { position = [20, 20, -40], look_at = [20, 20, 20] }";
+  const page = await openScene(t, `world.size = [40, 40, 40]\n${camera}\nflock.a.count = 300`, STILL);
+  const picture = page.locator("canvas.picture");
+  assertNotBlank(await onScreen(t, picture));
+  await picture.hover();
+  await page.mouse.wheel(0, -400);
+  await button(page, "Reset view").waitFor();
+  await button(page, "Pan").click();
+  const { x, y } = await picture.boundingBox();
+  await page.mouse.move(x + 100, y + 100);
+  await page.mouse.down();
+  await page.mouse.move(x + 220, y + 100);
+  await page.mouse.up();
+  await button(page, "Step").click();
+  const take = await takeOf(t, page);
+  const positions = [...take.matchAll(/"camera.position" = (\[.*?\])/g)];
+  assert.deepEqual(JSON.parse(positions.at(-1)[1]).map(Math.round), [20, 20, -10]);
+  assert.match(take, /"camera.orbit" = 30/);
+});
+
 test("dropped files are used, as Windows saves them too", slow, async (t) => {
   const page = await openScene(t, SMALL_SCENE, STILL);
   const drop = async (name, text) => {

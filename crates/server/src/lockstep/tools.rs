@@ -1,7 +1,7 @@
 //! The commands that visitors' tools stand for. A visitor chooses only a tool and a place, and never a command.
 
 use throng::glam::DVec2;
-use throng::{Command, Force, Material, Scene, Shape, Spawn, World};
+use throng::{Command, Force, Material, Scene, Shape, Spawn, Vector, World};
 use throng_protocol::Tool;
 
 use crate::options::Action;
@@ -114,7 +114,11 @@ impl Tools {
             Tool::Spawn => {
                 self.spawns += 1;
                 let turn = self.spawns.checked_rem(self.flocks_with_room.len()).ok_or(UNUSABLE)?;
-                Command::spawn(&self.flocks_with_room[turn], Spawn::Disc([to.x, to.y, self.brush]), SPAWN_COUNT)
+                let area = match world.depth() {
+                    Some(depth) => Spawn::Ball([to.x, to.y, depth / 2.0, self.brush]),
+                    None => Spawn::Disc([to.x, to.y, self.brush]),
+                };
+                Command::spawn(&self.flocks_with_room[turn], area, SPAWN_COUNT)
             }
             Tool::Food => {
                 Command::add_food(self.ants.as_ref().ok_or(UNUSABLE)?, Shape::disc(to, self.brush), FOOD_AMOUNT)
@@ -135,12 +139,14 @@ impl Tools {
         self.leases[index] = Some(Lease { visitor: Some(visitor), end_tick: world.tick() + ticks });
 
         let force = attractor_name(index);
+        // A stroke has no depth, so in a 3D world it acts halfway through.
+        let point: Vector = world.depth().map_or(point.into(), |depth| point.extend(depth / 2.0).into());
         let mut changes = vec![
             (format!("force.{force}.attract"), ATTRACTION.into()),
-            (format!("force.{force}.position"), point.to_array().into()),
+            (format!("force.{force}.position"), point.into()),
         ];
         if self.has_pointer {
-            changes.push(("world.pointer".into(), point.to_array().into()));
+            changes.push(("world.pointer".into(), point.into()));
         }
         Ok(Command::Set(changes))
     }
