@@ -78,10 +78,10 @@ fn forty_worlds_each_keep_their_own_times() {
 #[test]
 fn bench_reports_each_table_that_it_is_asked_for() {
     let folder = tempfile::tempdir().unwrap();
-    let (text, _) = throng(folder.path(), "bench flock edits --device cpu --agents 2000 --settle 3", 0);
+    let (text, _) = throng(folder.path(), "bench flock 3d edits --device cpu --agents 2000 --settle 3", 0);
     assert_says(
         &text,
-        &["the CPU device", "| flock | 2000 agents from tick 3 |", "plain floats", "| edits |", "0 failed"],
+        &["the CPU device", "| flock | 2000 agents from tick 3 |", "plain floats", "| 3d |", "| edits |", "0 failed"],
     );
     let (json, _) = throng(folder.path(), "bench flock forces --device gpu --agents 2000 --settle 0 --json", 0);
     let report: serde_json::Value = serde_json::from_str(&json).unwrap();
@@ -101,6 +101,6 @@ fn slow_bench_finds_every_built_in_scene_the_same_and_times_every_table() {
     let (json, _) = throng(tempfile::tempdir().unwrap().path(), "bench --json --agents 20000", 0);
     let report: serde_json::Value = serde_json::from_str(&json).unwrap();
     let rows = report["rows"].as_array().unwrap();
-    assert_eq!(rows.iter().filter(|row| row["verdict"] == "same state and pixels").count(), 18);
-    assert_eq!(rows.chunk_by(|a, b| a["table"] == b["table"]).count(), 13);
+    assert_eq!(rows.iter().filter(|row| row["verdict"] == "same state and pixels").count(), 21);
+    assert_eq!(rows.chunk_by(|a, b| a["table"] == b["table"]).count(), 14);
 }

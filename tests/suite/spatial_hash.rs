@@ -1,6 +1,6 @@
 //! The public hash, used as a caller would, against brute force.
 
-use throng::glam::{DVec2, Vec2};
+use throng::glam::{DVec2, DVec3, Vec2};
 use throng::{Device, HashConfig, SpatialHash, wgpu};
 
 use crate::support::*;
@@ -114,6 +114,39 @@ fn searches_equal_brute_force_in_open_wrapped_and_tiny_worlds() {
                 [(0..700).filter(near).count() as u32, (0..700).filter(near).map(|i| i * i).sum()]
             });
             assert!(search(device, &hash, 700).into_iter().eq(expected), "{size} on {device:?}");
+        }
+    }
+}
+
+#[test]
+fn searches_in_three_dimensions_equal_brute_force() {
+    for device in gpus().iter() {
+        for (size, wraps, ordered) in [
+            ([40.0, 30.0, 25.0], false, false),
+            ([40.0, 30.0, 25.0], true, true),
+            ([9.0, 3.0, 13.0], true, false),
+            ([9e3, 5.0, 9e3], false, false),
+        ] {
+            let size = DVec3::from(size);
+            let steps = DVec3::new(0.819_172_513, 0.671_043_606, 0.549_700_477);
+            let at = |i: u32| (steps * f64::from(i * i % 9973)).fract() * size.min(DVec3::splat(50.0)) * 1.3 - 9.0;
+            let points: Vec<DVec3> = (0..700).map(|i| (at(i) * 2.0).round() / 2.0).collect();
+            let config = HashConfig::new(1000, size, 4.1).origin([-5, -2, -3]).wrap(wraps).ordered(ordered);
+            let hash = SpatialHash::new(device, &config).unwrap();
+            let records: Vec<_> = points.iter().map(|point| point.as_vec3().extend(9.0)).collect();
+            let input = hash.bind(&storage(device, bytemuck::cast_slice(&records)), 700).unwrap();
+            let mut encoder = device.wgpu().unwrap().0.create_command_encoder(&Default::default());
+            hash.record(&mut encoder, &input);
+            device.wgpu().unwrap().1.submit([encoder.finish()]);
+            let expected = points.iter().flat_map(|me| {
+                let near = |&i: &u32| {
+                    let offset = points[i as usize] - me;
+                    (offset - size * (offset / size).round() * f64::from(wraps)).length() < 4.1
+                };
+                [(0..700).filter(near).count() as u32, (0..700).filter(near).map(|i| i * i).sum()]
+            });
+            assert!(search(device, &hash, 700).into_iter().eq(expected), "{size} on {device:?}");
+            assert!(hash.cells()[0] * hash.cells()[1] * hash.layers() <= 1 << 16);
         }
     }
 }

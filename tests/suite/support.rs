@@ -56,6 +56,11 @@ pub fn styled_scene() -> Scene {
     Scene::parse(include_str!("../fixtures/styled.toml")).unwrap()
 }
 
+/// 60 x 40 x 50, with every kind of behaviour, direction and mark that a 3D world has.
+pub fn scene_3d() -> Scene {
+    Scene::parse(include_str!("../fixtures/three-d.toml")).unwrap()
+}
+
 /// A scene whose flock `a` starts as `agents`, which are rows of x, y, vx and vy. Light adds up plainly on black.
 pub fn placed(agents: &[[f64; 4]], rest: &str) -> Scene {
     let rows: String = agents.iter().map(|[x, y, vx, vy]| format!("{x:.4},{y:.4},{vx:.4},{vy:.4}\n")).collect();

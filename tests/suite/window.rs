@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use throng::{Command, Material, Scene, Take};
+use throng::{Command, Fit, Material, Scene, Spawn, Take, View};
 
 use crate::desktop::{Desktop, PICTURE, WINDOW, until};
 use crate::support::*;
@@ -417,4 +417,32 @@ fn keyframes_are_added_moved_and_deleted_on_the_timeline_and_saved() {
     assert_eq!(window.digest_at(240), replayed(home, "s.toml --ticks 240 --device cpu"));
     assert_says(&fs::read_to_string(home.join("s.toml")).unwrap(), &["# mine"]);
     window.quit();
+}
+
+#[test]
+fn in_3d_a_drag_orbits_the_wheel_dollies_and_tools_act_at_the_subject() {
+    let folder = tempfile::tempdir().unwrap();
+    let (home, take) = (folder.path(), folder.path().join("box.take"));
+    let camera = "camera = { position = [20, 20, -40], look_at = [20, 20, 20] }";
+    fs::write(
+        home.join("box.toml"),
+        format!("world.size = [40, 40, 40]\n{camera}\nflock.a = {{ count = 300, capacity = 400 }}\n"),
+    )
+    .unwrap();
+    let window = play(home, "box.toml --device cpu");
+    // Three fifths of the picture's height is a quarter turn.
+    window.drag(3, [200, 216], [416, 216]);
+    window.act("click 4");
+
+    let mut world = on_cpu(&Scene::load(home.join("box.toml")).unwrap());
+    window.act("key 3 mousemove 320 216 click 1");
+    recorded(
+        &take,
+        |command| matches!(command, Command::Spawn(_, Spawn::Ball([x, y, z, _]), _) if [x, y, z].iter().all(|&at| (at - 20.0).abs() < 0.01)),
+    );
+    window.act("mousemove 450 62 click 1");
+    recorded(&take, sets("camera.position"));
+    world.play(Take::load(&take).unwrap()).and_then(|()| world.step(1)).unwrap();
+    let position = View::new(&mut world, [640, 360], Fit::Contain).unwrap().camera_position(&world) - 20.0;
+    assert!((30.0..59.0).contains(&position.x.abs()) && position.y.hypot(position.z) < 0.1, "{position}");
 }
