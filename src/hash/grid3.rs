@@ -80,7 +80,10 @@ impl Grid3 {
         let max_buckets = (BUCKETS_AN_AGENT * f64::from(capacity)).max(MIN_BUCKETS);
         let fits = |table: IVec3| table.as_dvec3().element_product() <= max_buckets;
         // A folded table has half cells, which cover twice the sky of quarter cells for a tenth more candidates.
-        let reach = [4, 2, 1].into_iter().find(|&reach| fits(cells_at(reach))).unwrap_or(2);
+        let folded_reach = cells_at(2).x.min(2);
+        // A search goes at most once round a torus, so it cannot reach over more columns than there are.
+        let suits = |&reach: &i32| reach <= cells_at(reach).x && fits(cells_at(reach));
+        let reach = [4, 2, 1].into_iter().find(suits).unwrap_or(folded_reach);
         let cells = cells_at(reach);
 
         let mut table = cells;
