@@ -16,6 +16,8 @@ pub(crate) const BEAT_FRAMES: usize = 24;
 pub(super) const TRIANGLES: usize = 13;
 /// The samples along each side of the grid on which an outline's area is measured.
 const AREA_SAMPLES: u32 = 64;
+/// How far a wing rises for each unit toward its leading edge. A level one would vanish from straight behind.
+const WING_PITCH: f64 = 0.2;
 
 type Triangle = [DVec3; 3];
 
@@ -49,7 +51,7 @@ fn bird(phase: f64) -> Vec<Triangle> {
     let mut triangles = spindle(DVec3::X * 0.6, DVec3::X * 0.16, DVec3::X * -0.5, DVec2::splat(0.125));
     triangles.push([DVec3::X * -0.1, DVec3::new(-0.56, 0.14, 0.0), DVec3::new(-0.56, -0.14, 0.0)]);
     for mirror in [DVec3::ONE, DVec3::new(1.0, -1.0, 1.0)] {
-        let at = |place: DVec3, ahead: f64| place.with_x(ahead) * mirror;
+        let at = |place: DVec3, ahead: f64| (place.with_x(ahead) - DVec3::Z * ahead * WING_PITCH) * mirror;
         triangles.extend(quad([at(DVec3::ZERO, 0.23), at(wrist, 0.27), at(wrist, -0.15), at(DVec3::ZERO, -0.2)]));
         triangles.push([at(wrist, 0.27), at(tip, -0.17), at(wrist, -0.15)]);
     }
