@@ -99,7 +99,7 @@ fn a_cloud_without_faces_gives_its_points() {
 #[test]
 fn a_flock_gathers_into_a_model_and_takes_its_colours() {
     let green = obj_vertices().replace('\n', " 0 1 0\n") + "f 1 2 3 4\nf 4 3 5 6\n";
-    let folder = folder_with(green, "", "form = 'm'\ngather = 5\nmax_speed = 40\ncolor_by = 'home'");
+    let folder = folder_with(green, "", "form = 'm'\ngather = 1\nmax_speed = 40\ncolor_by = 'home'");
     let scene = scene_in(&folder);
     let points: Vec<_> = agents_after(&scene, 300).iter().map(Agent::position_3d).collect();
     assert!(points.iter().all(|point| is_on_floor(point, 0.5) || is_on_wall(point, 0.5)));
@@ -109,11 +109,25 @@ fn a_flock_gathers_into_a_model_and_takes_its_colours() {
 }
 
 #[test]
+fn a_scan_keeps_its_colours_and_loses_only_its_gaps() {
+    let scan = |channel: &str| {
+        let header = format!(
+            "ply\nformat binary_big_endian 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z\nproperty uchar {channel}\nend_header\n"
+        );
+        let rows = [0.0, f32::NAN, 1.0].map(|at| [&at.to_be_bytes().repeat(3)[..], &[0]].concat());
+        folder_with([header.into_bytes(), rows.concat()].concat(), "", "form = 'm'\ncolor_by = 'home'")
+    };
+    let warnings = |channel: &str| scene_in(&scan(channel)).check().unwrap().warnings;
+    assert_eq!(warnings("diffuse_red"), ["m has points that are not numbers, and they are ignored: 1 in all"]);
+    assert_says(&warnings("intensity").concat(), &["model `m`, whose vertices have none"]);
+}
+
+#[test]
 fn bad_models_are_refused_with_the_cause() {
     let mut cut_short = binary_ply("binary_little_endian", u32::to_le_bytes);
     cut_short.truncate(cut_short.len() - 9);
     for (file, cause) in [
-        (Vec::new(), "no vertices"),
+        (Vec::from("# nothing\n"), "no vertices"),
         ("solid cube\nendsolid\n".into(), "neither OBJ nor PLY"),
         (b"glTF\x02\0\0\0\xff\xfe\x80".into(), "neither OBJ nor PLY"),
         ((obj() + "f 1 2 9\n").into(), "not valid OBJ"),
@@ -127,7 +141,7 @@ fn bad_models_are_refused_with_the_cause() {
     ] {
         assert_says(
             &refusal(scene_in(&folder_with(file, "", "spawn = { model = 'm' }")).check()),
-            &["model.m.file", cause],
+            &["scene.toml:3", cause],
         );
     }
 }

@@ -1,7 +1,7 @@
 //! Reading a mesh or a point cloud from an OBJ or a PLY file.
 
 use glam::DVec3;
-use ply_rs_bw::parser::Parser;
+use ply_rs_bw::parser::{ParseError, Parser};
 use ply_rs_bw::ply::{DefaultElement, Property};
 
 use super::files::{Loader, cannot_read};
@@ -19,15 +19,30 @@ pub(crate) fn read(name: &str, loader: &mut Loader) -> Result<Mesh, Diagnostic> 
     let bytes = loader.bytes(name, MAX_BYTES)?;
     let read = || {
         check_memory(MEMORY_A_BYTE * bytes.len() as u64)?;
-        let mesh = match text::decode(&bytes) {
+        let mut mesh = match text::decode(&bytes) {
             Some(text) if text.starts_with("ply") => read_ply(text.as_bytes())?,
             _ if bytes.starts_with(b"ply") => read_ply(&bytes)?,
             Some(text) => read_obj(text)?,
             None => return Err("it is neither OBJ nor PLY".into()),
         };
-        check(mesh)
+        let gaps = drop_gaps(&mut mesh);
+        Ok((check(mesh)?, gaps))
     };
-    read().map_err(|why: String| cannot_read(&loader.path(name), why))
+    let (mesh, gaps) = read().map_err(|why: String| cannot_read(&loader.path(name), why))?;
+    if gaps > 0 {
+        loader.warnings.push(format!("{name} has points that are not numbers, and they are ignored: {gaps} in all"));
+    }
+    Ok(mesh)
+}
+
+/// Removes the points of a cloud that are NaN, as a scanner writes where it saw nothing. Returns how many there were.
+fn drop_gaps(mesh: &mut Mesh) -> usize {
+    let before = mesh.vertices.len();
+    if mesh.triangles.is_empty() {
+        let points = mesh.vertices.iter().copied().zip(mesh.colors.iter().copied());
+        (mesh.vertices, mesh.colors) = points.filter(|(vertex, _)| !vertex.is_nan()).unzip();
+    }
+    before - mesh.vertices.len()
 }
 
 fn check(mesh: Mesh) -> Result<Mesh, String> {
@@ -75,14 +90,14 @@ fn read_obj(mut text: String) -> Result<Mesh, String> {
 fn coordinate(vertex: &DefaultElement, axis: &str) -> Option<f64> {
     match vertex.get(axis)? {
         // A scan in a map's coordinates needs all the digits of a double.
-        Property::Double(number) => Some(*number).filter(|number| number.abs() <= f32::MAX.into()),
+        Property::Double(number) => Some(*number).filter(|number| number.is_nan() || number.abs() <= f32::MAX.into()),
         other => other.to_f32_lossy().map(f64::from),
     }
 }
 
 /// Returns one channel of a vertex's colour, which is full if the vertex lacks it.
 fn channel(vertex: &DefaultElement, name: &str) -> u8 {
-    match vertex.get(name) {
+    match vertex.get(name).or(vertex.get(&format!("diffuse_{name}"))) {
         Some(Property::UChar(byte)) => *byte,
         Some(Property::UShort(word)) => (word >> 8) as u8,
         other => other.and_then(Property::to_f32_lossy).map_or(u8::MAX, byte_of),
@@ -107,10 +122,14 @@ fn corners(face: &DefaultElement) -> Option<Vec<u32>> {
 
 fn read_ply(mut bytes: &[u8]) -> Result<Mesh, String> {
     let parser = Parser::<DefaultElement>::new();
-    let invalid = |error| format!("it is not valid PLY: {error}");
+    // The lines after the first quote the parser's own state.
+    let invalid =
+        |error: ParseError| format!("it is not valid PLY: {}", error.to_string().lines().next().unwrap_or_default());
     let header = parser.read_ply_header(&mut { bytes }).map_err(invalid)?;
-    if let Some(element) = header.elements.values().find(|element| element.count > bytes.len()) {
-        return Err(format!("it is too short for the {} of `{}` that it declares", element.count, element.name));
+    let mut room = bytes.len();
+    for element in header.elements.values() {
+        let too_short = || format!("it is too short for the {} of `{}` that it declares", element.count, element.name);
+        room = room.checked_sub(element.count).ok_or_else(too_short)?;
     }
     let ply = parser.read_ply(&mut bytes).map_err(invalid)?;
     let elements = |name: &str| ply.payload.get(name).into_iter().flatten();

@@ -30,6 +30,10 @@ impl Surface {
         Self { mesh, areas: if total > 0.0 { areas } else { Vec::new() } }
     }
 
+    pub(crate) fn is_white(&self) -> bool {
+        self.mesh.colors.iter().all(|&color| color == [u8::MAX; 4])
+    }
+
     fn color_of(&self, vertex: usize) -> [u8; 4] {
         self.mesh.colors.get(vertex).copied().unwrap_or([u8::MAX; 4])
     }
