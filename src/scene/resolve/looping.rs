@@ -88,8 +88,7 @@ impl Resolved {
             Command::Spawn(edited, ..) | Command::SetAgents(edited, _) => edited == name,
             _ => false,
         });
-        // In 3D an agent varies by its id, which does not come round with the lap.
-        flock.rule.is_some() || self.terrain.is_some() || self.world.is_3d() || is_related || is_edited_by_id
+        flock.rule.is_some() || self.terrain.is_some() || is_related || is_edited_by_id
     }
 
     /// Marks the flocks that close by themselves, and lengthens the preroll until they and their trails have settled.
@@ -105,7 +104,8 @@ impl Resolved {
             let may_fill = mean_living + scatter > flock.settings.pool_size().into();
             // The first agents take up room for one lifetime, and the births that they crowd out are missed for another.
             let generations = if flock.settings.count > 0 { 2.0 } else { 1.0 };
-            self.flocks[index].closure = match (is_simple, may_fill) {
+            // In 3D an agent varies by its id, which does not come round with the lap.
+            self.flocks[index].closure = match (is_simple && !self.world.is_3d(), may_fill) {
                 (false, _) => Closure::HandsOver,
                 (true, true) => Closure::NeedsCapacity((mean_living + scatter).ceil() as u64),
                 (true, false) => Closure::Closes,

@@ -52,6 +52,8 @@ pub(super) struct FlockState {
     pub units: Units,
     /// How far the flow field has evolved, in 2^-32 of a renewal. It is a sum because `flow_speed` is live.
     flow_phase: u128,
+    /// The `flow_speed` at the start, which a scene that loops keeps to.
+    first_flow_speed: f64,
     /// How often the wander points have been renewed, with 32 bits of fraction.
     wander_phase: u64,
     /// The state of each of the flock's emitters.
@@ -76,6 +78,7 @@ impl FlockState {
             index,
             units: Units::new(&flock.settings, &scene.world),
             flow_phase: 0,
+            first_flow_speed: flock.settings.flow_speed,
             wander_phase: 0,
             emitters: emitters_of(scene, &flock.name).map(at_start).collect(),
             form: String::new(),
@@ -143,8 +146,11 @@ impl FlockState {
     /// Returns the phases of this tick, and moves them on to the next.
     fn advance_phases(&mut self, now: &TickContext) -> Phases {
         let settings = &now.flock.settings;
-        let phases =
-            Phases { flow: NoisePhase::of_fixed_point(self.flow_phase), wander: (self.wander_phase >> 16) as u32 };
+        let flow = match now.scene.timing.loop_ticks {
+            Some(_) => NoisePhase::at(now.scene, now.clock, self.first_flow_speed, 0.0),
+            None => NoisePhase::of_fixed_point(self.flow_phase),
+        };
+        let phases = Phases { flow, wander: (self.wander_phase >> 16) as u32 };
         let drift = settings.wander_rate / WANDER_RENEWAL;
         self.flow_phase = self.flow_phase.wrapping_add(libm::ldexp(settings.flow_speed * now.dt(), 32).round() as u128);
         self.wander_phase = self.wander_phase.wrapping_add(libm::ldexp(drift * drift * now.dt(), 32).round() as u64);
@@ -155,6 +161,10 @@ impl FlockState {
     fn emit(&mut self, now: TickContext) -> Vec<AgentRecord> {
         let mut born = Vec::new();
         for (Named { name, settings }, state) in emitters_of(now.scene, &now.flock.name).zip(&mut self.emitters) {
+            if now.scene.timing.loop_ticks.is_some() && now.scene.repeating_tick(now.clock) == 0 {
+                // Each lap starts with half an agent owed, so that its births round to the nearest.
+                state.owed = 1 << 31;
+            }
             let count = births_due(settings.rate * now.dt(), now.units.capacity, &mut state.owed);
             let position = settings.position.to_dvec3();
             let back = std::mem::replace(&mut state.position, position) - position;
