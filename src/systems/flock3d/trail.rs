@@ -9,13 +9,13 @@ use glam::IVec3;
 use super::SHARED;
 use super::gpu::Pool;
 use super::system::Flocks3d;
-use crate::error::Result;
-use crate::gpu::{Backend, Gpu, OnDevice, Shader, Work, ready, shader, uniform};
+use crate::error::{Error, Result};
+use crate::gpu::{Backend, Gpu, OnDevice, Shader, Work, check_memory, ready, shader, uniform};
 use crate::record::{PendingWriter, Reader, ensure_valid};
 use crate::scene::Resolved;
 
-/// The most knots in a trail.
-const MAX_KNOTS: usize = 12;
+/// The knots that the trails of one flock share, unless it is very large or very small.
+const KNOTS_IN_FLOCK: u32 = 1 << 21;
 /// The half-lives after which a trail has faded to nothing.
 const HALF_LIVES: f64 = 5.0;
 
@@ -45,6 +45,11 @@ pub(crate) struct Trail(pub(super) VecDeque<(u64, Knots)>);
 
 /// A trail from a checkpoint, which has been checked.
 pub(crate) struct SavedTrail(Vec<(u64, Vec<Knot>)>);
+
+/// Returns the most knots in one trail of a flock of this `capacity`.
+fn max_knots(capacity: u32) -> usize {
+    (KNOTS_IN_FLOCK / capacity.max(1)).clamp(12, 128) as usize
+}
 
 /// Returns how many ticks a trail lasts.
 fn length_of(scene: &Resolved) -> f64 {
@@ -76,16 +81,21 @@ impl Trail {
             self.0.clear();
             return Ok(());
         }
+        let capacity = flocks.states[flock].units.capacity;
+        let max_knots = max_knots(capacity);
         // One knot is spare for the piece at the head, and one for a short piece at the seam of a loop.
-        let interval = (length / (MAX_KNOTS - 2) as f64).ceil() as u64;
+        let interval = (length / (max_knots - 2) as f64).ceil() as u64;
         if !scene.repeating_tick(clock).is_multiple_of(interval) {
             return Ok(());
         }
         let showing = self.0.iter().take_while(|(kept, _)| ((clock - kept) as f64) < length).count();
-        let spare = self.0.drain((showing + 1).min(MAX_KNOTS - 1).min(self.0.len())..).next().map(|(_, knots)| knots);
-        let capacity = flocks.states[flock].units.capacity;
+        let spare = self.0.drain((showing + 1).min(max_knots - 1).min(self.0.len())..).next().map(|(_, knots)| knots);
         let knots = match &flocks.arrays {
             OnDevice::Cpu(on) => {
+                if spare.is_none() {
+                    let too_large = |why| Error::input(format!("the trails of `{}`: {why}", scene.flocks[flock].name));
+                    check_memory(u64::from(capacity) * size_of::<Knot>() as u64).map_err(too_large)?;
+                }
                 let mut knots = vec![Knot::default(); capacity as usize];
                 for body in &on.flocks[flock].bodies {
                     knots[body.id as usize] = Knot { position: body.position, is_alive: 1 };
@@ -125,7 +135,9 @@ impl SavedTrail {
         let units = &flocks.states[flock].units;
         let clocks: Vec<u64> = from.list()?;
         ensure_valid(
-            clocks.len() <= MAX_KNOTS && clocks.is_sorted_by(|a, b| a > b) && clocks.iter().all(|&kept| kept <= clock),
+            clocks.len() <= max_knots(units.capacity)
+                && clocks.is_sorted_by(|a, b| a > b)
+                && clocks.iter().all(|&kept| kept <= clock),
         )?;
         let mut saved = Vec::new();
         for kept in clocks {
