@@ -3,7 +3,7 @@
 use glam::UVec2;
 
 use super::super::INK;
-use super::{SHARED, Splat, SplatArt};
+use super::{MAX_SPLAT_RADIUS, SHARED, SPLAT_BATCH, Splat, SplatArt};
 use crate::error::Result;
 use crate::gpu::{Batch, Bound, Shader, Stream, Work, flags, shader, uniform};
 use crate::scene::SpriteLevels;
@@ -11,8 +11,10 @@ use crate::scene::SpriteLevels;
 /// About the most pixels that one thread visits. Lavapipe ends an invocation's loops after 65,535 turns, and a pixel of
 /// a silhouette takes one for each triangle.
 const THREAD_PIXELS: u32 = 1024;
-/// Roughly the instructions that a typical splat takes.
-const SPLAT_COST: u64 = 20_000;
+/// Roughly the instructions that a splat takes for each of its pixels.
+const PIXEL_COST: u64 = 20;
+/// The fewest splats that are drawn at a time, however large they are.
+const MIN_BATCH: u32 = 64;
 
 uniform! {
     struct SplatCanvas {
@@ -92,12 +94,25 @@ impl SplatPasses {
         Ok(passes)
     }
 
-    /// Records the passes that draw the first `count` splats.
-    pub(crate) fn draw(&self, batch: &mut Batch, count: u32) {
+    /// Returns the most pixels in a splat that is so many `across`, and no fewer than one thread visits.
+    fn pixels(&self, across: f64) -> u32 {
+        let side = across.min(f64::from(MAX_SPLAT_RADIUS >> 7)) as u32;
+        self.size.min(UVec2::splat(side)).element_product().max(THREAD_PIXELS)
+    }
+
+    /// Returns how many splats to draw at a time, if each is so many pixels `across`. A dispatch cannot be split, and a
+    /// long one resets the GPU.
+    pub(crate) fn batch_size(&self, across: f64) -> u32 {
+        (SPLAT_BATCH / self.pixels(across).div_ceil(THREAD_PIXELS)).max(MIN_BATCH)
+    }
+
+    /// Records the passes that draw the first `count` splats, which are about so many pixels `across`.
+    pub(crate) fn draw(&self, batch: &mut Batch, count: u32, across: f64) {
+        let cost = |pixels: u32| u64::from(pixels) * PIXEL_COST;
         let params = SplatCanvas { size: self.size };
         batch.clear_start(&self.large, size_of::<u32>() as u64);
         batch.clear(&self.groups);
-        batch.dispatch(&self.draw_small, &params, Work::costing(count, SPLAT_COST));
-        batch.dispatch_indirect(&self.draw_large, &params, &self.groups, u64::from(count) * SPLAT_COST);
+        batch.dispatch(&self.draw_small, &params, Work::costing(count, cost(THREAD_PIXELS)));
+        batch.dispatch_indirect(&self.draw_large, &params, &self.groups, u64::from(count) * cost(self.pixels(across)));
     }
 }

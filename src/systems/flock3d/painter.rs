@@ -138,10 +138,12 @@ impl Painter {
                 ("splats", &own.passes.splats),
             ];
             let pass = stream.gpu.guard(|| Ok(stream.gpu.kernel(&STYLE, &[])?.bind(&buffers)))?;
-            for first_id in (0..*capacity).step_by(SPLAT_BATCH as usize) {
-                let count = SPLAT_BATCH.min(capacity - first_id);
+            let across = drawing.near_mark_pixels();
+            let batch_size = own.passes.batch_size(across);
+            for first_id in (0..*capacity).step_by(batch_size as usize) {
+                let count = batch_size.min(capacity - first_id);
                 stream.batch.dispatch(&pass, &Style { first_id, ..style }, Work::costing(count, STYLE_COST));
-                own.passes.draw(&mut stream.batch, count);
+                own.passes.draw(&mut stream.batch, count, across);
             }
         }
         Ok(())

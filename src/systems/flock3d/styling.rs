@@ -66,6 +66,12 @@ pub(crate) struct Drawing<'a> {
 }
 
 impl Drawing<'_> {
+    /// Returns about how many pixels across a mark is, with its blur, when it is halfway to the camera's subject.
+    pub(super) fn near_mark_pixels(&self) -> f64 {
+        let points = 2.0 * self.scene.flocks[self.flock].settings.size + self.scene.camera.aperture;
+        points * self.eye.focal_length / self.eye.distance()
+    }
+
     /// Returns the style of the agents themselves.
     pub(super) fn heads(&self, units: &Units) -> Style {
         let flock = &self.scene.flocks[self.flock];
