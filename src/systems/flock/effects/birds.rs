@@ -10,7 +10,7 @@ use super::super::neighbours::NeighbourSums;
 use super::super::params::{falloff_of, goal, view_edge_of};
 use super::super::steer::Space;
 use super::params::TickContext;
-use super::query_grid::CpuQueryGrid;
+use super::query_grid::{CpuQueryGrid, Record};
 use crate::gpu::uniform;
 use crate::hash::Grid;
 use crate::math::{
@@ -84,9 +84,10 @@ impl Birds {
         let mut offsets = IVec2::ZERO;
         let mut radii = 0;
         let mut crushing = 0;
-        query_grid.search(body.position, |other, offset, shift| {
+        let is_other = |other: &Record| other.id != body.id;
+        query_grid.search(body.position, is_other, |other, offset, shift| {
             let [left, right] = normals.map(|normal| normal.dot(offset));
-            if other.id == body.id || (left & right) | ((left | right) & self.narrow_view) < 0 {
+            if (left & right) | ((left | right) & self.narrow_view) < 0 {
                 return;
             }
             offsets += round_shift2(offset << EDGE_BITS, shift);

@@ -188,19 +188,22 @@ impl CpuQueryGrid {
         let mut sums = QuerySums::default();
         self.search(
             position,
+            |record| record.alarm > own_alarm,
             #[inline(always)]
-            |record, offset, shift| {
-                if record.alarm > own_alarm {
-                    sums.add(&self.query, record, offset, shift);
-                }
-            },
+            |record, offset, shift| sums.add(&self.query, record, offset, shift),
         );
         sums
     }
 
-    /// Calls `visit` with each agent in range of `position`, the offset to it, and the shift that weights it in a crowd.
+    /// Calls `visit` with each agent in range of `position` that `is_wanted`, the offset to it, and the shift that
+    /// weights it in a crowd.
     #[inline(always)]
-    pub(super) fn search(&self, position: IVec2, mut visit: impl FnMut(&Record, IVec2, u32)) {
+    pub(super) fn search(
+        &self,
+        position: IVec2,
+        is_wanted: impl Fn(&Record) -> bool,
+        mut visit: impl FnMut(&Record, IVec2, u32),
+    ) {
         if self.records.is_empty() {
             return;
         }
@@ -210,7 +213,7 @@ impl CpuQueryGrid {
         let mut total = 0;
         grid.strips(cell.y, cell.x..=cell.x, |run, _| total += self.buckets.span(run).len() as u32);
         let mut meet = |records: &[Record], seam: IVec2, shift: u32| {
-            for record in records {
+            for record in records.iter().filter(|record| is_wanted(record)) {
                 let offset = record.near + seam - near;
                 if grid.in_range(offset) {
                     visit(record, offset, shift);
