@@ -58,7 +58,7 @@ pub struct Report {
 pub struct FlockFigures {
     /// The flock's name.
     pub name: String,
-    /// How many others an agent would see, were the flock spread evenly. About 20 works well.
+    /// How many others an agent would see, were the flock spread evenly; in 3D, where it spawns. About 20 works well.
     pub neighbours: f64,
     /// The separation radius over the perception radius. About a half works well.
     pub separation_share: f64,

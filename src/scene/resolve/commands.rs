@@ -92,7 +92,12 @@ impl Resolved {
     /// Checks a command that removes agents of `flock` by these `numbers`, which are of so many `dimensions`.
     fn check_removal(&self, flock: &str, numbers: &[f64], dimensions: u32) -> Checked {
         self.check_exists(Kind::Flock, flock)?;
-        self.world.check_dimensions(format_args!("the place {numbers:?}"), Some(dimensions))?;
+        let key = match numbers.len() {
+            4 => "rect",
+            6 => "box",
+            _ => "nearest",
+        };
+        self.world.check_dimensions(format_args!("removing by `{key}` with {numbers:?}"), Some(dimensions))?;
         check_coordinates(numbers)
     }
 

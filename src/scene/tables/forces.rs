@@ -48,7 +48,7 @@ parameters! {
         live repel(f64): f64 = Is("0"), "1/s", WEIGHT;
         /// Weight: steer round it, clockwise if positive.
         live swirl(f64): f64 = Is("0"), "1/s", WEIGHT;
-        /// The line that it swirls round. Looking along this, a positive `swirl` is clockwise.
+        /// The line that it swirls round; the upright, if this is zero. Looking along this, a positive `swirl` is clockwise.
         live axis(impl Into<Vector>): Vector where Only3d = Is("[0, 1, 0]"), "", -FAR..=FAR;
         /// The flocks that it acts on; all, if none is named.
         fixed flocks(impl Into<Value>): Vec<String> = Is("[]"), "", ANY;

@@ -10,6 +10,7 @@ use crate::scene::schema::setting::Rect;
 use crate::scene::schema::shape::{Material, Shape};
 use crate::scene::schema::spawn::Spawn;
 use crate::scene::schema::value::Value;
+use crate::scene::tables::camera::Subject;
 use crate::scene::tables::flock::{Blend, ColorBy, FlockSettings};
 use crate::scene::tables::kinds::Kind;
 use crate::scene::timeline::command::Command;
@@ -41,6 +42,15 @@ fn corners_of_area(area: &Spawn) -> Option<Corners> {
         }
         Spawn::Box([x, y, _, width, height, _]) => corners_of_shape(&Shape::Rect([x, y, width, height])),
         Spawn::Everywhere | Spawn::Mask(_) | Spawn::Model(_) | Spawn::File(_) => None,
+    }
+}
+
+/// Returns the least and the greatest z of an `area` of a 3D world.
+fn depths_of_area(area: &Spawn) -> Option<[f64; 2]> {
+    match *area {
+        Spawn::Ball([_, _, z, radius]) | Spawn::Shell([_, _, z, _, radius]) => Some([z - radius, z + radius]),
+        Spawn::Box([_, _, z, _, _, depth]) => Some([z, z + depth]),
+        _ => None,
     }
 }
 
@@ -143,7 +153,10 @@ impl Resolved {
             self.flocks.iter().map(|flock| (&flock.name, flock.settings.arena(&self.world))).collect();
         let mut warnings = BTreeSet::new();
         for (flock, area) in areas {
-            if bounds.get(flock).is_some_and(|&bounds| is_outside(corners_of_area(area), bounds)) {
+            let (origin, size) = self.world.arena_3d();
+            let is_too_deep =
+                depths_of_area(area).is_some_and(|[near, far]| far < origin.z || near > origin.z + size.z);
+            if is_too_deep || bounds.get(flock).is_some_and(|&bounds| is_outside(corners_of_area(area), bounds)) {
                 warnings.insert(format!("flock `{flock}` spawns outside its bounds, so its agents are moved inside"));
             }
         }
@@ -188,7 +201,12 @@ impl Resolved {
         let reach = self.world.size.xy.max_element() / self.camera.zoom;
         let view = around(self.camera.position.xy, self.camera.position.xy, reach);
         let is_still = self.camera.follow.is_empty() && !self.changes("camera.", commands);
-        (is_still && !self.world.is_3d() && is_outside(Some(view), self.world.size.xy.into()))
+        if self.world.is_3d() {
+            let is_at_subject = matches!(self.camera.look_at, Subject::Point(point) if point == self.camera.position);
+            return (is_still && is_at_subject)
+                .then(|| "`camera.position` is the point in `look_at`, so it looks along z".into());
+        }
+        (is_still && is_outside(Some(view), self.world.size.xy.into()))
             .then(|| "`camera.position` is so far outside the world that frames show nothing of it".into())
     }
 

@@ -26,15 +26,17 @@ fn mask_name(shape: &Shape) -> Option<&str> {
 }
 
 /// Warns of a `size` or an `angle` in a flock's rule that nothing uses.
-fn unused_shapes(flock: &ResolvedFlock) -> Vec<String> {
+fn unused_shapes(flock: &ResolvedFlock, is_3d: bool) -> Vec<String> {
     let Some(rule) = &flock.rule else { return Vec::new() };
     let mut warnings = Vec::new();
     for (function, is_used) in ["size", "angle"].into_iter().zip(flock.rule_shapes) {
         let is_called = rule.text.matches(&format!("{function}(")).count() > 1;
         if defines_of_agent(&rule.text, function) && !is_used && !is_called {
             let name = &flock.name;
-            warnings
-                .push(format!("the rule's `{function}` has no effect until `flock.{name}.{function}_by` is \"rule\""));
+            warnings.push(match function {
+                "angle" if is_3d => "the rule's `angle` has no effect in 3D".into(),
+                _ => format!("the rule's `{function}` has no effect until `flock.{name}.{function}_by` is \"rule\""),
+            });
         }
     }
     warnings
@@ -50,7 +52,8 @@ impl Resolved {
         }
         warnings.extend(self.masks.iter().flat_map(|mask| self.idle_in_mask(mask)));
         warnings.extend(self.flocks.iter().filter_map(|flock| self.white_mask_hides_color(flock)));
-        warnings.extend(self.flocks.iter().flat_map(unused_shapes));
+        warnings.extend(self.flocks.iter().flat_map(|flock| unused_shapes(flock, self.world.is_3d())));
+        warnings.extend(self.flocks.iter().filter_map(|flock| self.model_without_colors(flock)));
         warnings.extend(self.unused_fields());
         warnings.extend(self.loop_warnings());
         warnings.extend(self.faint_masks(take));
@@ -127,6 +130,13 @@ impl Resolved {
         (has_color && is_white).then(|| {
             format!("flock `{name}` takes its colour from mask `{0}`, which is white; set `mask.{0}.color`", mask.name)
         })
+    }
+
+    /// Warns of a flock that takes its colour from a model that has none.
+    fn model_without_colors(&self, ResolvedFlock { name, settings, .. }: &ResolvedFlock) -> Option<String> {
+        let model = self.model(&settings.form)?;
+        (settings.color_by == ColorBy::Home && model.surface.is_white())
+            .then(|| format!("flock `{name}` takes its colour from model `{}`, whose vertices have none", model.name))
     }
 
     /// Warns of each field that no flock follows and no rule reads.

@@ -95,6 +95,21 @@ pub(super) const NEEDS: &[Need] = &[
     of_flock!(["faces_heading", "angle", "angle_by", "angle_ramp", "spin"], "on a dot; give it a `sprite`", |flock| {
         !flock.sprite.is(Sprite::Dot)
     }),
+    Need {
+        kind: Kind::Flock,
+        keys: &["faces_heading", "angle"],
+        without: "on a bird or a fish in 3D, which turns with its agent",
+        is_met: |scene, index| {
+            let sprite = &scene.flocks[index].settings.sprite;
+            !(scene.world.is_3d() && (sprite.is(Sprite::Bird) || sprite.is(Sprite::Fish)))
+        },
+    },
+    Need {
+        kind: Kind::Flock,
+        keys: &["mask_depth"],
+        without: "without a mask",
+        is_met: |scene, _| !scene.masks.is_empty(),
+    },
     of_flock!(["wind"], "while `air_drag` is 0", |flock| flock.air_drag > 0.0 || flock.wind.length() == 0.0),
     of_flock!(["morph", "stagger"], "without a `form`", |flock| !flock.form.is_empty()),
     of_flock!(["stagger_by"], "without `stagger`", |flock| flock.stagger > 0.0),
@@ -202,6 +217,12 @@ pub(super) const NEEDS: &[Need] = &[
         keys: &["attract", "repel", "swirl"],
         without: "while its `range` does not reach any flock from its `position`",
         is_met: may_reach_flock,
+    },
+    Need {
+        kind: Kind::Force,
+        keys: &["axis"],
+        without: "without `swirl`",
+        is_met: |scene, index| scene.forces[index].settings.swirl != 0.0,
     },
     Need {
         kind: Kind::Audio,

@@ -70,6 +70,10 @@ impl Limits for FlockSettings {
         ] {
             let is_model = key == "form" && scene.model(name).is_some();
             scene.check_reference(table, key, if is_model { Kind::Model } else { kind }, name)?;
+            if is_on && name.is_empty() && key == "form" && scene.world.is_3d() {
+                let help = "name a [mask.NAME] or a [model.NAME] in `form`";
+                return Err(table.mistake(switch, "is on, but the flock has no `form`").with_help(help));
+            }
             if is_on && name.is_empty() {
                 let what = format_args!("is on, but the flock has no {}", kind.word());
                 let help = format!("add a [{}.NAME], and name it in `{key}`", kind.word());

@@ -355,12 +355,18 @@ impl FlockSettings {
         self.bird_keys().into_iter().find_map(|(key, value)| (value != 0.0).then_some(key))
     }
 
-    /// Returns the mean number of agents within `perception_radius`, were the flock full and spread evenly.
+    /// Returns the mean number of agents within `perception_radius`, were the flock full and spread evenly. In 3D
+    /// that is over the shape that it spawns in, since most of a sky stays empty.
     pub(crate) fn mean_neighbours(&self, world: &WorldSettings) -> f64 {
         if let Some(depth) = world.size.z {
-            let radius = self.perception_radius;
-            let seen = 4.0 / 3.0 * std::f64::consts::PI * radius * radius * radius;
-            return f64::from(self.pool_size()) * (seen / (self.bounds.area() * depth)).min(1.0);
+            let ball = |radius: f64| 4.0 / 3.0 * std::f64::consts::PI * radius * radius * radius;
+            let volume = match self.spawn {
+                Spawn::Ball([.., radius]) => ball(radius),
+                Spawn::Shell([.., inner, outer]) => ball(outer) - ball(inner),
+                Spawn::Box([.., width, height, depth]) => width * height * depth,
+                _ => self.bounds.area() * depth,
+            };
+            return f64::from(self.pool_size()) * (ball(self.perception_radius) / volume).min(1.0);
         }
         let seen = std::f64::consts::PI * self.perception_radius * self.perception_radius;
         f64::from(self.pool_size()) * (seen / self.bounds.area()).min(1.0)
