@@ -63,7 +63,7 @@ struct Frames {
     #[arg(long, value_name = "F")]
     fps: Option<FrameRate>,
 
-    /// In pixels [default: the world's size]
+    /// In pixels [default: the world's size, or in 3D 1920x1080]
     #[arg(long, value_name = "WxH", value_parser = parse_size)]
     size: Option<[u32; 2]>,
 

@@ -33,6 +33,8 @@ const MAX_FRAMES: u64 = 2_000_000_000;
 const MIN_DEFAULT_SAMPLES: u32 = 4;
 /// The most samples that a blurred frame gets by default.
 const MAX_DEFAULT_SAMPLES: u32 = 32;
+/// The samples that a blurred frame of a 3D world gets by default.
+const DEFAULT_SAMPLES_3D: u32 = 16;
 /// A world whose longer side is in this range is drawn at a pixel to a point, unless a size is given.
 const NATURAL_SIDES: RangeInclusive<f64> = 16.0..=3840.0;
 /// Any other world is scaled to this many pixels on its longer side.
@@ -233,6 +235,10 @@ impl<'a> Plan<'a> {
 
     /// Returns about one sample for each pixel that the fastest flock moves while the shutter is open.
     fn default_samples(&self, world: &World) -> u32 {
+        if world.depth().is_some() {
+            // What is near the camera can move any distance in the frame.
+            return DEFAULT_SAMPLES_3D;
+        }
         let max_speed = world.scene.flocks.iter().map(|flock| flock.settings.max_speed).fold(0.0, f64::max);
         let pixels_per_point = self.fit().scale(world.size(), UVec2::from(self.size).as_dvec2()).max_element();
         let pixels_moved = max_speed * self.exposure_seconds() * pixels_per_point;

@@ -45,7 +45,11 @@ impl Eye {
     /// Returns this camera carried round its subject: by `turn` degrees clockwise from above, and by `tilt` degrees
     /// upward. Its distance is multiplied by `distance`.
     pub(crate) fn orbited(self, turn: f64, tilt: f64, distance: f64) -> Self {
-        let offset = self.position - self.subject;
+        let mut offset = self.position - self.subject;
+        if offset.x == 0.0 && offset.z == 0.0 {
+            // From straight above or below, the frame turns only if the camera is a hair to one side.
+            offset.z = -1e-6 * offset.y.abs();
+        }
         let turn = unit_at_degrees(turn);
         let mut offset =
             DVec3::new(offset.x * turn.x + offset.z * turn.y, offset.y, offset.z * turn.x - offset.x * turn.y);

@@ -122,7 +122,11 @@ impl View {
         let followed = self.camera_3d.followed.map(|flock| flock.position - flock.velocity * seconds_behind);
         let (subject, zoom) = self.camera_3d.target.unwrap_or((followed.unwrap_or(pose.subject), pose.zoom));
         let frame = self.projection.frame.as_dvec2();
-        let focal_length = zoom * frame.min_element() / 2.0 / libm::tan(pose.field_of_view.to_radians() / 2.0);
+        let spanned = match self.projection.fit {
+            Fit::Cover => world.picture_shape().y * (frame / world.picture_shape()).max_element(),
+            _ => frame.min_element(),
+        };
+        let focal_length = zoom * spanned / 2.0 / libm::tan(pose.field_of_view.to_radians() / 2.0);
         let [turn, tilt, distance] = self.camera_3d.orbit.unwrap_or([0.0, 0.0, 1.0]);
         Eye { position: pose.position, subject, angle: pose.angle, focal_length, frame }.orbited(
             pose.orbit + turn,

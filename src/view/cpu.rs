@@ -104,11 +104,14 @@ impl CanvasBands<'_> {
             Op::ResolveInk { onto, fallback, is_density } => {
                 let [accumulated, resolved] = self.pair(Canvas::InkAccum, onto);
                 dispatch!(Level::new(), _ => for (accumulated, resolved) in accumulated.iter_mut().zip(resolved) {
-                                    if *accumulated != Pixel::ZERO {
-                                        let sum = std::mem::take(accumulated);
-                *resolved = if is_density { resolve_density(sum, *resolved, fallback) } else { resolve_ink(sum, *resolved, fallback) };
-                                    }
-                                });
+                    if *accumulated != Pixel::ZERO {
+                        let sum = std::mem::take(accumulated);
+                        *resolved = match is_density {
+                            true => resolve_density(sum, *resolved, fallback),
+                            false => resolve_ink(sum, *resolved, fallback),
+                        };
+                    }
+                });
             }
         }
     }

@@ -147,6 +147,20 @@ fn a_bird_shows_the_wing_area_that_faces_the_camera_near_or_far() {
 }
 
 #[test]
+fn a_camera_overhead_orbits_and_a_tall_frame_can_be_covered() {
+    let agent = [[70.0, 50.0, 50.0, 0.0, 0.0, 0.0]];
+    let from = |position: &str| light(&still(&agent, &[("camera.position", position), ("camera.orbit", "45")])).1;
+    assert!(from("[50, 0, 50]").distance(from("[50, 0, 49.99]")) < 0.1);
+
+    let area = |fit: Fit| {
+        let mut world = on_cpu(&placed_3d(&[[50.0, 50.0, 20.0, 0.0, 0.0, 0.0]], &[]));
+        let frame = View::new(&mut world, [100, 200], fit).unwrap().frame(&mut world).unwrap();
+        light_of(&frame).iter().map(|light| light.x).sum::<f64>()
+    };
+    assert_near(area(Fit::Cover), 4.0 * area(Fit::Contain), 0.03);
+}
+
+#[test]
 fn a_trail_stays_in_the_world_when_the_camera_moves() {
     let moving = [[20.0, 50.0, 30.0, 60.0, 0.0, 40.0]];
     let frame_from = |position: &str| {
