@@ -81,8 +81,9 @@ fn struct_layouts_match_rusts() {
 fn every_wgsl_file_is_in_a_listed_shader() {
     let all: String = shaders().iter().map(|shader| shader.module(&[]).text).collect();
     for (name, text) in FILES {
-        // That one is for the caller's shader, and the spatial hash's own tests compile it.
-        assert!(*name == "hash/spatial_lookup" || all.contains(text), "{name}");
+        // Those are for the caller's shader, and the spatial hash's own tests compile them.
+        let is_for_callers = ["hash/spatial_cell", "hash/spatial_lookup", "hash/spatial_lookup3"].contains(name);
+        assert!(is_for_callers || all.contains(text), "{name}");
     }
 }
 

@@ -39,10 +39,11 @@ fn two_thousand_starlings_flock_as_field_studies_found() {
         scene.set("flock.starlings.count", 2000).unwrap();
         scene.set("flock.falcon.count", 0).unwrap();
         // A hundredth of the birds start as densely. The edge acts as surface tension does, so it would make a ball
-        // of a small flock unless it were weaker.
+        // of a small flock unless it were weaker; and so thin a sheet tears in a sharp turn.
         scene.set("flock.starlings.spawn", Spawn::Ball([300.0, 120.0, 300.0, 9.5])).unwrap();
         scene.set("flock.starlings.edge", 1).unwrap();
         scene.set("flock.starlings.slowing_radius", 15).unwrap();
+        scene.set("flock.starlings.roost", 0.4).unwrap();
         let mut world = on_cpu(&scene);
         let mut samples = Vec::new();
         for _ in 0..30 {

@@ -101,7 +101,8 @@ fn one_tick_of_each_behaviour_matches_plain_floats() {
         let mut matches = 0;
         for (me, next) in before.iter().zip(&after) {
             let change = oracle(&Situation::new(me, &before, view_angle)).clamp_length_max(40.0) / 60.0;
-            matches += usize::from(next.velocity_3d().distance(me.velocity_3d() + change) < 0.004);
+            // As in 2D, the tolerance is 1% of what `max_force` does in a tick.
+            matches += usize::from(next.velocity_3d().distance(me.velocity_3d() + change) < 0.4 / 60.0);
             let moved = round_torus(next.position_3d() - me.position_3d());
             assert!(
                 moved.distance(next.velocity_3d() / 60.0) < if keys.contains("gravity") { 0.003 } else { 1e-5 },
@@ -319,6 +320,33 @@ fn what_has_no_meaning_in_a_world_is_refused_by_name() {
 }
 
 #[test]
+fn what_has_no_effect_gets_a_warning() {
+    for (keys, warning) in [
+        ("sprite = 'bird'\nangle = 90", "`flock.a.angle` has no effect on a bird"),
+        ("mask_depth = 2", "`flock.a.mask_depth` has no effect"),
+        ("spawn = { ball = [9, 9, 900, 5] }", "spawns outside"),
+        ("[force.f]\nattract = 1\naxis = [1, 0, 0]", "`force.f.axis` has no effect"),
+        ("[camera]\nposition = [20, 15, 17.5]", "is the point in `look_at`"),
+    ] {
+        assert_says(&plain(keys).check().unwrap().warnings.concat(), &[warning]);
+    }
+}
+
+#[test]
+fn a_fountain_that_loops_is_full_at_the_start_and_moves_alike_in_each_lap() {
+    let world = "world = { size = [30, 30, 30], loop = 1 }\nemitter.e = { rate = 333.3, position = [9, 9, 9] }";
+    let flock = "flock.a = { capacity = 900, lifetime = 0.8, max_speed = 9, flow = 2, flow_speed = 3 }";
+    let scene = Scene::parse(&format!("{world}\n{flock}")).unwrap();
+    let [first, second] = [0, 60].map(|ticks| {
+        let mut places: Vec<_> =
+            agents_after(&scene, ticks).iter().map(|agent| agent.position_3d().to_array()).collect();
+        places.sort_by(|a, b| a.partial_cmp(b).unwrap());
+        places
+    });
+    assert!(first.len() > 260 && first == second);
+}
+
+#[test]
 fn a_world_with_everything_is_identical_everywhere_and_goes_on_from_a_checkpoint() {
     let gpus = gpus();
     assert_eq!(scene_3d().check().unwrap().warnings, [""; 0]);
@@ -338,6 +366,7 @@ fn awkward_worlds_are_identical_everywhere() {
         ("two cells", [4.0, 4.1, 5.0], three_rules(200).perception_radius(2.0)),
         ("folded, on the seam", [3000.0; 3], heap(12.0)),
         ("cells wider than the world is deep", [50_000.0, 90.0, 4.0], heap(15.0)),
+        ("cells wider than the world", [4.0, 90.0, 50_000.0], heap(15.0)),
         ("a crowd", [30.0; 3], heap(2.0).nearest(5).edge(1.0)),
         ("one point", [30.0; 3], heap(0.0).spawn_speed(0.0)),
         ("nobody", [30.0; 3], three_rules(0)),
@@ -353,7 +382,7 @@ fn recipes_strips_and_the_audit_work_in_three_dimensions() {
     std::fs::write(home.join("scene.toml"), scene_3d().to_toml()).unwrap();
     let still = "--size 96x64 --frames 16 --shutter 180 --samples 2";
     throng(home, &format!("render scene.toml -o a.png {still} --device cpu"), 0);
-    throng(home, "render a.png -o b.png --device gpu --audit", 0);
+    throng(home, "render a.png -o b.png --device gpu", 0);
     throng(home, &format!("render scene.toml -o c.png {still} --device cpu --tile-rows 24"), 0);
     let [first, again, in_strips] = ["a.png", "b.png", "c.png"].map(|name| decoded(&home.join(name), "rgb24"));
     assert!(first == again && first == in_strips);

@@ -430,18 +430,19 @@ fn in_3d_a_drag_orbits_the_wheel_dollies_and_tools_act_at_the_subject() {
     )
     .unwrap();
     let window = play(home, "box.toml --device cpu");
-    // Three fifths of the picture's height is a quarter turn.
-    window.drag(3, [200, 216], [416, 216]);
-    window.act("click 4");
-
-    let mut world = on_cpu(&Scene::load(home.join("box.toml")).unwrap());
     window.act("key 3 mousemove 320 216 click 1");
-    recorded(
-        &take,
-        |command| matches!(command, Command::Spawn(_, Spawn::Ball([x, y, z, _]), _) if [x, y, z].iter().all(|&at| (at - 20.0).abs() < 0.01)),
-    );
-    window.act("mousemove 450 62 click 1");
-    recorded(&take, sets("camera.position"));
+    let is_middle = |ball: &[f64; 4]| ball[..3].iter().all(|at| (at - 20.0).abs() < 0.01);
+    recorded(&take, |command| matches!(command, Command::Spawn(_, Spawn::Ball(ball), _) if is_middle(ball)));
+
+    // Three fifths of the picture's height is a quarter turn. Then come the wheel, and "Keep this view".
+    window.act("key v");
+    window.drag(1, [320, 216], [536, 216]);
+    window.act("click 4");
+    until("the view in the take", || {
+        window.act("mousemove 450 62 click 1");
+        Take::load(&take).ok()?.commands().iter().any(|(_, command)| sets("camera.position")(command)).then_some(())
+    });
+    let mut world = on_cpu(&Scene::load(home.join("box.toml")).unwrap());
     world.play(Take::load(&take).unwrap()).and_then(|()| world.step(1)).unwrap();
     let position = View::new(&mut world, [640, 360], Fit::Contain).unwrap().camera_position(&world) - 20.0;
     assert!((30.0..59.0).contains(&position.x.abs()) && position.y.hypot(position.z) < 0.1, "{position}");

@@ -34,7 +34,7 @@ impl Force {
         Self {
             position: units.goal(force.position.to_dvec3()),
             range: range as i32,
-            axis: force.axis.to_dvec3().normalize_or_zero().to_array().map(to_q15).into(),
+            axis: force.axis.to_dvec3().normalize_or(glam::DVec3::Y).to_array().map(to_q15).into(),
             attract: to_q15((force.attract - force.repel) / total_weight),
             to_share: Factor::new(f64::from(ONE) / range),
             swirl: to_q15(force.swirl / total_weight),

@@ -1,4 +1,4 @@
-//! Styling: from one agent to its splat, as the camera sees it. Twin of `shaders/flock3d/style.wgsl` and `shape.wgsl`.
+//! Styling: from one agent to its splat, as the camera sees it. Twin of `shaders/flock3d/style.wgsl` and `tint.wgsl`.
 
 use glam::{IVec2, IVec3, UVec2, UVec4};
 

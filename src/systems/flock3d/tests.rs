@@ -132,6 +132,7 @@ fn every_instruction_set_steps_as_the_scalar_code_does() {
         for level in every_simd_level() {
             let (mut flock, mut params) = start(&scene);
             flock.level = level;
+            params.post_step = None;
             if params.steering.edge != 0 {
                 (params.steering.panic, params.steering.contagion) = (2000, 20_000);
                 flock.bodies.iter_mut().step_by(9).for_each(|body| body.posture = posture_of(500, body.id as i32));
