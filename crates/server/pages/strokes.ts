@@ -24,7 +24,9 @@ export function sendStrokes(surface: HTMLElement, world: World, send: (message: 
     for (let isLast = false; !isLast;) {
       // Where the pointer was lifted gets a stroke too.
       isLast = current.hasEnded;
-      const to = await world.pointAt(current.latest);
+      // A stroke has no depth.
+      const [x, y] = await world.pointAt(current.latest);
+      const to: Point = [x, y];
       const tool = chosenTool();
       if (tool) {
         send({ type: "stroke", id: id++, tool, from: from ?? to, to });

@@ -9,7 +9,18 @@ import { invalid } from "./error.js";
 import { Link } from "./link.js";
 import { Screen } from "./screen.js";
 import { type WorldOptions, checkOptions, start } from "./start.js";
-import type { Agent, Commands, Contents, Grid, Parameter, Point, Sound, Value, WorldFacts, WorldPoint } from "./types.js";
+import type {
+  Agent,
+  Commands,
+  Contents,
+  Grid,
+  Parameter,
+  Point,
+  Sound,
+  Value,
+  WorldFacts,
+  WorldPoint,
+} from "./types.js";
 
 function gridOf<Cells>([columns, rows, cells]: RawGrid<Cells>): Grid<Cells> {
   return { columns, rows, cells };

@@ -156,7 +156,17 @@ export class Strokes {
     drag.start ??= to;
     drag.last = to;
     const { subject } = this.#toolbar;
-    await drag.tool.use({ world, camera: this.#camera, held: drag.held, subject, start: drag.start, from, to, moved, radius });
+    await drag.tool.use({
+      world,
+      camera: this.#camera,
+      held: drag.held,
+      subject,
+      start: drag.start,
+      from,
+      to,
+      moved,
+      radius,
+    });
   }
 
   #showCursor(place: Place): void {
