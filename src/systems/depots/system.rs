@@ -342,6 +342,8 @@ impl Colony for DepotSystem {
     async fn restore(&mut self, context: &mut Context, saved: Saved) -> Result<()> {
         let saved: SavedDepots = saved.into_inner();
         let backend = &mut *context.backend;
+        // A frame may be drawn before the next tick.
+        self.update_settings(backend, context.scene).await?;
         self.set_depots(backend, saved.depots).await?;
         self.scrapped = saved.scrapped;
         self.slots.write(backend, 0, &saved.slots).await?;
