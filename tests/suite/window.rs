@@ -435,8 +435,7 @@ fn in_3d_a_drag_orbits_the_wheel_dollies_and_tools_act_at_the_subject() {
     recorded(&take, |command| matches!(command, Command::Spawn(_, Spawn::Ball(ball), _) if is_middle(ball)));
 
     // Three fifths of the picture's height is a quarter turn. Then come the wheel, and "Keep this view".
-    window.act("key v");
-    window.drag(1, [320, 216], [536, 216]);
+    window.drag(3, [320, 216], [536, 216]);
     window.act("click 4");
     until("the view in the take", || {
         window.act("mousemove 450 62 click 1");

@@ -81,6 +81,8 @@ pub(in crate::app) struct Controls {
     pub(super) speed: f64,
     /// The timeline's length in ticks, which is held still while the timeline is being dragged.
     pub(super) held_timeline_span: Option<u64>,
+    /// Where the pointer is, while it drags the view.
+    pub(super) view_held_at: Option<egui::Pos2>,
     pub(super) overlay: OverlayPainter,
 }
 
@@ -108,6 +110,7 @@ impl Controls {
             paused: false,
             speed: 1.0,
             held_timeline_span: None,
+            view_held_at: None,
             overlay: OverlayPainter::default(),
         }
     }

@@ -65,6 +65,11 @@ fn captions(ui: &Ui, status: &Status, picture: Rect) {
     }
 }
 
+/// Returns whether a point of the window is on the picture, with no card over it.
+fn is_on_picture(ui: &Ui, transform: &Transform, at: Pos2) -> bool {
+    transform.rect.contains(at) && ui.ctx().layer_id_at(at) == Some(ui.layer_id())
+}
+
 impl Controls {
     /// Fills the middle of the window with the picture, and tells the engine when that changes size.
     pub(super) fn picture(&mut self, ui: &mut Ui, status: &Status, pictures: &Pictures) {
@@ -111,12 +116,11 @@ impl Controls {
         if ui.input(|input| input.multi_touch().is_some()) {
             return;
         }
-        let is_on_picture = |at: Pos2| transform.rect.contains(at) && ui.ctx().layer_id_at(at) == Some(ui.layer_id());
         let radius = four_digits(f64::from(self.brush_radius) / transform.scale());
         for event in ui.input(|input| input.events.clone()) {
             match event {
                 Event::PointerButton { pos, button: PointerButton::Primary, pressed: true, .. }
-                    if is_on_picture(pos) && self.tool != Tool::Pan =>
+                    if is_on_picture(ui, transform, pos) && self.tool != Tool::Pan =>
                 {
                     self.stroke_to(transform.in_world(pos), radius, &status.info)
                 }
@@ -130,19 +134,38 @@ impl Controls {
         }
     }
 
+    /// Returns how far the view has been dragged in this frame. It goes event by event, since egui's own sum counts the
+    /// way to a press, and drops the way to a release.
+    fn view_drag(&mut self, ui: &Ui, transform: &Transform) -> Vec2 {
+        let mut dragged = Vec2::ZERO;
+        for event in ui.input(|input| input.events.clone()) {
+            match event {
+                Event::PointerButton { pos, button, pressed: true, .. } if is_on_picture(ui, transform, pos) => {
+                    let moves_view = self.tool == Tool::Pan || button != PointerButton::Primary;
+                    self.view_held_at = moves_view.then_some(pos);
+                }
+                Event::PointerButton { pressed: false, .. } | Event::WindowFocused(false) => self.view_held_at = None,
+                Event::PointerMoved(at) => {
+                    if let Some(held_at) = &mut self.view_held_at {
+                        dragged += at - *held_at;
+                        *held_at = at;
+                    }
+                }
+                _ => {}
+            }
+        }
+        dragged
+    }
+
     /// Tells the engine where the pointer is, and of any drag, scroll or pinch that moves the view.
     fn pan_and_zoom(&mut self, ui: &Ui, response: &Response, transform: &Transform) {
+        let dragged = self.view_drag(ui, transform);
         let Some(at) = response.interact_pointer_pos().or(response.hover_pos()) else { return };
         if pointer_is_active(ui) {
             self.send(Request::Pointer(transform.in_world(at)));
         }
         let touch = ui.input(|input| input.multi_touch());
-        let is_panning = response.dragged() && (self.tool == Tool::Pan || !response.dragged_by(PointerButton::Primary));
-        let shift = match touch {
-            Some(touch) => touch.translation_delta,
-            None if is_panning => response.drag_delta(),
-            None => Vec2::ZERO,
-        };
+        let shift = touch.map_or(dragged, |touch| touch.translation_delta);
         if shift != Vec2::ZERO {
             self.send(Request::MoveView(ViewMove::Pan(transform.in_pixels(shift))));
         }
