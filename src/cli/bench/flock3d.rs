@@ -9,6 +9,10 @@ use super::workload::{RADIUS, workload, workload_3d};
 use super::{plain_cpu3d, plain_gpu};
 use crate::cli::failure::Outcome;
 
+/// The goal on an NVIDIA H100 is a tick of so many agents in so many milliseconds.
+const GOAL_AGENTS: u32 = 1_000_000;
+const GOAL_MS: f64 = 0.5;
+
 type Baseline = Box<dyn FnMut(u64) -> Outcome>;
 
 /// Returns a plain float flock that starts from the world's own agents. It is `None` if it does not fit the device.
@@ -41,6 +45,8 @@ pub fn ticks(setup: &mut Setup) -> Outcome {
                 Row::timed(work, ms).beside("2D", flat_ms)
             }
         };
+        let has_goal = device.is_hardware() && agents == GOAL_AGENTS;
+        let row = if has_goal { row.beside("the goal for an H100", GOAL_MS) } else { row };
         let row = row.passes_of(&mut world)?;
         let stats = world.stats()?;
         let row = row
