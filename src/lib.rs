@@ -17,9 +17,15 @@
 //! # Ok::<(), throng::Error>(())
 //! ```
 
+// The command names the library as any other program would.
+#[cfg(feature = "cli")]
+extern crate self as throng;
+
 #[cfg(feature = "window")]
 mod app;
 mod appearance;
+#[cfg(feature = "cli")]
+mod cli;
 #[cfg(feature = "colonies")]
 mod colony;
 mod error;
@@ -41,14 +47,18 @@ mod user_rule;
 mod view;
 mod world;
 
-#[cfg(all(test, feature = "colonies"))]
+#[cfg(all(test, feature = "3d", feature = "colonies"))]
 mod shader_tests;
 
 #[cfg(feature = "window")]
 pub use app::{Played, Player, sketch};
+#[cfg(feature = "cli")]
+pub use cli::run_command;
 pub use error::{Diagnostic, Error, ErrorKind, Result};
 #[cfg(feature = "export")]
-pub use export::{Codec, Export, Exported, FrameRate, Progress, Recipe, Sheet, try_outputs, write_whole};
+pub use export::{
+    Aov, Codec, Export, Exported, FrameRate, Progress, Recipe, Sheet, SplitExport, try_outputs, write_whole,
+};
 pub use gpu::{Device, Kernels};
 pub use hash::{HashConfig, HashInput, SpatialHash};
 pub use routing::{RouteConfig, RouteFields};
@@ -109,7 +119,9 @@ pub mod drawing {
     pub use crate::{Alpha, Audit, Fit, Frame, View};
     #[cfg(feature = "export")]
     #[doc(no_inline)]
-    pub use crate::{Codec, Export, Exported, FrameRate, Progress, Recipe, Sheet, try_outputs, write_whole};
+    pub use crate::{
+        Aov, Codec, Export, Exported, FrameRate, Progress, Recipe, Sheet, SplitExport, try_outputs, write_whole,
+    };
     #[cfg(feature = "window")]
     #[doc(no_inline)]
     pub use crate::{Played, Player, sketch};

@@ -11,6 +11,7 @@
 // From linear light to sRGB in 256ths of a byte's step, and then the tone curves in Q16.
 @group(1) @binding(3) var<storage, read> tables: array<u32>;
 // A word of bytes for each pixel or, if `params.is_linear`, two words of 16-bit linear light and coverage.
+// If `params.is_hdr`, it has a sum for each of a pixel's four channels.
 @group(1) @binding(4) var<storage, read_write> picture: array<u32>;
 // The canvases of layers.
 @group(1) @binding(20) var<storage, read> layers_behind: array<vec4u>;
@@ -42,6 +43,14 @@ fn expose(ground: u32, amount: u32) -> u32 {
     return ground + (((0xffffu - ground) * toned + 0x8000u) >> 16u);
 }
 
+// Returns what a picture of high dynamic range adds to its other colours for an `amount` of light, under one pixel of a
+// canvas of `layers`.
+fn hdr_light(amount: vec3u, layers: vec4u) -> vec4u {
+    let added = (vec4u(amount, 0u) + 8u) >> vec4u(4u);
+    let shown = 65536u - widened(layers >> vec4u(16u));
+    return (added >> vec4u(16u)) * shown + (((added & vec4u(0xffffu)) * shown) >> vec4u(16u));
+}
+
 @compute @workgroup_size(GROUP_SIZE)
 fn main(thread: Thread) {
     let index = item_of(thread);
@@ -63,15 +72,29 @@ fn main(thread: Thread) {
         let bare = (color * ((FULL_DRY - resolved.w) >> 14u)) >> vec4u(2u);
         color = min((resolved + bare + 8192u) >> vec4u(14u), vec4u(0xffffu));
     }
+    var amount = vec3u(0u);
     if LIGHT {
-        var amount = min(saturated(light[index]).xyz, vec3u(WHITE));
+        let limit = vec3u(select(WHITE, HDR_LIMIT, params.is_hdr != 0u));
+        amount = min(saturated(light[index]).xyz, limit);
         if params.bloom.strength != 0u {
-            amount = min(amount + glow_at(pixel), vec3u(WHITE));
+            amount = min(amount + glow_at(pixel), limit);
         }
-        color = vec4u(expose(color.x, amount.x), expose(color.y, amount.y), expose(color.z, amount.z), color.w);
+        if params.is_hdr == 0u {
+            color = vec4u(expose(color.x, amount.x), expose(color.y, amount.y), expose(color.z, amount.z), color.w);
+        }
     }
+    var front = vec4u(0u);
     if IN_FRONT {
-        color = under_layers(color, layers_in_front[index]);
+        front = layers_in_front[index];
+        color = under_layers(color, front);
+    }
+    if params.is_hdr != 0u {
+        color += hdr_light(amount, front);
+        picture[4u * index] += color.x;
+        picture[4u * index + 1u] += color.y;
+        picture[4u * index + 2u] += color.z;
+        picture[4u * index + 3u] += color.w;
+        return;
     }
     if params.is_linear != 0u {
         picture[2u * index] = color.x | (color.y << 16u);

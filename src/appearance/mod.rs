@@ -2,6 +2,8 @@
 //! `shaders/appearance/`.
 
 pub(crate) mod palette;
+#[cfg(feature = "export")]
+pub(crate) mod particle;
 pub(crate) mod presence;
 pub(crate) mod ramps;
 pub(crate) mod sources;

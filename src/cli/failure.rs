@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 use std::io::{self, IsTerminal, Write};
-use std::process::ExitCode;
 use std::sync::Mutex;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
@@ -39,7 +38,7 @@ impl std::fmt::Display for Failure {
 
 impl Failure {
     /// Prints the failure on standard error, and returns its exit status.
-    pub fn report(self) -> ExitCode {
+    pub fn report(self) -> u8 {
         let (text, status) = match self {
             Self::Library(Error::Input(diagnostic)) => (annotated(&diagnostic), STATUS_BAD_INPUT),
             Self::Library(error) => (format!("error: {error}"), STATUS_FAILED),
@@ -47,7 +46,7 @@ impl Failure {
             Self::Failed(message) => (format!("error: {message}"), STATUS_FAILED),
         };
         _ = writeln!(io::stderr(), "{text}");
-        ExitCode::from(status)
+        status
     }
 }
 

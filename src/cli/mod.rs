@@ -5,6 +5,7 @@ mod check;
 mod devices;
 mod dump;
 mod failure;
+mod farm;
 mod libraries;
 mod new;
 #[cfg(feature = "window")]
@@ -14,9 +15,10 @@ mod render;
 mod run;
 mod scene;
 mod sheet;
+mod variation;
 mod verify;
 
-use std::process::ExitCode;
+use std::ffi::OsString;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
@@ -43,15 +45,23 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Export a film, a still or a sequence of frames
+    /// Export a film, a still, a sequence of frames or a particle cache
     #[command(after_help = examples!(
         "render murmuration -o flock.mp4",
         "render mine.toml -o still.png --size 3840x2160 --set flock.birds.cohesion=1.2",
         "render mine.toml -o loop.gif --size 480x270 --seconds 3 --loop",
         "render mine.toml --take mine.take -o mine.mp4 --resume",
+        "render mine.toml -o cache/%05d.ply --fps 24",
         "render still.png -o print.png --size 7680x4320"
     ))]
     Render(Box<render::Render>),
+    /// Render on a Slurm cluster, through a folder that its nodes share
+    #[command(after_help = examples!(
+        "farm mine.toml -o film.mov --size 3840x2160 --shutter 180 --seconds 60 --jobs 12 --wait",
+        "farm mine.toml -o f/%05d.exr --jobs 40 --sbatch=--partition=gpu --sbatch=--gpus=1",
+        "farm mine.toml -o 'seeds/{}.mp4' --seeds 1..25 --jobs 8"
+    ))]
+    Farm(Box<farm::Farm>),
     /// Open a live window, and record what is done in it as a take
     #[cfg(feature = "window")]
     #[command(after_help = examples!("play aquarium", "play mine.toml --seed 2"))]
@@ -94,9 +104,16 @@ fn completions(shell: Shell) -> Outcome {
     failure::say(String::from_utf8_lossy(&script).trim_end())
 }
 
-pub fn main() -> ExitCode {
+/// Runs the `throng` command with these `arguments`, and returns its exit status. `program` is the words that start the
+/// command again, for a farm's jobs. It takes over the process, and must be called before there is any other thread.
+///
+/// It is public for the sake of the command and the Python package, and is no part of the API.
+#[doc(hidden)]
+pub fn run_command(program: Vec<OsString>, arguments: Vec<OsString>) -> u8 {
     libraries::prepare();
-    let outcome: Outcome = match Cli::parse().command {
+    let cli = Cli::parse_from(std::iter::once("throng".into()).chain(arguments.clone()));
+    let outcome: Outcome = match cli.command {
+        Command::Farm(command) => command.run([program, arguments].concat()),
         Command::Render(command) => command.run(),
         #[cfg(feature = "window")]
         Command::Play(command) => command.run(),
@@ -110,7 +127,7 @@ pub fn main() -> ExitCode {
         Command::Completions { shell } => completions(shell),
     };
     match outcome {
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(()) => 0,
         Err(failure) => failure.report(),
     }
 }

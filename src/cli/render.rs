@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{ArgAction, Args};
-use throng::{Alpha, Checkpoint, Codec, Export, Exported, Fit, FrameRate, World};
+use throng::{Alpha, Aov, Checkpoint, Codec, Device, Export, Exported, Fit, FrameRate, Value, World};
 
 use super::failure::{Failure, Outcome, note, say, warn, warn_all};
 use super::progress::ProgressMeter;
@@ -25,11 +25,12 @@ const PAPERS: [(&str, [f64; 2]); 7] = [
 #[derive(Args)]
 pub struct Render {
     #[command(flatten)]
-    scene: SceneArgs,
+    pub scene: SceneArgs,
 
-    /// film.mp4, .mov, .webm, .mkv, .gif or .y4m; - (Y4M on standard output); still.png; frames/%05d.png; plot.svg
+    /// film.mp4, .mov, .webm, .mkv, .gif or .y4m; - (Y4M on standard output); still.png; frames/%05d.png or .exr; plot.svg;
+    /// the particle caches cache/%05d.ply, cache/%05d.csv and cache.usda
     #[arg(short, long, value_name = "OUT")]
-    output: PathBuf,
+    pub output: PathBuf,
 
     /// Play these recorded commands
     #[arg(long, value_name = "FILE")]
@@ -103,9 +104,13 @@ struct Encoding {
     #[arg(long, value_name = "MBITS", allow_negative_numbers = true)]
     max_bitrate: Option<f64>,
 
-    /// Bits a channel in a PNG: 8 or 16
+    /// Bits a channel: in a PNG 8 or 16, and in an EXR 16 or 32
     #[arg(long, value_name = "BITS")]
     depth: Option<u32>,
+
+    /// More channels in an EXR: any of flocks (a layer for each), motion and depth
+    #[arg(long = "aov", value_name = "NAME,...", value_delimiter = ',')]
+    aovs: Option<Vec<Aov>>,
 
     /// Make the background transparent
     #[arg(long)]
@@ -245,7 +250,7 @@ impl Render {
             frames.samples,
             frames.cross_fade
         );
-        pass_on!(encoding.codec, encoding.quality, encoding.depth, encoding.alpha);
+        pass_on!(encoding.codec, encoding.quality, encoding.depth, encoding.aovs, encoding.alpha);
         pass_on!(print.dpi, print.margin, print.pen_widths, print.paths);
         pass_on!(encoding.encoder, encoding.max_bitrate, encoding.mute);
         pass_on!(long.checkpoint_every, long.range, long.save_checkpoint, long.tile_rows);
@@ -274,23 +279,38 @@ impl Render {
         Ok(Some(checkpoint))
     }
 
-    fn is_plot(&self) -> bool {
-        self.output.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("svg"))
+    fn ends_in(&self, endings: &[&str]) -> bool {
+        self.output.extension().is_some_and(|ending| endings.iter().any(|known| ending.eq_ignore_ascii_case(known)))
     }
 
-    pub fn run(self) -> Outcome {
+    fn is_plot(&self) -> bool {
+        self.ends_in(&["svg"])
+    }
+
+    fn is_cache(&self) -> bool {
+        self.ends_in(&["ply", "csv", "usda", "usd"])
+    }
+
+    /// Returns the export that the flags describe, to `output`, and its world on the device of this name. A `change`
+    /// sets one more parameter.
+    pub fn prepare(&self, output: &Path, change: Option<(&str, &Value)>, device: &str) -> Outcome<(Export, World)> {
         let mut opened = self.scene.open(self.take.as_deref())?;
+        if let Some((path, value)) = change {
+            opened.scene.set(path, value.clone())?;
+        }
         if self.encoding.transparent {
             opened.scene.set("look.background", "transparent")?;
             if self.is_plot() {
                 warn("`--transparent` has no effect on an SVG, which has no background");
+            } else if self.is_cache() {
+                warn("`--transparent` has no effect on a cache, which has no background");
             }
         }
         let checkpoint = self.load_checkpoint(&opened)?;
-        let mut world = opened.build_world(self.scene.open_device(&opened.scene)?)?;
+        let world = opened.build_world(Device::named_for(device, &opened.scene)?)?;
         let mut export = match opened.recipe {
-            Some(recipe) => recipe.export(&self.output),
-            None => Export::to(&self.output),
+            Some(recipe) => recipe.export(output),
+            None => Export::to(output),
         };
         if let Some(take) = opened.take {
             export = export.seconds(take.seconds(world.tick_rate()));
@@ -298,7 +318,11 @@ impl Render {
         if let Some(checkpoint) = checkpoint {
             export = export.start_from(checkpoint);
         }
-        export = self.apply_flags(export, &world);
+        Ok((self.apply_flags(export, &world), world))
+    }
+
+    pub fn run(self) -> Outcome {
+        let (export, mut world) = self.prepare(&self.output, None, self.scene.device_name())?;
         let exported = run_with_meter(&export, &mut world)?;
         self.report(&exported, &mut world)
     }
@@ -320,10 +344,12 @@ impl Render {
                 "audit: the CPU repeated {agents} steps on {ticks} ticks, in {seconds:.2} s, and agrees; it covers built-in steering only"
             ));
         }
+        let plural = if frames == 1 { "" } else { "s" };
         let what = match &self.long.save_checkpoint {
             Some(path) if frames == 0 => format!("{}: a checkpoint", path.display()),
             _ if self.is_plot() => format!("{name}: paths"),
-            _ => format!("{name}: {frames} frame{} of {width}x{height}", if frames == 1 { "" } else { "s" }),
+            _ if self.is_cache() => format!("{name}: {frames} frame{plural} of agents"),
+            _ => format!("{name}: {frames} frame{plural} of {width}x{height}"),
         };
         let result =
             format!("wrote {what} on {}, tick {}, digest {}", world.device().name(), world.tick(), world.digest()?);

@@ -49,6 +49,10 @@ pub(crate) trait Colony: Drawable + Any + Send {
     /// Adds the colony's counters to `stats`.
     async fn add_stats(&self, context: &mut Context, stats: &mut ColonyStats) -> Result<()>;
 
+    /// Returns the id and the pose of each body of the crowd that shows, in order of id.
+    #[cfg(feature = "export")]
+    async fn poses(&self, backend: &mut Backend, params: &DrawParams) -> Result<Vec<(u32, Pose)>>;
+
     /// Returns the colony's buffers, by their names in WGSL.
     fn bindings(&self) -> Vec<(&'static str, &wgpu::Buffer)>;
 }

@@ -1,9 +1,12 @@
-//! Where a recipe's text is kept inside a file: a PNG's text chunk, a box of an MP4 or MOV, or an SVG's `<metadata>`.
+//! Where a recipe's text is kept inside a file: a PNG's text chunk, an EXR's header, a box of an MP4 or MOV, or an SVG's
+//! `<metadata>`.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
+use exr::meta::MetaData;
+use exr::meta::attribute::AttributeValue;
 use png::text_metadata::ITXtChunk;
 use resvg::usvg::roxmltree::Document;
 
@@ -15,6 +18,10 @@ const PNG_SIGNATURE: &[u8; 4] = b"\x89PNG";
 const PNG_KEYWORD: &str = "throng recipe";
 /// In a PNG, a recipe of more bytes than this is compressed. A shorter one is left for any tool to read.
 const MAX_UNCOMPRESSED_BYTES: usize = 1 << 16;
+
+const EXR_SIGNATURE: &[u8; 4] = b"\x76\x2f\x31\x01";
+/// The name of the EXR attribute that holds a recipe.
+pub(super) const EXR_ATTRIBUTE: &str = "throng/recipe";
 
 /// The type of the MP4 box that holds a recipe: `uuid`, and sixteen bytes of our own.
 const BOX_TYPE: &[u8; 20] = b"uuidthrong recipe v1";
@@ -38,12 +45,15 @@ pub(super) fn mp4_box(recipe: &str) -> Vec<u8> {
     [&length.to_be_bytes()[..], BOX_TYPE, recipe.as_bytes()].concat()
 }
 
-/// Returns whether `path` is a file that starts like a PNG, an MP4 or MOV, or an SVG.
+/// Returns whether `path` is a file that starts like a PNG, an EXR, an MP4 or MOV, or an SVG.
 pub(super) fn may_be_in(path: &Path) -> bool {
     let mut start = [0; 8];
     path.is_file()
         && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-        && (start.starts_with(PNG_SIGNATURE) || start.ends_with(b"ftyp") || start.starts_with(b"<?xml"))
+        && (start.starts_with(PNG_SIGNATURE)
+            || start.starts_with(EXR_SIGNATURE)
+            || start.ends_with(b"ftyp")
+            || start.starts_with(b"<?xml"))
 }
 
 /// Returns the text of the recipe in a file, if it has one. The file's first bytes tell its format.
@@ -54,6 +64,7 @@ pub(super) fn read(path: &Path) -> io::Result<Option<String>> {
     file.rewind()?;
     match &start {
         PNG_SIGNATURE => read_png(file),
+        EXR_SIGNATURE => read_exr(file),
         b"<?xm" => read_svg(file),
         _ => read_mp4(file),
     }
@@ -67,6 +78,14 @@ fn read_png(file: File) -> io::Result<Option<String>> {
     };
     chunk.decompress_text_with_limit(MAX_RECIPE_BYTES)?;
     Ok(Some(chunk.get_text()?))
+}
+
+fn read_exr(file: File) -> io::Result<Option<String>> {
+    let headers = MetaData::read_from_buffered(BufReader::new(file), false).map_err(io::Error::other)?.headers;
+    match headers.first().and_then(|header| header.own_attributes.other.get(EXR_ATTRIBUTE.as_bytes())) {
+        Some(AttributeValue::Text(text)) => String::from_utf8(text.bytes().into()).map(Some).map_err(io::Error::other),
+        _ => Ok(None),
+    }
 }
 
 /// Reads an SVG only up to the end of its `<metadata>`, which comes before its paths.

@@ -133,6 +133,22 @@ pub(super) enum Format {
     },
     /// An SVG of agents' paths.
     Plot,
+    /// Files of a `kind` other than PNG, each with one frame. They are named as a [`Still`](Self::Still) or a
+    /// [`Sequence`](Self::Sequence) is.
+    Files {
+        kind: FileKind,
+        naming: Box<Format>,
+    },
+    /// One USD file, with a time sample for each frame.
+    Usd,
+}
+
+/// A kind of file that holds one frame. Its `Debug` text is in signatures, as that of [`Format`] is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum FileKind {
+    Exr,
+    Ply,
+    Csv,
 }
 
 /// A part of a file's name that is like `%d` or `%05d`, and so may stand for a frame's number.
@@ -185,20 +201,32 @@ impl Format {
             Err(Diagnostic::new(format!("the output {} {why}", path.display())).with_help(help).into())
         };
         let naming_help = "name it like `film.mp4`, `still.png` or `frames/%05d.png`, or end it in .gif, .y4m, \
-                           .svg, .mov, .webm or .mkv";
+                           .svg, .mov, .webm, .mkv, .exr, .ply, .csv or .usda";
         let ending = ending_of(path);
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let placeholders: Vec<_> = Placeholder::all_in(&name).filter(|found| !found.starts_word()).collect();
+        let naming = placeholders.first().map_or(Self::Still, Placeholder::to_sequence);
+        let files = |kind: FileKind| Ok(Self::Files { kind, naming: Box::new(naming.clone()) });
         let codec = match (codec, ending.as_str()) {
             (Some(codec), ending) if codec.endings().contains(&ending) => codec,
             (Some(codec), _) => {
                 let help = format!("end its name in .{}", codec.endings().join(" or ."));
                 return refuse(&format!("cannot hold {codec}"), &help);
             }
-            (None, "png") if placeholders.len() > 1 => {
+            (None, "png" | "exr" | "ply" | "csv") if placeholders.len() > 1 => {
                 return refuse("has more than one place for the frame's number", naming_help);
             }
-            (None, "png") => return Ok(placeholders.first().map_or(Self::Still, Placeholder::to_sequence)),
+            (None, "png") => return Ok(naming),
+            (None, "exr") => return files(FileKind::Exr),
+            (None, "ply") => return files(FileKind::Ply),
+            (None, "csv") => return files(FileKind::Csv),
+            (None, "usda" | "usd") => return Ok(Self::Usd),
+            (None, "usdc" | "usdz") => {
+                return refuse(
+                    "is binary USD, and throng writes text",
+                    "end its name in .usda; `usdcat` converts that",
+                );
+            }
             (None, "gif") => return Ok(Self::Gif),
             (None, "y4m") => return Ok(Self::Y4m),
             (None, "svg") => return Ok(Self::Plot),
@@ -250,8 +278,28 @@ impl Format {
         matches!(self, Self::Still | Self::Sequence { .. })
     }
 
+    /// Returns the format whose files are named as this one's are.
+    fn naming(&self) -> &Self {
+        if let Self::Files { naming, .. } = self { naming } else { self }
+    }
+
+    /// Returns whether the output is one frame, in one file.
+    pub(super) fn is_still(&self) -> bool {
+        *self.naming() == Self::Still
+    }
+
+    /// Returns whether the output is a numbered file for each frame.
     pub(super) fn is_sequence(&self) -> bool {
-        matches!(self, Self::Sequence { .. })
+        matches!(self.naming(), Self::Sequence { .. })
+    }
+
+    pub(super) fn is_exr(&self) -> bool {
+        matches!(self, Self::Files { kind: FileKind::Exr, .. })
+    }
+
+    /// Returns whether the output is a particle cache, which holds agents and no picture.
+    pub(super) fn is_cache(&self) -> bool {
+        matches!(self, Self::Files { kind: FileKind::Ply | FileKind::Csv, .. } | Self::Usd)
     }
 
     /// Returns whether the format's encoder takes a quality.
@@ -266,7 +314,7 @@ impl Format {
             }
             // Only ffmpeg knows, and it is asked later.
             Self::Ffmpeg { codec: Encoder::Named(_), .. } => true,
-            _ => self.is_png() || *self == Self::Plot,
+            _ => self.is_png() || matches!(self, Self::Plot | Self::Files { .. } | Self::Usd),
         }
     }
 
@@ -289,8 +337,8 @@ impl Format {
         let refuse = |why: &str, help: String| {
             Err(Diagnostic::new(format!("the frame is {width}x{height}, but {why}")).with_help(help).into())
         };
-        let subsamples_chroma = !self.is_png()
-            && !matches!(self, Self::Gif | Self::Plot | Self::Ffmpeg { codec: Encoder::Codec(Codec::ProRes4444), .. });
+        let subsamples_chroma = matches!(self, Self::Y4m | Self::Pipe | Self::Mp4 | Self::Ffmpeg { .. })
+            && !matches!(self, Self::Ffmpeg { codec: Encoder::Codec(Codec::ProRes4444), .. });
         let fits_mp4 = MP4_SHORTER_SIDES.contains(&width.min(height)) && width.max(height) <= MP4_MAX_SIDE;
         let is_even = width.is_multiple_of(2) && height.is_multiple_of(2);
         if *self == Self::Mp4 && !fits_mp4 {
@@ -312,7 +360,7 @@ impl Format {
     pub(super) fn percent_warning(&self, path: &Path) -> Option<String> {
         let name = path.to_string_lossy();
         if Placeholder::all_in(&name).count() > usize::from(self.is_sequence()) {
-            let rule = "a frame's number goes only in a PNG's own name, as `%05d`";
+            let rule = "a frame's number goes only in the name of a PNG, EXR, PLY or CSV, as `%05d`";
             return Some(format!("a `%` in {name} is kept as it is; {rule}"));
         }
         let first = self.frame_path(path, 0);
@@ -323,7 +371,7 @@ impl Format {
 
     /// Returns the frame of a sequence that has this file name, in either case of letters.
     pub(super) fn frame_named(&self, name: &str) -> Option<u64> {
-        let Self::Sequence { before, after, .. } = self else { return None };
+        let Self::Sequence { before, after, .. } = self.naming() else { return None };
         let name = name.to_lowercase();
         let number = name.strip_prefix(&before.to_lowercase())?.strip_suffix(&after.to_lowercase())?;
         number.parse().ok()
@@ -331,7 +379,7 @@ impl Format {
 
     /// Returns the file that holds `frame`: `path` with the number filled in for a sequence, and else `path` itself.
     pub(super) fn frame_path(&self, path: &Path, frame: u64) -> PathBuf {
-        match self {
+        match self.naming() {
             Self::Sequence { before, digits, after } => path.with_file_name(format!("{before}{frame:0digits$}{after}")),
             _ => path.into(),
         }

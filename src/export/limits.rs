@@ -56,7 +56,11 @@ pub(super) fn check_options(export: &Export, format: &Format, rate: FrameRate, t
         format_args!("the loop's cross-fade is {cross_fade} seconds, but must be from 0 to the length, {seconds}"),
     )?;
 
-    if let Some(depth) = export.depth {
+    let has_aovs = export.aovs.as_ref().is_some_and(|aovs| !aovs.is_empty());
+    require(!has_aovs || format.is_exr(), format_args!("only an EXR takes `--aov`"))?;
+    if let Some(depth) = export.depth.filter(|_| format.is_exr()) {
+        require(depth == 16 || depth == 32, format_args!("the depth is {depth}, but an EXR's must be 16 or 32"))?;
+    } else if let Some(depth) = export.depth {
         require(depth == 8 || depth == 16, format_args!("the depth is {depth}, but must be 8 or 16"))?;
         let has_16_bits = format.is_png() || format.is_prores();
         require(depth == 8 || has_16_bits, format_args!("only PNG and ProRes take a depth of 16"))?;

@@ -2,14 +2,19 @@
 //!
 //! Start at `run.rs`. It turns an [`Export`]'s `options` into a `plan`, tries the outputs in `preflight`, and then
 //! calls `render_loop` for whole frames, `tiles` for a very large still, or `plot` for an SVG. The render loop's frames
-//! go to a `sink`, which writes them through `png`, `stream` or `ffmpeg`.
+//! go to a `sink`, which writes them through `png`, `exr`, `cache`, `stream` or `ffmpeg`. `split` shares one export among
+//! many machines.
 
+mod aov;
+mod cache;
 mod checkpoint_file;
 mod clip;
 mod embedded_recipe;
+mod exr;
 mod ffmpeg;
 mod format;
 mod h264;
+mod hdr_frame;
 mod limits;
 mod links;
 mod mp4;
@@ -34,6 +39,7 @@ mod seam;
 mod second_run;
 mod sheet;
 mod sink;
+mod split;
 mod stream;
 mod svg_page;
 mod take_file;
@@ -44,6 +50,7 @@ mod yuv;
 #[cfg(test)]
 mod tests;
 
+pub use aov::Aov;
 pub use format::Codec;
 pub use options::Export;
 pub use output::write_whole;
@@ -55,3 +62,4 @@ pub use rate::FrameRate;
 pub use recipe::Recipe;
 pub use run::Exported;
 pub use sheet::Sheet;
+pub use split::SplitExport;

@@ -62,10 +62,10 @@ pub(super) struct Mp4 {
 /// Returns whether the film's `index`th frame is the last of a group. Each segment is cut into groups of about one
 /// length.
 fn ends_group(plan: &Plan, index: u64) -> bool {
-    let within_segment = index % plan.segment_frames();
+    let within_segment = index % plan.segment_frames;
     let segment_start = index - within_segment;
     // The film's last segment may be a short one.
-    let segment_length = plan.segment_frames().min(plan.frame_count() - segment_start);
+    let segment_length = plan.segment_frames.min(plan.frame_count() - segment_start);
     let groups = segment_length.div_ceil(GROUP_FRAMES);
     let group_of = |frame: u64| frame * groups / segment_length;
     group_of(within_segment + 1) != group_of(within_segment)
@@ -94,11 +94,12 @@ impl Mp4 {
             .list(&self.key_frames);
     }
 
-    /// Reads what [`save`](Self::save) wrote.
+    /// Reads what [`save`](Self::save) wrote, and counts those frames after any that the film has already.
     pub(super) fn restore(&mut self, from: &mut Reader) -> Result<()> {
         self.parameters = ParameterSets { sequence: from.list()?, picture: from.list()? };
-        self.frame_sizes = from.list()?;
-        self.key_frames = from.list()?;
+        let frames_before = self.frame_sizes.len() as u32;
+        self.frame_sizes.extend(from.list::<u32>()?);
+        self.key_frames.extend(from.list::<u32>()?.iter().map(|frame| frames_before.saturating_add(*frame)));
         Ok(())
     }
 
@@ -115,12 +116,12 @@ impl Mp4 {
     /// a group too short to pay for its key frame, so that one gets what the groups before it have left.
     fn spare_bytes(&mut self, plan: &Plan, index: u64, file: &mut dyn Write) -> io::Result<f64> {
         let frames_left = plan.frame_count() - index;
-        let starts_short_group = index.is_multiple_of(plan.segment_frames()) && frames_left < GROUP_FRAMES / 2;
+        let starts_short_group = index.is_multiple_of(plan.segment_frames) && frames_left < GROUP_FRAMES / 2;
         if !starts_short_group || self.settings.max_bitrate.is_none() {
             return Ok(0.0);
         }
         self.drain(file)?;
-        let unspent = self.settings.byte_budget(index) - self.total_bytes() as f64;
+        let unspent = self.settings.byte_budget(self.frame_sizes.len() as u64) - self.total_bytes() as f64;
         Ok(unspent.clamp(0.0, self.settings.byte_budget(GROUP_FRAMES / 2)))
     }
 

@@ -1,10 +1,12 @@
 //! What an export is asked to do.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::aov::Aov;
 use super::format::{Codec, Format, ending_of};
 use super::rate::FrameRate;
 use crate::scene::Fit;
@@ -19,8 +21,8 @@ pub(super) enum Length {
 }
 
 /// Writes a world's frames to a film, a still or a sequence, or its paths to an SVG. The name's ending picks the
-/// format: `.mp4`, `.gif`, `.y4m` (or `-`, for standard output), `.png`, `%05d.png`, `.svg`; and through ffmpeg `.mov`,
-/// `.webm` and `.mkv`.
+/// format: `.mp4`, `.gif`, `.y4m` (or `-`, for standard output), `.png`, `%05d.png`, `.svg`; through ffmpeg `.mov`,
+/// `.webm` and `.mkv`; `%05d.exr` in linear light; and the particle caches `%05d.ply`, `%05d.csv` and `.usda`.
 ///
 /// Frame `k` shows the time `k / fps` after where the world stands. A still is the last frame that a film of the same
 /// length would have. A file appears under its name only when it is whole, and missing folders are made. An
@@ -50,6 +52,8 @@ pub struct Export {
     pub(super) max_bitrate: Option<f64>,
     pub(super) depth: Option<u32>,
     pub(super) alpha: Option<Alpha>,
+    /// In order, and each at most once.
+    pub(super) aovs: Option<Vec<Aov>>,
     pub(super) mute: Option<bool>,
     /// In degrees.
     pub(super) shutter: f64,
@@ -115,8 +119,10 @@ setters! {
     /// A ceiling on a film's video, in megabits a second, as sites ask of uploads. Where the
     /// [`quality`](Self::quality) would take more, the quality gives way.
     max_bitrate(megabits: f64) => max_bitrate: Some(megabits);
-    /// Bits a channel in a PNG: 8 or 16.
+    /// Bits a channel: in a PNG 8 or 16, and in an EXR 16 or 32. Each has the fewer unless set.
     depth(bits: u32) => depth: Some(bits);
+    /// What an EXR holds besides the picture.
+    aovs(aovs: impl IntoIterator<Item = Aov>) => aovs: Some(BTreeSet::from_iter(aovs).into_iter().collect());
     /// How alpha is stored, if the background is transparent.
     alpha(alpha: Alpha) => alpha: Some(alpha);
     /// Whether to leave the scene's sound out.
@@ -181,6 +187,10 @@ impl Export {
         self.resume || self.start_checkpoint.is_some() || self.save_checkpoint.is_some()
     }
 
+    pub(super) fn has_aov(&self, aov: Aov) -> bool {
+        self.aovs.as_ref().is_some_and(|aovs| aovs.contains(&aov))
+    }
+
     /// Returns whether the scene has a sound that the export does not mute.
     pub(super) fn has_sound(&self, world: &World) -> bool {
         world.scene.timing.sound.is_some() && self.mute != Some(true)
@@ -204,6 +214,7 @@ impl Export {
         }
         export.quality = self.quality.or(original.quality);
         export.alpha = self.alpha.or(original.alpha);
+        export.aovs = export.aovs.or_else(|| original.aovs.clone());
         export.mute = self.mute.or(original.mute);
         export.paper = self.paper.or(original.paper);
         export.dpi = self.dpi.or(original.dpi);

@@ -7,6 +7,7 @@ use std::ops::{Range, RangeInclusive};
 
 use glam::{DVec2, UVec2};
 
+use super::aov::Aov;
 use super::format::Format;
 use super::limits::{check_options, check_print_options, require};
 use super::options::{Export, Length};
@@ -19,7 +20,7 @@ use super::seam::{Seam, Transition, frames_in_lap, is_whole_laps};
 use super::take_file::TakeFile;
 use crate::error::{Diagnostic, Error, Result};
 use crate::scene::{Fit, Kind};
-use crate::view::Handover;
+use crate::view::{Handover, View};
 use crate::world::World;
 
 const DEFAULT_SECONDS: f64 = 5.0;
@@ -61,6 +62,11 @@ pub(super) struct Plan<'a> {
     pub fade_frames: u64,
     /// How the film closes, if its scene has a `world.loop` and does not repeat by itself.
     pub seam: Option<Seam>,
+    /// How many frames a segment has: 1, in a format whose frames stand alone.
+    ///
+    /// The encoder starts afresh at each segment, and checkpoints are saved only between segments, so a resumed film
+    /// comes out the same as an unbroken one.
+    pub segment_frames: u64,
     /// How many moments are averaged in a frame: 1 without motion blur.
     pub samples: u32,
     /// From 0 to 100.
@@ -159,7 +165,7 @@ fn choose_length(export: &Export, world: &World, rate: FrameRate) -> Result<u64>
 
 /// Returns the frames to render. A still is the one that its recipe names, or else the last of the range.
 fn choose_frames(export: &Export, format: &Format, total_frames: u64) -> Result<Range<u64>> {
-    let is_still = *format == Format::Still;
+    let is_still = format.is_still();
     let range = export.range.clone().unwrap_or(0..total_frames);
     let still_frame = export.still_frame.filter(|_| is_still);
     let range_fits = range.start <= range.end && range.end <= total_frames;
@@ -171,6 +177,15 @@ fn choose_frames(export: &Export, format: &Format, total_frames: u64) -> Result<
         return Ok(frame..frame + 1);
     }
     Ok(range)
+}
+
+fn usual_segment_frames(format: &Format, rate: FrameRate) -> u64 {
+    let seconds = match format {
+        Format::Mp4 => MP4_SEGMENT_SECONDS,
+        Format::Ffmpeg { .. } => FFMPEG_SEGMENT_SECONDS,
+        _ => 0.0,
+    };
+    ((seconds * rate.as_f64()).ceil() as u64).max(1)
 }
 
 impl<'a> Plan<'a> {
@@ -186,12 +201,16 @@ impl<'a> Plan<'a> {
         if format == Format::Plot {
             world.scene.world.check_dimensions("a plot", Some(2))?;
         }
+        if export.has_aov(Aov::Depth) {
+            world.scene.world.check_dimensions("the AOV `depth`", Some(3))?;
+        }
         format.check_size(size)?;
         let border = Border::of(export, &format, size, world.scene.look.background)?;
         let start_clock = world.clock_after(0)?;
         check_options(export, &format, rate, total_frames)?;
 
-        let repeats = is_whole_laps(world, rate, total_frames) && format != Format::Plot;
+        let is_cache = format.is_cache();
+        let repeats = is_whole_laps(world, rate, total_frames) && format != Format::Plot && !is_cache;
         let recorded = Export {
             length: Some(Length::Frames(total_frames)),
             rate: Some(rate),
@@ -204,13 +223,14 @@ impl<'a> Plan<'a> {
         let mut plan = Self {
             export,
             is_16_bit: (export.depth == Some(16) && format.is_png()) || format.is_prores(),
+            segment_frames: usual_segment_frames(&format, rate),
             format,
             size: size.map(|side| side - 2 * border.pixels),
             border,
             rate,
             total_frames,
             frames,
-            fade_frames: if repeats { 0 } else { export.fade_frames(rate) },
+            fade_frames: if repeats || is_cache { 0 } else { export.fade_frames(rate) },
             seam: repeats.then(|| Seam::of(export, world, rate, total_frames)).flatten(),
             samples: 1,
             quality: export.quality.unwrap_or(DEFAULT_QUALITY),
@@ -222,12 +242,12 @@ impl<'a> Plan<'a> {
             recipe_gap: None,
             take_files: Vec::new(),
         };
-        let first_clock = plan.clock_at(plan.run_frame(plan.frames.start));
+        let first_clock = plan.clock_of_frame(plan.frames.start);
         plan.recipe_gap = recipe_gap(export, world, first_clock)?;
-        if plan.format.is_sequence() && plan.recipe_gap.is_none() && !plan.frames.is_empty() {
+        if plan.format.is_sequence() && !is_cache && plan.recipe_gap.is_none() && !plan.frames.is_empty() {
             plan.take_files = plan.recipe.move_long_takes_out();
         }
-        if export.shutter > 0.0 {
+        if export.shutter > 0.0 && !is_cache {
             plan.samples = export.samples.unwrap_or(plan.default_samples(world));
         }
         Ok(plan)
@@ -282,17 +302,19 @@ impl<'a> Plan<'a> {
         self.frames.end - self.frames.start
     }
 
-    /// Returns how many frames a segment has: 1, in a format whose frames stand alone.
-    ///
-    /// The encoder starts afresh at each segment, and checkpoints are saved only between segments, so a resumed film
-    /// comes out the same as an unbroken one.
-    pub(super) fn segment_frames(&self) -> u64 {
-        let seconds = match self.format {
-            Format::Mp4 => MP4_SEGMENT_SECONDS,
-            Format::Ffmpeg { .. } => FFMPEG_SEGMENT_SECONDS,
-            _ => 0.0,
-        };
-        ((seconds * self.rate.as_f64()).ceil() as u64).max(1)
+    /// Makes a view of `world` for these frames: that of the film's own run if it `arrives`, and else that of a loop's
+    /// second run. It lays no trails before the clock `trails_from`.
+    pub(super) fn view(&self, world: &mut World, arrives: bool, trails_from: u64) -> Result<View> {
+        if self.format.is_cache() {
+            return View::blind(world, self.size, self.fit());
+        }
+        let mut view = View::new(world, self.size, self.fit())?;
+        view.handover = self.handover(arrives);
+        view.trails_from = trails_from;
+        if self.export.has_aov(Aov::Flocks) {
+            view.add_flock_views(world)?;
+        }
+        Ok(view)
     }
 
     pub(super) fn fit(&self) -> Fit {
@@ -335,6 +357,17 @@ impl<'a> Plan<'a> {
         let exposure_ticks = self.exposure_seconds() * f64::from(self.tick_rate);
         let later = fraction + exposure_ticks * f64::from(sample) / f64::from(self.samples);
         (self.start_tick + ticks + later as u64, later.fract())
+    }
+
+    /// Returns how far through its last tick the world is shown at the first sample of a run frame, from 0 to 1.
+    pub(super) fn until(&self, run_frame: u64) -> f64 {
+        let (_, fraction) = self.sample_time(run_frame, 0);
+        if fraction > 0.0 { fraction } else { 1.0 }
+    }
+
+    /// Returns what the world's clock reads when the first sample of the output's `frame` is drawn.
+    pub(super) fn clock_of_frame(&self, frame: u64) -> u64 {
+        self.clock_at(self.run_frame(frame))
     }
 
     /// Returns what the world's clock reads when the first sample of a run frame is drawn. To show a fraction of a

@@ -130,7 +130,7 @@ fn frames_to_try(plan: &Plan) -> Result<BTreeSet<u64>> {
 fn outputs_to_try(plan: &Plan) -> Result<Vec<PathBuf>> {
     let path = &plan.export.path;
     let mut outputs = match plan.format {
-        Format::Sequence { .. } => {
+        _ if plan.format.is_sequence() => {
             frames_to_try(plan)?.into_iter().map(|frame| plan.format.frame_path(path, frame)).collect()
         }
         Format::Pipe => Vec::new(),

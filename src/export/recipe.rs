@@ -51,7 +51,7 @@ struct Versions {
     picture: u32,
 }
 
-/// The resolved scene, the commands and the settings that a PNG, MP4, MOV or SVG was made from.
+/// The resolved scene, the commands and the settings that a PNG, EXR, MP4, MOV or SVG was made from.
 ///
 /// It cannot say where output goes, and reads only the files that it lists, by digest, from one folder.
 ///
@@ -111,6 +111,11 @@ impl Recipe {
             path: PathBuf::new(),
             folder: PathBuf::new(),
         }
+    }
+
+    /// Returns this recipe as it would be from any device.
+    pub(super) fn without_adapter(&self) -> Self {
+        Self { adapter: None, ..self.clone() }
     }
 
     /// Returns the recipe of these frames alone.
@@ -175,7 +180,7 @@ impl Recipe {
     }
 
     /// Returns the entries that decide how the frames become a file.
-    fn encoding_entries(&self) -> [Entry; 14] {
+    fn encoding_entries(&self) -> [Entry; 15] {
         let export = &self.export;
         [
             ("ending", Some(ending_of(&export.path).into())),
@@ -185,6 +190,10 @@ impl Recipe {
             ("max_bitrate", export.max_bitrate.map(Value::from)),
             ("depth", export.depth.map(Value::from)),
             ("premultiplied", export.alpha.map(|alpha| (alpha == Alpha::Premultiplied).into())),
+            (
+                "aovs",
+                export.aovs.as_ref().map(|aovs| Value::List(aovs.iter().map(|aov| aov.to_string().into()).collect())),
+            ),
             ("mute", export.mute.map(Value::from)),
             ("tile_rows", export.tile_rows.map(Value::from)),
             ("paper", export.paper.map(Value::from)),
@@ -289,6 +298,12 @@ impl Recipe {
             depth: whole("depth"),
             alpha: flag("premultiplied")
                 .map(|premultiplied| if premultiplied { Alpha::Premultiplied } else { Alpha::Straight }),
+            aovs: match table.get("aovs") {
+                Some(Value::List(aovs)) => {
+                    Some(aovs.iter().map(|aov| aov.as_str()?.parse().ok()).collect::<Option<_>>()?)
+                }
+                _ => None,
+            },
             mute: flag("mute"),
             tile_rows: whole("tile_rows"),
             paper: table.get("paper").and_then(Value::numbers),

@@ -55,6 +55,6 @@ pub(super) fn recipe_gap(export: &Export, world: &World, first_clock: u64) -> Re
         return Ok(Some("the first frame shows commands that the take has only after it"));
     }
     let has_trails = world.scene.look.trail > 0.0 || world.may_change("look.trail");
-    let lacks_trails = has_trails && checkpoint.trails.is_empty();
+    let lacks_trails = has_trails && checkpoint.lacks_trails();
     Ok(lacks_trails.then_some("the checkpoint has no trails, and they start from nothing"))
 }

@@ -5,8 +5,10 @@ use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use super::cache::CacheFrame;
 use super::ffmpeg::Encoding;
 use super::format::Format;
+use super::hdr_frame::HdrFrame;
 use super::output::publish;
 use super::plan::Plan;
 use super::progress::ProgressReporter;
@@ -14,7 +16,7 @@ use super::resume::{self, ResumePoint};
 use super::sampling::{average_samples, draw_sample, to_rgba};
 use super::scratch_dir::ScratchDir;
 use super::second_run::SecondRun;
-use super::sink::Sink;
+use super::sink::{Content, Sink};
 use super::take_file::write_take_files;
 use crate::error::{Error, Result};
 use crate::gpu::block_on;
@@ -31,10 +33,22 @@ pub(super) struct Written {
     pub resumable: bool,
 }
 
+/// Some frames to render, and all that they are drawn with.
+pub(super) struct Job<'a> {
+    pub plan: &'a Plan<'a>,
+    pub world: &'a mut World,
+    pub view: &'a mut View,
+    pub second_run: Option<SecondRun>,
+    /// Where checkpoints go, if anywhere.
+    pub scratch: Option<&'a ScratchDir>,
+    /// The number of the frame after the last.
+    pub end_frame: u64,
+}
+
 /// What the render loop sends to the encoder's thread.
 enum Message {
-    /// The pixels of the next frame.
-    Frame(Vec<u8>),
+    /// The next frame.
+    Frame(Content),
     /// A checkpoint to save, once the frames before it are on the disk.
     Checkpoint(Checkpoint),
 }
@@ -43,7 +57,7 @@ enum Message {
 struct RenderLoop<'a, 'b> {
     plan: &'a Plan<'a>,
     world: &'a mut World,
-    view: View,
+    view: &'a mut View,
     second_run: Option<SecondRun>,
     progress: &'a mut ProgressReporter<'b>,
     to_encoder: SyncSender<Message>,
@@ -51,6 +65,8 @@ struct RenderLoop<'a, 'b> {
     spent_buffers: Receiver<Vec<u8>>,
     /// The number of the next frame to draw.
     next_frame: u64,
+    /// The number of the frame after the last.
+    end_frame: u64,
     /// When the last checkpoint was taken, or the render began. `None` if there is nowhere to save one.
     last_checkpoint: Option<Instant>,
 }
@@ -63,33 +79,17 @@ pub(super) fn run(
     progress: &mut ProgressReporter,
 ) -> Result<Written> {
     let export = plan.export;
-    let mut view = View::new(world, plan.size, plan.fit())?;
-    view.handover = plan.handover(true);
-    let second_run = SecondRun::new(plan, world)?;
+    let mut view = plan.view(world, true, 0)?;
+    let second_run = SecondRun::new(plan, world, &plan.frames)?;
     let mut scratch = open_scratch(plan)?;
     let ResumePoint { next_frame, sink_state } = resume::begin(plan, world, &mut view, scratch.as_ref(), progress)?;
     let sink = Sink::open(plan, encoding, scratch.as_ref(), world, next_frame, sink_state.as_deref())?;
-    write_take_files(&plan.take_files, &export.path)?;
-    progress.total_ticks = ticks_left(plan, world, second_run.as_ref());
     progress.frames = next_frame - plan.frames.start;
     progress.total_frames = plan.frame_count();
+    let job = Job { plan, world, view: &mut view, second_run, scratch: scratch.as_ref(), end_frame: plan.frames.end };
+    let sink = job.render(sink, progress)?;
 
-    let (to_encoder, messages) = mpsc::sync_channel(RING);
-    let (hand_back, spent_buffers) = mpsc::channel();
-    let last_checkpoint = scratch.is_some().then(Instant::now);
-    let render_loop =
-        RenderLoop { plan, world, view, second_run, progress, to_encoder, spent_buffers, next_frame, last_checkpoint };
-    let (rendered, encoded) = thread::scope(|scope| {
-        let encoder = scope.spawn(|| encode(plan, sink, scratch.as_ref(), messages, hand_back));
-        // The loop drops its end of the channel when it returns, which ends the encoder's thread.
-        let rendered = render_loop.run();
-        let encoded = encoder.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-        (rendered, encoded)
-    });
-    let sink = encoded?;
     let has_checkpoint = scratch.as_ref().is_some_and(ScratchDir::has_checkpoint);
-    let mut view = rendered.map_err(|error| if has_checkpoint { with_resume_hint(error) } else { error })?;
-
     let frames = sink.frames_written();
     let resumable = progress.stopped && has_checkpoint;
     if let Some(scratch) = &mut scratch {
@@ -97,7 +97,7 @@ pub(super) fn run(
     }
     // This comes last, so that the film is safe if it fails.
     if let Some(path) = &export.save_checkpoint
-        && progress.run_to(world, &mut view, plan.clock_at(plan.run_frame(plan.frames.end)))?
+        && progress.run_to(world, &mut view, plan.clock_of_frame(plan.frames.end))?
     {
         block_on(view.begin_capture(world))?.wait()?.save(path)?;
     }
@@ -113,15 +113,48 @@ fn open_scratch(plan: &Plan) -> Result<Option<ScratchDir>> {
     ScratchDir::open(&plan.export.path, plan.export.range.as_ref(), is_one_file).map(Some)
 }
 
-/// Returns how many ticks the render has yet to run, those of a loop's second run included.
-fn ticks_left(plan: &Plan, world: &World, second_run: Option<&SecondRun>) -> u64 {
-    let last_frame = plan.frames.end.saturating_sub(1);
-    let own = plan.clock_at(plan.run_frame(last_frame)).saturating_sub(world.clock);
-    own + second_run.map_or(0, |second_run| second_run.ticks_left(plan))
+impl Job<'_> {
+    /// Returns how many ticks the job has yet to run, those of a loop's second run included.
+    fn ticks_left(&self) -> u64 {
+        let own = self.plan.clock_of_frame(self.end_frame.saturating_sub(1)).saturating_sub(self.world.clock);
+        own + self.second_run.as_ref().map_or(0, |second_run| second_run.ticks_left(self.plan))
+    }
+
+    /// Renders into `sink`, from the frame that it expects next, and then hands it back.
+    pub(super) fn render<'a>(self, sink: Sink<'a>, progress: &mut ProgressReporter) -> Result<Sink<'a>> {
+        write_take_files(&self.plan.take_files, &self.plan.export.path)?;
+        progress.total_ticks = progress.ticks + self.ticks_left();
+        let Self { plan, world, view, second_run, scratch, end_frame } = self;
+        let (to_encoder, messages) = mpsc::sync_channel(RING);
+        let (hand_back, spent_buffers) = mpsc::channel();
+        let render_loop = RenderLoop {
+            plan,
+            world,
+            view,
+            second_run,
+            progress,
+            to_encoder,
+            spent_buffers,
+            next_frame: sink.next_frame,
+            end_frame,
+            last_checkpoint: scratch.is_some().then(Instant::now),
+        };
+        let (rendered, encoded) = thread::scope(|scope| {
+            let encoder = scope.spawn(|| encode(plan, sink, scratch, messages, hand_back));
+            // The loop drops its end of the channel when it returns, which ends the encoder's thread.
+            let rendered = render_loop.run();
+            let encoded = encoder.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            (rendered, encoded)
+        });
+        let sink = encoded?;
+        let has_checkpoint = scratch.is_some_and(ScratchDir::has_checkpoint);
+        rendered.map_err(|error| if has_checkpoint { with_resume_hint(error) } else { error })?;
+        Ok(sink)
+    }
 }
 
 /// Finishes a film, and gives it its name. If that fails once every frame is encoded, the parts are kept.
-fn finish_and_publish(
+pub(super) fn finish_and_publish(
     plan: &Plan,
     mut sink: Sink,
     scratch: &mut ScratchDir,
@@ -179,9 +212,11 @@ fn encode<'a>(
 ) -> Result<Sink<'a>> {
     for message in messages {
         match message {
-            Message::Frame(pixels) => {
-                sink.push(&pixels)?;
-                _ = hand_back.send(pixels);
+            Message::Frame(content) => {
+                sink.push(&content)?;
+                if let Content::Pixels(pixels) = content {
+                    _ = hand_back.send(pixels);
+                }
             }
             Message::Checkpoint(checkpoint) => {
                 let Some(scratch) = scratch else { continue };
@@ -194,21 +229,20 @@ fn encode<'a>(
 }
 
 impl RenderLoop<'_, '_> {
-    /// Sends every frame to the encoder, unless the export is stopped, and returns the view.
-    fn run(mut self) -> Result<View> {
-        while self.next_frame < self.plan.frames.end && !self.progress.stopped {
+    /// Sends every frame to the encoder, unless the export is stopped.
+    fn run(mut self) -> Result<()> {
+        while self.next_frame < self.end_frame && !self.progress.stopped {
             self.checkpoint_if_due()?;
-            let frame_clock = self.plan.clock_at(self.plan.run_frame(self.next_frame));
+            let frame_clock = self.plan.clock_of_frame(self.next_frame);
             let next_clock = self.world.clock + 1;
             if next_clock < frame_clock {
                 // One tick at a time, so that a long way to a frame, such as a preroll, gets checkpoints too.
-                self.progress.run_to(self.world, &mut self.view, next_clock)?;
-            } else if self.progress.run_to(self.world, &mut self.view, frame_clock)? && self.progress.report() {
+                self.progress.run_to(self.world, self.view, next_clock)?;
+            } else if self.progress.run_to(self.world, self.view, frame_clock)? && self.progress.report() {
                 self.draw_frame()?;
             }
         }
-        self.send_pictures(0)?;
-        Ok(self.view)
+        self.send_pictures(0)
     }
 
     /// Sends a message to the encoder. If that has failed, the loop stops, and the encoder's own error is reported.
@@ -225,7 +259,7 @@ impl RenderLoop<'_, '_> {
                 Picture::Opaque(frame) => frame.rgba,
                 Picture::Linear(picture) => to_rgba(self.plan, &picture),
             };
-            self.send(Message::Frame(pixels));
+            self.send(Message::Frame(Content::Pixels(pixels)));
         }
         Ok(())
     }
@@ -234,7 +268,7 @@ impl RenderLoop<'_, '_> {
     fn checkpoint_if_due(&mut self) -> Result<()> {
         let interval = self.plan.export.checkpoint_interval.unwrap_or(DEFAULT_CHECKPOINT_INTERVAL);
         let is_due = self.last_checkpoint.is_some_and(|last| last.elapsed() >= interval);
-        let starts_segment = (self.next_frame - self.plan.frames.start).is_multiple_of(self.plan.segment_frames());
+        let starts_segment = (self.next_frame - self.plan.frames.start).is_multiple_of(self.plan.segment_frames);
         if is_due && starts_segment {
             self.send_pictures(0)?;
             let checkpoint = block_on(self.view.begin_capture(self.world))?.wait()?;
@@ -254,19 +288,26 @@ impl RenderLoop<'_, '_> {
         }
         self.send_pictures(RING - 1)?;
 
-        if let Some(second_run) = &mut self.second_run
-            && let Some(its_frame) = plan.second_run_frame(self.next_frame)
+        let mut second_run = self.second_run.as_mut().zip(plan.second_run_frame(self.next_frame));
+        if let Some((second_run, its_frame)) = &mut second_run
+            && !self.progress.run_to(&mut second_run.world, &mut second_run.view, plan.clock_at(*its_frame))?
         {
-            if !self.progress.run_to(&mut second_run.world, &mut second_run.view, plan.clock_at(its_frame))? {
-                return Ok(());
-            }
-            let composite = second_run.draw_with(plan, self.world, &mut self.view, self.next_frame, its_frame)?;
+            return Ok(());
+        }
+        if plan.format.is_cache() {
+            let frame = CacheFrame::read(plan, self.world, self.view, self.next_frame)?;
+            self.send(Message::Frame(Content::Agents(frame)));
+        } else if plan.format.is_exr() {
+            let frame = HdrFrame::draw(plan, self.world, self.view, self.next_frame, second_run)?;
+            self.send(Message::Frame(Content::Hdr(frame)));
+        } else if let Some((second_run, its_frame)) = second_run {
+            let composite = second_run.draw_with(plan, self.world, self.view, self.next_frame, its_frame)?;
             self.view.begin_linear(self.world, &composite)?;
         } else if plan.samples > 1 || plan.is_16_bit || plan.transparent {
-            let composite = average_samples(plan, self.world, &mut self.view, run_frame, &[])?;
+            let composite = average_samples(plan, self.world, self.view, run_frame, &[])?;
             self.view.begin_linear(self.world, &composite)?;
         } else {
-            let composite = draw_sample(plan, self.world, &mut self.view, run_frame, 0)?;
+            let composite = draw_sample(plan, self.world, self.view, run_frame, 0)?;
             self.view.begin_frame(self.world, &composite)?;
         }
 

@@ -24,14 +24,15 @@ pub(super) struct ResumePoint {
 
 /// Returns a hash of all that must be the same for one export to go on from another's checkpoint. Unfinished renders
 /// hold it, so the text that is hashed must never change.
-fn signature(plan: &Plan, recipe: &Recipe) -> String {
+pub(super) fn signature(plan: &Plan, recipe: &Recipe) -> String {
     let Plan { format, frames, quality, is_16_bit, export, .. } = plan;
     let identity = recipe.identity();
     let alpha = export.alpha.unwrap_or_default();
     let mute = export.mute.unwrap_or_default();
     let ceiling = export.max_bitrate.map(|megabits| format!(" {megabits}")).unwrap_or_default();
     let print = export.dpi.map(|dpi| format!(" {dpi} dpi {}", plan.border.pixels)).unwrap_or_default();
-    let settings = format!("{format:?} {frames:?} {quality} {is_16_bit} {alpha:?} {mute}{ceiling}{print}");
+    let channels = if format.is_exr() { format!(" {:?} {:?}", export.depth, export.aovs) } else { String::new() };
+    let settings = format!("{format:?} {frames:?} {quality} {is_16_bit} {alpha:?} {mute}{ceiling}{print}{channels}");
     sha256(format!("{identity} {settings}").as_bytes())
 }
 
@@ -49,7 +50,7 @@ pub(super) fn save(
 }
 
 /// Reads what [`save`] wrote. Refuses it if that render had other settings.
-fn load(plan: &Plan, scratch: &ScratchDir) -> Result<(Checkpoint, ResumePoint)> {
+pub(super) fn load(plan: &Plan, scratch: &ScratchDir) -> Result<(Checkpoint, ResumePoint)> {
     let (checkpoint, record) = Checkpoint::load_with(&scratch.checkpoint_path())?;
     let mut record = Reader(&record);
     let saved = record.text()?;
@@ -91,7 +92,7 @@ fn replaced_frames_warning(plan: &Plan, next_frame: u64) -> Option<String> {
 }
 
 /// Restores the world and the view from `checkpoint`, which must not be later than the output's `frame`.
-fn restore(
+pub(super) fn restore(
     plan: &Plan,
     world: &mut World,
     view: &mut View,

@@ -45,6 +45,12 @@ impl Export {
         check_tiles(&plan, world)
     }
 
+    /// Starts to audit `world`, if it is on an adapter and the export asks for that.
+    pub(super) fn begin_audit(&self, world: &mut World) {
+        let is_audited = world.device().gpu().is_some() && !self.skips_audit;
+        world.audit = is_audited.then(Audit::begin);
+    }
+
     /// Runs the export. The world is left at the last frame's tick.
     pub fn run(&self, world: &mut World) -> Result<Exported> {
         self.run_with(world, |_| ControlFlow::Continue(()))
@@ -64,8 +70,7 @@ impl Export {
         check_outputs(&plan, world)?;
         let mut progress = ProgressReporter::new(&mut on_progress, initial_warnings(&plan, world));
 
-        let is_audited = world.device().gpu().is_some() && !self.skips_audit;
-        world.audit = is_audited.then(Audit::begin);
+        self.begin_audit(world);
         let written = write_output(&plan, encoding.as_ref(), world, &mut progress);
         // The audit ends even if the export has failed.
         let audit = world.audit.take();
@@ -82,13 +87,13 @@ impl Export {
 }
 
 /// Returns the options for ffmpeg, or `None` if the format does not need it. Fails if ffmpeg could not encode the film.
-fn check_ffmpeg(plan: &Plan, world: &World) -> Result<Option<Encoding>> {
+pub(super) fn check_ffmpeg(plan: &Plan, world: &World) -> Result<Option<Encoding>> {
     let Format::Ffmpeg { codec, ending } = &plan.format else { return Ok(None) };
     Encoding::checked(plan, codec, ending, plan.export.has_sound(world)).map(Some)
 }
 
 /// Fails if the export is a still in tiles, and has an option that tiles cannot.
-fn check_tiles(plan: &Plan, world: &World) -> Result<()> {
+pub(super) fn check_tiles(plan: &Plan, world: &World) -> Result<()> {
     tiles::strips(plan, world).map_or(Ok(()), |strips| tiles::check(plan, &strips))
 }
 

@@ -77,6 +77,12 @@ impl ScratchDir {
         open().map_err(Error::write(output))
     }
 
+    /// Makes and locks a scratch folder at this very path.
+    pub(super) fn at(folder: PathBuf) -> Result<Self> {
+        let lock = Lock::acquire(folder.clone()).map_err(Error::write(&folder))?;
+        Ok(Self { folder, is_kept: false, _locks: vec![lock] })
+    }
+
     pub(super) fn checkpoint_path(&self) -> PathBuf {
         self.folder.join("checkpoint")
     }

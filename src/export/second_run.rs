@@ -1,5 +1,7 @@
 //! The second run of a loop, and the frames that show both runs.
 
+use std::ops::Range;
+
 use super::plan::Plan;
 use super::sampling::{average_samples, draw_sample};
 use crate::error::Result;
@@ -8,35 +10,45 @@ use crate::view::{Composite, Share, View};
 use crate::world::World;
 
 /// The sum of a dissolve's two weights.
-const TOTAL_WEIGHT: u32 = 1 << 15;
+pub(super) const TOTAL_WEIGHT: u32 = 1 << 15;
 
 /// A copy of the run, which shows the other end of the film where a loop closes.
 pub(super) struct SecondRun {
     pub world: World,
     pub view: View,
+    /// The last run frame that it shows.
+    last_frame: u64,
 }
 
-/// Returns the last run frame that the second run shows in the frames to be rendered, if it shows any.
-fn last_frame_needed(plan: &Plan) -> Option<u64> {
-    let end = plan.seam.map_or(plan.frames.end, |seam| seam.frames.min(plan.frames.end));
-    plan.second_run_frame((plan.frames.start..end).next_back()?)
+/// Returns the last run frame that the second run shows in these `frames`, if it shows any.
+fn last_frame_needed(plan: &Plan, frames: &Range<u64>) -> Option<u64> {
+    let end = plan.seam.map_or(frames.end, |seam| seam.frames.min(frames.end));
+    plan.second_run_frame((frames.start..end).next_back()?)
+}
+
+/// Returns the second run's weight in the output's `frame` of a dissolve, in which it shows its `own_frame`.
+pub(super) fn dissolve_weight(plan: &Plan, frame: u64, own_frame: u64) -> u32 {
+    let share_of_total = |part: u64, frames: u64| (part * u64::from(TOTAL_WEIGHT) / (frames + 1)) as u32;
+    let weight = match plan.seam {
+        Some(seam) => share_of_total(seam.frames - frame, seam.frames),
+        None => share_of_total(own_frame + 1, plan.fade_frames),
+    };
+    // A weight of nothing or of all would be taken for a mean that is finished.
+    weight.clamp(1, TOTAL_WEIGHT - 1)
 }
 
 impl SecondRun {
-    /// Copies `world` as it stands. Returns `None` if no frame to be rendered shows a second run.
-    pub(super) fn new(plan: &Plan, world: &mut World) -> Result<Option<Self>> {
-        if last_frame_needed(plan).is_none() {
-            return Ok(None);
-        }
-        let mut world = block_on(world.duplicate())?;
-        let mut view = View::new(&mut world, plan.size, plan.fit())?;
-        view.handover = plan.handover(false);
-        Ok(Some(Self { world, view }))
+    /// Copies `world` as it stands. Returns `None` if none of these `frames` shows a second run.
+    pub(super) fn new(plan: &Plan, world: &mut World, frames: &Range<u64>) -> Result<Option<Self>> {
+        let Some(last_frame) = last_frame_needed(plan, frames) else { return Ok(None) };
+        let mut world = block_on(world.duplicate(world.device().clone()))?;
+        let view = plan.view(&mut world, false, 0)?;
+        Ok(Some(Self { world, view, last_frame }))
     }
 
     /// Returns how many ticks it has yet to run.
     pub(super) fn ticks_left(&self, plan: &Plan) -> u64 {
-        last_frame_needed(plan).map_or(0, |frame| plan.clock_at(frame).saturating_sub(self.world.clock))
+        plan.clock_at(self.last_frame).saturating_sub(self.world.clock)
     }
 
     /// Leaves the output's `frame` in `view`, in linear light, and returns how it was composited. `own_frame` is the run
@@ -57,13 +69,7 @@ impl SecondRun {
         block_on(self.world.check_passes())?;
         average_samples(plan, world, view, plan.run_frame(frame), &[])?;
         let total = TOTAL_WEIGHT;
-        let share_of_total = |part: u64, frames: u64| (part * u64::from(total) / (frames + 1)) as u32;
-        let weight = match plan.seam {
-            Some(seam) => share_of_total(seam.frames - frame, seam.frames),
-            None => share_of_total(own_frame + 1, plan.fade_frames),
-        };
-        // A weight of nothing or of all would be taken for a mean that is finished.
-        let weight = weight.clamp(1, total - 1);
+        let weight = dissolve_weight(plan, frame, own_frame);
         view.add_other_to_mean(world, &mut self.view, Share { weight, before: 0, total })?;
         view.add_to_mean(world, Share { weight: total - weight, before: weight, total })?;
         Ok(composite)

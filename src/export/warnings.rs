@@ -6,6 +6,7 @@ use super::options::Export;
 use super::plan::Plan;
 use super::print::paper_in_pixels;
 use super::seam::{Transition, frames_in_lap, is_whole_laps};
+use crate::view::Alpha;
 use crate::world::World;
 
 /// The share of a frame by which a loop's seam can be early or late, and not be noticed.
@@ -18,8 +19,10 @@ pub(super) fn initial_warnings(plan: &Plan, world: &World) -> Vec<String> {
     warnings.extend(ignored_settings(plan, world));
     warnings.extend(loop_warning(plan, world));
 
-    // Nobody expects sound of a still or an SVG.
-    if export.has_sound(world) && !matches!(plan.format, Format::Ffmpeg { .. } | Format::Still | Format::Plot) {
+    // Nobody expects sound of a still, an SVG or a cache.
+    let has_no_time = plan.format.is_still() || plan.format == Format::Plot;
+    let is_cache = plan.format.is_cache();
+    if export.has_sound(world) && !matches!(plan.format, Format::Ffmpeg { .. }) && !has_no_time && !is_cache {
         let name = export.path.display();
         warnings.push(format!("{name} cannot hold the scene's sound; an .mp4, .mov, .webm or .mkv can"));
     }
@@ -36,7 +39,10 @@ pub(super) fn initial_warnings(plan: &Plan, world: &World) -> Vec<String> {
                        build again after `cargo clean --release -p openh264-sys2`";
         warnings.push(warning.into());
     }
-    if let Some(why) = plan.recipe_gap {
+    if is_cache && world.cloud_names().is_empty() {
+        warnings.push("the scene has no flock or colony, so the cache is empty".into());
+    }
+    if let Some(why) = plan.recipe_gap.filter(|_| !is_cache) {
         warnings.push(format!("{why}, so this export carries no recipe"));
     }
     warnings
@@ -44,7 +50,8 @@ pub(super) fn initial_warnings(plan: &Plan, world: &World) -> Vec<String> {
 
 /// Returns a warning if the film of a scene with a `world.loop` will not close cleanly.
 fn loop_warning(plan: &Plan, world: &World) -> Option<String> {
-    let lap = frames_in_lap(world, plan.rate).filter(|_| !matches!(plan.format, Format::Still | Format::Plot))?;
+    let is_film = !plan.format.is_still() && !plan.format.is_cache() && plan.format != Format::Plot;
+    let lap = frames_in_lap(world, plan.rate).filter(|_| is_film)?;
     let frames = plan.total_frames;
     if !is_whole_laps(world, plan.rate, frames) {
         let warning = format!("a lap of `world.loop` is {lap:.0} frames, so a film of {frames} will not loop");
@@ -69,6 +76,8 @@ fn ignored_settings(plan: &Plan, world: &World) -> Vec<String> {
     let has_sound = world.scene.timing.sound.is_some();
     let sizes_png = paper_in_pixels(export, format).is_some();
     let closes_itself = plan.fade_frames == 0 && plan.seam.is_none();
+    let is_cache = format.is_cache();
+    let has_camera = !is_cache || (*format == Format::Usd && world.depth().is_some());
     let on_format = "on this format";
     let on_plot = "on an SVG, which shows the whole world on its `--paper`";
     let off_plot = "except on an SVG";
@@ -80,6 +89,8 @@ fn ignored_settings(plan: &Plan, world: &World) -> Vec<String> {
     // Each row has a flag, whether it is ignored, and why.
     let settings = [
         ("--samples", is_set!(samples) && export.shutter == 0.0, "without `--shutter`"),
+        ("--shutter", is_cache && export.shutter != original.shutter, "on a cache, which has velocities instead"),
+        ("--size", is_set!(size) && !has_camera, on_format),
         ("--quality", is_set!(quality) && !format.has_quality(), on_format),
         ("--depth", is_set!(depth) && export.depth == Some(8) && !format.is_png(), on_format),
         ("--paths", is_set!(paths) && !is_plot, off_plot),
@@ -91,14 +102,20 @@ fn ignored_settings(plan: &Plan, world: &World) -> Vec<String> {
         ),
         ("--dpi", is_set!(dpi) && !format.is_png(), "except on a PNG"),
         ("--margin", is_set!(margin) && !is_plot && !format.is_png(), "except on an SVG or a PNG"),
-        ("--loop", closes_itself && export.cross_fade != original.cross_fade, "on a scene that loops by itself"),
+        ("--loop", is_cache && export.cross_fade != original.cross_fade, on_format),
+        (
+            "--loop",
+            !is_cache && closes_itself && export.cross_fade != original.cross_fade,
+            "on a scene that loops by itself",
+        ),
         ("--size", is_set!(size) && is_plot, on_plot),
         ("--fit", is_set!(fit) && is_plot, on_plot),
         ("--fit", is_set!(fit) && !is_plot && export.size.is_none() && !sizes_png, "without `--size`"),
-        ("--alpha", is_set!(alpha) && is_plot, on_format),
+        ("--alpha", is_set!(alpha) && (is_plot || is_cache), on_format),
+        ("--alpha", is_set!(alpha) && export.alpha == Some(Alpha::Straight) && format.is_exr(), "on an EXR"),
         ("--alpha", is_set!(alpha) && !is_plot && !plan.transparent, "without a transparent background"),
         ("--mute", is_set!(mute) && export.mute == Some(true) && !has_sound, "on a scene with no sound"),
-        ("--mute", is_set!(mute) && has_sound && (is_plot || *format == Format::Still), on_format),
+        ("--mute", is_set!(mute) && has_sound && (is_plot || is_cache || format.is_still()), on_format),
         ("--checkpoint-every", is_set!(checkpoint_interval) && (is_plot || *format == Format::Pipe), on_format),
     ];
     let ignored = settings.into_iter().filter(|(_, is_ignored, _)| *is_ignored);

@@ -43,7 +43,7 @@ pub(crate) use perspective::{Magnification, NEAREST_DEPTH, Perspective, Stage};
 pub(crate) use pixel::fitted_ink;
 pub(crate) use pixel::{
     FULL_DRY, FULL_LIGHT_BITS, Pixel, faded, faded_word, is_valid_ink, packed, resolve_density, resolve_ink, saturated,
-    words, words_mut,
+    widened, words, words_mut,
 };
 pub(crate) use projection::{Lens, Projection, SUBPIXELS};
 #[cfg(feature = "colonies")]

@@ -27,6 +27,9 @@ const DIGEST_BLOCK: usize = 1 << 16;
 pub(crate) struct ColonyInstance {
     /// What messages call the colony.
     title: String,
+    /// The dotted path of the colony's table in the scene.
+    #[cfg_attr(not(feature = "export"), expect(dead_code))]
+    pub path: String,
     pub routes: RouteCache,
     pub colony: Box<dyn Colony>,
 }
@@ -94,7 +97,12 @@ impl Colonies {
             let start = ColonyStart { scene, index, ground, bindings: routes.bindings.as_ref() };
             let colony = C::new(backend, start).await?;
             routes.update(backend, &colony.residents(), &mut [], cells).await?;
-            self.instances.push(ColonyInstance { title: plan.title, routes, colony: Box::new(colony) });
+            self.instances.push(ColonyInstance {
+                title: plan.title,
+                path: plan.path,
+                routes,
+                colony: Box::new(colony),
+            });
         }
         Ok(())
     }

@@ -5,7 +5,7 @@ use glam::{DVec2, DVec3};
 use super::picture::{View, shortest_turn};
 use crate::error::{Error, Result};
 use crate::raster::{Eye, Lens, Projection};
-use crate::scene::{CameraSettings, Fit, Kind, LayerSettings, Subject, Vector};
+use crate::scene::{CameraSettings, Fit, LayerSettings, Subject, Vector};
 use crate::systems::flock3d::Centroid;
 use crate::world::World;
 
@@ -104,10 +104,15 @@ impl View {
     }
 
     /// Finds the middle of the flock that the camera looks at, if it looks at one.
+    #[cfg(feature = "3d")]
     pub(super) async fn follow_flock(&mut self, world: &mut World) -> Result<()> {
         self.camera_3d.followed = match &world.scene.camera.look_at {
             Subject::Flock(name) => {
-                world.systems.flocks3d.centroid(&mut world.backend, world.scene.index(Kind::Flock, name)?).await?
+                world
+                    .systems
+                    .flocks3d
+                    .centroid(&mut world.backend, world.scene.index(crate::scene::Kind::Flock, name)?)
+                    .await?
             }
             Subject::Point(_) => None,
         };

@@ -110,8 +110,9 @@ impl RenderTarget<'_> {
             Self::Cpu { canvases, systems } => {
                 let mut frame = Frame::unwritten(composite.bloom.frame.into(), spare);
                 let (pixels, _) = frame.rgba.as_chunks_mut();
-                canvases
-                    .composite(systems, composite, None, pixels, |colors, at, run| composite.encode(colors, at, run));
+                canvases.composite(Some(systems), composite, None, pixels, |colors, at, run| {
+                    composite.encode(colors, at, run)
+                });
                 canvases.finished.push_back(Picture::Opaque(frame));
                 Ok(())
             }
@@ -169,7 +170,7 @@ impl RenderTarget<'_> {
             Self::Cpu { canvases, systems } => {
                 let mut pixels = std::mem::take(&mut canvases.linear);
                 pixels.resize((composite.bloom.frame.x * composite.bloom.rows) as usize, [0; 4]);
-                canvases.composite(systems, composite, small, &mut pixels, |colors, _, run| {
+                canvases.composite(Some(systems), composite, small, &mut pixels, |colors, _, run| {
                     for (pixel, color) in run.iter_mut().zip(colors) {
                         *pixel = color.to_array().map(|value| value as u16);
                     }

@@ -12,12 +12,14 @@ use rayon::prelude::*;
 use super::bloom::{Bloom, TexelRow};
 use crate::gpu::uniform;
 use crate::math::{Key, Purpose, prefetch_from, random, saturated_word};
-use crate::raster::{FULL_DRY, FULL_LIGHT_BITS, Pixel, Projection, linear, under_layers, words, words_mut};
+use crate::raster::{FULL_DRY, FULL_LIGHT_BITS, Pixel, Projection, linear, under_layers, widened, words, words_mut};
 use crate::scene::{LookSettings, Tone, decode, encode};
 use crate::systems::terrain::{Relief, Shading};
 
 /// The light at which every tone curve reaches white: 16 times full.
 pub(super) const WHITE: u32 = (16 << FULL_LIGHT_BITS) - 1;
+/// The most light that a picture of high dynamic range keeps: 254 times full, so that 256 samples of it fit a word.
+pub(super) const HDR_LIMIT: u32 = 254 << FULL_LIGHT_BITS;
 /// Steps in the table of a tone curve, between which it is interpolated linearly.
 const TONE_STEPS: u32 = 4096;
 /// Where the soft tone curve starts in [`TABLES`].
@@ -129,7 +131,8 @@ uniform! {
         row_words: u32,
         /// 1 if a GPU writes BGRA, and 0 for RGBA.
         blue_first: u32,
-        ..pad 1
+        /// 1 if light is added with no tone curve, and may exceed white. The result is then added to a word a channel.
+        is_hdr: u32,
     }
 }
 
@@ -171,6 +174,15 @@ fn lay_layers(colors: &mut [UVec4], layers: &[Pixel], span: std::ops::Range<usiz
     }
 }
 
+/// Returns what a picture of high dynamic range adds to its other colours for an `amount` of light, under one pixel of a
+/// canvas of `layers`.
+#[inline(always)]
+fn hdr_light(amount: UVec4, layers: Pixel) -> UVec4 {
+    let light = (amount.with_w(0) + 8) >> 4u32;
+    let shown = 65536 - widened(layers >> 16u32);
+    (light >> 16u32) * shown + (((light & 0xffff) * shown) >> 16u32)
+}
+
 impl Composite {
     pub(super) fn new(look: &LookSettings, projection: &Projection, shading: Shading) -> Self {
         Self {
@@ -180,7 +192,7 @@ impl Composite {
             is_linear: 0,
             row_words: projection.frame.x,
             blue_first: 0,
-            _pad: [0],
+            is_hdr: 0,
             dither_key: *DITHER_KEY,
             dither: look.dither.into(),
             tone: match look.tone {
@@ -254,6 +266,7 @@ impl Composite {
             None => Some(self.bloom.halo(&self.bloom.shrink(light))),
         };
         let curve = if self.tone == 0 { [0; _] } else { packed_curve(self.tone) };
+        let limit = if self.is_hdr == 0 { WHITE } else { HDR_LIMIT };
         let scratch = || Scratch {
             ground: vec![UVec4::ZERO; if relief.is_some() { width } else { 0 }],
             texels: [UVec4::ZERO; _],
@@ -296,12 +309,19 @@ impl Composite {
                             None => scratch.amounts.fill(UVec4::ZERO),
                         }
                         for (amount, &word) in words_mut(&mut scratch.amounts).iter_mut().zip(words(light)) {
-                            *amount = (*amount + saturated_word(word).min(WHITE)).min(WHITE);
+                            *amount = (*amount + saturated_word(word).min(limit)).min(limit);
                         }
-                        self.expose(&curve, scratch);
+                        if self.is_hdr == 0 {
+                            self.expose(&curve, scratch);
+                        }
                     }
                     lay_layers(&mut scratch.colors, front, span.clone());
                 });
+                if self.is_hdr != 0 {
+                    for ((color, &amount), index) in scratch.colors.iter_mut().zip(&scratch.amounts).zip(span) {
+                        *color += hdr_light(amount, front.get(index).copied().unwrap_or_default());
+                    }
+                }
                 encode(&scratch.colors[..run.len()], UVec2::new(x as u32, frame_y), run);
             }
         });

@@ -42,6 +42,9 @@ pub(super) struct CpuCanvases {
     /// The weighted sums for a mean of linear pictures. They start empty.
     #[cfg(feature = "export")]
     pub sums: Vec<[u32; 4]>,
+    /// The sums for a picture of high dynamic range. They start empty.
+    #[cfg(feature = "export")]
+    pub hdr_sums: Vec<UVec4>,
     /// The pictures that have been sent and not yet received, oldest first.
     pub finished: VecDeque<Picture>,
 }
@@ -129,6 +132,8 @@ impl CpuCanvases {
             linear: Vec::new(),
             #[cfg(feature = "export")]
             sums: Vec::new(),
+            #[cfg(feature = "export")]
+            hdr_sums: Vec::new(),
             finished: VecDeque::new(),
         }
     }
@@ -221,17 +226,31 @@ impl CpuCanvases {
         });
     }
 
-    /// Composites the frame's canvases over any terrain into `pixels`. [`Composite::run`] describes the arguments.
+    /// Composites the frame's canvases as [`composite`](Self::composite) does, and adds the result to `hdr_sums`.
+    #[cfg(feature = "export")]
+    pub(super) fn add_hdr_sample(&mut self, systems: Option<&Systems>, composite: &Composite) {
+        let mut sums = std::mem::take(&mut self.hdr_sums);
+        sums.resize(self.size.element_product() as usize, UVec4::ZERO);
+        self.composite(systems, composite, None, &mut sums, |colors, _, run| {
+            for (sum, color) in run.iter_mut().zip(colors) {
+                *sum += *color;
+            }
+        });
+        self.hdr_sums = sums;
+    }
+
+    /// Composites the frame's canvases into `pixels`, over any terrain that `systems` have. [`Composite::run`] describes
+    /// the other arguments.
     pub(super) fn composite<T: Send>(
         &self,
-        systems: &Systems,
+        systems: Option<&Systems>,
         composite: &Composite,
         small: Option<&[UVec4]>,
         pixels: &mut [T],
         encode: impl Fn(&[UVec4], UVec2, &mut [T]) + Sync,
     ) {
         let frames = [Blend::Add, Blend::Over].map(|blend| &self.canvases[Canvas::Frame(blend).index()][..]);
-        let cells = systems.terrain.as_ref().map(|terrain| terrain.arrays.cpu().cells());
+        let cells = systems.and_then(|systems| systems.terrain.as_ref()).map(|terrain| terrain.arrays.cpu().cells());
         let relief = cells.map(|cells| Relief::new(&composite.shading, cells, composite.bloom.frame.x));
         composite.run(
             relief.as_ref(),

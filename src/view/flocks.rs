@@ -109,7 +109,7 @@ impl View {
             let settings = &whole.flock.settings;
             let parts = parts_to_draw(settings, tick_part);
             let is_absent = whole.handed_over.is_some_and(|handed| handed.share == f64::from(!handed.arrives));
-            if parts.is_empty() || is_absent {
+            if parts.is_empty() || is_absent || self.only_flock.is_some_and(|only| only != flock) {
                 continue;
             }
             let tables = self.tables_for(flock, &whole, world.revision);

@@ -37,8 +37,11 @@ impl View {
         Ok(())
     }
 
-    /// Keeps the knots of trails that are due now.
+    /// Keeps the knots of trails that are due now. A view of one flock borrows those of the whole view.
     pub(super) fn keep_knots(&mut self, world: &mut World) -> Result<()> {
+        if self.only_flock.is_some() {
+            return Ok(());
+        }
         for (flock, painter) in self.painters_3d.iter_mut().flatten().enumerate() {
             painter.trail.keep(&mut world.backend, &world.scene, &world.systems.flocks3d, flock, world.clock)?;
         }
@@ -55,6 +58,9 @@ impl View {
             world.scene.flocks.iter().map(|flock| self.handed_over(world, flock, until)).collect();
         let mut ink_color = None;
         for (flock, painter) in self.painters_3d.iter_mut().flatten().enumerate() {
+            if self.only_flock.is_some_and(|only| only != flock) {
+                continue;
+            }
             let drawing = Drawing {
                 scene: &world.scene,
                 flock,

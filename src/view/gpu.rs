@@ -3,7 +3,7 @@
 use glam::UVec4;
 
 use super::bloom::{BRIGHTEST, Bloom, Blur};
-use super::composite::{Composite, TABLES, WHITE};
+use super::composite::{Composite, HDR_LIMIT, TABLES, WHITE};
 #[cfg(feature = "export")]
 use super::exposure::Share;
 use super::gpu_layers::GpuLayers;
@@ -11,7 +11,7 @@ use super::layers::Side;
 use super::ops::{Canvas, Op};
 use super::warp::Warp;
 use crate::error::Result;
-use crate::gpu::{Bound, Gpu, Readback, Shader, Stream, Work, flags, shader, uniform};
+use crate::gpu::{Bound, Flag, Gpu, Readback, Shader, Stream, Work, flags, shader, uniform};
 use crate::land;
 use crate::raster::{self, Pixel, Projection};
 use crate::scene::{Blend, Resolved};
@@ -76,7 +76,7 @@ const RESOLVE_INK: Shader = shader!("dry", OpParams, ["view/resolve_ink"], uses:
 const SHRINK: Shader = shader!("bloom", Bloom, ["view/shrink"], uses: [raster::SHARED], constants: [BRIGHTEST]);
 const BLUR: Shader = shader!("bloom", Blur, ["view/blur"], flags: [DOWNWARD]);
 const COMPOSITE: Shader = shader!("develop", Composite, ["view/composite"],
-    flags: [LIGHT, INK, TERRAIN, BEHIND, IN_FRONT], uses: [raster::SHARED, land::SHARED], constants: [WHITE]);
+    flags: [LIGHT, INK, TERRAIN, BEHIND, IN_FRONT], uses: [raster::SHARED, land::SHARED], constants: [WHITE, HDR_LIMIT]);
 
 #[cfg(feature = "export")]
 const EXPOSURE: Shader = shader!("exposure", Share, ["view/exposure"]);
@@ -108,6 +108,12 @@ pub(super) struct GpuCanvases {
     relief: Option<ReliefPass>,
     /// The pass that composites the frame's canvases into `picture`.
     composite: Bound,
+    /// What that pass reads, for making another like it.
+    #[cfg(feature = "export")]
+    composite_inputs: CompositeInputs,
+    /// The sums for a picture of high dynamic range. They are allocated when first needed.
+    #[cfg(feature = "export")]
+    hdr: Option<Exposure>,
     /// The pass that draws each layer of scent.
     glows: Vec<Bound>,
     /// Bloom's small image, which is blurred in place.
@@ -132,7 +138,23 @@ struct BloomPasses {
     blur_down: Bound,
 }
 
-/// A weighted sum of linear pictures.
+/// The parts of a scene that compositing takes in, and their buffers.
+struct CompositeInputs {
+    flags: Vec<Flag>,
+    buffers: [(&'static str, wgpu::Buffer); 7],
+}
+
+impl CompositeInputs {
+    /// Returns the pass that composites into `picture`. Any terrain is left out unless it `has_terrain`.
+    fn pass(&self, gpu: &Gpu, picture: &wgpu::Buffer, has_terrain: bool) -> Result<Bound> {
+        let flags: Vec<_> = self.flags.iter().copied().filter(|&flag| has_terrain || flag != TERRAIN).collect();
+        let inputs = self.buffers.iter().map(|(name, buffer)| (*name, buffer));
+        let buffers: Vec<_> = inputs.chain([("picture", picture)]).collect();
+        Ok(gpu.kernel(&COMPOSITE, &flags)?.bind(&buffers))
+    }
+}
+
+/// A sum of pictures in linear light.
 #[cfg(feature = "export")]
 struct Exposure {
     /// Four words for each pixel.
@@ -227,16 +249,17 @@ impl GpuCanvases {
         ];
         flags.extend(parts.into_iter().filter_map(|(flag, is_there)| is_there.then_some(flag)));
         let layers = GpuLayers::new(&gpu, scene, pixel_count);
-        let composite = gpu.kernel(&COMPOSITE, &flags)?.bind(&[
+        let inputs = [
             ("light", light),
             ("ink", buffer(Canvas::Frame(Blend::Over))),
             ("small", &small),
             ("tables", &tables),
-            ("picture", &picture),
             ("relief", &relief),
             ("layers_behind", &layers.canvases[Side::Behind as usize]),
             ("layers_in_front", &layers.canvases[Side::Front as usize]),
-        ]);
+        ];
+        let composite_inputs = CompositeInputs { flags, buffers: inputs.map(|(name, buffer)| (name, buffer.clone())) };
+        let composite = composite_inputs.pass(&gpu, &picture, true)?;
 
         Ok(Self {
             pixel_count,
@@ -248,6 +271,10 @@ impl GpuCanvases {
             bloom: blends.contains(&Blend::Add).then_some(bloom),
             relief: relief_pass,
             composite,
+            #[cfg(feature = "export")]
+            composite_inputs,
+            #[cfg(feature = "export")]
+            hdr: None,
             glows,
             small,
             picture,
@@ -343,6 +370,47 @@ impl GpuCanvases {
     /// Composites the frame's canvases into `picture`. If they hold only some rows of the frame, `small` must be the
     /// whole frame's small image for bloom.
     pub(super) fn composite(&self, stream: &mut Stream, composite: &Composite, small: Option<&[UVec4]>) -> Result<()> {
+        self.composite_by(&self.composite, stream, composite, small)
+    }
+
+    /// Composites the frame's canvases, and adds the result to the sums for a picture of high dynamic range.
+    #[cfg(feature = "export")]
+    pub(super) fn add_hdr_sample(
+        &mut self,
+        stream: &mut Stream,
+        composite: &Composite,
+        has_terrain: bool,
+    ) -> Result<()> {
+        let gpu = &stream.gpu;
+        let hdr = match &mut self.hdr {
+            Some(hdr) => hdr,
+            missing @ None => missing.insert(gpu.guard(|| {
+                let sums = gpu.storage("hdr", CANVAS_PIXEL_BYTES * u64::from(self.pixel_count));
+                let add_own = self.composite_inputs.pass(gpu, &sums, has_terrain)?;
+                Ok(Exposure { sums, add_own })
+            })?),
+        };
+        let pass = hdr.add_own.clone();
+        self.composite_by(&pass, stream, composite, None)
+    }
+
+    /// Returns the sums for a picture of high dynamic range, which must have had a sample, and zeroes them.
+    #[cfg(feature = "export")]
+    pub(super) async fn take_hdr_sums(&self, stream: &mut Stream) -> Result<Vec<UVec4>> {
+        let buffer = &self.hdr.as_ref().expect("a sample has been added").sums;
+        let sums = stream.read(buffer, 0..self.pixel_count as usize).await?;
+        stream.batch.clear(buffer);
+        Ok(sums)
+    }
+
+    /// Makes the bloom and the relief, and then runs a `pass` that composites.
+    fn composite_by(
+        &self,
+        pass: &Bound,
+        stream: &mut Stream,
+        composite: &Composite,
+        small: Option<&[UVec4]>,
+    ) -> Result<()> {
         let bloom = &composite.bloom;
         if let Some(passes) = &self.bloom
             && bloom.strength != 0
@@ -358,7 +426,7 @@ impl GpuCanvases {
         if let Some(relief) = &self.relief {
             relief.record_columns(stream, composite.shading.columns(composite.bloom.frame.x));
         }
-        stream.batch.dispatch(&self.composite, composite, Work::light(self.pixel_count));
+        stream.batch.dispatch(pass, composite, Work::light(self.pixel_count));
         Ok(())
     }
 

@@ -40,6 +40,9 @@ impl View {
                 _ => unreachable!("the views are on one device"),
             }
         }
+        for (own, other) in self.flock_views.iter_mut().zip(&mut other.flock_views) {
+            own.join(world, other)?;
+        }
         Ok(())
     }
 }

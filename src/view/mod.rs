@@ -1,6 +1,7 @@
 //! A world's picture: size, camera, trails, bloom and tone.
 
 mod bloom;
+#[cfg_attr(not(feature = "3d"), allow(dead_code))]
 mod camera3d;
 mod canvases;
 #[cfg(feature = "colonies")]
@@ -11,16 +12,23 @@ mod delivery;
 mod embed;
 #[cfg(feature = "export")]
 mod exposure;
+#[cfg(feature = "export")]
+mod flock_views;
 mod flocks;
+#[cfg(feature = "3d")]
 mod flocks3d;
 mod frame;
 mod gpu;
 mod gpu_layers;
 #[cfg(feature = "export")]
 mod handover;
+#[cfg(feature = "export")]
+mod hdr;
 mod layers;
 mod linear;
 mod ops;
+#[cfg(feature = "export")]
+mod particles;
 mod picture;
 #[cfg(feature = "export")]
 mod strips;
@@ -35,7 +43,7 @@ pub use picture::View;
 #[cfg(feature = "export")]
 pub(crate) use {
     composite::Composite, delivery::Picture, exposure::Share, flocks::Handover, gpu::RING, linear::Linear,
-    picture::check_size, trails::PICTURE_VERSION,
+    particles::Surface, picture::check_size, trails::PICTURE_VERSION,
 };
 
 #[cfg(test)]

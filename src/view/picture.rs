@@ -1,7 +1,7 @@
 //! The view: it steps a world, keeps its trails, and makes frames.
 
 use std::collections::VecDeque;
-use std::ops::Range;
+use std::ops::{ControlFlow, Range};
 
 use glam::{DVec2, UVec2};
 
@@ -30,6 +30,9 @@ const MAX_SIDE: u32 = 20_000;
 const FURTHEST_TARGET: f64 = 1e12;
 /// Trails are laid during this many half-lives at the end of the preroll. Older ones would not show.
 const PREROLL_HALF_LIVES: f64 = 20.0;
+
+/// A clock that no world reaches.
+pub(super) const NEVER: u64 = u64::MAX;
 
 /// A picture of one world, at one size.
 ///
@@ -74,6 +77,12 @@ pub struct View {
     pub(super) trails_clock: u64,
     /// How often the world had been restored when the view last saw it.
     pub(super) restorations: u64,
+    /// The clock before which no trails are laid. At [`NEVER`], the view only steps the world and follows its camera.
+    pub(crate) trails_from: u64,
+    /// The index of the one flock that the view shows, on nothing. It is `None` if the view shows everything.
+    pub(super) only_flock: Option<usize>,
+    /// A view of each flock alone, which is drawn whenever this one is; or none.
+    pub(super) flock_views: Vec<View>,
     /// Whether the trail canvases may hold anything.
     pub(super) has_trails: bool,
     /// The pictures that are on their way to the host, oldest first.
@@ -113,7 +122,28 @@ impl View {
     pub(crate) fn of_rows(world: &mut World, size: [u32; 2], fit: Fit, rows: Range<u32>) -> Result<Self> {
         check_size(size)?;
         let projection = Projection::new(world.scene.world.size.xy, size.into(), fit, rows)?;
-        let blends = blends_in_use(world);
+        Self::through(world, projection, None)
+    }
+
+    /// Makes a view that draws nothing, and so costs nothing. It knows the camera for a frame of this `size`.
+    #[cfg(feature = "export")]
+    pub(crate) fn blind(world: &mut World, size: [u32; 2], fit: Fit) -> Result<Self> {
+        Ok(Self { trails_from: NEVER, ..Self::of_rows(world, size, fit, 0..1)? })
+    }
+
+    /// Has the view lay no more trails.
+    #[cfg(feature = "export")]
+    pub(crate) fn stop_trails(&mut self) {
+        self.trails_from = NEVER;
+    }
+
+    /// Makes a view through a `projection`, of `only_flock` if that is given.
+    pub(super) fn through(world: &mut World, projection: Projection, only_flock: Option<usize>) -> Result<Self> {
+        let size: [u32; 2] = projection.frame.into();
+        let blends = match only_flock {
+            Some(flock) => vec![world.scene.flocks[flock].settings.blend],
+            None => blends_in_use(world),
+        };
         let pixels = projection.canvas().element_product();
         let max_pixels = Canvases::max_pixels(world, &blends);
         if u64::from(pixels) > max_pixels {
@@ -124,6 +154,7 @@ impl View {
             let help = format!("{}x{} would; a still PNG can be any size", largest.x, largest.y);
             return Err(Diagnostic::new(message).of_kind(ErrorKind::TooLarge).with_help(help).into());
         }
+        #[cfg_attr(not(any(feature = "3d", feature = "colonies")), expect(unused_mut))]
         let mut view = Self {
             world_id: world.id,
             canvases: Canvases::new(world, &projection, &blends)?,
@@ -140,13 +171,19 @@ impl View {
             camera_3d: Camera3d::default(),
             trails_clock: world.clock,
             restorations: world.restorations,
+            trails_from: 0,
+            only_flock,
+            flock_views: Vec::new(),
             has_trails: false,
             in_flight: VecDeque::new(),
             received: 0,
             spare_buffers: Vec::new(),
         };
         #[cfg(feature = "colonies")]
-        view.create_painters(world)?;
+        if only_flock.is_none() {
+            view.create_painters(world)?;
+        }
+        #[cfg(feature = "3d")]
         view.create_painters_3d(world)?;
         Ok(view)
     }
@@ -232,6 +269,23 @@ impl View {
         world.backend.flush().await
     }
 
+    /// Does what [`World::step_with`] does, and lays trails on every tick.
+    pub fn step_with(
+        &mut self,
+        world: &mut World,
+        ticks: u64,
+        mut before_tick: impl FnMut() -> ControlFlow<()>,
+    ) -> Result<bool> {
+        let end = world.clock_after(ticks)?;
+        while world.clock < end {
+            if before_tick().is_break() {
+                return Ok(false);
+            }
+            block_on(self.advance_to(world, world.clock + 1))?;
+        }
+        self.step(world, 0).map(|()| true)
+    }
+
     /// Draws the world as it stands, and returns the frame.
     pub fn frame(&mut self, world: &mut World) -> Result<Frame> {
         block_on(self.frame_async(world))
@@ -268,6 +322,8 @@ impl View {
     pub(crate) async fn advance(&mut self, world: &mut World, timed: bool) -> Result<()> {
         self.lay_trails(world).await?;
         self.run_queued(world, None).await?;
+        #[cfg(feature = "export")]
+        self.lay_trails_of_flocks(world).await?;
         Box::pin(world.advance(timed)).await
     }
 
@@ -280,6 +336,10 @@ impl View {
             self.restorations = world.restorations;
             self.trails_clock = world.clock;
             self.has_trails = false;
+            for view in &mut self.flock_views {
+                view.trails_clock = world.clock;
+                view.has_trails = false;
+            }
             for painter in self.painters_3d.iter_mut().flatten() {
                 painter.trail = Default::default();
             }
@@ -299,7 +359,7 @@ impl View {
     }
 
     /// Returns the projection through the camera as it was `until` of the way through the last tick, from 0 to 1.
-    fn projection_at(&self, world: &World, until: f64) -> Projection {
+    pub(super) fn projection_at(&self, world: &World, until: f64) -> Projection {
         if world.scene.world.is_3d() {
             return self.projection;
         }
@@ -321,15 +381,16 @@ impl View {
 
     /// Brings the trails up to the world's clock: fades them, reprojects them if the camera has moved, and draws each
     /// agent's ribbon for the last tick.
-    async fn lay_trails(&mut self, world: &mut World) -> Result<()> {
+    pub(super) async fn lay_trails(&mut self, world: &mut World) -> Result<()> {
         let ticks = world.clock - self.trails_clock;
         self.trails_clock = world.clock;
         let visible_ticks = PREROLL_HALF_LIVES * world.scene.look.trail * f64::from(world.scene.world.tick_rate);
         let preroll_left = world.preroll.saturating_sub(world.clock);
-        if ticks == 0 || preroll_left as f64 > visible_ticks {
+        if ticks == 0 || preroll_left as f64 > visible_ticks || world.clock < self.trails_from {
             return Ok(());
         }
 
+        #[cfg(feature = "3d")]
         if world.scene.world.is_3d() {
             return self.keep_knots(world);
         }
@@ -377,6 +438,14 @@ impl View {
             return Err(has_passed());
         }
         self.advance_to(world, world.clock_after(ticks)?).await?;
+        #[cfg(feature = "export")]
+        self.draw_each_flock(world, fraction).await?;
+        self.draw(world, fraction).await
+    }
+
+    /// Draws the world onto the frame's canvases: a `fraction` of the way through its last tick, or with 0 as it stands.
+    pub(super) async fn draw(&mut self, world: &mut World, fraction: f64) -> Result<Composite> {
+        let is_mid_tick = fraction > 0.0;
         if !is_mid_tick {
             self.lay_trails(world).await?;
         }
@@ -398,7 +467,9 @@ impl View {
             }
         }
 
-        self.draw_scents(world, &projection, until);
+        if self.only_flock.is_none() {
+            self.draw_scents(world, &projection, until);
+        }
         let seconds = (world.clock as f64 - 1.0 + until) / f64::from(world.tick_rate());
         let tick_part = TickPart { until, head: true, seconds, ribbon };
         self.draw_agents(world, &projection, Canvas::Frame, tick_part).await?;
@@ -437,7 +508,7 @@ impl View {
 
     /// Brings the canvases of layers up to date, for the moment `until` of the way through the last tick.
     async fn draw_layers(&mut self, world: &mut World, projection: &Projection, until: f64) -> Result<()> {
-        let is_composited = self.handover.is_none_or(|handover| handover.arrives);
+        let is_composited = self.only_flock.is_none() && self.handover.is_none_or(|handover| handover.arrives);
         let size = world.scene.world.size;
         let eye = size.z.map(|_| self.eye_at(world, until));
         let projection_of =
@@ -479,6 +550,7 @@ impl View {
         canvas: fn(Blend) -> Canvas,
         tick_part: TickPart,
     ) -> Result<()> {
+        #[cfg(feature = "3d")]
         if world.scene.world.is_3d() {
             return self.draw_flocks_3d(world, tick_part.until).await;
         }

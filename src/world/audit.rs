@@ -8,6 +8,7 @@ use super::running::World;
 use crate::error::{Error, Result};
 use crate::land::Land;
 use crate::systems::flock::{Body, Mismatch, TickParams, audit};
+#[cfg(feature = "3d")]
 use crate::systems::flock3d;
 
 /// A tick is audited only while audits have taken under this share of the time so far.
@@ -85,6 +86,7 @@ impl World {
     }
 
     /// Does the same for one flock of a 3D world.
+    #[cfg(feature = "3d")]
     pub(super) async fn step_audited_3d(&mut self, flock: usize, params: &flock3d::TickParams) -> Result<()> {
         let audited = self.systems.flocks3d.step_audited(self.backend.gpu_stream(), flock, params).await?;
         if let Some((id, states)) = audited.mismatch {

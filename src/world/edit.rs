@@ -5,7 +5,6 @@ use std::sync::Arc;
 use glam::DVec2;
 
 use super::running::World;
-use super::systems::Systems;
 use crate::error::{Diagnostic, Error, Result};
 use crate::gpu::block_on;
 use crate::scene::{Agent, Command, Flock, Kind, Look, Material, Shape, Spawn, Take, Value, Vector};
@@ -234,11 +233,14 @@ impl World {
     /// Applies a command to the systems. The scene must have accepted it, which has made its changes to parameters.
     pub(super) async fn execute(&mut self, command: &Command) -> Result<()> {
         let (systems, mut context) = self.split();
-        let Systems { flocks, flocks3d, .. } = systems;
+        let flocks = &mut systems.flocks;
+        #[cfg(feature = "3d")]
+        let flocks3d = &mut systems.flocks3d;
         let scene = context.scene;
         let index_of = |flock: &str| scene.index(Kind::Flock, flock);
         match *command {
             Command::Set(_) => self.refresh().await,
+            #[cfg(feature = "3d")]
             Command::SetAgents(ref flock, ref agents) if scene.world.is_3d() => {
                 flocks3d.place(&mut context, index_of(flock)?, agents).await
             }
@@ -254,17 +256,20 @@ impl World {
                 let area = Selection::within(&flocks.states[flock].units, DVec2::new(x, y), DVec2::new(width, height));
                 flocks.remove(&mut context, flock, area).await
             }
+            #[cfg(feature = "3d")]
             Command::RemoveNearest3d(ref flock, point) => {
                 let flock = index_of(flock)?;
                 let agent = flocks3d.nearest(context.backend, flock, point.into()).await?;
                 flocks3d.remove(&mut context, flock, agent.as_slice()).await
             }
+            #[cfg(feature = "3d")]
             Command::RemoveIn3d(ref flock, [x, y, z, width, height, depth]) => {
                 let flock = index_of(flock)?;
                 let agents =
                     flocks3d.agents_in(context.backend, flock, [x, y, z].into(), [width, height, depth].into()).await?;
                 flocks3d.remove(&mut context, flock, &agents).await
             }
+            #[cfg(feature = "3d")]
             Command::Impulse(ref impulse) if scene.world.is_3d() => flocks3d.kick(&mut context, impulse),
             Command::Impulse(ref impulse) => flocks.kick(&mut context, impulse),
             Command::Paint(material, ref shape) => self.replace_cells(None, material, shape),
@@ -290,8 +295,8 @@ impl World {
             Command::Block(point, ref slots) => {
                 self.change_depot(point, Change::Block(Slots::of(slots).unwrap_or_default().0)).await
             }
-            // Commands for colonies are refused before this in a world that has none.
-            #[cfg(not(feature = "colonies"))]
+            // Commands for colonies or for 3D are refused before this in a world that has none.
+            #[cfg(not(all(feature = "3d", feature = "colonies")))]
             _ => Ok(()),
         }
     }
@@ -301,8 +306,9 @@ impl World {
         self.systems.routes.state.retarget(&self.scene)?;
         self.revision += 1;
         let (systems, mut context) = self.split();
-        systems.flocks.refresh(&mut context).await?;
-        systems.flocks3d.refresh(&mut context).await
+        #[cfg(feature = "3d")]
+        systems.flocks3d.refresh(&mut context).await?;
+        systems.flocks.refresh(&mut context).await
     }
 
     /// Puts `material` in place of `only`, or of anything, all over `shape`.

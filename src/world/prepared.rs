@@ -48,6 +48,7 @@ impl Scene {
         for flock in resolved.flocks_2d() {
             check_rule(&resolved, flock)?;
         }
+        #[cfg(feature = "3d")]
         for flock in resolved.flocks_3d() {
             crate::systems::flock3d::check_rule(flock)?;
         }

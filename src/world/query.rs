@@ -43,6 +43,7 @@ impl World {
     /// The async form of [`count`](Self::count).
     pub async fn count_async(&mut self, flock: &str) -> Result<u32> {
         let flock = self.find_flock(flock).await?;
+        #[cfg(feature = "3d")]
         if self.scene.world.is_3d() {
             return self.systems.flocks3d.count(&mut self.backend, flock).await;
         }
@@ -58,6 +59,7 @@ impl World {
     /// The async form of [`agents`](Self::agents).
     pub async fn agents_async(&mut self, flock: &str) -> Result<Vec<Agent>> {
         let flock = self.find_flock(flock).await?;
+        #[cfg(feature = "3d")]
         if self.scene.world.is_3d() {
             return self.systems.flocks3d.agents(&mut self.backend, flock).await;
         }
@@ -117,13 +119,14 @@ impl World {
                 alive += 1;
             }
         };
+        #[cfg(feature = "3d")]
         if self.scene.world.is_3d() {
             self.systems.flocks3d.visit(&mut self.backend, index, write_row).await?;
-        } else {
-            let units = self.units_of(index);
-            let write_rows = |bodies: &[Body]| bodies.iter().for_each(|body| write_row(units.agent(body)));
-            self.systems.flocks.read(&mut self.backend, index, write_rows).await?;
+            return Ok(alive);
         }
+        let units = self.units_of(index);
+        let write_rows = |bodies: &[Body]| bodies.iter().for_each(|body| write_row(units.agent(body)));
+        self.systems.flocks.read(&mut self.backend, index, write_rows).await?;
         Ok(alive)
     }
 
@@ -141,6 +144,7 @@ impl World {
     /// The async form of [`agent`](Self::agent).
     pub async fn agent_async(&mut self, flock: &str, id: u32) -> Result<Option<Agent>> {
         let flock = self.find_flock(flock).await?;
+        #[cfg(feature = "3d")]
         if self.scene.world.is_3d() {
             return self.systems.flocks3d.agent(&mut self.backend, flock, id).await;
         }
@@ -180,6 +184,7 @@ impl World {
     /// its bounds, and the last row and column take what is left over. In 3D, a cell is as deep as it is high.
     pub fn hash_cell(&self, flock: &str) -> Result<DVec2> {
         let flock = self.scene.index(Kind::Flock, flock)?;
+        #[cfg(feature = "3d")]
         if self.scene.world.is_3d() {
             return Ok(self.systems.flocks3d.cell_size(flock).truncate());
         }
@@ -198,6 +203,7 @@ impl World {
         let flock = self.scene.index(Kind::Flock, flock)?;
         let point = self.checked_point(point.into())?;
         self.finish_preroll().await?;
+        #[cfg(feature = "3d")]
         if self.scene.world.is_3d() {
             return self.systems.flocks3d.nearest(&mut self.backend, flock, point.to_dvec3()).await;
         }
@@ -221,6 +227,7 @@ impl World {
         let size = size.into();
         self.scene.world.check_point(corner)?;
         self.scene.world.check_point(size)?;
+        #[cfg(feature = "3d")]
         if self.scene.world.is_3d() {
             return self.systems.flocks3d.agents_in(&mut self.backend, flock, corner.to_dvec3(), size.to_dvec3()).await;
         }

@@ -95,10 +95,10 @@ impl World {
         Self::build(&prepared.resolved, origin, device).await.map_err(|error| prepared.scene.place(error))
     }
 
-    /// Returns another world in this one's state.
+    /// Returns another world in this one's state, on a `device`.
     #[cfg(feature = "export")]
-    pub(crate) async fn duplicate(&mut self) -> Result<Self> {
-        let mut other = Self::build(&self.origin.scene, self.origin.clone(), self.device.clone()).await?;
+    pub(crate) async fn duplicate(&mut self, device: Device) -> Result<Self> {
+        let mut other = Self::build(&self.origin.scene, self.origin.clone(), device).await?;
         other.take = self.take.clone();
         other.restore_async(&self.capture().await?).await?;
         Ok(other)
@@ -134,6 +134,7 @@ impl World {
         for flock in 0..context.scene.flocks_2d().len() {
             systems.flocks.recolor(&mut context, flock);
         }
+        #[cfg(feature = "3d")]
         for flock in 0..context.scene.flocks_3d().len() {
             systems.flocks3d.recolor(&mut context, flock);
         }
@@ -142,7 +143,7 @@ impl World {
     }
 
     /// Borrows the systems, and what they may use of the world.
-    pub(super) fn split(&mut self) -> (&mut Systems, Context<'_>) {
+    pub(crate) fn split(&mut self) -> (&mut Systems, Context<'_>) {
         (&mut self.systems, Context { backend: &mut self.backend, scene: &self.scene, clock: self.clock })
     }
 
@@ -228,6 +229,24 @@ impl World {
         self.backend.flush().await
     }
 
+    /// Does what [`step`](Self::step) does, and calls `before_tick` before each tick, those of the preroll too. If that
+    /// breaks, the world stops there, and can go on later. Returns whether it ran every tick.
+    #[doc(alias = "cancel", alias = "interrupt")]
+    pub fn step_with(
+        &mut self,
+        ticks: u64,
+        mut before_tick: impl FnMut() -> std::ops::ControlFlow<()>,
+    ) -> Result<bool> {
+        self.check_whole()?;
+        let end = self.clock_after(ticks)?;
+        while self.clock < end && before_tick().is_continue() {
+            let is_last = self.clock + 1 == end;
+            block_on(self.advance(is_last))?;
+        }
+        block_on(self.backend.flush())?;
+        Ok(self.clock == end)
+    }
+
     /// Runs the preroll if that has yet to run, as must happen before the world is read or changed.
     pub(super) async fn finish_preroll(&mut self) -> Result<()> {
         // Stepping ends with a flush, which may wait. In a browser that would fail a blocking call such as `paint`.
@@ -242,8 +261,9 @@ impl World {
     ///
     /// A large flock still compiles a second variant to time, unless the device has fixed [`Kernels`](crate::Kernels).
     pub fn warm_up(&mut self) -> Result<()> {
-        self.systems.flocks.warm_up(&mut self.backend)?;
-        self.systems.flocks3d.warm_up(&mut self.backend)
+        #[cfg(feature = "3d")]
+        self.systems.flocks3d.warm_up(&mut self.backend)?;
+        self.systems.flocks.warm_up(&mut self.backend)
     }
 
     /// Returns once the device has done all that it was given.

@@ -9,6 +9,7 @@ use crate::system::{Context, Footprint, System};
 #[cfg(feature = "colonies")]
 use crate::systems::colonies::Colonies;
 use crate::systems::flock::{Flocks, SharedOnGpu, Surroundings};
+#[cfg(feature = "3d")]
 use crate::systems::flock3d::Flocks3d;
 use crate::systems::routes::Routes;
 use crate::systems::scent::Scents;
@@ -17,6 +18,7 @@ use crate::systems::terrain::{TerrainState, TerrainSystem};
 /// All the simulation state of a world, on one device.
 pub(crate) struct Systems {
     pub flocks: Flocks,
+    #[cfg(feature = "3d")]
     pub flocks3d: Flocks3d,
     pub terrain: Option<TerrainSystem>,
     pub routes: Routes,
@@ -43,6 +45,7 @@ impl Systems {
         let surroundings = surroundings(scene, terrain.as_ref(), &routes);
         Ok(Self {
             flocks: Flocks::new(backend, scene, &surroundings, &first_cells, shared).await?,
+            #[cfg(feature = "3d")]
             flocks3d: Flocks3d::new(backend, scene).await?,
             #[cfg(feature = "colonies")]
             colonies: Colonies::new(backend, scene, cells, &first_cells).await?,
@@ -62,6 +65,7 @@ impl Systems {
         all.push(&mut self.scents);
         #[cfg(feature = "colonies")]
         all.push(&mut self.colonies);
+        #[cfg(feature = "3d")]
         all.push(&mut self.flocks3d);
         all
     }
@@ -84,11 +88,11 @@ impl Systems {
         area: &Spawn,
         count: u32,
     ) -> Result<Vec<u32>> {
+        #[cfg(feature = "3d")]
         if context.scene.world.is_3d() {
-            self.flocks3d.spawn(context, flock, area, count).await
-        } else {
-            self.flocks.spawn(context, flock, area, count).await
+            return self.flocks3d.spawn(context, flock, area, count).await;
         }
+        self.flocks.spawn(context, flock, area, count).await
     }
 
     /// Returns whether the terrain has sand, so that solid cells can come and go without a command.

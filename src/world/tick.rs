@@ -29,6 +29,7 @@ impl World {
         self.step_routes().await?;
         let is_audited = self.audit.as_mut().is_some_and(|audit| audit.begin_tick()) && self.backend.is_gpu();
         self.step_flocks(is_audited).await?;
+        #[cfg(feature = "3d")]
         self.step_flocks_3d(is_audited).await?;
         self.step_scents();
         #[cfg(feature = "colonies")]
@@ -90,6 +91,7 @@ impl World {
         systems.flocks.post_step_on_gpu(stream, flock, params).await
     }
 
+    #[cfg(feature = "3d")]
     async fn step_flocks_3d(&mut self, is_audited: bool) -> Result<()> {
         let (systems, mut context) = self.split();
         for (flock, params) in systems.flocks3d.begin_tick(&mut context).iter().enumerate() {

@@ -61,5 +61,5 @@ export interface Bindings {
   Session: { start(draft: Draft, device: string, fit: string): Promise<Session> };
 }
 
-/** The two builds of the engine. `full` is `plain` with colonies, and the decoders of pictures, fonts and sound. */
+/** The two builds of the engine. `full` is `plain` with 3D, colonies, and the decoders of pictures, fonts and sound. */
 export type Build = "plain" | "full";

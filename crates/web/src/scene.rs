@@ -36,7 +36,7 @@ impl Draft {
 
     #[wasm_bindgen(js_name = needsFullBuild)]
     pub fn needs_full_build(&self) -> bool {
-        self.scene.needs_decoders() || self.scene.needs_colonies()
+        self.scene.needs_decoders() || self.scene.needs_colonies() || self.scene.is_3d()
     }
 
     /// Reads the scene's files and checks all of it, as `throng check` does. Returns its warnings.

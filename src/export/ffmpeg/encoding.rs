@@ -50,7 +50,7 @@ pub(in super::super) struct Encoding {
 /// Returns the rate to hold an encoder to, in bits a second, if there is a ceiling. Each segment starts with a full
 /// buffer, so the rate is a little under the ceiling.
 fn steady_rate(plan: &Plan) -> Option<f64> {
-    let seconds = plan.segment_frames().min(plan.frame_count()).max(1) as f64 / plan.rate.as_f64();
+    let seconds = plan.segment_frames.min(plan.frame_count()).max(1) as f64 / plan.rate.as_f64();
     plan.max_bitrate().map(|ceiling| ceiling * seconds / (seconds + BUFFER_SECONDS))
 }
 

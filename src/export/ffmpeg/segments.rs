@@ -67,6 +67,23 @@ impl<'a> Ffmpeg<'a> {
         Ok(())
     }
 
+    /// Adds the segments that another film of the same plan has in its scratch `folder`, given its `saved` state.
+    pub(in super::super) fn append(&mut self, folder: &Path, saved: &mut Reader) -> Result<()> {
+        for (index, process_id) in saved.list()?.into_iter().enumerate() {
+            let theirs = folder.join(self.segment_name(index, process_id));
+            let ours = self.folder.join(self.next_segment_name());
+            if !theirs.is_file() {
+                return Err(missing_part_error(&theirs));
+            }
+            // Some shared folders have no hard links.
+            fs::hard_link(&theirs, &ours)
+                .or_else(|_| fs::copy(&theirs, &ours).map(drop))
+                .map_err(Error::write(&ours))?;
+            self.segments.push(std::process::id());
+        }
+        Ok(())
+    }
+
     fn segment_name(&self, index: usize, process_id: u32) -> String {
         format!("{index}-{process_id}.{}", self.encoding.segment_ending)
     }
@@ -140,7 +157,7 @@ impl<'a> Ffmpeg<'a> {
     fn concat_list(&self, plan: &Plan, frames: u64) -> String {
         // Each segment's end is rounded, and not its duration, so the errors do not add up.
         let microseconds_in = |segments: usize| {
-            let frames = (segments as u64 * plan.segment_frames()).min(frames);
+            let frames = (segments as u64 * plan.segment_frames).min(frames);
             (frames as f64 * 1e6 / plan.rate.as_f64()).round()
         };
         let mut list = String::new();

@@ -17,6 +17,8 @@ pub(super) mod picture;
 pub(super) mod sound;
 #[cfg(feature = "audio")]
 mod sound_file;
+#[cfg(feature = "masks")]
+mod spawn_cloud;
 pub(super) mod spawn_file;
 pub(super) mod sprite_levels;
 pub(super) mod surface;
@@ -31,6 +33,8 @@ pub(super) use model_file::read as read_model;
 pub(super) use picture::{mask_of, sprite_of};
 #[cfg(feature = "audio")]
 pub(super) use sound_file::decode as decode_sound;
+#[cfg(feature = "masks")]
+use spawn_cloud::read as read_cloud;
 
 /// Stands in for the decoder of sound files in a build without it.
 #[cfg(not(feature = "audio"))]
@@ -53,6 +57,12 @@ pub(super) fn mask_of(
 #[cfg(not(feature = "masks"))]
 pub(super) fn read_model(_: &str, _: &mut self::files::Loader) -> Result<self::surface::Mesh, crate::Diagnostic> {
     Err(crate::Diagnostic::new("a model needs the feature `masks`, which this build of throng lacks"))
+}
+
+/// Stands in for the reader of PLY spawn files in a build without it.
+#[cfg(not(feature = "masks"))]
+fn read_cloud(_: &[u8], _: &str) -> Result<(Vec<crate::Agent>, Vec<String>), String> {
+    Err("PLY needs the feature `masks`, which this build of throng lacks".into())
 }
 
 /// Stands in for the decoder of sprites in a build without it.

@@ -1,8 +1,10 @@
 //! Reading a mesh or a point cloud from an OBJ or a PLY file.
 
+use std::borrow::Cow;
+
 use glam::DVec3;
 use ply_rs_bw::parser::{ParseError, Parser};
-use ply_rs_bw::ply::{DefaultElement, Property};
+use ply_rs_bw::ply::{DefaultElement, Header, Property};
 
 use super::files::{Loader, cannot_read};
 use super::surface::Mesh;
@@ -19,11 +21,9 @@ pub(crate) fn read(name: &str, loader: &mut Loader) -> Result<Mesh, Diagnostic> 
     let bytes = loader.bytes(name, MAX_BYTES)?;
     let read = || {
         check_memory(MEMORY_A_BYTE * bytes.len() as u64)?;
-        let mut mesh = match text::decode(&bytes) {
-            Some(text) if text.starts_with("ply") => read_ply(text.as_bytes())?,
-            _ if bytes.starts_with(b"ply") => read_ply(&bytes)?,
-            Some(text) => read_obj(text)?,
-            None => return Err("it is neither OBJ nor PLY".into()),
+        let mut mesh = match as_ply(&bytes) {
+            Some(ply) => read_ply(&ply)?,
+            None => read_obj(text::decode(&bytes).ok_or("it is neither OBJ nor PLY")?)?,
         };
         let gaps = drop_gaps(&mut mesh);
         Ok((check(mesh)?, gaps))
@@ -120,18 +120,33 @@ fn corners(face: &DefaultElement) -> Option<Vec<u32>> {
     }
 }
 
-fn read_ply(mut bytes: &[u8]) -> Result<Mesh, String> {
-    let parser = Parser::<DefaultElement>::new();
+pub(super) fn invalid_ply(error: ParseError) -> String {
     // The lines after the first quote the parser's own state.
-    let invalid =
-        |error: ParseError| format!("it is not valid PLY: {}", error.to_string().lines().next().unwrap_or_default());
-    let header = parser.read_ply_header(&mut { bytes }).map_err(invalid)?;
+    format!("it is not valid PLY: {}", error.to_string().lines().next().unwrap_or_default())
+}
+
+/// Returns the header of a PLY file, unless that declares more elements than the file could hold.
+pub(super) fn checked_ply_header(bytes: &[u8]) -> Result<Header, String> {
+    let header = Parser::<DefaultElement>::new().read_ply_header(&mut { bytes }).map_err(invalid_ply)?;
     let mut room = bytes.len();
     for element in header.elements.values() {
         let too_short = || format!("it is too short for the {} of `{}` that it declares", element.count, element.name);
         room = room.checked_sub(element.count).ok_or_else(too_short)?;
     }
-    let ply = parser.read_ply(&mut bytes).map_err(invalid)?;
+    Ok(header)
+}
+
+/// Returns the bytes of a PLY file as its parser wants them, whichever way any text was saved. `None` if it is no PLY.
+pub(super) fn as_ply(bytes: &[u8]) -> Option<Cow<'_, [u8]>> {
+    match text::decode(bytes) {
+        Some(text) if text.starts_with("ply") => Some(text.into_bytes().into()),
+        _ => bytes.starts_with(b"ply").then_some(bytes.into()),
+    }
+}
+
+fn read_ply(mut bytes: &[u8]) -> Result<Mesh, String> {
+    checked_ply_header(bytes)?;
+    let ply = Parser::<DefaultElement>::new().read_ply(&mut bytes).map_err(invalid_ply)?;
     let elements = |name: &str| ply.payload.get(name).into_iter().flatten();
     let mut mesh = Mesh { vertices: Vec::new(), colors: Vec::new(), triangles: Vec::new() };
     for vertex in elements("vertex") {

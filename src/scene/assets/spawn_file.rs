@@ -1,4 +1,4 @@
-//! Starting places from a CSV file, as people and spreadsheets save them.
+//! Starting places from a CSV file, as people and spreadsheets save them, or from a PLY file.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -6,6 +6,7 @@ use std::sync::Arc;
 use csv::StringRecord;
 
 use super::files::{Loader, cannot_read};
+use super::text;
 use crate::error::{Diagnostic, Source};
 use crate::gpu::check_memory;
 use crate::scene::tables::flock::{FlockSettings, MAX_AGENTS};
@@ -23,12 +24,16 @@ const DELIMITERS: [u8; 4] = [b'\t', b';', b'|', b','];
 const COLUMNS: [&str; 7] = ["x", "y", "vx", "vy", "id", "z", "vz"];
 const FLAT_COLUMNS: usize = 5;
 
-/// The agents of a CSV file, with where each stood in it.
+/// A number in single precision is at most this share of itself away from the one that it stands for.
+const SINGLE_ROUNDING: f64 = f32::EPSILON as f64;
+
+/// The agents of a spawn file, with where each stood in it.
 pub(crate) struct SpawnFile {
+    /// The file. That of a PLY has a name and no text.
     source: Arc<Source>,
     /// The agents, in the file's order and with its ids.
     pub agents: Vec<Agent>,
-    /// The byte at which each agent's row starts.
+    /// The byte at which each agent's row starts; or in a PLY, its index among the flock's vertices.
     offsets: Vec<usize>,
     is_3d: bool,
 }
@@ -82,8 +87,39 @@ fn may_be_thousands(field: &str) -> bool {
         .is_some_and(|(whole, rest)| (1..=3).contains(&whole.len()) && !whole.starts_with('0') && rest.len() == 3)
 }
 
+/// Whether a spawn file is named as a PLY is.
+pub(crate) fn is_ply(name: &str) -> bool {
+    name.rsplit_once('.').is_some_and(|(_, ending)| ending.eq_ignore_ascii_case("ply"))
+}
+
+/// Returns `agent` with every number a rounding of single precision nearer to zero.
+fn rounded_inward(agent: &Agent) -> Agent {
+    let share = 1.0 - SINGLE_ROUNDING;
+    Agent::new(agent.id, agent.position_3d() * share, agent.velocity_3d() * share)
+}
+
 impl SpawnFile {
-    pub(crate) fn read(loader: &mut Loader, name: &str, is_3d: bool) -> Result<Self, Diagnostic> {
+    /// Reads the agents of the flock called `flock` from the file called `name`.
+    pub(crate) fn read(loader: &mut Loader, name: &str, flock: &str, is_3d: bool) -> Result<Self, Diagnostic> {
+        if !is_ply(name) {
+            return Self::read_csv(loader, name, is_3d);
+        }
+        let path = loader.path(name);
+        let bytes = loader.bytes(name, MAX_BYTES)?;
+        if !bytes.starts_with(b"ply") && text::decode(&bytes).is_some_and(|text| !text.starts_with("ply")) {
+            return Self::read_csv(loader, name, is_3d);
+        }
+        let (agents, notes) = super::read_cloud(&bytes, flock).map_err(|why| cannot_read(&path, why))?;
+        loader.warnings.extend(notes.iter().map(|note| format!("{name} {note}")));
+        let source = Arc::new(Source { name: path.display().to_string(), text: String::new() });
+        Ok(Self { source, offsets: (0..agents.len()).collect(), agents, is_3d })
+    }
+
+    fn is_cloud(&self) -> bool {
+        self.source.text.is_empty()
+    }
+
+    fn read_csv(loader: &mut Loader, name: &str, is_3d: bool) -> Result<Self, Diagnostic> {
         let mut file = Self { source: loader.text(name, MAX_BYTES)?, agents: Vec::new(), offsets: Vec::new(), is_3d };
         check_memory(BYTES_A_ROW * file.source.text.lines().count() as u64)
             .map_err(|why| cannot_read(&loader.path(name), why))?;
@@ -117,8 +153,11 @@ impl SpawnFile {
         }
         let mut agents = Vec::with_capacity(rows.len());
         for (id, (agent, &offset)) in (0..).zip(rows) {
-            flock.check_agent(agent, world).map_err(|reason| self.mistake(offset, reason))?;
-            agents.push(Agent { id, ..*agent });
+            // A PLY's single precision can carry an agent that was at a limit just over it.
+            let needs_rounding = self.is_cloud() && flock.check_agent(agent, world).is_err();
+            let agent = if needs_rounding { rounded_inward(agent) } else { *agent };
+            flock.check_agent(&agent, world).map_err(|reason| self.mistake(offset, reason))?;
+            agents.push(Agent { id, ..agent });
         }
         Ok(agents)
     }
@@ -130,8 +169,11 @@ impl SpawnFile {
         start..start + rest.find('\n').unwrap_or(rest.len())
     }
 
-    /// Returns an error that points at the line at `offset`.
+    /// Returns an error that points at the line, or the vertex, at `offset`.
     fn mistake(&self, offset: usize, message: impl Into<String>) -> Diagnostic {
+        if self.is_cloud() {
+            return Diagnostic::new(format!("{}: vertex {offset}: {}", self.source.name, message.into()));
+        }
         Diagnostic::new(message).at(&self.source, self.line_at(offset))
     }
 

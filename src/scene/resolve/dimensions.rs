@@ -49,6 +49,9 @@ impl WorldSettings {
     /// Refuses a `table` that this world cannot have, or one of the keys that were `given` for it.
     pub(super) fn check_table(&self, table: &Table, given: &Values) -> Checked {
         let heading = table.heading();
+        if self.size.z.is_some() && !self.is_3d() {
+            return Err(Diagnostic::new("a 3D world needs the feature `3d`, which this build of throng lacks"));
+        }
         self.check_dimensions(format_args!("[{heading}]"), table.kind.dimensions())
             .map_err(|error| error.about(&heading))?;
         for key in given.keys() {

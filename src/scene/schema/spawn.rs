@@ -20,7 +20,7 @@ pub enum Spawn {
     Rect([f64; 4]),
     /// On the mask of this name, with more agents where the mask is stronger.
     Mask(String),
-    /// A CSV file with the columns `x,y,vx,vy`, and in 3D also `z` and `vz`. It gives the count too.
+    /// A CSV or PLY file with the columns `x,y,vx,vy`, and in 3D also `z` and `vz`. It gives the count too.
     File(PathBuf),
     /// In 3D, in a ball: `[x, y, z, radius]`.
     #[doc(alias = "Sphere")]

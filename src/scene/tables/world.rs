@@ -64,7 +64,7 @@ pub(crate) fn resolve(resolver: &Resolver) -> Result<WorldSettings, Diagnostic> 
 
 impl WorldSettings {
     pub(crate) fn is_3d(&self) -> bool {
-        self.size.z.is_some()
+        cfg!(feature = "3d") && self.size.z.is_some()
     }
 
     /// Returns 2 or 3.

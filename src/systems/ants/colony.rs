@@ -17,6 +17,11 @@ use crate::record::{Reader, ensure_valid};
 use crate::scene::{Named, Resolved};
 use crate::stats::ColonyStats;
 use crate::system::{Context, Saved};
+#[cfg(feature = "export")]
+use {
+    super::drawing::pose_of_ant,
+    crate::colony::{DrawParams, Pose},
+};
 
 /// A checkpoint is refused if a nest has been brought this much food, so that the sum over all nests fits a `u64`.
 const DELIVERED_LIMIT: u64 = 1 << 47;
@@ -180,6 +185,12 @@ impl Colony for AntColony {
             Part::new("cell with food", &nonzero_cells(&self.food.read(backend).await?)),
             Part::new("cell with pheromone", &nonzero_cells(&self.pheromone.read(backend).await?)),
         ])
+    }
+
+    #[cfg(feature = "export")]
+    async fn poses(&self, backend: &mut Backend, params: &DrawParams) -> Result<Vec<(u32, Pose)>> {
+        let ants = self.ants.read(backend).await?;
+        Ok((0..).zip(ants.iter()).filter_map(|(id, &ant)| Some((id, pose_of_ant(params, id, ant)?))).collect())
     }
 
     fn bindings(&self) -> Vec<(&'static str, &wgpu::Buffer)> {

@@ -2,6 +2,7 @@
 
 use glam::{IVec2, UVec4};
 
+use super::ant::Ant;
 use super::chunks::offset_of;
 use super::colony::AntColony;
 use super::gpu::DRAWING;
@@ -47,6 +48,25 @@ pub(crate) fn nest_color(palette: &[crate::scene::Color]) -> impl Fn(u32) -> UVe
     move |slot| hues[nest_hue(slot) as usize]
 }
 
+/// Returns the pose of the ant that has this `id`, if it is awake.
+#[inline(always)]
+pub(super) fn pose_of_ant(params: &DrawParams, id: u32, ant: Ant) -> Option<Pose> {
+    if !ant.is_awake() {
+        return None;
+    }
+    // Each ant keeps a random place within its cell, so that those in one cell do not hide each other.
+    let hash = random(Key::default(), id);
+    let jitter = unpack(hash & 0x00ff_00ff);
+    // A pose is in 256ths of a cell, and 65,536ths of a turn.
+    Some(Pose {
+        at: unpack(ant.cell) * 256 + jitter,
+        stride: ant.last_step() * 256,
+        heading: ant.bearing() << 13,
+        shade: nest_hue(ant.nest()) + NEST_HUES * u32::from(ant.load() == 0),
+        gait: hash.wrapping_add(params.now.wrapping_mul(GAIT_PER_TICK)),
+    })
+}
+
 impl Drawable for AntColony {
     fn drawing(&self) -> [&'static Shader; 3] {
         DRAWING
@@ -85,21 +105,7 @@ impl Drawable for AntColony {
 
     #[inline(always)]
     fn pose_of(&self, params: &DrawParams, id: u32) -> Option<Pose> {
-        let ant = self.ants[id as usize];
-        if !ant.is_awake() {
-            return None;
-        }
-        // Each ant keeps a random place within its cell, so that those in one cell do not hide each other.
-        let hash = random(Key::default(), id);
-        let jitter = unpack(hash & 0x00ff_00ff);
-        // A pose is in 256ths of a cell, and 65,536ths of a turn.
-        Some(Pose {
-            at: unpack(ant.cell) * 256 + jitter,
-            stride: ant.last_step() * 256,
-            heading: ant.bearing() << 13,
-            shade: nest_hue(ant.nest()) + NEST_HUES * u32::from(ant.load() == 0),
-            gait: hash.wrapping_add(params.now.wrapping_mul(GAIT_PER_TICK)),
-        })
+        pose_of_ant(params, id, self.ants[id as usize])
     }
 
     #[inline(always)]

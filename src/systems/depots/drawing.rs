@@ -2,6 +2,7 @@
 
 use glam::UVec4;
 
+use super::carrier::Carrier;
 use super::gpu::{DRAWING, SHAPING};
 use super::system::DepotSystem;
 use crate::colony::{Crowd, DeviceFigures, DrawList, DrawParams, Drawable, Figures, Limb, Pose, unpack};
@@ -25,6 +26,24 @@ pub(crate) fn cargo_colors(scene: &Resolved) -> [UVec4; MAX_ITEMS + 1] {
             None => default_hues[index * MAX_ITEMS / items.len()],
         }
     })
+}
+
+/// Returns the pose of the carrier that has this `id`.
+#[inline(always)]
+pub(super) fn pose_of_carrier(params: &DrawParams, id: u32, carrier: &Carrier) -> Pose {
+    // Each carrier keeps a random offset from its path. The distance is uniform, so they are densest near the path.
+    let hash = random(Key::default(), id);
+    let lane_distance = ((hash >> 16) * params.own_words.x) >> 16;
+    let lane_offset = scaled(direction(hash), lane_distance as i32);
+    // A pose is in 256ths of a cell, and 65,536ths of a turn.
+    let cell_middle = unpack(carrier.cell) * 256 + 128;
+    Pose {
+        at: cell_middle + carrier.offset_from_cell() + lane_offset,
+        stride: carrier.last_step,
+        heading: (carrier.bearing & 7) << 13,
+        shade: if carrier.held == 0 { MAX_ITEMS as u32 } else { carrier.item },
+        gait: 0,
+    }
 }
 
 impl Drawable for DepotSystem {
@@ -51,20 +70,7 @@ impl Drawable for DepotSystem {
 
     #[inline(always)]
     fn pose_of(&self, params: &DrawParams, id: u32) -> Option<Pose> {
-        let carrier = &self.carriers[id as usize];
-        // Each carrier keeps a random offset from its path. The distance is uniform, so they are densest near the path.
-        let hash = random(Key::default(), id);
-        let lane_distance = ((hash >> 16) * params.own_words.x) >> 16;
-        let lane_offset = scaled(direction(hash), lane_distance as i32);
-        // A pose is in 256ths of a cell, and 65,536ths of a turn.
-        let cell_middle = unpack(carrier.cell) * 256 + 128;
-        Some(Pose {
-            at: cell_middle + carrier.offset_from_cell() + lane_offset,
-            stride: carrier.last_step,
-            heading: (carrier.bearing & 7) << 13,
-            shade: if carrier.held == 0 { MAX_ITEMS as u32 } else { carrier.item },
-            gait: 0,
-        })
+        Some(pose_of_carrier(params, id, &self.carriers[id as usize]))
     }
 
     fn shaping(&self) -> Option<&'static Shader> {

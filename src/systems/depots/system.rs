@@ -16,6 +16,11 @@ use crate::record::{Reader, ensure_valid};
 use crate::scene::{Named, Resolved};
 use crate::stats::{ColonyStats, ItemStats};
 use crate::system::{Context, Saved};
+#[cfg(feature = "export")]
+use {
+    super::drawing::pose_of_carrier,
+    crate::colony::{DrawParams, Pose},
+};
 
 /// The longest side of a depot's footprint that a checkpoint may hold, in cells. A scene has the same limit.
 pub(super) const MAX_DEPOT_SIDE: i32 = 8;
@@ -301,6 +306,13 @@ impl Colony for DepotSystem {
             Part::new("carrier", &self.carriers.read(backend).await?),
             Part::new("scrap of item", &self.scrapped),
         ])
+    }
+
+    #[cfg(feature = "export")]
+    async fn poses(&self, backend: &mut Backend, params: &DrawParams) -> Result<Vec<(u32, Pose)>> {
+        let carriers = self.carriers.read(backend).await?;
+        let carriers = (0..self.layout.carriers).zip(carriers.iter());
+        Ok(carriers.map(|(id, carrier)| (id, pose_of_carrier(params, id, carrier))).collect())
     }
 
     fn bindings(&self) -> Vec<(&'static str, &wgpu::Buffer)> {

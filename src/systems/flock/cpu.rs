@@ -171,6 +171,11 @@ impl CpuFlock {
         (0..capacity).filter(|&id| is_free[id as usize]).take(wanted as usize).collect()
     }
 
+    /// Returns each id's home, and in a flock that morphs then each id's former home. A plain flock has none.
+    pub(super) fn homes(&self) -> &[Home] {
+        self.effects.as_ref().map_or(&[], |effects| &effects.homes)
+    }
+
     pub(crate) fn set_homes(&mut self, homes: &[Home]) {
         if let Some(effects) = &mut self.effects {
             effects.homes = homes.into();
@@ -275,8 +280,7 @@ impl CpuFlock {
     /// Turns each agent into a stamp, and returns a function that draws them into one band of a canvas.
     pub(crate) fn stamp_painter<'a>(&'a self, stamping: &'a Stamping) -> BandPainter<'a> {
         let Stamping { style, stamper, kind, tables } = stamping;
-        let homes = self.effects.as_ref().map_or(&[][..], |effects| &effects.homes);
-        let stylist = Stylist { style, tables, homes, densities: &style.density.count(&self.bodies) };
+        let stylist = Stylist { style, tables, homes: self.homes(), densities: &style.density.count(&self.bodies) };
         let attributes = if style.reads_attributes == 0 { &[] } else { self.attributes() };
         let blank = Attributes::default();
         let stamp = |(index, body): (usize, &Body)| stylist.stamp(body, attributes.get(index).unwrap_or(&blank));

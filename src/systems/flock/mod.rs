@@ -27,6 +27,8 @@ mod neighbours;
 mod observers;
 mod painter;
 mod params;
+#[cfg(feature = "export")]
+mod particles;
 mod read;
 mod select;
 mod share;

@@ -159,7 +159,7 @@ impl Stylist<'_> {
     }
 
     #[inline(always)]
-    fn color(&self, subject: &Subject) -> UVec4 {
+    pub(super) fn color(&self, subject: &Subject) -> UVec4 {
         let colors = &self.tables.colors;
         match self.style.color_by {
             COLOR_BY_HOME => self.home_color(subject.body.id),
@@ -174,7 +174,7 @@ impl Stylist<'_> {
 
     /// Returns the agent's Q15 opacity: from the ramp, its fading in and out, and a loop's handover.
     #[inline(always)]
-    fn opacity(&self, subject: &Subject) -> i32 {
+    pub(super) fn opacity(&self, subject: &Subject) -> i32 {
         let style = self.style;
         let Attributes { age, ticks_left, .. } = *subject.attributes;
         let turn = style.variation.share(subject.seed, VARY_HANDOVER);

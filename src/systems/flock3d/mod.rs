@@ -20,6 +20,8 @@ mod neighbours;
 mod observers;
 mod painter;
 mod params;
+#[cfg(feature = "export")]
+mod particles;
 mod post_step;
 mod react;
 mod rule;

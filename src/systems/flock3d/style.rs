@@ -124,11 +124,11 @@ pub(super) struct Stylist<'a> {
 }
 
 /// One agent that is being styled.
-struct Subject<'a> {
-    body: &'a Body,
-    attributes: Attributes,
+pub(super) struct Subject<'a> {
+    pub body: &'a Body,
+    pub attributes: Attributes,
     /// Where its splat is, in view coordinates.
-    seen: IVec3,
+    pub seen: IVec3,
 }
 
 /// A point that is ahead of the camera and not far outside the frame.
@@ -175,7 +175,7 @@ impl Stylist<'_> {
     }
 
     #[inline(always)]
-    fn growth(&self, subject: &Subject) -> i32 {
+    pub(super) fn growth(&self, subject: &Subject) -> i32 {
         let style = self.style;
         let growth = match style.by[SIZE_RAMP] {
             BY_RULE => subject.attributes.growth,
@@ -185,7 +185,7 @@ impl Stylist<'_> {
     }
 
     #[inline(always)]
-    fn color(&self, subject: &Subject) -> UVec4 {
+    pub(super) fn color(&self, subject: &Subject) -> UVec4 {
         let colors = &self.tables.colors;
         match self.style.color_by {
             COLOR_BY_HOME if self.style.has_homes == 0 => self.style.homeless_color,
@@ -195,6 +195,14 @@ impl Stylist<'_> {
         }
     }
 
+    /// Returns the agent's Q15 opacity: from the ramp, its fading in and out, and a loop's handover.
+    #[inline(always)]
+    pub(super) fn opacity(&self, subject: &Subject) -> i32 {
+        let turn = self.style.variation.share(subject.body.id, VARY_HANDOVER);
+        let presence = self.style.presence.of(subject.attributes.age, subject.attributes.ticks_left, turn);
+        mul_q15(self.tables.ramps.at(OPACITY_RAMP, self.share(OPACITY_RAMP, subject)), presence)
+    }
+
     /// Returns the light of the agent's splat: its colour, through the fog, times its opacity.
     #[inline(always)]
     fn light(&self, subject: &Subject) -> UVec4 {
@@ -202,24 +210,26 @@ impl Stylist<'_> {
         let color = self.color(subject);
         let clear = exp2_negative(style.to_fog.scale(subject.seen.z.min(style.fog_depth) as u32) as i32);
         let fogged = dimmed(color, clear) + dimmed(style.fog_color, mul_q15(color.w as i32 >> 1, ONE - clear));
-        let turn = style.variation.share(subject.body.id, VARY_HANDOVER);
-        let presence = style.presence.of(subject.attributes.age, subject.attributes.ticks_left, turn);
-        let opacity = mul_q15(self.tables.ramps.at(OPACITY_RAMP, self.share(OPACITY_RAMP, subject)), presence);
         let channels = fogged.min(UVec4::splat(1 << 16));
         let light = channels.with_w(channels.w * style.is_ink).map(|channel| style.to_light.scale(channel));
-        dimmed(light, opacity)
+        dimmed(light, self.opacity(subject))
+    }
+
+    /// Returns how far the agent moved on the last tick.
+    #[inline(always)]
+    pub(super) fn last_step(&self, body: &Body, attributes: &Attributes) -> IVec3 {
+        if self.style.is_directed == 0 {
+            bounded(step_of(body.velocity, self.style.step_shift))
+        } else {
+            attributes.displacement
+        }
     }
 
     /// Returns where the agent is at the moment that is drawn.
     #[inline(always)]
-    fn head(&self, body: &Body, attributes: &Attributes) -> IVec3 {
+    pub(super) fn head(&self, body: &Body, attributes: &Attributes) -> IVec3 {
         let style = self.style;
-        let step = if style.is_directed == 0 {
-            bounded(step_of(body.velocity, style.step_shift))
-        } else {
-            attributes.displacement
-        };
-        let back = body.position - share_of3(step, style.lag);
+        let back = body.position - share_of3(self.last_step(body, attributes), style.lag);
         style.space.inside(if style.space.wraps == 0 { by_axis(back, style.space.size, reflect) } else { back })
     }
 

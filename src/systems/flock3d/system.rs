@@ -146,7 +146,7 @@ impl Flocks3d {
     }
 
     /// Does the same with their attributes too.
-    async fn records_later(&self, backend: &mut Backend, flock: usize) -> Result<Later<Vec<AgentRecord>>> {
+    pub(super) async fn records_later(&self, backend: &mut Backend, flock: usize) -> Result<Later<Vec<AgentRecord>>> {
         let bodies = self.bodies_later(backend, flock).await?;
         let attributes = match &self.arrays {
             OnDevice::Cpu(on) => ready(on.flocks[flock].attributes.clone()),

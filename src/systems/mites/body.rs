@@ -128,7 +128,7 @@ impl Mite {
 
     /// Returns how far the body moved on the last tick, in 256ths of a cell.
     #[inline(always)]
-    pub(super) fn stride(&self) -> IVec2 {
+    pub(crate) fn stride(&self) -> IVec2 {
         WAYS[self.facing() as usize] * (self.heading_and_stride >> 24) as i32
     }
 }

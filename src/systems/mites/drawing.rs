@@ -2,7 +2,7 @@
 
 use glam::{IVec2, UVec4};
 
-use super::body::{CARRY, DEAD, HUNT, SLOTS_PER_CELL, first_slot_index, occupant};
+use super::body::{CARRY, DEAD, HUNT, Mite, SLOTS_PER_CELL, first_slot_index, occupant};
 use super::gpu::{DRAWING, SHAPING};
 use super::swarm::Swarm;
 use crate::colony::{
@@ -40,6 +40,26 @@ fn freshness(params: &DrawParams, stamp: u32) -> u32 {
     let half_fresh_age = params.own_words.x;
     let age = params.now.wrapping_sub(stamp).min(1 << 30);
     (half_fresh_age << 8) / (half_fresh_age + age)
+}
+
+/// Returns the pose of a mite, if it is alive.
+#[inline(always)]
+pub(super) fn pose_of_mite(params: &DrawParams, mite: &Mite) -> Option<Pose> {
+    let fresh = freshness(params, mite.stamp);
+    let shade = match mite.mode {
+        DEAD => return None,
+        HUNT => (fresh * (HUNTER_SHADES - 1)) >> 8,
+        CARRY => HUNTER_SHADES + WANDERER_SHADES,
+        _ => HUNTER_SHADES + ((fresh * fresh * (WANDERER_SHADES - 1)) >> 16),
+    };
+    Some(Pose {
+        at: mite.fine(),
+        stride: mite.stride(),
+        heading: mite.heading(),
+        shade,
+        // The legs go through two cycles in a step, and one in a quarter turn.
+        gait: 2 * mite.progress + 4 * mite.heading(),
+    })
 }
 
 impl Drawable for Swarm {
@@ -86,22 +106,7 @@ impl Drawable for Swarm {
             let slot = (item % SLOTS_PER_CELL) as usize;
             occupant(self.holders[first_slot_index(&params.board, cell) + slot])?
         };
-        let mite = &self.mites[index];
-        let fresh = freshness(params, mite.stamp);
-        let shade = match mite.mode {
-            DEAD => return None,
-            HUNT => (fresh * (HUNTER_SHADES - 1)) >> 8,
-            CARRY => HUNTER_SHADES + WANDERER_SHADES,
-            _ => HUNTER_SHADES + ((fresh * fresh * (WANDERER_SHADES - 1)) >> 16),
-        };
-        Some(Pose {
-            at: mite.fine(),
-            stride: mite.stride(),
-            heading: mite.heading(),
-            shade,
-            // The legs go through two cycles in a step, and one in a quarter turn.
-            gait: 2 * mite.progress + 4 * mite.heading(),
-        })
+        pose_of_mite(params, &self.mites[index])
     }
 
     fn amount_in(&self, params: &DrawParams, ground: &Ground, at: IVec2) -> u32 {

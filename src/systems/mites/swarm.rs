@@ -22,6 +22,11 @@ use crate::record::{Reader, ensure_valid};
 use crate::scene::{Named, Resolved};
 use crate::stats::ColonyStats;
 use crate::system::{Context, Saved};
+#[cfg(feature = "export")]
+use {
+    super::drawing::pose_of_mite,
+    crate::colony::{DrawParams, Pose},
+};
 
 /// The most ticks that a swarm can run for, because a stamp has 32 bits.
 const LAST_TICK: u64 = u32::MAX as u64 - 1;
@@ -365,6 +370,13 @@ impl Colony for Swarm {
             Part::new("burst", &self.bursts.read(backend).await?),
             Part::new("tally", &self.tallies.read(backend).await?),
         ])
+    }
+
+    #[cfg(feature = "export")]
+    async fn poses(&self, backend: &mut Backend, params: &DrawParams) -> Result<Vec<(u32, Pose)>> {
+        let bodies = self.bodies(backend).await?;
+        let mites = &bodies[..self.layout.mite_count as usize];
+        Ok(mites.iter().filter_map(|mite| Some((mite.id, pose_of_mite(params, mite)?))).collect())
     }
 
     fn bindings(&self) -> Vec<(&'static str, &wgpu::Buffer)> {

@@ -70,21 +70,21 @@ fn degrees(angle: u32) -> f64 {
 }
 
 /// Returns the swarm that has this `index` among the scene's swarms, and its route fields.
-fn swarm_of(systems: &Systems, index: usize) -> (&Swarm, &RouteCache) {
+pub(super) fn swarm_of(systems: &Systems, index: usize) -> (&Swarm, &RouteCache) {
     systems.colonies.get(index).expect("each table of mites has its swarm")
 }
 
 /// Where a tank's state is kept.
-struct TankIndex {
+pub(super) struct TankIndex {
     /// The index of the tank's swarm among the scene's swarms.
-    swarm: usize,
+    pub swarm: usize,
     /// The tank's index among that swarm's tanks.
-    tank: usize,
+    pub tank: usize,
 }
 
 impl World {
     /// Looks up the tank that has this name.
-    fn find_tank(&self, name: &str) -> Result<TankIndex> {
+    pub(super) fn find_tank(&self, name: &str) -> Result<TankIndex> {
         let tables = &self.scene.colonies;
         let settings = &tables.tanks[self.scene.index(Kind::Tank, name)?].settings;
         let swarm = self.scene.index(Kind::Mites, &settings.mites)?;

@@ -5,6 +5,8 @@ mod chunks;
 mod depots;
 mod mites;
 #[cfg(feature = "export")]
+mod particles;
+#[cfg(feature = "export")]
 mod trace;
 
 pub(super) use ants::NestChange;

@@ -127,7 +127,7 @@ fn read_spawn_file(
     world: &WorldSettings,
 ) -> Result<Option<SpawnFile>, Diagnostic> {
     let Spawn::File(path) = &flock.spawn else { return Ok(None) };
-    let file = SpawnFile::read(loader, &path.to_string_lossy(), world.is_3d())
+    let file = SpawnFile::read(loader, &path.to_string_lossy(), &table.name, world.is_3d())
         .map_err(|error| error.about(table.path("spawn")))?;
     Ok(Some(file))
 }

@@ -46,6 +46,12 @@ impl GpuFlock {
         stream.upload(&self.homes, 0, homes).await
     }
 
+    /// Returns the first `count` homes.
+    #[cfg(feature = "export")]
+    pub(crate) async fn read_homes(&self, stream: &mut Stream, count: usize) -> Result<Vec<Home>> {
+        stream.read(&self.homes, 0..count).await
+    }
+
     pub(crate) async fn set_tints(&self, stream: &mut Stream, tints: &[u32]) -> Result<()> {
         stream.upload(&self.tints, 0, tints).await
     }
