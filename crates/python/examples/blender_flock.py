@@ -45,7 +45,8 @@ def fill(mesh: Any, agents: NDArray[np.void]) -> None:
     mesh.vertices.foreach_set("co", upright(agents).ravel())
     attributes: list[tuple[str, str, str, NDArray[Any]]] = [
         ("velocity", "FLOAT_VECTOR", "vector", upright(agents, "v")),
-        ("color", "FLOAT_COLOR", "color", linear_colors(agents)),
+        # Cycles keeps the name `color` for itself.
+        ("tint", "FLOAT_COLOR", "color", linear_colors(agents)),
         ("half_size", "FLOAT", "value", agents["size"] / 2),
         ("age", "FLOAT", "value", agents["age"]),
         ("id", "INT", "value", agents["id"]),
@@ -60,7 +61,7 @@ def colored_material() -> Any:
     material.use_nodes = True
     nodes = material.node_tree.nodes
     color = nodes.new("ShaderNodeAttribute")
-    color.attribute_name = "color"
+    color.attribute_name = "tint"
     surface = next(node for node in nodes if node.type == "BSDF_PRINCIPLED")
     material.node_tree.links.new(color.outputs["Color"], surface.inputs["Base Color"])
     return material
@@ -105,18 +106,20 @@ def add_flock(scene: Any, frames: dict[int, Path]) -> None:
 
 
 def add_camera_and_sun(scene: Any, positions: NDArray[np.float32]) -> None:
-    """Frames most of the agents from the front, under a sun and a dim sky."""
+    """Frames most of the agents from the front, under a sun and a blue sky."""
     middle = Vector(np.median(positions, axis=0))
-    reach = float(np.percentile(np.linalg.norm(positions - np.array(middle), axis=1), 98))
+    reach = float(np.median(np.linalg.norm(positions - np.array(middle), axis=1)))
     scene.camera = bpy.data.objects.new("camera", bpy.data.cameras.new("camera"))
-    scene.camera.location = middle + Vector((0, -4.5, 0.9)) * reach
+    scene.camera.location = middle + Vector((0, -7, 1.5)) * reach
     scene.camera.rotation_euler = (middle - scene.camera.location).to_track_quat("-Z", "Y").to_euler()
     scene.camera.data.clip_end = 100 * reach
     sun = bpy.data.objects.new("sun", bpy.data.lights.new("sun", "SUN"))
-    sun.data.energy = 6
+    sun.data.energy = 4
     sun.rotation_euler = (0.8, 0.5, 0)
     scene.world = bpy.data.worlds.new("sky")
-    scene.world.color = (0.02, 0.05, 0.1)
+    scene.world.use_nodes = True
+    sky = next(node for node in scene.world.node_tree.nodes if node.type == "BACKGROUND")
+    sky.inputs["Color"].default_value = (0.25, 0.4, 0.6, 1)
     for thing in (scene.camera, sun):
         scene.collection.objects.link(thing)
 

@@ -37,10 +37,10 @@ const EXTENT: &str = "float3[] extent";
 const CAMERA_ATTRIBUTES: [&str; 4] =
     ["matrix4d xformOp:transform", "float focalLength", "float focusDistance", "float fStop"];
 const CAMERA_NAME: &str = "camera";
-/// The width of the camera's film. It is that of a full-frame camera in millimetres, so focal lengths look familiar.
-const FILM_WIDTH: f64 = 36.0;
 /// USD gives a film and a focal length in tenths of the scene's unit.
 const LENS_UNIT: f64 = 0.1;
+/// The width of the camera's film, in that unit: the 36 mm of a full-frame camera.
+const FILM_WIDTH: f64 = 0.36;
 /// The metres in a point of a 2D world, in which a point is about a pixel. In 3D a point is a metre.
 const METRES_IN_2D: f64 = 0.01;
 
