@@ -279,6 +279,10 @@ impl Render {
         Ok(Some(checkpoint))
     }
 
+    pub fn saves_checkpoint(&self) -> bool {
+        self.long.save_checkpoint.is_some()
+    }
+
     fn ends_in(&self, endings: &[&str]) -> bool {
         self.output.extension().is_some_and(|ending| endings.iter().any(|known| ending.eq_ignore_ascii_case(known)))
     }

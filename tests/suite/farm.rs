@@ -14,6 +14,7 @@ use crate::support::*;
 const SBATCH: &str = r#"#!/bin/sh
 home=$(dirname "$0") script=$(mktemp)
 cat >"$script"
+sed -n 's/^#SBATCH --job-name=//p' "$script" >"$home/name"
 printf '%s\n' "$@" >>"$home/arguments"
 for span in $(sed -n 's/^#SBATCH --array=\([^%]*\).*/\1/p' "$script" | tr , ' ' | grep . || echo 0); do
     for task in $(seq "${span%-*}" "${span#*-}"); do
@@ -27,7 +28,11 @@ done
 rm "$script"
 echo "$$;cluster"
 "#;
-const SQUEUE: &str = "#!/bin/sh\ncat \"$(dirname \"$0\")/queue\" 2>/dev/null || true\n";
+/// Prints the file `queue`, if it is asked for the name that the last script had.
+const SQUEUE: &str = r#"#!/bin/sh
+home=$(dirname "$0")
+[ ! -e "$home/queue" ] || case "$*" in *"$(cat "$home/name")"*) cat "$home/queue" ;; esac
+"#;
 
 /// A folder with `s.toml`, and the stand-in's commands in `bin`.
 fn studio() -> tempfile::TempDir {
@@ -88,6 +93,9 @@ fn seeds_and_values_each_get_a_render() {
     assert_same_file(home, "a-cohesion-0.5.y4m", "--frames 5 --set flock.a.cohesion=0.5");
     farm(home, "-o f/%d.ply --frames 2 --seeds 8,9 --wait", 0);
     assert_eq!(files_in(&home.join("f")), ["seed-8", "seed-9"]);
+    fs::write(home.join("bin/queue"), "RUNNING None\n").unwrap();
+    assert_says(&farm(home, "-o f/%d.ply --frames 3 --seeds 7,9", 1), &["jobs with other settings"]);
+    assert_says(&farm(home, "-o a.png --seeds 1,2 --save-checkpoint c", 2), &["names one file"]);
     assert_says(&farm(home, "-o seeds/{}.png --frames 5 --seeds 3..7 --jobs 2 --dry-run", 0), &["--array=3%2"]);
 }
 
@@ -135,7 +143,9 @@ fn jobs_in_the_queue_are_not_submitted_twice_and_ctrl_c_says_how_to_cancel() {
     fs::write(home.join("bin/kill"), "always").unwrap();
     farm(home, "-o a.y4m --frames 4 --jobs 2", 0);
     fs::write(home.join("bin/queue"), "PENDING Priority\n").unwrap();
-    assert_says(&farm(home, "-o a.y4m --frames 5", 1), &["jobs with other settings", "scancel --name=throng-"]);
+    for other in ["-o a.y4m --frames 5", "-o bin/../a.y4m --frames 5"] {
+        assert_says(&farm(home, other, 1), &["jobs with other settings", "scancel --name=throng-"]);
+    }
 
     let log = home.join("log");
     let mut waiting = farm_command(home, "-o a.y4m --frames 4 --jobs 2 --wait");

@@ -41,9 +41,13 @@ impl<'a> Machines<'a> {
         self.split.join(&mut on_cpu(self.scene)).map(drop).map_err(|error| error.to_string())
     }
 
+    fn shared_file(&self, name: &str) -> std::path::PathBuf {
+        self.split.folder().join(&files_in(self.split.folder())[0]).join(name)
+    }
+
     /// Spoils the `nth` digest under `key` in one of the shared files, as a faulty node would have written it.
     fn spoil(&self, file: &str, key: &str, nth: usize) {
-        let path = self.split.folder().join(file);
+        let path = self.shared_file(file);
         let mut text = fs::read_to_string(&path).unwrap();
         let at = text.match_indices(&format!("{key} = \"")).map(|(at, found)| at + found.len()).nth(nth).unwrap();
         text.replace_range(at..at + 16, "00000000deadbeef");
@@ -119,7 +123,7 @@ fn the_simulation_lays_no_trails_that_a_stretch_can_lay_itself() {
         let scene = with_trail(small_scene(), half_life);
         let machines = Machines::begin(&scene, &Export::to(folder.path().join("a.y4m")).seconds(3.0), 3);
         machines.split.simulate(&mut on_cpu(&scene), "simulator", go_on).unwrap();
-        checkpoint_parts(&machines.split.folder().join("stretch-2.check"))[2].len()
+        checkpoint_parts(&machines.shared_file("stretch-2.check"))[2].len()
     };
     assert!(checkpoint_bytes(0.012) < 100 && checkpoint_bytes(0.1) > 160 * 90 * 16);
 }
@@ -151,20 +155,38 @@ fn only_what_is_missing_is_done_again() {
     machines.join().unwrap();
     assert!(whole.len() == 9 && outputs(folder.path()) == whole);
 
+    fs::rename(folder.path().join("8.png"), folder.path().join("1.png")).unwrap();
+    assert_eq!(machines.split.missing(), [0, 2]);
+
     let other = scene.clone().seed(2);
     assert_eq!(Machines::begin(&other, &export, 2).split.missing(), [0, 1]);
     assert_says(&machines.join().unwrap_err(), &["have changed"]);
 }
 
 #[test]
+fn a_machine_that_still_works_on_an_earlier_export_is_not_believed() {
+    let folder = tempfile::tempdir().unwrap();
+    let export = Export::to(folder.path().join("a.png")).frames(3);
+    let [earlier_scene, later_scene] = [1, 2].map(|seed| small_scene().seed(seed));
+    let earlier = Machines::begin(&earlier_scene, &export, 1);
+    let mut later = None;
+    let begin_later = |_: Progress| {
+        later.get_or_insert_with(|| Machines::begin(&later_scene, &export, 1));
+        ControlFlow::Continue(())
+    };
+    earlier.split.render(0, &mut on_cpu(&earlier_scene), "late", begin_later).unwrap();
+    assert_eq!(later.unwrap().split.missing(), [0]);
+}
+
+#[test]
 fn a_faulty_node_is_named_and_its_work_is_done_again() {
     let scene = small_scene();
     for (file, key, nth, says, missing) in [
-        ("stretch-1.done", "state", 1, "node n1 (cpu) is faulty: it rendered the frames 3..6", &[1][..]),
-        ("stretch-2.done", "state", 0, "node n2 (cpu) is faulty", &[2]),
-        ("stretch-2.done", "state", 1, "node n2 (cpu) is faulty", &[2]),
+        ("stretch-1.digests", "state", 1, "node n1 (cpu) is faulty: it rendered the frames 3..6", &[1][..]),
+        ("stretch-2.digests", "state", 0, "node n2 (cpu) is faulty", &[2]),
+        ("stretch-2.digests", "state", 1, "node n2 (cpu) is faulty", &[2]),
         ("boundary-1.digest", "state", 0, "node simulator (cpu) is faulty: it ran the simulation", &[1, 2]),
-        ("stretch-0.done", "trails", 1, "node n0 (cpu) and node n1 (cpu) agree on the agents at frame 3", &[0, 1]),
+        ("stretch-0.digests", "trails", 1, "node n0 (cpu) and node n1 (cpu) agree on the agents at frame 3", &[0, 1]),
     ] {
         let folder = tempfile::tempdir().unwrap();
         let machines = Machines::begin(&scene, &Export::to(folder.path().join("a.y4m")).frames(9), 3);

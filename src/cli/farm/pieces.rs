@@ -1,10 +1,11 @@
 //! The outputs that a farm makes: one, or one for each seed or value.
 
 use std::collections::BTreeSet;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
-use throng::{SplitExport, Value, World};
+use throng::{SplitExport, Value, World, write_whole};
 
 use super::Farm;
 use crate::cli::failure::{Failure, Outcome};
@@ -13,6 +14,8 @@ use crate::cli::failure::{Failure, Outcome};
 const MAX_PIECES: usize = 400;
 /// What stands for the value in an output's name.
 const PLACEHOLDER: &str = "{}";
+/// The file in an output's folder that has the name of its jobs.
+const JOB_NAME_FILE: &str = "job-name";
 
 /// One output.
 pub struct Piece {
@@ -63,6 +66,11 @@ impl Farm {
         if output == Path::new("-") {
             return Err(Failure::BadInput("a farm cannot write to standard output".into()));
         }
+        if self.render.saves_checkpoint() {
+            return Err(Failure::BadInput(
+                "`--save-checkpoint` names one file, so it takes no `--seeds` or `--vary`".into(),
+            ));
+        }
         let (path, values) = self.variation.values("")?;
         if !(1..=MAX_PIECES).contains(&values.len()) {
             return Err(Failure::BadInput(format!("a farm takes from 1 to {MAX_PIECES} seeds or values")));
@@ -108,12 +116,29 @@ impl Work {
         self.first().folder()
     }
 
-    /// Returns the name that all the jobs of this output have, and no others.
+    /// Returns the names of the jobs that were last submitted for any of these outputs, with commas between them.
+    pub fn earlier_job_names(&self) -> Option<String> {
+        let name_of = |(_, split): &(Piece, SplitExport)| fs::read_to_string(split.folder().join(JOB_NAME_FILE)).ok();
+        let is_ours =
+            |name: &String| name.strip_prefix("throng-").is_some_and(|hex| u32::from_str_radix(hex, 16).is_ok());
+        let names: BTreeSet<String> = self.pieces.iter().filter_map(name_of).filter(is_ours).collect();
+        (!names.is_empty()).then(|| Vec::from_iter(names).join(","))
+    }
+
+    /// Returns the name that all of this farm's jobs get, and no others.
     pub fn job_name(&self) -> String {
-        let folder = std::path::absolute(self.folder()).unwrap_or_default();
-        let parts: PathBuf = folder.components().collect();
-        let hash = Sha256::digest(parts.as_os_str().as_encoded_bytes());
+        let folder = self.folder().canonicalize().unwrap_or_else(|_| self.folder().into());
+        let hash = Sha256::digest(folder.as_os_str().as_encoded_bytes());
         format!("throng-{:02x}{:02x}{:02x}{:02x}", hash[0], hash[1], hash[2], hash[3])
+    }
+
+    /// Leaves the jobs' name with each output, so that any farm that would write one of them finds those jobs.
+    pub fn leave_job_name(&self) -> Outcome {
+        let name = self.job_name();
+        for (_, split) in &self.pieces {
+            write_whole(split.folder().join(JOB_NAME_FILE), |file| file.write_all(name.as_bytes()))?;
+        }
+        Ok(())
     }
 
     pub fn task_count(&self) -> usize {

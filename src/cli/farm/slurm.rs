@@ -16,12 +16,14 @@ const RESERVED: [(&str, &str); 6] = [
 ];
 /// The variables that stand for those.
 const RESERVED_VARIABLES: [&str; 4] = ["SBATCH_JOB_NAME", "SBATCH_ARRAY_INX", "SBATCH_WAIT", "SBATCH_CLUSTERS"];
-/// The state of a job whose command has ended.
-const ENDING: &str = "COMPLETING";
+/// How long a job that is ending is waited for. Slurm kills one after 30 seconds, unless it is set up otherwise.
+const SECONDS_TO_END: u32 = 40;
 
 /// One job, or one task of an array, that waits or runs.
 pub struct Queued {
     pub is_running: bool,
+    /// Whether Slurm is stopping it, or clearing up after it. It may yet be requeued.
+    pub is_ending: bool,
     /// Why it waits, in Slurm's words.
     pub reason: String,
 }
@@ -74,17 +76,23 @@ pub fn submit(script: &[u8], arguments: &[String]) -> Outcome<String> {
     id.map(String::from).ok_or_else(|| Failure::Failed(format!("`sbatch` gave no job's id, but `{}`", answer.trim())))
 }
 
-/// Lists the jobs of this name that wait or run.
-pub fn queue(job_name: &str) -> Outcome<Vec<Queued>> {
+/// Lists the jobs that wait or run under one of these names, which have commas between them.
+pub fn queue(job_names: &str) -> Outcome<Vec<Queued>> {
     let mut command = Command::new("squeue");
-    command.args(["--noheader", "--all", "--array", "--format=%T %r", "--name", job_name]);
+    command.args(["--noheader", "--all", "--array", "--format=%T %r", "--name", job_names]);
     // A user's own defaults would hide jobs.
     for (variable, _) in std::env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"SQUEUE_")) {
         command.env_remove(variable);
     }
     let listing = run(&mut command)?;
-    let jobs = listing.lines().filter_map(|line| line.split_once(' ')).filter(|(state, _)| *state != ENDING);
-    Ok(jobs.map(|(state, reason)| Queued { is_running: state == "RUNNING", reason: reason.into() }).collect())
+    let jobs = listing.lines().filter_map(|line| line.split_once(' '));
+    Ok(jobs
+        .map(|(state, reason)| Queued {
+            is_running: state == "RUNNING",
+            is_ending: state == "COMPLETING",
+            reason: reason.into(),
+        })
+        .collect())
 }
 
 /// Cancels the jobs with these ids, as far as it can.
@@ -94,9 +102,22 @@ pub fn cancel(ids: &[String]) {
     }
 }
 
-/// Returns the command that cancels every job of this name.
-pub fn how_to_cancel(job_name: &str) -> String {
-    format!("`scancel --name={job_name}` cancels them")
+/// Returns whether any job of these names waits or runs. Those that are ending get a little time to go.
+pub fn has_jobs(job_names: &str) -> Outcome<bool> {
+    for _ in 0..SECONDS_TO_END {
+        let jobs = queue(job_names)?;
+        if jobs.is_empty() || jobs.iter().any(|job| !job.is_ending) {
+            return Ok(!jobs.is_empty());
+        }
+        std::thread::sleep(std::time::Duration::from_secs(1));
+    }
+    Ok(true)
+}
+
+/// Says how to cancel every job of these names.
+pub fn how_to_cancel(job_names: &str) -> String {
+    let commands: Vec<String> = job_names.split(',').map(|name| format!("scancel --name={name}")).collect();
+    format!("`{}` cancels them", commands.join("; "))
 }
 
 /// Returns the name of the node that this job runs on.

@@ -95,7 +95,7 @@ impl Farm {
         for file in files.filter(|file| file.extension().is_some_and(|ending| ending == "error" || ending == "notes")) {
             _ = fs::remove_file(file);
         }
-        Ok(())
+        work.leave_job_name()
     }
 
     /// Does what the user has asked for: prints the scripts, or submits them unless that has been done, and perhaps waits.
@@ -111,17 +111,18 @@ impl Farm {
         if self.cluster.dry_run {
             return self.print_scripts(&work, command);
         }
-        let job_name = work.job_name();
-        let how_to_cancel = slurm::how_to_cancel(&job_name);
-        if slurm::queue(&job_name)?.is_empty() {
+        let mut job_names = work.earlier_job_names().unwrap_or_else(|| work.job_name());
+        let how_to_cancel = slurm::how_to_cancel(&job_names);
+        let output = work.describe();
+        if !slurm::has_jobs(&job_names)? {
             self.begin(&work)?;
             self.submit(&work, command, 1)?;
+            job_names = work.job_name();
         } else if work.pieces.iter().all(|(_, split)| split.has_begun()) {
-            say(format!("the jobs for {} are in the queue already; {how_to_cancel}", work.describe()))?;
+            say(format!("the jobs for {output} are in the queue already; {how_to_cancel}"))?;
         } else {
-            let output = work.describe();
             return Err(Failure::Failed(format!("jobs with other settings are writing {output}; {how_to_cancel}")));
         }
-        if self.cluster.wait { watch::until_done(&work) } else { Ok(()) }
+        if self.cluster.wait { watch::until_done(&work, &job_names) } else { Ok(()) }
     }
 }

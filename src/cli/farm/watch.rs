@@ -36,17 +36,18 @@ fn progress_of(work: &Work, queue: &[Queued]) -> (f64, String) {
     (share, format!("{done}/{all} tasks, {state}"))
 }
 
-/// Waits for the jobs of `work`, and says how it ended.
-pub fn until_done(work: &Work) -> Outcome {
-    let job_name = work.job_name();
+/// Waits for the jobs of these names, and says how the `work` ended.
+pub fn until_done(work: &Work, job_names: &str) -> Outcome {
     let began = Instant::now();
     let mut meter = ProgressMeter::new();
     let mut silences = 0;
     let mut shown = (0.0, String::new());
-    let going_on = format!("the jobs go on, and {}; the same command waits again", slurm::how_to_cancel(&job_name));
+    let going_on = format!("the jobs go on, and {}; the same command waits again", slurm::how_to_cancel(job_names));
     loop {
-        match slurm::queue(&job_name) {
+        match slurm::queue(job_names) {
             Ok(queue) if queue.is_empty() => break,
+            // A node in trouble can take very long to clear up.
+            Ok(queue) if queue.iter().all(|job| job.is_ending) && work.is_finished() => break,
             Ok(queue) => {
                 silences = 0;
                 shown = progress_of(work, &queue);

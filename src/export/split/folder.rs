@@ -3,13 +3,18 @@
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
 
 use crate::error::{Error, Result};
 use crate::export::output::write_whole;
 use crate::gpu::block_on;
 use crate::scene::Value;
+use crate::system::hash_in_order;
 use crate::view::View;
 use crate::world::{Digest, World};
+
+/// How much of an export's signature names its folder.
+const SIGNATURE_DIGITS: usize = 16;
 
 /// What one machine found at one boundary between stretches.
 #[derive(Clone)]
@@ -87,51 +92,73 @@ pub(super) fn mark(path: &Path) -> Result<()> {
     write_whole(path, |_| Ok(()))
 }
 
-/// Returns whether a `mark` and all of `files` are there, and none of those has been written since the mark was.
-pub(super) fn is_untouched_since(mark: &Path, mut files: impl Iterator<Item = PathBuf>) -> bool {
-    let written = |path: &Path| fs::metadata(path).and_then(|file| file.modified()).ok();
-    written(mark).is_some_and(|marked| files.all(|file| written(&file).is_some_and(|time| time <= marked)))
+/// Returns a hash of the length of each of `files`, and of when it was written. `None` if any is not there.
+fn fingerprint(files: impl Iterator<Item = PathBuf>) -> Option<String> {
+    let mut hash = 0;
+    for file in files {
+        let metadata = fs::metadata(file).ok()?;
+        let written = metadata.modified().ok()?.duration_since(UNIX_EPOCH).unwrap_or_default();
+        hash = hash_in_order([hash, metadata.len(), written.as_nanos() as u64]);
+    }
+    Some(Digest::from(hash).to_string())
+}
+
+/// Writes a *seal*: a file that says that `files` are finished, as they are now.
+pub(super) fn seal(path: &Path, files: impl Iterator<Item = PathBuf>) -> Result<()> {
+    write_whole(path, |file| file.write_all(fingerprint(files).unwrap_or_default().as_bytes()))
+}
+
+/// Returns whether there is a seal at `path`, and all of `files` are as they were when it was written.
+pub(super) fn is_sealed(path: &Path, files: impl Iterator<Item = PathBuf>) -> bool {
+    fs::read_to_string(path).is_ok_and(|sealed| fingerprint(files) == Some(sealed))
 }
 
 /// The folder that the machines share.
 #[derive(Debug)]
-pub(super) struct SharedFolder(pub PathBuf);
+pub(super) struct SharedFolder {
+    /// The hidden folder beside the output.
+    pub root: PathBuf,
+    /// The folder in that for this very export. A machine that still works on an earlier one writes elsewhere.
+    own: PathBuf,
+}
 
 impl SharedFolder {
-    /// Returns the most stretches that the export with this `signature` was begun with, if it is the folder's.
-    pub(super) fn stretches_of(&self, signature: &str) -> Option<u32> {
-        let plan = load(&self.0.join("plan"))
-            .filter(|plan| plan.get("signature").and_then(Value::as_str) == Some(signature))?;
-        Some(plan.get("stretches")?.as_f64()? as u32)
+    /// `signature` is a hash of all that decides the output.
+    pub(super) fn new(root: PathBuf, signature: &str) -> Self {
+        Self { own: root.join(&signature[..SIGNATURE_DIGITS]), root }
     }
 
-    /// Empties the folder, and gives it to the export with this `signature`.
-    pub(super) fn start_afresh(&self, signature: &str, most: u32) -> Result<()> {
-        match fs::remove_dir_all(&self.0) {
-            Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(Error::write(&self.0)(error)),
-            _ => {}
+    /// Returns the most stretches that the export was begun with, if it has been begun.
+    pub(super) fn most_stretches(&self) -> Option<u32> {
+        Some(load(&self.own.join("stretches"))?.as_f64()? as u32)
+    }
+
+    /// Deletes the work of any other export, and begins this one in at `most` so many stretches.
+    pub(super) fn start_afresh(&self, most: u32) -> Result<()> {
+        match fs::remove_dir_all(&self.root) {
+            Err(error) if error.kind() != io::ErrorKind::NotFound => Err(Error::write(&self.root)(error)),
+            _ => save(&self.own.join("stretches"), &most.into()),
         }
-        save(&self.0.join("plan"), &Value::table([("signature", signature.into()), ("stretches", most.into())]))
     }
 
     /// The checkpoint that a stretch starts from.
     pub(super) fn checkpoint(&self, stretch: usize) -> PathBuf {
-        self.0.join(format!("stretch-{stretch}.check"))
+        self.own.join(format!("stretch-{stretch}.check"))
     }
 
     /// The simulation's [`Witness`] of a boundary.
     pub(super) fn witness(&self, boundary: usize) -> PathBuf {
-        self.0.join(format!("boundary-{boundary}.digest"))
+        self.own.join(format!("boundary-{boundary}.digest"))
     }
 
     /// The file that the simulation keeps changing while it runs.
     pub(super) fn heartbeat(&self) -> PathBuf {
-        self.0.join("heartbeat")
+        self.own.join("heartbeat")
     }
 
     /// The scratch folder of a stretch, in which its part of a film is left.
     pub(super) fn part(&self, stretch: usize) -> PathBuf {
-        self.0.join(format!("stretch-{stretch}"))
+        self.own.join(format!("stretch-{stretch}"))
     }
 
     /// The state of a stretch's sink after its last frame.
@@ -146,27 +173,32 @@ impl SharedFolder {
 
     /// The [`Report`] of a stretch that has been rendered.
     pub(super) fn report(&self, stretch: usize) -> PathBuf {
-        self.0.join(format!("stretch-{stretch}.done"))
+        self.own.join(format!("stretch-{stretch}.digests"))
+    }
+
+    /// The [`seal`] of the files that a stretch has left.
+    pub(super) fn rendered(&self, stretch: usize) -> PathBuf {
+        self.own.join(format!("stretch-{stretch}.seal"))
     }
 
     /// The mark of a stretch that must lay its trails from the start of the export, since they were in doubt.
     pub(super) fn trails_in_doubt(&self, stretch: usize) -> PathBuf {
-        self.0.join(format!("stretch-{stretch}.in-doubt"))
+        self.own.join(format!("stretch-{stretch}.in-doubt"))
     }
 
     /// The mark of an export that is not cut, once a machine has begun it.
     pub(super) fn begun(&self) -> PathBuf {
-        self.0.join("begun")
+        self.own.join("begun")
     }
 
-    /// The mark of an output that has been checked and joined.
+    /// The [`seal`] of an output that has been checked and joined.
     pub(super) fn joined(&self) -> PathBuf {
-        self.0.join("joined")
+        self.own.join("joined")
     }
 
     /// Deletes a stretch's work, so that it is rendered again.
     pub(super) fn discard_stretch(&self, stretch: usize) {
-        _ = fs::remove_file(self.report(stretch));
+        _ = fs::remove_file(self.rendered(stretch));
         _ = fs::remove_dir_all(self.part(stretch));
     }
 }

@@ -3,7 +3,7 @@
 use std::fs;
 
 use super::SplitExport;
-use super::folder::{Report, Witness, mark};
+use super::folder::{Report, Witness, mark, seal};
 use crate::error::{Error, Result};
 use crate::export::plan::Plan;
 use crate::export::render_loop::finish_and_publish;
@@ -41,7 +41,7 @@ impl SplitExport {
         self.check_trails(&reports)?;
 
         let warnings = if self.format.is_sequence() { Vec::new() } else { self.join_parts(plan, world)? };
-        mark(&self.folder.joined())?;
+        seal(&self.folder.joined(), self.outputs_of(self.schedule.frames()))?;
         for index in 0..self.stretches().len() {
             _ = fs::remove_file(self.folder.checkpoint(index));
             _ = fs::remove_dir_all(self.folder.part(index));

@@ -25,7 +25,7 @@ use super::warnings::initial_warnings;
 use crate::error::{Error, Result};
 use crate::scene::sha256;
 use crate::world::World;
-use folder::SharedFolder;
+use folder::{SharedFolder, is_sealed};
 use schedule::Schedule;
 
 /// An export that is cut into stretches. Every machine makes its own, from the same export and a new world of the same
@@ -38,14 +38,13 @@ pub struct SplitExport {
     export: Export,
     format: Format,
     folder: SharedFolder,
-    /// A hash of all that decides the output.
-    signature: String,
     /// The most stretches that were asked for when the work began.
     most: u32,
     schedule: Schedule,
     warnings: Vec<String>,
 }
 
+/// Returns a hash of all that decides the output.
 fn signature_of(plan: &Plan) -> String {
     let export = plan.export;
     let settings = resume::signature(plan, &plan.recipe);
@@ -65,18 +64,17 @@ impl SplitExport {
         check_tiles(&plan, world)?;
         let scratch =
             ScratchDir::folder_for(&export.path, export.range.as_ref()).map_err(Error::write(&export.path))?;
-        let folder = SharedFolder(scratch.with_extension("farm"));
-        let signature = signature_of(&plan);
-        let most = folder.stretches_of(&signature).unwrap_or(most);
+        let folder = SharedFolder::new(scratch.with_extension("farm"), &signature_of(&plan));
+        let most = folder.most_stretches().unwrap_or(most);
         let schedule = Schedule::new(&plan, world, most)?;
         let warnings = initial_warnings(&plan, world);
         let format = plan.format;
-        Ok(Self { export, format, folder, signature, most, schedule, warnings })
+        Ok(Self { export, format, folder, most, schedule, warnings })
     }
 
     /// Returns the hidden folder beside the output, which the machines share.
     pub fn folder(&self) -> &Path {
-        &self.folder.0
+        &self.folder.root
     }
 
     /// Returns the frames of each stretch. If there is only one, it is an ordinary export, and needs no simulation.
@@ -91,7 +89,7 @@ impl SplitExport {
 
     /// Returns whether the folder holds the work of this very export.
     pub fn has_begun(&self) -> bool {
-        self.folder.stretches_of(&self.signature).is_some()
+        self.folder.most_stretches().is_some()
     }
 
     /// Tries the outputs, and readies the folder. The work of any other export to the same name is deleted.
@@ -102,7 +100,7 @@ impl SplitExport {
             check_ffmpeg(&plan, world)?;
         }
         check_outputs(&plan, world)?;
-        if self.has_begun() { Ok(()) } else { self.folder.start_afresh(&self.signature, self.most) }
+        if self.has_begun() { Ok(()) } else { self.folder.start_afresh(self.most) }
     }
 
     /// Returns the indices of the stretches that have yet to be rendered.
@@ -116,8 +114,7 @@ impl SplitExport {
         if self.is_whole() {
             return self.is_rendered(0);
         }
-        let frames = self.stretches().iter().flat_map(Clone::clone);
-        self.has_begun() && folder::is_untouched_since(&self.folder.joined(), self.files_of(frames))
+        self.has_begun() && is_sealed(&self.folder.joined(), self.outputs_of(self.schedule.frames()))
     }
 
     /// Returns whether the export is not cut at all.
@@ -125,21 +122,30 @@ impl SplitExport {
         self.stretches().len() == 1
     }
 
-    /// Returns the files of the output that hold these `frames`.
-    fn files_of(&self, frames: impl Iterator<Item = u64>) -> impl Iterator<Item = PathBuf> {
+    /// Returns the checkpoint that the export is to save, if it saves one after these `frames`.
+    fn checkpoint_after(&self, frames: &Range<u64>) -> Option<PathBuf> {
+        self.export.save_checkpoint.clone().filter(|_| frames.end == self.schedule.frames().end)
+    }
+
+    /// Returns the files of the output that hold these `frames`, and any checkpoint after them.
+    fn outputs_of(&self, frames: Range<u64>) -> impl Iterator<Item = PathBuf> {
+        let checkpoint = self.checkpoint_after(&frames);
         let count = if self.format.is_sequence() { usize::MAX } else { 1 };
-        frames.take(count).map(|frame| self.format.frame_path(&self.export.path, frame))
+        frames.take(count).map(|frame| self.format.frame_path(&self.export.path, frame)).chain(checkpoint)
+    }
+
+    /// Returns the files that a stretch leaves: its outputs, or for a part of a film the state of its sink.
+    fn files_of_stretch(&self, index: usize) -> Box<dyn Iterator<Item = PathBuf> + '_> {
+        let frames = self.stretches()[index].clone();
+        if self.is_whole() || self.format.is_sequence() {
+            Box::new(self.outputs_of(frames))
+        } else {
+            Box::new(self.checkpoint_after(&frames).into_iter().chain([self.folder.sink_state(index)]))
+        }
     }
 
     fn is_rendered(&self, index: usize) -> bool {
-        let report = self.folder.report(index);
-        if !self.has_begun() {
-            false
-        } else if self.is_whole() || self.format.is_sequence() {
-            folder::is_untouched_since(&report, self.files_of(self.stretches()[index].clone()))
-        } else {
-            report.is_file() && self.folder.sink_state(index).is_file()
-        }
+        self.has_begun() && is_sealed(&self.folder.rendered(index), self.files_of_stretch(index))
     }
 
     fn plan(&self, world: &World) -> Result<Plan<'_>> {

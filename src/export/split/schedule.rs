@@ -49,9 +49,13 @@ impl Schedule {
         // Each frame of ProRes stands alone, so shorter segments change nothing.
         let is_free = plan.format.is_prores() && most > 1;
         let segment_frames = if is_free { (frames / most).clamp(1, plan.segment_frames) } else { plan.segment_frames };
-        let segments = frames.div_ceil(segment_frames);
+        // Under a ceiling on the bit rate, a short last segment needs the bits that those before it have left.
+        let shares_bits = plan.format == Format::Mp4 && plan.max_bitrate().is_some();
+        let segments = if shares_bits { (frames / segment_frames).max(1) } else { frames.div_ceil(segment_frames) };
         let count = most.min(segments);
-        let cut = |index: u64| plan.frames.start + (index * segments / count * segment_frames).min(frames);
+        let cut = |index: u64| {
+            if index == count { plan.frames.end } else { plan.frames.start + index * segments / count * segment_frames }
+        };
         let boundaries: Vec<u64> = (0..=count).map(|index| plan.clock_of_frame(cut(index))).collect();
         let first_clock = match &plan.export.start_checkpoint {
             Some(checkpoint) => checkpoint.head()?.clock,
@@ -69,6 +73,11 @@ impl Schedule {
             first_clock,
             lead_in: pays.then_some(ticks),
         })
+    }
+
+    /// Returns the frames of all the stretches.
+    pub(super) fn frames(&self) -> Range<u64> {
+        self.stretches[0].start..self.stretches[self.stretches.len() - 1].end
     }
 
     /// Returns the clock of the checkpoint that a stretch starts from, or `None` if it starts where the export does.

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use super::SplitExport;
-use super::folder::{Report, Witness, mark};
+use super::folder::{Report, Witness, mark, seal};
 use crate::error::Result;
 use crate::export::format::Format;
 use crate::export::output::write_whole;
@@ -41,7 +41,7 @@ impl SplitExport {
         if index >= self.stretches().len() || self.is_rendered(index) {
             return Ok(true);
         }
-        _ = fs::remove_file(self.folder.report(index));
+        _ = fs::remove_file(self.folder.rendered(index));
         _ = fs::remove_file(self.folder.joined());
         if self.is_whole() {
             return self.render_whole(world, on_progress);
@@ -58,7 +58,7 @@ impl SplitExport {
         if export.run_with(world, on_progress)?.stopped {
             return Ok(false);
         }
-        mark(&self.folder.report(0)).map(|()| true)
+        seal(&self.folder.rendered(0), self.files_of_stretch(0)).map(|()| true)
     }
 
     /// Waits for a stretch's checkpoint, for as long as the simulation is alive. Returns whether to go on.
@@ -118,7 +118,7 @@ impl SplitExport {
         let first_path = self.folder.first_witness(index);
         let unfinished = Witness::load(&first_path).zip(resume::load(plan, &scratch).ok());
         let has_its_frames = |next_frame: u64| {
-            !self.format.is_sequence() || self.files_of(frames.start..next_frame).all(|file| file.is_file())
+            !self.format.is_sequence() || self.outputs_of(frames.start..next_frame).all(|file| file.is_file())
         };
         let (first, ResumePoint { next_frame, sink_state }) = match unfinished {
             Some((first, (checkpoint, point))) if has_its_frames(point.next_frame) => {
@@ -148,13 +148,14 @@ impl SplitExport {
         if last.node != first.node {
             last.node = format!("{} and then {}", first.node, last.node);
         }
-        if let Some(path) = self.export.save_checkpoint.as_ref().filter(|_| frames.end == plan.frames.end) {
+        if let Some(path) = self.checkpoint_after(frames) {
             block_on(view.begin_capture(world))?.wait()?.save(path)?;
         }
 
         write_whole(self.folder.sink_state(index), |file| file.write_all(&sink_state))?;
         scratch.is_kept = true;
         Report { first, last }.save(&self.folder.report(index))?;
+        seal(&self.folder.rendered(index), self.files_of_stretch(index))?;
         _ = fs::remove_file(scratch.checkpoint_path());
         Ok(true)
     }
