@@ -88,6 +88,25 @@ fn a_ply_frame_starts_each_flock_where_it_was() {
 }
 
 #[test]
+fn a_ply_frame_at_a_flocks_limits_is_still_a_spawn_file() {
+    for flock in [
+        "count = 300, min_speed = 33.3, max_speed = 33.3, speed_ceiling = 33.3",
+        "count = 300, bounds = [900000.1, 900000.3, 5.7, 3.1]",
+        "count = 0, capacity = 5",
+    ] {
+        let folder = tempfile::tempdir().unwrap();
+        let text = format!("world = {{ size = [1e6, 1e6], edges = 'bounce' }}\nflock.a = {{ {flock} }}");
+        let mut scene = Scene::parse(&text).unwrap();
+        let mut first = on_cpu(&scene);
+        Export::to(folder.path().join("%d.ply")).frames(12).run(&mut first).unwrap();
+        scene.set("flock.a.spawn", throng::Value::parse("{ file = 'a.ply' }")).unwrap();
+        for (_, frame) in contents(folder.path()) {
+            assert_eq!(on_cpu(&scene.clone().attach("a.ply", frame)).count("a").unwrap(), first.count("a").unwrap());
+        }
+    }
+}
+
+#[test]
 fn a_bad_ply_spawn_file_is_refused_by_name() {
     let ply = |properties: &str, rows: &str| {
         let properties: String = properties.split(' ').map(|name| format!("property float {name}\n")).collect();

@@ -47,7 +47,7 @@ fn number_of_flock(comments: &[String], name: &str) -> Option<f64> {
 pub(crate) fn read(bytes: &[u8], flock: &str) -> Result<(Vec<Agent>, Vec<String>), String> {
     let mut bytes = &*as_ply(bytes).ok_or("it is not valid PLY, which starts with the line `ply`")?;
     let header = checked_ply_header(bytes)?;
-    let element = header.elements.get("vertex").filter(|element| element.count > 0).ok_or("it has no vertices")?;
+    let element = header.elements.get("vertex").ok_or("it has no vertices")?;
     let has = |name: &str| element.properties.contains_key(name);
     if !has("x") || !has("y") {
         return Err("each vertex needs the numbers `x` and `y`".into());
@@ -85,7 +85,7 @@ pub(crate) fn read(bytes: &[u8], flock: &str) -> Result<(Vec<Agent>, Vec<String>
         agents.push(Agent::new(id as u32, [x, y, z], [vx, vy, vz]));
     }
     if agents.is_empty() {
-        return Err(format!("it has no agents of the flock `{flock}`"));
+        notes.push(format!("has no agents for the flock `{flock}`, so that starts empty"));
     }
     Ok((agents, notes))
 }

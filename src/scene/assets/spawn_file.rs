@@ -24,8 +24,10 @@ const DELIMITERS: [u8; 4] = [b'\t', b';', b'|', b','];
 const COLUMNS: [&str; 7] = ["x", "y", "vx", "vy", "id", "z", "vz"];
 const FLAT_COLUMNS: usize = 5;
 
-/// A number in single precision is at most this share of itself away from the one that it stands for.
-const SINGLE_ROUNDING: f64 = f32::EPSILON as f64;
+/// The most that a cache's single precision moves a position, as a share of the greatest coordinate.
+const POSITION_ROUNDING: f64 = f32::EPSILON as f64;
+/// The most that fixed point carries a speed over its flock's ceiling, as a share of that.
+const SPEED_ROUNDING: f64 = 1e-3;
 
 /// The agents of a spawn file, with where each stood in it.
 pub(crate) struct SpawnFile {
@@ -92,10 +94,16 @@ pub(crate) fn is_ply(name: &str) -> bool {
     name.rsplit_once('.').is_some_and(|(_, ending)| ending.eq_ignore_ascii_case("ply"))
 }
 
-/// Returns `agent` with every number a rounding of single precision nearer to zero.
-fn rounded_inward(agent: &Agent) -> Agent {
-    let share = 1.0 - SINGLE_ROUNDING;
-    Agent::new(agent.id, agent.position_3d() * share, agent.velocity_3d() * share)
+/// Returns `agent` within the limits of `flock`, if no more than rounding has carried it over them.
+fn within_limits(agent: Agent, flock: &FlockSettings, world: &WorldSettings) -> Agent {
+    let arena = flock.arena(world);
+    let (origin, size) =
+        if world.is_3d() { world.arena_3d() } else { (arena.origin.extend(0.0), arena.size.extend(0.0)) };
+    let position = agent.position_3d().clamp(origin, origin + size);
+    let is_near = position.distance(agent.position_3d()) <= POSITION_ROUNDING * (origin.abs() + size).max_element();
+    let excess = agent.velocity_3d().length() / flock.speed_ceiling;
+    let slowing = if excess > 1.0 && excess < 1.0 + SPEED_ROUNDING { (1.0 - 1e-12) / excess } else { 1.0 };
+    Agent::new(agent.id, if is_near { position } else { agent.position_3d() }, agent.velocity_3d() * slowing)
 }
 
 impl SpawnFile {
@@ -153,9 +161,7 @@ impl SpawnFile {
         }
         let mut agents = Vec::with_capacity(rows.len());
         for (id, (agent, &offset)) in (0..).zip(rows) {
-            // A PLY's single precision can carry an agent that was at a limit just over it.
-            let needs_rounding = self.is_cloud() && flock.check_agent(agent, world).is_err();
-            let agent = if needs_rounding { rounded_inward(agent) } else { *agent };
+            let agent = within_limits(*agent, flock, world);
             flock.check_agent(&agent, world).map_err(|reason| self.mistake(offset, reason))?;
             agents.push(Agent { id, ..agent });
         }
