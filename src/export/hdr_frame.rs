@@ -43,6 +43,15 @@ fn expose(
     block_on(view.take_hdr_pictures(world, plan.samples))
 }
 
+/// Replaces each of `ours` that is behind the same pixel of `theirs`, or level with it if `they_win_ties`.
+fn keep_nearer(ours: &mut [Surface], theirs: Vec<Surface>, they_win_ties: bool) {
+    for (our, their) in ours.iter_mut().zip(theirs) {
+        if their.depth < our.depth || (they_win_ties && their.depth == our.depth) {
+            *our = their;
+        }
+    }
+}
+
 impl HdrFrame {
     /// Draws the output's `frame`. The world must stand at its first sample, as must the `second_run` of a loop, which is
     /// given with its run frame if it shows.
@@ -51,11 +60,18 @@ impl HdrFrame {
         world: &mut World,
         view: &mut View,
         frame: u64,
-        second_run: Option<(&mut SecondRun, u64)>,
+        mut second_run: Option<(&mut SecondRun, u64)>,
     ) -> Result<Self> {
         let run_frame = plan.run_frame(frame);
-        let has_surfaces = plan.export.has_aov(Aov::Motion) || plan.export.has_aov(Aov::Depth);
-        let surfaces = if has_surfaces { block_on(view.surfaces(world, plan.until(run_frame)))? } else { Vec::new() };
+        let mut surfaces = Vec::new();
+        if plan.export.has_aov(Aov::Motion) || plan.export.has_aov(Aov::Depth) {
+            surfaces = block_on(view.surfaces(world, plan.until(run_frame)))?;
+            if let Some((second_run, its_frame)) = &mut second_run {
+                let theirs = block_on(second_run.view.surfaces(&mut second_run.world, plan.until(*its_frame)))?;
+                let shows_more = dissolve_weight(plan, frame, *its_frame) > TOTAL_WEIGHT / 2;
+                keep_nearer(&mut surfaces, theirs, shows_more);
+            }
+        }
         let pictures = match second_run {
             Some((second_run, its_frame)) if view.handover.is_none() => {
                 let theirs = expose(plan, &mut second_run.world, &mut second_run.view, its_frame, None)?;

@@ -1,11 +1,12 @@
 //! A world's agents as particles, and how the camera sees each of them move.
 
-use glam::{DVec2, DVec3, Vec2};
+use glam::{DVec2, DVec3, UVec2, Vec2};
 
 use super::picture::View;
 use crate::appearance::particle::{Cloud, Particle};
 use crate::error::Result;
 use crate::raster::Eye;
+use crate::scene::Edges;
 use crate::systems::flock3d::Drawing;
 use crate::world::World;
 
@@ -30,6 +31,41 @@ struct Seen {
     pixel: DVec2,
     depth: f64,
     pixels_per_point: f64,
+}
+
+impl Surface {
+    /// What a pixel has that no agent covers.
+    const NONE: Self = Self { motion: Vec2::ZERO, depth: EMPTY_DEPTH };
+
+    /// Puts this surface in each pixel of a `frame` that a disc touches, unless the pixel has a nearer one.
+    fn cover(self, surfaces: &mut [Self], frame: UVec2, middle: DVec2, radius: f64) {
+        let reach = radius + HALF_DIAGONAL;
+        let first = (middle - reach).as_uvec2();
+        let end = (middle + reach + 1.0).as_uvec2().min(frame);
+        for y in first.y..end.y {
+            for x in first.x..end.x {
+                let nearest = &mut surfaces[(y * frame.x + x) as usize];
+                let is_touched = middle.distance_squared(UVec2::new(x, y).as_dvec2() + 0.5) <= reach * reach;
+                if is_touched && self.depth <= nearest.depth {
+                    *nearest = self;
+                }
+            }
+        }
+    }
+}
+
+/// Returns where a particle is drawn: at its position, and across each seam of a 2D torus that it overlaps.
+fn places_of(particle: &Particle, world: &World) -> impl Iterator<Item = DVec3> {
+    let position = particle.position.as_dvec3();
+    let radius = f64::from(particle.size) / 2.0;
+    let wraps = world.scene.world.edges == Edges::Wrap && !world.scene.world.is_3d();
+    let [across, down] = [0, 1].map(|axis| {
+        let side = world.size()[axis];
+        let overlaps = wraps && (position[axis] < radius || position[axis] > side - radius);
+        overlaps.then_some(if position[axis] < radius { side } else { -side })
+    });
+    let shifts = |seam: Option<f64>| std::iter::once(0.0).chain(seam);
+    shifts(across).flat_map(move |x| shifts(down).map(move |y| position + DVec3::new(x, y, 0.0)))
 }
 
 impl World {
@@ -58,15 +94,15 @@ impl View {
         let revision = world.revision;
         let mut clouds = Vec::new();
         for (flock, name) in world.flock_names().into_iter().enumerate() {
+            let handed_over = self.handed_over(world, &world.scene.flocks[flock], until);
             let (systems, mut context) = world.split();
             let particles = match &eye {
                 Some(eye) => {
                     let (scene, clock) = (context.scene, context.clock);
-                    let drawing =
-                        Drawing { scene, flock, revision, eye, first_row: 0, clock, until, handed_over: None };
+                    let drawing = Drawing { scene, flock, revision, eye, first_row: 0, clock, until, handed_over };
                     systems.flocks3d.particles(context.backend, &drawing).await?
                 }
-                None => systems.flocks.particles(&mut context, flock, &self.projection, until).await?,
+                None => systems.flocks.particles(&mut context, flock, &self.projection, until, handed_over).await?,
             };
             clouds.push(Cloud { name, particles });
         }
@@ -103,28 +139,31 @@ impl View {
         let clouds = self.clouds(world, until).await?;
         let [before, now, after] = [0.0, until, 1.0].map(|until| self.camera_at(world, until));
         let frame = self.projection.frame;
-        let empty = Surface { motion: Vec2::ZERO, depth: EMPTY_DEPTH };
-        let mut surfaces = vec![empty; frame.element_product() as usize];
+        let mut surfaces = vec![Surface::NONE; frame.element_product() as usize];
         let shows = |particle: &&Particle| particle.size > 0.0 && particle.color.w > 0.0;
         for particle in clouds.iter().flat_map(|cloud| &cloud.particles).filter(shows) {
-            let position = particle.position.as_dvec3();
             let step = particle.step.as_dvec3();
-            let Seen { pixel: middle, depth, pixels_per_point } = now(position);
-            let motion = after(position + step * (1.0 - until)).pixel - before(position - step * until).pixel;
-            if !(middle.is_finite() && motion.is_finite()) {
-                continue;
+            for position in places_of(particle, world) {
+                let Seen { pixel: middle, depth, pixels_per_point } = now(position);
+                let motion = after(position + step * (1.0 - until)).pixel - before(position - step * until).pixel;
+                if middle.is_finite() && motion.is_finite() {
+                    let radius = (f64::from(particle.size) / 2.0 * pixels_per_point).min(MAX_RADIUS);
+                    Surface { motion: motion.as_vec2(), depth: depth as f32 }.cover(
+                        &mut surfaces,
+                        frame,
+                        middle,
+                        radius,
+                    );
+                }
             }
-            let surface = Surface { motion: motion.as_vec2(), depth: depth as f32 };
-            let radius = (f64::from(particle.size) / 2.0 * pixels_per_point).min(MAX_RADIUS) + HALF_DIAGONAL;
-            let first = (middle - radius).as_uvec2();
-            let end = (middle + radius + 1.0).as_uvec2().min(frame);
-            for y in first.y..end.y {
-                for x in first.x..end.x {
-                    let nearest = &mut surfaces[(y * frame.x + x) as usize];
-                    let is_covered = middle.distance_squared(DVec2::new(x.into(), y.into()) + 0.5) <= radius * radius;
-                    if is_covered && surface.depth <= nearest.depth {
-                        *nearest = surface;
-                    }
+        }
+        if !world.scene.world.is_3d() {
+            // No mark is drawn outside the world.
+            let to_points = self.projection_at(world, until).to_pixels().inverse();
+            for (index, surface) in (0..).zip(&mut surfaces) {
+                let point = to_points.transform_point2(UVec2::new(index % frame.x, index / frame.x).as_dvec2() + 0.5);
+                if point.clamp(DVec2::ZERO, world.size()) != point {
+                    *surface = Surface::NONE;
                 }
             }
         }

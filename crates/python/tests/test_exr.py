@@ -113,3 +113,17 @@ def test_depth_is_that_of_the_nearest_agent(command):
     assert set(np.unique(depth.round(2))) == {40, 60, 1e10}
     focal_length = 180 / np.tan(np.radians(20))
     assert np.sqrt(np.count_nonzero(depth < 50) / np.pi) == pytest.approx(2 * focal_length / 40, abs=1)
+
+
+@pytest.mark.parametrize("flags", ["--frames 9", "--set world.loop=1 --range 0..1", "--frames 30 --loop 0.4"])
+def test_motion_covers_what_is_lit_across_seams_and_loops_and_stays_out_of_the_bars(flags, command):
+    scene = """
+        world.size = [64, 36]
+        flock.a = { count = 25, size = 5, min_speed = 20, max_speed = 40 }
+        look = { background = "#000", trail = 0, bloom = 0 }
+    """
+    exr = render(command, scene, f"{flags} --size 256x72 --aov motion")
+    is_lit = rgb(exr).sum(axis=2) > 0
+    moves = np.hypot(exr["forward.u"], exr["forward.v"]) > 0
+    assert is_lit.sum() > 500 and moves[is_lit].mean() > 0.99
+    assert not moves[:, :64].any() and not moves[:, 192:].any()

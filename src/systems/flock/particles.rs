@@ -9,6 +9,7 @@ use super::style::{Stylist, Subject};
 use super::styling::{Drawing, StyleTables};
 use super::system::Flocks;
 use crate::appearance::particle::{Particle, age_at, straight_color};
+use crate::appearance::presence::HandedOver;
 use crate::appearance::ramps::UNIT_GROWTH;
 use crate::error::Result;
 use crate::gpu::{Backend, OnDevice};
@@ -34,6 +35,7 @@ impl Flocks {
         flock: usize,
         projection: &Projection,
         until: f64,
+        handed_over: Option<HandedOver>,
     ) -> Result<Vec<Particle>> {
         let records = self.records(context.backend, flock).await?;
         let Context { scene, clock, .. } = *context;
@@ -42,7 +44,7 @@ impl Flocks {
         let state = &self.states[flock];
         let units = &state.units;
         let tick_part = TickPart { until, head: true, seconds: 0.0, ribbon: None };
-        let drawing = Drawing { scene, flock: resolved, state, projection, clock, tick_part, handed_over: None };
+        let drawing = Drawing { scene, flock: resolved, state, projection, clock, tick_part, handed_over };
         let tables = &StyleTables::new(scene, resolved, true);
         let style = &drawing.style(tables, settings.size);
 
