@@ -115,7 +115,7 @@ def test_arrays_go_in_and_a_take_repeats_them(native):
     assert world.digest() in native("run tank.toml --take tank.take")
     again = tank("gpu")
     again.play(pickle.loads(pickle.dumps(throng.Take.load("tank.take"))))
-    again.step(35)
+    assert again.export("again.y4m", size=(32, 18)).frames == 36
     assert again.digest() == world.digest()
 
 
@@ -211,6 +211,7 @@ def nested():
         (lambda world: world.set_agents("fish", [[1, 2], [1e9, 0]]), throng.InputError, "outside"),
         (lambda world: world.set_terrain(np.ones((32, 18))), throng.InputError, r"\(18, 32\)"),
         (lambda world: world.set_terrain(np.full((18, 32), 260)), throng.InputError, "0 to 3"),
+        (lambda world: world.export("a.mp4", frames=-1), throng.InputError, "`frames` is -1"),
         (lambda world: world.export("a.xyz"), throng.InputError, "no known format"),
         (lambda world: world.export("a.mp4", second=1), TypeError, "`second`"),
         (lambda world: world.export("/dev/null/a.mp4"), throng.WriteError, "cannot write"),

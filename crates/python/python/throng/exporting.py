@@ -4,11 +4,14 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from numbers import Integral
 from typing import Literal, TypedDict
 
+from .errors import InputError
 from .files import Checkpoint
 
 Fit = Literal["contain", "cover", "stretch"]
+WHOLE_OPTIONS = ["frames", "size", "samples", "quality", "depth", "paths", "tile_rows", "range"]
 
 
 class ExportOptions(TypedDict, total=False):
@@ -74,9 +77,20 @@ class Exported:
 def native_options(path: str | os.PathLike[str], options: ExportOptions) -> dict[str, object]:
     """Returns every option as the extension takes it, with `None` for those that were not given."""
     known = ExportOptions.__optional_keys__
+    if "transparent" in options:
+        raise TypeError('export() has no option `transparent`; set the scene\'s `look.background` to "transparent"')
     if unknown := options.keys() - known:
         raise TypeError(f"export() has no option `{min(unknown)}`; it has {', '.join(sorted(known))}")
     native: dict[str, object] = {**dict.fromkeys(known), **options, "path": path}
+    for name in WHOLE_OPTIONS:
+        value = native[name]
+        numbers = value if isinstance(value, tuple | list) else [value]
+        if value is not None and not all(
+            isinstance(number, Integral) and 0 <= int(number) < 2**32 for number in numbers
+        ):
+            raise InputError(f"`{name}` is {value!r}, but takes only whole numbers from 0 to {2**32 - 1}")
+    if isinstance(names := native["aovs"], str):
+        native["aovs"] = names.split(",")
     if (rate := options.get("fps")) is not None:
         native["fps"] = str(rate)
     if (checkpoint := options.get("start_from")) is not None:

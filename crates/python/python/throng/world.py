@@ -99,6 +99,7 @@ class World:
         scale = NOTEBOOK_SIDE / max(width, height)
         self._picture_size = trails or (max(round(width * scale), 1), max(round(height * scale), 1))
         self._warnings: list[str] = facts["warnings"]
+        self._take: Take | None = None
         warn_all(self._warnings)
 
     @property
@@ -220,6 +221,7 @@ class World:
     def play(self, take: Take) -> None:
         """Has each of a take's commands applied when its tick comes."""
         warn_all(self._native.play(take._native))
+        self._take = take
 
     def export(
         self,
@@ -230,10 +232,13 @@ class World:
     ) -> Exported:
         """Writes a film, a still, a sequence, a plot or a particle cache, from where the world stands.
 
-        The name's ending picks the format, as for `throng render`. The world is left at the last frame's tick.
+        The name's ending picks the format, as for `throng render`. Unless a length is given, it is the rest of any
+        take that is being played. The world is left at the last frame's tick.
         `progress` is called at each frame. If it raises, or Ctrl-C comes, the frames so far are finished as a shorter
         film, and the exception is passed on.
         """
+        if self._take is not None and self._take.ticks > self.tick and not options.keys() & {"seconds", "frames"}:
+            options["seconds"] = self._take.seconds(self.tick_rate) - self.tick / self.tick_rate
         report = None if progress is None else lambda *counts: progress(Progress(*counts))
         frames, (width, height), warnings = self._native.export(native_options(path, options), report)
         warn_all([warning for warning in warnings if warning not in self._warnings])
