@@ -25,12 +25,26 @@ fn list_shaders() -> io::Result<()> {
         }
     }
     names.sort();
-    let entry = |name: &String| {
-        format!(r#"("{name}", include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/{name}.wgsl"))),"#)
-    };
-    let entries: String = names.iter().map(entry).collect();
+    let is_download = env::var("CARGO_CFG_TARGET_FAMILY").is_ok_and(|family| family == "wasm");
+    let mut entries = String::new();
+    for name in &names {
+        let text = fs::read_to_string(format!("shaders/{name}.wgsl"))?;
+        let text = if is_download { without_comments(&text) } else { text };
+        entries += &format!("({name:?}, {text:?}),");
+    }
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     fs::write(out.join("shader_files.rs"), format!("&[{entries}]"))
+}
+
+/// Returns WGSL without its comments and indentation. Imports stay, and each line keeps its number.
+fn without_comments(wgsl: &str) -> String {
+    let mut stripped = String::new();
+    for line in wgsl.lines() {
+        let code = line.split("//").next().unwrap_or_default();
+        stripped += if line.starts_with("// import ") { line } else { code.trim() };
+        stripped.push('\n');
+    }
+    stripped
 }
 
 fn entries_of(folder: &Path) -> io::Result<Vec<PathBuf>> {
