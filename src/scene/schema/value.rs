@@ -1,7 +1,7 @@
 //! The value of a parameter, before it is checked.
 
 use std::collections::BTreeMap;
-use std::fmt;
+use std::fmt::{self, Write};
 
 use glam::{DVec2, DVec3, Vec2, Vec3};
 
@@ -81,13 +81,16 @@ impl fmt::Display for Value {
             Self::Float(number) => write!(f, "{number:?}"),
             // Always on one line, which a take relies on.
             Self::Text(text) => {
-                let escape = |character: char| match character {
-                    '"' | '\\' => format!("\\{character}"),
-                    '\n' => "\\n".into(),
-                    _ if character.is_control() => format!("\\u{:04x}", u32::from(character)),
-                    _ => character.into(),
-                };
-                write!(f, "\"{}\"", text.chars().map(escape).collect::<String>())
+                f.write_char('"')?;
+                for character in text.chars() {
+                    match character {
+                        '"' | '\\' => write!(f, "\\{character}")?,
+                        '\n' => f.write_str("\\n")?,
+                        _ if character.is_control() => write!(f, "\\u{:04x}", u32::from(character))?,
+                        _ => f.write_char(character)?,
+                    }
+                }
+                f.write_char('"')
             }
             Self::Table(entries) if entries.is_empty() => f.write_str("{}"),
             Self::List(items) => write!(f, "[{}]", items.iter().map(Self::to_string).collect::<Vec<_>>().join(", ")),
