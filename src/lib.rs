@@ -65,8 +65,9 @@ pub use routing::{RouteConfig, RouteFields};
 pub use scene::{
     Agent, Along, Ants, Audio, Blend, Camera, Carriers, Channel, ColorBy, Command, Curve, Depot, Drive, Ease, Edges,
     Emitter, Facing, Field, Fit, Flock, Force, Goal, Goods, Habitat, Impulse, Layer, LayerBlend, Look, Mask, Material,
-    MiteOverlay, Mites, Model, Palette, Parameter, Points, RampBy, Relation, Role, Route, Scene, Scent, Shape, Sites,
-    Spawn, Sprite, SpriteSheet, StaggerBy, Stop, Take, Tank, Terrain, Tone, UpAxis, Value, Vector, Wait, Wave,
+    Midi, MiteOverlay, Mites, Model, Palette, Parameter, Pixels, Points, RampBy, Relation, Role, Route, Scene, Scent,
+    Shape, Sites, Spawn, Sprite, SpriteSheet, StaggerBy, Stop, Take, Tank, Terrain, Tone, UpAxis, Value, Vector, Wait,
+    Wave,
 };
 pub use stats::{ColonyStats, ItemStats, Stats};
 pub use view::{Alpha, Frame, View};
@@ -83,9 +84,9 @@ pub mod building {
     #[doc(no_inline)]
     pub use crate::{
         Along, Ants, Audio, Blend, Camera, Carriers, Channel, ColorBy, Depot, Drive, Edges, Emitter, Facing, Field,
-        Flock, FlockFigures, Force, Goal, Goods, Habitat, Layer, LayerBlend, Look, Mask, Material, MiteOverlay, Mites,
-        Model, Palette, Parameter, Points, Prepared, RampBy, Relation, Report, Role, Route, Scene, Scent, Shape, Sites,
-        Spawn, Sprite, SpriteSheet, StaggerBy, Stop, Tank, Terrain, Tone, UpAxis, Value, Vector, Wait,
+        Flock, FlockFigures, Force, Goal, Goods, Habitat, Layer, LayerBlend, Look, Mask, Material, Midi, MiteOverlay,
+        Mites, Model, Palette, Parameter, Points, Prepared, RampBy, Relation, Report, Role, Route, Scene, Scent, Shape,
+        Sites, Spawn, Sprite, SpriteSheet, StaggerBy, Stop, Tank, Terrain, Tone, UpAxis, Value, Vector, Wait,
     };
 }
 
@@ -98,7 +99,7 @@ pub mod running {
 /// Changing a running world: commands, their recordings, and curves.
 pub mod changing {
     #[doc(no_inline)]
-    pub use crate::{Command, Curve, Ease, Impulse, Take, Wave};
+    pub use crate::{Command, Curve, Ease, Impulse, Pixels, Take, Wave};
 }
 
 /// What a world's reads return.

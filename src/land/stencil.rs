@@ -108,7 +108,7 @@ impl Stencil {
     }
 
     /// Encodes a flag for each cell, in rows of `columns`.
-    fn of_cover(cover: &[bool], columns: u32) -> Self {
+    pub(crate) fn of_cover(cover: &[bool], columns: u32) -> Self {
         let mut runs = Vec::new();
         for (row, y) in cover.chunks(columns as usize).zip(0..) {
             let mut x = 0;

@@ -47,6 +47,7 @@ pub use tables::goods::Goods;
 pub use tables::layers::{Layer, LayerBlend};
 pub use tables::look::{Fit, Look, Tone};
 pub use tables::mask::{Channel, Mask};
+pub use tables::midi::Midi;
 pub use tables::mites::{MiteOverlay, Mites};
 pub use tables::models::{Model, UpAxis};
 pub use tables::relations::Relation;
@@ -58,17 +59,22 @@ pub use tables::world::Edges;
 pub use timeline::command::{Agent, Command};
 pub use timeline::curve::{Curve, Ease, Wave};
 pub use timeline::impulse::Impulse;
+pub use timeline::pixels::Pixels;
 pub use timeline::take::Take;
 
 pub(crate) use assets::files::{read_digests, write_digests};
 pub(crate) use assets::flow_map::{FLOW_BITS, FlowMap};
+#[cfg(feature = "audio")]
+pub(crate) use assets::live_level::LiveLevel;
 pub(crate) use assets::mask_grid::MaskGrid;
+pub(crate) use assets::mask_quantiles::{ACROSS_BITS, PIXEL_BITS, QUANTILE_BITS, Quantiles};
 pub(crate) use assets::sprite_levels::{SPRITE_LEVELS, SpriteLevel, SpriteLevels, least_size_of_level};
 pub(crate) use assets::texture::Texture;
 pub(crate) use assets::wgsl::{defines, tokens};
 pub(crate) use parse::check_format;
 pub(crate) use portable::Portable;
 pub(crate) use resolve::looping::Closure;
+pub(crate) use resolve::placed_mask::MaskState;
 pub(crate) use resolve::resolved::{Named, Resolved, ResolvedField, ResolvedFlock, ResolvedMask, ResolvedTerrain};
 #[cfg(feature = "colonies")]
 pub(crate) use schema::color::aurora;
@@ -89,6 +95,7 @@ pub(crate) use tables::forces::ForceSettings;
 pub(crate) use tables::kinds::Kind;
 pub(crate) use tables::layers::LayerSettings;
 pub(crate) use tables::look::LookSettings;
+pub(crate) use tables::midi::MidiMessage;
 pub(crate) use tables::relations::RelationSettings;
 pub(crate) use tables::routes::RouteSettings;
 pub(crate) use tables::scent::ScentSettings;
@@ -102,4 +109,9 @@ pub(crate) use {
     assets::files::sha256,
     assets::picture::{Drawing, default_font, escaped},
     timeline::track::is_curve,
+};
+#[cfg(feature = "window")]
+pub(crate) use {
+    assets::picture::{fitting_filters, resized},
+    timeline::take::MAX_TAKE_BYTES,
 };

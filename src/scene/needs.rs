@@ -34,11 +34,13 @@ impl Scene {
         kinds.into_iter().any(|kind| self.of_kind(kind).next().is_some())
     }
 
-    /// Whether the scene has a picture, text, a model, a PLY or sound, which only the features `masks` and `audio` can read.
+    /// Whether the scene has a picture, text, a model, a PLY or sound, live or not, which only the features `masks` and
+    /// `audio` can read.
     pub fn needs_decoders(&self) -> bool {
         let given = |kind: Kind, key: &'static str| self.of_kind(kind).filter_map(move |(_, values)| values.get(key));
         let mut sources = given(Kind::Mask, "file").chain(given(Kind::Mask, "text")).chain(given(Kind::Audio, "file"));
         sources.any(|source| source.as_str() != Some(""))
+            || given(Kind::Mask, "live").chain(given(Kind::Audio, "live")).any(|live| *live == Value::Bool(true))
             || self.of_kind(Kind::Model).next().is_some()
             || given(Kind::Flock, "spawn").any(|spawn| spawn.get("file").and_then(Value::as_str).is_some_and(is_ply))
             || given(Kind::Flock, "sprite").any(|sprite| file_in("sprite", sprite).is_some())

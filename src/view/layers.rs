@@ -50,11 +50,19 @@ impl PartialEq for LayerDrawing {
     }
 }
 
+/// A mask's picture, filtered for one range of sizes.
+struct Level {
+    /// The id of the mask's image.
+    image: u64,
+    level: i32,
+    texture: Arc<Texture>,
+}
+
 /// What a view keeps of its layers from frame to frame.
 #[derive(Default)]
 pub(super) struct Layers {
     /// For each layer, the levels of its picture that were last used, newest last.
-    pictures: Vec<Vec<(i32, Arc<Texture>)>>,
+    pictures: Vec<Vec<Level>>,
     /// What each side's canvas holds, if that is known.
     pub drawn: [Option<Arc<[LayerDrawing]>>; 2],
 }
@@ -77,11 +85,12 @@ impl Layers {
 
         self.pictures.resize_with(self.pictures.len().max(index + 1), Vec::new);
         let kept = &mut self.pictures[index];
-        let picture = match kept.iter().position(|(known, _)| *known == level) {
-            Some(place) => kept.remove(place).1,
+        kept.retain(|known| known.image == mask.image.id);
+        let picture = match kept.iter().position(|known| known.level == level) {
+            Some(place) => kept.remove(place).texture,
             None => Arc::new(mask.image.artwork(libm::exp2(f64::from(level) / LEVELS_AN_OCTAVE))),
         };
-        kept.push((level, picture.clone()));
+        kept.push(Level { image: mask.image.id, level, texture: picture.clone() });
         kept.drain(..kept.len().saturating_sub(LEVELS_KEPT));
         picture
     }

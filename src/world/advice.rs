@@ -4,7 +4,7 @@ use super::budget;
 use super::prepared::Prepared;
 use super::warnings::scene_warnings;
 use crate::error::Result;
-use crate::scene::{Blend, FlockSettings, Named, Resolved, ResolvedFlock, Scene};
+use crate::scene::{Blend, FlockSettings, Named, Resolved, ResolvedFlock, ResolvedMask, Scene};
 
 /// With fewer mean neighbours than this, agents seldom flock.
 const FEW_NEIGHBOURS: f64 = 4.0;
@@ -94,7 +94,7 @@ impl Prepared {
             );
         }
         advice.extend(better_keys(scene));
-        let mask_memory = scene.masks.iter().map(|mask| mask.image.bytes()).sum();
+        let mask_memory = scene.masks.iter().map(ResolvedMask::bytes).sum();
         Report {
             size: scene.world.size.xy,
             depth: scene.world.size.z,

@@ -45,7 +45,7 @@ pub struct Checkpoint {
 pub(crate) struct Head {
     /// Ticks since the spawn, the preroll included.
     pub clock: u64,
-    /// The live parameters, as text.
+    /// The live parameters, pictures and levels, as text.
     pub values: String,
     /// The camera's position as the last tick began, in points.
     pub camera_position_before: DVec2,
@@ -132,9 +132,11 @@ impl fmt::Debug for PendingCheckpoint {
     }
 }
 
-/// Returns parameters in the form in which a checkpoint holds them: the text of a take with one `Set` command.
-fn values_text(values: Vec<(String, Value)>) -> String {
-    Take::from_iter([(0, Command::Set(values))]).to_text()
+/// Returns parameters in the form in which a checkpoint holds them: the text of a take with one `Set` command, and then any
+/// `inputs`.
+fn values_text(values: Vec<(String, Value)>, inputs: Vec<Command>) -> String {
+    let commands = [Command::Set(values)].into_iter().chain(inputs);
+    commands.map(|command| (0, command)).collect::<Take>().to_text()
 }
 
 impl World {
@@ -166,7 +168,7 @@ impl World {
     pub(crate) async fn begin_capture(&mut self) -> Result<PendingCheckpoint> {
         let mut state = PendingWriter::default();
         state.now.put(&self.clock);
-        state.now.text(&values_text(self.scene.live_values()));
+        state.now.text(&values_text(self.scene.live_values(), self.scene.live_inputs()));
         state.now.put(&self.camera_before.position.xy).put(&self.camera_before.zoom);
         state.now.put(&u32::from(self.has_whole_record));
         state.now.text(&Take::from_iter(self.commands.clone()).to_text());
@@ -176,7 +178,7 @@ impl World {
         }
         let off_curves = self.scene.values_off_curves(self.signed_tick());
         if !off_curves.is_empty() {
-            state.now.text(&values_text(off_curves));
+            state.now.text(&values_text(off_curves, Vec::new()));
         }
         Ok(PendingCheckpoint {
             scene: self.origin.portable.clone(),

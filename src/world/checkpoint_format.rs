@@ -60,6 +60,13 @@ impl Checkpoint {
         frame.finish()?.write_all(LAST_LINE)
     }
 
+    /// Whether `file` starts as a checkpoint does, whole or not.
+    #[cfg(feature = "window")]
+    pub(crate) fn starts(mut file: impl Read) -> bool {
+        let mut start = [0; MAGIC.len()];
+        file.read_exact(&mut start).is_ok() && start == MAGIC.as_bytes()
+    }
+
     /// Reads the checkpoint and the resume point that [`encode`](Self::encode) wrote. Errors call the file `name`.
     pub(crate) fn decode(mut file: impl BufRead, name: &str) -> Result<(Self, Vec<u8>)> {
         let unreadable = |cause: &dyn std::fmt::Display| Error::unreadable(format!("cannot read {name}: {cause}"));

@@ -122,6 +122,10 @@ impl World {
 
     /// The async form of [`apply`](Self::apply).
     pub async fn apply_async(&mut self, command: Command) -> Result<()> {
+        let command = match command {
+            Command::Show(mask, pixels) => Command::show(&mask, self.scene.fitted(&mask, &pixels)?),
+            other => other,
+        };
         self.begin_command(&command).await?;
         let outcome = self.execute(&command).await;
         self.end_command(command, outcome)
@@ -146,10 +150,10 @@ impl World {
 
     /// Adds a command to the record or, if recording is off, notes that the record has a gap.
     pub(super) fn record(&mut self, tick: u64, command: Command) {
-        if self.is_recording {
-            self.commands.push((tick, command));
-        } else {
-            self.has_whole_record = false;
+        match command {
+            _ if !self.is_recording => self.has_whole_record = false,
+            Command::Show(mask, pixels) => self.commands.push((tick, Command::Show(mask, pixels.compressed()))),
+            _ => self.commands.push((tick, command)),
         }
     }
 
@@ -240,6 +244,14 @@ impl World {
         let index_of = |flock: &str| scene.index(Kind::Flock, flock);
         match *command {
             Command::Set(_) => self.refresh().await,
+            Command::Show(ref mask, ref pixels) => {
+                self.scene.show(mask, pixels)?;
+                self.refresh().await
+            }
+            Command::Levels(ref levels) => {
+                self.scene.set_levels(levels);
+                Ok(())
+            }
             #[cfg(feature = "3d")]
             Command::SetAgents(ref flock, ref agents) if scene.world.is_3d() => {
                 flocks3d.place(&mut context, index_of(flock)?, agents).await
@@ -314,12 +326,8 @@ impl World {
     /// Puts `material` in place of `only`, or of anything, all over `shape`.
     fn replace_cells(&mut self, only: Option<Material>, material: Material, shape: &Shape) -> Result<()> {
         let (systems, mut context) = self.split();
+        systems.note_painted();
         let terrain = systems.terrain.as_mut().ok_or_else(|| Error::input("the scene has no terrain"))?;
-        systems.routes.state.painted = true;
-        #[cfg(feature = "colonies")]
-        {
-            systems.colonies.painted = true;
-        }
         terrain.paint(&mut context, material, only, shape)
     }
 }

@@ -11,6 +11,7 @@ mod digest;
 mod due;
 mod edit;
 mod grid;
+mod inputs;
 mod prepared;
 mod query;
 mod restore;

@@ -25,7 +25,7 @@ pub struct Prepared {
     /// The scene as the user gave it.
     pub(super) scene: Arc<Scene>,
     /// The scene with its defaults filled in and its files decoded.
-    pub(super) resolved: Arc<Resolved>,
+    pub(crate) resolved: Arc<Resolved>,
 }
 
 /// What a world keeps of its scene as it started.

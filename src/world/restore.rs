@@ -18,11 +18,19 @@ pub(crate) struct Decoded {
     systems: Vec<Saved>,
 }
 
-/// Parses parameters as a checkpoint holds them: the text of a take with one `Set` command.
-fn parse_values(text: &str) -> Result<Vec<(String, Value)>> {
-    match Take::parse(text)?.commands() {
-        [(_, Command::Set(values))] => Ok(values.clone()),
-        _ => Err(damaged()),
+/// The live values that a checkpoint holds, and the commands that bring back its live pictures and levels.
+#[derive(Default)]
+struct Live {
+    values: Vec<(String, Value)>,
+    inputs: Vec<Command>,
+}
+
+impl Live {
+    /// Parses the text of a take with one `Set` command, and then any inputs.
+    fn parse(text: &str) -> Result<Self> {
+        let take = Take::parse(text)?;
+        let [(_, Command::Set(values)), inputs @ ..] = take.commands() else { return Err(damaged()) };
+        Ok(Self { values: values.clone(), inputs: inputs.iter().map(|(_, input)| input.clone()).collect() })
     }
 }
 
@@ -55,9 +63,10 @@ impl World {
         for system in systems.all() {
             saved.push(system.decode(&mut context, from).await?);
         }
-        let off_curves = if from.0.is_empty() { Vec::new() } else { parse_values(&from.text()?)? };
+        let off_curves = if from.0.is_empty() { Live::default() } else { Live::parse(&from.text()?)? };
         let tick = head.clock as f64 - self.preroll as f64;
-        let scene = self.origin.scene.restored(&parse_values(&head.values)?, &off_curves, tick)?;
+        let live = Live::parse(&head.values)?;
+        let scene = self.origin.scene.restored(&live.values, &live.inputs, &off_curves.values, tick)?;
         // Tries the goals on a copy of the routes, since a refusal in `commit` would come too late.
         self.systems.routes.state.clone().retarget(&scene)?;
         Ok(Decoded { head, scene, systems: saved })

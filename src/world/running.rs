@@ -63,6 +63,8 @@ pub struct World {
     pub(crate) audit: Option<Audit>,
     /// Whether a tick, a command or a restore is under way. Between calls, that means its future was dropped.
     pub(super) is_mid_change: bool,
+    #[cfg(feature = "audio")]
+    pub(super) live_levels: super::inputs::LiveLevels,
     device: Device,
 }
 
@@ -124,6 +126,8 @@ impl World {
             take: Arc::default(),
             audit: None,
             is_mid_change: false,
+            #[cfg(feature = "audio")]
+            live_levels: Default::default(),
             device,
         };
         #[cfg(feature = "colonies")]

@@ -95,6 +95,15 @@ impl Systems {
         self.flocks.spawn(context, flock, area, count).await
     }
 
+    /// Tells the systems that find ways round walls that the terrain has been painted.
+    pub(super) fn note_painted(&mut self) {
+        self.routes.state.painted = true;
+        #[cfg(feature = "colonies")]
+        {
+            self.colonies.painted = true;
+        }
+    }
+
     /// Returns whether the terrain has sand, so that solid cells can come and go without a command.
     pub(super) fn has_sand(&self) -> bool {
         self.terrain.as_ref().is_some_and(|terrain| terrain.state.has_sand())

@@ -39,22 +39,27 @@ impl World {
     }
 
     /// Sets each parameter that follows a curve to its value at the end of this tick, so that a keyframe shows in full
-    /// on its own tick.
+    /// on its own tick. Footage moves on likewise.
     async fn follow_curves(&mut self) -> Result<()> {
         self.camera_before = self.scene.camera.clone();
-        if self.scene.tracks.is_empty() {
+        let tick = self.signed_tick() + 1.0;
+        let has_new_frame = self.scene.follow_footage(tick as i64)?;
+        if self.scene.tracks.is_empty() && !has_new_frame {
             return Ok(());
         }
-        self.scene.follow_tracks(self.signed_tick() + 1.0);
+        self.scene.follow_tracks(tick);
         self.refresh().await
     }
 
     fn step_terrain(&mut self) -> Result<()> {
         let (systems, mut context) = self.split();
-        match &mut systems.terrain {
-            Some(terrain) => terrain.step(&mut context),
-            None => Ok(()),
+        let Some(terrain) = &mut systems.terrain else { return Ok(()) };
+        let walls_have_moved = terrain.follow_masks(&mut context)?;
+        terrain.step(&mut context)?;
+        if walls_have_moved {
+            systems.note_painted();
         }
+        Ok(())
     }
 
     pub(super) async fn step_routes(&mut self) -> Result<()> {

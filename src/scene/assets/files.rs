@@ -8,6 +8,8 @@ use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
 
+#[cfg(feature = "masks")]
+use super::sequence::Pattern;
 use super::text;
 use crate::error::{Diagnostic, Source};
 use crate::gpu::check_memory;
@@ -101,29 +103,90 @@ impl<'a> Loader<'a> {
     /// Returns the contents of the file that the scene calls `name`, from its attachments or from disk, and records
     /// their digest.
     pub(crate) fn bytes(&mut self, name: &str, max_bytes: u64) -> Result<Arc<[u8]>, Diagnostic> {
-        let path = self.path(name);
-        let expected = self.files.expected.as_ref();
-        let with_recipe_help = |mistake: Diagnostic| match expected {
-            Some(_) => mistake
-                .with_help("put the file that it was made with beside the export, or name its folder with `--assets`"),
-            None => mistake,
-        };
-        if expected.is_some_and(|expected| !stays_inside(name) || !expected.contains_key(name)) {
+        self.check_listed(name)?;
+        let bytes = self.contents(name, max_bytes)?;
+        self.record(name, sha256(&bytes))?;
+        Ok(bytes)
+    }
+
+    /// Returns the first few bytes of the file that the scene calls `name`, if that is a plain file which it may read.
+    pub(super) fn first_bytes(&self, name: &str) -> Option<[u8; 4]> {
+        self.check_listed(name).ok()?;
+        if let Some(bytes) = self.files.attached.get(name) {
+            return bytes.first_chunk().copied();
+        }
+        let path = Some(self.path(name)).filter(|path| path.is_file())?;
+        let mut bytes = [0; 4];
+        File::open(path).ok()?.read_exact(&mut bytes).ok()?;
+        Some(bytes)
+    }
+
+    fn with_recipe_help(&self, mistake: Diagnostic) -> Diagnostic {
+        let help = "put the file that it was made with beside the export, or name its folder with `--assets`";
+        if self.files.expected.is_some() { mistake.with_help(help) } else { mistake }
+    }
+
+    /// Refuses a `name` that the scene's recipe does not list, if it has one.
+    fn check_listed(&self, name: &str) -> Result<(), Diagnostic> {
+        if self.files.expected.as_ref().is_some_and(|expected| !stays_inside(name) || !expected.contains_key(name)) {
             return Err(cannot_read(Path::new(name), RECIPE_IS_CONFINED));
         }
-        let bytes = match self.files.attached.get(name) {
-            Some(bytes) => bytes.clone(),
-            None if expected.is_some() && self.is_outside_or_special(&path) => {
-                return Err(cannot_read(&path, RECIPE_IS_CONFINED));
+        Ok(())
+    }
+
+    fn contents(&self, name: &str, max_bytes: u64) -> Result<Arc<[u8]>, Diagnostic> {
+        let path = self.path(name);
+        match self.files.attached.get(name) {
+            Some(bytes) => Ok(bytes.clone()),
+            None if self.files.expected.is_some() && self.is_outside_or_special(&path) => {
+                Err(cannot_read(&path, RECIPE_IS_CONFINED))
             }
-            None => read(&path, max_bytes).map_err(with_recipe_help)?.into(),
-        };
-        let digest = sha256(&bytes);
-        if expected.is_some_and(|expected| expected.get(name) != Some(&digest)) {
-            return Err(with_recipe_help(cannot_read(&path, "it is not the file that the recipe was made with")));
+            None => Ok(read(&path, max_bytes).map_err(|mistake| self.with_recipe_help(mistake))?.into()),
+        }
+    }
+
+    /// Records the `digest` of `name`, unless the scene's recipe has another.
+    fn record(&mut self, name: &str, digest: String) -> Result<(), Diagnostic> {
+        if self.files.expected.as_ref().is_some_and(|expected| expected.get(name) != Some(&digest)) {
+            let mistake = cannot_read(&self.path(name), "it is not the file that the recipe was made with");
+            return Err(self.with_recipe_help(mistake));
         }
         self.digests.insert(name.into(), digest);
-        Ok(bytes)
+        Ok(())
+    }
+
+    /// Returns the number and the name of each file that matches `pattern`, in order. There is at least one.
+    #[cfg(feature = "masks")]
+    pub(super) fn numbered_files(&self, pattern: &Pattern) -> Result<Vec<(u64, String)>, Diagnostic> {
+        self.check_listed(pattern.text)?;
+        let folder = pattern.prefix.trim_end_matches(|character| !std::path::is_separator(character));
+        let entries = std::fs::read_dir(self.path(&format!("{folder}."))).into_iter().flatten().flatten();
+        let on_disk = entries.map(|entry| format!("{folder}{}", entry.file_name().to_string_lossy()));
+        let names = on_disk.chain(self.files.attached.keys().cloned());
+        let mut files: Vec<_> = names.filter_map(|name| Some((pattern.number_in(&name)?, name))).collect();
+        files.sort();
+        files.dedup_by_key(|(number, _)| *number);
+        if files.is_empty() {
+            return Err(self.with_recipe_help(cannot_read(&self.path(pattern.text), "no file has such a name")));
+        }
+        Ok(files)
+    }
+
+    /// Calls `decode` with the contents of each of `files`, and records one digest of them all under their `pattern`.
+    #[cfg(feature = "masks")]
+    pub(super) fn sequence(
+        &mut self,
+        pattern: &Pattern,
+        files: &[(u64, String)],
+        mut decode: impl FnMut(&[u8]) -> Result<(), String>,
+    ) -> Result<(), Diagnostic> {
+        let mut listing = String::new();
+        for (number, name) in files {
+            let bytes = self.contents(name, MAX_MEDIA_BYTES)?;
+            decode(&bytes).map_err(|why| cannot_read(&self.path(name), why))?;
+            listing += &format!("{number} {}\n", sha256(&bytes));
+        }
+        self.record(pattern.text, sha256(listing.as_bytes()))
     }
 
     /// Whether the scene is a recipe's, and lists a file called `name`.

@@ -9,6 +9,8 @@ use crate::scene::tables::fields::Along;
 
 /// The most texels on a side.
 const LONGEST_SIDE: f64 = 768.0;
+/// The same for a moving mask, whose directions are found again for each picture.
+const LONGEST_MOVING_SIDE: f64 = 128.0;
 /// The bits of fraction in each component of a direction.
 pub(crate) const FLOW_BITS: u32 = 14;
 /// Where a picture is flat, its direction comes from further off: from blurs that are each this much wider than the
@@ -98,7 +100,8 @@ impl FlowMap {
     pub(crate) fn new(image: &MaskImage, along: Along, smoothing: f64) -> Self {
         // Texels are square in the world, however the picture has been stretched.
         let area = image.area().size;
-        let longest = f64::from(image.size().max_element()).clamp(2.0, LONGEST_SIDE);
+        let limit = if image.quantiles().is_some() { LONGEST_MOVING_SIDE } else { LONGEST_SIDE };
+        let longest = f64::from(image.size().max_element()).clamp(2.0, limit);
         let size = (area * longest / area.max_element()).round().max(DVec2::ONE).as_uvec2();
         let deviation = (smoothing * longest / area.max_element()).clamp(0.5, longest);
 

@@ -11,7 +11,7 @@ use crate::scene::schema::value::Value;
 use crate::scene::timeline::timing::Timing;
 
 /// Power is averaged over this many seconds, which spans a cycle of a low note.
-const WINDOW: f64 = 1.0 / 40.0;
+pub(super) const WINDOW: f64 = 1.0 / 40.0;
 /// A band that never gets louder than this is silent, and is not scaled up: 60 dB under full.
 const SILENCE: f64 = 1e-3;
 /// The bands that have names, and their edges in hertz.
@@ -37,7 +37,33 @@ pub(crate) struct Band {
     high: f64,
 }
 
+/// What a curve follows in a sound: a band, and how many seconds its level takes to rise and to fall.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Envelope {
+    pub band: Band,
+    pub attack: f64,
+    pub release: f64,
+}
+
+impl Envelope {
+    /// Returns the envelope follower that takes so many steps a second. It moves a `level` one step toward an `rms`.
+    pub(super) fn follower(self, rate: f64) -> impl Fn(f64, f64) -> f64 {
+        let [rise, fall] = [self.attack, self.release].map(|time| -libm::expm1(-1.0 / (time * rate)));
+        move |level, rms| level + (rms - level) * if rms > level { rise } else { fall }
+    }
+}
+
 impl Band {
+    /// Returns the filters that pass the band, in a sound of so many samples a second.
+    pub(super) fn filters(self, rate: f64) -> Vec<Filter> {
+        let edges = [
+            (self.low > 0.0).then(|| Filter::new((self.low / rate).min(MAX_CUTOFF), true)),
+            (self.high < MAX_CUTOFF * rate).then(|| Filter::new(self.high / rate, false)),
+        ];
+        // Each edge has its filter twice, which makes it of the fourth order.
+        edges.into_iter().flatten().flat_map(|filter| [filter; 2]).collect()
+    }
+
     pub(crate) fn read(value: &Value) -> Result<Self, String> {
         let edges = match read_word(value, &BANDS.map(|(name, _)| name)) {
             Ok(index) => Some(BANDS[index].1),
@@ -54,7 +80,7 @@ impl Band {
 
 /// A second-order Butterworth filter: a biquad, in transposed direct form II.
 #[derive(Clone, Copy)]
-struct Filter {
+pub(super) struct Filter {
     /// The feedforward coefficients, b0 to b2.
     forward: [f64; 3],
     /// The feedback coefficients, a1 and a2.
@@ -74,7 +100,7 @@ impl Filter {
         Self { forward: [outer, 2.0 * sign * outer, outer], back, held: [0.0; 2] }
     }
 
-    fn next(&mut self, input: f64) -> f64 {
+    pub(super) fn next(&mut self, input: f64) -> f64 {
         // The offset keeps a fading tail out of the subnormal numbers, which are slow.
         let output = self.forward[0] * input + self.held[0] + 1e-20;
         self.held = [
@@ -116,14 +142,8 @@ impl Sound {
     }
 
     /// Returns the band's energy in `samples`, from their start to the end of each block.
-    fn energy_in(&self, samples: &[i16], Band { low, high }: Band) -> Vec<f64> {
-        let rate = f64::from(self.rate);
-        let edges = [
-            (low > 0.0).then(|| Filter::new(low / rate, true)),
-            (high < MAX_CUTOFF * rate).then(|| Filter::new(high / rate, false)),
-        ];
-        // Each edge has its filter twice, which makes it of the fourth order.
-        let mut filters: Vec<_> = edges.into_iter().flatten().flat_map(|filter| [filter; 2]).collect();
+    fn energy_in(&self, samples: &[i16], band: Band) -> Vec<f64> {
+        let mut filters = band.filters(self.rate.into());
         let mut energy = Vec::with_capacity(samples.len() / self.block_length() + 2);
         energy.push(0.0);
         for block in samples.chunks(self.block_length()) {
@@ -175,10 +195,14 @@ impl Sound {
 }
 
 impl Timing {
-    /// Returns the band's level for each tick from time 0, as a share of its peak. `attack` and `release` are in
-    /// seconds.
-    pub(crate) fn levels(&self, band: Band, attack: f64, release: f64) -> Result<Arc<[f32]>, String> {
-        let sound = self.sound.as_ref().ok_or("the scene has no `audio.file`")?;
+    /// Returns the band's level for each tick from time 0, as a share of its peak. There are none if all sound is live.
+    pub(crate) fn levels(&self, envelope: Envelope) -> Result<Arc<[f32]>, String> {
+        let Envelope { band, attack, release } = envelope;
+        let sound = match &self.sound {
+            Some(sound) => sound,
+            None if self.settings.live => return Ok([].into()),
+            None => return Err("the scene has no `audio.file`, and `audio.live` is off".into()),
+        };
         if band.low >= MAX_CUTOFF * f64::from(sound.rate) {
             return Err(format!("the audio holds nothing above {} hertz", f64::from(sound.rate) / 2.0));
         }
@@ -187,7 +211,7 @@ impl Timing {
         if let Some(levels) = known().get(&key).and_then(Weak::upgrade) {
             return Ok(levels);
         }
-        let levels = self.follow_envelope(sound, band, attack, release)?;
+        let levels = self.follow_envelope(sound, envelope)?;
         let mut known = known();
         // Even a dead weak pointer keeps its levels allocated, so those are dropped.
         known.retain(|_, levels| levels.strong_count() > 0);
@@ -196,7 +220,8 @@ impl Timing {
     }
 
     /// Works out the levels: the band's RMS round each tick, smoothed by an envelope follower, and scaled to its peak.
-    fn follow_envelope(&self, sound: &Sound, band: Band, attack: f64, release: f64) -> Result<Arc<[f32]>, String> {
+    fn follow_envelope(&self, sound: &Sound, envelope: Envelope) -> Result<Arc<[f32]>, String> {
+        let Envelope { band, release, .. } = envelope;
         let rate = f64::from(sound.rate);
         let end = sound.samples.len() as f64 / rate + (10.0 * release).min(MAX_TAIL);
         let ticks = self.loop_ticks.unwrap_or(((end - self.settings.start) * self.tick_rate) as u64);
@@ -206,13 +231,13 @@ impl Timing {
         let blocks_a_second = rate / sound.block_length() as f64;
         let energy_until = |seconds: f64| energy[((seconds * blocks_a_second).round() as usize).min(energy.len() - 1)];
         let window = WINDOW.max(1.0 / self.tick_rate);
-        let [rise, fall] = [attack, release].map(|time| -libm::expm1(-1.0 / (time * self.tick_rate)));
+        let follower = envelope.follower(self.tick_rate);
         let mut level = 0.0;
         let mut follow = |tick: u64| {
             let at = self.settings.start + tick as f64 / self.tick_rate;
             let in_window = energy_until(at + window / 2.0) - energy_until(at - window / 2.0);
             let rms = (in_window.max(0.0) / (window * rate)).sqrt();
-            level += (rms - level) * if rms > level { rise } else { fall };
+            level = follower(level, rms);
             level
         };
         if self.loop_ticks.is_some() {

@@ -1,11 +1,13 @@
 //! A mask as pixels in the world, and points spread evenly over it.
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use glam::{DAffine2, DVec2, UVec2};
 
 use super::mask_grid::MaskGrid;
+use super::mask_quantiles::{PIXEL_BITS, Quantiles};
 use super::mask_tree::{MaskTree, Square, Texel, Texels};
 use crate::scene::schema::setting::Rect;
 use crate::scene::schema::shape::Shape;
@@ -164,7 +166,7 @@ impl Texels for InverseTexels<'_> {
         if !self.on_mask.holds(pixel) {
             return Texel { color: self.mask.beyond, weight: 255 };
         }
-        let texel = self.mask.tree.texel(self.under(pixel));
+        let texel = self.mask.tree().texel(self.under(pixel));
         let color = if self.has_colors { opaque(texel.color) } else { self.mask.beyond };
         Texel { color, weight: 255 - texel.weight }
     }
@@ -172,7 +174,7 @@ impl Texels for InverseTexels<'_> {
     fn is_even(&self, square: Square) -> bool {
         self.on_mask.holds_none(square)
             || self.on_mask.holds_all(square)
-                && self.mask.tree.is_even(self.under(square.corner), self.under(square.last()))
+                && self.mask.tree().is_even(self.under(square.corner), self.under(square.last()))
     }
 }
 
@@ -182,10 +184,15 @@ fn opaque([red, green, blue, _]: [u8; 4]) -> [u8; 4] {
 
 /// A mask's pixels, and where they lie in the world.
 pub(crate) struct MaskImage {
+    /// A number that no other image in the process has, by which what was made from it is known to be current.
+    pub id: u64,
     pub(super) placement: Placement,
-    pub(super) tree: MaskTree,
-    /// The pixels as a plain grid, once something has asked for that.
+    /// The pixels as a quadtree and as a plain grid. A still mask starts with the tree, and a moving one with the grid.
+    /// The other is made when it is first needed.
+    tree: OnceLock<MaskTree>,
     grid: OnceLock<Arc<MaskGrid>>,
+    /// What spreads points over the picture of a moving mask. A still mask has none.
+    quantiles: Option<Quantiles>,
     /// A pixel whose weight is above this is solid: it makes walls and goals.
     solid_above: u8,
     /// The colour of the world outside the picture, if the mask is inverted.
@@ -193,7 +200,41 @@ pub(crate) struct MaskImage {
     pub(super) is_inverted: bool,
 }
 
+fn next_id() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(1);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}
+
 impl MaskImage {
+    fn still(placement: Placement, tree: MaskTree, solid_above: u8, beyond: [u8; 4]) -> Self {
+        let tree = tree.into();
+        Self {
+            id: next_id(),
+            placement,
+            tree,
+            grid: OnceLock::new(),
+            quantiles: None,
+            solid_above,
+            beyond,
+            is_inverted: false,
+        }
+    }
+
+    /// Builds one picture of a moving mask. It may cover nothing.
+    #[cfg(feature = "masks")]
+    pub(super) fn moving(placement: Placement, grid: MaskGrid) -> Self {
+        Self {
+            id: next_id(),
+            placement,
+            tree: OnceLock::new(),
+            quantiles: Some(Quantiles::new(&grid)),
+            grid: Arc::new(grid).into(),
+            solid_above: HALF_WEIGHT,
+            beyond: WHITE,
+            is_inverted: false,
+        }
+    }
+
     /// Builds a mask from its pixels, inverted if `settings` say so; `None` if it covers nothing.
     pub(super) fn new(
         placement: Placement,
@@ -203,10 +244,9 @@ impl MaskImage {
         world: DVec2,
     ) -> Option<Self> {
         let beyond = if settings.file.is_empty() { opaque(settings.color.0) } else { WHITE };
-        let tree = MaskTree::new(texels);
-        let image = Self { placement, tree, grid: OnceLock::new(), solid_above, beyond, is_inverted: false };
+        let image = Self::still(placement, MaskTree::new(texels), solid_above, beyond);
         let image = if settings.invert { image.inverted(world, !settings.file.is_empty()) } else { image };
-        (image.tree.weight() > 0).then_some(image)
+        (image.tree().weight() > 0).then_some(image)
     }
 
     /// Builds the mask of a shape; `None` if it covers nothing.
@@ -236,8 +276,21 @@ impl MaskImage {
         let on_mask = placement.window(&[self.placement.area]);
         let texels = InverseTexels { placement, mask: self, on_mask, has_colors };
         let solid_above = if self.solid_above == HALF_WEIGHT { HALF_WEIGHT } else { 254 - self.solid_above };
-        let tree = MaskTree::new(&texels);
-        Self { placement, tree, grid: OnceLock::new(), solid_above, beyond: self.beyond, is_inverted: true }
+        Self { is_inverted: true, ..Self::still(placement, MaskTree::new(&texels), solid_above, self.beyond) }
+    }
+
+    pub(super) fn tree(&self) -> &MaskTree {
+        self.tree.get_or_init(|| MaskTree::new(&**self.grid()))
+    }
+
+    /// Returns what spreads points over the picture, if it is a moving mask's.
+    pub(crate) fn quantiles(&self) -> Option<&Quantiles> {
+        self.quantiles.as_ref()
+    }
+
+    /// Whether this is a picture of a moving mask in which there is next to nothing.
+    pub(crate) fn is_blank(&self) -> bool {
+        self.quantiles().is_some_and(|quantiles| quantiles.is_blank)
     }
 
     /// Returns the rectangle that the picture lies on.
@@ -252,13 +305,13 @@ impl MaskImage {
 
     /// Returns the memory that the mask takes.
     pub(crate) fn bytes(&self) -> u64 {
-        self.tree.bytes()
+        self.tree().bytes()
     }
 
     /// Returns the picture's own colour and alpha at `point`; all zero outside the picture.
     pub(crate) fn color_at(&self, point: DVec2) -> [u8; 4] {
         if self.placement.area.contains(point) {
-            self.tree.texel(self.placement.nearest_pixel(point)).color
+            self.tree().texel(self.placement.nearest_pixel(point)).color
         } else {
             [0; 4]
         }
@@ -266,7 +319,7 @@ impl MaskImage {
 
     /// Returns how much of the mask is at `point`, from 0 to 1.
     pub(crate) fn strength_at(&self, point: DVec2) -> f64 {
-        let weight = || self.tree.texel(self.placement.nearest_pixel(point)).weight;
+        let weight = || self.tree().texel(self.placement.nearest_pixel(point)).weight;
         if self.placement.area.contains(point) { f64::from(weight()) / 255.0 } else { 0.0 }
     }
 
@@ -274,7 +327,7 @@ impl MaskImage {
     pub(crate) fn faint_share(&self) -> f64 {
         let mut faint = 0;
         let mut solid = 0;
-        self.tree.each_square(|square, texel| match texel.weight {
+        self.tree().each_square(|square, texel| match texel.weight {
             0 => {}
             weight if weight > self.solid_above => solid += square.side * square.side,
             _ => faint += square.side * square.side,
@@ -295,7 +348,7 @@ impl MaskImage {
             [0, 1].map(|axis| picture.centres(axis).map(|at| cells.nearest_pixel(at)[axis]).collect::<Vec<_>>());
 
         let mut cover = vec![false; grid.element_product() as usize];
-        self.tree.each_square(|square, texel| {
+        self.tree().each_square(|square, texel| {
             if texel.weight <= self.solid_above {
                 return;
             }
@@ -334,11 +387,11 @@ impl MaskImage {
         let to_picture = pose.inverse();
         let is_solid = |index: u32| {
             let point = to_picture.transform_point2(cells.centre_of(UVec2::new(index % grid.x, index / grid.x)));
-            picture.area.contains(point) && self.tree.texel(picture.nearest_pixel(point)).weight > self.solid_above
+            picture.area.contains(point) && self.tree().texel(picture.nearest_pixel(point)).weight > self.solid_above
         };
         let mut cover: Vec<bool> = (0..grid.element_product()).map(is_solid).collect();
         // A stroke may be thinner than a cell, and miss its middle.
-        self.tree.each_square(|square, texel| {
+        self.tree().each_square(|square, texel| {
             let point = pose.transform_point2(picture.centre_of(square.corner + square.side / 2));
             if texel.weight > self.solid_above && cells.area.contains(point) {
                 let cell = cells.nearest_pixel(point);
@@ -352,11 +405,23 @@ impl MaskImage {
     /// Hilbert curve, so even steps give evenly spread points, and no stroke is too thin to get its share. `within`
     /// places the point inside its pixel. The colour is opaque: how much of the mask is there shows in how many agents
     /// are.
+    ///
+    /// In a moving mask the way runs from left to right, and `within.y` picks the place in that column.
     pub(crate) fn point(&self, along: u32, within: DVec2) -> (DVec2, [u8; 4]) {
-        let weight = (u64::from(along) * u64::from(self.tree.weight())) >> 32;
-        let pixel = self.tree.pixel_along(weight as u32);
+        if let Some(quantiles) = self.quantiles() {
+            return self.point_at(quantiles.place(UVec2::new(along, libm::ldexp(within.y, 32) as u32)));
+        }
+        let weight = (u64::from(along) * u64::from(self.tree().weight())) >> 32;
+        let pixel = self.tree().pixel_along(weight as u32);
         let Placement { area, size } = self.placement;
         let point = area.origin + (pixel.as_dvec2() + within) / size.as_dvec2() * area.size;
-        (point, opaque(self.tree.texel(pixel).color))
+        (point, opaque(self.tree().texel(pixel).color))
+    }
+
+    /// Returns the point at a `place` that [`Quantiles::place`] gave, and its colour.
+    pub(crate) fn point_at(&self, place: UVec2) -> (DVec2, [u8; 4]) {
+        let Placement { area, size } = self.placement;
+        let point = area.origin + place.as_dvec2() / (size << PIXEL_BITS).as_dvec2() * area.size;
+        (point, opaque(self.grid().texel(place >> PIXEL_BITS).color))
     }
 }

@@ -3,17 +3,23 @@
 
 pub(super) mod built_in;
 pub(super) mod built_in_sprites;
+#[cfg(feature = "masks")]
+mod dancer;
 pub(super) mod files;
 pub(super) mod flow_map;
 pub(super) mod levels;
+#[cfg(feature = "audio")]
+pub(super) mod live_level;
 pub(super) mod map_file;
 pub(super) mod mask_grid;
 pub(super) mod mask_image;
+pub(super) mod mask_quantiles;
 mod mask_tree;
 #[cfg(feature = "masks")]
 mod model_file;
 #[cfg(feature = "masks")]
 pub(super) mod picture;
+pub(super) mod sequence;
 pub(super) mod sound;
 #[cfg(feature = "audio")]
 mod sound_file;

@@ -51,6 +51,28 @@ impl Resolved {
         self.tracks = tracks;
     }
 
+    /// Gives the curves that follow audio, by path, their levels of live sound.
+    pub(crate) fn set_levels(&mut self, levels: &[(String, f64)]) {
+        for (path, level) in levels {
+            if let Some(track) = self.tracks.get_mut(path)
+                && let Some(with_level) = track.with_live_level(*level)
+            {
+                *track = Arc::new(with_level);
+            }
+        }
+    }
+
+    /// Returns the commands that bring back what has come from outside and still holds: live pictures and levels.
+    pub(crate) fn live_inputs(&self) -> Vec<Command> {
+        let level_of = |(path, track): (&String, &Arc<Track>)| Some((path.clone(), track.live_level?));
+        let levels: Vec<_> = self.tracks.iter().filter_map(level_of).collect();
+        let mut commands = self.live_pictures();
+        if !levels.is_empty() {
+            commands.push(Command::Levels(levels));
+        }
+        commands
+    }
+
     /// Calls `check` with each of a curve's extreme values in turn, and then puts the present value back.
     pub(super) fn try_extremes(&mut self, track: &Track, check: &mut Check) -> Checked {
         let present = self.value_of(&track.address)?;
@@ -182,16 +204,29 @@ impl Resolved {
         off_curves
     }
 
-    /// Returns this scene with the [`live_values`](Self::live_values) and the
+    /// Returns this scene with the [`live_values`](Self::live_values), the [`live_inputs`](Self::live_inputs) and the
     /// [`values_off_curves`](Self::values_off_curves) of a later state of it, at `tick`.
     pub(crate) fn restored(
         &self,
         values: &[(String, Value)],
+        inputs: &[Command],
         off_curves: &[(String, Value)],
         tick: f64,
-    ) -> Result<Self, Diagnostic> {
+    ) -> crate::Result<Self> {
         let mut scene = self.clone();
         scene.change(values, tick, &mut Self::check_can_step)?;
+        for input in inputs {
+            scene.accept_due(input, tick, &mut |_, _| Ok(()))?;
+            match input {
+                Command::Show(mask, pixels) => scene.show(mask, pixels)?,
+                Command::Levels(levels) => {
+                    scene.set_levels(levels);
+                    scene.follow_tracks(tick);
+                }
+                _ => {}
+            }
+        }
+        scene.follow_footage(tick as i64)?;
         let tracks = std::mem::take(&mut scene.tracks);
         scene.change(off_curves, tick, &mut Self::check_can_step)?;
         Ok(Self { tracks, ..scene })

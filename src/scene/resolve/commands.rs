@@ -45,6 +45,13 @@ impl Resolved {
     fn check_command(&self, command: &Command) -> Checked {
         match command {
             Command::Set(_) => Ok(()),
+            Command::Show(mask, _) => self.check_live_mask(mask),
+            Command::Levels(levels) => match levels.iter().find(|(_, level)| !(0.0..=1.0).contains(level)) {
+                Some((path, level)) => {
+                    Err(Diagnostic::new(format!("the level of `{path}` is {level}, but must be from 0 to 1")))
+                }
+                None => Ok(()),
+            },
             Command::SetAgents(flock, agents) => self.check_agents(flock, agents),
             Command::Spawn(flock, area, _) => {
                 self.check_exists(Kind::Flock, flock)?;

@@ -5,7 +5,9 @@ mod commands;
 mod dimensions;
 pub(super) mod limits;
 pub(super) mod looping;
-mod placed_mask;
+#[cfg_attr(not(feature = "masks"), path = "no_moving.rs")]
+pub(super) mod moving;
+pub(super) mod placed_mask;
 pub(super) mod plans;
 pub(super) mod resolved;
 pub(super) mod resolver;

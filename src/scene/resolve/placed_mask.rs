@@ -2,14 +2,45 @@
 
 use glam::{DAffine2, DMat2, DVec2, UVec2};
 
+use super::moving::Playback;
 use super::resolved::{Resolved, ResolvedMask};
 use crate::math::unit_at_degrees;
+use crate::scene::schema::spawn::Spawn;
 use crate::scene::tables::kinds::Kind;
 
 /// A mask is never scaled further down than this, so that its pose can be undone.
 const MIN_SCALE: f64 = 1e-6;
 
+impl Resolved {
+    /// Whether `name` is that of a moving mask whose picture holds next to nothing just now.
+    pub(crate) fn is_blank(&self, name: &str) -> bool {
+        self.mask(name).is_some_and(|mask| mask.image.is_blank())
+    }
+
+    /// Whether `area` is such a mask.
+    pub(crate) fn is_blank_area(&self, area: &Spawn) -> bool {
+        matches!(area, Spawn::Mask(name) if self.is_blank(name))
+    }
+}
+
+/// What a mask covers depends on these alone: the id of its image, and its pose.
+pub(crate) type MaskState = (u64, Option<DAffine2>);
+
 impl ResolvedMask {
+    /// Whether the mask's picture can change.
+    pub(crate) fn is_moving(&self) -> bool {
+        self.playback.is_some()
+    }
+
+    /// Returns the memory that the mask's picture and any footage take.
+    pub(crate) fn bytes(&self) -> u64 {
+        self.image.bytes() + self.playback.as_ref().map_or(0, Playback::bytes)
+    }
+
+    pub(crate) fn state(&self) -> MaskState {
+        (self.image.id, self.pose())
+    }
+
     /// Returns the map from the points of the mask's image to the world; `None` while they are the same.
     pub(crate) fn pose(&self) -> Option<DAffine2> {
         self.pose_at(self.settings.position, self.settings.scale, self.settings.angle)

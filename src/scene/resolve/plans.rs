@@ -1,4 +1,4 @@
-//! What a scene's curves and events will do. Some defaults, and what is allocated, must allow for that.
+//! What a scene's curves, events and MIDI bindings will do. Some defaults, and what is allocated, must allow for that.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -7,7 +7,6 @@ use crate::scene::schema::address::Address;
 use crate::scene::schema::value::{Value, Vector};
 use crate::scene::tables::kinds::Kind;
 use crate::scene::timeline::command::Command;
-use crate::scene::timeline::event::Event;
 use crate::scene::timeline::impulse::Impulse;
 use crate::scene::timeline::timing::Timing;
 use crate::scene::timeline::track::{Track, parts_of};
@@ -21,18 +20,18 @@ pub(crate) struct Plans {
 }
 
 impl Plans {
-    /// Collects the plans of `tracks` and `events`. What is wrong in them is left out, and is refused later.
+    /// Collects the plans of `tracks` and `commands`. What is wrong in them is left out, and is refused later.
     pub(super) fn new<'a>(
         tracks: &BTreeMap<String, Arc<Track>>,
-        events: impl Iterator<Item = &'a Event>,
+        commands: impl Iterator<Item = &'a Command>,
         timing: &Timing,
     ) -> Self {
         let mut plans = Self::default();
         for (path, track) in tracks.iter().filter(|(_, track)| is_of_interest(&track.address)) {
             plans.values.insert(path.clone(), track.extremes(Vector::default()));
         }
-        for event in events {
-            match &event.command {
+        for command in commands {
+            match command {
                 Command::Impulse(impulse) => plans.impulses.push(impulse.clone()),
                 Command::Set(changes) => {
                     for (path, value) in changes {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use glam::DVec2;
 
 use super::looping::Closure;
+use super::moving::Playback;
 use crate::error::{Diagnostic, Source};
 use crate::scene::assets::files::Digests;
 use crate::scene::assets::flow_map::FlowMap;
@@ -28,6 +29,7 @@ use crate::scene::tables::kinds::Kind;
 use crate::scene::tables::layers::LayerSettings;
 use crate::scene::tables::look::LookSettings;
 use crate::scene::tables::mask::MaskSettings;
+use crate::scene::tables::midi::MidiSettings;
 use crate::scene::tables::models::ModelSettings;
 use crate::scene::tables::relations::RelationSettings;
 use crate::scene::tables::routes::RouteSettings;
@@ -60,6 +62,7 @@ pub(crate) struct Resolved {
     pub timing: Timing,
     pub camera: CameraSettings,
     pub look: LookSettings,
+    pub midi: MidiSettings,
     /// The ticks that run before time 0: `world.preroll`, or more for a loop to settle.
     pub(super) preroll_ticks: u64,
     /// The curves that parameters follow, by dotted path.
@@ -130,6 +133,8 @@ pub(crate) struct ResolvedMask {
     pub pivot: DVec2,
     /// Whether the scene moves, scales or turns it. Its image is then not cropped to the world.
     pub is_posed: bool,
+    /// What changes the image, if the mask is live or plays footage.
+    pub playback: Option<Playback>,
 }
 
 /// A model's settings, with its surface where that lies in the world.

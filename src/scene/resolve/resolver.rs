@@ -16,9 +16,10 @@ use crate::scene::schema::value::Value;
 use crate::scene::tables::kinds::Kind;
 use crate::scene::tables::world::{TopSettings, WorldSettings};
 use crate::scene::tables::{
-    audio, camera, colonies, emitters, fields, flock, forces, layers, look, mask, models, relations, routes, scent,
-    terrain, world,
+    audio, camera, colonies, emitters, fields, flock, forces, layers, look, mask, midi, models, relations, routes,
+    scent, terrain, world,
 };
+use crate::scene::timeline::command::Command;
 use crate::scene::timeline::event::Event;
 use crate::scene::timeline::timing::Timing;
 use crate::scene::timeline::track::{Track, parts_of};
@@ -78,7 +79,9 @@ impl Resolver<'_> {
         let timing = audio::resolve(&mut self, &world, top.seed)?;
         let tracks = self.extract_tracks(&timing, &world)?;
         let events = self.read_events(&timing)?;
-        self.plans = Plans::new(&tracks, events.iter().map(|(event, _)| event), &timing);
+        let midi = midi::resolve(&self)?;
+        let midi_commands = midi.extreme_commands();
+        self.plans = Plans::new(&tracks, events.iter().map(|(event, _)| &event.command).chain(&midi_commands), &timing);
         let loops = timing.loop_ticks.is_some();
         let mut flocks = flock::defaults::resolve(&mut self, &world, loops)?;
         let relations = relations::resolve(&mut self, &flocks)?;
@@ -117,16 +120,18 @@ impl Resolver<'_> {
             timing,
             camera,
             look,
+            midi,
             tracks,
             events: [].into(),
             chosen: self.chosen_paths().into(),
             digests: self.loader.digests.into(),
             file_warnings: self.loader.warnings.into(),
         };
-        check_every_state(&mut resolved, &events)?;
+        check_every_state(&mut resolved, &events, &midi_commands)?;
         resolved.events = events.into_iter().map(|(event, _)| event).collect();
         resolved.prepare_loop();
         resolved.follow_tracks(-(resolved.preroll() as f64));
+        resolved.follow_footage(-(resolved.preroll() as i64))?;
         Ok(resolved)
     }
 
@@ -247,9 +252,9 @@ impl Resolver<'_> {
     }
 }
 
-/// Checks the scene at its `start`, at the extremes of each curve, and after each event. That also shows which flocks
-/// will ever be directed, which is then recorded in `start`.
-fn check_every_state(start: &mut Resolved, events: &[(Event, String)]) -> Checked {
+/// Checks the scene at its `start`, at the extremes of each curve, after each event, and after any one of the
+/// `midi_commands`. That also shows which flocks will ever be directed, which is then recorded in `start`.
+fn check_every_state(start: &mut Resolved, events: &[(Event, String)], midi_commands: &[Command]) -> Checked {
     start.check()?;
     let mut directed: Vec<bool> = start.flocks.iter().map(|flock| start.is_directed_now(flock)).collect();
     let mut note_directed = |scene: &Resolved, table: &Table| -> Checked {
@@ -268,6 +273,9 @@ fn check_every_state(start: &mut Resolved, events: &[(Event, String)]) -> Checke
     }
     for (Event { tick, command }, path) in events {
         trial.accept(command, *tick as f64, &mut note_directed).map_err(|error| error.about(path))?;
+    }
+    for command in midi_commands {
+        start.clone().accept(command, 0.0, &mut note_directed).map_err(|error| error.about("midi.bindings"))?;
     }
     for (flock, directed) in start.flocks.iter_mut().zip(directed) {
         flock.directed = directed;

@@ -40,6 +40,8 @@ parameters! {
     AudioSettings for Audio, |audio| &mut audio.values => {
         /// A WAV, AIFF, FLAC, MP3, M4A or Ogg Vorbis file, up to two hours long.
         fixed file(impl Into<String>): String as File = Is("\"\""), "", ANY;
+        /// Whether curves may follow audio with no `file`. They rest at their quiet end until live sound comes.
+        fixed live(bool): bool = Is("false"), "", ANY;
         /// How far into the file time 0 is.
         fixed start(f64): f64 = Is("0"), "seconds", 0.0..=7200.0;
         /// The tempo, for times such as "8 beats"; 0 is none. Beats count from time 0.

@@ -13,6 +13,7 @@ use super::goods::GoodsSettings;
 use super::layers::LayerSettings;
 use super::look::LookSettings;
 use super::mask::MaskSettings;
+use super::midi::MidiSettings;
 use super::mites::MiteSettings;
 use super::models::ModelSettings;
 use super::relations::RelationSettings;
@@ -120,6 +121,7 @@ kinds! {
     Carriers { word: "carriers", count: Many, settings: CarrierSettings, field: colonies.carriers }
     Goods { word: "goods", count: One, settings: GoodsSettings, field: colonies.goods }
     Audio { word: "audio", count: One, settings: AudioSettings, field: timing.settings }
+    Midi { word: "midi", count: One, settings: MidiSettings, field: midi }
     Layer { word: "layer", count: Many, settings: LayerSettings, field: layers }
     Camera { word: "camera", count: One, settings: CameraSettings, field: camera }
     Look { word: "look", count: One, settings: LookSettings, field: look }

@@ -1,4 +1,4 @@
-//! `[mask.NAME]`: a picture, text or shape laid over the world.
+//! `[mask.NAME]`: a picture, a video, text or a shape laid over the world.
 
 use std::sync::Arc;
 
@@ -9,9 +9,12 @@ use super::look::Fit;
 use super::world::WorldSettings;
 use crate::error::Diagnostic;
 use crate::scene::assets;
+use crate::scene::assets::mask_grid::MAX_GRID_SIDE;
 use crate::scene::assets::mask_image::{MaskImage, Stage};
+use crate::scene::assets::sequence::is_footage;
 use crate::scene::definition::Scene;
 use crate::scene::resolve::limits::Limits;
+use crate::scene::resolve::moving::Playback;
 use crate::scene::resolve::resolved::ResolvedMask;
 use crate::scene::resolve::resolver::Resolver;
 use crate::scene::schema::color::Color;
@@ -41,7 +44,7 @@ table! {
 }
 
 impl Mask {
-    /// Creates a mask that still needs its `file`, `text` or `shape`.
+    /// Creates a mask that still needs its `file`, `text` or `shape`, or to be made `live`.
     pub fn new() -> Self {
         Self::default()
     }
@@ -75,7 +78,7 @@ impl Scene {
 
 parameters! {
     MaskSettings for Mask, |mask| &mut mask.values => {
-        /// An SVG, PNG or JPEG.
+        /// An SVG, PNG or JPEG; or a video, a GIF or a sequence such as "frames/%04d.png", which plays.
         fixed file(impl Into<String>): String as File = Is("\"\""), "", ANY;
         /// Or text, with each line centred.
         fixed text(impl Into<String>): String = Is("\"\""), "", ANY;
@@ -101,6 +104,16 @@ parameters! {
         fixed color(impl Into<String>): Color = Is("\"#ffffff\""), "", ANY;
         /// Whether the mask is all the rest of the world instead.
         fixed invert(bool): bool = Is("false"), "", ANY;
+        /// Whether it takes pictures while the world runs, as from a camera. A video in `file` plays until the first.
+        fixed live(bool): bool = Is("false"), "", ANY;
+        /// The longer side of the grid that a moving mask's pictures are fitted to.
+        fixed resolution(u32): u32 = Is("640"), "pixels", 2.0..=MAX_GRID_SIDE as f64;
+        /// Above 0, a moving mask is a silhouette in its `color`: all of what has at least this much of its `channel`.
+        fixed threshold(f64): f64 = Is("0"), "", 0.0..=1.0;
+        /// The frames in a second of a sequence.
+        fixed fps(f64): f64 = Is("30"), "1/s", 0.01..=1000.0;
+        /// Whether a video or a sequence starts again at its end. Otherwise its last frame stays.
+        fixed repeat(bool): bool = Is("false"), "", ANY;
     }
 }
 
@@ -123,10 +136,19 @@ pub(crate) fn resolve(resolver: &mut Resolver, world: &WorldSettings) -> Result<
 
         let loader = &mut resolver.loader;
         let earlier_warnings = loader.warnings.len();
+        let mut playback = None;
         let (image, choice) = match &mask.shape {
+            None if !has_text && (is_footage(&mask.file, loader) || mask.live && !has_file) => {
+                let (started, image) = Playback::new(table, &at_rest, stage, world.tick_rate, loader)?;
+                playback = Some(started);
+                (Some(image), None)
+            }
+            _ if mask.live => return Err(table.mistake("live", "cannot go with a still picture, `text` or `shape`")),
             Some(shape) if !has_file && !has_text => (MaskImage::of_shape(shape, &at_rest, stage), None),
             None if has_file != has_text => assets::mask_of(table, &at_rest, stage, loader)?,
-            _ => return Err(table.mistake_in_whole("needs exactly one of `file`, `text` and `shape`")),
+            _ => {
+                return Err(table.mistake_in_whole("needs exactly one of `file`, `text` and `shape`, or `live = true`"));
+            }
         };
         let Some(image) = image else {
             let help = match &loader.warnings[earlier_warnings..] {
@@ -139,7 +161,7 @@ pub(crate) fn resolve(resolver: &mut Resolver, world: &WorldSettings) -> Result<
         // A shape that stays where it is lies there whatever its `position`.
         let anchor = if mask.shape.is_some() && !moves { mask.position } else { pivot };
         let image = Arc::new(image);
-        Ok(ResolvedMask { name: table.name.clone(), image, choice, anchor, pivot, is_posed, settings: mask })
+        Ok(ResolvedMask { name: table.name.clone(), image, choice, anchor, pivot, is_posed, playback, settings: mask })
     })
 }
 

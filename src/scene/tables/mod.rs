@@ -22,6 +22,7 @@ pub(super) mod kinds;
 pub(super) mod layers;
 pub(super) mod look;
 pub(super) mod mask;
+pub(super) mod midi;
 pub(super) mod mites;
 pub(super) mod models;
 pub(super) mod relations;

@@ -3,6 +3,7 @@
 use glam::{DVec2, DVec3};
 
 use super::impulse::Impulse;
+use super::pixels::Pixels;
 use crate::scene::schema::shape::{Material, Shape};
 use crate::scene::schema::spawn::Spawn;
 use crate::scene::schema::value::{Value, Vector};
@@ -100,6 +101,11 @@ pub enum Command {
     RemoveNearest3d(String, [f64; 3]),
     /// In 3D, removes the named flock's agents in `[x, y, z, width, height, depth]`.
     RemoveIn3d(String, [f64; 6]),
+    /// Puts a picture in the named live mask.
+    Show(String, Pixels),
+    /// Gives the curves at these paths, which follow audio, each a level from 0 to 1 until the next. A path that has no
+    /// such curve is passed over.
+    Levels(Vec<(String, f64)>),
 }
 
 impl Command {
@@ -143,6 +149,16 @@ impl Command {
     /// Throws agents away from a point, as `impulse` describes.
     pub fn impulse(impulse: Impulse) -> Self {
         Self::Impulse(impulse)
+    }
+
+    /// Puts `pixels` in the live mask called `mask`.
+    pub fn show(mask: &str, pixels: Pixels) -> Self {
+        Self::Show(mask.into(), pixels)
+    }
+
+    /// Gives each curve that follows audio, by its dotted path, a level from 0 to 1.
+    pub fn levels<'a>(levels: impl IntoIterator<Item = (&'a str, f64)>) -> Self {
+        Self::Levels(levels.into_iter().map(|(path, level)| (path.into(), level)).collect())
     }
 
     /// Fills the terrain's cells under `shape` with `material`.

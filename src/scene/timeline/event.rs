@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 
 use super::command::{Agent, Command};
 use super::impulse::Impulse;
+use super::pixels::Pixels;
 use super::timing::Timing;
 use super::track::parts_of;
 use crate::error::Diagnostic;
@@ -21,8 +22,10 @@ use crate::scene::tables::depots::{Facing, Slots};
 type ReadCommand = fn(&Value) -> Result<Command, String>;
 
 /// The keys that stand for commands, in the order that the commands of one entry run.
-const READERS: [(&str, ReadCommand); 15] = [
+const READERS: [(&str, ReadCommand); 17] = [
     ("set", read_set),
+    ("levels", |value| read_levels(value).ok_or_else(|| LEVELS_FORM.into())),
+    ("show", |value| read_show(value).ok_or_else(|| SHOW_FORM.into())),
     ("erase", read_erase),
     ("paint", read_paint),
     ("remove", |value| read_remove(value).ok_or_else(|| REMOVE_FORM.into())),
@@ -44,6 +47,8 @@ const REMOVE_FORM: &str = "it needs `flock`, and `nearest = [x, y]` or `rect = [
 const SPAWN_FORM: &str = "it needs `flock` and `count`, and may have a `disc`, `ring`, `rect` or `mask`; \
     in 3D, a `ball`, `shell`, `box`, `mask` or `model`";
 const PLACE_FORM: &str = "it needs `flock`, and `agents`, a list of [id, x, y, vx, vy] or [id, x, y, z, vx, vy, vz]";
+const LEVELS_FORM: &str = "it must be a table of quoted paths and numbers";
+const SHOW_FORM: &str = "it needs `mask`, and `png`, an RGBA or 1-bit PNG in base 64";
 const NEST_FORM: &str = "it needs `ants` and `at = [x, y]`";
 const POINT_FORM: &str = "it must be [x, y]";
 const BUILD_FORM: &str = "it needs `depot` and `at = [x, y]`, and may have `facing`";
@@ -82,7 +87,7 @@ impl Command {
 }
 
 /// Reads the commands of an event or of a take's line, whose time is under `time_key`.
-pub(super) fn read_commands(entry: &Value, time_key: &'static str) -> Result<Vec<Command>, Diagnostic> {
+pub(crate) fn read_commands(entry: &Value, time_key: &'static str) -> Result<Vec<Command>, Diagnostic> {
     let Value::Table(entries) = entry else {
         return Err(Diagnostic::new("each event must be under the heading [[event]]"));
     };
@@ -157,6 +162,17 @@ fn only_entry<'a>(entries: &'a BTreeMap<String, Value>, key: &str) -> Option<&'a
     entries.get(key).filter(|_| entries.len() == 1)
 }
 
+fn read_levels(value: &Value) -> Option<Command> {
+    let Value::Table(entries) = value else { return None };
+    let levels = entries.iter().map(|(path, level)| Some((path.clone(), level.as_f64()?)));
+    levels.collect::<Option<_>>().map(Command::Levels)
+}
+
+fn read_show(value: &Value) -> Option<Command> {
+    let (mask, entries) = split_name(value, "mask")?;
+    Some(Command::Show(mask, Pixels::from_text(only_entry(&entries, "png")?.as_str()?)?))
+}
+
 fn read_remove(value: &Value) -> Option<Command> {
     let (flock, entries) = split_name(value, "flock")?;
     if let Some(point) = only_entry(&entries, "nearest") {
@@ -226,6 +242,12 @@ pub(crate) fn write_command(command: &Command) -> (&'static str, Value) {
     };
     match command {
         Command::Set(changes) => ("set", write_changes(changes)),
+        Command::Levels(levels) => {
+            ("levels", Value::table(levels.iter().map(|(path, level)| (path.as_str(), (*level).into()))))
+        }
+        Command::Show(mask, pixels) => {
+            ("show", Value::table([("mask", mask.write()), ("png", pixels.to_text().into())]))
+        }
         Command::Erase(material, shape) => ("erase", fill(*material, shape)),
         Command::Paint(material, shape) => ("paint", fill(Some(*material), shape)),
         Command::RemoveNearest(flock, point) => ("remove", on_flock(flock, "nearest", (*point).into())),

@@ -9,7 +9,7 @@ use crate::scene::schema::value::Value;
 /// blend entry by entry. What does not blend changes at the end.
 ///
 /// With a share outside 0 to 1, numbers overshoot as far as the parameter's range lets them, and colours do not.
-pub(super) fn mix(from: &Value, to: &Value, share: f64, parameter: &Parameter) -> Value {
+pub(crate) fn mix(from: &Value, to: &Value, share: f64, parameter: &Parameter) -> Value {
     if share == 0.0 {
         return from.clone();
     }

@@ -15,8 +15,9 @@ use crate::scene::resolve::limits::Checked;
 use crate::scene::schema::setting::{ANY, Setting};
 use crate::scene::schema::value::Value;
 
-const MAX_BYTES: u64 = 1 << 30;
-/// About the memory that a command takes, for each character of its text.
+/// The most bytes in a take's file.
+pub(crate) const MAX_TAKE_BYTES: u64 = 1 << 30;
+/// About the memory that a command takes, for each character of its text. A picture takes less than its text.
 const BYTES_A_CHARACTER: u64 = 10;
 /// The newest version of the file format.
 const FORMAT: u32 = 1;
@@ -80,7 +81,7 @@ impl Take {
 
     /// Reads a take's file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        Ok(Self::from_source(&text::read(path.as_ref(), MAX_BYTES)?)?)
+        Ok(Self::from_source(&text::read(path.as_ref(), MAX_TAKE_BYTES)?)?)
     }
 
     /// Reads a take's text.
@@ -136,7 +137,8 @@ impl Take {
 
         // Only one line is parsed at a time.
         let longest = source.text.lines().max_by_key(|line| line.len()).unwrap_or_default();
-        check_memory(parsing_memory(longest) + BYTES_A_CHARACTER * source.text.len() as u64)
+        let memory_of = |line: &str| line.len() as u64 * if line.starts_with("{ show") { 1 } else { BYTES_A_CHARACTER };
+        check_memory(parsing_memory(longest) + source.text.lines().map(memory_of).sum::<u64>())
             .map_err(|why| cannot_read(Path::new(&source.name), why))?;
 
         let mut take = Self::default();

@@ -10,7 +10,7 @@ use super::timing::Timing;
 use super::wave::{ENDLESS_PERIODS, Oscillation};
 use crate::error::Diagnostic;
 use crate::math::{Key, Purpose};
-use crate::scene::assets::levels::Band;
+use crate::scene::assets::levels::{Band, Envelope};
 use crate::scene::schema::address::Address;
 use crate::scene::schema::setting::{Entries, Range, Setting, suggest};
 use crate::scene::schema::value::{Value, Vector};
@@ -81,6 +81,7 @@ enum Motion {
     Audio {
         /// A level from 0 to 1 for each tick from time 0.
         levels: Arc<[f32]>,
+        envelope: Envelope,
         range: [Value; 2],
     },
     Pointer,
@@ -94,6 +95,8 @@ pub(crate) struct Track {
     motion: Motion,
     /// The ticks after which the curve starts again, in a scene that loops.
     loop_ticks: Option<u64>,
+    /// The last level that live sound gave a curve that follows audio. It stands in for the file's.
+    pub(crate) live_level: Option<f64>,
 }
 
 impl Track {
@@ -102,7 +105,30 @@ impl Track {
         let motion = Motion::read(&part.value, &part.path, timing).map_err(|why| {
             Diagnostic::new(format!("the curve of `{}` is wrong: {why}", part.path)).about(table.path(parameter.name))
         })?;
-        Ok(Self { address: part.address.clone(), written: part.value.clone(), motion, loop_ticks: timing.loop_ticks })
+        Ok(Self {
+            address: part.address.clone(),
+            written: part.value.clone(),
+            motion,
+            loop_ticks: timing.loop_ticks,
+            live_level: None,
+        })
+    }
+
+    /// Returns what the curve follows in a sound, if it follows audio.
+    pub(crate) fn envelope(&self) -> Option<Envelope> {
+        if let Motion::Audio { envelope, .. } = self.motion { Some(envelope) } else { None }
+    }
+
+    /// Returns this curve at a `level` of live sound, if it follows audio.
+    pub(crate) fn with_live_level(&self, level: f64) -> Option<Self> {
+        let Motion::Audio { levels, range, .. } = &self.motion else { return None };
+        Some(Self {
+            address: self.address.clone(),
+            written: self.written.clone(),
+            motion: Motion::Audio { levels: levels.clone(), envelope: self.envelope()?, range: range.clone() },
+            loop_ticks: self.loop_ticks,
+            live_level: Some(level),
+        })
     }
 
     pub(crate) fn follows_pointer(&self) -> bool {
@@ -168,10 +194,10 @@ impl Track {
                 }
             }
             Motion::Wave(oscillation) => oscillation.at(tick, self.address.parameter),
-            Motion::Audio { levels, range: [quiet, loud] } => {
+            Motion::Audio { levels, range: [quiet, loud], .. } => {
                 // There is silence during the preroll, and after the sound has ended.
                 let level = if tick >= 0.0 { levels.get(tick as usize).copied().unwrap_or(0.0) } else { 0.0 };
-                mix(quiet, loud, level.into())
+                mix(quiet, loud, self.live_level.unwrap_or(level.into()))
             }
             Motion::Pointer => pointer.write(),
         }
@@ -240,7 +266,8 @@ impl Motion {
         let attack = optional_seconds(curve, "attack", timing)?.unwrap_or(DEFAULT_ATTACK);
         let release = optional_seconds(curve, "release", timing)?.unwrap_or(DEFAULT_RELEASE);
         let range = read_ends(curve)?;
-        Ok(Self::Audio { levels: timing.levels(Band::read(band)?, attack, release)?, range })
+        let envelope = Envelope { band: Band::read(band)?, attack, release };
+        Ok(Self::Audio { levels: timing.levels(envelope)?, envelope, range })
     }
 }
 

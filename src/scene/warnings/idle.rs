@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::needs::NEEDS;
+use crate::scene::assets::sequence::Pattern;
 use crate::scene::assets::wgsl::defines_of_agent;
 use crate::scene::resolve::resolved::{Resolved, ResolvedFlock, ResolvedMask, ResolvedTerrain};
 use crate::scene::schema::address::Address;
-use crate::scene::schema::shape::Shape;
+use crate::scene::schema::shape::{Material, Shape};
 use crate::scene::schema::table::Table;
 use crate::scene::schema::value::Value;
 use crate::scene::tables::flock::ColorBy;
@@ -57,6 +58,7 @@ impl Resolved {
         warnings.extend(self.unused_fields());
         warnings.extend(self.loop_warnings());
         warnings.extend(self.faint_masks(take));
+        warnings.extend(self.frozen_masks());
         warnings.extend(self.contested_keys());
         warnings.extend(self.dropped_and_unseen(take));
         warnings
@@ -100,7 +102,10 @@ impl Resolved {
     }
 
     /// Warns of the keys of a mask that its kind of source ignores.
-    fn idle_in_mask(&self, ResolvedMask { name, settings, anchor, pivot, .. }: &ResolvedMask) -> Vec<String> {
+    fn idle_in_mask(&self, mask: &ResolvedMask) -> Vec<String> {
+        let ResolvedMask { name, settings, anchor, pivot, .. } = mask;
+        let is_silhouette = mask.is_moving() && settings.threshold > 0.0;
+        let has_own_colors = !is_silhouette && (settings.live || !settings.file.is_empty());
         let is_shape = settings.shape.is_some();
         let world = self.world.size.xy;
         let idle = [
@@ -110,7 +115,19 @@ impl Resolved {
             ("channel", is_shape && settings.channel != Channel::default(), "a shape"),
             ("font", is_shape && settings.font != "sans-bold", "a shape"),
             ("weight", is_shape && settings.weight != 0, "a shape"),
-            ("color", !settings.file.is_empty() && settings.color.0 != [255; 4], "a file"),
+            (
+                "color",
+                has_own_colors && settings.color.0 != [255; 4],
+                if settings.live { "a live picture" } else { "a file" },
+            ),
+            ("resolution", !mask.is_moving() && settings.resolution != 640, "a still mask"),
+            ("threshold", !mask.is_moving() && settings.threshold != 0.0, "a still mask"),
+            (
+                "repeat",
+                (!mask.is_moving() || settings.file.is_empty()) && settings.repeat,
+                "what is no video or sequence",
+            ),
+            ("fps", Pattern::of(&settings.file).is_none() && settings.fps != 30.0, "what is no sequence"),
         ];
         let idle = idle.into_iter().filter(|(_, is_idle, _)| *is_idle);
         idle.map(|(key, _, source)| format!("`mask.{name}.{key}` has no effect on {source}")).collect()
@@ -126,7 +143,9 @@ impl Resolved {
         };
         let mask = self.masks.iter().find(|known| known.name == *mask)?;
         let has_color = self.chosen.contains(&Kind::Flock.named(name).path("color"));
-        let is_white = mask.settings.file.is_empty() && mask.settings.color.0 == [255; 4];
+        let has_one_color =
+            if mask.is_moving() { mask.settings.threshold > 0.0 } else { mask.settings.file.is_empty() };
+        let is_white = has_one_color && mask.settings.color.0 == [255; 4];
         (has_color && is_white).then(|| {
             format!("flock `{name}` takes its colour from mask `{0}`, which is white; set `mask.{0}.color`", mask.name)
         })
@@ -183,7 +202,7 @@ impl Resolved {
         let names: BTreeSet<_> = self.shapes_made_into_cells(take).into_iter().filter_map(mask_name).collect();
         let mut warnings = Vec::new();
         for name in names {
-            let Some(mask) = self.mask(name) else { continue };
+            let Some(mask) = self.mask(name).filter(|mask| !mask.is_moving()) else { continue };
             let share = mask.image.faint_share();
             let what = if share == 1.0 {
                 format!("mask `{name}` gives no wall, goal or other cell, since all of it is too faint")
@@ -196,6 +215,23 @@ impl Resolved {
             warnings.push(format!("{what}; {help}"));
         }
         warnings
+    }
+
+    /// Warns of moving masks that are used where only their first picture counts.
+    fn frozen_masks(&self) -> Vec<String> {
+        let mut shapes = Vec::new();
+        if let Some(ResolvedTerrain { settings, .. }) = &self.terrain {
+            let grains = settings.shapes.iter().filter(|fill| fill.material.is_some_and(|of| of != Material::Wall));
+            shapes.extend(grains.chain(&settings.sources).chain(&settings.drains).map(|fill| &fill.shape));
+        }
+        shapes.extend(self.colonies.ants.iter().flat_map(|ants| &ants.settings.food).map(|food| &food.shape));
+        let names: BTreeSet<_> = shapes.into_iter().filter_map(mask_name).collect();
+        let moving = names.into_iter().filter(|name| self.mask(name).is_some_and(ResolvedMask::is_moving));
+        moving
+            .map(|name| {
+                format!("mask `{name}` moves, but sand, water, sources, drains and food take only its first picture")
+            })
+            .collect()
     }
 
     /// Warns of keys to which two events give different values on one tick.

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::attributes::{AgentRecord, Attributes, Home, SteerAccumulator};
 use super::body::Body;
 use super::effects::{CpuEffects, CpuQueryGrid, PostStep};
+use super::homes::NewHomes;
 use super::impulse::Kick;
 use super::lanes::{self, FlockSlice};
 use super::marks::{ColorSources, MarkParams, marks_of};
@@ -176,9 +177,29 @@ impl CpuFlock {
         self.effects.as_ref().map_or(&[], |effects| &effects.homes)
     }
 
-    pub(crate) fn set_homes(&mut self, homes: &[Home]) {
+    /// Makes room for each id's former home.
+    pub(super) fn add_former_homes(&mut self) {
         if let Some(effects) = &mut self.effects {
-            effects.homes = homes.into();
+            effects.homes.extend_from_within(..);
+        }
+    }
+
+    /// Replaces the home of each id under `capacity`.
+    pub(super) fn set_homes(&mut self, new_homes: &NewHomes, capacity: u32) {
+        const HOMES_A_TASK: usize = 1 << 14;
+        let Some(effects) = &mut self.effects else { return };
+        match *new_homes {
+            NewHomes::Listed { first, ref homes } => {
+                effects.homes[first as usize..][..homes.len()].copy_from_slice(homes)
+            }
+            NewHomes::Moving { params, quantiles, colors } => {
+                let homes = &mut effects.homes[params.first as usize..][..capacity as usize];
+                homes.par_chunks_mut(HOMES_A_TASK).enumerate().for_each(|(task, homes)| {
+                    for (home, id) in homes.iter_mut().zip((task * HOMES_A_TASK) as u32..) {
+                        *home = params.home(quantiles, colors, id);
+                    }
+                });
+            }
         }
     }
 

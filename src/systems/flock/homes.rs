@@ -1,4 +1,5 @@
-//! Each agent's home in a mask. Homes are made on the host, so every device gets the same ones.
+//! Each agent's home in a mask. Homes are made on the host, so every device gets the same ones. Those in a
+//! moving mask are the job of `moving_homes.rs`.
 //!
 //! A plain flock takes them in the order of a Hilbert curve. Between two masks that order jumps, which would crack a
 //! morph into slabs. So a flock that morphs sorts them into columns, and each column from top to bottom: the
@@ -8,17 +9,26 @@ use glam::DVec2;
 use rayon::prelude::*;
 
 use super::attributes::Home;
+use super::moving_homes::MovingHomes;
 use super::spawn::Spawner;
 use crate::math::{GOLDEN, fraction, random, to_q15};
-use crate::scene::{ResolvedMask, StaggerBy};
+use crate::scene::{Quantiles, ResolvedMask, StaggerBy};
 
 /// How far a home is shaken before it is sorted, as a share of the form's width or height. Where a form must part, as
 /// between two letters, it then parts in a spray, and not along a cut.
 const SHUFFLE: f64 = 0.09;
 /// The share of an agent's delay that is chance, which softens the front of a stagger.
-const RANDOM_DELAY: f64 = 0.12;
+pub(super) const RANDOM_DELAY: f64 = 0.12;
 /// The furthest that a home in a mask that moves is from the corner of its arena, in units of position.
 const FURTHEST: f64 = ((1 << 30) - 1) as f64;
+
+/// A home for each id, to replace those that a device holds.
+pub(super) enum NewHomes<'a> {
+    /// The homes themselves, to write from the index `first`.
+    Listed { first: u32, homes: Vec<Home> },
+    /// A picture of a moving mask, in which the device finds them.
+    Moving { params: MovingHomes, quantiles: &'a Quantiles, colors: &'a [u32] },
+}
 
 /// A point of a mask's image, and its colour.
 #[derive(Clone, Copy, Default)]
@@ -35,17 +45,20 @@ fn extent(sites: &[Site]) -> (DVec2, DVec2) {
 }
 
 impl Spawner<'_> {
-    /// Returns the site in `mask` that the agent `id` has in a flock that does not morph.
+    /// Returns the site in `mask` that the agent `id` has in a flock that does not morph, or in a moving mask.
     pub(super) fn site(&self, mask: &ResolvedMask, id: u32) -> Site {
         let within = DVec2::new(fraction(random(self.keys.x, id)), fraction(random(self.keys.y, id)));
-        let (point, color) = mask.image.point(id.wrapping_mul(GOLDEN), within);
+        let (point, color) = match mask.image.quantiles() {
+            Some(quantiles) => mask.image.point_at(self.moving_place(quantiles, id)),
+            None => mask.image.point(id.wrapping_mul(GOLDEN), within),
+        };
         Site { point, color }
     }
 
     /// Returns the site in `mask` of every id, in order.
     pub(super) fn sites(&self, mask: &ResolvedMask) -> Vec<Site> {
         let sites: Vec<Site> = (0..self.units.capacity).into_par_iter().map(|id| self.site(mask, id)).collect();
-        if self.flock.morphs && !sites.is_empty() { self.rearranged(&sites) } else { sites }
+        if self.flock.morphs && !mask.is_moving() && !sites.is_empty() { self.rearranged(&sites) } else { sites }
     }
 
     /// Hands out `sites` to the ids so that each id has much the same place in any form.

@@ -22,6 +22,7 @@ mod impulse;
 mod lanes;
 mod marks;
 mod morph;
+mod moving_homes;
 mod nearest;
 mod neighbours;
 mod observers;

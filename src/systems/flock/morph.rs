@@ -76,10 +76,13 @@ impl Morph {
     pub(super) fn update(&mut self, scene: &Resolved, flock: &FlockSettings, clock: u64) {
         let named = scene.index(Kind::Mask, &flock.form).ok().map(|index| index as u32 + 1);
         let form = named.unwrap_or(self.form);
-        let is_held = u32::from(named.is_some() && flock.gather > 0.0);
+        let is_held = u32::from(named.is_some() && flock.gather > 0.0 && !scene.is_blank(&flock.form));
         if form != self.form || is_held != self.is_held {
             // Agents that are still on their way have no former home to wait in.
-            let was_home = self.is_held != 0 && self.clock(scene, flock, clock as f64 + 1.0).is_on == 0;
+            // Nor have those whose form has gone blank.
+            let [old_form, _] = self.masks(scene);
+            let was_held = self.is_held != 0 && !old_form.is_some_and(|mask| mask.image.is_blank());
+            let was_home = was_held && self.clock(scene, flock, clock as f64 + 1.0).is_on == 0;
             let is_start = clock == 0 && self.form == 0;
             let starts_home = is_start && flock.spawn == Spawn::Mask(flock.form.clone());
             *self = Self {
@@ -91,7 +94,7 @@ impl Morph {
                 ..*self
             };
         }
-        self.homing = to_q15(homing(flock, 1.0 / scene.timing.tick_rate));
+        self.homing = to_q15(homing(scene, flock, 1.0 / scene.timing.tick_rate));
     }
 
     /// Frees the agents that are waiting for their turn to be let go. They would otherwise lose an impulse.

@@ -151,11 +151,9 @@ impl<'a> Spawner<'a> {
     /// Returns those of the flock's first agents whose ids are in `ids`. In a mask, each starts in the pixel of its
     /// home there.
     pub(super) fn initial_agents(&self, steering: &SteerParams, land: Land, ids: Range<u32>) -> Vec<AgentRecord> {
-        // The homes of a flock that morphs are handed out in another order.
-        let rearranged = match self.area {
-            Spawn::Mask(name) if self.flock.morphs => self.scene.mask(name).map(|mask| (mask, self.sites(mask))),
-            _ => None,
-        };
+        // The homes of a flock that morphs, and those in a moving mask, are handed out in another order.
+        let mask = if let Spawn::Mask(name) = self.area { self.scene.mask(name) } else { None };
+        let rearranged = mask.filter(|mask| self.flock.morphs || mask.is_moving()).map(|mask| (mask, self.sites(mask)));
         let initial_agent = |id: u32| {
             let placed = self.flock.placed.get(id as usize).copied();
             let mut record = self.make_agent(id, id.wrapping_mul(GOLDEN), placed);

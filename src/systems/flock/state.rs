@@ -9,6 +9,7 @@ use super::attributes::{AgentRecord, Home};
 use super::collision::Surroundings;
 use super::effects::{EffectParams, Effects, PostStep, QuerySpec, RuleParams, TickContext};
 use super::forces::ForceTable;
+use super::homes::NewHomes;
 use super::morph::Morph;
 use super::params::{Moment, SteerParams};
 use super::spawn::Spawner;
@@ -56,6 +57,8 @@ pub(crate) struct FlockState {
     first_flow_speed: f64,
     /// The names of the masks whose homes the device holds: the present ones, and the former. Each may be empty.
     forms: [String; 2],
+    /// The ids of those masks' images.
+    form_images: [Option<u64>; 2],
     /// The colour of each id's home, if the flock morphs. Its homes take too long to make again for each tick of a plot.
     #[cfg(feature = "export")]
     pub(super) home_colors: std::sync::Arc<[u32]>,
@@ -78,6 +81,7 @@ impl FlockState {
             count: flock.settings.count,
             first_flow_speed: flock.settings.flow_speed,
             forms: Default::default(),
+            form_images: [None; 2],
             #[cfg(feature = "export")]
             home_colors: [].into(),
             has_lifetimes: flock.settings.lifetime > 0.0,
@@ -120,32 +124,43 @@ impl FlockState {
         self.forms.each_ref().map(|name| scene.mask(name))
     }
 
-    /// Notes any change of form at `clock`. If the homes have changed, it returns them: each id's, and then in a flock
-    /// that morphs each id's former one.
-    pub(crate) fn new_homes(&mut self, scene: &Resolved, clock: u64) -> Option<Vec<Home>> {
+    /// Notes any change of form at `clock`, or of a form's picture. Returns the homes that have changed: each id's, and in
+    /// a flock that morphs each id's former one.
+    pub(super) fn new_homes<'a>(&mut self, scene: &'a Resolved, clock: u64) -> Vec<NewHomes<'a>> {
         let flock = &scene.flocks[self.index];
-        let masks = match self.morph_mut() {
-            Some(morph) => {
+        let masks = match (self.morph_mut(), scene.mask(&flock.settings.form)) {
+            (Some(morph), _) => {
                 morph.update(scene, &flock.settings, clock);
                 morph.masks(scene)
             }
-            None => [Some(scene.mask(&flock.settings.form)?), None],
+            (None, Some(form)) => [Some(form), None],
+            (None, None) => return Vec::new(),
         };
-        let names = masks.map(|mask| mask.map_or("", |mask| &mask.name));
-        if self.forms == names {
-            return None;
+        let mut changes = Vec::new();
+        for (set, mask) in masks.into_iter().enumerate() {
+            let image = mask.map(|mask| mask.image.id);
+            if std::mem::replace(&mut self.form_images[set], image) == image {
+                continue;
+            }
+            self.forms[set] = mask.map(|mask| mask.name.clone()).unwrap_or_default();
+            let first = set as u32 * self.units.capacity;
+            let spawner = self.spawner(scene, &flock.name, 0);
+            if let Some(mask) = mask
+                && let Some(quantiles) = mask.image.quantiles()
+            {
+                let params = spawner.moving_homes(mask, quantiles, first);
+                changes.push(NewHomes::Moving { params, quantiles, colors: &mask.image.grid().colors });
+                continue;
+            }
+            let blank = || vec![Home::default(); self.units.capacity as usize];
+            let homes = mask.map_or_else(blank, |mask| spawner.homes(mask));
+            #[cfg(feature = "export")]
+            if flock.morphs && set == 0 {
+                self.home_colors = homes.iter().map(|home| home.color).collect();
+            }
+            changes.push(NewHomes::Listed { first, homes });
         }
-        self.forms = names.map(String::from);
-        let spawner = self.spawner(scene, &flock.name, 0);
-        let blank = || vec![Home::default(); self.units.capacity as usize];
-        let wanted = &masks[..1 + usize::from(flock.morphs)];
-        let homes: Vec<Home> =
-            wanted.iter().flat_map(|mask| mask.map_or_else(blank, |mask| spawner.homes(mask))).collect();
-        #[cfg(feature = "export")]
-        if flock.morphs {
-            self.home_colors = homes[..self.units.capacity as usize].iter().map(|home| home.color).collect();
-        }
-        Some(homes)
+        changes
     }
 
     /// Returns the steering for the tick that starts at `clock`, counted from the spawn. `total_weight` is the sum

@@ -88,7 +88,8 @@ impl Drawing<'_> {
             ColorBy::Density | ColorBy::Random => true,
             ColorBy::Home => self.flock.morphs,
             ColorBy::Mask => {
-                self.scene.mask(&flock.color_mask).is_some_and(|mask| mask.is_posed || mask.pose().is_some())
+                let mask = self.scene.mask(&flock.color_mask);
+                mask.is_some_and(|mask| mask.is_posed || mask.pose().is_some() || mask.is_moving())
             }
             _ => false,
         };

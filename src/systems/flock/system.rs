@@ -90,7 +90,7 @@ impl FlockBuilder<'_> {
             }
             flock.set_tints(&tints(self.scene, &self.scene.flocks[index]));
             if self.scene.flocks[index].morphs {
-                flock.set_homes(&vec![Home::default(); 2 * state.units.capacity as usize]);
+                flock.add_former_homes();
             }
             flocks.push(flock);
         }

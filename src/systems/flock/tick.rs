@@ -79,11 +79,16 @@ impl Flocks {
     /// Brings the device up to date with the live parameters.
     pub(crate) async fn refresh(&mut self, context: &mut Context<'_>) -> Result<()> {
         for flock in 0..self.states.len() {
-            if let Some(homes) = self.states[flock].new_homes(context.scene, context.clock) {
+            for homes in self.states[flock].new_homes(context.scene, context.clock) {
                 match &mut self.arrays {
-                    OnDevice::Cpu(on) => on.flocks[flock].set_homes(&homes),
+                    OnDevice::Cpu(on) => on.flocks[flock].set_homes(&homes, self.states[flock].units.capacity),
                     OnDevice::Gpu(on) => on.flocks[flock].set_homes(context.backend.gpu_stream(), &homes).await?,
                 }
+            }
+            if let OnDevice::Gpu(on) = &mut self.arrays
+                && let Some(effects) = &mut on.effects[flock]
+            {
+                effects.update_rule_inputs(context.backend.gpu_stream(), context.scene)?;
             }
             if self.states[flock].shows_attributes(context.scene) {
                 self.catch_up(context.backend, flock);

@@ -52,7 +52,9 @@ impl Flocks {
         let stylist = Stylist { style, tables, homes: &[], densities: &style.density.count(&bodies) };
         let spawner = state.spawner(scene, &resolved.name, 0);
         let home_color = |id: u32| match state.home_masks(scene) {
-            [Some(_), _] if resolved.morphs => Color(state.home_colors[id as usize].to_le_bytes()),
+            [Some(mask), _] if resolved.morphs && !mask.is_moving() => {
+                Color(state.home_colors[id as usize].to_le_bytes())
+            }
             [Some(mask), _] => Color(spawner.site(mask, id).color),
             [None, _] if resolved.morphs => settings.color,
             [None, _] => Color::default(),

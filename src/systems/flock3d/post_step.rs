@@ -42,7 +42,7 @@ impl PostStep {
             space: units.space,
             pose: mask.map(|mask| Affine::of_pose(mask, from_points.inverse())).unwrap_or_default(),
             step_shift: units.step_shift,
-            homing: to_q15(homing(flock, now.dt())),
+            homing: to_q15(homing(now.scene, flock, now.dt())),
             _pad: [0],
         }
     }

@@ -60,6 +60,8 @@ pub(super) struct FlockState {
     emitters: Vec<EmitterState>,
     /// The name of the form whose homes the device holds. It may be empty.
     form: String,
+    /// The id of that form's image, if it is a mask.
+    form_image: Option<u64>,
 }
 
 fn emitters_of<'a>(scene: &'a Resolved, flock: &'a str) -> impl Iterator<Item = &'a Named<EmitterSettings>> {
@@ -82,6 +84,7 @@ impl FlockState {
             wander_phase: 0,
             emitters: emitters_of(scene, &flock.name).map(at_start).collect(),
             form: String::new(),
+            form_image: None,
         }
     }
 
@@ -94,12 +97,14 @@ impl FlockState {
         Spawner::new(self.at(scene, 0), &scene.flocks[self.index].name, 0)
     }
 
-    /// Returns each id's home, if the flock's `form` has changed since this was last called.
+    /// Returns each id's home, if the flock's `form` or its picture has changed since this was last called.
     pub(super) fn new_homes(&mut self, scene: &Resolved) -> Option<Vec<Home>> {
         let form = &scene.flocks[self.index].settings.form;
-        if form.is_empty() || *form == self.form {
+        let image = scene.mask(form).map(|mask| mask.image.id);
+        if form.is_empty() || (*form == self.form && image == self.form_image) {
             return None;
         }
+        self.form_image = image;
         self.form.clone_from(form);
         Some(self.first_spawner(scene).homes(form))
     }
@@ -165,7 +170,8 @@ impl FlockState {
                 // Each lap starts with half an agent owed, so that its births round to the nearest.
                 state.owed = 1 << 31;
             }
-            let count = births_due(settings.rate * now.dt(), now.units.capacity, &mut state.owed);
+            let rate = if now.scene.is_blank_area(&settings.area) { 0.0 } else { settings.rate };
+            let count = births_due(rate * now.dt(), now.units.capacity, &mut state.owed);
             let position = settings.position.to_dvec3();
             let back = std::mem::replace(&mut state.position, position) - position;
             let name = format!("{}.{name}", Kind::Emitter.word());

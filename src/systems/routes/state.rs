@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use glam::{DAffine2, DVec2, IVec2, UVec2};
+use glam::{DVec2, IVec2, UVec2};
 
 use super::ground::weighting_of;
 use crate::error::{Diagnostic, Result};
 use crate::land::{FieldLayout, Stencil};
 use crate::record::{Reader, Writer, ensure_valid};
 use crate::routing::{FieldSpec, Job, Table, Weighting};
-use crate::scene::{self, Edges, Goal, Kind, Named, Resolved, RouteSettings, Shape};
+use crate::scene::{self, Edges, Goal, Kind, MaskState, Named, Resolved, RouteSettings, Shape};
 
 type ResolvedRoute = Named<RouteSettings>;
 
@@ -25,10 +25,10 @@ const TICK_TOLERANCE: f64 = 1e-9;
 struct RouteState {
     /// The goal that `spec` was made from, kept to notice when the scene changes it.
     goal: Goal,
-    /// The pose of the goal's mask then, if it has one.
-    pose: Option<DAffine2>,
-    /// The pose of the route's `cost_mask` then, if it has one.
-    cost_pose: Option<DAffine2>,
+    /// The state of the goal's mask then, if it has one.
+    goal_mask: Option<MaskState>,
+    /// The state of the route's `cost_mask` then, if it has one.
+    cost_mask: Option<MaskState>,
     spec: Arc<FieldSpec>,
     /// The slot of the route's field, or `None` while the route is not wanted.
     slot: Option<u32>,
@@ -53,10 +53,10 @@ fn grid_of(scene: &Resolved) -> UVec2 {
     scene.terrain.as_ref().map_or(UVec2::ONE, |terrain| terrain.settings.cells)
 }
 
-/// Returns the pose of the mask that `goal` is, if it is one.
-fn pose_of(scene: &Resolved, goal: &Goal) -> Option<DAffine2> {
+/// Returns the state of the mask that `goal` is, if it is one.
+fn goal_mask_of(scene: &Resolved, goal: &Goal) -> Option<MaskState> {
     let Goal::Shape(Shape::Mask(name)) = goal else { return None };
-    scene.mask(name)?.pose()
+    Some(scene.mask(name)?.state())
 }
 
 /// Returns `spec` with a `weighting`, if there is one.
@@ -64,8 +64,8 @@ fn weighted(spec: Arc<FieldSpec>, weighting: Option<&Arc<Weighting>>) -> Arc<Fie
     weighting.map(|weighting| spec.weighted(weighting)).unwrap_or(spec)
 }
 
-fn cost_pose_of(scene: &Resolved, route: &ResolvedRoute) -> Option<DAffine2> {
-    scene.mask(&route.settings.cost_mask)?.pose()
+fn cost_mask_of(scene: &Resolved, route: &ResolvedRoute) -> Option<MaskState> {
+    Some(scene.mask(&route.settings.cost_mask)?.state())
 }
 
 /// Returns the spec of a route's field as the scene is set now, without its weighting.
@@ -89,7 +89,8 @@ impl RoutesState {
         let grid = grid_of(scene).as_ivec2();
         let wraps = scene.world.edges == Edges::Wrap;
         let mut extent = IVec2::ONE;
-        if scene.routes.iter().any(|route| route.settings.horizon == 0.0) {
+        let has_moving_goal = |route: &ResolvedRoute| matches!(&route.settings.goal, Goal::Shape(Shape::Mask(name)) if scene.mask(name).is_some_and(|mask| mask.is_moving()));
+        if scene.routes.iter().any(|route| route.settings.horizon == 0.0 || has_moving_goal(route)) {
             extent = grid;
         } else if !scene.routes.is_empty() {
             scene.each_state(Kind::Route, [], |scene, table| {
@@ -111,8 +112,8 @@ impl RoutesState {
     pub(crate) fn new(scene: &Resolved) -> Self {
         let initial_state = |route: &ResolvedRoute| RouteState {
             goal: route.settings.goal.clone(),
-            pose: pose_of(scene, &route.settings.goal),
-            cost_pose: cost_pose_of(scene, route),
+            goal_mask: goal_mask_of(scene, &route.settings.goal),
+            cost_mask: cost_mask_of(scene, route),
             spec: weighted(spec_of(scene, route), weighting_of(scene, &route.settings, grid_of(scene)).as_ref()),
             slot: None,
             last_due: 0,
@@ -154,19 +155,19 @@ impl RoutesState {
     /// for its window.
     pub(crate) fn retarget(&mut self, scene: &Resolved) -> Result<()> {
         for (index, route) in scene.routes.iter().enumerate() {
-            let pose = pose_of(scene, &route.settings.goal);
-            let cost_pose = cost_pose_of(scene, route);
+            let goal_mask = goal_mask_of(scene, &route.settings.goal);
+            let cost_mask = cost_mask_of(scene, route);
             let state = &self.routes[index];
-            if route.settings.goal == state.goal && pose == state.pose && cost_pose == state.cost_pose {
+            if route.settings.goal == state.goal && goal_mask == state.goal_mask && cost_mask == state.cost_mask {
                 continue;
             }
-            let weighting = if cost_pose == state.cost_pose {
+            let weighting = if cost_mask == state.cost_mask {
                 state.spec.weighting.clone()
             } else {
                 weighting_of(scene, &route.settings, grid_of(scene))
             };
             let spec = weighted(self.checked_spec(scene, route)?, weighting.as_ref());
-            self.routes[index] = RouteState { goal: route.settings.goal.clone(), pose, cost_pose, spec, ..*state };
+            self.routes[index] = RouteState { goal: route.settings.goal.clone(), goal_mask, cost_mask, spec, ..*state };
         }
         Ok(())
     }

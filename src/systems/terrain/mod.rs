@@ -6,6 +6,7 @@
 mod cpu;
 mod gpu;
 mod grains;
+mod moving_walls;
 mod relief;
 mod rooms;
 mod shading;

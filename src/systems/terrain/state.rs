@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::{DVec2, UVec2};
 
 use super::grains::{Dab, Sweep, grain};
+use super::moving_walls::{MovingWalls, moving_wall};
 use super::rooms;
 use crate::error::Result;
 use crate::land::{EMPTY, SAND, Stencil, WATER, material_of};
@@ -46,6 +47,7 @@ pub(crate) struct TerrainState {
     wraps: bool,
     tick_rate: f64,
     taps: Vec<Tap>,
+    pub(super) moving_walls: Option<MovingWalls>,
     /// Steps so far, in 2^-32. It is a sum because `fall_speed` is live.
     pub progress: u128,
     /// A bit for each material that there has ever been. What there is none of costs nothing.
@@ -65,6 +67,7 @@ impl TerrainState {
             wraps,
             tick_rate,
             taps: Vec::new(),
+            moving_walls: None,
             progress: 0,
             seen: 0,
         };
@@ -77,10 +80,15 @@ impl TerrainState {
         for index in settings.room().into_iter().flat_map(walls).map(|at| at.y * size.x + at.x) {
             cells[index as usize] = grain(Material::Wall as u8, key, index);
         }
-        for fill in &settings.shapes {
+        for fill in settings.shapes.iter().filter(|fill| moving_wall(scene, fill).is_none()) {
             for index in Stencil::new(&fill.shape, scene, size).cells(size.x).map(|at| at.y * size.x + at.x) {
                 cells[index as usize] = grain(fill.material.unwrap_or(Material::Wall) as u8, key, index);
             }
+        }
+        state.moving_walls = MovingWalls::new(scene, size, &cells);
+        let held_flags = state.moving_walls.iter().flat_map(|walls| &walls.is_held);
+        for (index, _) in (0..).zip(held_flags).filter(|(_, is_held)| **is_held) {
+            cells[index as usize] = grain(Material::Wall as u8, key, index);
         }
         let tap = |fill: &Fill, material: u8, replaces: u32, rate: f64| {
             let stencil = Arc::new(Stencil::new(&fill.shape, scene, size));
@@ -119,12 +127,15 @@ impl TerrainState {
 
     pub(crate) fn save(&self, to: &mut Writer) {
         to.put(&self.progress).put(&self.seen);
+        if let Some(walls) = &self.moving_walls {
+            walls.save(to);
+        }
     }
 
     pub(crate) fn restore(&mut self, from: &mut Reader) -> Result<()> {
         self.progress = from.get()?;
         self.seen = from.get()?;
-        Ok(())
+        self.moving_walls.as_mut().map_or(Ok(()), |walls| walls.restore(from))
     }
 
     /// The next step's number, as the stamps of sleeping tiles count.

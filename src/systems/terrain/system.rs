@@ -46,6 +46,18 @@ impl TerrainSystem {
         }
     }
 
+    /// Moves the walls that are made of moving masks. Returns whether any cell has changed.
+    pub(crate) fn follow_masks(&mut self, context: &mut Context) -> Result<bool> {
+        let Some(change) = self.state.moving_walls.as_mut().and_then(|walls| walls.follow(context.scene)) else {
+            return Ok(false);
+        };
+        let erase = self.state.paint(Material::Empty, Some(Material::Wall), change.freed, context.clock);
+        self.run(context.backend, &erase)?;
+        let paint = self.state.paint(Material::Wall, None, change.walled, context.clock);
+        self.run(context.backend, &paint)?;
+        Ok(true)
+    }
+
     /// Pours, drains, and lets sand and water fall for one tick.
     pub(crate) fn step(&mut self, context: &mut Context) -> Result<()> {
         for action in self.state.begin_tick(&context.scene.terrain()?.settings, context.clock) {

@@ -130,19 +130,24 @@ fn solid_above(picture: &Picture, weights: &[u8]) -> u8 {
     }
 }
 
+/// Returns the weight of a colour in any `channel` but "figure", which depends on the rest of the picture.
+#[inline(always)]
+pub(super) fn weight(channel: Channel, color: [u8; 4]) -> u8 {
+    match channel {
+        Channel::Dark | Channel::Light => tone(channel, color),
+        Channel::Alpha => color[3],
+        Channel::All | Channel::Auto | Channel::Figure => 255,
+    }
+}
+
 /// Returns each pixel's weight in `channel`, row by row.
 fn weights(picture: &Picture, channel: Channel) -> Vec<u8> {
-    let colors = picture.pixels.iter().copied();
-    match channel {
-        Channel::Dark | Channel::Light => colors.map(|color| tone(channel, color)).collect(),
-        Channel::Alpha => colors.map(|color| color[3]).collect(),
-        Channel::All | Channel::Auto => vec![255; picture.pixels.len()],
-        Channel::Figure => {
-            let ground = Ground::of(picture);
-            let pixels = (0..picture.size.y).flat_map(|y| (0..picture.size.x).map(move |x| UVec2::new(x, y)));
-            pixels.map(|at| times_alpha(ground.weight(ground.distance(picture, at)), picture.at(at))).collect()
-        }
+    if channel != Channel::Figure {
+        return picture.pixels.iter().map(|&color| weight(channel, color)).collect();
     }
+    let ground = Ground::of(picture);
+    let pixels = (0..picture.size.y).flat_map(|y| (0..picture.size.x).map(move |x| UVec2::new(x, y)));
+    pixels.map(|at| times_alpha(ground.weight(ground.distance(picture, at)), picture.at(at))).collect()
 }
 
 /// Weighs every pixel by `channel`, choosing one first if it is "auto".

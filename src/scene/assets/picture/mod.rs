@@ -1,4 +1,4 @@
-//! Masks and sprites from SVG, PNG, JPEG and text.
+//! Masks and sprites from SVG, PNG, JPEG and text; and masks that move.
 
 mod backdrop;
 mod bitmap;
@@ -6,15 +6,23 @@ mod channel;
 mod color_profile;
 mod drawing;
 mod font;
+mod footage;
 mod ground;
+mod moving;
 mod sprite;
 mod svg;
+#[cfg(feature = "export")]
+mod video;
 
 use glam::{DVec2, DVec3, UVec2};
 
 #[cfg(feature = "export")]
 pub(crate) use {drawing::Drawing, font::default_font, svg::escaped};
 
+#[cfg(feature = "window")]
+pub(crate) use {moving::resized, video::fitting_filters};
+
+pub(crate) use moving::MovingMask;
 pub(crate) use sprite::sprite_of;
 
 use super::files::{Loader, MAX_MEDIA_BYTES, cannot_read};

@@ -77,7 +77,7 @@ impl Gathering {
     /// `morph` is given if the flock morphs.
     pub(super) fn new(now: &TickContext, morph: Option<&Morph>) -> Self {
         let flock = &now.flock.settings;
-        let homing = to_q15(homing(flock, now.dt()));
+        let homing = to_q15(homing(now.scene, flock, now.dt()));
         let plain = Self { pose: pose_of(now.scene.mask(&flock.form), &now.units), homing, ..Self::default() };
         let Some(morph) = morph else { return plain };
         let [_, former] = morph.masks(now.scene);

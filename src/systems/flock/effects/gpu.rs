@@ -1,6 +1,8 @@
 //! A flock's effects on a GPU. Each pass runs over the bodies in whatever order they are stored, and indexes the other
 //! arrays by id.
 
+use std::sync::Arc;
+
 use glam::UVec2;
 
 use super::super::SHARED;
@@ -21,7 +23,7 @@ use crate::hash::Grid;
 use crate::hash::crowd::{EXACT_LIMIT, counters};
 use crate::land::{AFFINE_SHARED, FLOW_SHARED, LandBindings, ScentBindings};
 use crate::math::Key;
-use crate::scene::{Resolved, ResolvedFlock};
+use crate::scene::{FlowMap, Resolved, ResolvedFlock};
 
 /// How many newborn agents are uploaded at a time.
 const SPAWN_BATCH: usize = 1 << 16;
@@ -139,6 +141,8 @@ pub(crate) struct GpuEffects {
     sniff: Bound,
     /// The pass of `flow_field` and `speed_spread`, once a tick has needed it.
     drift: Option<Bound>,
+    /// The directions that `drift` is bound to.
+    flow_map: Option<Arc<FlowMap>>,
     post_step: Bound,
     spawn_passes: Option<SpawnPasses>,
     rule: Option<RulePasses>,
@@ -194,6 +198,7 @@ impl GpuEffects {
             react: query_grids.iter().map(react).collect::<Result<_>>()?,
             sniff: bind(&SNIFF, &[("amounts", &scent(&settings.smells).amounts)])?,
             drift: None,
+            flow_map: None,
             post_step: bind(&POST_STEP, &[("fresh", &scent(&settings.lays).fresh)])?,
             spawn_passes: has_emitter.then(spawn_passes).transpose()?,
             rule: RuleModule::of(scene, &scene.flocks[index]).zip(rule_grid).map(rule_passes).transpose()?,
@@ -233,6 +238,10 @@ impl GpuEffects {
             batch.dispatch(&self.sniff, sniff, Work::light(self.capacity));
         }
         if let Some(drift) = &effect_params.drift {
+            if self.flow_map.as_ref().map(Arc::as_ptr) != effect_params.flow_map.as_ref().map(Arc::as_ptr) {
+                self.flow_map.clone_from(&effect_params.flow_map);
+                self.drift = None;
+            }
             let pass = match &mut self.drift {
                 Some(pass) => pass,
                 missing @ None => missing.insert(gpu.guard(|| Self::bind_drift(gpu, flock, effect_params))?),
@@ -263,6 +272,11 @@ impl GpuEffects {
             passes.paint(&mut stream.batch, &params.a_tick_later(), self.capacity);
         }
         Ok(())
+    }
+
+    /// Gives the flock's rule, if there is one, the present pictures of the masks and fields that it reads.
+    pub(crate) fn update_rule_inputs(&mut self, stream: &mut Stream, scene: &Resolved) -> Result<()> {
+        self.rule.as_mut().map_or(Ok(()), |passes| passes.update_pictures(stream, scene))
     }
 
     /// Brings the attributes up to date after ticks that skipped them.

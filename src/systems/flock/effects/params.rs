@@ -246,7 +246,8 @@ impl Effects {
         let even_deposit = || 2 * (flock.deposit * dt * f64::from(FULL_SCENT) / 2.0).round() as u32;
         let gathering = Gathering::new(now, self.morph.as_ref());
         let is_morphing = gathering.morph.is_on != 0;
-        let homing_share = if is_morphing { MAX_MORPHING_SHARE } else { homing(flock, dt).min(MAX_HOMING_SHARE) };
+        let homing_share =
+            if is_morphing { MAX_MORPHING_SHARE } else { homing(now.scene, flock, dt).min(MAX_HOMING_SHARE) };
         let fastest = if flock.momentum { flock.speed_ceiling } else { top_speed };
         let max_displacement = fastest * dt + flock.bounds.size.max_element() * homing_share;
         let birds_grid = self.queries.iter().find(|(_, query)| query.reason == Reason::Birds);
@@ -327,7 +328,8 @@ impl Effects {
                 continue;
             }
             let name = format!("{}.{}", Kind::Emitter.word(), emitter.name);
-            let count = births_due(settings.rate / now.units.tick_rate, now.units.capacity, owed);
+            let rate = if now.scene.is_blank_area(&settings.area) { 0.0 } else { settings.rate };
+            let count = births_due(rate / now.units.tick_rate, now.units.capacity, owed);
             let last_position = if settings.continuous { last_positions.next() } else { None };
             let back = last_position.map(|last| std::mem::replace(last, settings.position.xy) - settings.position.xy);
             let spawner = Spawner {

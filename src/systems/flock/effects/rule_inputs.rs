@@ -84,6 +84,16 @@ impl RuleInput {
         )
     }
 
+    /// Returns the id of the mask's image that the input comes from, if it comes from one.
+    pub(super) fn image_id(self, scene: &Resolved) -> Option<u64> {
+        let mask = match self {
+            Self::MaskStrength(mask) | Self::MaskColor(mask) => &scene.masks[mask],
+            Self::Field(field) => scene.mask(&scene.fields[field].settings.mask)?,
+            Self::Scent(_) => return None,
+        };
+        Some(mask.image.id)
+    }
+
     /// Returns the size and the words of the input's texture, unless those change: a scent's, or noise, which has none.
     pub(super) fn texels(self, scene: &Resolved) -> (UVec2, Option<&[u32]>) {
         match self {

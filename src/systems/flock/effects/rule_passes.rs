@@ -4,8 +4,9 @@ use super::params::EffectParams;
 use super::rule::{RuleModule, RuleParams};
 use super::rule_inputs::RuleInput;
 use crate::error::Result;
-use crate::gpu::{Batch, Bound, Gpu, Shader, Work, shader, uniform};
+use crate::gpu::{Batch, Bound, Gpu, Shader, Stream, Work, shader, uniform};
 use crate::land::{LandBindings, ScentBindings};
+use crate::scene::Resolved;
 
 /// Roughly the most instructions that a rule takes to colour one agent.
 const PAINT_COST: u64 = 5000;
@@ -25,6 +26,8 @@ pub(super) struct RulePasses {
     before: wgpu::Buffer,
     /// For each scent that the rule reads, the pass that copies it to a texture, and its size.
     scent_copies: Vec<(Bound, glam::UVec2)>,
+    /// Each input that comes from a mask's picture, with its texture and the id of the image that this holds.
+    pictures: Vec<(RuleInput, wgpu::TextureView, Option<u64>)>,
     steer: Bound,
     paint: Bound,
 }
@@ -41,6 +44,7 @@ impl RulePasses {
     ) -> Result<Self> {
         let mut inputs = Vec::new();
         let mut scent_copies = Vec::new();
+        let mut pictures = Vec::new();
         for (slot, &input) in module.inputs.iter().enumerate() {
             let (size, words) = input.texels(module.scene);
             let texture = match words {
@@ -52,6 +56,9 @@ impl RulePasses {
                 scent_copies
                     .push((kernel.bind_with(&[("amounts", &scents[scent].amounts)], &[("copy", &texture)]), size));
             }
+            if words.is_some() {
+                pictures.push((input, texture.clone(), input.image_id(module.scene)));
+            }
             inputs.push((RuleInput::texture_name(slot), texture));
         }
         let mut textures: Vec<_> = inputs.iter().map(|(name, texture)| (name.as_str(), texture)).collect();
@@ -62,7 +69,27 @@ impl RulePasses {
         let pass = |paints: bool| -> Result<Bound> {
             Ok(gpu.foreign_kernel("rule", &module.source(paints))?.bind_with(&buffers, &textures))
         };
-        Ok(Self { steer: pass(false)?, paint: pass(true)?, attributes: attributes.clone(), before, scent_copies })
+        Ok(Self {
+            steer: pass(false)?,
+            paint: pass(true)?,
+            attributes: attributes.clone(),
+            before,
+            scent_copies,
+            pictures,
+        })
+    }
+
+    /// Fills again the textures whose masks have another picture now.
+    pub(super) fn update_pictures(&mut self, stream: &mut Stream, scene: &Resolved) -> Result<()> {
+        for (input, texture, held) in &mut self.pictures {
+            let image = input.image_id(scene);
+            if std::mem::replace(held, image) != image
+                && let (_, Some(words)) = input.texels(scene)
+            {
+                stream.write_texture(texture, words)?;
+            }
+        }
+        Ok(())
     }
 
     /// Adds the rule's steering to the accumulators.

@@ -86,6 +86,7 @@ pub(crate) const SHADERS: &[&Shader] = &[
     &super::step_pipelines::DIRECTED_STEP,
     &CENSUS,
     &super::impulse::IMPULSE,
+    &super::moving_homes::MOVING_HOMES,
     &super::share::SHARE,
     &super::select::SELECT,
     &super::select::PLACE,

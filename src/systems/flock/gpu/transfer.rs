@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
-use super::super::attributes::{AgentRecord, Attributes, Home, SteerAccumulator};
+use super::super::attributes::{AgentRecord, Attributes, SteerAccumulator};
 use super::super::body::Body;
+use super::super::homes::NewHomes;
+use super::super::moving_homes::MOVING_HOMES;
 use super::super::read::FlockCopy;
 use super::{BodyWords, GpuFlock, MotionWords, spans};
 use crate::error::Result;
@@ -42,13 +44,27 @@ impl GpuFlock {
         Ok(())
     }
 
-    pub(crate) async fn set_homes(&self, stream: &mut Stream, homes: &[Home]) -> Result<()> {
-        stream.upload(&self.homes, 0, homes).await
+    /// Replaces each id's home.
+    pub(in super::super) async fn set_homes(&self, stream: &mut Stream, new_homes: &NewHomes<'_>) -> Result<()> {
+        match new_homes {
+            _ if !self.directed => Ok(()),
+            NewHomes::Listed { first, homes } => stream.upload(&self.homes, *first as usize, homes).await,
+            NewHomes::Moving { params, quantiles, colors } => {
+                let mut buffer_of = |label: &str, words: &[u32]| -> Result<wgpu::Buffer> {
+                    let buffer = stream.gpu.guard(|| Ok(stream.gpu.storage(label, size_of_val(words) as u64)))?;
+                    stream.write(&buffer, 0, words)?;
+                    Ok(buffer)
+                };
+                let quantiles = buffer_of("quantiles", &quantiles.words)?;
+                let colors = buffer_of("colors", colors)?;
+                self.run_on_pages(stream, &MOVING_HOMES, &[], params, &[("quantiles", &quantiles), ("colors", &colors)])
+            }
+        }
     }
 
     /// Returns the first `count` homes.
     #[cfg(feature = "export")]
-    pub(crate) async fn read_homes(&self, stream: &mut Stream, count: usize) -> Result<Vec<Home>> {
+    pub(crate) async fn read_homes(&self, stream: &mut Stream, count: usize) -> Result<Vec<super::Home>> {
         stream.read(&self.homes, 0..count).await
     }
 
