@@ -17,6 +17,8 @@ pub(super) const ENGINE_ENDED: u64 = u64::MAX;
 /// Entries of `WorldInfo::waveform` in a second.
 pub(super) const WAVEFORM_RATE: usize = 100;
 
+pub(super) type OnWarning = Arc<dyn Fn(&str) + Send + Sync>;
+
 /// Something that the window asks of the engine.
 pub(super) enum Request {
     /// Sets the picture's size in pixels. The first request must be this.
@@ -33,6 +35,8 @@ pub(super) enum Request {
     Hold(&'static str, DVec2),
     /// Puts back the values that `Hold` replaced, if there are any.
     Release,
+    /// Binds the next MIDI controller or note to the parameter at a path, over a range.
+    Learn(String, [f64; 2]),
     MoveView(ViewMove),
     /// Sets the scene's camera to what the window shows.
     KeepView,
@@ -197,11 +201,12 @@ pub(super) struct Status {
 pub(super) struct SharedStatus {
     status: Arc<Mutex<Status>>,
     window: egui::Context,
+    on_warning: Option<OnWarning>,
 }
 
 impl SharedStatus {
-    pub(super) fn new(window: egui::Context) -> Self {
-        Self { status: Arc::default(), window }
+    pub(super) fn new(window: egui::Context, on_warning: Option<OnWarning>) -> Self {
+        Self { status: Arc::default(), window, on_warning }
     }
 
     /// Locks the status. A change made through the guard does not wake the window.
@@ -218,6 +223,15 @@ impl SharedStatus {
     /// Shows a message for a moment.
     pub(super) fn notify(&self, notice: impl ToString) {
         self.update(|status| status.notice = Some((notice.to_string(), Instant::now())));
+    }
+
+    /// Shows a message for a moment, and passes it to the program, since a kiosk shows none.
+    pub(super) fn warn(&self, warning: impl ToString) {
+        let warning = warning.to_string();
+        if let Some(on_warning) = &self.on_warning {
+            on_warning(&warning);
+        }
+        self.notify(warning);
     }
 
     /// Shows an error until it is mended or dismissed.

@@ -16,4 +16,6 @@ pub struct Played {
     pub device: String,
     /// The file of the last run's take, if anything was done in that run.
     pub take: Option<PathBuf>,
+    /// How many OSC packets and messages were ignored, as malformed or refused.
+    pub ignored_osc: u64,
 }

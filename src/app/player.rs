@@ -1,7 +1,9 @@
 //! The public builder that opens a window.
 
 use std::fmt;
+use std::net::SocketAddr;
 use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
 
 use super::document::Document;
 use super::options::Options;
@@ -45,6 +47,9 @@ impl Player {
             record: None,
             take: None,
             each_tick: None,
+            connections: Default::default(),
+            kiosk: Default::default(),
+            on_warning: None,
         };
         Self { options }
     }
@@ -123,7 +128,97 @@ impl Player {
     /// not step it. An error pauses the window, and shows there.
     #[must_use]
     pub fn each_tick(mut self, each_tick: impl FnMut(&mut World) -> Result<()> + Send + 'static) -> Self {
-        self.options.each_tick = Some(Box::new(each_tick));
+        self.options.each_tick = Some(Arc::new(Mutex::new(Box::new(each_tick))));
+        self
+    }
+
+    /// Listens for OSC on a UDP address. `/flock/birds/cohesion 1.2` sets that path. Whoever can reach the address can
+    /// change the world.
+    #[must_use]
+    pub fn osc(mut self, address: SocketAddr) -> Self {
+        self.options.connections.osc = Some(address);
+        self
+    }
+
+    /// Adds a MIDI input, for the scene's `midi.bindings`: the path of a raw MIDI device or a pipe; or, with the feature
+    /// `midi`, part of a port's name.
+    #[must_use]
+    pub fn midi(mut self, port: &str) -> Self {
+        self.options.connections.midi.push(port.into());
+        self
+    }
+
+    /// Feeds the live `mask` through ffmpeg; an empty name stands for the scene's only one. `source` is a camera's device,
+    /// a file or an address; or ffmpeg's own arguments for an input, such as `-f avfoundation -i 0`.
+    #[must_use]
+    pub fn video_in(mut self, mask: &str, source: &str) -> Self {
+        self.options.connections.video_in.push((mask.into(), source.into()));
+        self
+    }
+
+    /// Drives the curves that follow audio from live sound. `source` is as for [`video_in`](Self::video_in).
+    #[must_use]
+    pub fn sound_in(mut self, source: &str) -> Self {
+        self.options.connections.sound_in = Some(source.into());
+        self
+    }
+
+    /// Sends the picture out. `-` and the path of a named pipe get raw RGBA. Any other `target` is a new file or an
+    /// address for ffmpeg, or its own arguments for an output.
+    #[must_use]
+    pub fn video_out(mut self, target: &str) -> Self {
+        self.options.connections.video_out = Some(target.into());
+        self
+    }
+
+    /// Sets the width and height of the frames that go out. Otherwise they have the size of the first picture.
+    #[must_use]
+    pub fn video_out_size(mut self, size: [u32; 2]) -> Self {
+        self.options.connections.video_out_format.size = Some(size);
+        self
+    }
+
+    /// Sets how many frames go out in a second. It is 30 unless set.
+    #[must_use]
+    pub fn video_out_fps(mut self, fps: f64) -> Self {
+        self.options.connections.video_out_format.fps = fps;
+        self
+    }
+
+    /// Sets whether the window is a kiosk: full screen, with no controls or pointer, and no take unless
+    /// [`record`](Self::record) asks for one. After a lost device or an error it goes on from its last checkpoint.
+    #[must_use]
+    pub fn kiosk(mut self, is_kiosk: bool) -> Self {
+        self.options.kiosk.is_on = is_kiosk;
+        self
+    }
+
+    /// Chooses a kiosk's monitor, by its number from 1 or by part of its name.
+    #[must_use]
+    pub fn monitor(mut self, monitor: &str) -> Self {
+        self.options.kiosk.monitor = Some(monitor.into());
+        self
+    }
+
+    /// Has a kiosk keep its last checkpoint in this file, and go on from it when it starts.
+    #[must_use]
+    pub fn checkpoint(mut self, path: impl Into<PathBuf>) -> Self {
+        self.options.kiosk.checkpoint = Some(path.into());
+        self
+    }
+
+    /// Sets the seconds between a kiosk's checkpoints. It is 30 unless set.
+    #[must_use]
+    pub fn checkpoint_every(mut self, seconds: f64) -> Self {
+        self.options.kiosk.checkpoint_every = seconds;
+        self
+    }
+
+    /// Calls `on_warning`, from any thread, with what has failed or been ignored while the piece went on. A source that
+    /// keeps failing gives the same text each time.
+    #[must_use]
+    pub fn on_warning(mut self, on_warning: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        self.options.on_warning = Some(Arc::new(on_warning));
         self
     }
 
@@ -141,7 +236,7 @@ impl Player {
     /// from the main thread, and once in a program.
     pub fn run(mut self) -> Result<Option<Played>> {
         // Checked before any window opens, so that a script gets the error.
-        self.prepare()?;
-        window::run(self.options)
+        let prepared = self.prepare()?;
+        window::run(self.options, &prepared)
     }
 }

@@ -3,15 +3,20 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use super::timeline::Timeline;
 use crate::export::{free_name, sync};
-use crate::{Error, Result, Take};
+use crate::scene::MAX_TAKE_BYTES;
+use crate::{Checkpoint, Error, Result, Take};
 
 /// How often the tick reached is written, and the file is synced to the disk.
 const SYNC_INTERVAL: Duration = Duration::from_millis(500);
+
+/// The bytes of a take that are left for the lines that say how far the run has got.
+const SPARE_BYTES: u64 = 1 << 20;
 
 /// Writes a timeline to a take's file. No file is made until there is something to record, and none is ever written
 /// over.
@@ -20,7 +25,11 @@ pub(super) struct Recorder {
     preferred_path: PathBuf,
     /// A take with the scene and no commands, which each file starts with.
     header: Take,
+    /// The checkpoint that the run went on from, if it did. It is saved beside the take, which is of no use without it.
+    pub start: Option<Arc<Checkpoint>>,
     file: Option<(PathBuf, File)>,
+    /// The length of the file, in bytes.
+    length: u64,
     /// How many of the timeline's commands are in the file.
     written_commands: usize,
     /// The furthest tick that was last noted in the file.
@@ -37,7 +46,9 @@ impl Recorder {
         Self {
             preferred_path,
             header,
+            start: None,
             file: None,
+            length: 0,
             written_commands: 0,
             written_tick: 0,
             synced_at: Instant::now(),
@@ -66,7 +77,11 @@ impl Recorder {
         if self.file.is_none() {
             let path = free_name(&self.preferred_path);
             let file = self.create(&path).map_err(|source| Error::Write { path: path.clone(), source })?;
+            if let Some(start) = &self.start {
+                start.save(path.with_added_extension("checkpoint"))?;
+            }
             self.file = Some((path, file));
+            self.length = self.header.to_text().len() as u64;
             self.written_commands = 0;
             self.written_tick = 0;
         }
@@ -74,7 +89,21 @@ impl Recorder {
         let lines: String = unwritten.iter().map(|(tick, command)| Take::line(*tick, Some(command))).collect();
         self.written_commands = timeline.commands.len();
         self.dirty = true;
+        self.length += lines.len() as u64;
+        if self.is_full() {
+            return Ok(());
+        }
         self.with_file(|file| file.write_all(lines.as_bytes()))
+    }
+
+    /// Whether the file has as much as can be read back, and so has been refused a command.
+    pub(super) fn is_full(&self) -> bool {
+        self.length + SPARE_BYTES > MAX_TAKE_BYTES
+    }
+
+    /// Notes that the timeline has dropped the commands that are in the file.
+    pub(super) fn forget_written(&mut self) {
+        self.written_commands = 0;
     }
 
     /// Creates a file and its folders, and writes the header.
@@ -106,13 +135,14 @@ impl Recorder {
     fn start_sync(&mut self, timeline: &Timeline) -> Result<()> {
         self.finish_sync()?;
         self.synced_at = Instant::now();
-        let has_moved = self.written_tick != timeline.furthest;
+        let has_moved = self.written_tick != timeline.furthest && !self.is_full();
         self.written_tick = timeline.furthest;
         let was_dirty = std::mem::take(&mut self.dirty);
         if !was_dirty && !has_moved {
             return Ok(());
         }
         let line = if has_moved { Take::line(timeline.furthest, None) } else { String::new() };
+        self.length += line.len() as u64;
         let mut syncing = None;
         self.with_file(|file| {
             file.write_all(line.as_bytes())?;

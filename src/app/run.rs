@@ -24,6 +24,16 @@ struct CheckpointJob {
     applied: usize,
 }
 
+/// What a run keeps of its past.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum History {
+    /// Its commands and checkpoints in memory, so that it can go back; and a take on disk.
+    Whole,
+    /// Only the take on disk.
+    OnDisk,
+    Nothing,
+}
+
 pub(super) struct Run {
     /// The scene and its files as the run started, which its exports use too.
     pub prepared: Prepared,
@@ -31,6 +41,7 @@ pub(super) struct Run {
     pub view: View,
     pub timeline: Timeline,
     pub recorder: Recorder,
+    pub history: History,
     /// Every parameter's value as the run started, by path.
     initial_values: BTreeMap<String, Value>,
     checkpoint_job: Option<CheckpointJob>,
@@ -60,8 +71,10 @@ impl Run {
         size: [u32; 2],
         take_path: PathBuf,
         take: Option<Take>,
+        history: History,
     ) -> Result<Self> {
         let mut world = World::from_prepared(&prepared, device)?;
+        world.set_recording(history != History::Nothing);
         let mut timeline = Timeline::new(CHECKPOINT_SECONDS * u64::from(world.tick_rate()), MAX_CHECKPOINT_BYTES);
         if let Some(take) = take {
             timeline.commands = take.commands().into();
@@ -70,7 +83,11 @@ impl Run {
         }
         let mut view = View::new(&mut world, size, Fit::Contain)?;
         view.warm_up(&mut world)?;
-        timeline.add_checkpoint(view.checkpoint(&mut world)?, 0);
+        if history == History::Whole {
+            timeline.add_checkpoint(view.checkpoint(&mut world)?, 0);
+        } else {
+            view.step(&mut world, 0)?;
+        }
         let mut initial_values = BTreeMap::new();
         for (path, _) in world.paths() {
             if let Ok(value) = world.get(&path) {
@@ -83,10 +100,23 @@ impl Run {
             world,
             view,
             timeline,
+            history,
             initial_values,
             checkpoint_job: None,
             take_error: None,
         })
+    }
+
+    /// Starts from `checkpoint` in place of tick 0. The run must have no `History` in memory.
+    pub(super) fn go_on_from(&mut self, checkpoint: Arc<Checkpoint>) -> Result<()> {
+        self.world.restore(&checkpoint)?;
+        self.world.take_commands();
+        let tick = checkpoint.tick();
+        self.timeline.applied = self.timeline.commands.partition_point(|(due, _)| *due < tick);
+        self.timeline.forget_past();
+        self.timeline.furthest = self.timeline.furthest.max(tick);
+        self.recorder.start = Some(checkpoint);
+        Ok(())
     }
 
     pub(super) fn info(&self) -> WorldInfo {
@@ -142,6 +172,14 @@ impl Run {
         outcome
     }
 
+    /// Lets `change` apply commands to the world, and records them, even if it then fails.
+    pub(super) fn change(&mut self, change: impl FnOnce(&mut World) -> Result<()>) -> Result<()> {
+        self.catch_up()?;
+        let outcome = change(&mut self.world);
+        self.record_applied();
+        outcome
+    }
+
     /// Records the commands that have been applied to the world since they were last collected.
     fn record_applied(&mut self) {
         let commands = self.world.take_commands();
@@ -163,7 +201,7 @@ impl Run {
 
     /// Puts commands on the timeline, and into the take's file.
     fn record(&mut self, commands: Vec<(u64, Command)>) {
-        if commands.is_empty() {
+        if commands.is_empty() || self.history == History::Nothing {
             return;
         }
         // The old file is about to be left, so it must have its full length first.
@@ -179,8 +217,30 @@ impl Run {
             }
         }
         if let Err(error) = self.recorder.record(&self.timeline) {
-            self.take_error = Some(error);
+            self.fail_take(error);
+        } else if self.recorder.is_full() {
+            let tick = self.world.tick();
+            self.take_error = Some(Error::input(format!("it is full, and ends before tick {tick}")));
+            self.stop_recording();
         }
+        if self.history != History::Whole {
+            self.timeline.forget_past();
+            self.recorder.forget_written();
+        }
+    }
+
+    /// Notes that the take could not be written. Only a whole history can start another file.
+    pub(super) fn fail_take(&mut self, error: Error) {
+        self.take_error = Some(error);
+        if self.history != History::Whole {
+            self.stop_recording();
+        }
+    }
+
+    fn stop_recording(&mut self) {
+        self.history = History::Nothing;
+        self.checkpoint_job = None;
+        self.world.set_recording(false);
     }
 
     /// Brings the take's file up to date, and waits until it is on the disk.
@@ -210,15 +270,12 @@ impl Run {
         if let Some(each_tick) = each_tick
             && !self.is_in_the_past()
         {
-            let outcome = call_each_tick(each_tick, &mut self.world);
-            // What the closure did before it failed is part of the take too.
-            self.record_applied();
-            outcome?;
+            self.change(|world| call_each_tick(each_tick, world))?;
         }
         self.view.step(&mut self.world, 1)?;
         self.world.wait()?;
         self.timeline.furthest = self.timeline.furthest.max(self.world.tick());
-        self.update_checkpoints()
+        if self.history == History::Whole { self.update_checkpoints() } else { Ok(()) }
     }
 
     /// Collects a checkpoint that is ready, and begins another if one is due.
@@ -282,7 +339,8 @@ mod tests {
         let path = folder.path().join("a.take");
         let device = Device::named("gpu").unwrap();
         let scene = Scene::new([99, 99]).flock("a", Flock::new(50).capacity(60));
-        let mut run = Run::new(scene.prepare().unwrap(), device.clone(), [99, 99], path.clone(), None).unwrap();
+        let mut run =
+            Run::new(scene.prepare().unwrap(), device.clone(), [99, 99], path.clone(), None, History::Whole).unwrap();
         device.wgpu().unwrap().0.destroy();
         let spawn = |flock: &str| Command::Spawn(flock.into(), Spawn::default(), 5);
         for flock in ["a", "nonesuch", "a"] {

@@ -29,6 +29,12 @@ impl Timeline {
         Self { commands: Vec::new(), applied: 0, furthest: 0, restore_points: Vec::new(), spacing, max_bytes }
     }
 
+    /// Drops the commands that have been applied, and every checkpoint. There is then no going back.
+    pub(super) fn forget_past(&mut self) {
+        self.commands.drain(..std::mem::take(&mut self.applied));
+        self.restore_points.clear();
+    }
+
     /// Returns whether a checkpoint belongs at `tick`, and the timeline has none that late.
     pub(super) fn needs_checkpoint(&self, tick: u64) -> bool {
         tick.is_multiple_of(self.spacing) && self.restore_points.last().is_none_or(|last| last.checkpoint.tick() < tick)

@@ -6,7 +6,8 @@ use glam::{DVec2, UVec2};
 
 use super::messages::{Mapping, ViewMove};
 use super::orbit::Orbit;
-use crate::{Fit, Result, View, World};
+use super::screen::Screen;
+use crate::{Device, Fit, Result, View, World};
 
 const MIN_ZOOM: f64 = 0.25;
 const MAX_ZOOM: f64 = 500.0;
@@ -43,6 +44,8 @@ struct Minimap {
 
 /// The user's own pan and zoom, and the textures on the window's device that views are drawn into.
 pub(super) struct Viewport {
+    /// The device that draws the window, and its wgpu device and queue.
+    pub presenter: Device,
     device: wgpu::Device,
     queue: wgpu::Queue,
     /// The framing that replaces the scene's camera, once the user has moved the view.
@@ -85,10 +88,11 @@ fn over_black(&[red, green, blue, alpha]: &[u8; 4]) -> [u8; 4] {
 }
 
 impl Viewport {
-    pub(super) fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+    pub(super) fn new(screen: &Screen) -> Self {
         Self {
-            device: device.clone(),
-            queue: queue.clone(),
+            presenter: screen.presenter.clone(),
+            device: screen.device.clone(),
+            queue: screen.queue.clone(),
             framing: None,
             orbit: None,
             followed: None,
@@ -208,7 +212,7 @@ impl Viewport {
             sample_count: 1,
             dimension: wgpu::TextureDimension::D2,
             format: wgpu::TextureFormat::Rgba8Unorm,
-            usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST,
+            usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST | wgpu::TextureUsages::COPY_SRC,
             view_formats: &[],
         })
     }

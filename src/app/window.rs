@@ -9,11 +9,15 @@ use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::keyboard::ModifiersState;
 use winit::window::{Fullscreen, Window, WindowId};
 
-use super::engine::Engine;
+use super::engine::{Engine, Launch};
+use super::equipment::Equipment;
 use super::input_queue::InputQueue;
+use super::kiosk::Kiosk;
 use super::messages::{ENGINE_ENDED, Request, SharedStatus, Status};
+use super::monitor;
 use super::options::Options;
 use super::played::Played;
 use super::screen::{Screen, TextureSlot};
@@ -21,7 +25,7 @@ use super::timing::{add_sample, milliseconds_since};
 use super::ui::{Controls, Pictures};
 use super::viewport::Viewport;
 use crate::gpu::catch_fatal;
-use crate::{Error, Result};
+use crate::{Error, Prepared, Result};
 
 /// The window's size in logical pixels. Beside the controls, it leaves a picture of 16:9.
 const DEFAULT_SIZE: [u32; 2] = [1480, 738];
@@ -32,6 +36,9 @@ const MAX_SIDE: u32 = 8192;
 const MIN_FRAME_INTERVAL: Duration = Duration::from_millis(6);
 /// How soon a frame that could not be shown is tried again.
 const RETRY_DELAY: Duration = Duration::from_millis(100);
+
+/// How long after a failure a kiosk starts again.
+const RESTART_DELAY: Duration = Duration::from_secs(2);
 
 /// A window that has opened, and the engine behind it.
 struct OpenWindow {
@@ -51,8 +58,15 @@ struct OpenWindow {
 struct App {
     context: egui::Context,
     shared: SharedStatus,
-    /// What to open the window with. It is taken when the window opens.
-    options: Option<Options>,
+    /// What to start an engine with. It is taken when the window opens, unless that is a kiosk.
+    launch: Option<Launch>,
+    /// The window alone, which outlasts a kiosk's failed device and engine.
+    window: Option<Arc<Window>>,
+    /// Whether an engine has ever made a picture. A kiosk that fails before that does not try again.
+    has_worked: bool,
+    /// When a kiosk that has failed starts again.
+    restart_at: Option<Instant>,
+    modifiers: ModifiersState,
     /// The window, or why it could not open. `None` before that, and after `shut_down`.
     open: Option<Result<OpenWindow>>,
     /// The result of the run, which `shut_down` sets.
@@ -73,7 +87,7 @@ impl Drop for ExitSignal {
 }
 
 /// Opens a window, and returns when it has closed and the engine has ended.
-pub(super) fn run(options: Options) -> Result<Option<Played>> {
+pub(super) fn run(options: Options, prepared: &Prepared) -> Result<Option<Played>> {
     let event_loop = connect_to_display()?;
     let context = egui::Context::default();
     let proxy = event_loop.create_proxy();
@@ -82,10 +96,17 @@ pub(super) fn run(options: Options) -> Result<Option<Played>> {
             _ = proxy.send_event(time);
         }
     });
+    let shared = SharedStatus::new(context.clone(), options.on_warning.clone());
+    let kiosk = options.kiosk.is_on.then(|| Kiosk::open(&options.kiosk, &shared)).transpose()?.map(Arc::new);
+    let equipment = Arc::new(Equipment::open(&options.connections, prepared, &shared)?);
     let mut app = App {
-        shared: SharedStatus::new(context.clone()),
+        launch: Some(Launch { options, shared: shared.clone(), equipment, kiosk }),
+        shared,
         context,
-        options: Some(options),
+        window: None,
+        has_worked: false,
+        restart_at: None,
+        modifiers: ModifiersState::empty(),
         open: None,
         outcome: Ok(None),
         failure: None,
@@ -123,12 +144,21 @@ fn build_event_loop() -> Result<EventLoop<Instant>, winit::error::EventLoopError
     builder.build()
 }
 
-fn create_window(event_loop: &ActiveEventLoop, [width, height]: [u32; 2]) -> Result<Window> {
+fn create_window(event_loop: &ActiveEventLoop, options: &Options) -> Result<Window> {
+    let [width, height] = options.size.unwrap_or(DEFAULT_SIZE);
     let [min_width, min_height] = MIN_SIZE;
-    let attributes = Window::default_attributes()
+    let mut attributes = Window::default_attributes()
         .with_title("throng")
         .with_inner_size(LogicalSize::new(width.clamp(min_width, MAX_SIDE), height.clamp(min_height, MAX_SIDE)))
         .with_min_inner_size(LogicalSize::new(min_width, min_height));
+    if options.kiosk.is_on {
+        let monitor = monitor::choose(event_loop, options.kiosk.monitor.as_deref())?;
+        // With no window manager, nothing heeds the wish for full screen.
+        if let Some(monitor) = &monitor {
+            attributes = attributes.with_position(monitor.position()).with_inner_size(monitor.size());
+        }
+        attributes = attributes.with_decorations(false).with_fullscreen(Some(Fullscreen::Borderless(monitor)));
+    }
     event_loop.create_window(attributes).map_err(|error| Error::Window(format!("cannot open a window: {error}")))
 }
 
@@ -158,9 +188,13 @@ impl OpenWindow {
 }
 
 impl App {
-    /// Opens the window, and starts the engine's thread.
-    fn start(&self, event_loop: &ActiveEventLoop, options: Options) -> Result<OpenWindow> {
-        let window = Arc::new(create_window(event_loop, options.size.unwrap_or(DEFAULT_SIZE))?);
+    /// Opens the window if it is not open, and then a device; and starts the engine's thread.
+    fn start(&mut self, event_loop: &ActiveEventLoop, launch: Launch) -> Result<OpenWindow> {
+        let options = &launch.options;
+        let window = match &self.window {
+            Some(window) => window.clone(),
+            None => self.window.insert(Arc::new(create_window(event_loop, options)?)).clone(),
+        };
         let display = event_loop.owned_display_handle();
         let needs_adapter = options.document.scene()?.needs_adapter();
         let (screen, device) = Screen::new(window.clone(), display, &options.device, needs_adapter)?;
@@ -174,13 +208,12 @@ impl App {
             Some(max_texture_side),
         );
         let (sender, requests) = mpsc::channel();
-        let viewport = Viewport::new(&screen.device, &screen.queue);
-        let shared = self.shared.clone();
+        let viewport = Viewport::new(&screen);
+        let controls = Controls::new(&self.context, sender, launch.kiosk.is_some());
         let engine = thread::spawn(move || {
-            let _exit_signal = ExitSignal(shared.clone());
-            Engine::main_loop(options, device, viewport, shared, requests)
+            let _exit_signal = ExitSignal(launch.shared.clone());
+            Engine::main_loop(launch, device, viewport, requests)
         });
-        let controls = Controls::new(&self.context, sender);
         window.request_redraw();
         Ok(OpenWindow {
             screen,
@@ -195,12 +228,43 @@ impl App {
         })
     }
 
-    /// Has the engine finish the take and stop any export, and waits for it. A second call does nothing.
+    /// Starts an engine, if there is one to start.
+    fn launch(&mut self, event_loop: &ActiveEventLoop) {
+        let Some(launch) = self.launch.take() else { return };
+        self.launch = launch.kiosk.is_some().then(|| launch.clone());
+        // wgpu may panic on a driver that has not yet come back.
+        let started = catch_fatal(|| self.start(event_loop, launch));
+        self.open = Some(started.unwrap_or_else(|cause| Err(Error::Device(cause))));
+    }
+
+    /// Ends the engine and the device that have failed. A kiosk then plans to start again, and any other window closes.
+    fn handle_failure(&mut self, event_loop: &ActiveEventLoop) {
+        self.has_worked |= self.shared.lock().picture.is_some();
+        if self.launch.is_none() || !self.has_worked {
+            return event_loop.exit();
+        }
+        self.stop_engine();
+        if let Err(error) = std::mem::replace(&mut self.outcome, Ok(None)) {
+            self.shared.warn(format!("{error}; the kiosk starts again"));
+        }
+        *self.shared.lock() = Status::default();
+        self.restart_at = Some(Instant::now() + RESTART_DELAY);
+    }
+
+    /// Hides the window, and ends the engine. A second call does nothing.
     fn shut_down(&mut self) {
+        if let Some(window) = self.window.take() {
+            window.set_visible(false);
+        }
+        self.stop_engine();
+        self.launch = None;
+    }
+
+    /// Has the engine finish the take and stop any export, and waits for it.
+    fn stop_engine(&mut self) {
         let Some(open) = self.open.take() else { return };
         self.outcome = open.and_then(|OpenWindow { mut controls, engine, screen, .. }| {
             controls.send(self.failure.take().map_or(Request::Quit, Request::Abandon));
-            screen.window.set_visible(false);
             let outcome = engine.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
             // wgpu may panic as it lets go of a lost device's surface.
             _ = catch_fatal(|| drop(screen));
@@ -215,7 +279,7 @@ impl App {
 
     /// Runs the controls on one frame's input, and presents them.
     fn draw(&mut self, event_loop: &ActiveEventLoop) {
-        let Some(Ok(open)) = &mut self.open else { return };
+        let (Some(Ok(open)), None) = (&mut self.open, &self.failure) else { return };
         let status = self.shared.lock().clone();
         let window = open.screen.window.clone();
         let began = Instant::now();
@@ -250,7 +314,7 @@ impl App {
             let is_windowed = window.fullscreen().is_none();
             window.set_fullscreen(is_windowed.then_some(Fullscreen::Borderless(None)));
         }
-        if open.controls.quits || self.failure.is_some() {
+        if open.controls.quits {
             event_loop.exit();
         }
     }
@@ -258,8 +322,8 @@ impl App {
 
 impl ApplicationHandler<Instant> for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        if let Some(options) = self.options.take() {
-            self.open = Some(self.start(event_loop, options));
+        if self.window.is_none() && self.open.is_none() {
+            self.launch(event_loop);
         }
         self.redraw_at = Some(Instant::now());
     }
@@ -283,7 +347,16 @@ impl ApplicationHandler<Instant> for App {
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
             WindowEvent::RedrawRequested => self.draw(event_loop),
+            // While a kiosk waits to start again, there are no controls to see the key that quits.
+            WindowEvent::KeyboardInput { event, .. } if self.restart_at.is_some() => {
+                if event.logical_key == "q" && (self.modifiers.control_key() || self.modifiers.super_key()) {
+                    event_loop.exit();
+                }
+            }
             _ => {
+                if let WindowEvent::ModifiersChanged(modifiers) = &event {
+                    self.modifiers = modifiers.state();
+                }
                 let Some(Ok(open)) = &mut self.open else { return };
                 let response = open.input.on_window_event(&open.screen.window, &event);
                 if response.repaint {
@@ -294,10 +367,15 @@ impl ApplicationHandler<Instant> for App {
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        if self.restart_at.take_if(|time| *time <= Instant::now()).is_some() {
+            self.launch(event_loop);
+        }
         let engine_has_ended = self.shared.lock().handled == ENGINE_ENDED;
-        let open = match &self.open {
-            Some(Ok(open)) if !engine_has_ended => open,
-            _ => return event_loop.exit(),
+        if engine_has_ended || self.failure.is_some() || matches!(self.open, Some(Err(_))) {
+            self.handle_failure(event_loop);
+        }
+        let Some(Ok(open)) = &self.open else {
+            return event_loop.set_control_flow(self.restart_at.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
         };
         let Some(wanted) = self.redraw_at else { return event_loop.set_control_flow(ControlFlow::Wait) };
         let due = wanted.max(open.drawn_at + MIN_FRAME_INTERVAL);

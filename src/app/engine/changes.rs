@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use super::Engine;
 use crate::app::document::{Document, Reloaded};
-use crate::app::run::Run;
+use crate::app::run::{History, Run};
 use crate::app::speaker::Speaker;
 use crate::{Command, Result, Value};
 
@@ -72,13 +72,15 @@ impl Engine {
         self.ticks_due = 0.0;
         self.needs_rebuild = false;
         self.values_before_hold.clear();
+        self.pictures_seen.fill(0);
         self.viewport.forget_world();
         self.announce_world();
         Ok(())
     }
 
     fn new_run(&self, document: &Document) -> Result<Run> {
-        Run::new(document.scene()?.prepare()?, self.device.clone(), self.run.view.size(), self.take_path.clone(), None)
+        let prepared = document.scene()?.prepare()?;
+        Run::new(prepared, self.device.clone(), self.run.view.size(), self.take_path.clone(), None, History::Whole)
     }
 
     /// Tells the window about a new world, restarts the clocks, and starts the speaker if there is sound for it.
@@ -90,7 +92,7 @@ impl Engine {
         self.needs_publish = true;
         self.clock_read_at = Instant::now();
         self.housekeeping_at = Instant::now();
-        self.housekeeping_tick = 0;
+        self.housekeeping_tick = self.run.world.tick();
         self.shared.update(|status| status.info = info);
     }
 }

@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::Engine;
+use crate::app::equipment::locked;
 use crate::app::orbit::point_of;
 use crate::app::timing::{add_sample, milliseconds_since};
 use crate::{Command, Result, Value};
@@ -46,9 +47,11 @@ impl Engine {
 
     fn tick(&mut self) -> Result<()> {
         let began = Instant::now();
+        self.take_messages();
+        self.take_pictures_and_sound()?;
         self.update_pointer()?;
         self.viewport.aim(&mut self.run.view, &mut self.run.world)?;
-        self.run.tick(self.each_tick.as_mut())?;
+        self.run.tick(self.each_tick.as_deref().map(locked).as_deref_mut())?;
         self.needs_publish = true;
         add_sample(&mut self.shared.lock().tick_ms, milliseconds_since(began));
         Ok(())

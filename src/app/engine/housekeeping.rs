@@ -16,7 +16,11 @@ impl Engine {
         }
         self.update_telemetry(ticks_per_second)?;
         if let Err(error) = self.run.recorder.flush_if_due(&self.run.timeline) {
-            self.run.take_error = Some(error);
+            self.run.fail_take(error);
+        }
+        // A kiosk does not reload, since its checkpoint is of the scene that it started with.
+        if let Some(keeper) = &mut self.keeper {
+            return keeper.save_if_due(&mut self.run);
         }
         // A reload waits for a seek. A changed value is a command, which belongs at the seek's target.
         if self.seek_target.is_none()

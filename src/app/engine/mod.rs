@@ -4,24 +4,30 @@ mod changes;
 mod clock;
 mod housekeeping;
 mod inbox;
+mod inputs;
+mod keeping;
 mod publish;
 mod recovery;
 mod requests;
 
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use glam::DVec2;
 
 use self::inbox::Inbox;
+use self::keeping::Keeper;
 use super::background_export::BackgroundExport;
 use super::document::Document;
 use super::each_tick::EachTick;
+use super::equipment::{Equipment, OscListener};
+use super::kiosk::Kiosk;
 use super::messages::{Request, SharedStatus};
 use super::options::Options;
 use super::played::Played;
-use super::run::Run;
+use super::run::{History, Run};
 use super::selection::Selection;
 use super::speaker::Speaker;
 use super::viewport::Viewport;
@@ -30,14 +36,30 @@ use crate::{Device, Result, Value};
 /// How often the engine looks for changed files, updates the telemetry and sees to the take's file.
 const HOUSEKEEPING_INTERVAL: Duration = Duration::from_millis(250);
 
+/// What an engine starts from. A kiosk starts another from a copy, when one has failed.
+#[derive(Clone)]
+pub(super) struct Launch {
+    pub options: Options,
+    pub shared: SharedStatus,
+    pub equipment: Arc<Equipment>,
+    pub kiosk: Option<Arc<Kiosk>>,
+}
+
 pub(super) struct Engine {
     shared: SharedStatus,
+    equipment: Arc<Equipment>,
+    /// The number of the last picture that was taken from each live video.
+    pictures_seen: Vec<u64>,
+    /// The path and the range that the next MIDI controller or note is to be bound to.
+    learning: Option<(String, [f64; 2])>,
+    /// What takes the checkpoints, if the window is a kiosk.
+    keeper: Option<Keeper>,
     inbox: Inbox,
     document: Document,
     device: Device,
     /// The preferred path for each run's take.
     take_path: PathBuf,
-    each_tick: Option<EachTick>,
+    each_tick: Option<Arc<Mutex<EachTick>>>,
     run: Run,
     viewport: Viewport,
     selection: Selection,
@@ -70,29 +92,34 @@ pub(super) struct Engine {
 
 impl Engine {
     /// Builds the first world, and runs until it is told to quit. An error in building that world ends it; any later
-    /// one is only shown, unless the device is lost. Returns `None` if the window closed before it gave its size.
+    /// one is only shown, unless the device is lost or this is a kiosk. Returns `None` if the window closed before it gave its size.
     pub(super) fn main_loop(
-        options: Options,
+        launch: Launch,
         device: Device,
         viewport: Viewport,
-        shared: SharedStatus,
         requests: Receiver<Request>,
     ) -> Result<Option<Played>> {
-        shared.update(|status| {
-            status.name = options.document.name.clone();
+        launch.shared.update(|status| {
+            status.name = launch.options.document.name.clone();
             status.busy = Some("Starting");
-            status.paused = options.paused;
+            status.paused = launch.options.paused;
             status.speed = 1.0;
         });
         let Ok(Request::Resize(size)) = requests.recv() else { return Ok(None) };
-        let mut engine = Self::new(options, device, viewport, shared, size)?;
+        let mut engine = Self::new(launch, device, viewport, size)?;
         engine.announce_world();
         while engine.run_once(&requests)? {}
         engine.finish().map(Some)
     }
 
-    fn new(options: Options, device: Device, viewport: Viewport, shared: SharedStatus, size: [u32; 2]) -> Result<Self> {
+    fn new(launch: Launch, device: Device, viewport: Viewport, size: [u32; 2]) -> Result<Self> {
+        let Launch { options, shared, equipment, kiosk } = launch;
         let Options { mut document, mut prepared, paused, mute, record, take, each_tick, .. } = options;
+        let history = match (&kiosk, &record) {
+            (None, _) => History::Whole,
+            (Some(_), Some(_)) => History::OnDisk,
+            (Some(_), None) => History::Nothing,
+        };
         let take_path = record.unwrap_or_else(|| format!("{}.take", document.name).into());
         if let Some(take) = &take {
             let takes_scene = take.scene(&document.scene()?)?;
@@ -103,7 +130,12 @@ impl Engine {
             Some(prepared) => prepared,
             None => document.scene()?.prepare()?,
         };
-        let run = Run::new(prepared, device.clone(), size, take_path.clone(), take.clone())?;
+        let mut run = Run::new(prepared, device.clone(), size, take_path.clone(), take.clone(), history)?;
+        let keeper = kiosk.map(|kiosk| Keeper::resume(kiosk, &mut run, &shared)).transpose()?;
+        if history == History::OnDisk {
+            // A take that cannot be written is better known of now than at the first visitor.
+            run.recorder.record(&run.timeline)?;
+        }
         if let Some(take) = &take {
             for doubt in run.world.doubts(take) {
                 shared.show_error(doubt);
@@ -111,6 +143,10 @@ impl Engine {
         }
         Ok(Self {
             shared,
+            pictures_seen: vec![0; equipment.video_in.len()],
+            equipment,
+            learning: None,
+            keeper,
             inbox: Inbox::default(),
             document,
             device,
@@ -141,13 +177,17 @@ impl Engine {
     /// Finishes the take's file, and reports where the run ended.
     fn finish(&mut self) -> Result<Played> {
         self.run.flush_take()?;
+        if let Some(keeper) = &mut self.keeper {
+            keeper.save(&mut self.run)?;
+        }
+        let ignored_osc = self.equipment.osc.as_ref().map_or(0, OscListener::ignored);
         let take = self.run.recorder.path().map(Path::to_path_buf);
         let world = &mut self.run.world;
-        Ok(Played { tick: world.tick(), digest: world.digest()?, device: world.device().name(), take })
+        Ok(Played { tick: world.tick(), digest: world.digest()?, device: world.device().name(), take, ignored_osc })
     }
 
     /// Waits until there is work, handles requests, and runs the ticks that are due. Returns whether to go on. It fails
-    /// only if the device is lost, or the window cannot be drawn.
+    /// only if the device is lost, the window cannot be drawn, or a kiosk has an error.
     fn run_once(&mut self, requests: &Receiver<Request>) -> Result<bool> {
         let ticks_per_second = f64::from(self.run.world.tick_rate()) * self.speed;
         match requests.recv_timeout(self.idle_time(ticks_per_second)) {
@@ -170,11 +210,14 @@ impl Engine {
                 }
             }
         }
-        if let Err(error) = self.update(ticks_per_second) {
-            self.pause_with_error(error.to_string());
+        match self.update(ticks_per_second) {
+            Err(error) if self.keeper.is_some() => return Err(self.save_work(&error.to_string(), requests)),
+            Err(error) => self.pause_with_error(error.to_string()),
+            Ok(()) => {}
         }
         if let Some(error) = self.run.take_error.take() {
-            self.shared.show_error(format!("The take is not being saved: {error}"));
+            let message = format!("The take is not being saved: {error}");
+            if self.keeper.is_some() { self.shared.warn(message) } else { self.shared.show_error(message) }
         }
         if self.device.is_lost() {
             return Err(self.save_work(&format!("{}: the device was lost", self.device.name()), requests));
@@ -201,6 +244,7 @@ impl Engine {
     }
 
     fn update(&mut self, ticks_per_second: f64) -> Result<()> {
+        self.take_messages();
         self.advance(ticks_per_second)?;
         self.do_housekeeping(ticks_per_second)?;
         self.publish()

@@ -17,12 +17,15 @@ impl Engine {
             return Ok(());
         }
         let began = Instant::now();
-        let settings = self.run.settings();
+        let settings = if self.keeper.is_some() { [].into() } else { self.run.settings() };
         let is_still = self.paused && self.seek_target.is_none();
         let Run { world, view, timeline, .. } = &mut self.run;
         let picture = self.viewport.draw_picture(view, world)?;
         let draw_ms = milliseconds_since(began);
-        let minimap = self.viewport.draw_minimap(view, world, is_still)?;
+        if let Some(video_out) = &self.equipment.video_out {
+            video_out.offer(&self.viewport.presenter, &picture);
+        }
+        let minimap = if self.keeper.is_some() { None } else { self.viewport.draw_minimap(view, world, is_still)? };
 
         let mapping = mapping(view, world);
         let visible = mapping.visible(frame_size(view));

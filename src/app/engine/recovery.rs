@@ -10,6 +10,11 @@ impl Engine {
     /// Finishes the take, and writes any unsaved edits beside the scene. Returns the error that ends the run, which
     /// gives `cause` and says where those files are.
     pub(super) fn save_work(&mut self, cause: &str, requests: &Receiver<Request>) -> Error {
+        if self.keeper.is_some() {
+            // A kiosk has no edits of its own, and goes on by itself.
+            _ = self.run.flush_take();
+            return Error::Device(cause.into());
+        }
         self.inbox.extend(requests.try_iter());
         for request in self.inbox.take_all() {
             // Errors are ignored: a change that the scene refuses would not have been kept anyway.

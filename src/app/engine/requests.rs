@@ -9,6 +9,7 @@ use super::Engine;
 use crate::app::background_export::BackgroundExport;
 use crate::app::messages::{ExportOptions, Request};
 use crate::app::orbit::{in_world, point_of};
+use crate::app::run::History;
 use crate::app::selection::Layer;
 use crate::app::viewport::Framing;
 use crate::export::free_name;
@@ -62,6 +63,7 @@ impl Engine {
             Request::Pointer(point) => self.pointer = Some(point.clamp(DVec2::ZERO, self.run.world.size())),
             Request::Hold(behaviour, target) => self.hold(behaviour, target)?,
             Request::Release => self.release()?,
+            Request::Learn(path, range) => self.learn(path, range),
             Request::MoveView(movement) => {
                 self.viewport.move_view(movement, &mut self.run.view, &mut self.run.world)?
             }
@@ -85,6 +87,9 @@ impl Engine {
                 self.shared.notify(format!("Saved {}", path.display()));
             }
             Request::Screenshot => self.screenshot()?,
+            Request::Export(_) if self.run.history != History::Whole => self
+                .shared
+                .show_error("This run has outgrown its take, so it cannot be exported; render the take's file"),
             Request::Export(options) => self.start_export(options),
             Request::CancelExport => {
                 if let Some(export) = &self.export {

@@ -54,6 +54,8 @@ pub(in crate::app) struct Controls {
     pub toggles_full_screen: bool,
     /// Set to have the window close.
     pub quits: bool,
+    /// Whether the window is a kiosk, which shows only the picture and heeds only the key to quit.
+    pub(super) is_kiosk: bool,
     /// Whether the controls are hidden, so that only the picture shows.
     pub(super) hidden: bool,
     pub(super) tool: Tool,
@@ -87,7 +89,7 @@ pub(in crate::app) struct Controls {
 }
 
 impl Controls {
-    pub(in crate::app) fn new(context: &Context, requests: Sender<Request>) -> Self {
+    pub(in crate::app) fn new(context: &Context, requests: Sender<Request>, is_kiosk: bool) -> Self {
         theme::apply(context);
         Self {
             requests,
@@ -95,7 +97,8 @@ impl Controls {
             frame_ms: 0.0,
             toggles_full_screen: false,
             quits: false,
-            hidden: false,
+            is_kiosk,
+            hidden: is_kiosk,
             tool: Tool::default(),
             brush_radius: 14.0,
             drag: None,

@@ -5,6 +5,7 @@ use egui::{Event, Key, Modifiers, Ui};
 use super::controls::{Controls, SPEEDS};
 use super::inspector::offered_layers;
 use super::tools::Tool;
+use super::widgets::slider_span;
 use crate::app::messages::{Request, Status, ViewMove};
 
 impl Controls {
@@ -13,7 +14,7 @@ impl Controls {
         let is_typing = ui.ctx().text_edit_focused();
         for event in ui.input(|input| input.events.clone()) {
             let Event::Key { key, pressed, modifiers, .. } = event else { continue };
-            if !(is_typing && pressed) {
+            if !(is_typing && pressed || self.is_kiosk) {
                 self.drive_tank(key, pressed);
             }
             if !pressed {
@@ -22,8 +23,8 @@ impl Controls {
             if modifiers.command && key == Key::Q {
                 self.quits = true;
             }
-            // Until the first world is ready, the user can only quit.
-            if status.picture.is_none() {
+            // Until the first world is ready, and in a kiosk, the user can only quit.
+            if status.picture.is_none() || self.is_kiosk {
                 continue;
             }
             if modifiers.command {
@@ -52,6 +53,7 @@ impl Controls {
         match key {
             Key::F11 => self.toggles_full_screen = true,
             Key::K => self.add_keyframe(status),
+            Key::M => self.learn_midi(status),
             Key::Delete | Key::Backspace => self.delete_keyframe(status),
             Key::H => self.hidden = !self.hidden,
             Key::O => self.select_next_layer(status),
@@ -79,6 +81,15 @@ impl Controls {
             Key::Escape if status.error.is_some() => Request::Dismiss,
             _ => return None,
         })
+    }
+
+    /// Has the next MIDI controller or note set the chosen parameter, over the span of its slider.
+    fn learn_midi(&mut self, status: &Status) {
+        let chosen = status.settings.iter().find(|setting| setting.path == self.chosen_path);
+        if let Some(setting) = chosen.filter(|setting| setting.value.as_f64().is_some()) {
+            let span = slider_span(setting, &setting.parameter.range().unwrap_or(0.0..=f64::MAX));
+            self.send(Request::Learn(setting.path.clone(), [*span.start(), *span.end()]));
+        }
     }
 
     fn select_next_layer(&mut self, status: &Status) {

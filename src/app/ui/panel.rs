@@ -52,6 +52,8 @@ fn name_label(ui: &mut Ui, setting: &Setting, value: &Value, is_chosen: bool) ->
         }
         if setting.parameter.allows_curves() && !is_chosen {
             ui.label(RichText::new("Click to edit its keyframes on the timeline.").color(FAINT));
+        } else if is_chosen && value.as_f64().is_some() {
+            ui.label(RichText::new("Press M, and then move a MIDI controller, to bind it.").color(FAINT));
         }
     });
     label.clicked()

@@ -88,6 +88,13 @@ impl Controls {
             self.send(Request::Resize(size));
         }
 
+        if self.is_kiosk {
+            ui.ctx().set_cursor_icon(CursorIcon::None);
+            if let Some(id) = pictures.picture {
+                painter.image(id, rect, FULL_UV, Color32::WHITE);
+            }
+            return;
+        }
         painter.rect_filled(response.rect, 0.0, WELL);
         if let Some((id, texture)) = pictures.picture.zip(status.picture.as_ref()) {
             let texture_size = vec2(texture.width() as f32, texture.height() as f32) / pixels_per_point;

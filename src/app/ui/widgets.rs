@@ -51,7 +51,7 @@ pub(super) fn name_picker(ui: &mut Ui, id: &str, chosen: &mut String, names: &[S
 
 /// Returns where a slider starts and ends: at three times the initial value, or at what is usual for the unit. Any
 /// value within `limits` can still be typed, or dragged in the box beside the slider.
-fn slider_span(setting: &Setting, limits: &RangeInclusive<f64>) -> RangeInclusive<f64> {
+pub(super) fn slider_span(setting: &Setting, limits: &RangeInclusive<f64>) -> RangeInclusive<f64> {
     let unit = setting.parameter.unit();
     if limits.end() - limits.start() <= MAX_WHOLE_RANGE {
         return limits.clone();
