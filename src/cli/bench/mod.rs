@@ -9,6 +9,7 @@ mod flock3d;
 mod forces;
 mod frames;
 mod land;
+mod live_mask;
 #[cfg(feature = "colonies")]
 mod plain_ants;
 mod plain_cpu;
@@ -47,6 +48,8 @@ enum Table {
     Forces,
     /// Spawning, removing and finding agents
     Edits,
+    /// A flock on a live mask, beside one on a mask that is not fed
+    Live,
     /// Trails and frames at 1080p and 4K
     Draw,
     /// Sprites of four pixels, beside dots of that size
@@ -104,6 +107,7 @@ impl Table {
             Self::Crowd => flock::crowds(setup),
             Self::Forces => forces::forces(setup),
             Self::Edits => edits::edits(setup),
+            Self::Live => live_mask::live_masks(setup),
             Self::Draw => frames::drawing(setup),
             Self::Sprites => frames::sprites(setup),
             Self::Export => frames::films(setup),
