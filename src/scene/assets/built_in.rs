@@ -26,6 +26,7 @@ built_in!(
     "labyrinth",
     "leaves",
     "lettering",
+    "mirror",
     "mites",
     "murmuration",
     "nebula",
@@ -48,11 +49,13 @@ macro_rules! included {
 }
 
 /// The files that built-in scenes name.
-const FILES: [(&str, Contents); 10] = [
+const FILES: &[(&str, Contents)] = &[
     ("embers.wav", super::tunes::embers),
     included!("ident.svg"),
     included!("leaves.svg"),
     included!("leaves-hills.svg"),
+    #[cfg(feature = "masks")]
+    ("mirror.gif", super::dancer::gif),
     included!("particle-life.wgsl"),
     included!("portrait.svg"),
     included!("portrait.wgsl"),
