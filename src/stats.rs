@@ -77,6 +77,23 @@ pub struct ItemStats {
     pub scrapped: u64,
 }
 
+impl Stats {
+    /// Returns the name and value of every whole-number figure, the colonies' too, as `throng run --json` names them.
+    pub fn figures(&self) -> Vec<(&'static str, u64)> {
+        let mut figures = vec![
+            ("agents", self.agents),
+            ("neighbour_checks", self.neighbour_checks),
+            ("crowded_agents", self.crowded_agents),
+            ("moving_grains", self.moving_grains),
+            ("live_routes", self.live_routes.into()),
+            ("peak_routes", self.peak_routes.into()),
+            ("memory_bytes", self.memory),
+        ];
+        figures.extend(self.colonies.figures());
+        figures
+    }
+}
+
 impl ColonyStats {
     /// Returns the name and value of every figure except `items`, for display.
     pub fn figures(&self) -> Vec<(&'static str, u64)> {

@@ -5,11 +5,12 @@ use std::time::Instant;
 
 use clap::Args;
 use serde_json::{Map, Value, json};
-use throng::{ItemStats, Stats, Take, World, try_outputs};
+use throng::{ItemStats, Stats, Take, World};
 
 use super::dump::Dump;
 use super::failure::{Outcome, say};
 use super::scene::{OpenedScene, SceneArgs};
+use crate::export::try_outputs;
 
 #[derive(Args)]
 pub struct Run {
@@ -91,19 +92,8 @@ fn time_run(world: &mut World, end: u64) -> Outcome<f64> {
 
 fn stats_json(stats: &Stats) -> Value {
     let pass_ms: Map<_, _> = stats.pass_ms.iter().map(|&(pass, ms)| (pass.to_string(), ms.into())).collect();
-    let mut figures = json!({
-        "agents": stats.agents,
-        "neighbour_checks": stats.neighbour_checks,
-        "crowded_agents": stats.crowded_agents,
-        "moving_grains": stats.moving_grains,
-        "live_routes": stats.live_routes,
-        "peak_routes": stats.peak_routes,
-        "memory_bytes": stats.memory,
-        "pass_ms": pass_ms,
-    });
-    for (name, figure) in stats.colonies.figures() {
-        figures[name] = figure.into();
-    }
+    let mut figures: Value = stats.figures().into_iter().collect();
+    figures["pass_ms"] = pass_ms.into();
     let items: Map<_, _> = stats.colonies.items.iter().map(|(name, item)| (name.clone(), item_json(item))).collect();
     figures["items"] = items.into();
     figures

@@ -43,17 +43,7 @@ impl Session {
     }
 
     pub async fn stats(&mut self) -> Outcome<JsValue> {
-        let stats = self.world.stats_async().await?;
-        let mut figures = vec![
-            ("agents", stats.agents),
-            ("neighbour_checks", stats.neighbour_checks),
-            ("crowded_agents", stats.crowded_agents),
-            ("moving_grains", stats.moving_grains),
-            ("live_routes", stats.live_routes.into()),
-            ("peak_routes", stats.peak_routes.into()),
-            ("memory_bytes", stats.memory),
-        ];
-        figures.extend(stats.colonies.figures());
+        let figures = self.world.stats_async().await?.figures();
         Ok(to_js(&table(figures.into_iter().map(|(name, figure)| (name, figure.into())))))
     }
 
