@@ -9,6 +9,7 @@ mod colonies;
 mod composite;
 mod cpu;
 mod delivery;
+mod drawing;
 mod embed;
 #[cfg(feature = "export")]
 mod exposure;
