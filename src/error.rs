@@ -50,6 +50,9 @@ pub enum ErrorKind {
     NoAdapter,
     /// The driver reset or lost the device. An earlier checkpoint can be restored on another device.
     DeviceLost,
+    /// Two machines of a farm disagree about the same frames.
+    #[doc(hidden)]
+    FaultyNode,
     /// The device failed in another way.
     DeviceFailed,
     /// ffmpeg is missing, or failed.
@@ -66,6 +69,8 @@ pub(crate) const DEVICE_LOST: &str = "the device was lost";
 pub(crate) const NO_ADAPTER: &str = "needs a GPU adapter, and none was found";
 /// The phrase that marks an [`Error::Device`] as [`ErrorKind::TooLarge`].
 pub(crate) const OUT_OF_MEMORY: &str = "out of memory; lower the count or the size";
+/// The phrase that marks an [`Error::Device`] as [`ErrorKind::FaultyNode`].
+pub(crate) const IS_FAULTY: &str = "is faulty:";
 
 impl Error {
     /// Returns what sort of trouble this is.
@@ -75,6 +80,7 @@ impl Error {
             Self::Device(text) if text.contains(DEVICE_LOST) => ErrorKind::DeviceLost,
             Self::Device(text) if text.contains(NO_ADAPTER) => ErrorKind::NoAdapter,
             Self::Device(text) if text.contains(OUT_OF_MEMORY) => ErrorKind::TooLarge,
+            Self::Device(text) if text.contains(IS_FAULTY) => ErrorKind::FaultyNode,
             Self::Device(_) => ErrorKind::DeviceFailed,
             Self::Encoder(_) => ErrorKind::Encoder,
             Self::Window(_) => ErrorKind::Window,

@@ -56,9 +56,7 @@ pub use app::{Played, Player, sketch};
 pub use cli::run_command;
 pub use error::{Diagnostic, Error, ErrorKind, Result};
 #[cfg(feature = "export")]
-pub use export::{
-    Aov, Codec, Export, Exported, FrameRate, Progress, Recipe, Sheet, SplitExport, try_outputs, write_whole,
-};
+pub use export::{Aov, Codec, Export, Exported, FrameRate, Progress, Recipe, Sheet, SplitExport, write_whole};
 pub use gpu::{Device, Kernels};
 pub use hash::{HashConfig, HashInput, SpatialHash};
 pub use routing::{RouteConfig, RouteFields};
@@ -120,9 +118,7 @@ pub mod drawing {
     pub use crate::{Alpha, Audit, Fit, Frame, View};
     #[cfg(feature = "export")]
     #[doc(no_inline)]
-    pub use crate::{
-        Aov, Codec, Export, Exported, FrameRate, Progress, Recipe, Sheet, SplitExport, try_outputs, write_whole,
-    };
+    pub use crate::{Aov, Codec, Export, Exported, FrameRate, Progress, Recipe, Sheet, write_whole};
     #[cfg(feature = "window")]
     #[doc(no_inline)]
     pub use crate::{Played, Player, sketch};

@@ -7,7 +7,8 @@ use std::time::Duration;
 
 use super::equipment::locked;
 use super::messages::SharedStatus;
-use crate::{Checkpoint, Error, Result, try_outputs};
+use crate::export::try_outputs;
+use crate::{Checkpoint, Error, Result};
 
 const INTERVALS: std::ops::RangeInclusive<f64> = 0.25..=86_400.0;
 

@@ -213,10 +213,8 @@ fn parse_duration(text: &str) -> Result<Duration, String> {
 /// Runs an export with a progress meter, and prints its warnings as they come.
 fn run_with_meter(export: &Export, world: &mut World) -> Outcome<Exported> {
     let mut meter = ProgressMeter::new();
-    let mut warnings_printed = 0;
     let exported = export.run_with(world, |progress| {
-        warn_all(&progress.warnings[warnings_printed..]);
-        warnings_printed = progress.warnings.len();
+        warn_all(progress.warnings);
         let message = match progress.frames {
             0 => format!("tick {}", progress.ticks),
             frames => format!("frame {frames}/{}", progress.total_frames),
@@ -224,7 +222,7 @@ fn run_with_meter(export: &Export, world: &mut World) -> Outcome<Exported> {
         meter.show(progress.fraction(), message)
     })?;
     drop(meter);
-    warn_all(&exported.warnings[warnings_printed..]);
+    warn_all(&exported.warnings);
     Ok(exported)
 }
 

@@ -32,11 +32,7 @@ fn expose(
     for sample in 0..plan.samples {
         let composite = draw_sample(plan, world, view, run_frame, sample)?;
         if let Some((second_run, its_frame)) = &mut partner {
-            draw_sample(plan, &mut second_run.world, &mut second_run.view, *its_frame, sample)?;
-            block_on(second_run.world.check_passes())?;
-            view.join(world, &mut second_run.view)?;
-            // The second view must not be drawn on again until it has been read.
-            block_on(world.check_passes())?;
+            second_run.join_sample(plan, world, view, *its_frame, sample)?;
         }
         view.add_hdr_sample(world, &composite)?;
     }

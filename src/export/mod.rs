@@ -56,7 +56,8 @@ pub use options::Export;
 pub use output::write_whole;
 #[cfg(feature = "window")]
 pub(crate) use output::{free_name, sync};
-pub use preflight::try_outputs;
+#[cfg(any(feature = "cli", feature = "window"))]
+pub(crate) use preflight::try_outputs;
 pub use progress::Progress;
 pub use rate::FrameRate;
 pub use recipe::Recipe;

@@ -90,8 +90,8 @@ fn try_writing(path: &Path, tried: &mut BTreeSet<PathBuf>) -> io::Result<()> {
 /// cannot be written. Missing folders are made.
 ///
 /// It is public for the command's sake, and is no part of the API.
-#[doc(hidden)]
-pub fn try_outputs(outputs: &[PathBuf], inputs: &[PathBuf]) -> Result<()> {
+#[cfg(any(feature = "cli", feature = "window"))]
+pub(crate) fn try_outputs(outputs: &[PathBuf], inputs: &[PathBuf]) -> Result<()> {
     check_no_overlap(outputs, inputs)?;
     let mut tried = BTreeSet::new();
     for path in outputs {

@@ -34,7 +34,7 @@ pub(super) struct Written {
 }
 
 /// Some frames to render, and all that they are drawn with.
-pub(super) struct Job<'a> {
+pub(super) struct FrameLoop<'a> {
     pub plan: &'a Plan<'a>,
     pub world: &'a mut World,
     pub view: &'a mut View,
@@ -86,8 +86,9 @@ pub(super) fn run(
     let sink = Sink::open(plan, encoding, scratch.as_ref(), world, next_frame, sink_state.as_deref())?;
     progress.frames = next_frame - plan.frames.start;
     progress.total_frames = plan.frame_count();
-    let job = Job { plan, world, view: &mut view, second_run, scratch: scratch.as_ref(), end_frame: plan.frames.end };
-    let sink = job.render(sink, progress)?;
+    let frame_loop =
+        FrameLoop { plan, world, view: &mut view, second_run, scratch: scratch.as_ref(), end_frame: plan.frames.end };
+    let sink = frame_loop.render(sink, progress)?;
 
     let has_checkpoint = scratch.as_ref().is_some_and(ScratchDir::has_checkpoint);
     let frames = sink.frames_written();
@@ -113,8 +114,8 @@ fn open_scratch(plan: &Plan) -> Result<Option<ScratchDir>> {
     ScratchDir::open(&plan.export.path, plan.export.range.as_ref(), is_one_file).map(Some)
 }
 
-impl Job<'_> {
-    /// Returns how many ticks the job has yet to run, those of a loop's second run included.
+impl FrameLoop<'_> {
+    /// Returns how many ticks are yet to be run, those of a loop's second run included.
     fn ticks_left(&self) -> u64 {
         let own = self.plan.clock_of_frame(self.end_frame.saturating_sub(1)).saturating_sub(self.world.clock);
         own + self.second_run.as_ref().map_or(0, |second_run| second_run.ticks_left(self.plan))

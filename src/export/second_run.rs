@@ -75,6 +75,22 @@ impl SecondRun {
         Ok(composite)
     }
 
+    /// Draws one sample of this run's `own_frame`, and adds its agents to those that `view` has just drawn.
+    pub(super) fn join_sample(
+        &mut self,
+        plan: &Plan,
+        world: &mut World,
+        view: &mut View,
+        own_frame: u64,
+        sample: u32,
+    ) -> Result<()> {
+        draw_sample(plan, &mut self.world, &mut self.view, own_frame, sample)?;
+        block_on(self.world.check_passes())?;
+        view.join(world, &mut self.view)?;
+        // This run's view must not be drawn on again until it has been read.
+        block_on(world.check_passes())
+    }
+
     /// Draws each sample of both runs, and joins their agents before the picture is composited.
     fn hand_over(
         &mut self,
@@ -86,15 +102,11 @@ impl SecondRun {
     ) -> Result<Composite> {
         let mut first = None;
         for sample in 0..plan.samples {
-            draw_sample(plan, &mut self.world, &mut self.view, own_frame, sample)?;
-            block_on(self.world.check_passes())?;
             let composite = draw_sample(plan, world, view, frame, sample)?;
             first.get_or_insert(composite);
-            view.join(world, &mut self.view)?;
+            self.join_sample(plan, world, view, own_frame, sample)?;
             view.composite_linear(world, &composite, None)?;
             view.add_to_mean(world, Share { weight: 1, before: sample, total: plan.samples })?;
-            // The second view must not be drawn on again until it has been read.
-            block_on(world.check_passes())?;
         }
         Ok(first.expect("there is at least one sample"))
     }

@@ -8,7 +8,7 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use throng::Progress;
+use throng::{ErrorKind, Progress};
 
 use super::pieces::{Piece, Work};
 use super::scripts::{Job, folder_of_this_process, round_of_this_process};
@@ -25,10 +25,8 @@ const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);
 fn reporter(file: PathBuf) -> impl FnMut(Progress) -> ControlFlow<()> {
     let mut meter = ProgressMeter::new();
     let mut written: Option<Instant> = None;
-    let mut warnings_printed = 0;
     move |progress| {
-        warn_all(&progress.warnings[warnings_printed..]);
-        warnings_printed = progress.warnings.len();
+        warn_all(progress.warnings);
         if written.is_none_or(|written| written.elapsed() >= PROGRESS_INTERVAL) {
             _ = fs::write(&file, (progress.frames as f64 / progress.total_frames.max(1) as f64).to_string());
             written = Some(Instant::now());
@@ -114,7 +112,7 @@ impl Farm {
         for (piece, split) in work.pieces.iter().filter(|(_, split)| !split.is_finished()) {
             let (_, mut world) = self.open(piece, "auto")?;
             let warnings = split.join(&mut world).map_err(|error| {
-                let advice = if error.to_string().starts_with("node ") {
+                let advice = if error.kind() == ErrorKind::FaultyNode {
                     ", and `--sbatch=--exclude=NODE` keeps a node out"
                 } else {
                     ""

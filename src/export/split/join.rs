@@ -4,7 +4,7 @@ use std::fs;
 
 use super::SplitExport;
 use super::folder::{Report, Witness, mark, seal};
-use crate::error::{Error, Result};
+use crate::error::{Error, IS_FAULTY, Result};
 use crate::export::plan::Plan;
 use crate::export::render_loop::finish_and_publish;
 use crate::export::run::check_ffmpeg;
@@ -16,7 +16,7 @@ use crate::world::{Digest, World};
 
 /// Returns the error for a `node` that has been caught, for this reason.
 fn fault(node: &str, why: &str) -> Error {
-    Error::Device(format!("node {node} is faulty: {why}"))
+    Error::Device(format!("node {node} {IS_FAULTY} {why}"))
 }
 
 impl SplitExport {

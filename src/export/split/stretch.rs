@@ -11,7 +11,7 @@ use crate::export::format::Format;
 use crate::export::output::write_whole;
 use crate::export::plan::Plan;
 use crate::export::progress::{Progress, ProgressReporter};
-use crate::export::render_loop::Job;
+use crate::export::render_loop::FrameLoop;
 use crate::export::resume::{self, ResumePoint};
 use crate::export::run::check_ffmpeg;
 use crate::export::scratch_dir::ScratchDir;
@@ -139,8 +139,8 @@ impl SplitExport {
 
         progress.frames = next_frame - frames.start;
         let sink = Sink::open(plan, encoding.as_ref(), Some(&scratch), world, next_frame, sink_state.as_deref())?;
-        let job = Job { plan, world, view, second_run, scratch: Some(&scratch), end_frame: frames.end };
-        let sink_state = job.render(sink, progress)?.pause()?;
+        let frame_loop = FrameLoop { plan, world, view, second_run, scratch: Some(&scratch), end_frame: frames.end };
+        let sink_state = frame_loop.render(sink, progress)?.pause()?;
         if !progress.run_to(world, view, self.schedule.boundaries[index + 1])? {
             return Ok(false);
         }
