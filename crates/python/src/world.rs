@@ -6,7 +6,7 @@ use std::thread::{self, ThreadId};
 
 use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
-use throng::{Device, Fit, Frame, Value, View};
+use throng::{Device, Fit, Frame, Pixels, Value, View};
 
 use crate::errors::{Failure, Interrupts, Outcome};
 use crate::files::{Checkpoint, Take};
@@ -130,17 +130,7 @@ impl World {
 
     fn stats(&self, py: Python<'_>) -> Outcome<BTreeMap<&'static str, u64>> {
         let stats = self.with_preroll(py, |session| Ok(session.world.stats()?))?;
-        let mut figures = BTreeMap::from([
-            ("agents", stats.agents),
-            ("neighbour_checks", stats.neighbour_checks),
-            ("crowded_agents", stats.crowded_agents),
-            ("moving_grains", stats.moving_grains),
-            ("live_routes", stats.live_routes.into()),
-            ("peak_routes", stats.peak_routes.into()),
-            ("memory_bytes", stats.memory),
-        ]);
-        figures.extend(stats.colonies.figures());
-        Ok(figures)
+        Ok(stats.figures().into_iter().collect())
     }
 
     fn get<'py>(&self, py: Python<'py>, path: &str) -> Outcome<Bound<'py, PyAny>> {
@@ -157,6 +147,23 @@ impl World {
         let commands = throng::Command::read(&from_python(event)?)?;
         self.with_preroll(py, |session| {
             commands.into_iter().try_for_each(|command| Ok(session.world.apply(command)?))
+        })
+    }
+
+    fn show(&self, py: Python<'_>, mask: &str, size: [u32; 2], bytes: &[u8]) -> Outcome {
+        self.with_preroll(py, |session| Ok(session.world.show(mask, Pixels::new(size, bytes)?)?))
+    }
+
+    fn hear(&self, py: Python<'_>, samples: PyReadonlyArray1<'_, f32>, rate: u32) -> Outcome {
+        let samples = samples.as_array().to_vec();
+        self.with_preroll(py, |session| Ok(session.world.hear(&samples, rate)?))
+    }
+
+    fn stop_recording(&self, py: Python<'_>) -> Outcome {
+        self.with(py, |Session { world, .. }| {
+            world.set_recording(false);
+            world.take_commands();
+            Ok(())
         })
     }
 

@@ -100,6 +100,7 @@ class World:
         self._picture_size = trails or (max(round(width * scale), 1), max(round(height * scale), 1))
         self._warnings: list[str] = facts["warnings"]
         self._take: Take | None = None
+        self._is_recording = True
         warn_all(self._warnings)
 
     @property
@@ -131,6 +132,40 @@ class World:
     def apply(self, **commands: Any) -> None:
         """Applies commands now. They are written as in a scene's events: `apply(paint={"disc": [40, 30, 5]})`."""
         self._native.apply(commands)
+
+    def show(self, mask: str, picture: ArrayLike) -> None:
+        """Puts a picture in a live mask. It has rows and columns, and perhaps three channels (RGB) or four (RGBA).
+
+        Its values are whole numbers from 0 to 255, floats from 0 to 1, or booleans.
+        """
+        array = np.asarray(picture)
+        if array.ndim < 2 or array.shape[2:] not in ((), (1,), (3,), (4,)):
+            raise InputError(f"the picture's shape is {array.shape}, but must be (rows, columns) and perhaps 3 or 4")
+        if array.dtype.kind in "bf":
+            if not np.all((array >= 0) & (array <= 1)):
+                raise InputError("a picture of floats must be from 0 to 1")
+            array = np.rint(array * 255.0)
+        elif array.dtype != np.uint8:
+            array = _whole_numbers("picture", array, 255)
+        rows, columns = array.shape[:2]
+        self._native.show(mask, (columns, rows), array.astype(np.uint8, copy=False).tobytes())
+
+    def hear(self, samples: ArrayLike, rate: int) -> None:
+        """Gives the curves that follow audio the next piece of a live sound, at `rate` samples a second.
+
+        The samples are floats from -1 to 1, or 16-bit integers. Several channels, as columns, are mixed.
+        """
+        array = np.asarray(samples)
+        if array.ndim not in (1, 2) or not (array.dtype.kind == "f" or array.dtype == np.int16):
+            raise InputError("the samples must be floats or 16-bit integers, with a column for each channel")
+        scaled = array.astype(np.float32) / (2**15 if array.dtype == np.int16 else 1)
+        mono = scaled.mean(axis=1) if scaled.ndim == 2 else scaled
+        self._native.hear(mono.astype(np.float32), _count("rate", rate))
+
+    def stop_recording(self) -> None:
+        """Forgets the changes so far, and records no more, so that a world that runs all day stays the same size."""
+        self._native.stop_recording()
+        self._is_recording = False
 
     def count(self, flock: str) -> int:
         """Returns how many of a flock's agents are alive."""
@@ -216,6 +251,8 @@ class World:
 
     def take(self) -> Take:
         """Returns the scene, and every command so far with its tick."""
+        if not self._is_recording:
+            raise InputError("there is no take, since the world has stopped recording")
         return Take(self._native.take())
 
     def play(self, take: Take) -> None:
