@@ -22,6 +22,9 @@ export interface Session {
   tick(): number;
   step(ticks: number): Promise<void>;
   apply(commands: Commands): Promise<void>;
+  show(mask: string, width: number, height: number, rgba: Uint8Array): Promise<void>;
+  hear(samples: Float32Array, rate: number): Promise<void>;
+  stopRecording(): void;
   movePointer(x: number, y: number): Promise<void>;
   get(path: string): Value;
   parameters(): Parameter[];

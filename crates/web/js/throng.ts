@@ -17,3 +17,4 @@ declare global {
 if ("customElements" in globalThis && !customElements.get("throng-scene")) {
   customElements.define("throng-scene", SceneElement);
 }
+export type { Picture } from "./pictures.js";

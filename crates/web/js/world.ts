@@ -7,6 +7,7 @@ import { download, fileNameIn } from "./downloads.js";
 import type { Forwarded } from "./engine.js";
 import { invalid } from "./error.js";
 import { Link } from "./link.js";
+import { type Picture, pixelsOf } from "./pictures.js";
 import { Screen } from "./screen.js";
 import { type WorldOptions, checkOptions, start } from "./start.js";
 import type {
@@ -173,6 +174,28 @@ export class World extends EventTarget {
   /** Applies commands now, and records them in the take. */
   apply(commands: Commands): Promise<void> {
     return this.#session("apply", commands);
+  }
+
+  /** Puts what a canvas, a video or an image shows now in a live mask. One that has no picture yet changes nothing. */
+  async show(mask: string, picture: Picture): Promise<void> {
+    const name = text("mask", mask);
+    const pixels = pixelsOf(picture);
+    if (pixels) {
+      await this.#session("show", name, pixels.width, pixels.height, new Uint8Array(pixels.data));
+    }
+  }
+
+  /** Gives the curves that follow audio the next piece of a live sound: one channel, at `rate` samples a second. */
+  async hear(samples: Float32Array, rate: number): Promise<void> {
+    if (!(samples instanceof Float32Array)) {
+      throw invalid("`samples` must be a Float32Array");
+    }
+    return this.#session("hear", samples.slice(), whole("rate", rate, 1));
+  }
+
+  /** Gives up the take, so that a world that runs all day stays the same size. */
+  stopRecording(): Promise<void> {
+    return this.#session("stopRecording");
   }
 
   /** Returns the hex that `throng run` prints. */

@@ -58,10 +58,16 @@ async fn restore(world: &mut World, view: Option<&mut View>, checkpoint: &Checkp
 impl Session {
     /// Notes that a call has succeeded, and takes a checkpoint if one is due.
     pub(crate) async fn note_progress(&mut self) -> Outcome {
-        if self.world.device().wgpu().is_none() {
+        let is_on_cpu = self.world.device().wgpu().is_none();
+        let is_due =
+            self.world.tick() >= self.trace.checkpoint_tick + CHECKPOINT_SECONDS * u64::from(self.world.tick_rate());
+        if !self.keeps_take && (is_on_cpu || is_due) {
+            self.world.take_commands();
+        }
+        if is_on_cpu {
             return Ok(());
         }
-        if self.world.tick() >= self.trace.checkpoint_tick + CHECKPOINT_SECONDS * u64::from(self.world.tick_rate()) {
+        if is_due {
             self.trace = Trace::starting_at(self.capture(true).await?, &self.world);
         }
         let known = self.trace.commands_before + self.trace.commands_since.len();

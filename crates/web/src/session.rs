@@ -1,6 +1,6 @@
 //! A world in a page: building it, stepping it and changing it.
 
-use throng::{Command, Device, Fit, Prepared, Take, Value, View, World, wgpu};
+use throng::{Command, Device, Fit, Pixels, Prepared, Take, Value, View, World, wgpu};
 use wasm_bindgen::prelude::*;
 
 use crate::failure::{Failure, Outcome};
@@ -23,6 +23,8 @@ pub struct Session {
     /// What a world on a GPU is drawn into.
     pub(crate) texture: Option<wgpu::Texture>,
     pub(crate) trace: Trace,
+    /// Whether every command is kept for a take. Otherwise only those that a recovery would need are.
+    pub(crate) keeps_take: bool,
 }
 
 /// Opens the device `auto`, `gpu` or `cpu`. For a scene with a rule, `auto` takes even a software adapter.
@@ -50,7 +52,16 @@ impl Session {
         let device = open_device(&device, &prepared).await?;
         let mut world = World::from_prepared_async(&prepared, device).await?;
         world.play(draft.take.clone())?;
-        Ok(Self { prepared, world, take: draft.take, fit, view: None, texture: None, trace: Trace::default() })
+        Ok(Self {
+            prepared,
+            world,
+            take: draft.take,
+            fit,
+            view: None,
+            texture: None,
+            trace: Trace::default(),
+            keeps_take: true,
+        })
     }
 
     /// Returns a `WorldFacts`.
@@ -90,6 +101,19 @@ impl Session {
         self.note_progress().await
     }
 
+    pub async fn show(&mut self, mask: String, width: u32, height: u32, rgba: Vec<u8>) -> Outcome {
+        self.world.show_async(&mask, Pixels::new([width, height], rgba)?).await?;
+        self.note_progress().await
+    }
+
+    /// A scene for the plain build has no curve that follows audio, so there this does nothing.
+    #[cfg_attr(not(feature = "full"), expect(unused_variables))]
+    pub async fn hear(&mut self, samples: Vec<f32>, rate: u32) -> Outcome {
+        #[cfg(feature = "full")]
+        self.world.hear_async(&samples, rate).await?;
+        self.note_progress().await
+    }
+
     /// Moves `world.pointer` to a pixel of the view, if anything follows it.
     #[wasm_bindgen(js_name = movePointer)]
     pub async fn move_pointer(&mut self, x: f64, y: f64) -> Outcome {
@@ -126,7 +150,15 @@ impl Session {
     }
 
     /// Returns the text of a take of the run so far.
-    pub fn take(&self) -> String {
-        self.world.begin_take().with_commands(self.world.recorded().to_vec(), self.world.tick()).to_text()
+    pub fn take(&self) -> Outcome<String> {
+        if !self.keeps_take {
+            return Err(Failure::invalid("there is no take, since the world has stopped recording"));
+        }
+        Ok(self.world.begin_take().with_commands(self.world.recorded().to_vec(), self.world.tick()).to_text())
+    }
+
+    #[wasm_bindgen(js_name = stopRecording)]
+    pub fn stop_recording(&mut self) {
+        self.keeps_take = false;
     }
 }

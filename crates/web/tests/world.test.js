@@ -361,3 +361,60 @@ for (const library of ["p5", "three"]) {
     assert.ok(Math.max(...areas.values()) < 0.98 * pixels.length, "the background is all that shows");
   });
 }
+
+const LIVE_SCENE = `
+world.size = [160, 90]
+audio.live = true
+mask.camera = { live = true, threshold = 0.5, resolution = 160 }
+flock.dust = { count = 300, form = "camera", gather = 1, size = { audio = "bass", range = [1, 5] } }
+`;
+
+for (const device of ["cpu", "gpu"]) {
+  test(`a canvas, a video and live sound reach a world on the ${device}, and replay natively`, async (t) => {
+    const page = await blank(t);
+    const found = await page.evaluate(
+      async ([scene, device]) => {
+        const world = await throng.World.create(scene, { device });
+        const canvas = Object.assign(document.createElement("canvas"), { width: 320, height: 180 });
+        const context = canvas.getContext("2d");
+        const light = (x) => {
+          context.clearRect(0, 0, 320, 180);
+          context.fillStyle = "white";
+          context.fillRect(x, 20, 60, 60);
+        };
+        const span = async () => {
+          await world.step(2);
+          const across = (await world.agents("dust")).filter((_, index) => index % 4 === 0);
+          return [Math.min(...across), Math.max(...across)].map((x) => Math.round(x / 10) * 10);
+        };
+        light(20);
+        await world.show("camera", canvas);
+        const video = Object.assign(document.createElement("video"), { muted: true });
+        await world.show("camera", video);
+        const onCanvas = await span();
+
+        video.srcObject = canvas.captureStream();
+        const playing = video.play();
+        light(200);
+        const painting = setInterval(light, 20, 200);
+        await playing;
+        await new Promise((resolve) => video.requestVideoFrameCallback(() => video.requestVideoFrameCallback(resolve)));
+        clearInterval(painting);
+        await world.show("camera", video);
+        await world.hear(Float32Array.from({ length: 8000 }, (_, at) => Math.sin(at / 100) / 2), 48000);
+        const onVideo = await span();
+        const found = { onCanvas, onVideo, size: await world.get("flock.dust.size") };
+        Object.assign(found, { take: await world.take(), digest: await world.digest() });
+        await world.stopRecording();
+        const refusals = [world.take(), world.show("camera", "a.png")].map((call) => call.catch((error) => error.message));
+        return { ...found, refusals: await Promise.all(refusals) };
+      },
+      [LIVE_SCENE, device],
+    );
+    assert.deepEqual([found.onCanvas, found.onVideo], [[10, 40], [100, 130]]);
+    assert.ok(found.size > 4.5);
+    assert.match(found.refusals.join(), /stopped recording.*must be a canvas/);
+    const folder = folderWith(t, { "a.toml": LIVE_SCENE, "a.take": found.take });
+    assert.equal(nativeDigest(folder, "a.toml --take a.take"), found.digest);
+  });
+}
