@@ -9,6 +9,10 @@ use crate::support::*;
 /// At the end of the take.
 const DIGEST: &str = "b1ba82b629f12d00";
 
+fn format_2(name: &str) -> std::path::PathBuf {
+    format_1("../format-2").join(name)
+}
+
 fn scene_and_take() -> (Scene, Take) {
     let take = Take::load(format_1("run.take")).unwrap();
     (take.scene(&everything()).unwrap(), take)
@@ -95,7 +99,7 @@ fn a_newer_format_of_each_kind_is_refused_as_newer() {
 #[test]
 fn a_frame_of_format_2_is_made_again_with_the_take_beside_it() {
     let folder = tempfile::tempdir().unwrap();
-    let frame = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-2/3.png");
+    let frame = format_2("3.png");
     let (recipe, again) = (Recipe::load(&frame).unwrap(), folder.path().join("again.png"));
     assert_eq!(recipe.take().commands().len(), 200);
     let mut world = on_cpu(&recipe.scene().unwrap());
@@ -103,4 +107,51 @@ fn a_frame_of_format_2_is_made_again_with_the_take_beside_it() {
     recipe.prepare(&mut world).unwrap();
     recipe.export(&again).run(&mut world).unwrap();
     assert!(decoded(&again, "rgb24") == decoded(&frame, "rgb24"));
+}
+
+/// `live` has pictures, levels of sound and moving walls. `deep` is a 3D pool.
+#[test]
+fn live_and_3d_files_play_from_the_start_and_from_their_checkpoints_on_every_device() {
+    let gpus = gpus();
+    for (name, take, end, digest) in [
+        ("live", Take::load(format_2("live.take")).unwrap(), 80, "8e3f85ad7d0b0b2f"),
+        ("deep", Take::default(), 30, "04e2e5be30a1c046"),
+    ] {
+        let scene = Scene::load(format_2(&format!("{name}.toml"))).unwrap();
+        let checkpoint = Checkpoint::load(format_2(&format!("{name}.checkpoint"))).unwrap();
+        for start in [None, Some(&checkpoint)] {
+            assert_same(&gpus, name, &scene, |world| {
+                world.play(take.clone()).unwrap();
+                start.into_iter().for_each(|start| world.restore(start).unwrap());
+                let ticks = end - world.tick();
+                let frame = frame_after(world, [96, 54], ticks);
+                assert_eq!(world.digest().unwrap().to_string(), digest);
+                frame
+            });
+        }
+    }
+}
+
+#[test]
+fn the_recipe_of_an_exr_makes_it_again() {
+    let folder = tempfile::tempdir().unwrap();
+    let (frame, again) = (format_2("deep.exr"), folder.path().join("again.exr"));
+    let recipe = Recipe::load(&frame).unwrap();
+    let mut world = on_cpu(&recipe.scene().unwrap());
+    assert_eq!(recipe.warnings(&world), [""; 0]);
+    recipe.prepare(&mut world).unwrap();
+    recipe.export(&again).run(&mut world).unwrap();
+    assert!(decoded(&again, "gbrpf32le") == decoded(&frame, "gbrpf32le"));
+}
+
+/// Other people's programs read these.
+#[test]
+fn particle_caches_keep_their_bytes() {
+    let folder = tempfile::tempdir().unwrap();
+    let scene = Scene::load(format_2("deep.toml")).unwrap();
+    for (output, kept) in [("%d.ply", "deep.ply"), ("%d.csv", "deep.csv"), ("deep.usda", "deep.usda")] {
+        throng::Export::to(folder.path().join(output)).fps(2).frames(2).run(&mut on_cpu(&scene)).unwrap();
+        let written = folder.path().join(output.replace("%d", "1"));
+        assert!(fs::read(written).unwrap() == fs::read(format_2(kept)).unwrap(), "{kept}");
+    }
 }
