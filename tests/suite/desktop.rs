@@ -47,7 +47,28 @@ pub fn until<T>(what: &str, mut find: impl FnMut() -> Option<T>) -> T {
     }
 }
 
+/// Returns a new X server with a screen of this size, and its display.
+fn start_server(screen: &str) -> (Running, String) {
+    let mut server = Command::new("Xvfb");
+    server
+        .args(format!("-displayfd 1 -screen 0 {screen}x24 -nolisten tcp -noreset").split(' '))
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null());
+    let (mut server, mut number) = (Running(server.spawn().expect("Xvfb is needed")), String::new());
+    BufReader::new(server.0.stdout.take().unwrap()).read_line(&mut number).unwrap();
+    (server, format!(":{}", number.trim()))
+}
+
 impl Desktop {
+    /// Standard error of a program that has a display, and must end by itself with `status`.
+    #[track_caller]
+    pub fn refusal(mut program: Command, status: i32) -> String {
+        let (server, display) = start_server("320x240");
+        program.env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY");
+        let _desktop = Self { program: None, server, display, window: String::new() };
+        finished(program.output(), status).1
+    }
+
     /// Starts `program`, and waits until its window shows a paused world.
     pub fn open(program: Command) -> Self {
         let desktop = Self::start(program);
@@ -55,15 +76,13 @@ impl Desktop {
         desktop
     }
 
-    pub fn start(mut program: Command) -> Self {
-        let mut server = Command::new("Xvfb");
-        server
-            .args("-displayfd 1 -screen 0 2048x1024x24 -nolisten tcp -noreset".split(' '))
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null());
-        let (mut server, mut number) = (Running(server.spawn().expect("Xvfb is needed")), String::new());
-        BufReader::new(server.0.stdout.take().unwrap()).read_line(&mut number).unwrap();
-        let display = format!(":{}", number.trim());
+    pub fn start(program: Command) -> Self {
+        Self::start_on(program, "2048x1024")
+    }
+
+    /// Starts `program` on a screen of this size.
+    pub fn start_on(mut program: Command, screen: &str) -> Self {
+        let (server, display) = start_server(screen);
         if program.get_envs().all(|(name, _)| name != "WINIT_X11_SCALE_FACTOR") {
             program.env("WINIT_X11_SCALE_FACTOR", "1");
         }
@@ -132,6 +151,18 @@ impl Desktop {
     pub fn shows(&self, area: [u32; 4], picture: &Path) {
         let expected = decoded(picture, "rgb24");
         until(&format!("{picture:?} on the screen"), || (self.grab(area) == expected).then_some(()));
+    }
+
+    /// The program's memory, in kilobytes.
+    pub fn resident_memory(&self) -> u64 {
+        let status =
+            std::fs::read_to_string(format!("/proc/{}/status", self.program.as_ref().unwrap().0.id())).unwrap();
+        status.split_once("VmRSS:").unwrap().1.split_whitespace().next().unwrap().parse().unwrap()
+    }
+
+    /// The window's width and height.
+    pub fn size(&self) -> String {
+        self.xdotool("getwindowgeometry WINDOW").rsplit(' ').next().unwrap().into()
     }
 
     pub fn kill(&mut self) {

@@ -10,7 +10,7 @@ use crate::desktop::{Desktop, WINDOW, until};
 use crate::support::*;
 
 /// A folder with `s.toml`, and the failing driver built in `driver`.
-fn workplace(scene: &str) -> tempfile::TempDir {
+pub fn workplace(scene: &str) -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("s.toml"), scene).unwrap();
     fs::create_dir(folder.path().join("driver")).unwrap();
@@ -24,7 +24,7 @@ fn workplace(scene: &str) -> tempfile::TempDir {
     folder
 }
 
-fn with_fault(folder: &Path, fault: &str, arguments: &str) -> Command {
+pub fn with_fault(folder: &Path, fault: &str, arguments: &str) -> Command {
     let mut command = command(folder, arguments);
     command.env("LD_LIBRARY_PATH", folder.join("driver")).env("WGPU_BACKEND", "vulkan").env("FAULT", fault);
     command

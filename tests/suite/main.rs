@@ -33,9 +33,14 @@ mod forces;
 mod formats;
 mod fuzz;
 mod kernels;
+#[cfg(target_os = "linux")]
+mod kiosk;
 mod layers;
 #[cfg(target_os = "linux")]
 mod limits;
+#[cfg(target_os = "linux")]
+mod live;
+mod live_inputs;
 mod loops;
 mod maps;
 mod marks;
@@ -44,6 +49,7 @@ mod mites;
 mod mixtures;
 mod models;
 mod motion;
+mod moving_masks;
 #[cfg(unix)]
 mod outputs;
 mod picture;

@@ -401,17 +401,28 @@ for (const device of ["cpu", "gpu"]) {
         await new Promise((resolve) => video.requestVideoFrameCallback(() => video.requestVideoFrameCallback(resolve)));
         clearInterval(painting);
         await world.show("camera", video);
-        await world.hear(Float32Array.from({ length: 8000 }, (_, at) => Math.sin(at / 100) / 2), 48000);
+        await world.hear(
+          Float32Array.from({ length: 8000 }, (_, at) => Math.sin(at / 100) / 2),
+          48000,
+        );
         const onVideo = await span();
         const found = { onCanvas, onVideo, size: await world.get("flock.dust.size") };
         Object.assign(found, { take: await world.take(), digest: await world.digest() });
         await world.stopRecording();
-        const refusals = [world.take(), world.show("camera", "a.png")].map((call) => call.catch((error) => error.message));
+        const refusals = [world.take(), world.show("camera", "a.png")].map((call) =>
+          call.catch((error) => error.message),
+        );
         return { ...found, refusals: await Promise.all(refusals) };
       },
       [LIVE_SCENE, device],
     );
-    assert.deepEqual([found.onCanvas, found.onVideo], [[10, 40], [100, 130]]);
+    assert.deepEqual(
+      [found.onCanvas, found.onVideo],
+      [
+        [10, 40],
+        [100, 130],
+      ],
+    );
     assert.ok(found.size > 4.5);
     assert.match(found.refusals.join(), /stopped recording.*must be a canvas/);
     const folder = folderWith(t, { "a.toml": LIVE_SCENE, "a.take": found.take });
