@@ -88,9 +88,6 @@ fn try_writing(path: &Path, tried: &mut BTreeSet<PathBuf>) -> io::Result<()> {
 
 /// Refuses `outputs` that would replace any of `inputs` or each other, by whatever path or link, and then those that
 /// cannot be written. Missing folders are made.
-///
-/// It is public for the command's sake, and is no part of the API.
-#[cfg(any(feature = "cli", feature = "window"))]
 pub(crate) fn try_outputs(outputs: &[PathBuf], inputs: &[PathBuf]) -> Result<()> {
     check_no_overlap(outputs, inputs)?;
     let mut tried = BTreeSet::new();

@@ -23,7 +23,6 @@ pub(crate) const ACROSS_BITS: u32 = 12;
 const BLANK_RATIO: u64 = 1000;
 
 /// A picture's weight, cut into equal parts.
-#[cfg_attr(not(feature = "masks"), expect(dead_code))]
 pub(crate) struct Quantiles {
     /// Each column is cut into 2 to this power of quantiles.
     pub down_bits: u32,

@@ -82,6 +82,7 @@ impl Pixels {
     }
 
     /// Returns the memory that the picture takes.
+    #[cfg(feature = "masks")]
     pub(crate) fn memory(&self) -> usize {
         self.bytes.len()
     }
