@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 use std::{fs, io};
 
-use toml_edit::{DocumentMut, Item, TableLike};
+use toml_edit::{ArrayOfTables, DocumentMut, Item, TableLike};
 
 use crate::export::free_name;
 use crate::{Error, Result, Scene, Value, write_whole};
@@ -252,6 +252,10 @@ fn set_value(toml: &mut DocumentMut, path: &str, value: &Value) -> Option<()> {
         }
         table = table.get_mut(name)?.as_table_like_mut()?;
     }
+    if let (Some(Item::ArrayOfTables(tables)), Value::List(entries)) = (table.get_mut(key), value) {
+        *tables = with_entries(tables, entries)?;
+        return Some(());
+    }
     let mut new: toml_edit::Value = value.to_string().parse().ok()?;
     if let Some(item) = table.get_mut(key) {
         // The decor is the spacing and the comment around the old value.
@@ -263,9 +267,27 @@ fn set_value(toml: &mut DocumentMut, path: &str, value: &Value) -> Option<()> {
     Some(())
 }
 
+/// Returns `entries` as `[[tables]]`. One that is among the `old` ones keeps its text and its comments.
+fn with_entries(old: &ArrayOfTables, entries: &[Value]) -> Option<ArrayOfTables> {
+    let value_of = |table: &toml_edit::Table| Value::parse(&table.clone().into_inline_table().to_string());
+    let table_of = |entry: &Value| match old.iter().find(|table| value_of(table) == *entry) {
+        Some(kept) => Some(kept.clone()),
+        None => entry.to_string().parse::<Item>().ok()?.into_table().ok(),
+    };
+    entries.iter().map(table_of).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_new_entry_joins_a_list_of_tables_and_the_others_keep_their_comments() {
+        let text = "# Drum\n[[midi.bindings]]\nnote = 36 # kick\nimpulse = { speed = 4 }\n\n[look]\ntrail = 1\n";
+        let entries = Value::parse("[{ impulse = { speed = 4 }, note = 36 }, { control = 7 }]");
+        let edited = apply_edits(text, &[("midi.bindings".into(), entries)].into()).unwrap();
+        assert_eq!(edited, text.replace("[look]", "[[midi.bindings]]\ncontrol = 7\n\n[look]"));
+    }
 
     #[test]
     fn saving_changes_only_the_values_however_the_file_is_laid_out() {
