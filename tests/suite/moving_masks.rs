@@ -236,6 +236,7 @@ fn each_frame_of_an_export_has_its_own_frame_of_the_footage() {
         ("a.mp4", "24", "-pix_fmt yuv420p"),
         ("a.mkv", "30000/1001", "-pix_fmt yuv420p -output_ts_offset 3"),
         ("b 50%.MOV", "60", "-c:v prores_ks -f mov"),
+        ("a.mts", "25", "-pix_fmt yuv420p"),
         ("a.gif", "25", "-loop 0"),
         ("frames/a_%04d.png", "24", ""),
     ] {
@@ -254,6 +255,19 @@ fn each_frame_of_an_export_has_its_own_frame_of_the_footage() {
         }
     }
     assert_resumes(&gpus(), &Scene::load(home.join("s.toml")).unwrap(), [11, 9]);
+}
+
+#[test]
+fn the_clear_part_of_a_video_is_no_part_of_the_mask() {
+    let folder = tempfile::tempdir().unwrap();
+    let left_half = "color=white:s=96x54:d=0.2,format=yuva420p,geq=lum=235:cb=128:cr=128:a=255*lt(X\\,48)";
+    for (file, encoding) in [("a.webm", "-c:v libvpx-vp9"), ("a.mov", "-c:v prores_ks -pix_fmt yuva444p10le")] {
+        ffmpeg(folder.path(), &format!("-f lavfi -i {left_half} {encoding} {file}"));
+        write_scene(folder.path(), &format!("file = '{file}'"));
+        let mut world = on_cpu(&Scene::load(folder.path().join("s.toml")).unwrap());
+        world.step(1).unwrap();
+        assert_eq!(positions(&mut world).iter().map(|at| at.x).fold(0.0, f64::max).round(), 48.0, "{file}");
+    }
 }
 
 #[test]

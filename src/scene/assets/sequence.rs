@@ -3,8 +3,10 @@
 use super::files::Loader;
 
 /// The endings of the files that a mask plays.
-const VIDEO_ENDINGS: [&str; 15] =
-    ["avi", "flv", "gif", "m2ts", "m4v", "mkv", "mov", "mp4", "mpeg", "mpg", "mxf", "ogv", "ts", "webm", "y4m"];
+const VIDEO_ENDINGS: [&str; 17] = [
+    "avi", "flv", "gif", "m2ts", "m4v", "mkv", "mov", "mp4", "mpeg", "mpg", "mts", "mxf", "ogv", "ts", "webm", "wmv",
+    "y4m",
+];
 
 /// A name with `%d` or `%04d` in place of a frame's number.
 #[cfg_attr(not(feature = "masks"), expect(dead_code))]

@@ -2,12 +2,15 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read};
+use std::path::Path;
 use std::process::{Command, Stdio};
 
 use crate::scene::tables::look::Fit;
 
 /// The containers that ffmpeg may take a file for. Playlists are left out, since they name other files and addresses.
 const CONTAINERS: &str = "mov,matroska,avi,mpegts,mpeg,mpegvideo,ogg,mxf,flv,asf,yuv4mpegpipe";
+/// The arguments that keep ffmpeg and ffprobe to the one file.
+const FILE_ONLY: [&str; 4] = ["-protocol_whitelist", "file", "-format_whitelist", CONTAINERS];
 /// The most pictures that are taken from a second of video.
 const MAX_RATE: f64 = 240.0;
 
@@ -23,6 +26,18 @@ pub(crate) fn fitting_filters([width, height]: [u32; 2], fit: Fit) -> String {
         _ => format!("pad={width}:{height}:(ow-iw)/2:(oh-ih)/2:black@0"),
     };
     format!("scale={size}:flags=area+accurate_rnd+full_chroma_int+bitexact,format=rgba,{framing}")
+}
+
+/// Returns the decoder for the video in `folder`, if it is VP8 or VP9 with alpha, which ffmpeg's own decoders drop.
+fn alpha_decoder(folder: &Path) -> Option<&'static str> {
+    let mut probe = Command::new("ffprobe");
+    probe.current_dir(folder).args(FILE_ONLY).args(["-select_streams", "v:0", "-of", "csv=p=0"]);
+    probe.args(["-show_entries", "stream=codec_name:stream_tags=alpha_mode", "video"]);
+    match probe.output().ok()?.stdout.trim_ascii() {
+        b"vp8,1" => Some("libvpx"),
+        b"vp9,1" => Some("libvpx-vp9"),
+        _ => None,
+    }
 }
 
 /// Calls `add` with the picture that `file` shows on each tick, fitted to `size`, and the seconds at which that tick ends.
@@ -42,7 +57,10 @@ pub(super) fn decode(
     let rate = tick_rate.min(MAX_RATE);
     let mut command = Command::new("ffmpeg");
     command.current_dir(folder.path()).args(["-nostdin", "-v", "error"]);
-    command.args(["-protocol_whitelist", "file", "-format_whitelist", CONTAINERS, "-i", "video", "-map", "0:v:0"]);
+    if let Some(decoder) = alpha_decoder(folder.path()) {
+        command.args(["-c:v", decoder]);
+    }
+    command.args(FILE_ONLY).args(["-i", "video", "-map", "0:v:0"]);
     command.args(["-vf", &format!("setpts=PTS-STARTPTS,{},fps={rate}", fitting_filters(size, fit))]);
     command.args(["-f", "rawvideo", "-"]).stdout(Stdio::piped()).stderr(File::create(&log).map_err(failed)?);
     let mut child = command.spawn().map_err(failed)?;
