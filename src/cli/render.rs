@@ -9,7 +9,7 @@ use throng::{Alpha, Aov, Checkpoint, Codec, Device, Export, Exported, Fit, Frame
 
 use super::failure::{Failure, Outcome, note, say, warn, warn_all};
 use super::progress::ProgressMeter;
-use super::scene::{OpenedScene, SceneArgs, parse_pair, parse_range, parse_size};
+use super::scene::{OpenedScene, SceneArgs, parse_pair, parse_range, parse_size, warn_if_resumed};
 
 /// The named sizes of paper, in millimetres, with the longer side first.
 const PAPERS: [(&str, [f64; 2]); 7] = [
@@ -296,6 +296,9 @@ impl Render {
     /// Returns the export that the flags describe, to `output`, and its world on the device of this name. A `change`
     /// sets one more parameter.
     pub fn prepare(&self, output: &Path, change: Option<(&str, &Value)>, device: &str) -> Outcome<(Export, World)> {
+        if self.long.from.is_none() {
+            warn_if_resumed(self.take.as_deref());
+        }
         let mut opened = self.scene.open(self.take.as_deref())?;
         if let Some((path, value)) = change {
             opened.scene.set(path, value.clone())?;

@@ -69,7 +69,9 @@ fn a_kiosk_goes_on_after_a_crash_and_its_take_renders_from_there() {
     let range = format!("{crashed_at}..{}", take.ticks() + 1);
     let arguments =
         format!("render s.toml --take s.take --from s.take.checkpoint --fps 30 --range {range} -o f/%d.png");
-    assert_eq!(digest_in(&throng(home, &arguments, 0).0), digest_in(&summary));
+    let (rendered, notes) = throng(home, &arguments, 0);
+    assert_eq!((digest_in(&rendered), notes.contains("not the recorded run")), (digest_in(&summary), false));
+    assert_says(&throng(home, "run s.toml --take s.take", 0).1, &[&format!("began at tick {crashed_at}")]);
 
     for (flags, cause) in [("--seed 9", "another scene"), ("", "damaged")] {
         if flags.is_empty() {
@@ -115,6 +117,7 @@ fn what_can_never_work_is_refused_before_the_piece_starts() {
         ("--monitor 9".into(), 2, "the monitors are: 1"),
         ("--video-in camara=a.mp4".into(), 2, "did you mean `camera`"),
         ("--video-out s.toml".into(), 2, "would write over"),
+        ("--video-out a.mp4 --video-out-size 161x90".into(), 2, "must be even"),
         ("--video-out - --video-out-fps 0".into(), 2, "a second"),
         (format!("--osc {}", taken.local_addr().unwrap().port()), 1, "cannot listen"),
     ] {

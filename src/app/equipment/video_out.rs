@@ -70,7 +70,7 @@ fn is_pipe(path: &Path) -> bool {
 }
 
 impl Target {
-    fn parse(text: &str) -> Result<Self> {
+    fn parse(text: &str, size: Option<[u32; 2]>) -> Result<Self> {
         if text == "-" {
             return Ok(Self::Stdout);
         }
@@ -78,6 +78,10 @@ impl Target {
             return Ok(Self::Pipe(text.into()));
         }
         ffmpeg::check_installed("sending frames out")?;
+        let odd_size = size.filter(|size| size.iter().any(|side| side % 2 == 1));
+        if let Some([width, height]) = odd_size.filter(|_| !text.starts_with('-')) {
+            return Err(Error::input(format!("frames out are {width}x{height}, but a film's sides must be even")));
+        }
         let plain = || ["-pix_fmt", "yuv420p", text].map(String::from).into();
         let arguments: Vec<String> = ffmpeg::own_arguments(text)?.unwrap_or_else(plain);
         if let Some(file) = arguments.last().filter(|last| Path::new(last).is_file()) {
@@ -212,7 +216,7 @@ impl VideoOut {
             let (least, most) = RATES.into_inner();
             return Err(Error::input(format!("frames out are {fps} a second, but must be from {least} to {most}")));
         }
-        let target = Target::parse(target)?;
+        let target = Target::parse(target, size)?;
         let mailbox = Arc::<Mailbox>::default();
         let own_mailbox = mailbox.clone();
         let thread = thread::spawn(move || {
