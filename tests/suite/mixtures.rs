@@ -17,6 +17,15 @@ const COSTLY: [(&str, f64); 7] = [
     ("rooms", 30.0),
 ];
 
+/// The keys of live input, which have tests of their own. Any change to the list of paths draws other scenes, and some
+/// scenes take many minutes.
+fn is_for_live_input(path: &str) -> bool {
+    let key = path.rsplit('.').next().unwrap();
+    let is_for_footage =
+        path.starts_with("mask.") && ["live", "resolution", "threshold", "fps", "repeat"].contains(&key);
+    is_for_footage || ["audio.live", "midi.bindings"].contains(&path)
+}
+
 fn extreme_number(rng: &mut TestRng, parameter: &Parameter) -> f64 {
     let (low, high) = parameter.range().map_or((0.0, 1e9), |range| range.into_inner());
     let high = COSTLY.iter().find(|(key, _)| *key == parameter.name()).map_or(high, |(_, most)| *most);
@@ -39,9 +48,10 @@ pub fn candidates(rng: &mut TestRng, parameter: &Parameter) -> Vec<Value> {
 
 /// `scene` with up to 40 changes that leave it valid; and how many those were.
 pub fn mixture(rng: &mut TestRng, mut scene: Scene, paths: &[(String, &Parameter)]) -> (Scene, u32) {
+    let paths: Vec<_> = paths.iter().filter(|(path, _)| !is_for_live_input(path)).collect();
     let mut changes = 0;
     for _ in 0..rng.random_range(10..=40) {
-        let (path, parameter) = &paths[rng.random_range(0..paths.len())];
+        let (path, parameter) = paths[rng.random_range(0..paths.len())];
         let changed = candidates(rng, parameter).into_iter().find_map(|value| {
             let mut changed = scene.clone();
             changed.set(path, value).and_then(|()| changed.check()).ok().map(|_| changed)
