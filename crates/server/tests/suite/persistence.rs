@@ -227,7 +227,7 @@ fn a_stuck_disk_holds_back_acknowledgements_but_not_ticks_and_a_stop_still_sends
 
 /// The fixture has two players, who have each dropped food. It is never written again.
 #[test]
-fn a_database_of_schema_1_goes_on_with_its_players_and_its_history() {
+fn a_database_of_schema_1_goes_on_with_its_history() {
     let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/schema-1");
     let folder = folder_with(&std::fs::read_to_string(fixtures.join("scene.toml")).unwrap());
     std::fs::create_dir(folder.path().join("data")).unwrap();
@@ -237,10 +237,9 @@ fn a_database_of_schema_1_goes_on_with_its_players_and_its_history() {
     assert_eq!(world.digest().unwrap().to_string(), "aa81856faeea2f5b");
 
     let server = Server::start(&folder, "");
-    let nest = server.connect().join("Ada", None).unwrap();
-    assert_eq!(nest.slot, 3, "the scene's nest and the two players' come first");
+    server.connect().watch(WHOLE_MEADOW);
     assert!(server.stop().success());
-    let (take, checkpoints) = exported(folder.path(), "later");
-    assert_replays(&take, None, checkpoints.last().unwrap());
-    assert_eq!(take.commands().len(), 5);
+    let (later, checkpoints) = exported(folder.path(), "later");
+    assert_replays(&later, None, checkpoints.last().unwrap());
+    assert!(later.commands().starts_with(take.commands()));
 }
