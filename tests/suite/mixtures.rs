@@ -7,24 +7,17 @@ use throng::{Device, Parameter, Scene, Value};
 use crate::support::*;
 
 /// Keys whose ranges end at more work than a test can do, and the most that they get here.
-const COSTLY: [(&str, f64); 7] = [
+const COSTLY: [(&str, f64); 8] = [
     ("count", 600.0),
     ("capacity", 600.0),
     ("cells", 90.0),
     ("nests", 30.0),
     ("preroll", 0.0),
+    // A view of a loop runs a whole lap before its first frame.
+    ("loop", 2.0),
     ("fields", 40.0),
     ("rooms", 30.0),
 ];
-
-/// The keys of live input, which have tests of their own. Any change to the list of paths draws other scenes, and some
-/// scenes take many minutes.
-fn is_for_live_input(path: &str) -> bool {
-    let key = path.rsplit('.').next().unwrap();
-    let is_for_footage =
-        path.starts_with("mask.") && ["live", "resolution", "threshold", "fps", "repeat"].contains(&key);
-    is_for_footage || ["audio.live", "midi.bindings"].contains(&path)
-}
 
 fn extreme_number(rng: &mut TestRng, parameter: &Parameter) -> f64 {
     let (low, high) = parameter.range().map_or((0.0, 1e9), |range| range.into_inner());
@@ -48,10 +41,9 @@ pub fn candidates(rng: &mut TestRng, parameter: &Parameter) -> Vec<Value> {
 
 /// `scene` with up to 40 changes that leave it valid; and how many those were.
 pub fn mixture(rng: &mut TestRng, mut scene: Scene, paths: &[(String, &Parameter)]) -> (Scene, u32) {
-    let paths: Vec<_> = paths.iter().filter(|(path, _)| !is_for_live_input(path)).collect();
     let mut changes = 0;
     for _ in 0..rng.random_range(10..=40) {
-        let (path, parameter) = paths[rng.random_range(0..paths.len())];
+        let (path, parameter) = &paths[rng.random_range(0..paths.len())];
         let changed = candidates(rng, parameter).into_iter().find_map(|value| {
             let mut changed = scene.clone();
             changed.set(path, value).and_then(|()| changed.check()).ok().map(|_| changed)
