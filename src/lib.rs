@@ -31,6 +31,8 @@ mod colony;
 mod error;
 #[cfg(feature = "export")]
 mod export;
+#[cfg(feature = "export")]
+mod ffmpeg;
 mod gpu;
 mod hash;
 mod land;

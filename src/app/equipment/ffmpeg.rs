@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 
 use super::{RETRY_DELAY, locked};
 use crate::app::messages::SharedStatus;
+use crate::ffmpeg::{command, first_complaint};
 use crate::{Error, Result};
 
 /// A source has stalled if its first piece takes longer than this.
@@ -27,13 +28,6 @@ pub(super) fn own_arguments(text: &str) -> Result<Option<Vec<String>>> {
     shlex::split(text).map(Some).ok_or_else(|| Error::input(format!("`{text}` has a quote that is not closed")))
 }
 
-/// Returns the command for an ffmpeg that prints only its errors.
-pub(super) fn command() -> Command {
-    let mut command = Command::new("ffmpeg");
-    command.args(["-nostdin", "-v", "error"]).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
-    command
-}
-
 /// Checks that there is an ffmpeg. `what` names the thing that needs it.
 pub(super) fn check_installed(what: &str) -> Result<()> {
     match command().arg("-version").output() {
@@ -43,14 +37,13 @@ pub(super) fn check_installed(what: &str) -> Result<()> {
 }
 
 /// Reads what `child` prints about errors to the end, on a thread that returns the first line of it.
-pub(super) fn first_complaint(child: &mut Child) -> JoinHandle<Option<String>> {
+pub(super) fn watch_for_complaint(child: &mut Child) -> JoinHandle<Option<String>> {
     let stderr = child.stderr.take();
     thread::spawn(move || {
         let mut lines = BufReader::new(stderr?).split(b'\n').map_while(|line| line.ok());
-        let first = String::from_utf8_lossy(&lines.next()?).into_owned();
+        let first = lines.next()?;
         lines.for_each(drop);
-        // ffmpeg starts a line with an address in its memory, which would make every failure look new.
-        Some(first.rsplit("] ").next().unwrap_or_default().trim().into())
+        first_complaint(&first)
     })
 }
 
@@ -75,7 +68,7 @@ impl<F: Fn(&[u8]) + Sync> Reader<F> {
             Ok(child) => child,
             Err(error) => return format!("needs ffmpeg, which could not be run: {error}"),
         };
-        let complaint = first_complaint(&mut child);
+        let complaint = watch_for_complaint(&mut child);
         let mut output = child.stdout.take().expect("the output is piped");
         let deadline = Mutex::new(Instant::now() + FIRST_PIECE_TIMEOUT);
         let has_ended = thread::scope(|scope| {

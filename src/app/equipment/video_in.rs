@@ -11,9 +11,16 @@ use crate::{Error, Pixels, Result};
 pub(in crate::app) struct VideoIn {
     /// The name of the mask that is fed.
     pub mask: String,
-    /// The newest picture, and how many have come.
-    latest: Arc<Mutex<(Option<Pixels>, u64)>>,
+    latest: Arc<Mutex<Latest>>,
     _source: Source,
+}
+
+/// The newest picture from a source.
+#[derive(Default)]
+struct Latest {
+    pixels: Option<Pixels>,
+    /// How many pictures have come, this one included.
+    number: u64,
 }
 
 /// Returns the name of the scene's live mask, if it has exactly one.
@@ -38,12 +45,13 @@ impl VideoIn {
         if let Some([_, own_filters]) = own_arguments.array_windows().rfind(|[flag, _]| flag == "-vf") {
             filters = format!("{own_filters},{filters}");
         }
-        let latest = Arc::<Mutex<(Option<Pixels>, u64)>>::default();
+        let latest = Arc::<Mutex<Latest>>::default();
         let slot = latest.clone();
         let deliver = move |rgba: &[u8]| {
             let pixels = Pixels::new(size, rgba).ok();
             let mut slot = locked(&slot);
-            *slot = (pixels, slot.1 + 1);
+            slot.pixels = pixels;
+            slot.number += 1;
         };
         let output = ["-an", "-vf", &filters, "-f", "rawvideo"];
         let bytes = 4 * (size[0] * size[1]) as usize;
@@ -53,7 +61,7 @@ impl VideoIn {
 
     /// Returns the newest picture, unless it is the one whose number is in `seen`. It puts the picture's number there.
     pub(in crate::app) fn picture_after(&self, seen: &mut u64) -> Option<Pixels> {
-        let (pixels, number) = &*locked(&self.latest);
+        let Latest { pixels, number } = &*locked(&self.latest);
         if std::mem::replace(seen, *number) == *number { None } else { pixels.clone() }
     }
 }

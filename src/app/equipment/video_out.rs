@@ -177,11 +177,11 @@ impl Sender {
     fn send_to_ffmpeg(&mut self, arguments: &[String]) -> io::Result<()> {
         let [width, height] = self.size;
         let is_device = arguments.last().map(Path::new).is_some_and(|path| path.exists() && !path.is_file());
-        let mut command = ffmpeg::command();
+        let mut command = crate::ffmpeg::command();
         command.arg(if is_device { "-y" } else { "-n" }).args(["-f", "rawvideo", "-pix_fmt", "rgba"]);
         command.args(["-s", &format!("{width}x{height}"), "-r", &self.fps.to_string(), "-i", "-"]).args(arguments);
         let mut child = command.stdin(Stdio::piped()).spawn()?;
-        let complaint = ffmpeg::first_complaint(&mut child);
+        let complaint = ffmpeg::watch_for_complaint(&mut child);
         self.mailbox.has_encoder.store(true, Ordering::Relaxed);
         let sent = self.send(child.stdin.take().expect("the input is piped"));
         child.wait()?;

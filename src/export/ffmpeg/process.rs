@@ -44,17 +44,14 @@ pub(super) struct Process {
 impl Process {
     /// Starts ffmpeg in `folder`. `arguments` are split at white space.
     pub(super) fn start(folder: &Path, arguments: &str) -> Result<Self> {
-        let mut command = Command::new("ffmpeg");
-        command
-            .current_dir(folder)
-            .args(["-hide_banner", "-nostdin", "-v", "error", "-y"])
-            .args(arguments.split_whitespace());
+        let mut command = crate::ffmpeg::command();
+        command.current_dir(folder).arg("-y").args(arguments.split_whitespace());
         // In a group of its own, it outlasts the Ctrl-C that asks for the frames so far.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         #[cfg(windows)]
         std::os::windows::process::CommandExt::creation_flags(&mut command, CREATE_NEW_PROCESS_GROUP);
-        let started = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn();
+        let started = command.stdin(Stdio::piped()).spawn();
         let mut child = started.map_err(|error| Error::Encoder(format!("cannot run ffmpeg: {error}")))?;
         let stderr_reader = child.stderr.take().map(|stderr| thread::spawn(move || read_tail(stderr)));
         Ok(Self { child, stderr_reader })
