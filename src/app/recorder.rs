@@ -26,7 +26,7 @@ pub(super) struct Recorder {
     /// A take with the scene and no commands, which each file starts with.
     header: Take,
     /// The checkpoint that the run went on from, if it did. It is saved beside the take, which is of no use without it.
-    pub start: Option<Arc<Checkpoint>>,
+    start: Option<Arc<Checkpoint>>,
     file: Option<(PathBuf, File)>,
     /// The length of the file, in bytes.
     length: u64,
@@ -55,6 +55,12 @@ impl Recorder {
             dirty: false,
             syncing: None,
         }
+    }
+
+    /// Notes that the run goes on from `checkpoint`. Nothing must have been recorded yet.
+    pub(super) fn start_from(&mut self, checkpoint: Arc<Checkpoint>) {
+        self.header = self.header.clone().with_first_tick(checkpoint.tick());
+        self.start = Some(checkpoint);
     }
 
     /// Returns the path of the file that is being written, if there is one.

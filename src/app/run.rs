@@ -115,7 +115,7 @@ impl Run {
         self.timeline.applied = self.timeline.commands.partition_point(|(due, _)| *due < tick);
         self.timeline.forget_past();
         self.timeline.furthest = self.timeline.furthest.max(tick);
-        self.recorder.start = Some(checkpoint);
+        self.recorder.start_from(checkpoint);
         Ok(())
     }
 

@@ -7,7 +7,7 @@ use clap::Args;
 use throng::{Player, Scene, Take};
 
 use super::failure::{Outcome, note, say, warn, warn_all};
-use super::scene::{SceneArgs, parse_size, warn_if_resumed};
+use super::scene::{SceneArgs, parse_size};
 
 #[derive(Args)]
 pub struct Play {
@@ -162,7 +162,6 @@ impl Play {
         for (parameter, value) in self.scene.changes()? {
             player = player.set(parameter, value)?;
         }
-        warn_if_resumed(self.take.as_deref());
         if let Some(take) = self.take {
             player = player.take(Take::load(take)?);
         }

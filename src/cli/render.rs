@@ -9,7 +9,7 @@ use throng::{Alpha, Aov, Checkpoint, Codec, Device, Export, Exported, Fit, Frame
 
 use super::failure::{Failure, Outcome, note, say, warn, warn_all};
 use super::progress::ProgressMeter;
-use super::scene::{OpenedScene, SceneArgs, parse_pair, parse_range, parse_size, warn_if_resumed};
+use super::scene::{OpenedScene, SceneArgs, parse_pair, parse_range, parse_size};
 
 /// The named sizes of paper, in millimetres, with the longer side first.
 const PAPERS: [(&str, [f64; 2]); 7] = [
@@ -76,7 +76,7 @@ struct Frames {
     #[arg(long, value_name = "DEGREES", allow_negative_numbers = true)]
     shutter: Option<f64>,
 
-    /// Moments averaged in a blurred frame [default: 4 to 32, by speed]
+    /// Moments averaged in a blurred frame [default: 4 to 32, by speed; 16 in 3D]
     #[arg(long, value_name = "N")]
     samples: Option<u32>,
 
@@ -296,9 +296,6 @@ impl Render {
     /// Returns the export that the flags describe, to `output`, and its world on the device of this name. A `change`
     /// sets one more parameter.
     pub fn prepare(&self, output: &Path, change: Option<(&str, &Value)>, device: &str) -> Outcome<(Export, World)> {
-        if self.long.from.is_none() {
-            warn_if_resumed(self.take.as_deref());
-        }
         let mut opened = self.scene.open(self.take.as_deref())?;
         if let Some((path, value)) = change {
             opened.scene.set(path, value.clone())?;
@@ -312,6 +309,12 @@ impl Render {
             }
         }
         let checkpoint = self.load_checkpoint(&opened)?;
+        if let Some(checkpoint) = &checkpoint
+            && let Some(take) = opened.take.take_if(|take| take.first_tick() <= checkpoint.tick())
+        {
+            // The world is built at tick 0, but the export restores the checkpoint, which is all that the take lacks.
+            opened.take = Some(take.with_first_tick(0));
+        }
         let world = opened.build_world(Device::named_for(device, &opened.scene)?)?;
         let mut export = match opened.recipe {
             Some(recipe) => recipe.export(output),

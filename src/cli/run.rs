@@ -9,7 +9,7 @@ use throng::{ItemStats, Stats, Take, World};
 
 use super::dump::Dump;
 use super::failure::{Outcome, say};
-use super::scene::{OpenedScene, SceneArgs, warn_if_resumed};
+use super::scene::{OpenedScene, SceneArgs};
 use crate::export::try_outputs;
 
 #[derive(Args)]
@@ -33,7 +33,6 @@ pub struct Run {
 
 impl Run {
     pub fn run(self) -> Outcome {
-        warn_if_resumed(self.take.as_deref());
         let opened = self.scene.open(self.take.as_deref())?;
         let mut world = opened.build_world(self.scene.open_device(&opened.scene)?)?;
         let dump = self.prepare_dump(&opened, &world)?;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use clap::Args;
-use throng::{Checkpoint, Device, Error, Recipe, Scene, Take, Value, World};
+use throng::{Device, Error, Recipe, Scene, Take, Value, World};
 
 use super::failure::{Failure, Outcome, warn, warn_all};
 
@@ -117,20 +117,6 @@ impl OpenedScene {
         }
         warn_all(world.warnings());
         Ok(world)
-    }
-}
-
-/// Warns if a take that is to be played from the start began at a checkpoint, as a restarted kiosk's does.
-pub fn warn_if_resumed(take: Option<&Path>) {
-    if let Some(start) = take.map(|take| take.with_added_extension("checkpoint"))
-        && let Ok(checkpoint) = Checkpoint::load(&start)
-    {
-        warn(format_args!(
-            "this is not the recorded run, since the take began at tick {}; for that run, use `throng render` with \
-             `--from {}` and a `--range` from that tick on",
-            checkpoint.tick(),
-            start.display()
-        ));
     }
 }
 

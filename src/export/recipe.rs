@@ -251,7 +251,8 @@ impl Recipe {
             embedded_recipe::read(path).map_err(|error| Error::unreadable(format!("cannot read {name}: {error}")))?;
         let text = text.ok_or_else(|| {
             Error::input(format!(
-                "{name} carries no recipe; throng did not make it, or another program has saved it since"
+                "{name} carries no recipe; throng did not make it, or warned that it could give it none, or another \
+                 program has saved it since"
             ))
         })?;
         let damaged = || Error::input(format!("the recipe in {name} is damaged"));

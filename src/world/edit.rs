@@ -197,6 +197,13 @@ impl World {
                 doubts.push(format!("{name} has changed since the take was recorded, so the run may differ"));
             }
         }
+        if self.tick() < take.first_tick() {
+            doubts.push(format!(
+                "this is not the recorded run, since the take began from a checkpoint at tick {}; start from that, \
+                 which a kiosk saves beside its take, with `--from` and a `--range` or with `restore`",
+                take.first_tick()
+            ));
+        }
         doubts.extend(self.adapter_warning("the take was recorded", take.adapter.as_deref()));
         doubts
     }

@@ -60,10 +60,11 @@ fn a_kiosk_goes_on_after_a_crash_and_its_take_renders_from_there() {
     assert_eq!((Checkpoint::load(home.join("s.take.checkpoint")).unwrap().tick(), gather()), (crashed_at, Some(0.25)));
     let mut world = on_cpu(&throng::Scene::parse(PIECE).unwrap());
     let take = throng::Take::load(home.join("s.take")).unwrap();
-    world
-        .restore(&Checkpoint::load(home.join("s.take.checkpoint")).unwrap())
-        .and_then(|()| world.play(take.clone()))
-        .unwrap();
+    assert_eq!(take.first_tick(), crashed_at);
+    assert_says(&world.doubts(&take)[0], &["not the recorded run"]);
+    world.restore(&Checkpoint::load(home.join("s.take.checkpoint")).unwrap()).unwrap();
+    assert_eq!(world.doubts(&take), [""; 0]);
+    world.play(take.clone()).unwrap();
     world.step(take.ticks() - crashed_at).unwrap();
     assert_eq!(world.digest().unwrap().to_string(), digest_in(&summary));
     let range = format!("{crashed_at}..{}", take.ticks() + 1);
@@ -71,7 +72,9 @@ fn a_kiosk_goes_on_after_a_crash_and_its_take_renders_from_there() {
         format!("render s.toml --take s.take --from s.take.checkpoint --fps 30 --range {range} -o f/%d.png");
     let (rendered, notes) = throng(home, &arguments, 0);
     assert_eq!((digest_in(&rendered), notes.contains("not the recorded run")), (digest_in(&summary), false));
-    assert_says(&throng(home, "run s.toml --take s.take", 0).1, &[&format!("began at tick {crashed_at}")]);
+    fs::rename(home.join("s.take"), home.join("moved.take")).unwrap();
+    let notes = throng(home, "run s.toml --take moved.take", 0).1;
+    assert_says(&notes, &[&format!("from a checkpoint at tick {crashed_at}")]);
 
     for (flags, cause) in [("--seed 9", "another scene"), ("", "damaged")] {
         if flags.is_empty() {

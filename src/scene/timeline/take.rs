@@ -32,6 +32,7 @@ const FORMAT: u32 = 1;
 pub struct Take {
     commands: Vec<(u64, Command)>,
     ticks: u64,
+    first_tick: u64,
     /// The TOML of the scene as the run started.
     pub(crate) scene: Option<String>,
     /// The digests of that scene's files.
@@ -54,6 +55,19 @@ impl Take {
         commands.sort_by_key(|(tick, _)| *tick);
         let last_command = commands.last().map_or(0, |(tick, _)| *tick);
         Self { commands, ticks: ticks.max(last_command), ..self }
+    }
+
+    /// Returns this take, marked as a run that went on from a checkpoint at `tick`. Until a world has reached that tick,
+    /// [`World::doubts`](crate::World::doubts) says that the checkpoint is needed. The mark is saved with the take's scene,
+    /// so the take should come from [`World::begin_take`](crate::World::begin_take).
+    #[must_use]
+    pub fn with_first_tick(self, tick: u64) -> Self {
+        Self { first_tick: tick, ..self }
+    }
+
+    /// Returns the tick of the checkpoint that the run went on from, or 0 if it ran from the start.
+    pub fn first_tick(&self) -> u64 {
+        self.first_tick
     }
 
     /// Returns the commands with their ticks, in order of tick.
@@ -97,6 +111,9 @@ impl Take {
             if let Some(adapter) = &self.adapter {
                 entries.push(("adapter", adapter.write()));
             }
+            if self.first_tick > 0 {
+                entries.push(("first_tick", self.first_tick.into()));
+            }
             text += &format!("{}\n", Value::table(entries));
         }
         for (tick, command) in &self.commands {
@@ -122,7 +139,8 @@ impl Take {
     fn from_scene_line(entry: &Value) -> Option<Self> {
         let string = |key: &str| entry.get(key)?.as_str().map(String::from);
         let files = read_digests(entry.get("files")?)?;
-        Some(Self { scene: Some(string("scene")?), files, adapter: string("adapter"), ..Self::default() })
+        let first_tick = entry.get("first_tick").map_or(Some(0), |tick| u64::read(tick, &ANY).ok())?;
+        Some(Self { scene: Some(string("scene")?), files, adapter: string("adapter"), first_tick, ..Self::default() })
     }
 
     fn from_source(source: &Arc<Source>) -> Result<Self, Diagnostic> {
