@@ -15,6 +15,7 @@ use super::plan::Plan;
 use super::scratch_dir::ScratchDir;
 use super::take_file::missing_take_files;
 use crate::error::{Diagnostic, Error, Result};
+use crate::scene::Pattern;
 use crate::world::World;
 
 /// Returns what tells an ordinary file from all others, under any of its names. `None` if `path` is no such file.
@@ -67,6 +68,22 @@ fn check_no_overlap(outputs: &[PathBuf], inputs: &[PathBuf]) -> Result<()> {
     Ok(())
 }
 
+/// Refuses an output that would be a frame of any of `inputs` that is a sequence, such as `frames/%04d.png`.
+fn check_not_in_sequence(outputs: &[PathBuf], inputs: &[PathBuf]) -> Result<()> {
+    for input in inputs.iter().filter(|input| !input.exists()) {
+        let Ok(place) = comparable_path(input) else { continue };
+        let place = place.to_string_lossy();
+        let Some(pattern) = Pattern::of(&place) else { continue };
+        for output in outputs {
+            if pattern.number_in(&comparable_path(output)?.to_string_lossy()).is_some() {
+                let (output, input) = (output.display(), input.display());
+                return Err(refusal(format!("{output} would be a frame of {input}, a sequence that this run reads")));
+            }
+        }
+    }
+    Ok(())
+}
+
 /// Makes the folder of `path`, and a nameless file in that unless it is among the folders that have been `tried`.
 fn try_writing(path: &Path, tried: &mut BTreeSet<PathBuf>) -> io::Result<()> {
     if path.file_name().is_none() || path.to_string_lossy().ends_with(path::is_separator) {
@@ -90,6 +107,7 @@ fn try_writing(path: &Path, tried: &mut BTreeSet<PathBuf>) -> io::Result<()> {
 /// cannot be written. Missing folders are made.
 pub(crate) fn try_outputs(outputs: &[PathBuf], inputs: &[PathBuf]) -> Result<()> {
     check_no_overlap(outputs, inputs)?;
+    check_not_in_sequence(outputs, inputs)?;
     let mut tried = BTreeSet::new();
     for path in outputs {
         try_writing(path, &mut tried).map_err(Error::write(path))?;

@@ -30,7 +30,8 @@ impl Scene {
         address.pick(whole.clone())
     }
 
-    /// Returns the paths on disk that the scene may read, whether or not they exist.
+    /// Returns the paths on disk that the scene may read, whether or not they exist. A sequence is one path, with
+    /// its `%04d`.
     pub fn files(&self) -> Vec<PathBuf> {
         let mut paths = Vec::new();
         for (table, values) in &self.tables {

@@ -108,6 +108,7 @@ pub(crate) use tables::world::WorldSettings;
 pub(crate) use {
     assets::files::sha256,
     assets::picture::{Drawing, default_font, escaped},
+    assets::sequence::Pattern,
     timeline::track::is_curve,
 };
 #[cfg(feature = "window")]

@@ -30,7 +30,7 @@ impl<'a> Pattern<'a> {
 
     /// Returns the number of the file called `name`, if that matches.
     #[cfg(feature = "masks")]
-    pub(super) fn number_in(&self, name: &str) -> Option<u64> {
+    pub(crate) fn number_in(&self, name: &str) -> Option<u64> {
         let digits = name.strip_prefix(self.prefix)?.strip_suffix(self.suffix)?;
         digits.parse::<u32>().ok().map(u64::from)
     }
