@@ -102,12 +102,12 @@ parameters! {
         fixed channel(Channel): Channel = Is("\"auto\""), "", ANY;
         /// The colour of text or of a shape, in a layer and for a flock that takes its colours from the mask.
         fixed color(impl Into<String>): Color = Is("\"#ffffff\""), "", ANY;
-        /// Whether the mask is all the rest of the world instead.
+        /// Whether the mask is all the rest of the world instead; or if it moves, the rest of its `size`.
         fixed invert(bool): bool = Is("false"), "", ANY;
         /// Whether it takes pictures while the world runs, as from a camera. A video in `file` plays until the first.
         fixed live(bool): bool = Is("false"), "", ANY;
         /// The longer side of the grid that a moving mask's pictures are fitted to.
-        fixed resolution(u32): u32 = Is("640"), "pixels", 2.0..=MAX_GRID_SIDE as f64;
+        fixed resolution(u32): u32 = Is("640"), "pixels", 16.0..=MAX_GRID_SIDE as f64;
         /// Above 0, a moving mask is a silhouette in its `color`: all of what has at least this much of its `channel`.
         fixed threshold(f64): f64 = Is("0"), "", 0.0..=1.0;
         /// The frames in a second of a sequence.

@@ -127,6 +127,11 @@ impl Resolved {
                 (!mask.is_moving() || settings.file.is_empty()) && settings.repeat,
                 "what is no video or sequence",
             ),
+            (
+                "invert",
+                mask.is_moving() && settings.invert && settings.size.cmplt(world).any(),
+                "the world outside a moving mask's `size`",
+            ),
             ("fps", Pattern::of(&settings.file).is_none() && settings.fps != 30.0, "what is no sequence"),
         ];
         let idle = idle.into_iter().filter(|(_, is_idle, _)| *is_idle);
