@@ -237,7 +237,10 @@ fn each_frame_of_an_export_has_its_own_frame_of_the_footage() {
         ("a.mkv", "30000/1001", "-pix_fmt yuv420p -output_ts_offset 3"),
         ("b 50%.MOV", "60", "-c:v prores_ks -f mov"),
         ("a.mts", "25", "-pix_fmt yuv420p"),
+        ("50.mkv", "50", "-c:v ffv1"),
+        ("59.webm", "60000/1001", "-pix_fmt yuv420p"),
         ("a.gif", "25", "-loop 0"),
+        ("frames/a_%04d.png", "50", ""),
         ("frames/a_%04d.png", "24", ""),
     ] {
         if !encoding.is_empty() {
@@ -246,10 +249,10 @@ fn each_frame_of_an_export_has_its_own_frame_of_the_footage() {
             fs::rename(home.join(format!("new.{ending}")), home.join(file)).unwrap();
         }
         for repeats in [false, true] {
-            let rate = if encoding.is_empty() { ", fps = 24" } else { "" };
+            let rate = if encoding.is_empty() { format!(", fps = {fps}") } else { String::new() };
             write_scene(home, &format!("file = '{file}', repeat = {repeats}{rate}"));
-            let (_, notes) = throng(home, &format!("render s.toml -o out.y4m --fps {fps} --frames 16 --device cpu"), 0);
-            let expected: Vec<_> = (0..16).map(|frame| if repeats { frame % 12 } else { frame.min(11) }).collect();
+            let (_, notes) = throng(home, &format!("render s.toml -o out.y4m --fps {fps} --frames 80 --device cpu"), 0);
+            let expected: Vec<_> = (0..80).map(|frame| if repeats { frame % 12 } else { frame.min(11) }).collect();
             assert_eq!(bars_in(&home.join("out.y4m")), expected, "{file}");
             assert!(!notes.contains("note:"), "{notes}");
         }
@@ -285,6 +288,20 @@ fn a_sequence_holds_over_a_gap_and_its_recipe_knows_every_file() {
 }
 
 #[test]
+fn an_export_neither_replaces_nor_adds_to_the_sequence_that_it_reads() {
+    let folder = tempfile::tempdir().unwrap();
+    let home = folder.path();
+    footage(home);
+    write_scene(home, "file = 'frames/a_%04d.png'");
+    let before = fs::read(home.join("frames/a_1001.png")).unwrap();
+    for output in ["frames/a_%04d.png --frames 1002 --range 1001..1002", "./frames/a_%05d.png", "frames/a_1001.png"] {
+        assert_says(&throng(home, &format!("render s.toml -o {output}"), 2).1, &["a sequence that this run reads"]);
+    }
+    assert!(files_in(&home.join("frames")).len() == 12 && fs::read(home.join("frames/a_1001.png")).unwrap() == before);
+    throng(home, "render s.toml -o frames/b_%04d.png --frames 1 --device cpu", 0);
+}
+
+#[test]
 fn a_video_cannot_be_a_playlist_that_opens_an_address_or_another_file() {
     let folder = tempfile::tempdir().unwrap();
     let home = folder.path();
@@ -316,6 +333,8 @@ fn mistakes_with_moving_masks_are_named_and_change_nothing() {
         &scene.check().unwrap().warnings.join("\n"),
         &["`mask.word.threshold` has no effect", "only its first picture"],
     );
+    let boxed = live("mask.m.invert = true\nmask.m.size = [48, 27]");
+    assert_says(&boxed.check().unwrap().warnings.concat(), &["`mask.m.invert` has no effect on the world outside"]);
 
     let mut world = on_cpu(&scene);
     assert_says(&refusal(world.show("word", disc(9))), &["not live"]);

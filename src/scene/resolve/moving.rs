@@ -50,8 +50,7 @@ impl ResolvedMask {
     fn next_image(&mut self, tick: i64) -> Result<Option<MaskImage>, Diagnostic> {
         let Some(Playback { mask, frame, live_picture: None }) = &mut self.playback else { return Ok(None) };
         let Some(footage) = &mask.footage else { return Ok(None) };
-        let tick = if self.settings.repeat { tick.rem_euclid(footage.ticks.max(1) as i64) } else { tick.max(0) };
-        let (index, pixels) = footage.frame_at(tick as u64);
+        let (index, pixels) = footage.frame_at(tick, self.settings.repeat);
         if frame.replace(index) == Some(index) {
             return Ok(None);
         }

@@ -1,4 +1,4 @@
-//! The frames of a video, a GIF or an image sequence, each with the tick on which it appears.
+//! The frames of a video, a GIF or an image sequence, each with the time at which it appears.
 //!
 //! All of them are decoded with the scene, and kept compressed. So the picture at a tick depends on nothing but that tick.
 
@@ -24,12 +24,14 @@ const MAX_SECONDS: f64 = 4.0 * 3600.0;
 /// A GIF's frame that asks for less than this many seconds gets `SLOW_GIF_DELAY`, as it does in a browser.
 const MIN_GIF_DELAY: f64 = 0.02;
 const SLOW_GIF_DELAY: f64 = 0.1;
+/// A frame that rounding has put up to this many ticks after a tick starts on that tick.
+const SLACK_TICKS: f64 = 1e-4;
 
 pub(crate) struct Footage {
-    /// Each frame, fitted to the mask, with its first tick. The first is at tick 0.
-    frames: Vec<(u64, Pixels)>,
-    /// The tick at which the last frame ends.
-    pub ticks: u64,
+    /// Each frame, fitted to the mask, with the time at which it starts, in ticks. The first starts at 0.
+    frames: Vec<(f64, Pixels)>,
+    /// The time at which the last frame ends, in ticks. It is not rounded, so that footage that repeats does not drift.
+    ticks: f64,
     /// The memory that the frames take.
     pub bytes: usize,
 }
@@ -54,7 +56,7 @@ impl Reel<'_> {
             return Err(format!("it is longer than the limit of {} hours", MAX_SECONDS / 3600.0));
         }
         let footage = &mut self.footage;
-        let first_tick = std::mem::replace(&mut footage.ticks, (seconds * self.tick_rate).round() as u64);
+        let start = std::mem::replace(&mut footage.ticks, seconds * self.tick_rate);
         let pixels = Pixels::new(size, rgba).map_err(message_of)?;
         if self.last.as_ref() == Some(&pixels) {
             return Ok(());
@@ -71,7 +73,7 @@ impl Reel<'_> {
             check_memory(BYTES_A_CHECK as u64).map_err(|why| format!("{why}; {smaller}"))?;
         }
         footage.bytes = bytes;
-        footage.frames.push((first_tick, frame));
+        footage.frames.push((start, frame));
         Ok(())
     }
 
@@ -131,7 +133,7 @@ impl Footage {
     pub(super) fn read(mask: &MovingMask, tick_rate: u32, loader: &mut Loader) -> Result<Self, Diagnostic> {
         let name = &mask.settings.file;
         let path = loader.path(name);
-        let footage = Self { frames: Vec::new(), ticks: 0, bytes: 0 };
+        let footage = Self { frames: Vec::new(), ticks: 0.0, bytes: 0 };
         let mut reel = Reel { mask, tick_rate: tick_rate.into(), footage, last: None };
         if let Some(pattern) = Pattern::of(name) {
             reel.add_sequence(&pattern, loader)?;
@@ -143,7 +145,7 @@ impl Footage {
             loader.warnings.extend(warning.map(|warning| format!("{name} {warning}")));
         }
         let footage = reel.footage;
-        let is_shown = |(_, frame): &(u64, Pixels)| mask.image(frame).is_ok_and(|image| !image.is_blank());
+        let is_shown = |(_, frame): &(f64, Pixels)| mask.image(frame).is_ok_and(|image| !image.is_blank());
         if !footage.frames.iter().any(is_shown) {
             let mistake = Diagnostic::new(format!("no frame of {} covers anything in the world", path.display()));
             return Err(mistake.with_help("check the mask's `position`, `channel` and `threshold`"));
@@ -151,9 +153,15 @@ impl Footage {
         Ok(footage)
     }
 
-    /// Returns the frame that shows at `tick`, and its index. The last frame stays.
-    pub(crate) fn frame_at(&self, tick: u64) -> (usize, &Pixels) {
-        let index = self.frames.partition_point(|(first_tick, _)| *first_tick <= tick) - 1;
+    /// Returns the last frame to have started by `tick`, and its index. Unless the footage `repeats`, its first and last
+    /// frames stay.
+    ///
+    /// An export shows the first tick that is not before its frame's time. So at the footage's own rate, up to the tick
+    /// rate, it gets each frame once.
+    pub(crate) fn frame_at(&self, tick: i64, repeats: bool) -> (usize, &Pixels) {
+        let time = tick as f64 + SLACK_TICKS;
+        let time = if repeats { time.rem_euclid(self.ticks) } else { time.max(0.0) };
+        let index = self.frames.partition_point(|(start, _)| *start <= time) - 1;
         (index, &self.frames[index].1)
     }
 }

@@ -2,9 +2,11 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read};
+use std::num::NonZeroU32;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
+use crate::ffmpeg;
 use crate::scene::tables::look::Fit;
 
 /// The containers that ffmpeg may take a file for. Playlists are left out, since they name other files and addresses.
@@ -28,20 +30,42 @@ pub(crate) fn fitting_filters([width, height]: [u32; 2], fit: Fit) -> String {
     format!("scale={size}:flags=area+accurate_rnd+full_chroma_int+bitexact,format=rgba,{framing}")
 }
 
-/// Returns the decoder for the video in `folder`, if it is VP8 or VP9 with alpha, which ffmpeg's own decoders drop.
-fn alpha_decoder(folder: &Path) -> Option<&'static str> {
-    let mut probe = Command::new("ffprobe");
-    probe.current_dir(folder).args(FILE_ONLY).args(["-select_streams", "v:0", "-of", "csv=p=0"]);
-    probe.args(["-show_entries", "stream=codec_name:stream_tags=alpha_mode", "video"]);
-    match probe.output().ok()?.stdout.trim_ascii() {
-        b"vp8,1" => Some("libvpx"),
-        b"vp9,1" => Some("libvpx-vp9"),
-        _ => None,
+/// What ffprobe says of a video, as lines of `key=value`. There are none if it fails, and ffmpeg then says why.
+struct Probe(String);
+
+impl Probe {
+    /// Asks about the video in `folder`.
+    fn of_video_in(folder: &Path) -> Self {
+        let mut probe = Command::new("ffprobe");
+        probe.current_dir(folder).args(FILE_ONLY).args(["-select_streams", "v:0", "-of", "default=noprint_wrappers=1"]);
+        probe.args(["-show_entries", "stream=codec_name,r_frame_rate:stream_tags=alpha_mode", "video"]);
+        let printed = probe.output().map(|output| output.stdout).unwrap_or_default();
+        Self(String::from_utf8_lossy(&printed).to_lowercase())
+    }
+
+    fn get(&self, key: &str) -> Option<&str> {
+        self.0.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix('='))
+    }
+
+    /// Returns the decoder to ask for, if the video is VP8 or VP9 with alpha, which ffmpeg's own decoders drop.
+    fn alpha_decoder(&self) -> Option<&'static str> {
+        match (self.get("codec_name")?, self.get("tag:alpha_mode")?) {
+            ("vp8", "1") => Some("libvpx"),
+            ("vp9", "1") => Some("libvpx-vp9"),
+            _ => None,
+        }
+    }
+
+    /// Returns the frames in a second, as a numerator and a denominator.
+    fn frame_rate(&self) -> Option<[f64; 2]> {
+        let (frames, seconds) = self.get("r_frame_rate")?.split_once('/')?;
+        let whole = |text: &str| text.parse::<NonZeroU32>().ok().map(|number| f64::from(number.get()));
+        Some([whole(frames)?, whole(seconds)?])
     }
 }
 
-/// Calls `add` with the picture that `file` shows on each tick, fitted to `size`, and the seconds at which that tick ends.
-/// Returns a warning if ffmpeg complained and went on.
+/// Calls `add` with each frame of `file`, fitted to `size`, and the seconds at which that frame ends. A video with more
+/// frames than the world has ticks is thinned. Returns a warning if ffmpeg complained and went on.
 pub(super) fn decode(
     file: &[u8],
     size: [u32; 2],
@@ -54,14 +78,18 @@ pub(super) fn decode(
     let folder = tempfile::tempdir().map_err(failed)?;
     fs::write(folder.path().join("video"), file).map_err(failed)?;
     let log = folder.path().join("log");
-    let rate = tick_rate.min(MAX_RATE);
-    let mut command = Command::new("ffmpeg");
-    command.current_dir(folder.path()).args(["-nostdin", "-v", "error"]);
-    if let Some(decoder) = alpha_decoder(folder.path()) {
+    let probe = Probe::of_video_in(folder.path());
+    // Frames are counted at the video's own rate, since some containers round their times to milliseconds.
+    let most_rate = tick_rate.min(MAX_RATE);
+    let own_rate = probe.frame_rate().filter(|[numerator, denominator]| numerator / denominator <= most_rate);
+    let [numerator, denominator] = own_rate.unwrap_or([most_rate, 1.0]);
+    let mut command = ffmpeg::command();
+    command.current_dir(folder.path());
+    if let Some(decoder) = probe.alpha_decoder() {
         command.args(["-c:v", decoder]);
     }
     command.args(FILE_ONLY).args(["-i", "video", "-map", "0:v:0"]);
-    command.args(["-vf", &format!("setpts=PTS-STARTPTS,{},fps={rate}", fitting_filters(size, fit))]);
+    command.args(["-vf", &format!("setpts=PTS-STARTPTS,{},fps={numerator}/{denominator}", fitting_filters(size, fit))]);
     command.args(["-f", "rawvideo", "-"]).stdout(Stdio::piped()).stderr(File::create(&log).map_err(failed)?);
     let mut child = command.spawn().map_err(failed)?;
 
@@ -71,17 +99,18 @@ pub(super) fn decode(
     if let Some(mut output) = child.stdout.take() {
         while added.is_ok() && output.read_exact(&mut frame).is_ok() {
             frames += 1;
-            added = add(&frame, f64::from(frames) / rate);
+            added = add(&frame, f64::from(frames) * denominator / numerator);
         }
     }
     // The pipe is closed by now, which ends ffmpeg if it has more to give.
     let status = child.wait().map_err(failed)?;
     added?;
-    let log = fs::read(log).map_err(failed)?;
-    let log = String::from_utf8_lossy(&log);
-    let complaint = log.lines().next().map(|line| line.split_once("] ").map_or(line, |(_source, words)| words));
+    let complaint = ffmpeg::first_complaint(&fs::read(log).map_err(failed)?);
     if !status.success() || frames == 0 {
-        return Err(format!("it is not a video that ffmpeg reads: {}", complaint.unwrap_or("it has no frames")));
+        return Err(format!(
+            "it is not a video that ffmpeg reads: {}",
+            complaint.as_deref().unwrap_or("it has no frames")
+        ));
     }
     Ok(complaint.map(|complaint| format!("is damaged, and may lack frames: {complaint}")))
 }
