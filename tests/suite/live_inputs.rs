@@ -71,6 +71,7 @@ fn silence_is_not_recorded_twice_and_nonsense_in_a_sound_does_no_harm() {
     assert!((0.0..=1.0).contains(&number(&world, "flock.a.flow")));
     assert_says(&refusal(world.hear(&[0.0], 0)), &["sample rate"]);
     assert_says(&refusal(world.apply(Command::levels([("flock.a.flow", 2.0)]))), &["from 0 to 1"]);
+    assert_says(&refusal(world.apply(Command::levels([("flock.typo.flow", 1.0)]))), &["typo"]);
     assert_says(&refusal(Scene::parse(CURVES).unwrap().check()), &["`audio.live`"]);
 }
 

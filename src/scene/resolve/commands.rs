@@ -41,17 +41,21 @@ impl Resolved {
         })
     }
 
+    /// Checks a level of live sound. The parameter at `path` must exist, but it may have stopped following audio.
+    fn check_level(&self, path: &str, level: f64) -> Checked {
+        self.get(path)?;
+        if !(0.0..=1.0).contains(&level) {
+            return Err(Diagnostic::new(format!("the level of `{path}` is {level}, but must be from 0 to 1")));
+        }
+        Ok(())
+    }
+
     /// Checks any command but `Set`, which is checked by making it.
     fn check_command(&self, command: &Command) -> Checked {
         match command {
             Command::Set(_) => Ok(()),
             Command::Show(mask, _) => self.check_live_mask(mask),
-            Command::Levels(levels) => match levels.iter().find(|(_, level)| !(0.0..=1.0).contains(level)) {
-                Some((path, level)) => {
-                    Err(Diagnostic::new(format!("the level of `{path}` is {level}, but must be from 0 to 1")))
-                }
-                None => Ok(()),
-            },
+            Command::Levels(levels) => levels.iter().try_for_each(|(path, level)| self.check_level(path, *level)),
             Command::SetAgents(flock, agents) => self.check_agents(flock, agents),
             Command::Spawn(flock, area, _) => {
                 self.check_exists(Kind::Flock, flock)?;
