@@ -38,7 +38,7 @@ fn as_comments(report: &Report) -> String {
     for flock in &report.flocks {
         lines.extend([
             format!("flock `{}`", flock.name),
-            format!("  neighbours         {:.1}  (about 20 works well)", flock.neighbours),
+            format!("  neighbours         {:.1}  (about 20 works well; with `nearest`, up to 400)", flock.neighbours),
             format!("  separation radius  {:.2} of the perception radius  (about half)", flock.separation_share),
             format!("  turning circle     {:.1} perception radii  (a few)", flock.turning_circle),
             format!("  ticks to cross     {:.1}, for one perception radius  (several)", flock.ticks_to_cross),

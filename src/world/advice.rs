@@ -10,6 +10,8 @@ use crate::scene::{Blend, FlockSettings, Named, Resolved, ResolvedFlock, Resolve
 const FEW_NEIGHBOURS: f64 = 4.0;
 /// With more mean neighbours than this, ticks are slow and a flock moves as one sheet.
 const MANY_NEIGHBOURS: f64 = 120.0;
+/// The same for a flock with `nearest`, which sees far but steers by few. With more, its nearest come from a sample.
+const MANY_IN_SIGHT: f64 = 400.0;
 /// With a separation radius under this share of the perception radius, flocks clot.
 const SMALL_SEPARATION_SHARE: f64 = 0.2;
 /// With a turning circle of more perception radii than this, flocks pass through each other.
@@ -157,6 +159,7 @@ impl FlockFigures {
         let is_social = flock.is_social();
         // Such a flock keeps together, however empty the world round it is.
         let is_gathered = flock.edge > 0.0 || flock.roost > 0.0;
+        let most_neighbours = if flock.nearest > 0 { MANY_IN_SIGHT } else { MANY_NEIGHBOURS };
         let tick_rate = f64::from(scene.world.tick_rate);
         let is_pale = scene.layers.is_empty() && scene.look.background.0[..4].iter().all(|&byte| byte > PALE_BYTE);
         let is_directed = scene.flocks.iter().any(|other| other.name == self.name && other.directed);
@@ -177,7 +180,7 @@ impl FlockFigures {
             "raise `perception_radius`",
         );
         warn(
-            is_social && neighbours > MANY_NEIGHBOURS,
+            is_social && neighbours > most_neighbours,
             &format!("with {neighbours:.0} neighbours each, ticks will be slow and the flock will move as one sheet"),
             "lower `perception_radius`",
         );

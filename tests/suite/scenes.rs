@@ -147,6 +147,11 @@ fn advice_names_what_will_go_wrong_and_refuses_nothing() {
         assert_says(&scene.check().unwrap().advice.concat(), &[warning]);
         on_cpu(&scene).step(1).unwrap();
     }
+    let far_sighted = Flock::new(500).alignment(1.0).perception_radius(45.0);
+    for (nearest, is_advised) in [(0, true), (7, false)] {
+        let report = Scene::new([100, 100, 100]).flock("a", far_sighted.clone().nearest(nearest)).check().unwrap();
+        assert_eq!(report.advice.concat().contains("one sheet"), is_advised, "{report:?}");
+    }
 }
 
 #[test]
