@@ -162,6 +162,14 @@ fn slow_built_in_scenes_keep_their_state_and_pixels_to_a_late_tick() {
 }
 
 #[test]
+#[ignore = "full tier"]
+fn slow_the_newer_built_in_scenes_keep_their_state_and_pixels_to_a_late_tick() {
+    let names = ["baitball", "embers", "ident", "leaves", "mirror", "nebula", "starlings"];
+    let pins = names.map(|name| late_pin(name, Device::cpu())).concat();
+    assert_eq!(pins, include_str!("../fixtures/format-2/late-digests.txt"));
+}
+
+#[test]
 fn the_smaller_built_in_scenes_keep_their_state_and_pixels_to_a_late_tick() {
     for name in ["boids", "ink", "mites", "pulse"] {
         assert_says(LATE_PINS, &[&late_pin(name, Device::cpu())]);
