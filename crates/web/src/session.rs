@@ -8,6 +8,9 @@ use crate::recovery::{Trace, step};
 use crate::scene::Draft;
 use crate::value::{components, from_js, list, table, to_js};
 
+/// The take is given up when its live pictures pass this. Each checkpoint copies them, and a page has little memory.
+const MAX_PICTURE_BYTES: usize = 128 << 20;
+
 /// The most bytes of state on the CPU device. WebAssembly has 4 GiB in all, and frames and checkpoints need room too.
 const CPU_MEMORY: u64 = 1 << 30;
 
@@ -25,6 +28,8 @@ pub struct Session {
     pub(crate) trace: Trace,
     /// Whether every command is kept for a take. Otherwise only those that a recovery would need are.
     pub(crate) keeps_take: bool,
+    /// The bytes that live pictures take in the text of the take.
+    picture_bytes: usize,
 }
 
 /// Opens the device `auto`, `gpu` or `cpu`. For a scene with a rule, `auto` takes even a software adapter.
@@ -61,6 +66,7 @@ impl Session {
             texture: None,
             trace: Trace::default(),
             keeps_take: true,
+            picture_bytes: 0,
         })
     }
 
@@ -103,6 +109,10 @@ impl Session {
 
     pub async fn show(&mut self, mask: String, width: u32, height: u32, rgba: Vec<u8>) -> Outcome {
         self.world.show_async(&mask, Pixels::new([width, height], rgba)?).await?;
+        if let Some((tick, command)) = self.world.recorded().last().filter(|_| self.keeps_take) {
+            self.picture_bytes += Take::line(*tick, Some(command)).len();
+            self.keeps_take = self.picture_bytes <= MAX_PICTURE_BYTES;
+        }
         self.note_progress().await
     }
 
@@ -151,6 +161,13 @@ impl Session {
 
     /// Returns the text of a take of the run so far.
     pub fn take(&self) -> Outcome<String> {
+        if self.picture_bytes > MAX_PICTURE_BYTES {
+            return Err(Failure::invalid(format!(
+                "there is no take, since its live pictures passed the limit of {} MiB; give the mask a `threshold`, or a \
+                 lower `resolution`",
+                MAX_PICTURE_BYTES >> 20
+            )));
+        }
         if !self.keeps_take {
             return Err(Failure::invalid("there is no take, since the world has stopped recording"));
         }

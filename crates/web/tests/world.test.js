@@ -429,3 +429,26 @@ for (const device of ["cpu", "gpu"]) {
     assert.equal(nativeDigest(folder, "a.toml --take a.take"), found.digest);
   });
 }
+
+test("a page gives up a take whose live pictures outgrow it, and goes on", async (t) => {
+  const page = await blank(t);
+  const found = await page.evaluate(async () => {
+    const scene = "world.size = [99, 99]\nmask.camera = { live = true, resolution = 1024 }\nflock.dust.count = 9";
+    const world = await throng.World.create(scene, { device: "cpu" });
+    const noise = new ImageData(1024, 1024);
+    for (let at = 0; at < noise.data.length; at += 65536) {
+      crypto.getRandomValues(noise.data.subarray(at, at + 65536));
+    }
+    const canvas = Object.assign(document.createElement("canvas"), { width: 1024, height: 1024 });
+    canvas.getContext("2d").putImageData(noise, 0, 0);
+    await world.show("camera", canvas);
+    const first = (await world.take()).length;
+    for (let bytes = first; bytes < 140e6; bytes += first) {
+      await world.show("camera", canvas);
+    }
+    await world.step(1);
+    return { first, refusal: await world.take().catch((error) => error.message) };
+  });
+  assert.ok(found.first > 4e6);
+  assert.match(found.refusal, /limit of 128 MiB/);
+});
