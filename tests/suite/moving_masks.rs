@@ -261,6 +261,19 @@ fn each_frame_of_an_export_has_its_own_frame_of_the_footage() {
 }
 
 #[test]
+fn a_video_that_is_still_and_then_moves_keeps_its_quick_frames() {
+    let folder = tempfile::tempdir().unwrap();
+    let home = folder.path();
+    // A frame a second for 50 seconds, and then 30 a second.
+    let bars = "color=s=96x54:r=30:d=50.4,format=gray,geq=255*eq(floor(X/8)\\,max(N-1500\\,0))";
+    let thinned = "select=gte(n\\,1500)+not(mod(n\\,30))";
+    ffmpeg(home, &format!("-f lavfi -i {bars},{thinned} -fps_mode vfr -pix_fmt yuv420p a.mkv"));
+    write_scene(home, "file = 'a.mkv'");
+    throng(home, "render s.toml -o out.y4m --fps 30 --frames 1512 --range 1500..1512 --device cpu", 0);
+    assert_eq!(bars_in(&home.join("out.y4m")), Vec::from_iter(0..12));
+}
+
+#[test]
 fn the_clear_part_of_a_video_is_no_part_of_the_mask() {
     let folder = tempfile::tempdir().unwrap();
     let left_half = "color=white:s=96x54:d=0.2,format=yuva420p,geq=lum=235:cb=128:cr=128:a=255*lt(X\\,48)";

@@ -15,6 +15,8 @@ const CONTAINERS: &str = "mov,matroska,avi,mpegts,mpeg,mpegvideo,ogg,mxf,flv,asf
 const FILE_ONLY: [&str; 4] = ["-protocol_whitelist", "file", "-format_whitelist", CONTAINERS];
 /// The most pictures that are taken from a second of video.
 const MAX_RATE: f64 = 240.0;
+/// The most seconds by which a frame of a steady video is early or late.
+const MAX_JITTER: f64 = 0.002;
 
 /// Returns ffmpeg's filters that fit a video to `[width, height]` square pixels, as RGBA. What it leaves bare is clear.
 pub(crate) fn fitting_filters([width, height]: [u32; 2], fit: Fit) -> String {
@@ -38,13 +40,17 @@ impl Probe {
     fn of_video_in(folder: &Path) -> Self {
         let mut probe = Command::new("ffprobe");
         probe.current_dir(folder).args(FILE_ONLY).args(["-select_streams", "v:0", "-of", "default=noprint_wrappers=1"]);
-        probe.args(["-show_entries", "stream=codec_name,r_frame_rate:stream_tags=alpha_mode", "video"]);
+        probe.args(["-show_entries", "stream=codec_name,r_frame_rate:stream_tags=alpha_mode:packet=pts_time", "video"]);
         let printed = probe.output().map(|output| output.stdout).unwrap_or_default();
         Self(String::from_utf8_lossy(&printed).to_lowercase())
     }
 
+    fn all(&self, key: &str) -> impl Iterator<Item = &str> {
+        self.0.lines().filter_map(move |line| line.strip_prefix(key)?.strip_prefix('='))
+    }
+
     fn get(&self, key: &str) -> Option<&str> {
-        self.0.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix('='))
+        self.all(key).next()
     }
 
     /// Returns the decoder to ask for, if the video is VP8 or VP9 with alpha, which ffmpeg's own decoders drop.
@@ -56,16 +62,22 @@ impl Probe {
         }
     }
 
-    /// Returns the frames in a second, as a numerator and a denominator.
-    fn frame_rate(&self) -> Option<[f64; 2]> {
+    /// Returns the frames in a second, as a numerator and a denominator, if every frame keeps to that rate. For a video of
+    /// variable rate, such as a screen recording, ffprobe's figure is only a guess.
+    fn steady_rate(&self) -> Option<[f64; 2]> {
         let (frames, seconds) = self.get("r_frame_rate")?.split_once('/')?;
         let whole = |text: &str| text.parse::<NonZeroU32>().ok().map(|number| f64::from(number.get()));
-        Some([whole(frames)?, whole(seconds)?])
+        let [numerator, denominator] = [whole(frames)?, whole(seconds)?];
+        let period = denominator / numerator;
+        let mut times = self.all("pts_time").filter_map(|time| time.parse::<f64>().ok());
+        let first = times.next().unwrap_or_default();
+        let is_on_beat = |elapsed: f64| (elapsed - (elapsed / period).round() * period).abs() <= MAX_JITTER;
+        times.all(|time| is_on_beat(time - first)).then_some([numerator, denominator])
     }
 }
 
-/// Calls `add` with each frame of `file`, fitted to `size`, and the seconds at which that frame ends. A video with more
-/// frames than the world has ticks is thinned. Returns a warning if ffmpeg complained and went on.
+/// Calls `add` with each frame of `file`, fitted to `size`, and the seconds at which that frame ends. A video of
+/// variable rate, or with more frames than the world has ticks, gives a frame a tick. Returns a warning if ffmpeg complained and went on.
 pub(super) fn decode(
     file: &[u8],
     size: [u32; 2],
@@ -81,7 +93,7 @@ pub(super) fn decode(
     let probe = Probe::of_video_in(folder.path());
     // Frames are counted at the video's own rate, since some containers round their times to milliseconds.
     let most_rate = tick_rate.min(MAX_RATE);
-    let own_rate = probe.frame_rate().filter(|[numerator, denominator]| numerator / denominator <= most_rate);
+    let own_rate = probe.steady_rate().filter(|[numerator, denominator]| numerator / denominator <= most_rate);
     let [numerator, denominator] = own_rate.unwrap_or([most_rate, 1.0]);
     let mut command = ffmpeg::command();
     command.current_dir(folder.path());
