@@ -8,6 +8,8 @@ use crate::session::{Session, open_device};
 
 /// The seconds of a run between two checkpoints, which is the most that has to be run again.
 const CHECKPOINT_SECONDS: u64 = 60;
+/// A checkpoint is due sooner after so many bytes of live pictures, which come even while the world is paused.
+const CHECKPOINT_PICTURE_BYTES: usize = 128 << 20;
 
 /// What it takes to reach the end of the last call that succeeded, on another device.
 #[derive(Default)]
@@ -18,6 +20,8 @@ pub struct Trace {
     /// How many commands the world had recorded at the checkpoint.
     commands_before: usize,
     commands_since: Vec<(u64, Command)>,
+    /// The bytes that the live pictures among those take as text.
+    pub picture_bytes_since: usize,
     reached_tick: u64,
 }
 
@@ -29,6 +33,7 @@ impl Trace {
             checkpoint_tick: world.tick(),
             commands_before: world.recorded().len(),
             commands_since: Vec::new(),
+            picture_bytes_since: 0,
             reached_tick: world.tick(),
         }
     }
@@ -59,8 +64,8 @@ impl Session {
     /// Notes that a call has succeeded, and takes a checkpoint if one is due.
     pub(crate) async fn note_progress(&mut self) -> Outcome {
         let is_on_cpu = self.world.device().wgpu().is_none();
-        let is_due =
-            self.world.tick() >= self.trace.checkpoint_tick + CHECKPOINT_SECONDS * u64::from(self.world.tick_rate());
+        let due_tick = self.trace.checkpoint_tick + CHECKPOINT_SECONDS * u64::from(self.world.tick_rate());
+        let is_due = self.world.tick() >= due_tick || self.trace.picture_bytes_since > CHECKPOINT_PICTURE_BYTES;
         if !self.keeps_take && (is_on_cpu || is_due) {
             self.world.take_commands();
         }

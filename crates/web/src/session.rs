@@ -109,8 +109,10 @@ impl Session {
 
     pub async fn show(&mut self, mask: String, width: u32, height: u32, rgba: Vec<u8>) -> Outcome {
         self.world.show_async(&mask, Pixels::new([width, height], rgba)?).await?;
-        if let Some((tick, command)) = self.world.recorded().last().filter(|_| self.keeps_take) {
-            self.picture_bytes += Take::line(*tick, Some(command)).len();
+        let bytes = self.world.recorded().last().map_or(0, |(tick, command)| Take::line(*tick, Some(command)).len());
+        self.trace.picture_bytes_since = self.trace.picture_bytes_since.saturating_add(bytes);
+        if self.keeps_take {
+            self.picture_bytes += bytes;
             self.keeps_take = self.picture_bytes <= MAX_PICTURE_BYTES;
         }
         self.note_progress().await
