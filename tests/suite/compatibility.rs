@@ -133,6 +133,17 @@ fn live_and_3d_files_play_from_the_start_and_from_their_checkpoints_on_every_dev
 }
 
 #[test]
+fn a_take_that_began_at_a_checkpoint_says_so_and_plays_on_from_it() {
+    let take = Take::load(format_2("resumed.take")).unwrap();
+    let mut world = on_cpu(&Scene::load(format_2("live.toml")).unwrap());
+    assert_says(&world.doubts(&take).concat(), &["from a checkpoint"]);
+    world.restore(&Checkpoint::load(format_2("live.checkpoint")).unwrap()).unwrap();
+    assert_eq!((world.tick(), world.doubts(&take).len()), (take.first_tick(), 0));
+    world.play(take).and_then(|()| world.step(80 - world.tick())).unwrap();
+    assert_eq!(world.digest().unwrap().to_string(), "8e3f85ad7d0b0b2f");
+}
+
+#[test]
 fn the_recipe_of_an_exr_makes_it_again() {
     let folder = tempfile::tempdir().unwrap();
     let (frame, again) = (format_2("deep.exr"), folder.path().join("again.exr"));
