@@ -163,8 +163,8 @@ impl Player {
         self
     }
 
-    /// Sends the picture out. `-` and the path of a named pipe get raw RGBA. Any other `target` is a new file or an
-    /// address for ffmpeg, or its own arguments for an output.
+    /// Sends the picture out. `-` and the path of a named pipe get raw RGBA. Any other `target` is a file or an
+    /// address for ffmpeg, or its own arguments for an output. A file's name gets a number if it is taken.
     #[must_use]
     pub fn video_out(mut self, target: &str) -> Self {
         self.options.connections.video_out = Some(target.into());

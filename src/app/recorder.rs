@@ -8,7 +8,7 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use super::timeline::Timeline;
-use crate::export::{free_name, sync};
+use crate::export::{first_name_that, is_free, sync};
 use crate::scene::MAX_TAKE_BYTES;
 use crate::{Checkpoint, Error, Result, Take};
 
@@ -39,6 +39,11 @@ pub(super) struct Recorder {
     dirty: bool,
     /// The thread that is syncing the file. On a Mac that takes too long for the world to wait.
     syncing: Option<JoinHandle<io::Result<()>>>,
+}
+
+/// Returns where the checkpoint that a take starts from is kept.
+fn start_path(take: &Path) -> PathBuf {
+    take.with_added_extension("checkpoint")
 }
 
 impl Recorder {
@@ -81,10 +86,11 @@ impl Recorder {
     /// Opens a file, if there is none, and appends the commands that it lacks.
     pub(super) fn record(&mut self, timeline: &Timeline) -> Result<()> {
         if self.file.is_none() {
-            let path = free_name(&self.preferred_path);
+            let suits = |path: &Path| is_free(path) && (self.start.is_none() || is_free(&start_path(path)));
+            let path = first_name_that(&self.preferred_path, suits);
             let file = self.create(&path).map_err(|source| Error::Write { path: path.clone(), source })?;
             if let Some(start) = &self.start {
-                start.save(path.with_added_extension("checkpoint"))?;
+                start.save(start_path(&path))?;
             }
             self.file = Some((path, file));
             self.length = self.header.to_text().len() as u64;

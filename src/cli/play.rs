@@ -60,7 +60,7 @@ struct ConnectionArgs {
     #[arg(long, value_name = "SOURCE", allow_hyphen_values = true)]
     sound_in: Option<String>,
 
-    /// Send the picture out: as raw RGBA to - or a named pipe, or to a new file, an address or ffmpeg's arguments
+    /// Send the picture out: as raw RGBA to - or a named pipe, or to a file, an address or ffmpeg's arguments
     #[arg(long, value_name = "TARGET", allow_hyphen_values = true)]
     video_out: Option<String>,
 

@@ -55,7 +55,7 @@ pub use format::Codec;
 pub use options::Export;
 pub use output::write_whole;
 #[cfg(feature = "window")]
-pub(crate) use output::{free_name, sync};
+pub(crate) use output::{first_name_that, free_name, is_free, sync};
 #[cfg(any(feature = "cli", feature = "window"))]
 pub(crate) use preflight::try_outputs;
 pub use progress::Progress;

@@ -42,13 +42,23 @@ fn is_unsupported(error: &io::Error) -> bool {
 
 /// Returns the first of `film.mp4`, `film-2.mp4`, `film-3.mp4` and so on that does not exist.
 pub(crate) fn free_name(path: &Path) -> PathBuf {
+    first_name_that(path, is_free)
+}
+
+/// Whether nothing is at `path`, not even a broken link.
+pub(crate) fn is_free(path: &Path) -> bool {
+    path.symlink_metadata().is_err()
+}
+
+/// Returns the first of `film.mp4`, `film-2.mp4`, `film-3.mp4` and so on that `suits`.
+pub(crate) fn first_name_that(path: &Path, suits: impl Fn(&Path) -> bool) -> PathBuf {
     let numbered = |number: u64| {
         let mut name = path.file_stem().unwrap_or_default().to_owned();
         name.push(format!("-{number}"));
         path.with_file_name(name).with_added_extension(path.extension().unwrap_or_default())
     };
     let mut names = std::iter::once(path.to_path_buf()).chain((2..).map(numbered));
-    names.find(|other| other.symlink_metadata().is_err()).expect("the numbers do not run out")
+    names.find(|other| suits(other)).expect("the numbers do not run out")
 }
 
 /// Gives a finished file its name. A symbolic link stays, and the file that it leads to is replaced.

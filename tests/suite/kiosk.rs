@@ -86,6 +86,33 @@ fn a_kiosk_goes_on_after_a_crash_and_its_take_renders_from_there() {
 }
 
 #[test]
+fn a_kiosk_that_starts_again_writes_over_nothing_and_needs_no_take() {
+    let folder = folder_with(PIECE);
+    let home = folder.path();
+    let run_past = |tick: u64, flags: &str, note: &str| {
+        let window =
+            Desktop::start_on(logged(command(home, &format!("{KIOSK} --device cpu {flags}")), home), "320x240");
+        logs(home, note);
+        checkpoint_past(home, tick + 10);
+        window.quit();
+        checkpoint_past(home, tick).tick()
+    };
+    let tick = run_past(0, "--osc 0", "listening");
+    for taken in ["film.mkv", "s.take.checkpoint"] {
+        fs::write(home.join(taken), "mine").unwrap();
+    }
+    let tick = run_past(tick, "--record s.take --video-out film.mkv", "frames go out to film-2.mkv");
+    for taken in ["film.mkv", "s.take.checkpoint"] {
+        assert_eq!(fs::read_to_string(home.join(taken)).unwrap(), "mine");
+    }
+    assert!(home.join("s-2.take.checkpoint").is_file() && !decoded(&home.join("film-2.mkv"), "gray").is_empty());
+    run_past(tick, "--record film.mkv/s.take", "The take is not being saved");
+
+    fs::remove_file(home.join("last")).unwrap();
+    run_past(0, "--take s-2.take", "not the recorded run");
+}
+
+#[test]
 fn a_kiosk_outlives_a_lost_device_with_its_inputs() {
     for device in ["gpu", "cpu"] {
         let folder = workplace(PIECE);
@@ -119,7 +146,6 @@ fn what_can_never_work_is_refused_before_the_piece_starts() {
         ("--checkpoint s.toml".into(), 2, "is no checkpoint"),
         ("--monitor 9".into(), 2, "the monitors are: 1"),
         ("--video-in camara=a.mp4".into(), 2, "did you mean `camera`"),
-        ("--video-out s.toml".into(), 2, "would write over"),
         ("--video-out a.mp4 --video-out-size 161x90".into(), 2, "must be even"),
         ("--video-out - --video-out-fps 0".into(), 2, "a second"),
         (format!("--osc {}", taken.local_addr().unwrap().port()), 1, "cannot listen"),

@@ -133,12 +133,18 @@ impl Engine {
         let mut run = Run::new(prepared, device.clone(), size, take_path.clone(), take.clone(), history)?;
         let keeper = kiosk.map(|kiosk| Keeper::resume(kiosk, &mut run, &shared)).transpose()?;
         if history == History::OnDisk {
-            // A take that cannot be written is better known of now than at the first visitor.
-            run.recorder.record(&run.timeline)?;
+            match run.recorder.record(&run.timeline) {
+                Ok(()) => {}
+                // A take that cannot be written is better known of now than at the first visitor.
+                Err(error) if run.world.tick() == 0 => return Err(error),
+                // A piece that has been running must go on, even on a full disk.
+                Err(error) => run.fail_take(error),
+            }
         }
         if let Some(take) = &take {
             for doubt in run.world.doubts(take) {
-                shared.show_error(doubt);
+                // A kiosk shows nothing but the picture.
+                if keeper.is_some() { shared.warn(doubt) } else { shared.show_error(doubt) }
             }
         }
         Ok(Self {

@@ -15,6 +15,7 @@ use std::time::{Duration, Instant};
 use super::ffmpeg::{self, WATCH_INTERVAL};
 use super::{RETRY_DELAY, locked};
 use crate::app::messages::SharedStatus;
+use crate::export::free_name;
 use crate::gpu::catch_fatal;
 use crate::scene::resized;
 use crate::{Device, Error, Fit, Result};
@@ -70,7 +71,7 @@ fn is_pipe(path: &Path) -> bool {
 }
 
 impl Target {
-    fn parse(text: &str, size: Option<[u32; 2]>) -> Result<Self> {
+    fn parse(text: &str, size: Option<[u32; 2]>, shared: &SharedStatus) -> Result<Self> {
         if text == "-" {
             return Ok(Self::Stdout);
         }
@@ -83,11 +84,23 @@ impl Target {
             return Err(Error::input(format!("frames out are {width}x{height}, but a film's sides must be even")));
         }
         let plain = || ["-pix_fmt", "yuv420p", text].map(String::from).into();
-        let arguments: Vec<String> = ffmpeg::own_arguments(text)?.unwrap_or_else(plain);
-        if let Some(file) = arguments.last().filter(|last| Path::new(last).is_file()) {
-            return Err(Error::input(format!("frames out would write over {file}; give a name that is free")));
+        let mut arguments: Vec<String> = ffmpeg::own_arguments(text)?.unwrap_or_else(plain);
+        // A kiosk that starts again finds its own film there.
+        if let Some(file) = arguments.last_mut().filter(|last| Path::new(last).is_file()) {
+            let free = free_name(Path::new(file)).display().to_string();
+            shared.warn(format!("{file} is there already, so frames go out to {free}"));
+            *file = free;
         }
         Ok(Self::Ffmpeg(arguments))
+    }
+
+    /// Whether the target can be opened again after a failure. A film that has been begun would be lost by that.
+    fn can_reopen(&self) -> bool {
+        match self {
+            Self::Stdout => false,
+            Self::Pipe(_) => true,
+            Self::Ffmpeg(arguments) => !arguments.last().is_some_and(|last| Path::new(last).is_file()),
+        }
     }
 }
 
@@ -195,10 +208,10 @@ impl Sender {
                 Target::Pipe(path) => File::options().write(true).open(path).and_then(|pipe| self.send(pipe)),
                 Target::Ffmpeg(arguments) => self.send_to_ffmpeg(arguments),
             };
-            match (sent, target) {
-                (Ok(()), _) => {}
-                (Err(error), Target::Stdout) => return shared.warn(format!("frames no longer go out: {error}")),
-                (Err(error), _) => {
+            match sent {
+                Ok(()) => {}
+                Err(error) if !target.can_reopen() => return shared.warn(format!("frames no longer go out: {error}")),
+                Err(error) => {
                     shared.warn(format!("frames cannot go out ({error}), and will be tried again"));
                     thread::sleep(RETRY_DELAY);
                 }
@@ -216,7 +229,7 @@ impl VideoOut {
             let (least, most) = RATES.into_inner();
             return Err(Error::input(format!("frames out are {fps} a second, but must be from {least} to {most}")));
         }
-        let target = Target::parse(target, size)?;
+        let target = Target::parse(target, size, &shared)?;
         let mailbox = Arc::<Mailbox>::default();
         let own_mailbox = mailbox.clone();
         let thread = thread::spawn(move || {
