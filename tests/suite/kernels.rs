@@ -101,6 +101,6 @@ fn slow_bench_finds_every_built_in_scene_the_same_and_times_every_table() {
     let (json, _) = throng(tempfile::tempdir().unwrap().path(), "bench --json --agents 20000", 0);
     let report: serde_json::Value = serde_json::from_str(&json).unwrap();
     let rows = report["rows"].as_array().unwrap();
-    assert_eq!(rows.iter().filter(|row| row["verdict"] == "same state and pixels").count(), 21);
-    assert_eq!(rows.chunk_by(|a, b| a["table"] == b["table"]).count(), 14);
+    assert_eq!(rows.iter().filter(|row| row["verdict"] == "same state and pixels").count(), 22);
+    assert_eq!(rows.chunk_by(|a, b| a["table"] == b["table"]).count(), 15);
 }
