@@ -13,7 +13,7 @@ const COSTLY: [(&str, f64); 8] = [
     ("cells", 90.0),
     ("nests", 30.0),
     ("preroll", 0.0),
-    // A view of a loop runs a whole lap before its first frame.
+    // With events or emitters, a loop's preroll is at least a whole lap.
     ("loop", 2.0),
     ("fields", 40.0),
     ("rooms", 30.0),
