@@ -141,13 +141,7 @@ impl Engine {
                 Err(error) => run.fail_take(error),
             }
         }
-        if let Some(take) = &take {
-            for doubt in run.world.doubts(take) {
-                // A kiosk shows nothing but the picture.
-                if keeper.is_some() { shared.warn(doubt) } else { shared.show_error(doubt) }
-            }
-        }
-        Ok(Self {
+        let engine = Self {
             shared,
             pictures_seen: vec![0; equipment.video_in.len()],
             equipment,
@@ -177,7 +171,18 @@ impl Engine {
             needs_rebuild: false,
             // The request that gave the size.
             handled: 1,
-        })
+        };
+        if let Some(take) = &take {
+            for doubt in engine.run.world.doubts(take) {
+                engine.report(doubt);
+            }
+        }
+        Ok(engine)
+    }
+
+    /// Shows a problem that does not stop the run. A kiosk draws nothing but the picture, so there it is a warning.
+    fn report(&self, problem: String) {
+        if self.keeper.is_some() { self.shared.warn(problem) } else { self.shared.show_error(problem) }
     }
 
     /// Finishes the take's file, and reports where the run ended.
@@ -222,8 +227,7 @@ impl Engine {
             Ok(()) => {}
         }
         if let Some(error) = self.run.take_error.take() {
-            let message = format!("The take is not being saved: {error}");
-            if self.keeper.is_some() { self.shared.warn(message) } else { self.shared.show_error(message) }
+            self.report(format!("The take is not being saved: {error}"));
         }
         if self.device.is_lost() {
             return Err(self.save_work(&format!("{}: the device was lost", self.device.name()), requests));
