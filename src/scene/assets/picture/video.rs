@@ -45,6 +45,7 @@ impl Probe {
         Self(String::from_utf8_lossy(&printed).to_lowercase())
     }
 
+    /// Returns every value of `key`. Each packet of the video has its own `pts_time`.
     fn all(&self, key: &str) -> impl Iterator<Item = &str> {
         self.0.lines().filter_map(move |line| line.strip_prefix(key)?.strip_prefix('='))
     }
@@ -77,7 +78,9 @@ impl Probe {
 }
 
 /// Calls `add` with each frame of `file`, fitted to `size`, and the seconds at which that frame ends. A video of
-/// variable rate, or with more frames than the world has ticks, gives a frame a tick. Returns a warning if ffmpeg complained and went on.
+/// variable rate, or with more frames than the world has ticks, gives a frame a tick.
+///
+/// Returns a warning if ffmpeg complained and went on.
 pub(super) fn decode(
     file: &[u8],
     size: [u32; 2],
@@ -91,8 +94,8 @@ pub(super) fn decode(
     fs::write(folder.path().join("video"), file).map_err(failed)?;
     let log = folder.path().join("log");
     let probe = Probe::of_video_in(folder.path());
-    // Frames are counted at the video's own rate, since some containers round their times to milliseconds.
     let most_rate = tick_rate.min(MAX_RATE);
+    // Frames are counted at the video's own rate, since some containers round their times to milliseconds.
     let own_rate = probe.steady_rate().filter(|[numerator, denominator]| numerator / denominator <= most_rate);
     let [numerator, denominator] = own_rate.unwrap_or([most_rate, 1.0]);
     let mut command = ffmpeg::command();
