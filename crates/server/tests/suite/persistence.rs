@@ -227,7 +227,7 @@ fn a_stuck_disk_holds_back_acknowledgements_but_not_ticks_and_a_stop_still_sends
 
 /// The fixture has two players, who have each dropped food. It is never written again.
 #[test]
-fn a_database_of_schema_1_goes_on_with_its_history() {
+fn a_database_of_schema_1_goes_on_with_its_players_and_its_history() {
     let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/schema-1");
     let folder = folder_with(&std::fs::read_to_string(fixtures.join("scene.toml")).unwrap());
     std::fs::create_dir(folder.path().join("data")).unwrap();
@@ -237,7 +237,14 @@ fn a_database_of_schema_1_goes_on_with_its_history() {
     assert_eq!(world.digest().unwrap().to_string(), "aa81856faeea2f5b");
 
     let server = Server::start(&folder, "");
-    server.connect().watch(WHOLE_MEADOW);
+    let mut watcher = server.connect();
+    watcher.watch(WHOLE_MEADOW);
+    let mut names: Vec<_> = watcher.until(|_, message| match message? {
+        ServerMessage::Ranking { leaders, .. } => Some(leaders.into_iter().map(|leader| leader.name).collect()),
+        _ => None,
+    });
+    names.sort();
+    assert_eq!(names, ["Load 0", "Load 1"]);
     assert!(server.stop().success());
     let (later, checkpoints) = exported(folder.path(), "later");
     assert_replays(&later, None, checkpoints.last().unwrap());
